@@ -1,0 +1,1 @@
+//! Traces, guards, existing tests and syntax-aware edits. Internal to throwline: no stable API.

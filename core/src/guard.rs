@@ -1,0 +1,1 @@
+//! The condition under which a trace reaches its throw.

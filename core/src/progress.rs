@@ -1,0 +1,27 @@
+//! How long-running work tells a front end where it stands.
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Unit {
+    Bytes,
+    Items,
+}
+
+/// One stage runs at a time; starting a stage ends the one before.
+pub trait Progress: Sync {
+    /// `total` is `None` while the amount of work is unknown.
+    fn start(&self, stage: &str, total: Option<u64>, unit: Unit);
+    fn advance(&self, amount: u64);
+    fn finish(&self);
+    /// A line for the user that outlives the stage.
+    fn note(&self, message: &str);
+}
+
+/// Reports nothing.
+pub struct Silent;
+
+impl Progress for Silent {
+    fn start(&self, _stage: &str, _total: Option<u64>, _unit: Unit) {}
+    fn advance(&self, _amount: u64) {}
+    fn finish(&self) {}
+    fn note(&self, _message: &str) {}
+}

@@ -1,0 +1,107 @@
+//! Writes that leave a file either as it was or whole, and scratch folders.
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use throwline_core::{Error, Result};
+
+/// Live scratch folders. A write holds this lock too, so an interrupt waits for it to end.
+static SCRATCH: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+fn scratch_folders() -> MutexGuard<'static, Vec<PathBuf>> {
+    SCRATCH.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Replaces or creates `path`, keeping its permissions and following a symbolic link.
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
+    let _uninterrupted = scratch_folders();
+    let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let write = || -> std::io::Result<()> {
+        let folder = target.parent().filter(|p| !p.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        fs::create_dir_all(folder)?;
+        let permissions = fs::metadata(&target).ok().map(|old| old.permissions());
+        if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
+            return Err(std::io::Error::other("the file is read-only"));
+        }
+        let mut staged = tempfile::Builder::new()
+            .prefix(".throwline-")
+            .make_in(folder, |staged| fs::File::create_new(staged))?;
+        staged.write_all(bytes)?;
+        if let Some(permissions) = permissions {
+            staged.as_file().set_permissions(permissions)?;
+        }
+        staged.as_file().sync_all()?;
+        staged.persist(&target).map(drop).map_err(|failure| failure.error)
+    };
+    write().map_err(|cause| Error::io("write", path, &cause))
+}
+
+/// A temporary folder, removed when dropped or when throwline is interrupted.
+#[derive(Debug)]
+pub struct Scratch(tempfile::TempDir);
+
+impl Scratch {
+    pub fn new() -> Result<Self> {
+        let dir = tempfile::Builder::new().prefix("throwline-").tempdir().map_err(|cause| {
+            Error::Environment(format!("cannot make a temporary folder: {cause}; set TMPDIR to a writable folder"))
+        })?;
+        scratch_folders().push(dir.path().to_owned());
+        Ok(Self(dir))
+    }
+
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        scratch_folders().retain(|dir| dir != self.0.path());
+    }
+}
+
+/// Ends the process after an interrupt, leaving no child, scratch folder or half-written file.
+pub fn clean_up_and_exit(code: i32) -> ! {
+    let folders = scratch_folders();
+    let _no_new_children = crate::process::kill_all();
+    for dir in folders.iter() {
+        let _ = fs::remove_dir_all(dir);
+    }
+    std::process::exit(code)
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    #[test]
+    fn writing_keeps_permissions_and_links_and_leaves_nothing_else() {
+        let dir = tempfile::tempdir().unwrap();
+        let (real, link) = (dir.path().join("real"), dir.path().join("link"));
+        fs::write(&real, "old").unwrap();
+        fs::set_permissions(&real, fs::Permissions::from_mode(0o640)).unwrap();
+        symlink(&real, &link).unwrap();
+
+        write_atomically(&link, b"new").unwrap();
+
+        assert_eq!(fs::read_to_string(&real).unwrap(), "new");
+        assert!(link.is_symlink());
+        assert_eq!(fs::metadata(&real).unwrap().permissions().mode() & 0o777, 0o640);
+        assert_eq!(fs::read_dir(dir.path()).unwrap().count(), 2);
+    }
+
+    #[test]
+    fn a_read_only_file_is_left_alone() {
+        let dir = tempfile::tempdir().unwrap();
+        let file = dir.path().join("locked");
+        fs::write(&file, "old").unwrap();
+        fs::set_permissions(&file, fs::Permissions::from_mode(0o444)).unwrap();
+
+        let error = write_atomically(&file, b"new").unwrap_err();
+
+        assert!(error.to_string().contains("read-only"), "{error}");
+        assert_eq!(fs::read_to_string(&file).unwrap(), "old");
+    }
+}
