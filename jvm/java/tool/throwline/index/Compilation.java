@@ -1,0 +1,133 @@
+package throwline.index;
+
+import com.sun.source.tree.CompilationUnitTree;
+import com.sun.source.util.JavacTask;
+import com.sun.source.util.TaskEvent;
+import com.sun.source.util.TaskListener;
+import com.sun.source.util.Trees;
+import java.io.IOException;
+import java.io.Writer;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import javax.tools.Diagnostic;
+import javax.tools.JavaCompiler;
+import javax.tools.JavaFileObject;
+import javax.tools.StandardJavaFileManager;
+import javax.tools.StandardLocation;
+import javax.tools.ToolProvider;
+
+/** One run of javac up to attribution. Whatever a processor writes goes to a temporary folder. */
+final class Compilation implements AutoCloseable {
+    private static final Set<String> OUTPUT_OPTIONS = Set.of("-d", "-s", "-h");
+
+    private final StandardJavaFileManager files;
+    private final Path output;
+    private final JavacTask task;
+    private final Map<JavaFileObject, Path> paths = new HashMap<>();
+    private final Map<Path, String> problems = new HashMap<>();
+    private final List<SourceFile> sources = new ArrayList<>();
+    private Path currentFile;
+
+    Compilation(List<Path> sources, List<Path> classpath, List<String> options, Charset encoding) throws IOException {
+        JavaCompiler javac = ToolProvider.getSystemJavaCompiler();
+        if (javac == null) {
+            throw new IOException("this Java runtime has no compiler; install a JDK");
+        }
+        files = javac.getStandardFileManager(this::record, Locale.ROOT, encoding);
+        output = Files.createTempDirectory("throwline-index");
+        try {
+            files.setLocationFromPaths(StandardLocation.CLASS_PATH, classpath);
+            files.setLocationFromPaths(StandardLocation.SOURCE_PATH, List.of());
+            files.setLocationFromPaths(StandardLocation.CLASS_OUTPUT, List.of(output));
+            files.setLocationFromPaths(StandardLocation.SOURCE_OUTPUT, List.of(output));
+            List<JavaFileObject> inputs = new ArrayList<>();
+            for (Path source : sources) {
+                JavaFileObject input = files.getJavaFileObjects(source).iterator().next();
+                paths.put(input, source);
+                inputs.add(input);
+            }
+            task = (JavacTask) javac.getTask(Writer.nullWriter(), files, this::record, forAnalysis(options), null, inputs);
+        } catch (IOException | RuntimeException failure) {
+            close();
+            throw failure;
+        }
+        task.addTaskListener(new TaskListener() {
+            @Override
+            public void started(TaskEvent event) {
+                currentFile = paths.get(event.getSourceFile());
+            }
+        });
+    }
+
+    private static List<String> forAnalysis(List<String> options) {
+        List<String> kept = new ArrayList<>();
+        for (int i = 0; i < options.size(); i++) {
+            String option = options.get(i);
+            if (OUTPUT_OPTIONS.contains(option)) {
+                i++;
+            } else if (!option.equals("-Werror")) {
+                kept.add(option);
+            }
+        }
+        kept.addAll(List.of("-nowarn", "-Xmaxerrs", "100000", "-XDshould-stop.ifError=FLOW"));
+        return kept;
+    }
+
+    private void record(Diagnostic<? extends JavaFileObject> diagnostic) {
+        Path file = paths.get(diagnostic.getSource());
+        if (diagnostic.getKind() == Diagnostic.Kind.ERROR && file != null) {
+            String message = diagnostic.getMessage(Locale.ROOT).replaceAll("\\s+", " ");
+            problems.putIfAbsent(file, "line " + diagnostic.getLineNumber() + ": " + message);
+        }
+    }
+
+    void analyse() throws IOException {
+        Trees trees = Trees.instance(task);
+        for (CompilationUnitTree unit : task.parse()) {
+            currentFile = paths.get(unit.getSourceFile());
+            sources.add(new SourceFile(currentFile, unit, trees.getSourcePositions()));
+        }
+        task.analyze();
+    }
+
+    JavacTask task() {
+        return task;
+    }
+
+    List<SourceFile> sources() {
+        return sources;
+    }
+
+    /** The first error of each file that has one. */
+    Map<Path, String> problems() {
+        return problems;
+    }
+
+    /** The file to blame for a crash, if any. */
+    Path currentFile() {
+        return currentFile;
+    }
+
+    void workOn(SourceFile source) {
+        currentFile = source.path();
+    }
+
+    @Override
+    public void close() throws IOException {
+        files.close();
+        try (Stream<Path> written = Files.walk(output)) {
+            for (Path path : written.sorted(Comparator.reverseOrder()).toList()) {
+                Files.delete(path);
+            }
+        }
+    }
+}
