@@ -3,6 +3,9 @@
 //!
 //! Internal to throwline: no stable API.
 
+mod jdk;
+mod maven;
 mod model;
 
+pub use maven::fetch_artifacts;
 pub use model::{Artifact, Jdk, Module, Project, TestSettings};

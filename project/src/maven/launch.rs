@@ -1,0 +1,80 @@
+//! Choosing and running the `mvn` of a project.
+
+use super::log;
+use crate::jdk::on_path;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+use throwline_core::{Error, Result};
+use throwline_host::process::{self, Finished};
+
+const BUILD_LIMIT: Duration = Duration::from_secs(60 * 60);
+const VERSION_LIMIT: Duration = Duration::from_secs(10 * 60);
+const MVN: &str = if cfg!(windows) { "mvn.cmd" } else { "mvn" };
+const WRAPPER: &str = if cfg!(windows) { "mvnw.cmd" } else { "mvnw" };
+
+/// A Maven that has been seen to start.
+pub struct Maven {
+    program: PathBuf,
+    dir: PathBuf,
+    pub home: PathBuf,
+    /// Why the project's wrapper was passed over, if it was.
+    pub wrapper_note: Option<String>,
+}
+
+impl Maven {
+    /// The wrapper in `dir` if it works, else the `mvn` on the `PATH`. Either runs in `dir`.
+    pub fn for_folder(dir: &Path) -> Result<Self> {
+        let wrapper = dir.join(WRAPPER);
+        let wrapper_failure = match wrapper.is_file().then(|| Self::started(wrapper, dir)) {
+            Some(Ok(maven)) => return Ok(maven),
+            Some(Err(failure)) => Some(failure),
+            None => None,
+        };
+        let Some(installed) = on_path(MVN) else {
+            let wrapper = wrapper_failure.map(|failure| format!("\n{failure}")).unwrap_or_default();
+            return Err(Error::Environment(format!("there is no mvn on the PATH; install Apache Maven{wrapper}")));
+        };
+        let mut maven = Self::started(installed, dir)?;
+        maven.wrapper_note = wrapper_failure.map(|failure| format!("using the installed Maven, since {failure}"));
+        Ok(maven)
+    }
+
+    fn started(program: PathBuf, dir: &Path) -> Result<Self> {
+        let mut maven = Self { program, dir: dir.to_owned(), home: PathBuf::new(), wrapper_note: None };
+        let finished = maven.run_within(maven.command().arg("--version"), VERSION_LIMIT)?;
+        match finished.output.lines().find_map(|line| line.strip_prefix("Maven home: ")) {
+            Some(home) if finished.succeeded() => maven.home = dir.join(home.trim()),
+            _ => {
+                let said = process::last_lines(&finished.output, 5);
+                return Err(Error::Environment(format!("{} does not start:\n{said}", maven.program.display())));
+            }
+        }
+        Ok(maven)
+    }
+
+    pub fn command(&self) -> Command {
+        let mut command = Command::new(&self.program);
+        command.current_dir(&self.dir).arg("--batch-mode");
+        command
+    }
+
+    /// Runs a [`Self::command`]. A failed build is a result; its output has no colour codes.
+    pub fn run(&self, command: &mut Command) -> Result<Finished> {
+        self.run_within(command, BUILD_LIMIT)
+    }
+
+    fn run_within(&self, command: &mut Command, limit: Duration) -> Result<Finished> {
+        let program = self.program.display();
+        let finished = process::run(command, limit).map_err(|cause| Error::io("run", &self.program, &cause))?;
+        let output = log::without_colours(&finished.output);
+        if finished.status.is_none() {
+            return Err(Error::Environment(format!(
+                "{program} was stopped after {} minutes; run it yourself to see what it waits for. It ended with:\n{}",
+                limit.as_secs() / 60,
+                process::last_lines(&output, 5)
+            )));
+        }
+        Ok(Finished { output, ..finished })
+    }
+}
