@@ -2,6 +2,7 @@
 //!
 //! Internal to throwline: no stable API.
 
+pub mod baseline;
 pub mod completer;
 pub mod error;
 pub mod guard;

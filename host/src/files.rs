@@ -24,9 +24,8 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
         if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
             return Err(std::io::Error::other("the file is read-only"));
         }
-        let mut staged = tempfile::Builder::new()
-            .prefix(".throwline-")
-            .make_in(folder, |staged| fs::File::create_new(staged))?;
+        let mut staged =
+            tempfile::Builder::new().prefix(".throwline-").make_in(folder, |staged| fs::File::create_new(staged))?;
         staged.write_all(bytes)?;
         if let Some(permissions) = permissions {
             staged.as_file().set_permissions(permissions)?;

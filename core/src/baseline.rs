@@ -1,0 +1,54 @@
+//! What one run of a module's existing tests showed.
+
+use crate::index::{MethodId, ThrowId};
+use crate::trace::Frame;
+use serde::Deserialize;
+use std::collections::BTreeSet;
+use std::fmt;
+
+/// A test method, with all its invocations.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
+pub struct TestId {
+    /// The binary name of the class that ran it, which may have inherited it.
+    pub class: String,
+    pub method: String,
+}
+
+impl fmt::Display for TestId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}#{}", self.class, self.method)
+    }
+}
+
+/// A frame as the JVM reports it.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Deserialize)]
+pub struct StackFrame {
+    pub class: String,
+    pub method: String,
+    pub line: u32,
+}
+
+/// How a run came to a method that holds a throw.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Approach {
+    pub target: ThrowId,
+    /// The main-source frames that led to the throw's method, outermost first.
+    pub callers: Vec<Frame>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Observation {
+    /// `None` for what happened outside any test, such as the set-up of a class.
+    pub test: Option<TestId>,
+    pub failed: bool,
+    pub fired: BTreeSet<ThrowId>,
+    pub reached: BTreeSet<MethodId>,
+    pub approaches: BTreeSet<Approach>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Baseline {
+    pub observations: Vec<Observation>,
+    /// Tests and classes that failed, each with what went wrong.
+    pub failures: Vec<(TestId, String)>,
+}

@@ -1,0 +1,94 @@
+package throwline.probe;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * What probed code calls. It sits on the boot class path, so that every class loader finds it and
+ * probed classes need no member of their own.
+ */
+public final class Probes {
+    /** A loop that throws for ever must not fill the heap through us. */
+    private static final int MAX_KEPT_EXCEPTIONS = 10_000;
+
+    private static boolean[] entered = new boolean[0];
+    private static Hits hits = new Hits(-1);
+
+    private Probes() {}
+
+    /** What happened since the last {@link #take}. */
+    public static final class Hits {
+        public final BitSet methods = new BitSet();
+        public final BitSet throwSites = new BitSet();
+        /** The stack at the first entry to each method that has a throw. */
+        public final Map<Integer, StackTraceElement[]> stacks = new LinkedHashMap<>();
+
+        private final int target;
+        private final Set<Throwable> thrownByTarget = Collections.newSetFromMap(new IdentityHashMap<>());
+        private final List<Throwable> checked = new ArrayList<>();
+
+        private Hits(int target) {
+            this.target = target;
+        }
+
+        /** Whether the very object that the target threw is one that the test's check received. */
+        public boolean targetWasChecked() {
+            return checked.stream().anyMatch(thrownByTarget::contains);
+        }
+    }
+
+    public static void enter(int method) {
+        boolean[] seen = entered;
+        if (method >= seen.length || !seen[method]) {
+            firstEntry(method, false);
+        }
+    }
+
+    public static void enterWithStack(int method) {
+        boolean[] seen = entered;
+        if (method >= seen.length || !seen[method]) {
+            firstEntry(method, true);
+        }
+    }
+
+    public static synchronized void fire(Throwable thrown, int site) {
+        hits.throwSites.set(site);
+        if (site == hits.target && hits.thrownByTarget.size() < MAX_KEPT_EXCEPTIONS) {
+            hits.thrownByTarget.add(thrown);
+        }
+    }
+
+    public static synchronized void check(Throwable received) {
+        if (hits.checked.size() < MAX_KEPT_EXCEPTIONS) {
+            hits.checked.add(received);
+        }
+    }
+
+    /** Returns the hits so far and starts afresh, keeping the exceptions of throw site {@code target}. */
+    public static synchronized Hits take(int target) {
+        Hits taken = hits;
+        hits = new Hits(target);
+        Arrays.fill(entered, false);
+        return taken;
+    }
+
+    private static synchronized void firstEntry(int method, boolean withStack) {
+        if (method >= entered.length) {
+            entered = Arrays.copyOf(entered, 2 * method + 64);
+        }
+        entered[method] = true;
+        hits.methods.set(method);
+        if (withStack) {
+            StackTraceElement[] stack = new Throwable().getStackTrace();
+            // The top two frames are this class's own.
+            hits.stacks.putIfAbsent(method, Arrays.copyOfRange(stack, Math.min(2, stack.length), stack.length));
+        }
+    }
+}

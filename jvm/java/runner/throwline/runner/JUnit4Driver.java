@@ -1,0 +1,136 @@
+package throwline.runner;
+
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.junit.Test;
+import org.junit.experimental.categories.Categories.CategoryFilter;
+import org.junit.runner.Description;
+import org.junit.runner.JUnitCore;
+import org.junit.runner.RunWith;
+import org.junit.runner.Runner;
+import org.junit.runner.manipulation.Filter;
+import org.junit.runner.manipulation.NoTestsRemainException;
+import org.junit.runner.notification.Failure;
+import org.junit.runner.notification.RunListener;
+import throwline.runner.Reporter.Outcome;
+
+/** Runs a class with JUnit 4 itself, for projects that have no JUnit Platform. */
+final class JUnit4Driver extends RunListener {
+    private final Reporter reporter;
+    private Description running;
+    private Outcome outcome;
+    private Throwable failure;
+
+    private JUnit4Driver(Reporter reporter) {
+        this.reporter = reporter;
+    }
+
+    static void run(Class<?> testClass, Request request, Reporter reporter) throws ClassNotFoundException {
+        if (!isTestClass(testClass)) {
+            return;
+        }
+        Runner runner = org.junit.runner.Request.aClass(testClass).getRunner();
+        try {
+            selection(request).apply(runner);
+            if (request.has("group") || request.has("excluded-group")) {
+                ClassLoader loader = testClass.getClassLoader();
+                CategoryFilter.categoryFilter(true, load(request.all("group"), loader),
+                        true, load(request.all("excluded-group"), loader)).apply(runner);
+            }
+        } catch (NoTestsRemainException nothingSelected) {
+            return;
+        }
+        JUnitCore core = new JUnitCore();
+        core.addListener(new JUnit4Driver(reporter));
+        core.run(runner);
+    }
+
+    @Override
+    public void testStarted(Description test) {
+        running = test;
+        outcome = Outcome.PASSED;
+        failure = null;
+        reporter.started(test.getClassName(), methodName(test));
+    }
+
+    @Override
+    public void testFailure(Failure failed) {
+        record(failed.getDescription(), Outcome.FAILED, failed.getException());
+    }
+
+    @Override
+    public void testAssumptionFailure(Failure failed) {
+        record(failed.getDescription(), Outcome.SKIPPED, failed.getException());
+    }
+
+    @Override
+    public void testIgnored(Description test) {
+        record(test, Outcome.SKIPPED, null);
+    }
+
+    @Override
+    public void testFinished(Description test) {
+        running = null;
+        reporter.finished(test.getClassName(), methodName(test), outcome, failure);
+    }
+
+    private void record(Description test, Outcome result, Throwable cause) {
+        if (!test.equals(running)) {
+            reporter.finished(test.getClassName(), methodName(test), result, cause);
+        } else if (outcome != Outcome.FAILED) {
+            outcome = result;
+            failure = cause;
+        }
+    }
+
+    /** Without the {@code [index]} that a parameterised runner appends. */
+    private static String methodName(Description test) {
+        return test.getMethodName() == null ? "" : test.getMethodName().split("[\\[(]", 2)[0];
+    }
+
+    private static Filter selection(Request request) {
+        return new Filter() {
+            @Override
+            public boolean shouldRun(Description node) {
+                return node.isTest()
+                        ? request.selects(node.getClassName(), methodName(node))
+                        : node.getChildren().stream().anyMatch(this::shouldRun);
+            }
+
+            @Override
+            public String describe() {
+                return "the requested tests";
+            }
+        };
+    }
+
+    private static Set<Class<?>> load(List<String> names, ClassLoader loader) throws ClassNotFoundException {
+        Set<Class<?>> classes = new HashSet<>();
+        for (String name : names) {
+            classes.add(Class.forName(name, false, loader));
+        }
+        return classes;
+    }
+
+    /** A helper whose name only looks like a test's would otherwise be reported as failing. */
+    private static boolean isTestClass(Class<?> type) {
+        if (Modifier.isAbstract(type.getModifiers())) {
+            return false;
+        }
+        if (type.isAnnotationPresent(RunWith.class) || junit.framework.Test.class.isAssignableFrom(type)) {
+            return true;
+        }
+        for (Class<?> level = type; level != null; level = level.getSuperclass()) {
+            for (Method method : level.getDeclaredMethods()) {
+                boolean isSuite = method.getName().equals("suite") && Modifier.isStatic(method.getModifiers());
+                if (isSuite || method.isAnnotationPresent(Test.class)) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+}

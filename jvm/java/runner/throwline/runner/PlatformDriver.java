@@ -1,0 +1,98 @@
+package throwline.runner;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.platform.engine.FilterResult;
+import org.junit.platform.engine.TestExecutionResult;
+import org.junit.platform.engine.TestSource;
+import org.junit.platform.engine.discovery.DiscoverySelectors;
+import org.junit.platform.engine.support.descriptor.MethodSource;
+import org.junit.platform.launcher.PostDiscoveryFilter;
+import org.junit.platform.launcher.TagFilter;
+import org.junit.platform.launcher.TestExecutionListener;
+import org.junit.platform.launcher.TestIdentifier;
+import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
+import org.junit.platform.launcher.core.LauncherFactory;
+import throwline.runner.Reporter.Outcome;
+
+/** Runs a class on the JUnit Platform: Jupiter, and JUnit 4 through the vintage engine. */
+final class PlatformDriver implements TestExecutionListener {
+    private final String testClass;
+    private final Reporter reporter;
+    /** The test method behind each node; a dynamic test has that of its parent. */
+    private final Map<String, MethodSource> methods = new HashMap<>();
+
+    private PlatformDriver(String testClass, Reporter reporter) {
+        this.testClass = testClass;
+        this.reporter = reporter;
+    }
+
+    static void run(Class<?> testClass, Request request, Reporter reporter) {
+        PostDiscoveryFilter selected = test -> FilterResult.includedIf(methodOf(test.getSource())
+                .map(method -> request.selects(method.getClassName(), method.getMethodName()))
+                .orElse(true));
+        LauncherDiscoveryRequestBuilder discovery = LauncherDiscoveryRequestBuilder.request()
+                .selectors(DiscoverySelectors.selectClass(testClass))
+                .filters(selected)
+                // Hits are credited to the one test that is running.
+                .configurationParameter("junit.jupiter.execution.parallel.enabled", "false");
+        if (request.has("group")) {
+            discovery.filters(TagFilter.includeTags(request.all("group")));
+        }
+        if (request.has("excluded-group")) {
+            discovery.filters(TagFilter.excludeTags(request.all("excluded-group")));
+        }
+        LauncherFactory.create().execute(discovery.build(), new PlatformDriver(testClass.getName(), reporter));
+    }
+
+    @Override
+    public void executionStarted(TestIdentifier node) {
+        MethodSource method = resolve(node);
+        if (node.isTest()) {
+            reporter.started(className(method), methodName(method));
+        }
+    }
+
+    @Override
+    public void executionSkipped(TestIdentifier node, String reason) {
+        report(node, Outcome.SKIPPED, null);
+    }
+
+    @Override
+    public void executionFinished(TestIdentifier node, TestExecutionResult result) {
+        Throwable failure = result.getThrowable().orElse(null);
+        if (result.getStatus() == TestExecutionResult.Status.FAILED) {
+            report(node, Outcome.FAILED, failure);
+        } else if (result.getStatus() == TestExecutionResult.Status.ABORTED) {
+            report(node, Outcome.SKIPPED, failure);
+        } else if (node.isTest()) {
+            report(node, Outcome.PASSED, null);
+        }
+    }
+
+    private void report(TestIdentifier node, Outcome outcome, Throwable failure) {
+        MethodSource method = resolve(node);
+        reporter.finished(className(method), methodName(method), outcome, failure);
+    }
+
+    private MethodSource resolve(TestIdentifier node) {
+        MethodSource method = node.getParentId().map(methods::get).orElse(methodOf(node.getSource()).orElse(null));
+        if (!node.isTest()) {
+            methods.put(node.getUniqueId(), method);
+        }
+        return method;
+    }
+
+    private String className(MethodSource method) {
+        return method == null ? testClass : method.getClassName();
+    }
+
+    private static String methodName(MethodSource method) {
+        return method == null ? "" : method.getMethodName();
+    }
+
+    private static Optional<MethodSource> methodOf(Optional<TestSource> source) {
+        return source.filter(MethodSource.class::isInstance).map(MethodSource.class::cast);
+    }
+}

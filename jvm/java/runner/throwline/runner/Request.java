@@ -1,0 +1,47 @@
+package throwline.runner;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Lines of {@code key=value}, ended by an empty line. In a value, NUL stands for a line break. */
+final class Request {
+    private final Map<String, List<String>> values = new HashMap<>();
+
+    /** Returns null at the end of the stream. */
+    static Request read(BufferedReader in) throws IOException {
+        Request request = new Request();
+        for (String line = in.readLine(); line != null; line = in.readLine()) {
+            if (line.isEmpty()) {
+                return request;
+            }
+            String[] pair = line.split("=", 2);
+            request.values.computeIfAbsent(pair[0], key -> new ArrayList<>()).add(pair[1].replace('\0', '\n'));
+        }
+        return null;
+    }
+
+    List<String> all(String key) {
+        return values.getOrDefault(key, Collections.emptyList());
+    }
+
+    boolean has(String key) {
+        return values.containsKey(key);
+    }
+
+    String one(String key) {
+        return all(key).get(0);
+    }
+
+    /** Whether this request wants the given test method to run. */
+    boolean selects(String className, String method) {
+        if (has("method")) {
+            return className.equals(one("class")) && method.equals(one("method"));
+        }
+        return !all("skip").contains(className + "#" + method);
+    }
+}

@@ -1,0 +1,81 @@
+package throwline.tool;
+
+import com.google.gson.FieldNamingPolicy;
+import com.google.gson.Gson;
+import com.google.gson.GsonBuilder;
+import com.google.gson.JsonDeserializer;
+import com.google.gson.JsonObject;
+import com.google.gson.JsonParser;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.OutputStreamWriter;
+import java.io.Writer;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import throwline.index.Indexer;
+
+/**
+ * The tool JVM: analyses, compiles and places probes, and never runs the project's code. Each
+ * request and each answer is one line of JSON on a socket.
+ */
+public final class Main {
+    private static final Gson GSON = new GsonBuilder()
+            .setFieldNamingPolicy(FieldNamingPolicy.LOWER_CASE_WITH_UNDERSCORES)
+            .registerTypeHierarchyAdapter(Path.class, (JsonDeserializer<Path>) (json, type, context) -> Path.of(json.getAsString()))
+            .serializeNulls()
+            .create();
+
+    private final TestCompiler compiler = new TestCompiler();
+
+    private Main() {}
+
+    record IndexRequest(List<Path> sources, List<Path> classpath, List<String> options, String encoding) {}
+
+    public static void main(String[] args) throws IOException {
+        ProcessHandle.current().parent().ifPresent(parent -> parent.onExit().thenRun(() -> Runtime.getRuntime().halt(0)));
+        try (Socket socket = new Socket(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), Integer.parseInt(args[0]))) {
+            socket.setTcpNoDelay(true);
+            BufferedReader in = new BufferedReader(new InputStreamReader(socket.getInputStream(), StandardCharsets.UTF_8));
+            Writer out = new OutputStreamWriter(socket.getOutputStream(), StandardCharsets.UTF_8);
+            Main tool = new Main();
+            send(out, args[1]);
+            for (String line = in.readLine(); line != null; line = in.readLine()) {
+                send(out, GSON.toJson(tool.answer(line)));
+            }
+        }
+    }
+
+    private static void send(Writer out, String line) throws IOException {
+        out.write(line);
+        out.write('\n');
+        out.flush();
+    }
+
+    private Map<String, Object> answer(String line) {
+        try {
+            return Map.of("Ok", perform(JsonParser.parseString(line).getAsJsonObject()));
+        } catch (IOException | RuntimeException | StackOverflowError | AssertionError failure) {
+            return Map.of("Err", failure.toString());
+        }
+    }
+
+    private Object perform(JsonObject request) throws IOException {
+        String operation = request.get("operation").getAsString();
+        return switch (operation) {
+            case "index" -> {
+                IndexRequest index = GSON.fromJson(request, IndexRequest.class);
+                yield Indexer.index(index.sources(), index.classpath(), index.options(), Charset.forName(index.encoding()));
+            }
+            case "probe" -> Prober.probe(GSON.fromJson(request, Prober.Request.class));
+            case "compile" -> compiler.compile(GSON.fromJson(request, TestCompiler.Request.class));
+            case "jdk_types" -> JdkTypes.list();
+            default -> throw new IllegalArgumentException("unknown operation " + operation);
+        };
+    }
+}

@@ -1,0 +1,184 @@
+package throwline.tool;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.MethodTooLargeException;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.commons.AnalyzerAdapter;
+import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.FrameNode;
+import org.objectweb.asm.tree.InsnList;
+import org.objectweb.asm.tree.InsnNode;
+import org.objectweb.asm.tree.LabelNode;
+import org.objectweb.asm.tree.LdcInsnNode;
+import org.objectweb.asm.tree.LineNumberNode;
+import org.objectweb.asm.tree.MethodNode;
+import org.objectweb.asm.tree.TryCatchBlockNode;
+import throwline.tool.ThrowMatcher.Site;
+
+/**
+ * Writes a copy of a module's classes with a probe at each method's entry and at each source throw.
+ * No member is added, and code that cannot take a probe is left as it is.
+ */
+final class Prober {
+    private final Map<String, List<Site>> sitesByFile;
+    private final Result result = new Result(new ArrayList<>(), new ArrayList<>());
+
+    record Request(Path classes, Path out, List<Site> sites) {}
+
+    /** Its position in {@link Result#methods} is the number that its entry probe reports. */
+    record ProbedMethod(String className, String name, int line, List<Integer> sites) {}
+
+    record Skipped(String file, String reason) {}
+
+    record Result(List<ProbedMethod> methods, List<Skipped> skipped) {}
+
+    private Prober(List<Site> sites) {
+        sitesByFile = sites.stream().collect(Collectors.groupingBy(Site::file));
+    }
+
+    static Result probe(Request request) throws IOException {
+        Prober prober = new Prober(request.sites());
+        Files.createDirectories(request.out());
+        if (!Files.isDirectory(request.classes())) {
+            return prober.result;
+        }
+        try (Stream<Path> walk = Files.walk(request.classes())) {
+            for (Path file : walk.filter(path -> path.toString().endsWith(".class")).sorted().toList()) {
+                Path relative = request.classes().relativize(file);
+                if (relative.startsWith("META-INF") || relative.endsWith("module-info.class")) {
+                    continue;
+                }
+                Path copy = request.out().resolve(relative);
+                Files.createDirectories(copy.getParent());
+                Files.write(copy, prober.probeOrKeep(Files.readAllBytes(file), relative));
+            }
+        }
+        return prober.result;
+    }
+
+    private byte[] probeOrKeep(byte[] classFile, Path relative) {
+        String likelySource = relative.toString().replace('\\', '/').replaceAll("(\\$[^/]*)?\\.class$", ".java");
+        Set<String> tooLarge = new HashSet<>();
+        while (true) {
+            try {
+                return probeClass(classFile, tooLarge);
+            } catch (MethodTooLargeException large) {
+                result.skipped().add(new Skipped(likelySource, "probes would push " + large.getMethodName() + " past the JVM's 64 KB limit"));
+                if (!tooLarge.add(large.getMethodName() + large.getDescriptor())) {
+                    return classFile;
+                }
+            } catch (RuntimeException unreadable) {
+                result.skipped().add(new Skipped(likelySource, "its class file cannot be read (" + unreadable.getMessage() + ")"));
+                return classFile;
+            }
+        }
+    }
+
+    private byte[] probeClass(byte[] classFile, Set<String> tooLarge) {
+        ClassNode type = new ClassNode();
+        new ClassReader(classFile).accept(type, ClassReader.EXPAND_FRAMES);
+        String folder = type.name.substring(0, type.name.lastIndexOf('/') + 1);
+        String fileName = type.sourceFile != null ? type.sourceFile : type.name.substring(folder.length()).split("\\$")[0] + ".java";
+        List<Site> sitesOfFile = sitesByFile.getOrDefault(folder + fileName, List.of());
+
+        List<ProbedMethod> probed = new ArrayList<>();
+        boolean hasCode = false;
+        for (MethodNode method : type.methods) {
+            boolean isGenerated = (method.access & Opcodes.ACC_SYNTHETIC) != 0 && !method.name.startsWith("lambda$");
+            if (method.instructions.size() == 0 || isGenerated || tooLarge.contains(method.name + method.desc)) {
+                continue;
+            }
+            hasCode = true;
+            LineNumberNode firstLine = firstLine(method);
+            if (firstLine == null) {
+                continue;
+            }
+            Map<AbstractInsnNode, Site> throwInstructions = ThrowMatcher.match(type, method, sitesOfFile);
+            throwInstructions.forEach((instruction, site) -> probeThrow(type, method, instruction, site));
+            List<Integer> sites = throwInstructions.values().stream().map(Site::id).distinct().toList();
+            method.instructions.insert(Bytecode.list(
+                    new LdcInsnNode(result.methods().size() + probed.size()),
+                    Bytecode.callProbes(sites.isEmpty() ? "enter" : "enterWithStack", "(I)V")));
+            probed.add(new ProbedMethod(type.name.replace('/', '.'), method.name, firstLine.line, sites));
+        }
+        if (hasCode && probed.isEmpty()) {
+            result.skipped().add(new Skipped(folder + fileName, "its classes have no line tables; compile with -g"));
+        }
+        ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
+        type.accept(writer);
+        byte[] written = writer.toByteArray();
+        result.methods().addAll(probed);
+        return written;
+    }
+
+    private static LineNumberNode firstLine(MethodNode method) {
+        for (AbstractInsnNode instruction : method.instructions) {
+            if (instruction instanceof LineNumberNode number) {
+                return number;
+            }
+        }
+        return null;
+    }
+
+    private static void probeThrow(ClassNode type, MethodNode method, AbstractInsnNode athrow, Site site) {
+        if (site.operand().form().equals("call")) {
+            probeThrowingFactory(type, method, athrow, site);
+        }
+        method.instructions.insertBefore(athrow, fire(site));
+    }
+
+    /**
+     * In {@code throw fail(x)} the callee may throw by itself, and the ATHROW never runs. A handler
+     * around the call sees that. It sits right after the ATHROW, inside the same try blocks.
+     */
+    private static void probeThrowingFactory(ClassNode type, MethodNode method, AbstractInsnNode athrow, Site site) {
+        AbstractInsnNode call = Bytecode.producer(athrow);
+        LabelNode start = new LabelNode();
+        LabelNode end = new LabelNode();
+        LabelNode handler = new LabelNode();
+        InsnList code = Bytecode.list(handler);
+        if ((type.version & 0xffff) >= Opcodes.V1_6) {
+            Object[] locals = localsAt(type, method, call);
+            code.add(new FrameNode(Opcodes.F_NEW, locals.length, locals, 1, new Object[] {Bytecode.THROWABLE}));
+        }
+        code.add(fire(site));
+        code.add(new InsnNode(Opcodes.ATHROW));
+        method.instructions.insertBefore(call, start);
+        method.instructions.insert(call, end);
+        method.instructions.insert(athrow, code);
+        method.tryCatchBlocks.add(0, new TryCatchBlockNode(start, end, handler, null));
+    }
+
+    /** In a frame's notation, where a long or a double takes one entry. */
+    private static Object[] localsAt(ClassNode type, MethodNode method, AbstractInsnNode at) {
+        AnalyzerAdapter analyzer = new AnalyzerAdapter(type.name, method.access, method.name, method.desc, null);
+        for (AbstractInsnNode node = method.instructions.getFirst(); node != at; node = node.getNext()) {
+            node.accept(analyzer);
+        }
+        List<Object> locals = new ArrayList<>();
+        for (int slot = 0; slot < analyzer.locals.size(); slot++) {
+            Object local = analyzer.locals.get(slot);
+            locals.add(local instanceof String || local instanceof Integer ? local : Opcodes.TOP);
+            if (local.equals(Opcodes.LONG) || local.equals(Opcodes.DOUBLE)) {
+                slot++;
+            }
+        }
+        return locals.toArray();
+    }
+
+    private static InsnList fire(Site site) {
+        return Bytecode.list(new InsnNode(Opcodes.DUP), new LdcInsnNode(site.id()), Bytecode.callProbes("fire", "(Ljava/lang/Throwable;I)V"));
+    }
+}

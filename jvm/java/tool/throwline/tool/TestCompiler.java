@@ -1,0 +1,80 @@
+package throwline.tool;
+
+import java.io.IOException;
+import java.io.Writer;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import javax.tools.Diagnostic;
+import javax.tools.DiagnosticCollector;
+import javax.tools.JavaCompiler;
+import javax.tools.JavaFileObject;
+import javax.tools.SimpleJavaFileObject;
+import javax.tools.StandardJavaFileManager;
+import javax.tools.StandardLocation;
+import javax.tools.ToolProvider;
+
+/** Compiles one test file from memory. The file manager, with its open jars, stays warm between calls. */
+final class TestCompiler {
+    private final JavaCompiler javac = ToolProvider.getSystemJavaCompiler();
+    private StandardJavaFileManager files;
+    private List<Object> filesAreFor;
+
+    /** {@code check} is null for a file that is to run exactly as written. */
+    record Request(String className, String source, List<Path> classpath, List<String> options, Path out, CheckProbe check) {}
+
+    record Problem(long line, String code, String message) {}
+
+    List<Problem> compile(Request request) throws IOException {
+        prepareFiles(request);
+        String classFile = request.className().replace('.', '/');
+        JavaFileObject source = new SimpleJavaFileObject(URI.create("memory:///Test.java"), JavaFileObject.Kind.SOURCE) {
+            @Override
+            public CharSequence getCharContent(boolean ignoreEncodingErrors) {
+                return request.source();
+            }
+
+            @Override
+            public String getName() {
+                return classFile + ".java";
+            }
+
+            @Override
+            public boolean isNameCompatible(String simpleName, Kind wanted) {
+                return wanted == Kind.SOURCE && ("/" + classFile).endsWith("/" + simpleName);
+            }
+        };
+        List<String> options = new ArrayList<>(request.options());
+        options.addAll(List.of("-g", "-implicit:none", "-nowarn"));
+        DiagnosticCollector<JavaFileObject> diagnostics = new DiagnosticCollector<>();
+        boolean compiled = javac.getTask(Writer.nullWriter(), files, diagnostics, options, null, List.of(source)).call();
+
+        if (compiled && request.check() != null) {
+            Path file = request.out().resolve(classFile + ".class");
+            Files.write(file, request.check().addTo(Files.readAllBytes(file)));
+        }
+        List<Problem> errors = diagnostics.getDiagnostics().stream()
+                .filter(diagnostic -> diagnostic.getKind() == Diagnostic.Kind.ERROR)
+                .map(error -> new Problem(Math.max(0, error.getLineNumber()), String.valueOf(error.getCode()), error.getMessage(Locale.ROOT)))
+                .toList();
+        return compiled || !errors.isEmpty() ? errors : List.of(new Problem(0, "", "javac failed and gave no reason"));
+    }
+
+    private void prepareFiles(Request request) throws IOException {
+        List<Object> wanted = List.of(request.classpath(), request.options());
+        if (!wanted.equals(filesAreFor)) {
+            if (files != null) {
+                files.close();
+            }
+            files = javac.getStandardFileManager(null, Locale.ROOT, null);
+            files.setLocationFromPaths(StandardLocation.CLASS_PATH, request.classpath());
+            files.setLocationFromPaths(StandardLocation.SOURCE_PATH, List.of());
+            filesAreFor = wanted;
+        }
+        Files.createDirectories(request.out());
+        files.setLocationFromPaths(StandardLocation.CLASS_OUTPUT, List.of(request.out()));
+    }
+}

@@ -1,0 +1,234 @@
+//! Runner JVMs: they run tests under a deadline that is kept from outside, and are replaced when
+//! a test exits, hangs or leaves a thread behind.
+
+use crate::channel::{Channel, Silence};
+use crate::helper::Helper;
+use crate::junit::JUnit;
+use serde::Deserialize;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Arc;
+use std::time::Duration;
+use throwline_core::Result;
+use throwline_core::baseline::{StackFrame, TestId};
+use throwline_core::index::ThrowId;
+use throwline_host::process::last_lines;
+use throwline_project::Module;
+
+/// How to start a runner for a module.
+#[derive(Debug, Clone)]
+pub struct Launch {
+    pub helper: Helper,
+    pub module: Module,
+    pub junit: JUnit,
+    /// Class folders for the JVM's own class path, ahead of the module's libraries.
+    pub classes: Vec<PathBuf>,
+    pub working_dir: PathBuf,
+    /// Keeps the heap small and the start quick, unless the build's own options say otherwise.
+    pub frugal: bool,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Selection<'a> {
+    /// One method, with the throw whose exception it should check.
+    Method { name: &'a str, target: Option<ThrowId> },
+    /// What the build would run of the class, less `skip`.
+    Class { skip: &'a [TestId], with_coverage: bool },
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct RunRequest<'a> {
+    pub class: &'a str,
+    pub selection: Selection<'a>,
+    /// Class folders for a loader made for this request alone.
+    pub fresh_classes: &'a [PathBuf],
+    /// The longest that one test may take.
+    pub limit: Duration,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum Outcome {
+    Passed,
+    Failed,
+    Skipped,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Hits {
+    pub throws: Vec<ThrowId>,
+    /// Positions in [`crate::Probes::methods`].
+    pub methods: Vec<usize>,
+    /// The stack, innermost frame first, at the first entry to each probed method that has a throw.
+    pub stacks: Vec<(usize, Arc<[StackFrame]>)>,
+}
+
+#[derive(Debug, Clone)]
+pub struct TestResult {
+    /// The method is empty for the set-up of a class.
+    pub test: TestId,
+    pub outcome: Outcome,
+    pub failure: Option<String>,
+    /// Whether the test's check received the very exception that the target threw.
+    pub checked_target: bool,
+    pub hits: Hits,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Ending {
+    Completed,
+    /// The class could not be loaded or handed to JUnit.
+    Unloadable(String),
+    /// The JVM exited or missed the deadline, during `running` if a test had begun.
+    Died {
+        running: Option<TestId>,
+        timed_out: bool,
+        detail: String,
+    },
+}
+
+#[derive(Debug, Clone)]
+pub struct ClassRun {
+    pub results: Vec<TestResult>,
+    /// Hits while no test was running: static initialisers and the set-up of classes.
+    pub between_tests: Vec<Hits>,
+    pub ending: Ending,
+}
+
+#[derive(Deserialize)]
+struct SentHits {
+    throws: Vec<ThrowId>,
+    methods: Vec<usize>,
+    stacks: Vec<(usize, usize)>,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+enum Event {
+    Stack { frames: Vec<StackFrame> },
+    Started { test: TestId },
+    Finished { test: TestId, outcome: Outcome, failure: Option<String>, checked: bool, hits: SentHits },
+    Between { hits: SentHits },
+    Done { problem: Option<String>, reusable: bool },
+}
+
+pub struct Runner {
+    launch: Launch,
+    channel: Option<Channel>,
+    /// The stacks that the current JVM has sent, by number.
+    stacks: Vec<Arc<[StackFrame]>>,
+}
+
+impl Runner {
+    /// The JVM starts with the first request.
+    pub fn new(launch: Launch) -> Self {
+        Self { launch, channel: None, stacks: Vec::new() }
+    }
+
+    /// Fails only if no JVM can be started; whatever a test does is part of the result.
+    pub fn run(&mut self, request: &RunRequest) -> Result<ClassRun> {
+        let mut channel = match self.channel.take() {
+            Some(channel) => channel,
+            None => self.start()?,
+        };
+        let mut run = ClassRun { results: Vec::new(), between_tests: Vec::new(), ending: Ending::Completed };
+        let mut running = None;
+        let sent = channel.send(&self.encode(request));
+        match sent.and_then(|()| self.follow(&mut channel, request.limit, &mut run, &mut running)) {
+            Ok(reusable) => self.channel = reusable.then_some(channel),
+            Err(silence) => {
+                let finished = channel.abandon(silence);
+                let detail = match (silence, finished.status) {
+                    (Silence::TimedOut, _) => format!("it ran for more than {} s", request.limit.as_secs()),
+                    (_, Some(status)) => format!("the JVM ended ({status}) {}", last_lines(&finished.output, 2)),
+                    (_, None) => "the JVM stopped answering".to_owned(),
+                };
+                let timed_out = silence == Silence::TimedOut;
+                run.ending = Ending::Died { running, timed_out, detail: detail.trim_end().to_owned() };
+            }
+        }
+        Ok(run)
+    }
+
+    /// Reads events to the end of the request, and tells whether the JVM may be used again.
+    fn follow(
+        &mut self,
+        channel: &mut Channel,
+        limit: Duration,
+        run: &mut ClassRun,
+        running: &mut Option<TestId>,
+    ) -> std::result::Result<bool, Silence> {
+        loop {
+            match serde_json::from_str(&channel.receive(limit)?).map_err(|_| Silence::Closed)? {
+                Event::Stack { frames } => self.stacks.push(frames.into()),
+                Event::Started { test } => *running = Some(test),
+                Event::Finished { test, outcome, failure, checked, hits } => {
+                    *running = None;
+                    let hits = self.resolve(hits);
+                    run.results.push(TestResult { test, outcome, failure, checked_target: checked, hits });
+                }
+                Event::Between { hits } => run.between_tests.push(self.resolve(hits)),
+                Event::Done { problem, reusable } => {
+                    run.ending = problem.map_or(Ending::Completed, Ending::Unloadable);
+                    return Ok(reusable);
+                }
+            }
+        }
+    }
+
+    fn resolve(&self, hits: SentHits) -> Hits {
+        let stack = |(method, number): (usize, usize)| Some((method, Arc::clone(self.stacks.get(number)?)));
+        Hits { throws: hits.throws, methods: hits.methods, stacks: hits.stacks.into_iter().filter_map(stack).collect() }
+    }
+
+    fn encode(&self, request: &RunRequest) -> String {
+        let mut text = String::new();
+        let mut add = |key: &str, value: &str| text += &format!("{key}={}\n", value.replace(['\n', '\r'], "\0"));
+        add("class", request.class);
+        request.fresh_classes.iter().for_each(|folder| add("load", &folder.to_string_lossy()));
+        if self.launch.junit.platform {
+            add("platform", "");
+        }
+        let settings = &self.launch.module.tests;
+        settings.groups.iter().for_each(|group| add("group", group));
+        settings.excluded_groups.iter().for_each(|group| add("excluded-group", group));
+        match request.selection {
+            Selection::Method { name, target } => {
+                add("method", name);
+                target.into_iter().for_each(|target| add("target", &target.0.to_string()));
+            }
+            Selection::Class { skip, with_coverage } => {
+                skip.iter().for_each(|test| add("skip", &test.to_string()));
+                if with_coverage {
+                    add("coverage", "");
+                }
+            }
+        }
+        text + "\n"
+    }
+
+    fn start(&mut self) -> Result<Channel> {
+        let Launch { helper, module, junit, classes, working_dir, frugal } = &self.launch;
+        self.stacks.clear();
+        let mut java = Command::new(module.jdk.tool("java"));
+        java.current_dir(working_dir).envs(&module.tests.environment);
+        if *frugal {
+            // MaxRAM gives a 512 MB heap and, unlike -Xmx, cannot clash with the build's -Xms.
+            java.args(["-XX:MaxRAM=2g", "-XX:TieredStopAtLevel=1"]);
+        }
+        java.args(
+            module.tests.jvm_args.iter().map(|argument| relocated(argument, &module.tests.working_dir, working_dir)),
+        );
+        java.arg(format!("-Xbootclasspath/a:{}", helper.probe_classes().display()));
+        let classpath = [classes.as_slice(), &module.test_classpath, &junit.added_jars, &[helper.runner_classes()]];
+        Channel::open(&module.jdk, java, &classpath.concat(), "throwline.runner.Main")
+    }
+}
+
+/// A system property that names the working folder, such as `basedir`, follows it to its copy.
+fn relocated(argument: &str, from: &Path, to: &Path) -> String {
+    match argument.split_once('=') {
+        Some((name, value)) if name.starts_with("-D") && Path::new(value) == from => format!("{name}={}", to.display()),
+        _ => argument.to_owned(),
+    }
+}

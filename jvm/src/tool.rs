@@ -1,0 +1,192 @@
+//! The tool JVM: javac's view of the sources, probes in the classes, and compiling tests.
+
+use crate::channel::{Channel, Silence};
+use crate::helper::Helper;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+use throwline_core::index::{Index, ThrowId};
+use throwline_core::{Error, Result};
+use throwline_host::process::last_lines;
+use throwline_project::Module;
+
+const MODULE_LIMIT: Duration = Duration::from_secs(1800);
+const COMPILE_LIMIT: Duration = Duration::from_secs(120);
+
+/// Starts on first use, and again after it has died.
+pub struct Tool {
+    helper: Helper,
+    channel: Option<Channel>,
+}
+
+/// A probed copy of a module's classes.
+#[derive(Debug, Clone)]
+pub struct Probes {
+    pub classes: PathBuf,
+    /// An entry probe reports its position in this list.
+    pub methods: Vec<ProbedMethod>,
+    /// The throws that have no probe, each with the reason.
+    pub unmeasured: BTreeMap<ThrowId, String>,
+}
+
+/// A method of the bytecode: a lambda's body is one, and a constructor includes the initialisers.
+#[derive(Debug, Clone, Deserialize)]
+pub struct ProbedMethod {
+    pub class_name: String,
+    pub name: String,
+    pub line: u32,
+    pub sites: Vec<ThrowId>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+pub struct CompileError {
+    pub line: u32,
+    /// javac's key, such as `compiler.err.cant.resolve.location`.
+    pub code: String,
+    pub message: String,
+}
+
+/// The test method whose checked exception is to be watched.
+#[derive(Debug, Clone, Serialize)]
+pub struct Check<'a> {
+    pub method: &'a str,
+    pub style: CheckStyle,
+}
+
+/// Where the exception that a test checks can be seen.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CheckStyle {
+    /// `assertThrows` returns it.
+    Returned,
+    /// A `catch` in the test receives it.
+    Caught,
+    /// It leaves the method, for `@Test(expected = ...)` or the `ExpectedException` rule.
+    Escaping,
+}
+
+impl Tool {
+    pub fn new(helper: Helper) -> Self {
+        Self { helper, channel: None }
+    }
+
+    pub fn index(&mut self, module: &Module, sources: &[PathBuf]) -> Result<Index> {
+        // The module's own classes come last: they supply what other languages and processors add.
+        let classpath: Vec<&PathBuf> = module.compile_classpath.iter().chain([&module.classes]).collect();
+        let request = json!({
+            "operation": "index", "sources": texts(sources), "classpath": texts(classpath),
+            "options": module.javac_options, "encoding": module.encoding,
+        });
+        self.ask(&request, MODULE_LIMIT)
+    }
+
+    /// Writes a probed copy of `classes`, whose sources `index` describes, to `out`.
+    pub fn probe(&mut self, index: &Index, classes: &Path, out: &Path) -> Result<Probes> {
+        #[derive(Deserialize)]
+        struct Skipped {
+            file: String,
+            reason: String,
+        }
+        #[derive(Deserialize)]
+        struct Answer {
+            methods: Vec<ProbedMethod>,
+            skipped: Vec<Skipped>,
+        }
+
+        let site = |id: ThrowId| {
+            let throw = index.throw(id);
+            json!({
+                "id": id.0, "file": source_path(index, id), "line": throw.line, "end_line": throw.end_line,
+                "operand": throw.operand, "class_name": index.owner(throw.method).binary_name,
+                "method": index.method(throw.method).name, "in_lambda": throw.in_lambda,
+            })
+        };
+        let sites: Vec<Value> = index.throw_ids().map(site).collect();
+        let request = json!({
+            "operation": "probe", "classes": classes.to_string_lossy(), "out": out.to_string_lossy(), "sites": sites,
+        });
+        let answer: Answer = self.ask(&request, MODULE_LIMIT)?;
+
+        let reason = |id: ThrowId| {
+            let file = source_path(index, id);
+            answer.skipped.iter().find(|skipped| skipped.file == file).map_or_else(
+                || "no instruction belongs to it alone: the compiler dropped it, or its line has throws that look the same".into(),
+                |skipped| skipped.reason.clone(),
+            )
+        };
+        let mut probed = vec![false; index.throws.len()];
+        answer.methods.iter().flat_map(|method| &method.sites).for_each(|id| probed[id.0] = true);
+        let unmeasured = index.throw_ids().filter(|id| !probed[id.0]).map(|id| (id, reason(id))).collect();
+        Ok(Probes { classes: out.to_owned(), methods: answer.methods, unmeasured })
+    }
+
+    /// Compiles the test class `class_name` into `out` as the build would. No errors means success.
+    pub fn compile_test(
+        &mut self,
+        module: &Module,
+        class_name: &str,
+        source: &str,
+        check: Option<Check>,
+        out: &Path,
+    ) -> Result<Vec<CompileError>> {
+        let classpath = [&module.test_classes, &module.classes].into_iter().chain(&module.test_classpath);
+        let request = json!({
+            "operation": "compile", "class_name": class_name, "source": source, "classpath": texts(classpath),
+            "options": module.test_javac_options, "out": out.to_string_lossy(), "check": check,
+        });
+        self.ask(&request, COMPILE_LIMIT)
+    }
+
+    /// The public top-level classes of `java.base`.
+    pub fn jdk_types(&mut self) -> Result<Vec<String>> {
+        self.ask(&json!({"operation": "jdk_types"}), COMPILE_LIMIT)
+    }
+
+    fn ask<T: DeserializeOwned>(&mut self, request: &Value, limit: Duration) -> Result<T> {
+        let mut channel = match self.channel.take() {
+            Some(channel) => channel,
+            None => self.start()?,
+        };
+        let failed = |what: String| {
+            let operation = request["operation"].as_str().unwrap_or_default();
+            Error::Environment(format!("throwline's Java helper failed at \"{operation}\": {what}"))
+        };
+        let line = match channel.send(&format!("{request}\n")).and_then(|()| channel.receive(limit)) {
+            Ok(line) => line,
+            Err(Silence::TimedOut) => return Err(failed(format!("no answer within {} s", limit.as_secs()))),
+            Err(closed) => {
+                return Err(failed(format!("it ended\n{}", last_lines(&channel.abandon(closed).output, 10))));
+            }
+        };
+        self.channel = Some(channel);
+        let mut json = serde_json::Deserializer::from_str(&line);
+        // The helper bounds the depth of what it sends.
+        json.disable_recursion_limit();
+        std::result::Result::<T, String>::deserialize(&mut json)
+            .map_err(|cause| failed(cause.to_string()))?
+            .map_err(failed)
+    }
+
+    fn start(&self) -> Result<Channel> {
+        let jdk = &self.helper.jdk;
+        let mut java = Command::new(jdk.tool("java"));
+        // A small, quick JVM leaves the cores and the memory to the model.
+        java.args(["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Xms48m", "-Xss16m"]);
+        Channel::open(jdk, java, &self.helper.tool_classpath(), "throwline.tool.Main")
+    }
+}
+
+fn texts<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Vec<String> {
+    paths.into_iter().map(|path| path.to_string_lossy().into_owned()).collect()
+}
+
+/// The source file as bytecode names it: `com/acme/Parser.java`.
+fn source_path(index: &Index, id: ThrowId) -> String {
+    let owner = index.owner(index.throw(id).method);
+    let name = owner.file.file_name().unwrap_or_default().to_string_lossy();
+    if owner.package.is_empty() { name.into_owned() } else { format!("{}/{name}", owner.package.replace('.', "/")) }
+}
