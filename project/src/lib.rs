@@ -6,6 +6,7 @@
 mod jdk;
 mod maven;
 mod model;
+mod paths;
 
-pub use maven::fetch_artifacts;
+pub use maven::{fetch_artifacts, find_root};
 pub use model::{Artifact, Jdk, Module, Project, TestSettings};

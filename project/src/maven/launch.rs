@@ -18,6 +18,8 @@ pub struct Maven {
     program: PathBuf,
     dir: PathBuf,
     pub home: PathBuf,
+    /// As Maven prints it: "Apache Maven 3.9.9".
+    pub version: String,
     /// Why the project's wrapper was passed over, if it was.
     pub wrapper_note: Option<String>,
 }
@@ -41,40 +43,50 @@ impl Maven {
     }
 
     fn started(program: PathBuf, dir: &Path) -> Result<Self> {
-        let mut maven = Self { program, dir: dir.to_owned(), home: PathBuf::new(), wrapper_note: None };
-        let finished = maven.run_within(maven.command().arg("--version"), VERSION_LIMIT)?;
-        match finished.output.lines().find_map(|line| line.strip_prefix("Maven home: ")) {
-            Some(home) if finished.succeeded() => maven.home = dir.join(home.trim()),
+        let finished = run_within(batch_command(&program, dir).arg("--version"), VERSION_LIMIT)?;
+        let line = |start: &str| finished.output.lines().find_map(|line| line.strip_prefix(start)).map(str::trim);
+        match (line("Apache Maven "), line("Maven home: ")) {
+            (Some(version), Some(home)) if finished.succeeded() => Ok(Self {
+                program,
+                dir: dir.to_owned(),
+                home: dir.join(home),
+                version: format!("Apache Maven {version}"),
+                wrapper_note: None,
+            }),
             _ => {
                 let said = process::last_lines(&finished.output, 5);
-                return Err(Error::Environment(format!("{} does not start:\n{said}", maven.program.display())));
+                Err(Error::Environment(format!("{} does not start:\n{said}", program.display())))
             }
         }
-        Ok(maven)
     }
 
     pub fn command(&self) -> Command {
-        let mut command = Command::new(&self.program);
-        command.current_dir(&self.dir).arg("--batch-mode");
-        command
+        batch_command(&self.program, &self.dir)
     }
 
     /// Runs a [`Self::command`]. A failed build is a result; its output has no colour codes.
     pub fn run(&self, command: &mut Command) -> Result<Finished> {
-        self.run_within(command, BUILD_LIMIT)
+        run_within(command, BUILD_LIMIT)
     }
+}
 
-    fn run_within(&self, command: &mut Command, limit: Duration) -> Result<Finished> {
-        let program = self.program.display();
-        let finished = process::run(command, limit).map_err(|cause| Error::io("run", &self.program, &cause))?;
-        let output = log::without_colours(&finished.output);
-        if finished.status.is_none() {
-            return Err(Error::Environment(format!(
-                "{program} was stopped after {} minutes; run it yourself to see what it waits for. It ended with:\n{}",
-                limit.as_secs() / 60,
-                process::last_lines(&output, 5)
-            )));
-        }
-        Ok(Finished { output, ..finished })
+fn batch_command(program: &Path, dir: &Path) -> Command {
+    let mut command = Command::new(program);
+    command.current_dir(dir).arg("--batch-mode");
+    command
+}
+
+fn run_within(command: &mut Command, limit: Duration) -> Result<Finished> {
+    let program = PathBuf::from(command.get_program());
+    let finished = process::run(command, limit).map_err(|cause| Error::io("run", &program, &cause))?;
+    let output = log::without_colours(&finished.output);
+    if finished.status.is_none() {
+        return Err(Error::Environment(format!(
+            "{} was stopped after {} minutes; run it yourself to see what it waits for. It ended with:\n{}",
+            program.display(),
+            limit.as_secs() / 60,
+            process::last_lines(&output, 5)
+        )));
     }
+    Ok(Finished { output, ..finished })
 }

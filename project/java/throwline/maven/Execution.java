@@ -1,0 +1,168 @@
+package throwline.maven;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.StringReader;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import org.apache.maven.RepositoryUtils;
+import org.apache.maven.artifact.Artifact;
+import org.apache.maven.execution.ExecutionEvent;
+import org.apache.maven.execution.MavenSession;
+import org.apache.maven.plugin.MojoExecution;
+import org.apache.maven.plugin.PluginParameterExpressionEvaluator;
+import org.apache.maven.project.MavenProject;
+import org.apache.maven.toolchain.Toolchain;
+import org.apache.maven.toolchain.ToolchainManager;
+import org.codehaus.plexus.PlexusContainer;
+import org.codehaus.plexus.component.configurator.expression.ExpressionEvaluationException;
+import org.codehaus.plexus.component.repository.exception.ComponentLookupException;
+import org.eclipse.aether.RepositorySystem;
+import org.eclipse.aether.artifact.DefaultArtifact;
+import org.eclipse.aether.collection.CollectRequest;
+import org.eclipse.aether.graph.Dependency;
+import org.eclipse.aether.graph.Exclusion;
+import org.eclipse.aether.resolution.DependencyRequest;
+
+/** What one execution of the compiler or of Surefire is about to work with. */
+final class Execution {
+    private final MavenSession session;
+    private final MavenProject project;
+    private final MojoExecution mojo;
+    private final PlexusContainer container;
+    private final Setting configuration;
+
+    Execution(ExecutionEvent event, PlexusContainer container) throws ExpressionEvaluationException {
+        this.session = event.getSession();
+        this.project = event.getProject();
+        this.mojo = event.getMojoExecution();
+        this.container = container;
+        this.configuration =
+                Setting.evaluate(mojo.getConfiguration(), new PluginParameterExpressionEvaluator(session, mojo));
+    }
+
+    Map<String, Object> describe() throws Exception {
+        boolean isMain = mojo.getGoal().equals("compile");
+        String encoding = configuration.child("encoding").valueOr(null);
+        Map<String, Object> record = new LinkedHashMap<>();
+        record.put("goal", mojo.getGoal());
+        record.put("id", mojo.getExecutionId());
+        record.put("plugin_version", mojo.getVersion());
+        record.put("module", project.getArtifactId());
+        record.put("pom", project.getFile());
+        record.put("dir", project.getBasedir());
+        record.put("build_dir", project.getBuild().getDirectory());
+        record.put("classes", project.getBuild().getOutputDirectory());
+        record.put("test_classes", project.getBuild().getTestOutputDirectory());
+        record.put("test_root", project.getBuild().getTestSourceDirectory());
+        record.put("classpath", isMain ? project.getCompileClasspathElements() : project.getTestClasspathElements());
+        record.put("artifacts", artifacts());
+        record.put("processor_path", processorPath());
+        record.put("charset", (encoding == null ? Charset.defaultCharset() : Charset.forName(encoding)).name());
+        record.put("maven_java_home", System.getProperty("java.home"));
+        record.put("toolchain_java", toolchainJava());
+        record.put("local_repository", session.getRepositorySession().getLocalRepository().getBasedir());
+        record.put("properties", project.getProperties());
+        record.put("user_properties", session.getUserProperties());
+        record.put("file_properties", fileProperties());
+        record.put("platform_properties", platformProperties());
+        record.put("configuration", configuration.describe());
+        return record;
+    }
+
+    private List<Object> artifacts() {
+        List<Object> described = new ArrayList<>();
+        for (Artifact artifact : project.getArtifacts()) {
+            if (artifact.getFile() != null && artifact.getArtifactHandler().isAddedToClasspath()) {
+                Map<String, Object> record = new LinkedHashMap<>();
+                record.put("group", artifact.getGroupId());
+                record.put("name", artifact.getArtifactId());
+                record.put("version", artifact.getBaseVersion());
+                record.put("file", artifact.getFile());
+                described.add(record);
+            }
+        }
+        return described;
+    }
+
+    /** The plugin's own toolchain, else the build's, else null. */
+    private String toolchainJava() throws ComponentLookupException {
+        ToolchainManager manager = container.lookup(ToolchainManager.class);
+        Map<String, String> requirements = new LinkedHashMap<>();
+        configuration.child("jdkToolchain").children.forEach(child -> requirements.put(child.name, child.value));
+        List<Toolchain> candidates = new ArrayList<>();
+        if (!requirements.isEmpty()) {
+            candidates.addAll(manager.getToolchains(session, "jdk", requirements));
+        }
+        candidates.add(manager.getToolchainFromBuildContext("jdk", session));
+        return candidates.get(0) == null ? null : candidates.get(0).findTool("java");
+    }
+
+    /** The jars of {@code annotationProcessorPaths} with their dependencies. */
+    private List<File> processorPath() throws Exception {
+        List<Setting> paths = configuration.child("annotationProcessorPaths").children;
+        List<File> jars = new ArrayList<>();
+        if (paths.isEmpty()) {
+            return jars;
+        }
+        List<Dependency> managed = new ArrayList<>();
+        if (project.getDependencyManagement() != null) {
+            project.getDependencyManagement().getDependencies().forEach(dependency -> managed.add(
+                    RepositoryUtils.toDependency(dependency, session.getRepositorySession().getArtifactTypeRegistry())));
+        }
+        CollectRequest request = new CollectRequest().setRepositories(project.getRemoteProjectRepositories());
+        paths.forEach(path -> request.addDependency(processor(path, managed)));
+        if (configuration.child("annotationProcessorPathsUseDepMgmt").valueOr("").equals("true")) {
+            request.setManagedDependencies(managed);
+        }
+        container.lookup(RepositorySystem.class)
+                .resolveDependencies(session.getRepositorySession(), new DependencyRequest(request, null))
+                .getArtifactResults()
+                .forEach(result -> jars.add(result.getArtifact().getFile()));
+        return jars;
+    }
+
+    private static Dependency processor(Setting path, List<Dependency> managed) {
+        String group = path.child("groupId").value;
+        String name = path.child("artifactId").value;
+        String managedVersion = managed.stream()
+                .map(Dependency::getArtifact)
+                .filter(artifact -> artifact.getGroupId().equals(group) && artifact.getArtifactId().equals(name))
+                .map(artifact -> artifact.getVersion())
+                .findFirst()
+                .orElse("");
+        List<Exclusion> exclusions = new ArrayList<>();
+        for (Setting excluded : path.child("exclusions").children) {
+            exclusions.add(new Exclusion(excluded.child("groupId").value, excluded.child("artifactId").value, "*", "*"));
+        }
+        String classifier = path.child("classifier").valueOr("");
+        String version = path.child("version").valueOr(managedVersion);
+        return new Dependency(new DefaultArtifact(group, name, classifier, "jar", version), "runtime", false, exclusions);
+    }
+
+    /** Surefire's {@code systemPropertiesFile}, which may be missing. */
+    private Properties fileProperties() throws IOException {
+        Properties properties = new Properties();
+        Path file = project.getBasedir().toPath().resolve(configuration.child("systemPropertiesFile").valueOr(""));
+        if (Files.isRegularFile(file)) {
+            try (InputStream in = Files.newInputStream(file)) {
+                properties.load(in);
+            }
+        }
+        return properties;
+    }
+
+    /** What Surefire hands to the JUnit Platform. */
+    private Properties platformProperties() throws IOException {
+        Properties properties = new Properties();
+        properties.load(new StringReader(configuration.child("properties").child("configurationParameters").valueOr("")));
+        return properties;
+    }
+}

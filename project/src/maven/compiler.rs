@@ -1,0 +1,138 @@
+//! From the compiler plugin's configuration to the javac options that decide what compiles.
+
+use super::arguments;
+use super::report::Execution;
+use crate::Jdk;
+use crate::jdk::major_version;
+
+/// Options that are kept, with the value that follows them.
+const WITH_VALUE: [&str; 12] = [
+    "--add-exports",
+    "--add-modules",
+    "--add-reads",
+    "--limit-modules",
+    "--module-path",
+    "--processor-path",
+    "--system",
+    "--upgrade-module-path",
+    "-bootclasspath",
+    "-extdirs",
+    "-processor",
+    "-processorpath",
+];
+
+/// Beginnings of the options without a separate value that are kept.
+const FLAGS: [&str; 7] =
+    ["--enable-preview", "-A", "-XDignore.symbol.file", "-Xbootclasspath", "-Xplugin:", "-parameters", "-proc:"];
+
+pub fn options(compile: &Execution, jdk: &Jdk) -> Vec<String> {
+    let settings = &compile.configuration;
+    let mut options = Vec::new();
+    let mut add =
+        |option: &str, value: Option<String>| options.extend(value.into_iter().flat_map(|v| [option.into(), v]));
+    match level(compile, "release", "testRelease") {
+        // JDK 8 has no --release.
+        Some(release) if jdk.major <= 8 => {
+            ["-source", "-target"].into_iter().for_each(|o| add(o, Some(release.clone())))
+        }
+        Some(release) => add("--release", Some(release)),
+        None => {
+            add("-source", level(compile, "source", "testSource"));
+            add("-target", level(compile, "target", "testTarget"));
+        }
+    }
+    let processor_path = std::env::join_paths(&compile.processor_path).unwrap_or_default();
+    add("-processorpath", Some(processor_path.to_string_lossy().into_owned()).filter(|path| !path.is_empty()));
+    add("-processor", Some(settings.list("annotationProcessors").join(",")).filter(|names| !names.is_empty()));
+    options.extend(settings.text("proc").map(|mode| format!("-proc:{mode}")));
+    for (setting, flag) in [("enablePreview", "--enable-preview"), ("parameters", "-parameters")] {
+        options.extend(settings.is_on(setting).then(|| flag.to_owned()));
+    }
+
+    let mut written = written_arguments(compile).into_iter();
+    while let Some(argument) = written.next() {
+        let is_flag =
+            FLAGS.iter().any(|flag| argument.starts_with(flag)) && !argument.starts_with("-Xplugin:ErrorProne");
+        let has_attached_value = argument.split_once('=').is_some_and(|(option, _)| WITH_VALUE.contains(&option));
+        if WITH_VALUE.contains(&argument.as_str()) {
+            options.extend(written.next().into_iter().flat_map(|value| [argument.clone(), value]));
+        } else if (is_flag || has_attached_value) && !options.contains(&argument) {
+            options.push(argument);
+        }
+    }
+    options
+}
+
+/// The Java language level of the sources.
+pub fn release(compile: &Execution, jdk: &Jdk) -> u32 {
+    let level = level(compile, "release", "testRelease").or_else(|| level(compile, "source", "testSource"));
+    level.as_deref().and_then(major_version).unwrap_or(jdk.major)
+}
+
+/// `release`, `source` or `target`. A free-form argument comes last on javac's command line, so it wins.
+fn level(compile: &Execution, name: &str, test_name: &str) -> Option<String> {
+    let written = written_arguments(compile);
+    let from_arguments = written.iter().enumerate().rev().find_map(|(at, argument)| {
+        let rest = argument.strip_prefix('-')?.trim_start_matches('-').strip_prefix(name)?;
+        if rest.is_empty() { written.get(at + 1).map(String::as_str) } else { rest.strip_prefix('=') }
+    });
+    let settings = &compile.configuration;
+    from_arguments.or(settings.text(test_name)).or(settings.text(name)).map(str::to_owned)
+}
+
+/// The free-form arguments, in all the plugin's spellings. Those for tests replace the general ones.
+fn written_arguments(compile: &Execution) -> Vec<String> {
+    let settings = &compile.configuration;
+    let mut written = Vec::new();
+    let map = [settings.entries("testCompilerArguments"), settings.entries("compilerArguments")];
+    for entry in map.into_iter().find(|entries| !entries.is_empty()).unwrap_or_default() {
+        let option = if entry.name.starts_with('-') { entry.name.clone() } else { format!("-{}", entry.name) };
+        match &entry.value {
+            Some(value) if option.starts_with("-A") => written.push(format!("{option}={value}")),
+            value => written.extend([option].into_iter().chain(value.clone())),
+        }
+    }
+    let line = settings.text("testCompilerArgument").or(settings.text("compilerArgument"));
+    written.extend(line.map(arguments::split).unwrap_or_default());
+    written.extend(settings.list("compilerArgs").into_iter().map(str::to_owned));
+    written
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::{Value, json};
+
+    fn compiled(settings: Value, major: u32) -> (String, u32) {
+        let (compile, jdk) = (Execution::configured(settings), Jdk { major, ..Jdk::default() });
+        (options(&compile, &jdk).join(" "), release(&compile, &jdk))
+    }
+
+    #[test]
+    fn release_beats_source_and_test_levels_beat_general_ones() {
+        assert_eq!(compiled(json!({"source": "1.7", "target": "1.8"}), 17), ("-source 1.7 -target 1.8".into(), 7));
+        assert_eq!(
+            compiled(json!({"source": "8", "release": "8", "testRelease": "11"}), 17),
+            ("--release 11".into(), 11)
+        );
+        assert_eq!(compiled(json!({"release": "8"}), 8), ("-source 8 -target 8".into(), 8));
+        assert_eq!(compiled(json!({"source": "8", "compilerArgs": ["--release", "9"]}), 17), ("--release 9".into(), 9));
+        assert_eq!(compiled(json!({"release": " "}), 21), (String::new(), 21));
+    }
+
+    #[test]
+    fn lint_and_output_options_are_dropped() {
+        let settings = json!({
+            "enablePreview": "true",
+            "proc": "full",
+            "compilerArguments": {"Akey": "v", "Xmaxerrs": "5"},
+            "compilerArgs": ["-Xlint:all", "-Werror", "--enable-preview", "-d", "out", "-Xplugin:ErrorProne -Xep:X",
+                             "--add-exports", "java.base/sun.nio.ch=ALL-UNNAMED", "--add-modules=jdk.httpserver"],
+        });
+        assert_eq!(
+            compiled(settings, 25).0,
+            "-proc:full --enable-preview -Akey=v --add-exports java.base/sun.nio.ch=ALL-UNNAMED \
+             --add-modules=jdk.httpserver"
+        );
+    }
+}

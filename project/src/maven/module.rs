@@ -1,0 +1,144 @@
+//! From the executions of a build to its modules.
+
+use super::report::{Execution, Goal};
+use super::{arguments, compiler, surefire};
+use crate::{Artifact, Jdk, Module};
+use std::path::{Path, PathBuf};
+use throwline_core::Result;
+
+/// The modules that compile Java, in build order.
+pub fn modules(executions: &[Execution], notes: &mut Vec<String>) -> Result<Vec<Module>> {
+    let mut modules = Vec::new();
+    for pom in distinct(executions.iter().map(|execution| &execution.pom)) {
+        let own: Vec<&Execution> = executions.iter().filter(|execution| execution.pom == *pom).collect();
+        let mut own_notes = Vec::new();
+        if let Some(module) = module(&own, &mut own_notes)? {
+            notes.extend(own_notes.iter().map(|note| format!("{}: {note}", module.name)));
+            modules.push(module);
+        }
+    }
+    Ok(modules)
+}
+
+fn module(executions: &[&Execution], notes: &mut Vec<String>) -> Result<Option<Module>> {
+    let compile = principal(executions, Goal::Compile, notes);
+    let test_compile = principal(executions, Goal::TestCompile, notes);
+    let (Some(main), Some(test)) = (compile.or(test_compile), test_compile.or(compile)) else { return Ok(None) };
+    let unbound = Execution { dir: main.dir.clone(), ..Execution::default() };
+    let run = principal(executions, Goal::Test, notes);
+    if test_compile.is_none_or(Execution::is_skipped) {
+        notes.push("the build does not compile tests, so the existing ones cannot be run".into());
+    } else if run.is_none_or(Execution::is_skipped) {
+        notes.push("the build does not run tests with Surefire".into());
+    }
+
+    let jdk = jdk(test, run, notes)?;
+    let (classes, test_classes) = (main.path(&main.classes), main.path(&main.test_classes));
+    let without_own = |entries: Vec<PathBuf>| {
+        distinct(entries.into_iter().map(|entry| main.path(entry)).filter(|e| *e != classes && *e != test_classes))
+    };
+    let libraries = run.unwrap_or(test);
+    let additional = libraries.configuration.list("additionalClasspathElements");
+    let additional = additional.iter().flat_map(|element| element.split(',')).map(|element| element.trim().into());
+
+    let mut module = Module {
+        name: main.module.clone(),
+        dir: main.path("."),
+        source_roots: compile.map(source_roots).unwrap_or_default(),
+        test_roots: test_roots(test_compile, main),
+        build_dir: main.path(&main.build_dir),
+        compile_classpath: without_own(main.classpath.clone()),
+        test_classpath: without_own(libraries.classpath.iter().cloned().chain(additional).collect()),
+        test_artifacts: artifacts(libraries),
+        encoding: main.charset.clone(),
+        javac_options: compiler::options(main, &jdk),
+        test_javac_options: compiler::options(test, &jdk),
+        test_release: compiler::release(test, &jdk),
+        tests: surefire::settings(run.unwrap_or(&unbound), notes)?,
+        classes,
+        test_classes,
+        jdk,
+    };
+    if module.source_roots.iter().any(|root| root.join("module-info.java").is_file()) {
+        notes.push("tests run on the class path, so services declared only in module-info.java are not found".into());
+        for options in [&mut module.javac_options, &mut module.test_javac_options, &mut module.tests.jvm_args] {
+            *options = arguments::for_class_path(options);
+        }
+    }
+    Ok(Some(module))
+}
+
+/// The execution of `goal` that stands for the module: the lifecycle's own, unless only another does any work.
+fn principal<'a>(executions: &[&'a Execution], goal: Goal, notes: &mut Vec<String>) -> Option<&'a Execution> {
+    let all = executions.iter().copied().filter(|execution| execution.goal == goal);
+    let chosen = all.clone().min_by_key(|execution| (execution.is_skipped(), !execution.id.starts_with("default-")))?;
+    let others = distinct(all.filter(|other| other.id != chosen.id && !other.is_skipped()).map(|other| &*other.id));
+    if !others.is_empty() {
+        notes.push(format!("using the settings of the execution {}, not of {}", chosen.id, others.join(", ")));
+    }
+    Some(chosen)
+}
+
+/// One JDK must both compile and run, and only the newer of two can do that.
+fn jdk(compile: &Execution, run: Option<&Execution>, notes: &mut Vec<String>) -> Result<Jdk> {
+    let of = |execution: &Execution, configured: Option<&str>| {
+        // A bare program name is looked up on the PATH.
+        let configured = configured.map(|name| match Path::new(name).components().count() {
+            1 => crate::jdk::on_path(name).unwrap_or_else(|| name.into()),
+            _ => execution.dir.join(name),
+        });
+        match configured.as_ref().or(execution.toolchain_java.as_ref()) {
+            Some(program) => Jdk::of_program(program),
+            None => Jdk::at(&execution.maven_java_home),
+        }
+    };
+    let forked_compiler = compile.configuration.text("executable").filter(|_| compile.configuration.is_on("fork"));
+    let compiling = of(compile, forked_compiler)?;
+    let running = match run.map(|run| of(run, run.configuration.text("jvm"))) {
+        Some(Ok(running)) => running,
+        Some(Err(unusable)) => {
+            notes.push(format!("tests run on the compiler's JDK instead of Surefire's: {unusable}"));
+            return Ok(compiling);
+        }
+        None => return Ok(compiling),
+    };
+    if running.major != compiling.major {
+        let (compiles, runs) = (compiling.major, running.major);
+        notes.push(format!("the build compiles on JDK {compiles} and tests on JDK {runs}; using the newer for both"));
+    }
+    Ok(if compiling.major > running.major { compiling } else { running })
+}
+
+fn source_roots(compile: &Execution) -> Vec<PathBuf> {
+    let settings = &compile.configuration;
+    let generated = settings.text("generatedTestSourcesDirectory").or(settings.text("generatedSourcesDirectory"));
+    let roots = settings.list("compileSourceRoots").into_iter().chain(generated);
+    distinct(roots.map(|root| compile.path(root)).filter(|root| root.is_dir()))
+}
+
+fn test_roots(test_compile: Option<&Execution>, main: &Execution) -> Vec<PathBuf> {
+    // The compiler's first root is the pom's testSourceDirectory, unless its own configuration says otherwise.
+    let first = test_compile.and_then(|test| test.configuration.list("compileSourceRoots").first().copied());
+    let own = main.path(first.map_or(main.test_root.as_path(), Path::new));
+    distinct([own].into_iter().chain(test_compile.map(source_roots).unwrap_or_default()))
+}
+
+fn artifacts(execution: &Execution) -> Vec<Artifact> {
+    let artifacts = execution.artifacts.iter().map(|library| Artifact {
+        group: library.group.clone(),
+        name: library.name.clone(),
+        version: library.version.clone(),
+        file: execution.path(&library.file),
+    });
+    artifacts.collect()
+}
+
+fn distinct<T: PartialEq>(items: impl Iterator<Item = T>) -> Vec<T> {
+    let mut seen = Vec::new();
+    for item in items {
+        if !seen.contains(&item) {
+            seen.push(item);
+        }
+    }
+    seen
+}

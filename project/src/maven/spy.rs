@@ -1,0 +1,106 @@
+//! Running the build with throwline's Maven extension, whose sources are in `java/`.
+
+use super::launch::Maven;
+use super::log;
+use super::report::{self, Execution};
+use crate::Jdk;
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+use throwline_core::{Error, Result};
+use throwline_host::files::{Scratch, write_atomically};
+use throwline_host::{cache, process};
+
+const SOURCES: [(&str, &str); 3] = [
+    ("BuildSpy.java", include_str!("../../java/throwline/maven/BuildSpy.java")),
+    ("Execution.java", include_str!("../../java/throwline/maven/Execution.java")),
+    ("Setting.java", include_str!("../../java/throwline/maven/Setting.java")),
+];
+const COMPILE_LIMIT: Duration = Duration::from_secs(5 * 60);
+const EXTENSION_PROPERTY: &str = "maven.ext.class.path";
+const REPORT_PROPERTY: &str = "throwline.report";
+
+const SWITCHES: [(&str, &str); 15] = [
+    // A cached module would run no plugin and so go unreported.
+    ("maven.build.cache.enabled", "false"),
+    // Offline instrumentation would rewrite the classes.
+    ("jacoco.skip", "true"),
+    // Formatters rewrite sources.
+    ("fmt.skip", "true"),
+    ("formatter.skip", "true"),
+    ("impsort.skip", "true"),
+    ("license.skip", "true"),
+    ("sort.skip", "true"),
+    ("spotless.apply.skip", "true"),
+    // Checks take time, and fail builds that compile.
+    ("animal.sniffer.skip", "true"),
+    ("checkstyle.skip", "true"),
+    ("cpd.skip", "true"),
+    ("pmd.skip", "true"),
+    ("rat.skip", "true"),
+    ("spotbugs.skip", "true"),
+    ("spotless.check.skip", "true"),
+];
+
+/// Builds `root` up to the `test` phase. Gives the executions of the compiler and Surefire in the order they ran.
+pub fn watch_build(root: &Path, notes: &mut Vec<String>) -> Result<Vec<Execution>> {
+    let maven = Maven::for_folder(root)?;
+    notes.extend(maven.wrapper_note.clone());
+    let scratch = Scratch::new()?;
+    let report_file = scratch.path().join("report.jsonl");
+    write_atomically(&report_file, b"")?;
+
+    let mut command = maven.command();
+    command.arg(define(EXTENSION_PROPERTY, &extension(&maven)?)).arg(define(REPORT_PROPERTY, &report_file));
+    command.args(SWITCHES.map(|(name, value)| format!("-D{name}={value}"))).arg("test");
+    let finished = maven.run(&mut command)?;
+    if !finished.succeeded() {
+        return Err(Error::Environment(format!(
+            "the project in {} does not build; make `mvn test-compile` pass first. Maven says:\n{}",
+            root.display(),
+            log::errors(&finished.output)
+        )));
+    }
+
+    let text = fs::read_to_string(&report_file).map_err(|cause| Error::io("read", &report_file, &cause))?;
+    let mut executions = report::parse(&text)?;
+    for execution in &mut executions {
+        for own in SWITCHES.map(|(name, _)| name).into_iter().chain([EXTENSION_PROPERTY, REPORT_PROPERTY]) {
+            execution.user_properties.remove(own);
+        }
+    }
+    Ok(executions)
+}
+
+fn define(property: &str, path: &Path) -> OsString {
+    let mut argument = OsString::from(format!("-D{property}="));
+    argument.push(path);
+    argument
+}
+
+/// The folder of the extension's classes, compiled against the Maven that will load them.
+fn extension(maven: &Maven) -> Result<PathBuf> {
+    let key = cache::key(SOURCES.map(|(_, source)| source).into_iter().chain([maven.version.as_str()]));
+    cache::folder(&format!("maven-extension-{key}"), |dir| {
+        for (name, source) in SOURCES {
+            write_atomically(&dir.join(name), source.as_bytes())?;
+        }
+        write_atomically(&dir.join("META-INF/sisu/javax.inject.Named"), b"throwline.maven.BuildSpy\n")?;
+        let javac = Jdk::installed()?.tool("javac");
+        let mut command = Command::new(&javac);
+        command.current_dir(dir).args(["-source", "8", "-target", "8", "-proc:none", "-nowarn", "-d", ".", "-cp"]);
+        command.arg(maven.home.join("lib").join("*")).args(SOURCES.map(|(name, _)| name));
+        let finished = process::run(&mut command, COMPILE_LIMIT).map_err(|cause| Error::io("run", &javac, &cause))?;
+        if finished.succeeded() {
+            return Ok(());
+        }
+        Err(Error::Environment(format!(
+            "cannot compile throwline's extension for {} in {}; use Maven 3.6 or later:\n{}",
+            maven.version,
+            maven.home.display(),
+            process::last_lines(&finished.output, 10)
+        )))
+    })
+}

@@ -1,0 +1,194 @@
+//! From Surefire's configuration to the settings of a test JVM.
+
+use super::report::{Execution, Properties, Setting};
+use super::{arguments, patterns};
+use crate::TestSettings;
+use regex::{Captures, Regex};
+use std::sync::LazyLock;
+use throwline_core::{Error, Result};
+
+const DEFAULT_INCLUDES: [&str; 4] = ["**/Test*.java", "**/*Test.java", "**/*Tests.java", "**/*TestCase.java"];
+const DEFAULT_EXCLUDES: [&str; 1] = ["**/*$*"];
+
+/// Settings that change how tests run and that `TestSettings` cannot express.
+const NOT_APPLIED: [&str; 7] = [
+    "additionalClasspathDependencies",
+    "classpathDependencyExcludes",
+    "classpathDependencyScopeExclude",
+    "dependenciesToScan",
+    "excludedEnvironmentVariables",
+    "excludeJUnit5Engines",
+    "includeJUnit5Engines",
+];
+
+static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[@$]\{([^{}]*)\}").expect("a valid regex"));
+
+pub fn settings(run: &Execution, notes: &mut Vec<String>) -> Result<TestSettings> {
+    let settings = &run.configuration;
+    let mut jvm_args = Vec::new();
+    if settings.is_on("enableAssertions") {
+        jvm_args.push("-ea".to_owned());
+    }
+    jvm_args.extend(arg_line(run, notes));
+    jvm_args.extend(system_properties(run).iter().map(|(name, value)| format!("-D{name}={value}")));
+
+    let mut includes = class_patterns(run, "includes")?;
+    if includes.is_empty() {
+        let known = |pattern: &&str| *pattern != "**/*Tests.java" || !run.plugin_is_older_than(2, 20);
+        includes.extend(DEFAULT_INCLUDES.into_iter().filter(known).map(str::to_owned));
+    }
+    let mut excludes = class_patterns(run, "excludes")?;
+    if excludes.is_empty() {
+        excludes.extend(DEFAULT_EXCLUDES.map(str::to_owned));
+    }
+    for pattern in includes.iter().chain(&excludes).filter(|pattern| !patterns::is_understood(pattern)) {
+        notes.push(format!("Surefire's pattern {pattern} uses regex features that throwline lacks and is ignored"));
+    }
+    note_differences(run, notes);
+
+    let working_dir = settings.text("workingDirectory").map(in_first_fork);
+    let environment = settings.entries("environmentVariables").iter();
+    let filters = |name| settings.list(name).into_iter().map(str::to_owned).collect();
+    Ok(TestSettings {
+        jvm_args,
+        environment: environment.map(|entry| (entry.name.clone(), value_or_empty(entry))).collect(),
+        working_dir: run.path(working_dir.unwrap_or_default()),
+        includes,
+        excludes,
+        groups: filters("groups"),
+        excluded_groups: filters("excludedGroups"),
+    })
+}
+
+fn note_differences(run: &Execution, notes: &mut Vec<String>) {
+    let settings = &run.configuration;
+    for name in NOT_APPLIED.iter().filter(|name| settings.text(name).is_some() || !settings.entries(name).is_empty()) {
+        notes.push(format!("Surefire's {name} is not applied"));
+    }
+    if run.plugin_is_older_than(2, 22) && run.artifacts.iter().any(|library| library.group == "org.junit.jupiter") {
+        let version = &run.plugin_version;
+        notes.push(format!("Surefire {version} does not run JUnit 5 tests by itself; use 2.22 or later"));
+    }
+}
+
+fn arg_line(run: &Execution, notes: &mut Vec<String>) -> Vec<String> {
+    let line = PLACEHOLDER.replace_all(run.configuration.text("argLine").unwrap_or_default(), |found: &Captures| {
+        let known = run.user_properties.get(&found[1]).or(run.properties.get(&found[1]));
+        known.cloned().unwrap_or_else(|| found[0].to_owned())
+    });
+    let mut kept: Vec<String> = Vec::new();
+    for argument in arguments::split(&in_first_fork(&line)) {
+        if let Some(unknown) = PLACEHOLDER.find(&argument) {
+            // Left behind, the option would take the next argument for its value.
+            let option = kept.pop_if(|option| takes_separate_value(option)).map(|o| o + " ").unwrap_or_default();
+            notes.push(format!("dropped {option}{argument} from argLine, since {} has no value", unknown.as_str()));
+        } else if argument.starts_with("-agentlib:jdwp") || argument.starts_with("-Xrunjdwp") {
+            notes.push(format!("dropped {argument} from argLine, since tests must not wait for a debugger"));
+        } else if !is_jacoco_agent(&argument) {
+            kept.push(argument);
+        }
+    }
+    kept
+}
+
+fn takes_separate_value(option: &str) -> bool {
+    let is_long = (option.starts_with("--add-") || option.ends_with("-path")) && !option.contains('=');
+    is_long || ["--patch-module", "--limit-modules", "-p", "-cp", "-classpath"].contains(&option)
+}
+
+fn is_jacoco_agent(argument: &str) -> bool {
+    let jar = argument.strip_prefix("-javaagent:").and_then(|agent| agent.split('=').next());
+    jar.and_then(|jar| jar.rsplit(['/', '\\']).next()).is_some_and(|name| name.contains("jacoco"))
+}
+
+/// In rising order of precedence.
+fn system_properties(run: &Execution) -> Properties {
+    let settings = &run.configuration;
+    let mut properties = run.platform_properties.clone();
+    for entry in settings.entries("systemProperties") {
+        match entry.text("name") {
+            Some(name) => properties.insert(name.into(), in_first_fork(entry.text("value").unwrap_or_default())),
+            None => properties.insert(entry.name.clone(), value_or_empty(entry)),
+        };
+    }
+    properties.extend(run.file_properties.clone());
+    let variables = settings.entries("systemPropertyVariables").iter();
+    properties.extend(variables.map(|entry| (entry.name.clone(), value_or_empty(entry))));
+    properties.extend(run.user_properties.clone());
+    // Surefire sets properties in a JVM that is already running, where these have no effect.
+    properties.retain(|name, _| !["file.encoding", "java.library.path", "user.dir"].contains(&name.as_str()));
+    properties.insert("basedir".into(), run.path(".").to_string_lossy().into_owned());
+    properties.insert("localRepository".into(), run.local_repository.clone());
+    properties
+}
+
+fn value_or_empty(entry: &Setting) -> String {
+    in_first_fork(entry.value.as_deref().unwrap_or_default())
+}
+
+fn in_first_fork(text: &str) -> String {
+    text.replace("${surefire.forkNumber}", "1").replace("${surefire.threadNumber}", "1")
+}
+
+/// The patterns of `includes` or `excludes`, and of the file that goes with it.
+fn class_patterns(run: &Execution, name: &str) -> Result<Vec<String>> {
+    let mut patterns: Vec<String> = run.configuration.list(name).into_iter().map(str::to_owned).collect();
+    if let Some(file) = run.configuration.text(&format!("{name}File")).map(|file| run.path(file)) {
+        let bytes = std::fs::read(&file).map_err(|cause| Error::io("read Surefire's patterns in", &file, &cause))?;
+        let text = String::from_utf8_lossy(&bytes);
+        patterns.extend(text.lines().map(str::trim).filter(|l| !l.is_empty() && !l.starts_with('#')).map(Into::into));
+    }
+    Ok(patterns)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::json;
+
+    fn expanded(line: &str, properties: &[(&str, &str)]) -> (Vec<String>, Vec<String>) {
+        let mut run = Execution::configured(json!({"argLine": line}));
+        run.properties = properties.iter().map(|(name, value)| (name.to_string(), value.to_string())).collect();
+        let mut notes = Vec::new();
+        (arg_line(&run, &mut notes), notes)
+    }
+
+    #[test]
+    fn known_placeholders_are_expanded_and_others_dropped_with_a_note() {
+        let line = "@{late} @{argLine} --add-opens ${opens} -Dfork=${surefire.forkNumber} ${empty}";
+        let (arguments, notes) = expanded(line, &[("late", "-Xss2m '-Da=b c'"), ("empty", "")]);
+        assert_eq!(arguments, ["-Xss2m", "-Da=b c", "-Dfork=1"]);
+        assert!(notes.len() == 2 && notes[0].contains("@{argLine}") && notes[1].contains("--add-opens ${opens}"));
+    }
+
+    #[test]
+    fn jacoco_goes_and_mockito_stays() {
+        let mockito = "-javaagent:/jacoco-demo/mockito-core-5.14.jar";
+        let line = format!("\"-javaagent:/a b/org.jacoco.agent-0.8.12-runtime.jar=destfile=/t/x.exec\" {mockito}");
+        assert_eq!(expanded(&line, &[]).0, [mockito]);
+    }
+
+    #[test]
+    fn blank_filters_mean_none_and_defaults_follow_the_version() {
+        let mut run = Execution::configured(json!({"groups": " ", "excludedGroups": "slow, a & b,", "includes": [""]}));
+        let tests = settings(&run, &mut Vec::new()).unwrap();
+        assert!(tests.groups.is_empty());
+        assert_eq!(tests.excluded_groups, ["slow", "a & b"]);
+        assert!(tests.runs_class("a.BTests") && !tests.runs_class("a.TestB$Inner"));
+
+        run.plugin_version = "2.12.4".into();
+        assert!(!settings(&run, &mut Vec::new()).unwrap().runs_class("a.BTests"));
+    }
+
+    #[test]
+    fn later_sources_of_system_properties_win() {
+        let mut run = Execution::configured(json!({
+            "systemProperties": [{"name": "a", "value": "old"}, {"name": "b", "value": "old"}],
+            "systemPropertyVariables": {"b": "pom", "c": "pom", "d": null, "file.encoding": "UTF-16"},
+        }));
+        run.user_properties.insert("c".into(), "user".into());
+        let properties = system_properties(&run);
+        assert_eq!(["a", "b", "c", "d"].map(|name| &properties[name]), ["old", "pom", "user", ""]);
+        assert!(!properties.contains_key("file.encoding"));
+    }
+}
