@@ -1,0 +1,68 @@
+//! A model's Jinja chat template, rendered as `transformers` does.
+
+use minijinja::{Environment, ErrorKind, context};
+
+const NAME: &str = "chat template";
+
+pub struct ChatTemplate(Environment<'static>);
+
+impl ChatTemplate {
+    pub fn new(source: String, bos_token: &str, eos_token: &str) -> Result<Self, String> {
+        let mut environment = Environment::new();
+        environment.set_trim_blocks(true);
+        environment.set_lstrip_blocks(true);
+        environment.set_unknown_method_callback(minijinja_contrib::pycompat::unknown_method_callback);
+        environment.add_global("bos_token", bos_token);
+        environment.add_global("eos_token", eos_token);
+        environment.add_function("raise_exception", |message: String| -> Result<String, minijinja::Error> {
+            Err(minijinja::Error::new(ErrorKind::InvalidOperation, message))
+        });
+        environment
+            .add_template_owned(NAME, source)
+            .map_err(|cause| format!("its chat template is invalid: {cause}"))?;
+        let template = Self(environment);
+        template.render("", "Hello")?;
+        Ok(template)
+    }
+
+    /// The text up to where the assistant's reply begins.
+    pub fn render(&self, system: &str, user: &str) -> Result<String, String> {
+        let message = |role: &str, content: &str| context! { role, content };
+        let render = |messages: &[minijinja::Value]| {
+            self.0.get_template(NAME)?.render(context! { messages, add_generation_prompt => true })
+        };
+        let rendered = if system.is_empty() {
+            render(&[message("user", user)])
+        } else {
+            // Some templates refuse a system turn.
+            render(&[message("system", system), message("user", user)])
+                .or_else(|_| render(&[message("user", &format!("{system}\n\n{user}"))]))
+        };
+        rendered.map_err(|cause| format!("its chat template fails: {cause}"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn blocks_are_trimmed_and_python_methods_work() {
+        let source = "{% for m in messages %}\n  {% if m.role == 'user' %}\n{{ bos_token + m['content'].strip() }}\n  {% endif %}\n{% endfor %}";
+        let template = ChatTemplate::new(source.into(), "<s>", "</s>").unwrap();
+        assert_eq!(template.render("", " a < b ").unwrap(), "<s>a < b\n");
+    }
+
+    #[test]
+    fn a_refused_system_turn_joins_the_users() {
+        let source =
+            "{% if messages[0].role == 'system' %}{{ raise_exception('no') }}{% endif %}{{ messages[0].content }}";
+        assert_eq!(ChatTemplate::new(source.into(), "", "").unwrap().render("Rules", "Task").unwrap(), "Rules\n\nTask");
+    }
+
+    #[test]
+    fn a_broken_template_is_refused_at_once() {
+        assert!(ChatTemplate::new("{% for".into(), "", "").is_err_and(|error| error.contains("invalid")));
+        assert!(ChatTemplate::new("{{ nothing() }}".into(), "", "").is_err_and(|error| error.contains("fails")));
+    }
+}
