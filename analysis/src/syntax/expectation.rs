@@ -1,0 +1,129 @@
+//! Telling an exceptional behaviour test (EBT) from any other, by the way it expects its exception.
+
+use super::names::{call_chain, is_static_call};
+use super::tree::Node;
+
+/// The four patterns, in the order in which they are tried.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Pattern {
+    /// `@Test(expected = X.class)`
+    ExpectedAttribute,
+    /// `assertThrows(X.class, ...)`, or AssertJ's `assertThatThrownBy` and its kin
+    AssertThrows,
+    /// `thrown.expect(X.class)`
+    ExpectedRule,
+    /// `try { ...; fail(); } catch (X e) { ... }`
+    TryFail,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Expectation {
+    pub pattern: Pattern,
+    /// As written; the first alternative of a multi-catch. `None` if the test does not spell it out.
+    pub exception: Option<String>,
+}
+
+/// A pattern's match, which may or may not name the exception.
+type Match = Option<Option<String>>;
+
+pub fn expectation(method: Node) -> Option<Expectation> {
+    let found = |pattern, matched: Match| matched.map(|exception| Expectation { pattern, exception });
+    let body = method.field("body")?;
+    let calls = || body.descendants().filter(|node| node.kind() == "method_invocation");
+    found(Pattern::ExpectedAttribute, expected_attribute(method))
+        .or_else(|| found(Pattern::AssertThrows, calls().find_map(assert_throws)))
+        .or_else(|| found(Pattern::ExpectedRule, calls().filter_map(expected_rule).min_by_key(Option::is_none)))
+        .or_else(|| found(Pattern::TryFail, body.descendants().find_map(try_fail_in)))
+}
+
+fn class_literal(node: Node) -> Option<String> {
+    (node.kind() == "class_literal").then(|| node.parts().first().map(|named| named.compact_text()))?
+}
+
+fn class_argument(call: Node) -> Option<String> {
+    call.arguments().into_iter().find_map(class_literal)
+}
+
+fn expected_attribute(method: Node) -> Match {
+    let test = method.annotations().into_iter().find(|annotation| annotation.simple_name() == "Test")?;
+    let is_expected = |key: Node| matches!(key.text(), "expected" | "expectedExceptions");
+    let pair = test.arguments().into_iter().find(|pair| pair.field("key").is_some_and(is_expected))?;
+    let exception = pair.descendants().find_map(class_literal)?;
+    // The attribute's default value.
+    (exception != "None" && !exception.ends_with("Test.None")).then_some(Some(exception))
+}
+
+/// `outermost` ends a chain such as `assertThatThrownBy(...).isInstanceOf(X.class)`.
+fn assert_throws(outermost: Node) -> Match {
+    let mut chain: Vec<Node> = call_chain(outermost).collect();
+    let first = chain.pop()?;
+    // What follows `cause()` describes another exception.
+    let about_thrown = chain.iter().rev().take_while(|call| !call.name().to_lowercase().ends_with("cause"));
+    let mut type_checks =
+        about_thrown.filter(|call| call.name().starts_with("is") && call.name().contains("InstanceOf"));
+    let checked = type_checks.find(|call| !call.name().starts_with("isNot")).and_then(|call| class_argument(*call));
+    match first.name() {
+        "assertThrows"
+        | "assertThrowsExactly"
+        | "expectThrows"
+        | "assertThatExceptionOfType"
+        | "thenExceptionOfType"
+        | "catchThrowableOfType" => Some(class_argument(first)),
+        "assertThatThrownBy" | "thenThrownBy" | "catchThrowable" | "catchException" => Some(checked),
+        "assertThatCode" | "thenCode" => checked.map(Some),
+        "assertThatNoException" | "thenNoException" => None,
+        name => {
+            let exception = name.strip_prefix("assertThat").or(name.strip_prefix("then"))?;
+            let is_shortcut = exception.ends_with("Exception") && first.arguments().is_empty() && is_static_call(first);
+            is_shortcut.then(|| Some(exception.to_owned()))
+        }
+    }
+}
+
+fn expected_rule(call: Node) -> Match {
+    let [argument] = call.arguments()[..] else { return None };
+    call.field("object")?;
+    match call.name() {
+        "expect" if matches!(argument.name(), "instanceOf" | "isA") => class_argument(argument).map(Some),
+        "expect" => class_literal(argument).map(Some),
+        "expectMessage" | "expectCause" => Some(None),
+        _ => None,
+    }
+}
+
+/// Looks at the statements directly in `block`.
+fn try_fail_in(block: Node) -> Match {
+    let statements = block.parts();
+    statements.iter().enumerate().find_map(|(at, statement)| {
+        if !matches!(statement.kind(), "try_statement" | "try_with_resources_statement") {
+            return None;
+        }
+        let attempt = statement.field("body")?.parts();
+        let acts_before = usize::from(statement.field("resources").is_none());
+        let fails_inside = attempt.iter().skip(acts_before).any(|inner| fails(*inner));
+        let fails_after = statements.get(at + 1).is_some_and(|next| fails(*next));
+        let is_expected = |catch: &Node| {
+            let handler = catch.field("body").map(Node::parts).unwrap_or_default();
+            let leaves = handler.iter().any(|s| matches!(s.kind(), "return_statement" | "continue_statement"));
+            let passes = !handler.iter().any(|inner| fails(*inner) || inner.kind() == "throw_statement");
+            passes && (fails_inside || (fails_after && leaves))
+        };
+        let catch = statement.parts().into_iter().filter(|part| part.kind() == "catch_clause").find(is_expected)?;
+        let types = catch.part("catch_formal_parameter")?.part("catch_type")?.parts();
+        Some(types.first().map(|first| first.compact_text()))
+    })
+}
+
+fn fails(statement: Node) -> bool {
+    let Some(&expression) = statement.parts().first() else { return false };
+    match (statement.kind(), expression.kind()) {
+        ("expression_statement", "method_invocation") => {
+            matches!(expression.name(), "fail" | "failBecauseExceptionWasNotThrown" | "shouldHaveThrown")
+                && is_static_call(expression)
+        }
+        ("throw_statement", "object_creation_expression") => {
+            expression.field("type").is_some_and(|thrown| thrown.text().contains("Assertion"))
+        }
+        _ => false,
+    }
+}

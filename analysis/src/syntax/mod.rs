@@ -1,0 +1,27 @@
+//! The syntax of test files: what their tests are, and how to add one. Takes data and returns data.
+//!
+//! Names are taken as written; nothing here resolves a type. Edits only insert, so every existing byte is kept.
+
+mod edit;
+mod expectation;
+mod file;
+mod imports;
+mod layout;
+mod members;
+mod method;
+mod names;
+mod scope;
+mod source;
+mod statements;
+mod tree;
+
+pub use edit::Edited;
+pub use expectation::{Expectation, Pattern};
+pub use file::{Framework, TestFile};
+pub use imports::Import;
+pub use members::{Member, MemberKind};
+pub use method::{TestMethod, parse_test_method};
+pub use names::{FreeNames, free_names};
+pub use source::SourceText;
+pub use statements::{Statement, parse_statements};
+pub use tree::{MAX_NESTING, MAX_SOURCE_BYTES};
