@@ -49,6 +49,4 @@ pub struct Observation {
 #[derive(Debug, Clone, Default)]
 pub struct Baseline {
     pub observations: Vec<Observation>,
-    /// Tests and classes that failed, each with what went wrong.
-    pub failures: Vec<(TestId, String)>,
 }

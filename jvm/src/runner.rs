@@ -82,7 +82,6 @@ pub enum Ending {
     /// The JVM exited or missed the deadline, during `running` if a test had begun.
     Died {
         running: Option<TestId>,
-        timed_out: bool,
         detail: String,
     },
 }
@@ -143,8 +142,7 @@ impl Runner {
                     (_, Some(status)) => format!("the JVM ended ({status}) {}", last_lines(&finished.output, 2)),
                     (_, None) => "the JVM stopped answering".to_owned(),
                 };
-                let timed_out = silence == Silence::TimedOut;
-                run.ending = Ending::Died { running, timed_out, detail: detail.trim_end().to_owned() };
+                run.ending = Ending::Died { running, detail: detail.trim_end().to_owned() };
             }
         }
         Ok(run)

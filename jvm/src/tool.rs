@@ -74,6 +74,11 @@ impl Tool {
         Self { helper, channel: None }
     }
 
+    /// Ends the JVM until it is needed again.
+    pub fn rest(&mut self) {
+        self.channel = None;
+    }
+
     pub fn index(&mut self, module: &Module, sources: &[PathBuf]) -> Result<Index> {
         // The module's own classes come last: they supply what other languages and processors add.
         let classpath: Vec<&PathBuf> = module.compile_classpath.iter().chain([&module.classes]).collect();

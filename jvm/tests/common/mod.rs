@@ -1,0 +1,65 @@
+//! One main class, compiled and probed, with JUnit 4 beside it.
+
+use std::path::PathBuf;
+use std::process::Command;
+use std::time::Duration;
+use throwline_core::index::Index;
+use throwline_jvm::testing::{helper, jdk, with_tool};
+use throwline_jvm::{Check, ClassRun, JUnit, Launch, Probes, RunRequest, Runner, Selection};
+use throwline_project::{Artifact, Module, TestSettings, fetch_artifacts};
+
+pub struct Probed {
+    pub index: Index,
+    pub probes: Probes,
+    module: Module,
+    runner: Runner,
+    dir: tempfile::TempDir,
+}
+
+impl Probed {
+    pub fn new(class: &str, source: &str, javac_options: &[&str]) -> Self {
+        let dir = tempfile::Builder::new().prefix("a b#").tempdir().unwrap();
+        let file = dir.path().join(format!("{class}.java"));
+        std::fs::write(&file, source).unwrap();
+        let classes = dir.path().join("classes");
+        let javac =
+            Command::new(jdk().tool("javac")).args(javac_options).arg("-d").args([&classes, &file]).output().unwrap();
+        assert!(javac.status.success(), "{}", String::from_utf8_lossy(&javac.stderr));
+
+        let jars = fetch_artifacts(&["junit:junit:4.13.2", "org.hamcrest:hamcrest-core:1.3"], None).unwrap();
+        let junit =
+            Artifact { group: "junit".into(), name: "junit".into(), version: "4.13.2".into(), file: jars[0].clone() };
+        let module = Module {
+            jdk: jdk(),
+            encoding: "UTF-8".into(),
+            test_classes: dir.path().join("test-classes"),
+            classes,
+            test_classpath: jars,
+            test_artifacts: vec![junit],
+            tests: TestSettings { jvm_args: vec!["-ea".into()], ..TestSettings::default() },
+            ..Module::default()
+        };
+        let index = with_tool(|tool| tool.index(&module, &[file])).unwrap();
+        let probes = with_tool(|tool| tool.probe(&index, &module.classes, &dir.path().join("probed"))).unwrap();
+        let runner = Runner::new(Launch {
+            helper: helper(),
+            junit: JUnit::of(&module, dir.path()).unwrap().unwrap(),
+            module: module.clone(),
+            classes: Vec::new(),
+            working_dir: dir.path().to_owned(),
+            frugal: true,
+        });
+        Self { index, probes, module, runner, dir }
+    }
+
+    /// Runs the method `check` of a class with these members, watching the first throw.
+    pub fn run(&mut self, members: &str, check: Option<Check>, limit: Duration) -> ClassRun {
+        let out: PathBuf = self.dir.path().join("candidate");
+        let source = format!("import org.junit.*; import static org.junit.Assert.*; public class T {{ {members} }}");
+        let errors = with_tool(|tool| tool.compile_test(&self.module, "T", &source, check, &out)).unwrap();
+        assert_eq!(errors, []);
+        let selection = Selection::Method { name: "check", target: self.index.throw_ids().next() };
+        let fresh_classes = [out, self.probes.classes.clone()];
+        self.runner.run(&RunRequest { class: "T", selection, fresh_classes: &fresh_classes, limit }).unwrap()
+    }
+}
