@@ -3,11 +3,16 @@
 //! Internal to throwline: no stable API.
 
 pub mod baseline;
+pub mod body;
 pub mod completer;
 pub mod error;
 pub mod guard;
 pub mod index;
+pub mod java;
 pub mod progress;
+pub mod report;
+pub mod term;
 pub mod trace;
+pub mod verdict;
 
 pub use error::{Error, Result};

@@ -1,1 +1,14 @@
-//! From a throw's context to a prompt, and from a reply to a test method. Internal to throwline: no stable API.
+//! From a throw's context to a prompt, and from a reply to a test method.
+//!
+//! Internal to throwline: no stable API.
+
+mod budget;
+mod context;
+mod frame;
+pub mod reply;
+mod template;
+
+pub use budget::{Budget, Prompt, build};
+pub use context::{Context, Excerpt, Member};
+pub use frame::{Assertion, TestFrame};
+pub use template::Template;

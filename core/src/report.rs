@@ -1,0 +1,173 @@
+//! The document that `scan`, `explain`, `generate` and `sweep` print. Its JSON is a contract:
+//! fields are added, never renamed or removed.
+
+use crate::trace::TraceOrigin;
+use serde::Serialize;
+
+pub const SCHEMA: u32 = 1;
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Report {
+    pub schema: u32,
+    pub summary: Summary,
+    pub throws: Vec<Entry>,
+    /// True if some code could not be analysed or measured; `warnings` says which.
+    pub partial: bool,
+    pub warnings: Vec<String>,
+    /// Present when a model was asked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<ModelRun>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+pub struct Summary {
+    pub total: usize,
+    pub covered: usize,
+    pub generated: usize,
+    pub unreachable: usize,
+    pub missed: usize,
+    pub uncovered: usize,
+    pub ignored: usize,
+    pub unmeasured: usize,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Covered,
+    Uncovered,
+    Generated,
+    Unreachable,
+    Missed,
+    Ignored,
+    Unmeasured,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Generator {
+    Model,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Entry {
+    pub file: String,
+    pub line: u32,
+    pub exception: String,
+    pub method: String,
+    pub public: bool,
+    /// The method whose inputs `guard` speaks of.
+    pub entry: String,
+    pub guard: String,
+    /// Whether the throw fires exactly when `guard` holds, and not merely only then.
+    pub guard_exact: bool,
+    pub status: Status,
+    pub generator: Option<Generator>,
+    pub reason: Option<String>,
+    pub test: Option<GeneratedTest>,
+    /// Some of the existing tests that fire the throw, as `Class#method`.
+    pub covered_by: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub samples: Option<Samples>,
+    #[serde(flatten)]
+    pub explanation: Option<Explanation>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct GeneratedTest {
+    pub file: String,
+    pub class: String,
+    pub name: String,
+    pub source: String,
+    /// The import statements that the file gains with this test.
+    pub imports: Vec<String>,
+    /// Whether the test is in `file` on disk.
+    pub written: bool,
+}
+
+/// How far the model's replies got as written, with nothing but imports added.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+pub struct Samples {
+    pub total: usize,
+    pub compilable: usize,
+    /// They compiled and passed.
+    pub runnable: usize,
+    /// They passed on the very exception that the target threw.
+    pub verified: usize,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct ModelRun {
+    pub name: String,
+    pub seed: u64,
+    pub samples: Samples,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Explanation {
+    /// From the entry to the throw.
+    pub trace: Vec<TraceFrame>,
+    pub trace_origin: TraceOrigin,
+    /// Best first.
+    pub relevant_tests: Vec<RelevantTest>,
+    /// The test file that a new test would go to. This and `prompt` are null if no test can be tried.
+    pub destination: Option<String>,
+    pub prompt: Option<String>,
+    pub prompt_tokens: Option<usize>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct TraceFrame {
+    pub method: String,
+    pub file: String,
+    pub line: u32,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct RelevantTest {
+    pub file: String,
+    pub class: String,
+    pub name: String,
+    pub line: u32,
+}
+
+impl Report {
+    pub fn new(throws: Vec<Entry>, partial: bool, warnings: Vec<String>) -> Self {
+        Self { schema: SCHEMA, summary: Summary::of(&throws), throws, partial, warnings, model: None }
+    }
+}
+
+impl Summary {
+    pub fn of<'a>(entries: impl IntoIterator<Item = &'a Entry>) -> Self {
+        let mut summary = Self::default();
+        for entry in entries {
+            summary.total += 1;
+            *match entry.status {
+                Status::Covered => &mut summary.covered,
+                Status::Uncovered => &mut summary.uncovered,
+                Status::Generated => &mut summary.generated,
+                Status::Unreachable => &mut summary.unreachable,
+                Status::Missed => &mut summary.missed,
+                Status::Ignored => &mut summary.ignored,
+                Status::Unmeasured => &mut summary.unmeasured,
+            } += 1;
+        }
+        summary
+    }
+
+    /// The throws that a test fires. ThrowCov is this over `total`.
+    pub fn fired(&self) -> usize {
+        self.covered + self.generated
+    }
+}
+
+impl std::iter::Sum for Samples {
+    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
+        parts.fold(Self::default(), |sum, part| Self {
+            total: sum.total + part.total,
+            compilable: sum.compilable + part.compilable,
+            runnable: sum.runnable + part.runnable,
+            verified: sum.verified + part.verified,
+        })
+    }
+}

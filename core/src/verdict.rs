@@ -1,0 +1,63 @@
+//! What the JVM decided about a candidate test.
+
+use std::fmt;
+
+/// Ordered by how near the candidate came, so the greatest is the best reason to give for a miss.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Verdict {
+    /// The reply held no statement, or ran out of tokens before its first one ended.
+    NoCode { out_of_tokens: bool },
+    /// It makes a call that no generated test should make, and was not run.
+    Refused { call: String },
+    /// Each error has its line in the test method, starting at 1.
+    CompileError { errors: Vec<(u32, String)> },
+    /// It was skipped, aborted by an assumption, or not found by JUnit.
+    NotRun { detail: String },
+    /// It ended the JVM or missed the deadline.
+    Died { detail: String },
+    /// It failed, and the target did not fire.
+    Failed { detail: String },
+    /// It passed, but on an exception from somewhere else.
+    OtherThrow,
+    /// The target fired, but its exception was swallowed, wrapped or thrown outside the check.
+    Unchecked { passed: bool },
+    /// It passed in the warm JVM, but not in a fresh one or not with the rest of its class.
+    Unconfirmed { detail: String },
+    /// It passed, and its check received the very exception that the target threw.
+    Verified,
+}
+
+impl Verdict {
+    pub fn compiled(&self) -> bool {
+        !matches!(self, Self::NoCode { .. } | Self::Refused { .. } | Self::CompileError { .. })
+    }
+
+    pub fn passed(&self) -> bool {
+        matches!(self, Self::OtherThrow | Self::Unchecked { passed: true } | Self::Unconfirmed { .. } | Self::Verified)
+    }
+
+    pub fn fired(&self) -> bool {
+        matches!(self, Self::Unchecked { .. } | Self::Unconfirmed { .. } | Self::Verified)
+    }
+}
+
+/// Completes the sentence "The candidate ...".
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NoCode { out_of_tokens: true } => write!(f, "ran out of reply tokens before a statement ended"),
+            Self::NoCode { out_of_tokens: false } => write!(f, "held no Java statement"),
+            Self::Refused { call } => write!(f, "was not run, because it uses {call}"),
+            Self::CompileError { errors } => {
+                write!(f, "did not compile: {}", errors.first().map_or("", |(_, message)| message))
+            }
+            Self::NotRun { detail } => write!(f, "did not run: {detail}"),
+            Self::Died { detail } => write!(f, "did not finish: {detail}"),
+            Self::Failed { detail } => write!(f, "did not reach the throw: {detail}"),
+            Self::OtherThrow => write!(f, "passed, but on an exception from another statement"),
+            Self::Unchecked { .. } => write!(f, "fired the throw, but its exception did not reach the assertion"),
+            Self::Unconfirmed { detail } => write!(f, "passed once, but {detail}"),
+            Self::Verified => write!(f, "was verified"),
+        }
+    }
+}

@@ -1,0 +1,189 @@
+//! Fits a context into a token budget, dropping what helps least first. The method under test,
+//! the throw and the guard are never dropped.
+
+use crate::context::Context;
+use crate::template::{Template, Variables};
+use throwline_core::Result;
+use throwline_core::completer::{Chat, ChatFormat};
+
+const SYSTEM: &str = "You are an expert Java programmer who writes short JUnit tests.";
+
+#[derive(Debug, Clone, Copy)]
+pub struct Budget {
+    pub prompt_tokens: usize,
+    /// Kept free in the model's window.
+    pub reply_tokens: usize,
+}
+
+#[derive(Debug, Clone)]
+pub struct Prompt {
+    pub chat: Chat,
+    pub tokens: usize,
+    /// False if even the barest prompt leaves the model's window no room for a reply.
+    pub fits_window: bool,
+}
+
+/// Each cut includes those before it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Cut {
+    Nothing,
+    UnusedMembers,
+    Imports,
+    LinesAfterTheMark,
+    DistantLines,
+    Constructors,
+    MiddleFrames,
+    Members,
+    Example,
+    AllButTheMark,
+}
+
+const CUTS: [Cut; 9] = [
+    Cut::UnusedMembers,
+    Cut::Imports,
+    Cut::LinesAfterTheMark,
+    Cut::DistantLines,
+    Cut::Constructors,
+    Cut::MiddleFrames,
+    Cut::Members,
+    Cut::Example,
+    Cut::AllButTheMark,
+];
+
+/// The fullest prompt within the budget, or the barest one if none is.
+pub fn build(context: &Context, template: &Template, format: &dyn ChatFormat, budget: Budget) -> Result<Prompt> {
+    let window = format.context_tokens().saturating_sub(budget.reply_tokens);
+    let render = |cut: Cut| -> Result<Prompt> {
+        let chat = Chat {
+            system: SYSTEM.to_owned(),
+            user: template.render(&variables(context, cut))?,
+            reply_start: format!("```java\n{}{}", context.frame.opening(), context.frame.body_indent()),
+        };
+        let tokens = format.count_tokens(&chat)?;
+        Ok(Prompt { chat, tokens, fits_window: tokens <= window })
+    };
+    let mut prompt = render(Cut::Nothing)?;
+    for cut in CUTS {
+        if prompt.tokens <= budget.prompt_tokens.min(window) {
+            break;
+        }
+        prompt = render(cut)?;
+    }
+    Ok(prompt)
+}
+
+fn variables(context: &Context, cut: Cut) -> Variables<'_> {
+    let before = match cut {
+        Cut::AllButTheMark => 1,
+        _ if cut >= Cut::DistantLines => 6,
+        _ => usize::MAX,
+    };
+    let after = if cut >= Cut::LinesAfterTheMark { 1 } else { usize::MAX };
+    let last = context.trace.len().saturating_sub(1);
+    let mut frames = (context.trace.iter().enumerate())
+        .filter(|(position, _)| cut < Cut::MiddleFrames || *position == 0 || *position == last)
+        .map(|(position, frame)| {
+            frame.render(if position == last { "the throw" } else { "leads to the throw" }, before, after)
+        });
+    let members =
+        context.members.iter().filter(|member| cut < if member.is_needed { Cut::Members } else { Cut::UnusedMembers });
+    Variables {
+        class: &context.class,
+        method: &context.method,
+        exception: &context.frame.exception,
+        guard: &context.guard,
+        source: frames.next().unwrap_or_default(),
+        callees: frames.collect(),
+        example: context.example.as_deref().filter(|_| cut < Cut::Example),
+        constructors: if cut < Cut::Constructors { &context.constructors } else { &[] },
+        test_class: &context.test_class,
+        test_name: &context.frame.name,
+        imports: if cut < Cut::Imports { &context.imports } else { &[] },
+        members: members.map(|member| member.source.as_str()).collect(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Assertion, Excerpt, Member, TestFrame};
+
+    /// A token is a word.
+    struct Words(usize);
+
+    impl ChatFormat for Words {
+        fn render(&self, chat: &Chat) -> Result<String> {
+            Ok(format!("{}\n{}\n{}", chat.system, chat.user, chat.reply_start))
+        }
+        fn count_tokens(&self, chat: &Chat) -> Result<usize> {
+            Ok(self.render(chat)?.split_whitespace().count())
+        }
+        fn context_tokens(&self) -> usize {
+            self.0
+        }
+    }
+
+    fn context() -> Context {
+        let filler = "    filler();\n".repeat(9);
+        Context {
+            class: "Parser".into(),
+            method: "parse".into(),
+            guard: "text.isEmpty()".into(),
+            trace: vec![
+                Excerpt::new("int parse(String text) {\n    return middle(text);\n}", 1),
+                Excerpt::new("int middle(String s) {\n    return check(s);\n}", 1),
+                Excerpt::new(
+                    &format!(
+                        "int check(String s) {{\n    distant();\n{filler}    throw new Bad();\n{filler}    later();\n}}"
+                    ),
+                    11,
+                ),
+            ],
+            example: Some("void example() {}".into()),
+            constructors: vec!["new Parser(int size)".into()],
+            test_class: "ParserTest".into(),
+            imports: vec!["import a.Imported;".into()],
+            members: vec![
+                Member { source: "Parser needed;".into(), is_needed: true },
+                Member { source: "void unused() {}".into(), is_needed: false },
+            ],
+            frame: TestFrame {
+                name: "n".into(),
+                exception: "Bad".into(),
+                assertion: Assertion::AssertThrows,
+                is_public: false,
+            },
+        }
+    }
+
+    fn prompt(prompt_tokens: usize, window: usize) -> Prompt {
+        build(&context(), &Template::built_in().unwrap(), &Words(window), Budget { prompt_tokens, reply_tokens: 20 })
+            .unwrap()
+    }
+
+    #[test]
+    fn parts_go_in_order_of_use_and_the_target_and_guard_never_do() {
+        let parts = ["unused", "Imported", "later", "distant", "int size", "int middle", "needed", "example"];
+        let mut dropped: Vec<&str> = Vec::new();
+        let barest = prompt(0, 10_000).tokens;
+        for budget in (0..=prompt(10_000, 10_000).tokens).rev() {
+            let Prompt { chat, tokens, .. } = prompt(budget, 10_000);
+            assert!(tokens <= budget.max(barest));
+            for kept in ["int parse(String text)", "throw new Bad(); // <- the throw", "text.isEmpty()"] {
+                assert!(chat.user.contains(kept), "{kept} is missing from {}", chat.user);
+            }
+            let missing: Vec<_> =
+                parts.iter().filter(|part| !chat.user.contains(*part) && !dropped.contains(part)).collect();
+            dropped.extend(missing.into_iter().rev());
+        }
+        assert_eq!(dropped, parts);
+    }
+
+    #[test]
+    fn a_small_window_overrules_the_budget() {
+        let barest = prompt(0, 10_000).tokens;
+        let tight = prompt(10_000, barest + 20);
+        assert_eq!((tight.tokens, tight.fits_window), (barest, true));
+        assert!(!prompt(10_000, barest + 19).fits_window);
+    }
+}
