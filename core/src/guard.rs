@@ -1,1 +1,73 @@
 //! The condition under which a trace reaches its throw.
+
+use crate::java::Type;
+use crate::term::{Kind, Term};
+use std::fmt;
+
+/// What holds on entry to a trace's first method whenever execution follows the trace to its throw.
+///
+/// It displays as one line of Java.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Guard {
+    condition: Term,
+    is_exact: bool,
+}
+
+impl Guard {
+    /// `is_complete` says that nothing but `condition` can keep execution from the throw.
+    /// A condition of `false` claims a proof that the throw is never reached.
+    pub fn new(condition: Term, is_complete: bool) -> Self {
+        let is_exact = condition.as_boolean() == Some(false) || (is_complete && !condition.is_opaque());
+        Self { condition, is_exact }
+    }
+
+    /// The guard that claims nothing.
+    pub fn unknown() -> Self {
+        Self::new(Term::boolean(true), false)
+    }
+
+    pub fn condition(&self) -> &Term {
+        &self.condition
+    }
+
+    /// Whether the guard is also sufficient: every input that meets it fires the throw.
+    pub fn is_exact(&self) -> bool {
+        self.is_exact
+    }
+
+    /// Whether it is proved that no input follows this trace to the throw. Another trace may.
+    pub fn is_unsatisfiable(&self) -> bool {
+        self.condition.as_boolean() == Some(false)
+    }
+
+    /// The part that speaks of the inputs alone: the guard with each opaque test taken to hold.
+    pub fn on_inputs(&self) -> Term {
+        without_opaque(&self.condition)
+    }
+}
+
+fn without_opaque(condition: &Term) -> Term {
+    let combine = |mut parts: Vec<Term>, kind: fn(Vec<Term>) -> Kind| match parts.len() {
+        0 => Term::boolean(true),
+        1 => parts.remove(0),
+        _ => Term::new(Type::Boolean, kind(parts)),
+    };
+    match condition.kind() {
+        _ if !condition.is_opaque() => condition.clone(),
+        Kind::And(parts) => {
+            combine(parts.iter().flat_map(|part| without_opaque(part).conjuncts().to_vec()).collect(), Kind::And)
+        }
+        Kind::Or(parts) => {
+            let parts: Vec<Term> = parts.iter().map(without_opaque).collect();
+            let always = parts.iter().any(|part| part.as_boolean() == Some(true));
+            if always { Term::boolean(true) } else { combine(parts, Kind::Or) }
+        }
+        _ => Term::boolean(true),
+    }
+}
+
+impl fmt::Display for Guard {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.condition.fmt(formatter)
+    }
+}

@@ -4,7 +4,9 @@
 //! Lines start at 1. Type names are erased and canonical (`java.util.Map.Entry`, `int[]`)
 //! unless a field says that it holds a binary name (`java.util.Map$Entry`).
 
+use crate::body::Body;
 use serde::Deserialize;
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
@@ -24,6 +26,9 @@ pub struct Index {
     pub throws: Vec<ThrowSite>,
     /// Files that could not be analysed in full.
     pub problems: Vec<FileProblem>,
+    /// The constants of each enum whose constants a body names, a library's too.
+    #[serde(default)]
+    pub enums: BTreeMap<String, Vec<String>>,
 }
 
 #[derive(Debug, Clone, Deserialize)]
@@ -114,6 +119,8 @@ pub struct Method {
     pub overrides: Vec<MethodId>,
     /// Calls, `new` expressions and method references whose callee is in this index.
     pub calls: Vec<Call>,
+    /// `None` if the method has no code, or code that does not compile or nests too deeply.
+    pub body: Option<Body>,
 }
 
 #[derive(Debug, Clone, Copy, Deserialize)]

@@ -16,6 +16,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.lang.model.element.Element;
@@ -36,6 +37,7 @@ final class IndexWriter {
     private final Elements elements;
     private final Names names;
     private final Declarations declarations;
+    private final BodyContext.Shared shared;
 
     IndexWriter(Compilation compilation) {
         this.compilation = compilation;
@@ -43,6 +45,7 @@ final class IndexWriter {
         elements = compilation.task().getElements();
         names = new Names(elements, compilation.task().getTypes());
         declarations = new Declarations(trees);
+        shared = new BodyContext.Shared(trees, compilation.task().getTypes(), names, declarations, new TreeMap<>());
     }
 
     JsonObject write() {
@@ -50,10 +53,14 @@ final class IndexWriter {
             compilation.workOn(file);
             declarations.add(file);
         }
-        return Json.object(
+        JsonObject index = Json.object(
                 "types", declarations.types.stream().map(this::type).toList(),
                 "methods", declarations.methods.stream().map(this::method).toList(),
                 "throws", declarations.throwSites.stream().map(this::throwSite).toList());
+        JsonObject enums = new JsonObject();
+        shared.enums().forEach((name, constants) -> enums.add(name, Json.of(constants)));
+        index.add("enums", enums);
+        return index;
     }
 
     private JsonObject type(Declarations.Type type) {
@@ -110,7 +117,8 @@ final class IndexWriter {
                 "start_line", file.startLine(tree),
                 "end_line", file.isGenerated(tree) ? file.startLine(tree) : file.endLine(tree),
                 "overrides", isInitializer ? List.of() : overridden(element, method.owner()),
-                "calls", calls.calls());
+                "calls", calls.calls(),
+                "body", BodyContext.export(shared, method, calls));
     }
 
     private JsonObject parameter(VariableElement parameter) {
