@@ -1,0 +1,120 @@
+//! Where in a frame's body the trace goes on: a call to the next frame, or the throw.
+
+use super::state::State;
+use super::{Executor, Inputs};
+use throwline_core::body::{Call, Dispatch, Form, Node, Statement};
+use throwline_core::index::{Index, MethodId, MethodKind};
+use throwline_core::trace::Trace;
+
+/// javac gives `new` no line of its own, so a frame may show one nearby.
+const NEW_LINE_TOLERANCE: u32 = 3;
+/// Methods that concatenation, for-each and try-with-resources call with no call in the source.
+const CALLED_IMPLICITLY: [&str; 5] = ["toString", "iterator", "hasNext", "next", "close"];
+
+#[derive(Clone)]
+pub struct Goal<'a> {
+    /// The places that are still to be visited. With none at all, the frame says nothing.
+    pub sites: Vec<Node<'a>>,
+    /// The next frame's method, if the sites call it themselves.
+    pub callee: Option<MethodId>,
+    /// Whether the sites are surely how the trace goes on.
+    pub is_certain: bool,
+}
+
+/// A state at a goal.
+pub struct Arrival {
+    pub state: State,
+    /// `None` unless a call that the code shows enters the next frame.
+    pub inputs: Option<Inputs>,
+}
+
+fn call_at(node: Node<'_>) -> Option<&Call> {
+    match node {
+        Node::Expression(expression) => match &expression.form {
+            Form::Call(call) => Some(call),
+            _ => None,
+        },
+        Node::Statement(_) => None,
+    }
+}
+
+fn is_same(first: Node<'_>, second: Node<'_>) -> bool {
+    match (first, second) {
+        (Node::Statement(a), Node::Statement(b)) => std::ptr::eq(a, b),
+        (Node::Expression(a), Node::Expression(b)) => std::ptr::eq(a, b),
+        _ => false,
+    }
+}
+
+impl<'a> Goal<'a> {
+    pub fn of(index: &'a Index, trace: &Trace, position: usize) -> Self {
+        let frame = trace.frames[position];
+        let mut nodes = Vec::new();
+        if let Some(body) = &index.method(frame.method).body {
+            Node::Statement(&body.code).walk(&mut |node| {
+                nodes.push(node);
+                true
+            });
+        }
+        let select =
+            |test: &dyn Fn(Node<'a>) -> bool| nodes.iter().copied().filter(|node| test(*node)).collect::<Vec<_>>();
+        let calls = |test: &dyn Fn(&Call) -> bool| select(&|node| call_at(node).is_some_and(test));
+        let Some(next) = trace.frames.get(position + 1).map(|next| next.method) else {
+            let is_target =
+                |node| matches!(node, Node::Statement(Statement::Throw(throw)) if throw.site == Some(trace.target));
+            return Self { sites: select(&is_target), callee: None, is_certain: true };
+        };
+
+        let method = index.method(next);
+        let enters = |call: &Call| {
+            let is_overridden = |callee| call.dispatch == Dispatch::Virtual && method.overrides.contains(&callee);
+            call.callee.is_some_and(|callee| callee == next || is_overridden(callee))
+        };
+        let references = select(&|node| match node {
+            Node::Expression(expression) => {
+                matches!(&expression.form, Form::Lambda(lambda) if lambda.line == frame.line && lambda.refers_to.is_some())
+            }
+            Node::Statement(_) => false,
+        });
+        let direct = calls(&|call| call.line == frame.line && enters(call));
+        if !direct.is_empty() {
+            return Self { sites: direct, callee: Some(next), is_certain: references.is_empty() };
+        }
+        let is_near = |call: &Call| call.line.abs_diff(frame.line) <= NEW_LINE_TOLERANCE;
+        let nearby = calls(&|call| call.dispatch == Dispatch::New && is_near(call) && enters(call));
+        if !nearby.is_empty() {
+            return Self { sites: nearby, callee: Some(next), is_certain: false };
+        }
+
+        let is_named = !calls(&|call| call.line == frame.line && call.name == method.name).is_empty();
+        let has_no_site = matches!(method.kind, MethodKind::StaticInitializer | MethodKind::InstanceInitializer)
+            || (CALLED_IMPLICITLY.contains(&method.name.as_str()) && !is_named);
+        let on_line = [calls(&|call| call.line == frame.line), references].concat();
+        Self { sites: if has_no_site { Vec::new() } else { on_line }, callee: None, is_certain: false }
+    }
+
+    pub fn is_within(&self, root: Node<'a>) -> bool {
+        let mut found = false;
+        root.walk(&mut |node| {
+            found |= self.sites.iter().any(|site| is_same(*site, node));
+            !found
+        });
+        found
+    }
+}
+
+impl<'a> Executor<'a> {
+    /// Whether `node` is one of the goal's sites. Each is visited once.
+    pub(super) fn visits(&mut self, node: Node<'a>) -> bool {
+        let Some(goal) = &mut self.goal else { return false };
+        let before = goal.sites.len();
+        goal.sites.retain(|site| !is_same(*site, node));
+        goal.sites.len() < before
+    }
+
+    pub(super) fn arrive(&mut self, state: State, inputs: Option<Inputs>) {
+        if !state.is_dead {
+            self.arrivals.push(Arrival { state, inputs });
+        }
+    }
+}

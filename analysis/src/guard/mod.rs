@@ -1,0 +1,35 @@
+//! The guard of a trace: what its entry method's inputs must meet for the throw to fire.
+//!
+//! `execution` finds the condition, `simplify` removes what z3 proves redundant, and `shorten`
+//! what is too long or obscure. Every step may give up precision, and none may exclude an
+//! execution that reaches the throw.
+
+mod arithmetic;
+mod execution;
+mod logic;
+mod shorten;
+mod simplify;
+mod solver;
+
+pub use solver::Z3;
+
+use execution::World;
+use solver::Prover;
+use throwline_core::guard::Guard;
+use throwline_core::index::Index;
+use throwline_core::trace::Trace;
+
+/// On trouble the guard says less, down to `true`.
+pub fn guard_of(index: &Index, trace: &Trace, z3: &mut Z3) -> Guard {
+    // What the project's own classes cannot reach, a test's subclass may.
+    for world in [World::Closed, World::Open] {
+        let Some(reach) = execution::reach(index, trace, world) else { break };
+        let condition = shorten::without_noise(&reach.condition, &reach.later_rounds);
+        let simplified = simplify::simplify(&condition, &mut Prover::new(z3, index));
+        let shown = shorten::readable(&simplified);
+        if shown.as_boolean() != Some(false) || (world == World::Open && reach.is_certain) {
+            return Guard::new(shown.clone(), reach.is_complete && condition == reach.condition && shown == simplified);
+        }
+    }
+    Guard::unknown()
+}
