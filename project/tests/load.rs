@@ -50,7 +50,8 @@ fn the_builds_own_settings_are_reported_and_no_test_runs() {
          <maven.compiler.release>8</maven.compiler.release></properties><dependencies>{JUNIT}</dependencies>"
     );
     let build = "<sourceDirectory>code</sourceDirectory><testSourceDirectory>checks</testSourceDirectory>";
-    let compiler = "<testRelease>11</testRelease><compilerArgs><arg>-Xlint:all</arg><arg>-parameters</arg></compilerArgs>\
+    let compiler = "<testRelease>11</testRelease>\
+        <compilerArgs><arg>-Xlint:all</arg><arg>-parameters</arg></compilerArgs>\
         <annotationProcessorPaths><path><groupId>junit</groupId><artifactId>junit</artifactId><version>4.13.2</version>\
         </path></annotationProcessorPaths>";
     let surefire = "<skipTests>false</skipTests><skip>false</skip><argLine>@{late} ${unset} '-Dq=é b'</argLine>\
@@ -100,7 +101,8 @@ fn the_builds_own_settings_are_reported_and_no_test_runs() {
 fn siblings_come_from_the_reactor() {
     let sibling = |extra: &str| {
         format!(
-            "<dependency><groupId>example</groupId><artifactId>core-api</artifactId><version>1</version>{extra}</dependency>"
+            "<dependency><groupId>example</groupId><artifactId>core-api</artifactId>\
+             <version>1</version>{extra}</dependency>"
         )
     };
     let dependencies =

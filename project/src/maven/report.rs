@@ -8,13 +8,6 @@ use throwline_core::{Error, Result};
 
 pub type Properties = BTreeMap<String, String>;
 
-#[derive(Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Record {
-    Execution(Box<Execution>),
-    Failure(String),
-}
-
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Goal {
@@ -71,15 +64,9 @@ pub struct Setting {
 }
 
 pub fn parse(report: &str) -> Result<Vec<Execution>> {
-    let unreadable = |why: String| {
-        Error::Environment(format!("cannot read the build's settings from Maven ({why}); use Maven 3.6 or later"))
-    };
-    let execution = |line| match serde_json::from_str(line) {
-        Ok(Record::Execution(execution)) => Ok(*execution),
-        Ok(Record::Failure(why)) => Err(unreadable(why)),
-        Err(why) => Err(unreadable(why.to_string())),
-    };
-    report.lines().map(execution).collect()
+    report.lines().map(serde_json::from_str).collect::<serde_json::Result<_>>().map_err(|why| {
+        Error::Environment(format!("cannot read the build's settings from Maven ({why}); use Maven 3.6 to 4.0"))
+    })
 }
 
 impl Execution {

@@ -97,7 +97,7 @@ fn extension(maven: &Maven) -> Result<PathBuf> {
             return Ok(());
         }
         Err(Error::Environment(format!(
-            "cannot compile throwline's extension for {} in {}; use Maven 3.6 or later:\n{}",
+            "cannot compile throwline's extension for {} in {}; use Maven 3.6 to 4.0:\n{}",
             maven.version,
             maven.home.display(),
             process::last_lines(&finished.output, 10)

@@ -6,7 +6,6 @@ import java.nio.file.Files;
 import java.nio.file.Paths;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import javax.inject.Inject;
@@ -14,7 +13,10 @@ import javax.inject.Named;
 import javax.inject.Singleton;
 import org.apache.maven.eventspy.AbstractEventSpy;
 import org.apache.maven.execution.ExecutionEvent;
+import org.apache.maven.execution.MojoExecutionEvent;
+import org.apache.maven.execution.MojoExecutionListener;
 import org.apache.maven.plugin.MojoExecution;
+import org.apache.maven.plugin.MojoExecutionException;
 import org.codehaus.plexus.PlexusContainer;
 import org.codehaus.plexus.util.xml.Xpp3Dom;
 
@@ -24,37 +26,51 @@ import org.codehaus.plexus.util.xml.Xpp3Dom;
  */
 @Named
 @Singleton
-public final class BuildSpy extends AbstractEventSpy {
+public final class BuildSpy extends AbstractEventSpy implements MojoExecutionListener {
     private final PlexusContainer container;
+    /** The configuration of the mojo that this thread is starting, as the build wrote it. */
+    private final ThreadLocal<Xpp3Dom> written = new ThreadLocal<>();
 
     @Inject
     public BuildSpy(PlexusContainer container) {
         this.container = container;
     }
 
+    /** Called before a mojo is configured, while its configuration can still be changed. */
     @Override
-    public void onEvent(Object any) throws IOException {
-        if (!(any instanceof ExecutionEvent) || ((ExecutionEvent) any).getType() != ExecutionEvent.Type.MojoStarted) {
-            return;
-        }
-        ExecutionEvent event = (ExecutionEvent) any;
-        MojoExecution mojo = event.getMojoExecution();
-        String goal = mojo.getArtifactId() + ":" + mojo.getGoal();
-        boolean isSurefire = goal.equals("maven-surefire-plugin:test");
-        try {
-            if (isSurefire || goal.matches("maven-compiler-plugin:(compile|testCompile)")) {
-                report(event, Collections.singletonMap("execution", new Execution(event, container).describe()));
-            }
-        } catch (Exception | LinkageError failure) {
-            // Maven only logs what a spy throws, and the model would silently lack this execution.
-            report(event, Collections.singletonMap("failure", goal + ": " + failure));
-        } finally {
+    public void onEvent(Object any) {
+        if (any instanceof ExecutionEvent && ((ExecutionEvent) any).getType() == ExecutionEvent.Type.MojoStarted) {
+            MojoExecution mojo = ((ExecutionEvent) any).getMojoExecution();
+            written.set(mojo.getConfiguration());
             // Not -DskipTests: a pom can override that, and it switches profiles on and off.
             switchOn(mojo, "skipTests");
-            if (isSurefire) {
+            if (goal(mojo).equals("maven-surefire-plugin:test")) {
                 switchOn(mojo, "skip");
             }
         }
+    }
+
+    /** Called inside the mojo's scope, outside which Maven 4 does not tell the toolchain. */
+    @Override
+    public void beforeMojoExecution(MojoExecutionEvent event) throws MojoExecutionException {
+        String goal = goal(event.getExecution());
+        if (goal.matches("maven-compiler-plugin:(compile|testCompile)|maven-surefire-plugin:test")) {
+            try {
+                report(event, new Execution(event, written.get(), container).describe());
+            } catch (Exception | LinkageError failure) {
+                throw new MojoExecutionException("throwline cannot read this goal's settings: " + failure, failure);
+            }
+        }
+    }
+
+    @Override
+    public void afterMojoExecutionSuccess(MojoExecutionEvent event) {}
+
+    @Override
+    public void afterExecutionFailure(MojoExecutionEvent event) {}
+
+    private static String goal(MojoExecution mojo) {
+        return mojo.getArtifactId() + ":" + mojo.getGoal();
     }
 
     private static void switchOn(MojoExecution mojo, String parameter) {
@@ -65,7 +81,7 @@ public final class BuildSpy extends AbstractEventSpy {
         }
     }
 
-    private synchronized void report(ExecutionEvent event, Object record) throws IOException {
+    private synchronized void report(MojoExecutionEvent event, Object record) throws IOException {
         String file = event.getSession().getUserProperties().getProperty("throwline.report");
         byte[] line = (json(record) + "\n").getBytes(StandardCharsets.US_ASCII);
         Files.write(Paths.get(file), line, StandardOpenOption.CREATE, StandardOpenOption.APPEND);

@@ -14,8 +14,8 @@ import java.util.Map;
 import java.util.Properties;
 import org.apache.maven.RepositoryUtils;
 import org.apache.maven.artifact.Artifact;
-import org.apache.maven.execution.ExecutionEvent;
 import org.apache.maven.execution.MavenSession;
+import org.apache.maven.execution.MojoExecutionEvent;
 import org.apache.maven.plugin.MojoExecution;
 import org.apache.maven.plugin.PluginParameterExpressionEvaluator;
 import org.apache.maven.project.MavenProject;
@@ -24,7 +24,9 @@ import org.apache.maven.toolchain.ToolchainManager;
 import org.codehaus.plexus.PlexusContainer;
 import org.codehaus.plexus.component.configurator.expression.ExpressionEvaluationException;
 import org.codehaus.plexus.component.repository.exception.ComponentLookupException;
+import org.codehaus.plexus.util.xml.Xpp3Dom;
 import org.eclipse.aether.RepositorySystem;
+import org.eclipse.aether.artifact.ArtifactTypeRegistry;
 import org.eclipse.aether.artifact.DefaultArtifact;
 import org.eclipse.aether.collection.CollectRequest;
 import org.eclipse.aether.graph.Dependency;
@@ -39,13 +41,13 @@ final class Execution {
     private final PlexusContainer container;
     private final Setting configuration;
 
-    Execution(ExecutionEvent event, PlexusContainer container) throws ExpressionEvaluationException {
+    Execution(MojoExecutionEvent event, Xpp3Dom written, PlexusContainer container)
+            throws ExpressionEvaluationException {
         this.session = event.getSession();
         this.project = event.getProject();
-        this.mojo = event.getMojoExecution();
+        this.mojo = event.getExecution();
         this.container = container;
-        this.configuration =
-                Setting.evaluate(mojo.getConfiguration(), new PluginParameterExpressionEvaluator(session, mojo));
+        this.configuration = Setting.evaluate(written, new PluginParameterExpressionEvaluator(session, mojo));
     }
 
     Map<String, Object> describe() throws Exception {
@@ -114,8 +116,9 @@ final class Execution {
         }
         List<Dependency> managed = new ArrayList<>();
         if (project.getDependencyManagement() != null) {
-            project.getDependencyManagement().getDependencies().forEach(dependency -> managed.add(
-                    RepositoryUtils.toDependency(dependency, session.getRepositorySession().getArtifactTypeRegistry())));
+            ArtifactTypeRegistry types = session.getRepositorySession().getArtifactTypeRegistry();
+            project.getDependencyManagement().getDependencies()
+                    .forEach(dependency -> managed.add(RepositoryUtils.toDependency(dependency, types)));
         }
         CollectRequest request = new CollectRequest().setRepositories(project.getRemoteProjectRepositories());
         paths.forEach(path -> request.addDependency(processor(path, managed)));
@@ -139,12 +142,13 @@ final class Execution {
                 .findFirst()
                 .orElse("");
         List<Exclusion> exclusions = new ArrayList<>();
-        for (Setting excluded : path.child("exclusions").children) {
-            exclusions.add(new Exclusion(excluded.child("groupId").value, excluded.child("artifactId").value, "*", "*"));
+        for (Setting entry : path.child("exclusions").children) {
+            exclusions.add(new Exclusion(entry.child("groupId").value, entry.child("artifactId").value, "*", "*"));
         }
         String classifier = path.child("classifier").valueOr("");
         String version = path.child("version").valueOr(managedVersion);
-        return new Dependency(new DefaultArtifact(group, name, classifier, "jar", version), "runtime", false, exclusions);
+        DefaultArtifact jar = new DefaultArtifact(group, name, classifier, "jar", version);
+        return new Dependency(jar, "runtime", false, exclusions);
     }
 
     /** Surefire's {@code systemPropertiesFile}, which may be missing. */
@@ -162,7 +166,8 @@ final class Execution {
     /** What Surefire hands to the JUnit Platform. */
     private Properties platformProperties() throws IOException {
         Properties properties = new Properties();
-        properties.load(new StringReader(configuration.child("properties").child("configurationParameters").valueOr("")));
+        Setting parameters = configuration.child("properties").child("configurationParameters");
+        properties.load(new StringReader(parameters.valueOr("")));
         return properties;
     }
 }
