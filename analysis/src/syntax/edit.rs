@@ -33,12 +33,12 @@ impl TestFile {
             return Err(self.refusal("the test is not one well-formed Java method; correct it"));
         };
 
-        let suffix = self.free_suffix(node.name());
+        let escape = |java: &str| self.source().escape(java, self.source().text());
+        let suffix = self.free_suffix(&escape(node.name()));
         let name = format!("{}{suffix}", node.name());
         let needs = scope::needs(self, &name, &names::free_references(node), imports);
         let mut changes = needs.qualifiers;
         changes.extend(node.field("name").map(|name| (name.range().end, suffix)));
-        let escape = |java: &str| self.source().escape(java, self.source().text());
         let source = escape(&restyled(parsed, node, method, changes, &self.style));
 
         let (at, opening, closing) = self.place_in(class);

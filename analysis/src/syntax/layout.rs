@@ -94,6 +94,8 @@ pub fn without(source: &str, whole: Range<usize>, mut omitted: Vec<Range<usize>>
             if kept.is_empty() || kept.ends_with(LINE_ENDS) {
                 rest = rest.strip_prefix("\r\n").or(rest.strip_prefix(LINE_ENDS)).unwrap_or(rest);
             }
+        } else if rest.starts_with([')', ',', ';']) {
+            kept.truncate(kept.trim_end_matches(BLANKS).len());
         } else if !kept.is_empty() && !kept.ends_with(|c: char| c.is_whitespace() || c == '(') {
             kept.push(' ');
         }
