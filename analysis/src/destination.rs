@@ -1,0 +1,145 @@
+//! Which test class a new test belongs in.
+
+use crate::suite::{Suite, TestSource, qualified};
+use crate::syntax::{Framework, TestFile};
+use crate::traces::simple_name;
+use std::path::Path;
+use throwline_core::index::Index;
+use throwline_core::trace::Trace;
+use throwline_core::{Error, Result};
+
+/// What the build demands of a test class.
+pub struct Conventions<'a> {
+    pub test_root: &'a Path,
+    pub encoding: &'a str,
+    /// The frameworks that the build runs, the preferred one first.
+    pub frameworks: &'a [Framework],
+    /// Whether the build runs a class, given by binary name.
+    pub runs_class: &'a dyn Fn(&str) -> bool,
+}
+
+#[derive(Clone)]
+pub struct Destination {
+    pub source: TestSource,
+    pub framework: Framework,
+    /// The file does not exist yet.
+    pub is_new: bool,
+}
+
+/// The entry's own test class, else that of a class around it, else the class of a non-EBT in the
+/// same package that calls the entry, else a new class.
+pub fn choose(index: &Index, trace: &Trace, suite: &Suite, conventions: &Conventions) -> Result<Destination> {
+    let owner = index.owner(trace.entry());
+    let nesting: Vec<&str> =
+        std::iter::successors(Some(owner), |inner| inner.enclosing.map(|outer| index.type_decl(outer)))
+            .map(|class| simple_name(&class.name))
+            .collect();
+    let named = nesting
+        .iter()
+        .flat_map(|class| test_names(class))
+        .filter_map(|name| suite.class(&qualified(&owner.package, &name)));
+    let callers =
+        suite.reaching(index, trace).into_iter().filter(|example| example.calls_entry).map(|example| example.run_by);
+    let existing = named
+        .chain(callers.filter(|source| source.file.package() == owner.package))
+        // A test in a base class would also run in subclasses, where nothing has verified it.
+        .filter(|source| !suite.is_extended(source))
+        .find_map(|source| existing(source, suite, conventions).ok());
+    if let Some(destination) = existing {
+        return Ok(destination);
+    }
+
+    let class = nesting.last().copied().unwrap_or_default();
+    let folder = conventions.test_root.join(owner.package.replace('.', "/"));
+    let is_free_and_run = |name: &String| {
+        let class = qualified(&owner.package, name);
+        suite.class(&class).is_none() && (conventions.runs_class)(&class)
+    };
+    let mut names = test_names(class).into_iter().chain(test_names(&format!("{class}Exception")));
+    let name = names.find(is_free_and_run).ok_or_else(|| {
+        Error::Input(format!(
+            "the build's test filter runs no usual name for a test of {class}; name a file with --test-file"
+        ))
+    })?;
+    create(&folder.join(format!("{name}.java")), &owner.package, suite, conventions)
+}
+
+/// A test file that the user named, which need not exist. `test_roots` are the module's.
+pub fn named(
+    path: &Path,
+    test_roots: &[std::path::PathBuf],
+    suite: &Suite,
+    conventions: &Conventions,
+) -> Result<Destination> {
+    if let Some(source) = suite.file(path) {
+        return existing(source, suite, conventions);
+    }
+    let refuse = |problem: &str| Error::Input(format!("{} {problem}", path.display()));
+    let relative = test_roots.iter().find_map(|root| path.strip_prefix(root).ok()).ok_or_else(|| {
+        refuse(&format!(
+            "is not in the test sources of the throw's module; choose a file under {}",
+            conventions.test_root.display()
+        ))
+    })?;
+    let words: Vec<String> =
+        relative.with_extension("").iter().map(|part| part.to_string_lossy().into_owned()).collect();
+    if path.extension().is_none_or(|extension| extension != "java") || !words.iter().all(|word| is_identifier(word)) {
+        return Err(refuse("cannot hold a Java class; use a path such as com/acme/ParserTest.java"));
+    }
+    if !(conventions.runs_class)(&words.join(".")) {
+        return Err(refuse(
+            "would not be run by the build; choose a name that Surefire includes, such as ...Test.java",
+        ));
+    }
+    create(path, &words[..words.len() - 1].join("."), suite, conventions)
+}
+
+fn test_names(class: &str) -> [String; 4] {
+    [format!("{class}Test"), format!("{class}Tests"), format!("Test{class}"), format!("{class}TestCase")]
+}
+
+fn existing(source: &TestSource, suite: &Suite, conventions: &Conventions) -> Result<Destination> {
+    let refuse =
+        |problem: &str| Err(Error::Input(format!("{} {problem}; choose another test file", source.path.display())));
+    if source.file.is_abstract() || !(conventions.runs_class)(&source.class()) {
+        return refuse("is not run by the build");
+    }
+    let declared = suite.lineage(source).find_map(|source| source.file.framework());
+    // With no @Test at all, a class that extends another may be JUnit 3's, where annotations do nothing.
+    let is_plain = source.file.superclass().is_none() && source.file.tests().is_empty();
+    match declared.or(conventions.frameworks.first().copied().filter(|_| is_plain)) {
+        Some(framework) if conventions.frameworks.contains(&framework) => {
+            Ok(Destination { source: source.clone(), framework, is_new: false })
+        }
+        _ => refuse("is not a JUnit 4 or 5 class that the build runs"),
+    }
+}
+
+fn create(path: &Path, package: &str, suite: &Suite, conventions: &Conventions) -> Result<Destination> {
+    let is_run =
+        |source: &&TestSource| source.file.framework().is_some_and(|used| conventions.frameworks.contains(&used));
+    let neighbour = suite.sources().min_by_key(|source| (!is_run(source), source.file.package() != package));
+    let framework = (neighbour.filter(is_run).and_then(|source| source.file.framework()))
+        .or(conventions.frameworks.first().copied())
+        .ok_or_else(|| Error::Environment("the module has no JUnit 4 or 5; add one as a test dependency".into()))?;
+    let public = framework == Framework::JUnit4 || neighbour.is_some_and(|source| prefers_public(&source.file));
+    let name = path.file_stem().unwrap_or_default().to_string_lossy();
+    let file = TestFile::new_class(package, &name, conventions.encoding, neighbour.map(|source| &source.file), public)?;
+    Ok(Destination { source: TestSource { path: path.to_owned(), file }, framework, is_new: true })
+}
+
+/// Whether most tests of a file are declared `public`.
+pub fn prefers_public(file: &TestFile) -> bool {
+    2 * file.tests().iter().filter(|test| test.is_public).count() > file.tests().len()
+}
+
+const RESERVED_WORDS: &str = "_ abstract assert boolean break byte case catch char class const continue default do \
+    double else enum extends false final finally float for goto if implements import instanceof int interface long \
+    native new null package private protected public return short static strictfp super switch synchronized this \
+    throw throws transient true try void volatile while";
+
+pub fn is_identifier(word: &str) -> bool {
+    word.starts_with(|first: char| !first.is_numeric())
+        && word.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '$')
+        && !RESERVED_WORDS.split_whitespace().any(|reserved| reserved == word)
+}

@@ -1,0 +1,186 @@
+//! Reads loosely written test code as a straight line of steps.
+//!
+//! A model wraps the call that matters in `try`, in assertions and in further calls:
+//! `try { assertNull(builder.build().name()); } catch (Exception e) {}`. Here the wrapping is
+//! taken off, so that `builder.build()` alone can go into the assertion.
+
+use tree_sitter::{Node, Parser, Tree};
+
+const PREFIX: &str = "class C { void m() {\n";
+/// Longer code is not read, which also bounds how deeply it can nest.
+const MAX_BYTES: usize = 8 * 1024;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Step {
+    /// The statement, its later lines indented relative to its first.
+    pub source: String,
+    /// An assertion or a print: it sets nothing up.
+    pub is_inert: bool,
+    /// The calls and `new` expressions that can stand alone, outermost first.
+    pub calls: Vec<CallText>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct CallText {
+    /// The method's name, or the simple name of the class.
+    pub name: String,
+    pub source: String,
+}
+
+/// The statements of `code` up to the first that does not parse.
+pub fn steps(code: &str) -> Vec<Step> {
+    let Some(code) = parsable_prefix(code) else { return Vec::new() };
+    let Some((text, tree)) = parse(code) else { return Vec::new() };
+    let mut steps = Vec::new();
+    let opening = tree.root_node().descendant_for_byte_range(PREFIX.len() - 2, PREFIX.len() - 1);
+    if let Some(body) = opening.and_then(|brace| brace.parent()) {
+        flatten(body, &text, &mut steps);
+    }
+    steps
+}
+
+/// The longest run of whole lines that parses as statements.
+pub fn parsable_prefix(code: &str) -> Option<&str> {
+    let mut code = &code[..code.floor_char_boundary(MAX_BYTES)];
+    while parse(code).is_none() {
+        code = code.rsplit_once('\n')?.0;
+    }
+    Some(code)
+}
+
+fn parse(code: &str) -> Option<(String, Tree)> {
+    let mut parser = Parser::new();
+    parser.set_language(&tree_sitter_java_orchard::LANGUAGE.into()).ok()?;
+    let text = format!("{PREFIX}{code}\n}} }}");
+    let tree = parser.parse(&text, None).filter(|tree| !tree.root_node().has_error())?;
+    Some((text, tree))
+}
+
+fn children(node: Node<'_>) -> Vec<Node<'_>> {
+    node.named_children(&mut node.walk()).filter(|child| !child.is_extra()).collect()
+}
+
+fn flatten(statement: Node, text: &str, steps: &mut Vec<Step>) {
+    let inner = match statement.kind() {
+        "block" => return children(statement).into_iter().for_each(|child| flatten(child, text, steps)),
+        "try_statement" => statement.child_by_field_name("body"),
+        // A test must not throw its own exception or leave early.
+        "throw_statement" | "return_statement" => return,
+        _ => None,
+    };
+    let assertion =
+        statement.named_child(0).filter(|call| statement.kind() == "expression_statement" && is_inert(*call, text));
+    let lambda_body = assertion
+        .and_then(|call| call.child_by_field_name("arguments"))
+        .and_then(|arguments| children(arguments).into_iter().find(|argument| argument.kind() == "lambda_expression"))
+        .and_then(|lambda| lambda.child_by_field_name("body"));
+    if let Some(block) = inner.or(lambda_body.filter(|body| body.kind() == "block")) {
+        return flatten(block, text, steps);
+    }
+    let mut calls = Vec::new();
+    if matches!(statement.kind(), "expression_statement" | "local_variable_declaration") {
+        collect_calls(lambda_body.unwrap_or(statement), text, &mut calls);
+    }
+    let is_inert = assertion.is_some() || statement.kind() == "assert_statement";
+    steps.push(Step { source: source_of(statement, statement, text), is_inert, calls });
+}
+
+fn is_inert(call: Node, text: &str) -> bool {
+    let source = &text[call.byte_range()];
+    let name = call.child_by_field_name("name").map_or("", |name| &text[name.byte_range()]);
+    call.kind() == "method_invocation"
+        && (name.starts_with("assert")
+            || name == "fail"
+            || ["assert", "System.out.", "System.err."].iter().any(|start| source.starts_with(start)))
+}
+
+fn collect_calls(root: Node, text: &str, calls: &mut Vec<CallText>) {
+    let mut pending = std::collections::VecDeque::from([root]);
+    while let Some(node) = pending.pop_front() {
+        let name = match node.kind() {
+            "method_invocation" if !is_inert(node, text) => node.child_by_field_name("name"),
+            "object_creation_expression" => node.child_by_field_name("type"),
+            // Their calls may use names that exist only inside them.
+            "lambda_expression" | "class_body" => continue,
+            _ => None,
+        };
+        if let Some(name) = name {
+            let raw = text[name.byte_range()].split('<').next().unwrap_or_default();
+            calls.push(CallText {
+                name: crate::traces::simple_name(raw).to_owned(),
+                source: source_of(node, root, text),
+            });
+        }
+        pending.extend(children(node));
+    }
+}
+
+/// The text of `node`, less the indentation of the line on which `statement` starts.
+fn source_of(node: Node, statement: Node, text: &str) -> String {
+    let line = text[..statement.start_byte()].rsplit('\n').next().unwrap_or_default();
+    let indent = &line[..line.len() - line.trim_start().len()];
+    text[node.byte_range()].replace(&format!("\n{indent}"), "\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn sources(code: &str) -> Vec<String> {
+        steps(code).into_iter().filter(|step| !step.is_inert).map(|step| step.source).collect()
+    }
+
+    fn calls(code: &str) -> Vec<String> {
+        steps(code)
+            .into_iter()
+            .flat_map(|step| step.calls)
+            .map(|call| format!("{}: {}", call.name, call.source))
+            .collect()
+    }
+
+    #[test]
+    fn try_blocks_and_nested_assertions_are_opened() {
+        let code = "try {\n  A a = make(); // why\n  assertThrows(X.class, () -> {\n    a.close();\n  });\n  fail();\n} catch (X e) { log(e); }";
+        assert_eq!(sources(code), ["A a = make();", "a.close();"]);
+    }
+
+    #[test]
+    fn calls_are_found_inside_assertions_declarations_and_chains() {
+        assert_eq!(calls("assertNull(b.build().name());"), ["name: b.build().name()", "build: b.build()"]);
+        assert_eq!(calls("Object o = new a.Box<String>(1);"), ["Box: new a.Box<String>(1)"]);
+        assert_eq!(calls("assertThrows(X.class, () -> p.parse(\"\"));"), ["parse: p.parse(\"\")"]);
+        assert_eq!(calls("list.forEach(x -> use(x));"), ["forEach: list.forEach(x -> use(x))"]);
+    }
+
+    #[test]
+    fn code_that_breaks_off_keeps_its_whole_statements() {
+        assert_eq!(sources("int n = 1;\nuse(n);\nuse(\"abc"), ["int n = 1;", "use(n);"]);
+        assert_eq!(sources("This test calls parse."), [""; 0]);
+    }
+
+    #[test]
+    fn a_throw_of_the_tests_own_is_dropped() {
+        assert_eq!(sources("use(1);\nthrow new X();"), ["use(1);"]);
+    }
+
+    #[test]
+    fn later_lines_keep_their_relative_indentation() {
+        assert_eq!(sources("        a.b()\n            .c();"), ["a.b()\n    .c();"]);
+    }
+
+    #[test]
+    fn mangled_code_gives_only_steps_that_parse() {
+        let pieces =
+            ["a.b(", ")", ";", "\n", "{", "}", "try ", "catch (X e) ", "\"é", "\"", "() -> ", "new A", "f();", "// c"];
+        let mut random = fastrand::Rng::with_seed(7);
+        let mut found = 0;
+        for _ in 0..2000 {
+            let code: String = (0..random.usize(1..10)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+            for step in steps(&code) {
+                found += 1;
+                assert!(parse(&step.source).is_some(), "{code:?} gave {step:?}");
+            }
+        }
+        assert!(found > 20, "only {found} steps");
+    }
+}

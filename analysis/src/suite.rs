@@ -1,0 +1,154 @@
+//! A module's existing tests: their sources joined with what they did in the baseline run.
+
+use crate::syntax::{TestFile, TestMethod};
+use crate::traces::{call_name, simple_name};
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use throwline_core::baseline::{Baseline, Observation, TestId};
+use throwline_core::index::Index;
+use throwline_core::trace::Trace;
+
+/// Far more levels than a real hierarchy has; it ends a cycle in broken code.
+const MAX_SUPERCLASSES: usize = 16;
+
+#[derive(Clone)]
+pub struct TestSource {
+    pub path: PathBuf,
+    pub file: TestFile,
+}
+
+impl TestSource {
+    pub fn class(&self) -> String {
+        qualified(self.file.package(), self.file.class_name())
+    }
+}
+
+pub fn qualified(package: &str, name: &str) -> String {
+    if package.is_empty() { name.to_owned() } else { format!("{package}.{name}") }
+}
+
+/// A non-EBT that can show how to set up a call.
+#[derive(Clone, Copy)]
+pub struct Example<'a> {
+    /// Where it is declared.
+    pub source: &'a TestSource,
+    /// The class that ran it, which may have inherited it.
+    pub run_by: &'a TestSource,
+    pub method: &'a TestMethod,
+    /// Its own code calls the trace's entry.
+    pub calls_entry: bool,
+    /// How many frames of the trace it reached, from the entry on.
+    pub depth: usize,
+}
+
+#[derive(Default)]
+pub struct Suite {
+    by_class: BTreeMap<String, TestSource>,
+    pub baseline: Baseline,
+}
+
+impl Suite {
+    pub fn new(sources: Vec<TestSource>, baseline: Baseline) -> Self {
+        Self { by_class: sources.into_iter().map(|source| (source.class(), source)).collect(), baseline }
+    }
+
+    pub fn sources(&self) -> impl Iterator<Item = &TestSource> {
+        self.by_class.values()
+    }
+
+    /// The file of a class given by binary name.
+    pub fn class(&self, binary_name: &str) -> Option<&TestSource> {
+        self.by_class.get(binary_name).or_else(|| self.by_class.get(binary_name.split('$').next()?))
+    }
+
+    pub fn file(&self, path: &Path) -> Option<&TestSource> {
+        self.sources().find(|source| source.path == path)
+    }
+
+    /// `source`, then its superclasses as far as they are test sources.
+    pub fn lineage<'a>(&'a self, source: &'a TestSource) -> impl Iterator<Item = &'a TestSource> {
+        std::iter::successors(Some(source), |source| self.superclass(source)).take(MAX_SUPERCLASSES)
+    }
+
+    /// Whether another test class would inherit a test added to `source`.
+    pub fn is_extended(&self, source: &TestSource) -> bool {
+        self.sources().filter_map(|other| self.superclass(other)).any(|parent| parent.path == source.path)
+    }
+
+    fn superclass(&self, source: &TestSource) -> Option<&TestSource> {
+        let name = source.file.superclass()?.split('<').next()?.trim();
+        let imported = source.file.imports().iter().filter_map(|import| match import.path.strip_suffix(".*") {
+            Some(package) => Some(qualified(package, name)),
+            None => (simple_name(&import.path) == name).then(|| import.path.clone()),
+        });
+        imported
+            .chain([qualified(source.file.package(), name), name.to_owned()])
+            .find_map(|class| self.by_class.get(&class))
+    }
+
+    /// The declaration of a test that ran.
+    pub fn declaration(&self, test: &TestId) -> Option<(&TestSource, &TestMethod)> {
+        let run_by = self.class(&test.class)?;
+        let own = run_by.file.tests().iter().find(|method| method.name == test.method && method.class == test.class);
+        own.map(|method| (run_by, method)).or_else(|| {
+            self.lineage(run_by).find_map(|source| {
+                source.file.tests().iter().find(|method| method.name == test.method).map(|method| (source, method))
+            })
+        })
+    }
+
+    /// Whether an EBT made this observation.
+    pub fn is_ebt(&self, seen: &Observation) -> bool {
+        let declaration = seen.test.as_ref().and_then(|test| self.declaration(test));
+        declaration.is_some_and(|(_, method)| method.expectation.is_some())
+    }
+
+    /// The passing non-EBTs that reach the trace's entry, those that come nearest to the throw first.
+    pub fn reaching(&self, index: &Index, trace: &Trace) -> Vec<Example<'_>> {
+        let entry_name = call_name(index, trace.entry());
+        let example = |seen: &Observation| {
+            let test = seen.test.as_ref().filter(|_| !seen.failed)?;
+            let depth = trace.frames.iter().take_while(|frame| seen.reached.contains(&frame.method)).count();
+            let (source, method) =
+                self.declaration(test).filter(|(_, method)| depth > 0 && method.expectation.is_none())?;
+            let calls_entry = method.calls.iter().any(|call| call == entry_name);
+            Some(Example { source, run_by: self.class(&test.class)?, method, calls_entry, depth })
+        };
+        let mut examples: Vec<Example> = self.baseline.observations.iter().filter_map(example).collect();
+        examples.sort_by_key(|example| (!example.calls_entry, Reverse(example.depth), example.method.source.len()));
+        examples
+    }
+
+    /// The non-EBTs relevant to a test of `trace` in `destination`, best first: those that reach the
+    /// entry, then the destination's own. One that could be pasted there goes before one that could not.
+    pub fn relevant<'a>(&'a self, index: &Index, trace: &Trace, destination: &'a TestSource) -> Vec<Example<'a>> {
+        let mut examples = self.reaching(index, trace);
+        let local =
+            destination.file.tests().iter().filter(|method| method.expectation.is_none() && !method.is_disabled);
+        examples.extend(local.map(|method| Example {
+            source: destination,
+            run_by: destination,
+            method,
+            calls_entry: false,
+            depth: 0,
+        }));
+        examples.sort_by_cached_key(|example| {
+            let is_local = self.lineage(destination).any(|source| source.path == example.source.path);
+            let is_portable = !example.method.is_parameterized && (is_local || !self.needs_its_class(example));
+            (!example.calls_entry, !is_portable, Reverse(example.depth), !is_local, example.method.source.len())
+        });
+        let mut seen = std::collections::HashSet::new();
+        examples.retain(|example| seen.insert((&example.method.class, example.method.line)));
+        examples
+    }
+
+    fn needs_its_class(&self, example: &Example) -> bool {
+        let statements = example.method.statements();
+        let is_declared = |name: &String| statements.iter().any(|statement| statement.declares.contains(name));
+        let is_used =
+            |name: &String| statements.iter().any(|step| step.uses.contains(name) || step.calls.contains(name));
+        let mut members = self.lineage(example.source).flat_map(|source| source.file.members());
+        members.any(|member| member.names.iter().any(|name| is_used(name) && !is_declared(name)))
+    }
+}
