@@ -1,0 +1,173 @@
+//! The report as text for a person.
+
+use crate::args::Command;
+use throwline_core::report::{Entry, Explanation, GeneratedTest, Report, Status, Summary};
+use throwline_core::trace::TraceOrigin;
+
+pub fn text(report: &Report, command: &Command) -> String {
+    let entries = report.throws.iter();
+    let blocks: Vec<String> = match command {
+        Command::Scan { .. } => vec![entries.map(scan_line).collect(), totals(report), scan_advice(report)],
+        Command::Explain { .. } => entries.map(explained).collect(),
+        Command::Generate { .. } => entries.map(outcome).chain([written(report)]).collect(),
+        Command::Sweep { .. } => {
+            let mut tried: Vec<&Entry> = entries.filter(|entry| entry.status != Status::Covered).collect();
+            tried.sort_by_key(|entry| entry.status != Status::Generated);
+            tried.into_iter().map(outcome).chain([totals(report), written(report)]).collect()
+        }
+    };
+    printable(&blocks.into_iter().filter(|block| !block.is_empty()).collect::<Vec<_>>().join("\n"))
+}
+
+/// Messages quote source code and exceptions, which must not drive the terminal.
+pub fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && c != '\n' && c != '\t', "\u{fffd}")
+}
+
+fn status_word(status: Status) -> &'static str {
+    match status {
+        Status::Covered => "covered",
+        Status::Uncovered => "uncovered",
+        Status::Generated => "generated",
+        Status::Unreachable => "unreachable",
+        Status::Missed => "missed",
+        Status::Ignored => "ignored",
+        Status::Unmeasured => "unmeasured",
+    }
+}
+
+fn heading(entry: &Entry) -> String {
+    let exception = entry.exception.rsplit('.').next().unwrap_or_default();
+    format!("{:<10} {}:{}  {exception}\n", status_word(entry.status), entry.file, entry.line)
+}
+
+fn indented(text: &str) -> String {
+    text.lines().map(|line| if line.is_empty() { "\n".to_owned() } else { format!("    {line}\n") }).collect()
+}
+
+fn scan_line(entry: &Entry) -> String {
+    heading(entry) + &indented(entry.reason.as_deref().unwrap_or_default())
+}
+
+fn outcome(entry: &Entry) -> String {
+    heading(entry)
+        + &indented(&match (&entry.test, &entry.reason) {
+            (Some(test), _) => test_listing(test),
+            (None, Some(reason)) => format!("when: {}\n{reason}", entry.guard),
+            (None, None) => covered_by(entry),
+        })
+}
+
+fn covered_by(entry: &Entry) -> String {
+    match entry.covered_by.first() {
+        Some(test) => format!("{test} already fires it"),
+        None => "the set-up of the existing tests already fires it".to_owned(),
+    }
+}
+
+fn test_listing(test: &GeneratedTest) -> String {
+    let imports: String = test.imports.iter().filter(|_| !test.written).map(|import| format!("{import}\n")).collect();
+    format!("// {} {}\n{imports}{}", if test.written { "in" } else { "for" }, test.file, test.source)
+}
+
+fn explained(entry: &Entry) -> String {
+    let mut text = heading(entry);
+    if entry.status == Status::Covered {
+        text += &indented(&covered_by(entry));
+    }
+    let meaning = if entry.guard_exact { "it fires exactly when" } else { "it fires only when" };
+    text += &format!("\nGuard ({meaning}):\n{}", indented(&entry.guard));
+    if let Some(explanation) = &entry.explanation {
+        text += &explanation_text(explanation);
+    }
+    text
+}
+
+fn explanation_text(explanation: &Explanation) -> String {
+    let origin = match explanation.trace_origin {
+        TraceOrigin::Direct => "the method itself throws",
+        TraceOrigin::Observed => "as an existing test ran",
+        TraceOrigin::Static => "from the call graph; no test gets there",
+    };
+    let mut text = format!("\nTrace ({origin}):\n");
+    for frame in &explanation.trace {
+        text += &format!("    {}  {}:{}\n", frame.method, frame.file, frame.line);
+    }
+    text += "\nRelevant tests:\n";
+    for test in &explanation.relevant_tests {
+        text += &format!("    {}  {}:{}\n", test.name, test.file, test.line);
+    }
+    if explanation.relevant_tests.is_empty() {
+        text += "    none\n";
+    }
+    match (&explanation.destination, &explanation.prompt, explanation.prompt_tokens) {
+        (Some(file), Some(prompt), Some(tokens)) => {
+            text + &format!("\nDestination:\n    {file}\n\nPrompt ({tokens} tokens):\n{}\n", prompt.trim_end())
+        }
+        _ => {
+            text + "\nThere is no prompt: no test can call a method that leads here, or no JUnit class can hold one.\n"
+        }
+    }
+}
+
+fn share(part: usize, whole: usize) -> String {
+    format!("{part} of {whole} ({:.1}%)", 100.0 * part as f64 / whole.max(1) as f64)
+}
+
+fn totals(report: &Report) -> String {
+    let all = report.summary;
+    if all.total == 0 {
+        return "No throw was found.\n".to_owned();
+    }
+    let counts = [
+        (all.covered, Status::Covered),
+        (all.generated, Status::Generated),
+        (all.uncovered, Status::Uncovered),
+        (all.missed, Status::Missed),
+        (all.unreachable, Status::Unreachable),
+        (all.ignored, Status::Ignored),
+        (all.unmeasured, Status::Unmeasured),
+    ];
+    let counts: Vec<String> = counts
+        .iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, status)| format!("{count} {}", status_word(*status)))
+        .collect();
+    let partial = if report.partial { " (partial; see the warnings)" } else { "" };
+    let mut text = format!("Throws{partial}: {}\nThrowCov: {}", counts.join(", "), share(all.fired(), all.total));
+    let public = Summary::of(report.throws.iter().filter(|entry| entry.public));
+    if public.total > 0 {
+        text += &format!("; in public methods {}", share(public.fired(), public.total));
+    }
+    if let Some(model) = report.model.as_ref().filter(|model| model.samples.total > 0) {
+        let samples = model.samples;
+        text += &format!(
+            "\nSamples from {} (seed {}): {} compiled, {} passed",
+            model.name,
+            model.seed,
+            share(samples.compilable, samples.total),
+            share(samples.runnable, samples.total)
+        );
+    }
+    text + "\n"
+}
+
+fn scan_advice(report: &Report) -> String {
+    if report.summary.uncovered == 0 {
+        return String::new();
+    }
+    "`throwline sweep` writes tests for the uncovered throws; `throwline explain FILE:LINE` shows one.\n".to_owned()
+}
+
+fn written(report: &Report) -> String {
+    let tests: Vec<&GeneratedTest> = report.throws.iter().filter_map(|entry| entry.test.as_ref()).collect();
+    let mut text = match tests.iter().filter(|test| test.written).count() {
+        0 if tests.is_empty() => "No test was written.".to_owned(),
+        0 => "No file was changed; --write adds the tests above.".to_owned(),
+        count => format!("{count} of {} verified test(s) are now in the project.", tests.len()),
+    };
+    if report.summary.missed > 0 {
+        text += " Every attempt is in .throwline/attempts.log; more --samples or a larger --model may help.";
+    }
+    text + "\n"
+}

@@ -1,0 +1,165 @@
+//! Gathers what a prompt can say about a route: sources, an example, the destination's skeleton,
+//! and the frame of the test.
+
+use crate::target::{Route, Wishes};
+use crate::workbench::Workbench;
+use throwline_analysis::destination::{Destination, prefers_public};
+use throwline_analysis::suite::Example;
+use throwline_analysis::syntax::{Framework, MemberKind, TestMethod};
+use throwline_analysis::traces::{call_name, simple_name, visibility};
+use throwline_core::index::{Index, MethodId, MethodKind, ThrowId};
+use throwline_prompts::{Assertion, Context, Excerpt, Member, TestFrame};
+
+const MAKERS_PER_TYPE: usize = 2;
+
+pub(crate) fn context(
+    bench: &Workbench,
+    route: &Route,
+    destination: &Destination,
+    example: Option<&Example>,
+    wishes: &Wishes,
+) -> Context {
+    let index = &bench.index;
+    let entry = route.trace.entry();
+    let name = call_name(index, entry);
+    let example = example.map(|example| up_to_call(example.method, name));
+    let excerpt = |frame: &throwline_core::trace::Frame| {
+        let method = index.method(frame.method);
+        Excerpt::new(&method.source, frame.line.saturating_sub(method.start_line) as usize)
+    };
+    let member = |member: &throwline_analysis::syntax::Member| Member {
+        source: member.source.clone(),
+        is_needed: member.kind == MemberKind::Fixture
+            || (member.kind == MemberKind::Field && member.source.lines().count() == 1)
+            || member.names.iter().any(|name| example.as_ref().is_some_and(|example| mentions(example, name))),
+    };
+    // A base class's private members are of no use, but its fixtures show what the fields hold.
+    let members = bench.suite.lineage(&destination.source).enumerate().flat_map(|(level, source)| {
+        source.file.members().iter().filter(move |member| level == 0 || !member.source.starts_with("private "))
+    });
+    Context {
+        class: local_name(index, entry).to_owned(),
+        method: if index.method(entry).kind == MethodKind::Constructor {
+            format!("new {name}")
+        } else {
+            name.to_owned()
+        },
+        guard: route.guard.to_string(),
+        trace: route.trace.frames.iter().map(excerpt).collect(),
+        constructors: makers(index, entry),
+        test_class: destination.source.file.class_name().to_owned(),
+        imports: destination.source.file.imports().iter().map(ToString::to_string).collect(),
+        members: members.map(member).collect(),
+        example,
+        frame: frame(bench, route, destination, wishes),
+    }
+}
+
+/// The class that a test of this throw expects, by canonical name.
+pub(crate) fn expected_exception(index: &Index, id: ThrowId) -> &str {
+    let throw = index.throw(id);
+    throw.catchable_as.first().unwrap_or(&throw.exception)
+}
+
+fn frame(bench: &Workbench, route: &Route, destination: &Destination, wishes: &Wishes) -> TestFrame {
+    let file = &destination.source.file;
+    let exception = simple_name(expected_exception(&bench.index, route.trace.target));
+    let has_assert_throws = bench.module.test_release >= 8
+        && (destination.framework == Framework::Jupiter
+            || bench.launch.as_ref().is_some_and(|launch| launch.junit.junit4_has_assert_throws));
+
+    // A class with no test of its own follows the module's habits.
+    let models: Vec<_> =
+        if file.tests().is_empty() { bench.suite.sources().map(|source| &source.file).collect() } else { vec![file] };
+    let tests: Vec<&TestMethod> = models.iter().flat_map(|file| file.tests()).collect();
+    let prefixed = 2 * tests.iter().filter(|test| test.name.starts_with("test")).count() > tests.len();
+    let public = 2 * models.iter().filter(|file| prefers_public(file)).count()
+        > models.iter().filter(|file| !file.tests().is_empty()).count();
+
+    let entry = bench.index.method(route.trace.entry());
+    let subject = if entry.kind == MethodKind::Constructor { "constructor" } else { &entry.name };
+    let subject = if prefixed { format!("test{}", capitalized(subject)) } else { subject.to_owned() };
+    TestFrame {
+        name: wishes.name.clone().unwrap_or_else(|| format!("{subject}Throws{exception}")),
+        exception: exception.to_owned(),
+        assertion: if has_assert_throws { Assertion::AssertThrows } else { Assertion::ExpectedAttribute },
+        is_public: public || destination.framework == Framework::JUnit4,
+    }
+}
+
+fn capitalized(word: &str) -> String {
+    let mut letters = word.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+/// The name of a method's class within its package, such as `Option.Builder`.
+fn local_name(index: &Index, method: MethodId) -> &str {
+    let owner = index.owner(method);
+    owner.name.strip_prefix(&owner.package).map_or(owner.name.as_str(), |name| name.trim_start_matches('.'))
+}
+
+/// A test as far as its first call of `name`. What follows checks results, which teaches nothing here.
+fn up_to_call(test: &TestMethod, name: &str) -> String {
+    let statements = test.statements();
+    let Some(call) = statements.iter().position(|statement| statement.calls.iter().any(|called| called == name)) else {
+        return test.source.clone();
+    };
+    let head: String = test.source.split_inclusive('\n').take_while(|line| !line.trim_end().ends_with('{')).collect();
+    let opening = test.source[head.len()..].lines().next().unwrap_or_default();
+    if opening.is_empty() {
+        return test.source.clone();
+    }
+    let setup = statements[..call].iter().filter(|statement| !statement.is_assertion);
+    let body: String = setup
+        .chain([&statements[call]])
+        .flat_map(|statement| statement.source.lines())
+        .map(|line| format!("    {line}\n"))
+        .collect();
+    format!("{head}{opening}\n{body}}}")
+}
+
+fn mentions(code: &str, name: &str) -> bool {
+    code.split(|c: char| !(c.is_alphanumeric() || c == '_' || c == '$')).any(|word| word == name)
+}
+
+/// The simplest constructors and static factories of the project's types that a call of `entry` needs.
+fn makers(index: &Index, entry: MethodId) -> Vec<String> {
+    let method = index.method(entry);
+    let receiver = (method.kind == MethodKind::Method && !method.is_static).then(|| index.owner(entry).name.as_str());
+    let mut lines: Vec<String> = Vec::new();
+    for wanted in receiver.into_iter().chain(method.parameters.iter().map(|parameter| parameter.type_name.as_str())) {
+        let makes = |id: &MethodId| {
+            let (maker, owner) = (index.method(*id), index.owner(*id));
+            let is_wanted =
+                owner.name == wanted || owner.supertypes.iter().any(|parent| index.type_decl(*parent).name == wanted);
+            let is_factory =
+                maker.is_static && maker.returns == wanted && index.types.iter().any(|known| known.name == wanted);
+            *id != entry
+                && (is_factory || (maker.kind == MethodKind::Constructor && is_wanted))
+                && visibility(index, *id).is_some()
+        };
+        let mut found: Vec<MethodId> = index.method_ids().filter(makes).collect();
+        found.sort_by_key(|id| {
+            (visibility(index, *id), index.method(*id).is_deprecated, index.method(*id).parameters.len())
+        });
+        for line in found.into_iter().take(MAKERS_PER_TYPE).map(|id| describe_maker(index, id)) {
+            if !lines.contains(&line) {
+                lines.push(line);
+            }
+        }
+    }
+    lines
+}
+
+fn describe_maker(index: &Index, id: MethodId) -> String {
+    let maker = index.method(id);
+    let parameters: Vec<String> = maker
+        .parameters
+        .iter()
+        .map(|parameter| format!("{} {}", simple_name(&parameter.type_name), parameter.name))
+        .collect();
+    match maker.kind {
+        MethodKind::Constructor => format!("new {}({})", local_name(index, id), parameters.join(", ")),
+        _ => format!("{}.{}({})", local_name(index, id), maker.name, parameters.join(", ")),
+    }
+}

@@ -1,0 +1,105 @@
+//! Makes the most of a reply. A verdict costs far less than a sample, so each reply is tried as
+//! written and then in tidier forms: the call alone under the assertion, without the set-up that
+//! does not compile or is not needed.
+
+use throwline_analysis::steps::{self, Step};
+use throwline_core::Result;
+use throwline_core::verdict::Verdict;
+use throwline_prompts::TestFrame;
+
+const MAX_CALLS_TRIED: usize = 4;
+const MAX_STATEMENTS_DROPPED: usize = 3;
+
+/// Judges a test method, given as source.
+pub(crate) type Judge<'a> = dyn FnMut(&str) -> Result<Verdict> + 'a;
+
+pub(crate) struct Refined {
+    pub as_written: Verdict,
+    /// The nearest that any form came.
+    pub best: Verdict,
+    /// The forms that were verified, tidiest first.
+    pub verified: Vec<String>,
+}
+
+#[derive(Clone)]
+struct Focus {
+    setup: Vec<String>,
+    call: String,
+}
+
+/// `body` is what the model wrote inside `frame`; `entry` names the method under test.
+pub(crate) fn refine(frame: &TestFrame, body: &str, entry: &str, judge: &mut Judge) -> Result<Option<Refined>> {
+    let steps = steps::steps(body);
+    if steps.is_empty() {
+        return Ok(None);
+    }
+    let indent = format!("\n{}", frame.body_indent());
+    let whole = frame.around(steps::parsable_prefix(body).unwrap_or_default().replace(&indent, "\n").trim());
+    let as_written = judge(&whole)?;
+    let mut refined = Refined { best: as_written.clone(), as_written, verified: Vec::new() };
+
+    // A part of it would only be refused, or hang, again.
+    let is_hopeless = matches!(refined.as_written, Verdict::Refused { .. } | Verdict::Died { .. });
+    for focus in
+        foci(&steps, entry, refined.as_written.fired()).into_iter().take(if is_hopeless { 0 } else { MAX_CALLS_TRIED })
+    {
+        let (focus, verdict) = mend(frame, focus, judge)?;
+        refined.best = refined.best.max(verdict.clone());
+        if verdict == Verdict::Verified {
+            refined.verified =
+                vec![shrink(frame, focus.clone(), judge)?, frame.focused(&focus.setup, &focus.call, true)];
+            refined.verified.dedup();
+            break;
+        }
+    }
+    if refined.as_written == Verdict::Verified {
+        refined.verified.push(whole);
+    }
+    Ok(Some(refined))
+}
+
+/// The calls that may be the throwing one: those of the entry first, then each statement's own.
+fn foci(steps: &[Step], entry: &str, target_fired: bool) -> Vec<Focus> {
+    let focus = |position: usize, call: &str| Focus {
+        setup: steps[..position].iter().filter(|step| !step.is_inert).map(|step| step.source.clone()).collect(),
+        call: call.to_owned(),
+    };
+    let calls =
+        || steps.iter().enumerate().flat_map(|(position, step)| step.calls.iter().map(move |call| (position, call)));
+    let mut foci: Vec<Focus> =
+        calls().filter(|(_, call)| call.name == entry).map(|(position, call)| focus(position, &call.source)).collect();
+    if foci.is_empty() || target_fired {
+        let outermost =
+            steps.iter().enumerate().rev().filter_map(|(position, step)| Some((position, step.calls.first()?)));
+        foci.extend(
+            outermost.filter(|(_, call)| call.name != entry).map(|(position, call)| focus(position, &call.source)),
+        );
+    }
+    foci
+}
+
+/// Drops set-up statements that do not compile, as long as the call itself does.
+fn mend(frame: &TestFrame, mut focus: Focus, judge: &mut Judge) -> Result<(Focus, Verdict)> {
+    let mut verdict = judge(&frame.focused(&focus.setup, &focus.call, true))?;
+    for _ in 0..MAX_STATEMENTS_DROPPED {
+        let Verdict::CompileError { errors } = &verdict else { break };
+        let Some(broken) = errors.first().and_then(|(line, _)| frame.setup_at(&focus.setup, *line)) else { break };
+        focus.setup.remove(broken);
+        verdict = judge(&frame.focused(&focus.setup, &focus.call, true))?;
+    }
+    Ok((focus, verdict))
+}
+
+/// Removes each statement, and the `throws` clause, that the test is verified without.
+fn shrink(frame: &TestFrame, mut focus: Focus, judge: &mut Judge) -> Result<String> {
+    // From the end, so that a variable's uses go before its declaration.
+    for position in (0..focus.setup.len()).rev() {
+        let mut shorter = focus.setup.clone();
+        shorter.remove(position);
+        if judge(&frame.focused(&shorter, &focus.call, true))? == Verdict::Verified {
+            focus.setup = shorter;
+        }
+    }
+    let declares_throws = judge(&frame.focused(&focus.setup, &focus.call, false))? != Verdict::Verified;
+    Ok(frame.focused(&focus.setup, &focus.call, declares_throws))
+}

@@ -1,0 +1,120 @@
+//! Which throws a command is about.
+
+use crate::workspace::{IndexedModule, Workspace, relative};
+use std::path::{Path, PathBuf};
+use throwline_core::index::ThrowId;
+use throwline_core::{Error, Result};
+
+const NEAREST_SHOWN: usize = 3;
+
+#[derive(Debug, Clone)]
+pub enum Selection {
+    /// The throws under these files and folders; all throws if there are none.
+    Under(Vec<PathBuf>),
+    /// The throws whose statement is on this line.
+    At(Location),
+}
+
+#[derive(Debug, Clone)]
+pub struct Location {
+    pub file: PathBuf,
+    pub line: u32,
+}
+
+impl Selection {
+    /// Paths are relative to the current folder or to the project.
+    pub fn under(root: &Path, paths: &[PathBuf]) -> Result<Self> {
+        paths.iter().map(|path| existing(root, path)).collect::<Result<_>>().map(Self::Under)
+    }
+
+    pub fn at(root: &Path, location: &Location) -> Result<Self> {
+        Ok(Self::At(Location { file: existing(root, &location.file)?, line: location.line }))
+    }
+
+    /// The selected throws of each module.
+    pub(crate) fn resolve(&self, workspace: &Workspace) -> Result<Vec<Vec<ThrowId>>> {
+        let select = |keep: &dyn Fn(&IndexedModule, ThrowId) -> bool| -> Vec<Vec<ThrowId>> {
+            let of = |module: &IndexedModule| written_throws(module).filter(|id| keep(module, *id)).collect();
+            workspace.modules.iter().map(of).collect()
+        };
+        match self {
+            Self::Under(paths) => {
+                if let Some(path) = paths.iter().find(|path| !holds_main_sources(workspace, path)) {
+                    return Err(not_main_source(workspace, path));
+                }
+                Ok(select(&|module, id| {
+                    paths.is_empty() || paths.iter().any(|path| real_file(module, id).starts_with(path))
+                }))
+            }
+            Self::At(Location { file, line }) => {
+                let starting =
+                    select(&|module, id| module.index.throw(id).line == *line && real_file(module, id) == *file);
+                let spanning = select(&|module, id| {
+                    let throw = module.index.throw(id);
+                    (throw.line..=throw.end_line).contains(line) && real_file(module, id) == *file
+                });
+                let found = [starting, spanning].into_iter().find(|found| found.iter().any(|ids| !ids.is_empty()));
+                found.ok_or_else(|| no_throw_at(workspace, file, *line))
+            }
+        }
+    }
+}
+
+/// Throws in sources that the build generates are not the maintainer's to test.
+fn written_throws(module: &IndexedModule) -> impl Iterator<Item = ThrowId> {
+    let index = &module.index;
+    index.throw_ids().filter(|id| !index.owner(index.throw(*id).method).file.starts_with(&module.module.build_dir))
+}
+
+fn real(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
+fn real_file(module: &IndexedModule, id: ThrowId) -> PathBuf {
+    real(&module.index.owner(module.index.throw(id).method).file)
+}
+
+fn existing(root: &Path, path: &Path) -> Result<PathBuf> {
+    let found: Vec<PathBuf> =
+        [path.to_owned(), root.join(path)].iter().filter_map(|path| path.canonicalize().ok()).collect();
+    // Run from elsewhere, `src` means the project's folder and not the caller's.
+    found.iter().find(|path| path.starts_with(root)).or(found.first()).cloned().ok_or_else(|| {
+        Error::Input(format!(
+            "{} does not exist; give a path relative to the current folder or to {}",
+            path.display(),
+            root.display()
+        ))
+    })
+}
+
+fn holds_main_sources(workspace: &Workspace, path: &Path) -> bool {
+    let mut roots = workspace.modules.iter().flat_map(|indexed| &indexed.module.source_roots).map(|root| real(root));
+    roots.any(|root| root.starts_with(path) || path.starts_with(&root))
+}
+
+fn not_main_source(workspace: &Workspace, path: &Path) -> Error {
+    let path = relative(&workspace.root, path);
+    Error::Input(format!("{path} is not among the project's main Java sources; `throwline scan` lists the throws"))
+}
+
+fn no_throw_at(workspace: &Workspace, file: &Path, line: u32) -> Error {
+    if !file.is_file() || !holds_main_sources(workspace, file) {
+        return not_main_source(workspace, file);
+    }
+    let name = relative(&workspace.root, file);
+    let mut nearest: Vec<_> = (workspace.modules.iter())
+        .flat_map(|module| {
+            written_throws(module).filter(|id| real_file(module, *id) == file).map(|id| module.index.throw(id))
+        })
+        .collect();
+    if nearest.is_empty() {
+        return Error::Input(format!("{name} has no throw; `throwline scan` lists the project's"));
+    }
+    nearest.sort_by_key(|throw| throw.line.abs_diff(line));
+    let list: String = nearest
+        .iter()
+        .take(NEAREST_SHOWN)
+        .map(|throw| format!("\n  {name}:{}  {}", throw.line, throw.exception))
+        .collect();
+    Error::Input(format!("there is no throw at {name}:{line}; the nearest are:{list}"))
+}

@@ -1,0 +1,271 @@
+//! The whole pipeline with real Maven, z3 and JVMs, and a model that says what each test tells it to.
+
+mod common;
+
+use common::Copy;
+use std::time::Duration;
+use throwline_core::completer::{Chat, ChatFormat, Completer, Completion, Finish, Sampling};
+use throwline_core::progress::Silent;
+use throwline_core::report::{Entry, Report, Samples, Status};
+use throwline_core::trace::TraceOrigin;
+use throwline_core::{Error, Result};
+use throwline_generate::{Location, ModelAccess, ModelOptions, Options, Selection, Survey, Wishes, Workspace};
+use throwline_prompts::Template;
+
+const CART: &str = "src/main/java/com/acme/shop/Cart.java";
+const CART_TEST: &str = "src/test/java/com/acme/shop/CartTest.java";
+
+struct Plain;
+
+impl ChatFormat for Plain {
+    fn render(&self, chat: &Chat) -> Result<String> {
+        Ok(format!("{}\n{}", chat.user, chat.reply_start))
+    }
+    fn count_tokens(&self, chat: &Chat) -> Result<usize> {
+        Ok(self.render(chat)?.len() / 4)
+    }
+    fn context_tokens(&self) -> usize {
+        8192
+    }
+}
+
+/// Answers by the text of the marked throw statement.
+struct Scripted<F>(F);
+
+impl<F: FnMut(&str) -> Vec<&'static str>> Completer for Scripted<F> {
+    fn complete(&mut self, chat: &Chat, _: &Sampling, _: &dyn Fn(&str) -> bool) -> Result<Vec<Completion>> {
+        let throw = chat.user.lines().find(|line| line.ends_with("// <- the throw")).unwrap();
+        Ok(self.0(throw).iter().map(|body| Completion { text: format!("{body}\n}}"), finish: Finish::Stop }).collect())
+    }
+}
+
+fn model_options() -> ModelOptions {
+    ModelOptions { samples: 8, seed: 0, prompt_tokens: 2000, template: Template::built_in().unwrap() }
+}
+
+fn try_survey(copy: &Copy, selection: Selection, wishes: Wishes, from_scratch: bool) -> Result<Survey> {
+    let options =
+        Options { from_scratch, test_limit: Duration::from_secs(120), candidate_limit: Duration::from_secs(20) };
+    Survey::take(Workspace::open(&copy.root, &Silent)?, &selection, wishes, options, &Silent)
+}
+
+fn survey(copy: &Copy, from_scratch: bool) -> Survey {
+    try_survey(copy, Selection::Under(Vec::new()), Wishes::default(), from_scratch).unwrap()
+}
+
+fn survey_line(copy: &Copy, line: u32, wishes: Wishes) -> Result<Survey> {
+    try_survey(copy, Selection::at(&copy.root, &Location { file: CART.into(), line })?, wishes, false)
+}
+
+fn generate(mut survey: Survey, write: bool, script: impl FnMut(&str) -> Vec<&'static str>) -> Report {
+    let (mut completer, options) = (Scripted(script), model_options());
+    let mut model = ModelAccess { name: "scripted", format: &Plain, completer: &mut completer, options: &options };
+    survey.generate(&mut model, write, &Silent).unwrap();
+    survey.into_report()
+}
+
+fn at(report: &Report, line: u32) -> &Entry {
+    report.throws.iter().find(|entry| entry.line == line).unwrap()
+}
+
+fn source(report: &Report, line: u32) -> &str {
+    let entry = at(report, line);
+    &entry.test.as_ref().unwrap_or_else(|| panic!("no test: {:?}", entry.reason)).source
+}
+
+fn reason(report: &Report, line: u32) -> &str {
+    assert_eq!(at(report, line).status, Status::Missed);
+    at(report, line).reason.as_deref().unwrap()
+}
+
+#[test]
+fn a_sweep_writes_only_what_the_jvm_verified_and_nothing_twice() {
+    let copy = Copy::of("fixtures/junit5");
+    let script = |throw: &str| match throw {
+        _ if throw.contains("positive") => vec![
+            "cart.add(null, 1);",
+            "System.exit(0);",
+            "cart.add(\"tea\", 1);",
+            "cart.nothing();",
+            "throw new IllegalArgumentException();",
+            "java.nio.file.Files.writeString(java.nio.file.Path.of(\"litter\"), \"x\");",
+            "cart.pay();\nMissing m = null;\nList<String> names = List.of(\"tea\");\ncart.add(names.get(0), 0);\nassertEquals(0, cart.size());",
+        ],
+        _ if throw.contains("already paid") => {
+            vec!["try {\n cart.pay();\n cart.pay();\n} catch (IllegalStateException e) {}"]
+        }
+        _ if throw.contains("no code") => vec!["cart.tryCoupon(\"\");\ncart.add(null, 1);"],
+        _ => vec!["new java.io.File(\"pom.xml\").delete();"],
+    };
+    let report = generate(survey(&copy, false), true, script);
+
+    assert_eq!(at(&report, 17).covered_by, ["com.acme.shop.CartTest#anItemIsRequired"]);
+    assert_eq!(
+        source(&report, 14),
+        "@Test\nvoid addThrowsIllegalArgumentException() {\n    List<String> names = List.of(\"tea\");\n    \
+         assertThrows(IllegalArgumentException.class, () -> cart.add(names.get(0), 0));\n}"
+    );
+    assert_eq!(at(&report, 14).samples, Some(Samples { total: 7, compilable: 4, runnable: 1, verified: 0 }));
+    assert!(
+        source(&report, 30)
+            .ends_with("    cart.pay();\n    assertThrows(IllegalStateException.class, () -> cart.pay());\n}")
+    );
+    assert!(reason(&report, 38).contains("did not reach the assertion"), "{}", reason(&report, 38));
+    assert!(reason(&report, 52).contains("because it uses delete"), "{}", reason(&report, 52));
+    assert!(reason(&report, 57).contains("no method that a test can call"));
+    assert!(!copy.root.join("litter").exists());
+    assert_eq!(copy.maven_test(), 4 + 2);
+
+    let written = copy.text(CART_TEST);
+    let again = generate(survey(&copy, false), true, script);
+    assert_eq!((again.summary.covered, again.summary.generated), (3, 0));
+    let from_scratch = generate(survey(&copy, true), true, script);
+    assert_eq!((from_scratch.summary.covered, from_scratch.summary.generated), (0, 2));
+    assert_eq!(copy.text(CART_TEST), written);
+}
+
+#[test]
+fn junit_4_12_gets_the_expected_attribute_and_files_keep_their_bytes() {
+    let copy = Copy::of("fixtures/junit4");
+    let file = "src/test/java/com/acme/stack/IntStackTest.java";
+    let original = [copy.text(file).replace('\n', "\r\n").as_bytes(), b"// caf\xe9 }\r\n"].concat();
+    copy.write(file, &original);
+
+    let report = generate(survey(&copy, false), true, |throw| match throw {
+        _ if throw.contains("empty") => vec!["new IntStack(1).pop();"],
+        _ if throw.contains("supported") => vec!["Stacks.load(\"\u{4e16}\");"],
+        _ => vec!["new IntStack(-1);"],
+    });
+
+    assert_eq!((report.summary.covered, report.summary.generated, report.summary.total), (1, 3, 4));
+    assert!(
+        source(&report, 23).starts_with("@Test(expected = IllegalStateException.class)\npublic void testPopThrows")
+    );
+    let edited = copy.read(file);
+    let mut rest = edited.iter();
+    assert!(original.iter().all(|byte| rest.any(|kept| kept == byte)));
+    assert!(!copy.text(file).replace("\r\n", "").contains('\n'));
+    let created = copy.text("src/test/java/com/acme/stack/StacksTest.java");
+    assert!(created.starts_with("/* Licensed under the MIT licence. */") && created.contains("\"\\u4"), "{created}");
+    assert_eq!(copy.maven_test(), 2 + 3);
+}
+
+#[test]
+fn explain_gives_the_observed_trace_and_its_guard_and_via_gives_another() {
+    let copy = Copy::of("fixtures/junit5");
+    let explain = |wishes: Wishes| {
+        let mut survey = survey_line(&copy, 52, wishes).unwrap();
+        survey.explain(&Plain, &model_options()).unwrap();
+        let entry = survey.into_report().throws.remove(0);
+        (entry.guard, entry.explanation.unwrap())
+    };
+
+    let (guard, explanation) = explain(Wishes::default());
+    assert!(guard.contains("item != null") && guard.contains("count + 1 > ") && !guard.contains("size"), "{guard}");
+    let frames: Vec<_> = explanation.trace.iter().map(|frame| (frame.method.as_str(), frame.line)).collect();
+    assert_eq!(
+        frames,
+        [("com.acme.shop.Cart.add(java.lang.String,int)", 19), ("com.acme.shop.Cart.checkSize(int)", 52)]
+    );
+    assert_eq!(explanation.trace_origin, TraceOrigin::Observed);
+    assert_eq!(explanation.relevant_tests[0].name, "addKeepsTheItem");
+    assert_eq!(explanation.destination.as_deref(), Some(CART_TEST));
+    let prompt = explanation.prompt.unwrap();
+    for part in [
+        &guard,
+        "cart = new Cart();",
+        "cart.add(\"tea\", 2);",
+        "checkSize(count + 1); // <-",
+        "assertThrows(IndexOutOfBoundsException.class",
+    ] {
+        assert!(prompt.contains(part), "{part} is missing from {prompt}");
+    }
+
+    let (guard, explanation) = explain(Wishes { via: Some("Cart.addAll(List)".into()), ..Wishes::default() });
+    assert!(guard.contains("more.size() > "), "{guard}");
+    assert_eq!(explanation.trace_origin, TraceOrigin::Static);
+
+    let error = survey_line(&copy, 52, Wishes { via: Some("pay".into()), ..Wishes::default() }).err().unwrap();
+    assert!(matches!(&error, Error::Input(message) if message.contains("Cart.addAll(java.util.List)")), "{error}");
+}
+
+#[test]
+fn a_test_goes_to_the_named_file_and_only_with_write() {
+    let copy = Copy::of("fixtures/junit5");
+    let file = "src/test/java/com/acme/other/PayTest.java";
+    let wishes = Wishes { test_file: Some(copy.root.join(file)), name: Some("paysOnce".into()), via: None };
+    let script = |_: &str| vec!["Cart cart = new Cart();\ncart.pay();\ncart.pay();"];
+
+    let shown = generate(survey_line(&copy, 30, wishes.clone()).unwrap(), false, script);
+    let test = at(&shown, 30).test.as_ref().unwrap();
+    assert_eq!((test.class.as_str(), test.name.as_str(), test.written), ("com.acme.other.PayTest", "paysOnce", false));
+    assert!(!copy.root.join(file).exists());
+
+    generate(survey_line(&copy, 30, wishes).unwrap(), true, script);
+    assert!(copy.text(file).contains("import com.acme.shop.Cart;"));
+    assert_eq!(copy.maven_test(), 4 + 1);
+}
+
+#[test]
+fn a_test_that_breaks_its_class_or_a_file_edited_meanwhile_is_not_written() {
+    let copy = Copy::of("fixtures/junit5");
+    let shared = "static final Cart SHARED = new Cart();\n\n    \
+        @Test\n    void zSharedIsUnpaid() {\n        SHARED.pay();\n    }\n\n    @ParameterizedTest";
+    let order =
+        "@org.junit.jupiter.api.TestMethodOrder(org.junit.jupiter.api.MethodOrderer.MethodName.class)\nclass CartTest";
+    let original = copy.text(CART_TEST).replacen("@ParameterizedTest", shared, 1).replacen("class CartTest", order, 1);
+    copy.write(CART_TEST, &original);
+    let edited = format!("{original}// typed during the run\n");
+
+    let report = generate(survey(&copy, false), true, |throw| match throw {
+        _ if throw.contains("already paid") => vec!["SHARED.pay();\nSHARED.pay();"],
+        _ if throw.contains("positive") => {
+            copy.write(CART_TEST, &edited);
+            vec!["cart.add(\"tea\", 0);"]
+        }
+        _ => vec![""],
+    });
+
+    assert!(reason(&report, 30).contains("breaks com.acme.shop.CartTest#zSharedIsUnpaid"), "{}", reason(&report, 30));
+    assert!(!at(&report, 14).test.as_ref().unwrap().written);
+    assert!(report.warnings.iter().any(|warning| warning.contains("changed during the run")), "{:?}", report.warnings);
+    assert_eq!(copy.text(CART_TEST), edited);
+}
+
+#[test]
+fn existing_tests_that_fail_or_exit_are_named_and_the_rest_still_count() {
+    let copy = Copy::of("fixtures/junit5");
+    copy.write(
+        "src/test/java/com/acme/shop/RoughTest.java",
+        "package com.acme.shop;
+        import org.junit.jupiter.api.*;
+        @TestMethodOrder(MethodOrderer.MethodName.class)
+        class RoughTest {
+            @Test void aExits() { System.exit(0); }
+            @Test void bFails() { Assertions.assertEquals(1, 2); }
+            @Nested class Inner { @Test void swallows() { new Cart().tryCoupon(\"\"); } }
+        }",
+    );
+    let report = survey(&copy, true).into_report();
+
+    assert_eq!(at(&report, 38).covered_by, ["com.acme.shop.RoughTest$Inner#swallows"]);
+    assert_eq!(at(&report, 17).status, Status::Uncovered, "an inherited EBT does not count from scratch");
+    let warnings = report.warnings.join("\n");
+    assert!(
+        report.partial
+            && warnings.contains("RoughTest#aExits")
+            && warnings.contains("-Dtest='com.acme.shop.RoughTest#bFails'"),
+        "{warnings}"
+    );
+}
+
+#[test]
+fn tests_that_are_never_discovered_are_a_setup_problem_and_not_zero_coverage() {
+    let copy = Copy::of("fixtures/junit5");
+    copy.write(
+        "pom.xml",
+        copy.text("pom.xml").replace("<excludedGroups>slow</excludedGroups>", "<groups>none</groups>"),
+    );
+    let report = survey(&copy, false).into_report();
+    assert_eq!((report.summary.unmeasured, report.summary.uncovered, report.partial), (6, 0, true));
+}
