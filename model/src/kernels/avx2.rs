@@ -14,7 +14,7 @@ pub fn run(work: impl FnOnce()) {
 }
 
 #[target_feature(enable = "avx2,fma,f16c")]
-pub fn quantise(row: &[f32], blocks: &mut [InputBlock]) {
+pub fn quantise<'a>(row: &[f32], blocks: impl Iterator<Item = &'a mut InputBlock>) {
     let swap_neighbours = |v| _mm256_permute_ps::<0b10_11_00_01>(v);
     let swap_pairs = |v| _mm256_permute_ps::<0b01_00_11_10>(v);
     let swap_lanes = |v| _mm256_permute2f128_ps::<1>(v, v);
@@ -102,40 +102,46 @@ fn multiply_rows<const ROWS: usize>(
     lines: usize,
     sums: &mut [[f32; TILE_ROWS]; GROUP],
 ) {
-    let tile = tile.as_chunks::<TILE_BLOCK_BYTES>().0;
-    assert_eq!(rows.len(), ROWS * tile.len());
-    let ones = _mm256_set1_epi16(1);
-    for (block, weights) in tile.iter().enumerate() {
+    let mut totals = [[_mm256_setzero_ps(); 2]; ROWS];
+    for (weights, inputs) in tile.as_chunks::<TILE_BLOCK_BYTES>().0.iter().zip(rows.as_chunks::<ROWS>().0) {
         for _ in 0..lines {
             _mm_prefetch::<_MM_HINT_T1>(ahead.cast());
             ahead = ahead.wrapping_add(CACHE_LINE);
         }
-        // SAFETY: `rows` has this block for each row, as asserted; all other offsets are constants
-        // within one block of weights, one block of inputs or one row of sums.
+        // SAFETY: all offsets are constants within one block of weights or of inputs.
         unsafe {
-            let input = |row: usize| rows.get_unchecked(row * tile.len() + block);
             let mut dots = [[_mm256_setzero_si256(); 2]; ROWS];
-            for (row, dots) in dots.iter_mut().enumerate() {
-                *dots = [_mm256_set1_epi32(input(row).starts.as_ptr().cast::<i32>().read_unaligned()); 2];
+            for (dots, input) in dots.iter_mut().zip(inputs) {
+                *dots = [_mm256_set1_epi32(input.starts.as_ptr().cast::<i32>().read_unaligned()); 2];
             }
-            for step in 0..BLOCK / 4 {
-                let left = _mm256_loadu_si256(weights.as_ptr().add(step * 64).cast());
-                let right = _mm256_loadu_si256(weights.as_ptr().add(step * 64 + 32).cast());
-                for (row, dots) in dots.iter_mut().enumerate() {
-                    let four = _mm256_set1_epi32(input(row).values.as_ptr().cast::<i32>().add(step).read_unaligned());
-                    *dots = [add_products(dots[0], left, four), add_products(dots[1], right, four)];
-                }
+            // Spelled out, because the compiler does not unroll a loop of this size.
+            macro_rules! steps {
+                ($($step:literal)*) => {$(
+                    let left = _mm256_loadu_si256(weights.as_ptr().add($step * 64).cast());
+                    let right = _mm256_loadu_si256(weights.as_ptr().add($step * 64 + 32).cast());
+                    for (dots, input) in dots.iter_mut().zip(inputs) {
+                        let four = _mm256_set1_epi32(input.values.as_ptr().cast::<i32>().add($step).read_unaligned());
+                        *dots = [add_products(dots[0], left, four), add_products(dots[1], right, four)];
+                    }
+                )*};
             }
-            for side in 0..2 {
-                let scales = _mm256_cvtph_ps(_mm_loadu_si128(weights.as_ptr().add(SCALES_AT + side * 16).cast()));
-                for (row, dots) in dots.iter().enumerate() {
-                    let dot = _mm256_cvtepi32_ps(_mm256_madd_epi16(dots[side], ones));
-                    let scale = _mm256_mul_ps(scales, _mm256_set1_ps(input(row).scale));
-                    let sum = sums[row].as_mut_ptr().add(side * 8);
-                    _mm256_storeu_ps(sum, _mm256_fmadd_ps(dot, scale, _mm256_loadu_ps(sum)));
+            steps!(0 1 2 3 4 5 6 7);
+            let scales =
+                [0, 16].map(|at| _mm256_cvtph_ps(_mm_loadu_si128(weights.as_ptr().add(SCALES_AT + at).cast())));
+            for ((totals, dots), input) in totals.iter_mut().zip(dots).zip(inputs) {
+                for side in 0..2 {
+                    let dot = _mm256_cvtepi32_ps(_mm256_madd_epi16(dots[side], _mm256_set1_epi16(1)));
+                    let scale = _mm256_mul_ps(scales[side], _mm256_set1_ps(input.scale));
+                    // Volatile keeps the totals in memory and the registers for the dot products.
+                    let total = &raw mut totals[side];
+                    total.write_volatile(_mm256_fmadd_ps(dot, scale, total.read_volatile()));
                 }
             }
         }
+    }
+    for (sums, totals) in sums.iter_mut().zip(totals) {
+        // SAFETY: both are 16 floats.
+        *sums = unsafe { std::mem::transmute::<[__m256; 2], [f32; TILE_ROWS]>(totals) };
     }
 }
 

@@ -7,7 +7,7 @@ use super::tiles::{
 use super::{GROUP, STRIP, Strided};
 use half::f16;
 
-pub fn quantise(row: &[f32], blocks: &mut [InputBlock]) {
+pub fn quantise<'a>(row: &[f32], blocks: impl Iterator<Item = &'a mut InputBlock>) {
     for (inputs, block) in row.as_chunks::<BLOCK>().0.iter().zip(blocks) {
         let pair = inputs.chunks(2).map(|pair| pair[0].abs() + pair[1].abs()).fold(0.0, f32::max);
         let scale = (pair * INPUT_PAIR.recip()).max(larger_norm(inputs) * INPUT_NORM.recip()).max(f32::MIN_POSITIVE);
@@ -22,8 +22,9 @@ pub fn quantise(row: &[f32], blocks: &mut [InputBlock]) {
 
 pub fn multiply_tile(tile: &[u8], rows: &[InputBlock]) -> [[f32; TILE_ROWS]; GROUP] {
     let mut sums = [[0.0; TILE_ROWS]; GROUP];
-    for (inputs, sums) in rows.chunks(tile.len() / TILE_BLOCK_BYTES).zip(&mut sums) {
-        for (input, weights) in inputs.iter().zip(tile.chunks(TILE_BLOCK_BYTES)) {
+    let tile = tile.chunks(TILE_BLOCK_BYTES);
+    for (inputs, weights) in rows.chunks(rows.len() / tile.len()).zip(tile) {
+        for (input, sums) in inputs.iter().zip(&mut sums) {
             for (row, sum) in sums.iter_mut().enumerate() {
                 let weight = |index| i32::from(weights[weight_at(row, index)]) - WEIGHT_OFFSET;
                 let dot: i32 = (0..BLOCK).map(|index| weight(index) * i32::from(input.values[index])).sum();

@@ -143,8 +143,14 @@ impl TiledMatrix {
     fn multiply(&self, inputs: &[f32]) -> Vec<f32> {
         let blocks = self.columns / BLOCK;
         let mut quantised = vec![InputBlock::default(); inputs.len() / BLOCK];
-        let rows = quantised.par_chunks_mut(blocks).zip(inputs.par_chunks(self.columns));
-        rows.with_min_len(8).for_each(|(quantised, row)| self.isa.quantise(row, quantised));
+        let groups = quantised.par_chunks_mut(GROUP * blocks).zip(inputs.par_chunks(GROUP * self.columns));
+        groups.with_min_len(2).for_each(|(group, rows)| {
+            let rows = rows.chunks(self.columns);
+            let count = rows.len();
+            for (index, row) in rows.enumerate() {
+                self.isa.quantise(row, group[index..].iter_mut().step_by(count));
+            }
+        });
 
         let mut product = vec![0.0; inputs.len() / self.columns * self.rows];
         let output = SharedOutput(product.as_mut_ptr());
@@ -181,7 +187,7 @@ impl CustomOp1 for TiledMatrix {
 }
 
 impl Isa {
-    fn quantise(self, row: &[f32], blocks: &mut [InputBlock]) {
+    fn quantise<'a>(self, row: &[f32], blocks: impl Iterator<Item = &'a mut InputBlock>) {
         #[cfg(target_arch = "x86_64")]
         if self.avx2 {
             // SAFETY: the CPU has the instructions.
@@ -190,7 +196,8 @@ impl Isa {
         portable::quantise(row, blocks)
     }
 
-    /// The products of a tile with up to [`GROUP`] rows, in pass `pass` of `passes` over it.
+    /// The products of a tile with up to [`GROUP`] rows whose blocks alternate, in pass `pass` of
+    /// `passes` over it.
     #[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
     fn multiply_tile(self, tile: &[u8], rows: &[InputBlock], pass: usize, passes: usize) -> [[f32; TILE_ROWS]; GROUP] {
         #[cfg(target_arch = "x86_64")]

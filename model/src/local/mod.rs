@@ -22,11 +22,8 @@ impl LocalModel {
     /// Loads the weights, downloading and quantising them the first time.
     pub fn load(source: &ModelSource, device: DeviceChoice, progress: &dyn Progress) -> Result<Self> {
         let backend = Backend::best_for(device.open()?);
-        Self::new(source, &Weights::load(source, &backend, progress)?, backend)
-    }
-
-    fn new(source: &ModelSource, weights: &Weights, backend: Backend) -> Result<Self> {
-        let network = Network::new(source.config(), weights, backend).map_err(failed)?;
+        let weights = Weights::load(source, &backend, progress)?;
+        let network = Network::new(source.config(), &weights, backend).map_err(failed)?;
         Ok(Self { format: source.text_format(), network })
     }
 
