@@ -60,7 +60,9 @@ pub fn multiply_tile(tile: &[u8], rows: &[InputBlock], pass: usize, passes: usiz
     let blocks = tile.len() / TILE_BLOCK_BYTES;
     let lines = TILE_BLOCK_BYTES.div_ceil(passes * CACHE_LINE);
     let fetched = pass * blocks * lines * CACHE_LINE;
-    let ahead = tile.as_ptr().wrapping_add(tile.len() + fetched);
+    // A single pass needs each byte once, so it looks only a little ahead and spares the cache.
+    let distance = if passes == 1 { 64 * CACHE_LINE } else { tile.len() + fetched };
+    let ahead = tile.as_ptr().wrapping_add(distance);
     let lines = if fetched < tile.len() { lines } else { 0 };
     let mut sums = [[0.0; TILE_ROWS]; GROUP];
     match rows.len() / blocks {

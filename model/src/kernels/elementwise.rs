@@ -1,6 +1,6 @@
-//! Softmax and SwiGLU, on an exponential that the compiler can vectorise.
+//! Softmax, SwiGLU and sums, with an exponential that the compiler can vectorise.
 
-use super::Isa;
+use super::{Isa, contiguous};
 use candle_core::{CpuStorage, CustomOp2, Layout, Shape, bail};
 use rayon::prelude::*;
 
@@ -49,40 +49,48 @@ pub fn softmax(isa: Isa, scores: &mut [f32]) {
     );
 }
 
-/// `silu(gate) * up` as a candle op.
-pub struct Swiglu(pub Isa);
+/// A candle op that combines each row of its first tensor with the second's, which may have just one.
+///
+/// candle's own arithmetic spins at a barrier for every core, which stalls while JVMs use them too.
+pub struct Pairwise<F>(pub Isa, pub F);
 
-impl CustomOp2 for Swiglu {
+#[inline(always)]
+pub fn swiglu(gate: f32, up: f32) -> f32 {
+    gate / (1.0 + exp(-gate)) * up
+}
+
+impl<F: Fn(f32, f32) -> f32 + Sync> CustomOp2 for Pairwise<F> {
     fn name(&self) -> &'static str {
-        "swiglu"
+        "pairwise"
     }
 
     fn cpu_fwd(
         &self,
-        gate: &CpuStorage,
-        gate_layout: &Layout,
-        up: &CpuStorage,
-        up_layout: &Layout,
+        left: &CpuStorage,
+        left_layout: &Layout,
+        right: &CpuStorage,
+        right_layout: &Layout,
     ) -> candle_core::Result<(CpuStorage, Shape)> {
-        const TASK: usize = 32 * 1024;
-        let Some((start, end)) = gate_layout.contiguous_offsets().filter(|_| gate_layout == up_layout) else {
-            bail!("{} needs two contiguous tensors with one layout", self.name())
-        };
-        let (gate, up) = (&gate.as_slice::<f32>()?[start..end], &up.as_slice::<f32>()?[start..end]);
-        let mut output = vec![0.0; gate.len()];
-        (output.par_chunks_mut(TASK), gate.par_chunks(TASK), up.par_chunks(TASK)).into_par_iter().for_each(
-            |(output, gate, up)| {
-                self.0.vectorised(
-                    #[inline(always)]
-                    || {
-                        for ((output, gate), up) in output.iter_mut().zip(gate).zip(up) {
-                            *output = gate / (1.0 + exp(-gate)) * up;
-                        }
-                    },
-                )
-            },
-        );
-        Ok((CpuStorage::F32(output), gate_layout.shape().clone()))
+        const LEAST_PER_TASK: usize = 16 * 1024;
+        let (rows, width) = left_layout.shape().dims2()?;
+        let (left, right) = (contiguous(left, left_layout)?, contiguous(right, right_layout)?);
+        if ![width, rows * width].contains(&right.len()) {
+            bail!("cannot combine {left_layout:?} with {right_layout:?}");
+        }
+        let mut output = vec![0.0; left.len()];
+        let rows = output.par_chunks_mut(width).enumerate().with_min_len(LEAST_PER_TASK.div_ceil(width));
+        rows.for_each(|(row, output)| {
+            let (left, right) = (&left[row * width..], &right[row * width % right.len()..]);
+            self.0.vectorised(
+                #[inline(always)]
+                || {
+                    for ((output, left), right) in output.iter_mut().zip(left).zip(right) {
+                        *output = self.1(*left, *right);
+                    }
+                },
+            )
+        });
+        Ok((CpuStorage::F32(output), left_layout.shape().clone()))
     }
 }
 

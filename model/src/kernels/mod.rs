@@ -10,9 +10,10 @@ mod elementwise;
 mod portable;
 mod tiles;
 
-pub use elementwise::{Swiglu, softmax};
+pub use elementwise::{Pairwise, softmax, swiglu};
 pub use tiles::{BLOCK, TILE_ROWS, TiledMatrix, encode_tiles, tiled_bytes};
 
+use candle_core::{CpuStorage, Layout};
 use half::f16;
 
 /// The most rows of activations that one call of an inner kernel takes.
@@ -75,6 +76,13 @@ impl Isa {
             return unsafe { avx2::run(work) };
         }
         work()
+    }
+}
+
+fn contiguous<'a>(storage: &'a CpuStorage, layout: &Layout) -> candle_core::Result<&'a [f32]> {
+    match layout.contiguous_offsets() {
+        Some((start, end)) => Ok(&storage.as_slice()?[start..end]),
+        None => candle_core::bail!("the kernels need contiguous tensors, not {layout:?}"),
     }
 }
 

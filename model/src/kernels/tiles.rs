@@ -5,7 +5,7 @@
 //! fits in 16 bits. The kernel therefore adds in 16 bits and widens once per block instead of once
 //! per multiplication, which halves its work for about half a bit of precision.
 
-use super::{GROUP, Isa, portable};
+use super::{GROUP, Isa, contiguous, portable};
 use candle_core::{CpuStorage, CustomOp1, Layout, Shape, bail};
 use half::f16;
 use memmap2::Mmap;
@@ -178,10 +178,10 @@ impl CustomOp1 for TiledMatrix {
 
     fn cpu_fwd(&self, storage: &CpuStorage, layout: &Layout) -> candle_core::Result<(CpuStorage, Shape)> {
         let (rows, columns) = layout.shape().dims2()?;
-        let Some((start, end)) = layout.contiguous_offsets().filter(|_| columns == self.columns) else {
-            bail!("{} needs contiguous rows of {}, not {layout:?}", self.name(), self.columns)
-        };
-        let product = self.multiply(&storage.as_slice()?[start..end]);
+        if columns != self.columns {
+            bail!("{} needs rows of {}, not {columns}", self.name(), self.columns);
+        }
+        let product = self.multiply(contiguous(storage, layout)?);
         Ok((CpuStorage::F32(product), (rows, self.rows).into()))
     }
 }

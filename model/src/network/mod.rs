@@ -4,7 +4,7 @@ mod paged_attention;
 mod tensor_attention;
 
 use crate::config::Config;
-use crate::kernels::{Isa, Swiglu};
+use crate::kernels::{Isa, Pairwise, swiglu};
 use crate::weights::{Matrix, Weights};
 use candle_core::{Device, Result, Tensor};
 use candle_nn::ops::rms_norm;
@@ -56,9 +56,24 @@ impl Backend {
         }
     }
 
+    fn add(&self, x: &Tensor, y: &Tensor) -> Result<Tensor> {
+        match self {
+            Self::Kernels(isa) => x.apply_op2_no_bwd(y, &Pairwise(*isa, |x, y| x + y)),
+            Self::Candle(_) => x.broadcast_add(y),
+        }
+    }
+
+    fn linear(&self, linear: &Linear, x: &Tensor) -> Result<Tensor> {
+        let product = linear.weight.multiply(x)?;
+        match &linear.bias {
+            Some(bias) => self.add(&product, bias),
+            None => Ok(product),
+        }
+    }
+
     fn swiglu(&self, gate: &Tensor, up: &Tensor) -> Result<Tensor> {
         match self {
-            Self::Kernels(isa) => gate.apply_op2_no_bwd(up, &Swiglu(*isa)),
+            Self::Kernels(isa) => gate.apply_op2_no_bwd(up, &Pairwise(*isa, swiglu)),
             Self::Candle(_) => gate.silu()? * up,
         }
     }
@@ -67,16 +82,6 @@ impl Backend {
 struct Linear {
     weight: Matrix,
     bias: Option<Tensor>,
-}
-
-impl Linear {
-    fn forward(&self, x: &Tensor) -> Result<Tensor> {
-        let product = self.weight.multiply(x)?;
-        match &self.bias {
-            Some(bias) => product.broadcast_add(bias),
-            None => Ok(product),
-        }
-    }
 }
 
 struct Layer {
@@ -186,16 +191,17 @@ impl Network {
 
     /// The logits of the last `wanted` rows.
     fn forward(&mut self, tokens: &[u32], positions: &[usize], rows: Rows, wanted: usize) -> Result<Vec<f32>> {
-        let (epsilon, head_size) = (self.config.norm_epsilon, self.config.head_size);
+        let (backend, epsilon, head_size) = (&self.backend, self.config.norm_epsilon, self.config.head_size);
         let (cos, sin) = (self.rotations(positions, f64::cos)?, self.rotations(positions, f64::sin)?);
         let rotate =
             |x: Tensor| rope_thd(&x.reshape((1, tokens.len(), (), head_size))?, &cos, &sin)?.reshape(x.shape());
         let mut x = self.embedding.rows(tokens)?;
         for (index, layer) in self.layers.iter().enumerate() {
             let normed = rms_norm(&x, &layer.attention_norm, epsilon)?;
-            let queries = rotate(layer.query.forward(&normed)?)?;
-            let keys = rotate(layer.key.forward(&normed)?)?;
-            let mut attended = self.attention.attend(index, rows, &queries, &keys, &layer.value.forward(&normed)?)?;
+            let queries = rotate(backend.linear(&layer.query, &normed)?)?;
+            let keys = rotate(backend.linear(&layer.key, &normed)?)?;
+            let mut attended =
+                self.attention.attend(index, rows, &queries, &keys, &backend.linear(&layer.value, &normed)?)?;
             // Once the last layer has cached them, the other rows have no further effect.
             if index + 1 == self.layers.len() && wanted < tokens.len() {
                 if wanted == 0 {
@@ -204,10 +210,11 @@ impl Network {
                 x = x.narrow(0, tokens.len() - wanted, wanted)?.force_contiguous()?;
                 attended = attended.narrow(0, tokens.len() - wanted, wanted)?.force_contiguous()?;
             }
-            x = (x + layer.output.forward(&attended)?)?;
+            x = backend.add(&x, &backend.linear(&layer.output, &attended)?)?;
             let normed = rms_norm(&x, &layer.mlp_norm, epsilon)?;
-            let activated = self.backend.swiglu(&layer.gate.forward(&normed)?, &layer.up.forward(&normed)?)?;
-            x = (x + layer.down.forward(&activated)?)?;
+            let activated =
+                backend.swiglu(&backend.linear(&layer.gate, &normed)?, &backend.linear(&layer.up, &normed)?)?;
+            x = backend.add(&x, &backend.linear(&layer.down, &activated)?)?;
         }
         self.output.multiply(&rms_norm(&x, &self.final_norm, epsilon)?)?.flatten_all()?.to_vec1()
     }
