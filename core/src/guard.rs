@@ -10,6 +10,7 @@ use std::fmt;
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Guard {
     condition: Term,
+    text: String,
     is_exact: bool,
 }
 
@@ -18,7 +19,12 @@ impl Guard {
     /// A condition of `false` claims a proof that the throw is never reached.
     pub fn new(condition: Term, is_complete: bool) -> Self {
         let is_exact = condition.as_boolean() == Some(false) || (is_complete && !condition.is_opaque());
-        Self { condition, is_exact }
+        Self { text: condition.to_string(), condition, is_exact }
+    }
+
+    /// Displays as `text`, a shorter spelling of the same condition.
+    pub fn spelt(self, text: String) -> Self {
+        Self { text, ..self }
     }
 
     /// The guard that claims nothing.
@@ -68,6 +74,6 @@ fn without_opaque(condition: &Term) -> Term {
 
 impl fmt::Display for Guard {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.condition.fmt(formatter)
+        self.text.fmt(formatter)
     }
 }

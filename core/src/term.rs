@@ -81,6 +81,8 @@ pub enum Opaque {
     Allocated { name: Option<String>, by: Term },
     /// A variable or a piece of source.
     Named(String),
+    /// A value where it gets a name, for display only: `line = in.readLine()`.
+    Assigned(String, Term),
     /// A for-each variable: `elementOf(items)`.
     ElementOf(Term),
     /// Whether the condition holds in some round of a loop: `inSomeIteration(a[i] == key)`.
@@ -89,6 +91,30 @@ pub enum Opaque {
     ThrownBy(Vec<Term>),
     /// A condition with nothing useful to show. A finished guard leaves it out where it can.
     Elided,
+}
+
+/// The direct parts of a `&Kind` or a `&mut Kind`.
+macro_rules! parts_of {
+    ($kind:expr) => {
+        match $kind {
+            Kind::Literal(_) | Kind::Constant { .. } | Kind::EnumConstant(_) => vec![],
+            Kind::Parameter(_) | Kind::This => vec![],
+            Kind::Field { object, .. } => IntoIterator::into_iter(object).collect(),
+            Kind::Length(a) | Kind::Unary(_, a) | Kind::Cast(a) | Kind::InstanceOf(a, _) => vec![a],
+            Kind::Element(a, b) | Kind::Binary(_, a, b) => vec![a, b],
+            Kind::Conditional(a, b, c) => vec![a, b, c],
+            Kind::And(all) | Kind::Or(all) | Kind::New(all) | Kind::ArrayOfLength(all) | Kind::ArrayOf(all) => {
+                IntoIterator::into_iter(all).collect()
+            }
+            Kind::Call { receiver, arguments, .. } => IntoIterator::into_iter(receiver).chain(arguments).collect(),
+            Kind::Opaque(_, opaque) => match opaque {
+                Opaque::Evaluated(a) | Opaque::Updated(a) | Opaque::Allocated { by: a, .. } => vec![a],
+                Opaque::Assigned(_, a) | Opaque::ElementOf(a) | Opaque::InSomeIteration(a) => vec![a],
+                Opaque::ThrownBy(causes) => IntoIterator::into_iter(causes).collect(),
+                Opaque::Named(_) | Opaque::Elided => vec![],
+            },
+        }
+    };
 }
 
 impl Term {
@@ -151,6 +177,14 @@ impl Term {
         test(self) || self.kind().parts().into_iter().any(|part| part.contains(test))
     }
 
+    /// The same form with each direct part replaced, in the order of evaluation. Nothing is folded.
+    pub fn map_parts(&self, mut replace: impl FnMut(&Term) -> Term) -> Term {
+        let mut kind = self.kind().clone();
+        let parts: Vec<&mut Term> = parts_of!(&mut kind);
+        parts.into_iter().for_each(|part| *part = replace(part));
+        Self::new(self.ty().clone(), kind)
+    }
+
     /// The operands of `a && b && ...`; any other condition is its own only one, and `true` has none.
     pub fn conjuncts(&self) -> &[Term] {
         match self.kind() {
@@ -164,24 +198,7 @@ impl Term {
 impl Kind {
     /// The terms directly within, in the order of evaluation.
     pub fn parts(&self) -> Vec<&Term> {
-        match self {
-            Self::Literal(_) | Self::Constant { .. } | Self::EnumConstant(_) | Self::Parameter(_) | Self::This => {
-                vec![]
-            }
-            Self::Field { object, .. } => object.iter().collect(),
-            Self::Length(a) | Self::Unary(_, a) | Self::Cast(a) | Self::InstanceOf(a, _) => vec![a],
-            Self::Element(a, b) | Self::Binary(_, a, b) => vec![a, b],
-            Self::Conditional(a, b, c) => vec![a, b, c],
-            Self::And(parts) | Self::Or(parts) => parts.iter().collect(),
-            Self::New(parts) | Self::ArrayOfLength(parts) | Self::ArrayOf(parts) => parts.iter().collect(),
-            Self::Call { receiver, arguments, .. } => receiver.iter().chain(arguments).collect(),
-            Self::Opaque(_, opaque) => match opaque {
-                Opaque::Evaluated(a) | Opaque::Updated(a) | Opaque::Allocated { by: a, .. } => vec![a],
-                Opaque::ElementOf(a) | Opaque::InSomeIteration(a) => vec![a],
-                Opaque::ThrownBy(causes) => causes.iter().collect(),
-                Opaque::Named(_) | Opaque::Elided => vec![],
-            },
-        }
+        parts_of!(self)
     }
 }
 

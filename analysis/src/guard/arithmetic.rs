@@ -200,6 +200,9 @@ fn compare(operator: Operator, left: &Term, right: &Term) -> Term {
 /// For references, any order but "equal" means that they differ.
 fn known_order(left: &Term, right: &Term) -> Option<std::cmp::Ordering> {
     match (left.kind(), right.kind()) {
+        _ if let (Some(Value::Floating(a)), Some(Value::Floating(b))) = (left.value(), right.value()) => {
+            f64::from_bits(*a).partial_cmp(&f64::from_bits(*b))
+        }
         _ if left == right && !left.ty().is_floating() => Some(std::cmp::Ordering::Equal),
         _ if is_null_literal(right) && is_never_null(left) => Some(std::cmp::Ordering::Greater),
         _ if is_null_literal(left) && is_never_null(right) => Some(std::cmp::Ordering::Less),

@@ -4,6 +4,7 @@
 //! what is too long or obscure. Every step may give up precision, and none may exclude an
 //! execution that reaches the throw.
 
+mod abbreviate;
 mod arithmetic;
 mod execution;
 mod logic;
@@ -25,10 +26,13 @@ pub fn guard_of(index: &Index, trace: &Trace, z3: &mut Z3) -> Guard {
     for world in [World::Closed, World::Open] {
         let Some(reach) = execution::reach(index, trace, world) else { break };
         let condition = shorten::without_noise(&reach.condition, &reach.later_rounds);
-        let simplified = simplify::simplify(&condition, &mut Prover::new(z3, index));
-        let shown = shorten::readable(&simplified);
+        let mut prover = Prover::new(z3, index);
+        let simplified = simplify::simplify(&condition, &mut prover);
+        let shown = shorten::within_length(&shorten::without_lookalikes(&simplified, &mut prover), &reach.names);
         if shown.as_boolean() != Some(false) || (world == World::Open && reach.is_certain) {
-            return Guard::new(shown.clone(), reach.is_complete && condition == reach.condition && shown == simplified);
+            let is_complete = reach.is_complete && condition == reach.condition && shown == simplified;
+            let text = abbreviate::abbreviated(&shown, &reach.names);
+            return Guard::new(shown, is_complete).spelt(text);
         }
     }
     Guard::unknown()

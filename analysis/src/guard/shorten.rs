@@ -1,8 +1,8 @@
 //! Leaves out the parts of a condition that help no reader. Each step only weakens the condition.
 
+use super::abbreviate::{Names, abbreviated};
 use super::logic::{and, conditional, not, or};
-use super::solver::variables;
-use throwline_core::java::Type;
+use super::solver::{Prover, variables};
 use throwline_core::term::{Kind, Opaque, Term};
 
 /// The most parts that go to the solver.
@@ -11,22 +11,21 @@ const MAX_PARTS: usize = 80;
 const MAX_LENGTH: usize = 600;
 const MAX_OPAQUE_LENGTH: usize = 320;
 
-/// Before the solver sees it. `later_rounds` are loop conditions, which matter only for their variables.
+/// `later_rounds` are opaque loop conditions, which matter only if a later part uses their variables.
 pub fn without_noise(condition: &Term, later_rounds: &[Term]) -> Term {
     let condition = without_elided(condition);
     let parts = condition.conjuncts();
     let is_idle = |position: usize| {
+        let (part, later) = (&parts[position], &parts[position + 1..]);
         let is_used = |variable: &&Term| {
-            variable.is_opaque()
-                && parts[position + 1..].iter().any(|later| later.contains(&mut |part| part == *variable))
+            variable.is_opaque() && later.iter().any(|other| other.contains(&mut |inner| inner == *variable))
         };
-        later_rounds.iter().any(|test| test.conjuncts().contains(&parts[position]))
-            && parts[position].is_opaque()
-            && !variables(&parts[position]).iter().any(is_used)
+        part.is_opaque()
+            && later_rounds.iter().any(|test| test.conjuncts().contains(part))
+            && !variables(part).iter().any(is_used)
     };
-    and((parts.len().saturating_sub(MAX_PARTS)..parts.len())
-        .filter(|position| !is_idle(*position))
-        .map(|position| &parts[position]))
+    let nearest = parts.len().saturating_sub(MAX_PARTS)..parts.len();
+    and(nearest.filter(|position| !is_idle(*position)).map(|position| &parts[position]))
 }
 
 fn without_elided(condition: &Term) -> Term {
@@ -35,33 +34,61 @@ fn without_elided(condition: &Term) -> Term {
         _ if !has_elided(condition) => condition.clone(),
         Kind::And(parts) => and(&parts.iter().map(without_elided).collect::<Vec<_>>()),
         Kind::Or(parts) => or(&parts.iter().map(without_elided).collect::<Vec<_>>()),
-        Kind::Conditional(test, then, otherwise) if *condition.ty() == Type::Boolean && !has_elided(test) => {
+        Kind::Conditional(test, then, otherwise) if !has_elided(test) => {
             conditional(test, &without_elided(then), &without_elided(otherwise))
         }
         _ => Term::boolean(true),
     }
 }
 
-/// After the solver. The last part, the test nearest to the throw, goes last.
-pub fn readable(condition: &Term) -> Term {
-    let mut parts: Vec<(Term, String)> = Vec::new();
-    for part in condition.conjuncts() {
-        // Two calls that read alike would look like a repeat or a contradiction; the later one matters.
-        let (text, opposite) = (part.to_string(), not(part).to_string());
-        if parts.iter().any(|(_, earlier)| *earlier == text) {
-            continue;
+/// Two reads of a field with a call between them may differ, yet they print alike. This drops the
+/// opaque parts that a reader would take for a repeat of the others, or a contradiction of later ones.
+pub fn without_lookalikes(condition: &Term, prover: &mut Prover<'_>) -> Term {
+    let mut parts = condition.conjuncts().to_vec();
+    let mut as_read: Vec<Term> = parts.iter().map(as_printed).collect();
+
+    let mut position = 0;
+    while position < parts.len() {
+        let (earlier, part, later) = (&as_read[..position], &as_read[position], &as_read[position + 1..]);
+        // Of two parts that read the same, the first may be what makes those between them safe.
+        let is_idle = parts[position].is_opaque()
+            && (earlier.contains(part)
+                || (!later.is_empty() && !later.contains(part))
+                    && (prover.refutes(later, part) || prover.refutes(&[earlier, later].concat(), &not(part))));
+        if is_idle {
+            parts.remove(position);
+            as_read.remove(position);
+        } else {
+            position += 1;
         }
-        parts.retain(|(_, earlier)| *earlier != opposite);
-        parts.push((part.clone(), text));
     }
+    and(&parts)
+}
+
+fn as_printed(term: &Term) -> Term {
+    match term.kind() {
+        _ if !term.is_opaque() => term.clone(),
+        Kind::Opaque(_, Opaque::Evaluated(shown)) => as_printed(shown),
+        Kind::Opaque(_, Opaque::Updated(place)) => {
+            Term::new(term.ty().clone(), Kind::Opaque(0, Opaque::Updated(as_printed(place))))
+        }
+        _ => term.map_parts(as_printed),
+    }
+}
+
+/// Drops the longest parts, opaque ones first, and last of all the test nearest to the throw.
+pub fn within_length(condition: &Term, names: &Names) -> Term {
+    let mut parts = condition.conjuncts().to_vec();
     loop {
-        let limit = if parts.iter().any(|(part, _)| part.is_opaque()) { MAX_OPAQUE_LENGTH } else { MAX_LENGTH };
-        let length: usize = parts.iter().map(|(_, text)| text.len() + " && ".len()).sum();
+        let whole = and(&parts);
+        let length = abbreviated(&whole, names).len();
         let earlier = parts.iter().enumerate().take(parts.len().saturating_sub(1));
-        match earlier.max_by_key(|(_, (part, text))| (part.is_opaque(), text.len())) {
-            Some((position, _)) if length > limit => drop(parts.remove(position)),
+        match earlier.max_by_key(|(_, part)| (part.is_opaque(), part.size())) {
+            Some((position, _)) if length > if whole.is_opaque() { MAX_OPAQUE_LENGTH } else { MAX_LENGTH } => {
+                parts.remove(position);
+            }
             None if length > MAX_LENGTH => return Term::boolean(true),
-            _ => return and(parts.iter().map(|(part, _)| part)),
+            _ => return whole,
         }
     }
 }

@@ -8,8 +8,8 @@
 //! y != 0 && x / y > 1 && y > 5                  // unchanged: the division needs y != 0
 //! ```
 
-use super::arithmetic::{binary, cast, constant, length, unary};
-use super::logic::{and, conditional, is_never_null, not};
+use super::arithmetic::{binary, cast, constant, unary};
+use super::logic::{and, conditional, is_never_null, is_null_literal, not};
 use super::solver::{Prover, variables};
 use throwline_core::java::{Operator, Type};
 use throwline_core::term::{Kind, Term};
@@ -101,35 +101,27 @@ impl Simplifier<'_, '_> {
         if !term.contains(&mut |part| matches!(part.kind(), Kind::Conditional(..) | Kind::And(_) | Kind::Or(_))) {
             return term.clone();
         }
-        let kind = match term.kind() {
+        match term.kind() {
             Kind::Conditional(test, then, otherwise) => {
                 let test = self.condition(test);
-                return match test.as_boolean() {
-                    Some(holds) => self.value(if holds { then } else { otherwise }),
-                    None => {
-                        let then = self.given(std::slice::from_ref(&test), then);
-                        conditional(&test, &then, &self.given(&[not(&test)], otherwise))
-                    }
-                };
+                if let Some(holds) = test.as_boolean() {
+                    return self.value(if holds { then } else { otherwise });
+                }
+                let then = self.given(std::slice::from_ref(&test), then);
+                conditional(&test, &then, &self.given(&[not(&test)], otherwise))
             }
-            Kind::Unary(operator, operand) => return unary(*operator, &self.operands(operand)),
+            Kind::Unary(operator, operand) => unary(*operator, &self.operands(operand)),
             Kind::Binary(operator, left, right) if !term.ty().is_reference() => {
-                return binary(*operator, &self.value(left), &self.value(right));
+                binary(*operator, &self.value(left), &self.value(right))
             }
-            Kind::Cast(operand) => return cast(&self.value(operand), term.ty()),
-            Kind::Length(array) => return length(&self.value(array)),
-            Kind::Element(array, index) => Kind::Element(self.value(array), self.value(index)),
-            Kind::Call { owner, name, receiver, arguments } => Kind::Call {
-                owner: owner.clone(),
-                name: name.clone(),
-                receiver: receiver.as_ref().map(|receiver| self.value(receiver)),
-                arguments: arguments.iter().map(|argument| self.value(argument)).collect(),
-            },
-            _ => return term.clone(),
-        };
-        // A branch that no execution takes may be a null, which is no receiver.
-        let dereferences_null = kind.parts().first().is_some_and(|first| super::logic::is_null_literal(first));
-        if dereferences_null { term.clone() } else { Term::new(term.ty().clone(), kind) }
+            Kind::Cast(operand) => cast(&self.value(operand), term.ty()),
+            Kind::Length(_) | Kind::Element(..) | Kind::Field { .. } | Kind::Call { .. } => {
+                let settled = term.map_parts(|part| self.value(part));
+                // A branch that no execution takes may be a null, and `null.length()` is not Java.
+                if settled.kind().parts().into_iter().any(is_null_literal) { term.clone() } else { settled }
+            }
+            _ => term.clone(),
+        }
     }
 }
 
@@ -156,6 +148,7 @@ fn risks(term: &Term, even_conditional: bool) -> Vec<Risk<'_>> {
     let (mut found, mut pending) = (Vec::new(), vec![term]);
     while let Some(term) = pending.pop() {
         let (reference, can_fail) = match term.kind() {
+            Kind::Opaque(..) => continue,
             Kind::Field { object, .. } => (object.as_ref(), false),
             Kind::Length(array) => (Some(array), false),
             Kind::Cast(operand) if operand.ty().is_reference() => (Some(operand), term.ty().is_reference()),
@@ -170,7 +163,7 @@ fn risks(term: &Term, even_conditional: bool) -> Vec<Risk<'_>> {
         };
         found.extend(reference.filter(|reference| !is_never_null(reference)).map(Risk::Reference));
         found.extend(can_fail.then_some(Risk::Operation(term)));
-        let is_lazy = matches!(term.kind(), Kind::And(_) | Kind::Or(_) | Kind::Conditional(..) | Kind::Opaque(..));
+        let is_lazy = matches!(term.kind(), Kind::And(_) | Kind::Or(_) | Kind::Conditional(..));
         pending.extend(term.kind().parts().into_iter().take(if is_lazy && !even_conditional { 1 } else { usize::MAX }));
     }
     found

@@ -8,6 +8,7 @@ use std::fmt;
 /// Ordered from the loosest to the tightest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Binding {
+    Assignment,
     Conditional,
     Or,
     And,
@@ -61,6 +62,7 @@ fn source(term: &Term) -> Source {
         Kind::Or(parts) => chain(parts, " || ", Binding::Or),
         Kind::Conditional(condition, then, otherwise) => {
             let (condition, then) = (source(condition).at_least(Binding::Or), source(then).at_least(Binding::Or));
+            let otherwise = source(otherwise).at_least(Binding::Conditional);
             Source { text: format!("{condition} ? {then} : {otherwise}"), binding: Binding::Conditional }
         }
         Kind::Cast(operand) if *ty == Type::Boolean && operand.ty().unboxed() == *ty => source(operand),
@@ -87,6 +89,7 @@ fn source(term: &Term) -> Source {
         Kind::Opaque(_, opaque) => match opaque {
             Opaque::Evaluated(shown) | Opaque::Allocated { name: None, by: shown } => source(shown),
             Opaque::Named(name) | Opaque::Allocated { name: Some(name), .. } => primary(name.clone()),
+            Opaque::Assigned(name, value) => Source { text: format!("{name} = {value}"), binding: Binding::Assignment },
             Opaque::Updated(place) => primary(format!("updated({place})")),
             Opaque::ElementOf(items) => primary(format!("elementOf({items})")),
             Opaque::InSomeIteration(condition) => primary(format!("inSomeIteration({condition})")),
@@ -139,6 +142,10 @@ fn binary(operator: Operator, left: &Term, right: &Term, ty: &Type) -> Source {
     };
     let side = |term: &Term, least: Binding| match term.kind() {
         Kind::Literal(value) if operator.is_bitwise() => mask(value, term.ty()).unwrap_or_else(|| term.to_string()),
+        // Two boxes would be compared as references.
+        Kind::Cast(boxed) if *term.ty() == Type::Boolean => {
+            format!("(boolean) {}", source(boxed).at_least(Binding::Prefix))
+        }
         _ => source(term).at_least(least),
     };
     // Few readers know how shifts and bitwise operators rank, so their operands are always bracketed.

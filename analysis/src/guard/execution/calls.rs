@@ -1,9 +1,10 @@
 //! Evaluates calls. A small method is inlined where that reads well; any other keeps its name.
 
+use super::exceptions::Suspect;
 use super::library::{Behaviour, accepts_null};
 use super::state::State;
 use super::{Activation, Executor, Inputs, Jump, MAX_STEPS, RESULT, variable_for};
-use crate::guard::arithmetic::{binary, constant};
+use crate::guard::arithmetic::{binary, constant, integer};
 use crate::guard::logic::{is_allocation, is_null_literal, is_present, not, without_downcast};
 use throwline_core::body::{Body, Call, Dispatch, Expression, Node, Statement};
 use throwline_core::index::{Access, MethodId};
@@ -45,7 +46,7 @@ impl<'a> Executor<'a> {
             None => self.call_library(call, inputs, &shown, holder, state),
         };
         if self.hazards > hazards && self.activation.depth == 0 {
-            self.suspects.push((call, shown));
+            self.suspects.push(Suspect::Call { term: shown, declares: call.declares.clone() });
         }
         if call.dispatch == Dispatch::Delegate && call.owner != self.class_of(self.activation.method) {
             self.run_initializers(state);
@@ -203,7 +204,7 @@ fn on_constant_text(method: &str, text: &Term, arguments: &[Term]) -> Option<Ter
         ("equals", [other]) => Some(Term::boolean(*other.value()? == Value::Text(text.clone()))),
         ("charAt", [index]) => {
             let unit = text.encode_utf16().nth(constant(index)?.try_into().ok()?)?;
-            Some(crate::guard::arithmetic::integer(&Type::Char, unit.into()))
+            Some(integer(&Type::Char, unit.into()))
         }
         _ => None,
     }

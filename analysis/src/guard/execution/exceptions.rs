@@ -16,6 +16,23 @@ use throwline_core::term::{Kind, Opaque, Term};
 const MAX_SUSPECTS: usize = 2;
 const MAX_SUSPECT_SIZE: usize = 20;
 
+/// An operation that may have raised what a handler catches.
+pub enum Suspect {
+    Call { term: Term, declares: Vec<Type> },
+    Check { term: Term, raises: &'static str },
+}
+
+impl Suspect {
+    /// The operation with a rank that rises with its likelihood, unless it cannot be the cause.
+    fn ranked(&self, catch: &Catch) -> Option<(u8, &Term)> {
+        match self {
+            Self::Check { term, raises } => catch.types.contains(&Type::named(raises)).then_some((2, term)),
+            Self::Call { term, declares } if declares.iter().any(|ty| catch.types.contains(ty)) => Some((2, term)),
+            Self::Call { term, declares } => Some((u8::from(!declares.is_empty()), term)),
+        }
+    }
+}
+
 impl<'a> Executor<'a> {
     pub(super) fn throw(&mut self, statement: &'a Statement, throw: &'a Throw, state: &mut State) {
         // Reaching the statement counts, even if its operand throws first.
@@ -70,7 +87,7 @@ impl<'a> Executor<'a> {
         self.take_exits(start, |jump| matches!(jump, Jump::Throw(_)));
         let mut stopped = before.clone();
         self.may_fail(&mut stopped);
-        self.forget_changes(Node::Statement(&attempt.body), &mut stopped);
+        self.forget_unfinished(&attempt.body, &mut stopped);
         let tests: Vec<Term> = attempt.catches.iter().map(|catch| self.is_caught_by(catch, suspects)).collect();
         let (mut handled, mut position) = (Vec::new(), before.path.len());
         let own_exits = start..self.exits.len();
@@ -94,21 +111,36 @@ impl<'a> Executor<'a> {
         *state = self.join_all(handled, state.take());
     }
 
-    /// `thrownBy(...) instanceof T`, naming the calls after the first `start` that most likely throw `T`.
-    fn is_caught_by(&mut self, catch: &Catch, start: usize) -> Term {
-        let likelihood =
-            |declares: &[Type]| (declares.iter().any(|declared| catch.types.contains(declared)), !declares.is_empty());
-        let calls = self.suspects.get(start..).unwrap_or_default();
-        let best = calls.iter().map(|(call, _)| likelihood(&call.declares)).max();
-        let mut causes: Vec<Term> = Vec::new();
-        for (call, term) in calls.iter().rev() {
-            let is_told = causes.iter().any(|cause| cause.contains(&mut |part| part == term));
-            if Some(likelihood(&call.declares)) == best && term.size() <= MAX_SUSPECT_SIZE && !is_told {
-                causes.insert(0, term.clone());
+    /// Makes opaque what `code` may have changed if it threw. In `try { n = parse(s); }`, that is not `n`.
+    fn forget_unfinished(&mut self, code: &'a Statement, state: &mut State) {
+        match code {
+            Statement::Block(statements) if let Some((last, earlier)) = statements.split_last() => {
+                earlier.iter().for_each(|statement| self.forget_changes(Node::Statement(statement), state));
+                self.forget_unfinished(last, state);
             }
+            Statement::Evaluate(last)
+                if let Form::Assign(assign) = &last.form
+                    && matches!(assign.target.form, Form::Local(_))
+                    && assign.operator.is_none() =>
+            {
+                self.forget_changes(Node::Expression(&assign.value), state);
+            }
+            _ => self.forget_changes(Node::Statement(code), state),
+        }
+    }
+
+    /// `thrownBy(...) instanceof T`, naming the suspects after the first `start` that most likely throw `T`.
+    fn is_caught_by(&mut self, catch: &Catch, start: usize) -> Term {
+        let ranked = || self.suspects.iter().skip(start).filter_map(|suspect| suspect.ranked(catch));
+        let best = ranked().map(|(rank, _)| rank).max();
+        let mut causes: Vec<Term> = Vec::new();
+        for (_, term) in ranked().filter(|(rank, term)| Some(*rank) == best && term.size() <= MAX_SUSPECT_SIZE) {
+            causes.retain(|cause| !term.contains(&mut |part| part == cause));
+            causes.push(term.clone());
         }
         causes.truncate(MAX_SUSPECTS);
         let thrown = self.numbers.opaque(&Type::named("java.lang.Throwable"), Opaque::ThrownBy(causes));
+        self.names.insert(thrown.clone(), "thrown".into());
         let test = |ty: &Type| Term::new(Type::Boolean, Kind::InstanceOf(thrown.clone(), ty.clone()));
         or(&catch.types.iter().map(test).collect::<Vec<_>>())
     }

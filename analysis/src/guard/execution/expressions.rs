@@ -1,6 +1,7 @@
 //! Evaluates expressions in Java's order, with the checks that the JVM makes on the way.
 
 use super::Executor;
+use super::exceptions::Suspect;
 use super::state::{MAX_CONDITION_SIZE, State};
 use crate::guard::arithmetic::{binary, cast, concatenate, length, unary};
 use crate::guard::logic::{and, conditional, has_identity, instance_of, is_null_literal, is_present, not, or};
@@ -127,6 +128,7 @@ impl<'a> Executor<'a> {
     fn downcast(&mut self, value: &Term, to: &Type, state: &mut State) -> Term {
         if value.ty() != to && !is_null_literal(value) && state.decides(&instance_of(value, to)) != Some(true) {
             self.may_fail(state);
+            self.suspects.push(Suspect::Check { term: cast(value, to), raises: "java.lang.ClassCastException" });
         }
         cast(value, to)
     }
@@ -203,6 +205,8 @@ impl<'a> Executor<'a> {
             Kind::Element(array, index) => {
                 self.require_present(array, state);
                 self.require_index(index, &length(array), state);
+                self.suspects
+                    .push(Suspect::Check { term: place.clone(), raises: "java.lang.ArrayIndexOutOfBoundsException" });
             }
             _ => {}
         }

@@ -2,7 +2,7 @@
 
 use super::state::State;
 use super::{Executor, Inputs};
-use throwline_core::body::{Call, Dispatch, Form, Node, Statement};
+use throwline_core::body::{Call, Dispatch, Expression, Form, Node, Statement};
 use throwline_core::index::{Index, MethodId, MethodKind};
 use throwline_core::trace::Trace;
 
@@ -29,13 +29,7 @@ pub struct Arrival {
 }
 
 fn call_at(node: Node<'_>) -> Option<&Call> {
-    match node {
-        Node::Expression(expression) => match &expression.form {
-            Form::Call(call) => Some(call),
-            _ => None,
-        },
-        Node::Statement(_) => None,
-    }
+    if let Node::Expression(Expression { form: Form::Call(call), .. }) = node { Some(call) } else { None }
 }
 
 fn is_same(first: Node<'_>, second: Node<'_>) -> bool {
@@ -47,7 +41,33 @@ fn is_same(first: Node<'_>, second: Node<'_>) -> bool {
 }
 
 impl<'a> Goal<'a> {
-    pub fn of(index: &'a Index, trace: &Trace, position: usize) -> Self {
+    /// The goal of each frame. A method that calls its own lambda, through any library, counts once.
+    pub fn along(index: &'a Index, trace: &Trace) -> Vec<(MethodId, Self)> {
+        let mut goals: Vec<(MethodId, Self)> = Vec::new();
+        for (position, frame) in trace.frames.iter().enumerate() {
+            let goal = Self::of(index, trace, position);
+            if goal.is_in_lambda(index, frame.method) {
+                goals.pop_if(|(method, earlier)| *method == frame.method && earlier.callee.is_none());
+            }
+            goals.push((frame.method, goal));
+        }
+        goals
+    }
+
+    fn is_in_lambda(&self, index: &'a Index, method: MethodId) -> bool {
+        let Some(body) = &index.method(method).body else { return false };
+        let mut found = false;
+        Node::Statement(&body.code).walk(&mut |node| match node {
+            Node::Expression(Expression { form: Form::Lambda(lambda), .. }) => {
+                found |= self.is_within(Node::Statement(&lambda.body));
+                false
+            }
+            _ => true,
+        });
+        found
+    }
+
+    fn of(index: &'a Index, trace: &Trace, position: usize) -> Self {
         let frame = trace.frames[position];
         let mut nodes = Vec::new();
         if let Some(body) = &index.method(frame.method).body {

@@ -58,6 +58,13 @@ fn as_of(change: u32, term: &Term, opaque: fn(Term) -> Opaque) -> Term {
     if change == 0 { term.clone() } else { Term::new(term.ty().clone(), Kind::Opaque(change, opaque(term.clone()))) }
 }
 
+/// The input that a stored value probably still equals. A constant would read as a fact, so it is none.
+fn hint(stored: &Term) -> Option<&Term> {
+    let shown = if let Kind::Opaque(_, Opaque::Evaluated(shown)) = stored.kind() { shown } else { stored };
+    let mut is_input = |part: &Term| matches!(part.kind(), Kind::Parameter(_));
+    (!shown.is_opaque() && shown.contains(&mut is_input)).then_some(shown)
+}
+
 /// Whether two places of one slot may be the same.
 fn may_alias(first: &Term, second: &Term) -> bool {
     let (Some(a), Some(b)) = (holder(first), holder(second)) else { return true };
@@ -135,9 +142,9 @@ impl Heap {
 
     /// Code ran that may have written anything. A stored value stays as a hint, for it seldom has changed.
     pub fn disturb(&mut self, numbers: &mut Numbers) {
-        self.known.retain(|(place, value)| is_final(place) || (!value.is_opaque() && value.value().is_none()));
+        self.known.retain(|(place, value)| is_final(place) || hint(value).is_some());
         for (_, value) in self.known.iter_mut().filter(|(place, _)| !is_final(place)) {
-            *value = as_of(numbers.next(), value, Opaque::Evaluated);
+            *value = as_of(numbers.next(), hint(value).unwrap_or(value), Opaque::Evaluated);
         }
         self.change_library_state(numbers);
         self.disturbed = self.last_change;
@@ -162,8 +169,13 @@ impl Heap {
         }
         for (place, _) in self.known.iter().chain(&other.known) {
             let (a, b) = (self.read(place, numbers), other.read(place, numbers));
-            let chosen = selector.map(|selector| conditional(selector, &a, &b));
-            let value = if a == b { Some(a) } else { chosen.filter(|v| !v.is_opaque() && v.size() <= MAX_JOINED_SIZE) };
+            let value = match hint(&a).filter(|same| hint(&b) == Some(same)) {
+                _ if a == b => Some(a),
+                Some(same) => Some(as_of(numbers.next(), same, Opaque::Evaluated)),
+                None => selector
+                    .map(|selector| conditional(selector, &a, &b))
+                    .filter(|chosen| !chosen.is_opaque() && chosen.size() <= MAX_JOINED_SIZE),
+            };
             if let Some(value) = value.filter(|_| joined.known.iter().all(|(seen, _)| seen != place)) {
                 joined.known.push((place.clone(), value));
             }

@@ -14,11 +14,13 @@ mod loops;
 mod state;
 mod statements;
 
+use super::abbreviate::Names;
 use super::logic::{and, instance_of};
 use effects::Program;
+use exceptions::Suspect;
 use goal::{Arrival, Goal};
 use state::{State, join_paths};
-use throwline_core::body::{Body, Call, Label, LocalId};
+use throwline_core::body::{Body, Label, LocalId};
 use throwline_core::index::{Access, Index, MethodId, MethodKind};
 use throwline_core::java::Type;
 use throwline_core::term::{Kind, Opaque, Term};
@@ -51,6 +53,7 @@ pub struct Reach {
     pub is_certain: bool,
     /// Opaque loop conditions whose first test is in `condition` as well.
     pub later_rounds: Vec<Term>,
+    pub names: Names,
 }
 
 /// `None` if the trace does not fit the index or costs too much.
@@ -62,13 +65,13 @@ pub fn reach(index: &Index, trace: &Trace, world: World) -> Option<Reach> {
     }
     let mut executor = Executor::new(index, entry, world);
     let mut arrivals = vec![executor.entry()];
-    for (position, frame) in trace.frames.iter().enumerate() {
-        let goal = Goal::of(index, trace, position);
+    let goals = Goal::along(index, trace);
+    for (position, (method, goal)) in goals.iter().enumerate() {
         executor.is_certain &= goal.is_certain;
         for arrival in std::mem::take(&mut arrivals) {
-            arrivals.extend(executor.run_frame(frame.method, position == 0, arrival, goal.clone()));
+            arrivals.extend(executor.run_frame(*method, position == 0, arrival, goal.clone()));
         }
-        let is_last = position + 1 == trace.frames.len();
+        let is_last = position + 1 == goals.len();
         if arrivals.len() > MAX_ARRIVALS || (!is_last && arrivals.iter().any(|arrival| arrival.inputs.is_none())) {
             arrivals = vec![executor.blur(&arrivals)];
         }
@@ -78,6 +81,7 @@ pub fn reach(index: &Index, trace: &Trace, world: World) -> Option<Reach> {
         is_complete: arrivals.iter().all(|arrival| !arrival.state.has_gaps),
         is_certain: executor.is_certain,
         later_rounds: executor.later_rounds,
+        names: executor.names,
     })
 }
 
@@ -149,11 +153,12 @@ struct Executor<'a> {
     numbers: Numbers,
     /// Counts the operations that may raise an exception which is not among `exits`.
     hazards: usize,
-    /// The calls that may have raised one.
-    suspects: Vec<(&'a Call, Term)>,
+    /// The operations among them that a reader can be pointed to.
+    suspects: Vec<Suspect>,
     steps: usize,
     is_certain: bool,
     later_rounds: Vec<Term>,
+    names: Names,
 }
 
 impl<'a> Executor<'a> {
@@ -172,6 +177,7 @@ impl<'a> Executor<'a> {
             steps: 0,
             is_certain: true,
             later_rounds: Vec::new(),
+            names: Names::new(),
         }
     }
 
@@ -233,7 +239,7 @@ impl<'a> Executor<'a> {
         }
         let class = self.class_of(method);
         state.assume(&instance_of(receiver, &class));
-        super::arithmetic::cast(receiver, &class)
+        if *receiver.kind() == Kind::This { receiver.clone() } else { super::arithmetic::cast(receiver, &class) }
     }
 
     /// Counts a step, and says whether there is a reason to take it.
@@ -288,7 +294,12 @@ impl<'a> Executor<'a> {
         let limit = if value.is_opaque() { MAX_OPAQUE_VALUE_SIZE } else { MAX_VALUE_SIZE };
         let is_named =
             matches!(value.kind(), Kind::Opaque(_, Opaque::Allocated { .. })) && value.size() <= MAX_VALUE_SIZE;
-        if value.size() <= limit || is_named { value } else { self.unknown_local(id) }
+        if value.size() > limit && !is_named {
+            return self.unknown_local(id);
+        } else if value.is_opaque() && id != RESULT && !self.names.contains_key(&value) {
+            self.names.insert(value.clone(), self.local_name(id));
+        }
+        value
     }
 }
 

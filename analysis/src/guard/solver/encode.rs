@@ -196,9 +196,7 @@ impl Encoder<'_> {
             (Operator::LessOrEqual, true) => "fp.leq",
             (Operator::Greater, true) => "fp.gt",
             (Operator::GreaterOrEqual, true) => "fp.geq",
-            (Operator::Add, true) => "fp.add RNE",
-            (Operator::Subtract, true) => "fp.sub RNE",
-            // Their circuits cost far more than they simplify.
+            // The circuits of floating-point arithmetic cost far more than they simplify.
             (_, true) => return None,
             (Operator::Equal, _) => "=",
             (Operator::NotEqual, _) => "distinct",
