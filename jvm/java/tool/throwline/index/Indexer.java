@@ -13,11 +13,14 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
+import java.util.stream.Stream;
 
 /** Describes a module's sources as the JSON that {@code core/src/index.rs} reads. */
 public final class Indexer {
     /** javac recurses once per level of syntax, and generated code nests deeply. */
     private static final long STACK_BYTES = 64L << 20;
+
+    private static final String NO_PROCESSORS = "-proc:none";
 
     private Indexer() {}
 
@@ -39,7 +42,8 @@ public final class Indexer {
     }
 
     private static JsonObject indexWhatCompiles(
-            List<Path> sources, List<Path> classpath, List<String> options, Charset encoding) throws IOException {
+            List<Path> sources, List<Path> classpath, List<String> javacOptions, Charset encoding) throws IOException {
+        List<String> options = javacOptions;
         Map<Path, String> problems = new TreeMap<>();
         List<Path> remaining = new ArrayList<>();
         for (Path source : sources.stream().map(Path::toAbsolutePath).distinct().sorted().toList()) {
@@ -59,10 +63,14 @@ public final class Indexer {
                     return withProblems(index, problems);
                 } catch (RuntimeException | StackOverflowError | AssertionError crash) {
                     Path culprit = compilation.currentFile();
-                    if (!remaining.remove(culprit)) {
+                    if (remaining.remove(culprit)) {
+                        problems.put(culprit, describe(crash));
+                    } else if (!options.contains(NO_PROCESSORS)) {
+                        // A processor crashed. What it generated in the build is on the class path.
+                        options = Stream.concat(options.stream(), Stream.of(NO_PROCESSORS)).toList();
+                    } else {
                         throw crash;
                     }
-                    problems.put(culprit, describe(crash));
                 }
             }
         }

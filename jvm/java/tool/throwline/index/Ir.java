@@ -2,6 +2,7 @@ package throwline.index;
 
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
+import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.List;
 
@@ -37,7 +38,7 @@ final class Ir {
             return Json.object("integer", (int) character);
         } else if (constant instanceof Float || constant instanceof Double) {
             long bits = Double.doubleToLongBits(((Number) constant).doubleValue());
-            return Json.object("floating", new java.math.BigInteger(Long.toUnsignedString(bits)));
+            return Json.object("floating", new BigInteger(Long.toUnsignedString(bits)));
         }
         return Json.object(constant instanceof Number ? "integer" : "text", constant);
     }

@@ -1,5 +1,6 @@
 package throwline.index;
 
+import java.util.Locale;
 import java.util.Set;
 import javax.lang.model.element.Element;
 import javax.lang.model.element.ElementKind;
@@ -42,7 +43,7 @@ final class Names {
     }
 
     static String lowerCase(Enum<?> constant) {
-        return constant.name().toLowerCase(java.util.Locale.ROOT);
+        return constant.name().toLowerCase(Locale.ROOT);
     }
 
     /** The erased canonical name, without type annotations. */
