@@ -121,6 +121,7 @@ pub enum Form {
         value: Value,
     },
     EnumConstant(String),
+    ClassLiteral(Type),
     Local(LocalId),
     This,
     /// `object` is `None` for a static field.
@@ -146,7 +147,7 @@ pub enum Form {
     Lambda(Box<Lambda>),
     /// Runs the statement, then gives the expression's value.
     After(Box<Statement>, Box<Expression>),
-    /// A value that never changes and that the other forms cannot spell, such as `String.class`.
+    /// A value that never changes and that the other forms cannot spell, such as half a surrogate pair.
     Verbatim(String),
     /// Runs `parts`, and then code that may do anything.
     Unknown {
@@ -261,7 +262,7 @@ impl Expression {
     fn parts(&self) -> Parts<'_> {
         let expressions: Vec<&Self> = match &self.form {
             Form::Literal(_) | Form::Constant { .. } | Form::EnumConstant(_) => vec![],
-            Form::Local(_) | Form::This | Form::Verbatim(_) => vec![],
+            Form::ClassLiteral(_) | Form::Local(_) | Form::This | Form::Verbatim(_) => vec![],
             Form::Field { object, .. } => object.as_deref().into_iter().collect(),
             Form::Length(a) | Form::Unary(_, a) | Form::Cast(a) | Form::InstanceOf(a, _) | Form::NonNull(a) => vec![a],
             Form::Element(a, b) | Form::Binary(_, a, b) | Form::And(a, b) | Form::Or(a, b) => vec![a, b],

@@ -34,6 +34,7 @@ pub enum Kind {
         value: Value,
     },
     EnumConstant(String),
+    ClassLiteral(Type),
     /// A parameter of the entry method, as it was passed.
     Parameter(String),
     /// The entry method's receiver.
@@ -98,7 +99,7 @@ macro_rules! parts_of {
     ($kind:expr) => {
         match $kind {
             Kind::Literal(_) | Kind::Constant { .. } | Kind::EnumConstant(_) => vec![],
-            Kind::Parameter(_) | Kind::This => vec![],
+            Kind::ClassLiteral(_) | Kind::Parameter(_) | Kind::This => vec![],
             Kind::Field { object, .. } => IntoIterator::into_iter(object).collect(),
             Kind::Length(a) | Kind::Unary(_, a) | Kind::Cast(a) | Kind::InstanceOf(a, _) => vec![a],
             Kind::Element(a, b) | Kind::Binary(_, a, b) => vec![a, b],

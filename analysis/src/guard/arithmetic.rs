@@ -167,7 +167,9 @@ fn on_booleans(operator: Operator, left: &Term, right: &Term) -> Term {
 }
 
 fn is_fixed(term: &Term) -> bool {
-    term.value().is_some() || constant(term).is_some() || matches!(term.kind(), Kind::EnumConstant(_))
+    term.value().is_some()
+        || constant(term).is_some()
+        || matches!(term.kind(), Kind::EnumConstant(_) | Kind::ClassLiteral(_))
 }
 
 fn compare(operator: Operator, left: &Term, right: &Term) -> Term {
@@ -206,7 +208,9 @@ fn known_order(left: &Term, right: &Term) -> Option<std::cmp::Ordering> {
         _ if left == right && !left.ty().is_floating() => Some(std::cmp::Ordering::Equal),
         _ if is_null_literal(right) && is_never_null(left) => Some(std::cmp::Ordering::Greater),
         _ if is_null_literal(left) && is_never_null(right) => Some(std::cmp::Ordering::Less),
-        (Kind::EnumConstant(_), Kind::EnumConstant(_)) => Some(std::cmp::Ordering::Less),
+        (Kind::EnumConstant(_), Kind::EnumConstant(_)) | (Kind::ClassLiteral(_), Kind::ClassLiteral(_)) => {
+            Some(std::cmp::Ordering::Less)
+        }
         _ => Some(constant(left)?.cmp(&constant(right)?)),
     }
 }

@@ -100,7 +100,8 @@ pub fn is_allocation(term: &Term) -> bool {
 pub fn is_never_null(reference: &Term) -> bool {
     match reference.kind() {
         Kind::Literal(value) | Kind::Constant { value, .. } => *value != Value::Null,
-        Kind::This | Kind::EnumConstant(_) | Kind::Binary(..) | Kind::Opaque(_, Opaque::Allocated { .. }) => true,
+        Kind::This | Kind::EnumConstant(_) | Kind::ClassLiteral(_) => true,
+        Kind::Binary(..) | Kind::Opaque(_, Opaque::Allocated { .. }) => true,
         Kind::Cast(operand) => !operand.ty().is_reference() || is_never_null(operand),
         Kind::Call { owner, name, .. } => owner.is_string() || name == "getClass",
         _ => false,
@@ -118,8 +119,11 @@ pub fn without_downcast(term: &Term) -> &Term {
 pub fn has_identity(reference: &Term) -> bool {
     match without_downcast(reference).kind() {
         Kind::Parameter(_) | Kind::This | Kind::Field { .. } | Kind::Element(..) | Kind::Opaque(..) => true,
-        Kind::EnumConstant(_) | Kind::Literal(Value::Null) => true,
-        Kind::Call { name, .. } => name == "getClass",
+        Kind::EnumConstant(_) | Kind::ClassLiteral(_) | Kind::Literal(Value::Null) => true,
+        // Only strings, boxes and the like are made by code that counts as changing nothing.
+        Kind::Call { name, .. } => {
+            name == "getClass" || reference.ty().class_name().is_some_and(|class| !class.starts_with("java."))
+        }
         Kind::Conditional(_, then, otherwise) => has_identity(then) && has_identity(otherwise),
         _ => false,
     }

@@ -49,7 +49,7 @@ public class Agreement {
                     example = Arrays.deepToString(new Object[] {a, b, l, (int) c, y, d, p, s, k, v, w, count, open});
                 }
             }
-            System.out.println("case " + fired + " " + missed + " " + spurious + " " + unsafe + " " + example.replace("\n", "\\n"));
+            System.out.printf("case %d %d %d %d %s%n", fired, missed, spurious, unsafe, example.replace("\n", "\\n"));
         }
     }
 }
@@ -63,9 +63,11 @@ abstract class Case {
     boolean open;
     Case self;
 
-    abstract void entry(int a, int b, long l, char c, byte y, double d, boolean p, String s, Kind k, int[] v, Integer w);
+    abstract void entry(
+            int a, int b, long l, char c, byte y, double d, boolean p, String s, Kind k, int[] v, Integer w);
 
-    abstract boolean guard(int a, int b, long l, char c, byte y, double d, boolean p, String s, Kind k, int[] v, Integer w);
+    abstract boolean guard(
+            int a, int b, long l, char c, byte y, double d, boolean p, String s, Kind k, int[] v, Integer w);
 
     static RuntimeException hit() {
         fired = true;

@@ -63,6 +63,12 @@ fn what_makes_a_later_part_safe_stays() {
 }
 
 #[test]
+fn class_literals_are_distinct() {
+    simplifies("Class<?> c", "c != int[].class && c == Map.Entry.class", "c == Map.Entry.class");
+    simplifies("Class<?> c", "c == void.class && c == int.class", "false");
+}
+
+#[test]
 fn literals_are_escaped() {
     stays("char c", r"c == '\'' || c == '\n' || c == '\\' || c == '\u00e9'");
     stays("String s", r#""a\"b\t\ud83d\ude00".equals(s)"#);

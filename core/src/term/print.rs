@@ -49,6 +49,7 @@ fn source(term: &Term) -> Source {
         }
         Kind::Constant { owner, name, .. } => primary(member(None, owner, name)),
         Kind::EnumConstant(name) => primary(member(None, ty, name)),
+        Kind::ClassLiteral(class) => primary(member(None, class, "class")),
         Kind::Parameter(name) => primary(name.clone()),
         Kind::This => primary("this".into()),
         Kind::Field { object, field } => primary(member(object.as_ref(), &field.owner, &field.name)),

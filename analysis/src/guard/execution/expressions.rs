@@ -67,6 +67,7 @@ impl<'a> Executor<'a> {
                 term(Kind::Constant { owner: owner.clone(), name: name.clone(), value: value.clone() })
             }
             Form::EnumConstant(name) => term(Kind::EnumConstant(name.clone())),
+            Form::ClassLiteral(class) => term(Kind::ClassLiteral(class.clone())),
             Form::Length(array) => length(&self.dereference(array, state)),
             Form::NonNull(value) => self.dereference(value, state),
             Form::Unary(UnaryOperator::Not, operand) => not(&self.condition(operand, state)),

@@ -73,7 +73,9 @@ fn may_alias(first: &Term, second: &Term) -> bool {
     {
         return false;
     }
-    !(is_allocation(a) && !b.is_opaque() || is_allocation(b) && !a.is_opaque())
+    // An object made on the way is none of the inputs.
+    let is_apart = |made: &Term, input: &Term| is_allocation(made) && !input.is_opaque();
+    !is_apart(a, b) && !is_apart(b, a)
 }
 
 impl Heap {

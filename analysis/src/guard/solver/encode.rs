@@ -40,7 +40,7 @@ struct Encoder<'a> {
     index: &'a Index,
     script: String,
     names: HashMap<Term, String>,
-    /// The numbers of string literals and enum constants.
+    /// The numbers of string literals, class literals and enum constants.
     objects: HashMap<(Type, String), usize>,
 }
 
@@ -107,6 +107,7 @@ impl Encoder<'_> {
         Some(match term.kind() {
             Kind::Literal(value) | Kind::Constant { value, .. } => self.literal(value, ty)?,
             Kind::EnumConstant(name) => self.object(ty, name),
+            Kind::ClassLiteral(class) => self.object(ty, &format!("{class:?}")),
             Kind::Length(array) => self.count("size", array),
             Kind::Unary(UnaryOperator::Not, operand) => self.apply("not", [operand]),
             Kind::Unary(UnaryOperator::Complement, operand) => self.apply("bvnot", [operand]),

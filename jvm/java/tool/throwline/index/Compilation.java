@@ -55,7 +55,8 @@ final class Compilation implements AutoCloseable {
                 paths.put(input, source);
                 inputs.add(input);
             }
-            task = (JavacTask) javac.getTask(Writer.nullWriter(), files, this::record, forAnalysis(options), null, inputs);
+            task = (JavacTask) javac.getTask(
+                    Writer.nullWriter(), files, this::record, forAnalysis(options), null, inputs);
         } catch (IOException | RuntimeException failure) {
             close();
             throw failure;

@@ -83,15 +83,18 @@ final class ExpressionWriter {
         } else if (tree instanceof UnaryTree unary) {
             return unary(unary.getKind(), write(path, unary.getExpression()), type);
         } else if (tree instanceof BinaryTree binary) {
-            return binary(binary.getKind(), write(path, binary.getLeftOperand()), write(path, binary.getRightOperand()), type);
+            return binary(binary.getKind(), write(path, binary.getLeftOperand()), write(path, binary.getRightOperand()),
+                    type);
         } else if (tree instanceof ConditionalExpressionTree choice) {
             List<Tree> parts = List.of(choice.getCondition(), choice.getTrueExpression(), choice.getFalseExpression());
             return Ir.expression(type, "conditional", write(path, parts));
         } else if (tree instanceof AssignmentTree assignment) {
-            return Ir.assign(write(path, assignment.getVariable()), null, write(path, assignment.getExpression()), false);
+            return Ir.assign(
+                    write(path, assignment.getVariable()), null, write(path, assignment.getExpression()), false);
         } else if (tree instanceof CompoundAssignmentTree assignment) {
             String operator = OPERATORS.get(tree.getKind().name().replace("_ASSIGNMENT", ""));
-            return Ir.assign(write(path, assignment.getVariable()), operator, write(path, assignment.getExpression()), false);
+            return Ir.assign(
+                    write(path, assignment.getVariable()), operator, write(path, assignment.getExpression()), false);
         } else if (tree instanceof ArrayAccessTree access) {
             return Ir.expression(type, "element", write(path, List.of(access.getExpression(), access.getIndex())));
         } else if (tree instanceof TypeCastTree cast) {
@@ -111,7 +114,9 @@ final class ExpressionWriter {
             Integer callee = context.shared.declarations().methodId(context.shared.trees().getElement(path));
             JsonObject function = function(path, context.text(tree, "methodReference"), callee, Ir.block());
             JsonObject bound = context.members.valueOrNull(path, reference.getQualifierExpression());
-            return bound == null ? function : Ir.after(Ir.evaluate(Ir.expression(Ir.typeOf(bound), "non_null", bound)), function);
+            return bound == null
+                    ? function
+                    : Ir.after(Ir.evaluate(Ir.expression(Ir.typeOf(bound), "non_null", bound)), function);
         }
         throw new BodyContext.NotExportable();
     }

@@ -99,7 +99,8 @@ final class IndexWriter {
             name = element.getSimpleName().toString();
         }
         List<? extends VariableElement> parameters = isInitializer ? List.of() : element.getParameters();
-        String signature = names.of(method.owner()) + "." + (isInitializer && !method.isStatic() ? "<initializer>" : name)
+        String signature =
+                names.of(method.owner()) + "." + (isInitializer && !method.isStatic() ? "<initializer>" : name)
                 + parameters.stream().map(each -> names.of(each.asType())).collect(Collectors.joining(",", "(", ")"));
         CallScanner calls = new CallScanner(trees, declarations, method);
         return Json.object(
@@ -188,12 +189,14 @@ final class IndexWriter {
             return operand(new TreePath(path, cast.getExpression()));
         }
         Element element = trees.getElement(path);
-        if (tree instanceof NewClassTree && element != null && element.getEnclosingElement() instanceof TypeElement made) {
+        if (tree instanceof NewClassTree && element != null
+                && element.getEnclosingElement() instanceof TypeElement made) {
             return Json.object("form", "new", "name", names.binary(made));
         } else if (tree instanceof MethodInvocationTree && element != null) {
             return Json.object("form", "call", "name", element.getSimpleName());
         } else if (element instanceof VariableElement) {
-            return Json.object("form", element.getKind().isField() ? "field" : "local", "name", element.getSimpleName());
+            return Json.object(
+                    "form", element.getKind().isField() ? "field" : "local", "name", element.getSimpleName());
         }
         return Json.object("form", "other");
     }

@@ -25,9 +25,10 @@ public final class Indexer {
     private Indexer() {}
 
     /** Parses and attributes {@code sources}. A file that fails is named in {@code problems}. */
-    public static JsonObject index(List<Path> sources, List<Path> classpath, List<String> javacOptions, Charset encoding)
-            throws IOException {
-        FutureTask<JsonObject> work = new FutureTask<>(() -> indexWhatCompiles(sources, classpath, javacOptions, encoding));
+    public static JsonObject index(
+            List<Path> sources, List<Path> classpath, List<String> javacOptions, Charset encoding) throws IOException {
+        FutureTask<JsonObject> work =
+                new FutureTask<>(() -> indexWhatCompiles(sources, classpath, javacOptions, encoding));
         Thread thread = new Thread(null, work, "indexer", STACK_BYTES);
         thread.setDaemon(true);
         thread.start();

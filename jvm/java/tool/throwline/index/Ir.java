@@ -52,7 +52,8 @@ final class Ir {
     }
 
     static JsonObject assign(JsonObject target, String operator, JsonObject value, boolean isPostfix) {
-        JsonObject content = Json.object("target", target, "operator", operator, "value", value, "is_postfix", isPostfix);
+        JsonObject content =
+                Json.object("target", target, "operator", operator, "value", value, "is_postfix", isPostfix);
         return expression(typeOf(target), "assign", content);
     }
 

@@ -24,7 +24,8 @@ import javax.lang.model.type.TypeMirror;
 /** Exports names and calls, with their implicit receivers spelt out. */
 final class MemberWriter {
     private static final Set<Tree.Kind> TYPE_SYNTAX =
-            EnumSet.of(Tree.Kind.PARAMETERIZED_TYPE, Tree.Kind.ARRAY_TYPE, Tree.Kind.ANNOTATED_TYPE, Tree.Kind.PRIMITIVE_TYPE);
+            EnumSet.of(Tree.Kind.PARAMETERIZED_TYPE, Tree.Kind.ARRAY_TYPE, Tree.Kind.ANNOTATED_TYPE,
+                    Tree.Kind.PRIMITIVE_TYPE);
 
     private final BodyContext context;
 
@@ -38,7 +39,7 @@ final class MemberWriter {
         ExpressionTree qualifier = tree instanceof MemberSelectTree select ? select.getExpression() : null;
         String name = simpleName(tree);
         if (name.equals("class")) {
-            return Ir.expression("java.lang.Class", "verbatim", context.text(tree, "classLiteral"));
+            return Ir.expression("java.lang.Class", "class_literal", context.typeOf(new TreePath(path, qualifier)));
         } else if (name.equals("this") || name.equals("super")) {
             Element type = qualifier == null ? context.method.owner() : context.element(new TreePath(path, qualifier));
             boolean isInterfaceSuper = name.equals("super") && type.getKind().isInterface();
@@ -146,7 +147,8 @@ final class MemberWriter {
                 || callee.getModifiers().contains(Modifier.FINAL)
                 || callee.getEnclosingElement().getModifiers().contains(Modifier.FINAL)
                 || qualifier != null && simpleName(qualifier).equals("super");
-        JsonObject call = invocation(path, callee, isFixed ? "fixed" : "virtual", receiver(callee, object), tree.getArguments(), type);
+        JsonObject call = invocation(
+                path, callee, isFixed ? "fixed" : "virtual", receiver(callee, object), tree.getArguments(), type);
         return isStatic(callee) ? despite(object, call) : call;
     }
 
@@ -170,7 +172,12 @@ final class MemberWriter {
     }
 
     private JsonObject invocation(
-            TreePath path, ExecutableElement callee, String dispatch, JsonObject receiver, List<? extends Tree> written, String type) {
+            TreePath path,
+            ExecutableElement callee,
+            String dispatch,
+            JsonObject receiver,
+            List<? extends Tree> written,
+            String type) {
         List<String> parameters = callee.getParameters().stream().map(each -> context.name(each.asType())).toList();
         List<JsonObject> arguments = new ArrayList<>(context.expressions.write(path, written));
         boolean isSpread = isSpread(path, callee, written);

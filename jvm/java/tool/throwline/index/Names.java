@@ -81,7 +81,9 @@ final class Names {
             case TYPEVAR, UNION, INTERSECTION, WILDCARD -> types.erasure(type);
             default -> null;
         };
-        return erased instanceof DeclaredType declared && declared.asElement() instanceof TypeElement found ? found : null;
+        return erased instanceof DeclaredType declared && declared.asElement() instanceof TypeElement found
+                ? found
+                : null;
     }
 
     /** Whether the type, or one around it, is local or anonymous. */

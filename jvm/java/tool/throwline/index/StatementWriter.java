@@ -144,9 +144,11 @@ final class StatementWriter {
     private JsonObject loop(TreePath path) {
         Tree tree = path.getLeaf();
         if (tree instanceof WhileLoopTree loop) {
-            return loop(path, Json.object("while", expression(path, loop.getCondition())), loop.getStatement(), List.of());
+            return loop(
+                    path, Json.object("while", expression(path, loop.getCondition())), loop.getStatement(), List.of());
         } else if (tree instanceof DoWhileLoopTree loop) {
-            return loop(path, Json.object("do_while", expression(path, loop.getCondition())), loop.getStatement(), List.of());
+            return loop(path, Json.object("do_while", expression(path, loop.getCondition())), loop.getStatement(),
+                    List.of());
         } else if (tree instanceof ForLoopTree loop) {
             JsonObject start = write(path, loop.getInitializer());
             JsonObject condition = loop.getCondition() == null ? Ir.bool(true) : expression(path, loop.getCondition());
@@ -167,7 +169,9 @@ final class StatementWriter {
     private JsonObject loop(TreePath path, JsonObject kind, Tree body, List<? extends Tree> update) {
         JsonObject round = Ir.labelled(context.label(path.getLeaf(), true), write(path, body));
         return Json.variant("loop",
-                "label", context.label(path.getLeaf(), false), "kind", kind, "body", Ir.block(round, write(path, update)));
+                "label", context.label(path.getLeaf(), false),
+                "kind", kind,
+                "body", Ir.block(round, write(path, update)));
     }
 
     private JsonObject throwing(TreePath path, ThrowTree tree) {
@@ -175,7 +179,8 @@ final class StatementWriter {
         List<String> classes = tree.getExpression() instanceof NewClassTree
                 ? superclasses(context.mirror(new TreePath(path, tree.getExpression())))
                 : List.of();
-        return Json.variant("throw", "site", context.shared.declarations().throwId(tree), "value", value, "classes", classes);
+        return Json.variant(
+                "throw", "site", context.shared.declarations().throwId(tree), "value", value, "classes", classes);
     }
 
     private List<String> superclasses(TypeMirror start) {
@@ -203,7 +208,9 @@ final class StatementWriter {
     private JsonObject handler(TreePath path, CatchTree tree) {
         TreePath parameter = new TreePath(path, tree.getParameter());
         List<TypeMirror> caught = tree.getParameter().getType() instanceof UnionTypeTree union
-                ? union.getTypeAlternatives().stream().map(each -> context.mirror(new TreePath(parameter, each))).toList()
+                ? union.getTypeAlternatives().stream()
+                        .map(each -> context.mirror(new TreePath(parameter, each)))
+                        .toList()
                 : List.of(context.element(parameter).asType());
         return Json.object(
                 "types", caught.stream().map(context::name).toList(),

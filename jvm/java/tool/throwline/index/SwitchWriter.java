@@ -87,23 +87,31 @@ final class SwitchWriter {
                 case "DEFAULT_CASE_LABEL" -> {
                     return null;
                 }
-                case "CONSTANT_CASE_LABEL" -> alternatives.add(isConstant(path, (Tree) part(label, "getConstantExpression"), selector));
-                case "PATTERN_CASE_LABEL" -> alternatives.add(matches(path, (Tree) part(label, "getPattern"), selector));
+                case "CONSTANT_CASE_LABEL" ->
+                        alternatives.add(isConstant(path, (Tree) part(label, "getConstantExpression"), selector));
+                case "PATTERN_CASE_LABEL" ->
+                        alternatives.add(matches(path, (Tree) part(label, "getPattern"), selector));
                 default -> alternatives.add(
-                        label instanceof ExpressionTree ? isConstant(path, label, selector) : matches(path, label, selector));
+                        label instanceof ExpressionTree
+                                ? isConstant(path, label, selector)
+                                : matches(path, label, selector));
             }
         }
         if (alternatives.isEmpty()) {
             return null;
         }
         JsonObject test = anyOf(alternatives);
-        return part(tree, "getGuard") instanceof Tree guard ? Ir.test("and", test, context.expressions.write(path, guard)) : test;
+        return part(tree, "getGuard") instanceof Tree guard
+                ? Ir.test("and", test, context.expressions.write(path, guard))
+                : test;
     }
 
     /** Balanced, so that a case with hundreds of labels stays shallow. */
     private static JsonObject anyOf(List<JsonObject> tests) {
         int half = tests.size() / 2;
-        return half == 0 ? tests.get(0) : Ir.test("or", anyOf(tests.subList(0, half)), anyOf(tests.subList(half, tests.size())));
+        return half == 0
+                ? tests.get(0)
+                : Ir.test("or", anyOf(tests.subList(0, half)), anyOf(tests.subList(half, tests.size())));
     }
 
     private JsonObject isConstant(TreePath parent, Tree label, JsonObject selector) {
@@ -111,7 +119,8 @@ final class SwitchWriter {
         JsonObject same = Ir.typeOf(constant).equals(Ir.STRING)
                 ? context.members.stringEquals(selector, constant)
                 : Ir.test("binary", "equal", selector, constant);
-        JsonObject present = Ir.test("binary", "not_equal", selector, Ir.expression(Ir.OBJECT, "literal", Ir.value(null)));
+        JsonObject present =
+                Ir.test("binary", "not_equal", selector, Ir.expression(Ir.OBJECT, "literal", Ir.value(null)));
         boolean mayBeNull = Ir.typeOf(selector).startsWith("java.lang.") && label.getKind() != Tree.Kind.NULL_LITERAL;
         return mayBeNull ? Ir.test("and", present, same) : same;
     }
