@@ -29,14 +29,51 @@ pub struct CallText {
 
 /// The statements of `code` up to the first that does not parse.
 pub fn steps(code: &str) -> Vec<Step> {
-    let Some(code) = parsable_prefix(code) else { return Vec::new() };
-    let Some((text, tree)) = parse(code) else { return Vec::new() };
     let mut steps = Vec::new();
-    let opening = tree.root_node().descendant_for_byte_range(PREFIX.len() - 2, PREFIX.len() - 1);
-    if let Some(body) = opening.and_then(|brace| brace.parent()) {
-        flatten(body, &text, &mut steps);
+    if let Some((text, tree)) = parsable_prefix(code).and_then(parse) {
+        statements(&tree).into_iter().for_each(|statement| flatten(statement, &text, &mut steps));
     }
     steps
+}
+
+pub fn is_one_statement(code: &str) -> bool {
+    code.len() <= MAX_BYTES && parse(code).is_some_and(|(_, tree)| statements(&tree).len() == 1)
+}
+
+/// `call` with the value of `declaration` in place of its variable, if that value calls nothing
+/// and the variable appears once.
+pub fn inlined(declaration: &str, call: &str) -> Option<String> {
+    let (text, tree) = parse(&format!("{declaration}\n{call};"))?;
+    let [declared, used] = statements(&tree)[..] else { return None };
+    let variable = declared.child_by_field_name("declarator")?;
+    let (name, value) = (variable.child_by_field_name("name")?, variable.child_by_field_name("value")?);
+    let is_plain = |node: Node| {
+        node.kind().ends_with("_literal")
+            || matches!(node.kind(), "true" | "false" | "identifier" | "field_access" | "unary_expression")
+    };
+    let is_use = |node: &Node| {
+        let is_member = node.prev_sibling().is_some_and(|before| before.kind() == ".");
+        node.kind() == "identifier" && !is_member && text[node.byte_range()] == text[name.byte_range()]
+    };
+    let [only] = descendants(used).filter(is_use).collect::<Vec<_>>()[..] else { return None };
+    (is_plain(value) && descendants(value).all(|node| node.kind() != "argument_list")).then(|| {
+        format!(
+            "{}{}{}",
+            &text[used.start_byte()..only.start_byte()],
+            &text[value.byte_range()],
+            &text[only.end_byte()..used.end_byte() - 1]
+        )
+    })
+}
+
+fn statements(tree: &Tree) -> Vec<Node<'_>> {
+    let opening = tree.root_node().descendant_for_byte_range(PREFIX.len() - 2, PREFIX.len() - 1);
+    opening.and_then(|brace| brace.parent()).map(children).unwrap_or_default()
+}
+
+fn descendants(root: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    let mut pending = vec![root];
+    std::iter::from_fn(move || pending.pop().inspect(|node| pending.extend(children(*node))))
 }
 
 /// The longest run of whole lines that parses as statements.
@@ -156,6 +193,17 @@ mod tests {
     fn code_that_breaks_off_keeps_its_whole_statements() {
         assert_eq!(sources("int n = 1;\nuse(n);\nuse(\"abc"), ["int n = 1;", "use(n);"]);
         assert_eq!(sources("This test calls parse."), [""; 0]);
+    }
+
+    #[test]
+    fn only_a_plain_value_that_is_used_once_is_inlined() {
+        assert_eq!(inlined("int n = -1;", "a.n(n, \"n\", b.n)").as_deref(), Some("a.n(-1, \"n\", b.n)"));
+        assert_eq!(inlined("Class<?> c = File.class;", "f(c)").as_deref(), Some("f(File.class)"));
+        for (declaration, call) in
+            [("int n = 1;", "f(n, n)"), ("A a = new A();", "f(a)"), ("int n = g().x;", "f(n)"), ("g();", "f()")]
+        {
+            assert_eq!(inlined(declaration, call), None, "{declaration}");
+        }
     }
 
     #[test]

@@ -1,14 +1,15 @@
 //! The ways from a method that a test can call to a throw: as tests were seen to go, else along
 //! the static call graph.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeMap, VecDeque};
 use throwline_core::baseline::Approach;
 use throwline_core::index::{Access, Index, MethodId, MethodKind, ThrowId, TypeKind};
 use throwline_core::trace::{Frame, Trace, TraceOrigin};
 
 /// A longer static path is not followed.
 pub const MAX_STATIC_FRAMES: usize = 10;
-const MAX_TRACES: usize = 6;
+/// The shortest path through a method may be one that no input takes, so a few are kept.
+const PATHS_PER_METHOD: usize = 3;
 
 /// How a test can call a method, from the best way to the worst.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -64,15 +65,17 @@ impl CallGraph {
         Self { callers: index.method_ids().map(callers_of).collect() }
     }
 
-    /// The shortest path to `last` from each entry. The search stops at entries for which `is_final` holds.
+    /// The shortest paths to `last` from each method. The search stops at methods for which `is_final` holds.
     fn paths(&self, last: Frame, is_final: impl Fn(MethodId) -> bool) -> Vec<Vec<Frame>> {
-        let mut seen = BTreeSet::from([last.method]);
+        let mut visits: BTreeMap<MethodId, usize> = BTreeMap::new();
         let mut queue = VecDeque::from([vec![last]]);
         let mut paths = Vec::new();
         while let Some(path) = queue.pop_front() {
             if !is_final(path[0].method) && path.len() < MAX_STATIC_FRAMES {
                 for caller in &self.callers[path[0].method.0] {
-                    if seen.insert(caller.method) {
+                    let visited = visits.entry(caller.method).or_default();
+                    if *visited < PATHS_PER_METHOD && path.iter().all(|frame| frame.method != caller.method) {
+                        *visited += 1;
                         queue.push_back([&[*caller], path.as_slice()].concat());
                     }
                 }
@@ -89,71 +92,60 @@ pub fn own_trace(index: &Index, target: ThrowId) -> Trace {
     Trace { target, frames: vec![Frame { method: throw.method, line: throw.line }], origin: TraceOrigin::Direct }
 }
 
-/// The traces worth trying, best first: the nearest public entry, then any nearer entry that a test
-/// in the same package can call, then the other entries. Empty if no test can get there.
-pub fn traces<'a>(
+/// The traces from the nearest public methods, or from those that `via` names, and from the methods
+/// on the way that a test can call. Public entries go first, then observed paths, then short ones.
+pub fn ranked<'a>(
     index: &Index,
     graph: &CallGraph,
     target: ThrowId,
     approaches: impl IntoIterator<Item = &'a Approach>,
+    via: Option<&str>,
 ) -> Vec<Trace> {
-    let is_public = |method: MethodId| visibility(index, method) == Some(Visibility::Public);
-    let mut found = all_traces(index, graph, target, approaches, is_public);
-    found.retain(|trace| visibility(index, trace.entry()).is_some());
-    found.sort_by_key(|trace| {
-        let entry = trace.entry();
-        (visibility(index, entry), trace.origin, trace.frames.len(), index.method(entry).is_deprecated)
-    });
-    if let Some(best) = found.first().map(|trace| trace.frames.len())
-        && let Some(nearer) = found.iter().position(|trace| !is_public(trace.entry()) && trace.frames.len() < best)
-    {
-        found[1..=nearer].rotate_right(1);
-    }
-    found.truncate(MAX_TRACES);
-    found
-}
+    let is_entry =
+        |method: MethodId| visibility(index, method).is_some() && via.is_none_or(|via| names(index, method, via));
+    let is_final =
+        |method: MethodId| is_entry(method) && (via.is_some() || visibility(index, method) == Some(Visibility::Public));
+    let last = own_trace(index, target).frames[0];
 
-/// The traces that start at a method which `via` names, best first.
-pub fn traces_via<'a>(
-    index: &Index,
-    graph: &CallGraph,
-    target: ThrowId,
-    approaches: impl IntoIterator<Item = &'a Approach>,
-    via: &str,
-) -> Vec<Trace> {
-    let is_named = |method: MethodId| names(index, method, via) && visibility(index, method).is_some();
-    let mut found = all_traces(index, graph, target, approaches, is_named);
-    found.retain(|trace| is_named(trace.entry()));
-    found.sort_by_key(|trace| (trace.origin, trace.frames.len()));
-    found.truncate(MAX_TRACES);
-    found
-}
-
-/// One trace per method that leads to the throw, up to those for which `is_final` holds.
-fn all_traces<'a>(
-    index: &Index,
-    graph: &CallGraph,
-    target: ThrowId,
-    approaches: impl IntoIterator<Item = &'a Approach>,
-    is_final: impl Fn(MethodId) -> bool,
-) -> Vec<Trace> {
-    let own = own_trace(index, target);
-    let last = own.frames[0];
-    let mut best = BTreeMap::from([(last.method, own)]);
-    let mut offer = |frames: &[Frame], origin: TraceOrigin| {
-        let trace = Trace { target, frames: frames.to_vec(), origin };
-        let known = best.entry(trace.entry()).or_insert_with(|| trace.clone());
-        if (origin, frames.len()) < (known.origin, known.frames.len()) {
-            *known = trace;
-        }
-    };
+    let mut origins = BTreeMap::from([(vec![last], TraceOrigin::Direct)]);
     for approach in approaches.into_iter().filter(|approach| approach.target == target) {
         let frames = without_recursion(approach.callers.iter().copied().chain([last]));
         let nearest = frames.iter().rposition(|frame| is_final(frame.method)).unwrap_or(0);
-        (nearest..frames.len()).for_each(|start| offer(&frames[start..], TraceOrigin::Observed));
+        for start in nearest..frames.len() {
+            origins.entry(frames[start..].to_vec()).or_insert(TraceOrigin::Observed);
+        }
     }
-    graph.paths(last, &is_final).iter().for_each(|path| offer(path, TraceOrigin::Static));
-    best.into_values().collect()
+    for path in graph.paths(last, is_final) {
+        origins.entry(path).or_insert(TraceOrigin::Static);
+    }
+
+    let traces = origins.into_iter().map(|(frames, origin)| Trace { target, frames, origin });
+    let mut traces: Vec<Trace> = traces.filter(|trace| is_entry(trace.entry())).collect();
+    traces.sort_by_key(|trace| {
+        (visibility(index, trace.entry()), trace.origin, trace.frames.len(), index.method(trace.entry()).is_deprecated)
+    });
+    traces
+}
+
+/// What `accept` makes of up to `count` of the `ranked` traces, each with another entry. After the
+/// best comes a shorter one if there is any, since a test in the same package may start nearer.
+pub fn pick<T>(index: &Index, ranked: &[Trace], count: usize, accept: &mut dyn FnMut(&Trace) -> Option<T>) -> Vec<T> {
+    let mut waiting: VecDeque<&Trace> = ranked.iter().collect();
+    let mut picked = Vec::new();
+    while picked.len() < count
+        && let Some(trace) = waiting.pop_front()
+    {
+        let Some(accepted) = accept(trace) else { continue };
+        picked.push(accepted);
+        waiting.retain(|other| other.entry() != trace.entry());
+        let is_nearer = |other: &&Trace| {
+            visibility(index, other.entry()) == Some(Visibility::Package) && other.frames.len() < trace.frames.len()
+        };
+        if let Some(nearer) = waiting.iter().position(is_nearer).filter(|_| picked.len() == 1) {
+            waiting.make_contiguous()[..=nearer].rotate_right(1);
+        }
+    }
+    picked
 }
 
 /// `a, b, a, c` becomes `a, c`: the inner call of a method shows the way on.

@@ -4,7 +4,7 @@ use std::path::Path;
 use throwline_analysis::destination::{self, Conventions, Destination};
 use throwline_analysis::suite::{Suite, TestSource};
 use throwline_analysis::syntax::{Framework, SourceText, TestFile};
-use throwline_analysis::traces::{CallGraph, own_trace, traces, traces_via};
+use throwline_analysis::traces::{CallGraph, own_trace, pick, ranked};
 use throwline_core::Result;
 use throwline_core::baseline::{Approach, Baseline, Observation, TestId};
 use throwline_core::index::{Index, MethodId, ThrowId};
@@ -24,12 +24,12 @@ fn method(index: &Index, name: &str) -> MethodId {
 fn shown(index: &Index, traces: Vec<Trace>) -> Vec<String> {
     let names =
         |trace: &Trace| trace.frames.iter().map(|frame| index.method(frame.method).name.clone()).collect::<Vec<_>>();
-    traces.iter().map(|trace| format!("{:?} {}", trace.origin, names(trace).join(" "))).collect()
+    pick(index, &traces, 9, &mut |trace| Some(format!("{:?} {}", trace.origin, names(trace).join(" "))))
 }
 
 fn static_traces(members: &str) -> Vec<String> {
     let index = index(members);
-    shown(&index, traces(&index, &CallGraph::new(&index), TARGET, []))
+    shown(&index, ranked(&index, &CallGraph::new(&index), TARGET, [], None))
 }
 
 #[test]
@@ -74,18 +74,26 @@ fn an_observed_stack_beats_a_shorter_static_path_and_loses_its_recursion() {
     let graph = CallGraph::new(&index);
 
     assert_eq!(
-        shown(&index, traces(&index, &graph, TARGET, &approaches)),
+        shown(&index, ranked(&index, &graph, TARGET, &approaches, None)),
         ["Observed seen walk check", "Static shortcut check"]
     );
     for via in ["outer", "A.outer", "p.A#outer()"] {
         assert_eq!(
-            shown(&index, traces_via(&index, &graph, TARGET, &approaches, via)),
+            shown(&index, ranked(&index, &graph, TARGET, &approaches, Some(via))),
             ["Observed outer seen walk check"]
         );
     }
     for via in ["uter", "outer(int)", "B.outer", "walk"] {
-        assert_eq!(traces_via(&index, &graph, TARGET, &approaches, via), [], "{via}");
+        assert_eq!(ranked(&index, &graph, TARGET, &approaches, Some(via)), [], "{via}");
     }
+}
+
+#[test]
+fn a_path_that_is_turned_down_gives_way_to_another_from_the_same_entry() {
+    let index = index("private void check() { throw new Error(); }\npublic void run() { check();\ncheck(); }");
+    let traces = ranked(&index, &CallGraph::new(&index), TARGET, [], None);
+    assert_eq!(pick(&index, &traces, 9, &mut |trace| Some(trace.frames[0].line)), [3]);
+    assert_eq!(pick(&index, &traces, 9, &mut |trace| Some(trace.frames[0].line).filter(|line| *line != 3)), [4]);
 }
 
 /// Each test class is (name, declaration); the test `calls` of `caller` is seen to reach the throw's method.

@@ -1,16 +1,15 @@
 //! Gathers what a prompt can say about a route: sources, an example, the destination's skeleton,
 //! and the frame of the test.
 
+use crate::call_shape::{CallShape, capitalized, without_package};
 use crate::target::{Route, Wishes};
 use crate::workbench::Workbench;
 use throwline_analysis::destination::{Destination, prefers_public};
 use throwline_analysis::suite::Example;
 use throwline_analysis::syntax::{Framework, MemberKind, TestMethod};
-use throwline_analysis::traces::{call_name, simple_name, visibility};
-use throwline_core::index::{Index, MethodId, MethodKind, ThrowId};
+use throwline_analysis::traces::{call_name, simple_name};
+use throwline_core::index::{Index, MethodKind, ThrowId};
 use throwline_prompts::{Assertion, Context, Excerpt, Member, TestFrame};
-
-const MAKERS_PER_TYPE: usize = 2;
 
 pub(crate) fn context(
     bench: &Workbench,
@@ -37,8 +36,12 @@ pub(crate) fn context(
     let members = bench.suite.lineage(&destination.source).enumerate().flat_map(|(level, source)| {
         source.file.members().iter().filter(move |member| level == 0 || !member.source.starts_with("private "))
     });
+    let mut constructors: Vec<String> =
+        CallShape::of(index, route, &[]).slots.into_iter().flat_map(|slot| slot.makers).collect();
+    let mut listed = std::collections::HashSet::new();
+    constructors.retain(|maker| listed.insert(maker.clone()));
     Context {
-        class: local_name(index, entry).to_owned(),
+        class: without_package(&index.owner(entry).name).to_owned(),
         method: if index.method(entry).kind == MethodKind::Constructor {
             format!("new {name}")
         } else {
@@ -46,7 +49,7 @@ pub(crate) fn context(
         },
         guard: route.guard.to_string(),
         trace: route.trace.frames.iter().map(excerpt).collect(),
-        constructors: makers(index, entry),
+        constructors,
         test_class: destination.source.file.class_name().to_owned(),
         imports: destination.source.file.imports().iter().map(ToString::to_string).collect(),
         members: members.map(member).collect(),
@@ -87,15 +90,10 @@ fn frame(bench: &Workbench, route: &Route, destination: &Destination, wishes: &W
     }
 }
 
-fn capitalized(word: &str) -> String {
-    let mut letters = word.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
-}
-
-/// The name of a method's class within its package, such as `Option.Builder`.
-fn local_name(index: &Index, method: MethodId) -> &str {
-    let owner = index.owner(method);
-    owner.name.strip_prefix(&owner.package).map_or(owner.name.as_str(), |name| name.trim_start_matches('.'))
+/// The names of the destination's own and inherited fields, helpers and types.
+pub(crate) fn member_names<'a>(bench: &'a Workbench, destination: &'a Destination) -> Vec<&'a str> {
+    let members = bench.suite.lineage(&destination.source).flat_map(|source| source.file.members());
+    members.flat_map(|member| &member.names).map(String::as_str).collect()
 }
 
 /// A test as far as its first call of `name`. What follows checks results, which teaches nothing here.
@@ -118,48 +116,6 @@ fn up_to_call(test: &TestMethod, name: &str) -> String {
     format!("{head}{opening}\n{body}}}")
 }
 
-fn mentions(code: &str, name: &str) -> bool {
+pub(crate) fn mentions(code: &str, name: &str) -> bool {
     code.split(|c: char| !(c.is_alphanumeric() || c == '_' || c == '$')).any(|word| word == name)
-}
-
-/// The simplest constructors and static factories of the project's types that a call of `entry` needs.
-fn makers(index: &Index, entry: MethodId) -> Vec<String> {
-    let method = index.method(entry);
-    let receiver = (method.kind == MethodKind::Method && !method.is_static).then(|| index.owner(entry).name.as_str());
-    let mut lines: Vec<String> = Vec::new();
-    for wanted in receiver.into_iter().chain(method.parameters.iter().map(|parameter| parameter.type_name.as_str())) {
-        let makes = |id: &MethodId| {
-            let (maker, owner) = (index.method(*id), index.owner(*id));
-            let is_wanted =
-                owner.name == wanted || owner.supertypes.iter().any(|parent| index.type_decl(*parent).name == wanted);
-            let is_factory =
-                maker.is_static && maker.returns == wanted && index.types.iter().any(|known| known.name == wanted);
-            *id != entry
-                && (is_factory || (maker.kind == MethodKind::Constructor && is_wanted))
-                && visibility(index, *id).is_some()
-        };
-        let mut found: Vec<MethodId> = index.method_ids().filter(makes).collect();
-        found.sort_by_key(|id| {
-            (visibility(index, *id), index.method(*id).is_deprecated, index.method(*id).parameters.len())
-        });
-        for line in found.into_iter().take(MAKERS_PER_TYPE).map(|id| describe_maker(index, id)) {
-            if !lines.contains(&line) {
-                lines.push(line);
-            }
-        }
-    }
-    lines
-}
-
-fn describe_maker(index: &Index, id: MethodId) -> String {
-    let maker = index.method(id);
-    let parameters: Vec<String> = maker
-        .parameters
-        .iter()
-        .map(|parameter| format!("{} {}", simple_name(&parameter.type_name), parameter.name))
-        .collect();
-    match maker.kind {
-        MethodKind::Constructor => format!("new {}({})", local_name(index, id), parameters.join(", ")),
-        _ => format!("{}.{}({})", local_name(index, id), maker.name, parameters.join(", ")),
-    }
 }

@@ -46,6 +46,8 @@ pub(crate) struct Scope<'a> {
     pub members: Vec<&'a str>,
     /// The file of the example that the model was shown.
     pub example: Option<&'a TestFile>,
+    /// The classes in the signature of the method under test, by canonical name.
+    pub signature: &'a [String],
     /// The class of the method under test and the expected exception, by canonical name.
     pub subject: &'a str,
     pub exception: &'a str,
@@ -78,8 +80,10 @@ impl Scope<'_> {
             let found = if is_static && ASSERTIONS.split_whitespace().any(|assertion| assertion == name) {
                 Some(of_assertion(name))
             } else {
-                let in_example = self.example.and_then(|file| imported(file.imports()));
-                in_example.or_else(|| {
+                let in_signature =
+                    self.signature.iter().find(|class| simple_name(class) == name).map(|class| of_type(class));
+                let at_hand = in_signature.or_else(|| self.example.and_then(|file| imported(file.imports())));
+                at_hand.or_else(|| {
                     self.known.resolve(name, self.subject).filter(|path| path.contains('.')).map(|path| of_type(path))
                 })
             };

@@ -4,8 +4,10 @@
 //! Internal to throwline: no stable API.
 
 mod baseline;
+mod call_shape;
 mod candidate;
 mod context;
+mod drawing;
 mod imports;
 mod model_generator;
 mod refine;
@@ -13,6 +15,7 @@ mod selection;
 mod state;
 mod survey;
 mod target;
+mod trial;
 mod verifier;
 mod workbench;
 mod workspace;

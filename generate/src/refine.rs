@@ -38,10 +38,14 @@ pub(crate) fn refine(frame: &TestFrame, body: &str, entry: &str, judge: &mut Jud
     let as_written = judge(&whole)?;
     let mut refined = Refined { best: as_written.clone(), as_written, verified: Vec::new() };
 
-    // A part of it would only be refused, or hang, again.
-    let is_hopeless = matches!(refined.as_written, Verdict::Refused { .. } | Verdict::Died { .. });
+    // A part fires only if the whole does, unless the whole did not compile or an assertion stopped it.
+    let is_promising = match refined.as_written {
+        Verdict::CompileError { .. } => true,
+        Verdict::Failed { .. } => steps.iter().any(|step| step.is_inert),
+        _ => refined.as_written.fired(),
+    };
     for focus in
-        foci(&steps, entry, refined.as_written.fired()).into_iter().take(if is_hopeless { 0 } else { MAX_CALLS_TRIED })
+        foci(&steps, entry, refined.as_written.fired()).into_iter().take(if is_promising { MAX_CALLS_TRIED } else { 0 })
     {
         let (focus, verdict) = mend(frame, focus, judge)?;
         refined.best = refined.best.max(verdict.clone());
@@ -90,14 +94,15 @@ fn mend(frame: &TestFrame, mut focus: Focus, judge: &mut Judge) -> Result<(Focus
     Ok((focus, verdict))
 }
 
-/// Removes each statement, and the `throws` clause, that the test is verified without.
+/// Removes or inlines each statement, and drops the `throws` clause, where the test stays verified.
 fn shrink(frame: &TestFrame, mut focus: Focus, judge: &mut Judge) -> Result<String> {
     // From the end, so that a variable's uses go before its declaration.
     for position in (0..focus.setup.len()).rev() {
-        let mut shorter = focus.setup.clone();
-        shorter.remove(position);
-        if judge(&frame.focused(&shorter, &focus.call, true))? == Verdict::Verified {
-            focus.setup = shorter;
+        let mut setup = focus.setup.clone();
+        let removed = setup.remove(position);
+        let call = steps::inlined(&removed, &focus.call).unwrap_or_else(|| focus.call.clone());
+        if judge(&frame.focused(&setup, &call, true))? == Verdict::Verified {
+            focus = Focus { setup, call };
         }
     }
     let declares_throws = judge(&frame.focused(&focus.setup, &focus.call, false))? != Verdict::Verified;

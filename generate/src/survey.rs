@@ -109,7 +109,7 @@ impl Survey {
             let mut drafts = Drafts::default();
             for (target, entry) in uncovered {
                 generator.log.target(&entry.file, entry.line);
-                let attempt = generator.attempt(target, &drafts, &mut self.z3)?;
+                let attempt = generator.attempt(target.id, &drafts, &mut self.z3)?;
                 entry.samples = Some(attempt.samples);
                 match attempt.result {
                     Ok(test) => {
@@ -204,7 +204,7 @@ fn explanation(
         prompt: None,
         prompt_tokens: None,
     };
-    if let Some(destination) = route.destination(bench, wishes).ok().filter(|_| !target.traces.is_empty()) {
+    if let Some(destination) = route.destination(bench, wishes).ok().filter(|_| target.has_entry) {
         let examples = bench.suite.relevant(index, &route.trace, &destination.source);
         let prompt = options.prompt(&context(bench, route, &destination, examples.first(), wishes), format)?;
         explanation.relevant_tests = (examples.iter().take(TESTS_LISTED))

@@ -10,6 +10,10 @@ use throwline_core::index::ThrowId;
 use throwline_core::trace::Trace;
 use throwline_core::{Error, Result};
 
+const ENTRIES_SUGGESTED: usize = 5;
+/// The most paths to one throw whose guards are worked out.
+const MAX_GUARDS: usize = 16;
+
 /// What the user asked of the test, beyond its throw.
 #[derive(Debug, Clone, Default)]
 pub struct Wishes {
@@ -40,44 +44,53 @@ pub(crate) struct Route {
 
 pub(crate) struct Target {
     pub id: ThrowId,
-    /// The route that the report shows. It starts at the throw's own method if no test can get there.
+    /// The best route; with no entry, the throw's own method.
     pub route: Route,
-    /// The traces to try, best first, that of `route` included.
-    pub traces: Vec<Trace>,
+    /// Whether a test can call a method that leads to the throw.
+    pub has_entry: bool,
 }
 
 impl Target {
     pub fn new(bench: &Workbench, id: ThrowId, wishes: &Wishes, z3: &mut Z3) -> Result<Self> {
-        let Workbench { index, graph, .. } = bench;
-        let usual = traces::traces(index, graph, id, bench.approaches(id));
-        let mut traces = match &wishes.via {
-            Some(via) => traces::traces_via(index, graph, id, bench.approaches(id), via),
-            None => usual.clone(),
-        };
-        if let (Some(via), []) = (&wishes.via, traces.as_slice()) {
-            let entries: String =
-                usual.iter().map(|trace| format!("\n  {}", index.method(trace.entry()).signature)).collect();
-            let others = if usual.is_empty() { "nor does any other".to_owned() } else { format!("these do:{entries}") };
-            return Err(Error::Input(format!(
-                "no method named {via} that a test can call leads to this throw within {MAX_STATIC_FRAMES} calls; {others}"
-            )));
+        if let Some(route) = Route::best(bench, id, wishes, 1, z3).pop() {
+            return Ok(Self { id, route, has_entry: true });
         }
-
-        // A caller that can never make the throw fire is no place to start.
-        let mut routes = traces.iter().map(|trace| Route::along(bench, trace, z3)).enumerate();
-        let route = match routes.find(|(_, route)| !route.guard.is_unsatisfiable()) {
-            Some((position, route)) => {
-                traces.drain(..position);
-                route
-            }
-            None => Route::along(bench, traces.first().unwrap_or(&traces::own_trace(index, id)), z3),
+        let Some(via) = &wishes.via else {
+            return Ok(Self {
+                id,
+                route: Route::along(bench, &traces::own_trace(&bench.index, id), z3),
+                has_entry: false,
+            });
         };
-        Ok(Self { id, route, traces })
+        let usual = Route::best(bench, id, &Wishes::default(), ENTRIES_SUGGESTED, z3);
+        let entries: String =
+            usual.iter().map(|route| format!("\n  {}", bench.index.method(route.trace.entry()).signature)).collect();
+        let others = if usual.is_empty() { "nor does any other".to_owned() } else { format!("these do:{entries}") };
+        Err(Error::Input(format!(
+            "no method named {via} that a test can call leads to this throw within {MAX_STATIC_FRAMES} calls; {others}"
+        )))
     }
 }
 
 impl Route {
-    pub fn along(bench: &Workbench, trace: &Trace, z3: &mut Z3) -> Self {
+    /// Up to `count` routes with different entries, best first. A path on which the guard cannot hold
+    /// is passed over, unless there is no other.
+    pub fn best(bench: &Workbench, id: ThrowId, wishes: &Wishes, count: usize, z3: &mut Z3) -> Vec<Self> {
+        let Workbench { index, graph, .. } = bench;
+        let ranked = traces::ranked(index, graph, id, bench.approaches(id), wishes.via.as_deref());
+        let mut budget = 0..MAX_GUARDS;
+        let mut feasible = |trace: &Trace| {
+            budget.next().map(|_| Self::along(bench, trace, z3)).filter(|route| !route.guard.is_unsatisfiable())
+        };
+        let routes = traces::pick(index, &ranked, count, &mut feasible);
+        if routes.is_empty() {
+            ranked.iter().take(1).map(|trace| Self::along(bench, trace, z3)).collect()
+        } else {
+            routes
+        }
+    }
+
+    fn along(bench: &Workbench, trace: &Trace, z3: &mut Z3) -> Self {
         Self { trace: trace.clone(), guard: guard_of(&bench.index, trace, z3) }
     }
 

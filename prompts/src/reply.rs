@@ -5,12 +5,17 @@ const MAX_REPEATS: usize = 3;
 
 /// The statements of a reply: up to the brace that closes the block it was begun in, or a closing fence.
 pub fn body(reply: &str) -> &str {
-    &reply[..end(reply).unwrap_or(reply.len())]
+    &reply[..end(reply, false).unwrap_or(reply.len())]
+}
+
+/// The expression that a reply begins with, once its statement has ended.
+pub fn value(reply: &str) -> Option<&str> {
+    end(reply, true).map(|end| &reply[..end])
 }
 
 /// Whether more tokens could add nothing to [`body`] that is worth waiting for.
 pub fn is_complete(reply: &str) -> bool {
-    end(reply).is_some() || is_looping(reply)
+    end(reply, false).is_some() || is_looping(reply)
 }
 
 fn is_looping(reply: &str) -> bool {
@@ -22,13 +27,14 @@ fn is_looping(reply: &str) -> bool {
     last.len() > 2 && reply.lines().filter(|line| shape(line) == last).count() > MAX_REPEATS
 }
 
-fn end(reply: &str) -> Option<usize> {
+fn end(reply: &str, at_semicolon: bool) -> Option<usize> {
     let bytes = reply.as_bytes();
     let mut depth = 0_usize;
     let mut at = 0;
     while at < bytes.len() {
         at = match &bytes[at..] {
             [b'`', b'`', b'`', ..] => return Some(at),
+            [b';', ..] if depth == 0 && at_semicolon => return Some(at),
             [b'}', ..] if depth == 0 => return Some(at),
             [b'"', b'"', b'"', ..] => past_literal(bytes, at + 3, b"\"\"\"")?,
             [quote @ (b'"' | b'\''), ..] => past_literal(bytes, at + 1, &[*quote])?,
@@ -78,6 +84,12 @@ mod tests {
     }
 
     #[test]
+    fn a_value_ends_with_its_statement() {
+        assert_eq!(value(" f(\";\", () -> { g(); }); h();"), Some(" f(\";\", () -> { g(); })"));
+        assert_eq!(value(" builder()\n  .add(1)"), None);
+    }
+
+    #[test]
     fn a_reply_that_repeats_itself_is_cut_short() {
         let lines = |count: usize| (0..count).map(|n| format!("list.add({n});\n")).collect::<String>();
         assert!(!is_complete(&lines(3)));
@@ -92,7 +104,7 @@ mod tests {
         let mut ended = 0;
         for _ in 0..5000 {
             let (start, more) = (text(12), text(6));
-            if end(&start).is_some() {
+            if end(&start, false).is_some() {
                 ended += 1;
                 assert_eq!(body(&format!("{start}{more}")), body(&start), "{start:?} + {more:?}");
             }

@@ -1,0 +1,195 @@
+//! Three ways to draw a batch of samples from one prompt. They differ only in how much of the reply
+//! is written beforehand, so the model reads the prompt once for all of them.
+//!
+//! A small model often knows the value that fires a throw, yet gets the receiver, the overload or
+//! the number of arguments wrong. Analysis knows those, and asks for the values alone:
+//!
+//! ```java
+//! Formatter formatter = /* the model */;
+//! // needed: syntax == null || syntax.isEmpty()
+//! String syntax = /* the model */;
+//! formatter.printHelp(syntax);
+//! ```
+
+use crate::call_shape::{CallShape, Slot};
+use crate::model_generator::REPLY_TOKENS;
+use crate::trial::Trial;
+use throwline_analysis::steps;
+use throwline_core::Result;
+use throwline_core::completer::{Chat, ChatFormat, Completer, Completion, Finish, Sampling};
+use throwline_core::verdict::Verdict;
+use throwline_prompts::reply;
+
+const VALUE_TOKENS: usize = 40;
+/// The most mixes of values from different samples that one batch tries.
+const MAX_MIXES: usize = 48;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Style {
+    /// The model writes the set-up and the call.
+    Free,
+    /// The model writes the value of the receiver and of each argument.
+    Values,
+    /// The model writes what happens between those declarations and the call.
+    Steps,
+}
+
+pub(crate) struct Drawing<'a> {
+    pub completer: &'a mut dyn Completer,
+    pub format: &'a dyn ChatFormat,
+    pub chat: &'a Chat,
+    pub sampling: Sampling,
+    pub shape: &'a CallShape,
+    /// The likeliest value of each slot that compiles, kept from `Values` for `Steps`.
+    pub likeliest: &'a mut Vec<String>,
+}
+
+impl Drawing<'_> {
+    pub fn draw(&mut self, style: Style, trial: &mut Trial) -> Result<()> {
+        match style {
+            Style::Values if !self.shape.slots.is_empty() => self.values(trial),
+            Style::Steps => self.steps(trial),
+            Style::Free | Style::Values => {
+                for completion in self.ask("", REPLY_TOKENS, &reply::is_complete, trial)? {
+                    trial.try_sample(reply::body(&completion.text), completion.finish == Finish::Length)?;
+                }
+                Ok(())
+            }
+        }
+    }
+
+    fn values(&mut self, trial: &mut Trial) -> Result<()> {
+        let mut drawn: Vec<Vec<String>> = Vec::new();
+        let mut usable: Vec<Vec<String>> = Vec::new();
+        self.likeliest.clear();
+        for slot in &self.shape.slots {
+            let declared = self.declarations(self.likeliest.iter());
+            let lead: String = declared.iter().map(|line| format!("{line}\n")).chain(hints(slot)).collect();
+            let lead = format!("{lead}{} {} =", slot.type_name, slot.name);
+            let replies = self.ask(&lead, VALUE_TOKENS, &|text| reply::value(text).is_some(), trial)?;
+            let values: Vec<String> =
+                replies.iter().map(|one| reply::value(&one.text).unwrap_or(&one.text).trim().to_owned()).collect();
+            let compiling = compiling(slot, &declared, &values, trial)?;
+            self.likeliest.push(compiling[0].clone());
+            usable.push(compiling);
+            drawn.push(values);
+        }
+        for sample in 0..drawn.iter().map(Vec::len).min().unwrap_or(0) {
+            trial.try_sample(&self.body(drawn.iter().map(|values| &values[sample]), ""), false)?;
+        }
+        for mix in mixes(&usable.iter().map(Vec::len).collect::<Vec<_>>()) {
+            if !trial.winners.is_empty() {
+                break;
+            }
+            trial.try_body(&self.body(mix.iter().zip(&usable).map(|(choice, values)| &values[*choice]), ""))?;
+        }
+        Ok(())
+    }
+
+    fn steps(&mut self, trial: &mut Trial) -> Result<()> {
+        let conditions: Vec<&str> =
+            self.shape.slots.iter().filter_map(|slot| slot.condition.as_deref()).take(1).collect();
+        let goal = conditions.iter().map(|condition| format!("// change them so that: {condition}\n"));
+        let lead: String =
+            self.declarations(self.likeliest.iter()).iter().map(|line| format!("{line}\n")).chain(goal).collect();
+        for completion in self.ask(&lead, REPLY_TOKENS, &reply::is_complete, trial)? {
+            let written = steps::parsable_prefix(reply::body(&completion.text)).unwrap_or_default();
+            trial.try_sample(&self.body(self.likeliest.iter(), written), false)?;
+        }
+        Ok(())
+    }
+
+    /// Draws the batch after `lead`, the statements written for the model. Empty if it leaves no room.
+    fn ask(
+        &mut self,
+        lead: &str,
+        tokens: usize,
+        is_complete: &dyn Fn(&str) -> bool,
+        trial: &Trial,
+    ) -> Result<Vec<Completion>> {
+        let lead = lead.replace('\n', &format!("\n{}", trial.frame.body_indent()));
+        let chat = Chat { reply_start: format!("{}{lead}", self.chat.reply_start), ..self.chat.clone() };
+        if self.format.count_tokens(&chat)? + tokens > self.format.context_tokens() {
+            return Ok(Vec::new());
+        }
+        self.sampling.seed = self.sampling.seed.wrapping_add(1);
+        self.completer.complete(&chat, &Sampling { max_new_tokens: tokens, ..self.sampling }, is_complete)
+    }
+
+    fn declarations<'v>(&self, values: impl Iterator<Item = &'v String>) -> Vec<String> {
+        self.shape.slots.iter().zip(values).map(|(slot, value)| slot.declaration(value)).collect()
+    }
+
+    fn body<'v>(&self, values: impl Iterator<Item = &'v String>, steps: &str) -> String {
+        let parts =
+            self.declarations(values).into_iter().chain([steps.trim().to_owned(), format!("{};", self.shape.call)]);
+        parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
+    }
+}
+
+fn hints(slot: &Slot) -> impl Iterator<Item = String> {
+    let makers = (!slot.makers.is_empty()).then(|| format!("// made by: {}\n", slot.makers.join(" or ")));
+    makers.into_iter().chain(slot.condition.iter().map(|condition| format!("// needed: {condition}\n")))
+}
+
+/// The distinct values that compile, likeliest first but `null` last; never none. One compilation tells for all.
+fn compiling(slot: &Slot, declared: &[String], values: &[String], trial: &mut Trial) -> Result<Vec<String>> {
+    let mut distinct: Vec<String> = Vec::new();
+    for value in values {
+        if !distinct.contains(value) && steps::is_one_statement(&slot.declaration(value)) {
+            distinct.push(value.clone());
+        }
+    }
+    // javac looks at data flow only once the types are right, so a second pass may find more.
+    while !distinct.is_empty() {
+        let blocks = distinct.iter().map(|value| format!("if (false) {{ {} }}", slot.declaration(value)));
+        let setup: Vec<String> = declared.iter().cloned().chain(blocks).collect();
+        let errors = match trial.judge(&trial.frame.focused(&setup, "hashCode()", true))? {
+            Verdict::CompileError { errors } => errors,
+            _ => break,
+        };
+        let broken: Vec<usize> = errors
+            .iter()
+            .filter_map(|(line, _)| trial.frame.setup_at(&setup, *line)?.checked_sub(declared.len()))
+            .collect();
+        if broken.is_empty() {
+            break;
+        }
+        distinct =
+            (distinct.into_iter().enumerate()).filter(|(at, _)| !broken.contains(at)).map(|(_, value)| value).collect();
+    }
+    if distinct.iter().all(|value| value == "null") && !distinct.iter().any(|value| value == slot.fallback()) {
+        distinct.push(slot.fallback().to_owned());
+    }
+    distinct.sort_by_key(|value| {
+        (value == "null", std::cmp::Reverse(values.iter().filter(|other| *other == value).count()))
+    });
+    Ok(distinct)
+}
+
+/// Choices of one value per slot, given how many each has: fewest departures from the likeliest first.
+fn mixes(counts: &[usize]) -> Vec<Vec<usize>> {
+    let mut mixes = vec![vec![0; counts.len()]];
+    let mut next = 0;
+    while next < mixes.len() && mixes.len() < MAX_MIXES {
+        let base = mixes[next].clone();
+        let first_open = base.iter().rposition(|choice| *choice > 0).map_or(0, |last| last + 1);
+        for (slot, count) in counts.iter().enumerate().skip(first_open) {
+            mixes.extend((1..*count).map(|choice| [&base[..slot], &[choice], &base[slot + 1..]].concat()));
+        }
+        next += 1;
+    }
+    mixes.truncate(MAX_MIXES);
+    mixes
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn mixes_are_distinct_nearest_first_and_bounded() {
+        assert_eq!(mixes(&[2, 1, 3]), [[0, 0, 0], [1, 0, 0], [0, 0, 1], [0, 0, 2], [1, 0, 1], [1, 0, 2]]);
+        assert_eq!(mixes(&[8; 20]).len(), MAX_MIXES);
+    }
+}
