@@ -101,7 +101,20 @@ impl Suite {
     /// Whether an EBT made this observation.
     pub fn is_ebt(&self, seen: &Observation) -> bool {
         let declaration = seen.test.as_ref().and_then(|test| self.declaration(test));
-        declaration.is_some_and(|(_, method)| method.expectation.is_some())
+        declaration.is_some_and(|(source, method)| self.expects_exception(source, method))
+    }
+
+    /// Whether one of the four patterns is in `test`, or in a helper of its class that it gets to.
+    pub fn expects_exception(&self, source: &TestSource, test: &TestMethod) -> bool {
+        let mut unvisited: Vec<&TestMethod> = self.lineage(source).flat_map(|source| source.file.helpers()).collect();
+        let mut pending = vec![test];
+        while let Some(method) = pending.pop() {
+            if method.expectation.is_some() {
+                return true;
+            }
+            pending.extend(unvisited.extract_if(.., |helper| method.calls.contains(&helper.name)));
+        }
+        false
     }
 
     /// The passing non-EBTs that reach the trace's entry, those that come nearest to the throw first.
@@ -110,8 +123,9 @@ impl Suite {
         let example = |seen: &Observation| {
             let test = seen.test.as_ref().filter(|_| !seen.failed)?;
             let depth = trace.frames.iter().take_while(|frame| seen.reached.contains(&frame.method)).count();
-            let (source, method) =
-                self.declaration(test).filter(|(_, method)| depth > 0 && method.expectation.is_none())?;
+            let (source, method) = self
+                .declaration(test)
+                .filter(|(source, method)| depth > 0 && !self.expects_exception(source, method))?;
             let calls_entry = method.calls.iter().any(|call| call == entry_name);
             Some(Example { source, run_by: self.class(&test.class)?, method, calls_entry, depth })
         };
@@ -124,8 +138,11 @@ impl Suite {
     /// entry, then the destination's own. One that could be pasted there goes before one that could not.
     pub fn relevant<'a>(&'a self, index: &Index, trace: &Trace, destination: &'a TestSource) -> Vec<Example<'a>> {
         let mut examples = self.reaching(index, trace);
-        let local =
-            destination.file.tests().iter().filter(|method| method.expectation.is_none() && !method.is_disabled);
+        let local = destination
+            .file
+            .tests()
+            .iter()
+            .filter(|method| !method.is_disabled && !self.expects_exception(destination, method));
         examples.extend(local.map(|method| Example {
             source: destination,
             run_by: destination,

@@ -112,7 +112,7 @@ pub struct Generation {
     #[arg(long, global = true, value_enum, default_value_t = Device::Auto)]
     pub device: Device,
     /// The most replies to draw for one throw
-    #[arg(long, global = true, value_name = "N", default_value_t = 48, value_parser = value_parser!(u16).range(1..=1000))]
+    #[arg(long, global = true, value_name = "N", default_value_t = 24, value_parser = value_parser!(u16).range(1..=1000))]
     pub samples: u16,
     /// The same seed draws the same replies
     #[arg(long, global = true, value_name = "N", default_value_t = 0)]

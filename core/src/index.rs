@@ -90,6 +90,8 @@ pub struct Parameter {
     pub name: String,
     #[serde(rename = "type")]
     pub type_name: String,
+    /// The type with its arguments, as a caller can declare it: a type variable becomes a wildcard.
+    pub declared: String,
 }
 
 /// A method, constructor (implicit ones too) or initialiser. A lambda is part of its method.

@@ -53,7 +53,7 @@ impl CallShape {
         let receiver = (method.kind == MethodKind::Method && !method.is_static)
             .then(|| add(&owner.name, owner_name.clone(), "this", decapitalized(simple_name(&owner.name))));
         let arguments: Vec<Slot> = (method.parameters.iter())
-            .map(|given| add(&given.type_name, shape.shorten(&given.type_name), &given.name, given.name.clone()))
+            .map(|given| add(&given.type_name, shape.shorten(&given.declared), &given.name, given.name.clone()))
             .collect();
 
         let list = arguments.iter().map(|slot| slot.name.as_str()).collect::<Vec<_>>().join(", ");

@@ -34,7 +34,7 @@ pub(crate) fn context(
     };
     // A base class's private members are of no use, but its fixtures show what the fields hold.
     let members = bench.suite.lineage(&destination.source).enumerate().flat_map(|(level, source)| {
-        source.file.members().iter().filter(move |member| level == 0 || !member.source.starts_with("private "))
+        source.file.members().iter().filter(move |member| level == 0 || !member.is_private)
     });
     let mut constructors: Vec<String> =
         CallShape::of(index, route, &[]).slots.into_iter().flat_map(|slot| slot.makers).collect();

@@ -17,7 +17,6 @@ use crate::trial::Trial;
 use throwline_analysis::steps;
 use throwline_core::Result;
 use throwline_core::completer::{Chat, ChatFormat, Completer, Completion, Finish, Sampling};
-use throwline_core::verdict::Verdict;
 use throwline_prompts::reply;
 
 const VALUE_TOKENS: usize = 40;
@@ -142,12 +141,9 @@ fn compiling(slot: &Slot, declared: &[String], values: &[String], trial: &mut Tr
     }
     // javac looks at data flow only once the types are right, so a second pass may find more.
     while !distinct.is_empty() {
-        let blocks = distinct.iter().map(|value| format!("if (false) {{ {} }}", slot.declaration(value)));
+        let blocks = distinct.iter().map(|value| format!("{{ {} }}", slot.declaration(value)));
         let setup: Vec<String> = declared.iter().cloned().chain(blocks).collect();
-        let errors = match trial.judge(&trial.frame.focused(&setup, "hashCode()", true))? {
-            Verdict::CompileError { errors } => errors,
-            _ => break,
-        };
+        let errors = trial.compile_errors(&trial.frame.focused(&setup, "hashCode()", true))?;
         let broken: Vec<usize> = errors
             .iter()
             .filter_map(|(line, _)| trial.frame.setup_at(&setup, *line)?.checked_sub(declared.len()))

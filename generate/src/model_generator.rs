@@ -5,6 +5,7 @@ use crate::call_shape::CallShape;
 use crate::context::{context, expected_exception, member_names};
 use crate::drawing::{Drawing, Style};
 use crate::imports::{KnownTypes, Scope};
+use crate::refine::Entry;
 use crate::state::{AttemptLog, Drafts};
 use crate::target::{Route, Wishes};
 use crate::trial::{Tally, Trial};
@@ -12,6 +13,7 @@ use crate::verifier::{Confirmed, Verifier};
 use crate::workbench::Workbench;
 use throwline_analysis::destination::Destination;
 use throwline_analysis::guard::Z3;
+use throwline_analysis::traces::call_name;
 use throwline_core::Result;
 use throwline_core::completer::{ChatFormat, Completer, Sampling};
 use throwline_core::index::ThrowId;
@@ -123,7 +125,9 @@ impl ModelGenerator<'_, '_> {
             subject: &index.owner(trace.entry()).name,
             exception: expected_exception(index, trace.target),
         };
-        let mut trial = Trial { index, trace, frame: &context.frame, scope, verifier, log, tally, winners: Vec::new() };
+        let entry = Entry { name: call_name(index, trace.entry()), is_required: wishes.via.is_some() };
+        let mut trial =
+            Trial { index, trace, entry, frame: &context.frame, scope, verifier, log, tally, winners: Vec::new() };
         let mut likeliest = Vec::new();
         for (batch, style) in (number * STYLES.len()..).zip(STYLES) {
             let samples = BATCH.min(model.options.samples.saturating_sub(batch * BATCH));

@@ -27,8 +27,16 @@ struct Focus {
     call: String,
 }
 
-/// `body` is what the model wrote inside `frame`; `entry` names the method under test.
-pub(crate) fn refine(frame: &TestFrame, body: &str, entry: &str, judge: &mut Judge) -> Result<Option<Refined>> {
+/// The method under test.
+#[derive(Clone, Copy)]
+pub(crate) struct Entry<'a> {
+    pub name: &'a str,
+    /// The user chose it, so a test that gets to the throw by another call will not do.
+    pub is_required: bool,
+}
+
+/// `body` is what the model wrote inside `frame`.
+pub(crate) fn refine(frame: &TestFrame, body: &str, entry: Entry, judge: &mut Judge) -> Result<Option<Refined>> {
     let steps = steps::steps(body);
     if steps.is_empty() {
         return Ok(None);
@@ -56,27 +64,31 @@ pub(crate) fn refine(frame: &TestFrame, body: &str, entry: &str, judge: &mut Jud
             break;
         }
     }
-    if refined.as_written == Verdict::Verified {
+    if refined.as_written == Verdict::Verified && !entry.is_required {
         refined.verified.push(whole);
+    } else if refined.verified.is_empty() && refined.best == Verdict::Verified {
+        refined.best = Verdict::Unconfirmed { detail: format!("the exception did not come from {}", entry.name) };
     }
     Ok(Some(refined))
 }
 
 /// The calls that may be the throwing one: those of the entry first, then each statement's own.
-fn foci(steps: &[Step], entry: &str, target_fired: bool) -> Vec<Focus> {
+fn foci(steps: &[Step], entry: Entry, target_fired: bool) -> Vec<Focus> {
     let focus = |position: usize, call: &str| Focus {
         setup: steps[..position].iter().filter(|step| !step.is_inert).map(|step| step.source.clone()).collect(),
         call: call.to_owned(),
     };
     let calls =
         || steps.iter().enumerate().flat_map(|(position, step)| step.calls.iter().map(move |call| (position, call)));
-    let mut foci: Vec<Focus> =
-        calls().filter(|(_, call)| call.name == entry).map(|(position, call)| focus(position, &call.source)).collect();
-    if foci.is_empty() || target_fired {
+    let mut foci: Vec<Focus> = calls()
+        .filter(|(_, call)| call.name == entry.name)
+        .map(|(position, call)| focus(position, &call.source))
+        .collect();
+    if !entry.is_required && (foci.is_empty() || target_fired) {
         let outermost =
             steps.iter().enumerate().rev().filter_map(|(position, step)| Some((position, step.calls.first()?)));
         foci.extend(
-            outermost.filter(|(_, call)| call.name != entry).map(|(position, call)| focus(position, &call.source)),
+            outermost.filter(|(_, call)| call.name != entry.name).map(|(position, call)| focus(position, &call.source)),
         );
     }
     foci

@@ -2,7 +2,7 @@
 
 use crate::candidate::Candidate;
 use crate::imports::Scope;
-use crate::refine::refine;
+use crate::refine::{Entry, refine};
 use crate::state::AttemptLog;
 use crate::verifier::{Confirmed, Verifier};
 use std::collections::HashMap;
@@ -27,6 +27,7 @@ pub(crate) struct Tally {
 pub(crate) struct Trial<'a, 'v> {
     pub index: &'a Index,
     pub trace: &'a Trace,
+    pub entry: Entry<'a>,
     pub frame: &'a TestFrame,
     pub scope: Scope<'a>,
     pub verifier: &'a mut Verifier<'v>,
@@ -54,7 +55,7 @@ impl Trial<'_, '_> {
 
     /// Tries statements in every form, and returns their verdict as written; `None` if there are none.
     pub fn try_body(&mut self, body: &str) -> Result<Option<Verdict>> {
-        let (frame, entry) = (self.frame, call_name(self.index, self.trace.entry()));
+        let (frame, entry) = (self.frame, self.entry);
         let Some(refined) = refine(frame, body, entry, &mut |method| self.judge(method))? else { return Ok(None) };
         if refined.verified.is_empty() {
             self.tally.nearest = self.tally.nearest.take().max(Some(refined.best));
@@ -72,6 +73,15 @@ impl Trial<'_, '_> {
         self.log.candidate(method, &verdict);
         self.tally.verdicts.insert(self.key(method), verdict.clone());
         Ok(verdict)
+    }
+
+    /// The compiler's errors in a method that is not meant to run, each with its line.
+    pub fn compile_errors(&mut self, method: &str) -> Result<Vec<(u32, String)>> {
+        let verdict = match self.place(method) {
+            Ok(candidate) => self.verifier.compile_probed(&candidate)?.err(),
+            Err(verdict) => Some(verdict),
+        };
+        Ok(if let Some(Verdict::CompileError { errors }) = verdict { errors } else { Vec::new() })
     }
 
     /// The shortest winner that also holds in fresh JVMs.

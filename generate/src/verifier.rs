@@ -86,7 +86,7 @@ impl<'a> Verifier<'a> {
     }
 
     /// The class folders that hold the candidate and the probed project.
-    fn compile_probed(&mut self, candidate: &Candidate) -> Result<std::result::Result<Vec<PathBuf>, Verdict>> {
+    pub fn compile_probed(&mut self, candidate: &Candidate) -> Result<std::result::Result<Vec<PathBuf>, Verdict>> {
         let (edited, module) = (&candidate.edited, &self.bench.module);
         let out = emptied(self.scratch.path().join("classes"))?;
         let check = Check { method: &edited.name, style: candidate.check };

@@ -124,6 +124,42 @@ fn a_sweep_writes_only_what_the_jvm_verified_and_nothing_twice() {
     assert_eq!(copy.text(CART_TEST), written);
 }
 
+/// Writes nothing of use on its own, but answers what the reply's start asks for last.
+struct Guided(Vec<(&'static str, Vec<&'static str>)>);
+
+impl Completer for Guided {
+    fn complete(&mut self, chat: &Chat, sampling: &Sampling, _: &dyn Fn(&str) -> bool) -> Result<Vec<Completion>> {
+        let asked = chat.reply_start.trim_end().lines().last().unwrap();
+        let answers = self.0.iter().find(|(question, _)| asked.contains(question));
+        let answers = answers.map_or(&["nonsense();\n}"][..], |(_, answers)| answers);
+        let reply = |text: &&str| Completion { text: text.to_string(), finish: Finish::Stop };
+        Ok(answers.iter().cycle().take(sampling.samples).map(reply).collect())
+    }
+}
+
+#[test]
+fn a_model_that_cannot_write_a_call_is_asked_for_values_and_then_for_steps() {
+    let copy = Copy::of("fixtures/junit5");
+    // No one sample has both an item and a count that compile.
+    let mut completer = Guided(vec![
+        ("Cart givenCart =", vec![" new Cart(1);", " new Cart();"]),
+        ("String item =", vec![" \"tea;\";", " tea;"]),
+        ("int count =", vec![" \"none\";", " 0;"]),
+        ("so that: givenCart.paid", vec!["givenCart.pay();\n});\n}"]),
+    ]);
+    let options = ModelOptions { samples: 24, ..model_options() };
+    let mut survey = survey(&copy, false);
+    let mut model = ModelAccess { name: "guided", format: &Plain, completer: &mut completer, options: &options };
+    survey.generate(&mut model, false, &Silent).unwrap();
+    let report = survey.into_report();
+
+    assert!(source(&report, 14).contains("() -> givenCart.add(\"tea;\", 0));"), "{}", source(&report, 14));
+    assert_eq!(at(&report, 14).samples, Some(Samples { total: 16, compilable: 0, runnable: 0, verified: 0 }));
+    assert!(source(&report, 30).contains("    givenCart.pay();\n    assertThrows("), "{}", source(&report, 30));
+    assert_eq!(at(&report, 30).samples.unwrap().total, 24);
+    assert!(reason(&report, 52).contains("of 24 samples compiled"), "{}", reason(&report, 52));
+}
+
 #[test]
 fn junit_4_12_gets_the_expected_attribute_and_files_keep_their_bytes() {
     let copy = Copy::of("fixtures/junit4");
@@ -187,6 +223,16 @@ fn explain_gives_the_observed_trace_and_its_guard_and_via_gives_another() {
 
     let error = survey_line(&copy, 52, Wishes { via: Some("pay".into()), ..Wishes::default() }).err().unwrap();
     assert!(matches!(&error, Error::Input(message) if message.contains("Cart.addAll(java.util.List)")), "{error}");
+}
+
+#[test]
+fn with_via_a_test_through_another_method_will_not_do() {
+    let copy = Copy::of("fixtures/junit5");
+    let wishes = Wishes { via: Some("addAll".into()), ..Wishes::default() };
+    let report = generate(survey_line(&copy, 52, wishes).unwrap(), false, |_| {
+        vec!["cart.add(\"tea\", 1000);", "cart.addAll(List.of());\ncart.add(\"tea\", 1000);"]
+    });
+    assert!(reason(&report, 52).contains("did not come from addAll"), "{}", reason(&report, 52));
 }
 
 #[test]

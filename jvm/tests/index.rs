@@ -246,3 +246,18 @@ fn each_jdk_reads_the_syntax_of_its_release() {
         assert_eq!(index.throws.len(), known.len(), "JDK {}", jdk.major);
     }
 }
+
+#[test]
+fn a_parameter_has_a_type_that_a_caller_can_declare() {
+    let source = "import java.util.*; class A {
+        <T extends Number> void f(T one, Class<T> c, Map.Entry<String, ? extends List<int[]>> e, List<? super T> s,
+                List<String>[] lists, int... rest) {} }";
+    let index = index_sources(&[("A.java", source)]);
+    let parameters = &index.methods.iter().find(|method| method.name == "f").unwrap().parameters;
+    let declared: Vec<_> =
+        parameters.iter().map(|given| given.declared.replace("java.lang.", "").replace("java.util.", "")).collect();
+    assert_eq!(
+        declared,
+        ["Number", "Class<?>", "Map.Entry<String, ? extends List<int[]>>", "List<?>", "List[]", "int[]"]
+    );
+}

@@ -12,7 +12,7 @@ pub enum Pattern {
     AssertThrows,
     /// `thrown.expect(X.class)`
     ExpectedRule,
-    /// `try { ...; fail(); } catch (X e) { ... }`
+    /// `try { ...; fail(); } catch (X e) { ... }`, or a `catch` that sets a variable for a later assertion
     TryFail,
 }
 
@@ -106,12 +106,27 @@ fn try_fail_in(block: Node) -> Match {
             let handler = catch.field("body").map(Node::parts).unwrap_or_default();
             let leaves = handler.iter().any(|s| matches!(s.kind(), "return_statement" | "continue_statement"));
             let passes = !handler.iter().any(|inner| fails(*inner) || inner.kind() == "throw_statement");
-            passes && (fails_inside || (fails_after && leaves))
+            let is_asserted = handler.iter().any(|inner| sets_what_is_asserted(*inner, &statements[at + 1..]));
+            passes && (fails_inside || (fails_after && leaves) || is_asserted)
         };
         let catch = statement.parts().into_iter().filter(|part| part.kind() == "catch_clause").find(is_expected)?;
         let types = catch.part("catch_formal_parameter")?.part("catch_type")?.parts();
         Some(types.first().map(|first| first.compact_text()))
     })
+}
+
+/// `caught = true;` or `seen = e;`, followed by `assertTrue(caught)` or `assertNotNull(seen)`.
+fn sets_what_is_asserted(statement: Node, later: &[Node]) -> bool {
+    let Some(assignment) = statement.part("assignment_expression") else { return false };
+    let (Some(variable), Some(value)) = (assignment.field("left"), assignment.field("right")) else { return false };
+    let assertion = match value.kind() {
+        "true" => "assertTrue",
+        "false" => "assertFalse",
+        "identifier" => "assertNotNull",
+        _ => return false,
+    };
+    let mut calls = later.iter().filter_map(|statement| statement.part("method_invocation"));
+    calls.any(|call| call.name() == assertion && call.arguments().iter().any(|given| given.text() == variable.text()))
 }
 
 fn fails(statement: Node) -> bool {

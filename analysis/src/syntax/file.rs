@@ -33,6 +33,7 @@ pub struct TestFile {
     /// Where `tests` are, in the same order.
     pub(super) test_ranges: Vec<Range<usize>>,
     members: Vec<Member>,
+    helpers: Vec<TestMethod>,
     method_names: BTreeSet<String>,
 }
 
@@ -54,7 +55,9 @@ impl TestFile {
         let mut annotations: Vec<Node> = found.iter().filter_map(|(node, _)| method::test_annotation(*node)).collect();
         // In a file that mixes frameworks, a plain `@Test` decides.
         annotations.sort_by_key(|annotation| annotation.name() != "Test");
-        let methods = class.map(declarations_in).unwrap_or_default().into_iter();
+        let declarations = class.map(declarations_in).unwrap_or_default().into_iter();
+        let methods: Vec<Node> = declarations.filter(|node| node.kind() == "method_declaration").collect();
+        let helpers = methods.iter().filter(|method| !test_ranges.contains(&method.range()));
 
         Ok(TestFile {
             style: Style::of(source.text(), class),
@@ -64,7 +67,8 @@ impl TestFile {
             framework: annotations.iter().find_map(|annotation| framework_of(*annotation, &imports)),
             header: layout::with_line_feeds(&source.text()[header_range(root)]),
             members: class.map(|class| members(class, &test_ranges)).unwrap_or_default(),
-            method_names: methods.filter(|m| m.kind() == "method_declaration").map(|m| m.name().into()).collect(),
+            helpers: helpers.map(|method| TestMethod::read(*method, "", false)).collect(),
+            method_names: methods.iter().map(|method| method.name().into()).collect(),
             tests: found.into_iter().map(|(_, test)| test).collect(),
             test_ranges,
             package,
@@ -120,6 +124,11 @@ impl TestFile {
     /// The primary class's members that are not tests, in source order.
     pub fn members(&self) -> &[Member] {
         &self.members
+    }
+
+    /// The primary class's methods that are not tests. Their `class` is empty.
+    pub fn helpers(&self) -> &[TestMethod] {
+        &self.helpers
     }
 
     /// The names of all the primary class's methods.

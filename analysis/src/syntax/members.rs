@@ -20,6 +20,7 @@ pub struct Member {
     pub kind: MemberKind,
     /// Several for `int a, b;`, none for [`MemberKind::Other`].
     pub names: Vec<String>,
+    pub is_private: bool,
     /// Dedented, with line feeds, without comments or nested tests.
     pub source: String,
 }
@@ -40,7 +41,7 @@ pub fn members(class: Node, tests: &[Range<usize>]) -> Vec<Member> {
         if kind == MemberKind::Type {
             omitted.extend_from_slice(tests);
         }
-        Member { kind, names, source: layout::excerpt(member, omitted) }
+        Member { kind, names, is_private: member.has_modifier("private"), source: layout::excerpt(member, omitted) }
     };
     declarations_in(class).into_iter().filter(|member| !is_test(member)).map(read).collect()
 }

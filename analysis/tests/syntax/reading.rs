@@ -1,4 +1,5 @@
 use crate::{file, imports};
+use throwline_analysis::suite::{Suite, TestSource};
 use throwline_analysis::syntax::*;
 
 const SAMPLE: &str = r#"/* Licence */
@@ -136,6 +137,8 @@ fn each_pattern_gives_its_exception() {
         ("thrown.expectMessage(\"m\"); thrown.expect(E.class); f();", ExpectedRule, "E"),
         ("for (int n : all) { try { f(n); Assert.fail(); } catch (final E | F e) {} }", TryFail, "E"),
         ("try { f(); fail(); /* no */ } catch (F e) { fail(); } catch (E e) {}", TryFail, "E"),
+        ("try { f(); } catch (E e) { caught = true; } assertTrue(\"why\", caught);", TryFail, "E"),
+        ("try { f(); } catch (E e) { seen = e; } g(); assertNotNull(seen);", TryFail, "E"),
         ("try (R r = open()) { fail(); } catch (E e) {}", TryFail, "E"),
         ("try { f(); } catch (E e) { return; } throw new AssertionError();", TryFail, "E"),
     ] {
@@ -146,6 +149,7 @@ fn each_pattern_gives_its_exception() {
         "assertThatCode(this::f).doesNotThrowAnyException(); assertThatNoException().isThrownBy(this::f);",
         "EasyMock.expect(mock.f()).andReturn(E.class); when(mock.f()).thenThrow(E.class);",
         "try { f(); } catch (E e) { fail(); }",
+        "try { f(); } catch (E e) { caught = true; } assertFalse(caught);",
         "try { f(); promise.fail(e); } catch (E e) {}",
         "try { f(); fail(); } finally { close(); }",
     ] {
@@ -226,4 +230,23 @@ fn limits_and_unknown_charsets_are_errors() {
 fn latin_1_is_not_windows_1252() {
     let read = |charset| SourceText::decode(vec![0x80, 0xe9], charset).unwrap().text().to_owned();
     assert_eq!([read("ISO-8859-1"), read("Cp1252")], ["\u{80}é", "€é"]);
+}
+
+#[test]
+fn a_test_that_gets_to_an_expecting_helper_is_an_ebt() {
+    let source = TestSource {
+        path: "ATest.java".into(),
+        file: file(
+            "class ATest {
+                @Test void indirect() { checkAll(); }
+                @Test void plain() { loop(); }
+                void checkAll() { loop(); rejects(\"\"); }
+                void rejects(String text) { assertThrows(E.class, () -> parse(text)); }
+                void loop() { loop(); }
+            }",
+        ),
+    };
+    let found: Vec<_> =
+        source.file.tests().iter().map(|test| Suite::default().expects_exception(&source, test)).collect();
+    assert_eq!(found, [true, false]);
 }

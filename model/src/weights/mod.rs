@@ -86,7 +86,7 @@ impl Weights {
         let &Backend::Kernels(isa) = backend else {
             return Self::read(config, &checkpoint, backend.device(), None, progress);
         };
-        progress.start("Loading the model", None, Unit::Items);
+        progress.start("Reading the weights", None, Unit::Items);
         let memory = Arc::new(read_into_memory(path).map_err(|cause| Error::io("load", path, &cause))?);
         let tiled = |stored: &Stored| {
             let (rows, columns) = (stored.rows(), stored.columns());

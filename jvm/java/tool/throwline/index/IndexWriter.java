@@ -123,7 +123,10 @@ final class IndexWriter {
     }
 
     private JsonObject parameter(VariableElement parameter) {
-        return Json.object("name", parameter.getSimpleName(), "type", names.of(parameter.asType()));
+        return Json.object(
+                "name", parameter.getSimpleName(),
+                "type", names.of(parameter.asType()),
+                "declared", names.declared(parameter.asType()));
     }
 
     private List<Integer> overridden(ExecutableElement method, TypeElement owner) {

@@ -2,6 +2,7 @@ package throwline.index;
 
 import java.util.Locale;
 import java.util.Set;
+import java.util.stream.Collectors;
 import javax.lang.model.element.Element;
 import javax.lang.model.element.ElementKind;
 import javax.lang.model.element.Modifier;
@@ -11,6 +12,7 @@ import javax.lang.model.type.ArrayType;
 import javax.lang.model.type.DeclaredType;
 import javax.lang.model.type.TypeKind;
 import javax.lang.model.type.TypeMirror;
+import javax.lang.model.type.WildcardType;
 import javax.lang.model.util.Elements;
 import javax.lang.model.util.Types;
 
@@ -57,6 +59,27 @@ final class Names {
         }
         TypeElement element = classOf(type);
         return element == null ? "java.lang.Object" : of(element);
+    }
+
+    /** As {@link #of}, with type arguments. One that only the method can name becomes a wildcard. */
+    String declared(TypeMirror type) {
+        if (type.getKind() != TypeKind.DECLARED || ((DeclaredType) type).getTypeArguments().isEmpty()) {
+            return of(type);
+        }
+        return ((DeclaredType) type).getTypeArguments().stream()
+                .map(this::argument)
+                .collect(Collectors.joining(", ", of(type) + "<", ">"));
+    }
+
+    private String argument(TypeMirror type) {
+        if (type.getKind() == TypeKind.WILDCARD) {
+            WildcardType wildcard = (WildcardType) type;
+            TypeMirror upper = wildcard.getExtendsBound();
+            TypeMirror bound = upper == null ? wildcard.getSuperBound() : upper;
+            boolean isOpen = bound == null || bound.getKind() == TypeKind.TYPEVAR;
+            return isOpen ? "?" : (upper == null ? "? super " : "? extends ") + declared(bound);
+        }
+        return type.getKind() == TypeKind.TYPEVAR ? "?" : declared(type);
     }
 
     String of(TypeElement type) {
