@@ -7,3 +7,4 @@ pub mod steps;
 pub mod suite;
 pub mod syntax;
 pub mod traces;
+pub mod words;

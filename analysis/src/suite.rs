@@ -3,7 +3,7 @@
 use crate::syntax::{TestFile, TestMethod};
 use crate::traces::{call_name, simple_name};
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use throwline_core::baseline::{Baseline, Observation, TestId};
 use throwline_core::index::Index;
@@ -69,6 +69,14 @@ impl Suite {
     /// `source`, then its superclasses as far as they are test sources.
     pub fn lineage<'a>(&'a self, source: &'a TestSource) -> impl Iterator<Item = &'a TestSource> {
         std::iter::successors(Some(source), |source| self.superclass(source)).take(MAX_SUPERCLASSES)
+    }
+
+    /// The binary names of the classes that hold tests, and of their superclasses.
+    pub fn test_classes(&self) -> Vec<String> {
+        let has_tests = |source: &&TestSource| self.lineage(source).any(|source| !source.file.tests().is_empty());
+        let top_level = self.sources().filter(has_tests).flat_map(|source| self.lineage(source)).map(TestSource::class);
+        let nested = self.sources().flat_map(|source| source.file.tests()).map(|test| test.class.clone());
+        top_level.chain(nested).collect::<BTreeSet<_>>().into_iter().collect()
     }
 
     /// Whether another test class would inherit a test added to `source`.

@@ -65,6 +65,10 @@ impl CallGraph {
         Self { callers: index.method_ids().map(callers_of).collect() }
     }
 
+    pub fn callers(&self, method: MethodId) -> &[Frame] {
+        &self.callers[method.0]
+    }
+
     /// The shortest paths to `last` from each method. The search stops at methods for which `is_final` holds.
     fn paths(&self, last: Frame, is_final: impl Fn(MethodId) -> bool) -> Vec<Vec<Frame>> {
         let mut visits: BTreeMap<MethodId, usize> = BTreeMap::new();
@@ -173,7 +177,7 @@ pub fn simple_name(qualified: &str) -> &str {
 }
 
 /// Whether `text` names the method: `parse`, `Parser.parse`, `Parser#parse(String, int)` or its full signature.
-fn names(index: &Index, id: MethodId, text: &str) -> bool {
+pub fn names(index: &Index, id: MethodId, text: &str) -> bool {
     let method = index.method(id);
     let text = text.replace('#', ".").replace("...", "[]").replace(' ', "");
     let (name, parameters) = text.split_once('(').map_or((text.as_str(), None), |(name, rest)| (name, Some(rest)));

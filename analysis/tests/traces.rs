@@ -109,7 +109,8 @@ fn destination(classes: &[(&str, &str)], caller: &str) -> Result<Destination> {
         reached: [method(&index, "go")].into(),
         ..Observation::default()
     };
-    let suite = Suite::new(classes.iter().map(source).collect(), Baseline { observations: vec![seen] });
+    let suite =
+        Suite::new(classes.iter().map(source).collect(), Baseline { observations: vec![seen], ..Baseline::default() });
     let conventions = Conventions {
         test_root: Path::new("/tests"),
         encoding: "UTF-8",

@@ -105,16 +105,29 @@ pub struct Prompting {
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Generation options")]
 pub struct Generation {
-    /// What proposes tests, in order [default: all]
-    #[arg(long, global = true, value_enum, value_delimiter = ',', value_name = "LIST")]
+    /// What proposes tests, in order
+    #[arg(
+        long,
+        global = true,
+        value_enum,
+        value_delimiter = ',',
+        value_name = "LIST",
+        default_value = "solver,mutate,model"
+    )]
     pub generators: Vec<GeneratorName>,
+    /// How many programs `mutate` may run for each throw, on average
+    #[arg(long, global = true, value_name = "N", default_value_t = 4000, value_parser = value_parser!(u32).range(1..=10_000_000))]
+    pub mutants: u32,
     /// Where the model runs
     #[arg(long, global = true, value_enum, default_value_t = Device::Auto)]
     pub device: Device,
     /// The most replies to draw for one throw
     #[arg(long, global = true, value_name = "N", default_value_t = 24, value_parser = value_parser!(u16).range(1..=1000))]
     pub samples: u16,
-    /// The same seed draws the same replies
+    /// How often the model is told what went wrong, for up to eight more replies each time
+    #[arg(long, global = true, value_name = "N", default_value_t = 1, value_parser = value_parser!(u8).range(0..=20))]
+    pub repairs: u8,
+    /// The same seed writes the same tests
     #[arg(long, global = true, value_name = "N", default_value_t = 0)]
     pub seed: u64,
     /// The longest that one candidate test may run
@@ -128,8 +141,13 @@ pub enum Format {
     Json,
 }
 
-#[derive(Debug, Clone, Copy, ValueEnum)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum GeneratorName {
+    /// Solves the guard with z3 and builds the objects
+    Solver,
+    /// Changes the existing tests and the near misses
+    Mutate,
+    /// Asks a language model
     Model,
 }
 

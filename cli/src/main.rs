@@ -4,7 +4,7 @@ mod args;
 mod progress;
 mod render;
 
-use args::{Cli, Command, Common, Format, Generation, OneThrow, Prompting};
+use args::{Cli, Command, Common, Format, Generation, GeneratorName, OneThrow, Prompting};
 use clap::Parser;
 use progress::Terminal;
 use std::io::Write;
@@ -12,9 +12,9 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 use throwline_core::progress::Progress;
-use throwline_core::report::Report;
+use throwline_core::report::{Generator, Report};
 use throwline_core::{Error, Result};
-use throwline_generate::{ModelAccess, ModelOptions, Options, Selection, Survey, Wishes, Workspace};
+use throwline_generate::{ModelAccess, ModelOptions, Options, SearchOptions, Selection, Survey, Wishes, Workspace};
 use throwline_model::{DeviceChoice, LocalModel, ModelSource};
 use throwline_prompts::Template;
 
@@ -48,7 +48,7 @@ fn run(cli: &Cli, progress: &dyn Progress) -> Result<Report> {
     let common = &cli.common;
     let root = Workspace::find_root(common.project.as_deref().unwrap_or(Path::new(".")))?;
     let survey = |selection: Selection, wishes: Wishes| {
-        Survey::take(Workspace::open(&root, progress)?, &selection, wishes, options(common), progress)
+        Survey::take(Workspace::open(&root, progress)?, &selection, wishes, options(cli), progress)
     };
     let survey_one = |throw: &OneThrow| survey(Selection::at(&root, &throw.location)?, wishes(&root, throw)?);
     let survey = match &cli.command {
@@ -79,22 +79,35 @@ fn generate(
     let device = DeviceChoice::from(common.generation.device);
     device.check()?;
     let mut survey = survey()?;
-    if survey.needs_generator()? {
-        let source = ModelSource::locate(common.prompting.model.as_deref(), progress)?;
-        let mut completer = LocalModel::load(&source, device, progress)?;
-        let mut model = ModelAccess {
-            name: source.name(),
-            format: source.chat_format(),
-            completer: &mut completer,
-            options: &options,
-        };
-        survey.generate(&mut model, write, progress)?;
+    let Generation { generators, mutants, seed, .. } = &common.generation;
+    // `solver` and `mutate` share one search when one follows the other.
+    for stage in generators.chunk_by(|a, b| (*a == GeneratorName::Model) == (*b == GeneratorName::Model)) {
+        if !survey.has_open_throws()? {
+            break;
+        } else if stage[0] == GeneratorName::Model {
+            let source = ModelSource::locate(common.prompting.model.as_deref(), progress)?;
+            let completer = &mut LocalModel::load(&source, device, progress)?;
+            let mut model =
+                ModelAccess { name: source.name(), format: source.chat_format(), completer, options: &options };
+            survey.ask_model(&mut model, write, progress)?;
+        } else {
+            let generators = stage
+                .iter()
+                .map(|name| if *name == GeneratorName::Solver { Generator::Solver } else { Generator::Mutate });
+            survey.search(
+                &SearchOptions { generators: generators.collect(), mutants: *mutants as usize, seed: *seed },
+                write,
+                progress,
+            )?;
+        }
     }
     Ok(survey)
 }
 
-fn options(common: &Common) -> Options {
+fn options(Cli { command, common }: &Cli) -> Options {
+    let generates = matches!(command, Command::Generate { .. } | Command::Sweep { .. });
     Options {
+        records_calls: generates && common.generation.generators.iter().any(|name| *name != GeneratorName::Model),
         from_scratch: common.from_scratch,
         test_limit: Duration::from_secs(common.test_timeout),
         candidate_limit: Duration::from_secs(common.generation.candidate_timeout),
@@ -109,7 +122,7 @@ fn model_options(prompting: &Prompting, generation: &Generation) -> Result<Model
         None => Template::built_in()?,
     };
     let (samples, prompt_tokens) = (generation.samples.into(), prompting.prompt_tokens as usize);
-    Ok(ModelOptions { samples, seed: generation.seed, prompt_tokens, template })
+    Ok(ModelOptions { samples, repairs: generation.repairs.into(), seed: generation.seed, prompt_tokens, template })
 }
 
 fn wishes(root: &Path, throw: &OneThrow) -> Result<Wishes> {

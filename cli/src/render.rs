@@ -67,6 +67,8 @@ fn covered_by(entry: &Entry) -> String {
 
 fn test_listing(test: &GeneratedTest) -> String {
     let imports: String = test.imports.iter().filter(|_| !test.written).map(|import| format!("{import}\n")).collect();
+    let field = test.field.iter().filter(|_| !test.written).map(|field| format!("{field}\n"));
+    let imports = imports + &field.collect::<String>();
     format!("// {} {}\n{imports}{}", if test.written { "in" } else { "for" }, test.file, test.source)
 }
 

@@ -49,4 +49,20 @@ pub struct Observation {
 #[derive(Debug, Clone, Default)]
 pub struct Baseline {
     pub observations: Vec<Observation>,
+    /// One for each test class, if its calls were recorded.
+    pub recordings: Vec<Recording>,
+}
+
+/// The calls that a test class made, in order. An argument `r3` is the result of the fourth.
+#[derive(Debug, Clone, Default)]
+pub struct Recording {
+    pub calls: Vec<RecordedCall>,
+}
+
+#[derive(Debug, Clone)]
+pub struct RecordedCall {
+    /// `None` for set-up outside any test.
+    pub test: Option<TestId>,
+    /// A member's key or an array's class, then a token for each argument.
+    pub text: String,
 }

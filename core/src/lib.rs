@@ -9,6 +9,7 @@ pub mod error;
 pub mod guard;
 pub mod index;
 pub mod java;
+pub mod literal;
 pub mod progress;
 pub mod report;
 pub mod term;

@@ -46,6 +46,8 @@ pub enum Status {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Generator {
+    Solver,
+    Mutate,
     Model,
 }
 
@@ -81,6 +83,8 @@ pub struct GeneratedTest {
     pub source: String,
     /// The import statements that the file gains with this test.
     pub imports: Vec<String>,
+    /// The field that the class gains with this test: a temporary folder.
+    pub field: Option<String>,
     /// Whether the test is in `file` on disk.
     pub written: bool,
 }

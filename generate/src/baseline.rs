@@ -7,7 +7,7 @@ use std::time::Duration;
 use throwline_analysis::stacks::Locator;
 use throwline_analysis::suite::TestSource;
 use throwline_analysis::syntax::{SourceText, TestFile};
-use throwline_core::baseline::{Approach, Baseline, Observation, TestId};
+use throwline_core::baseline::{Approach, Baseline, Observation, RecordedCall, Recording, TestId};
 use throwline_core::index::{Index, MethodId};
 use throwline_core::progress::{Progress, Unit};
 use throwline_core::trace::Frame;
@@ -46,12 +46,15 @@ pub(crate) struct ClassOutcome {
     pub died: bool,
 }
 
+/// Hears what a test hit; without a test, what was hit outside any.
+type OnHits<'a> = dyn FnMut(Option<&TestId>, &Hits) + 'a;
+
 /// Runs a class to its end. A test that exits or hangs fails, and the rest go on in a new JVM.
 pub(crate) fn run_class(
     runner: &mut Runner,
     class: &str,
     limit: Duration,
-    mut on_hits: Option<&mut dyn FnMut(Option<&TestId>, &Hits)>,
+    mut on_hits: Option<&mut OnHits>,
 ) -> Result<ClassOutcome> {
     let mut outcome = ClassOutcome::default();
     let mut done: Vec<TestId> = Vec::new();
@@ -94,7 +97,7 @@ pub(crate) fn run_class(
     }
 }
 
-/// `launch` names the module; its classes are replaced by the probed ones.
+/// `launch` names the module. Its `classes` come before the test classes and the probed ones.
 pub(crate) fn run(
     launch: Launch,
     index: &Index,
@@ -107,13 +110,29 @@ pub(crate) fn run(
     let all_classes = class_names(&module.test_classes);
     let classes: Vec<&String> = all_classes.iter().filter(|class| module.tests.runs_class(class)).collect();
     let mut recorder = Recorder::new(index, probes, all_classes.iter().cloned().collect());
-    let folders = vec![module.test_classes.clone(), probes.classes.clone(), module.classes.clone()];
+    let folders =
+        [launch.classes.clone(), vec![module.test_classes.clone(), probes.classes.clone(), module.classes.clone()]]
+            .concat();
     let mut runner = Runner::new(Launch { classes: folders, ..launch });
 
     progress.start(&format!("Running the tests of {}", module.name), Some(classes.len() as u64), Unit::Items);
-    let mut failures = BTreeMap::new();
+    let (mut failures, mut recordings) = (BTreeMap::new(), Vec::new());
     for class in classes {
-        let outcome = run_class(&mut runner, class, limit, Some(&mut |test, hits| recorder.record(test, hits)))?;
+        let mut calls = BTreeMap::new();
+        let mut on_hits = |test: Option<&TestId>, hits: &Hits| {
+            recorder.record(test, hits);
+            let (first, texts) = &hits.calls;
+            calls.extend(
+                (*first..).zip(texts.iter().map(|text| RecordedCall { test: test.cloned(), text: text.clone() })),
+            );
+        };
+        let outcome = run_class(&mut runner, class, limit, Some(&mut on_hits))?;
+        // A new JVM numbers its calls from the start again.
+        if !outcome.died {
+            let unbroken =
+                calls.into_iter().enumerate().map_while(|(at, (number, call))| (at == number).then_some(call));
+            recordings.push(Recording { calls: unbroken.collect() });
+        }
         if outcome.died {
             warnings.add_gap(format!("a test of {class} ended its JVM or hung, so what it fires is not counted"));
         }
@@ -128,10 +147,10 @@ pub(crate) fn run(
     if !failures.is_empty() {
         warnings.add(describe_failures(&module, &failures));
     }
-    Ok(Baseline { observations })
+    Ok(Baseline { observations, recordings })
 }
 
-fn class_names(folder: &Path) -> Vec<String> {
+pub(crate) fn class_names(folder: &Path) -> Vec<String> {
     let name = |file: &Path| relative(folder, &file.with_extension("")).replace('/', ".");
     files_with_extension(&[folder.to_owned()], "class").iter().map(|file| name(file)).collect()
 }

@@ -5,6 +5,7 @@ use crate::context::mentions;
 use crate::target::Route;
 use throwline_analysis::destination::is_identifier;
 use throwline_analysis::traces::{Visibility, call_name, simple_name, visibility};
+use throwline_analysis::words::{capitalized, decapitalized};
 use throwline_core::index::{Index, MethodId, MethodKind};
 
 const MAKERS_PER_TYPE: usize = 2;
@@ -107,18 +108,6 @@ pub(crate) fn without_package(name: &str) -> &str {
         rest = after;
     }
     rest
-}
-
-pub(crate) fn capitalized(word: &str) -> String {
-    let mut letters = word.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
-}
-
-/// `CSVParser` becomes `csvParser`.
-fn decapitalized(word: &str) -> String {
-    let capitals = word.chars().take_while(|c| c.is_uppercase()).count();
-    let lowered = if capitals > 1 && capitals < word.chars().count() { capitals - 1 } else { capitals };
-    word.chars().take(lowered).flat_map(char::to_lowercase).chain(word.chars().skip(lowered)).collect()
 }
 
 /// The guard's tests of an input. The last ones, nearest the throw, are kept when they are many.

@@ -6,53 +6,68 @@ use throwline_core::index::ThrowId;
 use throwline_core::verdict::Verdict;
 use throwline_jvm::CheckStyle;
 
-/// Calls that could do harm outside the disposable working folder, or make a test slow or flaky.
-const REFUSED_CALLS: &str =
-    "ProcessBuilder ServerSocket Socket delete deleteIfExists deleteOnExit exec openConnection openStream sleep";
+const FOLDER_RULE: &str = "@Rule\npublic final TemporaryFolder temporaryFolder = new TemporaryFolder();";
+pub(crate) const FOLDER_RULE_NAME: &str = "temporaryFolder";
+
+/// A test method as text.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct Draft {
+    pub source: String,
+    /// What its simple names mean.
+    pub imports: Vec<Import>,
+    /// It uses JUnit 4's temporary folder under [`FOLDER_RULE_NAME`], which the class may have yet to get.
+    pub needs_folder_rule: bool,
+}
 
 pub(crate) struct Candidate {
     pub target: ThrowId,
     pub path: std::path::PathBuf,
     /// The destination with the test in it.
     pub edited: Edited,
-    /// The imports that the destination gained.
+    /// The imports and the field that the destination gained.
     pub imports: Vec<Import>,
+    pub field: Option<&'static str>,
     pub check: CheckStyle,
 }
 
 impl Candidate {
-    /// `is_projects` tells whether the project declares a method of that name, which a test may then call.
-    pub fn place(
-        target: ThrowId,
-        destination: &TestSource,
-        method: &str,
-        imports: &[Import],
-        is_projects: impl Fn(&str) -> bool,
-    ) -> Result<Self, Verdict> {
+    pub fn place(target: ThrowId, destination: &TestSource, draft: &Draft) -> Result<Self, Verdict> {
         let malformed = |message: String| Verdict::CompileError { errors: vec![(0, message)] };
-        let parsed = parse_test_method(method).ok_or_else(|| malformed("it is not one Java method".into()))?;
-        let is_refused =
-            |call: &&String| REFUSED_CALLS.split_whitespace().any(|refused| refused == *call) && !is_projects(call);
-        if let Some(call) = parsed.calls.iter().find(is_refused) {
-            return Err(Verdict::Refused { call: call.clone() });
-        }
+        let parsed = parse_test_method(&draft.source).ok_or_else(|| malformed("it is not one Java method".into()))?;
         let check = match parsed.expectation.ok_or_else(|| malformed("it expects no exception".into()))?.pattern {
-            Pattern::AssertThrows => CheckStyle::Returned,
+            Pattern::AssertThrows if parsed.calls.iter().any(|call| call.starts_with("assertThrows")) => {
+                CheckStyle::Returned
+            }
+            Pattern::AssertThrows => CheckStyle::Lambda,
             Pattern::TryFail => CheckStyle::Caught,
             Pattern::ExpectedAttribute | Pattern::ExpectedRule => CheckStyle::Escaping,
         };
-        let edited = destination.file.with_test(method, imports).map_err(|error| malformed(error.to_string()))?;
-        let imports = edited
-            .file
-            .imports()
-            .iter()
-            .filter(|import| !destination.file.imports().contains(import))
-            .cloned()
-            .collect();
-        Ok(Self { target, path: destination.path.clone(), edited, imports, check })
+        let old = &destination.file;
+        let has_rule = old.members().iter().any(|member| member.names == [FOLDER_RULE_NAME]);
+        let field = Some(FOLDER_RULE).filter(|_| draft.needs_folder_rule && !has_rule);
+        let rule_imports = ["org.junit.Rule", "org.junit.rules.TemporaryFolder"].map(Import::of_type);
+        let edited = match field {
+            Some(field) => {
+                old.with_field(field, &rule_imports).and_then(|file| file.with_test(&draft.source, &draft.imports))
+            }
+            None => old.with_test(&draft.source, &draft.imports),
+        };
+        let edited = edited.map_err(|error| malformed(error.to_string()))?;
+        let imports = edited.file.imports().iter().filter(|import| !old.imports().contains(import)).cloned().collect();
+        Ok(Self { target, path: destination.path.clone(), edited, imports, field, check })
     }
 
     pub fn class(&self) -> String {
         qualified(self.edited.file.package(), self.edited.file.class_name())
+    }
+
+    /// The whole file.
+    pub fn text(&self) -> &str {
+        self.edited.file.source().text()
+    }
+
+    /// The destination with this test in it.
+    pub fn source(&self) -> TestSource {
+        TestSource { path: self.path.clone(), file: self.edited.file.clone() }
     }
 }

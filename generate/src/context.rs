@@ -1,12 +1,13 @@
 //! Gathers what a prompt can say about a route: sources, an example, the destination's skeleton,
 //! and the frame of the test.
 
-use crate::call_shape::{CallShape, capitalized, without_package};
+use crate::call_shape::{CallShape, without_package};
+use crate::habits::Habits;
 use crate::target::{Route, Wishes};
 use crate::workbench::Workbench;
-use throwline_analysis::destination::{Destination, prefers_public};
+use throwline_analysis::destination::Destination;
 use throwline_analysis::suite::Example;
-use throwline_analysis::syntax::{Framework, MemberKind, TestMethod};
+use throwline_analysis::syntax::{MemberKind, TestMethod};
 use throwline_analysis::traces::{call_name, simple_name};
 use throwline_core::index::{Index, MethodKind, ThrowId};
 use throwline_prompts::{Assertion, Context, Excerpt, Member, TestFrame};
@@ -54,6 +55,7 @@ pub(crate) fn context(
         imports: destination.source.file.imports().iter().map(ToString::to_string).collect(),
         members: members.map(member).collect(),
         example,
+        attempt: None,
         frame: frame(bench, route, destination, wishes),
     }
 }
@@ -65,28 +67,15 @@ pub(crate) fn expected_exception(index: &Index, id: ThrowId) -> &str {
 }
 
 fn frame(bench: &Workbench, route: &Route, destination: &Destination, wishes: &Wishes) -> TestFrame {
-    let file = &destination.source.file;
     let exception = simple_name(expected_exception(&bench.index, route.trace.target));
-    let has_assert_throws = bench.module.test_release >= 8
-        && (destination.framework == Framework::Jupiter
-            || bench.launch.as_ref().is_some_and(|launch| launch.junit.junit4_has_assert_throws));
-
-    // A class with no test of its own follows the module's habits.
-    let models: Vec<_> =
-        if file.tests().is_empty() { bench.suite.sources().map(|source| &source.file).collect() } else { vec![file] };
-    let tests: Vec<&TestMethod> = models.iter().flat_map(|file| file.tests()).collect();
-    let prefixed = 2 * tests.iter().filter(|test| test.name.starts_with("test")).count() > tests.len();
-    let public = 2 * models.iter().filter(|file| prefers_public(file)).count()
-        > models.iter().filter(|file| !file.tests().is_empty()).count();
-
+    let habits = Habits::of(bench, destination);
     let entry = bench.index.method(route.trace.entry());
     let subject = if entry.kind == MethodKind::Constructor { "constructor" } else { &entry.name };
-    let subject = if prefixed { format!("test{}", capitalized(subject)) } else { subject.to_owned() };
     TestFrame {
-        name: wishes.name.clone().unwrap_or_else(|| format!("{subject}Throws{exception}")),
+        name: wishes.name.clone().unwrap_or_else(|| habits.name(subject, &format!("throws{exception}"))),
         exception: exception.to_owned(),
-        assertion: if has_assert_throws { Assertion::AssertThrows } else { Assertion::ExpectedAttribute },
-        is_public: public || destination.framework == Framework::JUnit4,
+        assertion: if habits.has_assert_throws { Assertion::AssertThrows } else { Assertion::ExpectedAttribute },
+        is_public: habits.is_public,
     }
 }
 

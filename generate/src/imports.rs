@@ -59,7 +59,7 @@ impl Scope<'_> {
             Framework::JUnit4 => ("org.junit.Test", "org.junit.Assert"),
             Framework::Jupiter => ("org.junit.jupiter.api.Test", "org.junit.jupiter.api.Assertions"),
         };
-        let of_type = |path: &str| Import { path: path.to_owned(), is_static: false };
+        let of_type = Import::of_type;
         let of_assertion = |name: &str| Import { path: format!("{assertions}.{name}"), is_static: true };
         // These three must mean just this, even if the file gives their names another meaning.
         let mut imports = vec![of_type(test), of_assertion("assertThrows")];

@@ -1,24 +1,26 @@
 //! The `model` generator: exLong. It draws batches of samples until a test is confirmed or the
-//! samples are spent. Every three batches it moves on to the next trace or the next example.
+//! samples are spent. Every three batches it moves on to the next trace or the next example. Last, it
+//! shows the model its nearest attempt and what became of it.
 
 use crate::call_shape::CallShape;
+use crate::confirm::Confirmed;
 use crate::context::{context, expected_exception, member_names};
 use crate::drawing::{Drawing, Style};
+use crate::habits::Habits;
 use crate::imports::{KnownTypes, Scope};
 use crate::refine::Entry;
 use crate::state::{AttemptLog, Drafts};
-use crate::target::{Route, Wishes};
+use crate::target::{Route, Target, Wishes};
 use crate::trial::{Tally, Trial};
-use crate::verifier::{Confirmed, Verifier};
+use crate::verifier::Verifier;
 use crate::workbench::Workbench;
 use throwline_analysis::destination::Destination;
 use throwline_analysis::guard::Z3;
 use throwline_analysis::traces::call_name;
 use throwline_core::Result;
 use throwline_core::completer::{ChatFormat, Completer, Sampling};
-use throwline_core::index::ThrowId;
 use throwline_core::report::Samples;
-use throwline_prompts::{Budget, Context, Prompt, Template};
+use throwline_prompts::{Attempt as PriorAttempt, Budget, Context, Prompt, Template};
 
 const BATCH: usize = 8;
 const STYLES: [Style; 3] = [Style::Free, Style::Values, Style::Steps];
@@ -31,6 +33,8 @@ const TOP_P: f32 = 0.95;
 pub struct ModelOptions {
     /// The most replies to draw for one throw.
     pub samples: usize,
+    /// How often the model is then told what went wrong, for one more batch each time.
+    pub repairs: usize,
     pub seed: u64,
     pub prompt_tokens: usize,
     pub template: Template,
@@ -66,11 +70,11 @@ pub(crate) struct ModelGenerator<'a, 'm> {
 }
 
 impl ModelGenerator<'_, '_> {
-    pub fn attempt(&mut self, target: ThrowId, drafts: &Drafts, z3: &mut Z3) -> Result<Attempt> {
+    pub fn attempt(&mut self, target: &Target, drafts: &Drafts, z3: &mut Z3) -> Result<Attempt> {
         let mut obstacle = "no method that a test can call leads to it".to_owned();
         let prompts = self.model.options.samples.div_ceil(BATCH * STYLES.len());
         let mut plans = Vec::new();
-        for route in Route::best(self.bench, target, self.wishes, prompts.min(MAX_ROUTES), z3) {
+        for route in Route::best(self.bench, target.id, self.wishes, prompts.min(MAX_ROUTES), z3) {
             match route.destination(self.bench, self.wishes) {
                 Ok(destination) => plans.push((route, drafts.latest(destination))),
                 Err(error) => obstacle = error.to_string(),
@@ -78,8 +82,22 @@ impl ModelGenerator<'_, '_> {
         }
 
         let mut tally = Tally::default();
-        for (number, (route, destination)) in plans.iter().cycle().take(prompts).enumerate() {
-            match self.try_prompt(route, destination, number, number / plans.len(), &mut tally)? {
+        let rounds = prompts + self.model.options.repairs;
+        for number in (0..rounds).take_while(|_| !plans.is_empty()) {
+            let round = if number < prompts {
+                let attempt = target
+                    .near_miss
+                    .clone()
+                    .map(|code| PriorAttempt { code, outcome: "came near, but did not get to the throw".into() });
+                Round { number, plan: number % plans.len(), example: number / plans.len(), attempt, is_repair: false }
+            } else if let Some((verdict, code, plan)) = tally.to_repair.take() {
+                let attempt = Some(PriorAttempt { code, outcome: verdict.to_string() });
+                Round { number, plan, example: 0, attempt, is_repair: true }
+            } else {
+                break;
+            };
+            let (route, destination) = &plans[round.plan];
+            match self.try_prompt(target, route, destination, round, &mut tally)? {
                 Outcome::Confirmed(test) => return Ok(Attempt { result: Ok(*test), samples: tally.samples }),
                 Outcome::TooLong(tokens) => {
                     obstacle = format!("its prompt needs {tokens} tokens, more than the model's window leaves")
@@ -94,13 +112,12 @@ impl ModelGenerator<'_, '_> {
         Ok(Attempt { result: Err(reason), samples: tally.samples })
     }
 
-    /// The throw's prompt `number`, which shows the route's example `example`; both count from 0.
     fn try_prompt(
         &mut self,
+        target: &Target,
         route: &Route,
         destination: &Destination,
-        number: usize,
-        example: usize,
+        Round { number, plan, example, attempt, is_repair }: Round,
         tally: &mut Tally,
     ) -> Result<Outcome> {
         let Self { bench, wishes, known, verifier, model, log } = self;
@@ -109,7 +126,7 @@ impl ModelGenerator<'_, '_> {
         let example = examples.iter().cycle().nth(example);
         let members = member_names(bench, destination);
         let shape = CallShape::of(index, route, &members);
-        let context = context(bench, route, destination, example, wishes);
+        let context = Context { attempt, ..context(bench, route, destination, example, wishes) };
         let prompt = model.options.prompt(&context, model.format)?;
         if !prompt.fits_window {
             return Ok(Outcome::TooLong(prompt.tokens));
@@ -126,11 +143,24 @@ impl ModelGenerator<'_, '_> {
             exception: expected_exception(index, trace.target),
         };
         let entry = Entry { name: call_name(index, trace.entry()), is_required: wishes.via.is_some() };
-        let mut trial =
-            Trial { index, trace, entry, frame: &context.frame, scope, verifier, log, tally, winners: Vec::new() };
+        let habits = Habits::of(bench, destination);
+        let mut trial = Trial {
+            target,
+            wishes,
+            habits,
+            plan,
+            entry,
+            frame: &context.frame,
+            scope,
+            verifier,
+            log,
+            tally,
+            winners: Vec::new(),
+        };
         let mut likeliest = Vec::new();
         for (batch, style) in (number * STYLES.len()..).zip(STYLES) {
-            let samples = BATCH.min(model.options.samples.saturating_sub(batch * BATCH));
+            let drawn = if is_repair && style == Style::Free { 0 } else { batch * BATCH };
+            let samples = BATCH.min(model.options.samples.saturating_sub(drawn));
             if samples == 0 {
                 break;
             }
@@ -147,6 +177,15 @@ impl ModelGenerator<'_, '_> {
         }
         Ok(Outcome::Missed)
     }
+}
+
+/// One prompt for a throw. The numbers count from 0.
+struct Round {
+    number: usize,
+    plan: usize,
+    example: usize,
+    attempt: Option<PriorAttempt>,
+    is_repair: bool,
 }
 
 enum Outcome {

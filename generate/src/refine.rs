@@ -3,9 +3,11 @@
 //! does not compile or is not needed.
 
 use throwline_analysis::steps::{self, Step};
+use throwline_analysis::syntax::parse_statements;
 use throwline_core::Result;
 use throwline_core::verdict::Verdict;
 use throwline_prompts::TestFrame;
+use throwline_search::Sketch;
 
 const MAX_CALLS_TRIED: usize = 4;
 const MAX_STATEMENTS_DROPPED: usize = 3;
@@ -19,6 +21,8 @@ pub(crate) struct Refined {
     pub best: Verdict,
     /// The forms that were verified, tidiest first.
     pub verified: Vec<String>,
+    /// The tidiest form as statements, if it has one call under its assertion.
+    pub sketch: Option<Sketch>,
 }
 
 #[derive(Clone)]
@@ -44,7 +48,7 @@ pub(crate) fn refine(frame: &TestFrame, body: &str, entry: Entry, judge: &mut Ju
     let indent = format!("\n{}", frame.body_indent());
     let whole = frame.around(steps::parsable_prefix(body).unwrap_or_default().replace(&indent, "\n").trim());
     let as_written = judge(&whole)?;
-    let mut refined = Refined { best: as_written.clone(), as_written, verified: Vec::new() };
+    let mut refined = Refined { best: as_written.clone(), as_written, verified: Vec::new(), sketch: None };
 
     // A part fires only if the whole does, unless the whole did not compile or an assertion stopped it.
     let is_promising = match refined.as_written {
@@ -58,8 +62,12 @@ pub(crate) fn refine(frame: &TestFrame, body: &str, entry: Entry, judge: &mut Ju
         let (focus, verdict) = mend(frame, focus, judge)?;
         refined.best = refined.best.max(verdict.clone());
         if verdict == Verdict::Verified {
-            refined.verified =
-                vec![shrink(frame, focus.clone(), judge)?, frame.focused(&focus.setup, &focus.call, true)];
+            let (short, declares_throws) = shrink(frame, focus.clone(), judge)?;
+            refined.verified = vec![
+                frame.focused(&short.setup, &short.call, declares_throws),
+                frame.focused(&focus.setup, &focus.call, true),
+            ];
+            refined.sketch = Some(sketch(short, declares_throws));
             refined.verified.dedup();
             break;
         }
@@ -107,7 +115,7 @@ fn mend(frame: &TestFrame, mut focus: Focus, judge: &mut Judge) -> Result<(Focus
 }
 
 /// Removes or inlines each statement, and drops the `throws` clause, where the test stays verified.
-fn shrink(frame: &TestFrame, mut focus: Focus, judge: &mut Judge) -> Result<String> {
+fn shrink(frame: &TestFrame, mut focus: Focus, judge: &mut Judge) -> Result<(Focus, bool)> {
     // From the end, so that a variable's uses go before its declaration.
     for position in (0..focus.setup.len()).rev() {
         let mut setup = focus.setup.clone();
@@ -118,5 +126,19 @@ fn shrink(frame: &TestFrame, mut focus: Focus, judge: &mut Judge) -> Result<Stri
         }
     }
     let declares_throws = judge(&frame.focused(&focus.setup, &focus.call, false))? != Verdict::Verified;
-    Ok(frame.focused(&focus.setup, &focus.call, declares_throws))
+    Ok((focus, declares_throws))
+}
+
+fn sketch(Focus { setup, call }: Focus, declares_throws: bool) -> Sketch {
+    let callee =
+        steps::steps(&format!("{call};")).first().and_then(|step| step.calls.first()).map(|called| called.name.clone());
+    let statements = parse_statements(&setup.join("\n")).unwrap_or_default();
+    Sketch {
+        callee: callee.filter(|name| !name.starts_with(char::is_uppercase)),
+        variables: statements.into_iter().flat_map(|statement| statement.declares).collect(),
+        setup_throws: declares_throws.then(|| "java.lang.Exception".to_owned()).into_iter().collect(),
+        setup,
+        call,
+        ..Sketch::default()
+    }
 }

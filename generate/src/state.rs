@@ -1,6 +1,6 @@
 //! What a run leaves behind: tests in their files, and the log and report in `.throwline/`.
 
-use crate::verifier::Confirmed;
+use crate::confirm::Confirmed;
 use std::collections::HashMap;
 use std::fs;
 use std::io::Write;
@@ -74,6 +74,10 @@ impl AttemptLog {
 
     pub fn target(&mut self, file: &str, line: u32) {
         self.write(&format!("======== {file}:{line}"));
+    }
+
+    pub fn file(&mut self, file: &str) {
+        self.write(&format!("======== {file}"));
     }
 
     pub fn prompt(&mut self, text: &str) {

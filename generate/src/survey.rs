@@ -2,24 +2,24 @@
 
 use crate::context::context;
 use crate::imports::KnownTypes;
+use crate::keeper::{Keeper, OpenThrows};
 use crate::model_generator::{ModelAccess, ModelGenerator, ModelOptions};
+use crate::search_generator::{SearchGenerator, SearchOptions};
 use crate::selection::Selection;
 use crate::state::{AttemptLog, Drafts, save_report};
 use crate::target::{Target, Wishes};
-use crate::verifier::{Confirmed, Verifier};
+use crate::verifier::Verifier;
 use crate::workbench::Workbench;
 use crate::workspace::{Options, Warnings, Workspace, relative};
 use std::path::PathBuf;
-use throwline_analysis::guard::Z3;
-use throwline_analysis::traces::simple_name;
+use throwline_analysis::guard::{Z3, why_unreachable};
 use throwline_core::completer::ChatFormat;
 use throwline_core::index::Access;
 use throwline_core::progress::{Progress, Unit};
-use throwline_core::report::{
-    Entry, Explanation, GeneratedTest, Generator, ModelRun, RelevantTest, Report, Status, TraceFrame,
-};
+use throwline_core::report::{Entry, Explanation, Generator, ModelRun, RelevantTest, Report, Status, TraceFrame};
 use throwline_core::{Error, Result};
-use throwline_jvm::Tool;
+use throwline_jvm::{Launch, Tool};
+use throwline_search::WINS_PER_THROW;
 
 const TESTS_LISTED: usize = 5;
 
@@ -30,12 +30,15 @@ pub struct Survey {
     warnings: Warnings,
     z3: Z3,
     model: Option<ModelRun>,
+    /// Made when a generator first runs.
+    log: Option<AttemptLog>,
 }
 
 struct SurveyedModule {
     bench: Workbench,
     tool: Tool,
     throws: Vec<(Target, Entry)>,
+    drafts: Drafts,
 }
 
 impl Survey {
@@ -64,15 +67,15 @@ impl Survey {
                 throws.push((target, entry));
                 progress.advance(1);
             }
-            modules.push(SurveyedModule { bench, tool, throws });
+            modules.push(SurveyedModule { bench, tool, throws, drafts: Drafts::default() });
         }
         progress.finish();
-        Ok(Self { root, modules, wishes, warnings, z3, model: None })
+        Ok(Self { root, modules, wishes, warnings, z3, model: None, log: None })
     }
 
-    /// Whether [`Self::generate`] has anything to do. It is an error if it has, but no module has JUnit.
-    pub fn needs_generator(&self) -> Result<bool> {
-        let waiting: Vec<_> = self.modules.iter().filter(|module| module.uncovered() > 0).collect();
+    /// Whether [`Self::ask_model`] has anything to do. It is an error if it has, but no module has JUnit.
+    pub fn has_open_throws(&self) -> Result<bool> {
+        let waiting: Vec<_> = self.modules.iter().filter(|module| module.open_throws() > 0).collect();
         if !waiting.is_empty() && waiting.iter().all(|module| module.bench.launch.is_none()) {
             return Err(Error::Environment(no_junit(&waiting[0].bench)));
         }
@@ -89,37 +92,80 @@ impl Survey {
         Ok(())
     }
 
-    /// Tries each uncovered throw. With `write`, a test is saved as soon as it is confirmed.
-    pub fn generate(&mut self, model: &mut ModelAccess, write: bool, progress: &dyn Progress) -> Result<()> {
-        let total: usize = self.modules.iter().map(SurveyedModule::uncovered).sum();
-        progress.start("Writing tests", Some(total as u64), Unit::Items);
-        let mut log = AttemptLog::create(&self.root);
-        for SurveyedModule { bench, tool, throws } in self.modules.iter_mut().filter(|module| module.uncovered() > 0) {
-            let uncovered = throws.iter_mut().filter(|(_, entry)| entry.status == Status::Uncovered);
-            let Some(launch) = &bench.launch else {
-                for (_, entry) in uncovered {
-                    (entry.status, entry.reason) = (Status::Missed, Some(no_junit(bench)));
-                    progress.advance(1);
+    /// Runs `solver` and `mutate` on the open throws. With `write`, a file is saved as soon as its tests are confirmed.
+    pub fn search(&mut self, options: &SearchOptions, write: bool, progress: &dyn Progress) -> Result<()> {
+        let log = self.log.get_or_insert_with(|| AttemptLog::create(&self.root));
+        for SurveyedModule { bench, tool, throws, drafts } in &mut self.modules {
+            let Some((launch, mut open)) = open_throws(bench, throws) else { continue };
+            let mut verifier = Verifier::new(bench, launch, tool)?;
+            let targets: Vec<&Target> = open.values().map(|(target, _)| target).collect();
+            let mut generator =
+                SearchGenerator::run(&mut verifier, &targets, &self.wishes, options, &mut self.z3, progress)?;
+            for (id, (_, entry)) in &mut open {
+                (entry.status, entry.reason) = (Status::Missed, Some(generator.search.obstacle(*id)));
+            }
+
+            let mut keeper = Keeper { bench, drafts, write, warnings: &mut self.warnings, progress };
+            for rank in 0..WINS_PER_THROW {
+                progress.start("Shrinking the winners", None, Unit::Items);
+                let missed = open.values().filter(|(_, entry)| entry.test.is_none());
+                let batches = generator.batches(&missed.map(|(target, _)| target).collect::<Vec<_>>(), rank)?;
+                if batches.is_empty() {
+                    break;
                 }
-                continue;
-            };
+                progress.start(
+                    "Confirming tests",
+                    Some(batches.iter().map(|batch| batch.proposals.len() as u64).sum()),
+                    Unit::Items,
+                );
+                for batch in batches {
+                    let count = batch.proposals.len() as u64;
+                    keeper.take_batch(batch, &mut open, &mut verifier, log)?;
+                    progress.advance(count);
+                }
+            }
+            for (target, entry) in open.into_values().filter(|(_, entry)| entry.test.is_none()) {
+                target.near_miss = generator.near_miss(target.id);
+                // No proof stands against a test that fires the throw, by reflection or otherwise.
+                let may_be_dead = options.generators.contains(&Generator::Solver)
+                    && bench.firing(target.id, false).is_empty()
+                    && !generator.search.has_fired(target.id);
+                if let Some(proof) =
+                    may_be_dead.then(|| why_unreachable(&bench.index, &bench.graph, target.id, &mut self.z3)).flatten()
+                {
+                    (entry.status, entry.reason) = (Status::Unreachable, Some(proof));
+                }
+            }
+            drop((generator, verifier));
+            tool.rest();
+        }
+        progress.finish();
+        Ok(())
+    }
+
+    /// Runs `model` on the open throws. With `write`, a test is saved as soon as it is confirmed.
+    pub fn ask_model(&mut self, model: &mut ModelAccess, write: bool, progress: &dyn Progress) -> Result<()> {
+        let total: usize = self.modules.iter().map(SurveyedModule::open_throws).sum();
+        progress.start("Asking the model", Some(total as u64), Unit::Items);
+        let log = self.log.get_or_insert_with(|| AttemptLog::create(&self.root));
+        for SurveyedModule { bench, tool, throws, drafts } in &mut self.modules {
+            let Some((launch, open)) = open_throws(bench, throws) else { continue };
             let known = KnownTypes::new(&bench.index, tool.jdk_types()?);
             let verifier = Verifier::new(bench, launch, tool)?;
-            let mut generator = ModelGenerator { bench, wishes: &self.wishes, known, verifier, model, log: &mut log };
-            let mut drafts = Drafts::default();
-            for (target, entry) in uncovered {
+            let mut generator = ModelGenerator { bench, wishes: &self.wishes, known, verifier, model, log };
+            let mut keeper = Keeper { bench, drafts, write, warnings: &mut self.warnings, progress };
+            for (target, entry) in open.into_values() {
                 generator.log.target(&entry.file, entry.line);
-                let attempt = generator.attempt(target.id, &drafts, &mut self.z3)?;
+                let attempt = generator.attempt(target, keeper.drafts, &mut self.z3)?;
                 entry.samples = Some(attempt.samples);
                 match attempt.result {
-                    Ok(test) => {
-                        entry.test = Some(keep(bench, &test, &mut drafts, write, &mut self.warnings));
-                        (entry.status, entry.generator) = (Status::Generated, Some(Generator::Model));
+                    Ok(test) => keeper.take_one(&test, entry),
+                    Err(reason) => {
+                        let earlier = entry.reason.take().map(|earlier| format!("{earlier}; of the model's, "));
+                        (entry.status, entry.reason) = (Status::Missed, Some(earlier.unwrap_or_default() + &reason));
+                        keeper.announce(entry);
                     }
-                    Err(reason) => (entry.status, entry.reason) = (Status::Missed, Some(reason)),
                 }
-                let word = if entry.test.is_some() { "generated" } else { "missed   " };
-                progress.note(&format!("{word} {}:{} {}", entry.file, entry.line, simple_name(&entry.exception)));
                 progress.advance(1);
             }
             drop(generator);
@@ -145,9 +191,24 @@ impl Survey {
 }
 
 impl SurveyedModule {
-    fn uncovered(&self) -> usize {
-        self.throws.iter().filter(|(_, entry)| entry.status == Status::Uncovered).count()
+    fn open_throws(&self) -> usize {
+        self.throws.iter().filter(|throw| is_open(throw)).count()
     }
+}
+
+/// A later generator takes what an earlier one missed, if there is a way to it.
+fn is_open((target, entry): &(Target, Entry)) -> bool {
+    entry.status == Status::Uncovered || (entry.status == Status::Missed && target.has_entry)
+}
+
+/// `None` if there are none. A module without JUnit has none once they are marked as missed.
+fn open_throws<'a>(bench: &'a Workbench, throws: &'a mut [(Target, Entry)]) -> Option<(&'a Launch, OpenThrows<'a>)> {
+    let mut open: OpenThrows =
+        throws.iter_mut().filter(|throw| is_open(throw)).map(|throw| (throw.0.id, throw)).collect();
+    if bench.launch.is_none() {
+        open.values_mut().for_each(|(_, entry)| (entry.status, entry.reason) = (Status::Missed, Some(no_junit(bench))));
+    }
+    bench.launch.as_ref().zip((!open.is_empty()).then_some(open))
 }
 
 fn no_junit(bench: &Workbench) -> String {
@@ -220,47 +281,4 @@ fn explanation(
         explanation.prompt_tokens = Some(prompt.tokens);
     }
     Ok(explanation)
-}
-
-/// Takes a confirmed test into its file, on disk too if `write`.
-fn keep(
-    bench: &Workbench,
-    test: &Confirmed,
-    drafts: &mut Drafts,
-    write: bool,
-    warnings: &mut Warnings,
-) -> GeneratedTest {
-    let candidate = test.candidate();
-    let mut kept = GeneratedTest {
-        file: relative(&bench.root, &candidate.path),
-        class: candidate.class(),
-        name: candidate.edited.name.clone(),
-        source: candidate.edited.source.clone(),
-        imports: candidate.imports.iter().map(ToString::to_string).collect(),
-        written: false,
-    };
-    // `--from-scratch` ignores what an earlier run wrote as well, which must not be written again.
-    let stem = |name: &str| name.trim_end_matches(|c: char| c.is_ascii_digit()).to_owned();
-    let earlier = (bench.firing(candidate.target, false).into_iter().flatten())
-        .filter_map(|firing| bench.suite.declaration(firing))
-        .find(|(source, method)| source.path == candidate.path && stem(&method.name) == stem(&kept.name));
-    if let Some((_, method)) = earlier {
-        return GeneratedTest {
-            name: method.name.clone(),
-            source: method.source.clone(),
-            imports: Vec::new(),
-            written: true,
-            ..kept
-        };
-    }
-    drafts.add(test);
-    if write {
-        match drafts.write(test, &bench.suite) {
-            Ok(()) => kept.written = true,
-            Err(error) => {
-                warnings.add(format!("{} was left alone ({error}); add its new tests from this report", kept.file))
-            }
-        }
-    }
-    kept
 }

@@ -1,5 +1,7 @@
 //! A throw to write a test for, and the ways in which a test could get to it.
 
+use crate::habits::Habits;
+use crate::naming::behaviour;
 use crate::workbench::Workbench;
 use std::path::PathBuf;
 use throwline_analysis::destination::{self, Destination, is_identifier};
@@ -48,19 +50,19 @@ pub(crate) struct Target {
     pub route: Route,
     /// Whether a test can call a method that leads to the throw.
     pub has_entry: bool,
+    /// The guard within the throw's own method.
+    pub own_guard: Guard,
+    /// The statements that came nearest in a search.
+    pub near_miss: Option<String>,
 }
 
 impl Target {
     pub fn new(bench: &Workbench, id: ThrowId, wishes: &Wishes, z3: &mut Z3) -> Result<Self> {
-        if let Some(route) = Route::best(bench, id, wishes, 1, z3).pop() {
-            return Ok(Self { id, route, has_entry: true });
-        }
-        let Some(via) = &wishes.via else {
-            return Ok(Self {
-                id,
-                route: Route::along(bench, &traces::own_trace(&bench.index, id), z3),
-                has_entry: false,
-            });
+        let own = Route::along(bench, &traces::own_trace(&bench.index, id), z3);
+        let best = Route::best(bench, id, wishes, 1, z3).pop();
+        let Some(via) = wishes.via.as_ref().filter(|_| best.is_none()) else {
+            let own_guard = own.guard.clone();
+            return Ok(Self { id, has_entry: best.is_some(), route: best.unwrap_or(own), own_guard, near_miss: None });
         };
         let usual = Route::best(bench, id, &Wishes::default(), ENTRIES_SUGGESTED, z3);
         let entries: String =
@@ -69,6 +71,12 @@ impl Target {
         Err(Error::Input(format!(
             "no method named {via} that a test can call leads to this throw within {MAX_STATIC_FRAMES} calls; {others}"
         )))
+    }
+
+    /// The name for a test that calls `callee`, or a constructor.
+    pub fn test_name(&self, bench: &Workbench, callee: Option<&str>, habits: &Habits, wishes: &Wishes) -> String {
+        let usual = || habits.name(callee.unwrap_or("constructor"), &behaviour(&bench.index, self.id, &self.own_guard));
+        wishes.name.clone().unwrap_or_else(usual)
     }
 }
 

@@ -1,40 +1,55 @@
-//! The candidates for one throw: judged once each, counted, and the best one confirmed.
+//! The model's candidates for one throw: judged once each, counted, and the best one confirmed.
 
-use crate::candidate::Candidate;
+use crate::candidate::{Candidate, Draft};
+use crate::confirm::{Confirmed, Proposal};
+use crate::finish::{self, Expected};
+use crate::habits::Habits;
 use crate::imports::Scope;
-use crate::refine::{Entry, refine};
+use crate::refine::{Entry, Refined, refine};
 use crate::state::AttemptLog;
-use crate::verifier::{Confirmed, Verifier};
+use crate::target::{Target, Wishes};
+use crate::verifier::Verifier;
 use std::collections::HashMap;
+use throwline_analysis::syntax::parse_test_method;
 use throwline_analysis::traces::call_name;
 use throwline_core::Result;
-use throwline_core::index::Index;
 use throwline_core::report::Samples;
-use throwline_core::trace::Trace;
 use throwline_core::verdict::Verdict;
+use throwline_jvm::Thrown;
 use throwline_prompts::TestFrame;
+
+/// Calls that could do harm outside the disposable working folder, or make a test slow, flaky or
+/// bound to what is private.
+const REFUSED_CALLS: &str = "ProcessBuilder ServerSocket Socket delete deleteIfExists deleteOnExit exec openConnection \
+    openStream sleep setAccessible currentTimeMillis nanoTime now random randomUUID";
+/// A longer attempt leaves a prompt no room for the rest.
+const MAX_REPAIRED_CHARS: usize = 700;
 
 /// What is known of one throw so far.
 #[derive(Default)]
 pub(crate) struct Tally {
     pub samples: Samples,
     pub nearest: Option<Verdict>,
+    /// The nearest statements that the model has not been shown yet, with their plan's number.
+    pub to_repair: Option<(Verdict, String, usize)>,
     /// By destination class and method source; small models repeat themselves.
-    verdicts: HashMap<(String, String), Verdict>,
+    verdicts: HashMap<(String, String), (Verdict, Option<Thrown>)>,
 }
 
 /// Candidates that share a trace, a destination and a frame.
 pub(crate) struct Trial<'a, 'v> {
-    pub index: &'a Index,
-    pub trace: &'a Trace,
+    pub target: &'a Target,
+    pub wishes: &'a Wishes,
+    pub habits: Habits,
+    pub plan: usize,
     pub entry: Entry<'a>,
     pub frame: &'a TestFrame,
     pub scope: Scope<'a>,
     pub verifier: &'a mut Verifier<'v>,
     pub log: &'a mut AttemptLog,
     pub tally: &'a mut Tally,
-    /// The verified forms of each body that had any, tidiest first.
-    pub winners: Vec<Vec<String>>,
+    /// The bodies that had a verified form.
+    pub winners: Vec<Refined>,
 }
 
 impl Trial<'_, '_> {
@@ -42,7 +57,8 @@ impl Trial<'_, '_> {
     pub fn try_sample(&mut self, body: &str, out_of_tokens: bool) -> Result<()> {
         let as_written = self.try_body(body)?.unwrap_or_else(|| {
             let verdict = Verdict::NoCode { out_of_tokens };
-            self.reject(body, verdict.clone());
+            self.log.candidate(body, &verdict);
+            self.tally.nearest = self.tally.nearest.take().max(Some(verdict.clone()));
             verdict
         });
         let samples = &mut self.tally.samples;
@@ -56,23 +72,32 @@ impl Trial<'_, '_> {
     /// Tries statements in every form, and returns their verdict as written; `None` if there are none.
     pub fn try_body(&mut self, body: &str) -> Result<Option<Verdict>> {
         let (frame, entry) = (self.frame, self.entry);
-        let Some(refined) = refine(frame, body, entry, &mut |method| self.judge(method))? else { return Ok(None) };
+        let Some(refined) = refine(frame, body, entry, &mut |method| Ok(self.judge(method)?.0))? else {
+            return Ok(None);
+        };
+        let as_written = refined.as_written.clone();
         if refined.verified.is_empty() {
             self.tally.nearest = self.tally.nearest.take().max(Some(refined.best));
+            if body.len() <= MAX_REPAIRED_CHARS && body.contains(entry.name) {
+                let code = body.trim().replace(&format!("\n{}", frame.body_indent()), "\n");
+                self.tally.to_repair = self.tally.to_repair.take().max(Some((as_written.clone(), code, self.plan)));
+            }
         } else {
-            self.winners.push(refined.verified);
+            self.winners.push(refined);
         }
-        Ok(Some(refined.as_written))
+        Ok(Some(as_written))
     }
 
-    pub fn judge(&mut self, method: &str) -> Result<Verdict> {
+    fn judge(&mut self, method: &str) -> Result<(Verdict, Option<Thrown>)> {
         if let Some(known) = self.tally.verdicts.get(&self.key(method)) {
             return Ok(known.clone());
         }
-        let verdict = self.place(method).map_or_else(Ok, |candidate| self.verifier.judge(&candidate))?;
-        self.log.candidate(method, &verdict);
-        self.tally.verdicts.insert(self.key(method), verdict.clone());
-        Ok(verdict)
+        let judged = self
+            .place(method)
+            .map_or_else(|verdict| Ok((verdict, None)), |candidate| self.verifier.judge(&candidate))?;
+        self.log.candidate(method, &judged.0);
+        self.tally.verdicts.insert(self.key(method), judged.clone());
+        Ok(judged)
     }
 
     /// The compiler's errors in a method that is not meant to run, each with its line.
@@ -84,35 +109,57 @@ impl Trial<'_, '_> {
         Ok(if let Some(Verdict::CompileError { errors }) = verdict { errors } else { Vec::new() })
     }
 
-    /// The shortest winner that also holds in fresh JVMs.
+    /// The shortest winner that also holds in fresh JVMs, finished if it can be.
     pub fn confirm_best(&mut self) -> Result<Option<Confirmed>> {
         let mut winners = std::mem::take(&mut self.winners);
-        winners.sort_by_key(|forms| forms[0].len());
-        for method in winners.concat() {
-            let (Verdict::Verified, Ok(candidate)) = (self.judge(&method)?, self.place(&method)) else { continue };
-            match self.verifier.confirm(candidate, &self.scope.destination.source)? {
-                Ok(confirmed) => return Ok(Some(confirmed)),
-                Err(verdict) => {
-                    self.tally.verdicts.insert(self.key(&method), verdict.clone());
-                    self.reject(&method, verdict);
+        winners.sort_by_key(|winner| winner.verified[0].len());
+        for winner in winners {
+            let (Verdict::Verified, Some(thrown)) = self.judge(&winner.verified[0])? else { continue };
+            let mut forms = vec![self.finished(&winner, thrown)];
+            forms.extend(winner.verified.iter().map(|method| vec![self.draft(method)]));
+            let proposal = Proposal::of_forms(self.target.id, forms);
+            match self.verifier.confirm(&self.scope.destination.source, vec![proposal], self.log)?.pop() {
+                Some(Err(verdict)) => {
+                    self.tally.verdicts.insert(self.key(&winner.verified[0]), (verdict.clone(), None));
+                    self.tally.nearest = self.tally.nearest.take().max(Some(verdict));
                 }
+                outcome => return Ok(outcome.and_then(std::result::Result::ok)),
             }
         }
         Ok(None)
     }
 
-    fn reject(&mut self, source: &str, verdict: Verdict) {
-        self.log.candidate(source, &verdict);
-        self.tally.nearest = self.tally.nearest.take().max(Some(verdict));
+    fn finished(&self, winner: &Refined, thrown: Thrown) -> Vec<Draft> {
+        let Some(sketch) = &winner.sketch else { return Vec::new() };
+        let name = self.target.test_name(self.verifier.bench, sketch.callee.as_deref(), &self.habits, self.wishes);
+        let expected = Expected { thrown, class: self.frame.exception.clone(), imports: Vec::new() };
+        let mut drafts = finish::drafts(sketch, &[expected], &name, &self.habits);
+        drafts.iter_mut().for_each(|draft| draft.imports.extend(self.scope.imports_for(&winner.verified[0])));
+        drafts
     }
 
     fn key(&self, method: &str) -> (String, String) {
         (self.scope.destination.source.class(), method.to_owned())
     }
 
+    fn draft(&self, method: &str) -> Draft {
+        Draft { source: method.to_owned(), imports: self.scope.imports_for(method), needs_folder_rule: false }
+    }
+
     fn place(&self, method: &str) -> std::result::Result<Candidate, Verdict> {
-        let is_projects = |name: &str| self.index.method_ids().any(|id| call_name(self.index, id) == name);
-        let imports = self.scope.imports_for(method);
-        Candidate::place(self.trace.target, &self.scope.destination.source, method, &imports, is_projects)
+        let index = &self.verifier.bench.index;
+        // A test may call the project's own method of such a name.
+        let is_refused = |call: &String| {
+            REFUSED_CALLS.split_whitespace().any(|refused| refused == call)
+                && index.method_ids().all(|id| call_name(index, id) != call)
+        };
+        let call = parse_test_method(method).and_then(|parsed| parsed.calls.into_iter().find(is_refused));
+        let text = ["new Random()", "new Date()", "File(\"/", "Paths.get(\"/", "Path.of(\"/"]
+            .into_iter()
+            .find(|text| method.contains(text));
+        match call.or(text.map(|text| if text.contains('/') { "an absolute path" } else { text }.to_owned())) {
+            Some(call) => Err(Verdict::Refused { call }),
+            None => Candidate::place(self.target.id, &self.scope.destination.source, &self.draft(method)),
+        }
     }
 }

@@ -44,8 +44,12 @@ impl Workbench {
         progress.start(&format!("Placing probes in {}", module.name), None, Unit::Items);
         let scratch = Scratch::new()?;
         let probes = tool.probe(&index, &module.classes, &scratch.path().join("probed"))?;
+        let mut suite = Suite::new(baseline::read_test_sources(&module, root, warnings), Baseline::default());
+        let recording = scratch.path().join("recording");
+        if options.records_calls {
+            tool.record(&module.test_classes, &suite.test_classes(), throwline_search::REPEATABLE, &recording)?;
+        }
         tool.rest();
-        let sources = baseline::read_test_sources(&module, root, warnings);
         let launch = JUnit::of(&module, root)?.map(|junit| Launch {
             helper,
             module: module.clone(),
@@ -55,7 +59,13 @@ impl Workbench {
             frugal: false,
         });
         let baseline = match &launch {
-            Some(launch) => baseline::run(launch.clone(), &index, &probes, options.test_limit, warnings, progress)?,
+            Some(launch) => {
+                let launch = Launch {
+                    classes: options.records_calls.then_some(recording).into_iter().collect(),
+                    ..launch.clone()
+                };
+                baseline::run(launch, &index, &probes, options.test_limit, warnings, progress)?
+            }
             None => Baseline::default(),
         };
 
@@ -64,7 +74,7 @@ impl Workbench {
         };
         let ran_nothing =
             baseline.observations.iter().all(|seen| seen.test.as_ref().is_none_or(|test| test.method.is_empty()));
-        let blind = (ran_nothing && sources.iter().any(|source| is_test_class(&source))).then(|| {
+        let blind = (ran_nothing && suite.sources().any(|source| is_test_class(&source))).then(|| {
             let remedy = match launch {
                 Some(_) => "check that `mvn test` runs them",
                 None => "throwline runs JUnit 4 and 5 only",
@@ -74,7 +84,7 @@ impl Workbench {
         blind.iter().for_each(|problem| warnings.add_gap(problem.clone()));
 
         let graph = CallGraph::new(&index);
-        let suite = Suite::new(sources, baseline);
+        suite.baseline = baseline;
         let root = root.to_owned();
         Ok((Self { root, module, index, graph, suite, probes, launch, options, blind, _scratch: scratch }, tool))
     }
@@ -96,6 +106,13 @@ impl Workbench {
             .filter(move |seen| seen.approaches.iter().any(|approach| approach.target == id))
             .filter(|seen| !(self.options.from_scratch && self.suite.is_ebt(seen)))
             .flat_map(|seen| &seen.approaches)
+    }
+
+    /// Where the tests' data files lie: around the test sources, if that is within the working folder.
+    pub fn data_folders(&self) -> impl Iterator<Item = PathBuf> {
+        let working_dir = &self.module.tests.working_dir;
+        let around = self.module.test_roots.first().and_then(|root| root.parent());
+        around.filter(|folder| folder.starts_with(working_dir) && folder != working_dir).map(Path::to_owned).into_iter()
     }
 
     pub fn with_conventions<T>(&self, work: impl FnOnce(&Conventions) -> T) -> T {

@@ -12,6 +12,8 @@ use throwline_project::{Module, Project};
 pub struct Options {
     /// Existing EBTs do not count as coverage.
     pub from_scratch: bool,
+    /// The existing tests' calls are recorded, for a search to start from.
+    pub records_calls: bool,
     /// The longest that one existing test may run.
     pub test_limit: Duration,
     /// The longest that one candidate may run.

@@ -40,12 +40,16 @@ impl<F: FnMut(&str) -> Vec<&'static str>> Completer for Scripted<F> {
 }
 
 fn model_options() -> ModelOptions {
-    ModelOptions { samples: 8, seed: 0, prompt_tokens: 2000, template: Template::built_in().unwrap() }
+    ModelOptions { samples: 8, repairs: 0, seed: 0, prompt_tokens: 2000, template: Template::built_in().unwrap() }
 }
 
 fn try_survey(copy: &Copy, selection: Selection, wishes: Wishes, from_scratch: bool) -> Result<Survey> {
-    let options =
-        Options { from_scratch, test_limit: Duration::from_secs(120), candidate_limit: Duration::from_secs(20) };
+    let options = Options {
+        from_scratch,
+        records_calls: true,
+        test_limit: Duration::from_secs(120),
+        candidate_limit: Duration::from_secs(20),
+    };
     Survey::take(Workspace::open(&copy.root, &Silent)?, &selection, wishes, options, &Silent)
 }
 
@@ -60,7 +64,7 @@ fn survey_line(copy: &Copy, line: u32, wishes: Wishes) -> Result<Survey> {
 fn generate(mut survey: Survey, write: bool, script: impl FnMut(&str) -> Vec<&'static str>) -> Report {
     let (mut completer, options) = (Scripted(script), model_options());
     let mut model = ModelAccess { name: "scripted", format: &Plain, completer: &mut completer, options: &options };
-    survey.generate(&mut model, write, &Silent).unwrap();
+    survey.ask_model(&mut model, write, &Silent).unwrap();
     survey.into_report()
 }
 
@@ -150,7 +154,7 @@ fn a_model_that_cannot_write_a_call_is_asked_for_values_and_then_for_steps() {
     let options = ModelOptions { samples: 24, ..model_options() };
     let mut survey = survey(&copy, false);
     let mut model = ModelAccess { name: "guided", format: &Plain, completer: &mut completer, options: &options };
-    survey.generate(&mut model, false, &Silent).unwrap();
+    survey.ask_model(&mut model, false, &Silent).unwrap();
     let report = survey.into_report();
 
     assert!(source(&report, 14).contains("() -> givenCart.add(\"tea;\", 0));"), "{}", source(&report, 14));

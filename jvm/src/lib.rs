@@ -1,18 +1,20 @@
 //! Child JVMs, their protocol and the Java helper that runs in them.
 //!
 //! The [`Tool`] JVM analyses, compiles and places probes, and never runs the project's code.
-//! A [`Runner`] JVM runs tests and is disposable.
+//! A [`Runner`] JVM runs tests and is disposable. So is an [`Explorer`] JVM, which runs a search's programs.
 //!
 //! Internal to throwline: no stable API.
 
 mod channel;
+mod explorer;
 mod helper;
 mod junit;
 mod runner;
 pub mod testing;
 mod tool;
 
+pub use explorer::{Cause, ClassInfo, Explorer, Gain, MemberInfo, Run, RunOptions, TypeUse};
 pub use helper::Helper;
 pub use junit::JUnit;
-pub use runner::{ClassRun, Ending, Hits, Launch, Outcome, RunRequest, Runner, Selection, TestResult};
-pub use tool::{Check, CheckStyle, CompileError, ProbedMethod, Probes, Tool};
+pub use runner::{ClassRun, Ending, Hits, Launch, Outcome, RunRequest, Runner, Selection, TestResult, Thrown};
+pub use tool::{Check, CheckStyle, CompileError, FlowGraph, ProbedMethod, Probes, Tool};

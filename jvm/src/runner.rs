@@ -61,6 +61,19 @@ pub struct Hits {
     pub methods: Vec<usize>,
     /// The stack, innermost frame first, at the first entry to each probed method that has a throw.
     pub stacks: Vec<(usize, Arc<[StackFrame]>)>,
+    /// What recording test classes called: the number of the first call within its class, and each as text.
+    pub calls: (usize, Vec<String>),
+}
+
+/// An exception as a JVM saw it.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+pub struct Thrown {
+    /// Its class and superclasses, by binary name.
+    pub classes: Vec<String>,
+    pub message: Option<String>,
+    pub cause_message: Option<String>,
+    /// The JDK made it, so its message may change with the JDK.
+    pub is_from_jdk: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -69,8 +82,8 @@ pub struct TestResult {
     pub test: TestId,
     pub outcome: Outcome,
     pub failure: Option<String>,
-    /// Whether the test's check received the very exception that the target threw.
-    pub checked_target: bool,
+    /// The very exception that the target threw, if the test's check received it.
+    pub checked: Option<Thrown>,
     pub hits: Hits,
 }
 
@@ -99,6 +112,7 @@ struct SentHits {
     throws: Vec<ThrowId>,
     methods: Vec<usize>,
     stacks: Vec<(usize, usize)>,
+    calls: (usize, Vec<String>),
 }
 
 #[derive(Deserialize)]
@@ -106,7 +120,7 @@ struct SentHits {
 enum Event {
     Stack { frames: Vec<StackFrame> },
     Started { test: TestId },
-    Finished { test: TestId, outcome: Outcome, failure: Option<String>, checked: bool, hits: SentHits },
+    Finished { test: TestId, outcome: Outcome, failure: Option<String>, checked: Option<Thrown>, hits: SentHits },
     Between { hits: SentHits },
     Done { problem: Option<String>, reusable: bool },
 }
@@ -163,7 +177,7 @@ impl Runner {
                 Event::Finished { test, outcome, failure, checked, hits } => {
                     *running = None;
                     let hits = self.resolve(hits);
-                    run.results.push(TestResult { test, outcome, failure, checked_target: checked, hits });
+                    run.results.push(TestResult { test, outcome, failure, checked, hits });
                 }
                 Event::Between { hits } => run.between_tests.push(self.resolve(hits)),
                 Event::Done { problem, reusable } => {
@@ -176,7 +190,12 @@ impl Runner {
 
     fn resolve(&self, hits: SentHits) -> Hits {
         let stack = |(method, number): (usize, usize)| Some((method, Arc::clone(self.stacks.get(number)?)));
-        Hits { throws: hits.throws, methods: hits.methods, stacks: hits.stacks.into_iter().filter_map(stack).collect() }
+        Hits {
+            throws: hits.throws,
+            methods: hits.methods,
+            stacks: hits.stacks.into_iter().filter_map(stack).collect(),
+            calls: hits.calls,
+        }
     }
 
     fn encode(&self, request: &RunRequest) -> String {
@@ -206,18 +225,29 @@ impl Runner {
     }
 
     fn start(&mut self) -> Result<Channel> {
-        let Launch { helper, module, junit, classes, working_dir, frugal } = &self.launch;
         self.stacks.clear();
+        self.launch.open(&[])
+    }
+}
+
+impl Launch {
+    /// `options` come after the build's own, and so overrule them.
+    pub(crate) fn open(&self, options: &[String]) -> Result<Channel> {
+        let Launch { helper, module, junit, classes, working_dir, frugal } = self;
         let mut java = Command::new(module.jdk.tool("java"));
         java.current_dir(working_dir).envs(&module.tests.environment);
         if *frugal {
             // MaxRAM gives a 512 MB heap and, unlike -Xmx, cannot clash with the build's -Xms.
-            java.args(["-XX:MaxRAM=2g", "-XX:TieredStopAtLevel=1"]);
+            java.args(["-XX:MaxRAM=2g", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"]);
+            let names_collector = |argument: &String| argument.starts_with("-XX:+Use") && argument.ends_with("GC");
+            if !module.tests.jvm_args.iter().any(names_collector) {
+                java.arg("-XX:+UseSerialGC");
+            }
         }
         java.args(
             module.tests.jvm_args.iter().map(|argument| relocated(argument, &module.tests.working_dir, working_dir)),
         );
-        java.arg(format!("-Xbootclasspath/a:{}", helper.probe_classes().display()));
+        java.args(options).arg(format!("-Xbootclasspath/a:{}", helper.probe_classes().display()));
         let classpath = [classes.as_slice(), &module.test_classpath, &junit.added_jars, &[helper.runner_classes()]];
         Channel::open(&module.jdk, java, &classpath.concat(), "throwline.runner.Main")
     }

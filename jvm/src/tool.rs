@@ -67,6 +67,19 @@ pub enum CheckStyle {
     Caught,
     /// It leaves the method, for `@Test(expected = ...)` or the `ExpectedException` rule.
     Escaping,
+    /// It leaves a lambda of the test, for AssertJ's `assertThatThrownBy`.
+    Lambda,
+}
+
+/// The nodes of steered classes: method entries, handlers, throws and the outcomes of branches.
+#[derive(Debug, Clone, Deserialize)]
+pub struct FlowGraph {
+    /// For each node, those that can follow it with no other branch between.
+    pub successors: Vec<Vec<usize>>,
+    /// By a method's key: `a.B#parse(java.lang.String,int)`, with binary names.
+    pub entries: BTreeMap<String, usize>,
+    /// By [`ThrowId`].
+    pub throw_nodes: BTreeMap<usize, usize>,
 }
 
 impl Tool {
@@ -135,15 +148,58 @@ impl Tool {
         module: &Module,
         class_name: &str,
         source: &str,
-        check: Option<Check>,
+        checks: &[Check],
         out: &Path,
     ) -> Result<Vec<CompileError>> {
+        let request = json!({"options": module.test_javac_options, "checks": checks, "strict": false});
+        self.compile(module, class_name, source, out, request)
+    }
+
+    /// What a build that fails on warnings, or runs Error Prone, would hold against a test class.
+    pub fn lint_test(
+        &mut self,
+        module: &Module,
+        class_name: &str,
+        source: &str,
+        out: &Path,
+    ) -> Result<Vec<CompileError>> {
+        let options = [module.test_javac_options.as_slice(), &module.test_lint_options].concat();
+        let request = json!({"options": options, "checks": [], "strict": module.fails_on_warning});
+        self.compile(module, class_name, source, out, request)
+    }
+
+    fn compile(
+        &mut self,
+        module: &Module,
+        class_name: &str,
+        source: &str,
+        out: &Path,
+        mut request: Value,
+    ) -> Result<Vec<CompileError>> {
         let classpath = [&module.test_classes, &module.classes].into_iter().chain(&module.test_classpath);
-        let request = json!({
-            "operation": "compile", "class_name": class_name, "source": source, "classpath": texts(classpath),
-            "options": module.test_javac_options, "out": out.to_string_lossy(), "check": check,
-        });
+        request["operation"] = json!("compile");
+        (request["class_name"], request["source"]) = (json!(class_name), json!(source));
+        (request["classpath"], request["out"]) = (json!(texts(classpath)), json!(out.to_string_lossy()));
         self.ask(&request, COMPILE_LIMIT)
+    }
+
+    /// Writes the classes that a search runs to `out`: the probed ones steered, and all of them fenced.
+    pub fn steer(&mut self, probes: &Probes, test_classes: &Path, out: &Path) -> Result<FlowGraph> {
+        let request = json!({
+            "operation": "steer", "probed": probes.classes.to_string_lossy(),
+            "test_classes": test_classes.to_string_lossy(), "out": out.to_string_lossy(),
+        });
+        self.ask(&request, MODULE_LIMIT)
+    }
+
+    /// Writes copies of the classes `names` to `out` that record their use of each class whose binary
+    /// name matches the Java pattern `repeatable`.
+    pub fn record(&mut self, test_classes: &Path, names: &[String], repeatable: &str, out: &Path) -> Result<usize> {
+        let request = json!({
+            "operation": "record", "classes": test_classes.to_string_lossy(), "out": out.to_string_lossy(),
+            "test_classes": names, "repeatable": repeatable,
+        });
+        self.ask(&request, MODULE_LIMIT)
     }
 
     /// The public top-level classes of `java.base`.
@@ -181,6 +237,10 @@ impl Tool {
         let mut java = Command::new(jdk.tool("java"));
         // A small, quick JVM leaves the cores and the memory to the model.
         java.args(["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Xms48m", "-Xss16m"]);
+        // Lombok and Error Prone work on javac's own classes.
+        for package in "api code comp file jvm main model parser processing tree util".split(' ') {
+            java.arg(format!("--add-opens=jdk.compiler/com.sun.tools.javac.{package}=ALL-UNNAMED"));
+        }
         Channel::open(jdk, java, &self.helper.tool_classpath(), "throwline.tool.Main")
     }
 }

@@ -74,7 +74,7 @@ fn a_check_counts_only_for_the_very_exception_that_the_target_threw() {
             let result = &run.results[0];
             let target_fired = result.hits.throws.iter().any(|id| id.0 == 0);
             assert_eq!(
-                (result.outcome, target_fired, result.checked_target),
+                (result.outcome, target_fired, result.checked.is_some()),
                 (Outcome::Passed, fired, checked),
                 "{style:?} {call}"
             );

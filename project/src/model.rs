@@ -46,6 +46,10 @@ pub struct Module {
     /// exports. No class path, output folder, encoding or lint option.
     pub javac_options: Vec<String>,
     pub test_javac_options: Vec<String>,
+    /// With `fails_on_warning`, the options by which a test that compiles can still fail the build.
+    /// Empty if there are none.
+    pub test_lint_options: Vec<String>,
+    pub fails_on_warning: bool,
     pub tests: TestSettings,
 }
 

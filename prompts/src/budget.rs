@@ -99,6 +99,7 @@ fn variables(context: &Context, cut: Cut) -> Variables<'_> {
         test_class: &context.test_class,
         test_name: &context.frame.name,
         imports: if cut < Cut::Imports { &context.imports } else { &[] },
+        attempt: context.attempt.as_ref().filter(|_| cut < Cut::AllButTheMark),
         members: members.map(|member| member.source.as_str()).collect(),
     }
 }
@@ -141,6 +142,7 @@ mod tests {
             ],
             example: Some("void example() {}".into()),
             constructors: vec!["new Parser(int size)".into()],
+            attempt: None,
             test_class: "ParserTest".into(),
             imports: vec!["import a.Imported;".into()],
             members: vec![

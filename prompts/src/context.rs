@@ -1,6 +1,7 @@
 //! Everything that analysis offers for one prompt.
 
 use crate::frame::TestFrame;
+use serde::Serialize;
 
 #[derive(Debug, Clone)]
 pub struct Context {
@@ -20,6 +21,15 @@ pub struct Context {
     pub imports: Vec<String>,
     pub members: Vec<Member>,
     pub frame: TestFrame,
+    pub attempt: Option<Attempt>,
+}
+
+/// Code that came near, for the model to improve on.
+#[derive(Debug, Clone, Serialize)]
+pub struct Attempt {
+    pub code: String,
+    /// Completes the sentence "This attempt ...".
+    pub outcome: String,
 }
 
 #[derive(Debug, Clone)]

@@ -9,6 +9,6 @@ pub mod reply;
 mod template;
 
 pub use budget::{Budget, Prompt, build};
-pub use context::{Context, Excerpt, Member};
+pub use context::{Attempt, Context, Excerpt, Member};
 pub use frame::{Assertion, TestFrame};
 pub use template::Template;

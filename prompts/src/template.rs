@@ -1,5 +1,6 @@
 //! The wording of a prompt: a Jinja template that a user can replace.
 
+use crate::context::Attempt;
 use minijinja::{Environment, UndefinedBehavior};
 use serde::Serialize;
 use throwline_core::{Error, Result};
@@ -24,6 +25,7 @@ pub(crate) struct Variables<'a> {
     pub test_name: &'a str,
     pub imports: &'a [String],
     pub members: Vec<&'a str>,
+    pub attempt: Option<&'a Attempt>,
 }
 
 impl Template {
@@ -58,7 +60,7 @@ impl Template {
 fn broken(cause: minijinja::Error) -> Error {
     Error::Input(format!(
         "the prompt template is broken: {cause}; it is Jinja, with the variables class, method, exception, guard, \
-         source, callees, example, constructors, test_class, test_name, imports and members"
+         source, callees, example, constructors, test_class, test_name, imports, members and attempt"
     ))
 }
 

@@ -8,10 +8,14 @@ mod abbreviate;
 mod arithmetic;
 mod execution;
 mod logic;
+mod proof;
 mod shorten;
 mod simplify;
+mod solution;
 mod solver;
 
+pub use proof::why_unreachable;
+pub use solution::{Choice, Place, Solution, solutions};
 pub use solver::Z3;
 
 use execution::World;

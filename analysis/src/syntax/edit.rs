@@ -62,6 +62,29 @@ impl TestFile {
         Ok(Edited { file, name, first_line, last_line: first_line + line_ends(&source), source })
     }
 
+    /// The file with `field` as the first member of its primary class, and with the `imports` that it lacks.
+    pub fn with_field(&self, field: &str, imports: &[Import]) -> Result<TestFile> {
+        let nodes = self.editable_class()?.field("body").map(Node::children).unwrap_or_default();
+        let lines: String = field.lines().map(|line| format!("\n{}{line}", self.style.margin)).collect();
+        let is_followed_by_gap = nodes.get(1).is_some_and(|next| next.line() > nodes[0].line() + 1);
+        let text = if is_followed_by_gap {
+            format!("\n{lines}")
+        } else if nodes.len() > 2 {
+            lines + "\n"
+        } else {
+            lines
+        };
+        let is_lacking = |new: &&Import| {
+            !self.imports().iter().any(|old| old == *new || (old.is_wildcard() && old.owner() == new.owner()))
+        };
+        let mut insertions = imports::insertions(self.root(), &imports.iter().filter(is_lacking).cloned().collect());
+        insertions.push((layout::end_of_line(&nodes, 0).0, text));
+        insertions.iter_mut().for_each(|(_, text)| *text = text.replace('\n', self.style.line_end));
+        let mut file = TestFile::parse(self.source().with(insertions)?, self.class_name())?;
+        file.style = self.style.clone();
+        Ok(file)
+    }
+
     /// An empty class with the header, indentation and line ends of its neighbour `like`.
     pub fn new_class(
         package: &str,

@@ -136,6 +136,11 @@ impl TestFile {
         &self.method_names
     }
 
+    /// The width of one level of indentation, with a tab as four.
+    pub fn indent_width(&self) -> usize {
+        self.style.step.replace('\t', "    ").len()
+    }
+
     /// The file without test methods and comments, with line feeds.
     pub fn skeleton(&self) -> String {
         let text = self.source.text();

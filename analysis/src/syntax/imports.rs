@@ -21,6 +21,10 @@ impl fmt::Display for Import {
 }
 
 impl Import {
+    pub fn of_type(class: &str) -> Self {
+        Self { path: class.to_owned(), is_static: false }
+    }
+
     /// `None` for any other node, and for `import module`.
     pub(super) fn read(node: Node) -> Option<Import> {
         if node.kind() != "import_declaration" {

@@ -56,7 +56,7 @@ impl Probed {
     pub fn run(&mut self, members: &str, check: Option<Check>, limit: Duration) -> ClassRun {
         let out: PathBuf = self.dir.path().join("candidate");
         let source = format!("import org.junit.*; import static org.junit.Assert.*; public class T {{ {members} }}");
-        let errors = with_tool(|tool| tool.compile_test(&self.module, "T", &source, check, &out)).unwrap();
+        let errors = with_tool(|tool| tool.compile_test(&self.module, "T", &source, check.as_slice(), &out)).unwrap();
         assert_eq!(errors, []);
         let selection = Selection::Method { name: "check", target: self.index.throw_ids().next() };
         let fresh_classes = [out, self.probes.classes.clone()];

@@ -63,6 +63,28 @@ pub fn options(compile: &Execution, jdk: &Jdk) -> Vec<String> {
     options
 }
 
+pub fn fails_on_warning(compile: &Execution) -> bool {
+    compile.configuration.is_on("failOnWarning") || written_arguments(compile).iter().any(|given| given == "-Werror")
+}
+
+/// Error Prone with its settings and, where a warning fails the build, the options that turn warnings on.
+pub fn lint_options(compile: &Execution) -> Vec<String> {
+    let is_strict = fails_on_warning(compile);
+    let is_wanted = |given: &String| {
+        ["-Xplugin:ErrorProne", "-XDcompilePolicy", "--should-stop", "-XDshould-stop", "-XDaddTypeAnnotations"]
+            .iter()
+            .any(|start| given.starts_with(start))
+            || (is_strict && (given.starts_with("-Xlint") || given == "-deprecation"))
+    };
+    let one_line = |given: String| given.split_whitespace().collect::<Vec<_>>().join(" ");
+    let mut options: Vec<String> = written_arguments(compile).into_iter().filter(is_wanted).map(one_line).collect();
+    if is_strict && compile.configuration.is_on("showDeprecation") {
+        options.push("-deprecation".into());
+    }
+    options.extend(is_strict.then(|| "-Xlint:-options".to_owned()));
+    options
+}
+
 /// The Java language level of the sources.
 pub fn release(compile: &Execution, jdk: &Jdk) -> u32 {
     let level = level(compile, "release", "testRelease").or_else(|| level(compile, "source", "testSource"));
@@ -118,6 +140,17 @@ mod tests {
         assert_eq!(compiled(json!({"release": "8"}), 8), ("-source 8 -target 8".into(), 8));
         assert_eq!(compiled(json!({"source": "8", "compilerArgs": ["--release", "9"]}), 17), ("--release 9".into(), 9));
         assert_eq!(compiled(json!({"release": " "}), 21), (String::new(), 21));
+    }
+
+    #[test]
+    fn lint_options_count_only_where_they_can_fail_the_build() {
+        let lint = |settings: Value| lint_options(&Execution::configured(settings)).join("|");
+        let arguments = ["-Xlint:all", "-Xplugin:ErrorProne\n  -Xep:X", "-parameters"];
+        assert_eq!(lint(json!({"compilerArgs": arguments})), "-Xplugin:ErrorProne -Xep:X");
+        assert_eq!(
+            lint(json!({"compilerArgs": arguments, "failOnWarning": "true"})),
+            "-Xlint:all|-Xplugin:ErrorProne -Xep:X|-Xlint:-options"
+        );
     }
 
     #[test]

@@ -54,6 +54,8 @@ fn module(executions: &[&Execution], notes: &mut Vec<String>) -> Result<Option<M
         javac_options: compiler::options(main, &jdk),
         test_javac_options: compiler::options(test, &jdk),
         test_release: compiler::release(test, &jdk),
+        test_lint_options: compiler::lint_options(test),
+        fails_on_warning: compiler::fails_on_warning(test),
         tests: surefire::settings(run.unwrap_or(&unbound), notes)?,
         classes,
         test_classes,

@@ -38,9 +38,9 @@ public final class Probes {
             this.target = target;
         }
 
-        /** Whether the very object that the target threw is one that the test's check received. */
-        public boolean targetWasChecked() {
-            return checked.stream().anyMatch(thrownByTarget::contains);
+        /** The very object that the target threw and the test's check received, or null. */
+        public Throwable checkedOfTarget() {
+            return checked.stream().filter(thrownByTarget::contains).findFirst().orElse(null);
         }
     }
 

@@ -1,24 +1,20 @@
 package throwline.runner;
 
 import java.io.BufferedReader;
-import java.io.File;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.OutputStreamWriter;
 import java.io.Writer;
 import java.net.InetAddress;
 import java.net.Socket;
-import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 
 /**
- * The runner JVM: runs one test class per request and reports over a socket, which no test's
- * output can reach. It loads on Java 8 and uses no library but the project's own JUnit.
+ * The runner JVM: runs one test class per request, or serves a search, and reports over a socket,
+ * which no test's output can reach. It loads on Java 8 and uses no library but the project's own JUnit.
  */
 public final class Main {
     private Main() {}
@@ -31,8 +27,15 @@ public final class Main {
             out.flush();
             BlockingQueue<Request> requests = listen(socket);
             Reporter reporter = new Reporter(out);
-            while (true) {
-                serve(requests.take(), reporter);
+            Request first = requests.take();
+            if (first.has("nodes")) {
+                Explorer explorer = new Explorer(first, reporter);
+                while (true) {
+                    explorer.serve(requests.take());
+                }
+            }
+            for (Request request = first; true; request = requests.take()) {
+                serve(request, reporter);
             }
         }
     }
@@ -59,13 +62,9 @@ public final class Main {
     private static void serve(Request request, Reporter reporter) throws IOException {
         GlobalState before = new GlobalState();
         ClassLoader shared = Main.class.getClassLoader();
-        List<URL> entries = new ArrayList<>();
-        for (String entry : request.all("load")) {
-            entries.add(new File(entry).toURI().toURL());
-        }
         String problem = null;
-        try (URLClassLoader fresh = new URLClassLoader(entries.toArray(new URL[0]), shared)) {
-            ClassLoader loader = entries.isEmpty() ? shared : fresh;
+        try (URLClassLoader fresh = request.loader()) {
+            ClassLoader loader = request.has("load") ? fresh : shared;
             Thread.currentThread().setContextClassLoader(loader);
             reporter.begin(request);
             Class<?> testClass = Class.forName(request.one("class"), false, loader);
@@ -78,6 +77,6 @@ public final class Main {
             problem = Reporter.describe(failure);
         }
         Thread.interrupted();
-        reporter.done(problem, entries.isEmpty() || before.restore());
+        reporter.done(problem, !request.has("load") || before.restore());
     }
 }

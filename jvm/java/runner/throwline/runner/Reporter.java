@@ -4,9 +4,11 @@ import java.io.IOException;
 import java.io.Writer;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import throwline.probe.Probes;
+import throwline.probe.Recorder;
 
 /** Sends events as lines of JSON. A test is announced before it runs, so a crash can be charged to it. */
 final class Reporter {
@@ -32,6 +34,7 @@ final class Reporter {
         target = request.has("target") ? Integer.parseInt(request.one("target")) : -1;
         withCoverage = request.has("coverage");
         Probes.take(target);
+        Recorder.reset();
     }
 
     synchronized void started(String className, String method) {
@@ -42,14 +45,16 @@ final class Reporter {
     /** An empty {@code method} stands for the class's own set-up. */
     synchronized void finished(String className, String method, Outcome outcome, Throwable failure) {
         Probes.Hits hits = Probes.take(target);
+        Throwable checked = hits.checkedOfTarget();
         send("{\"event\":\"finished\",\"test\":" + testId(className, method)
-                + ",\"outcome\":\"" + outcome + "\",\"failure\":" + quote(failure == null ? null : describe(failure))
-                + ",\"checked\":" + hits.targetWasChecked() + ",\"hits\":" + json(hits) + "}");
+                + ",\"outcome\":\"" + outcome + "\",\"failure\":" + Json.quote(failure == null ? null : describe(failure))
+                + ",\"checked\":" + (checked == null ? "null" : Json.exception(checked))
+                + ",\"hits\":" + json(hits, Recorder.take()) + "}");
     }
 
     synchronized void done(String problem, boolean reusable) {
         sendHitsOutsideTests();
-        send("{\"event\":\"done\",\"problem\":" + quote(problem) + ",\"reusable\":" + reusable + "}");
+        send("{\"event\":\"done\",\"problem\":" + Json.quote(problem) + ",\"reusable\":" + reusable + "}");
     }
 
     static String describe(Throwable failure) {
@@ -68,12 +73,13 @@ final class Reporter {
 
     private void sendHitsOutsideTests() {
         Probes.Hits hits = Probes.take(target);
-        if (!hits.throwSites.isEmpty() || !hits.stacks.isEmpty()) {
-            send("{\"event\":\"between\",\"hits\":" + json(hits) + "}");
+        List<String> calls = Recorder.take();
+        if (!hits.throwSites.isEmpty() || !hits.stacks.isEmpty() || !calls.isEmpty()) {
+            send("{\"event\":\"between\",\"hits\":" + json(hits, calls) + "}");
         }
     }
 
-    private String json(Probes.Hits hits) {
+    private String json(Probes.Hits hits, List<String> calls) {
         StringJoiner stacks = new StringJoiner(",", "[", "]");
         String methods = "[]";
         if (withCoverage) {
@@ -81,7 +87,8 @@ final class Reporter {
             methods = Arrays.toString(hits.methods.stream().toArray());
         }
         return "{\"throws\":" + Arrays.toString(hits.throwSites.stream().toArray())
-                + ",\"methods\":" + methods + ",\"stacks\":" + stacks + "}";
+                + ",\"methods\":" + methods + ",\"stacks\":" + stacks
+                + ",\"calls\":[" + (Recorder.count() - calls.size()) + "," + Json.texts(calls) + "]}";
     }
 
     private int stackNumber(StackTraceElement[] stack) {
@@ -91,7 +98,7 @@ final class Reporter {
             if (frame.getClassName().startsWith("org.junit.")) {
                 break;
             }
-            frames.add("{\"class\":" + quote(frame.getClassName()) + ",\"method\":" + quote(frame.getMethodName())
+            frames.add("{\"class\":" + Json.quote(frame.getClassName()) + ",\"method\":" + Json.quote(frame.getMethodName())
                     + ",\"line\":" + Math.max(0, frame.getLineNumber()) + "}");
         }
         String text = frames.toString();
@@ -103,26 +110,10 @@ final class Reporter {
     }
 
     private static String testId(String className, String method) {
-        return "{\"class\":" + quote(className) + ",\"method\":" + quote(method) + "}";
+        return "{\"class\":" + Json.quote(className) + ",\"method\":" + Json.quote(method) + "}";
     }
 
-    /** A lone surrogate needs no care: the UTF-8 writer turns it into a question mark. */
-    private static String quote(String text) {
-        if (text == null) {
-            return "null";
-        }
-        StringBuilder quoted = new StringBuilder("\"");
-        for (char c : text.toCharArray()) {
-            if (c < ' ' || c == '"' || c == '\\') {
-                quoted.append("\\u").append(Integer.toHexString(0x10000 | c).substring(1));
-            } else {
-                quoted.append(c);
-            }
-        }
-        return quoted.append('"').toString();
-    }
-
-    private void send(String line) {
+    synchronized void send(String line) {
         try {
             out.write(line + "\n");
             out.flush();

@@ -1,7 +1,10 @@
 package throwline.runner;
 
 import java.io.BufferedReader;
+import java.io.File;
 import java.io.IOException;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -35,6 +38,15 @@ final class Request {
 
     String one(String key) {
         return all(key).get(0);
+    }
+
+    /** A new loader for the class folders that the request names. */
+    URLClassLoader loader() throws IOException {
+        List<URL> entries = new ArrayList<>();
+        for (String entry : all("load")) {
+            entries.add(new File(entry).toURI().toURL());
+        }
+        return new URLClassLoader(entries.toArray(new URL[0]), Request.class.getClassLoader());
     }
 
     /** Whether this request wants the given test method to run. */

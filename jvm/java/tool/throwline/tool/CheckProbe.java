@@ -18,16 +18,22 @@ import org.objectweb.asm.tree.TryCatchBlockNode;
  * with the one that the target threw.
  *
  * @param style where the object shows: as the result of {@code assertThrows} ("returned"), in a
- *     {@code catch} ("caught"), or leaving the method for JUnit to judge ("escaping")
+ *     {@code catch} ("caught"), leaving the method for JUnit to judge ("escaping"), or leaving a
+ *     lambda for AssertJ to judge ("lambda"). What the test takes from {@code getCause} counts too
  */
 record CheckProbe(String method, String style) {
     byte[] addTo(byte[] classFile) {
         ClassNode type = new ClassNode();
         new ClassReader(classFile).accept(type, ClassReader.EXPAND_FRAMES);
         for (MethodNode test : type.methods) {
-            if (test.name.equals(method)) {
+            if (style.equals("lambda")) {
+                if (test.name.startsWith("lambda$" + method + "$")) {
+                    probeExit(test);
+                }
+            } else if (test.name.equals(method)) {
+                probeResults(test, "getCause");
                 switch (style) {
-                    case "returned" -> probeAssertThrows(test);
+                    case "returned" -> probeResults(test, "assertThrows");
                     case "caught" -> probeCatches(test);
                     case "escaping" -> probeExit(test);
                     default -> throw new IllegalArgumentException("unknown style of check: " + style);
@@ -39,9 +45,9 @@ record CheckProbe(String method, String style) {
         return writer.toByteArray();
     }
 
-    private static void probeAssertThrows(MethodNode test) {
+    private static void probeResults(MethodNode test, String callee) {
         for (AbstractInsnNode instruction : test.instructions.toArray()) {
-            if (instruction instanceof MethodInsnNode call && call.name.startsWith("assertThrows")
+            if (instruction instanceof MethodInsnNode call && call.name.startsWith(callee)
                     && call.desc.endsWith(")Ljava/lang/Throwable;")) {
                 test.instructions.insert(call, check());
             }

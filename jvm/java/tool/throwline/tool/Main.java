@@ -73,6 +73,8 @@ public final class Main {
                 yield Indexer.index(index.sources(), index.classpath(), index.options(), Charset.forName(index.encoding()));
             }
             case "probe" -> Prober.probe(GSON.fromJson(request, Prober.Request.class));
+            case "steer" -> Steerer.steer(GSON.fromJson(request, Steerer.Request.class));
+            case "record" -> CallRecording.add(GSON.fromJson(request, CallRecording.Request.class));
             case "compile" -> compiler.compile(GSON.fromJson(request, TestCompiler.Request.class));
             case "jdk_types" -> JdkTypes.list();
             default -> throw new IllegalArgumentException("unknown operation " + operation);

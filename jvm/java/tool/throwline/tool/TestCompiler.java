@@ -23,8 +23,11 @@ final class TestCompiler {
     private StandardJavaFileManager files;
     private List<Object> filesAreFor;
 
-    /** {@code check} is null for a file that is to run exactly as written. */
-    record Request(String className, String source, List<Path> classpath, List<String> options, Path out, CheckProbe check) {}
+    /**
+     * @param checks empty for a file that is to run exactly as written
+     * @param strict whether warnings are problems too
+     */
+    record Request(String className, String source, List<Path> classpath, List<String> options, Path out, List<CheckProbe> checks, boolean strict) {}
 
     record Problem(long line, String code, String message) {}
 
@@ -48,16 +51,23 @@ final class TestCompiler {
             }
         };
         List<String> options = new ArrayList<>(request.options());
-        options.addAll(List.of("-g", "-implicit:none", "-nowarn"));
+        options.addAll(List.of("-g", "-implicit:none", "-Xmaxerrs", "1000", "-Xmaxwarns", "1000"));
+        if (!request.strict()) {
+            options.add("-nowarn");
+        }
         DiagnosticCollector<JavaFileObject> diagnostics = new DiagnosticCollector<>();
         boolean compiled = javac.getTask(Writer.nullWriter(), files, diagnostics, options, null, List.of(source)).call();
 
-        if (compiled && request.check() != null) {
+        if (compiled && !request.checks().isEmpty()) {
             Path file = request.out().resolve(classFile + ".class");
-            Files.write(file, request.check().addTo(Files.readAllBytes(file)));
+            byte[] bytes = Files.readAllBytes(file);
+            for (CheckProbe check : request.checks()) {
+                bytes = check.addTo(bytes);
+            }
+            Files.write(file, bytes);
         }
         List<Problem> errors = diagnostics.getDiagnostics().stream()
-                .filter(diagnostic -> diagnostic.getKind() == Diagnostic.Kind.ERROR)
+                .filter(diagnostic -> diagnostic.getKind() == Diagnostic.Kind.ERROR || request.strict() && diagnostic.getKind() != Diagnostic.Kind.NOTE)
                 .map(error -> new Problem(Math.max(0, error.getLineNumber()), String.valueOf(error.getCode()), error.getMessage(Locale.ROOT)))
                 .toList();
         return compiled || !errors.isEmpty() ? errors : List.of(new Problem(0, "", "javac failed and gave no reason"));

@@ -1,0 +1,13 @@
+//! The case of Java names.
+
+pub fn capitalized(word: &str) -> String {
+    let mut letters = word.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+/// `CSVParser` becomes `csvParser`.
+pub fn decapitalized(word: &str) -> String {
+    let capitals = word.chars().take_while(|c| c.is_uppercase()).count();
+    let lowered = if capitals > 1 && capitals < word.chars().count() { capitals - 1 } else { capitals };
+    word.chars().take(lowered).flat_map(char::to_lowercase).chain(word.chars().skip(lowered)).collect()
+}

@@ -1,0 +1,268 @@
+//! The last word on the tests for one file. Each runs alone under probes in a fresh JVM, and the final
+//! file runs whole and without probes in another. A test that fails gives way to its next draft.
+
+use crate::baseline::{ClassOutcome, run_class};
+use crate::candidate::{Candidate, Draft};
+use crate::finish::suppressing;
+use crate::state::AttemptLog;
+use crate::verifier::{Verifier, one_line, run_alone};
+use std::collections::{BTreeSet, VecDeque};
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
+use throwline_analysis::suite::TestSource;
+use throwline_analysis::syntax::parse_test_method;
+use throwline_core::baseline::TestId;
+use throwline_core::index::ThrowId;
+use throwline_core::verdict::Verdict;
+use throwline_core::{Error, Result};
+use throwline_jvm::{CompileError, Launch, Runner};
+
+/// Each takes a few hundred megabytes.
+const MAX_PARALLEL_JVMS: usize = 4;
+
+/// A candidate that has passed every check. Only this module makes one.
+pub(crate) struct Confirmed(Candidate);
+
+impl Confirmed {
+    pub fn candidate(&self) -> &Candidate {
+        &self.0
+    }
+}
+
+pub(crate) struct Proposal {
+    target: ThrowId,
+    /// Best first, each with the number of its form. The drafts of one form differ only in what they assert.
+    drafts: VecDeque<(usize, Draft)>,
+    /// The first draft has passed alone.
+    has_passed: bool,
+    has_suppressions: bool,
+    nearest: Verdict,
+}
+
+/// A confirmed test's file also holds those confirmed before it.
+pub(crate) type Outcome = std::result::Result<Confirmed, Verdict>;
+
+/// Proposals by position, each with what went wrong. Empty if the fault is no single test's.
+type Blame = Vec<(usize, Verdict)>;
+
+impl Proposal {
+    pub fn of_forms(target: ThrowId, forms: Vec<Vec<Draft>>) -> Self {
+        let drafts = forms
+            .into_iter()
+            .enumerate()
+            .flat_map(|(form, drafts)| drafts.into_iter().map(move |draft| (form, draft)))
+            .collect();
+        let nearest = Verdict::NoCode { out_of_tokens: false };
+        Self { target, drafts, has_passed: false, has_suppressions: false, nearest }
+    }
+
+    /// The name of the test in its best draft.
+    pub fn name(&self) -> Option<String> {
+        Some(parse_test_method(&self.drafts.front()?.1.source)?.name)
+    }
+
+    fn reject(&mut self, verdict: Verdict, log: &mut AttemptLog) {
+        if let Some((form, draft)) = self.drafts.pop_front() {
+            log.candidate(&draft.source, &verdict);
+            self.drafts.retain(|(other, _)| *other != form || verdict.compiled());
+        }
+        (self.has_passed, self.has_suppressions) = (false, false);
+        self.nearest = verdict.max(self.nearest.clone());
+    }
+}
+
+impl Verifier<'_> {
+    /// Gives an outcome for each proposal, in order.
+    pub fn confirm(
+        &mut self,
+        before: &TestSource,
+        mut proposals: Vec<Proposal>,
+        log: &mut AttemptLog,
+    ) -> Result<Vec<Outcome>> {
+        loop {
+            let (positions, candidates) = place_all(before, &mut proposals, log);
+            let mut live: Vec<&mut Proposal> =
+                proposals.iter_mut().filter(|proposal| !proposal.drafts.is_empty()).collect();
+            match self.examine(before, &candidates, &mut live)? {
+                Ok(()) => {
+                    let mut outcomes: Vec<Outcome> =
+                        proposals.into_iter().map(|proposal| Err(proposal.nearest)).collect();
+                    for (at, candidate) in positions.into_iter().zip(candidates) {
+                        log.candidate(&candidate.edited.source, &Verdict::Verified);
+                        outcomes[at] = Ok(Confirmed(candidate));
+                    }
+                    return Ok(outcomes);
+                }
+                Err((blame, _)) if !blame.is_empty() => {
+                    blame.into_iter().for_each(|(at, verdict)| live[at].reject(verdict, log))
+                }
+                Err((_, None)) => {}
+                Err((_, Some(verdict))) if live.len() == 1 => live[0].reject(verdict, log),
+                Err(_) => {
+                    let second = proposals.split_off(positions[positions.len() / 2]);
+                    let mut outcomes = self.confirm(before, proposals, log)?;
+                    let so_far = outcomes.iter().flatten().last().map(|test| test.0.source());
+                    outcomes.extend(self.confirm(so_far.as_ref().unwrap_or(before), second, log)?);
+                    return Ok(outcomes);
+                }
+            }
+        }
+    }
+
+    /// An error with no blame has the verdict on the file as a whole, or none if drafts were mended.
+    fn examine(
+        &mut self,
+        before: &TestSource,
+        candidates: &[Candidate],
+        proposals: &mut [&mut Proposal],
+    ) -> Result<std::result::Result<(), (Blame, Option<Verdict>)>> {
+        let Some(last) = candidates.last() else { return Ok(Ok(())) };
+        let not_compiled = |error: &CompileError| Verdict::CompileError { errors: vec![(0, one_line(&error.message))] };
+        let (probed, errors) = self.compile_together(candidates)?;
+        if let Some(first) = errors.first() {
+            let blame = by_test(candidates, &errors).map(|(at, errors)| (at, not_compiled(errors[0]))).collect();
+            return Ok(Err((blame, Some(not_compiled(first)))));
+        }
+        if !self.bench.module.test_lint_options.is_empty() {
+            let problems =
+                self.tool.lint_test(&self.bench.module, &last.class(), last.text(), &self.empty_folder("linted")?)?;
+            let (mut blame, mut is_clean) = (Blame::new(), true);
+            for (at, problems) in by_test(candidates, &problems) {
+                is_clean = false;
+                match problems.iter().map(|problem| suppression(problem)).collect::<Option<BTreeSet<_>>>() {
+                    Some(names) if !std::mem::replace(&mut proposals[at].has_suppressions, true) => {
+                        let (_, draft) = &mut proposals[at].drafts[0];
+                        draft.source = suppressing(&draft.source, names);
+                    }
+                    _ => blame.push((at, not_compiled(problems[0]))),
+                }
+            }
+            if !is_clean {
+                return Ok(Err((blame, None)));
+            }
+        }
+
+        let waiting: Vec<usize> = (0..candidates.len()).filter(|at| !proposals[*at].has_passed).collect();
+        let (whole, alone) = self.run_fresh(last, waiting.iter().map(|at| &candidates[*at]).collect(), probed)?;
+        let unconfirmed = |detail: String| Verdict::Unconfirmed { detail };
+        let mut blame = Blame::new();
+        for (at, verdict) in waiting.into_iter().zip(alone) {
+            proposals[at].has_passed = verdict == Verdict::Verified;
+            blame
+                .extend((!proposals[at].has_passed).then(|| (at, unconfirmed(format!("in a fresh JVM it {verdict}")))));
+        }
+        for (at, candidate) in candidates.iter().enumerate().filter(|(at, _)| proposals[*at].has_passed) {
+            let test = TestId { class: candidate.class(), method: candidate.edited.name.clone() };
+            if !whole.passed.contains(&test) || whole.failures.contains_key(&test) {
+                let failure = whole
+                    .failures
+                    .get(&test)
+                    .or(whole.failures.values().next())
+                    .map_or("it did not run", String::as_str);
+                blame.push((at, unconfirmed(format!("not with the rest of its class: {}", one_line(failure)))));
+            }
+        }
+        if !blame.is_empty() {
+            return Ok(Err((blame, None)));
+        }
+        if !whole.failures.is_empty() {
+            let mut runner = self.plain_runner(&last.class(), before.file.source().text())?;
+            let earlier = run_class(&mut runner, &last.class(), self.bench.options.test_limit, None)?.failures;
+            if let Some(broken) = whole.failures.keys().find(|failing| !earlier.contains_key(failing)) {
+                return Ok(Err((Blame::new(), Some(unconfirmed(format!("it breaks {broken}"))))));
+            }
+        }
+        Ok(Ok(()))
+    }
+
+    fn fresh_launch(&mut self, classes: Vec<PathBuf>) -> Result<Launch> {
+        Ok(Launch { classes, working_dir: self.copy.pristine()?, frugal: true, ..self.launch.clone() })
+    }
+
+    /// A fresh JVM for a test class as it is written.
+    fn plain_runner(&mut self, class: &str, source: &str) -> Result<Runner> {
+        let (module, out) = (&self.bench.module, self.empty_folder("plain")?);
+        self.tool.compile_test(module, class, source, &[], &out)?;
+        Ok(Runner::new(self.fresh_launch(vec![out, module.test_classes.clone(), module.classes.clone()])?))
+    }
+
+    /// Runs the file of `last` whole, and meanwhile each of `alone` in a JVM of its own.
+    fn run_fresh(
+        &mut self,
+        last: &Candidate,
+        alone: Vec<&Candidate>,
+        probed: Vec<PathBuf>,
+    ) -> Result<(ClassOutcome, Vec<Verdict>)> {
+        let mut whole = self.plain_runner(&last.class(), last.text())?;
+        let (launch, bench) = (self.fresh_launch(probed)?, self.bench);
+        let waiting = Mutex::new(alone.into_iter().enumerate());
+        let work = || -> Result<Vec<(usize, Verdict)>> {
+            let next = || waiting.lock().unwrap_or_else(PoisonError::into_inner).next();
+            let run = |(at, candidate)| Ok((at, run_alone(&mut Runner::new(launch.clone()), bench, candidate, &[])?.0));
+            std::iter::from_fn(next).map(run).collect()
+        };
+        let others = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_PARALLEL_JVMS) - 1;
+        std::thread::scope(|scope| {
+            let workers: Vec<_> = (0..others).map(|_| scope.spawn(work)).collect();
+            let outcome = run_class(&mut whole, &last.class(), bench.options.test_limit, None)?;
+            drop(whole);
+            let mut verdicts = work()?;
+            for worker in workers {
+                verdicts.extend(worker.join().map_err(|_| Error::Environment("a confirming thread failed".into()))??);
+            }
+            verdicts.sort();
+            Ok((outcome, verdicts.into_iter().map(|(_, verdict)| verdict).collect()))
+        })
+    }
+}
+
+/// Adds each proposal's best remaining draft to the file in turn, and tells whose each candidate is.
+fn place_all(before: &TestSource, proposals: &mut [Proposal], log: &mut AttemptLog) -> (Vec<usize>, Vec<Candidate>) {
+    let (mut positions, mut candidates) = (Vec::new(), Vec::<Candidate>::new());
+    for (at, proposal) in proposals.iter_mut().enumerate() {
+        let so_far = candidates.last().map(Candidate::source);
+        while let Some((_, draft)) = proposal.drafts.front() {
+            match Candidate::place(proposal.target, so_far.as_ref().unwrap_or(before), draft) {
+                Ok(candidate) => {
+                    positions.push(at);
+                    candidates.push(candidate);
+                    break;
+                }
+                Err(verdict) => proposal.reject(verdict, log),
+            }
+        }
+    }
+    (positions, candidates)
+}
+
+/// The problems within each candidate that has any. Their lines are those of the last one's file.
+fn by_test<'a>(
+    candidates: &'a [Candidate],
+    problems: &'a [CompileError],
+) -> impl Iterator<Item = (usize, Vec<&'a CompileError>)> {
+    let tests = candidates.last().map_or(&[][..], |last| last.edited.file.tests());
+    candidates.iter().enumerate().filter_map(move |(at, candidate)| {
+        let test = tests.iter().find(|test| test.name == candidate.edited.name && test.class == candidate.class())?;
+        let lines = test.line..test.line + test.source.lines().count() as u32;
+        let within: Vec<&CompileError> = problems.iter().filter(|problem| lines.contains(&problem.line)).collect();
+        (!within.is_empty()).then_some((at, within))
+    })
+}
+
+/// The name by which `@SuppressWarnings` silences a problem.
+fn suppression(problem: &CompileError) -> Option<String> {
+    if problem.code.ends_with("error.prone") {
+        return Some(problem.message.strip_prefix('[')?.split(']').next()?.to_owned());
+    }
+    let kinds = [
+        ("raw.class.use", "rawtypes"),
+        ("unchecked", "unchecked"),
+        ("prob.found.req", "unchecked"),
+        ("deprecated.for.removal", "removal"),
+        ("deprecated", "deprecation"),
+        ("redundant.cast", "cast"),
+        ("missing.SVUID", "serial"),
+    ];
+    let code = problem.code.strip_prefix("compiler.warn.")?;
+    kinds.into_iter().find(|(part, _)| code.contains(part)).map(|(_, name)| name.to_owned())
+}

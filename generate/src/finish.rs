@@ -1,0 +1,325 @@
+//! Turns statements that fire a throw into a test that belongs in its class: a name, the assertion of
+//! the exact type, and the message as far as it is stable.
+
+use crate::candidate::Draft;
+use crate::habits::{Habits, Library};
+use std::collections::BTreeSet;
+use throwline_analysis::syntax::{Framework, Import, parse_statements};
+use throwline_analysis::traces::simple_name;
+use throwline_core::literal::Literal;
+use throwline_jvm::Thrown;
+use throwline_search::Sketch;
+
+const MAX_MESSAGE_CHARS: usize = 100;
+/// A shorter beginning of a message tells nothing.
+const MIN_PREFIX_CHARS: usize = 8;
+const CONTINUATION: &str = "        ";
+
+/// An exception that a test expects, or a cause of one.
+#[derive(Clone)]
+pub(crate) struct Expected {
+    pub thrown: Thrown,
+    /// Its nearest class that the test can name, as source.
+    pub class: String,
+    pub imports: Vec<String>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+enum Message<'a> {
+    Whole(&'a str),
+    Start(&'a str),
+}
+
+/// The drafts for one sketch, the most exacting first. `expected` runs from what the call throws to
+/// the target's exception.
+pub(crate) fn drafts(sketch: &Sketch, expected: &[Expected], name: &str, habits: &Habits) -> Vec<Draft> {
+    let Some(target) = expected.last() else { return Vec::new() };
+    let mut messages = vec![stable_message(&target.thrown), None];
+    messages.dedup();
+    messages
+        .iter()
+        .map(|message| Finisher { sketch, expected, message: message.as_ref(), habits }.draft(name))
+        .collect()
+}
+
+/// The message up to its first part that another run, machine or JDK may change.
+fn stable_message(thrown: &Thrown) -> Option<Message<'_>> {
+    let message = thrown.message.as_deref().filter(|message| !message.is_empty() && !thrown.is_from_jdk)?;
+    let of_cause =
+        thrown.cause_message.as_deref().filter(|cause| cause.len() > 3 && *cause != throwline_search::STUB_MESSAGE);
+    let is_unstable = |word: &str| {
+        let has_hash =
+            word.split('@').skip(1).any(|after| after.chars().take_while(char::is_ascii_hexdigit).count() >= 4);
+        let is_path = word.trim_start_matches(['"', '\'', '(', '[']).starts_with('/') && word.matches('/').count() > 1
+            || word.contains(":\\");
+        let is_long_number = word.split(|c: char| !c.is_ascii_digit()).any(|digits| digits.len() == 13);
+        has_hash
+            || is_path
+            || is_long_number
+            || word.contains("$$")
+            || word.contains("throwline.")
+            || word.contains("jdk.")
+            || word.contains("sun.")
+    };
+    let mut words =
+        message.split_inclusive(' ').scan(0, |at, word| Some((std::mem::replace(at, *at + word.len()), word)));
+    let cuts = [
+        words.find(|(at, word)| is_unstable(word) || at + word.len() > MAX_MESSAGE_CHARS).map(|(at, _)| at),
+        message.find(|c: char| c.is_control() || !c.is_ascii()),
+        of_cause.and_then(|cause| message.find(cause)),
+    ];
+    match cuts.into_iter().flatten().min() {
+        None => Some(Message::Whole(message)),
+        Some(cut) => {
+            Some(message[..cut].trim_end()).filter(|start| start.len() >= MIN_PREFIX_CHARS).map(Message::Start)
+        }
+    }
+}
+
+/// `method` with these names in its `@SuppressWarnings` too.
+pub(crate) fn suppressing(method: &str, mut names: BTreeSet<String>) -> String {
+    let (old, mut lines): (Vec<&str>, Vec<&str>) =
+        method.lines().partition(|line| line.starts_with("@SuppressWarnings("));
+    names.extend(old.iter().flat_map(|line| line.split('"').skip(1).step_by(2)).map(str::to_owned));
+    let quoted: Vec<String> = names.iter().map(|name| format!("\"{name}\"")).collect();
+    let annotation = match quoted.as_slice() {
+        [] => return method.to_owned(),
+        [only] => format!("@SuppressWarnings({only})"),
+        _ => format!("@SuppressWarnings({{{}}})", quoted.join(", ")),
+    };
+    lines.insert(lines.len().min(1), &annotation);
+    lines.join("\n")
+}
+
+struct Finisher<'a> {
+    sketch: &'a Sketch,
+    expected: &'a [Expected],
+    message: Option<&'a Message<'a>>,
+    habits: &'a Habits,
+}
+
+impl Finisher<'_> {
+    fn draft(&self, name: &str) -> Draft {
+        let Self { sketch, habits, .. } = self;
+        let is_fluent = habits.library == Library::AssertJ && habits.has_lambdas && self.expected.len() == 1;
+        let uses_lambda = is_fluent || habits.has_assert_throws;
+        let assertion = if is_fluent {
+            self.fluent()
+        } else if uses_lambda {
+            self.assert_throws()
+        } else {
+            self.try_and_catch()
+        };
+        let setup: Vec<String> = sketch.setup.iter().map(|statement| self.set_up(statement)).collect();
+        let gap = if setup.len() > 1 || setup.iter().any(|statement| statement.contains('\n')) { "\n\n" } else { "\n" };
+        let body = if setup.is_empty() { assertion } else { setup.join("\n") + gap + &assertion };
+
+        let is_caught = |class: &&String| uses_lambda || self.expected[0].class == simple_name(class);
+        let checked: BTreeSet<&String> =
+            sketch.setup_throws.iter().chain(sketch.call_throws.iter().filter(|class| !is_caught(class))).collect();
+        let throws = match checked.iter().collect::<Vec<_>>()[..] {
+            [] => "",
+            _ if checked.iter().any(|class| *class == "java.lang.Throwable") => " throws Throwable",
+            [only] if *only == "java.io.IOException" => " throws IOException",
+            _ => " throws Exception",
+        };
+        let is_jupiter = habits.framework == Framework::Jupiter;
+        let parameter = if sketch.uses_folder && is_jupiter { "@TempDir File tempDir" } else { "" };
+        let access = if habits.is_public { "public " } else { "" };
+        let source = format!("@Test\n{access}void {name}({parameter}){throws} {{\n{}\n}}", indented(&body));
+        let suppressed = [
+            ("deprecation", sketch.uses_deprecated),
+            ("rawtypes", sketch.uses_raw_types),
+            ("unchecked", sketch.uses_raw_types),
+        ];
+        Draft {
+            source: suppressing(
+                &source,
+                suppressed.iter().filter(|(_, is_on)| *is_on).map(|(name, _)| (*name).to_owned()).collect(),
+            ),
+            imports: self.imports(),
+            needs_folder_rule: sketch.uses_folder && !is_jupiter && habits.folder_rule.is_none(),
+        }
+    }
+
+    /// The editor adds only those that the test uses.
+    fn imports(&self) -> Vec<Import> {
+        let (test, assertions) = match self.habits.framework {
+            Framework::JUnit4 => ("org.junit.Test", "org.junit.Assert"),
+            Framework::Jupiter => ("org.junit.jupiter.api.Test", "org.junit.jupiter.api.Assertions"),
+        };
+        let fluent = if self.habits.library == Library::Truth {
+            "com.google.common.truth.Truth"
+        } else {
+            "org.assertj.core.api.Assertions"
+        };
+        let of_junit =
+            ["assertThrows", "assertEquals", "assertTrue", "fail"].map(|name| format!("{assertions}.{name}"));
+        let methods =
+            of_junit.into_iter().chain(["assertThat", "assertThatThrownBy"].map(|name| format!("{fluent}.{name}")));
+        let own =
+            self.sketch.imports.iter().chain(self.expected.iter().flat_map(|one| &one.imports)).map(String::as_str);
+        let types = [test].into_iter().chain(own).chain(["org.junit.jupiter.api.io.TempDir", "java.io.IOException"]);
+        types.map(Import::of_type).chain(methods.map(|path| Import { path, is_static: true })).collect()
+    }
+
+    fn set_up(&self, statement: &str) -> String {
+        let declares =
+            parse_statements(statement).is_some_and(|parsed| parsed.iter().any(|one| !one.declares.is_empty()));
+        let statement = if declares && !statement.starts_with("final ") {
+            format!("{}{statement}", self.modifier())
+        } else {
+            statement.to_owned()
+        };
+        match statement.split_once(" = ").filter(|_| declares) {
+            Some((variable, value)) => self.fitted(&format!("{variable} ="), value),
+            None => statement,
+        }
+    }
+
+    fn modifier(&self) -> &'static str {
+        if self.habits.has_final_locals { "final " } else { "" }
+    }
+
+    /// On one line if they fit, or if the second has lines of its own.
+    fn fitted(&self, first: &str, second: &str) -> String {
+        let fits = first.len() + 1 + second.len() <= self.habits.width || second.contains('\n');
+        if fits { format!("{first} {second}") } else { format!("{first}\n{CONTINUATION}{second}") }
+    }
+
+    fn variable(&self, wanted: &[&'static str]) -> &'static str {
+        wanted.iter().copied().find(|name| !self.sketch.variables.contains(*name)).unwrap_or("caught")
+    }
+
+    fn fluent(&self) -> String {
+        let class = &self.expected[0].class;
+        let message = self.message.map(|message| format!("\n{CONTINUATION}{}", self.fluent_message(message)));
+        let exactly = if message.is_none() && self.is_too_general() { "Exactly" } else { "" };
+        let start = self.fitted("assertThatThrownBy(() ->", &self.sketch.call);
+        format!("{start})\n{CONTINUATION}.is{exactly}InstanceOf({class}.class){};", message.unwrap_or_default())
+    }
+
+    fn fluent_message(&self, message: &Message) -> String {
+        match (self.habits.library, message) {
+            (Library::Truth, Message::Whole(text)) => format!(".hasMessageThat().isEqualTo({})", quoted(text)),
+            (Library::Truth, Message::Start(text)) => format!(".hasMessageThat().startsWith({})", quoted(text)),
+            (_, Message::Whole(text)) => format!(".hasMessage({})", quoted(text)),
+            (_, Message::Start(text)) => format!(".hasMessageStartingWith({})", quoted(text)),
+        }
+    }
+
+    fn assert_throws(&self) -> String {
+        let (class, variable) = (&self.expected[0].class, self.variable(&["e", "thrown"]));
+        let (opening, lambda) = (format!("assertThrows({class}.class,"), format!("() -> {});", self.sketch.call));
+        let checks = self.checks(variable);
+        if checks.is_empty() {
+            return self.fitted(&opening, &lambda);
+        }
+        let declaration = format!("{}{class} {variable} =", self.modifier());
+        let whole = format!("{opening} {lambda}");
+        let statement = if whole.len() + CONTINUATION.len() <= self.habits.width {
+            self.fitted(&declaration, &whole)
+        } else {
+            self.fitted(&format!("{declaration} {opening}"), &lambda)
+        };
+        format!("{statement}\n{}", checks.join("\n"))
+    }
+
+    fn try_and_catch(&self) -> String {
+        let (class, variable) = (&self.expected[0].class, self.variable(&["e", "thrown"]));
+        let checks = self.checks(variable);
+        let (variable, handler) = if checks.is_empty() {
+            (self.variable(&["expected"]), "// This is the behaviour under test.".to_owned())
+        } else {
+            (variable, checks.join("\n"))
+        };
+        let attempt = format!("{};\nfail(\"Expected {class}\");", self.sketch.call);
+        format!(
+            "try {{\n{}\n}} catch ({}{class} {variable}) {{\n{}\n}}",
+            indented(&attempt),
+            self.modifier(),
+            indented(&handler)
+        )
+    }
+
+    /// Without its message, an assertion of such a type would pass on almost any fault.
+    fn is_too_general(&self) -> bool {
+        let exact = self.expected[0].thrown.classes.first().map_or("", |class| class.trim_start_matches("java.lang."));
+        ["RuntimeException", "Exception", "Error", "Throwable"].contains(&exact)
+    }
+
+    /// The statements that look at the exception in `variable`.
+    fn checks(&self, variable: &str) -> Vec<String> {
+        let target = format!("{variable}{}", ".getCause()".repeat(self.expected.len() - 1));
+        let class = &self.expected[self.expected.len() - 1].class;
+        let mut checks = Vec::new();
+        if self.expected.len() > 1 {
+            checks.push(match self.habits.library {
+                Library::JUnit => format!("assertTrue({target} instanceof {class});"),
+                _ => format!("assertThat({target}).isInstanceOf({class}.class);"),
+            });
+        } else if self.message.is_none() && self.is_too_general() {
+            checks.push(match self.habits.library {
+                Library::JUnit => format!("assertEquals({class}.class, {variable}.getClass());"),
+                _ => format!("assertThat({variable}.getClass()).isEqualTo({class}.class);"),
+            });
+        }
+        checks.extend(self.message.map(|message| {
+            match (self.habits.library, message) {
+                (Library::JUnit, Message::Whole(text)) => {
+                    self.fitted(&format!("assertEquals({},", quoted(text)), &format!("{target}.getMessage());"))
+                }
+                (Library::JUnit, Message::Start(text)) => {
+                    format!("assertTrue({target}.getMessage().startsWith({}));", quoted(text))
+                }
+                _ => self
+                    .fitted(&format!("assertThat({target})"), &format!("{};", self.fluent_message(message)))
+                    .replacen(") .", ").", 1),
+            }
+        }));
+        checks
+    }
+}
+
+fn quoted(text: &str) -> String {
+    Literal::Text(text.into()).source().unwrap_or_default()
+}
+
+fn indented(code: &str) -> String {
+    code.lines()
+        .map(|line| if line.is_empty() { String::new() } else { format!("    {line}") })
+        .collect::<Vec<_>>()
+        .join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_message_is_checked_up_to_what_may_change() {
+        let cases = [
+            ("no item", None, Some(Message::Whole("no item"))),
+            ("Cannot use a.B@1b6d3586 here", None, Some(Message::Start("Cannot use"))),
+            ("file not found: /tmp/junit1/a.zip", None, Some(Message::Start("file not found:"))),
+            ("Bad JSON at 3\nSee the guide", None, Some(Message::Start("Bad JSON at 3"))),
+            ("Bad number: For input string", Some("For input string"), Some(Message::Start("Bad number:"))),
+            ("[B@1b6d3586", None, None),
+        ];
+        for (message, cause, expected) in cases {
+            let thrown =
+                Thrown { message: Some(message.into()), cause_message: cause.map(Into::into), ..Thrown::default() };
+            assert_eq!(stable_message(&thrown), expected, "{message}");
+            assert_eq!(stable_message(&Thrown { is_from_jdk: true, ..thrown.clone() }), None);
+        }
+    }
+
+    #[test]
+    fn suppressions_are_merged() {
+        let once = suppressing("@Test\nvoid t() {}", ["unchecked".into()].into());
+        assert_eq!(
+            suppressing(&once, ["cast".into()].into()),
+            "@Test\n@SuppressWarnings({\"cast\", \"unchecked\"})\nvoid t() {}"
+        );
+    }
+}

@@ -1,0 +1,114 @@
+//! How a test class writes its tests. A class with none of its own follows its module.
+
+use crate::candidate::FOLDER_RULE_NAME;
+use crate::workbench::Workbench;
+use throwline_analysis::destination::Destination;
+use throwline_analysis::syntax::{Framework, MemberKind, TestFile, TestMethod};
+use throwline_analysis::words::capitalized;
+
+/// So many tests show whether local variables are final.
+const TESTS_READ: usize = 12;
+const USUAL_LINE_WIDTHS: [usize; 3] = [100, 120, 160];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Library {
+    JUnit,
+    AssertJ,
+    Truth,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Habits {
+    pub framework: Framework,
+    pub library: Library,
+    pub has_lambdas: bool,
+    pub has_assert_throws: bool,
+    pub is_public: bool,
+    pub has_final_locals: bool,
+    /// Names begin with `test`.
+    pub is_prefixed: bool,
+    /// An underscore parts the pieces of a name.
+    pub has_underscores: bool,
+    /// What a statement in a test may take of a line.
+    pub width: usize,
+    /// The name of the class's own `TemporaryFolder` rule.
+    pub folder_rule: Option<String>,
+}
+
+impl Habits {
+    pub fn of(bench: &Workbench, destination: &Destination) -> Self {
+        let own = &destination.source.file;
+        let has_tests = |file: &&TestFile| !file.tests().is_empty();
+        let files: Vec<&TestFile> = if has_tests(&own) {
+            vec![own]
+        } else {
+            bench.suite.sources().map(|source| &source.file).filter(has_tests).collect()
+        };
+        let tests: Vec<&TestMethod> = files.iter().flat_map(|file| file.tests()).collect();
+        let most =
+            |holds: &dyn Fn(&TestMethod) -> bool| 2 * tests.iter().filter(|test| holds(test)).count() > tests.len();
+        let most_import = |owner: &str| {
+            let imports =
+                |file: &&&TestFile| file.imports().iter().any(|import| import.is_static && import.owner() == owner);
+            2 * files.iter().filter(imports).count() > files.len()
+        };
+        let statements = tests.iter().take(TESTS_READ).flat_map(|test| test.statements());
+        let are_final: Vec<bool> =
+            statements.filter(|step| !step.declares.is_empty()).map(|step| step.source.starts_with("final ")).collect();
+        let longest = tests
+            .iter()
+            .flat_map(|test| test.source.lines())
+            .map(|line| line.len() + own.indent_width())
+            .max()
+            .unwrap_or(0);
+        let members = bench.suite.lineage(&destination.source).enumerate().flat_map(|(level, source)| {
+            source
+                .file
+                .members()
+                .iter()
+                .filter(move |member| member.kind == MemberKind::Field && (level == 0 || !member.is_private))
+        });
+        let has_lambdas = bench.module.test_release >= 8;
+        Self {
+            framework: destination.framework,
+            library: if most_import("org.assertj.core.api.Assertions") {
+                Library::AssertJ
+            } else if most_import("com.google.common.truth.Truth") {
+                Library::Truth
+            } else {
+                Library::JUnit
+            },
+            has_lambdas,
+            has_assert_throws: has_lambdas
+                && (destination.framework == Framework::Jupiter
+                    || bench.launch.as_ref().is_some_and(|launch| launch.junit.junit4_has_assert_throws)),
+            is_public: destination.framework == Framework::JUnit4 || most(&|test| test.is_public),
+            has_final_locals: 2 * are_final.iter().filter(|is_final| **is_final).count() > are_final.len(),
+            is_prefixed: most(&|test| test.name.starts_with("test")),
+            has_underscores: most(&|test| test.name.contains('_')),
+            width: USUAL_LINE_WIDTHS.into_iter().find(|width| longest <= *width).unwrap_or(120).min(120)
+                - 2 * own.indent_width(),
+            folder_rule: members
+                .filter(|member| member.source.contains("new TemporaryFolder("))
+                .find_map(|member| member.names.first().cloned()),
+        }
+    }
+
+    /// From `parse` and `throwsWhenTextIsEmpty`.
+    pub fn name(&self, subject: &str, behaviour: &str) -> String {
+        match (self.is_prefixed, self.has_underscores) {
+            (true, true) => format!("test_{subject}_{behaviour}"),
+            (true, false) => format!("test{}{}", capitalized(subject), capitalized(behaviour)),
+            (false, true) => format!("{subject}_{behaviour}"),
+            (false, false) => format!("{subject}{}", capitalized(behaviour)),
+        }
+    }
+
+    /// The test's temporary folder, as a `File`.
+    pub fn folder(&self) -> String {
+        match self.framework {
+            Framework::Jupiter => "tempDir".to_owned(),
+            Framework::JUnit4 => format!("{}.getRoot()", self.folder_rule.as_deref().unwrap_or(FOLDER_RULE_NAME)),
+        }
+    }
+}

@@ -1,0 +1,211 @@
+//! The `solver` and `mutate` generators at work on one module: analysis in, confirmed tests out.
+
+use crate::confirm::Proposal;
+use crate::finish::{self, Expected};
+use crate::fixtures::{Fixtures, fixtures};
+use crate::habits::Habits;
+use crate::target::{Route, Target, Wishes};
+use crate::verifier::Verifier;
+use crate::workbench::Workbench;
+use crate::working_copy::WorkingCopy;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use throwline_analysis::destination::{self, Destination};
+use throwline_analysis::guard::{Z3, solutions};
+use throwline_analysis::traces::{names, own_trace};
+use throwline_core::baseline::TestId;
+use throwline_core::index::{MethodId, ThrowId};
+use throwline_core::progress::{Progress, Unit};
+use throwline_core::report::Generator;
+use throwline_core::term::{Kind, Opaque};
+use throwline_core::trace::{Frame, Trace};
+use throwline_core::{Error, Result};
+use throwline_jvm::{Explorer, Launch};
+use throwline_search::{Aim, Dialect, Finding, Materials, Scope, Search, Typing};
+
+const ROUTES_SOLVED: usize = 3;
+const MAX_NEAR_MISS_CHARS: usize = 600;
+
+#[derive(Debug, Clone)]
+pub struct SearchOptions {
+    /// `solver`, `mutate` or both, in the order in which they run.
+    pub generators: Vec<Generator>,
+    /// How many programs `mutate` may run for each throw, on average.
+    pub mutants: usize,
+    pub seed: u64,
+}
+
+/// The tests that are proposed for one file.
+pub(crate) struct Batch {
+    pub destination: Destination,
+    pub proposals: Vec<(ThrowId, Generator, Proposal)>,
+}
+
+pub(crate) struct SearchGenerator<'a> {
+    bench: &'a Workbench,
+    wishes: &'a Wishes,
+    pub search: Search,
+}
+
+impl<'a> SearchGenerator<'a> {
+    /// Searches for all `targets` at once, so that what one finds serves the others.
+    pub fn run(
+        verifier: &mut Verifier<'a>,
+        targets: &[&Target],
+        wishes: &'a Wishes,
+        options: &SearchOptions,
+        z3: &mut Z3,
+        progress: &dyn Progress,
+    ) -> Result<Self> {
+        let bench = verifier.bench;
+        progress.start("Solving guards", Some(targets.len() as u64), Unit::Items);
+        let mut aim = |target: &&Target| {
+            let solve = |route: Route, z3: &mut Z3| (solutions(&bench.index, &route.guard, z3), route.trace);
+            let routes = Route::best(bench, target.id, wishes, ROUTES_SOLVED, z3);
+            let routes =
+                routes.into_iter().map(|route| solve(route, z3)).map(|(solutions, trace)| (trace, solutions)).collect();
+            let needs_failure = target
+                .own_guard
+                .condition()
+                .contains(&mut |term| matches!(term.kind(), Kind::Opaque(_, Opaque::ThrownBy(_))));
+            progress.advance(1);
+            Aim { id: target.id, routes, needs_failure }
+        };
+        let aims: Vec<Aim> = targets.iter().map(&mut aim).collect();
+
+        progress.start("Learning from the existing tests", None, Unit::Items);
+        let mut search = start(verifier, &aims, wishes, options.seed)?;
+        for generator in &options.generators {
+            let total = Some(aims.len() as u64);
+            if *generator == Generator::Solver {
+                progress.start("Building calls", total, Unit::Items);
+                search.solve(progress)?;
+            } else {
+                progress.start("Mutating near misses", total, Unit::Items);
+                search.mutate(options.mutants, progress)?;
+            }
+        }
+        Ok(Self { bench, wishes, search })
+    }
+
+    /// The winners of one rank, by the file that they belong in.
+    pub fn batches(&mut self, targets: &[&Target], rank: usize) -> Result<Vec<Batch>> {
+        let mut batches: BTreeMap<PathBuf, (Batch, Habits)> = BTreeMap::new();
+        for target in targets {
+            let Some(finding) = self.search.finding(target.id, rank)? else { continue };
+            let Ok(destination) = self.destination(target.id, &finding) else { continue };
+            let (batch, habits) = batches.entry(destination.source.path.clone()).or_insert_with(|| {
+                let habits = Habits::of(self.bench, &destination);
+                (Batch { destination, proposals: Vec::new() }, habits)
+            });
+            let expect = |thrown: &throwline_jvm::Thrown| {
+                let (class, imports) = self.search.exception_name(thrown, &batch.destination.source.class())?;
+                Some(Expected { thrown: thrown.clone(), class, imports })
+            };
+            let Some(expected) = finding.thrown().iter().map(expect).collect::<Option<Vec<_>>>() else { continue };
+            let dialect = Dialect { has_lambdas: habits.has_lambdas, folder: &habits.folder() };
+            let mut sketches = [Typing::Inferred, Typing::Cast, Typing::Raw]
+                .map(|typing| self.search.sketch(&finding, &dialect, typing))
+                .to_vec();
+            sketches.dedup_by(|later, earlier| (&later.setup, &later.call) == (&earlier.setup, &earlier.call));
+            let name = target.test_name(self.bench, sketches[0].callee.as_deref(), habits, self.wishes);
+            let drafts = sketches.iter().map(|sketch| finish::drafts(sketch, &expected, &name, habits)).collect();
+            batch.proposals.push((target.id, finding.generator(), Proposal::of_forms(target.id, drafts)));
+        }
+        Ok(batches.into_values().map(|(batch, _)| batch).collect())
+    }
+
+    /// The statements that came nearest to a throw, if they are few enough for a prompt.
+    pub fn near_miss(&self, id: ThrowId) -> Option<String> {
+        let sketch = self.search.nearest_miss(id, &Dialect { has_lambdas: false, folder: "" })?;
+        let code =
+            sketch.setup.iter().map(|statement| format!("{statement}\n")).collect::<String>() + &sketch.call + ";";
+        (code.len() <= MAX_NEAR_MISS_CHARS && !sketch.uses_folder).then_some(code)
+    }
+
+    /// The test class of what the test calls, if the test can stand there.
+    fn destination(&self, id: ThrowId, finding: &Finding) -> Result<Destination> {
+        let Workbench { index, suite, module, .. } = self.bench;
+        let named = |path: &std::path::Path| {
+            self.bench.with_conventions(|conventions| destination::named(path, &module.test_roots, suite, conventions))
+        };
+        let nowhere = || Error::Input("no test class can hold it".into());
+        let package = match (&self.wishes.test_file, &finding.scope) {
+            (Some(path), _) => return named(path),
+            (None, Scope::TestClass(class)) => return named(&suite.class(class).ok_or_else(nowhere)?.path),
+            (None, Scope::Package(package)) => Some(&**package),
+            (None, _) => None,
+        };
+        let is_placed = |method: &MethodId| package.is_none_or(|package| index.owner(*method).package == package);
+        let Some(method) = finding
+            .entry
+            .into_iter()
+            .chain([index.throw(id).method])
+            .chain(finding.others.iter().copied())
+            .find(is_placed)
+        else {
+            let neighbours = suite
+                .sources()
+                .filter(|source| Some(source.file.package()) == package && !source.file.tests().is_empty());
+            return neighbours
+                .filter(|source| !suite.is_extended(source))
+                .find_map(|source| named(&source.path).ok())
+                .ok_or_else(nowhere);
+        };
+        let trace =
+            Trace { frames: vec![Frame { method, line: index.method(method).start_line }], ..own_trace(index, id) };
+        self.bench.with_conventions(|conventions| destination::choose(index, &trace, suite, conventions))
+    }
+}
+
+fn start(verifier: &mut Verifier, aims: &[Aim], wishes: &Wishes, seed: u64) -> Result<Search> {
+    let (bench, launch) = (verifier.bench, verifier.launch);
+    let (module, suite) = (&bench.module, &bench.suite);
+    let [steered, stubs, scratch, copy] = ["steered", "stubs", "tmp", "search"].map(|name| verifier.empty_folder(name));
+    let (steered, stubs, scratch) = (steered?, stubs?, scratch?);
+    for folder in [&stubs, &scratch] {
+        std::fs::create_dir_all(folder).map_err(|cause| Error::io("create", folder, &cause))?;
+    }
+    let graph = verifier.tool.steer(&bench.probes, &module.test_classes, &steered)?;
+    let working_dir = WorkingCopy::new(&launch.working_dir, copy?).pristine()?;
+    let originals: Vec<PathBuf> =
+        bench.data_folders().chain([module.test_classes.clone(), module.classes.clone()]).collect();
+    let copies =
+        originals.iter().filter_map(|folder| Some(working_dir.join(folder.strip_prefix(&launch.working_dir).ok()?)));
+    let readable: Vec<PathBuf> = copies.chain(originals.iter().cloned()).collect();
+    let classes = [steered, stubs.clone(), module.test_classes.clone(), module.classes.clone()];
+    let explorer = Explorer::new(
+        Launch { working_dir, frugal: true, ..launch.clone() },
+        &classes,
+        graph.successors.len(),
+        &scratch,
+        &readable,
+    );
+
+    let is_seed = |seen: &&throwline_core::baseline::Observation| {
+        !seen.failed && !(bench.options.from_scratch && suite.is_ebt(seen))
+    };
+    let seeds: BTreeSet<&TestId> =
+        suite.baseline.observations.iter().filter(is_seed).filter_map(|seen| seen.test.as_ref()).collect();
+    let Fixtures { sources, data_files } = fixtures(bench);
+    let materials = Materials {
+        index: &bench.index,
+        explorer,
+        graph: &graph,
+        sources,
+        recordings: &suite.baseline.recordings,
+        is_seed: &|test| seeds.contains(test),
+        folder: &launch.working_dir,
+        data_files,
+        compile: &mut |class, source| {
+            Ok(verifier.tool.compile_test(module, class, source, &[], &stubs)?.iter().map(|error| error.line).collect())
+        },
+        required_entries: bench
+            .index
+            .method_ids()
+            .filter(|id| wishes.via.as_ref().is_some_and(|via| names(&bench.index, *id, via)))
+            .collect(),
+        seed,
+    };
+    Search::new(materials, aims)
+}

@@ -1,0 +1,107 @@
+package throwline.probe;
+
+import java.io.File;
+import java.lang.reflect.Array;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Writes down the calls that test code makes, with the values that they really had, so that a
+ * search can start from them. Loops, helpers, parameters and resource files need no analysis.
+ */
+public final class Recorder {
+    private static final int MAX_CALLS_PER_TEST = 120;
+    private static final int MAX_CALLS_PER_CLASS = 12_000;
+    private static final int MAX_ARRAY_LENGTH = 12;
+    private static final String UNKNOWN = "?";
+
+    private static final Map<Object, Integer> MADE_BY = new IdentityHashMap<>();
+    private static List<String> calls = new ArrayList<>();
+    private static int count;
+    private static volatile Thread tester;
+
+    private Recorder() {}
+
+    /** Starts a test class. Calls are numbered from 0 within it. */
+    public static synchronized void reset() {
+        MADE_BY.clear();
+        calls = new ArrayList<>();
+        count = 0;
+        tester = Thread.currentThread();
+    }
+
+    /** The calls since the last time, each as its member and its arguments. */
+    public static synchronized List<String> take() {
+        List<String> taken = calls;
+        calls = new ArrayList<>();
+        tester = count < MAX_CALLS_PER_CLASS ? Thread.currentThread() : null;
+        return taken;
+    }
+
+    /** How many calls of this class there have been. */
+    public static synchronized int count() {
+        return count;
+    }
+
+    /** The test read a clock or drew a random number, so what follows would differ in the next run. */
+    public static void stop() {
+        tester = null;
+    }
+
+    /** After a call has returned. The receiver is the first argument. */
+    public static void called(Object result, String member, Object[] arguments) {
+        if (Thread.currentThread() == tester) {
+            record(result, member, arguments);
+        }
+    }
+
+    private static synchronized void record(Object result, String member, Object[] arguments) {
+        StringBuilder call = new StringBuilder(member);
+        for (Object argument : arguments) {
+            call.append(' ').append(token(argument, 0));
+        }
+        // A call with an unknown argument cannot be repeated, so its result is unknown too.
+        if (call.indexOf(" " + UNKNOWN) < 0) {
+            add(call.toString(), result);
+        }
+    }
+
+    private static String add(String call, Object result) {
+        boolean isShared = result instanceof Enum || result instanceof Class || result instanceof Number
+                && result.getClass().getName().startsWith("java.lang.") || result instanceof Boolean
+                || result instanceof Character || result instanceof String && ((String) result).length() < 16;
+        if (result != null && !isShared) {
+            MADE_BY.put(result, count);
+        }
+        calls.add(call);
+        if (calls.size() >= MAX_CALLS_PER_TEST) {
+            stop();
+        }
+        return "r" + count++;
+    }
+
+    private static String token(Object value, int depth) {
+        Integer maker = MADE_BY.get(value);
+        String literal = maker == null ? Tokens.of(value) : "r" + maker;
+        if (literal != null) {
+            return literal;
+        } else if (value instanceof Enum) {
+            Enum<?> constant = (Enum<?>) value;
+            return add(constant.getDeclaringClass().getName() + "#" + constant.name(), null);
+        } else if (value instanceof File) {
+            return add("java.io.File#<init>(java.lang.String) " + Tokens.of(value.toString()), value);
+        } else if (value instanceof Path) {
+            return add("java.io.File#toPath() " + token(new File(value.toString()), depth), value);
+        } else if (!value.getClass().isArray() || Array.getLength(value) > MAX_ARRAY_LENGTH || depth > 2) {
+            return UNKNOWN;
+        }
+        StringBuilder array = new StringBuilder(value.getClass().getName());
+        for (int i = 0; i < Array.getLength(value); i++) {
+            array.append(' ').append(token(Array.get(value, i), depth + 1));
+        }
+        return array.indexOf(" " + UNKNOWN) < 0 ? add(array.toString(), null) : UNKNOWN;
+    }
+}

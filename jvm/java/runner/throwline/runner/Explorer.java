@@ -1,0 +1,156 @@
+package throwline.runner;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.nio.file.Paths;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.stream.Collectors;
+import throwline.probe.Fence;
+import throwline.probe.Steering;
+import throwline.probe.Tokens;
+
+/** Serves a search: describes classes, and runs programs on steered classes. Each answer is a line of JSON. */
+final class Explorer {
+    private static final long FUEL = 200_000;
+    private static final int MAX_CAUSES = 4;
+
+    private final Reporter reporter;
+    private final Request setUp;
+    private final List<String> memberKeys = new ArrayList<>();
+    /** The least distance so far at each node, then the least size. Only a better one is news. */
+    private final long[] best;
+    private Interpreter interpreter;
+
+    Explorer(Request setUp, Reporter reporter) throws IOException {
+        this.reporter = reporter;
+        this.setUp = setUp;
+        best = new long[Integer.parseInt(setUp.one("nodes"))];
+        Arrays.fill(best, Long.MAX_VALUE);
+        Fence.scratch = Paths.get(System.getProperty("java.io.tmpdir"));
+        Fence.readable = setUp.all("readable").stream().map(Paths::get).collect(Collectors.toList());
+        PrintStream nowhere = new PrintStream(new OutputStream() {
+            @Override
+            public void write(int ignored) {}
+
+            @Override
+            public void write(byte[] ignored, int offset, int length) {}
+        });
+        System.setOut(nowhere);
+        System.setErr(nowhere);
+        interpreter = new Interpreter(setUp.loader(), memberKeys);
+        Steering.begin(best.length, FUEL);
+    }
+
+    void serve(Request request) throws IOException {
+        memberKeys.addAll(request.all("member"));
+        if (request.has("reload")) {
+            interpreter.close();
+            interpreter = new Interpreter(setUp.loader(), memberKeys);
+        }
+        for (String name : request.all("describe")) {
+            reporter.send(describe(name, request.has("members")));
+        }
+        int[] watched = request.all("watch").stream().mapToInt(Integer::parseInt).toArray();
+        for (String program : request.all("run")) {
+            reporter.send(run(program, watched, request.has("values")));
+        }
+    }
+
+    private String describe(String name, boolean withMembers) {
+        try {
+            return Describer.describe(interpreter.load(name), withMembers);
+        } catch (ClassNotFoundException | LinkageError | RuntimeException lacksALibrary) {
+            return withMembers ? describe(name, false) : "null";
+        }
+    }
+
+    /** A program is its size and its steps, with tabs between them. */
+    private String run(String program, int[] watched, boolean withValues) {
+        String[] parts = program.split("\t");
+        Steering.begin(best.length, FUEL);
+        Fence.isRefused = false;
+        Fence.leavesTraces = false;
+        for (int node : watched) {
+            Steering.operands[node] = new Object[0];
+        }
+        List<Object> results = new ArrayList<>();
+        Throwable thrown = interpreter.run(Arrays.copyOfRange(parts, 1, parts.length), results);
+        Thread.interrupted();
+
+        StringJoiner made = Json.list();
+        StringJoiner values = Json.list();
+        for (Object result : results) {
+            made.add(result == null ? "null" : Json.quote(result.getClass().isSynthetic() ? "" : result.getClass().getName()));
+            if (withValues) {
+                values.add(Json.quote(Tokens.of(result)));
+            }
+        }
+        // The gains come first, because an exception's message may run steered code.
+        boolean isRefused = Fence.isRefused || isFatal(thrown);
+        String gains = gains(Long.parseLong(parts[0]), watched, isRefused);
+        String answer = Json.object("made", made, "values", values, "gains", gains,
+                "thrown", isRefused ? "[]" : causes(thrown), "is_refused", isRefused, "leaves_traces", Fence.leavesTraces);
+        if (Fence.hasWritten) {
+            ScratchFiles.empty(Fence.scratch.toFile());
+            Fence.hasWritten = false;
+        }
+        return answer;
+    }
+
+    private String gains(long size, int[] watched, boolean isRefused) {
+        StringJoiner gains = Json.list();
+        for (int i = 0; i < Steering.seenCount && !isRefused; i++) {
+            int node = Steering.seen[i];
+            long score = (long) Steering.distance[node] << 32 | size;
+            Object[] operands = Steering.operands[node];
+            if (score < best[node] || operands != null) {
+                best[node] = Math.min(score, best[node]);
+                StringJoiner tokens = Json.list();
+                for (Object operand : operands == null ? new Object[0] : operands) {
+                    tokens.add(Json.quote(Tokens.of(operand)));
+                }
+                gains.add("[" + node + "," + Steering.distance[node] + "," + tokens + "]");
+            }
+        }
+        for (int node : watched) {
+            Steering.operands[node] = null;
+        }
+        return gains.toString();
+    }
+
+    /** The exception and its causes, each with the throws that threw that very object. */
+    private static String causes(Throwable thrown) {
+        StringJoiner causes = Json.list();
+        for (Throwable cause : chain(thrown)) {
+            StringJoiner sites = Json.list();
+            for (int i = 0; i < Steering.THROWN.size(); i++) {
+                if (Steering.THROWN.get(i) == cause) {
+                    sites.add(Steering.THROWN_AT.get(i).toString());
+                }
+            }
+            causes.add(Json.object("sites", sites, "exception", Json.exception(cause)));
+        }
+        return causes.toString();
+    }
+
+    /** Such a run depends on the JVM's limits or on what ran before it. */
+    private static boolean isFatal(Throwable thrown) {
+        return chain(thrown).stream().anyMatch(cause -> cause instanceof VirtualMachineError || cause instanceof LinkageError);
+    }
+
+    private static List<Throwable> chain(Throwable thrown) {
+        List<Throwable> chain = new ArrayList<>();
+        try {
+            for (Throwable cause = thrown; cause != null && chain.size() < MAX_CAUSES; cause = cause.getCause()) {
+                chain.add(cause);
+            }
+        } catch (RuntimeException | Error brokenCause) {
+            // The chain ends at the exception whose getCause fails.
+        }
+        return chain;
+    }
+}

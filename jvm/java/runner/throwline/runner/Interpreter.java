@@ -1,0 +1,116 @@
+package throwline.runner;
+
+import java.io.IOException;
+import java.lang.reflect.AccessibleObject;
+import java.lang.reflect.Array;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Member;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.net.URLClassLoader;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import throwline.probe.Fence;
+import throwline.probe.Tokens;
+
+/** Runs the steps of a program by reflection, in one class loader: a call costs microseconds and no compiler. */
+final class Interpreter {
+    private final URLClassLoader loader;
+    private final List<String> memberKeys;
+    private final Map<String, Class<?>> classes = new HashMap<>();
+    private final Map<Integer, Member> members = new HashMap<>();
+
+    /** {@code memberKeys} may grow; a step names a member by its position. */
+    Interpreter(URLClassLoader loader, List<String> memberKeys) {
+        this.loader = loader;
+        this.memberKeys = memberKeys;
+        for (Class<?> type : new Class<?>[] {
+                void.class, boolean.class, byte.class, short.class, char.class, int.class, long.class, float.class, double.class}) {
+            classes.put(type.getName(), type);
+        }
+    }
+
+    void close() throws IOException {
+        loader.close();
+    }
+
+    Class<?> load(String name) throws ClassNotFoundException {
+        Class<?> type = classes.get(name);
+        if (type == null) {
+            type = Class.forName(name, false, loader);
+            classes.put(name, type);
+        }
+        return type;
+    }
+
+    /**
+     * Runs the steps until one throws, adding each one's value to {@code results}. Returns what was
+     * thrown, if anything. A step that Java would not accept counts as refused.
+     */
+    Throwable run(String[] steps, List<Object> results) {
+        Thread.currentThread().setContextClassLoader(loader);
+        try {
+            for (String step : steps) {
+                Object result = perform(step.split(" "), results);
+                if (Fence.isRefused) {
+                    break;
+                }
+                results.add(result);
+            }
+            return null;
+        } catch (InvocationTargetException thrown) {
+            return thrown.getCause();
+        } catch (ReflectiveOperationException | RuntimeException | Error invalid) {
+            Fence.isRefused = true;
+            return invalid;
+        }
+    }
+
+    private Object perform(String[] words, List<Object> results) throws ReflectiveOperationException {
+        Object[] arguments = new Object[words.length - 1];
+        for (int i = 0; i < arguments.length; i++) {
+            String word = words[i + 1];
+            arguments[i] = word.charAt(0) == 'r' ? results.get(Integer.parseInt(word.substring(1)))
+                    : word.charAt(0) == 'k' ? load(word.substring(1)) : Tokens.read(word);
+        }
+        if (words[0].charAt(0) == '[') {
+            Object array = Array.newInstance(load(words[0]).getComponentType(), arguments.length);
+            for (int i = 0; i < arguments.length; i++) {
+                Array.set(array, i, arguments[i]);
+            }
+            return array;
+        }
+        Member member = member(Integer.parseInt(words[0]));
+        if (member instanceof Constructor) {
+            return ((Constructor<?>) member).newInstance(arguments);
+        }
+        boolean isStatic = Modifier.isStatic(member.getModifiers());
+        Object receiver = isStatic ? null : arguments[0];
+        Object[] rest = isStatic ? arguments : Arrays.copyOfRange(arguments, 1, arguments.length);
+        if (member instanceof Method) {
+            return ((Method) member).invoke(receiver, rest);
+        } else if (rest.length == 0) {
+            return ((Field) member).get(receiver);
+        }
+        ((Field) member).set(receiver, rest[0]);
+        return null;
+    }
+
+    private Member member(int number) throws ClassNotFoundException {
+        Member member = members.get(number);
+        if (member == null) {
+            String[] key = memberKeys.get(number).split("#");
+            Class<?> owner = load(key[0]);
+            member = Describer.members(owner).get(key[1].replace("=", ""));
+            if (owner.getClassLoader() != null) {
+                ((AccessibleObject) member).setAccessible(true);
+            }
+            members.put(number, member);
+        }
+        return member;
+    }
+}

@@ -1,0 +1,66 @@
+package throwline.runner;
+
+import java.util.StringJoiner;
+
+/** The little JSON that the runner writes. */
+final class Json {
+    private static final int MAX_MESSAGE_CHARS = 400;
+
+    private Json() {}
+
+    /** A lone surrogate needs no care: the UTF-8 writer turns it into a question mark. */
+    static String quote(String text) {
+        if (text == null) {
+            return "null";
+        }
+        StringBuilder quoted = new StringBuilder("\"");
+        for (char c : text.toCharArray()) {
+            if (c < ' ' || c == '"' || c == '\\') {
+                quoted.append("\\u").append(Integer.toHexString(0x10000 | c).substring(1));
+            } else {
+                quoted.append(c);
+            }
+        }
+        return quoted.append('"').toString();
+    }
+
+    static StringJoiner list() {
+        return new StringJoiner(",", "[", "]");
+    }
+
+    static String texts(Iterable<String> texts) {
+        StringJoiner list = list();
+        texts.forEach(text -> list.add(quote(text)));
+        return list.toString();
+    }
+
+    /** Names alternate with values that are JSON already. */
+    static String object(Object... entries) {
+        StringJoiner object = new StringJoiner(",", "{", "}");
+        for (int i = 0; i < entries.length; i += 2) {
+            object.add("\"" + entries[i] + "\":" + entries[i + 1]);
+        }
+        return object.toString();
+    }
+
+    /** An exception's class with its superclasses, and its message. */
+    static String exception(Throwable thrown) {
+        StringJoiner classes = list();
+        for (Class<?> type = thrown.getClass(); type != Object.class; type = type.getSuperclass()) {
+            classes.add(quote(type.getName()));
+        }
+        try {
+            StackTraceElement[] stack = thrown.getStackTrace();
+            return object("classes", classes, "message", message(thrown), "cause_message", message(thrown.getCause()),
+                    "is_from_jdk", stack.length > 0 && (stack[0].getClassName().startsWith("java")
+                            || stack[0].getClassName().startsWith("jdk.") || stack[0].getClassName().startsWith("sun.")));
+        } catch (RuntimeException | Error broken) {
+            return object("classes", classes, "is_from_jdk", false);
+        }
+    }
+
+    private static String message(Throwable thrown) {
+        String message = thrown == null ? null : thrown.getMessage();
+        return quote(message == null ? null : message.substring(0, Math.min(message.length(), MAX_MESSAGE_CHARS)));
+    }
+}

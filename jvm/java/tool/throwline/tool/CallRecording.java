@@ -1,0 +1,116 @@
+package throwline.tool;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
+import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.FieldInsnNode;
+import org.objectweb.asm.tree.InsnList;
+import org.objectweb.asm.tree.InsnNode;
+import org.objectweb.asm.tree.LdcInsnNode;
+import org.objectweb.asm.tree.MethodInsnNode;
+import org.objectweb.asm.tree.MethodNode;
+import org.objectweb.asm.tree.TypeInsnNode;
+import org.objectweb.asm.tree.VarInsnNode;
+
+/** Writes a copy of test classes that tells {@code Recorder} of each call which a new test could repeat. */
+final class CallRecording {
+    private static final Pattern VARIES = Pattern.compile(
+            "java/lang/(System\\.(currentTimeMillis|nanoTime)|Math\\.random)|.*Random\\w*\\..*|java/util/UUID\\.randomUUID"
+            + "|java/time/\\w+\\.now|java/util/Calendar\\.getInstance");
+
+    private final Set<String> testClasses;
+    private final Pattern repeatable;
+
+    /**
+     * @param testClasses the binary names of the classes that hold tests or are their bases
+     * @param repeatable matches the binary names of the classes whose members are recorded
+     */
+    record Request(Path classes, Path out, Set<String> testClasses, String repeatable) {}
+
+    private CallRecording(Request request) {
+        testClasses = request.testClasses();
+        repeatable = Pattern.compile(request.repeatable());
+    }
+
+    /** Returns how many classes were written. The others run as they are. */
+    static int add(Request request) throws IOException {
+        Files.createDirectories(request.out());
+        CallRecording recording = new CallRecording(request);
+        int written = 0;
+        for (ClassNode type : Bytecode.readAll(request.classes())) {
+            if (recording.testClasses.contains(type.name.replace('/', '.'))) {
+                type.methods.forEach(recording::record);
+                written += Bytecode.write(type, request.out()) ? 1 : 0;
+            }
+        }
+        return written;
+    }
+
+    private void record(MethodNode method) {
+        // A constructor's call with no NEW before it is this(...) or super(...), which leaves no object.
+        int unconstructed = 0;
+        for (AbstractInsnNode instruction : method.instructions.toArray()) {
+            if (instruction.getOpcode() == Opcodes.NEW) {
+                unconstructed++;
+            } else if (instruction instanceof MethodInsnNode call) {
+                boolean isNew = call.name.equals("<init>") && unconstructed > 0;
+                unconstructed -= isNew ? 1 : 0;
+                if (VARIES.matcher(call.owner + "." + call.name).matches() || isNew && call.owner.equals("java/util/Date") && call.desc.equals("()V")) {
+                    method.instructions.insertBefore(call, Bytecode.call("Recorder", "stop", "()V"));
+                } else if (isRecorded(call.owner) && (isNew || call.getOpcode() != Opcodes.INVOKESPECIAL)) {
+                    Type result = isNew ? Type.getObjectType(call.owner) : Type.getReturnType(call.desc);
+                    record(method, call, Bytecode.key(call.owner, call.name, call.desc), Bytecode.operands(call), result);
+                }
+            } else if (instruction instanceof FieldInsnNode field && isRecorded(field.owner) && field.getOpcode() != Opcodes.PUTSTATIC) {
+                boolean isWrite = field.getOpcode() == Opcodes.PUTFIELD;
+                List<Type> operands = new ArrayList<>();
+                if (field.getOpcode() != Opcodes.GETSTATIC) {
+                    operands.add(Type.getObjectType(field.owner));
+                }
+                if (isWrite) {
+                    operands.add(Type.getType(field.desc));
+                }
+                String key = field.owner.replace('/', '.') + "#" + field.name + (isWrite ? "=" : "");
+                record(method, field, key, operands, isWrite ? Type.VOID_TYPE : Type.getType(field.desc));
+            }
+        }
+    }
+
+    private boolean isRecorded(String owner) {
+        String name = owner.replace('/', '.');
+        return !testClasses.contains(name) && !name.startsWith("[") && repeatable.matcher(name).matches();
+    }
+
+    private static void record(MethodNode method, AbstractInsnNode use, String key, List<Type> operands, Type result) {
+        InsnList before = new InsnList();
+        List<VarInsnNode> loads = Bytecode.copyOperands(method, operands, before);
+        InsnList after = Bytecode.list(
+                new InsnNode(result.getSort() >= Type.ARRAY ? Opcodes.DUP : Opcodes.ACONST_NULL),
+                new LdcInsnNode(key),
+                new LdcInsnNode(operands.size()),
+                new TypeInsnNode(Opcodes.ANEWARRAY, "java/lang/Object"));
+        for (int i = 0; i < operands.size(); i++) {
+            after.add(Bytecode.list(new InsnNode(Opcodes.DUP), new LdcInsnNode(i), loads.get(i)));
+            box(operands.get(i), after);
+            after.add(new InsnNode(Opcodes.AASTORE));
+        }
+        after.add(Bytecode.call("Recorder", "called", "(Ljava/lang/Object;Ljava/lang/String;[Ljava/lang/Object;)V"));
+        method.instructions.insertBefore(use, before);
+        method.instructions.insert(use, after);
+    }
+
+    private static void box(Type type, InsnList code) {
+        if (type.getSort() < Type.ARRAY) {
+            String box = "java/lang/" + List.of("Void", "Boolean", "Character", "Byte", "Short", "Integer", "Float", "Long", "Double").get(type.getSort());
+            code.add(new MethodInsnNode(Opcodes.INVOKESTATIC, box, "valueOf", "(" + type.getDescriptor() + ")L" + box + ";", false));
+        }
+    }
+}

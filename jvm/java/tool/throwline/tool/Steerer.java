@@ -1,0 +1,161 @@
+package throwline.tool;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
+import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.InsnList;
+import org.objectweb.asm.tree.InsnNode;
+import org.objectweb.asm.tree.LdcInsnNode;
+import org.objectweb.asm.tree.MethodInsnNode;
+import org.objectweb.asm.tree.MethodNode;
+
+/**
+ * Writes the classes that a search runs: the probed main classes with a call of {@code Steering} at
+ * every branch, and those and the test classes fenced. No jump is added, so no frame changes.
+ */
+final class Steerer {
+    private static final Set<String> TEXT_TESTS = Set.of("equals", "equalsIgnoreCase", "startsWith", "endsWith", "contains");
+    /** Each run of a switch looks at all its cases. */
+    private static final int MAX_CASES = 256;
+
+    private final FlowGraph graph;
+
+    record Request(Path probed, Path testClasses, Path out) {}
+
+    record Result(List<Set<Integer>> successors, Map<String, Integer> entries, Map<Integer, Integer> throwNodes) {}
+
+    private Steerer(FlowGraph graph) {
+        this.graph = graph;
+    }
+
+    static Result steer(Request request) throws IOException {
+        Files.createDirectories(request.out());
+        List<ClassNode> main = Bytecode.readAll(request.probed());
+        FlowGraph graph = new FlowGraph(main);
+        Steerer steerer = new Steerer(graph);
+        for (ClassNode type : main) {
+            type.methods.stream().filter(method -> method.instructions.size() > 0).forEach(steerer::steer);
+        }
+        Set<String> written = new HashSet<>();
+        // A class that is too large to steer is tried again with its fence alone.
+        for (List<ClassNode> classes : List.of(main, Bytecode.readAll(request.probed()), Bytecode.readAll(request.testClasses()))) {
+            for (ClassNode type : classes.stream().filter(type -> !written.contains(type.name)).toList()) {
+                type.methods.forEach(Fencing::add);
+                type.methods.stream().filter(method -> method.name.equals("<clinit>")).forEach(Steerer::markInitialiser);
+                if (Bytecode.write(type, request.out())) {
+                    written.add(type.name);
+                }
+            }
+        }
+        return new Result(graph.successors, graph.entries, graph.throwNodes);
+    }
+
+    private void steer(MethodNode method) {
+        InsnList code = method.instructions;
+        method.tryCatchBlocks.stream().map(block -> block.handler).distinct().toList().forEach(handler -> {
+            // Out of fuel, a probe in a handler that covers itself would loop for ever.
+            AbstractInsnNode first = Bytecode.next(handler);
+            int at = code.indexOf(first);
+            if (method.tryCatchBlocks.stream().noneMatch(block -> block.handler == handler
+                    && code.indexOf(block.start) < at && at < code.indexOf(block.end))) {
+                code.insertBefore(first, at(graph.node(handler)));
+            }
+        });
+        for (AbstractInsnNode instruction : code.toArray()) {
+            Integer site = FlowGraph.throwAt(instruction);
+            if (site != null) {
+                code.insertBefore(instruction, new LdcInsnNode(graph.throwNodes.get(site)));
+                code.set(instruction, steering("fire", "(Ljava/lang/Throwable;II)V"));
+            } else if (instruction instanceof MethodInsnNode call && call.owner.equals("throwline/probe/Probes")) {
+                code.set(instruction, new InsnNode(Opcodes.POP));
+            } else if (!FlowGraph.cases(instruction).isEmpty()) {
+                steerSwitch(code, instruction);
+            } else if (!FlowGraph.outcomes(instruction).isEmpty()) {
+                steerJump(code, instruction);
+            }
+        }
+        code.insert(at(graph.entry(method)));
+    }
+
+    private void steerSwitch(InsnList code, AbstractInsnNode select) {
+        StringBuilder keys = new StringBuilder();
+        FlowGraph.cases(select).keySet().forEach(key -> keys.append((char) (key >>> 16)).append((char) key.intValue()));
+        if (keys.length() <= 2 * MAX_CASES) {
+            code.insertBefore(select, Bytecode.list(new InsnNode(Opcodes.DUP), new LdcInsnNode(keys.toString()),
+                    new LdcInsnNode(graph.node(select)), steering("select", "(ILjava/lang/String;I)V")));
+        }
+    }
+
+    private void steerJump(InsnList code, AbstractInsnNode jump) {
+        int opcode = jump.getOpcode();
+        AbstractInsnNode tested = jump.getPrevious();
+        InsnList operands;
+        int firstOfKind;
+        MethodInsnNode probe;
+        if (opcode >= Opcodes.IF_ACMPEQ) {
+            boolean isPair = opcode <= Opcodes.IF_ACMPNE;
+            operands = isPair ? plain(Opcodes.DUP2) : plain(Opcodes.DUP, Opcodes.ACONST_NULL);
+            firstOfKind = isPair ? Opcodes.IF_ACMPEQ : Opcodes.IFNULL;
+            probe = steering("references", "(Ljava/lang/Object;Ljava/lang/Object;II)V");
+        } else if (opcode >= Opcodes.IF_ICMPEQ) {
+            operands = plain(Opcodes.DUP2);
+            firstOfKind = Opcodes.IF_ICMPEQ;
+            probe = steering("ints", "(IIII)V");
+        } else if (tested.getOpcode() == Opcodes.LCMP) {
+            code.set(tested, steering("longs", "(JJ)I"));
+            operands = plain();
+            firstOfKind = Opcodes.IFEQ;
+            probe = steering("afterLongs", "(II)V");
+        } else if (tested instanceof MethodInsnNode call && TEXT_TESTS.contains(call.name) && takesTwoObjects(call)) {
+            code.insertBefore(call, Bytecode.list(new InsnNode(Opcodes.DUP2), steering("texts", "(Ljava/lang/Object;Ljava/lang/Object;)V")));
+            operands = plain(Opcodes.DUP);
+            firstOfKind = Opcodes.IFEQ;
+            probe = steering("afterTexts", "(III)V");
+        } else {
+            operands = plain(Opcodes.DUP, Opcodes.ICONST_0);
+            firstOfKind = Opcodes.IFEQ;
+            probe = steering("ints", "(IIII)V");
+        }
+        operands.add(Bytecode.list(new InsnNode(Opcodes.ICONST_0 + opcode - firstOfKind), new LdcInsnNode(graph.node(jump)), probe));
+        code.insertBefore(jump, operands);
+    }
+
+    private static boolean takesTwoObjects(MethodInsnNode call) {
+        List<Type> operands = Bytecode.operands(call);
+        return call.desc.endsWith(")Z") && operands.size() == 2
+                && operands.stream().allMatch(type -> type.getSort() == Type.OBJECT);
+    }
+
+    private static void markInitialiser(MethodNode method) {
+        for (AbstractInsnNode instruction : method.instructions.toArray()) {
+            if (instruction.getOpcode() == Opcodes.RETURN) {
+                method.instructions.insertBefore(instruction, steering("initialiserEnds", "()V"));
+            }
+        }
+        method.instructions.insert(steering("initialiserStarts", "()V"));
+    }
+
+    private static InsnList at(int node) {
+        return Bytecode.list(new LdcInsnNode(node), steering("at", "(I)V"));
+    }
+
+    private static InsnList plain(int... opcodes) {
+        InsnList list = new InsnList();
+        for (int opcode : opcodes) {
+            list.add(new InsnNode(opcode));
+        }
+        return list;
+    }
+
+    private static MethodInsnNode steering(String method, String descriptor) {
+        return Bytecode.call("Steering", method, descriptor);
+    }
+}

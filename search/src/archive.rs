@@ -1,0 +1,85 @@
+//! The programs that came nearest to each node. A search takes its parents from the nodes that are
+//! nearest to its throw.
+
+use crate::goal::Goal;
+use crate::program::Program;
+use crate::values::chance;
+use fastrand::Rng;
+use std::rc::Rc;
+use throwline_core::literal::Literal;
+use throwline_jvm::Gain;
+
+/// Programs that are as near as the best, so that a search can drift across a plateau.
+const EQUALS_PER_NODE: usize = 8;
+/// How much larger than the best they may be.
+const SIZE_SLACK: usize = 100;
+
+#[derive(Clone)]
+pub struct Specimen {
+    pub program: Rc<Program>,
+    /// The two sides of the comparison that kept it from the node.
+    pub compared: Option<(Literal, Literal)>,
+}
+
+struct Niche {
+    distance: u32,
+    size: usize,
+    /// The smallest comes first.
+    specimens: Vec<Specimen>,
+}
+
+pub struct Archive(Vec<Option<Niche>>);
+
+impl Archive {
+    pub fn new(nodes: usize) -> Self {
+        Self((0..nodes).map(|_| None).collect())
+    }
+
+    /// Returns whether the program came nearer to the node than any before.
+    pub fn add(
+        &mut self,
+        program: &Rc<Program>,
+        size: usize,
+        Gain(node, distance, operands): &Gain,
+        rng: &mut Rng,
+    ) -> bool {
+        let operand = |at: usize| Literal::from_token(operands.get(at)?.as_deref()?);
+        let specimen = Specimen { program: Rc::clone(program), compared: operand(0).zip(operand(1)) };
+        match &mut self.0[*node] {
+            Some(niche) if niche.distance < *distance => {}
+            Some(niche) if niche.distance == *distance => {
+                if size < niche.size {
+                    niche.size = size;
+                    niche.specimens.insert(0, specimen);
+                } else if size <= niche.size + SIZE_SLACK {
+                    niche.specimens.push(specimen);
+                }
+                if niche.specimens.len() > EQUALS_PER_NODE {
+                    niche.specimens.remove(rng.usize(1..niche.specimens.len()));
+                }
+            }
+            niche => {
+                *niche = Some(Niche { distance: *distance, size, specimens: vec![specimen] });
+                return true;
+            }
+        }
+        false
+    }
+
+    /// The nodes on the way to the throw that some program has met, nearest first.
+    pub fn frontier<'a>(&'a self, goal: &'a Goal) -> impl Iterator<Item = usize> {
+        goal.near.iter().copied().filter(|node| self.0[*node].is_some())
+    }
+
+    pub fn parent(&self, frontier: &[usize], rng: &mut Rng) -> Option<&Specimen> {
+        let last = frontier.len().checked_sub(1)?;
+        let rank =
+            if chance(rng, 15) { rng.usize(..=last) } else { (0..last).find(|_| chance(rng, 30)).unwrap_or(last) };
+        let specimens = &self.0[frontier[rank]].as_ref()?.specimens;
+        specimens.get(rng.usize(..specimens.len()))
+    }
+
+    pub fn smallest(&self, node: usize) -> Option<&Program> {
+        Some(&self.0[node].as_ref()?.specimens.first()?.program)
+    }
+}

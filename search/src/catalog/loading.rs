@@ -1,0 +1,283 @@
+//! Fills the catalog from the search's JVM.
+
+use super::{
+    Catalog, Class, ClassId, Input, Kind, Member, MemberId, Origin, Scope, VOID, WELL_KNOWN, library, package_of,
+};
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+use throwline_core::Result;
+use throwline_core::index::{Access, Index, MethodId};
+use throwline_core::java::Type;
+use throwline_jvm::{ClassInfo, Explorer, MemberInfo, TypeUse};
+
+/// What the module's sources say about its classes. All names are binary.
+#[derive(Default)]
+pub struct Sources {
+    pub main: BTreeSet<String>,
+    /// Every class of the test sources.
+    pub test: BTreeSet<String>,
+    /// Those that a new test may use.
+    pub fixtures: BTreeSet<String>,
+    /// The top-level classes with tests, and whether each can take a new one.
+    pub test_classes: HashMap<String, bool>,
+}
+
+impl Catalog {
+    /// Loads the main classes, the fixtures, the library's recipes, and the classes that their members name.
+    pub fn load(explorer: &mut Explorer, sources: &Sources, index: &Index) -> Result<Self> {
+        let mut catalog = Self::default();
+        let primitives = ["boolean", "byte", "short", "char", "int", "long", "float", "double"];
+        for name in WELL_KNOWN.iter().chain(&primitives).chain(library::CLASSES) {
+            catalog.name(name);
+        }
+        let own: Vec<ClassId> = sources.main.iter().chain(&sources.fixtures).map(|name| catalog.name(name)).collect();
+        catalog.load_members(own.iter().copied(), explorer, sources)?;
+        catalog.link(index);
+        let own: Vec<MemberId> = own.iter().flat_map(|class| catalog.class(*class).members.clone()).collect();
+
+        // A test has to make the enums and the libraries' objects that the project takes.
+        let is_main = |id: &&MemberId| catalog.class(catalog.member(**id).owner).origin == Origin::Main;
+        let inputs = own.iter().filter(is_main).flat_map(|id| &catalog.member(*id).inputs).map(|input| input.class);
+        let is_needed = |class: &Class| {
+            let info = class.info.as_ref();
+            class.origin == Origin::Library || info.is_some_and(|info| info.is_enum || info.is_abstract)
+        };
+        let needed: BTreeSet<ClassId> = inputs.filter(|class| is_needed(catalog.class(*class))).collect();
+        catalog.load_members(needed.iter().copied(), explorer, sources)?;
+        let makes_its_class = |id: &MemberId| {
+            let (member, owner) = (catalog.member(*id), catalog.class(catalog.member(*id).owner));
+            let is_constant = member.kind == Kind::Read && owner.info.as_ref().is_some_and(|info| info.is_enum);
+            member.result == member.owner && !member.has_receiver() && (is_constant || owner.origin == Origin::Library)
+        };
+        let foreign: Vec<MemberId> =
+            needed.iter().flat_map(|class| &catalog.class(*class).members).copied().filter(makes_its_class).collect();
+
+        let makers = catalog.load_keys(library::MAKERS.iter().copied(), explorer, sources)?;
+        catalog.uses = catalog.load_keys(library::USES.iter().copied(), explorer, sources)?;
+        catalog.offer([own, foreign, makers].concat());
+        Ok(catalog)
+    }
+
+    /// Makes these members available for making values.
+    pub fn offer(&mut self, members: Vec<MemberId>) {
+        let is_fit = |id: &MemberId| {
+            let member = self.member(*id);
+            member.scope != Scope::Nowhere && member.result != VOID && !self.is_risky(*id)
+        };
+        let fit: Vec<MemberId> = members.into_iter().filter(is_fit).collect();
+        self.offered.extend(fit);
+        self.offered.sort();
+        self.offered.dedup();
+        self.makers.borrow_mut().clear();
+        self.calls.borrow_mut().clear();
+    }
+
+    /// The members with these keys, as far as they exist.
+    pub fn load_keys<'k>(
+        &mut self,
+        keys: impl Iterator<Item = &'k str> + Clone,
+        explorer: &mut Explorer,
+        sources: &Sources,
+    ) -> Result<Vec<MemberId>> {
+        let owners: Vec<ClassId> = keys.clone().filter_map(|key| Some(self.name(key.split_once('#')?.0))).collect();
+        self.load_members(owners, explorer, sources)?;
+        Ok(keys.filter_map(|key| self.member_named(key)).collect())
+    }
+
+    pub fn mark_stub(&mut self, id: MemberId, position: usize) {
+        self.members[id.0].stub = Some(position);
+    }
+
+    /// The id of a class, which is described at the next [`Self::settle`].
+    pub fn name(&mut self, name: &str) -> ClassId {
+        if let Some(id) = self.class_named(name) {
+            return id;
+        }
+        let (id, ty) = (ClassId(self.classes.len()), Type::named(name));
+        let name: Arc<str> = name.into();
+        self.class_ids.insert(Arc::clone(&name), id);
+        self.classes.push(Class {
+            name,
+            origin: Origin::Jdk,
+            scope: Scope::Nowhere,
+            primitive: Some(ty.unboxed()).filter(|unboxed| !unboxed.is_reference() && *unboxed != Type::Void),
+            is_primitive: !ty.is_reference(),
+            element: None,
+            supertypes: Vec::new(),
+            members: Vec::new(),
+            info: None,
+        });
+        self.waiting.push(id);
+        id
+    }
+
+    /// Describes every class that has only been named.
+    pub fn settle(&mut self, explorer: &mut Explorer, sources: &Sources) -> Result<()> {
+        let mut arrays = Vec::new();
+        while !self.waiting.is_empty() {
+            let ids = std::mem::take(&mut self.waiting);
+            for (id, info) in ids.iter().zip(self.describe(&ids, false, explorer)?) {
+                info.into_iter().for_each(|info| self.fill(*id, info, sources));
+            }
+            arrays.extend(ids.into_iter().filter(|id| self.class(*id).element.is_some()));
+        }
+        for array in arrays {
+            let innermost = std::iter::successors(Some(array), |id| self.class(*id).element).last();
+            self.classes[array.0].scope = self.class(innermost.unwrap_or(array)).scope.clone();
+        }
+        Ok(())
+    }
+
+    fn describe(&self, ids: &[ClassId], with_members: bool, explorer: &mut Explorer) -> Result<Vec<Option<ClassInfo>>> {
+        let names: Vec<&str> = ids.iter().map(|id| &*self.class(*id).name).collect();
+        if names.is_empty() { Ok(Vec::new()) } else { explorer.describe(&names, with_members) }
+    }
+
+    fn fill(&mut self, id: ClassId, info: ClassInfo, sources: &Sources) {
+        let name = Arc::clone(&self.class(id).name);
+        let origin = match &*name {
+            own if sources.main.contains(own) => Origin::Main,
+            own if sources.test.contains(own) => Origin::Fixture,
+            own if ["java.", "javax.", "jdk.", "sun.", "com.sun.", "[", "throwline."]
+                .iter()
+                .any(|start| own.starts_with(start)) =>
+            {
+                Origin::Jdk
+            }
+            _ if self.class(id).is_primitive => Origin::Jdk,
+            _ => Origin::Library,
+        };
+        let scope = match (sources.test_classes.get(&info.top), origin) {
+            _ if info.canonical.is_none() || (origin == Origin::Fixture && !sources.fixtures.contains(&*name)) => {
+                Scope::Nowhere
+            }
+            (Some(true), _) => Scope::TestClass(info.top.as_str().into()),
+            (Some(false), _) => Scope::Nowhere,
+            (None, _) => scope_of(info.access, origin, &name),
+        };
+        let element = element_name(&name).map(|element| self.name(element));
+        // A primitive can be passed for whatever its box can.
+        let boxed = self.class(id).primitive.clone().filter(|_| self.class(id).is_primitive);
+        let numeric = boxed.filter(|ty| !matches!(ty, Type::Boolean | Type::Char)).map(|_| "java.lang.Number");
+        let supertypes =
+            info.supertypes.iter().map(String::as_str).chain(numeric).map(|parent| self.name(parent)).collect();
+        info.type_parameters.iter().for_each(|bound| _ = self.name(bound));
+        let class = &mut self.classes[id.0];
+        (class.origin, class.scope, class.element, class.supertypes, class.info) =
+            (origin, scope, element, supertypes, Some(info));
+    }
+
+    /// Loads the members of `classes` and of their supertypes.
+    fn load_members(
+        &mut self,
+        classes: impl IntoIterator<Item = ClassId>,
+        explorer: &mut Explorer,
+        sources: &Sources,
+    ) -> Result<()> {
+        self.settle(explorer, sources)?;
+        let all: BTreeSet<ClassId> = classes.into_iter().flat_map(|class| self.lineage(class)).collect();
+        let ids: Vec<ClassId> = all.into_iter().filter(|class| self.class(*class).members.is_empty()).collect();
+        let described = self.describe(&ids, true, explorer)?;
+        let members: Vec<(ClassId, MemberInfo)> = (ids.into_iter().zip(described))
+            .flat_map(|(id, info)| info.into_iter().flat_map(|info| info.members).map(move |member| (id, member)))
+            .collect();
+        for (owner, info) in members {
+            let is_foreign = matches!(self.class(owner).origin, Origin::Jdk | Origin::Library);
+            if is_foreign && info.access < Access::Protected {
+                continue;
+            }
+            if !info.key.contains('(') && !info.is_static && !info.is_final {
+                self.add_member(owner, MemberInfo { key: format!("{}=", info.key), ..info.clone() }, explorer);
+            }
+            self.add_member(owner, info, explorer);
+        }
+        self.settle(explorer, sources)
+    }
+
+    fn add_member(&mut self, owner: ClassId, mut info: MemberInfo, explorer: &mut Explorer) {
+        let kind = match info.key.as_str() {
+            key if key.starts_with("<init>") => Kind::Constructor,
+            key if key.contains('(') => Kind::Method,
+            key if key.ends_with('=') => Kind::Write,
+            _ => Kind::Read,
+        };
+        if kind == Kind::Write {
+            info.parameters = vec![info.result.clone()];
+        }
+        let result = if kind == Kind::Write { VOID } else { self.name(&info.result.class) };
+        let mut input = |used: &TypeUse| Input {
+            arguments: used.arguments.iter().map(|argument| self.name(argument)).collect(),
+            ..Input::of(self.name(&used.class))
+        };
+        let receiver = (kind != Kind::Constructor && !info.is_static).then(|| Input::of(owner));
+        let inputs = receiver.into_iter().chain(info.parameters.iter().map(&mut input)).collect();
+        // Source forms name classes that no erasure does.
+        let forms = info.parameters.iter().chain([&info.result]).flat_map(|used| [&used.declared, &used.overridden]);
+        let named = forms.flat_map(|form| form.split(['{', '}']).skip(1).step_by(2));
+        named.chain(info.checked.iter().map(String::as_str)).for_each(|class| _ = self.name(class));
+
+        let class = self.class(owner);
+        let cannot_be_made = class.info.as_ref().is_none_or(|info| info.is_abstract || info.is_enum || info.is_inner);
+        let scope = match &class.scope {
+            _ if kind == Kind::Constructor && cannot_be_made => Scope::Nowhere,
+            own @ Scope::TestClass(_) => own.clone(),
+            own => own.and(&scope_of(info.access, class.origin, &class.name)),
+        };
+        let (id, key) = (MemberId(self.members.len()), format!("{}#{}", class.name, info.key));
+        let name = info.key.split(['(', '=']).next().unwrap_or_default().to_owned();
+        explorer.add_member(key.clone());
+        self.member_ids.insert(key, id);
+        self.classes[owner.0].members.push(id);
+        self.members.push(Member { owner, name, kind, scope, inputs, result, info, source: None, stub: None });
+    }
+
+    /// Joins members with their declarations, which know the names of the parameters.
+    fn link(&mut self, index: &Index) {
+        let signature = |id: MethodId| {
+            let types: Vec<&str> = index.method(id).parameters.iter().map(|given| given.type_name.as_str()).collect();
+            format!("{}#{}({})", index.owner(id).binary_name, index.method(id).name, types.join(","))
+        };
+        // An instance initialiser has the signature of a constructor, and is no member.
+        let declared = index.method_ids().filter(|id| !index.method(*id).signature.contains("<initializer>"));
+        let by_signature: HashMap<String, MethodId> = declared.map(|id| (signature(id), id)).collect();
+        for id in self.member_ids() {
+            let member = self.member(id);
+            let canonical = |input: &Input| self.class(input.class).info.as_ref()?.canonical.as_deref();
+            let types: Vec<&str> = member.parameters().iter().filter_map(canonical).collect();
+            let key = format!("{}#{}({})", self.class(member.owner).name, member.name, types.join(","));
+            let Some(method) =
+                by_signature.get(&key).filter(|_| matches!(member.kind, Kind::Method | Kind::Constructor))
+            else {
+                continue;
+            };
+            let member = &mut self.members[id.0];
+            member.source = Some(*method);
+            for (input, declared) in member.inputs.iter_mut().rev().zip(index.method(*method).parameters.iter().rev()) {
+                input.name = declared.name.as_str().into();
+            }
+        }
+    }
+}
+
+fn scope_of(access: Access, origin: Origin, class: &str) -> Scope {
+    match (access, origin) {
+        (Access::Public, _) => Scope::Anywhere,
+        (Access::Private, _) | (_, Origin::Jdk | Origin::Library) => Scope::Nowhere,
+        _ => Scope::Package(package_of(class).into()),
+    }
+}
+
+fn element_name(array: &str) -> Option<&str> {
+    let element = array.strip_prefix('[')?;
+    Some(match element {
+        "Z" => "boolean",
+        "B" => "byte",
+        "S" => "short",
+        "C" => "char",
+        "I" => "int",
+        "J" => "long",
+        "F" => "float",
+        "D" => "double",
+        _ => element.strip_prefix('L').map_or(element, |class| class.trim_end_matches(';')),
+    })
+}

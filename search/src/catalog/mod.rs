@@ -1,0 +1,244 @@
+//! The classes and members that a program can use, as the search's own JVM sees them. That covers
+//! the project, its test fixtures, its libraries and the JDK in one way.
+
+pub mod library;
+mod loading;
+mod scope;
+
+pub use loading::Sources;
+pub use scope::{Scope, package_of};
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+use std::sync::Arc;
+use throwline_core::index::MethodId;
+use throwline_core::java::Type;
+use throwline_core::literal::Literal;
+use throwline_jvm::{ClassInfo, MemberInfo};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ClassId(pub usize);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct MemberId(pub usize);
+
+/// These are named first, in this order.
+const WELL_KNOWN: [&str; 6] = ["java.lang.Object", "java.lang.String", "[B", "[C", "java.lang.Class", "void"];
+pub const OBJECT: ClassId = ClassId(0);
+pub const STRING: ClassId = ClassId(1);
+pub const BYTES: ClassId = ClassId(2);
+pub const CHARS: ClassId = ClassId(3);
+pub const CLASS: ClassId = ClassId(4);
+pub const VOID: ClassId = ClassId(5);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    Main,
+    /// A class of the test sources.
+    Fixture,
+    Library,
+    Jdk,
+}
+
+pub struct Class {
+    /// As `Class.getName` gives it.
+    pub name: Arc<str>,
+    pub origin: Origin,
+    pub scope: Scope,
+    /// The primitive type that it is or boxes.
+    pub primitive: Option<Type>,
+    pub is_primitive: bool,
+    pub element: Option<ClassId>,
+    pub supertypes: Vec<ClassId>,
+    /// Its own, if they were asked for.
+    pub members: Vec<MemberId>,
+    /// `None` if it cannot be loaded.
+    pub info: Option<ClassInfo>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Constructor,
+    Method,
+    Read,
+    Write,
+}
+
+pub struct Member {
+    pub owner: ClassId,
+    pub name: String,
+    pub kind: Kind,
+    pub scope: Scope,
+    /// The receiver comes first, if there is one.
+    pub inputs: Vec<Input>,
+    pub result: ClassId,
+    pub info: MemberInfo,
+    /// Its declaration in the main sources.
+    pub source: Option<MethodId>,
+    /// It makes a stub, and has this position among them.
+    pub stub: Option<usize>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Input {
+    pub class: ClassId,
+    /// The erasures of its type arguments.
+    pub arguments: Vec<ClassId>,
+    /// Empty outside the main sources.
+    pub name: Arc<str>,
+}
+
+#[derive(Default)]
+pub struct Catalog {
+    classes: Vec<Class>,
+    members: Vec<Member>,
+    class_ids: HashMap<Arc<str>, ClassId>,
+    member_ids: HashMap<String, MemberId>,
+    /// Named, but not yet described.
+    waiting: Vec<ClassId>,
+    /// What may be used to make a value.
+    offered: Vec<MemberId>,
+    /// What may be called on an object of the JDK.
+    uses: Vec<MemberId>,
+    makers: RefCell<HashMap<ClassId, Rc<[MemberId]>>>,
+    calls: RefCell<HashMap<ClassId, Rc<[MemberId]>>>,
+}
+
+impl Input {
+    pub fn of(class: ClassId) -> Self {
+        Self { class, arguments: Vec::new(), name: "".into() }
+    }
+}
+
+impl Member {
+    pub fn has_receiver(&self) -> bool {
+        self.kind != Kind::Constructor && !self.info.is_static
+    }
+
+    pub fn parameters(&self) -> &[Input] {
+        &self.inputs[usize::from(self.has_receiver())..]
+    }
+}
+
+impl Catalog {
+    pub fn class(&self, id: ClassId) -> &Class {
+        &self.classes[id.0]
+    }
+
+    pub fn member(&self, id: MemberId) -> &Member {
+        &self.members[id.0]
+    }
+
+    pub fn class_named(&self, name: &str) -> Option<ClassId> {
+        self.class_ids.get(name).copied()
+    }
+
+    pub fn class_ids(&self) -> impl Iterator<Item = ClassId> + use<> {
+        (0..self.classes.len()).map(ClassId)
+    }
+
+    pub fn member_ids(&self) -> impl Iterator<Item = MemberId> + use<> {
+        (0..self.members.len()).map(MemberId)
+    }
+
+    /// By a key such as `a.B#parse(int)`, where `a.B` may have inherited it.
+    pub fn member_named(&self, key: &str) -> Option<MemberId> {
+        self.member_ids.get(key).copied().or_else(|| {
+            let (owner, own_key) = key.split_once('#').filter(|(_, own_key)| !own_key.starts_with('<'))?;
+            self.lineage(self.class_named(owner)?).find_map(|class| self.declared_in(class, own_key))
+        })
+    }
+
+    fn declared_in(&self, class: ClassId, own_key: &str) -> Option<MemberId> {
+        self.member_ids.get(&format!("{}#{own_key}", self.class(class).name)).copied()
+    }
+
+    pub fn key(&self, id: MemberId) -> String {
+        format!("{}#{}", self.class(self.member(id).owner).name, self.member(id).info.key)
+    }
+
+    /// The class, then all its supertypes.
+    pub fn lineage(&self, class: ClassId) -> impl Iterator<Item = ClassId> {
+        std::iter::once(class).chain(self.class(class).supertypes.iter().copied())
+    }
+
+    /// Whether a value of `class` can be passed for `wanted`, boxed if need be.
+    pub fn is_a(&self, class: ClassId, wanted: ClassId) -> bool {
+        let (own, other) = (self.class(class), self.class(wanted));
+        match (own.element, other.element) {
+            _ if class == wanted => true,
+            (Some(a), Some(b)) => !self.class(a).is_primitive && !self.class(b).is_primitive && self.is_a(a, b),
+            _ if own.primitive.is_some() && own.primitive == other.primitive => true,
+            _ => (wanted == OBJECT && class != VOID) || own.supertypes.contains(&wanted),
+        }
+    }
+
+    /// The static type of a literal; `None` for `null`.
+    pub fn class_of(&self, literal: &Literal) -> Option<ClassId> {
+        match literal {
+            Literal::Null => None,
+            Literal::Primitive(ty, _) => self.class_named(&ty.short_name()),
+            Literal::Text(_) => Some(STRING),
+            Literal::Chars(_) => Some(CHARS),
+            Literal::Bytes(_) => Some(BYTES),
+            Literal::Class(_) => Some(CLASS),
+        }
+    }
+
+    /// The members whose result is a `wanted`.
+    pub fn makers(&self, wanted: ClassId) -> Rc<[MemberId]> {
+        let find = || self.offered.iter().copied().filter(|id| self.is_a(self.member(*id).result, wanted)).collect();
+        Rc::clone(self.makers.borrow_mut().entry(wanted).or_insert_with(find))
+    }
+
+    /// What a test can call on an object of `class`, even if it cannot name that class.
+    pub fn calls_on(&self, class: ClassId) -> Rc<[MemberId]> {
+        let find = || {
+            let own = self.lineage(class).filter(|owner| self.class(*owner).origin != Origin::Jdk);
+            let own = own.flat_map(|owner| &self.class(owner).members).filter(|id| self.member(**id).has_receiver());
+            let own = own.filter(|id| !self.is_risky(**id) && self.member(**id).name != "finalize");
+            let of_jdk = self.uses.iter().copied().filter(|id| self.is_a(class, self.member(*id).owner));
+            let mut calls: Vec<MemberId> = own.filter_map(|id| self.callable(*id, class)).chain(of_jdk).collect();
+            calls.sort();
+            calls.dedup();
+            calls.into()
+        };
+        Rc::clone(self.calls.borrow_mut().entry(class).or_insert_with(find))
+    }
+
+    /// The most widely visible declaration by which a call on a `class` gets to `id`.
+    pub fn callable(&self, id: MemberId, class: ClassId) -> Option<MemberId> {
+        let member = self.member(id);
+        let is_overridable = member.has_receiver() && member.kind == Kind::Method;
+        if member.scope == Scope::Anywhere || !is_overridable {
+            return (member.scope != Scope::Nowhere).then_some(id);
+        }
+        // With generics, an override's parameters may be narrower.
+        let is_overridden = |other: &MemberId| {
+            let other = self.member(*other);
+            other.name == member.name
+                && other.has_receiver()
+                && other.kind == Kind::Method
+                && other.inputs.len() == member.inputs.len()
+                && member.parameters().iter().zip(other.parameters()).zip(&other.info.parameters).all(
+                    |((own, theirs), used)| {
+                        own.class == theirs.class || (used.is_variable && self.is_a(own.class, theirs.class))
+                    },
+                )
+        };
+        let declarations = self.lineage(class).flat_map(|owner| &self.class(owner).members).copied();
+        (declarations.filter(is_overridden).filter(|other| self.member(*other).scope != Scope::Nowhere))
+            .min_by_key(|other| self.member(*other).scope != Scope::Anywhere)
+    }
+
+    /// A library has no fence, so it gets no files.
+    pub fn is_risky(&self, id: MemberId) -> bool {
+        let member = self.member(id);
+        let is_file =
+            |class: ClassId| ["java.io.File", "java.nio.file.Path", "java.net.URL"].contains(&&*self.class(class).name);
+        self.class(member.owner).origin == Origin::Library
+            && member.stub.is_none()
+            && member.inputs.iter().map(|input| input.class).chain([member.result]).any(is_file)
+    }
+}

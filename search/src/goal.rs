@@ -1,0 +1,181 @@
+//! One throw as a search sees it: the nodes on the way to it, the calls that lead there, and the
+//! constants and setters that matter.
+
+use crate::catalog::{Catalog, ClassId, Kind, MemberId, Scope};
+use crate::values::Dictionary;
+use crate::writers::{Writers, each_expression};
+use std::collections::{BTreeSet, HashMap, VecDeque};
+use std::ops::Range;
+use throwline_analysis::guard::Solution;
+use throwline_core::body::Form;
+use throwline_core::index::{Index, MethodId, ThrowId};
+use throwline_core::java::{Type, Value};
+use throwline_core::trace::Trace;
+use throwline_jvm::FlowGraph;
+
+const MAX_NEAR_NODES: usize = 4000;
+const MAX_ENTRIES: usize = 48;
+const MAX_CONSTANT_LENGTH: usize = 40;
+
+/// What analysis knows of a throw.
+pub struct Aim {
+    pub id: ThrowId,
+    /// The best ways to it, each with the values that meet its guard.
+    pub routes: Vec<(Trace, Vec<Solution>)>,
+    /// It is in a `catch`, so a callee has to fail.
+    pub needs_failure: bool,
+}
+
+/// A call that can lead to the throw.
+#[derive(Debug, Clone, Copy)]
+pub struct Entry {
+    pub member: MemberId,
+    /// The class whose code has to run, which may be one that no test can name.
+    pub receiver: ClassId,
+    /// How many branches lie between it and the throw.
+    pub distance: usize,
+}
+
+pub struct Goal {
+    pub id: ThrowId,
+    /// The package of the throw.
+    pub home: Scope,
+    /// Nearest first.
+    pub near: Vec<usize>,
+    /// Those of the throw's own method.
+    pub own_nodes: Range<usize>,
+    pub entries: Vec<Entry>,
+    pub solved: Vec<(Entry, Solution)>,
+    pub dictionary: Dictionary,
+    /// They set a field that is read on the way.
+    pub setters: BTreeSet<MemberId>,
+    pub wants_failure: bool,
+}
+
+/// What all goals of a module share.
+pub struct Terrain {
+    predecessors: Vec<Vec<usize>>,
+    throw_nodes: HashMap<ThrowId, usize>,
+    /// A method's nodes follow that of its entry.
+    first_nodes: BTreeSet<usize>,
+    /// Each callable method with its entry's node.
+    entries: Vec<(usize, Entry, Option<MethodId>)>,
+    pub writers: Writers,
+}
+
+impl Terrain {
+    pub fn new(graph: &FlowGraph, catalog: &Catalog, index: &Index) -> Self {
+        let mut predecessors = vec![Vec::new(); graph.successors.len()];
+        for (node, successors) in graph.successors.iter().enumerate() {
+            successors.iter().for_each(|next| predecessors[*next].push(node));
+        }
+        let entry = |id: MemberId| {
+            let own = catalog.member(id);
+            let node =
+                graph.entries.get(&catalog.key(id)).filter(|_| matches!(own.kind, Kind::Method | Kind::Constructor))?;
+            // A method of a class that no test can name may be inherited by one that it can.
+            let member = catalog.callable(id, own.owner)?;
+            Some((*node, Entry { member, receiver: own.owner, distance: 0 }, own.source))
+        };
+        Self {
+            predecessors,
+            first_nodes: graph.entries.values().copied().collect(),
+            throw_nodes: graph.throw_nodes.iter().map(|(id, node)| (ThrowId(*id), *node)).collect(),
+            entries: catalog.member_ids().filter_map(entry).collect(),
+            writers: Writers::new(index, catalog),
+        }
+    }
+
+    pub fn nodes(&self) -> usize {
+        self.predecessors.len()
+    }
+
+    pub fn goal(&self, aim: &Aim, index: &Index, catalog: &Catalog) -> Goal {
+        let mut distances: Vec<Option<usize>> = vec![None; self.nodes()];
+        let mut near = Vec::new();
+        let mut queue: VecDeque<(usize, usize)> =
+            self.throw_nodes.get(&aim.id).map(|node| (*node, 0)).into_iter().collect();
+        while let Some((node, distance)) = queue.pop_front() {
+            if distances[node].is_none() {
+                distances[node] = Some(distance);
+                near.push(node);
+                queue.extend(self.predecessors[node].iter().map(|earlier| (*earlier, distance + 1)));
+            }
+        }
+        near.truncate(MAX_NEAR_NODES);
+
+        let own = index.throw(aim.id).method;
+        let reaching = self.entries.iter().filter_map(|(node, entry, source)| {
+            // A constructor is near everything in its class, but is a way there only if it holds the way.
+            let is_on_route = |trace: &Trace| Some(trace.entry()) == *source;
+            let is_aside = catalog.member(entry.member).kind == Kind::Constructor
+                && !aim.routes.iter().any(|(trace, _)| is_on_route(trace));
+            Some((Entry { distance: distances[*node]? + 6 * usize::from(is_aside), ..*entry }, *source))
+        });
+        let mut reaching: Vec<(Entry, Option<MethodId>)> = reaching.collect();
+        reaching.sort_by_key(|(entry, _)| entry.distance);
+        let solved = aim.routes.iter().flat_map(|(trace, solutions)| {
+            let entry = reaching.iter().find(|(_, source)| *source == Some(trace.entry())).map(|(entry, _)| *entry);
+            entry.into_iter().flat_map(|entry| solutions.iter().map(move |solution| (entry, solution.clone())))
+        });
+
+        let on_the_way: BTreeSet<MethodId> =
+            aim.routes.iter().flat_map(|(trace, _)| &trace.frames).map(|frame| frame.method).chain([own]).collect();
+        let mut setters = BTreeSet::new();
+        for method in &on_the_way {
+            each_expression(index, *method, &mut |expression| {
+                if let Form::Field { object: Some(_), field } = &expression.form {
+                    setters.extend(self.writers.of(&field.name).iter().map(|writer| writer.member));
+                }
+            });
+        }
+        let neighbours = index.method_ids().filter(|id| index.owner(*id).file == index.owner(own).file);
+        Goal {
+            id: aim.id,
+            home: Scope::Package(index.owner(own).package.as_str().into()),
+            own_nodes: near.first().map_or(0..0, |node| {
+                *self.first_nodes.range(..node).next_back().unwrap_or(&0)
+                    ..*self.first_nodes.range(node..).next().unwrap_or(&(node + 1))
+            }),
+            near,
+            solved: solved.collect(),
+            entries: reaching.iter().map(|(entry, _)| *entry).take(MAX_ENTRIES).collect(),
+            dictionary: constants(index, [own; 2].into_iter().chain(on_the_way), neighbours),
+            setters,
+            wants_failure: aim.needs_failure,
+        }
+    }
+}
+
+/// The constants of `near` make up about half, however many `far` has.
+fn constants(index: &Index, near: impl Iterator<Item = MethodId>, far: impl Iterator<Item = MethodId>) -> Dictionary {
+    let collect = |methods: &mut dyn Iterator<Item = MethodId>| {
+        let mut found = Dictionary::default();
+        for method in methods {
+            each_expression(index, method, &mut |expression| match &expression.form {
+                Form::Literal(value) | Form::Constant { value, .. } => match value {
+                    Value::Text(text) if text.len() <= MAX_CONSTANT_LENGTH => found.texts.push(text.as_str().into()),
+                    Value::Integer(code) if expression.ty == Type::Char => {
+                        found.texts.extend(char::from_u32(*code as u32).map(|c| c.to_string().into()));
+                    }
+                    Value::Integer(number) => found.numbers.push(*number),
+                    _ => {}
+                },
+                _ => {}
+            });
+        }
+        found
+    };
+    fn mixed<T: Clone + Ord>(near: Vec<T>, far: Vec<T>) -> Vec<T> {
+        let far: BTreeSet<T> = far.into_iter().collect();
+        near.iter().cycle().take(near.len().max(far.len())).cloned().chain(far).collect()
+    }
+    let (near, far) = (collect(&mut { near }), collect(&mut { far }));
+    Dictionary { numbers: mixed(near.numbers, far.numbers), texts: mixed(near.texts, far.texts) }
+}
+
+impl Entry {
+    pub fn weight(&self, nearest: usize) -> f32 {
+        1.0 / ((1 + self.distance - nearest) as f32).powf(1.5)
+    }
+}

@@ -1,0 +1,148 @@
+//! Runs programs and keeps what they teach: recipes, near misses and winners.
+
+use crate::archive::Archive;
+use crate::catalog::{Catalog, Scope, Sources};
+use crate::pool::Pool;
+use crate::program::Program;
+use fastrand::Rng;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+use throwline_core::Result;
+use throwline_core::index::ThrowId;
+use throwline_core::report::Generator;
+use throwline_jvm::{Explorer, Run, RunOptions, Thrown};
+
+/// In case the best does not compile or is not confirmed.
+pub const WINS_PER_THROW: usize = 3;
+const MAX_STEPS: usize = 64;
+
+/// A program whose last step throws the target's exception, or one with that as its cause.
+#[derive(Clone)]
+pub struct Win {
+    pub program: Program,
+    /// What the last step throws, and its causes down to the target's exception.
+    pub thrown: Vec<Thrown>,
+    pub leaves_traces: bool,
+    pub generator: Generator,
+    pub size: usize,
+    /// It has also won with the classes loaded anew.
+    pub is_rechecked: bool,
+}
+
+impl Win {
+    /// A test of the exception itself is better than one of a cause, even if it is somewhat longer.
+    pub fn cost(&self) -> usize {
+        self.size + 60 * (self.thrown.len() - 1) + 200 * usize::from(self.leaves_traces)
+    }
+}
+
+pub struct Lab {
+    pub explorer: Explorer,
+    pub sources: Sources,
+    pub catalog: Catalog,
+    pub pool: Pool,
+    pub archive: Archive,
+    pub rng: Rng,
+    /// For each throw that is searched for, best first.
+    pub wins: BTreeMap<ThrowId, Vec<Win>>,
+    /// Who is credited with a win.
+    pub generator: Generator,
+    /// Whether a winner will do; the user may have named the method to call.
+    pub is_acceptable: Box<dyn Fn(&Program, &Catalog) -> bool>,
+    pub runs: usize,
+}
+
+/// What a batch brought.
+#[derive(Default)]
+pub struct Yield {
+    pub came_nearer: bool,
+    pub deaths: usize,
+}
+
+impl Lab {
+    /// Runs programs, and gives each as far as it ran, with the classes of its results.
+    pub fn run(&mut self, mut programs: Vec<Program>, options: RunOptions) -> Result<Vec<(Program, Run)>> {
+        programs.retain(|program| {
+            (1..=MAX_STEPS).contains(&program.steps.len()) && program.scope(&self.catalog) != Scope::Nowhere
+        });
+        let encoded: Vec<String> = programs.iter().map(|program| program.encode(&self.catalog)).collect();
+        let runs = self.explorer.run(&encoded, options)?;
+        self.runs += runs.len();
+        let thrown = runs.iter().flat_map(|run| &run.thrown).flat_map(|cause| &cause.exception.classes);
+        for name in runs.iter().flat_map(|run| &run.made).flatten().chain(thrown).filter(|name| !name.is_empty()) {
+            self.catalog.name(name);
+        }
+        self.catalog.settle(&mut self.explorer, &self.sources)?;
+        for (program, run) in programs.iter_mut().zip(&runs) {
+            program.steps.truncate(run.made.len() + 1);
+            for (at, step) in program.steps.iter_mut().enumerate() {
+                let known =
+                    |name: &String| self.catalog.class_named(name).filter(|id| self.catalog.class(*id).info.is_some());
+                let made = run.made.get(at).and_then(Option::as_ref);
+                step.made = made.map(|name| known(name).unwrap_or(step.static_type(&self.catalog)));
+            }
+        }
+        Ok(programs.into_iter().zip(runs).collect())
+    }
+
+    /// Runs programs and learns from them.
+    pub fn try_out(&mut self, programs: Vec<Program>, watched: &[usize]) -> Result<Yield> {
+        let mut outcome = Yield::default();
+        for (program, run) in self.run(programs, RunOptions { watched, ..RunOptions::default() })? {
+            outcome.deaths += usize::from(run.died);
+            outcome.came_nearer |= self.learn(program, &run, watched);
+        }
+        Ok(outcome)
+    }
+
+    /// Returns whether the program came nearer to a watched node than any before.
+    pub fn learn(&mut self, program: Program, run: &Run, watched: &[usize]) -> bool {
+        if run.is_refused {
+            return false;
+        }
+        if !run.leaves_traces {
+            self.pool.learn(&program, &self.catalog, &mut self.rng);
+        }
+        let (size, program) = (program.size(&self.catalog), Rc::new(program));
+        let mut came_nearer = false;
+        for gain in &run.gains {
+            came_nearer |= self.archive.add(&program, size, gain, &mut self.rng) && watched.contains(&gain.0);
+        }
+        for site in run.thrown.iter().flat_map(|cause| &cause.sites) {
+            if self.wins.contains_key(site)
+                && let Some(win) = self.win(*site, &program, run)
+            {
+                self.keep(*site, win);
+            }
+        }
+        came_nearer
+    }
+
+    pub fn win(&self, target: ThrowId, program: &Program, run: &Run) -> Option<Win> {
+        let depth = run.thrown.iter().position(|cause| cause.sites.contains(&target))?;
+        let last = self.catalog.member(program.steps.last()?.member()?);
+        (last.stub.is_none() && (self.is_acceptable)(program, &self.catalog)).then(|| Win {
+            program: program.clone(),
+            thrown: run.thrown[..=depth].iter().map(|cause| cause.exception.clone()).collect(),
+            leaves_traces: run.leaves_traces,
+            generator: self.generator,
+            size: program.size(&self.catalog),
+            is_rechecked: false,
+        })
+    }
+
+    /// The winners of a throw end in different calls, so that they do not all fail for one reason.
+    fn keep(&mut self, target: ThrowId, mut win: Win) {
+        let wins = self.wins.entry(target).or_default();
+        // A later generator that only shortens a test does not take the credit for it.
+        win.generator = wins.first().map_or(win.generator, |first| first.generator);
+        let last = |win: &Win| win.program.steps.last().map(|step| step.action);
+        match wins.iter_mut().find(|other| last(other) == last(&win)) {
+            Some(other) if win.cost() < other.cost() => *other = win,
+            Some(_) => return,
+            None => wins.push(win),
+        }
+        wins.sort_by_key(Win::cost);
+        wins.truncate(WINS_PER_THROW);
+    }
+}

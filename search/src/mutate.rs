@@ -1,0 +1,222 @@
+//! The `mutate` generator: one small change to a program that came near.
+
+use crate::archive::Specimen;
+use crate::builder::Builder;
+use crate::catalog::{Input, MemberId, Scope};
+use crate::program::{Action, Argument, Program};
+use crate::solver;
+use crate::values::{pick, steered};
+use crate::writers::Writers;
+use throwline_core::literal::Literal;
+
+pub fn mutant(builder: &mut Builder, writers: &Writers, parent: &Specimen) -> Option<Program> {
+    let scope = parent.program.scope(builder.catalog);
+    if scope != Scope::Anywhere {
+        builder.scope = scope;
+    }
+    let mut mutation = Mutation { builder, writers };
+    if let Some((seen, wanted)) = parent.compared.as_ref().filter(|_| mutation.builder.chance(30))
+        && let Some(program) = mutation.meet_comparison(&parent.program, seen, wanted)
+    {
+        return Some(program);
+    }
+    let mut program = mutation.once(&parent.program)?;
+    while mutation.builder.chance(30) {
+        program = mutation.once(&program).unwrap_or(program);
+    }
+    Some(program)
+}
+
+struct Mutation<'m, 'a> {
+    builder: &'m mut Builder<'a>,
+    writers: &'m Writers,
+}
+
+impl Mutation<'_, '_> {
+    fn once(&mut self, program: &Program) -> Option<Program> {
+        let changed = match self.builder.rng.u32(..100) {
+            0..32 => self.change_literal(program),
+            32..50 => self.replace_argument(program),
+            50..64 => self.insert_call(program),
+            64..78 => self.call_towards_throw(program),
+            78..85 => self.replace_call(program),
+            85..89 => self.drop_step(program),
+            89..93 => self.repeat_step(program),
+            93..95 => self.move_step(program),
+            95..97 => Some(program.slice(self.late_step(program)?, self.builder.rng.bool(), self.builder.catalog)),
+            _ => self.resize_array(program),
+        };
+        changed.filter(|program| !program.steps.is_empty())
+    }
+
+    /// The last steps do most of the work.
+    fn late_step(&mut self, program: &Program) -> Option<usize> {
+        let last = program.steps.len().checked_sub(1)?;
+        Some(if self.builder.chance(30) { last } else { self.builder.rng.usize(..=last) })
+    }
+
+    /// Runs `build` before step `at`. Its answer may change that step.
+    fn before(
+        &mut self,
+        program: &Program,
+        at: usize,
+        build: impl FnOnce(&mut Builder) -> Option<Argument>,
+    ) -> Option<(Program, usize, Argument)> {
+        self.builder.steps = program.steps[..at].to_vec();
+        let built = build(self.builder)?;
+        let mut steps = std::mem::take(&mut self.builder.steps);
+        let shift = steps.len() - at;
+        steps.extend(
+            program.steps[at..].iter().map(|step| step.renumbered(|old| if old < at { old } else { old + shift })),
+        );
+        Some((Program { steps }, at + shift, built))
+    }
+
+    fn meet_comparison(&mut self, program: &Program, seen: &Literal, wanted: &Literal) -> Option<Program> {
+        let literals: Vec<_> = program.literals().collect();
+        (0..8).find_map(|_| {
+            let (step, position, literal) = *pick(&literals, self.builder.rng)?;
+            let (seen, wanted) = if self.builder.chance(75) { (seen, wanted) } else { (wanted, seen) };
+            Some(program.with(step, position, Argument::Literal(steered(literal, seen, wanted, self.builder.rng)?)))
+        })
+    }
+
+    fn change_literal(&mut self, program: &Program) -> Option<Program> {
+        let literals: Vec<_> = program.literals().collect();
+        // A long text is most likely a parser's input, where there is much to change.
+        let length = |literal: &Literal| match literal {
+            Literal::Text(text) => text.len(),
+            Literal::Bytes(bytes) => bytes.len(),
+            _ => 0,
+        };
+        let [first, second] = [(); 2].map(|()| pick(&literals, self.builder.rng));
+        let (step, position, literal) = *[first?, second?].into_iter().max_by_key(|(.., literal)| length(literal))?;
+        match self.builder.goal.dictionary.changed(literal, self.builder.rng) {
+            Some(changed) => Some(program.with(step, position, Argument::Literal(changed))),
+            None => self.replace(program, step, position),
+        }
+    }
+
+    fn replace_argument(&mut self, program: &Program) -> Option<Program> {
+        let step = self.late_step(program)?;
+        let last = program.steps[step].arguments.len().checked_sub(1)?;
+        let position = self.builder.rng.usize(..=last);
+        self.replace(program, step, position)
+    }
+
+    fn replace(&mut self, program: &Program, at: usize, position: usize) -> Option<Program> {
+        let (catalog, step) = (self.builder.catalog, &program.steps[at]);
+        let mut input = step.input(position, catalog);
+        // A parameter of type Object often wants what it had.
+        if let Argument::Literal(old) = &step.arguments[position]
+            && let Some(class) = catalog.class_of(old).filter(|class| *class != input.class && self.builder.rng.bool())
+        {
+            input = Input::of(class);
+        }
+        let examples = step.member().map_or(&[][..], |member| self.builder.pool.examples(member, position));
+        let (changed, at, value) = self.before(program, at, |builder| match pick(examples, builder.rng) {
+            _ if position == 0 && step.has_receiver(catalog) => builder.object(&input),
+            Some(example) if builder.chance(25) => Some(Argument::Literal(example.clone())),
+            _ => Some(builder.value(&input)),
+        })?;
+        Some(changed.with(at, position, value).without_orphans(&changed))
+    }
+
+    fn insert_call(&mut self, program: &Program) -> Option<Program> {
+        let object = self
+            .late_step(program)
+            .filter(|object| program.steps[*object].made.is_some())
+            .or_else(|| program.steps.last()?.needs().next())?;
+        let last = program.steps.len() - usize::from(program.steps.last()?.made.is_none());
+        let at = if self.builder.rng.bool() { last } else { self.builder.rng.usize(object..=last) }.max(object + 1);
+        Some(self.before(program, at, |builder| builder.change(&Argument::Result(object)))?.0)
+    }
+
+    /// In place of the last step if that threw, or else after it.
+    fn call_towards_throw(&mut self, program: &Program) -> Option<Program> {
+        let keeps_last = program.steps.last()?.made.is_some() || self.builder.chance(40);
+        let kept = if self.builder.chance(80) {
+            program.steps.len() - usize::from(!keeps_last)
+        } else {
+            self.late_step(program)?
+        };
+        self.builder.steps = program.steps[..kept].to_vec();
+        solver::aim(self.builder, self.writers)?;
+        Some(Program { steps: std::mem::take(&mut self.builder.steps) })
+    }
+
+    /// Another method of the same receiver or class, with the old arguments as far as they fit.
+    fn replace_call(&mut self, program: &Program) -> Option<Program> {
+        let at = self.late_step(program)?;
+        let (catalog, step) = (self.builder.catalog, &program.steps[at]);
+        let old = catalog.member(step.member()?);
+        let others: Vec<MemberId> = if old.has_receiver() {
+            catalog.calls_on(program.steps[step.arguments[0].step()?].made?).to_vec()
+        } else {
+            catalog.makers(old.result).iter().copied().filter(|id| catalog.member(*id).owner == old.owner).collect()
+        };
+        let is_alike = |id: &&MemberId| catalog.member(**id).kind == old.kind && self.builder.can_use(**id);
+        let id = **pick(&others.iter().filter(is_alike).collect::<Vec<_>>(), self.builder.rng)?;
+        let mut unused = step.arguments.clone();
+        let class_of = |argument: &Argument| match argument {
+            Argument::Result(step) => program.steps[*step].made,
+            Argument::Literal(literal) => catalog.class_of(literal),
+        };
+        let (mut changed, old_at, new) = self.before(program, at, |builder| {
+            builder.call(id, &mut |_, position| {
+                let fits = |old: &Argument| {
+                    class_of(old).is_some_and(|class| catalog.is_a(class, catalog.member(id).inputs[position].class))
+                };
+                Some(unused.remove(unused.iter().position(fits)?))
+            })
+        })?;
+        let new = new.step()?;
+        if changed.steps[new].made.is_some() {
+            changed.steps =
+                changed.steps.iter().map(|step| step.renumbered(|old| if old == old_at { new } else { old })).collect();
+        }
+        Some(changed.only(|step| step != old_at))
+    }
+
+    fn drop_step(&mut self, program: &Program) -> Option<Program> {
+        let at = self.builder.rng.usize(..program.steps.len());
+        Some(program.without(at, self.builder.catalog))
+    }
+
+    fn repeat_step(&mut self, program: &Program) -> Option<Program> {
+        let from = self.late_step(program)?;
+        let (step, at) = (&program.steps[from], self.builder.rng.usize(from..program.steps.len()) + 1);
+        let times = [1, 1, 1, 2, 3][self.builder.rng.usize(..5)];
+        let repeat =
+            |builder: &mut Builder| (0..times).map(|_| builder.push(step.action, step.arguments.clone())).last();
+        Some(self.before(program, at, repeat)?.0)
+    }
+
+    fn move_step(&mut self, program: &Program) -> Option<Program> {
+        let from = self.late_step(program)?;
+        let step = &program.steps[from];
+        let to = self.builder.rng.usize(step.needs().max().map_or(0, |last| last + 1)..=from);
+        let (mut moved, _, new) =
+            self.before(program, to, |builder| Some(builder.push(step.action, step.arguments.clone())))?;
+        let new = new.step()?;
+        moved.steps =
+            moved.steps.iter().map(|step| step.renumbered(|old| if old == from + 1 { new } else { old })).collect();
+        Some(moved.only(|step| step != from + 1))
+    }
+
+    fn resize_array(&mut self, program: &Program) -> Option<Program> {
+        let arrays: Vec<usize> =
+            (0..program.steps.len()).filter(|at| matches!(program.steps[*at].action, Action::Array(_))).collect();
+        let Some(&at) = pick(&arrays, self.builder.rng) else { return self.change_literal(program) };
+        let input = program.steps[at].input(0, self.builder.catalog);
+        let position = self.builder.rng.usize(..=program.steps[at].arguments.len());
+        if position < program.steps[at].arguments.len() && self.builder.rng.bool() {
+            let mut shorter = program.clone();
+            shorter.steps[at].arguments.remove(position);
+            return Some(shorter.without_orphans(program));
+        }
+        let (mut longer, at, element) = self.before(program, at, |builder| Some(builder.value(&input)))?;
+        longer.steps[at].arguments.insert(position, element);
+        Some(longer)
+    }
+}

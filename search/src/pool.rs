@@ -1,0 +1,85 @@
+//! What is known to work: ways to make an object of each class, and the literals that tests pass.
+
+use crate::catalog::{Catalog, ClassId, MemberId, Origin, STRING, Scope};
+use crate::program::Program;
+use crate::values::chance;
+use fastrand::Rng;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, HashMap};
+use std::rc::Rc;
+use std::sync::Arc;
+use throwline_core::literal::Literal;
+
+const RECIPES_PER_CLASS: usize = 6;
+const MAX_RECIPE_STEPS: usize = 14;
+const EXAMPLES_PER_INPUT: usize = 24;
+
+#[derive(Default)]
+pub struct Pool {
+    /// By the class at run time. The last step makes the object, and the first recipe is the shortest.
+    recipes: BTreeMap<ClassId, Vec<Program>>,
+    subclasses: RefCell<HashMap<ClassId, Rc<[ClassId]>>>,
+    examples: HashMap<(MemberId, usize), Vec<Literal>>,
+    pub texts: Vec<Arc<str>>,
+    /// For class literals. Those that tests use appear more than once.
+    pub classes: Vec<ClassId>,
+    /// The contents of small data files.
+    pub data: Vec<Arc<[u8]>>,
+}
+
+impl Pool {
+    /// Takes recipes from a program that has run.
+    pub fn learn(&mut self, program: &Program, catalog: &Catalog, rng: &mut Rng) {
+        for (at, step) in program.steps.iter().enumerate() {
+            let Some(class) = step.made.filter(|class| *class != STRING && catalog.class(*class).primitive.is_none())
+            else {
+                continue;
+            };
+            let known = self.recipes.get(&class).map_or(0, Vec::len);
+            if known == RECIPES_PER_CLASS && !chance(rng, 3) {
+                continue;
+            }
+            let recipe = program.slice(at, true, catalog);
+            // The JDK's objects are better made by the JDK than fetched from some corner of the project.
+            let limit = if catalog.class(class).origin == Origin::Jdk { 3 } else { MAX_RECIPE_STEPS };
+            if recipe.steps.len() > limit || recipe.scope(catalog) == Scope::Nowhere {
+                continue;
+            }
+            if known == 0 {
+                self.subclasses.borrow_mut().clear();
+            }
+            let recipes = self.recipes.entry(class).or_default();
+            if !recipes.contains(&recipe) {
+                recipes.push(recipe);
+                recipes.sort_by_cached_key(|recipe| recipe.size(catalog));
+                if recipes.len() > RECIPES_PER_CLASS {
+                    recipes.remove(rng.usize(2..recipes.len()));
+                }
+            }
+        }
+    }
+
+    pub fn recipes(&self, class: ClassId) -> &[Program] {
+        self.recipes.get(&class).map_or(&[], Vec::as_slice)
+    }
+
+    /// The classes with a recipe whose objects are a `wanted`.
+    pub fn subclasses(&self, wanted: ClassId, catalog: &Catalog) -> Rc<[ClassId]> {
+        let find = || self.recipes.keys().copied().filter(|class| catalog.is_a(*class, wanted)).collect();
+        Rc::clone(self.subclasses.borrow_mut().entry(wanted).or_insert_with(find))
+    }
+
+    pub fn add_example(&mut self, member: MemberId, position: usize, literal: Literal, rng: &mut Rng) {
+        let examples = self.examples.entry((member, position)).or_default();
+        if !examples.contains(&literal) {
+            examples.push(literal);
+            if examples.len() > EXAMPLES_PER_INPUT {
+                examples.swap_remove(rng.usize(..examples.len()));
+            }
+        }
+    }
+
+    pub fn examples(&self, member: MemberId, position: usize) -> &[Literal] {
+        self.examples.get(&(member, position)).map_or(&[], Vec::as_slice)
+    }
+}

@@ -1,0 +1,205 @@
+//! A straight line of calls. It ends at the first one that throws, and that call is the one under
+//! a test's assertion.
+
+use crate::catalog::{Catalog, ClassId, Input, MemberId, OBJECT, Origin, Scope};
+use std::fmt::Write;
+use throwline_core::literal::Literal;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Action {
+    Use(MemberId),
+    /// An array of this class, with the arguments as its elements.
+    Array(ClassId),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Argument {
+    /// That of an earlier step.
+    Result(usize),
+    Literal(Literal),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Step {
+    pub action: Action,
+    pub arguments: Vec<Argument>,
+    /// The class of its result when it last ran, else its static type. `None` if there was no result.
+    pub made: Option<ClassId>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Program {
+    pub steps: Vec<Step>,
+}
+
+impl Argument {
+    pub fn step(&self) -> Option<usize> {
+        if let Self::Result(step) = self { Some(*step) } else { None }
+    }
+}
+
+impl Step {
+    pub fn member(&self) -> Option<MemberId> {
+        if let Action::Use(member) = self.action { Some(member) } else { None }
+    }
+
+    pub fn needs(&self) -> impl Iterator<Item = usize> {
+        self.arguments.iter().filter_map(Argument::step)
+    }
+
+    pub fn input(&self, position: usize, catalog: &Catalog) -> Input {
+        match self.action {
+            Action::Use(member) => catalog.member(member).inputs[position].clone(),
+            Action::Array(class) => Input::of(catalog.class(class).element.unwrap_or(OBJECT)),
+        }
+    }
+
+    pub fn static_type(&self, catalog: &Catalog) -> ClassId {
+        match self.action {
+            Action::Use(member) => catalog.member(member).result,
+            Action::Array(class) => class,
+        }
+    }
+
+    pub fn has_receiver(&self, catalog: &Catalog) -> bool {
+        self.member().is_some_and(|member| catalog.member(member).has_receiver())
+    }
+
+    pub fn renumbered(&self, new_number: impl Fn(usize) -> usize) -> Self {
+        let mut step = self.clone();
+        for argument in &mut step.arguments {
+            if let Argument::Result(number) = argument {
+                *number = new_number(*number);
+            }
+        }
+        step
+    }
+}
+
+impl Program {
+    /// What it costs a reader. A step counts 16.
+    pub fn size(&self, catalog: &Catalog) -> usize {
+        let of_argument = |argument: &Argument| match argument {
+            Argument::Literal(Literal::Text(text) | Literal::Chars(text)) => 1 + text.len() / 4,
+            Argument::Literal(Literal::Bytes(bytes)) => 1 + bytes.len() / 2,
+            Argument::Literal(Literal::Null) => 4,
+            _ => 1,
+        };
+        let of_member = |id: MemberId| {
+            let member = catalog.member(id);
+            let is_fixture = catalog.class(member.owner).origin == Origin::Fixture;
+            24 * usize::from(member.stub.is_some() || member.info.is_deprecated)
+                + 6 * usize::from(member.scope != Scope::Anywhere)
+                + 2 * usize::from(is_fixture)
+        };
+        let of_step = |step: &Step| {
+            16 + step.member().map_or(0, of_member) + step.arguments.iter().map(of_argument).sum::<usize>()
+        };
+        self.steps.iter().map(of_step).sum()
+    }
+
+    /// Where a test with these steps can stand.
+    pub fn scope(&self, catalog: &Catalog) -> Scope {
+        let mut scope = Scope::Anywhere;
+        for step in &self.steps {
+            scope = scope.and(match step.action {
+                Action::Use(member) => &catalog.member(member).scope,
+                Action::Array(class) => &catalog.class(class).scope,
+            });
+            for argument in &step.arguments {
+                if let Argument::Literal(Literal::Class(name)) = argument {
+                    scope = scope.and(catalog.class_named(name).map_or(&Scope::Nowhere, |id| &catalog.class(id).scope));
+                }
+            }
+        }
+        scope
+    }
+
+    /// As `Explorer.java` reads it.
+    pub fn encode(&self, catalog: &Catalog) -> String {
+        let mut text = self.size(catalog).to_string();
+        for step in &self.steps {
+            let _ = match step.action {
+                Action::Use(member) => write!(text, "\t{}", member.0),
+                Action::Array(class) => write!(text, "\t{}", catalog.class(class).name),
+            };
+            for argument in &step.arguments {
+                text.push(' ');
+                match argument {
+                    Argument::Result(step) => drop(write!(text, "r{step}")),
+                    Argument::Literal(literal) => literal.write_token(&mut text),
+                }
+            }
+        }
+        text
+    }
+
+    /// The steps that `is_kept` marks, less those that need one which is gone.
+    pub fn only(&self, is_kept: impl Fn(usize) -> bool) -> Self {
+        let mut numbers: Vec<Option<usize>> = Vec::with_capacity(self.steps.len());
+        let mut steps = Vec::new();
+        for (at, step) in self.steps.iter().enumerate() {
+            let stays = is_kept(at) && step.needs().all(|needed| numbers[needed].is_some());
+            numbers.push(stays.then_some(steps.len()));
+            if stays {
+                steps.push(step.renumbered(|old| numbers[old].unwrap_or_default()));
+            }
+        }
+        Self { steps }
+    }
+
+    /// Without one step. Where that is a link in a chain, such as a builder's, its users get its receiver.
+    pub fn without(&self, gone: usize, catalog: &Catalog) -> Self {
+        let step = &self.steps[gone];
+        let is_alike = |needed: &usize| {
+            self.steps[*needed].made.is_some_and(|class| catalog.is_a(class, step.static_type(catalog)))
+        };
+        let stand_in = step.needs().find(is_alike).unwrap_or(gone);
+        let steps = self.steps.iter().map(|step| step.renumbered(|old| if old == gone { stand_in } else { old }));
+        Self { steps: steps.collect() }.only(|at| at != gone)
+    }
+
+    /// Step `last` with what it needs. With `changes`, also the earlier calls on those objects.
+    pub fn slice(&self, last: usize, changes: bool, catalog: &Catalog) -> Self {
+        let mut is_needed = vec![false; self.steps.len()];
+        is_needed[last] = true;
+        for (at, step) in self.steps[..=last].iter().enumerate().rev() {
+            let receiver = step.arguments.first().and_then(Argument::step).filter(|_| step.has_receiver(catalog));
+            let gives_nothing_new =
+                step.made.is_none() || receiver.is_some_and(|own| self.steps[own].made == step.made);
+            is_needed[at] |= changes && gives_nothing_new && receiver.is_some_and(|receiver| is_needed[receiver]);
+            if is_needed[at] {
+                step.needs().for_each(|needed| is_needed[needed] = true);
+            }
+        }
+        self.only(|at| is_needed[at])
+    }
+
+    /// Each literal's step and position.
+    pub fn literals(&self) -> impl Iterator<Item = (usize, usize, &Literal)> {
+        self.steps.iter().enumerate().flat_map(|(at, step)| {
+            step.arguments.iter().enumerate().filter_map(move |(position, argument)| match argument {
+                Argument::Literal(literal) => Some((at, position, literal)),
+                Argument::Result(_) => None,
+            })
+        })
+    }
+
+    pub fn with(&self, step: usize, position: usize, argument: Argument) -> Self {
+        let mut changed = self.clone();
+        changed.steps[step].arguments[position] = argument;
+        changed
+    }
+
+    /// Without the steps whose only purpose was a result that `before` used and this does not.
+    pub fn without_orphans(&self, before: &Self) -> Self {
+        let is_used_in =
+            |program: &Self, at: usize| program.steps.iter().any(|step| step.needs().any(|needed| needed == at));
+        let mut is_gone = vec![false; self.steps.len()];
+        for at in (0..self.steps.len().saturating_sub(1)).rev() {
+            let mut users = self.steps.iter().enumerate().filter(|(_, step)| step.needs().any(|needed| needed == at));
+            is_gone[at] = is_used_in(before, at) && users.all(|(user, _)| is_gone[user]);
+        }
+        self.only(|at| !is_gone[at])
+    }
+}

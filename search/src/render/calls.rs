@@ -1,0 +1,212 @@
+//! One step as a Java expression, with the casts that select its overload and no others.
+
+use super::{MAX_INLINE_CHARS, Renderer, Typing, Value};
+use crate::catalog::{BYTES, ClassId, Input, Kind, Member, Origin, STRING, Scope, VOID};
+use crate::program::{Action, Argument, Step};
+use throwline_core::literal::Literal;
+
+const LINE_CHARS: usize = 80;
+
+impl<'a> Renderer<'a> {
+    pub(super) fn expression(&mut self, at: usize) -> Value {
+        let (catalog, step) = (self.catalog, &self.program.steps[at]);
+        let mut values: Vec<Value> = step.arguments.iter().map(|argument| self.value(argument)).collect();
+        let member = match step.action {
+            Action::Use(id) => catalog.member(id),
+            Action::Array(class) => return self.array(at, class, values),
+        };
+        if let Some(stub) = member.stub {
+            let in_scope = Some(&self.sketch.variables).filter(|_| self.dialect.has_lambdas);
+            let text =
+                self.stubs[stub].source(&mut self.names, values.first().map_or("", |value| &value.text), in_scope);
+            return Value { text, class: member.result, adapts: false };
+        }
+
+        let receiver = member.has_receiver().then(|| values.remove(0));
+        let seen = receiver.as_ref().and_then(|receiver| self.declaration_in(receiver.class, member)).unwrap_or(member);
+        let searched =
+            receiver.as_ref().map(|receiver| receiver.class).filter(|class| catalog.is_a(*class, seen.owner));
+        let list = self.arguments(at, seen, searched.unwrap_or(seen.owner), values);
+        let owner = match receiver {
+            Some(receiver) if searched.is_some() => receiver.text,
+            Some(receiver) => format!("(({}) {})", self.wildcarded(seen.owner), receiver.text),
+            None => self.names.of(member.owner),
+        };
+        let has_diamond =
+            member.kind == Kind::Constructor && self.is_generic(member.owner) && self.typing != Typing::Raw;
+        let text = match member.kind {
+            Kind::Constructor => format!("new {owner}{}({list})", if has_diamond { "<>" } else { "" }),
+            Kind::Method => format!("{owner}.{}({list})", member.name),
+            Kind::Read => format!("{owner}.{}", member.name),
+            Kind::Write => format!("{owner}.{} = {list}", member.name),
+        };
+        let is_generic_factory = self.is_jdk_container(step) && self.typing != Typing::Raw;
+        Value { text, class: seen.result, adapts: has_diamond || is_generic_factory }
+    }
+
+    fn array(&mut self, at: usize, class: ClassId, elements: Vec<Value>) -> Value {
+        let element = self.catalog.class(class).element.unwrap_or(class);
+        let list = elements.into_iter().map(|value| self.converted(value, element)).collect::<Vec<_>>().join(", ");
+        let text = match self.uses(at)[..] {
+            [(user, position)] if self.spreads(user, position) && !list.contains('\n') => list,
+            _ if list.is_empty() && self.catalog.class(element).element.is_none() => {
+                format!("new {}[0]", self.names.of(element))
+            }
+            _ => format!("new {} {{{list}}}", self.names.of(class)),
+        };
+        Value { text, class, adapts: false }
+    }
+
+    /// Whether an argument is an array that can be written as variable arguments.
+    pub(super) fn spreads(&self, user: usize, position: usize) -> bool {
+        let step = &self.program.steps[user];
+        let Some(member) = step.member().map(|id| self.catalog.member(id)) else { return false };
+        let Some(array) = step.arguments[position].step().map(|array| &self.program.steps[array]) else { return false };
+        let is_lone_reference =
+            matches!(array.arguments[..], [Argument::Literal(Literal::Null | Literal::Bytes(_) | Literal::Chars(_))]);
+        member.info.is_varargs
+            && position + 1 == step.arguments.len()
+            && matches!(array.action, Action::Array(_))
+            && !is_lone_reference
+            && self.typing == Typing::Inferred
+    }
+
+    /// The declaration of `member` that javac finds on a receiver of static type `class`.
+    fn declaration_in(&self, class: ClassId, member: &Member) -> Option<&'a Member> {
+        let catalog = self.catalog;
+        let members = catalog.lineage(class).flat_map(|owner| &catalog.class(owner).members);
+        members.map(|id| catalog.member(*id)).find(|other| other.info.key == member.info.key && other.has_receiver())
+    }
+
+    /// Whether a value of static type `class` serves as the receiver of `user` without a cast.
+    pub(super) fn finds(&self, class: ClassId, user: &Step, position: usize) -> bool {
+        let member =
+            user.member().map(|id| self.catalog.member(id)).filter(|member| position == 0 && member.has_receiver());
+        member.is_some_and(|member| self.declaration_in(class, member).is_some())
+    }
+
+    fn arguments(&mut self, at: usize, member: &Member, searched: ClassId, values: Vec<Value>) -> String {
+        let catalog = self.catalog;
+        let accepts = |input: &Input, value: &Value| match (value.class, catalog.class(input.class)) {
+            (VOID, class) => !class.is_primitive,
+            // A primitive that fits exactly is chosen before any boxing or widening.
+            (own, _) if catalog.class(own).is_primitive => own == input.class,
+            (own, _) => catalog.is_a(own, input.class),
+        };
+        let is_rival = |other: &&Member| {
+            let pairs = || other.parameters().iter().zip(member.parameters()).zip(&values);
+            other.name == member.name
+                && (other.kind != Kind::Constructor || other.owner == member.owner)
+                && other.parameters().len() == values.len()
+                && other.scope != Scope::Nowhere
+                && pairs().all(|((theirs, ours), value)| theirs.class == ours.class || accepts(theirs, value))
+                && !pairs().all(|((theirs, ours), _)| catalog.is_a(ours.class, theirs.class))
+        };
+        let members = catalog.lineage(searched).flat_map(|owner| &catalog.class(owner).members);
+        let rivals: Vec<&Member> = members.map(|id| catalog.member(*id)).filter(is_rival).collect();
+
+        let offset = usize::from(member.has_receiver());
+        let mut texts = Vec::new();
+        for (position, (value, input)) in values.iter().zip(member.parameters()).enumerate() {
+            let is_contested = rivals.iter().any(|rival| rival.parameters()[position].class != input.class);
+            let is_null_for_many = value.class == VOID && member.info.is_varargs && position + 1 == values.len();
+            let declared = &member.info.parameters[position].declared;
+            let text = if self.spreads(at, position + offset) {
+                value.text.clone()
+            } else if (is_contested && value.class != input.class) || is_null_for_many {
+                let type_name =
+                    if self.typing == Typing::Raw { self.names.of(input.class) } else { self.names.form(declared) };
+                let needs_brackets = value.text.starts_with('-');
+                if needs_brackets {
+                    format!("({type_name}) ({})", value.text)
+                } else {
+                    format!("({type_name}) {}", value.text)
+                }
+            } else {
+                self.converted(value.clone(), input.class)
+            };
+            let is_literal = matches!(self.program.steps[at].arguments[position + offset], Argument::Literal(_));
+            let is_bulky =
+                text.len() > MAX_INLINE_CHARS || text.contains(".getBytes(") && at + 1 == self.program.steps.len();
+            texts.push(if is_literal && is_bulky && [STRING, BYTES].contains(&value.class) && !is_contested {
+                let name =
+                    if catalog.class(member.owner).origin == Origin::Main { input.name.clone() } else { "".into() };
+                let name = self.names.variable(&Input { name, ..Input::of(value.class) }, &mut self.sketch.variables);
+                let type_name = self.names.of(value.class);
+                self.sketch
+                    .setup
+                    .push(format!("{type_name} {name} = {};", text.strip_prefix("new byte[] ").unwrap_or(&text)));
+                name
+            } else {
+                text
+            });
+        }
+        texts.retain(|text| !text.is_empty());
+        texts.join(", ")
+    }
+
+    fn converted(&mut self, value: Value, wanted: ClassId) -> String {
+        if value.class == VOID || self.catalog.is_a(value.class, wanted) {
+            return value.text;
+        }
+        format!("({}) {}", self.wildcarded(wanted), value.text)
+    }
+
+    fn wildcarded(&mut self, class: ClassId) -> String {
+        let count = self.catalog.class(class).info.as_ref().map_or(0, |info| info.type_parameters.len());
+        let arguments = if count == 0 || self.typing == Typing::Raw {
+            String::new()
+        } else {
+            format!("<{}>", vec!["?"; count].join(", "))
+        };
+        self.names.of(class) + &arguments
+    }
+
+    pub(super) fn literal(&mut self, literal: &Literal) -> String {
+        match literal {
+            Literal::Text(text) => quoted(text),
+            Literal::Class(name) => self.names.form(&format!("{{{name}}}.class")),
+            Literal::Chars(text) if text.is_empty() => "new char[0]".into(),
+            Literal::Chars(text) => format!("{}.toCharArray()", quoted(text)),
+            Literal::Bytes(bytes) if bytes.iter().all(|byte| *byte == 0) => format!("new byte[{}]", bytes.len()),
+            Literal::Bytes(bytes) => match str::from_utf8(bytes) {
+                Ok(text)
+                    if text.len() > 1
+                        && text.bytes().all(|byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace()) =>
+                {
+                    format!(
+                        "{}.getBytes({}.UTF_8)",
+                        quoted(text),
+                        self.names.top_level("java.nio.charset.StandardCharsets")
+                    )
+                }
+                _ => byte_array(bytes),
+            },
+            other => other.source().unwrap_or_default(),
+        }
+    }
+}
+
+/// A long text is split over lines.
+fn quoted(text: &str) -> String {
+    let characters: Vec<char> = text.chars().collect();
+    let quote = |piece: &[char]| Literal::Text(piece.iter().collect::<String>().into()).source().unwrap_or_default();
+    if characters.len() <= LINE_CHARS {
+        return quote(&characters);
+    }
+    characters.chunks(LINE_CHARS - 10).map(quote).collect::<Vec<_>>().join("\n        + ")
+}
+
+fn byte_array(bytes: &[u8]) -> String {
+    let written = |byte: &u8| match byte {
+        0..10 => byte.to_string(),
+        10..128 => format!("{byte:#04x}"),
+        _ => format!("(byte) {byte:#04x}"),
+    };
+    let lines: Vec<String> =
+        bytes.chunks(12).map(|line| line.iter().map(written).collect::<Vec<_>>().join(", ")).collect();
+    match lines.as_slice() {
+        [only] => format!("new byte[] {{{only}}}"),
+        _ => format!("new byte[] {{\n    {}\n}}", lines.join(",\n    ")),
+    }
+}

@@ -1,0 +1,81 @@
+//! The names in a test: of classes, with their imports, and of variables.
+
+use crate::catalog::{Catalog, ClassId, Input, Scope, package_of};
+use std::collections::{BTreeMap, BTreeSet};
+use throwline_analysis::destination::is_identifier;
+use throwline_analysis::words::decapitalized;
+
+pub struct Names<'a> {
+    pub catalog: &'a Catalog,
+    /// Top-level classes by their simple names. `None` means that every name is written in full.
+    imported: Option<BTreeMap<String, String>>,
+}
+
+impl<'a> Names<'a> {
+    pub fn importing(catalog: &'a Catalog) -> Self {
+        Self { catalog, imported: Some(BTreeMap::new()) }
+    }
+
+    pub fn qualified(catalog: &'a Catalog) -> Self {
+        Self { catalog, imported: None }
+    }
+
+    pub fn imports(&self) -> Vec<String> {
+        self.imported.iter().flat_map(BTreeMap::values).filter(|class| class.contains('.')).cloned().collect()
+    }
+
+    pub fn of(&mut self, id: ClassId) -> String {
+        let class = self.catalog.class(id);
+        if let Some(element) = class.element {
+            return self.of(element) + "[]";
+        }
+        let Some((canonical, top)) = class.info.as_ref().and_then(|info| Some((info.canonical.as_ref()?, &info.top)))
+        else {
+            return class.name.to_string();
+        };
+        match canonical.strip_prefix(&format!("{top}.")) {
+            Some(nested) if matches!(class.scope, Scope::TestClass(_)) => nested.to_owned(),
+            _ if class.is_primitive => canonical.clone(),
+            _ => self.top_level(top) + &canonical[top.len()..],
+        }
+    }
+
+    pub fn top_level(&mut self, class: &str) -> String {
+        let simple = class.strip_prefix(package_of(class)).unwrap_or(class).trim_start_matches('.');
+        let meaning =
+            self.imported.as_mut().map(|imported| &*imported.entry(simple.to_owned()).or_insert(class.to_owned()));
+        if meaning.is_some_and(|meaning| meaning == class) { simple } else { class }.to_owned()
+    }
+
+    /// A source form, in which each class is a binary name in braces.
+    pub fn form(&mut self, form: &str) -> String {
+        let pieces = form.split(['{', '}']).enumerate();
+        let name = |(at, piece): (usize, &str)| match self.catalog.class_named(piece) {
+            _ if at % 2 == 0 => piece.to_owned(),
+            Some(class) => self.of(class),
+            None => self.top_level(piece),
+        };
+        pieces.map(name).collect()
+    }
+
+    /// A free name for a value that is passed as `input`, which it takes.
+    pub fn variable(&self, input: &Input, taken: &mut BTreeSet<String>) -> String {
+        let class = self.catalog.class(input.class);
+        let simple = class.name.rsplit(['.', '$']).find(|part| !part.is_empty()).unwrap_or_default();
+        let wanted: Vec<String> = match &*class.name {
+            _ if input.name.len() > 1 && !input.name.contains('_') => vec![input.name.to_string()],
+            "[B" => vec!["bytes".into()],
+            "[C" => vec!["chars".into()],
+            "int" if taken.contains("chars") || taken.contains("bytes") => vec!["offset".into(), "length".into()],
+            "java.lang.String" => vec!["text".into()],
+            "java.lang.Class" => vec!["type".into()],
+            _ if class.element.is_some() => vec!["values".into()],
+            _ if class.primitive.is_some() || simple == "Object" => vec!["value".into()],
+            _ => vec![decapitalized(simple.trim_start_matches('$'))],
+        };
+        let stem = Some(wanted[0].clone()).filter(|stem| is_identifier(stem)).unwrap_or("value".into());
+        let numbered = (2..).map(|number| format!("{stem}{number}"));
+        let mut free = [stem.clone()].into_iter().chain(wanted.into_iter().skip(1)).chain(numbered);
+        free.find(|name| taken.insert(name.clone())).unwrap_or_default()
+    }
+}

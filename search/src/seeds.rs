@@ -1,0 +1,125 @@
+//! Programs from the calls that the existing tests made.
+
+use crate::catalog::{Catalog, ClassId, Origin, Scope, VOID, library};
+use crate::program::{Action, Argument, Program, Step};
+use std::collections::BTreeSet;
+use std::path::Path;
+use throwline_core::baseline::{Recording, TestId};
+use throwline_core::literal::Literal;
+
+const MAX_STEPS: usize = 48;
+
+/// The keys of the members, and the names of the classes, that a recording uses.
+pub fn names(recording: &Recording) -> impl Iterator<Item = &str> {
+    let words = recording.calls.iter().flat_map(|call| call.text.split(' ').enumerate());
+    words.filter_map(|(position, word)| if position == 0 { Some(word) } else { word.strip_prefix('k') })
+}
+
+/// One program for each test that `is_wanted`. `folder` is the one that the tests ran in.
+pub fn programs(
+    recording: &Recording,
+    is_wanted: &dyn Fn(&TestId) -> bool,
+    catalog: &Catalog,
+    folder: &Path,
+) -> Vec<Program> {
+    let mut steps: Vec<Option<Step>> = Vec::with_capacity(recording.calls.len());
+    for call in &recording.calls {
+        let is_usable = |step: &Step| step.needs().all(|needed| steps.get(needed).is_some_and(Option::is_some));
+        let is_allowed = call.test.as_ref().is_none_or(is_wanted);
+        steps.push(step(&call.text, catalog, folder).filter(|step| is_allowed && is_usable(step)));
+    }
+    // The calls outside any test that change each object.
+    let mut set_up: Vec<Vec<usize>> = vec![Vec::new(); steps.len()];
+    for (at, step) in steps.iter().enumerate().filter(|(at, _)| recording.calls[*at].test.is_none()) {
+        if let Some(receiver) =
+            step.as_ref().filter(|step| step.has_receiver(catalog)).and_then(|step| step.arguments[0].step())
+        {
+            set_up[receiver].push(at);
+        }
+    }
+
+    let numbered: Vec<usize> = (0..steps.len()).collect();
+    let runs = numbered.chunk_by(|a, b| recording.calls[*a].test == recording.calls[*b].test);
+    let program = |run: &[usize]| {
+        let (mut kept, mut pending) = (BTreeSet::new(), run.to_vec());
+        while let Some(at) = pending.pop() {
+            if let Some(step) = steps[at].as_ref().filter(|_| at <= run[run.len() - 1] && kept.insert(at)) {
+                pending.extend(step.needs().chain(set_up[at].iter().copied()));
+            }
+        }
+        let kept: Vec<usize> = kept.into_iter().collect();
+        let renumbered =
+            |at: &usize| Some(steps[*at].as_ref()?.renumbered(|old| kept.binary_search(&old).unwrap_or_default()));
+        Program { steps: kept.iter().filter_map(renumbered).take(MAX_STEPS).collect() }
+    };
+    runs.filter(|run| recording.calls[run[0]].test.is_some())
+        .map(program)
+        .filter(|program| !program.steps.is_empty())
+        .collect()
+}
+
+fn step(text: &str, catalog: &Catalog, folder: &Path) -> Option<Step> {
+    let mut words = text.split(' ');
+    let head = words.next()?;
+    let argument = |word: &str| match word.strip_prefix('r') {
+        Some(number) => number.parse().ok().map(Argument::Result),
+        None => Literal::from_token(word).map(Argument::Literal),
+    };
+    let mut arguments: Vec<Argument> = words.map(argument).collect::<Option<_>>()?;
+    let mut key = head;
+    for argument in &mut arguments {
+        match argument {
+            Argument::Literal(Literal::Class(name))
+                if catalog.class(catalog.class_named(name)?).scope == Scope::Nowhere =>
+            {
+                return None;
+            }
+            // No test may hold a path of this machine.
+            Argument::Literal(Literal::Text(text)) if head == library::NEW_FILE && Path::new(&**text).is_absolute() => {
+                let path = Path::new(&**text);
+                *text = match path.strip_prefix(folder) {
+                    Ok(relative) => relative.to_str()?.replace('\\', "/").into(),
+                    Err(_) => {
+                        key = library::SCRATCH_ABSENT;
+                        format!("file.{}", path.extension().and_then(|extension| extension.to_str()).unwrap_or("txt"))
+                            .into()
+                    }
+                };
+            }
+            Argument::Literal(Literal::Text(text))
+                if [folder, &std::env::temp_dir()].iter().any(|path| text.contains(&*path.to_string_lossy())) =>
+            {
+                return None;
+            }
+            _ => {}
+        }
+    }
+    let (action, made): (Action, ClassId) = if head.starts_with('[') {
+        catalog.class_named(head).map(|class| (Action::Array(class), class))?
+    } else {
+        let id = catalog.member_named(key)?;
+        let id = catalog.callable(id, catalog.member(id).owner).filter(|id| !catalog.is_risky(*id))?;
+        let member = catalog.member(id);
+        let is_plumbing = catalog.class(member.owner).origin == Origin::Jdk
+            && (["getClass", "size", "isEmpty", "hasNext", "length", "contains", "containsKey"]
+                .contains(&member.name.as_str())
+                || member.name.starts_with("shuffle"));
+        let has_object = !member.has_receiver() || arguments.first()?.step().is_some();
+        (member.inputs.len() == arguments.len() && has_object && !is_plumbing)
+            .then_some((Action::Use(id), member.result))?
+    };
+    Some(Step { action, arguments, made: Some(made).filter(|class| *class != VOID) })
+}
+
+/// The same program with each text and byte array that a step made written out, so that it can be
+/// corrupted. `values` are the tokens of its results.
+pub fn spelt_out(program: &Program, values: &[Option<String>]) -> Option<Program> {
+    let mut changed = program.clone();
+    for argument in changed.steps.iter_mut().flat_map(|step| &mut step.arguments) {
+        let value = argument.step().and_then(|step| Literal::from_token(values.get(step)?.as_deref()?));
+        if let Some(literal @ (Literal::Text(_) | Literal::Bytes(_))) = value {
+            *argument = Argument::Literal(literal);
+        }
+    }
+    (changed != *program).then(|| changed.without_orphans(program))
+}

@@ -1,0 +1,188 @@
+//! Cuts a winning program down to the steps and the characters that matter, with plain values for the rest.
+
+use crate::catalog::{Catalog, STRING};
+use crate::pool::Pool;
+use crate::program::{Action, Argument, Program};
+use crate::values::{units, with_units};
+use throwline_core::Result;
+use throwline_core::java::Type;
+use throwline_core::literal::Literal;
+
+/// A simpler program to try, by its number; `None` past the last. `Some(None)` is a number with no program.
+type Proposals<'a> = dyn Fn(&Program, usize, &Catalog, &Pool) -> Option<Option<Program>> + 'a;
+
+/// Runs programs for a shrinker.
+pub trait Judge {
+    /// The program as it ran, if it still wins.
+    fn still_wins(&mut self, program: Program) -> Result<Option<Program>>;
+    fn knowledge(&self) -> (&Catalog, &Pool);
+}
+
+pub fn shrink(mut program: Program, judge: &mut dyn Judge) -> Result<Program> {
+    for _ in 0..3 {
+        let before = program.clone();
+        let passes: [&Proposals; 5] = [&sliced, &without_step, &without_element, &plain_literal, &simpler_object];
+        for pass in passes {
+            program = improved(program, pass, judge)?;
+        }
+        let texts: Vec<(usize, usize)> = program.literals().map(|(step, position, _)| (step, position)).collect();
+        for (step, position) in texts {
+            program = shorter_text(program, step, position, judge)?;
+        }
+        if program == before {
+            break;
+        }
+    }
+    Ok(program)
+}
+
+fn improved(mut program: Program, propose: &Proposals, judge: &mut dyn Judge) -> Result<Program> {
+    let mut number = 0;
+    loop {
+        let (catalog, pool) = judge.knowledge();
+        let Some(proposal) = propose(&program, number, catalog, pool) else { return Ok(program) };
+        let size = program.size(catalog);
+        match proposal
+            .filter(|simpler| *simpler != program)
+            .map(|simpler| judge.still_wins(simpler))
+            .transpose()?
+            .flatten()
+        {
+            // What follows has moved up, so the same number is tried again.
+            Some(simpler) if simpler.size(judge.knowledge().0) < size => program = simpler,
+            Some(simpler) => (program, number) = (simpler, number + 1),
+            None => number += 1,
+        }
+    }
+}
+
+fn sliced(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Option<Program>> {
+    (number < 2).then(|| Some(program.slice(program.steps.len() - 1, number == 1, catalog)))
+}
+
+fn without_step(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Option<Program>> {
+    let at = program.steps.len().checked_sub(number + 2)?;
+    Some(Some(program.without(at, catalog)).filter(|shorter| !shorter.steps.is_empty()))
+}
+
+fn arguments(program: &Program) -> impl Iterator<Item = (usize, usize)> {
+    program
+        .steps
+        .iter()
+        .enumerate()
+        .flat_map(|(at, step)| (0..step.arguments.len()).map(move |position| (at, position)))
+}
+
+fn without_element(program: &Program, number: usize, _: &Catalog, _: &Pool) -> Option<Option<Program>> {
+    let (at, position) =
+        arguments(program).filter(|(at, _)| matches!(program.steps[*at].action, Action::Array(_))).nth(number)?;
+    let mut shorter = program.clone();
+    shorter.steps[at].arguments.remove(position);
+    Some(Some(shorter.without_orphans(program)))
+}
+
+/// Each argument in turn takes the first value that a person would write, unless it has an earlier one.
+fn plain_literal(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Option<Program>> {
+    const CHOICES: usize = 4;
+    let (at, position) = arguments(program).nth(number / CHOICES)?;
+    let (step, old) = (&program.steps[at], &program.steps[at].arguments[position]);
+    let class = step.input(position, catalog).class;
+    let text = |text: &str| Literal::Text(text.into());
+    let choices: [Literal; CHOICES] = match old {
+        _ if position == 0 && step.has_receiver(catalog) => return Some(None),
+        Argument::Literal(Literal::Primitive(ty, _)) => match ty {
+            Type::Char => [97, 32, 48, 0].map(|code| Literal::number(ty, code)),
+            Type::Boolean => [0; CHOICES].map(|flag| Literal::number(ty, flag)),
+            _ => [0, 1, -1, 2].map(|number| Literal::number(ty, number)),
+        },
+        Argument::Literal(Literal::Class(_)) => {
+            ["java.lang.String", "java.lang.Object", "java.lang.Integer", "java.lang.Runnable"]
+                .map(|name| Literal::Class(name.into()))
+        }
+        // A short word reads as well as ours, and may say more.
+        Argument::Literal(Literal::Text(word))
+            if (2..=12).contains(&word.len())
+                && word.bytes().all(|byte| byte.is_ascii_lowercase())
+                && !["true", "null"].contains(&&**word) =>
+        {
+            return Some(None);
+        }
+        _ if catalog.is_a(STRING, class) => ["a", "b", "invalid", ""].map(text),
+        _ => return Some(None),
+    };
+    let is_settled = choices[..number % CHOICES].iter().any(|earlier| *old == Argument::Literal(earlier.clone()));
+    let changed = program.with(at, position, Argument::Literal(choices[number % CHOICES].clone()));
+    Some((!is_settled).then(|| changed.without_orphans(program)))
+}
+
+/// Each object in turn is made in the shortest known way for its class, or for what its user takes.
+fn simpler_object(program: &Program, number: usize, catalog: &Catalog, pool: &Pool) -> Option<Option<Program>> {
+    const CHOICES: usize = 4;
+    let is_object = |(at, position): &(usize, usize)| program.steps[*at].arguments[*position].step().is_some();
+    let (at, position) = arguments(program).filter(is_object).nth(number / CHOICES)?;
+    let old = program.steps[at].arguments[position].step()?;
+    let classes = pool.subclasses(program.steps[at].input(position, catalog).class, catalog);
+    let mut others: Vec<&Program> = classes.iter().filter_map(|class| pool.recipes(*class).first()).collect();
+    others.sort_by_cached_key(|recipe| recipe.size(catalog));
+    let own = program.steps[old].made.into_iter().flat_map(|class| pool.recipes(class).iter().take(2));
+    let Some(recipe) = others.into_iter().take(2).chain(own).nth(number % CHOICES) else { return Some(None) };
+
+    let shift = recipe.steps.len();
+    let shifted = Program {
+        steps: recipe
+            .steps
+            .iter()
+            .cloned()
+            .chain(program.steps.iter().map(|step| step.renumbered(|n| n + shift)))
+            .collect(),
+    };
+    let steps =
+        shifted.steps.iter().map(|step| step.renumbered(|n| if n == old + shift { shift - 1 } else { n })).collect();
+    let changed = Program { steps }.without_orphans(&shifted);
+    Some((changed.size(catalog) < program.size(catalog)).then_some(changed))
+}
+
+/// Deletes ever smaller runs of a text or byte array, then makes the odd characters plain.
+fn shorter_text(mut program: Program, step: usize, position: usize, judge: &mut dyn Judge) -> Result<Program> {
+    let Some(Argument::Literal(literal)) =
+        program.steps.get(step).and_then(|step| step.arguments.get(position)).cloned()
+    else {
+        return Ok(program);
+    };
+    let Some(mut current) = units(&literal) else { return Ok(program) };
+    let is_word = |units: &[u32]| {
+        units.len() <= 16
+            && units.iter().all(|unit| char::from_u32(*unit).is_some_and(|c| c.is_ascii_alphanumeric() || c == '.'))
+    };
+    let is_binary = matches!(literal, Literal::Bytes(_));
+    let steps = program.steps.len();
+    let mut accept = |units: &[u32], program: &mut Program| -> Result<bool> {
+        let changed = program.with(step, position, Argument::Literal(with_units(&literal, units)));
+        let ran = judge.still_wins(changed)?.filter(|ran| ran.steps.len() == steps);
+        Ok(ran.map(|ran| *program = ran).is_some())
+    };
+    let mut width = current.len().next_power_of_two();
+    while width > 0 && (is_binary || !is_word(&current)) {
+        let mut at = 0;
+        while at < current.len() {
+            let shorter = [&current[..at], &current[(at + width).min(current.len())..]].concat();
+            if accept(&shorter, &mut program)? {
+                current = shorter;
+            } else {
+                // An element or an attribute rarely starts at a multiple of its width.
+                at += if current.len() <= 300 { width.div_ceil(4) } else { width };
+            }
+        }
+        width = if width > 16 { width / 2 } else { width - 1 };
+    }
+    for at in (0..current.len()).take(200) {
+        let plain = if is_binary { 0 } else { 97 };
+        if current[at] != plain && (is_binary || !(32..127).contains(&current[at])) {
+            let plainer = [&current[..at], &[plain], &current[at + 1..]].concat();
+            if accept(&plainer, &mut program)? {
+                current = plainer;
+            }
+        }
+    }
+    Ok(program)
+}

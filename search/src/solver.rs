@@ -1,0 +1,164 @@
+//! The `solver` generator: calls a way to the throw with the values that z3 chose, on objects that
+//! are built to have them. What the guard leaves open is drawn at random.
+
+use crate::builder::Builder;
+use crate::catalog::{BYTES, CHARS, Input, Kind, MemberId, STRING, library};
+use crate::goal::Entry;
+use crate::program::Argument;
+use crate::values::{pick, pick_weighted};
+use crate::writers::{Writer, Writers};
+use throwline_analysis::guard::{Choice, Solution};
+use throwline_core::java::{Type, Value};
+use throwline_core::literal::Literal;
+
+/// A longer list of elements has no place in a test's source.
+const MAX_ELEMENTS: usize = 12;
+
+/// Adds a call towards the throw.
+pub fn aim(builder: &mut Builder, writers: &Writers) -> Option<Argument> {
+    let goal = builder.goal;
+    if let Some((entry, solution)) = pick(&goal.solved, builder.rng).filter(|_| builder.chance(60)) {
+        return call(builder, writers, entry, solution);
+    }
+    let nearest = goal.entries.first()?.distance;
+    let usable: Vec<&Entry> = goal.entries.iter().filter(|entry| builder.can_use(entry.member)).collect();
+    let entry = pick_weighted(&usable, builder.rng, |entry| entry.weight(nearest))?;
+    call(builder, writers, entry, &Solution::new())
+}
+
+fn call(builder: &mut Builder, writers: &Writers, entry: &Entry, solution: &Solution) -> Option<Argument> {
+    let member = builder.catalog.member(entry.member);
+    // Called through a supertype, the method's parameters may have other names than in the guard.
+    let own = builder.catalog.class(entry.receiver).members.iter().map(|id| builder.catalog.member(*id));
+    let named = own.into_iter().find(|own| own.info.key == member.info.key).unwrap_or(member);
+    let mut has_receiver = true;
+    let result = builder.call(entry.member, &mut |builder, position| {
+        let is_receiver = position == 0 && member.has_receiver();
+        let input = if is_receiver { &Input::of(entry.receiver) } else { &named.inputs[position] };
+        let about =
+            solution.iter().filter(|(place, _)| place.parameter.as_deref() == (!is_receiver).then_some(&*input.name));
+        let fields: Vec<(&str, &Choice)> =
+            about.clone().filter_map(|(place, choice)| Some((place.field.as_deref()?, choice))).collect();
+        match about.clone().find(|(place, _)| place.field.is_none()) {
+            Some((_, choice)) if *choice != Choice::Present => chosen(builder, input, choice),
+            None if !is_receiver => None,
+            _ => {
+                let object = with_fields(builder, writers, input, &fields, is_receiver);
+                has_receiver &= object.is_some() || !is_receiver;
+                object
+            }
+        }
+    });
+    result.filter(|_| has_receiver)
+}
+
+fn chosen(builder: &mut Builder, input: &Input, choice: &Choice) -> Option<Argument> {
+    let (catalog, class) = (builder.catalog, builder.catalog.class(input.class));
+    let ty = class.primitive.as_ref();
+    Some(Argument::Literal(match choice {
+        Choice::Value(Value::Null) if !class.is_primitive => Literal::Null,
+        Choice::Value(Value::Boolean(flag)) => {
+            Literal::number(ty.filter(|ty| **ty == Type::Boolean)?, i64::from(*flag))
+        }
+        Choice::Value(Value::Integer(number)) => Literal::number(ty?, *number),
+        Choice::Value(Value::Floating(bits)) => {
+            Literal::floating(ty.filter(|ty| ty.is_floating())?, f64::from_bits(*bits))
+        }
+        // z3 knows little of what else a text must be, so a plain one of its making often gives way.
+        Choice::Value(Value::Text(text)) if text == "a" && builder.rng.bool() => return builder.present(input),
+        Choice::Value(Value::Text(text)) if catalog.is_a(STRING, input.class) => Literal::Text(text.as_str().into()),
+        Choice::EnumConstant(name) => {
+            return builder.call(catalog.member_named(&format!("{}#{name}", class.name))?, &mut |_, _| None);
+        }
+        Choice::Size(1) if builder.rng.bool() => return builder.present(input),
+        Choice::Size(size) if input.class == BYTES => Literal::Bytes(vec![0; *size].into()),
+        Choice::Size(size) if input.class == CHARS => Literal::Chars("a".repeat(*size).into()),
+        Choice::Size(size @ ..=MAX_ELEMENTS) => return sized(builder, input, *size),
+        _ => return builder.present(input),
+    }))
+}
+
+fn sized(builder: &mut Builder, input: &Input, size: usize) -> Option<Argument> {
+    let catalog = builder.catalog;
+    if catalog.class(input.class).element.is_some() {
+        return Some(builder.array(input, size));
+    }
+    let makes = |id: &MemberId| catalog.is_a(catalog.member(*id).result, input.class);
+    let is_empty =
+        |id: &MemberId| catalog.member(*id).inputs.is_empty() && catalog.member(*id).kind == Kind::Constructor;
+    if size == 0 {
+        return builder.call(catalog.makers(input.class).iter().copied().find(is_empty)?, &mut |_, _| None);
+    }
+    let (as_list, new_set) = (catalog.member_named(library::AS_LIST)?, catalog.member_named(library::NEW_SET)?);
+    let elements = Input { arguments: input.arguments.clone(), ..catalog.member(as_list).inputs[0].clone() };
+    let list = builder.call(as_list, &mut |builder, _| Some(builder.array(&elements, size)))?;
+    if makes(&as_list) { Some(list) } else { builder.call_on(Some(new_set).filter(makes)?, &list) }
+}
+
+/// An object whose fields have the chosen values, by its constructor, its builder or its setters.
+fn with_fields(
+    builder: &mut Builder,
+    writers: &Writers,
+    input: &Input,
+    fields: &[(&str, &Choice)],
+    is_receiver: bool,
+) -> Option<Argument> {
+    let catalog = builder.catalog;
+    let set = |builder: &mut Builder, member: MemberId, receiver: Option<&Argument>| {
+        builder.call(member, &mut |builder, position| {
+            let sets = |field: &str| {
+                writers.of(field).iter().any(|writer| writer.member == member && writer.from == Some(position))
+            };
+            let choice = fields.iter().find(|(field, _)| sets(field)).map(|(_, choice)| *choice);
+            receiver
+                .filter(|_| position == 0)
+                .cloned()
+                .or_else(|| chosen(builder, &catalog.member(member).inputs[position], choice?))
+        })
+    };
+    let usable = |builder: &Builder, field: &str, fits: &dyn Fn(MemberId) -> bool| -> Vec<Writer> {
+        writers
+            .of(field)
+            .iter()
+            .copied()
+            .filter(|writer| builder.can_use(writer.member) && fits(writer.member))
+            .collect()
+    };
+    let change = |builder: &mut Builder, object: &Argument| {
+        let class = builder.steps[object.step()?].made?;
+        let fits = |id: MemberId| catalog.member(id).has_receiver() && catalog.is_a(class, catalog.member(id).owner);
+        for (field, _) in fields {
+            // The field may have its value already.
+            if let Some(writer) = pick(&usable(builder, field, &fits), builder.rng).filter(|_| builder.rng.bool()) {
+                set(builder, writer.member, Some(object))?;
+            }
+        }
+        Some(())
+    };
+
+    let makers = catalog.makers(input.class);
+    let field = pick(fields, builder.rng).map(|(field, _)| *field).unwrap_or_default();
+    let direct = usable(builder, field, &|id| makers.contains(&id) && !catalog.member(id).has_receiver());
+    let is_builders = |id: &MemberId| {
+        let maker = catalog.member(*id);
+        maker.has_receiver()
+            && maker.owner != input.class
+            && writers.of(field).iter().any(|writer| catalog.member(writer.member).owner == maker.owner)
+    };
+    let builds: Vec<MemberId> = makers.iter().copied().filter(is_builders).collect();
+    let object = match (builder.rng.u32(..3), pick(&direct, builder.rng), pick(&builds, builder.rng)) {
+        (0, Some(writer), _) => set(builder, writer.member, None),
+        (1, _, Some(build)) => {
+            let helper = builder.new_object(&catalog.member(*build).inputs[0])?;
+            change(builder, &helper)?;
+            builder.call_on(*build, &helper)
+        }
+        _ if is_receiver => builder.object(input),
+        _ => builder.present(input),
+    }?;
+    change(builder, &object);
+    while is_receiver && builder.chance(25) {
+        builder.change(&object);
+    }
+    Some(object)
+}

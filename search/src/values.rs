@@ -1,0 +1,276 @@
+//! Literals: new ones, small changes to old ones, and the changes that a comparison asks for.
+
+use fastrand::Rng;
+use std::sync::Arc;
+use throwline_core::java::Type;
+use throwline_core::literal::Literal;
+
+const MAX_LENGTH: usize = 4096;
+const USUAL_NUMBERS: [i64; 12] = [1, 1, 1, 0, 0, -1, -1, 2, 3, 10, 100, 256];
+const EXTREME_NUMBERS: [i64; 6] = [i32::MAX as i64, i32::MIN as i64, i64::MAX, i64::MIN, 65_536, 1 << 32];
+const USUAL_TEXTS: [&str; 12] = ["a", "a", "name", "text", "", "", " ", "1", "-1", "1.5", "true", "a.b"];
+/// What formats tend to treat specially.
+const FRAGMENTS: [&str; 26] = [
+    "\"",
+    "'",
+    "\\",
+    "{",
+    "}",
+    "[",
+    "]",
+    "<",
+    ">",
+    "(",
+    ")",
+    ",",
+    ":",
+    ";",
+    "/",
+    "=",
+    "\n",
+    " ",
+    "-",
+    "null",
+    "0",
+    "1.5",
+    "1e99999",
+    "99999999999999999999",
+    "\u{e9}",
+    "\0",
+];
+
+/// Constants of the code near a throw.
+#[derive(Debug, Clone, Default)]
+pub struct Dictionary {
+    pub numbers: Vec<i64>,
+    pub texts: Vec<Arc<str>>,
+}
+
+pub fn pick<'a, T>(items: &'a [T], rng: &mut Rng) -> Option<&'a T> {
+    (!items.is_empty()).then(|| &items[rng.usize(..items.len())])
+}
+
+pub fn pick_weighted<'a, T>(items: &'a [T], rng: &mut Rng, weight: impl Fn(&T) -> f32) -> Option<&'a T> {
+    let weights: Vec<f32> = items.iter().map(weight).collect();
+    let mut left = rng.f32() * weights.iter().sum::<f32>();
+    for (item, weight) in items.iter().zip(weights) {
+        if left < weight {
+            return Some(item);
+        }
+        left -= weight;
+    }
+    None
+}
+
+pub fn chance(rng: &mut Rng, percent: u32) -> bool {
+    rng.u32(..100) < percent
+}
+
+impl Dictionary {
+    fn integer(&self, rng: &mut Rng) -> i64 {
+        match (rng.u32(..20), pick(&self.numbers, rng)) {
+            (0..6, Some(constant)) => constant.wrapping_add([0, 0, 1, -1][rng.usize(..4)]),
+            (6, _) => EXTREME_NUMBERS[rng.usize(..EXTREME_NUMBERS.len())],
+            (7, _) => rng.i64(-128..256),
+            _ => USUAL_NUMBERS[rng.usize(..USUAL_NUMBERS.len())],
+        }
+    }
+
+    pub fn primitive(&self, ty: &Type, rng: &mut Rng) -> Literal {
+        match ty {
+            Type::Boolean => Literal::number(ty, rng.i64(0..2)),
+            Type::Char if chance(rng, 70) => {
+                Literal::number(ty, self.fragment(rng).chars().next().filter(|_| rng.bool()).map_or(97, |c| c as i64))
+            }
+            Type::Float | Type::Double if chance(rng, 40) => {
+                Literal::floating(ty, [0.5, 1.5, f64::NAN, f64::INFINITY, f64::NEG_INFINITY][rng.usize(..5)])
+            }
+            _ => Literal::number(ty, self.integer(rng)),
+        }
+    }
+
+    fn fragment(&self, rng: &mut Rng) -> &str {
+        pick(&self.texts, rng).filter(|_| chance(rng, 60)).map_or(FRAGMENTS[rng.usize(..FRAGMENTS.len())], |text| text)
+    }
+
+    pub fn text(&self, rng: &mut Rng) -> Arc<str> {
+        match rng.u32(..10) {
+            0..2 => self.fragment(rng).into(),
+            2..4 => (0..rng.usize(2..5)).map(|_| self.fragment(rng)).collect::<String>().into(),
+            _ => USUAL_TEXTS[rng.usize(..USUAL_TEXTS.len())].into(),
+        }
+    }
+
+    pub fn bytes(&self, rng: &mut Rng) -> Arc<[u8]> {
+        match rng.u32(..4) {
+            0 => self.text(rng).as_bytes().into(),
+            1 => (0..rng.usize(..12)).map(|_| self.integer(rng) as u8).collect(),
+            _ => vec![0; Some(self.integer(rng)).filter(|length| (0..=256).contains(length)).unwrap_or(16) as usize]
+                .into(),
+        }
+    }
+
+    /// `None` for a literal that has no neighbours.
+    pub fn changed(&self, literal: &Literal, rng: &mut Rng) -> Option<Literal> {
+        if let Literal::Primitive(ty, _) = literal {
+            let old = literal.as_integer()?;
+            return Some(match rng.u32(..4) {
+                _ if *ty == Type::Boolean => Literal::number(ty, 1 - old),
+                0 => Literal::number(ty, old.wrapping_add([1, -1, 2, -2, 8, -8][rng.usize(..6)])),
+                _ => self.primitive(ty, rng),
+            });
+        }
+        let mut units = units(literal)?;
+        for _ in 0..[1, 1, 1, 2, 3][rng.usize(..5)] {
+            self.change_units(&mut units, matches!(literal, Literal::Bytes(_)), rng);
+        }
+        Some(with_units(literal, &units))
+    }
+
+    fn change_units(&self, units: &mut Vec<u32>, is_binary: bool, rng: &mut Rng) {
+        let at = rng.usize(..=units.len());
+        let longest = 1 << rng.u32(..7);
+        let span = at..(at + 1 + rng.usize(..longest)).min(units.len());
+        let piece: Vec<u32> = if is_binary && chance(rng, 75) {
+            vec![if rng.bool() { self.integer(rng) as u8 } else { rng.u8(..) }.into()]
+        } else {
+            self.fragment(rng).chars().map(u32::from).collect()
+        };
+        match rng.u32(..14) {
+            0 => units.truncate(at),
+            1 | 2 => drop(units.drain(span)),
+            3 | 4 => drop(units.splice(at..at, piece)),
+            5..8 => drop(units.splice(at..(at + piece.len()).min(units.len()), piece)),
+            8 => {
+                let (copy, to) = (units[span].to_vec(), rng.usize(..=units.len()));
+                units.splice(to..to, copy);
+            }
+            9 | 10 => drop(units.splice(word_at(units, at), piece)),
+            11 => {
+                let other = units[word_at(units, rng.usize(..=units.len()))].to_vec();
+                units.splice(word_at(units, at), other);
+            }
+            12 => drop(units.drain(group_at(units, at))),
+            _ => *units = self.text(rng).chars().map(u32::from).collect(),
+        }
+        units.truncate(MAX_LENGTH);
+    }
+}
+
+/// The name or number around a position.
+fn word_at(units: &[u32], at: usize) -> std::ops::Range<usize> {
+    let is_in_word = |unit: &&u32| char::from_u32(**unit).is_some_and(|c| c.is_alphanumeric() || "._$-".contains(c));
+    at - units[..at].iter().rev().take_while(is_in_word).count()..at + units[at..].iter().take_while(is_in_word).count()
+}
+
+/// The item of a list, or the line, around a position.
+fn group_at(units: &[u32], at: usize) -> std::ops::Range<usize> {
+    let is_inside = |unit: &&u32| !char::from_u32(**unit).is_some_and(|c| ",\n{}[]".contains(c));
+    let end = at + units[at..].iter().take_while(is_inside).count();
+    let ends_item = units.get(end).is_some_and(|unit| [',', '\n'].map(u32::from).contains(unit));
+    at - units[..at].iter().rev().take_while(is_inside).count()..end + usize::from(ends_item)
+}
+
+pub fn units(literal: &Literal) -> Option<Vec<u32>> {
+    match literal {
+        Literal::Text(text) | Literal::Chars(text) => Some(text.chars().map(u32::from).collect()),
+        Literal::Bytes(bytes) => Some(bytes.iter().map(|byte| u32::from(*byte)).collect()),
+        _ => None,
+    }
+}
+
+/// A literal of the same kind as `like`.
+pub fn with_units(like: &Literal, units: &[u32]) -> Literal {
+    let text = || units.iter().filter_map(|unit| char::from_u32(*unit)).collect::<String>().into();
+    match like {
+        Literal::Bytes(_) => Literal::Bytes(units.iter().map(|unit| *unit as u8).collect()),
+        Literal::Chars(_) => Literal::Chars(text()),
+        _ => Literal::Text(text()),
+    }
+}
+
+/// `literal` with `wanted` in a place where it holds `seen`: the two sides of a comparison that went
+/// the wrong way. A number may be held as itself, as a character, in digits, in bytes or as a length.
+pub fn steered(literal: &Literal, seen: &Literal, wanted: &Literal, rng: &mut Rng) -> Option<Literal> {
+    let (Some(seen), Some(wanted)) = (seen.as_integer(), wanted.as_integer()) else {
+        let replaced = replaced(&units(literal)?, &units(seen)?, &units(wanted)?, rng)?;
+        return Some(with_units(literal, &replaced));
+    };
+    let wanted =
+        wanted.wrapping_add(if seen == wanted { [1, -1][rng.usize(..2)] } else { [0, 0, 0, 1, -1][rng.usize(..5)] });
+    if let Literal::Primitive(ty, _) = literal {
+        let shifted = literal.as_integer()?.wrapping_add(wanted.wrapping_sub(seen));
+        return (literal.as_integer() == Some(seen) || chance(rng, 25)).then(|| Literal::number(ty, shifted));
+    }
+    let mut units = units(literal)?;
+    let is_binary = matches!(literal, Literal::Bytes(_));
+    let form = rng.u32(..if is_binary { 8 } else { 4 });
+    let encoded = |number: i64| -> Vec<u32> {
+        let bytes = |count: usize| number.to_le_bytes().into_iter().take(count).map(u32::from);
+        match form {
+            0 => number.to_string().chars().map(u32::from).collect(),
+            4 | 5 => bytes(2 << (form - 4)).collect(),
+            6 | 7 => bytes(2 << (form - 6)).rev().collect(),
+            _ => vec![number as u32 & if is_binary { 0xff } else { 0xffff }],
+        }
+    };
+    if let Some(replaced) = replaced(&units, &encoded(seen), &encoded(wanted), rng) {
+        return Some(with_units(literal, &replaced));
+    }
+    let length = (units.len() as i64).checked_add(wanted.checked_sub(seen)?)?;
+    units.resize(usize::try_from(length).ok().filter(|length| *length <= MAX_LENGTH)?, *units.last().unwrap_or(&97));
+    Some(with_units(literal, &units))
+}
+
+fn replaced(units: &[u32], old: &[u32], new: &[u32], rng: &mut Rng) -> Option<Vec<u32>> {
+    let places: Vec<usize> = (0..=units.len()).filter(|at| units[*at..].starts_with(old)).collect();
+    let at = *pick(&places, rng)?;
+    Some([&units[..at], new, &units[at + old.len()..]].concat())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_comparison_is_met_in_each_form() {
+        let (int, text) = (|value| Literal::number(&Type::Int, value), |text: &str| Literal::Text(text.into()));
+        let bytes = |bytes: &[u8]| Literal::Bytes(bytes.into());
+        let cases = [
+            (int(3), int(3), int(4711), int(4711)),
+            (text("a,b"), int(44), int(59), text("a;b")),
+            (text("n=12"), int(12), int(300), text("n=300")),
+            (text("<old/>"), text("old"), text("new"), text("<new/>")),
+            (text("xy"), int(2), int(4), text("xyyy")),
+            (bytes(&[9, 1, 2, 0, 0]), int(0x201), int(0x0403_4b50), bytes(&[9, 0x50, 0x4b, 3, 4])),
+        ];
+        let mut rng = Rng::with_seed(1);
+        for (literal, seen, wanted, expected) in cases {
+            assert!(
+                (0..200).any(|_| steered(&literal, &seen, &wanted, &mut rng).as_ref() == Some(&expected)),
+                "{expected:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn changes_keep_the_type_and_the_limit() {
+        let dictionary = Dictionary { numbers: vec![i64::MAX, -5], texts: vec!["\u{1f600}".into(), "".into()] };
+        let mut rng = Rng::with_seed(2);
+        let starts =
+            [Literal::Text("{\"a\": [1, 2]}".into()), Literal::Bytes([].into()), Literal::number(&Type::Byte, 1)];
+        for start in starts {
+            let mut literal = start.clone();
+            for _ in 0..3000 {
+                literal = dictionary.changed(&literal, &mut rng).unwrap();
+                let extremes = [i64::MIN, i64::MAX].map(|value| Literal::number(&Type::Long, value));
+                literal = steered(&literal, &extremes[0], &extremes[1], &mut rng).unwrap_or(literal);
+                assert_eq!(std::mem::discriminant(&literal), std::mem::discriminant(&start));
+                assert!(
+                    units(&literal)
+                        .map_or(literal.as_integer().unwrap_or(0).abs() <= 128, |units| units.len() <= MAX_LENGTH + 32)
+                );
+            }
+        }
+    }
+}
