@@ -49,13 +49,24 @@ pub fn choose(index: &Index, trace: &Trace, suite: &Suite, conventions: &Convent
         return Ok(destination);
     }
 
-    let class = nesting.last().copied().unwrap_or_default();
+    let class = nesting.last().copied().unwrap_or_default().replace('$', "");
     let folder = conventions.test_root.join(owner.package.replace('.', "/"));
     let is_free_and_run = |name: &String| {
         let class = qualified(&owner.package, name);
         suite.class(&class).is_none() && (conventions.runs_class)(&class)
     };
-    let mut names = test_names(class).into_iter().chain(test_names(&format!("{class}Exception")));
+    // A new class is named as most of the module's are.
+    let patterns = test_names("*");
+    let followers = |pattern: &str| {
+        let (start, end) = pattern.split_once('*').unwrap_or_default();
+        let names =
+            suite.sources().filter(|source| !source.file.tests().is_empty()).map(|source| source.file.class_name());
+        names.filter(|name| name.starts_with(start) && name.ends_with(end)).count()
+    };
+    let mut patterns = patterns.map(|pattern| (std::cmp::Reverse(followers(&pattern)), pattern));
+    patterns.sort_by_key(|(followers, _)| *followers);
+    let stems = [class.to_owned(), format!("{class}Exception")];
+    let mut names = patterns.iter().flat_map(|(_, pattern)| stems.iter().map(|stem| pattern.replace('*', stem)));
     let name = names.find(is_free_and_run).ok_or_else(|| {
         Error::Input(format!(
             "the build's test filter runs no usual name for a test of {class}; name a file with --test-file"
@@ -94,7 +105,9 @@ pub fn named(
     create(path, &words[..words.len() - 1].join("."), suite, conventions)
 }
 
+/// Builds take a name with a `$` for that of a nested class, and do not run it.
 fn test_names(class: &str) -> [String; 4] {
+    let class = class.replace('$', "");
     [format!("{class}Test"), format!("{class}Tests"), format!("Test{class}"), format!("{class}TestCase")]
 }
 

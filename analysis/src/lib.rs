@@ -2,6 +2,7 @@
 
 pub mod destination;
 pub mod guard;
+pub mod preconditions;
 pub mod stacks;
 pub mod steps;
 pub mod suite;

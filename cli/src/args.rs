@@ -79,6 +79,9 @@ pub struct Common {
     /// Ignore the existing exception tests: they count neither as coverage nor as examples
     #[arg(long, global = true)]
     pub from_scratch: bool,
+    /// Also target calls of checks, such as Objects.requireNonNull; they are reported apart
+    #[arg(long, global = true)]
+    pub preconditions: bool,
     /// The longest that one existing test may run
     #[arg(long, global = true, value_name = "SECONDS", default_value_t = 300, value_parser = value_parser!(u64).range(1..=86_400))]
     pub test_timeout: u64,
@@ -116,7 +119,7 @@ pub struct Generation {
     )]
     pub generators: Vec<GeneratorName>,
     /// How many programs `mutate` may run for each throw, on average
-    #[arg(long, global = true, value_name = "N", default_value_t = 4000, value_parser = value_parser!(u32).range(1..=10_000_000))]
+    #[arg(long, global = true, value_name = "N", default_value_t = 2000, value_parser = value_parser!(u32).range(1..=10_000_000))]
     pub mutants: u32,
     /// Where the model runs
     #[arg(long, global = true, value_enum, default_value_t = Device::Auto)]

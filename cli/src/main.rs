@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 use throwline_core::progress::Progress;
-use throwline_core::report::{Generator, Report};
+use throwline_core::report::{Generator, Report, Summary};
 use throwline_core::{Error, Result};
 use throwline_generate::{ModelAccess, ModelOptions, Options, SearchOptions, Selection, Survey, Wishes, Workspace};
 use throwline_model::{DeviceChoice, LocalModel, ModelSource};
@@ -109,6 +109,7 @@ fn options(Cli { command, common }: &Cli) -> Options {
     Options {
         records_calls: generates && common.generation.generators.iter().any(|name| *name != GeneratorName::Model),
         from_scratch: common.from_scratch,
+        preconditions: common.preconditions,
         test_limit: Duration::from_secs(common.test_timeout),
         candidate_limit: Duration::from_secs(common.generation.candidate_timeout),
     }
@@ -163,6 +164,9 @@ fn print(cli: &Cli, report: &Report) -> Result<ExitCode> {
     {
         return Err(Error::Environment(format!("cannot write the report to standard output: {cause}")));
     }
-    let found_none = matches!(cli.command, Command::Generate { .. }) && report.summary.fired() < report.summary.total;
+    let found_none = matches!(cli.command, Command::Generate { .. }) && {
+        let all = Summary::of(report.entries());
+        all.fired() < all.total
+    };
     Ok(ExitCode::from(u8::from(found_none)))
 }

@@ -1,11 +1,11 @@
 //! The report as text for a person.
 
 use crate::args::Command;
-use throwline_core::report::{Entry, Explanation, GeneratedTest, Report, Status, Summary};
+use throwline_core::report::{Entry, Explanation, GeneratedTest, Generator, Report, Status, Summary};
 use throwline_core::trace::TraceOrigin;
 
 pub fn text(report: &Report, command: &Command) -> String {
-    let entries = report.throws.iter();
+    let entries = report.entries();
     let blocks: Vec<String> = match command {
         Command::Scan { .. } => vec![entries.map(scan_line).collect(), totals(report), scan_advice(report)],
         Command::Explain { .. } => entries.map(explained).collect(),
@@ -38,7 +38,8 @@ fn status_word(status: Status) -> &'static str {
 
 fn heading(entry: &Entry) -> String {
     let exception = entry.exception.rsplit('.').next().unwrap_or_default();
-    format!("{:<10} {}:{}  {exception}\n", status_word(entry.status), entry.file, entry.line)
+    let check = entry.check.as_ref().map(|check| format!(" from {check}")).unwrap_or_default();
+    format!("{:<10} {}:{}  {exception}{check}\n", status_word(entry.status), entry.file, entry.line)
 }
 
 fn indented(text: &str) -> String {
@@ -118,8 +119,11 @@ fn share(part: usize, whole: usize) -> String {
 
 fn totals(report: &Report) -> String {
     let all = report.summary;
+    let checks = report.preconditions.as_ref().map(|checks| checks.summary).map(|checks| {
+        format!("Preconditions: {} fired, {} by new tests\n", share(checks.fired(), checks.total), checks.generated)
+    });
     if all.total == 0 {
-        return "No throw was found.\n".to_owned();
+        return format!("No throw was found.\n{}", checks.unwrap_or_default());
     }
     let counts = [
         (all.covered, Status::Covered),
@@ -141,6 +145,15 @@ fn totals(report: &Report) -> String {
     if public.total > 0 {
         text += &format!("; in public methods {}", share(public.fired(), public.total));
     }
+    let generators = [(Generator::Solver, "solver"), (Generator::Mutate, "mutate"), (Generator::Model, "model")];
+    let counts = generators.map(|(generator, name)| {
+        (report.throws.iter().filter(|entry| entry.generator == Some(generator)).count(), name)
+    });
+    let credits: Vec<String> =
+        counts.iter().filter(|(count, _)| *count > 0).map(|(count, name)| format!("{count} by {name}")).collect();
+    if !credits.is_empty() {
+        text += &format!("\nNew tests: {}", credits.join(", "));
+    }
     if let Some(model) = report.model.as_ref().filter(|model| model.samples.total > 0) {
         let samples = model.samples;
         text += &format!(
@@ -151,7 +164,7 @@ fn totals(report: &Report) -> String {
             share(samples.runnable, samples.total)
         );
     }
-    text + "\n"
+    text + "\n" + &checks.unwrap_or_default()
 }
 
 fn scan_advice(report: &Report) -> String {
@@ -162,14 +175,14 @@ fn scan_advice(report: &Report) -> String {
 }
 
 fn written(report: &Report) -> String {
-    let tests: Vec<&GeneratedTest> = report.throws.iter().filter_map(|entry| entry.test.as_ref()).collect();
+    let tests: Vec<&GeneratedTest> = report.entries().filter_map(|entry| entry.test.as_ref()).collect();
     let mut text = match tests.iter().filter(|test| test.written).count() {
         0 if tests.is_empty() => "No test was written.".to_owned(),
         0 => "No file was changed; --write adds the tests above.".to_owned(),
         count => format!("{count} of {} verified test(s) are now in the project.", tests.len()),
     };
     if report.summary.missed > 0 {
-        text += " Every attempt is in .throwline/attempts.log; more --samples or a larger --model may help.";
+        text += " More --mutants, more --samples or another --seed may reach the rest; see .throwline/attempts.log.";
     }
     text + "\n"
 }

@@ -22,7 +22,7 @@ pub struct ThrowId(pub usize);
 pub struct Index {
     pub types: Vec<TypeDecl>,
     pub methods: Vec<Method>,
-    /// Every source `throw` once, ordered by file and position.
+    /// Every source `throw` once, ordered by file and position. Preconditions follow, if they were asked for.
     pub throws: Vec<ThrowSite>,
     /// Files that could not be analysed in full.
     pub problems: Vec<FileProblem>,
@@ -147,6 +147,9 @@ pub struct ThrowSite {
     pub catchable_as: Vec<String>,
     pub operand: Operand,
     pub in_lambda: bool,
+    /// For a precondition, the one throw by which the project's own check fails.
+    #[serde(skip)]
+    pub fails_at: Option<ThrowId>,
 }
 
 /// The form of the thrown expression, parentheses and casts aside. It tells apart the throw
@@ -162,7 +165,16 @@ pub enum Operand {
     Local(String),
     /// A field, with its name.
     Field(String),
+    /// No `throw` at all, but a precondition: a call of the check with this name.
+    Check(String),
     Other,
+}
+
+impl ThrowSite {
+    /// The name of the check, for a precondition.
+    pub fn check(&self) -> Option<&str> {
+        if let Operand::Check(name) = &self.operand { Some(name) } else { None }
+    }
 }
 
 impl Index {

@@ -11,12 +11,21 @@ pub struct Report {
     pub schema: u32,
     pub summary: Summary,
     pub throws: Vec<Entry>,
+    /// Present if they were asked for. They are no part of `summary` or `throws`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub preconditions: Option<Preconditions>,
     /// True if some code could not be analysed or measured; `warnings` says which.
     pub partial: bool,
     pub warnings: Vec<String>,
     /// Present when a model was asked.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub model: Option<ModelRun>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Preconditions {
+    pub summary: Summary,
+    pub checks: Vec<Entry>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
@@ -56,6 +65,9 @@ pub struct Entry {
     pub file: String,
     pub line: u32,
     pub exception: String,
+    /// The name of the check that a precondition calls.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub check: Option<String>,
     pub method: String,
     pub public: bool,
     /// The method whose inputs `guard` speaks of.
@@ -136,8 +148,15 @@ pub struct RelevantTest {
 }
 
 impl Report {
-    pub fn new(throws: Vec<Entry>, partial: bool, warnings: Vec<String>) -> Self {
-        Self { schema: SCHEMA, summary: Summary::of(&throws), throws, partial, warnings, model: None }
+    pub fn new(entries: Vec<Entry>, with_preconditions: bool, partial: bool, warnings: Vec<String>) -> Self {
+        let (checks, throws): (Vec<Entry>, Vec<Entry>) = entries.into_iter().partition(|entry| entry.check.is_some());
+        let preconditions = with_preconditions.then(|| Preconditions { summary: Summary::of(&checks), checks });
+        Self { schema: SCHEMA, summary: Summary::of(&throws), throws, preconditions, partial, warnings, model: None }
+    }
+
+    /// The throws, then the preconditions.
+    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.throws.iter().chain(self.preconditions.iter().flat_map(|preconditions| &preconditions.checks))
     }
 }
 

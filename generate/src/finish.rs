@@ -3,6 +3,7 @@
 
 use crate::candidate::Draft;
 use crate::habits::{Habits, Library};
+use crate::wrap::{CONTINUATION, wrapped};
 use std::collections::BTreeSet;
 use throwline_analysis::syntax::{Framework, Import, parse_statements};
 use throwline_analysis::traces::simple_name;
@@ -13,7 +14,6 @@ use throwline_search::Sketch;
 const MAX_MESSAGE_CHARS: usize = 100;
 /// A shorter beginning of a message tells nothing.
 const MIN_PREFIX_CHARS: usize = 8;
-const CONTINUATION: &str = "        ";
 
 /// An exception that a test expects, or a cause of one.
 #[derive(Clone)]
@@ -34,17 +34,25 @@ enum Message<'a> {
 /// the target's exception.
 pub(crate) fn drafts(sketch: &Sketch, expected: &[Expected], name: &str, habits: &Habits) -> Vec<Draft> {
     let Some(target) = expected.last() else { return Vec::new() };
-    let mut messages = vec![stable_message(&target.thrown), None];
-    messages.dedup();
-    messages
-        .iter()
-        .map(|message| Finisher { sketch, expected, message: message.as_ref(), habits }.draft(name))
-        .collect()
+    let message = stable_message(&target.thrown);
+    let finishers = [(message.as_ref(), true), (None, false)].map(|(message, checks_cause)| Finisher {
+        sketch,
+        expected,
+        message,
+        checks_cause,
+        habits,
+    });
+    let mut drafts = finishers.map(|finisher| finisher.draft(name)).to_vec();
+    drafts.dedup();
+    drafts
 }
 
 /// The message up to its first part that another run, machine or JDK may change.
 fn stable_message(thrown: &Thrown) -> Option<Message<'_>> {
     let message = thrown.message.as_deref().filter(|message| !message.is_empty() && !thrown.is_from_jdk)?;
+    if thrown.cause_class.as_ref().is_some_and(|class| class.starts_with("java.") && message.starts_with(class)) {
+        return None;
+    }
     let of_cause =
         thrown.cause_message.as_deref().filter(|cause| cause.len() > 3 && *cause != throwline_search::STUB_MESSAGE);
     let is_unstable = |word: &str| {
@@ -57,7 +65,7 @@ fn stable_message(thrown: &Thrown) -> Option<Message<'_>> {
             || is_path
             || is_long_number
             || word.contains("$$")
-            || word.contains("throwline.")
+            || word.contains("throwline")
             || word.contains("jdk.")
             || word.contains("sun.")
     };
@@ -71,7 +79,15 @@ fn stable_message(thrown: &Thrown) -> Option<Message<'_>> {
     match cuts.into_iter().flatten().min() {
         None => Some(Message::Whole(message)),
         Some(cut) => {
-            Some(message[..cut].trim_end()).filter(|start| start.len() >= MIN_PREFIX_CHARS).map(Message::Start)
+            let is_whole_line = message[cut..].starts_with(['\n', '\r']);
+            let phrase = [". ", ": "]
+                .iter()
+                .filter_map(|end| message[..cut].rfind(end))
+                .max()
+                .filter(|end| *end >= 2 * MIN_PREFIX_CHARS && !is_whole_line);
+            Some(message[..phrase.map_or(cut, |end| end + 1)].trim_end())
+                .filter(|start| start.len() >= MIN_PREFIX_CHARS)
+                .map(Message::Start)
         }
     }
 }
@@ -95,6 +111,7 @@ struct Finisher<'a> {
     sketch: &'a Sketch,
     expected: &'a [Expected],
     message: Option<&'a Message<'a>>,
+    checks_cause: bool,
     habits: &'a Habits,
 }
 
@@ -117,18 +134,22 @@ impl Finisher<'_> {
         let is_caught = |class: &&String| uses_lambda || self.expected[0].class == simple_name(class);
         let checked: BTreeSet<&String> =
             sketch.setup_throws.iter().chain(sketch.call_throws.iter().filter(|class| !is_caught(class))).collect();
-        let throws = match checked.iter().collect::<Vec<_>>()[..] {
-            [] => "",
-            _ if checked.iter().any(|class| *class == "java.lang.Throwable") => " throws Throwable",
-            [only] if *only == "java.io.IOException" => " throws IOException",
-            _ => " throws Exception",
+        let declared = match checked.iter().collect::<Vec<_>>()[..] {
+            [] => None,
+            _ if checked.iter().any(|class| *class == "java.lang.Throwable") => Some("java.lang.Throwable"),
+            [only] if !only.contains('$') => Some(only.as_str()),
+            _ => Some("java.lang.Exception"),
         };
+        let throws = declared.map(|class| format!(" throws {}", simple_name(class))).unwrap_or_default();
         let is_jupiter = habits.framework == Framework::Jupiter;
         let parameter = if sketch.uses_folder && is_jupiter { "@TempDir File tempDir" } else { "" };
         let access = if habits.is_public { "public " } else { "" };
-        let source = format!("@Test\n{access}void {name}({parameter}){throws} {{\n{}\n}}", indented(&body));
+        let source = format!(
+            "@Test\n{access}void {name}({parameter}){throws} {{\n{}\n}}",
+            indented(&wrapped(&body, habits.width))
+        );
         let suppressed = [
-            ("deprecation", sketch.uses_deprecated),
+            ("deprecation", sketch.uses_deprecated && !habits.ignores_deprecation),
             ("rawtypes", sketch.uses_raw_types),
             ("unchecked", sketch.uses_raw_types),
         ];
@@ -137,13 +158,13 @@ impl Finisher<'_> {
                 &source,
                 suppressed.iter().filter(|(_, is_on)| *is_on).map(|(name, _)| (*name).to_owned()).collect(),
             ),
-            imports: self.imports(),
+            imports: self.imports(declared),
             needs_folder_rule: sketch.uses_folder && !is_jupiter && habits.folder_rule.is_none(),
         }
     }
 
     /// The editor adds only those that the test uses.
-    fn imports(&self) -> Vec<Import> {
+    fn imports(&self, declared: Option<&str>) -> Vec<Import> {
         let (test, assertions) = match self.habits.framework {
             Framework::JUnit4 => ("org.junit.Test", "org.junit.Assert"),
             Framework::Jupiter => ("org.junit.jupiter.api.Test", "org.junit.jupiter.api.Assertions"),
@@ -159,7 +180,12 @@ impl Finisher<'_> {
             of_junit.into_iter().chain(["assertThat", "assertThatThrownBy"].map(|name| format!("{fluent}.{name}")));
         let own =
             self.sketch.imports.iter().chain(self.expected.iter().flat_map(|one| &one.imports)).map(String::as_str);
-        let types = [test].into_iter().chain(own).chain(["org.junit.jupiter.api.io.TempDir", "java.io.IOException"]);
+        let types = [test]
+            .into_iter()
+            .chain(own)
+            .chain(["org.junit.jupiter.api.io.TempDir"])
+            .chain(declared)
+            .chain(self.cause());
         types.map(Import::of_type).chain(methods.map(|path| Import { path, is_static: true })).collect()
     }
 
@@ -196,7 +222,10 @@ impl Finisher<'_> {
         let message = self.message.map(|message| format!("\n{CONTINUATION}{}", self.fluent_message(message)));
         let exactly = if message.is_none() && self.is_too_general() { "Exactly" } else { "" };
         let start = self.fitted("assertThatThrownBy(() ->", &self.sketch.call);
-        format!("{start})\n{CONTINUATION}.is{exactly}InstanceOf({class}.class){};", message.unwrap_or_default())
+        let cause =
+            self.cause().map(|cause| format!("\n{CONTINUATION}.hasCauseInstanceOf({}.class)", simple_name(cause)));
+        let checks: String = [message, cause].into_iter().flatten().collect();
+        format!("{start})\n{CONTINUATION}.is{exactly}InstanceOf({class}.class){checks};")
     }
 
     fn fluent_message(&self, message: &Message) -> String {
@@ -229,7 +258,7 @@ impl Finisher<'_> {
         let (class, variable) = (&self.expected[0].class, self.variable(&["e", "thrown"]));
         let checks = self.checks(variable);
         let (variable, handler) = if checks.is_empty() {
-            (self.variable(&["expected"]), "// This is the behaviour under test.".to_owned())
+            (self.variable(&["expected"]), "// expected".to_owned())
         } else {
             (variable, checks.join("\n"))
         };
@@ -242,6 +271,13 @@ impl Finisher<'_> {
         )
     }
 
+    /// The class of the JDK's exception that the target wraps, if the message does not say it all.
+    fn cause(&self) -> Option<&str> {
+        let class = self.expected.last()?.thrown.cause_class.as_deref().filter(|_| self.checks_cause)?;
+        (class.starts_with("java.") && !class.contains('$') && !matches!(self.message, Some(Message::Whole(_))))
+            .then_some(class)
+    }
+
     /// Without its message, an assertion of such a type would pass on almost any fault.
     fn is_too_general(&self) -> bool {
         let exact = self.expected[0].thrown.classes.first().map_or("", |class| class.trim_start_matches("java.lang."));
@@ -252,31 +288,29 @@ impl Finisher<'_> {
     fn checks(&self, variable: &str) -> Vec<String> {
         let target = format!("{variable}{}", ".getCause()".repeat(self.expected.len() - 1));
         let class = &self.expected[self.expected.len() - 1].class;
+        let is_instance = |value: &str, class: &str| match self.habits.library {
+            Library::JUnit => format!("assertTrue({value} instanceof {class});"),
+            _ => format!("assertThat({value}).isInstanceOf({class}.class);"),
+        };
         let mut checks = Vec::new();
         if self.expected.len() > 1 {
-            checks.push(match self.habits.library {
-                Library::JUnit => format!("assertTrue({target} instanceof {class});"),
-                _ => format!("assertThat({target}).isInstanceOf({class}.class);"),
-            });
-        } else if self.message.is_none() && self.is_too_general() {
+            checks.push(is_instance(&target, class));
+        } else if self.message.is_none() && self.cause().is_none() && self.is_too_general() {
             checks.push(match self.habits.library {
                 Library::JUnit => format!("assertEquals({class}.class, {variable}.getClass());"),
                 _ => format!("assertThat({variable}.getClass()).isEqualTo({class}.class);"),
             });
         }
-        checks.extend(self.message.map(|message| {
-            match (self.habits.library, message) {
-                (Library::JUnit, Message::Whole(text)) => {
-                    self.fitted(&format!("assertEquals({},", quoted(text)), &format!("{target}.getMessage());"))
-                }
-                (Library::JUnit, Message::Start(text)) => {
-                    format!("assertTrue({target}.getMessage().startsWith({}));", quoted(text))
-                }
-                _ => self
-                    .fitted(&format!("assertThat({target})"), &format!("{};", self.fluent_message(message)))
-                    .replacen(") .", ").", 1),
+        checks.extend(self.message.map(|message| match (self.habits.library, message) {
+            (Library::JUnit, Message::Whole(text)) => {
+                self.fitted(&format!("assertEquals({},", quoted(text)), &format!("{target}.getMessage());"))
             }
+            (Library::JUnit, Message::Start(text)) => {
+                format!("assertTrue({target}.getMessage().startsWith({}));", quoted(text))
+            }
+            _ => format!("assertThat({target}){};", self.fluent_message(message)),
         }));
+        checks.extend(self.cause().map(|cause| is_instance(&format!("{target}.getCause()"), simple_name(cause))));
         checks
     }
 }

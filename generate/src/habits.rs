@@ -25,10 +25,14 @@ pub(crate) struct Habits {
     pub has_assert_throws: bool,
     pub is_public: bool,
     pub has_final_locals: bool,
-    /// Names begin with `test`.
-    pub is_prefixed: bool,
+    /// The class as a whole suppresses warnings of deprecation.
+    pub ignores_deprecation: bool,
+    /// What names begin with: `test`, `test_` or nothing.
+    pub prefix: &'static str,
     /// An underscore parts the pieces of a name.
     pub has_underscores: bool,
+    /// The piece after an underscore begins with a capital.
+    pub has_capitals: bool,
     /// What a statement in a test may take of a line.
     pub width: usize,
     /// The name of the class's own `TemporaryFolder` rule.
@@ -84,7 +88,18 @@ impl Habits {
                     || bench.launch.as_ref().is_some_and(|launch| launch.junit.junit4_has_assert_throws)),
             is_public: destination.framework == Framework::JUnit4 || most(&|test| test.is_public),
             has_final_locals: 2 * are_final.iter().filter(|is_final| **is_final).count() > are_final.len(),
-            is_prefixed: most(&|test| test.name.starts_with("test")),
+            ignores_deprecation: own
+                .source()
+                .text()
+                .lines()
+                .any(|line| line.starts_with("@SuppressWarnings(") && line.contains("deprecation")),
+            prefix: ["test_", "test"]
+                .into_iter()
+                .find(|prefix| most(&|test| test.name.starts_with(prefix)))
+                .unwrap_or(""),
+            has_capitals: most(&|test| {
+                test.name.rsplit_once('_').is_none_or(|(_, last)| last.starts_with(char::is_uppercase))
+            }),
             has_underscores: most(&|test| test.name.contains('_')),
             width: USUAL_LINE_WIDTHS.into_iter().find(|width| longest <= *width).unwrap_or(120).min(120)
                 - 2 * own.indent_width(),
@@ -96,12 +111,10 @@ impl Habits {
 
     /// From `parse` and `throwsWhenTextIsEmpty`.
     pub fn name(&self, subject: &str, behaviour: &str) -> String {
-        match (self.is_prefixed, self.has_underscores) {
-            (true, true) => format!("test_{subject}_{behaviour}"),
-            (true, false) => format!("test{}{}", capitalized(subject), capitalized(behaviour)),
-            (false, true) => format!("{subject}_{behaviour}"),
-            (false, false) => format!("{subject}{}", capitalized(behaviour)),
-        }
+        let subject = if self.prefix == "test" { capitalized(subject) } else { subject.to_owned() };
+        let behaviour =
+            if self.has_underscores && !self.has_capitals { behaviour.to_owned() } else { capitalized(behaviour) };
+        format!("{}{subject}{}{behaviour}", self.prefix, if self.has_underscores { "_" } else { "" })
     }
 
     /// The test's temporary folder, as a `File`.

@@ -1,7 +1,7 @@
 //! Takes confirmed tests into their files and into the report.
 
 use crate::confirm::Confirmed;
-use crate::search_generator::Batch;
+use crate::search_generator::{Batch, Proposed};
 use crate::state::{AttemptLog, Drafts};
 use crate::target::Target;
 use crate::verifier::Verifier;
@@ -30,10 +30,12 @@ impl Keeper<'_> {
     /// Takes the model's test.
     pub fn take_one(&mut self, test: &Confirmed, entry: &mut Entry) {
         let candidate = test.candidate();
-        let kept = self.earlier(candidate.target, &candidate.path, &candidate.edited.name).unwrap_or_else(|| {
-            let written = self.save(test);
-            self.describe(test, written)
-        });
+        let kept = self
+            .earlier(candidate.target, &candidate.path, std::slice::from_ref(&candidate.edited.name))
+            .unwrap_or_else(|| {
+                let written = self.save(test);
+                self.describe(test, written)
+            });
         self.credit(entry, kept, Generator::Model);
     }
 
@@ -47,8 +49,8 @@ impl Keeper<'_> {
     ) -> Result<()> {
         let before = self.drafts.latest(batch.destination).source;
         let (mut owners, mut proposals) = (Vec::new(), Vec::new());
-        for (id, generator, proposal) in batch.proposals {
-            match (proposal.name().and_then(|name| self.earlier(id, &before.path, &name)), open.get_mut(&id)) {
+        for Proposed { id, generator, names, proposal } in batch.proposals {
+            match (self.earlier(id, &before.path, &names), open.get_mut(&id)) {
                 (Some(test), Some((_, entry))) => self.credit(entry, test, generator),
                 _ => {
                     owners.push((id, generator));
@@ -83,11 +85,13 @@ impl Keeper<'_> {
     }
 
     /// `--from-scratch` ignores what an earlier run wrote as well, which must not be written again.
-    fn earlier(&self, target: ThrowId, path: &Path, name: &str) -> Option<GeneratedTest> {
+    fn earlier(&self, target: ThrowId, path: &Path, names: &[String]) -> Option<GeneratedTest> {
         let stem = |name: &str| name.trim_end_matches(|c: char| c.is_ascii_digit()).to_owned();
         let (source, method) = (self.bench.firing(target, false).into_iter().flatten())
             .filter_map(|firing| self.bench.suite.declaration(firing))
-            .find(|(source, method)| source.path == path && stem(&method.name) == stem(name))?;
+            .find(|(source, method)| {
+                source.path == path && names.iter().any(|name| stem(&method.name) == stem(name))
+            })?;
         Some(GeneratedTest {
             file: relative(&self.bench.root, path),
             class: source.class(),

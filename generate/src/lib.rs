@@ -27,6 +27,7 @@ mod verifier;
 mod workbench;
 mod working_copy;
 mod workspace;
+mod wrap;
 
 pub use model_generator::{ModelAccess, ModelOptions};
 pub use search_generator::SearchOptions;

@@ -1,42 +1,67 @@
 //! Says in a few words what a test of a throw shows: `throwsWhenTextIsEmpty`. The words come from the
 //! throw's own condition, else from its message.
 
+use throwline_analysis::syntax::TestFile;
 use throwline_analysis::traces::simple_name;
 use throwline_analysis::words::{capitalized, decapitalized};
 use throwline_core::guard::Guard;
 use throwline_core::index::{Index, ThrowId};
 use throwline_core::java::{Operator, UnaryOperator, Value};
 use throwline_core::term::{Kind, Opaque, Term};
+use throwline_jvm::Thrown;
 
-const MAX_CHARS: usize = 48;
-const MAX_MESSAGE_WORDS: usize = 7;
+const MAX_CHARS: usize = 52;
+const MAX_MESSAGE_WORDS: usize = 8;
 /// A name does not end in one of these.
-const DANGLING: &str = "a an and are as at be because been but by for from got has have in is it must not of on or than that the to was were while with";
+const DANGLING: &str = "and are as at be because been but by cannot for from got has have in is it must not of on or than that to was were while with";
 
-/// `guard` is that of the throw within its own method.
-pub(crate) fn behaviour(index: &Index, id: ThrowId, guard: &Guard) -> String {
+/// Best first, and never none. `guard` is that of the throw within its own method, `thrown` its
+/// exception as seen, and `context` what else sets the test apart.
+pub(crate) fn behaviours(
+    index: &Index,
+    id: ThrowId,
+    guard: &Guard,
+    thrown: Option<&Thrown>,
+    context: &[String],
+) -> Vec<String> {
     let exception = simple_name(&index.throw(id).exception);
-    let last = guard.condition().conjuncts().last();
-    let caught = guard.condition().conjuncts().iter().rev().find_map(|part| match part.kind() {
-        Kind::InstanceOf(thrown, class) if matches!(thrown.kind(), Kind::Opaque(_, Opaque::ThrownBy(_))) => {
-            Some(class.short_name())
-        }
-        _ => None,
-    });
-    let from_message = || message_words(index, id).map(|words| format!("reports{words}"));
-    let from_condition = last
-        .and_then(|last| clause(last, true))
-        .filter(|clause| clause.len() <= MAX_CHARS)
-        .map(|clause| format!("throwsWhen{clause}"));
-    match (last, caught) {
-        (None, _) if exception == "UnsupportedOperationException" && guard.is_exact() => "isUnsupported".to_owned(),
-        (_, Some(caught)) => from_message().unwrap_or(format!(
-            "{}{}",
-            if caught == exception { "propagates" } else { "wraps" },
-            simple_name(&caught)
-        )),
-        _ => from_condition.or_else(from_message).unwrap_or(format!("throws{exception}")),
+    let conjuncts = guard.condition().conjuncts();
+    let is_in_catch =
+        guard.condition().contains(&mut |term| matches!(term.kind(), Kind::Opaque(_, Opaque::ThrownBy(_))));
+    let is_unsupported = conjuncts.is_empty() && exception == "UnsupportedOperationException" && guard.is_exact();
+    let condition = conjuncts.last().filter(|_| !is_in_catch).and_then(|last| clause(last, true));
+    let seen = thrown
+        .filter(|thrown| !thrown.is_from_jdk && thrown.cause_class.is_none())
+        .and_then(|thrown| words(thrown.message.as_deref()?));
+    // The source has no values in it, but it may hold only a piece of the message.
+    let written = message_words(index, id);
+    let is_piece = |written: &String| {
+        written.matches(char::is_uppercase).count() <= 2
+            && seen.as_ref().is_some_and(|seen| !seen.starts_with(written.as_str()))
+    };
+    let message = written.filter(|written| !is_piece(written)).or(seen);
+    let cause =
+        thrown.and_then(|thrown| thrown.cause_class.as_deref()).and_then(|class| class.rsplit(['.', '$']).next());
+    let mut found: Vec<String> = [
+        is_unsupported.then(|| "isUnsupported".to_owned()),
+        condition.filter(|clause| clause.len() <= MAX_CHARS).map(|clause| format!("throwsWhen{clause}")),
+        message.filter(|_| !is_unsupported).map(|words| format!("reports{words}")),
+        cause.filter(|_| is_in_catch).map(|cause| format!("wraps{cause}")),
+    ]
+    .into_iter()
+    .flatten()
+    .collect();
+    if found.is_empty() {
+        found.push(format!("{}{exception}", if is_in_catch { "propagates" } else { "throws" }));
     }
+    let best = found[0].clone();
+    found.extend(context.iter().filter(|word| word.len() > 2).map(|word| format!("{best}For{}", camel(word))));
+    found
+}
+
+/// The first of `names` that is free; the editor numbers one that is not.
+pub(crate) fn free_name<'a>(names: &'a [String], file: &TestFile, is_taken: impl Fn(&String) -> bool) -> &'a str {
+    names.iter().find(|name| !file.method_names().contains(*name) && !is_taken(name)).unwrap_or(&names[0])
 }
 
 fn subject(term: &Term) -> Option<String> {
@@ -132,16 +157,27 @@ fn message_words(index: &Index, id: ThrowId) -> Option<String> {
         .skip(throw.line.checked_sub(method.start_line)? as usize)
         .take((throw.end_line - throw.line) as usize + 1);
     let statement = lines.collect::<String>().replace("\\\"", "").replace("'\"'", "");
-    let literals: Vec<&str> = statement.split_once("throw")?.1.split('"').skip(1).step_by(2).collect();
+    let literals: Vec<&str> =
+        statement.split_once(throw.check().unwrap_or("throw"))?.1.split('"').skip(1).step_by(2).collect();
     words(&literals.join(" "))
 }
 
 fn words(message: &str) -> Option<String> {
     let plain =
         message.replace("n't", " not").replace("Ca not", "Cannot").replace("ca not", "cannot").replace("\\n", ". ");
+    // A label such as "Invalid data: " begins many messages, and tells none apart.
+    let plain = plain
+        .split_once(": ")
+        .filter(|(label, _)| label.split(' ').count() <= 3)
+        .map(|(_, rest)| rest)
+        .filter(|rest| rest.split_whitespace().filter(|word| word.starts_with(char::is_alphabetic)).count() >= 2)
+        .unwrap_or(&plain);
     let mut words: Vec<&str> = Vec::new();
-    for word in plain.split_whitespace().filter(|word| !word.contains(['%', '\\', '/'])) {
-        words.extend(word.split(|c: char| !c.is_ascii_alphanumeric()).filter(|piece| !piece.is_empty()));
+    for word in plain.split_whitespace().filter(|word| !word.contains(['%', '\\', '/', '@'])) {
+        words.extend(
+            word.split(|c: char| !c.is_ascii_alphanumeric())
+                .filter(|piece| piece.len() > 1 && !["an", "An", "the", "The"].contains(piece)),
+        );
         if words.len() >= 2 && word.ends_with(['.', ',', ':', ';', '!']) {
             break;
         }
@@ -162,7 +198,8 @@ mod tests {
     fn a_message_gives_its_first_whole_phrase() {
         let cases = [
             ("input file is null, cannot add", Some("InputFileIsNull")),
-            ("Expected an int but was ", Some("ExpectedAnInt")),
+            ("Expected an int but was ", Some("ExpectedInt")),
+            ("Invalid data: Expected map, but was: 0x", Some("ExpectedMap")),
             ("Can't read %s as JSON.", Some("CannotReadAsJson")),
             ("\u{4e16}\u{754c} x", None),
         ];

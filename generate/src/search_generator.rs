@@ -4,6 +4,8 @@ use crate::confirm::Proposal;
 use crate::finish::{self, Expected};
 use crate::fixtures::{Fixtures, fixtures};
 use crate::habits::Habits;
+use crate::naming::free_name;
+use crate::state::Drafts;
 use crate::target::{Route, Target, Wishes};
 use crate::verifier::Verifier;
 use crate::workbench::Workbench;
@@ -38,7 +40,15 @@ pub struct SearchOptions {
 /// The tests that are proposed for one file.
 pub(crate) struct Batch {
     pub destination: Destination,
-    pub proposals: Vec<(ThrowId, Generator, Proposal)>,
+    pub proposals: Vec<Proposed>,
+}
+
+pub(crate) struct Proposed {
+    pub id: ThrowId,
+    pub generator: Generator,
+    /// Every name that the test could have had.
+    pub names: Vec<String>,
+    pub proposal: Proposal,
 }
 
 pub(crate) struct SearchGenerator<'a> {
@@ -89,10 +99,10 @@ impl<'a> SearchGenerator<'a> {
     }
 
     /// The winners of one rank, by the file that they belong in.
-    pub fn batches(&mut self, targets: &[&Target], rank: usize) -> Result<Vec<Batch>> {
+    pub fn batches(&mut self, targets: &[&Target], rank: usize, drafts: &Drafts) -> Result<Vec<Batch>> {
         let mut batches: BTreeMap<PathBuf, (Batch, Habits)> = BTreeMap::new();
         for target in targets {
-            let Some(finding) = self.search.finding(target.id, rank)? else { continue };
+            let Some(finding) = self.search.finding(&self.bench.index, target.id, rank)? else { continue };
             let Ok(destination) = self.destination(target.id, &finding) else { continue };
             let (batch, habits) = batches.entry(destination.source.path.clone()).or_insert_with(|| {
                 let habits = Habits::of(self.bench, &destination);
@@ -108,10 +118,15 @@ impl<'a> SearchGenerator<'a> {
                 .map(|typing| self.search.sketch(&finding, &dialect, typing))
                 .to_vec();
             sketches.dedup_by(|later, earlier| (&later.setup, &later.call) == (&earlier.setup, &earlier.call));
-            let name = target.test_name(self.bench, sketches[0].callee.as_deref(), habits, self.wishes);
-            let drafts = sketches.iter().map(|sketch| finish::drafts(sketch, &expected, &name, habits)).collect();
-            batch.proposals.push((target.id, finding.generator(), Proposal::of_forms(target.id, drafts)));
+            let names = target.test_names(self.bench, &sketches[0], finding.thrown().last(), habits, self.wishes);
+            let is_taken =
+                |name: &String| batch.proposals.iter().any(|other| other.proposal.name().as_ref() == Some(name));
+            let name = free_name(&names, &drafts.latest(batch.destination.clone()).source.file, is_taken);
+            let forms = sketches.iter().map(|sketch| finish::drafts(sketch, &expected, name, habits)).collect();
+            let proposal = Proposal::of_forms(target.id, forms);
+            batch.proposals.push(Proposed { id: target.id, generator: finding.generator(), names, proposal });
         }
+        self.search.rest();
         Ok(batches.into_values().map(|(batch, _)| batch).collect())
     }
 
@@ -137,13 +152,7 @@ impl<'a> SearchGenerator<'a> {
             (None, _) => None,
         };
         let is_placed = |method: &MethodId| package.is_none_or(|package| index.owner(*method).package == package);
-        let Some(method) = finding
-            .entry
-            .into_iter()
-            .chain([index.throw(id).method])
-            .chain(finding.others.iter().copied())
-            .find(is_placed)
-        else {
+        let Some(method) = finding.subjects.iter().copied().find(is_placed) else {
             let neighbours = suite
                 .sources()
                 .filter(|source| Some(source.file.package()) == package && !source.file.tests().is_empty());
@@ -161,13 +170,11 @@ impl<'a> SearchGenerator<'a> {
 fn start(verifier: &mut Verifier, aims: &[Aim], wishes: &Wishes, seed: u64) -> Result<Search> {
     let (bench, launch) = (verifier.bench, verifier.launch);
     let (module, suite) = (&bench.module, &bench.suite);
-    let [steered, stubs, scratch, copy] = ["steered", "stubs", "tmp", "search"].map(|name| verifier.empty_folder(name));
-    let (steered, stubs, scratch) = (steered?, stubs?, scratch?);
-    for folder in [&stubs, &scratch] {
-        std::fs::create_dir_all(folder).map_err(|cause| Error::io("create", folder, &cause))?;
-    }
+    let (steered, stubs) = (verifier.empty_folder("steered")?, verifier.empty_folder("stubs")?);
+    // A class loader passes over a folder that does not exist when it is made.
+    std::fs::create_dir_all(&stubs).map_err(|cause| Error::io("create", &stubs, &cause))?;
     let graph = verifier.tool.steer(&bench.probes, &module.test_classes, &steered)?;
-    let working_dir = WorkingCopy::new(&launch.working_dir, copy?).pristine()?;
+    let working_dir = WorkingCopy::new(&launch.working_dir, verifier.empty_folder("search")?).pristine()?;
     let originals: Vec<PathBuf> =
         bench.data_folders().chain([module.test_classes.clone(), module.classes.clone()]).collect();
     let copies =
@@ -178,9 +185,8 @@ fn start(verifier: &mut Verifier, aims: &[Aim], wishes: &Wishes, seed: u64) -> R
         Launch { working_dir, frugal: true, ..launch.clone() },
         &classes,
         graph.successors.len(),
-        &scratch,
         &readable,
-    );
+    )?;
 
     let is_seed = |seen: &&throwline_core::baseline::Observation| {
         !seen.failed && !(bench.options.from_scratch && suite.is_ebt(seen))

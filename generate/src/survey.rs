@@ -13,13 +13,14 @@ use crate::workbench::Workbench;
 use crate::workspace::{Options, Warnings, Workspace, relative};
 use std::path::PathBuf;
 use throwline_analysis::guard::{Z3, why_unreachable};
+use throwline_analysis::preconditions::add_preconditions;
 use throwline_core::completer::ChatFormat;
 use throwline_core::index::Access;
 use throwline_core::progress::{Progress, Unit};
 use throwline_core::report::{Entry, Explanation, Generator, ModelRun, RelevantTest, Report, Status, TraceFrame};
 use throwline_core::{Error, Result};
 use throwline_jvm::{Launch, Tool};
-use throwline_search::WINS_PER_THROW;
+use throwline_search::FINDINGS_PER_THROW;
 
 const TESTS_LISTED: usize = 5;
 
@@ -28,6 +29,7 @@ pub struct Survey {
     modules: Vec<SurveyedModule>,
     wishes: Wishes,
     warnings: Warnings,
+    with_preconditions: bool,
     z3: Z3,
     model: Option<ModelRun>,
     /// Made when a generator first runs.
@@ -44,12 +46,15 @@ struct SurveyedModule {
 impl Survey {
     /// Runs the existing tests of each module that has a selected throw, and finds each throw's trace and guard.
     pub fn take(
-        workspace: Workspace,
+        mut workspace: Workspace,
         selection: &Selection,
         wishes: Wishes,
         options: Options,
         progress: &dyn Progress,
     ) -> Result<Self> {
+        if options.preconditions {
+            workspace.modules.iter_mut().for_each(|module| add_preconditions(&mut module.index));
+        }
         let selected = selection.resolve(&workspace)?;
         let Workspace { root, modules: indexed, mut warnings } = workspace;
         let mut z3 = Z3::locate(progress)?;
@@ -70,7 +75,16 @@ impl Survey {
             modules.push(SurveyedModule { bench, tool, throws, drafts: Drafts::default() });
         }
         progress.finish();
-        Ok(Self { root, modules, wishes, warnings, z3, model: None, log: None })
+        Ok(Self {
+            root,
+            modules,
+            wishes,
+            with_preconditions: options.preconditions,
+            warnings,
+            z3,
+            model: None,
+            log: None,
+        })
     }
 
     /// Whether [`Self::ask_model`] has anything to do. It is an error if it has, but no module has JUnit.
@@ -106,12 +120,15 @@ impl Survey {
             }
 
             let mut keeper = Keeper { bench, drafts, write, warnings: &mut self.warnings, progress };
-            for rank in 0..WINS_PER_THROW {
-                progress.start("Shrinking the winners", None, Unit::Items);
+            for rank in 0..FINDINGS_PER_THROW {
+                if rank == 0 {
+                    progress.start("Shrinking the winners", None, Unit::Items);
+                }
                 let missed = open.values().filter(|(_, entry)| entry.test.is_none());
-                let batches = generator.batches(&missed.map(|(target, _)| target).collect::<Vec<_>>(), rank)?;
+                let batches =
+                    generator.batches(&missed.map(|(target, _)| target).collect::<Vec<_>>(), rank, keeper.drafts)?;
                 if batches.is_empty() {
-                    break;
+                    continue;
                 }
                 progress.start(
                     "Confirming tests",
@@ -181,8 +198,10 @@ impl Survey {
     /// Also saves the report in `.throwline/`.
     pub fn into_report(self) -> Report {
         let entries = self.modules.into_iter().flat_map(|module| module.throws).map(|(_, entry)| entry).collect();
-        let mut report =
-            Report { model: self.model, ..Report::new(entries, self.warnings.partial, self.warnings.messages) };
+        let mut report = Report {
+            model: self.model,
+            ..Report::new(entries, self.with_preconditions, self.warnings.partial, self.warnings.messages)
+        };
         if let Err(error) = save_report(&self.root, &report) {
             report.warnings.push(format!("the report was not saved: {error}"));
         }
@@ -225,6 +244,7 @@ fn entry(bench: &Workbench, target: &Target) -> Entry {
         file: relative(&bench.root, &index.owner(throw.method).file),
         line: throw.line,
         exception: throw.exception.clone(),
+        check: throw.check().map(str::to_owned),
         method: method.signature.clone(),
         public: method.access == Access::Public,
         entry: index.method(target.route.trace.entry()).signature.clone(),

@@ -1,7 +1,7 @@
 //! A throw to write a test for, and the ways in which a test could get to it.
 
 use crate::habits::Habits;
-use crate::naming::behaviour;
+use crate::naming::behaviours;
 use crate::workbench::Workbench;
 use std::path::PathBuf;
 use throwline_analysis::destination::{self, Destination, is_identifier};
@@ -11,6 +11,8 @@ use throwline_core::guard::Guard;
 use throwline_core::index::ThrowId;
 use throwline_core::trace::Trace;
 use throwline_core::{Error, Result};
+use throwline_jvm::Thrown;
+use throwline_search::Sketch;
 
 const ENTRIES_SUGGESTED: usize = 5;
 /// The most paths to one throw whose guards are worked out.
@@ -73,10 +75,19 @@ impl Target {
         )))
     }
 
-    /// The name for a test that calls `callee`, or a constructor.
-    pub fn test_name(&self, bench: &Workbench, callee: Option<&str>, habits: &Habits, wishes: &Wishes) -> String {
-        let usual = || habits.name(callee.unwrap_or("constructor"), &behaviour(&bench.index, self.id, &self.own_guard));
-        wishes.name.clone().unwrap_or_else(usual)
+    /// The names that suit a test of this throw, best first; never none.
+    pub fn test_names(
+        &self,
+        bench: &Workbench,
+        sketch: &Sketch,
+        thrown: Option<&Thrown>,
+        habits: &Habits,
+        wishes: &Wishes,
+    ) -> Vec<String> {
+        let behaviours = behaviours(&bench.index, self.id, &self.own_guard, thrown, &sketch.context);
+        let subject = sketch.callee.as_deref().unwrap_or("constructor");
+        let usual = || behaviours.iter().map(|behaviour| habits.name(subject, behaviour)).collect();
+        wishes.name.clone().map_or_else(usual, |name| vec![name])
     }
 }
 

@@ -12,6 +12,8 @@ use throwline_project::{Module, Project};
 pub struct Options {
     /// Existing EBTs do not count as coverage.
     pub from_scratch: bool,
+    /// Calls of checks are targets too.
+    pub preconditions: bool,
     /// The existing tests' calls are recorded, for a search to start from.
     pub records_calls: bool,
     /// The longest that one existing test may run.

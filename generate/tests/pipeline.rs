@@ -47,6 +47,7 @@ fn try_survey(copy: &Copy, selection: Selection, wishes: Wishes, from_scratch: b
     let options = Options {
         from_scratch,
         records_calls: true,
+        preconditions: false,
         test_limit: Duration::from_secs(120),
         candidate_limit: Duration::from_secs(20),
     };

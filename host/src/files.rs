@@ -49,6 +49,13 @@ impl Scratch {
         Ok(Self(dir))
     }
 
+    /// For many small, short-lived files: in memory, where the system has a folder for that.
+    pub fn in_memory() -> Result<Self> {
+        let Ok(dir) = tempfile::Builder::new().prefix("throwline-").tempdir_in("/dev/shm") else { return Self::new() };
+        scratch_folders().push(dir.path().to_owned());
+        Ok(Self(dir))
+    }
+
     pub fn path(&self) -> &Path {
         self.0.path()
     }

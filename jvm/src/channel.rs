@@ -64,7 +64,9 @@ impl Channel {
     }
 
     pub fn receive(&mut self, limit: Duration) -> std::result::Result<String, Silence> {
-        self.socket.get_ref().set_read_timeout(Some(limit)).map_err(|_| Silence::TimedOut)?;
+        if !self.socket.buffer().contains(&b'\n') {
+            self.socket.get_ref().set_read_timeout(Some(limit)).map_err(|_| Silence::TimedOut)?;
+        }
         let mut line = String::new();
         match self.socket.read_line(&mut line) {
             Ok(_) if line.ends_with('\n') => Ok(line),

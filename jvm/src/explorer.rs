@@ -1,14 +1,15 @@
-//! The JVM of a search. It runs programs by reflection on steered classes, thousands a second, and
-//! is replaced when one hangs or ends it.
+//! The JVMs of a search. They run programs by reflection on steered classes, thousands a second, and
+//! are replaced when a program hangs or ends one.
 
 use crate::channel::Channel;
 use crate::runner::{Launch, Thrown};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 use throwline_core::index::{Access, ThrowId};
 use throwline_core::{Error, Result};
+use throwline_host::files::Scratch;
 
 /// A run normally ends by itself or runs out of fuel. This is for one that is stuck in a library.
 const RUN_LIMIT: Duration = Duration::from_secs(3);
@@ -78,6 +79,8 @@ pub struct Run {
     /// It did what no test should, or was no valid Java.
     pub is_refused: bool,
     pub leaves_traces: bool,
+    /// What it cost, where a small program costs nothing. Unlike time, this is the same on every machine.
+    pub work: usize,
     /// It hung or ended its JVM.
     #[serde(skip)]
     pub died: bool,
@@ -105,30 +108,40 @@ pub struct RunOptions<'a> {
 
 pub struct Explorer {
     launch: Launch,
-    options: Vec<String>,
+    /// They share each batch. Their number is fixed, since their static state bears on the results.
+    workers: [Worker; 2],
     set_up: String,
-    channel: Option<Channel>,
     member_keys: Vec<String>,
-    /// How many of them the current JVM knows.
+}
+
+struct Worker {
+    channel: Option<Channel>,
+    /// How many of the members its JVM knows.
     sent_keys: usize,
+    /// It has run nothing since its classes were loaded.
+    is_cold: bool,
+    owes_reload: bool,
+    /// Its JVM's temporary folder, which alone may be written to.
+    scratch: Scratch,
 }
 
 impl Explorer {
-    /// `classes` are the steered ones and `nodes` counts their nodes. A program may write only in
-    /// `scratch`, and read there and in `readable`.
-    pub fn new(launch: Launch, classes: &[PathBuf], nodes: usize, scratch: &Path, readable: &[PathBuf]) -> Self {
+    /// `classes` are the steered ones and `nodes` counts their nodes. A program may read in `readable`.
+    pub fn new(launch: Launch, classes: &[PathBuf], nodes: usize, readable: &[PathBuf]) -> Result<Self> {
         let lines = |key: &str, paths: &[PathBuf]| -> String {
             paths.iter().map(|path| format!("{key}={}\n", path.to_string_lossy().replace(['\n', '\r'], "\0"))).collect()
         };
         let set_up = format!("nodes={nodes}\n{}{}\n", lines("load", classes), lines("readable", readable));
-        let options = vec![
-            format!("-Djava.io.tmpdir={}", scratch.display()),
-            // No name is looked up.
-            format!("-Djdk.net.hosts.file={}", scratch.join("hosts").display()),
-            // Otherwise an exception's message changes once its method is compiled.
-            "-XX:-OmitStackTraceInFastThrow".to_owned(),
-        ];
-        Self { launch, options, set_up, channel: None, member_keys: Vec::new(), sent_keys: 0 }
+        let worker = || {
+            Ok(Worker {
+                channel: None,
+                sent_keys: 0,
+                is_cold: true,
+                owes_reload: false,
+                scratch: Scratch::in_memory()?,
+            })
+        };
+        Ok(Self { launch, workers: [worker()?, worker()?], set_up, member_keys: Vec::new() })
     }
 
     /// Programs name members by the order in which they were added, from 0.
@@ -136,11 +149,16 @@ impl Explorer {
         self.member_keys.push(key);
     }
 
+    /// Ends the JVMs until they are needed again.
+    pub fn rest(&mut self) {
+        self.workers.iter_mut().for_each(|worker| worker.channel = None);
+    }
+
     /// `None` for a class that cannot be loaded.
     pub fn describe(&mut self, names: &[&str], with_members: bool) -> Result<Vec<Option<ClassInfo>>> {
         let request: String = names.iter().map(|name| format!("describe={name}\n")).collect();
-        let answers =
-            self.ask(request + if with_members { "members=\n" } else { "" }, names.len(), |_| DESCRIBE_LIMIT)?;
+        self.send(0, request + if with_members { "members=\n" } else { "" })?;
+        let answers = self.workers[0].receive(names.len(), DESCRIBE_LIMIT);
         if answers.len() < names.len() {
             return Err(Error::Environment(format!("a JVM ended while it loaded {}", names[answers.len()])));
         }
@@ -149,51 +167,68 @@ impl Explorer {
 
     /// Gives one result for each program, whatever it does.
     pub fn run(&mut self, programs: &[String], options: RunOptions) -> Result<Vec<Run>> {
+        self.workers.iter_mut().for_each(|worker| worker.owes_reload |= options.reload);
+        let shares: Vec<&[String]> = programs.chunks(programs.len().div_ceil(self.workers.len()).max(1)).collect();
+        for (worker, share) in shares.iter().enumerate() {
+            self.start_runs(worker, share, options)?;
+        }
         let mut runs: Vec<Run> = Vec::with_capacity(programs.len());
-        while runs.len() < programs.len() {
-            let mut request: String = options.watched.iter().map(|node| format!("watch={node}\n")).collect();
-            for (flag, is_on) in [("values=\n", options.with_values), ("reload=\n", options.reload)] {
-                request += if is_on { flag } else { "" };
-            }
-            let waiting = &programs[runs.len()..];
-            request.extend(waiting.iter().flat_map(|program| ["run=", program, "\n"]));
-            let is_cold = options.reload || self.channel.is_none();
-            let limit = |answered: usize| if is_cold && answered == 0 { FIRST_RUN_LIMIT } else { RUN_LIMIT };
-            runs.extend(self.ask(request, waiting.len(), limit)?);
-            if runs.len() < programs.len() {
-                runs.push(Run { is_refused: true, died: true, ..Run::default() });
+        for (worker, mut waiting) in shares.into_iter().enumerate() {
+            while !waiting.is_empty() {
+                let limit = if std::mem::take(&mut self.workers[worker].is_cold) { FIRST_RUN_LIMIT } else { RUN_LIMIT };
+                let answers = self.workers[worker].receive(waiting.len(), limit);
+                waiting = &waiting[answers.len()..];
+                runs.extend(answers);
+                if let Some((_, rest)) = waiting.split_first() {
+                    runs.push(Run { is_refused: true, died: true, ..Run::default() });
+                    waiting = rest;
+                    self.start_runs(worker, waiting, options)?;
+                }
             }
         }
         Ok(runs)
     }
 
-    /// Fewer than `count` answers mean that the JVM is gone.
-    fn ask<T: DeserializeOwned>(
-        &mut self,
-        request: String,
-        count: usize,
-        limit: impl Fn(usize) -> Duration,
-    ) -> Result<Vec<T>> {
-        let mut message = String::new();
-        let mut channel = match self.channel.take() {
-            Some(channel) => channel,
-            None => {
-                (message, self.sent_keys) = (self.set_up.clone(), 0);
-                self.launch.open(&self.options)?
-            }
-        };
-        message.extend(self.member_keys[self.sent_keys..].iter().flat_map(|key| ["member=", key, "\n"]));
-        self.sent_keys = self.member_keys.len();
-        let mut answers = Vec::with_capacity(count);
-        if channel.send(&format!("{message}{request}\n")).is_ok() {
-            while answers.len() < count
-                && let Ok(line) = channel.receive(limit(answers.len()))
-                && let Ok(answer) = serde_json::from_str(&line)
-            {
-                answers.push(answer);
-            }
+    fn start_runs(&mut self, worker: usize, programs: &[String], options: RunOptions) -> Result<()> {
+        let reload = std::mem::take(&mut self.workers[worker].owes_reload);
+        self.workers[worker].is_cold |= reload;
+        let mut request: String = options.watched.iter().map(|node| format!("watch={node}\n")).collect();
+        for (flag, is_on) in [("values=\n", options.with_values), ("reload=\n", reload)] {
+            request += if is_on { flag } else { "" };
         }
-        self.channel = (answers.len() == count).then_some(channel);
-        Ok(answers)
+        request.extend(programs.iter().flat_map(|program| ["run=", program, "\n"]));
+        self.send(worker, request)
+    }
+
+    fn send(&mut self, worker: usize, request: String) -> Result<()> {
+        let (worker, mut message) = (&mut self.workers[worker], String::new());
+        if worker.channel.is_none() {
+            let scratch = worker.scratch.path();
+            worker.channel = Some(self.launch.open(&[
+                format!("-Djava.io.tmpdir={}", scratch.display()),
+                // No name is looked up.
+                format!("-Djdk.net.hosts.file={}", scratch.join("hosts").display()),
+                // Otherwise an exception loses its message once its method is compiled.
+                "-XX:-OmitStackTraceInFastThrow".to_owned(),
+            ])?);
+            (message, worker.sent_keys, worker.is_cold) = (self.set_up.clone(), 0, true);
+        }
+        message.extend(self.member_keys[worker.sent_keys..].iter().flat_map(|key| ["member=", key, "\n"]));
+        worker.sent_keys = self.member_keys.len();
+        // A JVM that is gone shows when its answer is due.
+        worker.channel.iter_mut().for_each(|channel| _ = channel.send(&format!("{message}{request}\n")));
+        Ok(())
+    }
+}
+
+impl Worker {
+    /// Fewer than `count` answers mean that the JVM is gone.
+    fn receive<T: DeserializeOwned>(&mut self, count: usize, limit: Duration) -> Vec<T> {
+        let mut next = || serde_json::from_str(&self.channel.as_mut()?.receive(limit).ok()?).ok();
+        let answers: Vec<T> = (0..count).map_while(|_| next()).collect();
+        if answers.len() < count {
+            self.channel = None;
+        }
+        answers
     }
 }

@@ -71,6 +71,7 @@ pub struct Thrown {
     /// Its class and superclasses, by binary name.
     pub classes: Vec<String>,
     pub message: Option<String>,
+    pub cause_class: Option<String>,
     pub cause_message: Option<String>,
     /// The JDK made it, so its message may change with the JDK.
     pub is_from_jdk: bool,

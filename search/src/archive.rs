@@ -5,6 +5,7 @@ use crate::goal::Goal;
 use crate::program::Program;
 use crate::values::chance;
 use fastrand::Rng;
+use std::ops::Range;
 use std::rc::Rc;
 use throwline_core::literal::Literal;
 use throwline_jvm::Gain;
@@ -77,6 +78,13 @@ impl Archive {
             if chance(rng, 15) { rng.usize(..=last) } else { (0..last).find(|_| chance(rng, 30)).unwrap_or(last) };
         let specimens = &self.0[frontier[rank]].as_ref()?.specimens;
         specimens.get(rng.usize(..specimens.len()))
+    }
+
+    /// A program that got to one of `nodes`.
+    pub fn any_of(&self, nodes: &Range<usize>, rng: &mut Rng) -> Option<&Program> {
+        let mut drawn =
+            (0..8).take_while(|_| !nodes.is_empty()).filter_map(|_| self.0[rng.usize(nodes.clone())].as_ref());
+        Some(&drawn.find(|niche| niche.distance == 0)?.specimens.first()?.program)
     }
 
     pub fn smallest(&self, node: usize) -> Option<&Program> {

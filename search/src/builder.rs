@@ -35,6 +35,12 @@ impl<'a> Builder<'a> {
         Self { catalog, pool, goal, rng, steps: Vec::new(), scope: goal.home.clone(), depth: 0 }
     }
 
+    /// Takes over the place where `program` has to stand, if it needs one.
+    pub fn settle_in(&mut self, program: &Program) {
+        self.scope =
+            Some(program.scope(self.catalog)).filter(|scope| *scope != Scope::Anywhere).unwrap_or(self.scope.clone());
+    }
+
     pub fn chance(&mut self, percent: u32) -> bool {
         chance(self.rng, percent)
     }
@@ -68,7 +74,10 @@ impl<'a> Builder<'a> {
         for (position, input) in member.inputs.iter().enumerate() {
             let example = pick(self.pool.examples(id, position), self.rng).filter(|_| {
                 // The JDK is not under test, so it gets the values that suit it.
-                self.chance(if self.catalog.class(member.owner).origin == Origin::Jdk { 90 } else { 45 })
+                self.catalog.class(member.owner).origin == Origin::Jdk
+                    && input.class == STRING
+                    && self.is_file(member.result)
+                    || self.chance(if self.catalog.class(member.owner).origin == Origin::Jdk { 90 } else { 45 })
             });
             arguments.push(match (given(self, position), example) {
                 (Some(argument), _) => argument,
@@ -78,6 +87,10 @@ impl<'a> Builder<'a> {
             });
         }
         Some(self.push(Action::Use(id), arguments))
+    }
+
+    fn is_file(&self, class: ClassId) -> bool {
+        &*self.catalog.class(class).name == "java.io.File"
     }
 
     pub fn call_on(&mut self, id: MemberId, receiver: &Argument) -> Option<Argument> {

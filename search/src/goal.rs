@@ -4,7 +4,7 @@
 use crate::catalog::{Catalog, ClassId, Kind, MemberId, Scope};
 use crate::values::Dictionary;
 use crate::writers::{Writers, each_expression};
-use std::collections::{BTreeSet, HashMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::ops::Range;
 use throwline_analysis::guard::Solution;
 use throwline_core::body::Form;
@@ -44,6 +44,8 @@ pub struct Goal {
     pub near: Vec<usize>,
     /// Those of the throw's own method.
     pub own_nodes: Range<usize>,
+    /// Those of its class. The programs that got to them leave an object in all kinds of state.
+    pub kin_nodes: Range<usize>,
     pub entries: Vec<Entry>,
     pub solved: Vec<(Entry, Solution)>,
     pub dictionary: Dictionary,
@@ -56,8 +58,8 @@ pub struct Goal {
 pub struct Terrain {
     predecessors: Vec<Vec<usize>>,
     throw_nodes: HashMap<ThrowId, usize>,
-    /// A method's nodes follow that of its entry.
-    first_nodes: BTreeSet<usize>,
+    /// Each method's entry, with its class. The method's other nodes follow it.
+    first_nodes: BTreeMap<usize, String>,
     /// Each callable method with its entry's node.
     entries: Vec<(usize, Entry, Option<MethodId>)>,
     pub writers: Writers,
@@ -79,7 +81,11 @@ impl Terrain {
         };
         Self {
             predecessors,
-            first_nodes: graph.entries.values().copied().collect(),
+            first_nodes: graph
+                .entries
+                .iter()
+                .map(|(key, node)| (*node, key.split('#').next().unwrap_or_default().to_owned()))
+                .collect(),
             throw_nodes: graph.throw_nodes.iter().map(|(id, node)| (ThrowId(*id), *node)).collect(),
             entries: catalog.member_ids().filter_map(entry).collect(),
             writers: Writers::new(index, catalog),
@@ -88,6 +94,18 @@ impl Terrain {
 
     pub fn nodes(&self) -> usize {
         self.predecessors.len()
+    }
+
+    /// The nodes of the method that holds `node`, and of the methods next to it whose class `is_kin`.
+    fn nodes_around(&self, node: usize, is_kin: impl Fn(&str) -> bool) -> Range<usize> {
+        let before = self.first_nodes.range(..node).rev().enumerate();
+        let start = before
+            .take_while(|(count, (_, class))| *count == 0 || is_kin(class))
+            .last()
+            .map_or(0, |(_, (first, _))| *first);
+        let end =
+            self.first_nodes.range(node..).find(|(_, class)| !is_kin(class)).map_or(node + 1, |(first, _)| *first);
+        start..end
     }
 
     pub fn goal(&self, aim: &Aim, index: &Index, catalog: &Catalog) -> Goal {
@@ -133,10 +151,10 @@ impl Terrain {
         Goal {
             id: aim.id,
             home: Scope::Package(index.owner(own).package.as_str().into()),
-            own_nodes: near.first().map_or(0..0, |node| {
-                *self.first_nodes.range(..node).next_back().unwrap_or(&0)
-                    ..*self.first_nodes.range(node..).next().unwrap_or(&(node + 1))
-            }),
+            own_nodes: near.first().map_or(0..0, |node| self.nodes_around(*node, |_| false)),
+            kin_nodes: near
+                .first()
+                .map_or(0..0, |node| self.nodes_around(*node, |class| class == index.owner(own).binary_name)),
             near,
             solved: solved.collect(),
             entries: reaching.iter().map(|(entry, _)| *entry).take(MAX_ENTRIES).collect(),
@@ -148,7 +166,11 @@ impl Terrain {
 }
 
 /// The constants of `near` make up about half, however many `far` has.
-fn constants(index: &Index, near: impl Iterator<Item = MethodId>, far: impl Iterator<Item = MethodId>) -> Dictionary {
+pub fn constants(
+    index: &Index,
+    near: impl Iterator<Item = MethodId>,
+    far: impl Iterator<Item = MethodId>,
+) -> Dictionary {
     let collect = |methods: &mut dyn Iterator<Item = MethodId>| {
         let mut found = Dictionary::default();
         for method in methods {

@@ -13,7 +13,9 @@ use throwline_core::report::Generator;
 use throwline_jvm::{Explorer, Run, RunOptions, Thrown};
 
 /// In case the best does not compile or is not confirmed.
-pub const WINS_PER_THROW: usize = 3;
+pub const WINS_KEPT: usize = 3;
+/// An object that takes so long to make would slow every program that used it.
+const SLOW_WORK: usize = 8;
 const MAX_STEPS: usize = 64;
 
 /// A program whose last step throws the target's exception, or one with that as its cause.
@@ -23,6 +25,11 @@ pub struct Win {
     /// What the last step throws, and its causes down to the target's exception.
     pub thrown: Vec<Thrown>,
     pub leaves_traces: bool,
+    /// Its last step is a call that any user of the project could make.
+    pub is_public: bool,
+    /// Its last step is a call of the class that holds the throw.
+    pub is_direct: bool,
+    pub is_deprecated: bool,
     pub generator: Generator,
     pub size: usize,
     /// It has also won with the classes loaded anew.
@@ -30,9 +37,21 @@ pub struct Win {
 }
 
 impl Win {
-    /// A test of the exception itself is better than one of a cause, even if it is somewhat longer.
+    /// Its size, and what else a reviewer would hold against it.
     pub fn cost(&self) -> usize {
-        self.size + 60 * (self.thrown.len() - 1) + 200 * usize::from(self.leaves_traces)
+        let is_accident = self
+            .thrown
+            .last()
+            .is_some_and(|thrown| thrown.cause_class.as_deref() == Some("java.lang.NullPointerException"));
+        let flaws = [
+            (self.thrown.len() > 1, 60),
+            (self.leaves_traces, 200),
+            (is_accident, 50),
+            (!self.is_public, 45),
+            (!self.is_direct, 35),
+            (self.is_deprecated, 25),
+        ];
+        self.size + flaws.iter().filter(|(has_it, _)| *has_it).map(|(_, cost)| cost).sum::<usize>()
     }
 }
 
@@ -45,10 +64,13 @@ pub struct Lab {
     pub rng: Rng,
     /// For each throw that is searched for, best first.
     pub wins: BTreeMap<ThrowId, Vec<Win>>,
+    /// The top-level class of each.
+    pub homes: BTreeMap<ThrowId, String>,
     /// Who is credited with a win.
     pub generator: Generator,
     /// Whether a winner will do; the user may have named the method to call.
     pub is_acceptable: Box<dyn Fn(&Program, &Catalog) -> bool>,
+    /// A slow one counts as several.
     pub runs: usize,
 }
 
@@ -63,11 +85,13 @@ impl Lab {
     /// Runs programs, and gives each as far as it ran, with the classes of its results.
     pub fn run(&mut self, mut programs: Vec<Program>, options: RunOptions) -> Result<Vec<(Program, Run)>> {
         programs.retain(|program| {
-            (1..=MAX_STEPS).contains(&program.steps.len()) && program.scope(&self.catalog) != Scope::Nowhere
+            (1..=MAX_STEPS).contains(&program.steps.len())
+                && program.scope(&self.catalog) != Scope::Nowhere
+                && program.respects_generics(&self.catalog)
         });
         let encoded: Vec<String> = programs.iter().map(|program| program.encode(&self.catalog)).collect();
         let runs = self.explorer.run(&encoded, options)?;
-        self.runs += runs.len();
+        self.runs += runs.iter().map(|run| 1 + run.work).sum::<usize>();
         let thrown = runs.iter().flat_map(|run| &run.thrown).flat_map(|cause| &cause.exception.classes);
         for name in runs.iter().flat_map(|run| &run.made).flatten().chain(thrown).filter(|name| !name.is_empty()) {
             self.catalog.name(name);
@@ -100,10 +124,10 @@ impl Lab {
         if run.is_refused {
             return false;
         }
-        if !run.leaves_traces {
+        if !run.leaves_traces && run.work < SLOW_WORK {
             self.pool.learn(&program, &self.catalog, &mut self.rng);
         }
-        let (size, program) = (program.size(&self.catalog), Rc::new(program));
+        let (size, program) = (program.size(&self.catalog) + run.work, Rc::new(program));
         let mut came_nearer = false;
         for gain in &run.gains {
             came_nearer |= self.archive.add(&program, size, gain, &mut self.rng) && watched.contains(&gain.0);
@@ -121,10 +145,17 @@ impl Lab {
     pub fn win(&self, target: ThrowId, program: &Program, run: &Run) -> Option<Win> {
         let depth = run.thrown.iter().position(|cause| cause.sites.contains(&target))?;
         let last = self.catalog.member(program.steps.last()?.member()?);
+        let step = program.steps.last()?;
+        let receiver =
+            step.arguments.first().and_then(|first| program.steps[first.step()?].made).filter(|_| last.has_receiver());
+        let mut classes = receiver.into_iter().chain([last.owner]).flat_map(|class| self.catalog.lineage(class));
         (last.stub.is_none() && (self.is_acceptable)(program, &self.catalog)).then(|| Win {
             program: program.clone(),
             thrown: run.thrown[..=depth].iter().map(|cause| cause.exception.clone()).collect(),
             leaves_traces: run.leaves_traces,
+            is_public: last.scope == Scope::Anywhere,
+            is_deprecated: last.info.is_deprecated,
+            is_direct: classes.any(|class| top_level(&self.catalog.class(class).name) == self.homes[&target]),
             generator: self.generator,
             size: program.size(&self.catalog),
             is_rechecked: false,
@@ -143,6 +174,13 @@ impl Lab {
             None => wins.push(win),
         }
         wins.sort_by_key(Win::cost);
-        wins.truncate(WINS_PER_THROW);
+        wins.truncate(WINS_KEPT);
     }
+}
+
+pub fn top_level(binary_name: &str) -> &str {
+    // A name may begin with a dollar sign of its own.
+    let start = binary_name.rfind('.').map_or(0, |dot| dot + 1);
+    let nested = binary_name[start..].find('$').filter(|at| *at > 0);
+    &binary_name[..nested.map_or(binary_name.len(), |at| start + at)]
 }

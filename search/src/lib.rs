@@ -23,7 +23,7 @@ mod writers;
 pub use catalog::library::REPEATABLE;
 pub use catalog::{Scope, Sources};
 pub use goal::Aim;
-pub use lab::WINS_PER_THROW;
+
 pub use render::{Dialect, Sketch, Typing};
-pub use search::{Finding, Materials, Search};
+pub use search::{FINDINGS_PER_THROW, Finding, Materials, Search};
 pub use stubs::STUB_MESSAGE;

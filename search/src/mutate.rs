@@ -2,7 +2,7 @@
 
 use crate::archive::Specimen;
 use crate::builder::Builder;
-use crate::catalog::{Input, MemberId, Scope};
+use crate::catalog::{Input, MemberId};
 use crate::program::{Action, Argument, Program};
 use crate::solver;
 use crate::values::{pick, steered};
@@ -10,10 +10,7 @@ use crate::writers::Writers;
 use throwline_core::literal::Literal;
 
 pub fn mutant(builder: &mut Builder, writers: &Writers, parent: &Specimen) -> Option<Program> {
-    let scope = parent.program.scope(builder.catalog);
-    if scope != Scope::Anywhere {
-        builder.scope = scope;
-    }
+    builder.settle_in(&parent.program);
     let mut mutation = Mutation { builder, writers };
     if let Some((seen, wanted)) = parent.compared.as_ref().filter(|_| mutation.builder.chance(30))
         && let Some(program) = mutation.meet_comparison(&parent.program, seen, wanted)
@@ -25,6 +22,12 @@ pub fn mutant(builder: &mut Builder, writers: &Writers, parent: &Specimen) -> Op
         program = mutation.once(&program).unwrap_or(program);
     }
     Some(program)
+}
+
+/// `program` followed by a call towards the throw.
+pub fn continued(builder: &mut Builder, writers: &Writers, program: &Program) -> Option<Program> {
+    builder.settle_in(program);
+    Mutation { builder, writers }.call_towards_throw(program)
 }
 
 struct Mutation<'m, 'a> {

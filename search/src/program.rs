@@ -1,7 +1,8 @@
 //! A straight line of calls. It ends at the first one that throws, and that call is the one under
 //! a test's assertion.
 
-use crate::catalog::{Catalog, ClassId, Input, MemberId, OBJECT, Origin, Scope};
+use crate::catalog::{Catalog, ClassId, Input, Kind, MemberId, OBJECT, Origin, Scope};
+
 use std::fmt::Write;
 use throwline_core::literal::Literal;
 
@@ -88,7 +89,12 @@ impl Program {
         let of_member = |id: MemberId| {
             let member = catalog.member(id);
             let is_fixture = catalog.class(member.owner).origin == Origin::Fixture;
-            24 * usize::from(member.stub.is_some() || member.info.is_deprecated)
+            // Of several constants that will do, a reader expects the usual one.
+            let is_unusual =
+                member.kind == Kind::Read && !["DEFAULT", "INSTANCE", "EMPTY"].contains(&member.name.as_str());
+            member.bulk
+                + usize::from(is_unusual) * (1 + member.name.len() / 8)
+                + 24 * usize::from(member.info.is_deprecated)
                 + 6 * usize::from(member.scope != Scope::Anywhere)
                 + 2 * usize::from(is_fixture)
         };
@@ -113,6 +119,43 @@ impl Program {
             }
         }
         scope
+    }
+
+    /// Whether class literals and the elements of the JDK's collections fit the type arguments that
+    /// they are passed for. The JVM would not notice, but javac would.
+    pub fn respects_generics(&self, catalog: &Catalog) -> bool {
+        let inputs = self
+            .steps
+            .iter()
+            .filter_map(|step| Some(catalog.member(step.member()?).inputs.iter().zip(&step.arguments)));
+        inputs
+            .flatten()
+            .all(|(input, argument)| input.arguments.is_empty() || self.fits(argument, &input.arguments, catalog))
+    }
+
+    fn fits(&self, argument: &Argument, wanted: &[ClassId], catalog: &Catalog) -> bool {
+        let is_a = |class: Option<ClassId>, position: usize| {
+            class.is_none_or(|class| catalog.is_a(class, wanted[position.min(wanted.len() - 1)]))
+        };
+        let step = match argument {
+            Argument::Literal(Literal::Class(name)) => return is_a(catalog.class_named(name), 0),
+            Argument::Literal(_) => return true,
+            Argument::Result(step) => &self.steps[*step],
+        };
+        let is_container = step
+            .member()
+            .map(|id| catalog.member(id))
+            .is_none_or(|maker| catalog.class(maker.owner).name.starts_with("java.util.") && !maker.has_receiver());
+        let fits_as_part = |(position, part): (usize, &Argument)| match (step.input(position, catalog).class, part) {
+            (OBJECT, Argument::Literal(literal)) => is_a(catalog.class_of(literal), position),
+            (OBJECT, Argument::Result(made)) => is_a(self.steps[*made].made, position),
+            _ => self.fits(part, wanted, catalog),
+        };
+        // `Properties` is a map of objects, whatever it holds.
+        if step.made.is_some_and(|class| &*catalog.class(class).name == "java.util.Properties") {
+            return wanted.iter().all(|class| *class == OBJECT);
+        }
+        !is_container || step.arguments.iter().enumerate().all(fits_as_part)
     }
 
     /// As `Explorer.java` reads it.
@@ -183,6 +226,12 @@ impl Program {
                 Argument::Result(_) => None,
             })
         })
+    }
+
+    /// The steps of `first`, then these.
+    pub fn after(&self, first: &Self) -> Self {
+        let shifted = self.steps.iter().map(|step| step.renumbered(|old| old + first.steps.len()));
+        Self { steps: first.steps.iter().cloned().chain(shifted).collect() }
     }
 
     pub fn with(&self, step: usize, position: usize, argument: Argument) -> Self {

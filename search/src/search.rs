@@ -3,8 +3,8 @@
 use crate::archive::Archive;
 use crate::builder::Builder;
 use crate::catalog::{Catalog, ClassId, Origin, Scope, Sources, library, package_of};
-use crate::goal::{Aim, Goal, Terrain};
-use crate::lab::{Lab, Win};
+use crate::goal::{Aim, Goal, Terrain, constants};
+use crate::lab::{Lab, WINS_KEPT, Win, top_level};
 use crate::pool::Pool;
 use crate::program::Program;
 use crate::render::{self, Dialect, Names, Sketch, Typing};
@@ -12,7 +12,7 @@ use crate::shrink::{Judge, shrink};
 use crate::stubs::{self, Stub};
 use crate::{mutate, seeds, solver};
 use fastrand::Rng;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 use throwline_core::Result;
 use throwline_core::baseline::{Recording, TestId};
@@ -22,10 +22,12 @@ use throwline_core::progress::Progress;
 use throwline_core::report::Generator;
 use throwline_jvm::{Explorer, FlowGraph, RunOptions, Thrown};
 
-const BATCH: usize = 32;
+/// The winners, and then the best one again, shrunk with more care for static state.
+pub const FINDINGS_PER_THROW: usize = WINS_KEPT + 1;
+const BATCH: usize = 48;
 const SOLVER_PASSES: usize = 4;
 /// The batches that one throw gets in one pass, unless it keeps coming nearer.
-const BATCHES_PER_TURN: usize = 6;
+const BATCHES_PER_TURN: usize = 4;
 /// A hard throw may take so many times its share from the easy ones.
 const MAX_SHARES: usize = 6;
 const WATCHED_NODES: usize = 6;
@@ -60,10 +62,9 @@ pub struct Materials<'a> {
 pub struct Finding {
     win: Win,
     pub scope: Scope,
-    /// The main method that its last step calls, as far as that is known.
-    pub entry: Option<MethodId>,
-    /// Those that its other steps call, latest first.
-    pub others: Vec<MethodId>,
+
+    /// Methods of the classes that the test is about, the likeliest first.
+    pub subjects: Vec<MethodId>,
 }
 
 impl Finding {
@@ -102,8 +103,8 @@ impl Search {
         catalog.load_keys([factories.as_str()].into_iter(), &mut explorer, &sources)?;
         let made: Vec<_> = catalog.member_ids().filter(|id| catalog.key(*id).starts_with(&factories)).collect();
         for id in made {
-            if let Some(number) = catalog.member(id).name.strip_prefix("make").and_then(|number| number.parse().ok()) {
-                catalog.mark_stub(id, number);
+            if let Some(number) = catalog.member(id).name.rsplit_once('$').and_then(|(_, number)| number.parse().ok()) {
+                catalog.mark_stub(id, number, stubs[number].bulk());
                 catalog.offer(vec![id]);
             }
         }
@@ -119,7 +120,8 @@ impl Search {
         rng.shuffle(&mut seeds);
         seeds.truncate(MAX_SEEDS);
 
-        let pool = first_pool(&catalog, &seeds, materials.data_files, &mut rng);
+        let mut pool = first_pool(&catalog, &seeds, materials.data_files, &mut rng);
+        pool.texts.extend(constants(index, [].into_iter(), index.method_ids()).texts);
         let terrain = Terrain::new(graph, &catalog, index);
         let quests =
             aims.iter().map(|aim| Quest { goal: terrain.goal(aim, index, &catalog), runs: 0, deaths: 0 }).collect();
@@ -128,7 +130,12 @@ impl Search {
                 || entry_of(program, catalog).is_some_and(|entry| required_entries.contains(&entry))
         });
         let (archive, wins) = (Archive::new(terrain.nodes()), aims.iter().map(|aim| (aim.id, Vec::new())).collect());
+        let homes = aims
+            .iter()
+            .map(|aim| (aim.id, top_level(&index.owner(index.throw(aim.id).method).binary_name).to_owned()))
+            .collect();
         let lab = Lab {
+            homes,
             explorer,
             sources,
             catalog,
@@ -148,17 +155,23 @@ impl Search {
     /// Learns from the existing tests. What they fire by themselves is no generator's work.
     fn run_seeds(&mut self) -> Result<()> {
         let lab = &mut self.lab;
-        let mut spelt_out = Vec::new();
+        let (mut parts, mut seen) = (Vec::new(), HashSet::new());
         for batch in std::mem::take(&mut self.seeds).chunks(BATCH) {
             for (program, mut run) in
                 lab.run(batch.to_vec(), RunOptions { with_values: true, ..RunOptions::default() })?
             {
-                spelt_out.extend(seeds::spelt_out(&program, &run.values));
+                for whole in seeds::spelt_out(&program, &run.values).iter().chain([&program]) {
+                    parts.extend(
+                        seeds::calls(whole, &lab.catalog).filter(|part| seen.insert(part.encode(&lab.catalog))),
+                    );
+                }
                 run.thrown.clear();
                 lab.learn(program, &run, &[]);
             }
         }
-        self.seeds = spelt_out;
+        lab.rng.shuffle(&mut parts);
+        parts.truncate(MAX_SEEDS);
+        self.seeds = parts;
         Ok(())
     }
 
@@ -173,7 +186,7 @@ impl Search {
                         let mut builder = Builder::new(catalog, pool, &quest.goal, rng);
                         solver::aim(&mut builder, &self.terrain.writers).map(|_| Program { steps: builder.steps })
                     };
-                    let programs = (0..BATCH << pass.min(2)).filter_map(draw).collect();
+                    let programs = (0..BATCH << pass.min(1)).filter_map(draw).collect();
                     quest.deaths += self.lab.try_out(programs, &[])?.deaths;
                 }
                 progress.advance(u64::from(pass + 1 == SOLVER_PASSES));
@@ -191,7 +204,7 @@ impl Search {
         }
         let (total, start, mut shown) = (share * self.quests.len().max(MAX_SHARES), self.lab.runs, 0);
         let is_open = |lab: &Lab, quest: &Quest| {
-            // A test that checks only a cause, or leaves traces, is worth a little more searching.
+            // A test with a flaw is worth a little more searching.
             let limit = if lab.wins[&quest.goal.id].is_empty() { MAX_SHARES * share } else { share / 8 };
             !is_won(lab, quest) && quest.runs < limit && quest.deaths < MAX_DEATHS && !quest.goal.near.is_empty()
         };
@@ -214,16 +227,19 @@ impl Search {
         let (quest, Lab { catalog, pool, rng, archive, .. }) = (&mut self.quests[at], &mut self.lab);
         let frontier: Vec<usize> = archive.frontier(&quest.goal).take(FRONTIER_NODES).collect();
         let draw = |_| {
-            let parent = archive.parent(&frontier, rng).filter(|_| rng.u32(..8) > 0);
+            let kin = archive.any_of(&quest.goal.kin_nodes, rng).filter(|_| rng.u32(..7) == 0);
+            let parent = archive.parent(&frontier, rng).filter(|_| rng.u32(..10) > 0);
             let mut builder = Builder::new(catalog, pool, &quest.goal, rng);
-            match parent {
-                Some(parent) => mutate::mutant(&mut builder, &self.terrain.writers, parent),
-                None => solver::aim(&mut builder, &self.terrain.writers).map(|_| Program { steps: builder.steps }),
+            match (kin, parent) {
+                (Some(kin), _) => mutate::continued(&mut builder, &self.terrain.writers, kin),
+                (_, Some(parent)) => mutate::mutant(&mut builder, &self.terrain.writers, parent),
+                _ => solver::aim(&mut builder, &self.terrain.writers).map(|_| Program { steps: builder.steps }),
             }
         };
         let programs = (0..BATCH).filter_map(draw).collect();
+        let before = self.lab.runs;
         let outcome = self.lab.try_out(programs, &frontier[..frontier.len().min(WATCHED_NODES)])?;
-        quest.runs += BATCH;
+        quest.runs += (self.lab.runs - before).max(1);
         quest.deaths += outcome.deaths;
         Ok(outcome.came_nearer)
     }
@@ -250,15 +266,33 @@ impl Search {
     }
 
     /// The winner of this rank for a throw, shrunk.
-    pub fn finding(&mut self, id: ThrowId, rank: usize) -> Result<Option<Finding>> {
-        let Some(win) = self.lab.wins.get(&id).and_then(|wins| wins.get(rank)).cloned() else { return Ok(None) };
-        let runs_left = if win.leaves_traces { MAX_SHRINK_RUNS_WITH_TRACES } else { MAX_SHRINK_RUNS };
-        let mut judge = Shrinking { lab: &mut self.lab, id, win: win.clone(), runs_left };
+    pub fn finding(&mut self, index: &Index, id: ThrowId, rank: usize) -> Result<Option<Finding>> {
+        let Some(win) = self.lab.wins.get(&id).and_then(|wins| wins.get(rank % WINS_KEPT)).cloned() else {
+            return Ok(None);
+        };
+        let reload = win.leaves_traces || rank >= WINS_KEPT;
+        let runs_left = if reload { MAX_SHRINK_RUNS_WITH_TRACES } else { MAX_SHRINK_RUNS };
+        let mut judge = Shrinking { lab: &mut self.lab, id, win: win.clone(), reload, runs_left };
         shrink(win.program, &mut judge)?;
         let win = Win { generator: win.generator, ..judge.win };
         let catalog = &self.lab.catalog;
-        let others = win.program.steps.iter().rev().filter_map(|step| catalog.member(step.member()?).source).collect();
-        Ok(Some(Finding { others, scope: win.program.scope(catalog), entry: entry_of(&win.program, catalog), win }))
+        let (steps, entry) = (&win.program.steps, entry_of(&win.program, catalog));
+        let receiver = steps
+            .last()
+            .filter(|step| step.has_receiver(catalog))
+            .and_then(|step| steps[step.arguments[0].step()?].made);
+        let receiver = receiver.map(|class| catalog.class(class)).filter(|class| class.scope != Scope::Nowhere);
+        let of_receiver = receiver.and_then(|class| class.members.iter().find_map(|id| catalog.member(*id).source));
+        let inherits = |own: &MethodId| entry.is_none_or(|entry| index.method(entry).owner != index.method(*own).owner);
+        let called = steps.iter().rev().filter_map(|step| catalog.member(step.member()?).source);
+        let subjects = of_receiver
+            .filter(inherits)
+            .into_iter()
+            .chain(entry)
+            .chain([index.throw(id).method])
+            .chain(called)
+            .collect();
+        Ok(Some(Finding { subjects, scope: win.program.scope(catalog), win }))
     }
 
     pub fn sketch(&self, finding: &Finding, dialect: &Dialect, typing: Typing) -> Sketch {
@@ -293,6 +327,9 @@ impl Search {
         let nearest = self.lab.archive.frontier(goal).next();
         match nearest.map(|node| (goal.near.first() == Some(&node), goal.own_nodes.contains(&node))) {
             _ if goal.entries.is_empty() => "no method that a test can call leads to it",
+            _ if !self.lab.wins[&id].is_empty() => {
+                "calls fired it, but no class that the build runs can hold them as a test"
+            }
             Some((true, _)) => "a call fired it, but the project's own code caught the exception",
             _ if *deaths >= MAX_DEATHS => "calls on the way to it hung or ended the JVM",
             Some((_, true)) if goal.wants_failure => "calls got into its method, but none made the try block fail",
@@ -308,9 +345,9 @@ impl Search {
         node.is_some_and(|node| self.lab.archive.smallest(*node).is_some())
     }
 
-    /// How many programs have run.
-    pub fn runs(&self) -> usize {
-        self.lab.runs
+    /// Frees the JVMs' memory until they are needed again.
+    pub fn rest(&mut self) {
+        self.lab.explorer.rest();
     }
 }
 
@@ -401,17 +438,16 @@ struct Shrinking<'a> {
     lab: &'a mut Lab,
     id: ThrowId,
     win: Win,
+    reload: bool,
     runs_left: usize,
 }
 
 impl Judge for Shrinking<'_> {
     fn still_wins(&mut self, program: Program) -> Result<Option<Program>> {
         let Some(left) = self.runs_left.checked_sub(1) else { return Ok(None) };
-        let ran =
-            self.lab.run(vec![program], RunOptions { reload: self.win.leaves_traces, ..RunOptions::default() })?;
+        let ran = self.lab.run(vec![program], RunOptions { reload: self.reload, ..RunOptions::default() })?;
         self.runs_left = if ran.iter().any(|(_, run)| run.died) { 0 } else { left };
-        let is_as_good =
-            |win: &Win| win.thrown.len() <= self.win.thrown.len() && win.leaves_traces <= self.win.leaves_traces;
+        let is_as_good = |win: &Win| win.cost() - win.size <= self.win.cost() - self.win.size;
         let win = ran.first().and_then(|(program, run)| self.lab.win(self.id, program, run)).filter(is_as_good);
         Ok(win.map(|win| {
             self.win = win;

@@ -123,3 +123,13 @@ pub fn spelt_out(program: &Program, values: &[Option<String>]) -> Option<Program
     }
     (changed != *program).then(|| changed.without_orphans(program))
 }
+
+/// Each call of the project that takes something, with only what it needs. Such a part is a far better
+/// parent than the whole test.
+pub fn calls<'a>(program: &'a Program, catalog: &'a Catalog) -> impl Iterator<Item = Program> + 'a {
+    let takes_something = |at: &usize| {
+        let member = program.steps[*at].member().map(|id| catalog.member(id));
+        member.is_some_and(|member| catalog.class(member.owner).origin == Origin::Main && !member.inputs.is_empty())
+    };
+    (0..program.steps.len()).filter(takes_something).map(|at| program.slice(at, true, catalog))
+}

@@ -1,12 +1,15 @@
 //! Cuts a winning program down to the steps and the characters that matter, with plain values for the rest.
 
-use crate::catalog::{Catalog, STRING};
+use crate::catalog::{CLASS, Catalog, Input, MemberId, Origin, STRING, library};
 use crate::pool::Pool;
-use crate::program::{Action, Argument, Program};
+use crate::program::{Action, Argument, Program, Step};
 use crate::values::{units, with_units};
 use throwline_core::Result;
 use throwline_core::java::Type;
 use throwline_core::literal::Literal;
+
+/// Two plain steps.
+const MAX_STAND_IN_SIZE: usize = 36;
 
 /// A simpler program to try, by its number; `None` past the last. `Some(None)` is a number with no program.
 type Proposals<'a> = dyn Fn(&Program, usize, &Catalog, &Pool) -> Option<Option<Program>> + 'a;
@@ -21,11 +24,24 @@ pub trait Judge {
 pub fn shrink(mut program: Program, judge: &mut dyn Judge) -> Result<Program> {
     for _ in 0..3 {
         let before = program.clone();
-        let passes: [&Proposals; 5] = [&sliced, &without_step, &without_element, &plain_literal, &simpler_object];
+        let passes: [&Proposals; 8] = [
+            &sliced,
+            &without_step,
+            &without_element,
+            &without_alias,
+            &plainer_overload,
+            &plain_literal,
+            &without_null,
+            &simpler_object,
+        ];
         for pass in passes {
             program = improved(program, pass, judge)?;
         }
-        let texts: Vec<(usize, usize)> = program.literals().map(|(step, position, _)| (step, position)).collect();
+        let is_free = |(step, position, _): &(usize, usize, _)| {
+            *position > 0 || !names_a_file(&program.steps[*step], judge.knowledge().0)
+        };
+        let texts: Vec<(usize, usize)> =
+            program.literals().filter(is_free).map(|(step, position, _)| (step, position)).collect();
         for (step, position) in texts {
             program = shorter_text(program, step, position, judge)?;
         }
@@ -81,15 +97,85 @@ fn without_element(program: &Program, number: usize, _: &Catalog, _: &Pool) -> O
     Some(Some(shorter.without_orphans(program)))
 }
 
+/// Where a call hands back its receiver, the later steps use that.
+fn without_alias(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Option<Program>> {
+    let step = program.steps.get(number)?;
+    let receiver = step.arguments.first().and_then(Argument::step).filter(|_| step.has_receiver(catalog));
+    let uses = |of: usize| program.steps.iter().flat_map(Step::needs).filter(|needed| *needed == of).count();
+    // A chain reads well as long as nothing else needs its links.
+    let receiver =
+        receiver.filter(|receiver| program.steps[*receiver].made == step.made && uses(*receiver) + uses(number) > 2);
+    let steps = |receiver: usize| {
+        program.steps.iter().map(|step| step.renumbered(|old| if old == number { receiver } else { old })).collect()
+    };
+    Some(receiver.map(|receiver| Program { steps: steps(receiver) }))
+}
+
+/// Each call in turn takes an overload with fewer parameters, or with narrower ones that need no cast.
+fn plainer_overload(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Option<Program>> {
+    let overloads =
+        program.steps.iter().enumerate().filter_map(|(at, step)| Some((at, catalog.member(step.member()?)))).flat_map(
+            |(at, old)| {
+                let is_overload = move |id: &&MemberId| {
+                    let other = catalog.member(**id);
+                    other.name == old.name
+                        && other.has_receiver() == old.has_receiver()
+                        && other.info.key != old.info.key
+                        && old.stub.is_none()
+                };
+                catalog.class(old.owner).members.iter().filter(is_overload).map(move |id| (at, old, *id))
+            },
+        );
+    let (at, old, id) = overloads.filter(|(_, old, _)| catalog.class(old.owner).origin == Origin::Main).nth(number)?;
+    let new = catalog.member(id);
+    let mut unused = program.steps[at].arguments.iter().zip(&old.inputs);
+    let take = |input: &Input| {
+        let fits = |(argument, was): &(&Argument, &Input)| {
+            let class = match argument {
+                Argument::Result(step) => Some(program.steps[*step].static_type(catalog)),
+                Argument::Literal(literal) => catalog.class_of(literal),
+            };
+            was.class == input.class
+                || (catalog.is_a(input.class, was.class) && class.is_some_and(|class| catalog.is_a(class, input.class)))
+        };
+        unused.find(fits).map(|(argument, _)| argument.clone())
+    };
+    let arguments: Option<Vec<Argument>> = new.inputs.iter().map(take).collect();
+    Some(arguments.filter(|_| new.scope == old.scope && !new.info.is_deprecated).map(|arguments| {
+        let mut changed = program.clone();
+        (changed.steps[at].action, changed.steps[at].arguments) = (Action::Use(id), arguments);
+        changed.without_orphans(program)
+    }))
+}
+
+/// A `null` that does not matter would mislead the reader, so it gives way to a simple object.
+fn without_null(program: &Program, number: usize, catalog: &Catalog, pool: &Pool) -> Option<Option<Program>> {
+    let (at, position) = arguments(program).nth(number)?;
+    if program.steps[at].arguments[position] != Argument::Literal(Literal::Null) {
+        return Some(None);
+    }
+    let classes = pool.subclasses(program.steps[at].input(position, catalog).class, catalog);
+    let recipes = classes.iter().filter_map(|class| pool.recipes(*class).first());
+    let is_simple = |recipe: &&Program| {
+        recipe.size(catalog) <= MAX_STAND_IN_SIZE && recipe.literals().all(|(.., literal)| *literal != Literal::Null)
+    };
+    Some(recipes.filter(is_simple).min_by_key(|recipe| recipe.size(catalog)).map(|recipe| {
+        let shift = recipe.steps.len();
+        program.after(recipe).with(at + shift, position, Argument::Result(shift - 1))
+    }))
+}
+
 /// Each argument in turn takes the first value that a person would write, unless it has an earlier one.
 fn plain_literal(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Option<Program>> {
     const CHOICES: usize = 4;
     let (at, position) = arguments(program).nth(number / CHOICES)?;
     let (step, old) = (&program.steps[at], &program.steps[at].arguments[position]);
-    let class = step.input(position, catalog).class;
-    let text = |text: &str| Literal::Text(text.into());
+    let input = step.input(position, catalog);
+    // A parameter's own name says what the value is for.
+    let own = if (3..=16).contains(&input.name.len()) { &input.name } else { "text" };
+    let words = [own, "a", "invalid", ""];
     let choices: [Literal; CHOICES] = match old {
-        _ if position == 0 && step.has_receiver(catalog) => return Some(None),
+        _ if position == 0 && (step.has_receiver(catalog) || names_a_file(step, catalog)) => return Some(None),
         Argument::Literal(Literal::Primitive(ty, _)) => match ty {
             Type::Char => [97, 32, 48, 0].map(|code| Literal::number(ty, code)),
             Type::Boolean => [0; CHOICES].map(|flag| Literal::number(ty, flag)),
@@ -99,20 +185,19 @@ fn plain_literal(program: &Program, number: usize, catalog: &Catalog, _: &Pool) 
             ["java.lang.String", "java.lang.Object", "java.lang.Integer", "java.lang.Runnable"]
                 .map(|name| Literal::Class(name.into()))
         }
-        // A short word reads as well as ours, and may say more.
-        Argument::Literal(Literal::Text(word))
-            if (2..=12).contains(&word.len())
-                && word.bytes().all(|byte| byte.is_ascii_lowercase())
-                && !["true", "null"].contains(&&**word) =>
-        {
-            return Some(None);
-        }
-        _ if catalog.is_a(STRING, class) => ["a", "b", "invalid", ""].map(text),
+        Argument::Literal(Literal::Chars(_)) => words.map(|word| Literal::Chars(word.into())),
+        _ if catalog.is_a(STRING, input.class) => words.map(|word| Literal::Text(word.into())),
+        _ if input.class == CLASS => [(); CHOICES].map(|()| Literal::Class("java.lang.String".into())),
         _ => return Some(None),
     };
     let is_settled = choices[..number % CHOICES].iter().any(|earlier| *old == Argument::Literal(earlier.clone()));
     let changed = program.with(at, position, Argument::Literal(choices[number % CHOICES].clone()));
     Some((!is_settled).then(|| changed.without_orphans(program)))
+}
+
+fn names_a_file(step: &Step, catalog: &Catalog) -> bool {
+    let makers = [library::SCRATCH_FILE, library::SCRATCH_ABSENT, library::SCRATCH_FOLDER, library::NEW_FILE];
+    step.member().is_some_and(|id| makers.contains(&catalog.key(id).as_str()))
 }
 
 /// Each object in turn is made in the shortest known way for its class, or for what its user takes.
@@ -128,14 +213,7 @@ fn simpler_object(program: &Program, number: usize, catalog: &Catalog, pool: &Po
     let Some(recipe) = others.into_iter().take(2).chain(own).nth(number % CHOICES) else { return Some(None) };
 
     let shift = recipe.steps.len();
-    let shifted = Program {
-        steps: recipe
-            .steps
-            .iter()
-            .cloned()
-            .chain(program.steps.iter().map(|step| step.renumbered(|n| n + shift)))
-            .collect(),
-    };
+    let shifted = program.after(recipe);
     let steps =
         shifted.steps.iter().map(|step| step.renumbered(|n| if n == old + shift { shift - 1 } else { n })).collect();
     let changed = Program { steps }.without_orphans(&shifted);
@@ -177,7 +255,7 @@ fn shorter_text(mut program: Program, step: usize, position: usize, judge: &mut 
     }
     for at in (0..current.len()).take(200) {
         let plain = if is_binary { 0 } else { 97 };
-        if current[at] != plain && (is_binary || !(32..127).contains(&current[at])) {
+        if current[at] != plain && (is_binary || !(33..127).contains(&current[at])) {
             let plainer = [&current[..at], &[plain], &current[at + 1..]].concat();
             if accept(&plainer, &mut program)? {
                 current = plainer;

@@ -118,6 +118,12 @@ impl Stub {
         results.filter(|_| self.behaviour == Behaviour::Answers).find(|result| *result != VOID)
     }
 
+    /// What it costs a reader, in the units of a program's size. A failure must earn its place.
+    pub fn bulk(&self) -> usize {
+        12 + 14 * self.methods.len()
+            + 2 * usize::from(matches!(self.behaviour, Behaviour::Fails | Behaviour::FailsToClose))
+    }
+
     /// The type, with a bound for each type argument.
     pub fn type_name(&self, names: &mut Names) -> String {
         let bounds = names.catalog.class(self.class).info.iter().flat_map(|info| &info.type_parameters);
@@ -126,13 +132,13 @@ impl Stub {
         names.of(self.class) + &names.form(&arguments)
     }
 
-    /// A class with a method `make` that gives the stub. Its one line is all that can fail to compile.
+    /// A method that gives the stub, on one line. Its name ends in `number`.
     pub fn factory(&self, number: usize, catalog: &Catalog) -> String {
         let mut names = Names::qualified(catalog);
         let parameter =
             self.answer(catalog).map(|class| format!("final {} answer", names.of(class))).unwrap_or_default();
         let expression = self.source(&mut names, "answer", None).replace('\n', " ");
-        format!("public static {} make{number}({parameter}) {{ return {expression}; }}", names.of(self.class))
+        format!("public static {} make${number}({parameter}) {{ return {expression}; }}", names.of(self.class))
     }
 
     /// An expression. `lambda_names` are the variables in scope, if it may be a lambda.

@@ -18,6 +18,7 @@ pub use proof::why_unreachable;
 pub use solution::{Choice, Place, Solution, solutions};
 pub use solver::Z3;
 
+use crate::traces::own_trace;
 use execution::World;
 use solver::Prover;
 use throwline_core::guard::Guard;
@@ -26,6 +27,10 @@ use throwline_core::trace::Trace;
 
 /// On trouble the guard says less, down to `true`.
 pub fn guard_of(index: &Index, trace: &Trace, z3: &mut Z3) -> Guard {
+    if let Some(inner) = index.throw(trace.target).fails_at {
+        let frames = [trace.frames.clone(), own_trace(index, inner).frames].concat();
+        return guard_of(index, &Trace { target: inner, frames, origin: trace.origin }, z3);
+    }
     // What the project's own classes cannot reach, a test's subclass may.
     for world in [World::Closed, World::Open] {
         let Some(reach) = execution::reach(index, trace, world) else { break };

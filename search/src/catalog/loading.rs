@@ -84,8 +84,8 @@ impl Catalog {
         Ok(keys.filter_map(|key| self.member_named(key)).collect())
     }
 
-    pub fn mark_stub(&mut self, id: MemberId, position: usize) {
-        self.members[id.0].stub = Some(position);
+    pub fn mark_stub(&mut self, id: MemberId, position: usize, bulk: usize) {
+        (self.members[id.0].stub, self.members[id.0].bulk) = (Some(position), bulk);
     }
 
     /// The id of a class, which is described at the next [`Self::settle`].
@@ -228,7 +228,7 @@ impl Catalog {
         explorer.add_member(key.clone());
         self.member_ids.insert(key, id);
         self.classes[owner.0].members.push(id);
-        self.members.push(Member { owner, name, kind, scope, inputs, result, info, source: None, stub: None });
+        self.members.push(Member { owner, name, kind, scope, inputs, result, info, source: None, stub: None, bulk: 0 });
     }
 
     /// Joins members with their declarations, which know the names of the parameters.

@@ -12,7 +12,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
-use throwline_core::index::MethodId;
+use throwline_core::index::{Access, MethodId};
 use throwline_core::java::Type;
 use throwline_core::literal::Literal;
 use throwline_jvm::{ClassInfo, MemberInfo};
@@ -78,6 +78,8 @@ pub struct Member {
     pub source: Option<MethodId>,
     /// It makes a stub, and has this position among them.
     pub stub: Option<usize>,
+    /// What its use costs a reader, beyond that of any call.
+    pub bulk: usize,
 }
 
 #[derive(Debug, Clone)]
@@ -197,7 +199,14 @@ impl Catalog {
         let find = || {
             let own = self.lineage(class).filter(|owner| self.class(*owner).origin != Origin::Jdk);
             let own = own.flat_map(|owner| &self.class(owner).members).filter(|id| self.member(**id).has_receiver());
-            let own = own.filter(|id| !self.is_risky(**id) && self.member(**id).name != "finalize");
+            // A subclass in another package does not inherit what is private to the package.
+            let is_inherited = |id: &&MemberId| {
+                let member = self.member(**id);
+                member.info.access > Access::Package
+                    || package_of(&self.class(member.owner).name) == package_of(&self.class(class).name)
+            };
+            let own =
+                own.filter(is_inherited).filter(|id| !self.is_risky(**id) && self.member(**id).name != "finalize");
             let of_jdk = self.uses.iter().copied().filter(|id| self.is_a(class, self.member(*id).owner));
             let mut calls: Vec<MemberId> = own.filter_map(|id| self.callable(*id, class)).chain(of_jdk).collect();
             calls.sort();

@@ -1,8 +1,9 @@
 //! One step as a Java expression, with the casts that select its overload and no others.
 
 use super::{MAX_INLINE_CHARS, Renderer, Typing, Value};
-use crate::catalog::{BYTES, ClassId, Input, Kind, Member, Origin, STRING, Scope, VOID};
+use crate::catalog::{BYTES, ClassId, Input, Kind, Member, Origin, STRING, Scope, VOID, package_of};
 use crate::program::{Action, Argument, Step};
+use throwline_core::index::Access;
 use throwline_core::literal::Literal;
 
 const LINE_CHARS: usize = 80;
@@ -75,7 +76,12 @@ impl<'a> Renderer<'a> {
     fn declaration_in(&self, class: ClassId, member: &Member) -> Option<&'a Member> {
         let catalog = self.catalog;
         let members = catalog.lineage(class).flat_map(|owner| &catalog.class(owner).members);
-        members.map(|id| catalog.member(*id)).find(|other| other.info.key == member.info.key && other.has_receiver())
+        members.map(|id| catalog.member(*id)).find(|other| {
+            other.info.key == member.info.key
+                && other.has_receiver()
+                && (other.info.access > Access::Package
+                    || package_of(&catalog.class(other.owner).name) == package_of(&catalog.class(class).name))
+        })
     }
 
     /// Whether a value of static type `class` serves as the receiver of `user` without a cast.

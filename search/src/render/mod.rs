@@ -10,6 +10,7 @@ use crate::catalog::{Catalog, ClassId, Input, Kind, OBJECT, Origin, Scope, VOID,
 use crate::program::{Action, Argument, Program, Step};
 use crate::stubs::Stub;
 use std::collections::BTreeSet;
+use throwline_core::literal::Literal;
 
 /// A longer expression gets a variable.
 const MAX_INLINE_CHARS: usize = 64;
@@ -40,6 +41,8 @@ pub struct Sketch {
     pub call: String,
     /// The name of the method that it calls; `None` for a constructor.
     pub callee: Option<String>,
+    /// For telling tests apart: the class literals, what the set-up calls and makes, latest first, then the call's parameter types.
+    pub context: Vec<String>,
     /// Top-level classes, in full.
     pub imports: Vec<String>,
     /// The checked exceptions that the set-up and the call declare, by binary name.
@@ -110,6 +113,27 @@ impl Renderer<'_> {
         if let Some(member) = member {
             let throws = if is_last { &mut self.sketch.call_throws } else { &mut self.sketch.setup_throws };
             throws.extend(member.info.checked.iter().cloned());
+            if !is_last && self.catalog.class(member.owner).origin == Origin::Main {
+                let class = self.catalog.class(member.owner).name.rsplit(['.', '$']).next().unwrap_or_default();
+                self.sketch
+                    .context
+                    .insert(0, if member.kind == Kind::Constructor { class } else { &member.name }.to_owned());
+            } else if is_last {
+                let literals = self.program.literals().filter_map(|(.., literal)| {
+                    if let Literal::Class(name) = literal { name.rsplit(['.', '$']).next() } else { None }
+                });
+                self.sketch.context.splice(
+                    0..0,
+                    literals.filter(|name| !name.starts_with('[') && !name.ends_with(';')).map(str::to_owned),
+                );
+                let types = member
+                    .parameters()
+                    .iter()
+                    .filter_map(|input| self.catalog.class(input.class).info.as_ref()?.canonical.as_ref());
+                self.sketch
+                    .context
+                    .extend(types.map(|name| name.rsplit('.').next().unwrap_or_default().replace("[]", "Array")));
+            }
             let is_old_class = self.catalog.class(member.owner).info.as_ref().is_some_and(|info| info.is_deprecated);
             self.sketch.uses_deprecated |= member.info.is_deprecated || is_old_class;
         }
@@ -211,8 +235,11 @@ impl Renderer<'_> {
             let used = taker.info.parameters.get(position.checked_sub(usize::from(taker.has_receiver()))?)?;
             Some((&taker.inputs[*position], used))
         });
-        let is_taken_as_is =
-            as_argument.filter(|(input, used)| uses.len() == 1 && !used.is_variable && input.class != OBJECT);
+        let is_taken_as_is = as_argument.filter(|(input, used)| {
+            uses.iter().all(|other| catalog.is_a(input.class, input_of(other).class))
+                && !used.is_variable
+                && input.class != OBJECT
+        });
         let stub = member.and_then(|member| member.stub).map(|stub| &self.stubs[stub]);
         let mut class = class;
         let type_name = match (stub, is_taken_as_is, member) {

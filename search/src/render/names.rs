@@ -5,6 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use throwline_analysis::destination::is_identifier;
 use throwline_analysis::words::decapitalized;
 
+/// A variable of a class with a longer name is called by that name's last word.
+const MAX_NAME_CHARS: usize = 14;
+
 pub struct Names<'a> {
     pub catalog: &'a Catalog,
     /// Top-level classes by their simple names. `None` means that every name is written in full.
@@ -71,9 +74,12 @@ impl<'a> Names<'a> {
             "java.lang.Class" => vec!["type".into()],
             _ if class.element.is_some() => vec!["values".into()],
             _ if class.primitive.is_some() || simple == "Object" => vec!["value".into()],
+            _ if simple.len() > MAX_NAME_CHARS => {
+                vec![decapitalized(&simple[simple.rfind(char::is_uppercase).unwrap_or(0)..]), decapitalized(simple)]
+            }
             _ => vec![decapitalized(simple.trim_start_matches('$'))],
         };
-        let stem = Some(wanted[0].clone()).filter(|stem| is_identifier(stem)).unwrap_or("value".into());
+        let stem = wanted.iter().find(|stem| stem.len() > 1 && is_identifier(stem)).cloned().unwrap_or("value".into());
         let numbered = (2..).map(|number| format!("{stem}{number}"));
         let mut free = [stem.clone()].into_iter().chain(wanted.into_iter().skip(1)).chain(numbered);
         free.find(|name| taken.insert(name.clone())).unwrap_or_default()

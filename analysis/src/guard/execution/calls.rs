@@ -6,6 +6,8 @@ use super::state::State;
 use super::{Activation, Executor, Inputs, Jump, MAX_STEPS, RESULT, variable_for};
 use crate::guard::arithmetic::{binary, constant, integer};
 use crate::guard::logic::{is_allocation, is_null_literal, is_present, not, without_downcast};
+
+use crate::preconditions::{Failure, library_check};
 use throwline_core::body::{Body, Call, Dispatch, Expression, Node, Statement};
 use throwline_core::index::{Access, MethodId};
 use throwline_core::java::{Operator, Type, Value};
@@ -55,6 +57,13 @@ impl<'a> Executor<'a> {
     }
 
     fn enter_next_frame(&mut self, call: &Call, mut inputs: Inputs, mut state: State) {
+        if self.goal.as_ref().is_some_and(|goal| goal.is_check) {
+            match (library_check(call), inputs.arguments.first()) {
+                (Some((Failure::FirstIsNull, _)), Some(first)) => state.assume(&not(&is_present(first))),
+                (Some((Failure::FirstIsFalse, _)), Some(first)) => state.assume(&not(first)),
+                _ => state.has_gaps = true,
+            }
+        }
         let Some(next) = self.goal.as_ref().and_then(|goal| goal.callee) else { return self.arrive(state, None) };
         state.has_gaps |= self.program.target(call) != Some(next);
         if call.dispatch == Dispatch::New {

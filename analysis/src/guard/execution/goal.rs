@@ -19,6 +19,8 @@ pub struct Goal<'a> {
     pub callee: Option<MethodId>,
     /// Whether the sites are surely how the trace goes on.
     pub is_certain: bool,
+    /// The sites are calls of a check, which has to fail.
+    pub is_check: bool,
 }
 
 /// A state at a goal.
@@ -80,9 +82,13 @@ impl<'a> Goal<'a> {
             |test: &dyn Fn(Node<'a>) -> bool| nodes.iter().copied().filter(|node| test(*node)).collect::<Vec<_>>();
         let calls = |test: &dyn Fn(&Call) -> bool| select(&|node| call_at(node).is_some_and(test));
         let Some(next) = trace.frames.get(position + 1).map(|next| next.method) else {
+            if let Some(check) = index.throw(trace.target).check() {
+                let sites = calls(&|call| call.line == frame.line && call.name == check);
+                return Self { sites, callee: None, is_certain: true, is_check: true };
+            }
             let is_target =
                 |node| matches!(node, Node::Statement(Statement::Throw(throw)) if throw.site == Some(trace.target));
-            return Self { sites: select(&is_target), callee: None, is_certain: true };
+            return Self { sites: select(&is_target), callee: None, is_certain: true, is_check: false };
         };
 
         let method = index.method(next);
@@ -98,19 +104,19 @@ impl<'a> Goal<'a> {
         });
         let direct = calls(&|call| call.line == frame.line && enters(call));
         if !direct.is_empty() {
-            return Self { sites: direct, callee: Some(next), is_certain: references.is_empty() };
+            return Self { sites: direct, callee: Some(next), is_certain: references.is_empty(), is_check: false };
         }
         let is_near = |call: &Call| call.line.abs_diff(frame.line) <= NEW_LINE_TOLERANCE;
         let nearby = calls(&|call| call.dispatch == Dispatch::New && is_near(call) && enters(call));
         if !nearby.is_empty() {
-            return Self { sites: nearby, callee: Some(next), is_certain: false };
+            return Self { sites: nearby, callee: Some(next), is_certain: false, is_check: false };
         }
 
         let is_named = !calls(&|call| call.line == frame.line && call.name == method.name).is_empty();
         let has_no_site = matches!(method.kind, MethodKind::StaticInitializer | MethodKind::InstanceInitializer)
             || (CALLED_IMPLICITLY.contains(&method.name.as_str()) && !is_named);
         let on_line = [calls(&|call| call.line == frame.line), references].concat();
-        Self { sites: if has_no_site { Vec::new() } else { on_line }, callee: None, is_certain: false }
+        Self { sites: if has_no_site { Vec::new() } else { on_line }, callee: None, is_certain: false, is_check: false }
     }
 
     pub fn is_within(&self, root: Node<'a>) -> bool {

@@ -15,8 +15,11 @@ import org.apache.maven.eventspy.AbstractEventSpy;
 import org.apache.maven.execution.ExecutionEvent;
 import org.apache.maven.execution.MojoExecutionEvent;
 import org.apache.maven.execution.MojoExecutionListener;
+import org.apache.maven.model.Plugin;
+import org.apache.maven.model.PluginExecution;
 import org.apache.maven.plugin.MojoExecution;
 import org.apache.maven.plugin.MojoExecutionException;
+import org.apache.maven.project.MavenProject;
 import org.codehaus.plexus.PlexusContainer;
 import org.codehaus.plexus.util.xml.Xpp3Dom;
 
@@ -39,7 +42,10 @@ public final class BuildSpy extends AbstractEventSpy implements MojoExecutionLis
     /** Called before a mojo is configured, while its configuration can still be changed. */
     @Override
     public void onEvent(Object any) {
-        if (any instanceof ExecutionEvent && ((ExecutionEvent) any).getType() == ExecutionEvent.Type.MojoStarted) {
+        ExecutionEvent.Type type = any instanceof ExecutionEvent ? ((ExecutionEvent) any).getType() : null;
+        if (type == ExecutionEvent.Type.SessionStarted) {
+            ((ExecutionEvent) any).getSession().getProjects().forEach(BuildSpy::dropBundleManifest);
+        } else if (type == ExecutionEvent.Type.MojoStarted) {
             MojoExecution mojo = ((ExecutionEvent) any).getMojoExecution();
             written.set(mojo.getConfiguration());
             // Not -DskipTests: a pom can override that, and it switches profiles on and off.
@@ -68,6 +74,16 @@ public final class BuildSpy extends AbstractEventSpy implements MojoExecutionLis
 
     @Override
     public void afterExecutionFailure(MojoExecutionEvent event) {}
+
+    /** Only a jar needs it, it has no skip property, and its older versions fail on newer JDKs. */
+    private static void dropBundleManifest(MavenProject project) {
+        Plugin bundle = project.getPlugin("org.apache.felix:maven-bundle-plugin");
+        if (bundle != null) {
+            List<PluginExecution> kept = new ArrayList<>(bundle.getExecutions());
+            kept.removeIf(execution -> String.join(",", execution.getGoals()).equals("manifest"));
+            bundle.setExecutions(kept);
+        }
+    }
 
     private static String goal(MojoExecution mojo) {
         return mojo.getArtifactId() + ":" + mojo.getGoal();

@@ -79,7 +79,7 @@ public final class Fence {
 
     public static void writes(Object file) {
         Path path = pathOf(file);
-        if (path != null && !path.toAbsolutePath().normalize().startsWith(scratch)) {
+        if (path != null && !path.toAbsolutePath().normalize().startsWith(scratch) || scratch.equals(path)) {
             refuse();
         }
         hasWritten = true;
@@ -95,7 +95,17 @@ public final class Fence {
 
     /** A resource on the class path is read through a URL too. */
     public static void connects(Object url) {
-        if (url instanceof URL && !((URL) url).toExternalForm().matches("(jar:)?file:/(?!/).*\\..*")) {
+        if (url instanceof URL) {
+            String whole = ((URL) url).toExternalForm();
+            if (!whole.matches("(jar:)?file:/(?!/).*") || whole.startsWith("file:") && new File(((URL) url).getPath()).isDirectory()) {
+                refuse();
+            }
+        }
+    }
+
+    /** What a folder of the class path holds depends on who runs the test. */
+    public static void findsResource(String name) {
+        if (name != null && (name.matches("(?s)(.*/)?\\.*") || name.contains("throwline")) && !Steering.isInitialising()) {
             refuse();
         }
     }

@@ -60,6 +60,10 @@ public final class Steering {
         initialisers = 0;
     }
 
+    public static long fuel() {
+        return fuel;
+    }
+
     public static void at(int node) {
         if (spend()) {
             note(node, 0);

@@ -8,6 +8,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.Timer;
+import java.util.TimerTask;
 import java.util.stream.Collectors;
 import throwline.probe.Fence;
 import throwline.probe.Steering;
@@ -15,7 +17,9 @@ import throwline.probe.Tokens;
 
 /** Serves a search: describes classes, and runs programs on steered classes. Each answer is a line of JSON. */
 final class Explorer {
-    private static final long FUEL = 200_000;
+    private static final long FUEL = 100_000;
+    private static final long FUEL_PER_WORK = 1500;
+    private static final long FLUSH_MILLIS = 200;
     private static final int MAX_CAUSES = 4;
 
     private final Reporter reporter;
@@ -42,7 +46,13 @@ final class Explorer {
         System.setOut(nowhere);
         System.setErr(nowhere);
         interpreter = new Interpreter(setUp.loader(), memberKeys);
-        Steering.begin(best.length, FUEL);
+        // Answers go out a batch at a time. Those before a program that hangs must still arrive.
+        new Timer("throwline-flush", true).schedule(new TimerTask() {
+            @Override
+            public void run() {
+                reporter.flush();
+            }
+        }, FLUSH_MILLIS, FLUSH_MILLIS);
     }
 
     void serve(Request request) throws IOException {
@@ -52,12 +62,13 @@ final class Explorer {
             interpreter = new Interpreter(setUp.loader(), memberKeys);
         }
         for (String name : request.all("describe")) {
-            reporter.send(describe(name, request.has("members")));
+            reporter.write(describe(name, request.has("members")));
         }
         int[] watched = request.all("watch").stream().mapToInt(Integer::parseInt).toArray();
         for (String program : request.all("run")) {
-            reporter.send(run(program, watched, request.has("values")));
+            reporter.write(run(program, watched, request.has("values")));
         }
+        reporter.flush();
     }
 
     private String describe(String name, boolean withMembers) {
@@ -91,8 +102,9 @@ final class Explorer {
         }
         // The gains come first, because an exception's message may run steered code.
         boolean isRefused = Fence.isRefused || isFatal(thrown);
-        String gains = gains(Long.parseLong(parts[0]), watched, isRefused);
-        String answer = Json.object("made", made, "values", values, "gains", gains,
+        long work = (FUEL - Math.max(0, Math.min(FUEL, Steering.fuel()))) / FUEL_PER_WORK + (Fence.hasWritten ? 1 : 0);
+        String gains = gains(Long.parseLong(parts[0]) + work, watched, isRefused);
+        String answer = Json.object("made", made, "values", values, "gains", gains, "work", work,
                 "thrown", isRefused ? "[]" : causes(thrown), "is_refused", isRefused, "leaves_traces", Fence.leavesTraces);
         if (Fence.hasWritten) {
             ScratchFiles.empty(Fence.scratch.toFile());

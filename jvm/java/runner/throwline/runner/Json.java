@@ -52,6 +52,7 @@ final class Json {
         try {
             StackTraceElement[] stack = thrown.getStackTrace();
             return object("classes", classes, "message", message(thrown), "cause_message", message(thrown.getCause()),
+                    "cause_class", quote(thrown.getCause() == null ? null : thrown.getCause().getClass().getName()),
                     "is_from_jdk", stack.length > 0 && (stack[0].getClassName().startsWith("java")
                             || stack[0].getClassName().startsWith("jdk.") || stack[0].getClassName().startsWith("sun.")));
         } catch (RuntimeException | Error broken) {

@@ -113,9 +113,21 @@ final class Reporter {
         return "{\"class\":" + Json.quote(className) + ",\"method\":" + Json.quote(method) + "}";
     }
 
-    synchronized void send(String line) {
+    private void send(String line) {
+        write(line);
+        flush();
+    }
+
+    synchronized void write(String line) {
         try {
             out.write(line + "\n");
+        } catch (IOException throwlineIsGone) {
+            Runtime.getRuntime().halt(0);
+        }
+    }
+
+    synchronized void flush() {
+        try {
             out.flush();
         } catch (IOException throwlineIsGone) {
             Runtime.getRuntime().halt(0);

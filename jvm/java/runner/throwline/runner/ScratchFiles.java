@@ -16,9 +16,7 @@ public final class ScratchFiles {
             Fence.refuse();
         }
         Fence.hasWritten = true;
-        File folder = Fence.scratch.resolve("test").toFile();
-        folder.mkdirs();
-        return new File(folder, name);
+        return new File(Fence.scratch.toFile(), name);
     }
 
     public static File file(String name, byte[] content) throws IOException {
@@ -30,14 +28,14 @@ public final class ScratchFiles {
     }
 
     static void empty(File folder) {
-        folder.setReadable(true);
-        folder.setWritable(true);
         File[] children = folder.listFiles();
         for (File child : children == null ? new File[0] : children) {
-            if (Files.isDirectory(child.toPath(), LinkOption.NOFOLLOW_LINKS)) {
+            if (!child.delete() && Files.isDirectory(child.toPath(), LinkOption.NOFOLLOW_LINKS)) {
+                child.setReadable(true);
+                child.setWritable(true);
                 empty(child);
+                child.delete();
             }
-            child.delete();
         }
     }
 }

@@ -133,6 +133,10 @@ final class Prober {
     }
 
     private static void probeThrow(ClassNode type, MethodNode method, AbstractInsnNode athrow, Site site) {
+        if (site.operand().form().equals("check")) {
+            probeCheck(type, method, athrow, site);
+            return;
+        }
         if (site.operand().form().equals("call")) {
             probeThrowingFactory(type, method, athrow, site);
         }
@@ -144,7 +148,25 @@ final class Prober {
      * around the call sees that. It sits right after the ATHROW, inside the same try blocks.
      */
     private static void probeThrowingFactory(ClassNode type, MethodNode method, AbstractInsnNode athrow, Site site) {
-        AbstractInsnNode call = Bytecode.producer(athrow);
+        method.instructions.insert(athrow, handlerAround(type, method, Bytecode.producer(athrow), site));
+    }
+
+    /** No jump passes the handler, so it goes to the method's end, and the call's try blocks are extended to it. */
+    private static void probeCheck(ClassNode type, MethodNode method, AbstractInsnNode call, Site site) {
+        InsnList code = method.instructions;
+        List<TryCatchBlockNode> around = method.tryCatchBlocks.stream()
+                .filter(block -> code.indexOf(block.start) < code.indexOf(call) && code.indexOf(call) < code.indexOf(block.end))
+                .toList();
+        InsnList handler = handlerAround(type, method, call, site);
+        LabelNode start = (LabelNode) handler.getFirst();
+        LabelNode end = new LabelNode();
+        code.add(handler);
+        code.add(end);
+        around.forEach(block -> method.tryCatchBlocks.add(new TryCatchBlockNode(start, end, block.handler, block.type)));
+    }
+
+    /** Returns code that fires and rethrows what {@code call} throws, for the caller to place. */
+    private static InsnList handlerAround(ClassNode type, MethodNode method, AbstractInsnNode call, Site site) {
         LabelNode start = new LabelNode();
         LabelNode end = new LabelNode();
         LabelNode handler = new LabelNode();
@@ -157,8 +179,8 @@ final class Prober {
         code.add(new InsnNode(Opcodes.ATHROW));
         method.instructions.insertBefore(call, start);
         method.instructions.insert(call, end);
-        method.instructions.insert(athrow, code);
         method.tryCatchBlocks.add(0, new TryCatchBlockNode(start, end, handler, null));
+        return code;
     }
 
     /** In a frame's notation, where a long or a double takes one entry. */

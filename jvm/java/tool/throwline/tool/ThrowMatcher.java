@@ -16,7 +16,7 @@ import org.objectweb.asm.tree.TryCatchBlockNode;
 import org.objectweb.asm.tree.VarInsnNode;
 
 /**
- * Finds the source throw behind each ATHROW of a method.
+ * Finds the source throw behind each ATHROW of a method, and the precondition behind each call of a check.
  *
  * <p>The line is not enough. In {@code try { if (a) throw new A(); } finally { if (b) throw e; }}
  * javac emits four on one line: {@code new A()}, two copies of {@code e}, and its own rethrow that
@@ -41,6 +41,11 @@ final class ThrowMatcher {
                 line = number.line;
             } else if (instruction instanceof FieldInsnNode field && field.name.equals("$assertionsDisabled")) {
                 inAssert = field.getOpcode() == Opcodes.GETSTATIC;
+            } else if (instruction instanceof MethodInsnNode call) {
+                int at = line;
+                Operand check = new Operand("check", call.name);
+                List<Site> possible = sitesOfFile.stream().filter(site -> site.line() == at && site.operand().equals(check)).toList();
+                byPossibleSites.computeIfAbsent(possible, key -> new ArrayList<>()).add(instruction);
             } else if (instruction.getOpcode() == Opcodes.ATHROW) {
                 AbstractInsnNode producer = Bytecode.producer(instruction);
                 if (inAssert && producer instanceof MethodInsnNode call && call.owner.equals("java/lang/AssertionError")) {
@@ -88,6 +93,7 @@ final class ThrowMatcher {
             case "field" -> isAccessor || producer instanceof FieldInsnNode field && field.name.equals(operand.name());
             case "local" -> producer instanceof VarInsnNode
                     || producer instanceof FieldInsnNode field && field.name.equals("val$" + operand.name());
+            case "check" -> false;
             default -> true;
         };
     }

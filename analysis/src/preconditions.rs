@@ -1,0 +1,138 @@
+//! Calls that only check something, such as `Objects.requireNonNull(x)`. Each becomes a throw site of
+//! its own, which fires when the call throws.
+
+use std::collections::BTreeMap;
+use throwline_core::body::{Call, Dispatch, Expression, Form, Node, Statement};
+use throwline_core::index::{Access, Index, MethodId, MethodKind, Operand, ThrowId, ThrowSite};
+
+/// How deeply a project's checks may call each other.
+const MAX_DELEGATIONS: usize = 3;
+const LIBRARIES: [&str; 6] = [
+    "java.util.Objects",
+    "com.google.common.base.Preconditions",
+    "org.apache.commons.lang3.Validate",
+    "org.apache.commons.lang.Validate",
+    "org.springframework.util.Assert",
+    "org.apache.http.util.Args",
+];
+
+/// What makes a library's check throw.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Failure {
+    FirstIsNull,
+    FirstIsFalse,
+    Other,
+}
+
+/// The failure and the exception's simple name, if `call` is a library's check.
+pub fn library_check(call: &Call) -> Option<(Failure, &'static str)> {
+    let owner = call.owner.class_name().filter(|owner| LIBRARIES.contains(owner) && call.callee.is_none())?;
+    let prefers_null_pointer = owner.contains("lang3") || owner.starts_with("java.") || owner.contains("google");
+    let on_null = if prefers_null_pointer { "NullPointerException" } else { "IllegalArgumentException" };
+    Some(match call.name.as_str() {
+        "requireNonNull" | "checkNotNull" | "notNull" => (Failure::FirstIsNull, on_null),
+        "checkArgument" | "isTrue" | "check" => (Failure::FirstIsFalse, "IllegalArgumentException"),
+        "checkState" | "validState" | "state" => (Failure::FirstIsFalse, "IllegalStateException"),
+        name if name.contains("Index") => (Failure::Other, "IndexOutOfBoundsException"),
+        _ if owner == "java.util.Objects" => return None,
+        _ => (Failure::Other, "RuntimeException"),
+    })
+}
+
+/// Adds a site for each call of a check from a method that is no check itself.
+pub fn add_preconditions(index: &mut Index) {
+    let mut helpers: BTreeMap<MethodId, String> = BTreeMap::new();
+    for _ in 0..MAX_DELEGATIONS {
+        helpers = index.method_ids().filter_map(|id| Some((id, thrown_by_check(index, id, &helpers)?))).collect();
+    }
+    let mut sites = Vec::new();
+    for method in index.method_ids().filter(|id| !helpers.contains_key(id)) {
+        for call in calls_in(index, method) {
+            let Some(exception) = exception_of(call, &helpers) else { continue };
+            let inner =
+                call.callee.filter(|_| call.dispatch == Dispatch::Fixed).and_then(|helper| only_throw(index, helper));
+            sites.push(ThrowSite {
+                method,
+                line: call.line,
+                end_line: call.line,
+                catchable_as: inner
+                    .map_or_else(|| vec![exception.clone()], |inner| index.throw(inner).catchable_as.clone()),
+                exception,
+                operand: Operand::Check(call.name.clone()),
+                in_lambda: false,
+                fails_at: inner,
+            });
+        }
+    }
+    sites.sort_by_key(|site| (index.owner(site.method).file.clone(), site.line));
+    index.throws.extend(sites);
+}
+
+/// Within one statement, in the order in which they run.
+fn calls_in(index: &Index, method: MethodId) -> Vec<&Call> {
+    let mut calls = Vec::new();
+    if let Some(body) = &index.method(method).body {
+        Node::Statement(&body.code).walk(&mut |node| {
+            if let Node::Expression(Expression { form: Form::Call(call), .. }) = node {
+                calls.push(&**call);
+            }
+            true
+        });
+    }
+    calls.reverse();
+    calls
+}
+
+fn exception_of(call: &Call, helpers: &BTreeMap<MethodId, String>) -> Option<String> {
+    let of_library = library_check(call).map(|(_, exception)| format!("java.lang.{exception}"));
+    of_library.or_else(|| helpers.get(&call.callee?).cloned())
+}
+
+/// The one way in which a helper fails, if it has no other.
+fn only_throw(index: &Index, helper: MethodId) -> Option<ThrowId> {
+    let [only] = index.throw_ids().filter(|id| index.throw(*id).method == helper).collect::<Vec<_>>()[..] else {
+        return None;
+    };
+    calls_in(index, helper)
+        .iter()
+        .all(|call| call.callee.is_none() && library_check(call).is_none() || call.line >= index.throw(only).line)
+        .then_some(only)
+}
+
+/// The exception of a method that does nothing but throw on a condition, and at most hands back an argument.
+fn thrown_by_check(index: &Index, id: MethodId, helpers: &BTreeMap<MethodId, String>) -> Option<String> {
+    let method = index.method(id);
+    let body = method.body.as_ref().filter(|_| method.kind == MethodKind::Method && method.overrides.is_empty())?;
+    let (mut exception, mut is_conditional, mut does_more) = (None, false, false);
+    let mut note_call = |value: &Expression, exception: &mut Option<String>| match &value.form {
+        Form::Call(call) => {
+            exception_of(call, helpers).map(|thrown| (*exception, is_conditional) = (Some(thrown), true)).is_some()
+        }
+        _ => false,
+    };
+    let mut has_branch = false;
+    Node::Statement(&body.code).walk(&mut |node| {
+        let Node::Statement(statement) = node else { return false };
+        match statement {
+            Statement::Throw(throw) => {
+                exception = throw.site.map(|site| index.throw(site).exception.clone()).or(exception.take())
+            }
+            Statement::Evaluate(value) => {
+                let sets_local =
+                    matches!(&value.form, Form::Assign(assign) if matches!(assign.target.form, Form::Local(_)));
+                does_more |= !sets_local && !note_call(value, &mut exception);
+            }
+            Statement::Return(Some(value)) => {
+                let is_argument = matches!(value.form, Form::Local(local) if local.0 < method.parameters.len());
+                does_more |= !is_argument && !note_call(value, &mut exception);
+            }
+            Statement::If { .. } => has_branch = true,
+            Statement::Try(_) | Statement::Switch(_) => does_more = true,
+            _ => {}
+        }
+        true
+    });
+    // An instance's public method is part of its behaviour, even if it only checks.
+    let is_helper = method.is_static || method.access < Access::Protected;
+    exception.filter(|_| is_helper && !does_more && (has_branch || is_conditional))
+}
