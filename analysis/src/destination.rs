@@ -26,30 +26,42 @@ pub struct Destination {
     pub is_new: bool,
 }
 
-/// The entry's own test class, else that of a class around it, else the class of a non-EBT in the
-/// same package that calls the entry, else a new class.
+/// The entry's own test class, else that of a class around it. If there is none, the class of a non-EBT
+/// in the same package that calls the entry. Else a class for exception tests alone.
 pub fn choose(index: &Index, trace: &Trace, suite: &Suite, conventions: &Conventions) -> Result<Destination> {
-    let owner = index.owner(trace.entry());
-    let nesting: Vec<&str> =
-        std::iter::successors(Some(owner), |inner| inner.enclosing.map(|outer| index.type_decl(outer)))
-            .map(|class| simple_name(&class.name))
-            .collect();
-    let named = nesting
-        .iter()
-        .flat_map(|class| test_names(class))
-        .filter_map(|name| suite.class(&qualified(&owner.package, &name)));
-    let callers =
-        suite.reaching(index, trace).into_iter().filter(|example| example.calls_entry).map(|example| example.run_by);
-    let existing = named
-        .chain(callers.filter(|source| source.file.package() == owner.package))
-        // A test in a base class would also run in subclasses, where nothing has verified it.
+    let package = &index.owner(trace.entry()).package;
+    let names = nesting(index, trace).into_iter().flat_map(test_names);
+    let mut classes: Vec<&TestSource> = names.filter_map(|name| suite.class(&qualified(package, &name))).collect();
+    if classes.is_empty() {
+        let callers = suite.reaching(index, trace).into_iter().filter(|example| example.calls_entry);
+        classes.extend(callers.map(|example| example.run_by).filter(|source| source.file.package() == package));
+    }
+    first_fit(classes, suite, conventions).map_or_else(|| apart(index, trace, suite, conventions), Ok)
+}
+
+/// The simple names of the entry's class and of those around it.
+fn nesting<'a>(index: &'a Index, trace: &Trace) -> Vec<&'a str> {
+    std::iter::successors(Some(index.owner(trace.entry())), |inner| inner.enclosing.map(|outer| index.type_decl(outer)))
+        .map(|class| simple_name(&class.name))
+        .collect()
+}
+
+/// A test in a base class would also run in subclasses, where nothing has verified it.
+fn first_fit(classes: Vec<&TestSource>, suite: &Suite, conventions: &Conventions) -> Option<Destination> {
+    classes
+        .into_iter()
         .filter(|source| !suite.is_extended(source))
-        .find_map(|source| existing(source, suite, conventions).ok());
-    if let Some(destination) = existing {
+        .find_map(|source| existing(source, suite, conventions).ok())
+}
+
+/// A class that no other set-up disturbs: `...ExceptionTest` if that exists, else a new one.
+pub fn apart(index: &Index, trace: &Trace, suite: &Suite, conventions: &Conventions) -> Result<Destination> {
+    let owner = index.owner(trace.entry());
+    let class = nesting(index, trace).pop().unwrap_or_default().replace('$', "");
+    let earlier = test_names(&format!("{class}Exception")).map(|name| suite.class(&qualified(&owner.package, &name)));
+    if let Some(destination) = first_fit(earlier.into_iter().flatten().collect(), suite, conventions) {
         return Ok(destination);
     }
-
-    let class = nesting.last().copied().unwrap_or_default().replace('$', "");
     let folder = conventions.test_root.join(owner.package.replace('.', "/"));
     let is_free_and_run = |name: &String| {
         let class = qualified(&owner.package, name);
@@ -65,7 +77,7 @@ pub fn choose(index: &Index, trace: &Trace, suite: &Suite, conventions: &Convent
     };
     let mut patterns = patterns.map(|pattern| (std::cmp::Reverse(followers(&pattern)), pattern));
     patterns.sort_by_key(|(followers, _)| *followers);
-    let stems = [class.to_owned(), format!("{class}Exception")];
+    let stems = [class.clone(), format!("{class}Exception")];
     let mut names = patterns.iter().flat_map(|(_, pattern)| stems.iter().map(|stem| pattern.replace('*', stem)));
     let name = names.find(is_free_and_run).ok_or_else(|| {
         Error::Input(format!(

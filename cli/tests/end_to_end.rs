@@ -79,6 +79,20 @@ fn the_report_has_the_documented_fields() {
 }
 
 #[test]
+fn the_default_generators_load_no_model_when_the_search_is_enough() {
+    let copy = Copy::of("example");
+    let swept = report(&copy, &["sweep", "--write", "--preconditions", "--model", "./no-such-model"]);
+    assert_eq!((&swept["summary"]["total"], &swept["summary"]["generated"]), (&7.into(), &6.into()), "{swept:#}");
+    assert!(swept["throws"].as_array().unwrap().iter().all(|entry| entry.get("check").is_none()));
+    let checks = swept["preconditions"]["checks"].as_array().unwrap();
+    assert!(
+        checks.len() == 2
+            && checks.iter().all(|entry| entry["check"] == "requireOpen" && entry["status"] == "generated")
+    );
+    assert_eq!(copy.maven_test(), 3 + 6 + 2);
+}
+
+#[test]
 fn generate_exits_1_when_it_finds_no_test() {
     let copy = Copy::of("fixtures/junit5");
     let (stdout, _) = run(&copy, &["generate", "src/main/java/com/acme/shop/Cart.java:57", "--model", MODEL], 1);

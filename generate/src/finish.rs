@@ -3,6 +3,7 @@
 
 use crate::candidate::Draft;
 use crate::habits::{Habits, Library};
+use crate::message::{Message, stable_message};
 use crate::wrap::{CONTINUATION, wrapped};
 use std::collections::BTreeSet;
 use throwline_analysis::syntax::{Framework, Import, parse_statements};
@@ -11,10 +12,6 @@ use throwline_core::literal::Literal;
 use throwline_jvm::Thrown;
 use throwline_search::Sketch;
 
-const MAX_MESSAGE_CHARS: usize = 100;
-/// A shorter beginning of a message tells nothing.
-const MIN_PREFIX_CHARS: usize = 8;
-
 /// An exception that a test expects, or a cause of one.
 #[derive(Clone)]
 pub(crate) struct Expected {
@@ -22,12 +19,6 @@ pub(crate) struct Expected {
     /// Its nearest class that the test can name, as source.
     pub class: String,
     pub imports: Vec<String>,
-}
-
-#[derive(Debug, PartialEq, Eq)]
-enum Message<'a> {
-    Whole(&'a str),
-    Start(&'a str),
 }
 
 /// The drafts for one sketch, the most exacting first. `expected` runs from what the call throws to
@@ -45,51 +36,6 @@ pub(crate) fn drafts(sketch: &Sketch, expected: &[Expected], name: &str, habits:
     let mut drafts = finishers.map(|finisher| finisher.draft(name)).to_vec();
     drafts.dedup();
     drafts
-}
-
-/// The message up to its first part that another run, machine or JDK may change.
-fn stable_message(thrown: &Thrown) -> Option<Message<'_>> {
-    let message = thrown.message.as_deref().filter(|message| !message.is_empty() && !thrown.is_from_jdk)?;
-    if thrown.cause_class.as_ref().is_some_and(|class| class.starts_with("java.") && message.starts_with(class)) {
-        return None;
-    }
-    let of_cause =
-        thrown.cause_message.as_deref().filter(|cause| cause.len() > 3 && *cause != throwline_search::STUB_MESSAGE);
-    let is_unstable = |word: &str| {
-        let has_hash =
-            word.split('@').skip(1).any(|after| after.chars().take_while(char::is_ascii_hexdigit).count() >= 4);
-        let is_path = word.trim_start_matches(['"', '\'', '(', '[']).starts_with('/') && word.matches('/').count() > 1
-            || word.contains(":\\");
-        let is_long_number = word.split(|c: char| !c.is_ascii_digit()).any(|digits| digits.len() == 13);
-        has_hash
-            || is_path
-            || is_long_number
-            || word.contains("$$")
-            || word.contains("throwline")
-            || word.contains("jdk.")
-            || word.contains("sun.")
-    };
-    let mut words =
-        message.split_inclusive(' ').scan(0, |at, word| Some((std::mem::replace(at, *at + word.len()), word)));
-    let cuts = [
-        words.find(|(at, word)| is_unstable(word) || at + word.len() > MAX_MESSAGE_CHARS).map(|(at, _)| at),
-        message.find(|c: char| c.is_control() || !c.is_ascii()),
-        of_cause.and_then(|cause| message.find(cause)),
-    ];
-    match cuts.into_iter().flatten().min() {
-        None => Some(Message::Whole(message)),
-        Some(cut) => {
-            let is_whole_line = message[cut..].starts_with(['\n', '\r']);
-            let phrase = [". ", ": "]
-                .iter()
-                .filter_map(|end| message[..cut].rfind(end))
-                .max()
-                .filter(|end| *end >= 2 * MIN_PREFIX_CHARS && !is_whole_line);
-            Some(message[..phrase.map_or(cut, |end| end + 1)].trim_end())
-                .filter(|start| start.len() >= MIN_PREFIX_CHARS)
-                .map(Message::Start)
-        }
-    }
 }
 
 /// `method` with these names in its `@SuppressWarnings` too.
@@ -329,24 +275,6 @@ fn indented(code: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_message_is_checked_up_to_what_may_change() {
-        let cases = [
-            ("no item", None, Some(Message::Whole("no item"))),
-            ("Cannot use a.B@1b6d3586 here", None, Some(Message::Start("Cannot use"))),
-            ("file not found: /tmp/junit1/a.zip", None, Some(Message::Start("file not found:"))),
-            ("Bad JSON at 3\nSee the guide", None, Some(Message::Start("Bad JSON at 3"))),
-            ("Bad number: For input string", Some("For input string"), Some(Message::Start("Bad number:"))),
-            ("[B@1b6d3586", None, None),
-        ];
-        for (message, cause, expected) in cases {
-            let thrown =
-                Thrown { message: Some(message.into()), cause_message: cause.map(Into::into), ..Thrown::default() };
-            assert_eq!(stable_message(&thrown), expected, "{message}");
-            assert_eq!(stable_message(&Thrown { is_from_jdk: true, ..thrown.clone() }), None);
-        }
-    }
 
     #[test]
     fn suppressions_are_merged() {

@@ -14,6 +14,7 @@ mod fixtures;
 mod habits;
 mod imports;
 mod keeper;
+mod message;
 mod model_generator;
 mod naming;
 mod refine;

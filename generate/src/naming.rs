@@ -108,7 +108,7 @@ fn clause(term: &Term, holds: bool) -> Option<String> {
             format!("{}{}", if holds { "" } else { "Not" }, quality(&field.name).unwrap_or(camel(&field.name)))
         }
         Kind::InstanceOf(value, class) => {
-            format!("{}{is}{}", subject(value)?, simple_name(&class.short_name()).replace("[]", "Array"))
+            format!("{}{is}{}", subject(value)?, capitalized(simple_name(&class.short_name())).replace("[]", "Array"))
         }
         Kind::Call { name, receiver: Some(receiver), arguments, .. } if arguments.is_empty() => match subject(receiver)
         {
@@ -173,7 +173,8 @@ fn words(message: &str) -> Option<String> {
         .filter(|rest| rest.split_whitespace().filter(|word| word.starts_with(char::is_alphabetic)).count() >= 2)
         .unwrap_or(&plain);
     let mut words: Vec<&str> = Vec::new();
-    for word in plain.split_whitespace().filter(|word| !word.contains(['%', '\\', '/', '@'])) {
+    for word in plain.split_whitespace().filter(|word| !word.contains(['%', '\\', '/', '@']) && !word.contains("java."))
+    {
         words.extend(
             word.split(|c: char| !c.is_ascii_alphanumeric())
                 .filter(|piece| piece.len() > 1 && !["an", "An", "the", "The"].contains(piece)),

@@ -15,15 +15,15 @@ use std::path::PathBuf;
 use throwline_analysis::destination::{self, Destination};
 use throwline_analysis::guard::{Z3, solutions};
 use throwline_analysis::traces::{names, own_trace};
-use throwline_core::baseline::TestId;
+use throwline_core::baseline::{Observation, TestId};
 use throwline_core::index::{MethodId, ThrowId};
 use throwline_core::progress::{Progress, Unit};
 use throwline_core::report::Generator;
 use throwline_core::term::{Kind, Opaque};
 use throwline_core::trace::{Frame, Trace};
 use throwline_core::{Error, Result};
-use throwline_jvm::{Explorer, Launch};
-use throwline_search::{Aim, Dialect, Finding, Materials, Scope, Search, Typing};
+use throwline_jvm::{Explorer, Launch, Thrown};
+use throwline_search::{Aim, Dialect, FINDINGS_PER_THROW, Finding, Materials, Scope, Search, Typing};
 
 const ROUTES_SOLVED: usize = 3;
 const MAX_NEAR_MISS_CHARS: usize = 600;
@@ -103,12 +103,14 @@ impl<'a> SearchGenerator<'a> {
         let mut batches: BTreeMap<PathBuf, (Batch, Habits)> = BTreeMap::new();
         for target in targets {
             let Some(finding) = self.search.finding(&self.bench.index, target.id, rank)? else { continue };
-            let Ok(destination) = self.destination(target.id, &finding) else { continue };
+            let Ok(destination) = self.destination(target.id, &finding, rank + 1 == FINDINGS_PER_THROW) else {
+                continue;
+            };
             let (batch, habits) = batches.entry(destination.source.path.clone()).or_insert_with(|| {
                 let habits = Habits::of(self.bench, &destination);
                 (Batch { destination, proposals: Vec::new() }, habits)
             });
-            let expect = |thrown: &throwline_jvm::Thrown| {
+            let expect = |thrown: &Thrown| {
                 let (class, imports) = self.search.exception_name(thrown, &batch.destination.source.class())?;
                 Some(Expected { thrown: thrown.clone(), class, imports })
             };
@@ -139,7 +141,7 @@ impl<'a> SearchGenerator<'a> {
     }
 
     /// The test class of what the test calls, if the test can stand there.
-    fn destination(&self, id: ThrowId, finding: &Finding) -> Result<Destination> {
+    fn destination(&self, id: ThrowId, finding: &Finding, is_last_try: bool) -> Result<Destination> {
         let Workbench { index, suite, module, .. } = self.bench;
         let named = |path: &std::path::Path| {
             self.bench.with_conventions(|conventions| destination::named(path, &module.test_roots, suite, conventions))
@@ -163,7 +165,9 @@ impl<'a> SearchGenerator<'a> {
         };
         let trace =
             Trace { frames: vec![Frame { method, line: index.method(method).start_line }], ..own_trace(index, id) };
-        self.bench.with_conventions(|conventions| destination::choose(index, &trace, suite, conventions))
+        // The usual class may be what kept the earlier tries from passing.
+        let choose = if is_last_try { destination::apart } else { destination::choose };
+        self.bench.with_conventions(|conventions| choose(index, &trace, suite, conventions))
     }
 }
 
@@ -188,9 +192,7 @@ fn start(verifier: &mut Verifier, aims: &[Aim], wishes: &Wishes, seed: u64) -> R
         &readable,
     )?;
 
-    let is_seed = |seen: &&throwline_core::baseline::Observation| {
-        !seen.failed && !(bench.options.from_scratch && suite.is_ebt(seen))
-    };
+    let is_seed = |seen: &&Observation| !(seen.failed || (bench.options.from_scratch && suite.is_ebt(seen)));
     let seeds: BTreeSet<&TestId> =
         suite.baseline.observations.iter().filter(is_seed).filter_map(|seen| seen.test.as_ref()).collect();
     let Fixtures { sources, data_files } = fixtures(bench);

@@ -10,11 +10,14 @@ use throwline_core::{Error, Result};
 const MAX_COPIED_FILE_BYTES: u64 = 64 << 20;
 const MAX_COPIED_BYTES: u64 = 1 << 30;
 
+/// Paths, with the time at which each file changed.
+type Listing = Vec<(PathBuf, Option<SystemTime>)>;
+
 pub(crate) struct WorkingCopy {
     original: PathBuf,
     parent: PathBuf,
     /// The copy, and its files as they were made.
-    made: Option<(PathBuf, Vec<(PathBuf, Option<SystemTime>)>)>,
+    made: Option<(PathBuf, Listing)>,
 }
 
 impl WorkingCopy {
@@ -35,7 +38,7 @@ impl WorkingCopy {
     }
 }
 
-fn files_of(folder: &Path) -> Vec<(PathBuf, Option<SystemTime>)> {
+fn files_of(folder: &Path) -> Listing {
     let changed = |entry: &walkdir::DirEntry| entry.metadata().ok().filter(fs::Metadata::is_file)?.modified().ok();
     walkdir::WalkDir::new(folder)
         .into_iter()

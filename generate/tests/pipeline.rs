@@ -6,10 +6,12 @@ use common::Copy;
 use std::time::Duration;
 use throwline_core::completer::{Chat, ChatFormat, Completer, Completion, Finish, Sampling};
 use throwline_core::progress::Silent;
-use throwline_core::report::{Entry, Report, Samples, Status};
+use throwline_core::report::{Entry, Generator, Report, Samples, Status};
 use throwline_core::trace::TraceOrigin;
 use throwline_core::{Error, Result};
-use throwline_generate::{Location, ModelAccess, ModelOptions, Options, Selection, Survey, Wishes, Workspace};
+use throwline_generate::{
+    Location, ModelAccess, ModelOptions, Options, SearchOptions, Selection, Survey, Wishes, Workspace,
+};
 use throwline_prompts::Template;
 
 const CART: &str = "src/main/java/com/acme/shop/Cart.java";
@@ -107,14 +109,12 @@ fn a_sweep_writes_only_what_the_jvm_verified_and_nothing_twice() {
     assert_eq!(at(&report, 17).covered_by, ["com.acme.shop.CartTest#anItemIsRequired"]);
     assert_eq!(
         source(&report, 14),
-        "@Test\nvoid addThrowsIllegalArgumentException() {\n    List<String> names = List.of(\"tea\");\n    \
-         assertThrows(IllegalArgumentException.class, () -> cart.add(names.get(0), 0));\n}"
+        "@Test\nvoid addThrowsWhenCountIsNotPositive() {\n    List<String> names = List.of(\"tea\");\n    \
+         IllegalArgumentException e =\n            assertThrows(IllegalArgumentException.class, () -> cart.add(names.get(0), 0));\n    \
+         assertEquals(\"the count must be positive\", e.getMessage());\n}"
     );
     assert_eq!(at(&report, 14).samples, Some(Samples { total: 7, compilable: 4, runnable: 1, verified: 0 }));
-    assert!(
-        source(&report, 30)
-            .ends_with("    cart.pay();\n    assertThrows(IllegalStateException.class, () -> cart.pay());\n}")
-    );
+    assert!(source(&report, 30).contains("    cart.pay();\n    IllegalStateException e = assertThrows("));
     assert!(reason(&report, 38).contains("did not reach the assertion"), "{}", reason(&report, 38));
     assert!(reason(&report, 52).contains("because it uses delete"), "{}", reason(&report, 52));
     assert!(reason(&report, 57).contains("no method that a test can call"));
@@ -160,13 +160,53 @@ fn a_model_that_cannot_write_a_call_is_asked_for_values_and_then_for_steps() {
 
     assert!(source(&report, 14).contains("() -> givenCart.add(\"tea;\", 0));"), "{}", source(&report, 14));
     assert_eq!(at(&report, 14).samples, Some(Samples { total: 16, compilable: 0, runnable: 0, verified: 0 }));
-    assert!(source(&report, 30).contains("    givenCart.pay();\n    assertThrows("), "{}", source(&report, 30));
+    assert!(
+        source(&report, 30).contains("    givenCart.pay();\n\n    IllegalStateException e ="),
+        "{}",
+        source(&report, 30)
+    );
     assert_eq!(at(&report, 30).samples.unwrap().total, 24);
     assert!(reason(&report, 52).contains("of 24 samples compiled"), "{}", reason(&report, 52));
 }
 
+/// Gets it right once it is told what went wrong.
+struct Corrigible;
+
+impl Completer for Corrigible {
+    fn complete(&mut self, chat: &Chat, _: &Sampling, _: &dyn Fn(&str) -> bool) -> Result<Vec<Completion>> {
+        let is_told = chat.user.contains("This attempt did not compile: incompatible types")
+            && chat.user.contains("cart.add(0, \"tea\");");
+        let text = if is_told { "cart.add(\"tea\", 0);\n}" } else { "cart.add(0, \"tea\");\n}" };
+        Ok(vec![Completion { text: text.into(), finish: Finish::Stop }])
+    }
+}
+
 #[test]
-fn junit_4_12_gets_the_expected_attribute_and_files_keep_their_bytes() {
+fn a_repair_shows_the_model_its_attempt_and_the_compilers_error() {
+    let copy = Copy::of("fixtures/junit5");
+    for (repairs, status, samples) in [(0, Status::Missed, 1), (3, Status::Generated, 2)] {
+        let (mut survey, options) =
+            (survey_line(&copy, 14, Wishes::default()).unwrap(), ModelOptions { repairs, ..model_options() });
+        let mut model =
+            ModelAccess { name: "corrigible", format: &Plain, completer: &mut Corrigible, options: &options };
+        survey.ask_model(&mut model, false, &Silent).unwrap();
+        let entry = survey.into_report().throws.remove(0);
+        assert_eq!((entry.status, entry.samples.unwrap().total), (status, samples));
+    }
+}
+
+#[test]
+fn the_model_sees_the_searchs_nearest_miss() {
+    let copy = Copy::of("fixtures/junit5");
+    let mut survey = survey_line(&copy, 38, Wishes::default()).unwrap();
+    survey.search(&SearchOptions { generators: vec![Generator::Solver], mutants: 1, seed: 0 }, false, &Silent).unwrap();
+    generate(survey, false, |_| Vec::new());
+    let log = copy.text(".throwline/attempts.log");
+    assert!(log.split("This attempt came near").nth(1).is_some_and(|rest| rest.contains(".tryCoupon(\"\");")), "{log}");
+}
+
+#[test]
+fn junit_4_12_gets_a_try_block_and_files_keep_their_bytes() {
     let copy = Copy::of("fixtures/junit4");
     let file = "src/test/java/com/acme/stack/IntStackTest.java";
     let original = [copy.text(file).replace('\n', "\r\n").as_bytes(), b"// caf\xe9 }\r\n"].concat();
@@ -180,7 +220,9 @@ fn junit_4_12_gets_the_expected_attribute_and_files_keep_their_bytes() {
 
     assert_eq!((report.summary.covered, report.summary.generated, report.summary.total), (1, 3, 4));
     assert!(
-        source(&report, 23).starts_with("@Test(expected = IllegalStateException.class)\npublic void testPopThrows")
+        source(&report, 23).contains("pop();\n        fail(\"Expected IllegalStateException\");"),
+        "{}",
+        source(&report, 23)
     );
     let edited = copy.read(file);
     let mut rest = edited.iter();

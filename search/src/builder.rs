@@ -221,13 +221,8 @@ impl<'a> Builder<'a> {
         }
         let is_from_jdk = |class: ClassId| catalog.class(class).origin == Origin::Jdk;
         let base = match maker.kind {
-            _ if maker.stub.is_some() => {
-                if self.goal.wants_failure {
-                    6.0
-                } else {
-                    1.0
-                }
-            }
+            _ if maker.stub.is_some() && self.goal.wants_failure => 6.0,
+            _ if maker.stub.is_some() => 1.0,
             _ if is_from_jdk(wanted.class)
                 && wanted.class != OBJECT
                 && !is_from_jdk(maker.owner)

@@ -55,6 +55,8 @@ impl Win {
     }
 }
 
+type Acceptance = dyn Fn(&Program, &Catalog) -> bool;
+
 pub struct Lab {
     pub explorer: Explorer,
     pub sources: Sources,
@@ -69,7 +71,7 @@ pub struct Lab {
     /// Who is credited with a win.
     pub generator: Generator,
     /// Whether a winner will do; the user may have named the method to call.
-    pub is_acceptable: Box<dyn Fn(&Program, &Catalog) -> bool>,
+    pub is_acceptable: Box<Acceptance>,
     /// A slow one counts as several.
     pub runs: usize,
 }

@@ -1,6 +1,6 @@
 //! Cuts a winning program down to the steps and the characters that matter, with plain values for the rest.
 
-use crate::catalog::{CLASS, Catalog, Input, MemberId, Origin, STRING, library};
+use crate::catalog::{CLASS, Catalog, Input, MemberId, OBJECT, Origin, STRING, library};
 use crate::pool::Pool;
 use crate::program::{Action, Argument, Program, Step};
 use crate::values::{units, with_units};
@@ -186,6 +186,12 @@ fn plain_literal(program: &Program, number: usize, catalog: &Catalog, _: &Pool) 
                 .map(|name| Literal::Class(name.into()))
         }
         Argument::Literal(Literal::Chars(_)) => words.map(|word| Literal::Chars(word.into())),
+        _ if input.class == OBJECT => [
+            Literal::Text(own.into()),
+            Literal::number(&Type::Int, 1),
+            Literal::Text("a".into()),
+            Literal::Text("".into()),
+        ],
         _ if catalog.is_a(STRING, input.class) => words.map(|word| Literal::Text(word.into())),
         _ if input.class == CLASS => [(); CHOICES].map(|()| Literal::Class("java.lang.String".into())),
         _ => return Some(None),

@@ -27,7 +27,7 @@ use throwline_core::trace::Trace;
 
 /// On trouble the guard says less, down to `true`.
 pub fn guard_of(index: &Index, trace: &Trace, z3: &mut Z3) -> Guard {
-    if let Some(inner) = index.throw(trace.target).fails_at {
+    if let Some(inner) = index.throws.get(trace.target.0).and_then(|site| site.fails_at) {
         let frames = [trace.frames.clone(), own_trace(index, inner).frames].concat();
         return guard_of(index, &Trace { target: inner, frames, origin: trace.origin }, z3);
     }

@@ -6,6 +6,7 @@ mod control_flow;
 mod limits;
 mod random_java;
 mod semantics;
+mod solving;
 mod weaknesses;
 
 use std::sync::{LazyLock, Mutex, PoisonError};

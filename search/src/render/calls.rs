@@ -4,6 +4,7 @@ use super::{MAX_INLINE_CHARS, Renderer, Typing, Value};
 use crate::catalog::{BYTES, ClassId, Input, Kind, Member, Origin, STRING, Scope, VOID, package_of};
 use crate::program::{Action, Argument, Step};
 use throwline_core::index::Access;
+use throwline_core::java::Type;
 use throwline_core::literal::Literal;
 
 const LINE_CHARS: usize = 80;
@@ -176,10 +177,7 @@ impl<'a> Renderer<'a> {
             Literal::Chars(text) => format!("{}.toCharArray()", quoted(text)),
             Literal::Bytes(bytes) if bytes.iter().all(|byte| *byte == 0) => format!("new byte[{}]", bytes.len()),
             Literal::Bytes(bytes) => match str::from_utf8(bytes) {
-                Ok(text)
-                    if text.len() > 1
-                        && text.bytes().all(|byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace()) =>
-                {
+                Ok(text) if text.bytes().all(|byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace()) => {
                     format!(
                         "{}.getBytes({}.UTF_8)",
                         quoted(text),
@@ -204,7 +202,9 @@ fn quoted(text: &str) -> String {
 }
 
 fn byte_array(bytes: &[u8]) -> String {
+    let is_mostly_text = 2 * bytes.iter().filter(|byte| byte.is_ascii_graphic()).count() >= bytes.len();
     let written = |byte: &u8| match byte {
+        b'!'..=b'~' if is_mostly_text => Literal::number(&Type::Char, (*byte).into()).source().unwrap_or_default(),
         0..10 => byte.to_string(),
         10..128 => format!("{byte:#04x}"),
         _ => format!("(byte) {byte:#04x}"),

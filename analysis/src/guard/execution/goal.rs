@@ -82,7 +82,7 @@ impl<'a> Goal<'a> {
             |test: &dyn Fn(Node<'a>) -> bool| nodes.iter().copied().filter(|node| test(*node)).collect::<Vec<_>>();
         let calls = |test: &dyn Fn(&Call) -> bool| select(&|node| call_at(node).is_some_and(test));
         let Some(next) = trace.frames.get(position + 1).map(|next| next.method) else {
-            if let Some(check) = index.throw(trace.target).check() {
+            if let Some(check) = index.throws.get(trace.target.0).and_then(|site| site.check()) {
                 let sites = calls(&|call| call.line == frame.line && call.name == check);
                 return Self { sites, callee: None, is_certain: true, is_check: true };
             }

@@ -51,6 +51,13 @@ public final class Fence {
         }
     }
 
+    /** A class may do this as it is initialised, since any use of the class would. */
+    public static void setsGlobal() {
+        if (!Steering.isInitialising()) {
+            refuse();
+        }
+    }
+
     public static void leaveTrace() {
         leavesTraces |= !Steering.isInitialising();
     }

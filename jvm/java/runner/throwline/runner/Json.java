@@ -53,8 +53,8 @@ final class Json {
             StackTraceElement[] stack = thrown.getStackTrace();
             return object("classes", classes, "message", message(thrown), "cause_message", message(thrown.getCause()),
                     "cause_class", quote(thrown.getCause() == null ? null : thrown.getCause().getClass().getName()),
-                    "is_from_jdk", stack.length > 0 && (stack[0].getClassName().startsWith("java")
-                            || stack[0].getClassName().startsWith("jdk.") || stack[0].getClassName().startsWith("sun.")));
+                    "is_from_jdk", stack.length > 0 && thrown.getClass().getClassLoader() == null
+                            && stack[0].getClassName().matches("(javax?|jdk|sun)\\..*"));
         } catch (RuntimeException | Error broken) {
             return object("classes", classes, "is_from_jdk", false);
         }

@@ -14,16 +14,16 @@ import org.objectweb.asm.tree.VarInsnNode;
 /** Puts a call of {@code Fence} before each instruction that reaches outside the JVM, waits, or is remembered. */
 final class Fencing {
     private static final Pattern REFUSED = any(
-            "java/lang/System\\.(exit|set.*|clearProperty|load|loadLibrary)",
+            "java/lang/System\\.(exit|load|loadLibrary)",
             "java/lang/Runtime\\.(exit|halt|exec|addShutdownHook|load|loadLibrary)",
             "java/lang/ProcessBuilder\\.start.*",
             "java/lang/ProcessHandle\\.destroy.*",
-            "java/util/(Locale|TimeZone)\\.setDefault",
             "java/net/(\\w*Socket|Inet[46]?Address|InetSocketAddress|http/HttpClient)\\..*",
             "java/nio/channels/\\w*(Socket|Datagram)Channel\\..*",
             "java/util/concurrent/\\w+\\.(submit|schedule.*|invoke.*|runAsync|supplyAsync)",
             "(java/util/(Timer|prefs/\\w+)|java/sql/DriverManager|java/awt/(Desktop|Robot)|javax/naming/InitialContext)\\..*",
             "java/nio/file/(Files\\.create(Symbolic)?Link|FileSystems\\.newFileSystem)");
+    private static final Pattern SETS_GLOBAL = any("java/lang/System\\.(set.*|clearProperty)", "java/(util|net)/\\w+\\.setDefault");
     private static final Pattern BLOCKS = any(
             "java/lang/Thread\\.(sleep|join)",
             "java/lang/Object\\.wait",
@@ -68,6 +68,8 @@ final class Fencing {
             }
         } else if (REFUSED.matcher(name).matches()) {
             before.add(fence("refuse", "()V"));
+        } else if (SETS_GLOBAL.matcher(name).matches()) {
+            before.add(fence("setsGlobal", "()V"));
         } else if (BLOCKS.matcher(name).matches()) {
             before.add(fence("blocks", "()V"));
         } else if (STARTS_THREAD.matcher(name).matches()) {

@@ -1,0 +1,130 @@
+//! The `solver` and `mutate` generators with real Maven, z3 and JVMs.
+
+mod common;
+
+use common::Copy;
+use std::time::Duration;
+use throwline_core::progress::Silent;
+use throwline_core::report::{Entry, Generator, Report, Status};
+use throwline_generate::{Location, Options, SearchOptions, Selection, Survey, Wishes, Workspace};
+
+const OPTIONS: Options = Options {
+    from_scratch: false,
+    preconditions: false,
+    records_calls: true,
+    test_limit: Duration::from_secs(120),
+    candidate_limit: Duration::from_secs(20),
+};
+const OUTBOX_TEST: &str = "src/test/java/com/acme/mail/OutboxTest.java";
+const JANITOR: &str = "src/main/java/com/acme/mail/Janitor.java";
+
+fn search(copy: &Copy, selection: Selection, wishes: Wishes, options: Options) -> Report {
+    let mut survey =
+        Survey::take(Workspace::open(&copy.root, &Silent).unwrap(), &selection, wishes, options, &Silent).unwrap();
+    let options = SearchOptions { generators: vec![Generator::Solver, Generator::Mutate], mutants: 2000, seed: 0 };
+    survey.search(&options, true, &Silent).unwrap();
+    survey.into_report()
+}
+
+fn sweep(copy: &Copy, options: Options) -> Report {
+    search(copy, Selection::Under(Vec::new()), Wishes::default(), options)
+}
+
+fn line_of(copy: &Copy, entry: &Entry) -> String {
+    copy.text(&entry.file).lines().nth(entry.line as usize - 1).unwrap().to_owned()
+}
+
+/// The test for the throw whose line holds `text`.
+fn test_for<'a>(copy: &Copy, report: &'a Report, text: &str) -> &'a str {
+    let entry = report.entries().find(|entry| line_of(copy, entry).contains(text)).unwrap();
+    &entry.test.as_ref().unwrap_or_else(|| panic!("{text}: {:?}", entry.reason)).source
+}
+
+#[test]
+fn each_throw_gets_what_its_comment_says_and_nothing_is_harmed() {
+    let copy = Copy::of("fixtures/search");
+    let keepsake = copy.root.with_file_name("keepsake");
+    std::fs::write(&keepsake, "").unwrap();
+    copy.write(JANITOR, copy.text(JANITOR).replace("/KEEPSAKE", keepsake.to_str().unwrap()));
+
+    let report = sweep(&copy, OPTIONS);
+
+    for entry in &report.throws {
+        let outcome = entry.generator.map_or(format!("{:?}", entry.status), |generator| format!("{generator:?}"));
+        assert!(line_of(&copy, entry).ends_with(&outcome.to_lowercase()), "{entry:#?}");
+    }
+    assert!(keepsake.exists());
+    let expected = [
+        ("\"closed\"", "sendThrowsWhenClosed"),
+        ("\"closed\"", "outbox.close();"),
+        ("reserved priority", ", 15710));"),
+        ("reserved priority", "startsWith(\"reserved priority of\")"),
+        ("reserved limit", ".limit(7193)"),
+        ("a folder", "temporaryFolder.getRoot()"),
+        ("gave no name", "-> null;"),
+        ("reserved header", "\"MIME-Version: 1.0\\n~#\""),
+        ("reserved header", "assertEquals(\"reserved header\", e.getCause().getMessage());"),
+    ];
+    for (throw, part) in expected {
+        assert!(test_for(&copy, &report, throw).contains(part), "{part}: {}", test_for(&copy, &report, throw));
+    }
+    // The build fails on any warning.
+    assert_eq!(copy.maven_test(), 1 + report.summary.generated);
+
+    let written = copy.text(OUTBOX_TEST);
+    assert_eq!(sweep(&copy, OPTIONS).summary.generated, 0);
+    assert_eq!(sweep(&copy, Options { from_scratch: true, ..OPTIONS }).summary.generated, report.summary.generated);
+    assert_eq!(copy.text(OUTBOX_TEST), written);
+}
+
+#[test]
+fn the_same_seed_writes_the_same_bytes_and_preconditions_are_counted_apart() {
+    let copies = [(); 2].map(|()| Copy::of("fixtures/search"));
+    let reports = copies.each_ref().map(|copy| sweep(copy, Options { preconditions: true, ..OPTIONS }));
+
+    assert_eq!(copies[0].text(OUTBOX_TEST), copies[1].text(OUTBOX_TEST));
+    let checks = reports[0].preconditions.as_ref().unwrap();
+    assert_eq!((reports[0].summary.total, checks.summary.total, checks.summary.generated), (14, 2, 2));
+    assert!(test_for(&copies[0], &reports[0], "requireNonNull").contains("outbox.attach((Reader) null)"));
+}
+
+#[test]
+fn java_7_gets_no_lambda() {
+    // Later JDKs cannot compile for Java 7; JUnit 4.12 leads to the same form of test.
+    let has_java_7 = throwline_jvm::testing::jdk().major < 20;
+    let copy = Copy::of("fixtures/junit4");
+    copy.write(
+        "pom.xml",
+        copy.text("pom.xml").replace("release>8<", if has_java_7 { "release>7<" } else { "release>8<" }),
+    );
+
+    let report = sweep(&copy, OPTIONS);
+
+    assert!(test_for(&copy, &report, "\"empty\"").ends_with(
+        "    try {\n        intStack.pop();\n        fail(\"Expected IllegalStateException\");\n    \
+         } catch (IllegalStateException e) {\n        assertEquals(\"empty\", e.getMessage());\n    }\n}"
+    ));
+    assert_eq!(copy.maven_test(), 2 + 3);
+}
+
+#[test]
+fn a_class_that_uses_assertj_gets_assertj() {
+    let copy = Copy::of("fixtures/junit5");
+    let assertj = "<dependency><groupId>org.assertj</groupId><artifactId>assertj-core</artifactId>\
+        <version>3.20.2</version><scope>test</scope></dependency></dependencies>";
+    copy.write("pom.xml", copy.text("pom.xml").replace("</dependencies>", assertj));
+    let file = "src/test/java/com/acme/shop/CartTest.java";
+    copy.write(
+        file,
+        copy.text(file).replacen("import", "import static org.assertj.core.api.Assertions.assertThat;\nimport", 1),
+    );
+
+    let location = Location { file: "src/main/java/com/acme/shop/Cart.java".into(), line: 52 };
+    let wishes = Wishes { via: Some("add".into()), name: Some("limitIsKept".into()), test_file: None };
+    let report = search(&copy, Selection::at(&copy.root, &location).unwrap(), wishes, OPTIONS);
+
+    assert_eq!(report.throws[0].status, Status::Generated, "{:?}", report.throws[0].reason);
+    let source = test_for(&copy, &report, "IndexOutOfBounds");
+    assert!(source.contains("void limitIsKept()") && source.contains("assertThatThrownBy(() -> cart.add("), "{source}");
+    assert_eq!(copy.maven_test(), 4 + 1);
+}

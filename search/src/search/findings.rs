@@ -1,0 +1,162 @@
+//! What a search hands over: shrunk winners, near misses, and reasons.
+
+use super::{MAX_DEATHS, Quest, Search};
+use crate::catalog::{Catalog, ClassId, Origin, Scope, package_of};
+use crate::lab::{Lab, WINS_KEPT, Win};
+use crate::pool::Pool;
+use crate::program::Program;
+use crate::render::{self, Dialect, Names, Sketch, Typing};
+use crate::shrink::{Judge, shrink};
+use throwline_core::Result;
+use throwline_core::index::{Index, MethodId, ThrowId};
+use throwline_core::report::Generator;
+use throwline_jvm::{RunOptions, Thrown};
+
+/// The winners, and then the best one again, shrunk with more care for static state.
+pub const FINDINGS_PER_THROW: usize = WINS_KEPT + 1;
+const MAX_SHRINK_RUNS: usize = 2500;
+/// Each of these loads the project's classes anew.
+const MAX_SHRINK_RUNS_WITH_TRACES: usize = 30;
+
+/// A shrunk program that fires a throw.
+pub struct Finding {
+    win: Win,
+    pub scope: Scope,
+
+    /// Methods of the classes that the test is about, the likeliest first.
+    pub subjects: Vec<MethodId>,
+}
+
+impl Finding {
+    pub fn generator(&self) -> Generator {
+        self.win.generator
+    }
+
+    /// What the call throws, then its causes down to the target's exception.
+    pub fn thrown(&self) -> &[Thrown] {
+        &self.win.thrown
+    }
+}
+
+impl Search {
+    /// The winner of this rank for a throw, shrunk.
+    pub fn finding(&mut self, index: &Index, id: ThrowId, rank: usize) -> Result<Option<Finding>> {
+        let Some(win) = self.lab.wins.get(&id).and_then(|wins| wins.get(rank % WINS_KEPT)).cloned() else {
+            return Ok(None);
+        };
+        let reload = win.leaves_traces || rank >= WINS_KEPT;
+        let runs_left = if reload { MAX_SHRINK_RUNS_WITH_TRACES } else { MAX_SHRINK_RUNS };
+        let mut judge = Shrinking { lab: &mut self.lab, id, win: win.clone(), reload, runs_left };
+        shrink(win.program, &mut judge)?;
+        let win = Win { generator: win.generator, ..judge.win };
+        let catalog = &self.lab.catalog;
+        let (steps, entry) = (&win.program.steps, entry_of(&win.program, catalog));
+        let receiver = steps
+            .last()
+            .filter(|step| step.has_receiver(catalog))
+            .and_then(|step| steps[step.arguments[0].step()?].made);
+        let receiver = receiver.map(|class| catalog.class(class)).filter(|class| class.scope != Scope::Nowhere);
+        let of_receiver = receiver.and_then(|class| class.members.iter().find_map(|id| catalog.member(*id).source));
+        let inherits = |own: &MethodId| entry.is_none_or(|entry| index.method(entry).owner != index.method(*own).owner);
+        let called = steps.iter().rev().filter_map(|step| catalog.member(step.member()?).source);
+        let subjects = of_receiver
+            .filter(inherits)
+            .into_iter()
+            .chain(entry)
+            .chain([index.throw(id).method])
+            .chain(called)
+            .collect();
+        Ok(Some(Finding { subjects, scope: win.program.scope(catalog), win }))
+    }
+
+    pub fn sketch(&self, finding: &Finding, dialect: &Dialect, typing: Typing) -> Sketch {
+        render::sketch(&finding.win.program, &self.lab.catalog, &self.stubs, dialect, typing)
+    }
+
+    /// The nearest class of an exception that a test in `test_class` can name: as source, and its import.
+    pub fn exception_name(&self, thrown: &Thrown, test_class: &str) -> Option<(String, Vec<String>)> {
+        let (catalog, scope) = (&self.lab.catalog, Scope::TestClass(test_class.into()));
+        let mut classes = thrown.classes.iter().filter_map(|name| catalog.class_named(name));
+        // The JDK's own packages hold classes that are public, but not for others to use.
+        let is_hidden = |id: ClassId| {
+            catalog.class(id).origin == Origin::Jdk && !package_of(&catalog.class(id).name).starts_with("java")
+        };
+        let class = classes.find(|id| scope.and(&catalog.class(*id).scope) == scope && !is_hidden(*id))?;
+        let mut names = Names::importing(catalog);
+        Some((names.of(class), names.imports()))
+    }
+
+    /// The program that came nearest to a throw without firing it.
+    pub fn nearest_miss(&self, id: ThrowId, dialect: &Dialect) -> Option<Sketch> {
+        let goal = &self.quests.iter().find(|quest| quest.goal.id == id)?.goal;
+        let program = self.lab.archive.smallest(self.lab.archive.frontier(goal).next()?)?;
+        Some(render::sketch(program, &self.lab.catalog, &self.stubs, dialect, Typing::Inferred))
+    }
+
+    /// Why the search has no winner for a throw.
+    pub fn obstacle(&self, id: ThrowId) -> String {
+        let Some(Quest { goal, deaths, .. }) = self.quests.iter().find(|quest| quest.goal.id == id) else {
+            return String::new();
+        };
+        let nearest = self.lab.archive.frontier(goal).next();
+        match nearest.map(|node| (goal.near.first() == Some(&node), goal.own_nodes.contains(&node))) {
+            _ if goal.entries.is_empty() => "no method that a test can call leads to it",
+            _ if !self.lab.wins[&id].is_empty() => {
+                "calls fired it, but no class that the build runs can hold them as a test"
+            }
+            Some((true, _)) => "a call fired it, but the project's own code caught the exception",
+            _ if *deaths >= MAX_DEATHS => "calls on the way to it hung or ended the JVM",
+            Some((_, true)) if goal.wants_failure => "calls got into its method, but none made the try block fail",
+            Some((_, true)) => "calls got into its method, but none met its condition",
+            _ => "no call got into its method",
+        }
+        .to_owned()
+    }
+
+    /// Whether any program has fired the throw, even if nothing came of it.
+    pub fn has_fired(&self, id: ThrowId) -> bool {
+        let node = self.quests.iter().find(|quest| quest.goal.id == id).and_then(|quest| quest.goal.near.first());
+        node.is_some_and(|node| self.lab.archive.smallest(*node).is_some())
+    }
+}
+
+/// The method whose code the last step runs first.
+pub(super) fn entry_of(program: &Program, catalog: &Catalog) -> Option<MethodId> {
+    let step = program.steps.last()?;
+    let member = catalog.member(step.member()?);
+    let receiver = step
+        .arguments
+        .first()
+        .and_then(|receiver| program.steps[receiver.step()?].made)
+        .filter(|_| member.has_receiver());
+    let overrides =
+        receiver.into_iter().flat_map(|class| catalog.lineage(class)).flat_map(|class| &catalog.class(class).members);
+    let mut overrides = overrides.map(|id| catalog.member(*id)).filter(|other| other.info.key == member.info.key);
+    overrides.find_map(|other| other.source).or(member.source)
+}
+
+struct Shrinking<'a> {
+    lab: &'a mut Lab,
+    id: ThrowId,
+    win: Win,
+    reload: bool,
+    runs_left: usize,
+}
+
+impl Judge for Shrinking<'_> {
+    fn still_wins(&mut self, program: Program) -> Result<Option<Program>> {
+        let Some(left) = self.runs_left.checked_sub(1) else { return Ok(None) };
+        let ran = self.lab.run(vec![program], RunOptions { reload: self.reload, ..RunOptions::default() })?;
+        self.runs_left = if ran.iter().any(|(_, run)| run.died) { 0 } else { left };
+        let is_as_good = |win: &Win| win.cost() - win.size <= self.win.cost() - self.win.size;
+        let win = ran.first().and_then(|(program, run)| self.lab.win(self.id, program, run)).filter(is_as_good);
+        Ok(win.map(|win| {
+            self.win = win;
+            self.win.program.clone()
+        }))
+    }
+
+    fn knowledge(&self) -> (&Catalog, &Pool) {
+        (&self.lab.catalog, &self.lab.pool)
+    }
+}

@@ -1,0 +1,146 @@
+//! A search of one module: its stages and their budgets.
+
+mod findings;
+mod prepare;
+
+pub use findings::{FINDINGS_PER_THROW, Finding};
+pub use prepare::Materials;
+
+use crate::builder::Builder;
+use crate::goal::{Goal, Terrain};
+use crate::lab::Lab;
+use crate::program::Program;
+use crate::stubs::Stub;
+use crate::{mutate, solver};
+use throwline_core::Result;
+use throwline_core::index::ThrowId;
+use throwline_core::progress::Progress;
+use throwline_core::report::Generator;
+use throwline_jvm::RunOptions;
+
+const BATCH: usize = 48;
+const SOLVER_PASSES: usize = 4;
+/// The batches that one throw gets in one pass, unless it keeps coming nearer.
+const BATCHES_PER_TURN: usize = 4;
+/// A hard throw may take so many times its share from the easy ones.
+const MAX_SHARES: usize = 6;
+const WATCHED_NODES: usize = 6;
+const FRONTIER_NODES: usize = 200;
+/// After so many programs have hung or ended the JVM, a throw is given up.
+const MAX_DEATHS: usize = 2;
+
+struct Quest {
+    goal: Goal,
+    runs: usize,
+    deaths: usize,
+}
+
+pub struct Search {
+    lab: Lab,
+    terrain: Terrain,
+    stubs: Vec<Stub>,
+    /// Those that have yet to run.
+    seeds: Vec<Program>,
+    quests: Vec<Quest>,
+}
+
+impl Search {
+    pub fn solve(&mut self, progress: &dyn Progress) -> Result<()> {
+        self.lab.generator = Generator::Solver;
+        for pass in 0..SOLVER_PASSES {
+            for quest in &mut self.quests {
+                // The first pass takes every throw, since a direct test beats one that was found on the way.
+                if (pass == 0 || !is_won(&self.lab, quest)) && quest.deaths < MAX_DEATHS {
+                    let Lab { catalog, pool, rng, .. } = &mut self.lab;
+                    let draw = |_| {
+                        let mut builder = Builder::new(catalog, pool, &quest.goal, rng);
+                        solver::aim(&mut builder, &self.terrain.writers).map(|_| Program { steps: builder.steps })
+                    };
+                    let programs = (0..BATCH << pass.min(1)).filter_map(draw).collect();
+                    quest.deaths += self.lab.try_out(programs, &[])?.deaths;
+                }
+                progress.advance(u64::from(pass + 1 == SOLVER_PASSES));
+            }
+            self.recheck()?;
+        }
+        Ok(())
+    }
+
+    /// `share` is the number of programs for each throw of the search, on average.
+    pub fn mutate(&mut self, share: usize, progress: &dyn Progress) -> Result<()> {
+        self.lab.generator = Generator::Mutate;
+        for batch in std::mem::take(&mut self.seeds).chunks(BATCH) {
+            self.lab.try_out(batch.to_vec(), &[])?;
+        }
+        let (total, start, mut shown) = (share * self.quests.len().max(MAX_SHARES), self.lab.runs, 0);
+        let is_open = |lab: &Lab, quest: &Quest| {
+            // A test with a flaw is worth a little more searching.
+            let limit = if lab.wins[&quest.goal.id].is_empty() { MAX_SHARES * share } else { share / 8 };
+            !is_won(lab, quest) && quest.runs < limit && quest.deaths < MAX_DEATHS && !quest.goal.near.is_empty()
+        };
+        while self.lab.runs - start < total && self.quests.iter().any(|quest| is_open(&self.lab, quest)) {
+            for at in 0..self.quests.len() {
+                let mut batches = BATCHES_PER_TURN;
+                while batches > 0 && is_open(&self.lab, &self.quests[at]) {
+                    batches = if self.mutate_once(at)? { BATCHES_PER_TURN } else { batches - 1 };
+                }
+                let done = ((self.lab.runs - start) * self.quests.len() / total).min(self.quests.len());
+                progress.advance((done - std::mem::replace(&mut shown, done)) as u64);
+            }
+            self.recheck()?;
+        }
+        Ok(())
+    }
+
+    /// Returns whether a mutant came nearer.
+    fn mutate_once(&mut self, at: usize) -> Result<bool> {
+        let (quest, Lab { catalog, pool, rng, archive, .. }) = (&mut self.quests[at], &mut self.lab);
+        let frontier: Vec<usize> = archive.frontier(&quest.goal).take(FRONTIER_NODES).collect();
+        let draw = |_| {
+            let kin = archive.any_of(&quest.goal.kin_nodes, rng).filter(|_| rng.u32(..7) == 0);
+            let parent = archive.parent(&frontier, rng).filter(|_| rng.u32(..10) > 0);
+            let mut builder = Builder::new(catalog, pool, &quest.goal, rng);
+            match (kin, parent) {
+                (Some(kin), _) => mutate::continued(&mut builder, &self.terrain.writers, kin),
+                (_, Some(parent)) => mutate::mutant(&mut builder, &self.terrain.writers, parent),
+                _ => solver::aim(&mut builder, &self.terrain.writers).map(|_| Program { steps: builder.steps }),
+            }
+        };
+        let programs = (0..BATCH).filter_map(draw).collect();
+        let before = self.lab.runs;
+        let outcome = self.lab.try_out(programs, &frontier[..frontier.len().min(WATCHED_NODES)])?;
+        quest.runs += (self.lab.runs - before).max(1);
+        quest.deaths += outcome.deaths;
+        Ok(outcome.came_nearer)
+    }
+
+    /// Drops the winners that only won through static state which earlier programs left, if there is any such state.
+    fn recheck(&mut self) -> Result<()> {
+        let lab = &mut self.lab;
+        let unchecked = lab.wins.iter().flat_map(|(id, wins)| wins.iter().map(move |win| (*id, win)));
+        let (ids, programs): (Vec<ThrowId>, Vec<Program>) =
+            unchecked.filter(|(_, win)| !win.is_rechecked).map(|(id, win)| (id, win.program.clone())).unzip();
+        if programs.is_empty() {
+            return Ok(());
+        }
+        let mut reload = true;
+        for (id, program) in ids.into_iter().zip(programs) {
+            let ran = lab.run(vec![program.clone()], RunOptions { reload, ..RunOptions::default() })?;
+            let again = ran.first().and_then(|(program, run)| lab.win(id, program, run));
+            let wins = lab.wins.entry(id).or_default();
+            reload = wins.iter().any(|win| win.program == program && win.leaves_traces);
+            wins.retain(|win| win.program != program || again.is_some());
+            wins.iter_mut().filter(|win| win.program == program).for_each(|win| win.is_rechecked = true);
+        }
+        Ok(())
+    }
+
+    /// Frees the JVMs' memory until they are needed again.
+    pub fn rest(&mut self) {
+        self.lab.explorer.rest();
+    }
+}
+
+fn is_won(lab: &Lab, quest: &Quest) -> bool {
+    lab.wins[&quest.goal.id].first().is_some_and(|win| win.cost() == win.size)
+}

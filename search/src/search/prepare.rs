@@ -1,0 +1,187 @@
+//! What a search starts with: the catalog, the stubs, and what the existing tests did.
+
+use super::findings::entry_of;
+use super::{BATCH, Quest, Search};
+use crate::archive::Archive;
+use crate::catalog::{Catalog, ClassId, Origin, Scope, Sources, library};
+use crate::goal::{Aim, Terrain, constants};
+use crate::lab::{Lab, top_level};
+use crate::pool::Pool;
+use crate::program::Program;
+use crate::seeds;
+use crate::stubs::{self, Stub};
+use fastrand::Rng;
+use std::collections::{BTreeSet, HashSet};
+use std::path::Path;
+use throwline_core::Result;
+use throwline_core::baseline::{Recording, TestId};
+use throwline_core::index::{Index, MethodId};
+use throwline_core::literal::Literal;
+use throwline_core::report::Generator;
+use throwline_jvm::{Explorer, FlowGraph, RunOptions};
+
+const MAX_SEEDS: usize = 6000;
+
+/// Compiles a class for the explorer from its name and source, and gives the lines with errors.
+type Compile<'a> = dyn FnMut(&str, &str) -> Result<Vec<u32>> + 'a;
+
+pub struct Materials<'a> {
+    pub index: &'a Index,
+    pub explorer: Explorer,
+    pub graph: &'a FlowGraph,
+    pub sources: Sources,
+    pub recordings: &'a [Recording],
+    /// Whether a test's calls may be used.
+    pub is_seed: &'a dyn Fn(&TestId) -> bool,
+    /// The folder that the tests run in.
+    pub folder: &'a Path,
+    /// Data files, relative to `folder`, each with its content if that is small.
+    pub data_files: Vec<(String, Option<Vec<u8>>)>,
+    pub compile: &'a mut Compile<'a>,
+    /// If there are any, a test has to end in a call of one of them.
+    pub required_entries: Vec<MethodId>,
+    pub seed: u64,
+}
+
+impl Search {
+    pub fn new(materials: Materials, aims: &[Aim]) -> Result<Self> {
+        let Materials { index, mut explorer, graph, sources, recordings, required_entries, .. } = materials;
+        let mut catalog = Catalog::load(&mut explorer, &sources, index)?;
+        let stubs = stubs::stubs(&catalog);
+        compile_stubs(&stubs, &catalog, materials.compile)?;
+        let factories = format!("{}.Stubs#", stubs::PACKAGE);
+        catalog.load_keys([factories.as_str()].into_iter(), &mut explorer, &sources)?;
+        let made: Vec<_> = catalog.member_ids().filter(|id| catalog.key(*id).starts_with(&factories)).collect();
+        for id in made {
+            if let Some(number) = catalog.member(id).name.rsplit_once('$').and_then(|(_, number)| number.parse().ok()) {
+                catalog.mark_stub(id, number, stubs[number].bulk());
+                catalog.offer(vec![id]);
+            }
+        }
+
+        let names: BTreeSet<&str> = recordings.iter().flat_map(seeds::names).collect();
+        names.iter().filter(|name| !name.contains('#')).for_each(|class| _ = catalog.name(class));
+        catalog.load_keys(names.iter().copied(), &mut explorer, &sources)?;
+        let mut seeds: Vec<Program> = recordings
+            .iter()
+            .flat_map(|recording| seeds::programs(recording, materials.is_seed, &catalog, materials.folder))
+            .collect();
+        let mut rng = Rng::with_seed(materials.seed);
+        rng.shuffle(&mut seeds);
+        seeds.truncate(MAX_SEEDS);
+
+        let mut pool = first_pool(&catalog, &seeds, materials.data_files, &mut rng);
+        pool.texts.extend(constants(index, [].into_iter(), index.method_ids()).texts);
+        let terrain = Terrain::new(graph, &catalog, index);
+        let quests =
+            aims.iter().map(|aim| Quest { goal: terrain.goal(aim, index, &catalog), runs: 0, deaths: 0 }).collect();
+        let is_acceptable = Box::new(move |program: &Program, catalog: &Catalog| {
+            required_entries.is_empty()
+                || entry_of(program, catalog).is_some_and(|entry| required_entries.contains(&entry))
+        });
+        let (archive, wins) = (Archive::new(terrain.nodes()), aims.iter().map(|aim| (aim.id, Vec::new())).collect());
+        let homes = aims
+            .iter()
+            .map(|aim| (aim.id, top_level(&index.owner(index.throw(aim.id).method).binary_name).to_owned()))
+            .collect();
+        let lab = Lab {
+            homes,
+            explorer,
+            sources,
+            catalog,
+            pool,
+            archive,
+            rng,
+            wins,
+            generator: Generator::Solver,
+            is_acceptable,
+            runs: 0,
+        };
+        let mut search = Self { lab, terrain, stubs, seeds, quests };
+        search.run_seeds()?;
+        Ok(search)
+    }
+
+    /// Learns from the existing tests. What they fire by themselves is no generator's work.
+    fn run_seeds(&mut self) -> Result<()> {
+        let lab = &mut self.lab;
+        let (mut parts, mut seen) = (Vec::new(), HashSet::new());
+        for batch in std::mem::take(&mut self.seeds).chunks(BATCH) {
+            for (program, mut run) in
+                lab.run(batch.to_vec(), RunOptions { with_values: true, ..RunOptions::default() })?
+            {
+                for whole in seeds::spelt_out(&program, &run.values).iter().chain([&program]) {
+                    parts.extend(
+                        seeds::calls(whole, &lab.catalog).filter(|part| seen.insert(part.encode(&lab.catalog))),
+                    );
+                }
+                run.thrown.clear();
+                lab.learn(program, &run, &[]);
+            }
+        }
+        lab.rng.shuffle(&mut parts);
+        parts.truncate(MAX_SEEDS);
+        self.seeds = parts;
+        Ok(())
+    }
+}
+
+fn compile_stubs(stubs: &[Stub], catalog: &Catalog, compile: &mut Compile) -> Result<()> {
+    let mut lines: Vec<String> = stubs.iter().enumerate().map(|(number, stub)| stub.factory(number, catalog)).collect();
+    // javac reports errors of one phase at a time.
+    for _ in 0..4 {
+        let source = format!("package {}; public class Stubs {{\n{}\n}}", stubs::PACKAGE, lines.join("\n"));
+        let errors = compile(&format!("{}.Stubs", stubs::PACKAGE), &source)?;
+        if errors.is_empty() {
+            break;
+        }
+        for line in errors {
+            lines.get_mut((line as usize).wrapping_sub(2)).into_iter().for_each(String::clear);
+        }
+    }
+    Ok(())
+}
+
+fn first_pool(catalog: &Catalog, seeds: &[Program], data_files: Vec<(String, Option<Vec<u8>>)>, rng: &mut Rng) -> Pool {
+    let mut pool = Pool::default();
+    let is_nameable = |id: &ClassId| catalog.class(*id).scope != Scope::Nowhere;
+    let own = catalog.class_ids().filter(|id| matches!(catalog.class(*id).origin, Origin::Main | Origin::Fixture));
+    let mut classes: Vec<ClassId> = own.filter(is_nameable).collect();
+    let usual = library::CLASSES.iter().filter_map(|name| catalog.class_named(name));
+    classes.extend(usual.cycle().take(library::CLASSES.len().max(classes.len() / 2)));
+    let (mut used_classes, mut texts) = (BTreeSet::new(), BTreeSet::new());
+    for seed in seeds {
+        for (step, position, literal) in seed.literals() {
+            match literal {
+                Literal::Class(name) => used_classes.extend(catalog.class_named(name)),
+                Literal::Text(text) if text.len() <= 40 => drop(texts.insert(text.clone())),
+                _ => {}
+            }
+            seed.steps[step].member().into_iter().for_each(|id| pool.add_example(id, position, literal.clone(), rng));
+        }
+    }
+    pool.classes = classes.into_iter().chain(used_classes).collect();
+    pool.texts = texts.into_iter().collect();
+
+    let extensions: BTreeSet<&str> =
+        data_files.iter().filter_map(|(path, _)| Path::new(path).extension()?.to_str()).collect();
+    let file_names = extensions
+        .into_iter()
+        .take(6)
+        .map(|extension| format!("file.{extension}"))
+        .chain(["a.txt".into(), "b.txt".into()]);
+    let mut examples: Vec<(&str, usize, String)> = Vec::new();
+    examples.extend(
+        file_names.flat_map(|name| [library::SCRATCH_FILE, library::SCRATCH_ABSENT].map(|key| (key, 0, name.clone()))),
+    );
+    examples.extend(library::EXAMPLES.iter().map(|(key, position, text)| (*key, *position, (*text).to_owned())));
+    examples.extend(data_files.iter().map(|(path, _)| (library::NEW_FILE, 0, path.clone())));
+    for (key, position, text) in examples {
+        catalog
+            .member_named(key)
+            .into_iter()
+            .for_each(|id| pool.add_example(id, position, Literal::Text(text.as_str().into()), rng));
+    }
+    pool.data = data_files.into_iter().filter_map(|(_, content)| Some(content?.into())).collect();
+    pool
+}
