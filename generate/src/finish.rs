@@ -3,7 +3,7 @@
 
 use crate::candidate::Draft;
 use crate::habits::{Habits, Library};
-use crate::message::{Message, stable_message};
+use crate::message::{Message, is_of_jdk, stable_message};
 use crate::wrap::{CONTINUATION, wrapped};
 use std::collections::BTreeSet;
 use throwline_analysis::syntax::{Framework, Import, parse_statements};
@@ -220,8 +220,7 @@ impl Finisher<'_> {
     /// The class of the JDK's exception that the target wraps, if the message does not say it all.
     fn cause(&self) -> Option<&str> {
         let class = self.expected.last()?.thrown.cause_class.as_deref().filter(|_| self.checks_cause)?;
-        (class.starts_with("java.") && !class.contains('$') && !matches!(self.message, Some(Message::Whole(_))))
-            .then_some(class)
+        (is_of_jdk(class) && !class.contains('$') && !matches!(self.message, Some(Message::Whole(_)))).then_some(class)
     }
 
     /// Without its message, an assertion of such a type would pass on almost any fault.

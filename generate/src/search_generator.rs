@@ -196,7 +196,13 @@ fn start(verifier: &mut Verifier, aims: &[Aim], wishes: &Wishes, seed: u64) -> R
     let seeds: BTreeSet<&TestId> =
         suite.baseline.observations.iter().filter(is_seed).filter_map(|seen| seen.test.as_ref()).collect();
     let Fixtures { sources, data_files } = fixtures(bench);
+    let named = |path: &PathBuf| {
+        bench.with_conventions(|conventions| destination::named(path, &module.test_roots, suite, conventions))
+    };
+    let required_class =
+        wishes.test_file.as_ref().map(named).transpose()?.map(|destination| destination.source.class());
     let materials = Materials {
+        required_class,
         index: &bench.index,
         explorer,
         graph: &graph,

@@ -89,6 +89,49 @@ fn the_same_seed_writes_the_same_bytes_and_preconditions_are_counted_apart() {
 }
 
 #[test]
+fn a_named_file_in_another_package_gets_a_test_that_can_stand_there() {
+    let copy = Copy::of("fixtures/junit5");
+    let cart = "src/main/java/com/acme/shop/Cart.java";
+    copy.write(cart, copy.text(cart).replace("private void checkSize", "void checkSize"));
+    let wishes = Wishes { test_file: Some(copy.root.join("src/test/java/other/LimitTest.java")), ..Wishes::default() };
+
+    let report =
+        search(&copy, Selection::at(&copy.root, &Location { file: cart.into(), line: 52 }).unwrap(), wishes, OPTIONS);
+
+    assert!(test_for(&copy, &report, "IndexOutOfBounds").contains("() -> cart.add("));
+    assert_eq!(report.throws[0].test.as_ref().unwrap().class, "other.LimitTest");
+}
+
+#[test]
+fn no_test_needs_a_resource_that_the_module_path_hides() {
+    let copy = Copy::of("fixtures/junit5");
+    let file = "src/main/java/com/acme/shop/Prices.java";
+    copy.write("src/main/resources/com/acme/shop/prices.txt", "");
+    copy.write(
+        file,
+        "package com.acme.shop; public class Prices { public static void load() {
+            if (Prices.class.getClassLoader().getResource(\"com/acme/shop/prices.txt\") != null) throw new Error(); } }",
+    );
+    let status = || {
+        let survey = Survey::take(
+            Workspace::open(&copy.root, &Silent).unwrap(),
+            &Selection::under(&copy.root, &[file.into()]).unwrap(),
+            Wishes::default(),
+            OPTIONS,
+            &Silent,
+        );
+        let mut survey = survey.unwrap();
+        survey
+            .search(&SearchOptions { generators: vec![Generator::Solver], mutants: 1, seed: 0 }, false, &Silent)
+            .unwrap();
+        survey.into_report().throws[0].status
+    };
+    assert_eq!(status(), Status::Generated);
+    copy.write("src/main/java/module-info.java", "module shop {}");
+    assert_eq!(status(), Status::Missed);
+}
+
+#[test]
 fn java_7_gets_no_lambda() {
     // Later JDKs cannot compile for Java 7; JUnit 4.12 leads to the same form of test.
     let has_java_7 = throwline_jvm::testing::jdk().major < 20;

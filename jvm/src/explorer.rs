@@ -131,7 +131,13 @@ impl Explorer {
         let lines = |key: &str, paths: &[PathBuf]| -> String {
             paths.iter().map(|path| format!("{key}={}\n", path.to_string_lossy().replace(['\n', '\r'], "\0"))).collect()
         };
-        let set_up = format!("nodes={nodes}\n{}{}\n", lines("load", classes), lines("readable", readable));
+        let module = Some(launch.module.classes.clone()).filter(|classes| classes.join("module-info.class").is_file());
+        let set_up = format!(
+            "nodes={nodes}\n{}{}{}\n",
+            lines("load", classes),
+            lines("readable", readable),
+            lines("module", module.as_slice())
+        );
         let worker = || {
             Ok(Worker {
                 channel: None,

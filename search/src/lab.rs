@@ -70,7 +70,7 @@ pub struct Lab {
     pub homes: BTreeMap<ThrowId, String>,
     /// Who is credited with a win.
     pub generator: Generator,
-    /// Whether a winner will do; the user may have named the method to call.
+    /// Whether a winner will do; the user may have named the method to call, or the test class.
     pub is_acceptable: Box<Acceptance>,
     /// A slow one counts as several.
     pub runs: usize,

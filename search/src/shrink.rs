@@ -1,6 +1,6 @@
 //! Cuts a winning program down to the steps and the characters that matter, with plain values for the rest.
 
-use crate::catalog::{CLASS, Catalog, Input, MemberId, OBJECT, Origin, STRING, library};
+use crate::catalog::{CLASS, Catalog, ClassId, Input, MemberId, OBJECT, Origin, STRING, library};
 use crate::pool::Pool;
 use crate::program::{Action, Argument, Program, Step};
 use crate::values::{units, with_units};
@@ -24,14 +24,16 @@ pub trait Judge {
 pub fn shrink(mut program: Program, judge: &mut dyn Judge) -> Result<Program> {
     for _ in 0..3 {
         let before = program.clone();
-        let passes: [&Proposals; 8] = [
+        let passes: [&Proposals; 10] = [
             &sliced,
             &without_step,
             &without_element,
             &without_alias,
+            &null_in_sight,
+            &plain_file_name,
             &plainer_overload,
             &plain_literal,
-            &without_null,
+            &without_oddity,
             &simpler_object,
         ];
         for pass in passes {
@@ -148,17 +150,54 @@ fn plainer_overload(program: &Program, number: usize, catalog: &Catalog, _: &Poo
     }))
 }
 
-/// A `null` that does not matter would mislead the reader, so it gives way to a simple object.
-fn without_null(program: &Program, number: usize, catalog: &Catalog, pool: &Pool) -> Option<Option<Program>> {
-    let (at, position) = arguments(program).nth(number)?;
-    if program.steps[at].arguments[position] != Argument::Literal(Literal::Null) {
-        return Some(None);
-    }
-    let classes = pool.subclasses(program.steps[at].input(position, catalog).class, catalog);
-    let recipes = classes.iter().filter_map(|class| pool.recipes(*class).first());
-    let is_simple = |recipe: &&Program| {
-        recipe.size(catalog) <= MAX_STAND_IN_SIZE && recipe.literals().all(|(.., literal)| *literal != Literal::Null)
+/// A call that only serves to give `null` becomes that literal.
+fn null_in_sight(program: &Program, number: usize, _: &Catalog, _: &Pool) -> Option<Option<Program>> {
+    let is_hidden = |(at, position): &(usize, usize)| {
+        program.steps[*at].arguments[*position].step().is_some_and(|step| program.steps[step].made.is_none())
     };
+    let (at, position) = arguments(program).filter(is_hidden).nth(number)?;
+    Some(Some(program.with(at, position, Argument::Literal(Literal::Null)).without_orphans(program)))
+}
+
+/// Each file in turn gets a name that says what it is, unless it has one.
+fn plain_file_name(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Option<Program>> {
+    let (at, step) = program.steps.iter().enumerate().filter(|(_, step)| names_a_file(step, catalog)).nth(number)?;
+    let is_plain = |old: &str| old.starts_with("file.") || old.starts_with("src/") || old.ends_with(".txt");
+    let name = match catalog.key(step.member()?).as_str() {
+        _ if matches!(&step.arguments[0], Argument::Literal(Literal::Text(old)) if is_plain(old)) => return Some(None),
+        library::SCRATCH_FOLDER => "folder",
+        library::SCRATCH_FILE => "file.dat",
+        _ => "missing.txt",
+    };
+    Some(Some(program.with(at, 0, Argument::Literal(Literal::Text(name.into())))))
+}
+
+/// The class of the elements that the users of a collection expect, if this step adds another kind to it.
+fn expected_element(program: &Program, at: usize, position: usize, catalog: &Catalog) -> Option<ClassId> {
+    let step = &program.steps[at];
+    let member = catalog.member(step.member()?);
+    let is_addition = catalog.class(member.owner).origin == Origin::Jdk && member.has_receiver() && position > 0;
+    let takers = arguments(program)
+        .filter(|(user, taken)| is_addition && program.steps[*user].arguments[*taken] == step.arguments[0]);
+    let mut inputs = takers.map(|(user, taken)| program.steps[user].input(taken, catalog));
+    let wanted = inputs.find_map(|input| input.arguments.get(position - 1).copied())?;
+    let class = match &step.arguments[position] {
+        Argument::Literal(literal) => catalog.class_of(literal),
+        Argument::Result(made) => program.steps[*made].made,
+    };
+    class.filter(|class| !catalog.is_a(*class, wanted)).map(|_| wanted)
+}
+
+/// A `null` that does not matter would mislead the reader, and an element of the wrong class needs raw
+/// types. Both give way to a simple object.
+fn without_oddity(program: &Program, number: usize, catalog: &Catalog, pool: &Pool) -> Option<Option<Program>> {
+    let (at, position) = arguments(program).nth(number)?;
+    let is_null = program.steps[at].arguments[position] == Argument::Literal(Literal::Null);
+    let of_null = is_null.then(|| program.steps[at].input(position, catalog).class);
+    let Some(wanted) = expected_element(program, at, position, catalog).or(of_null) else { return Some(None) };
+    let classes = pool.subclasses(wanted, catalog);
+    let recipes = classes.iter().flat_map(|class| pool.recipes(*class));
+    let is_simple = |recipe: &&Program| recipe.size(catalog) <= MAX_STAND_IN_SIZE && nulls(recipe) == 0;
     Some(recipes.filter(is_simple).min_by_key(|recipe| recipe.size(catalog)).map(|recipe| {
         let shift = recipe.steps.len();
         program.after(recipe).with(at + shift, position, Argument::Result(shift - 1))
@@ -173,6 +212,8 @@ fn plain_literal(program: &Program, number: usize, catalog: &Catalog, _: &Pool) 
     let input = step.input(position, catalog);
     // A parameter's own name says what the value is for.
     let own = if (3..=16).contains(&input.name.len()) { &input.name } else { "text" };
+    let is_in_collection = step.has_receiver(catalog)
+        && step.member().is_some_and(|id| catalog.class(catalog.member(id).owner).origin == Origin::Jdk);
     let words = [own, "a", "invalid", ""];
     let choices: [Literal; CHOICES] = match old {
         _ if position == 0 && (step.has_receiver(catalog) || names_a_file(step, catalog)) => return Some(None),
@@ -186,6 +227,7 @@ fn plain_literal(program: &Program, number: usize, catalog: &Catalog, _: &Pool) 
                 .map(|name| Literal::Class(name.into()))
         }
         Argument::Literal(Literal::Chars(_)) => words.map(|word| Literal::Chars(word.into())),
+        _ if is_in_collection && old.step().is_some() => return Some(None),
         _ if input.class == OBJECT => [
             Literal::Text(own.into()),
             Literal::number(&Type::Int, 1),
@@ -199,6 +241,10 @@ fn plain_literal(program: &Program, number: usize, catalog: &Catalog, _: &Pool) 
     let is_settled = choices[..number % CHOICES].iter().any(|earlier| *old == Argument::Literal(earlier.clone()));
     let changed = program.with(at, position, Argument::Literal(choices[number % CHOICES].clone()));
     Some((!is_settled).then(|| changed.without_orphans(program)))
+}
+
+fn nulls(program: &Program) -> usize {
+    program.literals().filter(|(.., literal)| **literal == Literal::Null).count()
 }
 
 fn names_a_file(step: &Step, catalog: &Catalog) -> bool {
@@ -223,7 +269,7 @@ fn simpler_object(program: &Program, number: usize, catalog: &Catalog, pool: &Po
     let steps =
         shifted.steps.iter().map(|step| step.renumbered(|n| if n == old + shift { shift - 1 } else { n })).collect();
     let changed = Program { steps }.without_orphans(&shifted);
-    Some((changed.size(catalog) < program.size(catalog)).then_some(changed))
+    Some((changed.size(catalog) < program.size(catalog) && nulls(&changed) <= nulls(program)).then_some(changed))
 }
 
 /// Deletes ever smaller runs of a text or byte array, then makes the odd characters plain.

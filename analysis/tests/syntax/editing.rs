@@ -15,6 +15,19 @@ fn resolved(java: &str, method: &str, paths: &[&str]) -> (String, Vec<Import>) {
 }
 
 #[test]
+fn a_field_goes_first_and_every_byte_stays() {
+    let cases = [
+        ("class ATest {\n}\n", "class ATest {\n    @R\n    F f;\n}\n"),
+        ("class ATest { // why\r\n\tint a;\r\n}", "class ATest { // why\r\n\t@R\r\n\tF f;\r\n\r\n\tint a;\r\n}"),
+        ("class ATest {\n\n  int a;\n}", "class ATest {\n\n  @R\n  F f;\n\n  int a;\n}"),
+    ];
+    for (before, after) in cases {
+        let edited = file(&format!("import a.F;{before}")).with_field("@R\nF f;", &imports(&["a.F"])).unwrap();
+        assert_eq!(edited.source().text(), format!("import a.F;{after}"));
+    }
+}
+
+#[test]
 fn a_test_goes_into_the_primary_class_after_its_last_test() {
     let method = "    @Test\n    void added() {\n        f();\n    }";
     for (before, after) in [

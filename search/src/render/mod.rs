@@ -3,11 +3,12 @@
 
 mod calls;
 mod names;
+mod variables;
 
 pub use names::Names;
 
-use crate::catalog::{Catalog, ClassId, Input, Kind, OBJECT, Origin, Scope, VOID, library, package_of};
-use crate::program::{Action, Argument, Program, Step};
+use crate::catalog::{Catalog, ClassId, Kind, Origin, Scope, VOID};
+use crate::program::{Argument, Program, Step};
 use crate::stubs::Stub;
 use std::collections::BTreeSet;
 use throwline_core::literal::Literal;
@@ -161,47 +162,6 @@ impl Renderer<'_> {
         self.values.push(value);
     }
 
-    fn goes_in_place(&self, at: usize, uses: &[(usize, usize)], value: &Value) -> bool {
-        let (steps, step) = (&self.program.steps, &self.program.steps[at]);
-        let member = step.member().map(|id| self.catalog.member(id));
-        if member.is_some_and(|member| member.kind == Kind::Read && !member.has_receiver()) {
-            return true;
-        }
-        let &[(user, position)] = uses else { return false };
-        let is_receiver = position == 0 && steps[user].has_receiver(self.catalog);
-        let is_shared = |needed: usize| self.uses(needed).len() > 1;
-        // Nothing between here and its user may change what it reads.
-        let is_undisturbed =
-            (at + 1..user).all(|between| {
-                matches!(self.uses(between)[..], [(next, _)] if next <= user) && !steps[between].needs().any(is_shared)
-            }) || !step.needs().any(|needed| is_shared(needed) || steps[needed].needs().next().is_some())
-                && self.typing != Typing::Raw
-                && member.is_none_or(|member| member.kind == Kind::Constructor);
-        let is_plain_data = member.is_none_or(|member| {
-            self.catalog.class(member.owner).origin == Origin::Jdk
-                && member.info.checked.is_empty()
-                && !member.has_receiver()
-                && value.adapts
-        });
-        let is_spread = member.is_none() && self.spreads(user, position);
-        let limit = if is_receiver { 2 * MAX_INLINE_CHARS } else { MAX_INLINE_CHARS };
-        let is_stub = member.is_some_and(|member| member.stub.is_some());
-        let is_cast = !self.catalog.is_a(value.class, steps[user].input(position, self.catalog).class)
-            && !self.finds(value.class, &steps[user], position);
-        // Only the throwing call stands inside the assertion.
-        let is_in_assertion = user + 1 == steps.len()
-            || (matches!(steps[user].action, Action::Array(_)) || self.is_jdk_container(&steps[user]))
-                && self.uses(user).iter().any(|(next, _)| next + 1 == steps.len());
-        let infers_from_use = !value.adapts || self.dialect.has_lambdas && !is_receiver;
-        is_spread && !value.text.contains('\n')
-            || is_undisturbed
-                && !is_stub
-                && !is_cast
-                && value.text.len() <= limit
-                && infers_from_use
-                && (is_plain_data || !is_in_assertion)
-    }
-
     fn is_jdk_container(&self, step: &Step) -> bool {
         step.member().map(|id| self.catalog.member(id)).is_some_and(|member| {
             self.catalog.class(member.owner).origin == Origin::Jdk
@@ -212,105 +172,6 @@ impl Renderer<'_> {
 
     fn is_generic(&self, class: ClassId) -> bool {
         self.catalog.class(class).info.as_ref().is_some_and(|info| !info.type_parameters.is_empty())
-    }
-
-    fn declare(&mut self, at: usize, uses: &[(usize, usize)], value: Value) -> Value {
-        let (catalog, steps) = (self.catalog, &self.program.steps);
-        let member = steps[at].member().map(|id| catalog.member(id));
-        let input_of = |(user, position): &(usize, usize)| steps[*user].input(*position, catalog);
-        let unmet = uses.iter().find(|used| {
-            !catalog.is_a(value.class, input_of(used).class) && !self.finds(value.class, &steps[used.0], used.1)
-        });
-        let is_nameable =
-            |class: ClassId| self.scope.and(&catalog.class(class).scope) == self.scope || self.is_at_home(class);
-        let is_unknown = member.is_some_and(|member| member.info.result.is_variable) && self.typing == Typing::Inferred;
-        let class = match unmet {
-            Some(used) => input_of(used).class,
-            None if is_nameable(value.class) => value.class,
-            None => input_of(&uses[0]).class,
-        };
-        // The first user that takes it as an argument knows its name and its type arguments.
-        let as_argument = uses.iter().find_map(|(user, position)| {
-            let taker = catalog.member(steps[*user].member()?);
-            let used = taker.info.parameters.get(position.checked_sub(usize::from(taker.has_receiver()))?)?;
-            Some((&taker.inputs[*position], used))
-        });
-        let is_taken_as_is = as_argument.filter(|(input, used)| {
-            uses.iter().all(|other| catalog.is_a(input.class, input_of(other).class))
-                && !used.is_variable
-                && input.class != OBJECT
-        });
-        let stub = member.and_then(|member| member.stub).map(|stub| &self.stubs[stub]);
-        let mut class = class;
-        let type_name = match (stub, is_taken_as_is, member) {
-            _ if self.typing == Typing::Raw || !self.is_generic(class) => self.names.of(class),
-            (Some(stub), ..) => stub.type_name(&mut self.names),
-            (_, Some((input, used)), _) if value.adapts || unmet.is_some() => {
-                class = input.class;
-                self.names.form(&used.declared)
-            }
-            (.., Some(member))
-                if unmet.is_none() && member.kind != Kind::Constructor && class == member.result && !value.adapts =>
-            {
-                self.names.form(&member.info.result.declared)
-            }
-            _ => {
-                let bounds = catalog.class(class).info.iter().flat_map(|info| &info.type_parameters);
-                let arguments: Vec<String> =
-                    bounds.map(|bound| if value.adapts { format!("{{{bound}}}") } else { "?".into() }).collect();
-                self.names.of(class) + &self.names.form(&format!("<{}>", arguments.join(", ")))
-            }
-        };
-        let cast = if unmet.is_some() && !is_unknown { format!("({type_name}) ") } else { String::new() };
-        let is_own_kind = catalog.class(class).origin != Origin::Jdk;
-        let name = as_argument.filter(|_| !is_own_kind).map(|(input, _)| input.name.clone()).unwrap_or_default();
-        let name = self.names.variable(&Input { name, ..Input::of(class) }, &mut self.sketch.variables);
-        // A stub's methods may read it.
-        let is_captured =
-            uses.iter().any(|(user, _)| steps[*user].member().is_some_and(|id| catalog.member(id).stub.is_some()));
-        let modifier = if is_captured && !self.dialect.has_lambdas { "final " } else { "" };
-        let text = match value.text.strip_prefix(&format!("new {type_name} ")) {
-            Some(elements) if member.is_none() => elements,
-            _ => &value.text,
-        };
-        self.sketch.setup.push(format!("{modifier}{type_name} {name} = {cast}{text};"));
-        Value { text: name, class, adapts: false }
-    }
-
-    /// A class of the package that the test will be in, unless the program says another.
-    fn is_at_home(&self, class: ClassId) -> bool {
-        let last = self
-            .program
-            .steps
-            .last()
-            .and_then(Step::member)
-            .map(|id| self.catalog.class(self.catalog.member(id).owner));
-        let home = last.map(|owner| Scope::Package(package_of(&owner.name).into()));
-        self.scope == Scope::Anywhere && home.as_ref() == Some(&self.catalog.class(class).scope)
-    }
-
-    /// Declares a temporary file or folder, if that is what the step makes.
-    fn scratch_file(&mut self, step: &Step) -> Option<Value> {
-        let id = step.member()?;
-        let (key, class) = (self.catalog.key(id), self.catalog.member(id).result);
-        [library::SCRATCH_FILE, library::SCRATCH_ABSENT, library::SCRATCH_FOLDER]
-            .contains(&key.as_str())
-            .then_some(())?;
-        let arguments: Vec<String> = step.arguments.iter().map(|argument| self.value(argument).text).collect();
-        let wanted = if key == library::SCRATCH_FOLDER { "directory" } else { "file" };
-        let name = self.names.variable(&Input { name: wanted.into(), ..Input::of(class) }, &mut self.sketch.variables);
-        let file = self.names.of(class);
-        self.sketch.setup.push(format!("{file} {name} = new {file}({}, {});", self.dialect.folder, arguments[0]));
-        if key != library::SCRATCH_ABSENT {
-            let files = self.names.top_level("java.nio.file.Files");
-            self.sketch.setup.push(match arguments.get(1) {
-                Some(content) if content != "new byte[0]" => format!("{files}.write({name}.toPath(), {content});"),
-                Some(_) => format!("{files}.createFile({name}.toPath());"),
-                None => format!("{files}.createDirectory({name}.toPath());"),
-            });
-        }
-        self.sketch.uses_folder = true;
-        Some(Value { text: name, class, adapts: false })
     }
 
     fn value(&mut self, argument: &Argument) -> Value {

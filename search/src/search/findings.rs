@@ -16,7 +16,7 @@ use throwline_jvm::{RunOptions, Thrown};
 pub const FINDINGS_PER_THROW: usize = WINS_KEPT + 1;
 const MAX_SHRINK_RUNS: usize = 2500;
 /// Each of these loads the project's classes anew.
-const MAX_SHRINK_RUNS_WITH_TRACES: usize = 30;
+const MAX_SHRINK_RUNS_WITH_TRACES: usize = 80;
 
 /// A shrunk program that fires a throw.
 pub struct Finding {

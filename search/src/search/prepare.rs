@@ -40,12 +40,15 @@ pub struct Materials<'a> {
     pub compile: &'a mut Compile<'a>,
     /// If there are any, a test has to end in a call of one of them.
     pub required_entries: Vec<MethodId>,
+    /// The binary name of the class that a test has to stand in, if that is settled.
+    pub required_class: Option<String>,
     pub seed: u64,
 }
 
 impl Search {
     pub fn new(materials: Materials, aims: &[Aim]) -> Result<Self> {
-        let Materials { index, mut explorer, graph, sources, recordings, required_entries, .. } = materials;
+        let Materials { index, mut explorer, graph, sources, recordings, required_entries, required_class, .. } =
+            materials;
         let mut catalog = Catalog::load(&mut explorer, &sources, index)?;
         let stubs = stubs::stubs(&catalog);
         compile_stubs(&stubs, &catalog, materials.compile)?;
@@ -75,9 +78,11 @@ impl Search {
         let terrain = Terrain::new(graph, &catalog, index);
         let quests =
             aims.iter().map(|aim| Quest { goal: terrain.goal(aim, index, &catalog), runs: 0, deaths: 0 }).collect();
+        let place = required_class.map(|class| Scope::TestClass(class.into()));
         let is_acceptable = Box::new(move |program: &Program, catalog: &Catalog| {
-            required_entries.is_empty()
-                || entry_of(program, catalog).is_some_and(|entry| required_entries.contains(&entry))
+            place.as_ref().is_none_or(|place| place.allows(&program.scope(catalog)))
+                && (required_entries.is_empty()
+                    || entry_of(program, catalog).is_some_and(|entry| required_entries.contains(&entry)))
         });
         let (archive, wins) = (Archive::new(terrain.nodes()), aims.iter().map(|aim| (aim.id, Vec::new())).collect());
         let homes = aims

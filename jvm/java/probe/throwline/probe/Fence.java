@@ -23,6 +23,8 @@ public final class Fence {
     public static Path scratch;
     /** Folders of test data, which may be read. */
     public static List<Path> readable = Collections.emptyList();
+    /** The main classes, if the build runs them as a named module; else null. */
+    public static Path module;
     /** It stays set even if the project's code catches the error. */
     public static boolean isRefused;
     /** The run set a static field or started a thread, which other tests could notice. */
@@ -113,6 +115,15 @@ public final class Fence {
     /** What a folder of the class path holds depends on who runs the test. */
     public static void findsResource(String name) {
         if (name != null && (name.matches("(?s)(.*/)?\\.*") || name.contains("throwline")) && !Steering.isInitialising()) {
+            refuse();
+        }
+    }
+
+    /** On the module path a class loader does not find a resource in a module's package, as it does here. */
+    public static void findsThroughLoader(String name) {
+        findsResource(name);
+        boolean isInModule = module != null && name != null && new File(module.toFile(), name).isFile();
+        if (isInModule && name.contains("/") && !name.startsWith("META-INF/") && !Steering.isInitialising()) {
             refuse();
         }
     }

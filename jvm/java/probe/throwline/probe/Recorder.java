@@ -1,10 +1,12 @@
 package throwline.probe;
 
 import java.io.File;
+import java.lang.ref.WeakReference;
 import java.lang.reflect.Array;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.IdentityHashMap;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -18,16 +20,27 @@ public final class Recorder {
     private static final int MAX_ARRAY_LENGTH = 12;
     private static final String UNKNOWN = "?";
 
-    private static final Map<Object, Integer> MADE_BY = new IdentityHashMap<>();
+    /** By identity hash code. */
+    private static final Map<Integer, List<Result>> RESULTS = new HashMap<>();
     private static List<String> calls = new ArrayList<>();
     private static int count;
     private static volatile Thread tester;
 
     private Recorder() {}
 
+    /** Weak, so that a test needs no more memory than it does unrecorded. */
+    private static final class Result extends WeakReference<Object> {
+        final int call;
+
+        Result(Object value, int call) {
+            super(value);
+            this.call = call;
+        }
+    }
+
     /** Starts a test class. Calls are numbered from 0 within it. */
     public static synchronized void reset() {
-        MADE_BY.clear();
+        RESULTS.clear();
         calls = new ArrayList<>();
         count = 0;
         tester = Thread.currentThread();
@@ -74,7 +87,8 @@ public final class Recorder {
                 && result.getClass().getName().startsWith("java.lang.") || result instanceof Boolean
                 || result instanceof Character || result instanceof String && ((String) result).length() < 16;
         if (result != null && !isShared) {
-            MADE_BY.put(result, count);
+            List<Result> alike = RESULTS.computeIfAbsent(System.identityHashCode(result), hash -> new ArrayList<>());
+            alike.add(0, new Result(result, count));
         }
         calls.add(call);
         if (calls.size() >= MAX_CALLS_PER_TEST) {
@@ -84,8 +98,12 @@ public final class Recorder {
     }
 
     private static String token(Object value, int depth) {
-        Integer maker = MADE_BY.get(value);
-        String literal = maker == null ? Tokens.of(value) : "r" + maker;
+        for (Result result : RESULTS.getOrDefault(System.identityHashCode(value), Collections.emptyList())) {
+            if (value != null && result.get() == value) {
+                return "r" + result.call;
+            }
+        }
+        String literal = Tokens.of(value);
         if (literal != null) {
             return literal;
         } else if (value instanceof Enum) {

@@ -36,6 +36,7 @@ final class Explorer {
         Arrays.fill(best, Long.MAX_VALUE);
         Fence.scratch = Paths.get(System.getProperty("java.io.tmpdir"));
         Fence.readable = setUp.all("readable").stream().map(Paths::get).collect(Collectors.toList());
+        Fence.module = setUp.has("module") ? Paths.get(setUp.one("module")) : null;
         PrintStream nowhere = new PrintStream(new OutputStream() {
             @Override
             public void write(int ignored) {}

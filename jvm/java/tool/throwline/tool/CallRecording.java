@@ -3,7 +3,9 @@ package throwline.tool;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -55,14 +57,14 @@ final class CallRecording {
     }
 
     private void record(MethodNode method) {
-        // A constructor's call with no NEW before it is this(...) or super(...), which leaves no object.
-        int unconstructed = 0;
+        // For each NEW that awaits its constructor, whether the object stays on the stack. Eclipse's compiler drops an
+        // unused one, and this(...) and super(...) have no NEW at all.
+        Deque<Boolean> unconstructed = new ArrayDeque<>();
         for (AbstractInsnNode instruction : method.instructions.toArray()) {
             if (instruction.getOpcode() == Opcodes.NEW) {
-                unconstructed++;
+                unconstructed.push(Bytecode.next(instruction).getOpcode() == Opcodes.DUP);
             } else if (instruction instanceof MethodInsnNode call) {
-                boolean isNew = call.name.equals("<init>") && unconstructed > 0;
-                unconstructed -= isNew ? 1 : 0;
+                boolean isNew = call.name.equals("<init>") && Boolean.TRUE.equals(unconstructed.poll());
                 if (VARIES.matcher(call.owner + "." + call.name).matches() || isNew && call.owner.equals("java/util/Date") && call.desc.equals("()V")) {
                     method.instructions.insertBefore(call, Bytecode.call("Recorder", "stop", "()V"));
                 } else if (isRecorded(call.owner) && (isNew || call.getOpcode() != Opcodes.INVOKESPECIAL)) {

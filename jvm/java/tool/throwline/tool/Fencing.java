@@ -81,7 +81,8 @@ final class Fencing {
             Bytecode.copyOperands(method, operands, before).forEach(before::add);
             before.add(fence("opens", "(Ljava/lang/Object;Ljava/lang/String;)V"));
         } else if (name.matches("java/lang/Class(Loader)?\\.get(System)?Resource(s|AsStream)?")) {
-            before.add(Bytecode.list(new InsnNode(Opcodes.DUP), fence("findsResource", "(Ljava/lang/String;)V")));
+            String check = call.owner.endsWith("Loader") ? "findsThroughLoader" : "findsResource";
+            before.add(Bytecode.list(new InsnNode(Opcodes.DUP), fence(check, "(Ljava/lang/String;)V")));
         } else if (CONNECTS.matcher(name).matches()) {
             before.add(Bytecode.copyOperands(method, operands, before).get(0));
             before.add(fence("connects", "(Ljava/lang/Object;)V"));
