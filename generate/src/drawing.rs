@@ -77,7 +77,7 @@ impl Drawing<'_> {
             trial.try_sample(&self.body(drawn.iter().map(|values| &values[sample]), ""), false)?;
         }
         for mix in mixes(&usable.iter().map(Vec::len).collect::<Vec<_>>()) {
-            if !trial.winners.is_empty() {
+            if !trial.winners.is_empty() || trial.tally.is_hopeless() {
                 break;
             }
             trial.try_body(&self.body(mix.iter().zip(&usable).map(|(choice, values)| &values[*choice]), ""))?;

@@ -161,7 +161,7 @@ impl ModelGenerator<'_, '_> {
         for (batch, style) in (number * STYLES.len()..).zip(STYLES) {
             let drawn = if is_repair && style == Style::Free { 0 } else { batch * BATCH };
             let samples = BATCH.min(model.options.samples.saturating_sub(drawn));
-            if samples == 0 {
+            if samples == 0 || trial.tally.is_hopeless() {
                 break;
             }
             // Far apart, because a batch takes the next seed for each question that it asks.

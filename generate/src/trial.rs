@@ -25,6 +25,9 @@ const REFUSED_CALLS: &str = "ProcessBuilder ServerSocket Socket delete deleteIfE
 /// A longer attempt leaves a prompt no room for the rest.
 const MAX_REPAIRED_CHARS: usize = 700;
 
+/// Each costs the whole time limit and a JVM, and their like would follow.
+const MAX_DEATHS: usize = 3;
+
 /// What is known of one throw so far.
 #[derive(Default)]
 pub(crate) struct Tally {
@@ -32,8 +35,17 @@ pub(crate) struct Tally {
     pub nearest: Option<Verdict>,
     /// The nearest statements that the model has not been shown yet, with their plan's number.
     pub to_repair: Option<(Verdict, String, usize)>,
+    /// How many candidates hung or ended the JVM.
+    deaths: usize,
     /// By destination class and method source; small models repeat themselves.
     verdicts: HashMap<(String, String), (Verdict, Option<Thrown>)>,
+}
+
+impl Tally {
+    /// Whether the throw is given up.
+    pub fn is_hopeless(&self) -> bool {
+        self.deaths >= MAX_DEATHS
+    }
 }
 
 /// Candidates that share a trace, a destination and a frame.
@@ -96,6 +108,7 @@ impl Trial<'_, '_> {
             .place(method)
             .map_or_else(|verdict| Ok((verdict, None)), |candidate| self.verifier.judge(&candidate))?;
         self.log.candidate(method, &judged.0);
+        self.tally.deaths += usize::from(matches!(judged.0, Verdict::Died { .. }));
         self.tally.verdicts.insert(self.key(method), judged.clone());
         Ok(judged)
     }

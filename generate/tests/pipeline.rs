@@ -196,6 +196,17 @@ fn a_repair_shows_the_model_its_attempt_and_the_compilers_error() {
 }
 
 #[test]
+fn a_throw_whose_candidates_keep_ending_the_jvm_is_given_up() {
+    let copy = Copy::of("fixtures/junit5");
+    let (mut survey, options) =
+        (survey_line(&copy, 14, Wishes::default()).unwrap(), ModelOptions { samples: 48, ..model_options() });
+    let mut completer = Scripted(|_: &str| vec!["System.exit(1);", "System.exit(2);", "System.exit(3);"]);
+    let mut model = ModelAccess { name: "scripted", format: &Plain, completer: &mut completer, options: &options };
+    survey.ask_model(&mut model, false, &Silent).unwrap();
+    assert_eq!(survey.into_report().throws[0].samples.unwrap().total, 3);
+}
+
+#[test]
 fn the_model_sees_the_searchs_nearest_miss() {
     let copy = Copy::of("fixtures/junit5");
     let mut survey = survey_line(&copy, 38, Wishes::default()).unwrap();

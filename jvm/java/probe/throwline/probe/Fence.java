@@ -106,7 +106,8 @@ public final class Fence {
     public static void connects(Object url) {
         if (url instanceof URL) {
             String whole = ((URL) url).toExternalForm();
-            if (!whole.matches("(jar:)?file:/(?!/).*") || whole.startsWith("file:") && new File(((URL) url).getPath()).isDirectory()) {
+            boolean isFolder = whole.startsWith("file:") ? new File(((URL) url).getPath()).isDirectory() : !whole.matches(".*\\.[^/]+");
+            if (isFolder || !whole.matches("(jar:)?file:/(?!/).*")) {
                 refuse();
             }
         }
