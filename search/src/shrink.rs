@@ -32,9 +32,10 @@ pub fn shrink(mut program: Program, judge: &mut dyn Judge) -> Result<Program> {
             &null_in_sight,
             &plain_file_name,
             &plainer_overload,
-            &plain_literal,
-            &without_oddity,
             &simpler_object,
+            &without_oddity,
+            // Last, since the objects of the two before come with values of their own.
+            &plain_literal,
         ];
         for pass in passes {
             program = improved(program, pass, judge)?;
