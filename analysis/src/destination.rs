@@ -1,7 +1,7 @@
 //! Which test class a new test belongs in.
 
-use crate::suite::{Suite, TestSource, qualified};
-use crate::syntax::{Framework, TestFile};
+use crate::suite::{Suite, TestSource};
+use crate::syntax::{Framework, TestFile, qualified};
 use crate::traces::simple_name;
 use std::path::Path;
 use throwline_core::index::Index;

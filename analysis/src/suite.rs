@@ -1,6 +1,6 @@
 //! A module's existing tests: their sources joined with what they did in the baseline run.
 
-use crate::syntax::{TestFile, TestMethod};
+use crate::syntax::{TestFile, TestMethod, qualified};
 use crate::traces::{call_name, simple_name};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -22,10 +22,6 @@ impl TestSource {
     pub fn class(&self) -> String {
         qualified(self.file.package(), self.file.class_name())
     }
-}
-
-pub fn qualified(package: &str, name: &str) -> String {
-    if package.is_empty() { name.to_owned() } else { format!("{package}.{name}") }
 }
 
 /// A non-EBT that can show how to set up a call.

@@ -11,3 +11,11 @@ pub fn decapitalized(word: &str) -> String {
     let lowered = if capitals > 1 && capitals < word.chars().count() { capitals - 1 } else { capitals };
     word.chars().take(lowered).flat_map(char::to_lowercase).chain(word.chars().skip(lowered)).collect()
 }
+
+/// `maxSize` and `MAX_SIZE` both become `MaxSize`.
+pub fn camel(name: &str) -> String {
+    let word = |word: &str| {
+        if word.contains(char::is_lowercase) { capitalized(word) } else { capitalized(&word.to_lowercase()) }
+    };
+    name.split(['_', '$']).map(word).collect()
+}

@@ -1,7 +1,7 @@
 //! The condition under which a trace reaches its throw.
 
 use crate::java::Type;
-use crate::term::{Kind, Term};
+use crate::term::{Kind, Opaque, Term};
 use std::fmt;
 
 /// What holds on entry to a trace's first method whenever execution follows the trace to its throw.
@@ -44,6 +44,11 @@ impl Guard {
     /// Whether it is proved that no input follows this trace to the throw. Another trace may.
     pub fn is_unsatisfiable(&self) -> bool {
         self.condition.as_boolean() == Some(false)
+    }
+
+    /// Whether something has to throw first.
+    pub fn is_in_catch(&self) -> bool {
+        self.condition.contains(&mut |term| matches!(term.kind(), Kind::Opaque(_, Opaque::ThrownBy(_))))
     }
 
     /// The part that speaks of the inputs alone: the guard with each opaque test taken to hold.

@@ -1,7 +1,7 @@
 //! A proposed test, placed in its destination file but not yet judged.
 
-use throwline_analysis::suite::{TestSource, qualified};
-use throwline_analysis::syntax::{Edited, Import, Pattern, parse_test_method};
+use throwline_analysis::suite::TestSource;
+use throwline_analysis::syntax::{Edited, Import, Pattern, parse_test_method, qualified};
 use throwline_core::index::ThrowId;
 use throwline_core::verdict::Verdict;
 use throwline_jvm::CheckStyle;

@@ -10,7 +10,7 @@ use std::collections::{BTreeSet, VecDeque};
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 use throwline_analysis::suite::TestSource;
-use throwline_analysis::syntax::parse_test_method;
+
 use throwline_core::baseline::TestId;
 use throwline_core::index::ThrowId;
 use throwline_core::verdict::Verdict;
@@ -42,8 +42,16 @@ pub(crate) struct Proposal {
 /// A confirmed test's file also holds those confirmed before it.
 pub(crate) type Outcome = std::result::Result<Confirmed, Verdict>;
 
-/// Proposals by position, each with what went wrong. Empty if the fault is no single test's.
+/// Proposals by position, each with what went wrong.
 type Blame = Vec<(usize, Verdict)>;
+
+enum Examination {
+    Passed,
+    /// These tests are at fault. There are none if drafts were only mended.
+    Blamed(Blame),
+    /// The fault is no single test's.
+    FileFails(Verdict),
+}
 
 impl Proposal {
     pub fn of_forms(target: ThrowId, forms: Vec<Vec<Draft>>) -> Self {
@@ -54,11 +62,6 @@ impl Proposal {
             .collect();
         let nearest = Verdict::NoCode { out_of_tokens: false };
         Self { target, drafts, has_passed: false, has_suppressions: false, nearest }
-    }
-
-    /// The name of the test in its best draft.
-    pub fn name(&self) -> Option<String> {
-        Some(parse_test_method(&self.drafts.front()?.1.source)?.name)
     }
 
     fn reject(&mut self, verdict: Verdict, log: &mut AttemptLog) {
@@ -84,7 +87,7 @@ impl Verifier<'_> {
             let mut live: Vec<&mut Proposal> =
                 proposals.iter_mut().filter(|proposal| !proposal.drafts.is_empty()).collect();
             match self.examine(before, &candidates, &mut live)? {
-                Ok(()) => {
+                Examination::Passed => {
                     let mut outcomes: Vec<Outcome> =
                         proposals.into_iter().map(|proposal| Err(proposal.nearest)).collect();
                     for (at, candidate) in positions.into_iter().zip(candidates) {
@@ -93,12 +96,10 @@ impl Verifier<'_> {
                     }
                     return Ok(outcomes);
                 }
-                Err((blame, _)) if !blame.is_empty() => {
-                    blame.into_iter().for_each(|(at, verdict)| live[at].reject(verdict, log))
-                }
-                Err((_, None)) => {}
-                Err((_, Some(verdict))) if live.len() == 1 => live[0].reject(verdict, log),
-                Err(_) => {
+                Examination::Blamed(blame) => blame.into_iter().for_each(|(at, verdict)| live[at].reject(verdict, log)),
+
+                Examination::FileFails(verdict) if live.len() == 1 => live[0].reject(verdict, log),
+                Examination::FileFails(_) => {
                     let second = proposals.split_off(positions[positions.len() / 2]);
                     let mut outcomes = self.confirm(before, proposals, log)?;
                     let so_far = outcomes.iter().flatten().last().map(|test| test.0.source());
@@ -109,19 +110,22 @@ impl Verifier<'_> {
         }
     }
 
-    /// An error with no blame has the verdict on the file as a whole, or none if drafts were mended.
     fn examine(
         &mut self,
         before: &TestSource,
         candidates: &[Candidate],
         proposals: &mut [&mut Proposal],
-    ) -> Result<std::result::Result<(), (Blame, Option<Verdict>)>> {
-        let Some(last) = candidates.last() else { return Ok(Ok(())) };
+    ) -> Result<Examination> {
+        let Some(last) = candidates.last() else { return Ok(Examination::Passed) };
         let not_compiled = |error: &CompileError| Verdict::CompileError { errors: vec![(0, one_line(&error.message))] };
         let (probed, errors) = self.compile_together(candidates)?;
         if let Some(first) = errors.first() {
-            let blame = by_test(candidates, &errors).map(|(at, errors)| (at, not_compiled(errors[0]))).collect();
-            return Ok(Err((blame, Some(not_compiled(first)))));
+            let blame: Blame = by_test(candidates, &errors).map(|(at, errors)| (at, not_compiled(errors[0]))).collect();
+            return Ok(if blame.is_empty() {
+                Examination::FileFails(not_compiled(first))
+            } else {
+                Examination::Blamed(blame)
+            });
         }
         if !self.bench.module.test_lint_options.is_empty() {
             let problems =
@@ -138,7 +142,7 @@ impl Verifier<'_> {
                 }
             }
             if !is_clean {
-                return Ok(Err((blame, None)));
+                return Ok(Examination::Blamed(blame));
             }
         }
 
@@ -163,16 +167,16 @@ impl Verifier<'_> {
             }
         }
         if !blame.is_empty() {
-            return Ok(Err((blame, None)));
+            return Ok(Examination::Blamed(blame));
         }
         if !whole.failures.is_empty() {
             let mut runner = self.plain_runner(&last.class(), before.file.source().text())?;
             let earlier = run_class(&mut runner, &last.class(), self.bench.options.test_limit, None)?.failures;
             if let Some(broken) = whole.failures.keys().find(|failing| !earlier.contains_key(failing)) {
-                return Ok(Err((Blame::new(), Some(unconfirmed(format!("it breaks {broken}"))))));
+                return Ok(Examination::FileFails(unconfirmed(format!("it breaks {broken}"))));
             }
         }
-        Ok(Ok(()))
+        Ok(Examination::Passed)
     }
 
     fn fresh_launch(&mut self, classes: Vec<PathBuf>) -> Result<Launch> {
@@ -249,13 +253,12 @@ fn by_test<'a>(
     })
 }
 
-/// The name by which `@SuppressWarnings` silences a problem.
+/// The name by which `@SuppressWarnings` silences a problem. A raw type is not to be silenced.
 fn suppression(problem: &CompileError) -> Option<String> {
     if problem.code.ends_with("error.prone") {
         return Some(problem.message.strip_prefix('[')?.split(']').next()?.to_owned());
     }
     let kinds = [
-        ("raw.class.use", "rawtypes"),
         ("unchecked", "unchecked"),
         ("prob.found.req", "unchecked"),
         ("deprecated.for.removal", "removal"),

@@ -8,6 +8,7 @@ use crate::wrap::{CONTINUATION, wrapped};
 use std::collections::BTreeSet;
 use throwline_analysis::syntax::{Framework, Import, parse_statements};
 use throwline_analysis::traces::simple_name;
+use throwline_core::index::{Access, Index};
 use throwline_core::literal::Literal;
 use throwline_jvm::Thrown;
 use throwline_search::Sketch;
@@ -19,6 +20,16 @@ pub(crate) struct Expected {
     /// Its nearest class that the test can name, as source.
     pub class: String,
     pub imports: Vec<String>,
+    /// The class of its cause, if any test can name that.
+    cause: Option<String>,
+}
+
+impl Expected {
+    pub fn new(thrown: Thrown, class: String, imports: Vec<String>, index: &Index) -> Self {
+        let is_own = |name: &str| index.types.iter().any(|own| own.binary_name == name && own.access == Access::Public);
+        let cause = thrown.cause_class.clone().filter(|name| !name.contains('$') && (is_of_jdk(name) || is_own(name)));
+        Self { thrown, class, imports, cause }
+    }
 }
 
 /// The drafts for one sketch, the most exacting first. `expected` runs from what the call throws to
@@ -94,16 +105,9 @@ impl Finisher<'_> {
             "@Test\n{access}void {name}({parameter}){throws} {{\n{}\n}}",
             indented(&wrapped(&body, habits.width))
         );
-        let suppressed = [
-            ("deprecation", sketch.uses_deprecated && !habits.ignores_deprecation),
-            ("rawtypes", sketch.uses_raw_types),
-            ("unchecked", sketch.uses_raw_types),
-        ];
+        let warns = sketch.uses_deprecated && !habits.ignores_deprecation;
         Draft {
-            source: suppressing(
-                &source,
-                suppressed.iter().filter(|(_, is_on)| *is_on).map(|(name, _)| (*name).to_owned()).collect(),
-            ),
+            source: suppressing(&source, warns.then(|| "deprecation".to_owned()).into_iter().collect()),
             imports: self.imports(declared),
             needs_folder_rule: sketch.uses_folder && !is_jupiter && habits.folder_rule.is_none(),
         }
@@ -111,10 +115,7 @@ impl Finisher<'_> {
 
     /// The editor adds only those that the test uses.
     fn imports(&self, declared: Option<&str>) -> Vec<Import> {
-        let (test, assertions) = match self.habits.framework {
-            Framework::JUnit4 => ("org.junit.Test", "org.junit.Assert"),
-            Framework::Jupiter => ("org.junit.jupiter.api.Test", "org.junit.jupiter.api.Assertions"),
-        };
+        let (test, assertions) = (self.habits.framework.test_annotation(), self.habits.framework.assertions());
         let fluent = if self.habits.library == Library::Truth {
             "com.google.common.truth.Truth"
         } else {
@@ -217,10 +218,13 @@ impl Finisher<'_> {
         )
     }
 
-    /// The class of the JDK's exception that the target wraps, if the message does not say it all.
+    /// The class of the exception that the target wraps, if the message does not say it all.
     fn cause(&self) -> Option<&str> {
-        let class = self.expected.last()?.thrown.cause_class.as_deref().filter(|_| self.checks_cause)?;
-        (is_of_jdk(class) && !class.contains('$') && !matches!(self.message, Some(Message::Whole(_)))).then_some(class)
+        self.expected
+            .last()?
+            .cause
+            .as_deref()
+            .filter(|_| self.checks_cause && !matches!(self.message, Some(Message::Whole(_))))
     }
 
     /// Without its message, an assertion of such a type would pass on almost any fault.

@@ -5,7 +5,7 @@ use crate::baseline::class_names;
 use crate::workbench::Workbench;
 use crate::workspace::relative;
 use std::collections::BTreeSet;
-use throwline_analysis::destination;
+
 use throwline_analysis::suite::TestSource;
 use throwline_analysis::syntax::MemberKind;
 use throwline_search::Sources;
@@ -34,12 +34,7 @@ pub(crate) fn fixtures(bench: &Workbench) -> Fixtures {
             test_classes.iter().any(|known| class.strip_prefix(known).is_some_and(|rest| rest.starts_with('$')));
         !test_classes.contains(class) && nesting.nth(usize::from(is_in_test)).is_some_and(is_allowed)
     };
-    let can_host = |source: &TestSource| {
-        !suite.is_extended(source)
-            && bench.with_conventions(|conventions| {
-                destination::named(&source.path, &module.test_roots, suite, conventions).is_ok()
-            })
-    };
+    let can_host = |source: &TestSource| !suite.is_extended(source) && bench.destination_at(&source.path).is_ok();
     let sources = Sources {
         main: class_names(&module.classes)
             .into_iter()

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use throwline_analysis::destination::Destination;
-use throwline_analysis::syntax::{Framework, Import, TestFile, free_names};
+use throwline_analysis::syntax::{Import, TestFile, free_names};
 use throwline_analysis::traces::simple_name;
 use throwline_core::index::{Access, Index};
 
@@ -55,10 +55,8 @@ pub(crate) struct Scope<'a> {
 
 impl Scope<'_> {
     pub fn imports_for(&self, method: &str) -> Vec<Import> {
-        let (test, assertions) = match self.destination.framework {
-            Framework::JUnit4 => ("org.junit.Test", "org.junit.Assert"),
-            Framework::Jupiter => ("org.junit.jupiter.api.Test", "org.junit.jupiter.api.Assertions"),
-        };
+        let (test, assertions) =
+            (self.destination.framework.test_annotation(), self.destination.framework.assertions());
         let of_type = Import::of_type;
         let of_assertion = |name: &str| Import { path: format!("{assertions}.{name}"), is_static: true };
         // These three must mean just this, even if the file gives their names another meaning.

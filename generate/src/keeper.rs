@@ -49,7 +49,7 @@ impl Keeper<'_> {
     ) -> Result<()> {
         let before = self.drafts.latest(batch.destination).source;
         let (mut owners, mut proposals) = (Vec::new(), Vec::new());
-        for Proposed { id, generator, names, proposal } in batch.proposals {
+        for Proposed { id, generator, names, proposal, .. } in batch.proposals {
             match (self.earlier(id, &before.path, &names), open.get_mut(&id)) {
                 (Some(test), Some((_, entry))) => self.credit(entry, test, generator),
                 _ => {

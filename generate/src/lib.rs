@@ -17,6 +17,7 @@ mod keeper;
 mod message;
 mod model_generator;
 mod naming;
+mod phrase;
 mod refine;
 mod search_generator;
 mod selection;

@@ -19,7 +19,7 @@ pub(crate) fn is_of_jdk(class: &str) -> bool {
 /// The message up to its first part that another run, machine or JDK may change.
 pub(crate) fn stable_message(thrown: &Thrown) -> Option<Message<'_>> {
     let message = thrown.message.as_deref().filter(|message| !message.is_empty() && !thrown.is_from_jdk)?;
-    if thrown.cause_class.as_ref().is_some_and(|class| is_of_jdk(class) && message.starts_with(class)) {
+    if thrown.cause_class.as_ref().is_some_and(|class| message.starts_with(class)) {
         return None;
     }
     let of_cause =

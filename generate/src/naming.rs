@@ -1,67 +1,84 @@
 //! Says in a few words what a test of a throw shows: `throwsWhenTextIsEmpty`. The words come from the
 //! throw's own condition, else from its message.
 
+use crate::phrase::{HOLE, MAX_CHARS, phrase};
 use throwline_analysis::syntax::TestFile;
 use throwline_analysis::traces::simple_name;
-use throwline_analysis::words::{capitalized, decapitalized};
+use throwline_analysis::words::{camel, capitalized};
 use throwline_core::guard::Guard;
 use throwline_core::index::{Index, ThrowId};
 use throwline_core::java::{Operator, UnaryOperator, Value};
 use throwline_core::term::{Kind, Opaque, Term};
 use throwline_jvm::Thrown;
+use throwline_search::{STUB_MESSAGE, Sketch};
 
-const MAX_CHARS: usize = 52;
-const MAX_MESSAGE_WORDS: usize = 8;
-/// A name does not end in one of these.
-const DANGLING: &str = "and are as at be because been but by cannot for from got has have in is it must not of on or than that to was were while with";
-
-/// Best first, and never none. `guard` is that of the throw within its own method, `thrown` its
-/// exception as seen, and `context` what else sets the test apart.
-pub(crate) fn behaviours(
-    index: &Index,
-    id: ThrowId,
-    guard: &Guard,
-    thrown: Option<&Thrown>,
-    context: &[String],
-) -> Vec<String> {
+/// Best first, and never none. `guard` is that of the throw within its own method, `chain` what
+/// the call throws with its causes down to this throw's exception, and `sketch` the test.
+pub(crate) fn behaviours(index: &Index, id: ThrowId, guard: &Guard, chain: &[Thrown], sketch: &Sketch) -> Vec<String> {
     let exception = simple_name(&index.throw(id).exception);
+    let thrown = chain.last();
     let conjuncts = guard.condition().conjuncts();
-    let is_in_catch =
-        guard.condition().contains(&mut |term| matches!(term.kind(), Kind::Opaque(_, Opaque::ThrownBy(_))));
+    let is_in_catch = guard.is_in_catch();
     let is_unsupported = conjuncts.is_empty() && exception == "UnsupportedOperationException" && guard.is_exact();
     let condition = conjuncts.last().filter(|_| !is_in_catch).and_then(|last| clause(last, true));
-    let seen = thrown
-        .filter(|thrown| !thrown.is_from_jdk && thrown.cause_class.is_none())
-        .and_then(|thrown| words(thrown.message.as_deref()?));
+    let seen = thrown.filter(|thrown| !thrown.is_from_jdk && thrown.cause_class.is_none());
+    let seen =
+        seen.and_then(|thrown| thrown.message.as_deref()).filter(|message| *message != STUB_MESSAGE).and_then(phrase);
     // The source has no values in it, but it may hold only a piece of the message.
-    let written = message_words(index, id);
     let is_piece = |written: &String| {
         written.matches(char::is_uppercase).count() <= 2
             && seen.as_ref().is_some_and(|seen| !seen.starts_with(written.as_str()))
     };
-    let message = written.filter(|written| !is_piece(written)).or(seen);
+    let message =
+        written_message(index, id).and_then(|text| phrase(&text)).filter(|written| !is_piece(written)).or(seen);
     let cause =
         thrown.and_then(|thrown| thrown.cause_class.as_deref()).and_then(|class| class.rsplit(['.', '$']).next());
-    let mut found: Vec<String> = [
-        is_unsupported.then(|| "isUnsupported".to_owned()),
+    let mut told = [
         condition.filter(|clause| clause.len() <= MAX_CHARS).map(|clause| format!("throwsWhen{clause}")),
         message.filter(|_| !is_unsupported).map(|words| format!("reports{words}")),
-        cause.filter(|_| is_in_catch).map(|cause| format!("wraps{cause}")),
-    ]
-    .into_iter()
-    .flatten()
-    .collect();
+    ];
+    if !speaks_of_arguments(&conjuncts) {
+        told.reverse();
+    }
+    let wraps = cause.filter(|_| is_in_catch).map(|cause| format!("wraps{cause}"));
+    let unsupported = is_unsupported.then(|| "isUnsupported".to_owned());
+    let mut found: Vec<String> = unsupported.into_iter().chain(told.into_iter().flatten()).chain(wraps).collect();
     if found.is_empty() {
-        found.push(format!("{}{exception}", if is_in_catch { "propagates" } else { "throws" }));
+        let verb = if chain.len() > 1 {
+            "wraps"
+        } else if is_in_catch {
+            "propagates"
+        } else {
+            "throws"
+        };
+        found.push(format!("{verb}{exception}"));
     }
     let best = found[0].clone();
-    found.extend(context.iter().filter(|word| word.len() > 2).map(|word| format!("{best}For{}", camel(word))));
+    let own = index.throw(id).method;
+    // These are in nearly every test of a class, so the throw's own method says more.
+    let is_telling = |word: &&String| word.len() > 2 && !["String", "Object", "int"].contains(&word.as_str());
+    let (telling, plain): (Vec<&String>, Vec<&String>) = sketch.context.iter().partition(is_telling);
+    let with = |word: &String| format!("{best}For{}", camel(word));
+    let name = &index.method(own).name;
+    let inner =
+        (sketch.callee.as_ref() != Some(name) && !name.starts_with('<')).then(|| format!("{best}In{}", camel(name)));
+    found.extend(telling.into_iter().map(with).chain(inner).chain(plain.into_iter().map(with)));
     found
 }
 
 /// The first of `names` that is free; the editor numbers one that is not.
 pub(crate) fn free_name<'a>(names: &'a [String], file: &TestFile, is_taken: impl Fn(&String) -> bool) -> &'a str {
     names.iter().find(|name| !file.method_names().contains(*name) && !is_taken(name)).unwrap_or(&names[0])
+}
+
+/// Fields and locals mean nothing to a caller, and the last of several type tests is not the reason.
+fn speaks_of_arguments(conjuncts: &[Term]) -> bool {
+    let has = |term: &Term, is_it: fn(&Kind) -> bool| term.contains(&mut |part| is_it(part.kind()));
+    let tests_type = |term: &&Term| has(term, |kind| matches!(kind, Kind::InstanceOf(..)));
+    conjuncts.last().is_some_and(|last| {
+        has(last, |kind| matches!(kind, Kind::Parameter(_)))
+            && !(tests_type(&last) && conjuncts.iter().filter(tests_type).count() > 1)
+    })
 }
 
 fn subject(term: &Term) -> Option<String> {
@@ -77,14 +94,6 @@ fn subject(term: &Term) -> Option<String> {
         },
         _ => return None,
     })
-}
-
-/// `maxSize` and `MAX_SIZE` both become `MaxSize`.
-fn camel(name: &str) -> String {
-    let word = |word: &str| {
-        if word.contains(char::is_lowercase) { capitalized(word) } else { capitalized(&word.to_lowercase()) }
-    };
-    name.split(['_', '$']).map(word).collect()
 }
 
 /// Such as `TextIsEmpty`, for a term that `holds` or does not.
@@ -148,8 +157,8 @@ fn comparison(operator: Operator, left: &Term, right: &Term) -> Option<String> {
     Some(format!("{subject}Is{quality}"))
 }
 
-/// The first words of the first sentence that the throw statement spells out.
-fn message_words(index: &Index, id: ThrowId) -> Option<String> {
+/// The text that the throw statement spells out, with a hole for each value between its literals.
+fn written_message(index: &Index, id: ThrowId) -> Option<String> {
     let (throw, method) = (index.throw(id), index.method(index.throw(id).method));
     let lines = method
         .source
@@ -157,55 +166,11 @@ fn message_words(index: &Index, id: ThrowId) -> Option<String> {
         .skip(throw.line.checked_sub(method.start_line)? as usize)
         .take((throw.end_line - throw.line) as usize + 1);
     let statement = lines.collect::<String>().replace("\\\"", "").replace("'\"'", "");
-    let literals: Vec<&str> =
-        statement.split_once(throw.check().unwrap_or("throw"))?.1.split('"').skip(1).step_by(2).collect();
-    words(&literals.join(" "))
-}
-
-fn words(message: &str) -> Option<String> {
-    let plain =
-        message.replace("n't", " not").replace("Ca not", "Cannot").replace("ca not", "cannot").replace("\\n", ". ");
-    // A label such as "Invalid data: " begins many messages, and tells none apart.
-    let plain = plain
-        .split_once(": ")
-        .filter(|(label, _)| label.split(' ').count() <= 3)
-        .map(|(_, rest)| rest)
-        .filter(|rest| rest.split_whitespace().filter(|word| word.starts_with(char::is_alphabetic)).count() >= 2)
-        .unwrap_or(&plain);
-    let mut words: Vec<&str> = Vec::new();
-    for word in plain.split_whitespace().filter(|word| !word.contains(['%', '\\', '/', '@']) && !word.contains("java."))
-    {
-        words.extend(
-            word.split(|c: char| !c.is_ascii_alphanumeric())
-                .filter(|piece| piece.len() > 1 && !["an", "An", "the", "The"].contains(piece)),
-        );
-        if words.len() >= 2 && word.ends_with(['.', ',', ':', ';', '!']) {
-            break;
-        }
-    }
-    words.truncate(MAX_MESSAGE_WORDS);
-    let is_dangling = |word: &str| DANGLING.split(' ').any(|dangling| dangling == decapitalized(word));
-    while words.last().is_some_and(|word| is_dangling(word)) || words.concat().len() > MAX_CHARS {
-        words.pop();
-    }
-    (words.len() >= 2).then(|| words.into_iter().map(camel).collect())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_message_gives_its_first_whole_phrase() {
-        let cases = [
-            ("input file is null, cannot add", Some("InputFileIsNull")),
-            ("Expected an int but was ", Some("ExpectedInt")),
-            ("Invalid data: Expected map, but was: 0x", Some("ExpectedMap")),
-            ("Can't read %s as JSON.", Some("CannotReadAsJson")),
-            ("\u{4e16}\u{754c} x", None),
-        ];
-        for (message, expected) in cases {
-            assert_eq!(words(message).as_deref(), expected, "{message}");
-        }
-    }
+    let pieces = statement.split_once(throw.check().unwrap_or("throw"))?.1.split('"').enumerate().skip(1);
+    let text = pieces.map(|(at, piece)| match piece.trim() {
+        _ if at % 2 == 1 => piece.to_owned(),
+        "+" => String::new(),
+        _ => format!(" {HOLE} "),
+    });
+    Some(text.collect())
 }

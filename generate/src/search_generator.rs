@@ -19,7 +19,7 @@ use throwline_core::baseline::{Observation, TestId};
 use throwline_core::index::{MethodId, ThrowId};
 use throwline_core::progress::{Progress, Unit};
 use throwline_core::report::Generator;
-use throwline_core::term::{Kind, Opaque};
+
 use throwline_core::trace::{Frame, Trace};
 use throwline_core::{Error, Result};
 use throwline_jvm::{Explorer, Launch, Thrown};
@@ -48,6 +48,9 @@ pub(crate) struct Proposed {
     pub generator: Generator,
     /// Every name that the test could have had.
     pub names: Vec<String>,
+
+    /// The one that it has.
+    pub name: String,
     pub proposal: Proposal,
 }
 
@@ -74,10 +77,7 @@ impl<'a> SearchGenerator<'a> {
             let routes = Route::best(bench, target.id, wishes, ROUTES_SOLVED, z3);
             let routes =
                 routes.into_iter().map(|route| solve(route, z3)).map(|(solutions, trace)| (trace, solutions)).collect();
-            let needs_failure = target
-                .own_guard
-                .condition()
-                .contains(&mut |term| matches!(term.kind(), Kind::Opaque(_, Opaque::ThrownBy(_))));
+            let needs_failure = target.own_guard.is_in_catch();
             progress.advance(1);
             Aim { id: target.id, routes, needs_failure }
         };
@@ -112,21 +112,20 @@ impl<'a> SearchGenerator<'a> {
             });
             let expect = |thrown: &Thrown| {
                 let (class, imports) = self.search.exception_name(thrown, &batch.destination.source.class())?;
-                Some(Expected { thrown: thrown.clone(), class, imports })
+                Some(Expected::new(thrown.clone(), class, imports, &self.bench.index))
             };
             let Some(expected) = finding.thrown().iter().map(expect).collect::<Option<Vec<_>>>() else { continue };
             let dialect = Dialect { has_lambdas: habits.has_lambdas, folder: &habits.folder() };
-            let mut sketches = [Typing::Inferred, Typing::Cast, Typing::Raw]
+            let mut sketches = [Typing::Inferred, Typing::Loose, Typing::Cast]
                 .map(|typing| self.search.sketch(&finding, &dialect, typing))
                 .to_vec();
             sketches.dedup_by(|later, earlier| (&later.setup, &later.call) == (&earlier.setup, &earlier.call));
-            let names = target.test_names(self.bench, &sketches[0], finding.thrown().last(), habits, self.wishes);
-            let is_taken =
-                |name: &String| batch.proposals.iter().any(|other| other.proposal.name().as_ref() == Some(name));
-            let name = free_name(&names, &drafts.latest(batch.destination.clone()).source.file, is_taken);
-            let forms = sketches.iter().map(|sketch| finish::drafts(sketch, &expected, name, habits)).collect();
+            let names = target.test_names(self.bench, &sketches[0], finding.thrown(), habits, self.wishes);
+            let is_taken = |name: &String| batch.proposals.iter().any(|other| other.name == *name);
+            let name = free_name(&names, drafts.file(&batch.destination.source), is_taken).to_owned();
+            let forms = sketches.iter().map(|sketch| finish::drafts(sketch, &expected, &name, habits)).collect();
             let proposal = Proposal::of_forms(target.id, forms);
-            batch.proposals.push(Proposed { id: target.id, generator: finding.generator(), names, proposal });
+            batch.proposals.push(Proposed { id: target.id, generator: finding.generator(), names, name, proposal });
         }
         self.search.rest();
         Ok(batches.into_values().map(|(batch, _)| batch).collect())
@@ -142,10 +141,8 @@ impl<'a> SearchGenerator<'a> {
 
     /// The test class of what the test calls, if the test can stand there.
     fn destination(&self, id: ThrowId, finding: &Finding, is_last_try: bool) -> Result<Destination> {
-        let Workbench { index, suite, module, .. } = self.bench;
-        let named = |path: &std::path::Path| {
-            self.bench.with_conventions(|conventions| destination::named(path, &module.test_roots, suite, conventions))
-        };
+        let Workbench { index, suite, .. } = self.bench;
+        let named = |path| self.bench.destination_at(path);
         let nowhere = || Error::Input("no test class can hold it".into());
         let package = match (&self.wishes.test_file, &finding.scope) {
             (Some(path), _) => return named(path),
@@ -196,11 +193,12 @@ fn start(verifier: &mut Verifier, aims: &[Aim], wishes: &Wishes, seed: u64) -> R
     let seeds: BTreeSet<&TestId> =
         suite.baseline.observations.iter().filter(is_seed).filter_map(|seen| seen.test.as_ref()).collect();
     let Fixtures { sources, data_files } = fixtures(bench);
-    let named = |path: &PathBuf| {
-        bench.with_conventions(|conventions| destination::named(path, &module.test_roots, suite, conventions))
-    };
-    let required_class =
-        wishes.test_file.as_ref().map(named).transpose()?.map(|destination| destination.source.class());
+    let required_class = wishes
+        .test_file
+        .as_ref()
+        .map(|path| bench.destination_at(path))
+        .transpose()?
+        .map(|destination| destination.source.class());
     let materials = Materials {
         required_class,
         index: &bench.index,

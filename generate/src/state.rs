@@ -6,7 +6,7 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use throwline_analysis::destination::Destination;
-use throwline_analysis::suite::Suite;
+use throwline_analysis::suite::{Suite, TestSource};
 use throwline_analysis::syntax::TestFile;
 use throwline_core::report::Report;
 use throwline_core::verdict::Verdict;
@@ -28,6 +28,10 @@ impl Drafts {
             destination.source.file = file.clone();
         }
         destination
+    }
+
+    pub fn file<'a>(&'a self, source: &'a TestSource) -> &'a TestFile {
+        self.files.get(&source.path).unwrap_or(&source.file)
     }
 
     pub fn add(&mut self, test: &Confirmed) {

@@ -116,7 +116,7 @@ impl Survey {
             let mut generator =
                 SearchGenerator::run(&mut verifier, &targets, &self.wishes, options, &mut self.z3, progress)?;
             for (id, (_, entry)) in &mut open {
-                (entry.status, entry.reason) = (Status::Missed, Some(generator.search.obstacle(*id)));
+                (entry.status, entry.reason) = (Status::Missed, generator.search.obstacle(*id));
             }
 
             let mut keeper = Keeper { bench, drafts, write, warnings: &mut self.warnings, progress };

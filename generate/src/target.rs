@@ -80,11 +80,11 @@ impl Target {
         &self,
         bench: &Workbench,
         sketch: &Sketch,
-        thrown: Option<&Thrown>,
+        chain: &[Thrown],
         habits: &Habits,
         wishes: &Wishes,
     ) -> Vec<String> {
-        let behaviours = behaviours(&bench.index, self.id, &self.own_guard, thrown, &sketch.context);
+        let behaviours = behaviours(&bench.index, self.id, &self.own_guard, chain, sketch);
         let subject = sketch.callee.as_deref().unwrap_or("constructor");
         let usual = || behaviours.iter().map(|behaviour| habits.name(subject, behaviour)).collect();
         wishes.name.clone().map_or_else(usual, |name| vec![name])
@@ -114,9 +114,11 @@ impl Route {
     }
 
     pub fn destination(&self, bench: &Workbench, wishes: &Wishes) -> Result<Destination> {
-        bench.with_conventions(|conventions| match &wishes.test_file {
-            Some(path) => destination::named(path, &bench.module.test_roots, &bench.suite, conventions),
-            None => destination::choose(&bench.index, &self.trace, &bench.suite, conventions),
-        })
+        match &wishes.test_file {
+            Some(path) => bench.destination_at(path),
+            None => bench.with_conventions(|conventions| {
+                destination::choose(&bench.index, &self.trace, &bench.suite, conventions)
+            }),
+        }
     }
 }

@@ -144,9 +144,11 @@ impl Trial<'_, '_> {
 
     fn finished(&self, winner: &Refined, thrown: Thrown) -> Vec<Draft> {
         let Some(sketch) = &winner.sketch else { return Vec::new() };
-        let name =
-            self.target.test_names(self.verifier.bench, sketch, Some(&thrown), &self.habits, self.wishes).remove(0);
-        let expected = Expected { thrown, class: self.frame.exception.clone(), imports: Vec::new() };
+        let name = self
+            .target
+            .test_names(self.verifier.bench, sketch, std::slice::from_ref(&thrown), &self.habits, self.wishes)
+            .remove(0);
+        let expected = Expected::new(thrown, self.frame.exception.clone(), Vec::new(), &self.verifier.bench.index);
         let mut drafts = finish::drafts(sketch, &[expected], &name, &self.habits);
         drafts.iter_mut().for_each(|draft| draft.imports.extend(self.scope.imports_for(&winner.verified[0])));
         drafts

@@ -3,7 +3,7 @@
 use crate::baseline;
 use crate::workspace::{IndexedModule, Options, Warnings};
 use std::path::{Path, PathBuf};
-use throwline_analysis::destination::Conventions;
+use throwline_analysis::destination::{self, Conventions, Destination};
 use throwline_analysis::suite::Suite;
 use throwline_analysis::syntax::Framework;
 use throwline_analysis::traces::CallGraph;
@@ -113,6 +113,11 @@ impl Workbench {
         let working_dir = &self.module.tests.working_dir;
         let around = self.module.test_roots.first().and_then(|root| root.parent());
         around.filter(|folder| folder.starts_with(working_dir) && folder != working_dir).map(Path::to_owned).into_iter()
+    }
+
+    /// The test file at `path`, which need not exist.
+    pub fn destination_at(&self, path: &Path) -> Result<Destination> {
+        self.with_conventions(|conventions| destination::named(path, &self.module.test_roots, &self.suite, conventions))
     }
 
     pub fn with_conventions<T>(&self, work: impl FnOnce(&Conventions) -> T) -> T {

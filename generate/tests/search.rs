@@ -132,6 +132,30 @@ fn no_test_needs_a_resource_that_the_module_path_hides() {
 }
 
 #[test]
+fn no_test_has_a_raw_type_or_reaches_private_code_by_the_projects_reflection() {
+    let copy = Copy::of("fixtures/junit5");
+    copy.write(
+        "src/main/java/com/acme/shop/Shelf.java",
+        "package com.acme.shop;
+        public class Shelf<T extends Number> {
+            public Shelf(Class<T> type) { if (type != Integer.class) throw new IllegalArgumentException(); }
+            public void take() { throw new IllegalStateException(\"bare\"); }
+            public static Object make(Class<?> type) throws Exception {
+                java.lang.reflect.Constructor<?> maker = type.getDeclaredConstructor();
+                maker.setAccessible(true);
+                return maker.newInstance();
+            }
+            public static final class Tools { private Tools() { throw new AssertionError(); } }
+        }",
+    );
+
+    let report = sweep(&copy, OPTIONS);
+
+    assert!(test_for(&copy, &report, "bare").contains("Shelf<?> shelf = new Shelf<>(Integer.class);"));
+    assert!(report.entries().find(|entry| entry.exception.ends_with("AssertionError")).unwrap().test.is_none());
+}
+
+#[test]
 fn java_7_gets_no_lambda() {
     // Later JDKs cannot compile for Java 7; JUnit 4.12 leads to the same form of test.
     let has_java_7 = throwline_jvm::testing::jdk().major < 20;

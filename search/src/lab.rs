@@ -1,11 +1,11 @@
 //! Runs programs and keeps what they teach: recipes, near misses and winners.
 
 use crate::archive::Archive;
-use crate::catalog::{Catalog, Scope, Sources};
+use crate::catalog::{Catalog, ClassId, Scope, Sources};
 use crate::pool::Pool;
 use crate::program::Program;
 use fastrand::Rng;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use throwline_core::Result;
 use throwline_core::index::ThrowId;
@@ -68,6 +68,8 @@ pub struct Lab {
     pub wins: BTreeMap<ThrowId, Vec<Win>>,
     /// The top-level class of each.
     pub homes: BTreeMap<ThrowId, String>,
+    /// Those in private code that nothing calls. A test that has the project reflect on it shows nothing.
+    pub only_reflected: BTreeSet<ThrowId>,
     /// Who is credited with a win.
     pub generator: Generator,
     /// Whether a winner will do; the user may have named the method to call, or the test class.
@@ -147,21 +149,23 @@ impl Lab {
     pub fn win(&self, target: ThrowId, program: &Program, run: &Run) -> Option<Win> {
         let depth = run.thrown.iter().position(|cause| cause.sites.contains(&target))?;
         let last = self.catalog.member(program.steps.last()?.member()?);
-        let step = program.steps.last()?;
-        let receiver =
-            step.arguments.first().and_then(|first| program.steps[first.step()?].made).filter(|_| last.has_receiver());
+        let receiver = program.last_receiver(&self.catalog);
         let mut classes = receiver.into_iter().chain([last.owner]).flat_map(|class| self.catalog.lineage(class));
-        (last.stub.is_none() && (self.is_acceptable)(program, &self.catalog)).then(|| Win {
-            program: program.clone(),
-            thrown: run.thrown[..=depth].iter().map(|cause| cause.exception.clone()).collect(),
-            leaves_traces: run.leaves_traces,
-            is_public: last.scope == Scope::Anywhere,
-            is_deprecated: last.info.is_deprecated,
-            is_direct: classes.any(|class| top_level(&self.catalog.class(class).name) == self.homes[&target]),
-            generator: self.generator,
-            size: program.size(&self.catalog),
-            is_rechecked: false,
-        })
+        let is_home = |class: ClassId| {
+            self.catalog.class(class).info.as_ref().is_some_and(|info| info.top == self.homes[&target])
+        };
+        (last.stub.is_none() && !self.only_reflected.contains(&target) && (self.is_acceptable)(program, &self.catalog))
+            .then(|| Win {
+                program: program.clone(),
+                thrown: run.thrown[..=depth].iter().map(|cause| cause.exception.clone()).collect(),
+                leaves_traces: run.leaves_traces,
+                is_public: last.scope == Scope::Anywhere,
+                is_deprecated: last.info.is_deprecated,
+                is_direct: classes.any(is_home),
+                generator: self.generator,
+                size: program.size(&self.catalog),
+                is_rechecked: false,
+            })
     }
 
     /// The winners of a throw end in different calls, so that they do not all fail for one reason.
@@ -178,11 +182,4 @@ impl Lab {
         wins.sort_by_key(Win::cost);
         wins.truncate(WINS_KEPT);
     }
-}
-
-pub fn top_level(binary_name: &str) -> &str {
-    // A name may begin with a dollar sign of its own.
-    let start = binary_name.rfind('.').map_or(0, |dot| dot + 1);
-    let nested = binary_name[start..].find('$').filter(|at| *at > 0);
-    &binary_name[..nested.map_or(binary_name.len(), |at| start + at)]
 }

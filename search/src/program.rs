@@ -6,6 +6,9 @@ use crate::catalog::{Catalog, ClassId, Input, Kind, MemberId, OBJECT, Origin, Sc
 use std::fmt::Write;
 use throwline_core::literal::Literal;
 
+/// A call with more inputs is hard to read.
+const USUAL_INPUTS: usize = 5;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Action {
     Use(MemberId),
@@ -97,11 +100,18 @@ impl Program {
                 + 24 * usize::from(member.info.is_deprecated)
                 + 6 * usize::from(member.scope != Scope::Anywhere)
                 + 2 * usize::from(is_fixture)
+                + 8 * member.inputs.len().saturating_sub(USUAL_INPUTS)
         };
         let of_step = |step: &Step| {
             16 + step.member().map_or(0, of_member) + step.arguments.iter().map(of_argument).sum::<usize>()
         };
         self.steps.iter().map(of_step).sum()
+    }
+
+    /// The class that the last step's receiver had at run time.
+    pub fn last_receiver(&self, catalog: &Catalog) -> Option<ClassId> {
+        let last = self.steps.last().filter(|step| step.has_receiver(catalog))?;
+        self.steps[last.arguments.first()?.step()?].made
     }
 
     /// Where a test with these steps can stand.

@@ -1,5 +1,6 @@
 //! A test file, read.
 
+use super::Framework;
 use super::layout::{self, Style};
 use super::members::{Member, declarations_in, members};
 use super::method::{self, TestMethod};
@@ -9,12 +10,6 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use throwline_core::{Error, Result};
 use tree_sitter::Tree;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Framework {
-    JUnit4,
-    Jupiter,
-}
 
 /// A Java file of tests. Its primary class is the top-level one that is named like the file.
 #[derive(Debug, Clone)]

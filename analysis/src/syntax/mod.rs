@@ -5,6 +5,7 @@
 mod edit;
 mod expectation;
 mod file;
+mod framework;
 mod imports;
 mod layout;
 mod members;
@@ -17,7 +18,8 @@ mod tree;
 
 pub use edit::Edited;
 pub use expectation::{Expectation, Pattern};
-pub use file::{Framework, TestFile};
+pub use file::{TestFile, qualified};
+pub use framework::Framework;
 pub use imports::Import;
 pub use members::{Member, MemberKind};
 pub use method::{TestMethod, parse_test_method};

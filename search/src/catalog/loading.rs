@@ -151,6 +151,10 @@ impl Catalog {
             _ if info.canonical.is_none() || (origin == Origin::Fixture && !sources.fixtures.contains(&*name)) => {
                 Scope::Nowhere
             }
+            // Another JDK may lack it.
+            (_, Origin::Jdk) if ["jdk.", "sun.", "com.sun."].iter().any(|start| name.starts_with(start)) => {
+                Scope::Nowhere
+            }
             (Some(true), _) => Scope::TestClass(info.top.as_str().into()),
             (Some(false), _) => Scope::Nowhere,
             (None, _) => scope_of(info.access, origin, &name),

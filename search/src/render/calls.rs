@@ -34,15 +34,14 @@ impl<'a> Renderer<'a> {
             Some(receiver) => format!("(({}) {})", self.wildcarded(seen.owner), receiver.text),
             None => self.names.of(member.owner),
         };
-        let has_diamond =
-            member.kind == Kind::Constructor && self.is_generic(member.owner) && self.typing != Typing::Raw;
+        let has_diamond = member.kind == Kind::Constructor && self.is_generic(member.owner);
         let text = match member.kind {
             Kind::Constructor => format!("new {owner}{}({list})", if has_diamond { "<>" } else { "" }),
             Kind::Method => format!("{owner}.{}({list})", member.name),
             Kind::Read => format!("{owner}.{}", member.name),
             Kind::Write => format!("{owner}.{} = {list}", member.name),
         };
-        let is_generic_factory = self.is_jdk_container(step) && self.typing != Typing::Raw;
+        let is_generic_factory = self.is_jdk_container(step);
         Value { text, class: seen.result, adapts: has_diamond || is_generic_factory }
     }
 
@@ -70,7 +69,7 @@ impl<'a> Renderer<'a> {
             && position + 1 == step.arguments.len()
             && matches!(array.action, Action::Array(_))
             && !is_lone_reference
-            && self.typing == Typing::Inferred
+            && self.typing != Typing::Cast
     }
 
     /// The declaration of `member` that javac finds on a receiver of static type `class`.
@@ -121,8 +120,7 @@ impl<'a> Renderer<'a> {
             let text = if self.spreads(at, position + offset) {
                 value.text.clone()
             } else if (is_contested && value.class != input.class) || is_null_for_many {
-                let type_name =
-                    if self.typing == Typing::Raw { self.names.of(input.class) } else { self.names.form(declared) };
+                let type_name = self.names.form(declared);
                 let needs_brackets = value.text.starts_with('-');
                 if needs_brackets {
                     format!("({type_name}) ({})", value.text)
@@ -161,11 +159,7 @@ impl<'a> Renderer<'a> {
 
     fn wildcarded(&mut self, class: ClassId) -> String {
         let count = self.catalog.class(class).info.as_ref().map_or(0, |info| info.type_parameters.len());
-        let arguments = if count == 0 || self.typing == Typing::Raw {
-            String::new()
-        } else {
-            format!("<{}>", vec!["?"; count].join(", "))
-        };
+        let arguments = if count == 0 { String::new() } else { format!("<{}>", vec!["?"; count].join(", ")) };
         self.names.of(class) + &arguments
     }
 

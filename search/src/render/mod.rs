@@ -23,15 +23,16 @@ pub struct Dialect<'a> {
     pub folder: &'a str,
 }
 
-/// Only erased types are known for sure, so these are tried in turn until one compiles.
+/// Only erased types are known for sure, so these are tried in turn until one compiles. None uses raw
+/// types: a program that needs them is one that the API does not allow.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Typing {
     /// Leaves to javac what it can infer.
     Inferred,
     /// Casts wherever the erased types differ.
     Cast,
-    /// Uses raw types too.
-    Raw,
+    /// Gives a generic receiver wildcards, and a lambda the type of its use.
+    Loose,
 }
 
 /// The statements of a test, without its assertion.
@@ -52,7 +53,6 @@ pub struct Sketch {
     pub variables: BTreeSet<String>,
     pub uses_folder: bool,
     pub uses_deprecated: bool,
-    pub uses_raw_types: bool,
 }
 
 /// A step's result as the code refers to it.
@@ -91,7 +91,7 @@ pub fn sketch(program: &Program, catalog: &Catalog, stubs: &[Stub], dialect: &Di
         sketch: Sketch::default(),
     };
     (0..program.steps.len()).for_each(|at| renderer.step(at));
-    Sketch { imports: renderer.names.imports(), uses_raw_types: typing == Typing::Raw, ..renderer.sketch }
+    Sketch { imports: renderer.names.imports(), ..renderer.sketch }
 }
 
 impl Renderer<'_> {
@@ -114,12 +114,19 @@ impl Renderer<'_> {
         if let Some(member) = member {
             let throws = if is_last { &mut self.sketch.call_throws } else { &mut self.sketch.setup_throws };
             throws.extend(member.info.checked.iter().cloned());
-            if !is_last && self.catalog.class(member.owner).origin == Origin::Main {
+            // What the throwing call is made on is no news.
+            let makes_subject =
+                member.kind == Kind::Constructor && self.program.last_receiver(self.catalog) == Some(member.owner);
+            if !is_last && !makes_subject && self.catalog.class(member.owner).origin == Origin::Main {
                 let class = self.catalog.class(member.owner).name.rsplit(['.', '$']).next().unwrap_or_default();
                 self.sketch
                     .context
                     .insert(0, if member.kind == Kind::Constructor { class } else { &member.name }.to_owned());
             } else if is_last {
+                let receiver = self.program.last_receiver(self.catalog).filter(|class| *class != member.owner);
+                let subclass = receiver
+                    .and_then(|class| self.catalog.class(class).info.as_ref()?.canonical.as_ref()?.rsplit('.').next());
+                self.sketch.context.extend(subclass.map(str::to_owned));
                 let literals = self.program.literals().filter_map(|(.., literal)| {
                     if let Literal::Class(name) = literal { name.rsplit(['.', '$']).next() } else { None }
                 });

@@ -19,7 +19,6 @@ impl Renderer<'_> {
             (at + 1..user).all(|between| {
                 matches!(self.uses(between)[..], [(next, _)] if next <= user) && !steps[between].needs().any(is_shared)
             }) || !step.needs().any(|needed| is_shared(needed) || steps[needed].needs().next().is_some())
-                && self.typing != Typing::Raw
                 && member.is_none_or(|member| member.kind == Kind::Constructor);
         let is_plain_data = member.is_none_or(|member| {
             self.catalog.class(member.owner).origin == Origin::Jdk
@@ -30,6 +29,9 @@ impl Renderer<'_> {
         let is_spread = member.is_none() && self.spreads(user, position);
         let limit = if is_receiver { 2 * MAX_INLINE_CHARS } else { MAX_INLINE_CHARS };
         let is_stub = member.is_some_and(|member| member.stub.is_some());
+        if is_stub && self.typing == Typing::Loose && !is_receiver && !value.text.contains('\n') {
+            return true;
+        }
         let is_cast = !self.catalog.is_a(value.class, steps[user].input(position, self.catalog).class)
             && !self.finds(value.class, &steps[user], position);
         // Only the throwing call stands inside the assertion.
@@ -55,7 +57,7 @@ impl Renderer<'_> {
         });
         let is_nameable =
             |class: ClassId| self.scope.and(&catalog.class(class).scope) == self.scope || self.is_at_home(class);
-        let is_unknown = member.is_some_and(|member| member.info.result.is_variable) && self.typing == Typing::Inferred;
+        let is_unknown = member.is_some_and(|member| member.info.result.is_variable) && self.typing != Typing::Cast;
         let mut class = match unmet {
             Some(used) => input_of(used).class,
             None if is_nameable(value.class) => value.class,
@@ -74,7 +76,7 @@ impl Renderer<'_> {
         });
         let stub = member.and_then(|member| member.stub).map(|stub| &self.stubs[stub]);
         let type_name = match (stub, is_taken_as_is, member) {
-            _ if self.typing == Typing::Raw || !self.is_generic(class) => self.names.of(class),
+            _ if !self.is_generic(class) => self.names.of(class),
             (Some(stub), ..) => stub.type_name(&mut self.names),
             (_, Some((input, used)), _) if value.adapts || unmet.is_some() => {
                 class = input.class;
@@ -87,8 +89,9 @@ impl Renderer<'_> {
             }
             _ => {
                 let bounds = catalog.class(class).info.iter().flat_map(|info| &info.type_parameters);
+                let is_bounded = value.adapts && self.typing != Typing::Loose;
                 let arguments: Vec<String> =
-                    bounds.map(|bound| if value.adapts { format!("{{{bound}}}") } else { "?".into() }).collect();
+                    bounds.map(|bound| if is_bounded { format!("{{{bound}}}") } else { "?".into() }).collect();
                 self.names.of(class) + &self.names.form(&format!("<{}>", arguments.join(", ")))
             }
         };

@@ -1,7 +1,7 @@
 //! What a search hands over: shrunk winners, near misses, and reasons.
 
 use super::{MAX_DEATHS, Quest, Search};
-use crate::catalog::{Catalog, ClassId, Origin, Scope, package_of};
+use crate::catalog::{Catalog, Scope};
 use crate::lab::{Lab, WINS_KEPT, Win};
 use crate::pool::Pool;
 use crate::program::Program;
@@ -51,11 +51,11 @@ impl Search {
         let win = Win { generator: win.generator, ..judge.win };
         let catalog = &self.lab.catalog;
         let (steps, entry) = (&win.program.steps, entry_of(&win.program, catalog));
-        let receiver = steps
-            .last()
-            .filter(|step| step.has_receiver(catalog))
-            .and_then(|step| steps[step.arguments[0].step()?].made);
-        let receiver = receiver.map(|class| catalog.class(class)).filter(|class| class.scope != Scope::Nowhere);
+        let receiver = win
+            .program
+            .last_receiver(catalog)
+            .map(|class| catalog.class(class))
+            .filter(|class| class.scope != Scope::Nowhere);
         let of_receiver = receiver.and_then(|class| class.members.iter().find_map(|id| catalog.member(*id).source));
         let inherits = |own: &MethodId| entry.is_none_or(|entry| index.method(entry).owner != index.method(*own).owner);
         let called = steps.iter().rev().filter_map(|step| catalog.member(step.member()?).source);
@@ -77,11 +77,7 @@ impl Search {
     pub fn exception_name(&self, thrown: &Thrown, test_class: &str) -> Option<(String, Vec<String>)> {
         let (catalog, scope) = (&self.lab.catalog, Scope::TestClass(test_class.into()));
         let mut classes = thrown.classes.iter().filter_map(|name| catalog.class_named(name));
-        // The JDK's own packages hold classes that are public, but not for others to use.
-        let is_hidden = |id: ClassId| {
-            catalog.class(id).origin == Origin::Jdk && !package_of(&catalog.class(id).name).starts_with("java")
-        };
-        let class = classes.find(|id| scope.and(&catalog.class(*id).scope) == scope && !is_hidden(*id))?;
+        let class = classes.find(|id| scope.and(&catalog.class(*id).scope) == scope)?;
         let mut names = Names::importing(catalog);
         Some((names.of(class), names.imports()))
     }
@@ -94,12 +90,10 @@ impl Search {
     }
 
     /// Why the search has no winner for a throw.
-    pub fn obstacle(&self, id: ThrowId) -> String {
-        let Some(Quest { goal, deaths, .. }) = self.quests.iter().find(|quest| quest.goal.id == id) else {
-            return String::new();
-        };
+    pub fn obstacle(&self, id: ThrowId) -> Option<String> {
+        let Quest { goal, deaths, .. } = self.quests.iter().find(|quest| quest.goal.id == id)?;
         let nearest = self.lab.archive.frontier(goal).next();
-        match nearest.map(|node| (goal.near.first() == Some(&node), goal.own_nodes.contains(&node))) {
+        let reason = match nearest.map(|node| (goal.near.first() == Some(&node), goal.own_nodes.contains(&node))) {
             _ if goal.entries.is_empty() => "no method that a test can call leads to it",
             _ if !self.lab.wins[&id].is_empty() => {
                 "calls fired it, but no class that the build runs can hold them as a test"
@@ -109,8 +103,8 @@ impl Search {
             Some((_, true)) if goal.wants_failure => "calls got into its method, but none made the try block fail",
             Some((_, true)) => "calls got into its method, but none met its condition",
             _ => "no call got into its method",
-        }
-        .to_owned()
+        };
+        Some(reason.to_owned())
     }
 
     /// Whether any program has fired the throw, even if nothing came of it.
@@ -122,13 +116,8 @@ impl Search {
 
 /// The method whose code the last step runs first.
 pub(super) fn entry_of(program: &Program, catalog: &Catalog) -> Option<MethodId> {
-    let step = program.steps.last()?;
-    let member = catalog.member(step.member()?);
-    let receiver = step
-        .arguments
-        .first()
-        .and_then(|receiver| program.steps[receiver.step()?].made)
-        .filter(|_| member.has_receiver());
+    let member = catalog.member(program.steps.last()?.member()?);
+    let receiver = program.last_receiver(catalog);
     let overrides =
         receiver.into_iter().flat_map(|class| catalog.lineage(class)).flat_map(|class| &catalog.class(class).members);
     let mut overrides = overrides.map(|id| catalog.member(*id)).filter(|other| other.info.key == member.info.key);

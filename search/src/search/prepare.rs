@@ -4,8 +4,8 @@ use super::findings::entry_of;
 use super::{BATCH, Quest, Search};
 use crate::archive::Archive;
 use crate::catalog::{Catalog, ClassId, Origin, Scope, Sources, library};
-use crate::goal::{Aim, Terrain, constants};
-use crate::lab::{Lab, top_level};
+use crate::goal::{Aim, Goal, Terrain, constants};
+use crate::lab::Lab;
 use crate::pool::Pool;
 use crate::program::Program;
 use crate::seeds;
@@ -15,7 +15,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 use throwline_core::Result;
 use throwline_core::baseline::{Recording, TestId};
-use throwline_core::index::{Index, MethodId};
+use throwline_core::index::{Access, Index, MethodId};
 use throwline_core::literal::Literal;
 use throwline_core::report::Generator;
 use throwline_jvm::{Explorer, FlowGraph, RunOptions};
@@ -76,7 +76,7 @@ impl Search {
         let mut pool = first_pool(&catalog, &seeds, materials.data_files, &mut rng);
         pool.texts.extend(constants(index, [].into_iter(), index.method_ids()).texts);
         let terrain = Terrain::new(graph, &catalog, index);
-        let quests =
+        let quests: Vec<Quest> =
             aims.iter().map(|aim| Quest { goal: terrain.goal(aim, index, &catalog), runs: 0, deaths: 0 }).collect();
         let place = required_class.map(|class| Scope::TestClass(class.into()));
         let is_acceptable = Box::new(move |program: &Program, catalog: &Catalog| {
@@ -85,12 +85,20 @@ impl Search {
                     || entry_of(program, catalog).is_some_and(|entry| required_entries.contains(&entry)))
         });
         let (archive, wins) = (Archive::new(terrain.nodes()), aims.iter().map(|aim| (aim.id, Vec::new())).collect());
-        let homes = aims
-            .iter()
-            .map(|aim| (aim.id, top_level(&index.owner(index.throw(aim.id).method).binary_name).to_owned()))
-            .collect();
+        let home = |aim: &Aim| {
+            let name = &index.owner(index.throw(aim.id).method).binary_name;
+            let info = catalog.class_named(name).and_then(|class| catalog.class(class).info.as_ref());
+            (aim.id, info.map_or(name, |info| &info.top).clone())
+        };
+        let homes = aims.iter().map(home).collect();
+        let is_only_reflected = |goal: &&Goal| {
+            goal.entries.is_empty() && index.method(index.throw(goal.id).method).access == Access::Private
+        };
+        let only_reflected =
+            quests.iter().map(|quest| &quest.goal).filter(is_only_reflected).map(|goal| goal.id).collect();
         let lab = Lab {
             homes,
+            only_reflected,
             explorer,
             sources,
             catalog,
