@@ -110,9 +110,7 @@ pub fn named(
         return Err(refuse("cannot hold a Java class; use a path such as com/acme/ParserTest.java"));
     }
     if !(conventions.runs_class)(&words.join(".")) {
-        return Err(refuse(
-            "would not be run by the build; choose a name that Surefire includes, such as ...Test.java",
-        ));
+        return Err(refuse("would not be run by the build; choose a name that it includes, such as ...Test.java"));
     }
     create(path, &words[..words.len() - 1].join("."), suite, conventions)
 }
@@ -136,7 +134,7 @@ fn existing(source: &TestSource, suite: &Suite, conventions: &Conventions) -> Re
         Some(framework) if conventions.frameworks.contains(&framework) => {
             Ok(Destination { source: source.clone(), framework, is_new: false })
         }
-        _ => refuse("is not a JUnit 4 or 5 class that the build runs"),
+        _ => refuse("is not a JUnit or TestNG class that the build runs"),
     }
 }
 
@@ -146,8 +144,10 @@ fn create(path: &Path, package: &str, suite: &Suite, conventions: &Conventions) 
     let neighbour = suite.sources().min_by_key(|source| (!is_run(source), source.file.package() != package));
     let framework = (neighbour.filter(is_run).and_then(|source| source.file.framework()))
         .or(conventions.frameworks.first().copied())
-        .ok_or_else(|| Error::Environment("the module has no JUnit 4 or 5; add one as a test dependency".into()))?;
-    let public = framework == Framework::JUnit4 || neighbour.is_some_and(|source| prefers_public(&source.file));
+        .ok_or_else(|| {
+            Error::Environment("the module has neither JUnit nor TestNG; add one as a test dependency".into())
+        })?;
+    let public = framework != Framework::Jupiter || neighbour.is_some_and(|source| prefers_public(&source.file));
     let name = path.file_stem().unwrap_or_default().to_string_lossy();
     let file = TestFile::new_class(package, &name, conventions.encoding, neighbour.map(|source| &source.file), public)?;
     Ok(Destination { source: TestSource { path: path.to_owned(), file }, framework, is_new: true })

@@ -2,15 +2,32 @@
 
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use std::path::PathBuf;
+use std::time::Duration;
+use throwline_core::report::Generator;
 use throwline_generate::Location;
 use throwline_model::DeviceChoice;
+use throwline_project::settings::parse_budget;
+
+/// What the options, and the settings of the same names, may be.
+pub mod ranges {
+    use std::ops::RangeInclusive;
+
+    pub const TEST_TIMEOUT: RangeInclusive<u64> = 1..=86_400;
+    pub const CANDIDATE_TIMEOUT: RangeInclusive<u64> = 1..=3600;
+    pub const MUTANTS: RangeInclusive<u64> = 1..=10_000_000;
+    pub const SAMPLES: RangeInclusive<u64> = 1..=1000;
+    pub const REPAIRS: RangeInclusive<u64> = 0..=20;
+    pub const PERCENT: RangeInclusive<f64> = 0.0..=100.0;
+}
+
+const MAX_SHARDS: usize = 1000;
 
 /// Writes the JUnit tests that make a `throw` fire, and lets the JVM verify each one.
 #[derive(Debug, Parser)]
 #[command(
     name = "throwline",
     version,
-    after_help = "Exit status: 0 done; 1 `generate` found no test; 2 bad usage or input; 3 the project or its environment is broken."
+    after_help = "Exit status: 0 done; 1 `generate` found no test, or ThrowCov is below --fail-under; 2 bad usage or input; 3 the project or its environment is broken."
 )]
 pub struct Cli {
     #[command(subcommand)]
@@ -23,9 +40,10 @@ pub struct Cli {
 pub enum Command {
     /// List every throw, and whether the existing tests fire it
     Scan {
-        /// Only the throws in these files and folders
-        #[arg(value_name = "PATH")]
-        paths: Vec<PathBuf>,
+        #[command(flatten)]
+        scope: Scope,
+        #[command(flatten)]
+        gate: Gate,
     },
     /// Show a throw's guard, trace, relevant tests and exact prompt; loads no weights
     Explain {
@@ -36,19 +54,64 @@ pub enum Command {
     Generate {
         #[command(flatten)]
         throw: OneThrow,
-        /// Add the test to its file
-        #[arg(long)]
-        write: bool,
+        #[command(flatten)]
+        output: Output,
     },
     /// Write tests for all the throws that no test fires
     Sweep {
-        /// Only the throws in these files and folders
-        #[arg(value_name = "PATH")]
-        paths: Vec<PathBuf>,
-        /// Add the tests to their files
-        #[arg(long)]
-        write: bool,
+        #[command(flatten)]
+        scope: Scope,
+        #[command(flatten)]
+        output: Output,
+        #[command(flatten)]
+        gate: Gate,
+        /// Begin no more work after this time, such as 10m; the likeliest throws go first
+        #[arg(long, value_name = "TIME", value_parser = parse_budget)]
+        budget: Option<Duration>,
     },
+    /// Join the JSON reports of all shards into the result of one run
+    Merge {
+        #[arg(value_name = "REPORT", required = true)]
+        reports: Vec<PathBuf>,
+        #[command(flatten)]
+        output: Output,
+        #[command(flatten)]
+        gate: Gate,
+    },
+    /// Say what was found (JDK, build, z3, device, sandbox) and what to do about the rest
+    Doctor,
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Debug, Args)]
+pub struct Scope {
+    /// Only the throws in these files and folders
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Only the throws in methods that changed since the work branched off this commit or branch
+    #[arg(long, value_name = "REF")]
+    pub since: Option<String>,
+    /// Only part I of N, such as 1/4; `merge` joins their JSON reports
+    #[arg(long, value_name = "I/N", value_parser = shard)]
+    pub shard: Option<(usize, usize)>,
+}
+
+#[derive(Debug, Args)]
+pub struct Output {
+    /// Add the tests to their files
+    #[arg(long)]
+    pub write: bool,
+    /// Save the tests as a patch for `git apply`
+    #[arg(long, value_name = "FILE")]
+    pub patch: Option<PathBuf>,
+}
+
+#[derive(Debug, Args)]
+pub struct Gate {
+    /// Exit with status 1 if ThrowCov is lower
+    #[arg(long, value_name = "PERCENT", value_parser = percent)]
+    pub fail_under: Option<f64>,
 }
 
 #[derive(Debug, Args)]
@@ -82,9 +145,12 @@ pub struct Common {
     /// Also target calls of checks, such as Objects.requireNonNull; they are reported apart
     #[arg(long, global = true)]
     pub preconditions: bool,
-    /// The longest that one existing test may run
-    #[arg(long, global = true, value_name = "SECONDS", default_value_t = 300, value_parser = value_parser!(u64).range(1..=86_400))]
-    pub test_timeout: u64,
+    /// Take nothing from earlier runs: build, analyse and run every test again
+    #[arg(long, global = true)]
+    pub no_cache: bool,
+    /// The longest that one existing test may run [default: 300]
+    #[arg(long, global = true, value_name = "SECONDS", value_parser = value_parser!(u64).range(ranges::TEST_TIMEOUT))]
+    pub test_timeout: Option<u64>,
     #[command(flatten)]
     pub prompting: Prompting,
     #[command(flatten)]
@@ -108,40 +174,35 @@ pub struct Prompting {
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Generation options")]
 pub struct Generation {
-    /// What proposes tests, in order
-    #[arg(
-        long,
-        global = true,
-        value_enum,
-        value_delimiter = ',',
-        value_name = "LIST",
-        default_value = "solver,mutate,model"
-    )]
-    pub generators: Vec<GeneratorName>,
-    /// How many programs `mutate` may run for each throw, on average
-    #[arg(long, global = true, value_name = "N", default_value_t = 2000, value_parser = value_parser!(u32).range(1..=10_000_000))]
-    pub mutants: u32,
+    /// What proposes tests, in order [default: solver,mutate,model]
+    #[arg(long, global = true, value_enum, value_delimiter = ',', value_name = "LIST")]
+    pub generators: Option<Vec<GeneratorName>>,
+    /// How many programs `mutate` may run for each throw, on average [default: 2000]
+    #[arg(long, global = true, value_name = "N", value_parser = value_parser!(u64).range(ranges::MUTANTS))]
+    pub mutants: Option<u64>,
     /// Where the model runs
     #[arg(long, global = true, value_enum, default_value_t = Device::Auto)]
     pub device: Device,
-    /// The most replies to draw for one throw
-    #[arg(long, global = true, value_name = "N", default_value_t = 24, value_parser = value_parser!(u16).range(1..=1000))]
-    pub samples: u16,
-    /// How often the model is told what went wrong, for up to eight more replies each time
-    #[arg(long, global = true, value_name = "N", default_value_t = 1, value_parser = value_parser!(u8).range(0..=20))]
-    pub repairs: u8,
-    /// The same seed writes the same tests
-    #[arg(long, global = true, value_name = "N", default_value_t = 0)]
-    pub seed: u64,
-    /// The longest that one candidate test may run
-    #[arg(long, global = true, value_name = "SECONDS", default_value_t = 10, value_parser = value_parser!(u64).range(1..=3600))]
-    pub candidate_timeout: u64,
+    /// The most replies to draw for one throw [default: 24]
+    #[arg(long, global = true, value_name = "N", value_parser = value_parser!(u64).range(ranges::SAMPLES))]
+    pub samples: Option<u64>,
+    /// How often the model is told what went wrong, for up to eight more replies each time [default: 1]
+    #[arg(long, global = true, value_name = "N", value_parser = value_parser!(u64).range(ranges::REPAIRS))]
+    pub repairs: Option<u64>,
+    /// The same seed writes the same tests [default: 0]
+    #[arg(long, global = true, value_name = "N")]
+    pub seed: Option<u64>,
+    /// The longest that one candidate test may run [default: 10]
+    #[arg(long, global = true, value_name = "SECONDS", value_parser = value_parser!(u64).range(ranges::CANDIDATE_TIMEOUT))]
+    pub candidate_timeout: Option<u64>,
 }
 
-#[derive(Debug, Clone, Copy, ValueEnum)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Format {
     Text,
     Json,
+    Sarif,
+    Html,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -173,6 +234,28 @@ impl From<Device> for DeviceChoice {
     }
 }
 
+impl From<GeneratorName> for Generator {
+    fn from(name: GeneratorName) -> Self {
+        match name {
+            GeneratorName::Solver => Self::Solver,
+            GeneratorName::Mutate => Self::Mutate,
+            GeneratorName::Model => Self::Model,
+        }
+    }
+}
+
+fn shard(text: &str) -> Result<(usize, usize), String> {
+    let numbers = text.split_once('/').and_then(|(index, count)| Some((index.parse().ok()?, count.parse().ok()?)));
+    numbers
+        .filter(|(index, count)| (1..=*count).contains(index) && *count <= MAX_SHARDS)
+        .ok_or_else(|| format!("give a part from 1 to the number of parts, which is at most {MAX_SHARDS}, such as 1/4"))
+}
+
+fn percent(text: &str) -> Result<f64, String> {
+    let number = text.trim_end_matches('%').parse().ok().filter(|number| ranges::PERCENT.contains(number));
+    number.ok_or_else(|| "give a number from 0 to 100, such as 80".to_owned())
+}
+
 /// A column after the line, as compilers and editors print it, is ignored.
 fn location(text: &str) -> Result<Location, String> {
     fn split(text: &str) -> Option<(&str, u32)> {
@@ -188,6 +271,13 @@ fn location(text: &str) -> Result<Location, String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn shards_and_percentages_have_bounds() {
+        assert_eq!((shard("2/2"), percent("80.5%")), (Ok((2, 2)), Ok(80.5)));
+        assert!(["0/2", "3/2", "1/0", "1", "1/1001"].into_iter().all(|text| shard(text).is_err()));
+        assert!(["-1", "101", "NaN", ""].into_iter().all(|text| percent(text).is_err()));
+    }
 
     #[test]
     fn a_location_is_a_file_and_a_line() {

@@ -2,12 +2,12 @@
 
 use crate::index::{MethodId, ThrowId};
 use crate::trace::Frame;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::fmt;
 
 /// A test method, with all its invocations.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct TestId {
     /// The binary name of the class that ran it, which may have inherited it.
     pub class: String,
@@ -29,14 +29,14 @@ pub struct StackFrame {
 }
 
 /// How a run came to a method that holds a throw.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Approach {
     pub target: ThrowId,
     /// The main-source frames that led to the throw's method, outermost first.
     pub callers: Vec<Frame>,
 }
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Observation {
     /// `None` for what happened outside any test, such as the set-up of a class.
     pub test: Option<TestId>,
@@ -54,12 +54,12 @@ pub struct Baseline {
 }
 
 /// The calls that a test class made, in order. An argument `r3` is the result of the fourth.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Recording {
     pub calls: Vec<RecordedCall>,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct RecordedCall {
     /// `None` for set-up outside any test.
     pub test: Option<TestId>,

@@ -1,12 +1,12 @@
-//! The document that `scan`, `explain`, `generate` and `sweep` print. Its JSON is a contract:
+//! The document that `scan`, `explain`, `generate`, `sweep` and `merge` print. Its JSON is a contract:
 //! fields are added, never renamed or removed.
 
 use crate::trace::TraceOrigin;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 pub const SCHEMA: u32 = 1;
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Report {
     pub schema: u32,
     pub summary: Summary,
@@ -20,15 +20,42 @@ pub struct Report {
     /// Present when a model was asked.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub model: Option<ModelRun>,
+    /// Present under `--shard`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Shard>,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Shard {
+    /// From 1 to `count`.
+    pub index: usize,
+    pub count: usize,
+    /// A fingerprint of all the throws that were divided.
+    pub of: String,
+    pub tests: Vec<ShardTest>,
+}
+
+/// A generated test in the form from which `merge` adds it to its file.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct ShardTest {
+    /// Its position in [`Report::entries`], and its throw's in the module.
+    pub entry: usize,
+    pub throw: usize,
+    pub order: [usize; 3],
+    pub source: String,
+    pub names: Vec<String>,
+    /// Each path, and whether it is static.
+    pub imports: Vec<(String, bool)>,
+    pub needs_folder_rule: bool,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Preconditions {
     pub summary: Summary,
     pub checks: Vec<Entry>,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Summary {
     pub total: usize,
     pub covered: usize,
@@ -40,7 +67,7 @@ pub struct Summary {
     pub unmeasured: usize,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
     Covered,
@@ -52,7 +79,7 @@ pub enum Status {
     Unmeasured,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Generator {
     Solver,
@@ -60,7 +87,7 @@ pub enum Generator {
     Model,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Entry {
     pub file: String,
     pub line: u32,
@@ -87,7 +114,7 @@ pub struct Entry {
     pub explanation: Option<Explanation>,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct GeneratedTest {
     pub file: String,
     pub class: String,
@@ -102,7 +129,7 @@ pub struct GeneratedTest {
 }
 
 /// How far the model's replies got as written, with nothing but imports added.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Samples {
     pub total: usize,
     pub compilable: usize,
@@ -112,14 +139,14 @@ pub struct Samples {
     pub verified: usize,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct ModelRun {
     pub name: String,
     pub seed: u64,
     pub samples: Samples,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Explanation {
     /// From the entry to the throw.
     pub trace: Vec<TraceFrame>,
@@ -132,14 +159,14 @@ pub struct Explanation {
     pub prompt_tokens: Option<usize>,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct TraceFrame {
     pub method: String,
     pub file: String,
     pub line: u32,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct RelevantTest {
     pub file: String,
     pub class: String,
@@ -151,7 +178,16 @@ impl Report {
     pub fn new(entries: Vec<Entry>, with_preconditions: bool, partial: bool, warnings: Vec<String>) -> Self {
         let (checks, throws): (Vec<Entry>, Vec<Entry>) = entries.into_iter().partition(|entry| entry.check.is_some());
         let preconditions = with_preconditions.then(|| Preconditions { summary: Summary::of(&checks), checks });
-        Self { schema: SCHEMA, summary: Summary::of(&throws), throws, preconditions, partial, warnings, model: None }
+        Self {
+            schema: SCHEMA,
+            summary: Summary::of(&throws),
+            throws,
+            preconditions,
+            partial,
+            warnings,
+            model: None,
+            shard: None,
+        }
     }
 
     /// The throws, then the preconditions.
@@ -176,6 +212,11 @@ impl Summary {
             } += 1;
         }
         summary
+    }
+
+    /// ThrowCov, in percent. With no throw, none is untested.
+    pub fn percent(&self) -> f64 {
+        if self.total == 0 { 100.0 } else { 100.0 * self.fired() as f64 / self.total as f64 }
     }
 
     /// The throws that a test fires. ThrowCov is this over `total`.

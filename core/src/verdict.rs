@@ -15,6 +15,8 @@ pub enum Verdict {
     NotRun { detail: String },
     /// It ended the JVM or missed the deadline.
     Died { detail: String },
+    /// It did, or tried, what no test may.
+    Harmful { what: String },
     /// It failed, and the target did not fire.
     Failed { detail: String },
     /// It passed, but on an exception from somewhere else.
@@ -53,6 +55,7 @@ impl fmt::Display for Verdict {
             }
             Self::NotRun { detail } => write!(f, "did not run: {detail}"),
             Self::Died { detail } => write!(f, "did not finish: {detail}"),
+            Self::Harmful { what } => write!(f, "was refused, because it {what}"),
             Self::Failed { detail } => write!(f, "did not reach the throw: {detail}"),
             Self::OtherThrow => write!(f, "passed, but on an exception from another statement"),
             Self::Unchecked { .. } => write!(f, "fired the throw, but its exception did not reach the assertion"),

@@ -10,9 +10,11 @@ const FOLDER_RULE: &str = "@Rule\npublic final TemporaryFolder temporaryFolder =
 pub(crate) const FOLDER_RULE_NAME: &str = "temporaryFolder";
 
 /// A test method as text.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Draft {
     pub source: String,
+    /// Those that suit it, best first. It takes the first that its class lacks; failing that, its own with a number.
+    pub names: Vec<String>,
     /// What its simple names mean.
     pub imports: Vec<Import>,
     /// It uses JUnit 4's temporary folder under [`FOLDER_RULE_NAME`], which the class may have yet to get.
@@ -28,6 +30,7 @@ pub(crate) struct Candidate {
     pub imports: Vec<Import>,
     pub field: Option<&'static str>,
     pub check: CheckStyle,
+    pub draft: Draft,
 }
 
 impl Candidate {
@@ -35,7 +38,9 @@ impl Candidate {
         let malformed = |message: String| Verdict::CompileError { errors: vec![(0, message)] };
         let parsed = parse_test_method(&draft.source).ok_or_else(|| malformed("it is not one Java method".into()))?;
         let check = match parsed.expectation.ok_or_else(|| malformed("it expects no exception".into()))?.pattern {
-            Pattern::AssertThrows if parsed.calls.iter().any(|call| call.starts_with("assertThrows")) => {
+            Pattern::AssertThrows
+                if parsed.calls.iter().any(|call| call.starts_with("assertThrows") || call == "expectThrows") =>
+            {
                 CheckStyle::Returned
             }
             Pattern::AssertThrows => CheckStyle::Lambda,
@@ -43,18 +48,20 @@ impl Candidate {
             Pattern::ExpectedAttribute | Pattern::ExpectedRule => CheckStyle::Escaping,
         };
         let old = &destination.file;
+        let name = draft.names.iter().find(|name| !old.method_names().contains(*name)).unwrap_or(&parsed.name);
+        let source = draft.source.replacen(&format!("void {}(", parsed.name), &format!("void {name}("), 1);
         let has_rule = old.members().iter().any(|member| member.names == [FOLDER_RULE_NAME]);
         let field = Some(FOLDER_RULE).filter(|_| draft.needs_folder_rule && !has_rule);
         let rule_imports = ["org.junit.Rule", "org.junit.rules.TemporaryFolder"].map(Import::of_type);
         let edited = match field {
             Some(field) => {
-                old.with_field(field, &rule_imports).and_then(|file| file.with_test(&draft.source, &draft.imports))
+                old.with_field(field, &rule_imports).and_then(|file| file.with_test(&source, &draft.imports))
             }
-            None => old.with_test(&draft.source, &draft.imports),
+            None => old.with_test(&source, &draft.imports),
         };
         let edited = edited.map_err(|error| malformed(error.to_string()))?;
         let imports = edited.file.imports().iter().filter(|import| !old.imports().contains(import)).cloned().collect();
-        Ok(Self { target, path: destination.path.clone(), edited, imports, field, check })
+        Ok(Self { target, path: destination.path.clone(), edited, imports, field, check, draft: draft.clone() })
     }
 
     pub fn class(&self) -> String {

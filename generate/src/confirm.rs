@@ -1,24 +1,32 @@
 //! The last word on the tests for one file. Each runs alone under probes in a fresh JVM, and the final
 //! file runs whole and without probes in another. A test that fails gives way to its next draft.
 
+use crate::attempts::AttemptLog;
 use crate::baseline::{ClassOutcome, run_class};
 use crate::candidate::{Candidate, Draft};
 use crate::finish::suppressing;
-use crate::state::AttemptLog;
+use crate::parallel;
 use crate::verifier::{Verifier, one_line, run_alone};
+use crate::workbench::Workbench;
+use crate::working_copy::WorkingCopy;
 use std::collections::{BTreeSet, VecDeque};
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+use throwline_analysis::syntax::TestFile;
+
 use throwline_analysis::suite::TestSource;
 
+use throwline_core::Result;
 use throwline_core::baseline::TestId;
 use throwline_core::index::ThrowId;
 use throwline_core::verdict::Verdict;
-use throwline_core::{Error, Result};
 use throwline_jvm::{CompileError, Launch, Runner};
 
-/// Each takes a few hundred megabytes.
-const MAX_PARALLEL_JVMS: usize = 4;
+/// Each takes a few hundred megabytes, and a copy of the working folder.
+const MAX_PARALLEL_JVMS: usize = 16;
+/// How often, and for how long at most, a test that uses a clock, a random number or a thread is repeated.
+const REPEATS: usize = 100;
+const REPEATING_LIMIT: Duration = Duration::from_secs(5);
 
 /// A candidate that has passed every check. Only this module makes one.
 pub(crate) struct Confirmed(Candidate);
@@ -62,6 +70,11 @@ impl Proposal {
             .collect();
         let nearest = Verdict::NoCode { out_of_tokens: false };
         Self { target, drafts, has_passed: false, has_suppressions: false, nearest }
+    }
+
+    /// For a test that only has to be confirmed together with its class.
+    pub fn passed_alone(target: ThrowId, draft: Draft) -> Self {
+        Self { has_passed: true, ..Self::of_forms(target, vec![vec![draft]]) }
     }
 
     fn reject(&mut self, verdict: Verdict, log: &mut AttemptLog) {
@@ -152,8 +165,11 @@ impl Verifier<'_> {
         let mut blame = Blame::new();
         for (at, verdict) in waiting.into_iter().zip(alone) {
             proposals[at].has_passed = verdict == Verdict::Verified;
-            blame
-                .extend((!proposals[at].has_passed).then(|| (at, unconfirmed(format!("in a fresh JVM it {verdict}")))));
+            match verdict {
+                Verdict::Verified => {}
+                Verdict::Harmful { .. } | Verdict::Unconfirmed { .. } => blame.push((at, verdict)),
+                _ => blame.push((at, unconfirmed(format!("in a fresh JVM it {verdict}")))),
+            }
         }
         for (at, candidate) in candidates.iter().enumerate().filter(|(at, _)| proposals[*at].has_passed) {
             let test = TestId { class: candidate.class(), method: candidate.edited.name.clone() };
@@ -170,8 +186,7 @@ impl Verifier<'_> {
             return Ok(Examination::Blamed(blame));
         }
         if !whole.failures.is_empty() {
-            let mut runner = self.plain_runner(&last.class(), before.file.source().text())?;
-            let earlier = run_class(&mut runner, &last.class(), self.bench.options.test_limit, None)?.failures;
+            let earlier = self.run_whole(&last.class(), before.file.source().text())?.failures;
             if let Some(broken) = whole.failures.keys().find(|failing| !earlier.contains_key(failing)) {
                 return Ok(Examination::FileFails(unconfirmed(format!("it breaks {broken}"))));
             }
@@ -179,15 +194,24 @@ impl Verifier<'_> {
         Ok(Examination::Passed)
     }
 
-    fn fresh_launch(&mut self, classes: Vec<PathBuf>) -> Result<Launch> {
-        Ok(Launch { classes, working_dir: self.copy.pristine()?, frugal: true, ..self.launch.clone() })
+    /// Whether the tests that pass in `old` pass in `new` too.
+    pub fn behaves_alike(&mut self, class: &str, old: &TestFile, new: &TestFile) -> Result<bool> {
+        let outcome = self.run_whole(class, new.source().text())?;
+        let is_whole =
+            outcome.failures.is_empty() && !outcome.passed.is_empty() && old.method_names() == new.method_names();
+        Ok(is_whole || self.run_whole(class, old.source().text())?.passed.is_subset(&outcome.passed))
     }
 
-    /// A fresh JVM for a test class as it is written.
-    fn plain_runner(&mut self, class: &str, source: &str) -> Result<Runner> {
+    /// The class folders for a test class as it is written; `None` if it does not compile.
+    fn compile_plain(&mut self, class: &str, source: &str) -> Result<Option<Vec<PathBuf>>> {
         let (module, out) = (&self.bench.module, self.empty_folder("plain")?);
-        self.tool.compile_test(module, class, source, &[], &out)?;
-        Ok(Runner::new(self.fresh_launch(vec![out, module.test_classes.clone(), module.classes.clone()])?))
+        let errors = self.tool.compile_test(module, class, source, &[], &out)?;
+        Ok(errors.is_empty().then(|| vec![out, module.test_classes.clone(), module.classes.clone()]))
+    }
+
+    fn run_whole(&mut self, class: &str, source: &str) -> Result<ClassOutcome> {
+        let Some(classes) = self.compile_plain(class, source)? else { return Ok(ClassOutcome::default()) };
+        Ok(self.run_jobs(vec![(Job::Whole(class), classes)])?.0)
     }
 
     /// Runs the file of `last` whole, and meanwhile each of `alone` in a JVM of its own.
@@ -197,27 +221,54 @@ impl Verifier<'_> {
         alone: Vec<&Candidate>,
         probed: Vec<PathBuf>,
     ) -> Result<(ClassOutcome, Vec<Verdict>)> {
-        let mut whole = self.plain_runner(&last.class(), last.text())?;
-        let (launch, bench) = (self.fresh_launch(probed)?, self.bench);
-        let waiting = Mutex::new(alone.into_iter().enumerate());
-        let work = || -> Result<Vec<(usize, Verdict)>> {
-            let next = || waiting.lock().unwrap_or_else(PoisonError::into_inner).next();
-            let run = |(at, candidate)| Ok((at, run_alone(&mut Runner::new(launch.clone()), bench, candidate, &[])?.0));
-            std::iter::from_fn(next).map(run).collect()
-        };
-        let others = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_PARALLEL_JVMS) - 1;
-        std::thread::scope(|scope| {
-            let workers: Vec<_> = (0..others).map(|_| scope.spawn(work)).collect();
-            let outcome = run_class(&mut whole, &last.class(), bench.options.test_limit, None)?;
-            drop(whole);
-            let mut verdicts = work()?;
-            for worker in workers {
-                verdicts.extend(worker.join().map_err(|_| Error::Environment("a confirming thread failed".into()))??);
-            }
-            verdicts.sort();
-            Ok((outcome, verdicts.into_iter().map(|(_, verdict)| verdict).collect()))
-        })
+        let class = last.class();
+        let whole = self.compile_plain(&class, last.text())?.map(|classes| (Job::Whole(&class), classes));
+        self.run_jobs(whole.into_iter().chain(alone.into_iter().map(|one| (Job::Alone(one), probed.clone()))).collect())
     }
+
+    /// Each job has a fresh JVM with its class folders, and a working copy to itself.
+    fn run_jobs(&mut self, jobs: Vec<(Job, Vec<PathBuf>)>) -> Result<(ClassOutcome, Vec<Verdict>)> {
+        let (bench, launch, copies) = (self.bench, self.launch, self.scratch.path().join("fresh"));
+        self.copies.resize_with(parallel::cores().min(MAX_PARALLEL_JVMS), || None);
+        let done = parallel::map(self.copies.iter_mut().enumerate(), jobs, |(number, slot), (job, classes)| {
+            let made = || WorkingCopy::new(&launch.working_dir, &copies.join(number.to_string()));
+            let copy = slot.take().map_or_else(made, Ok)?;
+            let copy = slot.insert(copy);
+            let mut runner =
+                Runner::new(Launch { classes, working_dir: copy.path.clone(), is_candidate: true, ..launch.clone() });
+            let done = match job {
+                Job::Whole(class) => (Some(run_class(&mut runner, class, bench.options.test_limit, None)?), None),
+                Job::Alone(candidate) => (None, Some(run_repeatedly(&mut runner, copy, bench, candidate)?)),
+            };
+            drop(runner);
+            copy.restore().map(|_| done)
+        })?;
+        let (whole, alone): (Vec<_>, Vec<_>) = done.into_iter().unzip();
+        Ok((whole.into_iter().flatten().next().unwrap_or_default(), alone.into_iter().flatten().collect()))
+    }
+}
+
+enum Job<'a> {
+    Whole(&'a str),
+    Alone(&'a Candidate),
+}
+
+/// Once, unless chance may have had a part.
+fn run_repeatedly(
+    runner: &mut Runner,
+    copy: &mut WorkingCopy,
+    bench: &Workbench,
+    candidate: &Candidate,
+) -> Result<Verdict> {
+    let first = run_alone(runner, copy, bench, candidate, &[])?;
+    let (repeats, start) =
+        (if first.is_uncertain && first.verdict == Verdict::Verified { REPEATS } else { 0 }, Instant::now());
+    for _ in (0..repeats).take_while(|_| start.elapsed() < REPEATING_LIMIT) {
+        if run_alone(runner, copy, bench, candidate, &[])?.verdict != Verdict::Verified {
+            return Ok(Verdict::Unconfirmed { detail: "not every time".into() });
+        }
+    }
+    Ok(first.verdict)
 }
 
 /// Adds each proposal's best remaining draft to the file in turn, and tells whose each candidate is.

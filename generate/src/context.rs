@@ -7,7 +7,7 @@ use crate::target::{Route, Wishes};
 use crate::workbench::Workbench;
 use throwline_analysis::destination::Destination;
 use throwline_analysis::suite::Example;
-use throwline_analysis::syntax::{MemberKind, TestMethod};
+use throwline_analysis::syntax::{Framework, MemberKind, TestMethod};
 use throwline_analysis::traces::{call_name, simple_name};
 use throwline_core::index::{Index, MethodKind, ThrowId};
 use throwline_prompts::{Assertion, Context, Excerpt, Member, TestFrame};
@@ -74,7 +74,12 @@ fn frame(bench: &Workbench, route: &Route, destination: &Destination, wishes: &W
     TestFrame {
         name: wishes.name.clone().unwrap_or_else(|| habits.name(subject, &format!("throws{exception}"))),
         exception: exception.to_owned(),
-        assertion: if habits.has_assert_throws { Assertion::AssertThrows } else { Assertion::ExpectedAttribute },
+        assertion: match (habits.framework == Framework::TestNg, habits.has_assert_throws) {
+            (false, true) => Assertion::AssertThrows,
+            (false, false) => Assertion::ExpectedAttribute,
+            (true, true) => Assertion::ExpectThrows,
+            (true, false) => Assertion::ExpectedExceptions,
+        },
         is_public: habits.is_public,
     }
 }

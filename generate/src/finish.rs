@@ -34,7 +34,7 @@ impl Expected {
 
 /// The drafts for one sketch, the most exacting first. `expected` runs from what the call throws to
 /// the target's exception.
-pub(crate) fn drafts(sketch: &Sketch, expected: &[Expected], name: &str, habits: &Habits) -> Vec<Draft> {
+pub(crate) fn drafts(sketch: &Sketch, expected: &[Expected], names: &[String], habits: &Habits) -> Vec<Draft> {
     let Some(target) = expected.last() else { return Vec::new() };
     let message = stable_message(&target.thrown);
     let finishers = [(message.as_ref(), true), (None, false)].map(|(message, checks_cause)| Finisher {
@@ -44,7 +44,7 @@ pub(crate) fn drafts(sketch: &Sketch, expected: &[Expected], name: &str, habits:
         checks_cause,
         habits,
     });
-    let mut drafts = finishers.map(|finisher| finisher.draft(name)).to_vec();
+    let mut drafts = finishers.map(|finisher| finisher.draft(names)).to_vec();
     drafts.dedup();
     drafts
 }
@@ -73,7 +73,8 @@ struct Finisher<'a> {
 }
 
 impl Finisher<'_> {
-    fn draft(&self, name: &str) -> Draft {
+    fn draft(&self, names: &[String]) -> Draft {
+        let name = names.first().map_or("test", String::as_str);
         let Self { sketch, habits, .. } = self;
         let is_fluent = habits.library == Library::AssertJ && habits.has_lambdas && self.expected.len() == 1;
         let uses_lambda = is_fluent || habits.has_assert_throws;
@@ -108,6 +109,7 @@ impl Finisher<'_> {
         let warns = sketch.uses_deprecated && !habits.ignores_deprecation;
         Draft {
             source: suppressing(&source, warns.then(|| "deprecation".to_owned()).into_iter().collect()),
+            names: names.to_vec(),
             imports: self.imports(declared),
             needs_folder_rule: sketch.uses_folder && !is_jupiter && habits.folder_rule.is_none(),
         }
@@ -121,8 +123,8 @@ impl Finisher<'_> {
         } else {
             "org.assertj.core.api.Assertions"
         };
-        let of_junit =
-            ["assertThrows", "assertEquals", "assertTrue", "fail"].map(|name| format!("{assertions}.{name}"));
+        let of_junit = [self.habits.framework.assert_throws(), "assertEquals", "assertTrue", "fail"]
+            .map(|name| format!("{assertions}.{name}"));
         let methods =
             of_junit.into_iter().chain(["assertThat", "assertThatThrownBy"].map(|name| format!("{fluent}.{name}")));
         let own =
@@ -186,7 +188,10 @@ impl Finisher<'_> {
 
     fn assert_throws(&self) -> String {
         let (class, variable) = (&self.expected[0].class, self.variable(&["e", "thrown"]));
-        let (opening, lambda) = (format!("assertThrows({class}.class,"), format!("() -> {});", self.sketch.call));
+        let (opening, lambda) = (
+            format!("{}({class}.class,", self.habits.framework.assert_throws()),
+            format!("() -> {});", self.sketch.call),
+        );
         let checks = self.checks(variable);
         if checks.is_empty() {
             return self.fitted(&opening, &lambda);
@@ -199,6 +204,12 @@ impl Finisher<'_> {
             self.fitted(&format!("{declaration} {opening}"), &lambda)
         };
         format!("{statement}\n{}", checks.join("\n"))
+    }
+
+    fn assert_equals(&self, expected: &str, actual: &str) -> String {
+        let (first, second) =
+            if self.habits.framework == Framework::TestNg { (actual, expected) } else { (expected, actual) };
+        self.fitted(&format!("assertEquals({first},"), &format!("{second});"))
     }
 
     fn try_and_catch(&self) -> String {
@@ -246,13 +257,13 @@ impl Finisher<'_> {
             checks.push(is_instance(&target, class));
         } else if self.message.is_none() && self.cause().is_none() && self.is_too_general() {
             checks.push(match self.habits.library {
-                Library::JUnit => format!("assertEquals({class}.class, {variable}.getClass());"),
+                Library::JUnit => self.assert_equals(&format!("{class}.class"), &format!("{variable}.getClass()")),
                 _ => format!("assertThat({variable}.getClass()).isEqualTo({class}.class);"),
             });
         }
         checks.extend(self.message.map(|message| match (self.habits.library, message) {
             (Library::JUnit, Message::Whole(text)) => {
-                self.fitted(&format!("assertEquals({},", quoted(text)), &format!("{target}.getMessage());"))
+                self.assert_equals(&quoted(text), &format!("{target}.getMessage()"))
             }
             (Library::JUnit, Message::Start(text)) => {
                 format!("assertTrue({target}.getMessage().startsWith({}));", quoted(text))

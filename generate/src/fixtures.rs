@@ -3,8 +3,8 @@
 
 use crate::baseline::class_names;
 use crate::workbench::Workbench;
-use crate::workspace::relative;
 use std::collections::BTreeSet;
+use throwline_host::files::relative;
 
 use throwline_analysis::suite::TestSource;
 use throwline_analysis::syntax::MemberKind;

@@ -84,9 +84,12 @@ impl Habits {
             },
             has_lambdas,
             has_assert_throws: has_lambdas
-                && (destination.framework == Framework::Jupiter
-                    || bench.launch.as_ref().is_some_and(|launch| launch.junit.junit4_has_assert_throws)),
-            is_public: destination.framework == Framework::JUnit4 || most(&|test| test.is_public),
+                && bench.launch.as_ref().is_some_and(|launch| match destination.framework {
+                    Framework::JUnit4 => launch.frameworks.junit4_has_assert_throws,
+                    Framework::Jupiter => true,
+                    Framework::TestNg => launch.frameworks.testng_has_expect_throws,
+                }),
+            is_public: destination.framework != Framework::Jupiter || most(&|test| test.is_public),
             has_final_locals: 2 * are_final.iter().filter(|is_final| **is_final).count() > are_final.len(),
             ignores_deprecation: own
                 .source()
@@ -117,11 +120,12 @@ impl Habits {
         format!("{}{subject}{}{behaviour}", self.prefix, if self.has_underscores { "_" } else { "" })
     }
 
-    /// The test's temporary folder, as a `File`.
-    pub fn folder(&self) -> String {
+    /// The test's temporary folder, as a `File`. TestNG has none.
+    pub fn folder(&self) -> Option<String> {
         match self.framework {
-            Framework::Jupiter => "tempDir".to_owned(),
-            Framework::JUnit4 => format!("{}.getRoot()", self.folder_rule.as_deref().unwrap_or(FOLDER_RULE_NAME)),
+            Framework::Jupiter => Some("tempDir".to_owned()),
+            Framework::JUnit4 => Some(format!("{}.getRoot()", self.folder_rule.as_deref().unwrap_or(FOLDER_RULE_NAME))),
+            Framework::TestNg => None,
         }
     }
 }

@@ -60,7 +60,7 @@ impl Scope<'_> {
         let of_type = Import::of_type;
         let of_assertion = |name: &str| Import { path: format!("{assertions}.{name}"), is_static: true };
         // These three must mean just this, even if the file gives their names another meaning.
-        let mut imports = vec![of_type(test), of_assertion("assertThrows")];
+        let mut imports = vec![of_type(test), of_assertion(self.destination.framework.assert_throws())];
         if self.exception.contains('.') {
             imports.push(of_type(self.exception));
         }

@@ -3,25 +3,34 @@
 //!
 //! Internal to throwline: no stable API.
 
+mod attempts;
 mod baseline;
+mod building;
 mod call_shape;
 mod candidate;
 mod confirm;
 mod context;
+mod drafts;
 mod drawing;
 mod finish;
 mod fixtures;
+mod git;
 mod habits;
+mod ignores;
 mod imports;
-mod keeper;
+mod journal;
+mod ledger;
 mod message;
 mod model_generator;
 mod naming;
+mod parallel;
+mod patch;
 mod phrase;
 mod refine;
 mod search_generator;
 mod selection;
-mod state;
+mod snapshot;
+mod store;
 mod survey;
 mod target;
 mod trial;
@@ -31,9 +40,12 @@ mod working_copy;
 mod workspace;
 mod wrap;
 
+pub use git::{Changes, repository_prefix};
+pub use journal::Resumable;
 pub use model_generator::{ModelAccess, ModelOptions};
+pub use parallel::STACK_BYTES;
 pub use search_generator::SearchOptions;
 pub use selection::{Location, Selection};
-pub use survey::Survey;
+pub use survey::{Delivery, Survey, merge};
 pub use target::Wishes;
-pub use workspace::{Options, Workspace};
+pub use workspace::{Opening, Options, Workspace};

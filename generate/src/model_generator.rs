@@ -2,14 +2,16 @@
 //! samples are spent. Every three batches it moves on to the next trace or the next example. Last, it
 //! shows the model its nearest attempt and what became of it.
 
+use crate::attempts::AttemptLog;
 use crate::call_shape::CallShape;
 use crate::confirm::Confirmed;
 use crate::context::{context, expected_exception, member_names};
+use crate::drafts::Drafts;
 use crate::drawing::{Drawing, Style};
 use crate::habits::Habits;
 use crate::imports::{KnownTypes, Scope};
+use crate::ledger::Ledger;
 use crate::refine::Entry;
-use crate::state::{AttemptLog, Drafts};
 use crate::target::{Route, Target, Wishes};
 use crate::trial::{Tally, Trial};
 use crate::verifier::Verifier;
@@ -66,17 +68,18 @@ pub(crate) struct ModelGenerator<'a, 'm> {
     pub known: KnownTypes,
     pub verifier: Verifier<'a>,
     pub model: &'a mut ModelAccess<'m>,
-    pub log: &'a mut AttemptLog,
+    /// No batch is drawn after it.
+    pub deadline: Option<std::time::Instant>,
 }
 
 impl ModelGenerator<'_, '_> {
-    pub fn attempt(&mut self, target: &Target, drafts: &Drafts, z3: &mut Z3) -> Result<Attempt> {
+    pub fn attempt(&mut self, target: &Target, ledger: &Ledger, log: &mut AttemptLog, z3: &mut Z3) -> Result<Attempt> {
         let mut obstacle = "no method that a test can call leads to it".to_owned();
         let prompts = self.model.options.samples.div_ceil(BATCH * STYLES.len());
         let mut plans = Vec::new();
         for route in Route::best(self.bench, target.id, self.wishes, prompts.min(MAX_ROUTES), z3) {
             match route.destination(self.bench, self.wishes) {
-                Ok(destination) => plans.push((route, drafts.latest(destination))),
+                Ok(destination) => plans.push((route, destination)),
                 Err(error) => obstacle = error.to_string(),
             }
         }
@@ -85,9 +88,10 @@ impl ModelGenerator<'_, '_> {
         let rounds = prompts + self.model.options.repairs;
         for number in (0..rounds).take_while(|_| !plans.is_empty()) {
             let round = if number < prompts {
-                let attempt = target
-                    .near_miss
-                    .clone()
+                let attempt = ledger
+                    .near_misses
+                    .get(&target.id)
+                    .cloned()
                     .map(|code| PriorAttempt { code, outcome: "came near, but did not get to the throw".into() });
                 Round { number, plan: number % plans.len(), example: number / plans.len(), attempt, is_repair: false }
             } else if let Some((verdict, code, plan)) = tally.to_repair.take() {
@@ -96,8 +100,7 @@ impl ModelGenerator<'_, '_> {
             } else {
                 break;
             };
-            let (route, destination) = &plans[round.plan];
-            match self.try_prompt(target, route, destination, round, &mut tally)? {
+            match self.try_prompt(target, &plans[round.plan], round, &mut tally, &ledger.drafts, log)? {
                 Outcome::Confirmed(test) => return Ok(Attempt { result: Ok(*test), samples: tally.samples }),
                 Outcome::TooLong(tokens) => {
                     obstacle = format!("its prompt needs {tokens} tokens, more than the model's window leaves")
@@ -115,12 +118,13 @@ impl ModelGenerator<'_, '_> {
     fn try_prompt(
         &mut self,
         target: &Target,
-        route: &Route,
-        destination: &Destination,
+        (route, destination): &(Route, Destination),
         Round { number, plan, example, attempt, is_repair }: Round,
         tally: &mut Tally,
+        drafts: &Drafts,
+        log: &mut AttemptLog,
     ) -> Result<Outcome> {
-        let Self { bench, wishes, known, verifier, model, log } = self;
+        let Self { bench, wishes, known, verifier, model, deadline } = self;
         let (index, trace) = (&bench.index, &route.trace);
         let examples = bench.suite.relevant(index, trace, &destination.source);
         let example = examples.iter().cycle().nth(example);
@@ -161,7 +165,8 @@ impl ModelGenerator<'_, '_> {
         for (batch, style) in (number * STYLES.len()..).zip(STYLES) {
             let drawn = if is_repair && style == Style::Free { 0 } else { batch * BATCH };
             let samples = BATCH.min(model.options.samples.saturating_sub(drawn));
-            if samples == 0 || trial.tally.is_hopeless() {
+            if samples == 0 || trial.tally.is_hopeless() || deadline.is_some_and(|end| std::time::Instant::now() >= end)
+            {
                 break;
             }
             // Far apart, because a batch takes the next seed for each question that it asks.
@@ -171,7 +176,8 @@ impl ModelGenerator<'_, '_> {
             let (completer, format) = (&mut *model.completer, model.format);
             Drawing { completer, format, chat: &prompt.chat, sampling, shape: &shape, likeliest: &mut likeliest }
                 .draw(style, &mut trial)?;
-            if let Some(test) = trial.confirm_best()? {
+            // Only now do the sweep's other tests count, so that a prompt is the same in every shard.
+            if let Some(test) = trial.confirm_best(&drafts.latest(destination.clone()).source)? {
                 return Ok(Outcome::Confirmed(Box::new(test)));
             }
         }

@@ -2,7 +2,7 @@
 //! throw's own condition, else from its message.
 
 use crate::phrase::{HOLE, MAX_CHARS, phrase};
-use throwline_analysis::syntax::TestFile;
+
 use throwline_analysis::traces::simple_name;
 use throwline_analysis::words::{camel, capitalized};
 use throwline_core::guard::Guard;
@@ -64,11 +64,6 @@ pub(crate) fn behaviours(index: &Index, id: ThrowId, guard: &Guard, chain: &[Thr
         (sketch.callee.as_ref() != Some(name) && !name.starts_with('<')).then(|| format!("{best}In{}", camel(name)));
     found.extend(telling.into_iter().map(with).chain(inner).chain(plain.into_iter().map(with)));
     found
-}
-
-/// The first of `names` that is free; the editor numbers one that is not.
-pub(crate) fn free_name<'a>(names: &'a [String], file: &TestFile, is_taken: impl Fn(&String) -> bool) -> &'a str {
-    names.iter().find(|name| !file.method_names().contains(*name) && !is_taken(name)).unwrap_or(&names[0])
 }
 
 /// Fields and locals mean nothing to a caller, and the last of several type tests is not the reason.
@@ -172,5 +167,6 @@ fn written_message(index: &Index, id: ThrowId) -> Option<String> {
         "+" => String::new(),
         _ => format!(" {HOLE} "),
     });
-    Some(text.collect())
+    // What follows a line break is advice, and not the news.
+    text.collect::<String>().split("\\n").next().map(str::to_owned)
 }

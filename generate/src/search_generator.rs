@@ -4,14 +4,14 @@ use crate::confirm::Proposal;
 use crate::finish::{self, Expected};
 use crate::fixtures::{Fixtures, fixtures};
 use crate::habits::Habits;
-use crate::naming::free_name;
-use crate::state::Drafts;
+use crate::parallel;
 use crate::target::{Route, Target, Wishes};
 use crate::verifier::Verifier;
 use crate::workbench::Workbench;
 use crate::working_copy::WorkingCopy;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
+use std::time::Instant;
 use throwline_analysis::destination::{self, Destination};
 use throwline_analysis::guard::{Z3, solutions};
 use throwline_analysis::traces::{names, own_trace};
@@ -25,6 +25,7 @@ use throwline_core::{Error, Result};
 use throwline_jvm::{Explorer, Launch, Thrown};
 use throwline_search::{Aim, Dialect, FINDINGS_PER_THROW, Finding, Materials, Scope, Search, Typing};
 
+const LEAST_SEARCH: std::time::Duration = std::time::Duration::from_secs(2);
 const ROUTES_SOLVED: usize = 3;
 const MAX_NEAR_MISS_CHARS: usize = 600;
 
@@ -49,8 +50,6 @@ pub(crate) struct Proposed {
     /// Every name that the test could have had.
     pub names: Vec<String>,
 
-    /// The one that it has.
-    pub name: String,
     pub proposal: Proposal,
 }
 
@@ -61,45 +60,50 @@ pub(crate) struct SearchGenerator<'a> {
 }
 
 impl<'a> SearchGenerator<'a> {
-    /// Searches for all `targets` at once, so that what one finds serves the others.
-    pub fn run(
-        verifier: &mut Verifier<'a>,
+    /// Searches for all `targets` at once, so that what one finds serves the others. The search ends by `until`.
+    pub fn run<'v: 'a>(
+        verifier: &mut Verifier<'v>,
         targets: &[&Target],
         wishes: &'a Wishes,
         options: &SearchOptions,
-        z3: &mut Z3,
+        z3: &Z3,
+        until: Option<Instant>,
         progress: &dyn Progress,
     ) -> Result<Self> {
         let bench = verifier.bench;
         progress.start("Solving guards", Some(targets.len() as u64), Unit::Items);
-        let mut aim = |target: &&Target| {
+        let aim = |(): &mut (), target: &Target| {
+            let z3 = &mut z3.fresh();
+            let wanted = if until.is_some_and(|until| Instant::now() >= until) { 0 } else { ROUTES_SOLVED };
             let solve = |route: Route, z3: &mut Z3| (solutions(&bench.index, &route.guard, z3), route.trace);
-            let routes = Route::best(bench, target.id, wishes, ROUTES_SOLVED, z3);
+            let routes = if wanted == 0 { Vec::new() } else { Route::best(bench, target.id, wishes, wanted, z3) };
             let routes =
                 routes.into_iter().map(|route| solve(route, z3)).map(|(solutions, trace)| (trace, solutions)).collect();
             let needs_failure = target.own_guard.is_in_catch();
             progress.advance(1);
-            Aim { id: target.id, routes, needs_failure }
+            Ok(Aim { id: target.id, routes, needs_failure })
         };
-        let aims: Vec<Aim> = targets.iter().map(&mut aim).collect();
+        let aims = parallel::map(vec![(); parallel::cores()], targets.to_vec(), aim)?;
 
         progress.start("Learning from the existing tests", None, Unit::Items);
         let mut search = start(verifier, &aims, wishes, options.seed)?;
+        // Setting up must not leave the search without a turn.
+        let until = until.map(|until| until.max(Instant::now() + LEAST_SEARCH));
         for generator in &options.generators {
             let total = Some(aims.len() as u64);
             if *generator == Generator::Solver {
                 progress.start("Building calls", total, Unit::Items);
-                search.solve(progress)?;
+                search.solve(until, progress)?;
             } else {
                 progress.start("Mutating near misses", total, Unit::Items);
-                search.mutate(options.mutants, progress)?;
+                search.mutate(options.mutants, until, progress)?;
             }
         }
         Ok(Self { bench, wishes, search })
     }
 
     /// The winners of one rank, by the file that they belong in.
-    pub fn batches(&mut self, targets: &[&Target], rank: usize, drafts: &Drafts) -> Result<Vec<Batch>> {
+    pub fn batches(&mut self, targets: &[&Target], rank: usize) -> Result<Vec<Batch>> {
         let mut batches: BTreeMap<PathBuf, (Batch, Habits)> = BTreeMap::new();
         for target in targets {
             let Some(finding) = self.search.finding(&self.bench.index, target.id, rank)? else { continue };
@@ -115,19 +119,20 @@ impl<'a> SearchGenerator<'a> {
                 Some(Expected::new(thrown.clone(), class, imports, &self.bench.index))
             };
             let Some(expected) = finding.thrown().iter().map(expect).collect::<Option<Vec<_>>>() else { continue };
-            let dialect = Dialect { has_lambdas: habits.has_lambdas, folder: &habits.folder() };
+            let dialect = Dialect { has_lambdas: habits.has_lambdas, folder: &habits.folder().unwrap_or_default() };
             let mut sketches = [Typing::Inferred, Typing::Loose, Typing::Cast]
                 .map(|typing| self.search.sketch(&finding, &dialect, typing))
                 .to_vec();
             sketches.dedup_by(|later, earlier| (&later.setup, &later.call) == (&earlier.setup, &earlier.call));
             let names = target.test_names(self.bench, &sketches[0], finding.thrown(), habits, self.wishes);
-            let is_taken = |name: &String| batch.proposals.iter().any(|other| other.name == *name);
-            let name = free_name(&names, drafts.file(&batch.destination.source), is_taken).to_owned();
-            let forms = sketches.iter().map(|sketch| finish::drafts(sketch, &expected, &name, habits)).collect();
+            if sketches[0].uses_folder && habits.folder().is_none() {
+                continue;
+            }
+            let forms = sketches.iter().map(|sketch| finish::drafts(sketch, &expected, &names, habits)).collect();
             let proposal = Proposal::of_forms(target.id, forms);
-            batch.proposals.push(Proposed { id: target.id, generator: finding.generator(), names, name, proposal });
+            batch.proposals.push(Proposed { id: target.id, generator: finding.generator(), names, proposal });
         }
-        self.search.rest();
+
         Ok(batches.into_values().map(|(batch, _)| batch).collect())
     }
 
@@ -175,7 +180,7 @@ fn start(verifier: &mut Verifier, aims: &[Aim], wishes: &Wishes, seed: u64) -> R
     // A class loader passes over a folder that does not exist when it is made.
     std::fs::create_dir_all(&stubs).map_err(|cause| Error::io("create", &stubs, &cause))?;
     let graph = verifier.tool.steer(&bench.probes, &module.test_classes, &steered)?;
-    let working_dir = WorkingCopy::new(&launch.working_dir, verifier.empty_folder("search")?).pristine()?;
+    let working_dir = WorkingCopy::new(&launch.working_dir, &verifier.empty_folder("search")?)?.path;
     let originals: Vec<PathBuf> =
         bench.data_folders().chain([module.test_classes.clone(), module.classes.clone()]).collect();
     let copies =
@@ -183,7 +188,7 @@ fn start(verifier: &mut Verifier, aims: &[Aim], wishes: &Wishes, seed: u64) -> R
     let readable: Vec<PathBuf> = copies.chain(originals.iter().cloned()).collect();
     let classes = [steered, stubs.clone(), module.test_classes.clone(), module.classes.clone()];
     let explorer = Explorer::new(
-        Launch { working_dir, frugal: true, ..launch.clone() },
+        Launch { working_dir, is_candidate: true, ..launch.clone() },
         &classes,
         graph.successors.len(),
         &readable,

@@ -1,14 +1,47 @@
 //! Which throws a command is about.
 
-use crate::workspace::{IndexedModule, Workspace, relative};
+use crate::git::Changes;
+use crate::workspace::{IndexedModule, Workspace};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use throwline_core::index::ThrowId;
+use throwline_core::report::Shard;
 use throwline_core::{Error, Result};
+use throwline_host::content::Fingerprint;
+use throwline_host::files::relative;
 
 const NEAREST_SHOWN: usize = 3;
 
+/// So many throws are searched for together. It bounds a search's memory, and what shards do twice.
+const THROWS_PER_GROUP: usize = 500;
+
+/// By default, every throw.
+#[derive(Debug, Clone, Default)]
+pub struct Selection {
+    place: Place,
+    /// Only the throws of the methods that these touch.
+    pub changes: Option<Changes>,
+    /// Only one of several equal parts: its number, from 1, and how many there are.
+    pub shard: Option<(usize, usize)>,
+}
+
+/// Throws of one module that are searched for together, in every shard that has one of them.
+#[derive(Debug)]
+pub(crate) struct Group {
+    pub number: usize,
+    pub ids: Vec<ThrowId>,
+    /// The positions of those that this shard answers for.
+    pub own: Range<usize>,
+}
+
+impl Default for Place {
+    fn default() -> Self {
+        Self::Under(Vec::new())
+    }
+}
+
 #[derive(Debug, Clone)]
-pub enum Selection {
+enum Place {
     /// The throws under these files and folders; all throws if there are none.
     Under(Vec<PathBuf>),
     /// The throws whose statement is on this line.
@@ -24,15 +57,57 @@ pub struct Location {
 impl Selection {
     /// Paths are relative to the current folder or to the project.
     pub fn under(root: &Path, paths: &[PathBuf]) -> Result<Self> {
-        paths.iter().map(|path| existing(root, path)).collect::<Result<_>>().map(Self::Under)
+        paths
+            .iter()
+            .map(|path| existing(root, path))
+            .collect::<Result<_>>()
+            .map(|paths| Self { place: Place::Under(paths), ..Self::default() })
     }
 
     pub fn at(root: &Path, location: &Location) -> Result<Self> {
-        Ok(Self::At(Location { file: existing(root, &location.file)?, line: location.line }))
+        Ok(Self {
+            place: Place::At(Location { file: existing(root, &location.file)?, line: location.line }),
+            ..Self::default()
+        })
     }
 
-    /// The selected throws of each module.
-    pub(crate) fn resolve(&self, workspace: &Workspace) -> Result<Vec<Vec<ThrowId>>> {
+    /// The groups of each module, and the shard's description.
+    pub(crate) fn resolve(&self, workspace: &Workspace) -> Result<(Vec<Vec<Group>>, Option<Shard>)> {
+        let (mut selected, mut print) = (self.place.resolve(workspace)?, Fingerprint::default());
+        for (IndexedModule { index, .. }, ids) in workspace.modules.iter().zip(&mut selected) {
+            ids.retain(|id| {
+                let (method, file) =
+                    (index.method(index.throw(*id).method), &index.owner(index.throw(*id).method).file);
+                let is_kept = self
+                    .changes
+                    .as_ref()
+                    .is_none_or(|changes| changes.touches(file, method.start_line..=method.end_line));
+                print.add(
+                    is_kept.then(|| (relative(&workspace.site.root, file), index.throw(*id).line, &method.source)),
+                );
+                is_kept
+            });
+        }
+        // Neighbours stay together, so that a shard needs the baselines of few modules.
+        let (total, (index, count)): (usize, _) = (selected.iter().map(Vec::len).sum(), self.shard.unwrap_or((1, 1)));
+        let (share, mut start) = ((index - 1) * total / count..index * total / count, 0);
+        let mut groups_of = |ids: Vec<ThrowId>| {
+            let size = ids.len().div_ceil(ids.len().div_ceil(THROWS_PER_GROUP).max(1)).max(1);
+            let groups = ids.chunks(size).enumerate().map(|(number, ids)| {
+                let own = share.start.saturating_sub(start)..share.end.saturating_sub(start).min(ids.len());
+                start += ids.len();
+                Group { number, ids: ids.to_vec(), own }
+            });
+            groups.filter(|group| !group.own.is_empty()).collect()
+        };
+        let shard = self.shard.map(|(index, count)| Shard { index, count, of: print.finish(), tests: Vec::new() });
+        Ok((selected.into_iter().map(&mut groups_of).collect(), shard))
+    }
+}
+
+impl Place {
+    /// The throws of each module.
+    fn resolve(&self, workspace: &Workspace) -> Result<Vec<Vec<ThrowId>>> {
         let select = |keep: &dyn Fn(&IndexedModule, ThrowId) -> bool| -> Vec<Vec<ThrowId>> {
             let of = |module: &IndexedModule| written_throws(module).filter(|id| keep(module, *id)).collect();
             workspace.modules.iter().map(of).collect()
@@ -93,7 +168,7 @@ fn holds_main_sources(workspace: &Workspace, path: &Path) -> bool {
 }
 
 fn not_main_source(workspace: &Workspace, path: &Path) -> Error {
-    let path = relative(&workspace.root, path);
+    let path = relative(&workspace.site.root, path);
     Error::Input(format!("{path} is not among the project's main Java sources; `throwline scan` lists the throws"))
 }
 
@@ -101,7 +176,7 @@ fn no_throw_at(workspace: &Workspace, file: &Path, line: u32) -> Error {
     if !file.is_file() || !holds_main_sources(workspace, file) {
         return not_main_source(workspace, file);
     }
-    let name = relative(&workspace.root, file);
+    let name = relative(&workspace.site.root, file);
     let mut nearest: Vec<_> = (workspace.modules.iter())
         .flat_map(|module| {
             written_throws(module).filter(|id| real_file(module, *id) == file).map(|id| module.index.throw(id))

@@ -54,8 +54,8 @@ pub(crate) struct Target {
     pub has_entry: bool,
     /// The guard within the throw's own method.
     pub own_guard: Guard,
-    /// The statements that came nearest in a search.
-    pub near_miss: Option<String>,
+    /// No existing test fires it, and a new one is welcome.
+    pub is_wanted: bool,
 }
 
 impl Target {
@@ -64,7 +64,7 @@ impl Target {
         let best = Route::best(bench, id, wishes, 1, z3).pop();
         let Some(via) = wishes.via.as_ref().filter(|_| best.is_none()) else {
             let own_guard = own.guard.clone();
-            return Ok(Self { id, has_entry: best.is_some(), route: best.unwrap_or(own), own_guard, near_miss: None });
+            return Ok(Self { id, has_entry: best.is_some(), route: best.unwrap_or(own), own_guard, is_wanted: true });
         };
         let usual = Route::best(bench, id, &Wishes::default(), ENTRIES_SUGGESTED, z3);
         let entries: String =
@@ -73,6 +73,13 @@ impl Target {
         Err(Error::Input(format!(
             "no method named {via} that a test can call leads to this throw within {MAX_STATIC_FRAMES} calls; {others}"
         )))
+    }
+
+    /// The lower, the likelier a test: one is easiest for a throw near its entry, with an exact guard, outside a `catch`.
+    pub fn difficulty(&self) -> usize {
+        let obstacles = [(!self.has_entry, 100), (self.own_guard.is_in_catch(), 4), (!self.route.guard.is_exact(), 2)];
+        self.route.trace.frames.len()
+            + obstacles.iter().filter(|(is_there, _)| *is_there).map(|(_, cost)| cost).sum::<usize>()
     }
 
     /// The names that suit a test of this throw, best first; never none.

@@ -1,15 +1,16 @@
 //! The model's candidates for one throw: judged once each, counted, and the best one confirmed.
 
+use crate::attempts::AttemptLog;
 use crate::candidate::{Candidate, Draft};
 use crate::confirm::{Confirmed, Proposal};
 use crate::finish::{self, Expected};
 use crate::habits::Habits;
 use crate::imports::Scope;
 use crate::refine::{Entry, Refined, refine};
-use crate::state::AttemptLog;
 use crate::target::{Target, Wishes};
 use crate::verifier::Verifier;
 use std::collections::HashMap;
+use throwline_analysis::suite::TestSource;
 use throwline_analysis::syntax::parse_test_method;
 use throwline_analysis::traces::call_name;
 use throwline_core::Result;
@@ -123,7 +124,7 @@ impl Trial<'_, '_> {
     }
 
     /// The shortest winner that also holds in fresh JVMs, finished if it can be.
-    pub fn confirm_best(&mut self) -> Result<Option<Confirmed>> {
+    pub fn confirm_best(&mut self, latest: &TestSource) -> Result<Option<Confirmed>> {
         let mut winners = std::mem::take(&mut self.winners);
         winners.sort_by_key(|winner| winner.verified[0].len());
         for winner in winners {
@@ -131,7 +132,7 @@ impl Trial<'_, '_> {
             let mut forms = vec![self.finished(&winner, thrown)];
             forms.extend(winner.verified.iter().map(|method| vec![self.draft(method)]));
             let proposal = Proposal::of_forms(self.target.id, forms);
-            match self.verifier.confirm(&self.scope.destination.source, vec![proposal], self.log)?.pop() {
+            match self.verifier.confirm(latest, vec![proposal], self.log)?.pop() {
                 Some(Err(verdict)) => {
                     self.tally.verdicts.insert(self.key(&winner.verified[0]), (verdict.clone(), None));
                     self.tally.nearest = self.tally.nearest.take().max(Some(verdict));
@@ -144,12 +145,15 @@ impl Trial<'_, '_> {
 
     fn finished(&self, winner: &Refined, thrown: Thrown) -> Vec<Draft> {
         let Some(sketch) = &winner.sketch else { return Vec::new() };
-        let name = self
-            .target
-            .test_names(self.verifier.bench, sketch, std::slice::from_ref(&thrown), &self.habits, self.wishes)
-            .remove(0);
+        let names = self.target.test_names(
+            self.verifier.bench,
+            sketch,
+            std::slice::from_ref(&thrown),
+            &self.habits,
+            self.wishes,
+        );
         let expected = Expected::new(thrown, self.frame.exception.clone(), Vec::new(), &self.verifier.bench.index);
-        let mut drafts = finish::drafts(sketch, &[expected], &name, &self.habits);
+        let mut drafts = finish::drafts(sketch, &[expected], &names, &self.habits);
         drafts.iter_mut().for_each(|draft| draft.imports.extend(self.scope.imports_for(&winner.verified[0])));
         drafts
     }
@@ -159,7 +163,7 @@ impl Trial<'_, '_> {
     }
 
     fn draft(&self, method: &str) -> Draft {
-        Draft { source: method.to_owned(), imports: self.scope.imports_for(method), needs_folder_rule: false }
+        Draft { source: method.to_owned(), imports: self.scope.imports_for(method), ..Draft::default() }
     }
 
     fn place(&self, method: &str) -> std::result::Result<Candidate, Verdict> {

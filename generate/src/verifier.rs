@@ -2,35 +2,45 @@
 
 use crate::candidate::Candidate;
 use crate::workbench::Workbench;
-use crate::working_copy::{WorkingCopy, emptied};
+use crate::working_copy::WorkingCopy;
 use std::path::PathBuf;
-use throwline_core::Result;
 use throwline_core::verdict::Verdict;
+use throwline_core::{Error, Result};
 use throwline_host::files::Scratch;
 use throwline_jvm::{
     Check, ClassRun, CompileError, Ending, Launch, Outcome, RunRequest, Runner, Selection, Thrown, Tool,
 };
 
+/// How the sandbox's refusals read. A test that expects one would do the deed outside it.
+const DENIALS: [&str; 2] = ["Permission denied", "Operation not permitted"];
+
 pub(crate) struct Verifier<'a> {
     pub bench: &'a Workbench,
     pub launch: &'a Launch,
     pub tool: &'a mut Tool,
-    /// For fresh JVMs.
-    pub copy: WorkingCopy,
-    warm: Option<Runner>,
-    scratch: Scratch,
+    /// One for each fresh JVM that runs at a time, made when it is first needed.
+    pub copies: Vec<Option<WorkingCopy>>,
+    warm: Option<(Runner, WorkingCopy)>,
+    /// The probed classes that also report on a candidate's conduct.
+    watched: PathBuf,
+    pub scratch: Scratch,
 }
 
 impl<'a> Verifier<'a> {
     pub fn new(bench: &'a Workbench, launch: &'a Launch, tool: &'a mut Tool) -> Result<Self> {
         let scratch = Scratch::new()?;
-        let copy = WorkingCopy::new(&launch.working_dir, scratch.path().join("fresh"));
-        Ok(Self { bench, launch, tool, copy, warm: None, scratch })
+        let watched = scratch.path().join("watched");
+        tool.watch(&bench.probes.classes, &watched)?;
+        Ok(Self { bench, launch, tool, copies: Vec::new(), warm: None, watched, scratch })
     }
 
     /// A place of this name that holds nothing.
     pub fn empty_folder(&self, name: &str) -> Result<PathBuf> {
-        emptied(self.scratch.path().join(name))
+        let folder = self.scratch.path().join(name);
+        if folder.exists() {
+            std::fs::remove_dir_all(&folder).map_err(|cause| Error::io("remove", &folder, &cause))?;
+        }
+        Ok(folder)
     }
 
     /// Compiles and runs a candidate, with all project classes loaded anew. Also gives the target's
@@ -40,16 +50,19 @@ impl<'a> Verifier<'a> {
             Ok(classes) => classes,
             Err(verdict) => return Ok((verdict, None)),
         };
-        let mut warm = match self.warm.take() {
+        let (mut runner, mut copy) = match self.warm.take() {
             Some(warm) => warm,
             None => {
-                let working_dir = WorkingCopy::new(&self.launch.working_dir, self.empty_folder("warm")?).pristine()?;
-                Runner::new(Launch { working_dir, frugal: true, ..self.launch.clone() })
+                let copy = WorkingCopy::new(&self.launch.working_dir, &self.empty_folder("warm")?)?;
+                (
+                    Runner::new(Launch { working_dir: copy.path.clone(), is_candidate: true, ..self.launch.clone() }),
+                    copy,
+                )
             }
         };
-        let judged = run_alone(&mut warm, self.bench, candidate, &classes);
-        self.warm = Some(warm);
-        judged
+        let Judgement { verdict, checked, .. } = run_alone(&mut runner, &mut copy, self.bench, candidate, &classes)?;
+        self.warm = Some((runner, copy));
+        Ok((verdict, checked))
     }
 
     /// The class folders that hold the candidate and the probed project.
@@ -75,22 +88,48 @@ impl<'a> Verifier<'a> {
             Some(last) => self.tool.compile_test(module, &last.class(), last.text(), &checks, &out)?,
             None => Vec::new(),
         };
-        Ok((vec![out, module.test_classes.clone(), self.bench.probes.classes.clone(), module.classes.clone()], errors))
+        Ok((
+            vec![
+                out,
+                module.test_classes.clone(),
+                self.watched.clone(),
+                self.bench.probes.classes.clone(),
+                module.classes.clone(),
+            ],
+            errors,
+        ))
     }
 }
 
+pub(crate) struct Judgement {
+    pub verdict: Verdict,
+    /// The target's exception, if the test checked it.
+    pub checked: Option<Thrown>,
+    /// Another run may go another way.
+    pub is_uncertain: bool,
+}
+
+/// `copy` is the runner's working folder, and is left as it was found.
 pub(crate) fn run_alone(
     runner: &mut Runner,
+    copy: &mut WorkingCopy,
     bench: &Workbench,
     candidate: &Candidate,
     fresh_classes: &[PathBuf],
-) -> Result<(Verdict, Option<Thrown>)> {
+) -> Result<Judgement> {
     let selection = Selection::Method { name: &candidate.edited.name, target: Some(candidate.target) };
     let request =
         RunRequest { class: &candidate.class(), selection, fresh_classes, limit: bench.options.candidate_limit };
     let run = runner.run(&request)?;
     let checked = run.results.iter().find_map(|result| result.checked.clone());
-    Ok((verdict(run, candidate), checked))
+    let messages = checked.iter().flat_map(|thrown| [&thrown.message, &thrown.cause_message]).flatten();
+    let was_denied = messages.into_iter().any(|message| DENIALS.iter().any(|denial| message.contains(denial)));
+    let harm = (copy.restore()?.map(|file| format!("changes the project's {file}")))
+        .or(run.trespass.clone())
+        .or(was_denied.then(|| "depends on being denied access".to_owned()));
+    let is_uncertain = run.is_uncertain;
+    let verdict = harm.map_or_else(|| verdict(run, candidate), |what| Verdict::Harmful { what: one_line(&what) });
+    Ok(Judgement { verdict, checked, is_uncertain })
 }
 
 /// A parameterised class runs the candidate several times, and each must pass on the target.

@@ -1,10 +1,10 @@
 //! One module after its baseline run: all that is needed to describe and to test its throws.
 
 use crate::baseline;
-use crate::workspace::{IndexedModule, Options, Warnings};
+use crate::workspace::{IndexedModule, Options, Site, Warnings};
 use std::path::{Path, PathBuf};
 use throwline_analysis::destination::{self, Conventions, Destination};
-use throwline_analysis::suite::Suite;
+use throwline_analysis::suite::{Suite, TestSource};
 use throwline_analysis::syntax::Framework;
 use throwline_analysis::traces::CallGraph;
 use throwline_core::Result;
@@ -12,8 +12,10 @@ use throwline_core::baseline::{Approach, Baseline, TestId};
 use throwline_core::index::{Index, ThrowId};
 use throwline_core::progress::{Progress, Unit};
 use throwline_host::files::Scratch;
-use throwline_jvm::{JUnit, Launch, Probes, Tool};
+use throwline_jvm::{Frameworks, Launch, Probes, Tool};
 use throwline_project::Module;
+
+const RECORDING: &str = "recording";
 
 pub(crate) struct Workbench {
     pub root: PathBuf,
@@ -22,71 +24,80 @@ pub(crate) struct Workbench {
     pub graph: CallGraph,
     pub suite: Suite,
     pub probes: Probes,
-    /// `None` if the module has no JUnit.
+    /// `None` if the module has no test framework.
     pub launch: Option<Launch>,
     pub options: Options,
+    /// As in [`IndexedModule`].
+    pub surroundings: String,
     /// Why the baseline says nothing, although the module has tests.
     blind: Option<String>,
     /// Holds the probed classes.
-    _scratch: Scratch,
+    scratch: Scratch,
 }
 
 impl Workbench {
-    /// Runs the module's tests. The tool JVM comes back apart, since it changes while the workbench does not.
-    pub fn measure(
-        root: &Path,
+    /// All but the baseline. The tool JVM comes back apart, since it changes while the workbench does not.
+    pub fn prepare(
+        site: &Site,
         indexed: IndexedModule,
         options: Options,
         warnings: &mut Warnings,
         progress: &dyn Progress,
     ) -> Result<(Self, Tool)> {
-        let IndexedModule { module, index, helper, mut tool } = indexed;
+        let IndexedModule { module, index, helper, mut tool, surroundings } = indexed;
         progress.start(&format!("Placing probes in {}", module.name), None, Unit::Items);
         let scratch = Scratch::new()?;
         let probes = tool.probe(&index, &module.classes, &scratch.path().join("probed"))?;
-        let mut suite = Suite::new(baseline::read_test_sources(&module, root, warnings), Baseline::default());
-        let recording = scratch.path().join("recording");
+        let suite = Suite::new(baseline::read_test_sources(&module, site, warnings), Baseline::default());
         if options.records_calls {
-            tool.record(&module.test_classes, &suite.test_classes(), throwline_search::REPEATABLE, &recording)?;
+            tool.record(
+                &module.test_classes,
+                &suite.test_classes(),
+                throwline_search::REPEATABLE,
+                &scratch.path().join(RECORDING),
+            )?;
         }
         tool.rest();
-        let launch = JUnit::of(&module, root)?.map(|junit| Launch {
+        let launch = Frameworks::of(&module, &site.root)?.map(|frameworks| Launch {
             helper,
             module: module.clone(),
-            junit,
+            frameworks,
             classes: Vec::new(),
             working_dir: module.tests.working_dir.clone(),
-            frugal: false,
+            is_candidate: false,
         });
-        let baseline = match &launch {
-            Some(launch) => {
-                let launch = Launch {
-                    classes: options.records_calls.then_some(recording).into_iter().collect(),
-                    ..launch.clone()
-                };
-                baseline::run(launch, &index, &probes, options.test_limit, warnings, progress)?
-            }
-            None => Baseline::default(),
-        };
+        let (root, graph) = (site.root.clone(), CallGraph::new(&index));
+        Ok((
+            Self { root, module, index, graph, suite, probes, launch, options, surroundings, blind: None, scratch },
+            tool,
+        ))
+    }
 
-        let is_test_class = |source: &&throwline_analysis::suite::TestSource| {
-            !source.file.tests().is_empty() || (launch.is_none() && module.tests.runs_class(&source.class()))
+    pub fn run_baseline(&mut self, site: &Site, warnings: &mut Warnings, progress: &dyn Progress) -> Result<()> {
+        if let Some(launch) = self.launch.clone() {
+            let classes = self.options.records_calls.then(|| self.scratch.path().join(RECORDING)).into_iter().collect();
+            self.suite.baseline = baseline::run(Launch { classes, ..launch }, self, &site.store, warnings, progress)?;
+        }
+        let Self { suite, module, launch, .. } = self;
+        let is_test_class = |source: &TestSource| {
+            let class = source.class();
+            if launch.is_some() {
+                !source.file.tests().is_empty()
+            } else {
+                module.tests.runs_class(&class) && class.contains("Test")
+            }
         };
         let ran_nothing =
-            baseline.observations.iter().all(|seen| seen.test.as_ref().is_none_or(|test| test.method.is_empty()));
-        let blind = (ran_nothing && suite.sources().any(|source| is_test_class(&source))).then(|| {
+            suite.baseline.observations.iter().all(|seen| seen.test.as_ref().is_none_or(|test| test.method.is_empty()));
+        self.blind = (ran_nothing && suite.sources().any(is_test_class)).then(|| {
             let remedy = match launch {
-                Some(_) => "check that `mvn test` runs them",
-                None => "throwline runs JUnit 4 and 5 only",
+                Some(_) => "check that the build runs them",
+                None => "throwline runs JUnit 4 or later, and TestNG",
             };
             format!("{} has test sources, but no test ran; {remedy}", module.name)
         });
-        blind.iter().for_each(|problem| warnings.add_gap(problem.clone()));
-
-        let graph = CallGraph::new(&index);
-        suite.baseline = baseline;
-        let root = root.to_owned();
-        Ok((Self { root, module, index, graph, suite, probes, launch, options, blind, _scratch: scratch }, tool))
+        self.blind.iter().for_each(|problem| warnings.add_gap(problem.clone()));
+        Ok(())
     }
 
     /// Why nothing is known of whether tests fire this throw.
@@ -121,8 +132,9 @@ impl Workbench {
     }
 
     pub fn with_conventions<T>(&self, work: impl FnOnce(&Conventions) -> T) -> T {
-        let junit = self.launch.as_ref().map(|launch| launch.junit.clone()).unwrap_or_default();
-        let run = [(junit.jupiter, Framework::Jupiter), (junit.junit4, Framework::JUnit4)];
+        let junit = self.launch.as_ref().map(|launch| launch.frameworks.clone()).unwrap_or_default();
+        let run =
+            [(junit.jupiter, Framework::Jupiter), (junit.junit4, Framework::JUnit4), (junit.testng, Framework::TestNg)];
         let frameworks: Vec<Framework> =
             run.into_iter().filter_map(|(is_run, framework)| is_run.then_some(framework)).collect();
         work(&Conventions {

@@ -1,12 +1,20 @@
 //! A loaded project: its build model, javac's index of each module, and the warm tools.
 
+use crate::building;
+use crate::journal::{Journal, Resumable};
+use crate::snapshot::Snapshot;
+use crate::store::{Store, fingerprint};
+use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
+use throwline_analysis::syntax::{MAX_SOURCE_BYTES, check_limits};
 use throwline_core::index::Index;
 use throwline_core::progress::{Progress, Unit};
 use throwline_core::{Error, Result};
+use throwline_host::content::has_extension;
+use throwline_host::files::{relative, state_path};
 use throwline_jvm::{Helper, Tool};
-use throwline_project::{Module, Project};
+use throwline_project::{Gate, Module, Project, Settings};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Options {
@@ -22,10 +30,29 @@ pub struct Options {
     pub candidate_limit: Duration,
 }
 
+/// How a project is opened.
+#[derive(Debug, Clone, Default)]
+pub struct Opening {
+    pub settings: Settings,
+    /// Nothing is taken from earlier runs.
+    pub is_fresh: bool,
+    pub resumable: Option<Resumable>,
+}
+
 pub struct Workspace {
-    pub(crate) root: PathBuf,
+    pub(crate) site: Site,
     pub(crate) modules: Vec<IndexedModule>,
     pub(crate) warnings: Warnings,
+    pub(crate) journal: Journal,
+}
+
+/// What all modules of a project share.
+pub(crate) struct Site {
+    pub root: PathBuf,
+    pub settings: Settings,
+    pub gates: Vec<Gate>,
+    pub snapshot: Snapshot,
+    pub store: Store,
 }
 
 pub(crate) struct IndexedModule {
@@ -33,9 +60,11 @@ pub(crate) struct IndexedModule {
     pub index: Index,
     pub helper: Helper,
     pub tool: Tool,
+    /// A fingerprint of what its tests meet besides its own Java code: libraries, settings and data.
+    pub surroundings: String,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Warnings {
     pub messages: Vec<String>,
     /// Something was left out, so the totals may be too low.
@@ -53,40 +82,45 @@ impl Warnings {
         self.partial = true;
         self.add(message);
     }
+
+    pub fn add_all(&mut self, others: Warnings) {
+        self.partial |= others.partial;
+        others.messages.into_iter().for_each(|message| self.add(message));
+    }
 }
 
 impl Workspace {
-    /// The root of the project that `start` is in.
-    pub fn find_root(start: &Path) -> Result<PathBuf> {
-        throwline_project::find_root(start)
+    /// Each source root with its charset.
+    pub fn encodings(&self) -> Vec<(PathBuf, String)> {
+        let modules = self.modules.iter().map(|indexed| &indexed.module);
+        modules
+            .flat_map(|module| module.source_roots.iter().map(|root| (root.clone(), module.encoding.clone())))
+            .collect()
     }
 
     /// Builds the project and finds its throws. No test is run yet.
-    pub fn open(root: &Path, progress: &dyn Progress) -> Result<Self> {
-        let Project { root, modules, notes } = Project::load(root, progress)?;
+    pub fn open(root: &Path, opening: &Opening, progress: &dyn Progress) -> Result<Self> {
+        let store = Store::new(root, !opening.is_fresh);
+        let (Project { root, modules, notes, gates }, snapshot, journal) = load(root, opening, &store, progress)?;
+        let roots: Vec<&PathBuf> =
+            modules.iter().flat_map(|one| one.source_roots.iter().chain(&one.test_roots)).collect();
+        let data =
+            snapshot.of_own(|file| !has_extension(file, "java") || !roots.iter().any(|root| file.starts_with(root)));
+        let site = Site { root, settings: opening.settings.clone(), gates, snapshot, store };
         let mut warnings = Warnings { messages: notes, partial: false };
-        let mut indexed = Vec::new();
-        let mut failure = None;
-        for module in modules {
-            let sources = java_files(&module.source_roots);
-            if sources.is_empty() {
-                continue;
-            }
-            let helper = Helper::prepare(&module.jdk, Some(&root), progress)?;
-            progress.start(&format!("Finding the throws of {}", module.name), None, Unit::Items);
+        let (mut indexed, mut failure) = (Vec::<IndexedModule>::new(), None);
+        for module in modules.into_iter().filter(|module| !site.snapshot.java_files(&module.source_roots).is_empty()) {
+            let helper = Helper::prepare(&module.jdk, Some(&site.root), progress)?;
             let mut tool = Tool::new(helper.clone());
-            match tool.index(&module, &sources) {
+            match site.index(&module, &mut tool, &mut warnings, progress) {
                 Ok(index) => {
-                    for problem in &index.problems {
-                        warnings.add_gap(format!(
-                            "{} was not fully analysed: {}",
-                            relative(&root, &problem.file),
-                            problem.message
-                        ));
-                    }
+                    let is_own_jar = |entry: &&PathBuf| entry.starts_with(&module.build_dir) && entry.is_file();
+                    let libraries = module.test_classpath.iter().filter(|entry| !is_own_jar(entry));
+                    let surroundings =
+                        fingerprint().add((&data, &module.jdk, &module.tests)).add_classpath(libraries).finish();
                     // Only the module in hand keeps a JVM, however many there are.
-                    indexed.last_mut().into_iter().for_each(|earlier: &mut IndexedModule| earlier.tool.rest());
-                    indexed.push(IndexedModule { module, index, helper, tool });
+                    indexed.last_mut().into_iter().for_each(|earlier| earlier.tool.rest());
+                    indexed.push(IndexedModule { module, index, helper, tool, surroundings });
                 }
                 Err(error) => {
                     warnings.add_gap(format!("module {} was not analysed: {error}", module.name));
@@ -98,34 +132,83 @@ impl Workspace {
             Some(error) if indexed.is_empty() => Err(error),
             None if indexed.is_empty() => Err(Error::Input(format!(
                 "the build at {} has no main Java source; run throwline in a Java project, or name one with --project",
-                root.display()
+                site.root.display()
             ))),
-            _ => Ok(Self { root, modules: indexed, warnings }),
+            _ => Ok(Self { site, modules: indexed, warnings, journal }),
         }
     }
 }
 
-/// In a stable order, without module descriptors.
-pub(crate) fn java_files(roots: &[PathBuf]) -> Vec<PathBuf> {
-    let mut files = files_with_extension(roots, "java");
-    files.retain(|file| !file.ends_with("module-info.java"));
-    files
+fn load(
+    root: &Path,
+    opening: &Opening,
+    store: &Store,
+    progress: &dyn Progress,
+) -> Result<(Project, Snapshot, Journal)> {
+    // Two builds in one folder would spoil each other's classes.
+    let lock = state_path(root, "build.lock").ok().and_then(|path| std::fs::File::create(path).ok());
+    if let Some(lock) = lock.as_ref().filter(|lock| lock.try_lock().is_err()) {
+        progress.start("Waiting for another throwline to build the project", None, Unit::Items);
+        let _ = lock.lock();
+    }
+    let key = |sweep: &Resumable, snapshot: &Snapshot| {
+        fingerprint().add((&sweep.options, snapshot.of_own(|_| true))).finish()
+    };
+    if let Some(sweep) = &opening.resumable
+        && let Some(earlier) = sweep.earlier(root)
+        && let snapshot = Snapshot::take(root, earlier.originals.clone())
+        && earlier.key == key(sweep, &snapshot)
+        && let Some(project) = building::cached(root, &snapshot, &Store::new(root, true))
+    {
+        progress.note("Resuming the sweep that was interrupted");
+        return Ok((project, snapshot, sweep.resume(root, earlier)));
+    }
+    let (project, snapshot) = building::built(root, &opening.settings, store, progress)?;
+    let journal = opening.resumable.as_ref().map(|sweep| sweep.start(root, key(sweep, &snapshot)));
+    Ok((project, snapshot, journal.unwrap_or_default()))
 }
 
-pub(crate) fn files_with_extension(roots: &[PathBuf], extension: &str) -> Vec<PathBuf> {
-    let mut files: Vec<PathBuf> = (roots
-        .iter()
-        .flat_map(|root| walkdir::WalkDir::new(root).follow_links(true))
-        .flatten())
-    .filter(|entry| entry.file_type().is_file() && entry.path().extension().is_some_and(|found| found == extension))
-    .map(walkdir::DirEntry::into_path)
-    .collect();
-    files.sort();
-    files.dedup();
-    files
+impl Site {
+    fn index(
+        &self,
+        module: &Module,
+        tool: &mut Tool,
+        warnings: &mut Warnings,
+        progress: &dyn Progress,
+    ) -> Result<Index> {
+        let mut sources = self.snapshot.java_files(&module.source_roots);
+        sources.retain(|file| {
+            let refusal = within_limits(file).err();
+            refusal
+                .map(|why| warnings.add_gap(format!("{} was not analysed: {why}", relative(&self.root, file))))
+                .is_none()
+        });
+        let key = (fingerprint().add(self.snapshot.of_sources(&module.source_roots)))
+            .add((&module.javac_options, &module.encoding, &module.jdk))
+            .add_classpath(module.compile_classpath.iter().chain([&module.classes]))
+            .finish();
+        let index = match self.store.text("index", &module.classes, &key).and_then(|text| Tool::read_index(&text).ok())
+        {
+            Some(index) => index,
+            None => {
+                progress.start(&format!("Finding the throws of {}", module.name), None, Unit::Items);
+                let text = tool.index_text(module, &sources)?;
+                self.store.put_text("index", &module.classes, &key, &text);
+                Tool::read_index(&text)?
+            }
+        };
+        for problem in &index.problems {
+            let file = relative(&self.root, &problem.file);
+            warnings.add_gap(format!("{file} was not fully analysed: {}", problem.message));
+        }
+        Ok(index)
+    }
 }
 
-/// A path as reports give it: relative to the project, with `/`.
-pub(crate) fn relative(root: &Path, path: &Path) -> String {
-    path.strip_prefix(root).unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+/// The indexer names a file that cannot be read.
+fn within_limits(file: &Path) -> Result<()> {
+    use std::io::Read;
+    let mut start = Vec::new();
+    let _ = std::fs::File::open(file).and_then(|open| open.take(MAX_SOURCE_BYTES as u64 + 1).read_to_end(&mut start));
+    check_limits(&start)
 }

@@ -53,11 +53,11 @@ fn try_survey(copy: &Copy, selection: Selection, wishes: Wishes, from_scratch: b
         test_limit: Duration::from_secs(120),
         candidate_limit: Duration::from_secs(20),
     };
-    Survey::take(Workspace::open(&copy.root, &Silent)?, &selection, wishes, options, &Silent)
+    Survey::take(Workspace::open(&copy.root, &Default::default(), &Silent)?, &selection, wishes, options, &Silent)
 }
 
 fn survey(copy: &Copy, from_scratch: bool) -> Survey {
-    try_survey(copy, Selection::Under(Vec::new()), Wishes::default(), from_scratch).unwrap()
+    try_survey(copy, Selection::default(), Wishes::default(), from_scratch).unwrap()
 }
 
 fn survey_line(copy: &Copy, line: u32, wishes: Wishes) -> Result<Survey> {

@@ -19,15 +19,21 @@ const OUTBOX_TEST: &str = "src/test/java/com/acme/mail/OutboxTest.java";
 const JANITOR: &str = "src/main/java/com/acme/mail/Janitor.java";
 
 fn search(copy: &Copy, selection: Selection, wishes: Wishes, options: Options) -> Report {
-    let mut survey =
-        Survey::take(Workspace::open(&copy.root, &Silent).unwrap(), &selection, wishes, options, &Silent).unwrap();
+    let mut survey = Survey::take(
+        Workspace::open(&copy.root, &Default::default(), &Silent).unwrap(),
+        &selection,
+        wishes,
+        options,
+        &Silent,
+    )
+    .unwrap();
     let options = SearchOptions { generators: vec![Generator::Solver, Generator::Mutate], mutants: 2000, seed: 0 };
     survey.search(&options, true, &Silent).unwrap();
     survey.into_report()
 }
 
 fn sweep(copy: &Copy, options: Options) -> Report {
-    search(copy, Selection::Under(Vec::new()), Wishes::default(), options)
+    search(copy, Selection::default(), Wishes::default(), options)
 }
 
 fn line_of(copy: &Copy, entry: &Entry) -> String {
@@ -114,7 +120,7 @@ fn no_test_needs_a_resource_that_the_module_path_hides() {
     );
     let status = || {
         let survey = Survey::take(
-            Workspace::open(&copy.root, &Silent).unwrap(),
+            Workspace::open(&copy.root, &Default::default(), &Silent).unwrap(),
             &Selection::under(&copy.root, &[file.into()]).unwrap(),
             Wishes::default(),
             OPTIONS,

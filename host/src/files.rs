@@ -1,5 +1,6 @@
 //! Writes that leave a file either as it was or whole, and scratch folders.
 
+use crate::watchdog::{self, Charge};
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -17,15 +18,19 @@ fn scratch_folders() -> MutexGuard<'static, Vec<PathBuf>> {
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
     let _uninterrupted = scratch_folders();
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let write = || -> std::io::Result<()> {
+    let mut charge = None;
+    let mut write = || -> std::io::Result<()> {
         let folder = target.parent().filter(|p| !p.as_os_str().is_empty()).unwrap_or(Path::new("."));
         fs::create_dir_all(folder)?;
         let permissions = fs::metadata(&target).ok().map(|old| old.permissions());
         if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
             return Err(std::io::Error::other("the file is read-only"));
         }
-        let mut staged =
-            tempfile::Builder::new().prefix(".throwline-").make_in(folder, |staged| fs::File::create_new(staged))?;
+        let create = |staged: &Path| {
+            watchdog::watch(charge.insert(Charge::Temporary(staged.to_owned())));
+            fs::File::create_new(staged)
+        };
+        let mut staged = tempfile::Builder::new().prefix(".throwline-").make_in(folder, create)?;
         staged.write_all(bytes)?;
         if let Some(permissions) = permissions {
             staged.as_file().set_permissions(permissions)?;
@@ -33,7 +38,29 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
         staged.as_file().sync_all()?;
         staged.persist(&target).map(drop).map_err(|failure| failure.error)
     };
-    write().map_err(|cause| Error::io("write", path, &cause))
+    let written = write();
+    charge.iter().for_each(watchdog::forget);
+    written.map_err(|cause| Error::io("write", path, &cause))
+}
+
+/// A path as reports give it: relative to `root`, with `/`.
+pub fn relative(root: &Path, path: &Path) -> String {
+    path.strip_prefix(root).unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+/// A path with `/` as part of a URL.
+pub fn percent_encoded(path: &str) -> String {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"/._-~".contains(&byte);
+    path.bytes().map(|byte| if is_plain(byte) { char::from(byte).into() } else { format!("%{byte:02X}") }).collect()
+}
+
+/// Where the project in `root` keeps the state `name`. The folder is made, and tells git to ignore it.
+pub fn state_path(root: &Path, name: &str) -> Result<PathBuf> {
+    let ignore = root.join(".throwline").join(".gitignore");
+    if !ignore.exists() {
+        write_atomically(&ignore, b"*\n")?;
+    }
+    Ok(ignore.with_file_name(name))
 }
 
 /// A temporary folder, removed when dropped or when throwline is interrupted.
@@ -45,15 +72,19 @@ impl Scratch {
         let dir = tempfile::Builder::new().prefix("throwline-").tempdir().map_err(|cause| {
             Error::Environment(format!("cannot make a temporary folder: {cause}; set TMPDIR to a writable folder"))
         })?;
-        scratch_folders().push(dir.path().to_owned());
-        Ok(Self(dir))
+        Ok(Self::watched(dir))
     }
 
     /// For many small, short-lived files: in memory, where the system has a folder for that.
     pub fn in_memory() -> Result<Self> {
         let Ok(dir) = tempfile::Builder::new().prefix("throwline-").tempdir_in("/dev/shm") else { return Self::new() };
+        Ok(Self::watched(dir))
+    }
+
+    fn watched(dir: tempfile::TempDir) -> Self {
         scratch_folders().push(dir.path().to_owned());
-        Ok(Self(dir))
+        watchdog::watch(&Charge::Temporary(dir.path().to_owned()));
+        Self(dir)
     }
 
     pub fn path(&self) -> &Path {
@@ -63,7 +94,9 @@ impl Scratch {
 
 impl Drop for Scratch {
     fn drop(&mut self) {
+        let _ = fs::remove_dir_all(self.path());
         scratch_folders().retain(|dir| dir != self.0.path());
+        watchdog::forget(&Charge::Temporary(self.path().to_owned()));
     }
 }
 

@@ -1,8 +1,11 @@
 //! Child processes. Each has its output drained and capped, and its descendants end with it.
 
+use crate::watchdog::{self, Charge};
 use std::collections::VecDeque;
 use std::io::{self, Read};
+use std::path::Path;
 use std::process::{ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
@@ -10,17 +13,38 @@ use std::time::{Duration, Instant};
 /// How much of the end of a child's output is kept.
 const KEPT_OUTPUT_BYTES: usize = 256 * 1024;
 
-static LIVE: Mutex<Vec<u32>> = Mutex::new(Vec::new());
+/// It marks a child's descendants, even those that leave its process group as daemons do.
+pub(crate) const MARK_VARIABLE: &str = "THROWLINE_CHILD";
+
+/// Each child's id and mark.
+static LIVE: Mutex<Vec<(u32, String)>> = Mutex::new(Vec::new());
+static NEEDS_UTF_8: AtomicBool = AtomicBool::new(false);
+
+/// A JVM in the C locale cannot open a path with accents. If `path` has any, later children get UTF-8.
+pub fn prepare_for_path(path: &Path) {
+    let set = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
+    let locale = ["LC_ALL", "LC_CTYPE", "LANG"].into_iter().find_map(set);
+    if !path.as_os_str().is_ascii() && locale.is_none_or(|locale| ["C", "POSIX"].contains(&locale.as_str())) {
+        NEEDS_UTF_8.store(cfg!(target_os = "linux"), Ordering::Relaxed);
+    }
+}
+
+fn new_mark() -> String {
+    static COUNT: AtomicUsize = AtomicUsize::new(0);
+    let now = std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
+    format!("{}-{now}-{}", std::process::id(), COUNT.fetch_add(1, Ordering::Relaxed))
+}
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// A running child. Dropping it ends its whole process group.
+/// A running child. Dropping it ends its descendants too.
 pub struct Child {
     process: std::process::Child,
     output: Arc<Mutex<VecDeque<u8>>>,
     drains: Vec<JoinHandle<()>>,
+    mark: String,
     ended: bool,
 }
 
@@ -59,11 +83,17 @@ impl Child {
     fn start(command: &mut Command) -> io::Result<Self> {
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(command, 0);
+        let mark = new_mark();
+        command.env(MARK_VARIABLE, &mark);
+        if NEEDS_UTF_8.load(Ordering::Relaxed) {
+            command.env("LC_ALL", "C.UTF-8");
+        }
         let mut live = lock(&LIVE);
         let mut process = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-        live.push(process.id());
+        watchdog::watch(&Charge::Child { id: process.id(), mark: mark.clone() });
+        live.push((process.id(), mark.clone()));
         let stderr = process.stderr.take();
-        let mut child = Self { process, output: Arc::default(), drains: Vec::new(), ended: false };
+        let mut child = Self { process, output: Arc::default(), drains: Vec::new(), mark, ended: false };
         child.drain(stderr);
         Ok(child)
     }
@@ -99,10 +129,11 @@ impl Child {
 
     fn end(&mut self) {
         if !std::mem::replace(&mut self.ended, true) {
-            kill_group(self.process.id());
+            kill_tree(self.process.id(), &self.mark);
             let _ = self.process.kill();
             let _ = self.process.wait();
-            lock(&LIVE).retain(|id| *id != self.process.id());
+            lock(&LIVE).retain(|(id, _)| *id != self.process.id());
+            watchdog::forget(&Charge::Child { id: self.process.id(), mark: self.mark.clone() });
         }
     }
 }
@@ -134,8 +165,24 @@ fn wait_until(limit: Duration, mut done: impl FnMut() -> bool) {
 /// Ends every live child. No other can start while the result is held.
 pub(crate) fn kill_all() -> impl Sized {
     let live = lock(&LIVE);
-    live.iter().copied().for_each(kill_group);
+    live.iter().for_each(|(id, mark)| kill_tree(*id, mark));
     live
+}
+
+pub(crate) fn kill_tree(leader: u32, mark: &str) {
+    kill_group(leader);
+    #[cfg(target_os = "linux")]
+    for process in std::fs::read_dir("/proc").into_iter().flatten().flatten() {
+        let Some(id) = process.file_name().to_str().and_then(|name| name.parse::<i32>().ok()) else { continue };
+        let (variables, own) =
+            (std::fs::read(process.path().join("environ")).unwrap_or_default(), format!("{MARK_VARIABLE}={mark}"));
+        if variables.split(|byte| *byte == 0).any(|variable| variable == own.as_bytes()) {
+            // SAFETY: a plain system call, aimed at a process that carries this child's mark.
+            unsafe { libc::kill(id, libc::SIGKILL) };
+        }
+    }
+    #[cfg(not(target_os = "linux"))]
+    let _ = mark;
 }
 
 #[cfg(unix)]
@@ -174,8 +221,12 @@ mod tests {
 
     #[test]
     fn descendants_end_with_the_child() {
-        let finished = shell("sleep 600 & echo $!", Duration::from_secs(60));
-        let state = shell(&format!("ps -o stat= -p {}", finished.output.trim()), Duration::from_secs(60));
-        assert!(matches!(state.output.trim().chars().next(), None | Some('Z')), "{}", state.output);
+        let daemon =
+            if cfg!(target_os = "linux") { "setsid sleep 600 & echo $!; sleep 0.3" } else { "sleep 600 & echo $!" };
+        for script in ["sleep 600 & echo $!", daemon] {
+            let finished = shell(script, Duration::from_secs(60));
+            let state = shell(&format!("ps -o stat= -p {}", finished.output.trim()), Duration::from_secs(60));
+            assert!(matches!(state.output.trim().chars().next(), None | Some('Z')), "{}", state.output);
+        }
     }
 }

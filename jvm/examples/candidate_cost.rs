@@ -9,7 +9,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 use throwline_core::progress::Silent;
 use throwline_host::files::Scratch;
-use throwline_jvm::{Explorer, Helper, JUnit, Launch, RunOptions, RunRequest, Runner, Selection, Tool};
+use throwline_jvm::{Explorer, Frameworks, Helper, Launch, RunOptions, RunRequest, Runner, Selection, Tool};
 use throwline_project::Project;
 
 type Outcome<T> = Result<T, Box<dyn Error>>;
@@ -39,10 +39,10 @@ fn main() -> Outcome<()> {
     let [_, root, class, method] = &std::env::args().collect::<Vec<_>>()[..] else {
         return Err("usage: candidate_cost PROJECT CLASS METHOD".into());
     };
-    let project = Project::load(Path::new(root), &Silent)?;
+    let project = Project::load(Path::new(root), &Default::default(), &Silent)?;
     let module = project.modules.first().ok_or("the project has no module")?;
     let (helper, scratch) = (Helper::prepare(&module.jdk, None, &Silent)?, Scratch::new()?);
-    let junit = JUnit::of(module, &project.root)?.ok_or("the project has no JUnit")?;
+    let junit = Frameworks::of(module, &project.root)?.ok_or("the project has no JUnit")?;
     let test = if junit.jupiter { "org.junit.jupiter.api.Test" } else { "org.junit.Test" };
     let source = format!(
         "public class Candidate {{ @{test} public void candidate() throws Exception {{ {class}.{method}(\"\"); }} }}"
@@ -54,10 +54,10 @@ fn main() -> Outcome<()> {
     let launch = Launch {
         helper: helper.clone(),
         module: module.clone(),
-        junit,
+        frameworks: junit,
         classes: Vec::new(),
         working_dir,
-        frugal: true,
+        is_candidate: true,
     };
 
     let cold = median(9, || {

@@ -3,20 +3,27 @@
 use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 use throwline_core::{Error, Result};
+use throwline_host::files::{Scratch, percent_encoded};
 use throwline_host::process::{self, Child, Finished};
-use throwline_project::Jdk;
+use throwline_host::sandbox::{self, Confinement};
+use throwline_project::{Jdk, argument_file};
 
 const START_LIMIT: Duration = Duration::from_secs(120);
 /// How long a JVM that closed its socket may take to exit, so that its status can be told.
 const EXIT_LIMIT: Duration = Duration::from_secs(2);
 
+/// Within the limit of Windows, which is the lowest.
+const MAX_ARGUMENT_BYTES: usize = 24_000;
+const MANIFEST_LINE_BYTES: usize = 70;
+
 pub(crate) struct Channel {
     child: Child,
     socket: BufReader<TcpStream>,
+    _class_path: Scratch,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -27,33 +34,37 @@ pub(crate) enum Silence {
 
 impl Channel {
     /// Starts `main_class`. `java` has its options, folder and environment set already.
-    pub fn open(jdk: &Jdk, mut java: Command, classpath: &[PathBuf], main_class: &str) -> Result<Self> {
+    /// With `writable`, it is confined to those folders and to this channel.
+    pub fn open(
+        jdk: &Jdk,
+        mut java: Command,
+        classpath: &[PathBuf],
+        main_class: &str,
+        writable: Option<Vec<PathBuf>>,
+    ) -> Result<Self> {
         let failed = |cause: io::Error| Error::io("start", &jdk.tool("java"), &cause);
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).map_err(failed)?;
         listener.set_nonblocking(true).map_err(failed)?;
         let port = listener.local_addr().map_err(failed)?.port();
         let token = format!("{:032x}", fastrand::u128(..));
 
-        // An argument file lifts the limit on a command line's length; JDK 8 has none.
-        let mut arguments = tempfile::Builder::new().prefix("throwline-").tempfile().map_err(failed)?;
-        let classpath = join_paths(classpath)?;
-        if jdk.major > 8 {
-            write!(arguments, "-cp {}", quoted(&classpath.to_string_lossy())).map_err(failed)?;
-            java.arg(format!("@{}", arguments.path().display()));
-        } else {
-            java.arg("-cp").arg(classpath);
-        }
-        let mut child = Child::spawn(java.args([main_class, &port.to_string(), &token])).map_err(failed)?;
-
+        let scratch = Scratch::new()?;
+        java.args(class_path_arguments(jdk, classpath, scratch.path())?).args([main_class, &port.to_string(), &token]);
+        let mut spawn = || Child::spawn(&mut java);
+        let child = match writable {
+            Some(writable) => sandbox::confined(&Confinement { writable, port }, spawn),
+            None => spawn(),
+        };
+        let mut child = child.map_err(failed)?;
         let start = Instant::now();
         while !child.has_exited() && start.elapsed() < START_LIMIT {
             match listener.accept().and_then(|(stream, _)| greet(stream, &token)) {
-                Ok(socket) => return Ok(Self { child, socket }),
+                Ok(socket) => return Ok(Self { child, socket, _class_path: scratch }),
                 Err(_) => std::thread::sleep(Duration::from_millis(3)),
             }
         }
         Err(Error::Environment(format!(
-            "{} did not start; check the JVM options of the build (argLine) and JAVA_TOOL_OPTIONS:\n{}",
+            "{} did not start; check the JVM options of the build and JAVA_TOOL_OPTIONS:\n{}",
             jdk.tool("java").display(),
             process::last_lines(&child.finish(Duration::ZERO).output, 10)
         )))
@@ -94,8 +105,32 @@ fn greet(stream: TcpStream, token: &str) -> io::Result<BufReader<TcpStream>> {
     if greeting.trim_end() == token { Ok(socket) } else { Err(io::ErrorKind::PermissionDenied.into()) }
 }
 
-fn quoted(argument: &str) -> String {
-    format!("\"{}\"", argument.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n").replace('\r', "\\r"))
+/// A file in `folder` lifts the limit on a command line's length. JDK 8 reads no argument file, but follows
+/// a jar's manifest.
+fn class_path_arguments(jdk: &Jdk, classpath: &[PathBuf], folder: &Path) -> Result<Vec<OsString>> {
+    let (joined, file) = (join_paths(classpath)?, folder.join("classpath.jar"));
+    let failed = |cause: io::Error| Error::io("write", &file, &cause);
+    if jdk.major > 8 {
+        let file = file.with_extension("");
+        std::fs::write(&file, argument_file(["-cp", &joined.to_string_lossy()])).map_err(failed)?;
+        return Ok(vec![format!("@{}", file.display()).into()]);
+    } else if joined.len() <= MAX_ARGUMENT_BYTES {
+        return Ok(vec!["-cp".into(), joined]);
+    }
+    let header = format!("Class-Path: {}", classpath.iter().map(|entry| file_url(entry)).collect::<Vec<_>>().join(" "));
+    let lines: Vec<&[u8]> = header.as_bytes().chunks(MANIFEST_LINE_BYTES).collect();
+    let mut jar = zip::ZipWriter::new(std::fs::File::create(&file).map_err(failed)?);
+    jar.start_file("META-INF/MANIFEST.MF", zip::write::SimpleFileOptions::default())
+        .map_err(io::Error::from)
+        .map_err(failed)?;
+    jar.write_all(&[b"Manifest-Version: 1.0\n", &lines.join(&b"\n "[..])[..], b"\n"].concat()).map_err(failed)?;
+    jar.finish().map_err(io::Error::from).map_err(failed)?;
+    Ok(vec!["-cp".into(), file.into()])
+}
+
+fn file_url(entry: &Path) -> String {
+    let path = entry.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    format!("file:/{}{}", percent_encoded(path.trim_start_matches('/')), if entry.is_file() { "" } else { "/" })
 }
 
 pub(crate) fn join_paths<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<OsString> {

@@ -2,7 +2,8 @@
 //! are replaced when a program hangs or ends one.
 
 use crate::channel::Channel;
-use crate::runner::{Launch, Thrown};
+use crate::launch::Launch;
+use crate::runner::Thrown;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use std::path::PathBuf;
@@ -134,7 +135,7 @@ impl Explorer {
         let module = Some(launch.module.classes.clone()).filter(|classes| classes.join("module-info.class").is_file());
         let set_up = format!(
             "nodes={nodes}\n{}{}{}\n",
-            lines("load", classes),
+            lines("load", &[classes, &launch.other_outputs()].concat()),
             lines("readable", readable),
             lines("module", module.as_slice())
         );
@@ -210,13 +211,15 @@ impl Explorer {
         let (worker, mut message) = (&mut self.workers[worker], String::new());
         if worker.channel.is_none() {
             let scratch = worker.scratch.path();
-            worker.channel = Some(self.launch.open(&[
-                format!("-Djava.io.tmpdir={}", scratch.display()),
-                // No name is looked up.
-                format!("-Djdk.net.hosts.file={}", scratch.join("hosts").display()),
-                // Otherwise an exception loses its message once its method is compiled.
-                "-XX:-OmitStackTraceInFastThrow".to_owned(),
-            ])?);
+            worker.channel = Some(self.launch.open(
+                &[
+                    // No name is looked up.
+                    format!("-Djdk.net.hosts.file={}", scratch.join("hosts").display()),
+                    // Otherwise an exception loses its message once its method is compiled.
+                    "-XX:-OmitStackTraceInFastThrow".to_owned(),
+                ],
+                scratch,
+            )?);
             (message, worker.sent_keys, worker.is_cold) = (self.set_up.clone(), 0, true);
         }
         message.extend(self.member_keys[worker.sent_keys..].iter().flat_map(|key| ["member=", key, "\n"]));

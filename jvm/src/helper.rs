@@ -18,7 +18,7 @@ const COMPILE_LIMIT: Duration = Duration::from_secs(300);
 #[derive(Debug, Clone)]
 pub struct Helper {
     dir: PathBuf,
-    pub(crate) jdk: Jdk,
+    pub jdk: Jdk,
 }
 
 struct Library {
@@ -36,7 +36,7 @@ fn libraries() -> Vec<Library> {
 }
 
 impl Helper {
-    /// `build_jdk` is the project's. `near` is a project whose Maven set-up fetches the libraries.
+    /// `build_jdk` is the project's. `near` is a project whose build tool fetches the libraries.
     pub fn prepare(build_jdk: &Jdk, near: Option<&Path>, progress: &dyn Progress) -> Result<Self> {
         let jdk = tool_jdk(build_jdk)?;
         let key = cache::key(SOURCES.iter().flat_map(|(name, text)| [*name, *text]).chain([LIBRARIES]));
@@ -67,11 +67,11 @@ fn tool_jdk(build_jdk: &Jdk) -> Result<Jdk> {
     if build_jdk.major >= OLDEST_TOOL_JDK {
         return Ok(build_jdk.clone());
     }
-    let other = match std::env::var_os("THROWLINE_JAVA_HOME") {
-        Some(home) => Jdk::at(Path::new(&home))?,
-        None => Jdk::installed()?,
+    let others = match std::env::var_os("THROWLINE_JAVA_HOME") {
+        Some(home) => vec![Jdk::at(Path::new(&home))?],
+        None => Jdk::installed().into_iter().chain(Jdk::others()).collect(),
     };
-    if other.major >= OLDEST_TOOL_JDK {
+    if let Some(other) = others.into_iter().find(|other| other.major >= OLDEST_TOOL_JDK) {
         return Ok(other);
     }
     Err(Error::Environment(format!(
@@ -97,8 +97,8 @@ fn copy_libraries(dir: &Path, near: Option<&Path>) -> Result<()> {
         let bytes = fs::read(&file).map_err(|cause| Error::io("read", &file, &cause))?;
         if cache::sha256(&bytes) != library.sha256 {
             return Err(Error::Environment(format!(
-                "{} does not have the checksum that throwline pins; delete {} and its copy in your local Maven \
-                 repository, then run again",
+                "{} does not have the checksum that throwline pins; delete {} and the copy that your build \
+                 tool keeps, then run again",
                 library.coordinates,
                 file.display()
             )));

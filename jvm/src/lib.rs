@@ -6,15 +6,19 @@
 //! Internal to throwline: no stable API.
 
 mod channel;
+mod class_file;
 mod explorer;
+mod frameworks;
 mod helper;
-mod junit;
+mod launch;
 mod runner;
 pub mod testing;
 mod tool;
 
+pub use class_file::constant_texts;
 pub use explorer::{Cause, ClassInfo, Explorer, Gain, MemberInfo, Run, RunOptions, TypeUse};
+pub use frameworks::Frameworks;
 pub use helper::Helper;
-pub use junit::JUnit;
-pub use runner::{ClassRun, Ending, Hits, Launch, Outcome, RunRequest, Runner, Selection, TestResult, Thrown};
+pub use launch::Launch;
+pub use runner::{ClassRun, Ending, Hits, Outcome, RunRequest, Runner, Selection, TestResult, Thrown};
 pub use tool::{Check, CheckStyle, CompileError, FlowGraph, ProbedMethod, Probes, Tool};

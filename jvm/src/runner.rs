@@ -2,31 +2,16 @@
 //! a test exits, hangs or leaves a thread behind.
 
 use crate::channel::{Channel, Silence};
-use crate::helper::Helper;
-use crate::junit::JUnit;
+use crate::launch::Launch;
 use serde::Deserialize;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 use throwline_core::Result;
 use throwline_core::baseline::{StackFrame, TestId};
 use throwline_core::index::ThrowId;
+use throwline_host::files::Scratch;
 use throwline_host::process::last_lines;
-use throwline_project::Module;
-
-/// How to start a runner for a module.
-#[derive(Debug, Clone)]
-pub struct Launch {
-    pub helper: Helper,
-    pub module: Module,
-    pub junit: JUnit,
-    /// Class folders for the JVM's own class path, ahead of the module's libraries.
-    pub classes: Vec<PathBuf>,
-    pub working_dir: PathBuf,
-    /// Keeps the heap small and the start quick, unless the build's own options say otherwise.
-    pub frugal: bool,
-}
 
 #[derive(Debug, Clone, Copy)]
 pub enum Selection<'a> {
@@ -106,6 +91,10 @@ pub struct ClassRun {
     /// Hits while no test was running: static initialisers and the set-up of classes.
     pub between_tests: Vec<Hits>,
     pub ending: Ending,
+    /// What watched classes tried that no test may, as the end of a sentence that begins "it".
+    pub trespass: Option<String>,
+    /// They used a clock, a random number or another thread.
+    pub is_uncertain: bool,
 }
 
 #[derive(Deserialize)]
@@ -123,7 +112,7 @@ enum Event {
     Started { test: TestId },
     Finished { test: TestId, outcome: Outcome, failure: Option<String>, checked: Option<Thrown>, hits: SentHits },
     Between { hits: SentHits },
-    Done { problem: Option<String>, reusable: bool },
+    Done { problem: Option<String>, reusable: bool, trespass: Option<String>, is_uncertain: bool },
 }
 
 pub struct Runner {
@@ -131,12 +120,14 @@ pub struct Runner {
     channel: Option<Channel>,
     /// The stacks that the current JVM has sent, by number.
     stacks: Vec<Arc<[StackFrame]>>,
+    /// The current JVM's temporary folder.
+    temporary: Option<Scratch>,
 }
 
 impl Runner {
     /// The JVM starts with the first request.
     pub fn new(launch: Launch) -> Self {
-        Self { launch, channel: None, stacks: Vec::new() }
+        Self { launch, channel: None, stacks: Vec::new(), temporary: None }
     }
 
     /// Fails only if no JVM can be started; whatever a test does is part of the result.
@@ -145,7 +136,13 @@ impl Runner {
             Some(channel) => channel,
             None => self.start()?,
         };
-        let mut run = ClassRun { results: Vec::new(), between_tests: Vec::new(), ending: Ending::Completed };
+        let mut run = ClassRun {
+            results: Vec::new(),
+            between_tests: Vec::new(),
+            ending: Ending::Completed,
+            trespass: None,
+            is_uncertain: false,
+        };
         let mut running = None;
         let sent = channel.send(&self.encode(request));
         match sent.and_then(|()| self.follow(&mut channel, request.limit, &mut run, &mut running)) {
@@ -181,7 +178,8 @@ impl Runner {
                     run.results.push(TestResult { test, outcome, failure, checked, hits });
                 }
                 Event::Between { hits } => run.between_tests.push(self.resolve(hits)),
-                Event::Done { problem, reusable } => {
+                Event::Done { problem, reusable, trespass, is_uncertain } => {
+                    (run.trespass, run.is_uncertain) = (trespass, is_uncertain);
                     run.ending = problem.map_or(Ending::Completed, Ending::Unloadable);
                     return Ok(reusable);
                 }
@@ -203,9 +201,12 @@ impl Runner {
         let mut text = String::new();
         let mut add = |key: &str, value: &str| text += &format!("{key}={}\n", value.replace(['\n', '\r'], "\0"));
         add("class", request.class);
-        request.fresh_classes.iter().for_each(|folder| add("load", &folder.to_string_lossy()));
-        if self.launch.junit.platform {
+        let others = if request.fresh_classes.is_empty() { Vec::new() } else { self.launch.other_outputs() };
+        request.fresh_classes.iter().chain(&others).for_each(|folder| add("load", &folder.to_string_lossy()));
+        if self.launch.frameworks.platform {
             add("platform", "");
+        } else if self.launch.frameworks.testng {
+            add("testng", "");
         }
         let settings = &self.launch.module.tests;
         settings.groups.iter().for_each(|group| add("group", group));
@@ -227,37 +228,6 @@ impl Runner {
 
     fn start(&mut self) -> Result<Channel> {
         self.stacks.clear();
-        self.launch.open(&[])
-    }
-}
-
-impl Launch {
-    /// `options` come after the build's own, and so overrule them.
-    pub(crate) fn open(&self, options: &[String]) -> Result<Channel> {
-        let Launch { helper, module, junit, classes, working_dir, frugal } = self;
-        let mut java = Command::new(module.jdk.tool("java"));
-        java.current_dir(working_dir).envs(&module.tests.environment);
-        if *frugal {
-            // MaxRAM gives a 512 MB heap and, unlike -Xmx, cannot clash with the build's -Xms.
-            java.args(["-XX:MaxRAM=2g", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"]);
-            let names_collector = |argument: &String| argument.starts_with("-XX:+Use") && argument.ends_with("GC");
-            if !module.tests.jvm_args.iter().any(names_collector) {
-                java.arg("-XX:+UseSerialGC");
-            }
-        }
-        java.args(
-            module.tests.jvm_args.iter().map(|argument| relocated(argument, &module.tests.working_dir, working_dir)),
-        );
-        java.args(options).arg(format!("-Xbootclasspath/a:{}", helper.probe_classes().display()));
-        let classpath = [classes.as_slice(), &module.test_classpath, &junit.added_jars, &[helper.runner_classes()]];
-        Channel::open(&module.jdk, java, &classpath.concat(), "throwline.runner.Main")
-    }
-}
-
-/// A system property that names the working folder, such as `basedir`, follows it to its copy.
-fn relocated(argument: &str, from: &Path, to: &Path) -> String {
-    match argument.split_once('=') {
-        Some((name, value)) if name.starts_with("-D") && Path::new(value) == from => format!("{name}={}", to.display()),
-        _ => argument.to_owned(),
+        self.launch.open(&[], self.temporary.insert(Scratch::new()?).path())
     }
 }

@@ -93,12 +93,33 @@ impl Tool {
     }
 
     pub fn index(&mut self, module: &Module, sources: &[PathBuf]) -> Result<Index> {
+        Self::read_index(&self.index_text(module, sources)?)
+    }
+
+    /// From the text of [`Self::index_text`].
+    pub fn read_index(text: &str) -> Result<Index> {
+        read_answer(text).map_err(|what| failure("index", &what))
+    }
+
+    /// The index as text that can be kept.
+    pub fn index_text(&mut self, module: &Module, sources: &[PathBuf]) -> Result<String> {
         // The module's own classes come last: they supply what other languages and processors add.
         let classpath: Vec<&PathBuf> = module.compile_classpath.iter().chain([&module.classes]).collect();
         let request = json!({
             "operation": "index", "sources": texts(sources), "classpath": texts(classpath),
-            "options": module.javac_options, "encoding": module.encoding,
+            "options": self.options(module, &module.javac_options), "encoding": module.encoding,
         });
+        self.exchange(&request, MODULE_LIMIT)
+    }
+
+    fn options(&self, module: &Module, options: &[String]) -> Vec<String> {
+        let is_older = (1..self.helper.jdk.major).contains(&module.jdk.major);
+        if is_older { module.options_for_newer_javac(options) } else { options.to_vec() }
+    }
+
+    /// Writes to `out` those of `classes` that report on a candidate's conduct.
+    pub fn watch(&mut self, classes: &Path, out: &Path) -> Result<usize> {
+        let request = json!({"operation": "watch", "classes": classes.to_string_lossy(), "out": out.to_string_lossy()});
         self.ask(&request, MODULE_LIMIT)
     }
 
@@ -151,7 +172,8 @@ impl Tool {
         checks: &[Check],
         out: &Path,
     ) -> Result<Vec<CompileError>> {
-        let request = json!({"options": module.test_javac_options, "checks": checks, "strict": false});
+        let request =
+            json!({"options": self.options(module, &module.test_javac_options), "checks": checks, "strict": false});
         self.compile(module, class_name, source, out, request)
     }
 
@@ -163,7 +185,7 @@ impl Tool {
         source: &str,
         out: &Path,
     ) -> Result<Vec<CompileError>> {
-        let options = [module.test_javac_options.as_slice(), &module.test_lint_options].concat();
+        let options = [self.options(module, &module.test_javac_options), module.test_lint_options.clone()].concat();
         let request = json!({"options": options, "checks": [], "strict": module.fails_on_warning});
         self.compile(module, class_name, source, out, request)
     }
@@ -176,7 +198,12 @@ impl Tool {
         out: &Path,
         mut request: Value,
     ) -> Result<Vec<CompileError>> {
-        let classpath = [&module.test_classes, &module.classes].into_iter().chain(&module.test_classpath);
+        let libraries = if module.test_compile_classpath.is_empty() {
+            &module.test_classpath
+        } else {
+            &module.test_compile_classpath
+        };
+        let classpath = [&module.test_classes, &module.classes].into_iter().chain(libraries);
         request["operation"] = json!("compile");
         (request["class_name"], request["source"]) = (json!(class_name), json!(source));
         (request["classpath"], request["out"]) = (json!(texts(classpath)), json!(out.to_string_lossy()));
@@ -208,14 +235,16 @@ impl Tool {
     }
 
     fn ask<T: DeserializeOwned>(&mut self, request: &Value, limit: Duration) -> Result<T> {
+        read_answer(&self.exchange(request, limit)?)
+            .map_err(|what| failure(request["operation"].as_str().unwrap_or_default(), &what))
+    }
+
+    fn exchange(&mut self, request: &Value, limit: Duration) -> Result<String> {
         let mut channel = match self.channel.take() {
             Some(channel) => channel,
             None => self.start()?,
         };
-        let failed = |what: String| {
-            let operation = request["operation"].as_str().unwrap_or_default();
-            Error::Environment(format!("throwline's Java helper failed at \"{operation}\": {what}"))
-        };
+        let failed = |what: String| failure(request["operation"].as_str().unwrap_or_default(), &what);
         let line = match channel.send(&format!("{request}\n")).and_then(|()| channel.receive(limit)) {
             Ok(line) => line,
             Err(Silence::TimedOut) => return Err(failed(format!("no answer within {} s", limit.as_secs()))),
@@ -224,12 +253,7 @@ impl Tool {
             }
         };
         self.channel = Some(channel);
-        let mut json = serde_json::Deserializer::from_str(&line);
-        // The helper bounds the depth of what it sends.
-        json.disable_recursion_limit();
-        std::result::Result::<T, String>::deserialize(&mut json)
-            .map_err(|cause| failed(cause.to_string()))?
-            .map_err(failed)
+        Ok(line)
     }
 
     fn start(&self) -> Result<Channel> {
@@ -241,8 +265,19 @@ impl Tool {
         for package in "api code comp file jvm main model parser processing tree util".split(' ') {
             java.arg(format!("--add-opens=jdk.compiler/com.sun.tools.javac.{package}=ALL-UNNAMED"));
         }
-        Channel::open(jdk, java, &self.helper.tool_classpath(), "throwline.tool.Main")
+        Channel::open(jdk, java, &self.helper.tool_classpath(), "throwline.tool.Main", None)
     }
+}
+
+fn failure(operation: &str, what: &str) -> Error {
+    Error::Environment(format!("throwline's Java helper failed at \"{operation}\": {what}"))
+}
+
+fn read_answer<T: DeserializeOwned>(line: &str) -> std::result::Result<T, String> {
+    let mut json = serde_json::Deserializer::from_str(line);
+    // The helper bounds the depth of what it sends.
+    json.disable_recursion_limit();
+    std::result::Result::<T, String>::deserialize(&mut json).map_err(|cause| cause.to_string())?
 }
 
 fn texts<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Vec<String> {

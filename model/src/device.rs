@@ -27,6 +27,18 @@ impl DeviceChoice {
         )))
     }
 
+    /// Opens the device, and says which it is.
+    pub fn describe(self) -> Result<String> {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        Ok(match self.open()? {
+            Device::Cpu if cfg!(any(feature = "cuda", feature = "metal")) => format!("CPU, {cores} core(s)"),
+            Device::Cpu => {
+                format!("CPU, {cores} core(s); for a GPU, install with `--features cuda` or `--features metal`")
+            }
+            gpu => format!("{:?}", gpu.location()),
+        })
+    }
+
     pub(crate) fn open(self) -> Result<Device> {
         self.check()?;
         let opened = match self {

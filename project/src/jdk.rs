@@ -46,6 +46,39 @@ impl Jdk {
         }
     }
 
+    /// The JDKs in the places where packages, version managers and CI images put them, oldest first.
+    pub fn others() -> Vec<Jdk> {
+        let own = [".sdkman/candidates/java", ".gradle/jdks", ".jdks"]
+            .map(|dir| std::env::home_dir().unwrap_or_default().join(dir));
+        let folders = ["/usr/lib/jvm", "/usr/java", "/Library/Java/JavaVirtualMachines"]
+            .map(PathBuf::from)
+            .into_iter()
+            .chain(own);
+        let listed = folders
+            .flat_map(fs::read_dir)
+            .flatten()
+            .flatten()
+            .flat_map(|entry| [entry.path().join("Contents/Home"), entry.path()]);
+        let named = std::env::vars_os()
+            .filter(|(name, _)| name.to_string_lossy().starts_with("JAVA_HOME_"))
+            .map(|(_, home)| home.into());
+        let mut found: Vec<Jdk> = listed.chain(named).flat_map(|home| Jdk::at(&home)).collect();
+        found.sort_by(|a, b| (a.major, &a.home).cmp(&(b.major, &b.home)));
+        found.dedup();
+        found
+    }
+
+    /// One JDK must both compile and run, and only the newer of this compiler and `running` can do that.
+    pub(crate) fn or_newer(self, running: Jdk, notes: &mut Vec<String>) -> Jdk {
+        if running.major != self.major {
+            let (compiles, runs) = (self.major, running.major);
+            notes.push(format!(
+                "the build compiles on JDK {compiles} and tests on JDK {runs}; using the newer for both"
+            ));
+        }
+        if self.major > running.major { self } else { running }
+    }
+
     /// The JDK that `program`, its `java` or `javac`, belongs to.
     pub(crate) fn of_program(program: &Path) -> Result<Jdk> {
         let real = fs::canonicalize(program)

@@ -3,10 +3,24 @@
 //!
 //! Internal to throwline: no stable API.
 
+mod arguments;
+mod explicit;
+mod fetch;
+mod gradle;
+mod javac;
 mod jdk;
+mod launcher;
+mod load;
 mod maven;
 mod model;
 mod paths;
+mod patterns;
+mod root;
+pub mod settings;
 
-pub use maven::{fetch_artifacts, find_root};
-pub use model::{Artifact, Jdk, Module, Project, TestSettings};
+pub use arguments::argument_file;
+pub use fetch::fetch_artifacts;
+pub use launcher::Launcher;
+pub use model::{Artifact, BuildTool, Engine, Gate, Jdk, Module, Project, TestSettings};
+pub use root::{find_root, tool_of};
+pub use settings::Settings;

@@ -1,4 +1,4 @@
-//! Comparing paths that Maven, the user and the file system spell differently.
+//! Comparing paths that the build, the user and the file system spell differently.
 
 use crate::{Module, Project};
 use std::path::{Component, Path, PathBuf};
@@ -18,6 +18,16 @@ pub fn canonical(path: &Path) -> PathBuf {
         }
     }
     resolved
+}
+
+pub fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut seen = Vec::new();
+    for item in items {
+        if !seen.contains(&item) {
+            seen.push(item);
+        }
+    }
+    seen
 }
 
 impl Project {
@@ -46,7 +56,7 @@ mod tests {
         };
         let modules =
             vec![module("core", "/p/core/src"), module("core-api", "/p/shared"), module("core/in", "/p/core/in/src")];
-        let project = Project { root: "/p".into(), modules, notes: Vec::new() };
+        let project = Project { root: "/p".into(), modules, notes: Vec::new(), gates: Vec::new() };
         let owner = |file: &str| project.module_of(Path::new(file)).map(|module| module.name.as_str());
 
         assert_eq!(owner("/p/core/src/A.java"), Some("core"));

@@ -70,7 +70,7 @@ fn the_builds_own_settings_are_reported_and_no_test_runs() {
         ("checks/ATest.java", FAILING_TEST),
     ]);
 
-    let loaded = Project::load(&root, &Silent).unwrap();
+    let loaded = Project::load(&root, &Default::default(), &Silent).unwrap();
 
     let [module] = &loaded.modules[..] else { panic!("{loaded:#?}") };
     assert_eq!((&module.source_roots[0], &module.test_roots[0]), (&root.join("code"), &root.join("checks")));
@@ -120,7 +120,7 @@ fn siblings_come_from_the_reactor() {
         ("empty/pom.xml", &pom("empty", "", "", "", "")),
     ]);
 
-    let loaded = Project::load(&find_root(&root.join("core/src")).unwrap(), &Silent).unwrap();
+    let loaded = Project::load(&find_root(&root.join("core/src")).unwrap(), &Default::default(), &Silent).unwrap();
 
     let [api, core, empty] = &loaded.modules[..] else { panic!("{loaded:#?}") };
     assert_eq!([&api.name, &core.name, &empty.name], ["core-api", "core", "empty"]);
@@ -152,7 +152,7 @@ fn the_wrapper_is_used_and_its_toolchain_is_the_modules_jdk() {
     );
     fs::write(root.join("toolchains.xml"), toolchains).unwrap();
 
-    let loaded = Project::load(&root, &Silent).unwrap();
+    let loaded = Project::load(&root, &Default::default(), &Silent).unwrap();
 
     assert_eq!(loaded.modules[0].jdk, Jdk { home: root.join("jdk"), major: 99 });
 }
@@ -164,7 +164,7 @@ fn a_project_that_does_not_compile_shows_the_compilers_error() {
         ("src/test/java/ATest.java", "class ATest { Missing m; }"),
     ]);
 
-    let Err(Error::Environment(message)) = Project::load(&root, &Silent) else { panic!("loaded") };
+    let Err(Error::Environment(message)) = Project::load(&root, &Default::default(), &Silent) else { panic!("loaded") };
 
     assert!(message.contains("ATest.java:[1,15] cannot find symbol") && message.contains("class Missing"), "{message}");
     assert!(!message.contains("[ERROR]") && !message.contains("Help") && !message.contains('\x1b'), "{message}");
@@ -174,7 +174,7 @@ fn a_project_that_does_not_compile_shows_the_compilers_error() {
 fn a_malformed_pom_shows_mavens_error() {
     let (_dir, root) = project(&[("pom.xml", "<project><modelVersion>4.0.0</project>")]);
 
-    let Err(Error::Environment(message)) = Project::load(&root, &Silent) else { panic!("loaded") };
+    let Err(Error::Environment(message)) = Project::load(&root, &Default::default(), &Silent) else { panic!("loaded") };
 
     assert!(message.contains("Non-parseable POM") && !message.contains("Help"), "{message}");
 }

@@ -4,8 +4,12 @@
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Assertion {
     AssertThrows,
+    /// TestNG's name for it.
+    ExpectThrows,
     /// `@Test(expected = ...)`, for JUnit before 4.13 and Java before 8.
     ExpectedAttribute,
+    /// TestNG's `@Test(expectedExceptions = ...)`.
+    ExpectedExceptions,
 }
 
 #[derive(Debug, Clone)]
@@ -19,31 +23,39 @@ pub struct TestFrame {
 
 const INDENT: &str = "    ";
 
+impl Assertion {
+    pub fn takes_lambda(self) -> bool {
+        matches!(self, Self::AssertThrows | Self::ExpectThrows)
+    }
+}
+
 impl TestFrame {
     /// The test up to the place of its first statement, which is where the model takes over.
     pub fn opening(&self) -> String {
-        match self.assertion {
-            Assertion::AssertThrows => format!("{}{INDENT}{} {{\n", self.head(true), self.assert_throws()),
-            Assertion::ExpectedAttribute => self.head(true),
+        if self.assertion.takes_lambda() {
+            format!("{}{INDENT}{} {{\n", self.head(true), self.assert_throws())
+        } else {
+            self.head(true)
         }
     }
 
     /// How deeply the statements that follow [`Self::opening`] are indented.
     pub fn body_indent(&self) -> String {
-        INDENT.repeat(if self.assertion == Assertion::AssertThrows { 2 } else { 1 })
+        INDENT.repeat(if self.assertion.takes_lambda() { 2 } else { 1 })
     }
 
     /// The test with all of `body` under the assertion.
     pub fn around(&self, body: &str) -> String {
-        let closing = if self.assertion == Assertion::AssertThrows { "    });\n}" } else { "}" };
+        let closing = if self.assertion.takes_lambda() { "    });\n}" } else { "}" };
         format!("{}{}{closing}", self.opening(), indented(body, &self.body_indent()))
     }
 
     /// The test that runs `setup` and expects the exception from the expression `call` alone.
     pub fn focused(&self, setup: &[String], call: &str, declares_throws: bool) -> String {
-        let last = match self.assertion {
-            Assertion::AssertThrows => format!("{} {call});", self.assert_throws()),
-            Assertion::ExpectedAttribute => format!("{call};"),
+        let last = if self.assertion.takes_lambda() {
+            format!("{} {call});", self.assert_throws())
+        } else {
+            format!("{call};")
         };
         let body: String = setup.iter().chain([&last]).map(|statement| indented(statement, INDENT)).collect();
         format!("{}{body}}}", self.head(declares_throws))
@@ -61,7 +73,8 @@ impl TestFrame {
 
     fn head(&self, declares_throws: bool) -> String {
         let attribute = match self.assertion {
-            Assertion::AssertThrows => String::new(),
+            Assertion::AssertThrows | Assertion::ExpectThrows => String::new(),
+            Assertion::ExpectedExceptions => format!("(expectedExceptions = {}.class)", self.exception),
             Assertion::ExpectedAttribute => format!("(expected = {}.class)", self.exception),
         };
         let access = if self.is_public { "public " } else { "" };
@@ -70,7 +83,8 @@ impl TestFrame {
     }
 
     fn assert_throws(&self) -> String {
-        format!("assertThrows({}.class, () ->", self.exception)
+        let method = if self.assertion == Assertion::ExpectThrows { "expectThrows" } else { "assertThrows" };
+        format!("{method}({}.class, () ->", self.exception)
     }
 }
 

@@ -1,5 +1,6 @@
 //! The `solver` and `mutate` generators. Both write programs, which a JVM runs by reflection without
-//! a compiler; only the winners become Java. Every budget is a count, so a seed decides the result.
+//! a compiler; only the winners become Java. Without a deadline every budget is a count, so a seed
+//! decides the result.
 //!
 //! Internal to throwline: no stable API.
 

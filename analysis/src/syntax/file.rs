@@ -48,6 +48,7 @@ impl TestFile {
         let found = find_tests(root, &package, class_name);
         let test_ranges: Vec<_> = found.iter().map(|(method, _)| method.range()).collect();
         let mut annotations: Vec<Node> = found.iter().filter_map(|(node, _)| method::test_annotation(*node)).collect();
+        annotations.extend(class.and_then(method::test_annotation));
         // In a file that mixes frameworks, a plain `@Test` decides.
         annotations.sort_by_key(|annotation| annotation.name() != "Test");
         let declarations = class.map(declarations_in).unwrap_or_default().into_iter();
@@ -97,7 +98,7 @@ impl TestFile {
         self.superclass.as_deref()
     }
 
-    /// What the file's `@Test` means. `None` for JUnit 3, TestNG and a file without tests.
+    /// What the file's `@Test` means. `None` for JUnit 3 and a file without tests.
     pub fn framework(&self) -> Option<Framework> {
         self.framework
     }
@@ -194,6 +195,11 @@ fn find_tests<'a>(root: Node<'a>, package: &str, primary_name: &str) -> Vec<(Nod
         let declarations = if node.is_type_declaration() { declarations_in(node) } else { node.parts() };
         let methods: Vec<Node> = declarations.iter().copied().filter(|d| d.kind() == "method_declaration").collect();
         let mut own: Vec<Node> = methods.iter().copied().filter(|m| method::test_annotation(*m).is_some()).collect();
+        // In TestNG, `@Test` on a class makes a test of each public method that is no fixture.
+        if node.is_type_declaration() && method::test_annotation(node).is_some() {
+            let is_implied = |method: &Node| method.has_modifier("public") && method.annotations().is_empty();
+            own.extend(methods.iter().copied().filter(is_implied));
+        }
         if own.is_empty() && superclass(node).is_some_and(|name| name.ends_with("TestCase")) {
             own.extend(methods.into_iter().filter(|m| method::is_named_like_a_test(*m)));
         }
@@ -218,6 +224,7 @@ fn find_tests<'a>(root: Node<'a>, package: &str, primary_name: &str) -> Vec<(Nod
 fn framework_of(annotation: Node, imports: &[Import]) -> Option<Framework> {
     let of_path = |path: &str| match path.rsplit_once('.')?.0 {
         "org.junit" | "org.junit.experimental.theories" => Some(Framework::JUnit4),
+        "org.testng.annotations" => Some(Framework::TestNg),
         package => package.starts_with("org.junit.jupiter.").then_some(Framework::Jupiter),
     };
     let name = annotation.field("name")?.compact_text();
@@ -226,8 +233,10 @@ fn framework_of(annotation: Node, imports: &[Import]) -> Option<Framework> {
         Some(import) => of_path(&import.path),
         None if name.contains('.') => of_path(&name),
         None => {
-            let has_annotation =
-                |import: &&Import| name != "Test" || matches!(import.owner(), "org.junit" | "org.junit.jupiter.api");
+            let has_annotation = |import: &&Import| {
+                name != "Test"
+                    || matches!(import.owner(), "org.junit" | "org.junit.jupiter.api" | "org.testng.annotations")
+            };
             types()
                 .filter(|import| import.is_wildcard())
                 .filter(has_annotation)

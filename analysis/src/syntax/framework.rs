@@ -4,6 +4,7 @@
 pub enum Framework {
     JUnit4,
     Jupiter,
+    TestNg,
 }
 
 impl Framework {
@@ -11,7 +12,13 @@ impl Framework {
         match self {
             Self::JUnit4 => "org.junit.Test",
             Self::Jupiter => "org.junit.jupiter.api.Test",
+            Self::TestNg => "org.testng.annotations.Test",
         }
+    }
+
+    /// The assertion that gives back what its lambda threw.
+    pub fn assert_throws(self) -> &'static str {
+        if self == Self::TestNg { "expectThrows" } else { "assertThrows" }
     }
 
     /// The class that has its static assertions.
@@ -19,6 +26,7 @@ impl Framework {
         match self {
             Self::JUnit4 => "org.junit.Assert",
             Self::Jupiter => "org.junit.jupiter.api.Assertions",
+            Self::TestNg => "org.testng.Assert",
         }
     }
 }

@@ -7,7 +7,7 @@ use super::tree::{Node, last_segment};
 use std::collections::BTreeSet;
 use std::fmt;
 
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 pub struct Import {
     /// `a.b.C`, `a.b.C.member` or `a.b.*`.
     pub path: String,

@@ -54,7 +54,10 @@ pub fn needs(file: &TestFile, test_name: &str, references: &[Reference], offered
 fn meant_by<'a>(reference: &Reference, offered: &'a [Import]) -> Option<&'a Import> {
     let fits = |import: &&Import| import.is_static || !matches!(reference.role, Role::Method | Role::Value);
     let named = offered.iter().filter(|import| import.name() == reference.name).filter(fits);
-    named.min_by_key(|import| import.path.starts_with("org.junit.") != (reference.role == Role::Annotation))
+    named.min_by_key(|import| {
+        ["org.junit.", "org.testng."].iter().any(|start| import.path.starts_with(start))
+            != (reference.role == Role::Annotation)
+    })
 }
 
 enum Access {

@@ -17,11 +17,20 @@ const TYPE_DECLARATIONS: [&str; 5] = [
     "record_declaration",
 ];
 
-pub fn parse(text: &str) -> Result<Tree> {
-    let refused = |why: String| Error::Input(format!("the Java source {why}; split or simplify it"));
-    if text.len() > MAX_SOURCE_BYTES {
-        return Err(refused(format!("is larger than {} MiB", MAX_SOURCE_BYTES >> 20)));
+pub fn refused(why: &str) -> Error {
+    Error::Input(format!("the Java source {why}; split or simplify it"))
+}
+
+pub fn check_size(bytes: usize) -> Result<()> {
+    if bytes > MAX_SOURCE_BYTES {
+        Err(refused(&format!("is larger than {} MiB", MAX_SOURCE_BYTES >> 20)))
+    } else {
+        Ok(())
     }
+}
+
+pub fn parse(text: &str) -> Result<Tree> {
+    check_size(text.len())?;
     let mut parser = Parser::new();
     parser
         .set_language(&tree_sitter_java_orchard::LANGUAGE.into())
@@ -37,9 +46,9 @@ pub fn parse(text: &str) -> Result<Tree> {
     let options = ParseOptions::new().progress_callback(&mut within_budget);
     let tree = parser
         .parse_with_options(&mut |at, _| input.get(at..).unwrap_or_default(), None, Some(options))
-        .ok_or_else(|| refused("has too many syntax errors to be read".into()))?;
+        .ok_or_else(|| refused("has too many syntax errors to be read"))?;
     if is_too_deep(&tree) {
-        return Err(refused(format!("is nested more than {MAX_NESTING} levels deep")));
+        return Err(refused(&format!("is nested more than {MAX_NESTING} levels deep")));
     }
     Ok(tree)
 }

@@ -5,7 +5,7 @@ use std::process::Command;
 use std::time::Duration;
 use throwline_core::index::Index;
 use throwline_jvm::testing::{helper, jdk, with_tool};
-use throwline_jvm::{Check, ClassRun, JUnit, Launch, Probes, RunRequest, Runner, Selection};
+use throwline_jvm::{Check, ClassRun, Frameworks, Launch, Probes, RunRequest, Runner, Selection};
 use throwline_project::{Artifact, Module, TestSettings, fetch_artifacts};
 
 pub struct Probed {
@@ -43,11 +43,11 @@ impl Probed {
         let probes = with_tool(|tool| tool.probe(&index, &module.classes, &dir.path().join("probed"))).unwrap();
         let runner = Runner::new(Launch {
             helper: helper(),
-            junit: JUnit::of(&module, dir.path()).unwrap().unwrap(),
+            frameworks: Frameworks::of(&module, dir.path()).unwrap().unwrap(),
             module: module.clone(),
             classes: Vec::new(),
             working_dir: dir.path().to_owned(),
-            frugal: true,
+            is_candidate: true,
         });
         Self { index, probes, module, runner, dir }
     }

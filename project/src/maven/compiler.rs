@@ -1,45 +1,18 @@
 //! From the compiler plugin's configuration to the javac options that decide what compiles.
 
-use super::arguments;
 use super::report::Execution;
-use crate::Jdk;
 use crate::jdk::major_version;
-
-/// Options that are kept, with the value that follows them.
-const WITH_VALUE: [&str; 12] = [
-    "--add-exports",
-    "--add-modules",
-    "--add-reads",
-    "--limit-modules",
-    "--module-path",
-    "--processor-path",
-    "--system",
-    "--upgrade-module-path",
-    "-bootclasspath",
-    "-extdirs",
-    "-processor",
-    "-processorpath",
-];
-
-/// Beginnings of the options without a separate value that are kept.
-const FLAGS: [&str; 7] =
-    ["--enable-preview", "-A", "-XDignore.symbol.file", "-Xbootclasspath", "-Xplugin:", "-parameters", "-proc:"];
+use crate::{Jdk, arguments, javac};
 
 pub fn options(compile: &Execution, jdk: &Jdk) -> Vec<String> {
     let settings = &compile.configuration;
-    let mut options = Vec::new();
+    let release = level(compile, "release", "testRelease");
+    let mut options = release.as_ref().map(|release| javac::release_options(release, jdk)).unwrap_or_default();
     let mut add =
         |option: &str, value: Option<String>| options.extend(value.into_iter().flat_map(|v| [option.into(), v]));
-    match level(compile, "release", "testRelease") {
-        // JDK 8 has no --release.
-        Some(release) if jdk.major <= 8 => {
-            ["-source", "-target"].into_iter().for_each(|o| add(o, Some(release.clone())))
-        }
-        Some(release) => add("--release", Some(release)),
-        None => {
-            add("-source", level(compile, "source", "testSource"));
-            add("-target", level(compile, "target", "testTarget"));
-        }
+    if release.is_none() {
+        add("-source", level(compile, "source", "testSource"));
+        add("-target", level(compile, "target", "testTarget"));
     }
     let processor_path = std::env::join_paths(&compile.processor_path).unwrap_or_default();
     add("-processorpath", Some(processor_path.to_string_lossy().into_owned()).filter(|path| !path.is_empty()));
@@ -49,17 +22,7 @@ pub fn options(compile: &Execution, jdk: &Jdk) -> Vec<String> {
         options.extend(settings.is_on(setting).then(|| flag.to_owned()));
     }
 
-    let mut written = written_arguments(compile).into_iter();
-    while let Some(argument) = written.next() {
-        let is_flag =
-            FLAGS.iter().any(|flag| argument.starts_with(flag)) && !argument.starts_with("-Xplugin:ErrorProne");
-        let has_attached_value = argument.split_once('=').is_some_and(|(option, _)| WITH_VALUE.contains(&option));
-        if WITH_VALUE.contains(&argument.as_str()) {
-            options.extend(written.next().into_iter().flat_map(|value| [argument.clone(), value]));
-        } else if (is_flag || has_attached_value) && !options.contains(&argument) {
-            options.push(argument);
-        }
-    }
+    javac::add_deciding(&mut options, written_arguments(compile));
     options
 }
 
@@ -69,20 +32,8 @@ pub fn fails_on_warning(compile: &Execution) -> bool {
 
 /// Error Prone with its settings and, where a warning fails the build, the options that turn warnings on.
 pub fn lint_options(compile: &Execution) -> Vec<String> {
-    let is_strict = fails_on_warning(compile);
-    let is_wanted = |given: &String| {
-        ["-Xplugin:ErrorProne", "-XDcompilePolicy", "--should-stop", "-XDshould-stop", "-XDaddTypeAnnotations"]
-            .iter()
-            .any(|start| given.starts_with(start))
-            || (is_strict && (given.starts_with("-Xlint") || given == "-deprecation"))
-    };
-    let one_line = |given: String| given.split_whitespace().collect::<Vec<_>>().join(" ");
-    let mut options: Vec<String> = written_arguments(compile).into_iter().filter(is_wanted).map(one_line).collect();
-    if is_strict && compile.configuration.is_on("showDeprecation") {
-        options.push("-deprecation".into());
-    }
-    options.extend(is_strict.then(|| "-Xlint:-options".to_owned()));
-    options
+    let deprecation = compile.configuration.is_on("showDeprecation").then(|| "-deprecation".to_owned());
+    javac::lint_options(written_arguments(compile).into_iter().chain(deprecation), fails_on_warning(compile))
 }
 
 /// The Java language level of the sources.
@@ -94,10 +45,7 @@ pub fn release(compile: &Execution, jdk: &Jdk) -> u32 {
 /// `release`, `source` or `target`. A free-form argument comes last on javac's command line, so it wins.
 fn level(compile: &Execution, name: &str, test_name: &str) -> Option<String> {
     let written = written_arguments(compile);
-    let from_arguments = written.iter().enumerate().rev().find_map(|(at, argument)| {
-        let rest = argument.strip_prefix('-')?.trim_start_matches('-').strip_prefix(name)?;
-        if rest.is_empty() { written.get(at + 1).map(String::as_str) } else { rest.strip_prefix('=') }
-    });
+    let from_arguments = javac::level(&written, name);
     let settings = &compile.configuration;
     from_arguments.or(settings.text(test_name)).or(settings.text(name)).map(str::to_owned)
 }

@@ -1,18 +1,11 @@
 //! What a person needs from the output of a failed Maven run.
 
-use regex::Regex;
-use std::sync::LazyLock;
 use throwline_host::process::last_lines;
 
 const SHOWN_LINES: usize = 30;
 
 /// Maven's closing advice begins with one of these.
 const EPILOGUE: [&str; 3] = ["To see the full stack trace", "Re-run Maven using", "For more information about"];
-
-pub fn without_colours(output: &str) -> String {
-    static ESCAPE: LazyLock<Regex> = LazyLock::new(|| Regex::new("\x1b\\[[0-9;]*[A-Za-z]").expect("a valid regex"));
-    ESCAPE.replace_all(output, "").into_owned()
-}
 
 /// The build's own error lines, or the end of its output if it marked none.
 pub fn errors(output: &str) -> String {
@@ -42,6 +35,7 @@ pub fn errors(output: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::launcher::without_colours;
 
     #[test]
     fn compiler_errors_are_kept_once_and_advice_is_dropped() {

@@ -1,8 +1,9 @@
 //! From the executions of a build to its modules.
 
 use super::report::{Execution, Goal};
-use super::{arguments, compiler, surefire};
-use crate::{Artifact, Jdk, Module};
+use super::{compiler, surefire};
+use crate::paths::distinct;
+use crate::{Artifact, BuildTool, Jdk, Module};
 use std::path::{Path, PathBuf};
 use throwline_core::Result;
 
@@ -41,7 +42,8 @@ fn module(executions: &[&Execution], notes: &mut Vec<String>) -> Result<Option<M
     let additional = libraries.configuration.list("additionalClasspathElements");
     let additional = additional.iter().flat_map(|element| element.split(',')).map(|element| element.trim().into());
 
-    let mut module = Module {
+    let module = Module {
+        tool: BuildTool::Maven,
         name: main.module.clone(),
         dir: main.path("."),
         source_roots: compile.map(source_roots).unwrap_or_default(),
@@ -50,6 +52,8 @@ fn module(executions: &[&Execution], notes: &mut Vec<String>) -> Result<Option<M
         compile_classpath: without_own(main.classpath.clone()),
         test_classpath: without_own(libraries.classpath.iter().cloned().chain(additional).collect()),
         test_artifacts: artifacts(libraries),
+        other_test_classes: Vec::new(),
+        test_compile_classpath: Vec::new(),
         encoding: main.charset.clone(),
         javac_options: compiler::options(main, &jdk),
         test_javac_options: compiler::options(test, &jdk),
@@ -61,12 +65,6 @@ fn module(executions: &[&Execution], notes: &mut Vec<String>) -> Result<Option<M
         test_classes,
         jdk,
     };
-    if module.source_roots.iter().any(|root| root.join("module-info.java").is_file()) {
-        notes.push("tests run on the class path, so services declared only in module-info.java are not found".into());
-        for options in [&mut module.javac_options, &mut module.test_javac_options, &mut module.tests.jvm_args] {
-            *options = arguments::for_class_path(options);
-        }
-    }
     Ok(Some(module))
 }
 
@@ -81,7 +79,6 @@ fn principal<'a>(executions: &[&'a Execution], goal: Goal, notes: &mut Vec<Strin
     Some(chosen)
 }
 
-/// One JDK must both compile and run, and only the newer of two can do that.
 fn jdk(compile: &Execution, run: Option<&Execution>, notes: &mut Vec<String>) -> Result<Jdk> {
     let of = |execution: &Execution, configured: Option<&str>| {
         // A bare program name is looked up on the PATH.
@@ -104,11 +101,7 @@ fn jdk(compile: &Execution, run: Option<&Execution>, notes: &mut Vec<String>) ->
         }
         None => return Ok(compiling),
     };
-    if running.major != compiling.major {
-        let (compiles, runs) = (compiling.major, running.major);
-        notes.push(format!("the build compiles on JDK {compiles} and tests on JDK {runs}; using the newer for both"));
-    }
-    Ok(if compiling.major > running.major { compiling } else { running })
+    Ok(compiling.or_newer(running, notes))
 }
 
 fn source_roots(compile: &Execution) -> Vec<PathBuf> {
@@ -133,14 +126,4 @@ fn artifacts(execution: &Execution) -> Vec<Artifact> {
         file: execution.path(&library.file),
     });
     artifacts.collect()
-}
-
-fn distinct<T: PartialEq>(items: impl Iterator<Item = T>) -> Vec<T> {
-    let mut seen = Vec::new();
-    for item in items {
-        if !seen.contains(&item) {
-            seen.push(item);
-        }
-    }
-    seen
 }

@@ -44,7 +44,19 @@ pub struct Execution {
     pub file_properties: Properties,
     /// From Surefire's `configurationParameters`.
     pub platform_properties: Properties,
+    /// The build's formatters and checkers.
+    pub gates: Vec<GatePlugin>,
     pub configuration: Setting,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct GatePlugin {
+    pub group: String,
+    pub name: String,
+    /// The id of an execution, or none for the plugin's own configuration.
+    pub execution: Option<String>,
+    /// As XML.
+    pub configuration: String,
 }
 
 #[derive(Debug, Deserialize)]

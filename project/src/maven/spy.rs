@@ -1,9 +1,8 @@
 //! Running the build with throwline's Maven extension, whose sources are in `java/`.
 
-use super::launch::Maven;
 use super::log;
 use super::report::{self, Execution};
-use crate::Jdk;
+use crate::{Jdk, Launcher};
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -44,23 +43,26 @@ const SWITCHES: [(&str, &str); 15] = [
     ("spotless.check.skip", "true"),
 ];
 
-/// Builds `root` up to the `test` phase. Gives the executions of the compiler and Surefire in the order they ran.
-pub fn watch_build(root: &Path, notes: &mut Vec<String>) -> Result<Vec<Execution>> {
-    let maven = Maven::for_folder(root)?;
-    notes.extend(maven.wrapper_note.clone());
+/// Builds the project up to the `test` phase. Gives the executions of the compiler and Surefire in the order they ran.
+pub fn watch_build(maven: &Launcher) -> Result<Vec<Execution>> {
     let scratch = Scratch::new()?;
     let report_file = scratch.path().join("report.jsonl");
     write_atomically(&report_file, b"")?;
 
     let mut command = maven.command();
-    command.arg(define(EXTENSION_PROPERTY, &extension(&maven)?)).arg(define(REPORT_PROPERTY, &report_file));
+    command.arg(define(EXTENSION_PROPERTY, &extension(maven)?)).arg(define(REPORT_PROPERTY, &report_file));
     command.args(SWITCHES.map(|(name, value)| format!("-D{name}={value}"))).arg("test");
     let finished = maven.run(&mut command)?;
     if !finished.succeeded() {
+        let errors = log::errors(&finished.output);
+        let lacks_jdk = ["toolchain", "release version", "target release", "source release", "--release"]
+            .iter()
+            .any(|words| errors.contains(words));
+        let installed = Jdk::installed().ok().filter(|_| lacks_jdk).map(|jdk| format!("\nThe installed JDK is {}; install the one that the build asks for, and set JAVA_HOME or toolchains.xml.", jdk.major));
         return Err(Error::Environment(format!(
-            "the project in {} does not build; make `mvn test-compile` pass first. Maven says:\n{}",
-            root.display(),
-            log::errors(&finished.output)
+            "the project in {} does not build; make `mvn test-compile` pass first. Maven says:\n{errors}{}",
+            maven.dir.display(),
+            installed.unwrap_or_default()
         )));
     }
 
@@ -81,7 +83,7 @@ fn define(property: &str, path: &Path) -> OsString {
 }
 
 /// The folder of the extension's classes, compiled against the Maven that will load them.
-fn extension(maven: &Maven) -> Result<PathBuf> {
+fn extension(maven: &Launcher) -> Result<PathBuf> {
     let key = cache::key(SOURCES.map(|(_, source)| source).into_iter().chain([maven.version.as_str()]));
     cache::folder(&format!("maven-extension-{key}"), |dir| {
         for (name, source) in SOURCES {

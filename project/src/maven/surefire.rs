@@ -1,13 +1,12 @@
 //! From Surefire's configuration to the settings of a test JVM.
 
 use super::report::{Execution, Properties, Setting};
-use super::{arguments, patterns};
-use crate::TestSettings;
+use crate::patterns::DEFAULT_INCLUDES;
+use crate::{TestSettings, arguments, patterns};
 use regex::{Captures, Regex};
 use std::sync::LazyLock;
 use throwline_core::{Error, Result};
 
-const DEFAULT_INCLUDES: [&str; 4] = ["**/Test*.java", "**/*Test.java", "**/*Tests.java", "**/*TestCase.java"];
 const DEFAULT_EXCLUDES: [&str; 1] = ["**/*$*"];
 
 /// Settings that change how tests run and that `TestSettings` cannot express.
@@ -33,7 +32,10 @@ pub fn settings(run: &Execution, notes: &mut Vec<String>) -> Result<TestSettings
     jvm_args.extend(system_properties(run).iter().map(|(name, value)| format!("-D{name}={value}")));
 
     let mut includes = class_patterns(run, "includes")?;
-    if includes.is_empty() {
+    let suites = patterns::of_suites(settings.list("suiteXmlFiles").into_iter().map(|file| run.path(file)));
+    if !suites.is_empty() {
+        includes = suites;
+    } else if includes.is_empty() {
         let known = |pattern: &&str| *pattern != "**/*Tests.java" || !run.plugin_is_older_than(2, 20);
         includes.extend(DEFAULT_INCLUDES.into_iter().filter(known).map(str::to_owned));
     }
@@ -53,6 +55,7 @@ pub fn settings(run: &Execution, notes: &mut Vec<String>) -> Result<TestSettings
         jvm_args,
         environment: environment.map(|entry| (entry.name.clone(), value_or_empty(entry))).collect(),
         working_dir: run.path(working_dir.unwrap_or_default()),
+        engine: None,
         includes,
         excludes,
         groups: filters("groups"),
@@ -82,9 +85,7 @@ fn arg_line(run: &Execution, notes: &mut Vec<String>) -> Vec<String> {
             // Left behind, the option would take the next argument for its value.
             let option = kept.pop_if(|option| takes_separate_value(option)).map(|o| o + " ").unwrap_or_default();
             notes.push(format!("dropped {option}{argument} from argLine, since {} has no value", unknown.as_str()));
-        } else if argument.starts_with("-agentlib:jdwp") || argument.starts_with("-Xrunjdwp") {
-            notes.push(format!("dropped {argument} from argLine, since tests must not wait for a debugger"));
-        } else if !is_jacoco_agent(&argument) {
+        } else if arguments::suits_tests(&argument, notes) {
             kept.push(argument);
         }
     }
@@ -94,11 +95,6 @@ fn arg_line(run: &Execution, notes: &mut Vec<String>) -> Vec<String> {
 fn takes_separate_value(option: &str) -> bool {
     let is_long = (option.starts_with("--add-") || option.ends_with("-path")) && !option.contains('=');
     is_long || ["--patch-module", "--limit-modules", "-p", "-cp", "-classpath"].contains(&option)
-}
-
-fn is_jacoco_agent(argument: &str) -> bool {
-    let jar = argument.strip_prefix("-javaagent:").and_then(|agent| agent.split('=').next());
-    jar.and_then(|jar| jar.rsplit(['/', '\\']).next()).is_some_and(|name| name.contains("jacoco"))
 }
 
 /// In rising order of precedence.

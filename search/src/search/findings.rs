@@ -89,9 +89,9 @@ impl Search {
         Some(render::sketch(program, &self.lab.catalog, &self.stubs, dialect, Typing::Inferred))
     }
 
-    /// Why the search has no winner for a throw.
+    /// Why the search has no winner for a throw; `None` if time ran out before its turn.
     pub fn obstacle(&self, id: ThrowId) -> Option<String> {
-        let Quest { goal, deaths, .. } = self.quests.iter().find(|quest| quest.goal.id == id)?;
+        let Quest { goal, deaths, .. } = self.quests.iter().find(|quest| quest.goal.id == id && quest.is_tried)?;
         let nearest = self.lab.archive.frontier(goal).next();
         let reason = match nearest.map(|node| (goal.near.first() == Some(&node), goal.own_nodes.contains(&node))) {
             _ if goal.entries.is_empty() => "no method that a test can call leads to it",

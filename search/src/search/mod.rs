@@ -12,6 +12,7 @@ use crate::lab::Lab;
 use crate::program::Program;
 use crate::stubs::Stub;
 use crate::{mutate, solver};
+use std::time::Instant;
 use throwline_core::Result;
 use throwline_core::index::ThrowId;
 use throwline_core::progress::Progress;
@@ -33,6 +34,7 @@ struct Quest {
     goal: Goal,
     runs: usize,
     deaths: usize,
+    is_tried: bool,
 }
 
 pub struct Search {
@@ -45,12 +47,14 @@ pub struct Search {
 }
 
 impl Search {
-    pub fn solve(&mut self, progress: &dyn Progress) -> Result<()> {
+    /// No batch begins after `until`, here and in [`Self::mutate`].
+    pub fn solve(&mut self, until: Option<Instant>, progress: &dyn Progress) -> Result<()> {
         self.lab.generator = Generator::Solver;
         for pass in 0..SOLVER_PASSES {
             for quest in &mut self.quests {
                 // The first pass takes every throw, since a direct test beats one that was found on the way.
-                if (pass == 0 || !is_won(&self.lab, quest)) && quest.deaths < MAX_DEATHS {
+                if (pass == 0 || !is_won(&self.lab, quest)) && quest.deaths < MAX_DEATHS && !is_past(until) {
+                    quest.is_tried = true;
                     let Lab { catalog, pool, rng, .. } = &mut self.lab;
                     let draw = |_| {
                         let mut builder = Builder::new(catalog, pool, &quest.goal, rng);
@@ -67,16 +71,20 @@ impl Search {
     }
 
     /// `share` is the number of programs for each throw of the search, on average.
-    pub fn mutate(&mut self, share: usize, progress: &dyn Progress) -> Result<()> {
+    pub fn mutate(&mut self, share: usize, until: Option<Instant>, progress: &dyn Progress) -> Result<()> {
         self.lab.generator = Generator::Mutate;
-        for batch in std::mem::take(&mut self.seeds).chunks(BATCH) {
+        for batch in std::mem::take(&mut self.seeds).chunks(BATCH).take_while(|_| !is_past(until)) {
             self.lab.try_out(batch.to_vec(), &[])?;
         }
         let (total, start, mut shown) = (share * self.quests.len().max(MAX_SHARES), self.lab.runs, 0);
         let is_open = |lab: &Lab, quest: &Quest| {
             // A test with a flaw is worth a little more searching.
             let limit = if lab.wins[&quest.goal.id].is_empty() { MAX_SHARES * share } else { share / 8 };
-            !is_won(lab, quest) && quest.runs < limit && quest.deaths < MAX_DEATHS && !quest.goal.near.is_empty()
+            !is_won(lab, quest)
+                && quest.runs < limit
+                && quest.deaths < MAX_DEATHS
+                && !quest.goal.near.is_empty()
+                && !is_past(until)
         };
         while self.lab.runs - start < total && self.quests.iter().any(|quest| is_open(&self.lab, quest)) {
             for at in 0..self.quests.len() {
@@ -89,6 +97,7 @@ impl Search {
             }
             self.recheck()?;
         }
+        self.quests.iter_mut().for_each(|quest| quest.is_tried |= quest.runs > 0 || !is_past(until));
         Ok(())
     }
 
@@ -139,6 +148,10 @@ impl Search {
     pub fn rest(&mut self) {
         self.lab.explorer.rest();
     }
+}
+
+fn is_past(time: Option<Instant>) -> bool {
+    time.is_some_and(|time| Instant::now() >= time)
 }
 
 fn is_won(lab: &Lab, quest: &Quest) -> bool {

@@ -76,8 +76,10 @@ impl Search {
         let mut pool = first_pool(&catalog, &seeds, materials.data_files, &mut rng);
         pool.texts.extend(constants(index, [].into_iter(), index.method_ids()).texts);
         let terrain = Terrain::new(graph, &catalog, index);
-        let quests: Vec<Quest> =
-            aims.iter().map(|aim| Quest { goal: terrain.goal(aim, index, &catalog), runs: 0, deaths: 0 }).collect();
+        let quests: Vec<Quest> = aims
+            .iter()
+            .map(|aim| Quest { goal: terrain.goal(aim, index, &catalog), runs: 0, deaths: 0, is_tried: false })
+            .collect();
         let place = required_class.map(|class| Scope::TestClass(class.into()));
         let is_acceptable = Box::new(move |program: &Program, catalog: &Catalog| {
             place.as_ref().is_none_or(|place| place.allows(&program.scope(catalog)))

@@ -34,13 +34,26 @@ pub struct Z3 {
 impl Z3 {
     /// Finds z3, installing it into throwline's cache if there is none.
     pub fn locate(progress: &dyn Progress) -> Result<Self> {
-        super::locate::locate(progress)
+        static FOUND: std::sync::OnceLock<PathBuf> = std::sync::OnceLock::new();
+        match FOUND.get() {
+            Some(program) => Ok(Self { program: program.clone(), session: None, answers: HashMap::new() }),
+            None => super::locate::locate(progress).inspect(|z3| _ = FOUND.set(z3.program.clone())),
+        }
+    }
+
+    pub fn program(&self) -> &Path {
+        &self.program
     }
 
     /// `None` unless `program` starts and answers as z3 does.
     pub fn start(program: &Path) -> Option<Self> {
         let mut z3 = Self { program: program.to_owned(), session: None, answers: HashMap::new() };
         (z3.check("(assert false)", Instant::now() + START_LIMIT) == Answer::Unsatisfiable).then_some(z3)
+    }
+
+    /// The same program with no history. It starts when it is first asked.
+    pub fn fresh(&self) -> Self {
+        Self { program: self.program.clone(), session: None, answers: HashMap::new() }
     }
 
     /// Whether the declarations and assertions of `script` have a model.
@@ -65,7 +78,8 @@ impl Z3 {
 struct Session {
     _child: Child,
     input: Sender<String>,
-    lines: Receiver<String>,
+    /// The lock only lets threads share a [`Z3`] to make fresh ones from.
+    lines: std::sync::Mutex<Receiver<String>>,
 }
 
 impl Session {
@@ -76,14 +90,14 @@ impl Session {
         thread::spawn(move || {
             BufReader::new(stdout).lines().map_while(|line| line.ok()).try_for_each(|line| output.send(line))
         });
-        Some(Self { _child: child, input, lines })
+        Some(Self { _child: child, input, lines: lines.into() })
     }
 
     /// `None` if z3 reports an error or does not answer in time; its state is then in doubt.
     fn ask(&self, script: &str, deadline: Instant) -> Option<Answer> {
         let check = format!("(set-option :rlimit {RESOURCE_LIMIT})(check-sat)(set-option :rlimit 0)");
         self.input.send(format!("(push){script}{check}(pop)(echo \"{END_OF_ANSWER}\")\n")).ok()?;
-        let line = || self.lines.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok();
+        let line = || self.lines.lock().ok()?.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok();
         let answer = match line()?.trim() {
             "sat" => Answer::Satisfiable,
             "unsat" => Answer::Unsatisfiable,

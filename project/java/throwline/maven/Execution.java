@@ -16,6 +16,7 @@ import org.apache.maven.RepositoryUtils;
 import org.apache.maven.artifact.Artifact;
 import org.apache.maven.execution.MavenSession;
 import org.apache.maven.execution.MojoExecutionEvent;
+import org.apache.maven.model.Plugin;
 import org.apache.maven.plugin.MojoExecution;
 import org.apache.maven.plugin.PluginParameterExpressionEvaluator;
 import org.apache.maven.project.MavenProject;
@@ -75,6 +76,7 @@ final class Execution {
         record.put("user_properties", session.getUserProperties());
         record.put("file_properties", fileProperties());
         record.put("platform_properties", platformProperties());
+        record.put("gates", gates());
         record.put("configuration", configuration.describe());
         return record;
     }
@@ -92,6 +94,31 @@ final class Execution {
             }
         }
         return described;
+    }
+
+    /** Each execution of a plugin that may format or check sources, or the plugin itself if it has none. */
+    private List<Object> gates() {
+        List<Object> described = new ArrayList<>();
+        for (Plugin plugin : project.getBuildPlugins()) {
+            if (plugin.getArtifactId().matches(".*(spotless|fmt|format|impsort|checkstyle).*")) {
+                plugin.getExecutions().stream()
+                        .filter(execution -> !"none".equals(execution.getPhase()))
+                        .forEach(execution -> described.add(gate(plugin, execution.getId(), execution.getConfiguration())));
+                if (plugin.getExecutions().isEmpty()) {
+                    described.add(gate(plugin, null, null));
+                }
+            }
+        }
+        return described;
+    }
+
+    private static Object gate(Plugin plugin, String execution, Object configuration) {
+        Map<String, Object> record = new LinkedHashMap<>();
+        record.put("group", plugin.getGroupId());
+        record.put("name", plugin.getArtifactId());
+        record.put("execution", execution);
+        record.put("configuration", String.valueOf(configuration == null ? plugin.getConfiguration() : configuration));
+        return record;
     }
 
     /** The plugin's own toolchain, else the build's, else null. */

@@ -14,7 +14,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 
 /**
  * The runner JVM: runs one test class per request, or serves a search, and reports over a socket,
- * which no test's output can reach. It loads on Java 8 and uses no library but the project's own JUnit.
+ * which no test's output can reach. It loads on Java 8 and uses no library but the project's own test framework.
  */
 public final class Main {
     private Main() {}
@@ -70,6 +70,8 @@ public final class Main {
             Class<?> testClass = Class.forName(request.one("class"), false, loader);
             if (request.has("platform")) {
                 PlatformDriver.run(testClass, request, reporter);
+            } else if (request.has("testng")) {
+                TestNgDriver.run(testClass, request, reporter);
             } else {
                 JUnit4Driver.run(testClass, request, reporter);
             }

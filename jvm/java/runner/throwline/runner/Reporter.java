@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
+import throwline.probe.Conduct;
 import throwline.probe.Probes;
 import throwline.probe.Recorder;
 
@@ -35,6 +36,8 @@ final class Reporter {
         withCoverage = request.has("coverage");
         Probes.take(target);
         Recorder.reset();
+        Conduct.trespass = null;
+        Conduct.isUncertain = false;
     }
 
     synchronized void started(String className, String method) {
@@ -54,7 +57,8 @@ final class Reporter {
 
     synchronized void done(String problem, boolean reusable) {
         sendHitsOutsideTests();
-        send("{\"event\":\"done\",\"problem\":" + Json.quote(problem) + ",\"reusable\":" + reusable + "}");
+        send("{\"event\":\"done\",\"problem\":" + Json.quote(problem) + ",\"reusable\":" + reusable
+                + ",\"trespass\":" + Json.quote(Conduct.trespass) + ",\"is_uncertain\":" + Conduct.isUncertain + "}");
     }
 
     static String describe(Throwable failure) {
@@ -95,7 +99,7 @@ final class Reporter {
         StringJoiner frames = new StringJoiner(",", "[", "]");
         for (int i = 0; i < Math.min(stack.length, MAX_FRAMES); i++) {
             StackTraceElement frame = stack[i];
-            if (frame.getClassName().startsWith("org.junit.")) {
+            if (frame.getClassName().startsWith("org.junit.") || frame.getClassName().startsWith("org.testng.")) {
                 break;
             }
             frames.add("{\"class\":" + Json.quote(frame.getClassName()) + ",\"method\":" + Json.quote(frame.getMethodName())

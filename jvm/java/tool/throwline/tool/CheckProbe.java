@@ -33,7 +33,10 @@ record CheckProbe(String method, String style) {
             } else if (test.name.equals(method)) {
                 probeResults(test, "getCause");
                 switch (style) {
-                    case "returned" -> probeResults(test, "assertThrows");
+                    case "returned" -> {
+                        probeResults(test, "assertThrows");
+                        probeResults(test, "expectThrows");
+                    }
                     case "caught" -> probeCatches(test);
                     case "escaping" -> probeExit(test);
                     default -> throw new IllegalArgumentException("unknown style of check: " + style);

@@ -61,12 +61,7 @@ final class Fencing {
     private static void fenceCall(MethodNode method, MethodInsnNode call, InsnList before) {
         String name = call.owner + "." + call.name;
         List<Type> operands = Bytecode.operands(call);
-        if (!name.startsWith("java")) {
-            // A library's own code has no fence, so a file may not be handed to one that changes files.
-            if (call.name.matches("(?i)(force|touch|delete|clean|move|copy|write|create).*")) {
-                checkFiles(method, call, operands, "writes", before);
-            }
-        } else if (REFUSED.matcher(name).matches()) {
+        if (REFUSED.matcher(name).matches()) {
             before.add(fence("refuse", "()V"));
         } else if (SETS_GLOBAL.matcher(name).matches()) {
             before.add(fence("setsGlobal", "()V"));
@@ -77,23 +72,38 @@ final class Fencing {
             redirect(call, "leaveTrace");
         } else if (name.matches("java/lang/System\\.(currentTimeMillis|nanoTime)")) {
             redirect(call, "now");
-        } else if (name.equals("java/io/RandomAccessFile.<init>")) {
-            Bytecode.copyOperands(method, operands, before).forEach(before::add);
-            before.add(fence("opens", "(Ljava/lang/Object;Ljava/lang/String;)V"));
         } else if (name.matches("java/lang/Class(Loader)?\\.get(System)?Resource(s|AsStream)?")) {
             String check = call.owner.endsWith("Loader") ? "findsThroughLoader" : "findsResource";
             before.add(Bytecode.list(new InsnNode(Opcodes.DUP), fence(check, "(Ljava/lang/String;)V")));
-        } else if (CONNECTS.matcher(name).matches()) {
-            before.add(Bytecode.copyOperands(method, operands, before).get(0));
-            before.add(fence("connects", "(Ljava/lang/Object;)V"));
-        } else if (READS.matcher(name).matches()) {
-            checkFiles(method, call, operands, "reads", before);
-        } else if (WRITES.matcher(name).matches()) {
-            checkFiles(method, call, operands, "writes", before);
+        } else {
+            checkFilesAndUrls("Fence", method, call, before);
         }
     }
 
-    private static void checkFiles(MethodNode method, MethodInsnNode call, List<Type> operands, String check, InsnList before) {
+    /** Hands a call's files or URL to the class {@code guard}: its reads, writes, opens or connects. */
+    static void checkFilesAndUrls(String guard, MethodNode method, MethodInsnNode call, InsnList before) {
+        String name = call.owner + "." + call.name;
+        List<Type> operands = Bytecode.operands(call);
+        if (!name.startsWith("java")) {
+            // A library's own code has no fence, so a file may not be handed to one that changes files.
+            if (call.name.matches("(?i)(force|touch|delete|clean|move|copy|write|create).*")) {
+                checkFiles(guard, method, call, "writes", before);
+            }
+        } else if (name.equals("java/io/RandomAccessFile.<init>")) {
+            Bytecode.copyOperands(method, operands, before).forEach(before::add);
+            before.add(Bytecode.call(guard, "opens", "(Ljava/lang/Object;Ljava/lang/String;)V"));
+        } else if (CONNECTS.matcher(name).matches()) {
+            before.add(Bytecode.copyOperands(method, operands, before).get(0));
+            before.add(Bytecode.call(guard, "connects", "(Ljava/lang/Object;)V"));
+        } else if (READS.matcher(name).matches()) {
+            checkFiles(guard, method, call, "reads", before);
+        } else if (WRITES.matcher(name).matches()) {
+            checkFiles(guard, method, call, "writes", before);
+        }
+    }
+
+    private static void checkFiles(String guard, MethodNode method, MethodInsnNode call, String check, InsnList before) {
+        List<Type> operands = Bytecode.operands(call);
         List<VarInsnNode> loads = null;
         for (int i = 0; i < operands.size(); i++) {
             String type = operands.get(i).getClassName();
@@ -101,7 +111,7 @@ final class Fencing {
             boolean isSource = i == 0 && call.name.startsWith("copy");
             if (isName || type.equals("java.io.File") || type.equals("java.nio.file.Path")) {
                 loads = loads == null ? Bytecode.copyOperands(method, operands, before) : loads;
-                before.add(Bytecode.list(loads.get(i), fence(isSource ? "reads" : check, "(Ljava/lang/Object;)V")));
+                before.add(Bytecode.list(loads.get(i), Bytecode.call(guard, isSource ? "reads" : check, "(Ljava/lang/Object;)V")));
             }
         }
     }
@@ -120,7 +130,7 @@ final class Fencing {
         return Bytecode.call("Fence", method, descriptor);
     }
 
-    private static Pattern any(String... patterns) {
+    static Pattern any(String... patterns) {
         return Pattern.compile(String.join("|", patterns));
     }
 }

@@ -74,6 +74,7 @@ public final class Main {
             }
             case "probe" -> Prober.probe(GSON.fromJson(request, Prober.Request.class));
             case "steer" -> Steerer.steer(GSON.fromJson(request, Steerer.Request.class));
+            case "watch" -> Watching.watch(GSON.fromJson(request, Watching.Request.class));
             case "record" -> CallRecording.add(GSON.fromJson(request, CallRecording.Request.class));
             case "compile" -> compiler.compile(GSON.fromJson(request, TestCompiler.Request.class));
             case "jdk_types" -> JdkTypes.list();

@@ -64,7 +64,7 @@ final class TestCompiler {
             for (CheckProbe check : request.checks()) {
                 bytes = check.addTo(bytes);
             }
-            Files.write(file, bytes);
+            Files.write(file, Watching.addTo(bytes));
         }
         List<Problem> errors = diagnostics.getDiagnostics().stream()
                 .filter(diagnostic -> diagnostic.getKind() == Diagnostic.Kind.ERROR || request.strict() && diagnostic.getKind() != Diagnostic.Kind.NOTE)

@@ -1,20 +1,16 @@
-//! Getting jars through Maven, so that the user's mirrors, proxies and credentials apply.
+//! Getting jars through the build tool, so that the user's mirrors, proxies and credentials apply.
 
-use super::launch::Maven;
-use super::log;
+use crate::{BuildTool, Launcher, Settings, gradle, maven};
 use std::fs;
 use std::path::{Path, PathBuf};
 use throwline_core::{Error, Result};
 use throwline_host::cache;
 use throwline_host::files::Scratch;
 
-/// Pinned to a release that old Mavens can run too.
-const COPY_GOAL: &str = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy";
-
-struct Coordinates<'a> {
-    group: &'a str,
-    name: &'a str,
-    version: &'a str,
+pub struct Coordinates<'a> {
+    pub group: &'a str,
+    pub name: &'a str,
+    pub version: &'a str,
 }
 
 impl<'a> Coordinates<'a> {
@@ -29,18 +25,18 @@ impl<'a> Coordinates<'a> {
         }
     }
 
-    fn folder(&self) -> String {
+    pub fn folder(&self) -> String {
         format!("jar-{}-{}", self.name, cache::key([self.group, self.name, self.version]))
     }
 
-    fn jar(&self) -> String {
+    pub fn jar(&self) -> String {
         format!("{}-{}.jar", self.name, self.version)
     }
 }
 
 /// The jars with these `group:artifact:version` coordinates, in order and without their dependencies.
 ///
-/// Those not yet in the cache cost one Maven build. `near` is a project whose wrapper and `.mvn` settings apply.
+/// Those not yet in the cache cost one build. `near` is a project whose build tool, wrapper and settings apply.
 pub fn fetch_artifacts(coordinates: &[&str], near: Option<&Path>) -> Result<Vec<PathBuf>> {
     let wanted = coordinates.iter().map(|text| Coordinates::parse(text)).collect::<Result<Vec<_>>>()?;
     let root = cache::root()?;
@@ -63,44 +59,23 @@ pub fn fetch_artifacts(coordinates: &[&str], near: Option<&Path>) -> Result<Vec<
 }
 
 fn download(libraries: &[&Coordinates], into: &Path, near: Option<&Path>) -> Result<()> {
-    let pom = into.join("pom.xml");
-    fs::write(&pom, copying_pom(libraries)).map_err(|cause| Error::io("write", &pom, &cause))?;
     let dir = near.unwrap_or(into);
     let dir = std::path::absolute(dir).map_err(|cause| Error::io("find", dir, &cause))?;
-    let maven = Maven::for_folder(&dir)?;
-    let mut command = maven.command();
-    command.arg("--file").arg(&pom).arg(COPY_GOAL);
-    // Otherwise Maven looks for `.mvn` beside the temporary pom.
-    if let Some(base) = dir.ancestors().find(|dir| dir.join(".mvn").is_dir()) {
-        command.env("MAVEN_BASEDIR", base);
-    }
-    let finished = maven.run(&mut command)?;
-    if finished.succeeded() {
-        return Ok(());
-    }
+    let launcher = |tool: BuildTool| Launcher::new(tool, &dir, &[]);
+    let launcher = match crate::root::tool_of(&dir, &Settings::read(&dir)?) {
+        Some(tool @ (BuildTool::Maven | BuildTool::Gradle)) => launcher(tool)?,
+        _ => launcher(BuildTool::Maven).or_else(|_| launcher(BuildTool::Gradle)).map_err(|_| {
+            Error::Environment("throwline fetches its own Java libraries with Maven or Gradle; install either".into())
+        })?,
+    };
+    let download = if launcher.tool == BuildTool::Gradle { gradle::download } else { maven::download::download };
+    let Some(errors) = download(&launcher, libraries, into)? else { return Ok(()) };
     let jars: Vec<String> = libraries.iter().map(|library| library.jar()).collect();
     Err(Error::Environment(format!(
-        "Maven cannot fetch {}; check the network and the mirrors in your settings.xml:\n{}",
-        jars.join(", "),
-        log::errors(&finished.output)
+        "{} cannot fetch {}; check the network and your mirrors:\n{errors}",
+        launcher.version,
+        jars.join(", ")
     )))
-}
-
-fn copying_pom(libraries: &[&Coordinates]) -> String {
-    let item = |library: &&Coordinates| {
-        let (Coordinates { group, name, version }, folder, jar) = (library, library.folder(), library.jar());
-        format!(
-            "<artifactItem><groupId>{group}</groupId><artifactId>{name}</artifactId><version>{version}</version>\
-             <outputDirectory>{folder}</outputDirectory><destFileName>{jar}</destFileName></artifactItem>"
-        )
-    };
-    format!(
-        "<project><modelVersion>4.0.0</modelVersion>\
-         <groupId>throwline</groupId><artifactId>fetch</artifactId><version>1</version><packaging>pom</packaging>\
-         <build><plugins><plugin><artifactId>maven-dependency-plugin</artifactId>\
-         <configuration><artifactItems>{}</artifactItems></configuration></plugin></plugins></build></project>",
-        libraries.iter().map(item).collect::<String>()
-    )
 }
 
 #[cfg(test)]

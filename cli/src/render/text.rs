@@ -1,5 +1,6 @@
 //! The report as text for a person.
 
+use super::status_word;
 use crate::args::Command;
 use throwline_core::report::{Entry, Explanation, GeneratedTest, Generator, Report, Status, Summary};
 use throwline_core::trace::TraceOrigin;
@@ -10,7 +11,7 @@ pub fn text(report: &Report, command: &Command) -> String {
         Command::Scan { .. } => vec![entries.map(scan_line).collect(), totals(report), scan_advice(report)],
         Command::Explain { .. } => entries.map(explained).collect(),
         Command::Generate { .. } => entries.map(outcome).chain([written(report)]).collect(),
-        Command::Sweep { .. } => {
+        _ => {
             let mut tried: Vec<&Entry> = entries.filter(|entry| entry.status != Status::Covered).collect();
             tried.sort_by_key(|entry| entry.status != Status::Generated);
             tried.into_iter().map(outcome).chain([totals(report), written(report)]).collect()
@@ -22,18 +23,6 @@ pub fn text(report: &Report, command: &Command) -> String {
 /// Messages quote source code and exceptions, which must not drive the terminal.
 pub fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control() && c != '\n' && c != '\t', "\u{fffd}")
-}
-
-fn status_word(status: Status) -> &'static str {
-    match status {
-        Status::Covered => "covered",
-        Status::Uncovered => "uncovered",
-        Status::Generated => "generated",
-        Status::Unreachable => "unreachable",
-        Status::Missed => "missed",
-        Status::Ignored => "ignored",
-        Status::Unmeasured => "unmeasured",
-    }
 }
 
 fn heading(entry: &Entry) -> String {
@@ -178,7 +167,7 @@ fn written(report: &Report) -> String {
     let tests: Vec<&GeneratedTest> = report.entries().filter_map(|entry| entry.test.as_ref()).collect();
     let mut text = match tests.iter().filter(|test| test.written).count() {
         0 if tests.is_empty() => "No test was written.".to_owned(),
-        0 => "No file was changed; --write adds the tests above.".to_owned(),
+        0 => "No test file was changed; --write adds the tests above.".to_owned(),
         count => format!("{count} of {} verified test(s) are now in the project.", tests.len()),
     };
     if report.summary.missed > 0 {

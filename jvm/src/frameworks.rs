@@ -1,44 +1,63 @@
-//! Which JUnit a module's tests run on, and the jars that Surefire would add to run them.
+//! Which frameworks a module's tests run on, and the jars that the build would add to run them.
 
 use std::path::{Path, PathBuf};
 use throwline_core::{Error, Result};
-use throwline_project::{Module, fetch_artifacts};
+use throwline_project::{Engine, Module, fetch_artifacts};
 
 const PLATFORM: &str = "org.junit.platform";
 const JUPITER: &str = "org.junit.jupiter";
 const VINTAGE: &str = "org.junit.vintage";
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct JUnit {
+pub struct Frameworks {
     /// Whether the build runs Jupiter tests.
     pub jupiter: bool,
     /// Whether the build runs JUnit 4 tests.
     pub junit4: bool,
     /// JUnit 4 has `assertThrows` from 4.13.
     pub junit4_has_assert_throws: bool,
+    pub testng: bool,
+    /// TestNG has `expectThrows` from 6.9.5.
+    pub testng_has_expect_throws: bool,
     pub(crate) platform: bool,
     pub(crate) added_jars: Vec<PathBuf>,
 }
 
-impl JUnit {
-    /// `None` if the module has no JUnit 4 or later.
+impl Frameworks {
+    /// `None` if the module has neither TestNG nor JUnit 4 or later.
     pub fn of(module: &Module, project_root: &Path) -> Result<Option<Self>> {
         let Some((mut junit, missing)) = plan(module)? else { return Ok(None) };
         if !missing.is_empty() {
             let coordinates: Vec<&str> = missing.iter().map(String::as_str).collect();
-            junit.added_jars = fetch_artifacts(&coordinates, Some(project_root))?;
+            junit.added_jars = fetch_artifacts(&coordinates, Some(project_root)).map_err(|error| {
+                Error::Environment(format!(
+                    "the tests of {} need {}, to match their own JUnit: {error}",
+                    module.name,
+                    missing.join(" and ")
+                ))
+            })?;
         }
         Ok(Some(junit))
     }
 }
 
 /// Also gives the coordinates of the jars that the class path lacks.
-fn plan(module: &Module) -> Result<Option<(JUnit, Vec<String>)>> {
+fn plan(module: &Module) -> Result<Option<(Frameworks, Vec<String>)>> {
     let version = |group: &str, name: &str| module.test_artifact(group, name).map(|artifact| artifact.version.as_str());
     let junit4_minor = version("junit", "junit")
         .and_then(|version| version.strip_prefix("4.")?.split(['.', '-']).next()?.parse::<u32>().ok());
-    let mut junit = JUnit { junit4_has_assert_throws: junit4_minor >= Some(13), ..JUnit::default() };
-    let Some(platform) = version(PLATFORM, "junit-platform-commons") else {
+    let mut junit = Frameworks { junit4_has_assert_throws: junit4_minor >= Some(13), ..Frameworks::default() };
+    let engine = module.tests.engine;
+    let platform =
+        version(PLATFORM, "junit-platform-commons").filter(|_| engine.is_none_or(|own| own == Engine::Platform));
+    if let Some(testng) =
+        version("org.testng", "testng").filter(|_| engine.map_or(platform.is_none(), |own| own == Engine::Testng))
+    {
+        let numbers: Vec<u32> = testng.split('.').map_while(|number| number.parse().ok()).collect();
+        let frameworks = Frameworks { testng: true, testng_has_expect_throws: numbers >= vec![6, 9, 5], ..junit };
+        return Ok(Some((frameworks, Vec::new())));
+    }
+    let Some(platform) = platform else {
         junit.junit4 = true;
         return Ok(junit4_minor.map(|_| (junit, Vec::new())));
     };
@@ -62,7 +81,7 @@ fn plan(module: &Module) -> Result<Option<(JUnit, Vec<String>)>> {
     if let Some(api) = version(JUPITER, "junit-jupiter-api") {
         junit.jupiter = true;
         // Surefire supplies engines only to a project that has chosen none for Jupiter.
-        if version(JUPITER, "junit-jupiter-engine").is_none() {
+        if engine.is_none() && version(JUPITER, "junit-jupiter-engine").is_none() {
             missing.push(format!("{JUPITER}:junit-jupiter-engine:{api}"));
             if junit4_minor.is_some() && !junit.junit4 {
                 missing.push(format!("{VINTAGE}:junit-vintage-engine:{api}"));
@@ -78,7 +97,7 @@ mod tests {
     use super::*;
     use throwline_project::Artifact;
 
-    fn plan_for(coordinates: &[&str]) -> Result<Option<(JUnit, Vec<String>)>> {
+    fn plan_for(coordinates: &[&str]) -> Result<Option<(Frameworks, Vec<String>)>> {
         let artifact = |text: &&str| {
             let parts: Vec<&str> = text.split(':').collect();
             Artifact { group: parts[0].into(), name: parts[1].into(), version: parts[2].into(), file: PathBuf::new() }

@@ -1,6 +1,12 @@
 //! The one run of a module's existing tests under probes.
 
-use crate::workspace::{Warnings, files_with_extension, java_files, relative};
+mod reuse;
+
+use crate::store::{Store, fingerprint};
+use crate::workbench::Workbench;
+use crate::workspace::{Site, Warnings};
+use reuse::Units;
+use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
 use std::time::Duration;
@@ -12,26 +18,29 @@ use throwline_core::index::{Index, MethodId};
 use throwline_core::progress::{Progress, Unit};
 use throwline_core::trace::Frame;
 use throwline_core::{Error, Result};
+use throwline_host::content::{files_under, has_extension};
+use throwline_host::files::relative;
 use throwline_jvm::{Ending, Hits, Launch, Outcome, Probes, RunRequest, Runner, Selection};
 use throwline_project::Module;
 
 const FAILURES_SHOWN: usize = 10;
 
-pub(crate) fn read_test_sources(module: &Module, root: &Path, warnings: &mut Warnings) -> Vec<TestSource> {
+pub(crate) fn read_test_sources(module: &Module, site: &Site, warnings: &mut Warnings) -> Vec<TestSource> {
     let read = |path: &Path| -> Result<TestFile> {
-        let bytes = std::fs::read(path).map_err(|cause| Error::io("read", path, &cause))?;
+        let bytes = site.snapshot.read(path).map_err(|cause| Error::io("read", path, &cause))?;
         TestFile::parse(
             SourceText::decode(bytes, &module.encoding)?,
             &path.file_stem().unwrap_or_default().to_string_lossy(),
         )
     };
     let mut sources = Vec::new();
-    for path in java_files(&module.test_roots).into_iter().filter(|path| !path.starts_with(&module.build_dir)) {
+    for path in
+        site.snapshot.java_files(&module.test_roots).into_iter().filter(|path| !path.starts_with(&module.build_dir))
+    {
         match read(&path) {
             Ok(file) => sources.push(TestSource { path, file }),
-            Err(error) => {
-                warnings.add(format!("{} serves as neither example nor destination: {error}", relative(root, &path)))
-            }
+            Err(error) => warnings
+                .add(format!("{} serves as neither example nor destination: {error}", relative(&site.root, &path))),
         }
     }
     sources
@@ -97,78 +106,126 @@ pub(crate) fn run_class(
     }
 }
 
-/// `launch` names the module. Its `classes` come before the test classes and the probed ones.
+/// What one test class did under probes.
+#[derive(Clone, Serialize, Deserialize)]
+struct ClassResult {
+    observations: Vec<Observation>,
+    failures: Vec<(TestId, String)>,
+    died: bool,
+    /// `None` if its calls were not recorded.
+    recording: Option<Recording>,
+}
+
+/// Runs the test classes whose last result no longer stands. The `classes` of `launch` come before the
+/// test classes and the probed ones.
 pub(crate) fn run(
     launch: Launch,
-    index: &Index,
-    probes: &Probes,
-    limit: Duration,
+    bench: &Workbench,
+    store: &Store,
     warnings: &mut Warnings,
     progress: &dyn Progress,
 ) -> Result<Baseline> {
-    let module = launch.module.clone();
-    let all_classes = class_names(&module.test_classes);
-    let classes: Vec<&String> = all_classes.iter().filter(|class| module.tests.runs_class(class)).collect();
-    let mut recorder = Recorder::new(index, probes, all_classes.iter().cloned().collect());
-    let folders =
-        [launch.classes.clone(), vec![module.test_classes.clone(), probes.classes.clone(), module.classes.clone()]]
-            .concat();
-    let mut runner = Runner::new(Launch { classes: folders, ..launch });
-
-    progress.start(&format!("Running the tests of {}", module.name), Some(classes.len() as u64), Unit::Items);
-    let (mut failures, mut recordings) = (BTreeMap::new(), Vec::new());
-    for class in classes {
-        let mut calls = BTreeMap::new();
-        let mut on_hits = |test: Option<&TestId>, hits: &Hits| {
-            recorder.record(test, hits);
-            let (first, texts) = &hits.calls;
-            calls.extend(
-                (*first..).zip(texts.iter().map(|text| RecordedCall { test: test.cloned(), text: text.clone() })),
-            );
-        };
-        let outcome = run_class(&mut runner, class, limit, Some(&mut on_hits))?;
-        // A new JVM numbers its calls from the start again.
-        if !outcome.died {
-            let unbroken =
-                calls.into_iter().enumerate().map_while(|(at, (number, call))| (at == number).then_some(call));
-            recordings.push(Recording { calls: unbroken.collect() });
+    let Workbench { module, index, probes, options, .. } = bench;
+    let all_classes: Vec<String> = [&module.test_classes]
+        .into_iter()
+        .chain(&module.other_test_classes)
+        .flat_map(|folder| class_names(folder))
+        .collect();
+    let classes: Vec<&String> =
+        all_classes.iter().filter(|class| module.tests.runs_class(class) && !class.ends_with("-info")).collect();
+    let units = Units::read(module, index);
+    let key = fingerprint().add((&bench.surroundings, options.preconditions, options.test_limit)).finish();
+    let mut results = units.still_valid(store.get("baseline", &module.classes, &key).unwrap_or_default());
+    results.retain(|class, result| classes.contains(&class) && (result.recording.is_some() || !options.records_calls));
+    let due: Vec<&String> = classes.iter().copied().filter(|class| !results.contains_key(*class)).collect();
+    if !due.is_empty() {
+        let part =
+            if results.is_empty() { String::new() } else { format!(": {} of {} classes", due.len(), classes.len()) };
+        progress.start(&format!("Running the tests of {}{part}", module.name), Some(due.len() as u64), Unit::Items);
+        let folders =
+            [launch.classes.clone(), vec![module.test_classes.clone(), probes.classes.clone(), module.classes.clone()]]
+                .concat();
+        let mut runner = Runner::new(Launch { classes: folders, ..launch });
+        let mut recorder = Recorder::new(index, probes, all_classes.iter().cloned().collect());
+        for class in due {
+            results.insert(class.clone(), observe(&mut runner, &mut recorder, class, bench)?);
+            progress.advance(1);
         }
-        if outcome.died {
+        drop(runner);
+        store.put("baseline", &module.classes, &key, &units.store(&results));
+    }
+    Ok(joined(module, classes.into_iter().filter_map(|class| results.remove_entry(class)), warnings))
+}
+
+fn observe(runner: &mut Runner, recorder: &mut Recorder, class: &str, bench: &Workbench) -> Result<ClassResult> {
+    let mut calls = BTreeMap::new();
+    let mut on_hits = |test: Option<&TestId>, hits: &Hits| {
+        recorder.record(test, hits);
+        let (first, texts) = &hits.calls;
+        calls.extend((*first..).zip(texts.iter().map(|text| RecordedCall { test: test.cloned(), text: text.clone() })));
+    };
+    let ClassOutcome { failures, died, .. } = run_class(runner, class, bench.options.test_limit, Some(&mut on_hits))?;
+    // A new JVM numbers its calls from the start again.
+    let unbroken =
+        calls.into_iter().enumerate().map_while(|(at, (number, call))| (at == number && !died).then_some(call));
+    Ok(ClassResult {
+        observations: std::mem::take(&mut recorder.observations).into_values().collect(),
+        failures: failures.into_iter().collect(),
+        died,
+        recording: bench.options.records_calls.then(|| Recording { calls: unbroken.collect() }),
+    })
+}
+
+fn joined(module: &Module, results: impl Iterator<Item = (String, ClassResult)>, warnings: &mut Warnings) -> Baseline {
+    let (mut failures, mut recordings) = (BTreeMap::new(), Vec::new());
+    let mut observations: BTreeMap<Option<TestId>, Observation> = BTreeMap::new();
+    for (class, result) in results {
+        if result.died {
             warnings.add_gap(format!("a test of {class} ended its JVM or hung, so what it fires is not counted"));
         }
-        failures.extend(outcome.failures);
-        progress.advance(1);
-    }
-
-    let mut observations: Vec<Observation> = recorder.observations.into_values().collect();
-    for observation in &mut observations {
-        observation.failed = observation.test.as_ref().is_some_and(|test| failures.contains_key(test));
+        failures.extend(result.failures);
+        recordings.extend(result.recording);
+        for seen in result.observations {
+            let all = observations.entry(seen.test.clone()).or_default();
+            all.fired.extend(seen.fired);
+            all.reached.extend(seen.reached);
+            all.approaches.extend(seen.approaches);
+        }
     }
     if !failures.is_empty() {
-        warnings.add(describe_failures(&module, &failures));
+        warnings.add(describe_failures(module, &failures));
     }
-    Ok(Baseline { observations, recordings })
+    let finished = |(test, seen): (Option<TestId>, Observation)| Observation {
+        failed: test.as_ref().is_some_and(|test| failures.contains_key(test)),
+        test,
+        ..seen
+    };
+    Baseline { observations: observations.into_iter().map(finished).collect(), recordings }
 }
 
 pub(crate) fn class_names(folder: &Path) -> Vec<String> {
     let name = |file: &Path| relative(folder, &file.with_extension("")).replace('/', ".");
-    files_with_extension(&[folder.to_owned()], "class").iter().map(|file| name(file)).collect()
+    files_under([&folder.to_owned()])
+        .iter()
+        .filter(|file| has_extension(file, "class"))
+        .map(|file| name(file))
+        .collect()
 }
 
 fn describe_failures(module: &Module, failures: &BTreeMap<TestId, String>) -> String {
-    let mut text = format!("{} existing test(s) of {} fail under throwline:", failures.len(), module.name);
+    let mode = if module.is_modular() { ", which runs them on the class path and not the module path" } else { "" };
+    let mut text = format!("{} existing test(s) of {} fail under throwline{mode}:", failures.len(), module.name);
     for (test, failure) in failures.iter().take(FAILURES_SHOWN) {
-        let selector = test.to_string();
         text += &format!(
-            "\n  mvn test -Dtest='{}'\n    {}",
-            selector.trim_end_matches('#'),
+            "\n  {}\n    {}",
+            module.test_command(&test.class, &test.method),
             failure.lines().next().unwrap_or_default()
         );
     }
     if failures.len() > FAILURES_SHOWN {
         text += &format!("\n  and {} more", failures.len() - FAILURES_SHOWN);
     }
-    text
+    text + "\n  If the cause lies outside the project, mend it and pass --no-cache."
 }
 
 /// Turns probe numbers and stack frames into the words of the index.

@@ -3,6 +3,8 @@
 use crate::TestSettings;
 use regex::Regex;
 
+pub const DEFAULT_INCLUDES: [&str; 4] = ["**/Test*.java", "**/*Test.java", "**/*Tests.java", "**/*TestCase.java"];
+
 impl TestSettings {
     /// Whether the build hands this class to JUnit. A Jupiter `@Nested` class runs whenever its outermost class does.
     pub fn runs_class(&self, binary_name: &str) -> bool {
@@ -21,6 +23,23 @@ impl TestSettings {
         }
         (included || !any_include) && !excluded
     }
+}
+
+/// The patterns for the classes and packages that TestNG's suite files list.
+pub fn of_suites(files: impl IntoIterator<Item = std::path::PathBuf>) -> Vec<String> {
+    static LISTED: std::sync::LazyLock<Regex> = std::sync::LazyLock::new(|| {
+        Regex::new(r#"(?s)<!--.*?-->|<(class|package)\s[^>]*?name\s*=\s*["']([^"']+)"#).expect("a valid regex")
+    });
+    let pattern = |found: regex::Captures| {
+        let path = found.get(2)?.as_str().replace('.', "/");
+        Some(match path.strip_suffix("/*") {
+            Some(package) => format!("{package}/**"),
+            None if &found[1] == "package" => format!("{path}/*"),
+            None => path,
+        })
+    };
+    let texts = files.into_iter().flat_map(std::fs::read).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    texts.flat_map(|text| LISTED.captures_iter(&text).filter_map(pattern).collect::<Vec<_>>()).collect()
 }
 
 /// False for a `%regex[...]` with look-around or back-references.

@@ -42,6 +42,23 @@ pub fn for_class_path(arguments: &[String]) -> Vec<String> {
     rewritten
 }
 
+/// The content of a file that `java @FILE` and `javac @FILE` read.
+pub fn argument_file(arguments: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let escaped =
+        |text: &str| text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n").replace('\r', "\\r");
+    arguments.into_iter().map(|argument| format!("\"{}\"\n", escaped(argument.as_ref()))).collect()
+}
+
+/// Whether a test JVM can do with this option: it is neither JaCoCo's agent nor a debugger's.
+pub fn suits_tests(argument: &str, notes: &mut Vec<String>) -> bool {
+    if argument.starts_with("-agentlib:jdwp") || argument.starts_with("-Xrunjdwp") {
+        notes.push(format!("dropped {argument} from the test JVM's options, since tests must not wait for a debugger"));
+        return false;
+    }
+    let jar = argument.strip_prefix("-javaagent:").and_then(|agent| agent.split('=').next());
+    !jar.and_then(|jar| jar.rsplit(['/', '\\']).next()).is_some_and(|name| name.contains("jacoco"))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,0 +1,37 @@
+//! The report in each of its formats.
+
+mod html;
+mod sarif;
+mod text;
+
+pub use html::Sources;
+pub use text::printable;
+
+use crate::args::{Command, Format};
+use throwline_core::report::{Report, Status};
+use throwline_core::{Error, Result};
+
+pub fn rendered(report: &Report, format: Format, command: &Command, sources: &Sources) -> Result<String> {
+    match format {
+        Format::Text => Ok(text::text(report, command)),
+        Format::Json => json(report),
+        Format::Sarif => json(&sarif::log(report, &throwline_generate::repository_prefix(&sources.root))),
+        Format::Html => html::page(report, sources),
+    }
+}
+
+pub fn json(value: &impl serde::Serialize) -> Result<String> {
+    Ok(serde_json::to_string_pretty(value).map_err(|cause| Error::Environment(cause.to_string()))? + "\n")
+}
+
+fn status_word(status: Status) -> &'static str {
+    match status {
+        Status::Covered => "covered",
+        Status::Uncovered => "uncovered",
+        Status::Generated => "generated",
+        Status::Unreachable => "unreachable",
+        Status::Missed => "missed",
+        Status::Ignored => "ignored",
+        Status::Unmeasured => "unmeasured",
+    }
+}

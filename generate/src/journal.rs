@@ -1,0 +1,157 @@
+//! What a sweep has settled so far, as lines of JSON, so that the same command can go on after a kill.
+//! A file's write is noted before it happens.
+
+use crate::ledger::Outcome;
+use crate::snapshot::Originals;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use throwline_host::content;
+use throwline_host::files::{state_path, write_atomically};
+
+const VERSION: u32 = 1;
+
+/// A sweep that can be resumed.
+#[derive(Debug, Clone)]
+pub struct Resumable {
+    /// Tells it from the sweeps that may run beside it.
+    pub name: String,
+    /// Every option that bears on its result.
+    pub options: String,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Step {
+    pub module: PathBuf,
+    /// Which run of a generator it belongs to, from 0.
+    pub stage: usize,
+    pub outcomes: Vec<Outcome>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Record {
+    Start { version: u32, key: String },
+    Original { file: PathBuf, bytes: Option<Vec<u8>> },
+    Write { file: PathBuf, print: String },
+    Step(Step),
+}
+
+/// Without a file it notes nothing.
+#[derive(Default)]
+pub(crate) struct Journal {
+    file: Option<fs::File>,
+    noted: BTreeSet<PathBuf>,
+    /// An earlier run's, until they are taken.
+    steps: Vec<Step>,
+}
+
+/// The journal of a run that did not end.
+pub(crate) struct Earlier {
+    pub key: String,
+    pub originals: Originals,
+    steps: Vec<Step>,
+    /// The length of its whole lines.
+    length: u64,
+}
+
+impl Resumable {
+    fn path(&self, root: &Path) -> Option<PathBuf> {
+        state_path(root, &format!("{}.journal", self.name)).ok()
+    }
+
+    /// Call this once the sweep's results are out.
+    pub fn close(&self, root: &Path) {
+        self.path(root).into_iter().for_each(|path| _ = fs::remove_file(path));
+    }
+
+    /// `None` if there is none, or if someone has changed a file that it wrote.
+    pub(crate) fn earlier(&self, root: &Path) -> Option<Earlier> {
+        let bytes = fs::read(self.path(root)?).ok()?;
+        let whole = &bytes[..bytes.iter().rposition(|byte| *byte == b'\n')? + 1];
+        let mut earlier =
+            Earlier { key: String::new(), originals: Originals::new(), steps: Vec::new(), length: whole.len() as u64 };
+        let mut written = BTreeSet::new();
+        for record in serde_json::Deserializer::from_slice(whole).into_iter() {
+            match record.ok()? {
+                Record::Start { version, key } => earlier.key = Some(key).filter(|_| version == VERSION)?,
+                Record::Original { file, bytes } => drop(earlier.originals.insert(file, bytes)),
+                Record::Write { file, print } => drop(written.insert((file, print))),
+                Record::Step(step) => earlier.steps.push(step),
+            }
+        }
+        let is_ours = |(file, original): (&PathBuf, &Option<Vec<u8>>)| {
+            fs::read(file).ok() == *original || written.contains(&(file.clone(), content::of_file(file)))
+        };
+        earlier.originals.iter().all(is_ours).then_some(earlier)
+    }
+
+    pub(crate) fn resume(&self, root: &Path, earlier: Earlier) -> Journal {
+        let file = self.path(root).and_then(|path| fs::File::options().append(true).open(path).ok());
+        let file = file.filter(|file| file.set_len(earlier.length).is_ok());
+        Journal { file, noted: earlier.originals.into_keys().collect(), steps: earlier.steps }
+    }
+
+    pub(crate) fn start(&self, root: &Path, key: String) -> Journal {
+        let path = self.path(root).filter(|path| write_atomically(path, b"").is_ok());
+        let file = path.and_then(|path| fs::File::options().append(true).open(path).ok());
+        let mut journal = Journal { file, ..Journal::default() };
+        journal.note(&Record::Start { version: VERSION, key });
+        journal
+    }
+}
+
+impl Journal {
+    /// A journal with a hole would mislead, so the first failure ends it.
+    fn note(&mut self, record: &Record) {
+        let line = serde_json::to_string(record).ok();
+        self.file.take_if(|file| line.is_none_or(|line| file.write_all((line + "\n").as_bytes()).is_err()));
+    }
+
+    pub fn note_step(&mut self, step: Step) {
+        self.note(&Record::Step(step));
+    }
+
+    pub fn note_write(&mut self, file: &Path, original: Option<&[u8]>, bytes: &[u8]) {
+        if self.noted.insert(file.to_owned()) {
+            self.note(&Record::Original { file: file.to_owned(), bytes: original.map(<[u8]>::to_vec) });
+        }
+        self.note(&Record::Write { file: file.to_owned(), print: content::of_bytes(bytes) });
+    }
+
+    /// What an earlier run settled in a module, up to and with `stage`.
+    pub fn take(&mut self, module: &Path, stage: usize) -> Vec<Outcome> {
+        let steps = self.steps.extract_if(.., |step| step.module == module && step.stage <= stage);
+        steps.flat_map(|step| step.outcomes).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_journal_cut_anywhere_gives_its_whole_lines_and_a_foreign_edit_voids_it() {
+        let dir = tempfile::tempdir().unwrap();
+        let (root, test) = (dir.path(), dir.path().join("ATest.java"));
+        let sweep = Resumable { name: "sweep".into(), options: String::new() };
+        let mut journal = sweep.start(root, "key".into());
+        journal.note_write(&test, None, b"new");
+        let (path, step) = (sweep.path(root).unwrap(), || Step { module: root.into(), stage: 0, outcomes: Vec::new() });
+        let before_step = fs::read(&path).unwrap().len();
+        journal.note_step(step());
+        fs::write(&test, "new").unwrap();
+
+        let whole = fs::read(&path).unwrap();
+        for length in before_step..whole.len() {
+            fs::write(&path, &whole[..length]).unwrap();
+            sweep.resume(root, sweep.earlier(root).unwrap()).note_step(step());
+            assert_eq!(fs::read(&path).unwrap(), whole);
+        }
+        assert_eq!(sweep.earlier(root).unwrap().originals[&test], None);
+        fs::write(&test, "typed").unwrap();
+        assert!(sweep.earlier(root).is_none());
+    }
+}

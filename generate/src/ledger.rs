@@ -1,0 +1,139 @@
+//! What a sweep has made of a module's throws: the report's entries, and the test files with the new tests.
+
+use crate::candidate::{Candidate, Draft};
+use crate::drafts::Drafts;
+use crate::workbench::Workbench;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::path::Path;
+use throwline_core::index::ThrowId;
+use throwline_core::report::{Entry, GeneratedTest, Generator, Status};
+use throwline_core::{Error, Result};
+use throwline_host::files::relative;
+
+/// The stage, the group of throws and the rank of the winner. Tests join a file in this order, and
+/// then in that of their throws, however the work was divided.
+pub(crate) type Order = [usize; 3];
+
+/// A confirmed test, in the form from which it can be added to its file again.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Kept {
+    pub id: ThrowId,
+    pub order: Order,
+    pub draft: Draft,
+}
+
+/// Where one throw stands after a step.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Outcome {
+    pub id: ThrowId,
+    /// The rank of the winner that was tried; `None` once the stage is done with the throw.
+    pub rank: Option<usize>,
+    pub entry: Entry,
+    pub near_miss: Option<String>,
+    pub kept: Option<Kept>,
+}
+
+#[derive(Default)]
+pub(crate) struct Ledger {
+    /// In a shard, only its own throws.
+    pub entries: BTreeMap<ThrowId, Entry>,
+    /// The statements that came nearest in a search.
+    pub near_misses: BTreeMap<ThrowId, String>,
+    /// In the order in which they joined their files.
+    pub kept: Vec<Kept>,
+    pub drafts: Drafts,
+}
+
+impl Ledger {
+    pub fn set(&mut self, id: ThrowId, status: Status, reason: Option<String>) {
+        if let Some(entry) = self.entries.get_mut(&id) {
+            (entry.status, entry.reason, entry.generator, entry.test) = (status, reason, None, None);
+        }
+    }
+
+    pub fn lacks_test(&self, id: ThrowId) -> bool {
+        self.entries.get(&id).is_some_and(|entry| entry.test.is_none())
+    }
+
+    pub fn credit(&mut self, id: ThrowId, test: GeneratedTest, generator: Option<Generator>) {
+        if let Some(entry) = self.entries.get_mut(&id) {
+            (entry.status, entry.reason, entry.generator, entry.test) =
+                (Status::Generated, None, generator, Some(test));
+        }
+    }
+
+    /// Takes a confirmed test, whose file holds those taken before it.
+    pub fn keep(&mut self, root: &Path, test: &Candidate, order: Order, generator: Option<Generator>) {
+        self.drafts.set(test.source());
+        self.kept.push(Kept { id: test.target, order, draft: test.draft.clone() });
+        let described = GeneratedTest {
+            file: relative(root, &test.path),
+            class: test.class(),
+            name: test.edited.name.clone(),
+            source: test.edited.source.clone(),
+            imports: test.imports.iter().map(ToString::to_string).collect(),
+            field: test.field.map(str::to_owned),
+            written: false,
+        };
+        self.credit(test.target, described, generator);
+    }
+
+    /// Adds a test that was confirmed earlier to the file that its entry names.
+    pub fn keep_again(&mut self, bench: &Workbench, kept: &Kept) -> Result<()> {
+        let damaged =
+            || Error::Environment("a kept test no longer fits its file; delete .throwline and run again".into());
+        let entry = self.entries.get(&kept.id).ok_or_else(damaged)?;
+        let destination = bench.destination_at(&bench.root.join(&entry.test.as_ref().ok_or_else(damaged)?.file))?;
+        let candidate = Candidate::place(kept.id, &self.drafts.latest(destination).source, &kept.draft);
+        self.keep(&bench.root, &candidate.map_err(|_| damaged())?, kept.order, entry.generator);
+        Ok(())
+    }
+
+    /// Makes the files anew from the tests whose entries still have them.
+    pub fn rebuild(&mut self, bench: &Workbench) -> Result<()> {
+        self.drafts.clear();
+        for kept in std::mem::take(&mut self.kept) {
+            if !self.lacks_test(kept.id) {
+                self.keep_again(bench, &kept)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn outcome(&self, id: ThrowId, rank: Option<usize>) -> Option<Outcome> {
+        let kept = self.kept.iter().find(|kept| kept.id == id).cloned();
+        Some(Outcome {
+            id,
+            rank,
+            entry: self.entries.get(&id)?.clone(),
+            near_miss: self.near_misses.get(&id).cloned(),
+            kept,
+        })
+    }
+
+    pub fn replay(&mut self, bench: &Workbench, outcome: Outcome) -> Result<()> {
+        self.entries.insert(outcome.id, outcome.entry);
+        self.near_misses.extend(outcome.near_miss.map(|code| (outcome.id, code)));
+        let is_new = |new: &Kept| self.kept.iter().all(|kept| kept.id != new.id);
+        outcome.kept.filter(is_new).map_or(Ok(()), |kept| self.keep_again(bench, &kept))
+    }
+
+    /// `--from-scratch` ignores what an earlier run wrote as well, which must not be written again.
+    pub fn written_earlier(bench: &Workbench, id: ThrowId, path: &Path, names: &[String]) -> Option<GeneratedTest> {
+        let stem = |name: &str| name.trim_end_matches(|c: char| c.is_ascii_digit()).to_owned();
+        let (source, method) =
+            (bench.firing(id, false).into_iter().flatten()).filter_map(|firing| bench.suite.declaration(firing)).find(
+                |(source, method)| source.path == path && names.iter().any(|name| stem(&method.name) == stem(name)),
+            )?;
+        Some(GeneratedTest {
+            file: relative(&bench.root, path),
+            class: source.class(),
+            name: method.name.clone(),
+            source: method.source.clone(),
+            imports: Vec::new(),
+            field: None,
+            written: true,
+        })
+    }
+}

@@ -1,0 +1,92 @@
+//! Everything that knows Gradle. An init script has each project report on itself, and `module` turns
+//! those reports into the build model.
+
+mod module;
+
+use crate::fetch::Coordinates;
+use crate::{Gate, Jdk, Launcher, Project};
+use module::Report;
+use std::path::Path;
+use throwline_core::{Error, Result};
+use throwline_host::content::files_under;
+use throwline_host::files::{Scratch, write_atomically};
+use throwline_host::process::last_lines;
+
+const INIT_SCRIPT: &str = include_str!("model.init.gradle");
+const SHOWN_LINES: usize = 30;
+/// Each task with its title, and whether it rewrites files.
+const GATES: [(&str, &str, bool); 4] = [
+    ("spotlessApply", "Spotless", true),
+    ("googleJavaFormat", "google-java-format", true),
+    ("formatTest", "Spring Java Format", true),
+    ("checkstyleTest", "Checkstyle", false),
+];
+
+pub fn load(gradle: &Launcher) -> Result<Project> {
+    let (scratch, folder) = (Scratch::new()?, Scratch::new()?);
+    let script = scratch.path().join("throwline.init.gradle");
+    write_atomically(&script, INIT_SCRIPT.as_bytes())?;
+    let mut command = gradle.command();
+    command.env("THROWLINE_REPORTS", folder.path()).arg("--init-script").arg(script).arg("throwlineModel");
+    let finished = gradle.run(&mut command)?;
+    if !finished.succeeded() {
+        let lacks_jdk = finished.output.contains("toolchain");
+        let installed = Jdk::installed().ok().filter(|_| lacks_jdk).map(|jdk| {
+            format!("\nThe installed JDK is {}; install the one that the build's toolchain asks for.", jdk.major)
+        });
+        return Err(Error::Environment(format!(
+            "the project in {} does not build; make `gradle testClasses` pass first. {} says:\n{}{}",
+            gradle.dir.display(),
+            gradle.version,
+            errors(&finished.output),
+            installed.unwrap_or_default()
+        )));
+    }
+    let read = |file: &std::path::PathBuf| {
+        let bytes = std::fs::read(file).map_err(|cause| Error::io("read", file, &cause))?;
+        serde_json::from_slice(&bytes).map_err(|why| {
+            Error::Environment(format!("cannot read the build's settings from Gradle ({why}); use Gradle 7 to 9"))
+        })
+    };
+    let mut reports: Vec<Report> = files_under([&folder.path().to_owned()]).iter().map(read).collect::<Result<_>>()?;
+    reports.sort_by(|a, b| a.path.cmp(&b.path));
+    let mut notes = Vec::new();
+    let modules = reports.iter().map(|report| report.module(&mut notes)).collect::<Result<_>>()?;
+    let has_task = |task: &str| reports.iter().any(|report| report.tasks.iter().any(|own| own == task));
+    let gate = |(task, title, formats): (&str, &str, bool)| Gate {
+        name: title.into(),
+        formats,
+        command: [gradle.words(), vec!["--continue".into(), task.into()]].concat(),
+    };
+    let gates = GATES.into_iter().filter(|(task, ..)| has_task(task)).map(gate).collect();
+    Ok(Project { root: gradle.dir.clone(), modules, notes, gates })
+}
+
+/// Puts each jar in its folder under `into`. Gives Gradle's errors if it fails.
+pub fn download(gradle: &Launcher, libraries: &[&Coordinates], into: &Path) -> Result<Option<String>> {
+    let copy = |library: &&Coordinates| {
+        let (Coordinates { group, name, version }, folder, jar) = (library, library.folder(), library.jar());
+        format!("fetch('{group}:{name}:{version}@jar', '{folder}', '{jar}')\n")
+    };
+    let script = "if (repositories.isEmpty()) { repositories.mavenCentral() }
+        def fetch = { id, folder, jar ->
+            def found = configurations.detachedConfiguration(dependencies.create(id)).singleFile
+            new File(mkdir(folder), jar).bytes = found.bytes
+        }\n";
+    let script = script.to_owned() + &libraries.iter().map(copy).collect::<String>();
+    write_atomically(&into.join("build.gradle"), script.as_bytes())?;
+    write_atomically(&into.join("settings.gradle"), b"rootProject.name = 'fetch'")?;
+    let finished = gradle.run(gradle.command().arg("--project-dir").arg(into).arg("help"))?;
+    Ok((!finished.succeeded()).then(|| errors(&finished.output)))
+}
+
+/// The compiler's errors, and what Gradle says went wrong.
+fn errors(output: &str) -> String {
+    let (before, summary) = output.split_once("* What went wrong:").unwrap_or((output, ""));
+    let summary = summary.split("* Try:").next().unwrap_or_default();
+    let is_error =
+        |line: &&str| (line.contains(": error:") || line.starts_with("e: ")) && !summary.contains(line.trim());
+    let lines = before.lines().filter(is_error).chain(summary.lines().filter(|line| !line.trim().is_empty()));
+    let shown: Vec<&str> = lines.take(SHOWN_LINES).collect();
+    if shown.is_empty() { last_lines(output, 10) } else { shown.join("\n") }
+}

@@ -1,0 +1,130 @@
+//! Choosing and running a project's `mvn` or `gradle`.
+
+use crate::BuildTool;
+use crate::jdk::on_path;
+use regex::Regex;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+use std::time::Duration;
+use throwline_core::{Error, Result};
+use throwline_host::process::{self, Finished};
+
+const BUILD_LIMIT: Duration = Duration::from_secs(60 * 60);
+const VERSION_LIMIT: Duration = Duration::from_secs(10 * 60);
+
+/// No daemon outlives a run, and the tasks that throwline adds may look at their project.
+const GRADLE_OPTIONS: [&str; 7] = [
+    "--no-daemon",
+    "--console=plain",
+    "-Dorg.gradle.configuration-cache=false",
+    "-Dorg.gradle.unsafe.configuration-cache=false",
+    "-Dorg.gradle.unsafe.isolated-projects=false",
+    "-Dorg.gradle.configureondemand=false",
+    "-Pkotlin.compiler.execution.strategy=in-process",
+];
+
+/// A build tool that has been seen to start.
+pub struct Launcher {
+    pub tool: BuildTool,
+    pub program: PathBuf,
+    pub(crate) dir: PathBuf,
+    arguments: Vec<String>,
+    /// Where Maven is installed.
+    pub(crate) home: PathBuf,
+    /// As the tool prints it: "Apache Maven 3.9.9".
+    pub version: String,
+    /// Why the project's wrapper was passed over, if it was.
+    pub wrapper_note: Option<String>,
+}
+
+impl Launcher {
+    /// The wrapper in `dir` if it works, else the program on the `PATH`. Either runs in `dir`, with `arguments`.
+    pub fn new(tool: BuildTool, dir: &Path, arguments: &[String]) -> Result<Self> {
+        let (name, title, windows) =
+            if tool == BuildTool::Gradle { ("gradle", "Gradle", ".bat") } else { ("mvn", "Maven", ".cmd") };
+        let extension = if cfg!(windows) { windows } else { "" };
+        let start = |program: PathBuf| {
+            let (dir, arguments) = (dir.to_owned(), arguments.to_vec());
+            Self { tool, program, dir, arguments, home: PathBuf::new(), version: String::new(), wrapper_note: None }
+                .started()
+        };
+        let wrapper = dir.join(format!("{name}w{extension}"));
+        let wrapper_failure = match wrapper.is_file().then(|| start(wrapper)) {
+            Some(Ok(launcher)) => return Ok(launcher),
+            Some(Err(failure)) => Some(failure),
+            None => None,
+        };
+        let Some(installed) = on_path(&format!("{name}{extension}")) else {
+            let wrapper = wrapper_failure.map(|failure| format!("\n{failure}")).unwrap_or_default();
+            return Err(Error::Environment(format!("there is no {name} on the PATH; install {title}{wrapper}")));
+        };
+        let wrapper_note = wrapper_failure.map(|failure| format!("using the installed {title}, since {failure}"));
+        Ok(Self { wrapper_note, ..start(installed)? })
+    }
+
+    fn started(self) -> Result<Self> {
+        let title = if self.tool == BuildTool::Gradle { "Gradle " } else { "Apache Maven " };
+        let finished = run_within(Command::new(&self.program).current_dir(&self.dir).arg("--version"), VERSION_LIMIT)?;
+        let line = |start: &str| finished.output.lines().find_map(|line| line.strip_prefix(start)).map(str::trim);
+        let Some(version) = line(title).filter(|_| finished.succeeded()) else {
+            let lines = finished.output.lines().filter(|line| !line.trim_start().starts_with("at "));
+            let said = process::last_lines(&lines.collect::<Vec<_>>().join("\n"), 5);
+            return Err(Error::Environment(format!("{} does not start:\n{said}", self.program.display())));
+        };
+        let home = self.dir.join(line("Maven home: ").unwrap_or_default());
+        Ok(Self { home, version: format!("{title}{version}"), ..self })
+    }
+
+    /// The program with the arguments that every run has.
+    pub(crate) fn words(&self) -> Vec<String> {
+        let own: &[&str] = if self.tool == BuildTool::Gradle { &GRADLE_OPTIONS } else { &["--batch-mode"] };
+        let own = own.iter().map(|word| (*word).to_owned());
+        [self.program.to_string_lossy().into_owned()].into_iter().chain(own).chain(self.arguments.clone()).collect()
+    }
+
+    pub(crate) fn command(&self) -> Command {
+        let mut command = Command::new(&self.program);
+        command.current_dir(&self.dir).args(&self.words()[1..]);
+        command
+    }
+
+    /// Runs a [`Self::command`]. A failed build is a result; its output has no colour codes.
+    pub(crate) fn run(&self, command: &mut Command) -> Result<Finished> {
+        run_within(command, BUILD_LIMIT)
+    }
+}
+
+impl crate::Gate {
+    /// Runs in `copy`, the root of a copy of the project in `root`.
+    pub fn run(&self, root: &Path, copy: &Path) -> Result<Finished> {
+        let program = Path::new(self.command.first().map_or("", String::as_str));
+        // A wrapper builds the project that it lies in.
+        let program = match program.strip_prefix(root) {
+            Ok(inside) => copy.join(inside),
+            Err(_) if program.components().count() > 1 => copy.join(program),
+            Err(_) => program.to_owned(),
+        };
+        run_within(Command::new(program).args(self.command.iter().skip(1)).current_dir(copy), BUILD_LIMIT)
+    }
+}
+
+fn run_within(command: &mut Command, limit: Duration) -> Result<Finished> {
+    let program = PathBuf::from(command.get_program());
+    let finished = process::run(command, limit).map_err(|cause| Error::io("run", &program, &cause))?;
+    let output = without_colours(&finished.output);
+    if finished.status.is_none() {
+        return Err(Error::Environment(format!(
+            "{} was stopped after {} minutes; run it yourself to see what it waits for. It ended with:\n{}",
+            program.display(),
+            limit.as_secs() / 60,
+            process::last_lines(&output, 5)
+        )));
+    }
+    Ok(Finished { output, ..finished })
+}
+
+pub(crate) fn without_colours(output: &str) -> String {
+    static ESCAPE: LazyLock<Regex> = LazyLock::new(|| Regex::new("\x1b\\[[0-9;]*[A-Za-z]").expect("a valid regex"));
+    ESCAPE.replace_all(output, "").into_owned()
+}
