@@ -6,7 +6,7 @@ use common::Copy;
 use std::time::Duration;
 use throwline_core::progress::Silent;
 use throwline_core::report::{Entry, Generator, Report, Status};
-use throwline_generate::{Location, Options, SearchOptions, Selection, Survey, Wishes, Workspace};
+use throwline_generate::{Delivery, Location, Options, SearchOptions, Selection, Survey, Wishes, Workspace};
 
 const OPTIONS: Options = Options {
     from_scratch: false,
@@ -29,6 +29,7 @@ fn search(copy: &Copy, selection: Selection, wishes: Wishes, options: Options) -
     .unwrap();
     let options = SearchOptions { generators: vec![Generator::Solver, Generator::Mutate], mutants: 2000, seed: 0 };
     survey.search(&options, true, &Silent).unwrap();
+    survey.deliver(&Delivery { write: true, patch: None }, &Silent).unwrap();
     survey.into_report()
 }
 

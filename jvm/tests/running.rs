@@ -124,6 +124,49 @@ fn what_a_test_prints_or_changes_does_not_reach_the_next() {
 }
 
 #[test]
+fn a_broken_initialiser_or_a_full_heap_does_not_decide_the_next_verdict() {
+    let source = "public class Gate { static { if (System.getProperty(\"break\") != null) throw new Error(); } }";
+    let mut probed = Probed::new("Gate", source, &["-g"]);
+    let filling = "java.util.List<Object> all = new java.util.ArrayList<>(); while (true) all.add(new long[99999]);";
+    for harm in ["System.setProperty(\"break\", \"\"); new Gate();", filling] {
+        let run = probed.run(&format!("@Test public void check() {{ {harm} }}"), None, AMPLE);
+        assert!(run.results.iter().all(|result| result.outcome == Outcome::Failed));
+        assert_eq!(
+            probed.run("@Test public void check() { new Gate(); }", None, AMPLE).results[0].outcome,
+            Outcome::Passed
+        );
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_subprocess_a_thread_and_a_shutdown_hook_end_with_their_jvm() {
+    let test = r#"@Test public void check() throws Exception {
+        Runnable forever = () -> { while (true) Thread.yield(); };
+        Runtime.getRuntime().addShutdownHook(new Thread(forever));
+        new Thread(forever).start();
+        fail(new ProcessBuilder("sleep", "600").start().pid() + "," + ProcessHandle.current().pid());
+    }"#;
+    let run = Probed::new("Gate", GATE, &["-g"]).run(test, None, AMPLE);
+    let ids = run.results[0].failure.as_deref().unwrap().strip_prefix("java.lang.AssertionError: ").unwrap();
+    let states = std::process::Command::new("ps").args(["-o", "stat=", "-p", ids]).output().unwrap().stdout;
+    assert!(String::from_utf8(states).unwrap().lines().all(|state| state.trim().starts_with('Z')));
+}
+
+#[test]
+fn a_class_format_that_is_too_new_is_unmeasured() {
+    let probed = Probed::new("Gate", GATE, &["-g"]);
+    let file = probed.probes.classes.join("Gate.class");
+    let mut bytes = std::fs::read(&file).unwrap();
+    bytes[7] = 200;
+    std::fs::write(&file, bytes).unwrap();
+    let again = throwline_jvm::testing::with_tool(|tool| {
+        tool.probe(&probed.index, &probed.probes.classes, &probed.probes.classes.with_file_name("again"))
+    });
+    assert_eq!(again.unwrap().unmeasured.values().filter(|reason| reason.contains("version 200")).count(), 2);
+}
+
+#[test]
 fn a_skipped_or_aborted_test_has_not_passed() {
     let mut probed = Probed::new("Gate", GATE, &["-g"]);
     for test in ["@Ignore @Test public void check() {}", "@Test public void check() { Assume.assumeTrue(false); }"] {

@@ -13,16 +13,21 @@ impl Copy {
     /// `project` is relative to the repository.
     pub fn of(project: &str) -> Self {
         let original = Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(project);
-        let dir = tempfile::tempdir().unwrap();
-        let root = dir.path().canonicalize().unwrap().join("my project");
         let is_source = |entry: &walkdir::DirEntry| entry.file_name() != "target" && entry.file_name() != ".throwline";
-        let copy = Self { root, _dir: dir };
+        let copy = Self::empty("my project");
         for entry in walkdir::WalkDir::new(&original).into_iter().filter_entry(is_source).map(Result::unwrap) {
             if entry.file_type().is_file() {
                 copy.write(entry.path().strip_prefix(&original).unwrap(), fs::read(entry.path()).unwrap());
             }
         }
         copy
+    }
+
+    pub fn empty(name: &str) -> Self {
+        let dir = tempfile::tempdir().unwrap();
+        let root = dir.path().canonicalize().unwrap().join(name);
+        fs::create_dir(&root).unwrap();
+        Self { root, _dir: dir }
     }
 
     pub fn read(&self, file: &str) -> Vec<u8> {

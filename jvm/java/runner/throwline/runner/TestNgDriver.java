@@ -23,7 +23,7 @@ final class TestNgDriver implements ITestListener, IConfigurationListener, IMeth
         this.reporter = reporter;
     }
 
-    static void run(Class<?> testClass, Request request, Reporter reporter) {
+    static void run(Class<?> testClass, Request request, Reporter reporter) throws ReflectiveOperationException {
         if (Modifier.isAbstract(testClass.getModifiers())) {
             return;
         }
@@ -37,7 +37,11 @@ final class TestNgDriver implements ITestListener, IConfigurationListener, IMeth
             testNg.setExcludedGroups(String.join(",", request.all("excluded-group")));
         }
         ITestNGListener listener = new TestNgDriver(request, reporter);
-        testNg.addListener(listener);
+        try {
+            testNg.addListener(listener);
+        } catch (NoSuchMethodError beforeVersion69) {
+            TestNG.class.getMethod("addListener", Object.class).invoke(testNg, listener);
+        }
         testNg.run();
     }
 

@@ -1,6 +1,8 @@
 //! The whole pipeline with real Maven, z3 and JVMs, and a model that says what each test tells it to.
 
+#[path = "../common/mod.rs"]
 mod common;
+mod safety;
 
 use common::Copy;
 use std::time::Duration;
@@ -10,7 +12,7 @@ use throwline_core::report::{Entry, Generator, Report, Samples, Status};
 use throwline_core::trace::TraceOrigin;
 use throwline_core::{Error, Result};
 use throwline_generate::{
-    Location, ModelAccess, ModelOptions, Options, SearchOptions, Selection, Survey, Wishes, Workspace,
+    Delivery, Location, ModelAccess, ModelOptions, Options, SearchOptions, Selection, Survey, Wishes, Workspace,
 };
 use throwline_prompts::Template;
 
@@ -68,6 +70,7 @@ fn generate(mut survey: Survey, write: bool, script: impl FnMut(&str) -> Vec<&'s
     let (mut completer, options) = (Scripted(script), model_options());
     let mut model = ModelAccess { name: "scripted", format: &Plain, completer: &mut completer, options: &options };
     survey.ask_model(&mut model, write, &Silent).unwrap();
+    survey.deliver(&Delivery { write, patch: None }, &Silent).unwrap();
     survey.into_report()
 }
 
@@ -334,6 +337,7 @@ fn a_test_that_breaks_its_class_or_a_file_edited_meanwhile_is_not_written() {
     assert!(!at(&report, 14).test.as_ref().unwrap().written);
     assert!(report.warnings.iter().any(|warning| warning.contains("changed during the run")), "{:?}", report.warnings);
     assert_eq!(copy.text(CART_TEST), edited);
+    assert!(copy.text(".throwline/unwritten.patch").contains("+    void addThrowsWhenCountIsNotPositive() {"));
 }
 
 #[test]

@@ -1,0 +1,116 @@
+//! What a pull request's job uses.
+
+use super::*;
+
+#[test]
+fn since_selects_the_methods_that_a_branch_touches_and_the_gate_judges_only_those() {
+    let copy = Copy::example();
+    copy.git(&["init", "--initial-branch=main"]);
+    copy.git(&["add", "."]);
+    copy.git(&["commit", "-m", "first"]);
+    assert_eq!(copy.report(&["scan", "--since", "main", "--fail-under", "100"])["summary"]["total"], 0);
+    copy.git(&["checkout", "-b", "work"]);
+    copy.edit(ACCOUNT, "amount <= 0", "amount < 1");
+    copy.git(&["mv", "src/main/java/com/acme/bank/Money.java", "src/main/java/com/acme/Money.java"]);
+    copy.git(&["commit", "-am", "second"]);
+    copy.write("src/main/java/New.java", "class New { void f() { throw new Error(); } }");
+
+    let ran = copy.run(&["scan", "--since", "main", "--fail-under", "50", "--format", "json"]).ended(1);
+
+    let methods: Vec<Value> = entries(&ran.json()).iter().map(|entry| entry["method"].clone()).collect();
+    assert_eq!(methods, ["New.f()", "com.acme.bank.Account.deposit(long)"]);
+    assert!(ran.stderr.contains("0.00% (0 of 2)"), "{}", ran.stderr);
+    for reference in ["absent", "--output=x"] {
+        assert!(copy.run(&["scan", &format!("--since={reference}")]).ended(2).stderr.contains("cannot compare"));
+    }
+}
+
+#[test]
+fn ignores_need_a_reason_and_stay_in_the_total() {
+    let copy = Copy::example();
+    copy.describe_build("[[ignore]]\npath = '**/Money.java'\nreason = 'going away'");
+    copy.write(
+        "src/main/java/A.java",
+        "class A { static void f(int n) {
+            // throwline:ignore only on Windows
+            if (n == 1) throw new Error();
+            if (n == 2) throw new Error(); // throwline:ignore: too slow
+            if (n == 3) throw new Error(\"// throwline:ignore a text\");
+            if (n == 4) throw new Error(); /* throwline:ignore */
+        } }",
+    );
+
+    let report = copy.sweep(&["src/main/java/A.java", "src/main/java/com/acme/bank/Money.java"]);
+
+    assert_statuses(&report, &["ignored", "ignored", "generated", "generated", "ignored", "ignored"]);
+    assert_eq!(
+        [0, 1, 4].map(|at| entries(&report)[at]["reason"].clone()),
+        ["only on Windows", "too slow", "going away"]
+    );
+    assert!(warnings(&report).contains("A.java:6: throwline:ignore has no effect without a reason"));
+}
+
+#[test]
+fn settings_apply_flags_overrule_them_and_unknown_ones_are_refused_by_name() {
+    let copy = Copy::example();
+    let module = copy.text("throwline.toml");
+    let with = |setting: &str, arguments: &[&str]| {
+        copy.write("throwline.toml", format!("{setting}\n{module}"));
+        copy.run(&[&["scan"], arguments].concat())
+    };
+    with("fail_under = 15", &[]).ended(1);
+    with("fail_under = 15", &["--fail-under", "14.2"]).ended(0);
+    for (setting, problem) in
+        [("fail_undr = 1", "`fail_undr`"), ("samples = 0", "samples is 0"), ("generators = ['x']", "`x`")]
+    {
+        assert!(with(setting, &[]).ended(2).stderr.contains(problem), "{setting}");
+    }
+}
+
+#[test]
+fn a_patch_applies_from_the_top_of_the_repository_and_gives_what_write_does() {
+    let (written, copy) = (Copy::example(), Copy::example());
+    written.sweep(&["--write"]);
+    copy.git(&["init", ".."]);
+    let before = copy.files();
+
+    copy.sweep(&["--patch", "../tests.patch"]);
+
+    assert_eq!(copy.files(), before);
+    copy.git(&["-C", "..", "apply", "tests.patch"]);
+    assert_eq!(copy.files(), written.files());
+}
+
+#[test]
+fn sarif_and_html_keep_source_text_as_text() {
+    let copy = Copy::example();
+    let hostile = "</pre><script>alert(1)</script>{0}";
+    let source = format!("class A {{ static void f(String s) {{ if (s.equals(\"{hostile}\")) throw new Error(); }} }}");
+    copy.write("src/main/java/a b/A.java", source);
+
+    let sarif = copy.run(&["scan", "--format", "sarif"]).ended(0).json();
+    let page = copy.run(&[&SWEEP[..], &["--format", "html"]].concat()).ended(0).stdout;
+
+    let results = sarif["runs"][0]["results"].as_array().unwrap();
+    assert_eq!((&sarif["version"], results.len()), (&"2.1.0".into(), 7));
+    assert_eq!(results[0]["locations"][0]["physicalLocation"]["artifactLocation"]["uri"], "src/main/java/a%20b/A.java");
+    assert!(results[0]["message"]["text"].as_str().unwrap().contains("</script>{{0}}"), "{}", results[0]);
+    assert!(!page.contains("<script") && page.matches("&lt;script&gt;alert(1)").count() == 3, "{page}");
+    assert!(page.contains("com.acme.bank: 100.0%") && !page.contains("src=") && !page.contains("http:"), "{page}");
+}
+
+#[test]
+fn doctor_names_what_it_found_and_what_is_broken() {
+    let copy = Copy::example();
+    assert!(copy.run(&["doctor"]).ended(0).stdout.contains("UTF-8, JUnit Jupiter"));
+    let broken = Ran::of(copy.command(&["doctor", "--format", "json"]).env("THROWLINE_Z3", "/absent")).ended(3).json();
+    assert_eq!((&broken["checks"][1]["name"], &broken["checks"][1]["status"]), (&"z3".into(), &"error".into()));
+}
+
+#[test]
+fn bash_completes_an_option() {
+    let copy = Copy::with(&[]);
+    copy.write("script", copy.run(&["completions", "bash"]).ended(0).stdout);
+    let complete = "source script; COMP_WORDS=(throwline sweep --sh); COMP_CWORD=2; _throwline throwline --sh sweep; echo $COMPREPLY";
+    assert_eq!(Ran::of(Command::new("bash").args(["-c", complete]).current_dir(&copy.root)).stdout, "--shard\n");
+}

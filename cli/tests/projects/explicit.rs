@@ -1,0 +1,68 @@
+//! Builds that `throwline.toml` describes, and what no build should trip over.
+
+use super::*;
+
+#[test]
+fn line_ends_encodings_and_odd_paths_change_no_result() {
+    let expected = Copy::example().sweep(&["--write"]);
+    let (example, copy) = (Copy::example(), Copy::empty("caf\u{e9} #1 \u{4e16}"));
+    for (name, text) in example.files() {
+        let text = format!("{text}{}\n", if name.extension().unwrap() == "java" { "// caf\u{e9}" } else { "" });
+        copy.write(name, text.replace('\n', "\r\n").chars().map(|c| c as u8).collect::<Vec<u8>>());
+    }
+    copy.write("throwline.toml", format!("\u{feff}{}encoding = 'ISO-8859-1'\r\n", copy.text("throwline.toml")));
+
+    let mut command = copy.command(&[&SWEEP[..], &["--write", "--format", "json"]].concat());
+    // The JVM announces these options on its own.
+    let report = Ran::of(command.env("LC_ALL", "C").env("JAVA_TOOL_OPTIONS", "-Dnotice=1")).ended(0).json();
+
+    assert_eq!(report, expected);
+    assert!(copy.read(ACCOUNT_TEST).ends_with(b"}\r\n// caf\xe9\r\n"));
+}
+
+#[test]
+fn a_source_past_a_limit_is_named_and_the_rest_is_analysed() {
+    let copy = Copy::example();
+    let deep = format!("{}1{}", "(".repeat(250), ")".repeat(250));
+    copy.write("src/main/java/Deep.java", format!("class Deep {{ void f() {{ throw new Error(\"\" + {deep}); }} }}"));
+    copy.write(
+        "src/main/java/Huge.java",
+        format!("class Huge {{ void f() {{ throw new Error(); }} }}{}", "\n".repeat(9 << 20)),
+    );
+
+    let report = copy.report(&["scan"]);
+
+    assert_eq!((&report["summary"]["total"], &report["partial"]), (&7.into(), &true.into()));
+    let warnings = warnings(&report);
+    assert!(
+        warnings.contains("Deep.java was not analysed: the Java source has brackets nested more than 200"),
+        "{warnings}"
+    );
+    assert!(warnings.contains("Huge.java was not analysed: the Java source is larger than 8 MiB"), "{warnings}");
+}
+
+#[test]
+fn a_faulty_description_is_named() {
+    let copy = Copy::example();
+    for (more, problem) in
+        [("classpath = ['lib/*.jar']", "lists lib/*.jar"), ("depends_on = ['core']", "depends on core")]
+    {
+        copy.describe_build(more);
+        assert!(copy.run(&["scan"]).ended(2).stderr.contains(problem), "{more}");
+    }
+    copy.describe_build("");
+    copy.edit(ACCOUNT, "balance += amount", "balance += missing");
+    assert!(copy.run(&["scan"]).ended(3).stderr.contains("cannot find symbol"));
+}
+
+#[test]
+fn a_throw_that_chance_decides_gets_no_test() {
+    let copy = Copy::example();
+    copy.write(
+        "src/main/java/Dice.java",
+        "public class Dice {
+            public static void roll() { if (Math.random() < 0.8) throw new IllegalStateException(); }
+            public static void rig() { if (Math.random() < 2) throw new IllegalStateException(); } }",
+    );
+    assert_statuses(&copy.sweep(&["src/main/java/Dice.java"]), &["missed", "generated"]);
+}

@@ -1,0 +1,50 @@
+//! New tests pass the project's own formatter and checker.
+
+use super::maven::{GUARD, project};
+use super::*;
+
+const TEST: &str = "import org.junit.jupiter.api.Test;\n\nclass GuardTest {\n  @Test\n  void passes() {\n    new Guard().check(1);\n  }\n}\n";
+const PLUGINS: &str = "<plugin><groupId>com.diffplug.spotless</groupId><artifactId>spotless-maven-plugin</artifactId>
+    <version>3.5.0</version><configuration><java><includes><include>src/test/**/*.java</include></includes>
+    <googleJavaFormat><version>1.28.0</version></googleJavaFormat></java></configuration>
+    <executions><execution><phase>validate</phase><goals><goal>check</goal></goals></execution></executions></plugin>
+    <plugin><artifactId>maven-checkstyle-plugin</artifactId><version>3.6.0</version>
+    <executions><execution><id>style</id><phase>validate</phase><goals><goal>check</goal></goals><configuration>
+    <includeTestSourceDirectory>true</includeTestSourceDirectory><checkstyleRules><module name='Checker'>
+    <module name='RegexpSingleline'><property name='format' value='check\\(7\\)'/></module>
+    </module></checkstyleRules></configuration></execution></executions></plugin></plugins>";
+
+#[test]
+fn spotless_formats_the_new_tests_and_checkstyle_can_refuse_one() {
+    let copy = project(&["org.junit.jupiter:junit-jupiter:5.10.2"], &[("src/test/java/GuardTest.java", TEST)]);
+    copy.edit("pom.xml", "</plugins>", PLUGINS);
+
+    let report = copy.sweep(&["--write"]);
+
+    assert_statuses(&report, &["generated", "missed"]);
+    assert!(entries(&report)[1]["reason"].as_str().unwrap().contains("Checkstyle refuses it"));
+    assert_eq!((copy.maven_test(), copy.text(GUARD.0)), (2, GUARD.1.into()));
+}
+
+#[test]
+fn a_formatter_changes_only_new_lines_and_never_breaks_a_test() {
+    let money_test = "src/test/java/com/acme/bank/MoneyTest.java";
+    let format_with = |script: &str| {
+        let copy = Copy::example();
+        copy.describe_build(&format!(
+            "[gates]\nformat = ['sh', '-c', \"sed -i.old '{script}' src/*/java/com/acme/bank/*.java\"]"
+        ));
+        let before = copy.text(ACCOUNT);
+        let warnings = warnings(&copy.sweep(&["--write"]));
+        assert_eq!(copy.text(ACCOUNT), before);
+        (copy.text(money_test), copy.text(ACCOUNT_TEST), warnings)
+    };
+
+    let (new, old, warnings) = format_with("s/) {/){/");
+    assert!(
+        new.contains("(){") && !old.contains("(){") && warnings.contains("AccountTest.java is not formatted"),
+        "{warnings}"
+    );
+    let (new, _, warnings) = format_with("s/getMessage/getCause/");
+    assert!(!new.contains("getCause") && warnings.contains("would then no longer pass"), "{warnings}");
+}

@@ -1,0 +1,122 @@
+//! Maven builds with less usual settings and frameworks.
+
+use super::*;
+
+pub const GUARD: (&str, &str) = (
+    "src/main/java/Guard.java",
+    "public class Guard {\n  public void check(int n) {\n    if (n < 0) throw new IllegalArgumentException(\"n is negative\");\n    \
+     if (n == 7) throw new IllegalStateException(\"n is seven\");\n  }\n}\n",
+);
+
+/// The JUnit 5 fixture's pom with other test libraries, given as coordinates.
+pub fn project(libraries: &[&str], files: &[(&str, &str)]) -> Copy {
+    let dependency = |coordinates: &&str| {
+        let [group, name, version] = coordinates.split(':').collect::<Vec<_>>()[..] else { panic!("{coordinates}") };
+        format!(
+            "<dependency><groupId>{group}</groupId><artifactId>{name}</artifactId><version>{version}</version><scope>test</scope></dependency>"
+        )
+    };
+    let pom = Copy::of("fixtures/junit5").text("pom.xml").replace("<excludedGroups>slow</excludedGroups>", "");
+    let (start, end) = (pom.split_once("<dependency>").unwrap().0, pom.split_once("</dependency>").unwrap().1);
+    let pom = format!("{start}{}{end}", libraries.iter().map(dependency).collect::<String>());
+    Copy::with(&[&[("pom.xml", pom.as_str()), GUARD], files].concat())
+}
+
+#[test]
+fn each_junit_platform_gets_its_own_launcher() {
+    let test = "import org.junit.jupiter.api.*; class GuardTest { @Test void t() { Assertions.assertThrows(Exception.class, () -> new Guard().check(7)); } }";
+    for version in ["5.8.2", "5.12.2", "6.0.1"] {
+        let copy = project(
+            &[&format!("org.junit.jupiter:junit-jupiter:{version}")],
+            &[("src/test/java/GuardTest.java", test)],
+        );
+        assert_statuses(&copy.sweep(&[]), &["generated", "covered"]);
+    }
+}
+
+#[test]
+fn where_frameworks_are_mixed_a_test_follows_its_file() {
+    let libraries =
+        ["org.junit.jupiter:junit-jupiter:5.10.2", "org.junit.vintage:junit-vintage-engine:5.10.2", "junit:junit:4.12"];
+    let old =
+        "import org.junit.Test;\n\npublic class GuardTest {\n  @Test public void t() { new Guard().check(1); }\n}\n";
+    let new = "class OtherTest { @org.junit.jupiter.api.Test void t() { } }";
+    let copy = project(&libraries, &[("src/test/java/GuardTest.java", old), ("src/test/java/OtherTest.java", new)]);
+
+    assert_statuses(&copy.sweep(&["--write"]), &["generated", "generated"]);
+
+    let written = copy.text("src/test/java/GuardTest.java");
+    assert!(!written.contains("jupiter") && !written.contains("assertThrows"), "{written}");
+    assert_eq!(copy.maven_test(), 2 + 2);
+}
+
+#[test]
+fn testng_tests_are_run_and_written() {
+    let test = "import org.testng.annotations.*;\n\n@Test\npublic class GuardTest {
+  private Guard guard;
+  @BeforeMethod public void make() { guard = new Guard(); }
+  public void passes() { guard.check(1); }
+  @Test(expectedExceptions = IllegalStateException.class) public void seven() { guard.check(7); }
+  @Test(groups = \"slow\", expectedExceptions = Exception.class) public void excluded() { guard.check(-1); }\n}\n";
+    for (version, assertion) in [("6.8.8", "fail("), ("7.10.2", "expectThrows(")] {
+        let copy = project(&[&format!("org.testng:testng:{version}")], &[("src/test/java/GuardTest.java", test)]);
+        copy.edit("pom.xml", "</argLine>\n        ", "</argLine><excludedGroups>slow</excludedGroups>");
+
+        let report = copy.sweep(&["--write"]);
+
+        assert_statuses(&report, &["generated", "covered"]);
+        let source = entries(&report)[0]["test"]["source"].as_str().unwrap();
+        assert!(source.contains(assertion) && source.contains("(e.getMessage(), \"n is negative\")"), "{source}");
+        assert_eq!(copy.maven_test(), 2 + 1);
+    }
+}
+
+#[test]
+fn a_spy_keeps_its_probes_in_the_sandbox_and_jacoco_is_dropped() {
+    let test = "import org.junit.jupiter.api.*; class GuardTest {
+        Guard spy = org.mockito.Mockito.spy(new Guard());
+        @Test void t() { Assertions.assertThrows(IllegalStateException.class, () -> spy.check(7)); } }";
+    let copy = project(
+        &["org.junit.jupiter:junit-jupiter:5.10.2", "org.mockito:mockito-core:5.14.2"],
+        &[("src/test/java/GuardTest.java", test)],
+    );
+    copy.edit(GUARD.0, "public class", "public final class");
+    copy.edit("pom.xml", "@{argLine}", "-javaagent:/absent/org.jacoco.agent-0.8.12-runtime.jar=destfile=x ${unset}");
+
+    let report = copy.sweep(&[]);
+
+    assert_statuses(&report, &["generated", "covered"]);
+    assert_eq!(entries(&report)[0]["test"]["class"], "GuardTest");
+}
+
+#[test]
+fn class_path_mode_is_named_with_the_tests_that_it_breaks() {
+    let copy = Copy::of("fixtures/junit5");
+    copy.write(
+        "src/main/java/module-info.java",
+        "module shop { uses Runnable; provides Runnable with com.acme.shop.Job; }",
+    );
+    copy.write(
+        "src/main/java/com/acme/shop/Job.java",
+        "package com.acme.shop; public class Job implements Runnable { public void run() { } }",
+    );
+    copy.write(
+        "src/test/java/com/acme/shop/JobTest.java",
+        "package com.acme.shop; class JobTest { @org.junit.jupiter.api.Test void loads() {
+            java.util.ServiceLoader.load(Runnable.class).findFirst().get(); } }",
+    );
+
+    let report = copy.sweep(&["--write", CART]);
+
+    let warnings = warnings(&report);
+    assert!(warnings.contains("not the module path:\n  mvn test -Dtest='com.acme.shop.JobTest#loads'"), "{warnings}");
+    assert_eq!(copy.maven_test(), 4 + 1 + 3);
+}
+
+#[test]
+fn a_release_that_the_jdk_lacks_names_both_versions() {
+    let copy = project(&[], &[]);
+    copy.edit("pom.xml", "release>17<", "release>99<");
+    let stderr = copy.run(&["scan"]).ended(3).stderr;
+    assert!(stderr.contains("99") && stderr.contains("The installed JDK is"), "{stderr}");
+}

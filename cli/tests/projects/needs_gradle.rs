@@ -1,0 +1,130 @@
+//! Gradle builds, with a real Gradle.
+
+use super::maven::GUARD;
+use super::*;
+
+pub const JUPITER: &str = "repositories { mavenCentral() }
+    dependencies {
+        testImplementation 'org.junit.jupiter:junit-jupiter:5.10.2'
+        testRuntimeOnly 'org.junit.platform:junit-platform-launcher:1.10.2'
+    }
+    test { useJUnitPlatform() }\n";
+
+impl Copy {
+    /// Runs `gradle test`, which must pass, and returns how many tests ran.
+    pub fn gradle_test(&self) -> usize {
+        Ran::of(Command::new("gradle").args(["--no-daemon", "test"]).current_dir(&self.root)).ended(0);
+        let files = throwline_host::content::files_under([&self.root]);
+        let results = files.iter().filter(|file| file.file_name().unwrap().to_string_lossy().starts_with("TEST-"));
+        results.map(|file| self.text(file.to_str().unwrap()).matches("<testcase ").count()).sum()
+    }
+}
+
+#[test]
+fn a_parallel_cached_build_of_several_projects_is_understood_twice_alike() {
+    let app = r#"plugins { java }
+        repositories { mavenCentral() }
+        dependencies {
+            implementation(project(":core"))
+            testImplementation(libs.jupiter)
+            testRuntimeOnly("org.junit.platform:junit-platform-launcher")
+        }
+        val generate by tasks.registering {
+            val folder = layout.buildDirectory.dir("made")
+            outputs.dir(folder)
+            doLast { folder.get().file("Made.java").asFile.writeText("class Made { static int one() { if (1 > 2) throw new Error(); return 1; } }") }
+        }
+        sourceSets { main { java.srcDir("code"); java.srcDir(generate) }; test { java.srcDir("checks") } }
+        tasks.test {
+            useJUnitPlatform { excludeTags("slow") }
+            filter { includeTestsMatching("*Tests") }
+            systemProperty("limit", "5")
+            environment("MODE", "test")
+            jvmArgs("--add-opens=java.base/java.lang=ALL-UNNAMED")
+        }"#;
+    let test = r#"/* The licence. */
+
+import org.junit.jupiter.api.*;
+
+class SetUpTests {
+    @Test void hasTheBuildsSettings() throws Exception {
+        Assertions.assertEquals("5 test data", System.getProperty("limit") + " " + System.getenv("MODE") + " "
+            + java.nio.file.Files.readString(java.nio.file.Path.of("fixture.dat")));
+        String.class.getDeclaredField("value").setAccessible(true);
+        Assertions.assertThrows(AssertionError.class, () -> { assert false; });
+    }
+    @Test @Tag("slow") void excluded() { Assertions.fail(); }
+}"#;
+    let copy = Copy::with(&[
+        ("settings.gradle.kts", r#"include("app", "core", "core-api")"#),
+        ("gradle.properties", "org.gradle.parallel=true\norg.gradle.configuration-cache=true\norg.gradle.caching=true"),
+        ("gradle/libs.versions.toml", "[libraries]\njupiter = 'org.junit.jupiter:junit-jupiter:5.10.2'"),
+        ("app/build.gradle.kts", app),
+        (
+            "app/code/App.java",
+            "public class App { public static void run(int n) { new Guard().check(Made.one());
+            if (n > Integer.getInteger(\"limit\")) throw new IllegalArgumentException(\"too many\"); } }",
+        ),
+        ("app/checks/SetUpTests.java", test),
+        ("app/fixture.dat", "data"),
+        (
+            "core/build.gradle",
+            "plugins { id 'java-library' }\nrepositories { mavenCentral() }\ndependencies { testImplementation 'junit:junit:4.13.2' }",
+        ),
+        (&format!("core/{}", GUARD.0), GUARD.1),
+        ("core-api/build.gradle", "plugins { id 'java-library' }"),
+    ]);
+    let mut from_below = copy.command(&["scan", "--format", "json", "--no-cache"]);
+    let first = Ran::of(from_below.current_dir(copy.root.join("app/code"))).ended(0).json();
+    assert_eq!((warnings(&first), statuses(&first)), (String::new(), vec!["uncovered"; 3]));
+    assert_eq!(copy.report(&["scan", "--no-cache"]), first);
+
+    assert_statuses(&copy.sweep(&["--write"]), &["generated"; 3]);
+
+    assert!(copy.text("app/checks/AppTests.java").starts_with("/* The licence. */\n\nimport"));
+    assert_eq!(copy.gradle_test(), 1 + 3);
+}
+
+#[test]
+fn the_java_beside_kotlin_is_analysed_and_kotlins_tests_count() {
+    let copy = Copy::with(&[
+        ("settings.gradle", ""),
+        ("build.gradle", &format!("plugins {{ id 'org.jetbrains.kotlin.jvm' version '2.2.20' }}\n{JUPITER}")),
+        ("src/main/kotlin/Limits.kt", "object Limits { @JvmStatic fun most() = Guard.BASE.toInt() + 1 }"),
+        (
+            GUARD.0,
+            &GUARD.1.replace("n < 0", "n > Limits.most()").replace("Guard {", "Guard { static String BASE = \"9\";"),
+        ),
+        (
+            "src/test/kotlin/SevenTest.kt",
+            "class SevenTest { @org.junit.jupiter.api.Test fun t() { runCatching { Guard().check(7) } } }",
+        ),
+    ]);
+    assert_statuses(&copy.sweep(&[]), &["generated", "covered"]);
+}
+
+#[test]
+fn a_missing_toolchain_and_a_compile_error_are_named() {
+    let toolchain = "plugins { id 'java' }\njava.toolchain.languageVersion = JavaLanguageVersion.of(99)";
+    let copy = Copy::with(&[("settings.gradle", ""), ("build.gradle", toolchain), GUARD]);
+    let stderr = copy.run(&["scan"]).ended(3).stderr;
+    assert!(stderr.contains("languageVersion=99") && stderr.contains("The installed JDK is"), "{stderr}");
+
+    copy.write("build.gradle", "plugins { id 'java' }");
+    copy.edit(GUARD.0, "n < 0", "missing");
+    assert!(copy.run(&["scan"]).ended(3).stderr.contains("Guard.java:3: error: cannot find symbol"));
+}
+
+#[test]
+fn gradle_fetches_jars_for_a_project_without_maven() {
+    let (copy, cache) = (Copy::with(&[("settings.gradle", ""), GUARD]), tempfile::tempdir().unwrap());
+    copy.write("build.gradle", format!("plugins {{ id 'java' }}\n{JUPITER}"));
+    let mut doctor = copy.command(&["doctor"]);
+    let z3 = throwline_analysis::guard::Z3::locate(&throwline_core::progress::Silent).unwrap();
+    // No Maven can start with this.
+    doctor
+        .env("THROWLINE_CACHE", cache.path())
+        .env("THROWLINE_Z3", z3.program())
+        .env("MAVEN_OPTS", "-XX:+NoSuchOption");
+    assert!(Ran::of(&mut doctor).ended(0).stdout.contains("JUnit Jupiter"));
+}

@@ -1,0 +1,58 @@
+//! Projects on the oldest and the newest JDK.
+
+use super::maven::GUARD;
+use super::needs_gradle::JUPITER;
+use super::*;
+use throwline_project::Jdk;
+
+fn jdk(major: u32) -> PathBuf {
+    Jdk::others().into_iter().find(|jdk| jdk.major == major).unwrap_or_else(|| panic!("set JAVA_HOME_{major}")).home
+}
+
+#[test]
+fn a_class_path_of_200_kb_with_odd_names_works_on_jdk_8_and_25() {
+    for major in [8, 25] {
+        let copy = Copy::example();
+        let folders: Vec<String> =
+            (0..1000).map(|number| format!("lib/a b#\\\u{e9}{}{number}", "x".repeat(190))).collect();
+        folders.iter().for_each(|folder| copy.write(format!("{folder}/empty"), ""));
+        copy.write(format!("{}/last.dat", folders[999]), "");
+        std::fs::remove_dir_all(copy.root.join("src")).unwrap();
+        copy.write(GUARD.0, GUARD.1.replace("n == 7", &format!(
+            "Guard.class.getResource(\"/last.dat\") != null && System.getProperty(\"java.version\").matches(\"(1.)?{major}.*\")"
+        )));
+        copy.write("src/test/java/GuardTest.java", "class GuardTest { @org.junit.jupiter.api.Test void t() { try { new Guard().check(1); } catch (Exception e) { } } }");
+        copy.describe_build(&format!("jdk = {:?}\nclasspath = {folders:?}", jdk(major)));
+
+        let mut command = copy.command(&[&SWEEP[..], &["--format", "json"]].concat());
+        assert_statuses(&Ran::of(command.env("LC_ALL", "C.UTF-8")).ended(0).json(), &["generated", "covered"]);
+    }
+}
+
+#[test]
+fn a_toolchain_of_jdk_25_with_preview_features_and_lombok_survives_tests_that_end_the_jvm() {
+    let build = "java.toolchain.languageVersion = JavaLanguageVersion.of(25)
+        dependencies { testCompileOnly 'org.projectlombok:lombok:1.18.42'; testAnnotationProcessor 'org.projectlombok:lombok:1.18.42' }
+        tasks.withType(JavaCompile).configureEach { options.compilerArgs << '--enable-preview' }
+        test { jvmArgs '--enable-preview'; maxHeapSize = '64m' }";
+    let test = "import org.junit.jupiter.api.Test;\n\nclass GuardTest {\n  @lombok.Getter int one = 1;\n
+  @Test\n  void passes() {\n    if (getOne() instanceof byte small) new Guard().check(small);\n  }\n}\n";
+    let rough = "class RoughTest {
+        @org.junit.jupiter.api.Test void exits() { System.exit(0); }
+        @org.junit.jupiter.api.Test void fills() { var all = new java.util.ArrayList<>(); while (true) all.add(new long[99999]); } }";
+    let copy = Copy::with(&[
+        ("settings.gradle", ""),
+        ("gradle.properties", &format!("org.gradle.java.installations.paths={}", jdk(25).display())),
+        ("build.gradle", &format!("plugins {{ id 'java' }}\n{JUPITER}{build}")),
+        (GUARD.0, &GUARD.1.replace("Guard {", "Guard { public Guard() { int early = 1; super(); }")),
+        ("src/test/java/GuardTest.java", test),
+        ("src/test/java/RoughTest.java", rough),
+    ]);
+
+    let report = copy.sweep(&["--write"]);
+
+    assert_statuses(&report, &["generated", "generated"]);
+    assert!(warnings(&report).contains("gradle :test --tests 'RoughTest.exits'"), "{}", warnings(&report));
+    std::fs::remove_file(copy.root.join("src/test/java/RoughTest.java")).unwrap();
+    assert_eq!((copy.gradle_test(), copy.text("src/test/java/GuardTest.java").matches("@Test").count()), (3, 3));
+}
