@@ -37,7 +37,7 @@ pub(crate) fn behaviours(index: &Index, id: ThrowId, guard: &Guard, chain: &[Thr
         condition.filter(|clause| clause.len() <= MAX_CHARS).map(|clause| format!("throwsWhen{clause}")),
         message.filter(|_| !is_unsupported).map(|words| format!("reports{words}")),
     ];
-    if !speaks_of_arguments(&conjuncts) {
+    if !speaks_of_arguments(conjuncts) {
         told.reverse();
     }
     let wraps = cause.filter(|_| is_in_catch).map(|cause| format!("wraps{cause}"));

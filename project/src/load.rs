@@ -43,11 +43,15 @@ impl Project {
     }
 
     fn move_to_class_path(&mut self) {
-        for module in self.modules.iter_mut().filter(|module| module.is_modular()) {
+        let modular: Vec<&str> =
+            self.modules.iter().filter(|module| module.is_modular()).map(|module| module.name.as_str()).collect();
+        if !modular.is_empty() {
+            let names = modular.join(", ");
             self.notes.push(format!(
-                "{}: tests run on the class path, so services declared only in module-info.java are not found",
-                module.name
+                "{names}: tests run on the class path, so services declared only in module-info.java are not found"
             ));
+        }
+        for module in self.modules.iter_mut().filter(|module| module.is_modular()) {
             for options in [&mut module.javac_options, &mut module.test_javac_options, &mut module.tests.jvm_args] {
                 *options = arguments::for_class_path(options);
             }

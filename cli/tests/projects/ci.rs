@@ -111,6 +111,6 @@ fn doctor_names_what_it_found_and_what_is_broken() {
 fn bash_completes_an_option() {
     let copy = Copy::with(&[]);
     copy.write("script", copy.run(&["completions", "bash"]).ended(0).stdout);
-    let complete = "source script; COMP_WORDS=(throwline sweep --sh); COMP_CWORD=2; _throwline throwline --sh sweep; echo $COMPREPLY";
+    let complete = "source ./script; COMP_WORDS=(throwline sweep --sh); COMP_CWORD=2; _throwline throwline --sh sweep; echo $COMPREPLY";
     assert_eq!(Ran::of(Command::new("bash").args(["-c", complete]).current_dir(&copy.root)).stdout, "--shard\n");
 }

@@ -19,7 +19,8 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::process::Command;
 
-const SWEEP: [&str; 5] = ["sweep", "--generators", "solver,mutate", "--mutants", "100"];
+/// The time limit is ample, so that a busy machine changes no verdict.
+const SWEEP: [&str; 7] = ["sweep", "--generators", "solver,mutate", "--mutants", "100", "--candidate-timeout", "120"];
 const CART: &str = "src/main/java/com/acme/shop/Cart.java";
 const ACCOUNT: &str = "src/main/java/com/acme/bank/Account.java";
 const ACCOUNT_TEST: &str = "src/test/java/com/acme/bank/AccountTest.java";

@@ -16,7 +16,8 @@ const INIT_SCRIPT: &str = include_str!("model.init.gradle");
 const SHOWN_LINES: usize = 30;
 /// Each task with its title, and whether it rewrites files.
 const GATES: [(&str, &str, bool); 4] = [
-    ("spotlessApply", "Spotless", true),
+    // Its other formats need tools that Java does not.
+    ("spotlessJavaApply", "Spotless", true),
     ("googleJavaFormat", "google-java-format", true),
     ("formatTest", "Spring Java Format", true),
     ("checkstyleTest", "Checkstyle", false),
