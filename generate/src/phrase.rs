@@ -49,11 +49,16 @@ fn without_label(message: &str) -> &str {
 fn first_clause(message: &str) -> Vec<&str> {
     let mut words: Vec<&str> = Vec::new();
     for word in message.split_whitespace() {
-        if words.len() >= 2 && (word == "but" || word.starts_with('(') || word == "-") {
+        if word == "but" || (words.len() >= 2 && (word.starts_with('(') || word == "-")) {
             break;
         }
         let bare = word.trim_matches(|c: char| !c.is_alphanumeric());
-        if bare.is_empty() || !bare.is_ascii() || word.contains(['%', '\\', '/', '@', '{']) || bare.contains(['.', '$'])
+        let is_amount = words.is_empty() && bare.starts_with(|c: char| c.is_ascii_digit());
+        if is_amount
+            || bare.is_empty()
+            || !bare.is_ascii()
+            || word.contains(['%', '\\', '/', '@', '{'])
+            || bare.contains(['.', '$'])
         {
             while words.last().is_some_and(|word| is_among(LEAD_INS, word)) {
                 words.pop();
@@ -92,6 +97,7 @@ mod tests {
             ),
             ("one two three four five six seven eight nine", None),
             ("Expected % but found %", None),
+            ("12 cents short", Some("CentsShort")),
             ("Unexpected token: END_DOCUMENT", Some("UnexpectedToken")),
             ("\u{4e16}\u{754c} x", None),
         ];

@@ -106,7 +106,7 @@ fn the_framework_is_what_the_test_annotation_means() {
         ("import org.junit.Test;", "@org.junit.jupiter.api.Test void s() {} @Test void t() {}", Some(JUnit4)),
         ("import com.acme.Test;", "@org.junit.Test public void t() {}", Some(JUnit4)),
         ("import org.junit.jupiter.params.ParameterizedTest;", "@ParameterizedTest void t(int n) {}", Some(Jupiter)),
-        ("import org.junit.*; import org.testng.annotations.Test;", "@Test void t() {}", None),
+        ("import org.junit.*; import org.testng.annotations.Test;", "@Test void t() {}", Some(Framework::TestNg)),
         ("import org.junit.Test;", "", None),
     ] {
         assert_eq!(file(&format!("{imports} class ATest {{ {members} }}")).framework(), framework, "{imports}");

@@ -1,6 +1,7 @@
 //! The model's turn: one throw at a time.
 
 use super::{Survey, SurveyedModule, announce};
+use crate::candidate::Candidate;
 use crate::imports::KnownTypes;
 use crate::ledger::Ledger;
 use crate::model_generator::{ModelAccess, ModelGenerator};
@@ -47,9 +48,11 @@ impl Survey {
                 let attempt = generator.attempt(target, ledger, &mut run.log, &mut z3.fresh())?;
                 ledger.entries.entry(id).and_modify(|entry| entry.samples = Some(attempt.samples));
                 let test = attempt.result.as_ref().map(|test| test.candidate());
-                match test.map(|test| {
-                    (test, Ledger::written_earlier(bench, id, &test.path, std::slice::from_ref(&test.edited.name)))
-                }) {
+                let written = |test: &Candidate| {
+                    let names = [test.draft.names.as_slice(), std::slice::from_ref(&test.edited.name)].concat();
+                    Ledger::written_earlier(bench, id, &test.path, &names)
+                };
+                match test.map(|test| (test, written(test))) {
                     Ok((_, Some(written))) => ledger.credit(id, written, Some(Generator::Model)),
                     Ok((test, None)) => ledger.keep(&bench.root, test, [run.stage, 0, 0], Some(Generator::Model)),
                     Err(reason) => ledger.set(id, Status::Missed, Some(earlier + reason)),
