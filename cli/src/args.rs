@@ -14,6 +14,7 @@ pub mod ranges {
 
     pub const TEST_TIMEOUT: RangeInclusive<u64> = 1..=86_400;
     pub const CANDIDATE_TIMEOUT: RangeInclusive<u64> = 1..=3600;
+    pub const JOBS: RangeInclusive<u64> = 1..=1024;
     pub const MUTANTS: RangeInclusive<u64> = 1..=10_000_000;
     pub const SAMPLES: RangeInclusive<u64> = 1..=1000;
     pub const REPAIRS: RangeInclusive<u64> = 0..=20;
@@ -151,6 +152,9 @@ pub struct Common {
     /// The longest that one existing test may run [default: 300]
     #[arg(long, global = true, value_name = "SECONDS", value_parser = value_parser!(u64).range(ranges::TEST_TIMEOUT))]
     pub test_timeout: Option<u64>,
+    /// How many cores to use [default: all]
+    #[arg(long, short, global = true, value_name = "N", value_parser = value_parser!(u64).range(ranges::JOBS))]
+    pub jobs: Option<u64>,
     #[command(flatten)]
     pub prompting: Prompting,
     #[command(flatten)]

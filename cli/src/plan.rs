@@ -85,6 +85,7 @@ impl Plan {
                 .filter(|path| path.exists())
                 .map_or(name.clone(), |path| path.to_string_lossy().into_owned())
         });
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
         Ok(Self {
             options: Options {
                 records_calls: generates && generators.iter().any(|generator| *generator != Generator::Model),
@@ -92,6 +93,7 @@ impl Plan {
                 preconditions: common.preconditions || settings.preconditions,
                 test_limit: Duration::from_secs(test_limit.unwrap_or(300)),
                 candidate_limit: Duration::from_secs(candidate_limit.unwrap_or(10)),
+                jobs: within("jobs", common.jobs, settings.jobs, ranges::JOBS)?.map_or(cores, |jobs| jobs as usize),
             },
             generators,
             model: prompting.model.clone().or(model),

@@ -5,6 +5,7 @@
 pub mod baseline;
 pub mod body;
 pub mod completer;
+pub mod deadline;
 pub mod error;
 pub mod guard;
 pub mod index;

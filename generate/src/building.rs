@@ -1,10 +1,13 @@
-//! The build model, from the build or, if nothing has changed since, from the last run.
+//! The build model: from the last run if nothing has changed, from the last build after a small edit, else from the build.
 
+use crate::recompiling::{self, Edit};
 use crate::snapshot::Snapshot;
 use crate::store::{Store, fingerprint};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use throwline_core::Result;
-use throwline_core::progress::Progress;
+use throwline_core::progress::{Progress, Unit};
 use throwline_host::content::{self, Fingerprint, has_extension};
 use throwline_project::{Project, Settings};
 
@@ -21,20 +24,35 @@ const VARIABLES: [&str; 8] = [
 const HOME_FILES: [&str; 4] =
     [".m2/settings.xml", ".m2/toolchains.xml", ".gradle/gradle.properties", ".gradle/init.gradle"];
 
-/// All that a build is known to read.
-fn inputs(snapshot: &Snapshot) -> String {
+/// With more, the build is likely to be needed anyway.
+const MAX_EDITED_FILES: usize = 50;
+
+/// The last run of the build itself.
+#[derive(Serialize, Deserialize)]
+struct LastBuild {
+    project: Project,
+    classes: String,
+    /// The fingerprint of each Java file, by which the store has its text.
+    sources: BTreeMap<PathBuf, String>,
+}
+
+fn is_source(file: &Path) -> bool {
+    has_extension(file, "java")
+}
+
+/// All that a build is known to read, of the project's own files those that are `wanted`.
+fn inputs(snapshot: &Snapshot, wanted: impl Fn(&Path) -> bool) -> String {
     let home = std::env::home_dir().unwrap_or_default();
-    (fingerprint().add(snapshot.of_own(|_| true)).add(VARIABLES.map(std::env::var_os)))
+    (fingerprint().add(snapshot.of_own(wanted)).add(VARIABLES.map(std::env::var_os)))
         .add(HOME_FILES.map(|file| content::of_file(&home.join(file))))
         .finish()
 }
 
 /// What the model points at, which someone may have cleaned or built anew.
-fn outputs(project: &Project, snapshot: &Snapshot) -> String {
+fn classes(project: &Project) -> String {
     let mut print = Fingerprint::default();
     let mut entries = std::collections::BTreeSet::<&PathBuf>::new();
     for module in &project.modules {
-        print.add(snapshot.of_sources(&[module.source_roots.as_slice(), &module.test_roots].concat()));
         print.add(content::stamp(&module.jdk.tool("java")));
         entries.extend([&module.classes, &module.test_classes]);
         entries.extend(module.compile_classpath.iter().chain(&module.test_classpath));
@@ -42,9 +60,18 @@ fn outputs(project: &Project, snapshot: &Snapshot) -> String {
     print.add_classpath(entries).finish()
 }
 
+fn sources(project: &Project, snapshot: &Snapshot) -> BTreeMap<PathBuf, String> {
+    let roots = project.modules.iter().flat_map(|module| module.source_roots.iter().chain(&module.test_roots));
+    snapshot.sources(&roots.cloned().collect::<Vec<_>>())
+}
+
+fn outputs(classes: &str, sources: &BTreeMap<PathBuf, String>) -> String {
+    Fingerprint::default().add((classes, sources)).finish()
+}
+
 pub(crate) fn cached(root: &Path, snapshot: &Snapshot, store: &Store) -> Option<Project> {
-    let (project, known): (Project, String) = store.get("build", root, &inputs(snapshot))?;
-    (known == outputs(&project, snapshot)).then_some(project)
+    let (project, known): (Project, String) = store.get("build", root, &inputs(snapshot, |_| true))?;
+    (known == outputs(&classes(&project), &sources(&project, snapshot))).then_some(project)
 }
 
 /// Also gives the files as the build left them.
@@ -55,15 +82,38 @@ pub(crate) fn built(
     progress: &dyn Progress,
 ) -> Result<(Project, Snapshot)> {
     let before = Snapshot::take(root, Default::default());
-    if let Some(project) = cached(root, &before, store) {
+    if let Some(project) = cached(root, &before, store).or_else(|| edited(root, &before, store, progress)) {
         return Ok((project, before));
     }
     let project = Project::load(root, settings, progress)?;
     let after = Snapshot::take(root, Default::default());
+    let last = LastBuild { classes: classes(&project), sources: sources(&project, &after), project };
     // A source that was saved during the build may not be in its classes.
-    let is_source = |file: &Path| has_extension(file, "java");
     if before.of_own(is_source) == after.of_own(is_source) {
-        store.put("build", root, &inputs(&after), &(&project, outputs(&project, &after)));
+        store.put("build", root, &inputs(&after, |_| true), &(&last.project, outputs(&last.classes, &last.sources)));
+        store.put("last-build", root, &inputs(&after, |file| !is_source(file)), &last);
+        store.keep_files(&last.sources);
     }
-    Ok((project, after))
+    Ok((last.project, after))
+}
+
+/// The last build with the sources that were edited since, if nothing else has changed.
+fn edited(root: &Path, snapshot: &Snapshot, store: &Store, progress: &dyn Progress) -> Option<Project> {
+    let last: LastBuild = store.get("last-build", root, &inputs(snapshot, |file| !is_source(file)))?;
+    let now = sources(&last.project, snapshot);
+    let changed: Vec<(&PathBuf, &String)> =
+        last.sources.iter().filter(|(file, old)| now.get(*file) != Some(old)).collect();
+    if !now.keys().eq(last.sources.keys()) || changed.len() > MAX_EDITED_FILES || last.classes != classes(&last.project)
+    {
+        return None;
+    }
+    let edit = |(file, old): (&PathBuf, &String)| {
+        let new = std::fs::read(file).ok().filter(|bytes| content::of_bytes(bytes) == now[file])?;
+        (!file.ends_with("module-info.java")).then_some(Edit { file: file.clone(), old: store.kept_file(old)?, new })
+    };
+    let edits: Vec<Edit> = changed.into_iter().map(edit).collect::<Option<_>>()?;
+    progress.start("Compiling the edited sources", None, Unit::Items);
+    let project = recompiling::with_edits(&last.project, &edits)?;
+    store.put("build", root, &inputs(snapshot, |_| true), &(&project, outputs(&classes(&project), &now)));
+    Some(project)
 }

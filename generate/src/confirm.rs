@@ -229,7 +229,7 @@ impl Verifier<'_> {
     /// Each job has a fresh JVM with its class folders, and a working copy to itself.
     fn run_jobs(&mut self, jobs: Vec<(Job, Vec<PathBuf>)>) -> Result<(ClassOutcome, Vec<Verdict>)> {
         let (bench, launch, copies) = (self.bench, self.launch, self.scratch.path().join("fresh"));
-        self.copies.resize_with(parallel::cores().min(MAX_PARALLEL_JVMS), || None);
+        self.copies.resize_with(self.bench.options.jobs.min(MAX_PARALLEL_JVMS), || None);
         let done = parallel::map(self.copies.iter_mut().enumerate(), jobs, |(number, slot), (job, classes)| {
             let made = || WorkingCopy::new(&launch.working_dir, &copies.join(number.to_string()));
             let copy = slot.take().map_or_else(made, Ok)?;

@@ -26,6 +26,7 @@ mod naming;
 mod parallel;
 mod patch;
 mod phrase;
+mod recompiling;
 mod refine;
 mod search_generator;
 mod selection;

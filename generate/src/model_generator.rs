@@ -21,6 +21,7 @@ use throwline_analysis::guard::Z3;
 use throwline_analysis::traces::call_name;
 use throwline_core::Result;
 use throwline_core::completer::{ChatFormat, Completer, Sampling};
+use throwline_core::deadline::is_past;
 use throwline_core::report::Samples;
 use throwline_prompts::{Attempt as PriorAttempt, Budget, Context, Prompt, Template};
 
@@ -165,8 +166,7 @@ impl ModelGenerator<'_, '_> {
         for (batch, style) in (number * STYLES.len()..).zip(STYLES) {
             let drawn = if is_repair && style == Style::Free { 0 } else { batch * BATCH };
             let samples = BATCH.min(model.options.samples.saturating_sub(drawn));
-            if samples == 0 || trial.tally.is_hopeless() || deadline.is_some_and(|end| std::time::Instant::now() >= end)
-            {
+            if samples == 0 || trial.tally.is_hopeless() || is_past(*deadline) {
                 break;
             }
             // Far apart, because a batch takes the next seed for each question that it asks.

@@ -6,10 +6,6 @@ use throwline_core::{Error, Result};
 /// Method bodies are trees, and walking them recurses.
 pub const STACK_BYTES: usize = 256 << 20;
 
-pub(crate) fn cores() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from)
-}
-
 /// Each of `workers` is the state of one thread, which takes the next item when it is free.
 pub(crate) fn map<W: Send, T: Send, R: Send>(
     workers: impl IntoIterator<Item = W>,

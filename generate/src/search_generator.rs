@@ -20,6 +20,7 @@ use throwline_core::index::{MethodId, ThrowId};
 use throwline_core::progress::{Progress, Unit};
 use throwline_core::report::Generator;
 
+use throwline_core::deadline::is_past;
 use throwline_core::trace::{Frame, Trace};
 use throwline_core::{Error, Result};
 use throwline_jvm::{Explorer, Launch, Thrown};
@@ -74,7 +75,7 @@ impl<'a> SearchGenerator<'a> {
         progress.start("Solving guards", Some(targets.len() as u64), Unit::Items);
         let aim = |(): &mut (), target: &Target| {
             let z3 = &mut z3.fresh();
-            let wanted = if until.is_some_and(|until| Instant::now() >= until) { 0 } else { ROUTES_SOLVED };
+            let wanted = if is_past(until) { 0 } else { ROUTES_SOLVED };
             let solve = |route: Route, z3: &mut Z3| (solutions(&bench.index, &route.guard, z3), route.trace);
             let routes = if wanted == 0 { Vec::new() } else { Route::best(bench, target.id, wishes, wanted, z3) };
             let routes =
@@ -83,7 +84,7 @@ impl<'a> SearchGenerator<'a> {
             progress.advance(1);
             Ok(Aim { id: target.id, routes, needs_failure })
         };
-        let aims = parallel::map(vec![(); parallel::cores()], targets.to_vec(), aim)?;
+        let aims = parallel::map(vec![(); bench.options.jobs], targets.to_vec(), aim)?;
 
         progress.start("Learning from the existing tests", None, Unit::Items);
         let mut search = start(verifier, &aims, wishes, options.seed)?;
@@ -192,6 +193,7 @@ fn start(verifier: &mut Verifier, aims: &[Aim], wishes: &Wishes, seed: u64) -> R
         &classes,
         graph.successors.len(),
         &readable,
+        bench.options.jobs,
     )?;
 
     let is_seed = |seen: &&Observation| !(seen.failed || (bench.options.from_scratch && suite.is_ebt(seen)));

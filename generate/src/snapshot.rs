@@ -53,6 +53,12 @@ impl Snapshot {
         files.iter().fold(&mut Fingerprint::default(), |print, file| print.add((file, self.print_of(file)))).finish()
     }
 
+    /// The fingerprint of each Java file that is the project's own or lies under `roots`.
+    pub fn sources(&self, roots: &[PathBuf]) -> BTreeMap<PathBuf, String> {
+        let own = self.own.keys().filter(|file| has_extension(file, "java")).cloned();
+        own.chain(self.java_files(roots)).map(|file| (file.clone(), self.print_of(&file))).collect()
+    }
+
     /// The fingerprint of the project's own files that are `wanted`.
     pub fn of_own(&self, wanted: impl Fn(&Path) -> bool) -> String {
         self.own.iter().filter(|(file, _)| wanted(file)).fold(&mut Fingerprint::default(), Fingerprint::add).finish()

@@ -3,9 +3,13 @@
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
 use std::path::{Path, PathBuf};
 use throwline_host::content::{self, Fingerprint};
 use throwline_host::files::{state_path, write_atomically};
+
+const KEPT_FILES: &str = "sources";
 
 #[derive(Clone)]
 pub(crate) struct Store {
@@ -34,7 +38,7 @@ impl Store {
     }
 
     pub fn text(&self, kind: &str, owner: &Path, key: &str) -> Option<String> {
-        let text = std::fs::read_to_string(self.file(kind, owner).filter(|_| self.is_read)?).ok()?;
+        let text = fs::read_to_string(self.file(kind, owner).filter(|_| self.is_read)?).ok()?;
         text.strip_prefix(key)?.strip_prefix('\n').map(str::to_owned)
     }
 
@@ -43,6 +47,27 @@ impl Store {
         if let Some(file) = self.file(kind, owner) {
             let _ = write_atomically(&file, format!("{key}\n{text}").as_bytes());
         }
+    }
+
+    /// Keeps the content of these files under their fingerprints, and that of no others.
+    pub fn keep_files(&self, files: &BTreeMap<PathBuf, String>) {
+        let Ok(folder) = state_path(&self.root, KEPT_FILES) else { return };
+        let wanted: BTreeSet<PathBuf> = files.values().map(|print| folder.join(print)).collect();
+        content::files_under([&folder])
+            .iter()
+            .filter(|old| !wanted.contains(*old))
+            .for_each(|old| _ = fs::remove_file(old));
+        let _ = fs::create_dir_all(&folder);
+        for (file, print) in files.iter().filter(|(_, print)| !folder.join(print).exists()) {
+            let _ = fs::copy(file, folder.join(print));
+        }
+    }
+
+    /// A copy that is not whole is dropped.
+    pub fn kept_file(&self, print: &str) -> Option<Vec<u8>> {
+        let file = state_path(&self.root, KEPT_FILES).ok()?.join(print);
+        let bytes = fs::read(&file).ok().filter(|bytes| content::of_bytes(bytes) == print);
+        bytes.or_else(|| fs::remove_file(file).ok().and(None))
     }
 
     pub fn get<T: DeserializeOwned>(&self, kind: &str, owner: &Path, key: &str) -> Option<T> {

@@ -28,6 +28,8 @@ pub struct Options {
     pub test_limit: Duration,
     /// The longest that one candidate may run.
     pub candidate_limit: Duration,
+    /// How many cores to use.
+    pub jobs: usize,
 }
 
 /// How a project is opened.
@@ -187,16 +189,16 @@ impl Site {
             .add((&module.javac_options, &module.encoding, &module.jdk))
             .add_classpath(module.compile_classpath.iter().chain([&module.classes]))
             .finish();
-        let index = match self.store.text("index", &module.classes, &key).and_then(|text| Tool::read_index(&text).ok())
-        {
-            Some(index) => index,
-            None => {
-                progress.start(&format!("Finding the throws of {}", module.name), None, Unit::Items);
-                let text = tool.index_text(module, &sources)?;
-                self.store.put_text("index", &module.classes, &key, &text);
-                Tool::read_index(&text)?
-            }
-        };
+        let index =
+            match self.store.text("index", &module.build_dir, &key).and_then(|text| Tool::read_index(&text).ok()) {
+                Some(index) => index,
+                None => {
+                    progress.start(&format!("Finding the throws of {}", module.name), None, Unit::Items);
+                    let text = tool.index_text(module, &sources)?;
+                    self.store.put_text("index", &module.build_dir, &key, &text);
+                    Tool::read_index(&text)?
+                }
+            };
         for problem in &index.problems {
             let file = relative(&self.root, &problem.file);
             warnings.add_gap(format!("{file} was not fully analysed: {}", problem.message));

@@ -14,6 +14,7 @@ const OPTIONS: Options = Options {
     records_calls: true,
     test_limit: Duration::from_secs(120),
     candidate_limit: Duration::from_secs(20),
+    jobs: 2,
 };
 const OUTBOX_TEST: &str = "src/test/java/com/acme/mail/OutboxTest.java";
 const JANITOR: &str = "src/main/java/com/acme/mail/Janitor.java";

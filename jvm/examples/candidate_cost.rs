@@ -74,7 +74,7 @@ fn main() -> Outcome<()> {
 
     let probes = tool.probe(&Default::default(), &module.classes, &scratch.path().join("probed"))?;
     let graph = tool.steer(&probes, &module.test_classes, &steered)?;
-    let mut explorer = Explorer::new(launch, &[steered, module.classes.clone()], graph.successors.len(), &[])?;
+    let mut explorer = Explorer::new(launch, &[steered, module.classes.clone()], graph.successors.len(), &[], 2)?;
     explorer.add_member(format!("{class}#{method}(java.lang.String)"));
     let programs = vec!["17\t0 s".to_owned(); BATCH];
     let batch =

@@ -16,6 +16,8 @@ use throwline_host::files::Scratch;
 const RUN_LIMIT: Duration = Duration::from_secs(3);
 /// The first runs in a class loader also load and initialise classes.
 const FIRST_RUN_LIMIT: Duration = Duration::from_secs(20);
+/// With more, each would get too little of a batch.
+const MAX_JVMS: usize = 8;
 const DESCRIBE_LIMIT: Duration = Duration::from_secs(60);
 
 #[derive(Debug, Clone, Deserialize)]
@@ -109,8 +111,8 @@ pub struct RunOptions<'a> {
 
 pub struct Explorer {
     launch: Launch,
-    /// They share each batch. Their number is fixed, since their static state bears on the results.
-    workers: [Worker; 2],
+    /// They share each batch. Their static state, and so their number, can bear on the results.
+    workers: Vec<Worker>,
     set_up: String,
     member_keys: Vec<String>,
 }
@@ -128,7 +130,7 @@ struct Worker {
 
 impl Explorer {
     /// `classes` are the steered ones and `nodes` counts their nodes. A program may read in `readable`.
-    pub fn new(launch: Launch, classes: &[PathBuf], nodes: usize, readable: &[PathBuf]) -> Result<Self> {
+    pub fn new(launch: Launch, classes: &[PathBuf], nodes: usize, readable: &[PathBuf], jobs: usize) -> Result<Self> {
         let lines = |key: &str, paths: &[PathBuf]| -> String {
             paths.iter().map(|path| format!("{key}={}\n", path.to_string_lossy().replace(['\n', '\r'], "\0"))).collect()
         };
@@ -139,7 +141,7 @@ impl Explorer {
             lines("readable", readable),
             lines("module", module.as_slice())
         );
-        let worker = || {
+        let worker = |_| {
             Ok(Worker {
                 channel: None,
                 sent_keys: 0,
@@ -148,7 +150,8 @@ impl Explorer {
                 scratch: Scratch::in_memory()?,
             })
         };
-        Ok(Self { launch, workers: [worker()?, worker()?], set_up, member_keys: Vec::new() })
+        let workers = (0..jobs.clamp(1, MAX_JVMS)).map(worker).collect::<Result<_>>()?;
+        Ok(Self { launch, workers, set_up, member_keys: Vec::new() })
     }
 
     /// Programs name members by the order in which they were added, from 0.

@@ -11,6 +11,7 @@ mod explorer;
 mod frameworks;
 mod helper;
 mod launch;
+mod outline;
 mod runner;
 pub mod testing;
 mod tool;
@@ -20,5 +21,6 @@ pub use explorer::{Cause, ClassInfo, Explorer, Gain, MemberInfo, Run, RunOptions
 pub use frameworks::Frameworks;
 pub use helper::Helper;
 pub use launch::Launch;
+pub use outline::{Body, Outline};
 pub use runner::{ClassRun, Ending, Hits, Outcome, RunRequest, Runner, Selection, TestResult, Thrown};
 pub use tool::{Check, CheckStyle, CompileError, FlowGraph, ProbedMethod, Probes, Tool};

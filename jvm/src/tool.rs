@@ -198,12 +198,7 @@ impl Tool {
         out: &Path,
         mut request: Value,
     ) -> Result<Vec<CompileError>> {
-        let libraries = if module.test_compile_classpath.is_empty() {
-            &module.test_classpath
-        } else {
-            &module.test_compile_classpath
-        };
-        let classpath = [&module.test_classes, &module.classes].into_iter().chain(libraries);
+        let classpath = module.what_tests_compile_against();
         request["operation"] = json!("compile");
         (request["class_name"], request["source"]) = (json!(class_name), json!(source));
         (request["classpath"], request["out"]) = (json!(texts(classpath)), json!(out.to_string_lossy()));

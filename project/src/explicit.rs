@@ -2,17 +2,14 @@
 
 use crate::patterns::DEFAULT_INCLUDES;
 use crate::settings::{FILE, ModuleSettings};
-use crate::{Artifact, BuildTool, Jdk, Module, Project, TestSettings, argument_file, javac, paths};
+use crate::{Artifact, BuildTool, Jdk, Module, Project, TestSettings, javac, paths};
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::time::Duration;
+
 use throwline_core::{Error, Result};
 use throwline_host::content::{files_under, has_extension};
-use throwline_host::files::{Scratch, state_path, write_atomically};
-use throwline_host::process;
+use throwline_host::files::state_path;
 
-const COMPILE_LIMIT: Duration = Duration::from_secs(30 * 60);
 /// The groups of the libraries that throwline has to recognise, by the beginning of their names.
 const GROUPS: [(&str, &str); 6] = [
     ("junit-jupiter", "org.junit.jupiter"),
@@ -142,24 +139,15 @@ fn compile(module: &Module, roots: &[PathBuf], classpath: &[PathBuf], out: &Path
                 let copied = fs::create_dir_all(copy.parent().unwrap_or(out)).and_then(|()| fs::copy(&file, &copy));
                 copied.map_err(|cause| Error::io("copy", &file, &cause))?;
             } else if !file.ends_with("module-info.java") {
-                sources.push(file.to_string_lossy().into_owned());
+                sources.push(file);
             }
         }
     }
     if sources.is_empty() {
         return Ok(());
     }
-    let classpath = std::env::join_paths(classpath.iter().map(PathBuf::as_path).chain([out]))
-        .map_err(|cause| Error::Input(format!("{FILE}: {cause}; give each jar as an entry of its own")))?;
-    let fixed =
-        ["-g", "-encoding", &module.encoding, "-d", &out.to_string_lossy(), "-cp", &classpath.to_string_lossy()];
-    let (scratch, javac) = (Scratch::new()?, module.jdk.tool("javac"));
-    let list = scratch.path().join("arguments");
-    let arguments = fixed.into_iter().chain(module.javac_options.iter().chain(&sources).map(String::as_str));
-    write_atomically(&list, argument_file(arguments).as_bytes())?;
-    let mut command = Command::new(&javac);
-    command.current_dir(&module.dir).arg(format!("@{}", list.display()));
-    let finished = process::run(&mut command, COMPILE_LIMIT).map_err(|cause| Error::io("run", &javac, &cause))?;
+    let classpath = [classpath, &[out.to_owned()]].concat();
+    let finished = module.run_javac(&module.javac_options, &sources, &classpath, out)?;
     if finished.succeeded() {
         return Ok(());
     }

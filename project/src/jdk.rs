@@ -12,6 +12,11 @@ const REMEDY: &str = "install a JDK and set JAVA_HOME to its folder";
 const PROBE_LIMIT: Duration = Duration::from_secs(120);
 
 impl Jdk {
+    /// A line for the error of a build that wants another JDK.
+    pub(crate) fn hint(remedy: &str) -> String {
+        Self::installed().map(|jdk| format!("\nThe installed JDK is {}; {remedy}.", jdk.major)).unwrap_or_default()
+    }
+
     /// The JDK in `home`. The `jre` folder of a JDK 8 stands for that JDK.
     pub fn at(home: &Path) -> Result<Jdk> {
         let home = fs::canonicalize(home)

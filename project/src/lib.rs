@@ -4,6 +4,7 @@
 //! Internal to throwline: no stable API.
 
 mod arguments;
+mod compile;
 mod explicit;
 mod fetch;
 mod gradle;

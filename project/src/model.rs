@@ -139,6 +139,12 @@ impl Module {
         }
     }
 
+    pub fn what_tests_compile_against(&self) -> impl Iterator<Item = &PathBuf> {
+        let libraries =
+            if self.test_compile_classpath.is_empty() { &self.test_classpath } else { &self.test_compile_classpath };
+        [&self.test_classes, &self.classes].into_iter().chain(libraries)
+    }
+
     pub fn is_modular(&self) -> bool {
         self.source_roots.iter().any(|root| root.join("module-info.java").is_file())
     }

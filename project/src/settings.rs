@@ -21,6 +21,7 @@ pub struct Settings {
     pub model: Option<String>,
     pub seed: Option<u64>,
     pub mutants: Option<u64>,
+    pub jobs: Option<u64>,
     pub samples: Option<u64>,
     pub repairs: Option<u64>,
     pub preconditions: bool,

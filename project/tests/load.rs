@@ -1,7 +1,7 @@
 //! Loading small projects with a real Maven.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use throwline_core::Error;
 use throwline_core::progress::Silent;
 use throwline_host::files::write_atomically;
@@ -97,8 +97,9 @@ fn the_builds_own_settings_are_reported_and_no_test_runs() {
     assert!(wrapper.contains("mvnw") && dropped.contains("${unset}"));
 }
 
+#[cfg(unix)]
 #[test]
-fn siblings_come_from_the_reactor() {
+fn siblings_come_from_the_reactor_and_not_from_a_stale_installed_copy() {
     let sibling = |extra: &str| {
         format!(
             "<dependency><groupId>example</groupId><artifactId>core-api</artifactId>\
@@ -120,7 +121,20 @@ fn siblings_come_from_the_reactor() {
         ("empty/pom.xml", &pom("empty", "", "", "", "")),
     ]);
 
-    let loaded = Project::load(&find_root(&root.join("core/src")).unwrap(), &Default::default(), &Silent).unwrap();
+    const EMPTY_JAR: &[u8] = b"PK\x05\x06\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0";
+    let repository = tempfile::tempdir().unwrap();
+    let stale = repository.path().join("example/core-api/1/core-api-1.jar");
+    write_atomically(&stale, EMPTY_JAR).unwrap();
+    write_atomically(&stale.with_file_name("core-api-1-tests.jar"), EMPTY_JAR).unwrap();
+    write_atomically(&stale.with_extension("pom"), pom("core-api", "", "", "", "").as_bytes()).unwrap();
+    // The plugins need not be downloaded again.
+    for group in fs::read_dir(std::env::home_dir().unwrap().join(".m2/repository")).into_iter().flatten().flatten() {
+        let _ = std::os::unix::fs::symlink(group.path(), repository.path().join(group.file_name()));
+    }
+    let mut settings = throwline_project::Settings::default();
+    settings.build.arguments.push(format!("-Dmaven.repo.local={}", repository.path().display()));
+
+    let loaded = Project::load(&find_root(&root.join("core/src")).unwrap(), &settings, &Silent).unwrap();
 
     let [api, core, empty] = &loaded.modules[..] else { panic!("{loaded:#?}") };
     assert_eq!([&api.name, &core.name, &empty.name], ["core-api", "core", "empty"]);
@@ -128,7 +142,7 @@ fn siblings_come_from_the_reactor() {
     assert_eq!(core.test_classpath, [api.classes.clone(), api.test_classes.clone()]);
     assert_eq!(core.tests.working_dir, root.join("core"));
     assert_eq!(empty.test_roots[0], root.join("empty/src/test/java"));
-    assert_eq!(loaded.module_of(Path::new("core-api/src/main/java/Api.java")).unwrap().name, "core-api");
+    assert_eq!(fs::read(&stale).unwrap(), EMPTY_JAR, "nothing is installed");
 }
 
 #[cfg(unix)]

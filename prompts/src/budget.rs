@@ -6,8 +6,6 @@ use crate::template::{Template, Variables};
 use throwline_core::Result;
 use throwline_core::completer::{Chat, ChatFormat};
 
-const SYSTEM: &str = "You are an expert Java programmer who writes short JUnit tests.";
-
 #[derive(Debug, Clone, Copy)]
 pub struct Budget {
     pub prompt_tokens: usize,
@@ -55,7 +53,7 @@ pub fn build(context: &Context, template: &Template, format: &dyn ChatFormat, bu
     let window = format.context_tokens().saturating_sub(budget.reply_tokens);
     let render = |cut: Cut| -> Result<Prompt> {
         let chat = Chat {
-            system: SYSTEM.to_owned(),
+            system: format!("You are an expert Java programmer who writes short {} tests.", context.frame.framework()),
             user: template.render(&variables(context, cut))?,
             reply_start: format!("```java\n{}{}", context.frame.opening(), context.frame.body_indent()),
         };
@@ -98,6 +96,7 @@ fn variables(context: &Context, cut: Cut) -> Variables<'_> {
         constructors: if cut < Cut::Constructors { &context.constructors } else { &[] },
         test_class: &context.test_class,
         test_name: &context.frame.name,
+        framework: context.frame.framework(),
         imports: if cut < Cut::Imports { &context.imports } else { &[] },
         attempt: context.attempt.as_ref().filter(|_| cut < Cut::AllButTheMark),
         members: members.map(|member| member.source.as_str()).collect(),

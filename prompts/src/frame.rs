@@ -39,6 +39,14 @@ impl TestFrame {
         }
     }
 
+    pub fn framework(&self) -> &'static str {
+        if matches!(self.assertion, Assertion::ExpectThrows | Assertion::ExpectedExceptions) {
+            "TestNG"
+        } else {
+            "JUnit"
+        }
+    }
+
     /// How deeply the statements that follow [`Self::opening`] are indented.
     pub fn body_indent(&self) -> String {
         INDENT.repeat(if self.assertion.takes_lambda() { 2 } else { 1 })

@@ -35,8 +35,120 @@ fn only_the_tests_that_an_edit_can_affect_run_again() {
     let with_other_data = scan("Running the tests of app\n");
     std::fs::remove_dir_all(copy.root.join(".throwline/build")).unwrap();
     assert_eq!(scan("Compiling"), with_other_data);
-    for file in std::fs::read_dir(copy.root.join(".throwline/cache")).unwrap().map(|entry| entry.unwrap().path()) {
+    for file in throwline_host::content::files_under([&copy.root.join(".throwline/cache")]) {
         std::fs::write(&file, &std::fs::read(&file).unwrap()[..60]).unwrap();
     }
     assert_eq!(scan("Running the tests of app\n"), with_other_data);
+}
+
+const LIMITS: &str = "src/main/java/Limits.java";
+const LIMITS_TEXT: &str = "public class Limits {
+    public static final int MOST = 5;
+    static final int LEAST = least();
+    private static int least() { return 0; }
+    public static void low(int n) {
+        if (n < LEAST) throw new IllegalArgumentException(\"low\");
+    }
+    public static void high(int n) {
+        above(n);
+    }
+    private static void above(int n) {
+        if (n > 10) throw new IllegalArgumentException(\"high\");
+    }
+}";
+
+fn trying(class: &str, call: &str) -> String {
+    format!(
+        "class {class} {{ @org.junit.jupiter.api.Test void t() {{ try {{ {call}; }} catch (RuntimeException e) {{ }} }} }}"
+    )
+}
+
+/// The report after a small edit is that of a fresh run. Gives the progress that was shown.
+fn rescan(copy: &Copy) -> (String, Value) {
+    let ran = copy.run(&["scan", "--format", "json"]).ended(0);
+    let report = ran.json();
+    assert_eq!(report, copy.report(&["scan", "--no-cache"]));
+    (ran.stderr, report)
+}
+
+#[test]
+fn an_edit_in_a_method_needs_no_build_and_only_the_tests_that_entered_it() {
+    let copy = Copy::with(&[
+        (LIMITS, LIMITS_TEXT),
+        ("src/test/java/HighTest.java", &trying("HighTest", "Limits.high(Limits.MOST)")),
+        ("src/test/java/LowTest.java", &trying("LowTest", "Limits.low(1)")),
+    ]);
+    copy.describe_build("");
+    assert_statuses(&copy.report(&["scan"]), &["uncovered", "uncovered"]);
+    let after = |file: &str, old: &str, new: &str, is_built: bool, tests: &str, statuses: [&str; 2]| {
+        copy.edit(file, old, new);
+        let (shown, report) = rescan(&copy);
+        assert_eq!((shown.contains("Compiling with javac"), shown.contains(tests)), (is_built, true), "{new}: {shown}");
+        assert_statuses(&report, &statuses);
+    };
+    let (one, both) = ("app: 1 of 2 classes", "tests of app\n");
+
+    // The lines of the other test's stack move.
+    after(LIMITS, "if (n < LEAST)", "\n\nif (n <= LEAST)", false, one, ["uncovered", "uncovered"]);
+    // HighTest runs the initialiser, and LowTest sees its result.
+    after(LIMITS, "return 0", "return 1", false, both, ["covered", "uncovered"]);
+    // A test has this constant in its own class file.
+    after(LIMITS, "MOST = 5", "MOST = 11", true, both, ["covered", "covered"]);
+    after(
+        "src/test/java/LowTest.java",
+        "t() { try { Limits.low(1)",
+        "u() { try { Limits.low(2)",
+        false,
+        one,
+        ["uncovered", "covered"],
+    );
+
+    copy.edit(LIMITS, "above(n);", "missing(n);");
+    assert!(copy.run(&["scan"]).ended(3).stderr.contains("Limits.java:11: error"));
+}
+
+#[test]
+fn a_trace_that_is_taken_over_has_todays_lines() {
+    let copy =
+        Copy::with(&[(LIMITS, LIMITS_TEXT), ("src/test/java/HighTest.java", &trying("HighTest", "Limits.high(1)"))]);
+    copy.describe_build("");
+    copy.report(&["scan"]);
+    copy.write(LIMITS, format!("// Two\n// lines.\n{LIMITS_TEXT}"));
+    let model = "HuggingFaceTB/SmolLM2-135M-Instruct";
+    let explain = ["explain", "src/main/java/Limits.java:14", "--format", "json", "--model", model];
+
+    let ran = copy.run(&explain).ended(0);
+
+    assert!(!ran.stderr.contains("Running the tests"), "{}", ran.stderr);
+    assert_eq!(entries(&ran.json())[0]["trace"][0]["line"], 11);
+}
+
+#[test]
+fn maven_is_spared_only_where_javac_makes_the_same_classes() {
+    let test = trying("GuardTest", "new Guard().check(8)");
+    let copy = maven::project(&["org.junit.jupiter:junit-jupiter:5.10.2"], &[("src/test/java/GuardTest.java", &test)]);
+    let edit = |old: &str, new: &str| {
+        copy.report(&["scan"]);
+        let built = std::fs::read(copy.root.join("target/classes/Guard.class")).unwrap();
+        copy.edit(maven::GUARD.0, old, new);
+        let ran = copy.run(&["scan", "--format", "json"]).ended(0);
+        let is_untouched = built == std::fs::read(copy.root.join("target/classes/Guard.class")).unwrap();
+        assert_eq!(is_untouched, !ran.stderr.contains("Compiling with Maven"));
+        (is_untouched, statuses(&ran.json())[1].to_owned())
+    };
+    assert_eq!(edit("n == 7", "n == 8"), (true, "covered".into()));
+    copy.edit(
+        "pom.xml",
+        "<properties>",
+        "<properties><maven.compiler.debuglevel>lines,source</maven.compiler.debuglevel>",
+    );
+    assert_eq!(edit("n == 8", "n == 9"), (false, "uncovered".into()));
+}
+
+#[test]
+fn any_number_of_jobs_finds_the_tests() {
+    let copy = Copy::example();
+    let (one, many) = (copy.sweep(&["--jobs", "1"]), copy.sweep(&["--jobs", "5"]));
+    assert!(statuses(&one).contains(&"generated"));
+    assert_eq!(statuses(&one), statuses(&many));
 }

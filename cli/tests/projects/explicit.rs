@@ -66,3 +66,16 @@ fn a_throw_that_chance_decides_gets_no_test() {
     );
     assert_statuses(&copy.sweep(&["src/main/java/Dice.java"]), &["missed", "generated"]);
 }
+
+#[test]
+fn a_module_that_cannot_be_analysed_is_named_and_the_rest_is_finished() {
+    let copy = Copy::example();
+    copy.write("odd/Odd.java", "class Odd { void f() { throw new Error(); } }");
+    // The javac program takes this option, and its API does not.
+    copy.describe_build("[[module]]\nname = 'odd'\nsources = ['odd']\ntests = ['none']\njavac_args = ['-version']");
+
+    let report = copy.report(&["scan"]);
+
+    assert_eq!((&report["summary"]["total"], &report["partial"]), (&7.into(), &true.into()));
+    assert!(warnings(&report).contains("module odd was not analysed"), "{report:#}");
+}

@@ -120,3 +120,19 @@ fn a_release_that_the_jdk_lacks_names_both_versions() {
     let stderr = copy.run(&["scan"]).ended(3).stderr;
     assert!(stderr.contains("99") && stderr.contains("The installed JDK is"), "{stderr}");
 }
+
+#[test]
+fn a_launcher_that_cannot_be_had_is_named_with_its_version() {
+    let copy = Copy::with(&[GUARD]);
+    for jar in ["lib/junit-platform-commons-1.0.999.jar", "lib/junit-jupiter-api-5.0.999.jar"] {
+        copy.write(jar, [b"PK\x05\x06".as_slice(), &[0; 18]].concat());
+    }
+    copy.write(
+        "throwline.toml",
+        "[[module]]\nsources = ['src/main/java']\ntests = ['test']\ntest_classpath = ['lib/*']",
+    );
+
+    let stderr = copy.run(&["scan"]).ended(3).stderr;
+
+    assert!(stderr.contains("junit-platform-launcher:1.0.999") && stderr.contains("check the network"), "{stderr}");
+}

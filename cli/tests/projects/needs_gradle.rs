@@ -83,6 +83,13 @@ class SetUpTests {
 
     assert!(copy.text("app/checks/AppTests.java").starts_with("/* The licence. */\n\nimport"));
     assert_eq!(copy.gradle_test(), 1 + 3);
+
+    // `app` gets `core` as a jar, and has to see an edit that Gradle has not.
+    assert_statuses(&copy.report(&["scan"]), &["covered"; 3]);
+    copy.edit(&format!("core/{}", GUARD.0), "n == 7", "n == 1");
+    let edited = copy.run(&["scan", "--format", "json"]).ended(0);
+    assert!(!edited.stderr.contains("Compiling with Gradle"), "{}", edited.stderr);
+    assert_statuses(&edited.json(), &["uncovered", "covered", "uncovered"]);
 }
 
 #[test]
@@ -127,4 +134,16 @@ fn gradle_fetches_jars_for_a_project_without_maven() {
         .env("THROWLINE_Z3", z3.program())
         .env("MAVEN_OPTS", "-XX:+NoSuchOption");
     assert!(Ran::of(&mut doctor).ended(0).stdout.contains("JUnit Jupiter"));
+}
+
+#[test]
+fn spotless_formats_the_new_tests() {
+    let spotless = "plugins { id 'java'; id 'com.diffplug.spotless' version '8.0.0' }
+        spotless { java { target 'src/test/**/*.java'; googleJavaFormat('1.28.0').aosp() } }";
+    let copy = Copy::with(&[("settings.gradle", ""), ("build.gradle", &format!("{spotless}\n{JUPITER}")), GUARD]);
+
+    let report = copy.sweep(&["--write"]);
+
+    assert_eq!((warnings(&report), statuses(&report)), (String::new(), vec!["generated"; 2]));
+    Ran::of(Command::new("gradle").args(["--no-daemon", "spotlessCheck"]).current_dir(&copy.root)).ended(0);
 }

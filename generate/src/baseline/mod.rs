@@ -1,5 +1,6 @@
 //! The one run of a module's existing tests under probes.
 
+mod frames;
 mod reuse;
 
 use crate::store::{Store, fingerprint};
@@ -133,9 +134,9 @@ pub(crate) fn run(
         .collect();
     let classes: Vec<&String> =
         all_classes.iter().filter(|class| module.tests.runs_class(class) && !class.ends_with("-info")).collect();
-    let units = Units::read(module, index);
+    let units = Units::read(module, index, probes);
     let key = fingerprint().add((&bench.surroundings, options.preconditions, options.test_limit)).finish();
-    let mut results = units.still_valid(store.get("baseline", &module.classes, &key).unwrap_or_default());
+    let mut results = units.still_valid(store.get("baseline", &module.build_dir, &key).unwrap_or_default());
     results.retain(|class, result| classes.contains(&class) && (result.recording.is_some() || !options.records_calls));
     let due: Vec<&String> = classes.iter().copied().filter(|class| !results.contains_key(*class)).collect();
     if !due.is_empty() {
@@ -152,7 +153,7 @@ pub(crate) fn run(
             progress.advance(1);
         }
         drop(runner);
-        store.put("baseline", &module.classes, &key, &units.store(&results));
+        store.put("baseline", &module.build_dir, &key, &units.store(&results));
     }
     Ok(joined(module, classes.into_iter().filter_map(|class| results.remove_entry(class)), warnings))
 }

@@ -1,22 +1,25 @@
 //! Which test classes need not run again. A class's result stands while these stay the same: the test
-//! code that it names, the main classes that it entered or names, and the classes with a static
-//! initialiser that those name.
+//! code that it names, the main methods that it entered, and the frame of each class that it entered or
+//! names, or that one of those names and that has a static initialiser. A frame is all of a class but the
+//! code of methods that report their entry and have no part in its static state.
 
 use super::ClassResult;
+use super::frames;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;
 use throwline_core::baseline::{Approach, Observation};
-use throwline_core::index::{Index, MethodId, ThrowId};
+use throwline_core::index::{Index, MethodId, ThrowId, ThrowSite};
 use throwline_core::trace::Frame;
 use throwline_host::content::{self, Fingerprint, files_under, has_extension};
 use throwline_host::files::relative;
-use throwline_jvm::constant_texts;
+use throwline_jvm::{Outline, Probes, constant_texts};
 use throwline_project::Module;
 
 /// A top-level class with those in it.
 #[derive(Default)]
 struct Unit {
+    /// Of its frame; of all of it, if it is test code.
     print: Fingerprint,
     /// Every word of its class files that could be a class's name.
     words: BTreeSet<String>,
@@ -24,12 +27,16 @@ struct Unit {
     has_static_initialiser: bool,
 }
 
-/// A unit's name and a position in it. Unlike an id, it outlasts an edit elsewhere.
-type Place = (String, usize);
+/// A unit's name, a position in it, and the fingerprint of the method there. Unlike an id, it outlasts an edit elsewhere.
+type Place = (String, usize, String);
+/// Stands for every unit, with all its code.
+const EVERYTHING: &str = "*";
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Stored {
     methods: Vec<Place>,
+    /// Where each method began.
+    start_lines: Vec<u32>,
     throws: Vec<Place>,
     /// With the fingerprint of each unit that it depends on.
     classes: BTreeMap<String, (ClassResult, BTreeMap<String, String>)>,
@@ -39,6 +46,7 @@ pub(super) struct Units {
     units: BTreeMap<String, Unit>,
     prints: HashMap<String, String>,
     methods: Vec<Place>,
+    start_lines: Vec<u32>,
     throws: Vec<Place>,
 }
 
@@ -51,15 +59,22 @@ fn unit_of(binary_name: &str) -> String {
 }
 
 impl Units {
-    pub fn read(module: &Module, index: &Index) -> Self {
+    pub fn read(module: &Module, index: &Index, probes: &Probes) -> Self {
+        let (mut everything, mut outlines) = (Fingerprint::default(), BTreeMap::<String, Vec<Outline>>::new());
         let mut units: BTreeMap<String, Unit> = BTreeMap::new();
         let tests = [&module.test_classes].into_iter().chain(&module.other_test_classes).map(|folder| (folder, true));
         for (folder, is_test) in tests.chain([(&module.classes, false)]) {
             for file in files_under([folder]).iter().filter(|file: &&PathBuf| has_extension(file, "class")) {
-                let unit = units.entry(unit_of(&relative(folder, &file.with_extension("")))).or_default();
+                let name = unit_of(&relative(folder, &file.with_extension("")));
+                let unit = units.entry(name.clone()).or_default();
                 let bytes = std::fs::read(file).unwrap_or_default();
                 let texts = constant_texts(&bytes);
-                unit.print.add(content::of_bytes(&bytes));
+                let whole = content::of_bytes(&bytes);
+                everything.add(&whole);
+                match (!is_test).then(|| Outline::of(&bytes)).flatten() {
+                    Some(outline) => outlines.entry(name).or_default().push(outline),
+                    None => _ = unit.print.add(whole),
+                }
                 unit.is_test |= is_test;
                 unit.has_static_initialiser |= texts.contains(&"<clinit>");
                 for word in texts.iter().flat_map(|text| text.split([';', '<', '(', ')', '[', '#', ':'])) {
@@ -70,19 +85,27 @@ impl Units {
                 }
             }
         }
-        let mut places = |items: Vec<(MethodId, String)>| {
-            let mut counts: HashMap<String, usize> = HashMap::new();
-            let place = |(method, description): (MethodId, String)| {
-                let name = unit_of(&index.owner(method).binary_name);
-                units.entry(name.clone()).or_default().print.add(description);
-                (name.clone(), *counts.entry(name).and_modify(|count| *count += 1).or_default())
-            };
-            items.into_iter().map(place).collect::<Vec<Place>>()
+        let (frames, bodies) = frames::split(&outlines, index, probes);
+        frames.into_iter().for_each(|(name, frame)| _ = units.entry(name.to_owned()).or_default().print.add(frame));
+        let mut counts: HashMap<String, usize> = HashMap::new();
+        let place = |id: MethodId| {
+            let name = unit_of(&index.owner(id).binary_name);
+            units.entry(name.clone()).or_default().print.add(&index.method(id).signature);
+            let position = *counts.entry(name.clone()).and_modify(|count| *count += 1).or_default();
+            (name, position, bodies[id.0].finish())
         };
-        let methods = places(index.method_ids().map(|id| (id, index.method(id).signature.clone())).collect());
-        let throws = places(index.throws.iter().map(|throw| (throw.method, throw.line.to_string())).collect());
-        let prints = units.iter().map(|(name, unit)| (name.clone(), unit.print.finish())).collect();
-        Self { units, prints, methods, throws }
+        let methods: Vec<Place> = index.method_ids().map(place).collect();
+        let mut earlier = vec![0; methods.len()];
+        let throw_place = |throw: &ThrowSite| {
+            let (name, position, body) = &methods[throw.method.0];
+            earlier[throw.method.0] += 1;
+            (name.clone(), *position, format!("{body} {}", earlier[throw.method.0]))
+        };
+        let throws = index.throws.iter().map(throw_place).collect();
+        let prints = units.iter().map(|(name, unit)| (name.clone(), unit.print.finish()));
+        let prints = prints.chain([(EVERYTHING.to_owned(), everything.finish())]).collect();
+        let start_lines = index.method_ids().map(|id| index.method(id).start_line).collect();
+        Self { units, prints, methods, start_lines, throws }
     }
 
     fn named_by<'a>(&'a self, name: &str) -> impl Iterator<Item = (&'a String, &'a Unit)> + use<'a> {
@@ -106,14 +129,14 @@ impl Units {
                 .chain(frames)
                 .map(|id| &self.methods[id.0])
                 .chain(throws.map(|id| &self.throws[id.0]));
-            places.for_each(|(name, _)| _ = needed.contains(name) || needed.insert(name.clone()));
+            places.for_each(|(name, ..)| _ = needed.contains(name) || needed.insert(name.clone()));
         }
         // An earlier test may have run their initialisers.
         let statics =
             needed.iter().flat_map(|name| self.named_by(name)).filter(|(_, unit)| unit.has_static_initialiser);
         // What a test did before it died is not known.
-        let unknown = self.units.keys().filter(|_| result.died);
-        let names = statics.map(|(name, _)| name).chain(&needed).chain(unknown);
+        let unknown = result.died.then(|| EVERYTHING.to_owned());
+        let names = statics.map(|(name, _)| name).chain(&needed).chain(&unknown);
         names.filter_map(|name| Some((name.clone(), self.prints.get(name)?.clone()))).collect()
     }
 
@@ -122,12 +145,13 @@ impl Units {
             |(class, result): (&String, &ClassResult)| (class.clone(), (result.clone(), self.needs(class, result)));
         Stored {
             methods: self.methods.clone(),
+            start_lines: self.start_lines.clone(),
             throws: self.throws.clone(),
             classes: results.iter().map(entry).collect(),
         }
     }
 
-    /// The results that still stand, with today's ids.
+    /// The results that still stand, with today's ids and lines. A method whose code has changed has no id today.
     pub fn still_valid(&self, stored: Stored) -> BTreeMap<String, ClassResult> {
         let moves = |old: &[Place], new: &[Place]| -> Vec<Option<usize>> {
             let ids: HashMap<&Place, usize> = new.iter().zip(0..).collect();
@@ -136,8 +160,13 @@ impl Units {
         let (methods, throws) = (moves(&stored.methods, &self.methods), moves(&stored.throws, &self.throws));
         let method = |id: &MethodId| Some(MethodId((*methods.get(id.0)?)?));
         let throw = |id: &ThrowId| Some(ThrowId((*throws.get(id.0)?)?));
+        let frame = |old: &Frame| {
+            let method = method(&old.method)?;
+            let line = (old.line + self.start_lines[method.0]).checked_sub(*stored.start_lines.get(old.method.0)?)?;
+            Some(Frame { method, line })
+        };
         let approach = |old: &Approach| {
-            let callers = old.callers.iter().map(|frame| Some(Frame { method: method(&frame.method)?, ..*frame }));
+            let callers = old.callers.iter().map(frame);
             Some(Approach { target: throw(&old.target)?, callers: callers.collect::<Option<_>>()? })
         };
         let observation = |old: Observation| {

@@ -7,6 +7,7 @@ use crate::ledger::Ledger;
 use crate::model_generator::{ModelAccess, ModelGenerator};
 use crate::target::Target;
 use crate::verifier::Verifier;
+use std::collections::BTreeSet;
 use throwline_analysis::guard::Z3;
 use throwline_core::Result;
 use throwline_core::index::ThrowId;
@@ -22,7 +23,7 @@ impl Survey {
         progress.start("Asking the model", Some(total as u64), Unit::Items);
         for module in &mut self.modules {
             module.give_up_without_framework();
-            let open: Vec<ThrowId> = module.open_throws().map(|target| target.id).collect();
+            let open: BTreeSet<ThrowId> = module.open_throws().map(|target| target.id).collect();
             let SurveyedModule { bench, tool, groups, ledger, .. } = module;
             let done = run.replay(bench, ledger)?;
             let is_due = |target: &&Target| open.contains(&target.id) && !done.contains_key(&target.id);

@@ -28,6 +28,7 @@ use throwline_analysis::guard::Z3;
 use throwline_analysis::preconditions::add_preconditions;
 use throwline_analysis::traces::simple_name;
 use throwline_core::completer::ChatFormat;
+use throwline_core::deadline::is_past;
 use throwline_core::index::ThrowId;
 use throwline_core::progress::{Progress, Unit};
 use throwline_core::report::{Entry, ModelRun, Report, Shard, Status};
@@ -114,12 +115,18 @@ impl Survey {
         let mut survey = Self { shard, ..Self::empty(site, warnings, journal, wishes, options.preconditions) };
         for (indexed, groups) in modules.into_iter().zip(selected).filter(|(_, groups)| !groups.is_empty()) {
             let (site, module) = (&survey.run.site, indexed.module.clone());
-            let key = (fingerprint().add((&indexed.surroundings, &groups, options, &site.settings.ignore)))
-                .add([&module.source_roots, &module.test_roots].map(|roots| site.snapshot.of_sources(roots)))
-                .add_classpath([&module.classes, &module.test_classes])
-                .finish();
+            let key = (fingerprint().add((
+                &indexed.surroundings,
+                &groups,
+                Options { jobs: 0, ..options },
+                &site.settings.ignore,
+            )))
+            .add([&module.source_roots, &module.test_roots].map(|roots| site.snapshot.of_sources(roots)))
+            .add_classpath([&module.classes, &module.test_classes])
+            .finish();
             let mut warnings = Warnings::default();
-            if let Some((entries, earlier)) = remembers.then(|| site.store.get("scan", &module.classes, &key)).flatten()
+            if let Some((entries, earlier)) =
+                remembers.then(|| site.store.get("scan", &module.build_dir, &key)).flatten()
             {
                 survey.remembered.push((survey.modules.len(), entries));
                 warnings = earlier;
@@ -127,7 +134,7 @@ impl Survey {
                 let surveyed = survey.run.survey(indexed, &groups, options, &mut warnings, progress)?;
                 if remembers {
                     let entries: Vec<&Entry> = surveyed.ledger.entries.values().collect();
-                    site.store.put("scan", &module.classes, &key, &(entries, &warnings));
+                    site.store.put("scan", &module.build_dir, &key, &(entries, &warnings));
                 }
                 survey.modules.push(surveyed);
             }
@@ -202,7 +209,7 @@ impl Run {
         let mut surveyed = Vec::new();
         for group in groups {
             let parts =
-                parallel::map(vec![(); parallel::cores()], group.ids.chunks(GUARDS_PER_SOLVER).collect(), targets_of)?;
+                parallel::map(vec![(); options.jobs], group.ids.chunks(GUARDS_PER_SOLVER).collect(), targets_of)?;
             let mut targets = Vec::new();
             for (at, target) in parts.into_iter().flatten().enumerate() {
                 if self.wishes.test_file.is_some() {
@@ -222,13 +229,13 @@ impl Run {
     }
 
     fn is_out_of_time(&self) -> bool {
-        self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+        is_past(self.deadline)
     }
 
     /// Takes over what an interrupted run settled in this stage, and gives the rank at which each of
     /// those throws stands; `None` if the stage is done with it.
     fn replay(&mut self, bench: &Workbench, ledger: &mut Ledger) -> Result<BTreeMap<ThrowId, Option<usize>>> {
-        let outcomes = self.journal.take(&bench.module.classes, self.stage);
+        let outcomes = self.journal.take(&bench.module.build_dir, self.stage);
         let ranks = outcomes.iter().map(|outcome| (outcome.id, outcome.rank)).collect();
         outcomes.into_iter().try_for_each(|outcome| ledger.replay(bench, outcome))?;
         Ok(ranks)
@@ -236,7 +243,7 @@ impl Run {
 
     fn note(&mut self, bench: &Workbench, ledger: &Ledger, ids: &[ThrowId], rank: Option<usize>) {
         let outcomes = ids.iter().filter_map(|id| ledger.outcome(*id, rank)).collect();
-        self.journal.note_step(Step { module: bench.module.classes.clone(), stage: self.stage, outcomes });
+        self.journal.note_step(Step { module: bench.module.build_dir.clone(), stage: self.stage, outcomes });
     }
 
     /// Before any candidate runs.

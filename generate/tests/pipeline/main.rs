@@ -54,6 +54,7 @@ fn try_survey(copy: &Copy, selection: Selection, wishes: Wishes, from_scratch: b
         preconditions: false,
         test_limit: Duration::from_secs(120),
         candidate_limit: Duration::from_secs(20),
+        jobs: 2,
     };
     Survey::take(Workspace::open(&copy.root, &Default::default(), &Silent)?, &selection, wishes, options, &Silent)
 }

@@ -32,9 +32,7 @@ pub fn load(gradle: &Launcher) -> Result<Project> {
     let finished = gradle.run(&mut command)?;
     if !finished.succeeded() {
         let lacks_jdk = finished.output.contains("toolchain");
-        let installed = Jdk::installed().ok().filter(|_| lacks_jdk).map(|jdk| {
-            format!("\nThe installed JDK is {}; install the one that the build's toolchain asks for.", jdk.major)
-        });
+        let installed = lacks_jdk.then(|| Jdk::hint("install the one that the build's toolchain asks for"));
         return Err(Error::Environment(format!(
             "the project in {} does not build; make `gradle testClasses` pass first. {} says:\n{}{}",
             gradle.dir.display(),

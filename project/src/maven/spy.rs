@@ -58,7 +58,8 @@ pub fn watch_build(maven: &Launcher) -> Result<Vec<Execution>> {
         let lacks_jdk = ["toolchain", "release version", "target release", "source release", "--release"]
             .iter()
             .any(|words| errors.contains(words));
-        let installed = Jdk::installed().ok().filter(|_| lacks_jdk).map(|jdk| format!("\nThe installed JDK is {}; install the one that the build asks for, and set JAVA_HOME or toolchains.xml.", jdk.major));
+        let installed =
+            lacks_jdk.then(|| Jdk::hint("set JAVA_HOME or toolchains.xml to the one that the build asks for"));
         return Err(Error::Environment(format!(
             "the project in {} does not build; make `mvn test-compile` pass first. Maven says:\n{errors}{}",
             maven.dir.display(),

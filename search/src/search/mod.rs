@@ -14,6 +14,7 @@ use crate::stubs::Stub;
 use crate::{mutate, solver};
 use std::time::Instant;
 use throwline_core::Result;
+use throwline_core::deadline::is_past;
 use throwline_core::index::ThrowId;
 use throwline_core::progress::Progress;
 use throwline_core::report::Generator;
@@ -148,10 +149,6 @@ impl Search {
     pub fn rest(&mut self) {
         self.lab.explorer.rest();
     }
-}
-
-fn is_past(time: Option<Instant>) -> bool {
-    time.is_some_and(|time| Instant::now() >= time)
 }
 
 fn is_won(lab: &Lab, quest: &Quest) -> bool {
