@@ -105,21 +105,30 @@ fn flatten(statement: Node, text: &str, steps: &mut Vec<Step>) {
         "throw_statement" | "return_statement" => return,
         _ => None,
     };
-    let assertion =
-        statement.named_child(0).filter(|call| statement.kind() == "expression_statement" && is_inert(*call, text));
-    let lambda_body = assertion
-        .and_then(|call| call.child_by_field_name("arguments"))
-        .and_then(|arguments| children(arguments).into_iter().find(|argument| argument.kind() == "lambda_expression"))
-        .and_then(|lambda| lambda.child_by_field_name("body"));
+    let value = match statement.kind() {
+        "expression_statement" => statement.named_child(0),
+        _ => statement.child_by_field_name("declarator").and_then(|variable| variable.child_by_field_name("value")),
+    };
+    let assertion = value.filter(|call| is_inert(*call, text));
+    let arguments = assertion.and_then(|call| call.child_by_field_name("arguments")).map(children).unwrap_or_default();
+    let argument = |kind: &str| arguments.iter().copied().find(|argument| argument.kind() == kind);
+    let lambda_body = argument("lambda_expression").and_then(|lambda| lambda.child_by_field_name("body"));
     if let Some(block) = inner.or(lambda_body.filter(|body| body.kind() == "block")) {
         return flatten(block, text, steps);
     }
-    let mut calls = Vec::new();
+    let mut calls = Vec::from_iter(argument("method_reference").and_then(|method| as_call(&text[method.byte_range()])));
     if matches!(statement.kind(), "expression_statement" | "local_variable_declaration") {
         collect_calls(lambda_body.unwrap_or(statement), text, &mut calls);
     }
     let is_inert = assertion.is_some() || statement.kind() == "assert_statement";
     steps.push(Step { source: source_of(statement, statement, text), is_inert, calls });
+}
+
+fn as_call(method_reference: &str) -> Option<CallText> {
+    Some(match method_reference.rsplit_once("::")? {
+        (class, "new") => CallText { name: crate::traces::simple_name(class).into(), source: format!("new {class}()") },
+        (receiver, name) => CallText { name: name.into(), source: format!("{receiver}.{name}()") },
+    })
 }
 
 fn is_inert(call: Node, text: &str) -> bool {

@@ -81,6 +81,12 @@ pub enum Command {
     },
     /// Say what was found (JDK, build, z3, device, sandbox) and what to do about the rest
     Doctor,
+    /// Check the device's arithmetic, and measure a seeded model of Code Llama 7B's shape; downloads nothing
+    Bench {
+        /// Fewer layers need less memory
+        #[arg(long, value_name = "N", default_value_t = 32, value_parser = value_parser!(u8).range(1..=80))]
+        layers: u8,
+    },
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
 }
@@ -159,17 +165,25 @@ pub struct Common {
     pub prompting: Prompting,
     #[command(flatten)]
     pub generation: Generation,
+    #[command(flatten)]
+    pub server: Server,
 }
 
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Prompt options")]
 pub struct Prompting {
-    /// A Hugging Face id, a folder or a GGUF file [default: Qwen/Qwen2.5-Coder-1.5B-Instruct]
-    #[arg(long, global = true, value_name = "ID|DIR|FILE")]
+    /// A Hugging Face id, a folder, a GGUF file, a server's URL or `exlong` [default: Qwen/Qwen2.5-Coder-1.5B-Instruct]
+    #[arg(long, global = true, value_name = "ID|DIR|FILE|URL")]
     pub model: Option<String>,
+    /// A LoRA adapter saved by peft: a folder, or a Hugging Face id with an optional @REVISION
+    #[arg(long, global = true, value_name = "ID|DIR")]
+    pub adapter: Option<String>,
     /// Past this many tokens a prompt loses its least useful parts
     #[arg(long, global = true, value_name = "N", default_value_t = 768, value_parser = value_parser!(u32).range(1..))]
     pub prompt_tokens: u32,
+    /// The longest reply [default: 160, or 1024 from a server]
+    #[arg(long, global = true, value_name = "N", value_parser = value_parser!(u32).range(1..=1_000_000))]
+    pub reply_tokens: Option<u32>,
     /// A Jinja template to word the prompt with
     #[arg(long, global = true, value_name = "FILE")]
     pub prompt_template: Option<PathBuf>,
@@ -187,6 +201,9 @@ pub struct Generation {
     /// Where the model runs
     #[arg(long, global = true, value_enum, default_value_t = Device::Auto)]
     pub device: Device,
+    /// The numbers that the model computes in
+    #[arg(long, global = true, value_enum, default_value_t = Precision::Auto)]
+    pub precision: Precision,
     /// The most replies to draw for one throw [default: 24]
     #[arg(long, global = true, value_name = "N", value_parser = value_parser!(u64).range(ranges::SAMPLES))]
     pub samples: Option<u64>,
@@ -199,6 +216,20 @@ pub struct Generation {
     /// The longest that one candidate test may run [default: 10]
     #[arg(long, global = true, value_name = "SECONDS", value_parser = value_parser!(u64).range(ranges::CANDIDATE_TIMEOUT))]
     pub candidate_timeout: Option<u64>,
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Options for --model URL, whose key is read from THROWLINE_API_KEY")]
+pub struct Server {
+    /// The server's name for its model [default: the only one that it lists]
+    #[arg(long, global = true, value_name = "NAME")]
+    pub model_name: Option<String>,
+    /// The most replies that the server writes at a time
+    #[arg(long, global = true, value_name = "N", default_value_t = 8, value_parser = value_parser!(u16).range(1..=1024))]
+    pub concurrency: u16,
+    /// The longest wait for one answer
+    #[arg(long, global = true, value_name = "SECONDS", default_value_t = 300, value_parser = value_parser!(u64).range(1..=86_400))]
+    pub model_timeout: u64,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -225,6 +256,29 @@ pub enum Device {
     Cpu,
     Cuda,
     Metal,
+}
+
+#[derive(Debug, Clone, Copy, ValueEnum)]
+pub enum Precision {
+    /// 16 bits on a GPU that has the memory, else q8
+    Auto,
+    /// 8 bits, or fewer if a GGUF file has fewer
+    Q8,
+    F16,
+    Bf16,
+    F32,
+}
+
+impl From<Precision> for throwline_model::Precision {
+    fn from(precision: Precision) -> Self {
+        match precision {
+            Precision::Auto => Self::Auto,
+            Precision::Q8 => Self::Q8,
+            Precision::F16 => Self::F16,
+            Precision::Bf16 => Self::Bf16,
+            Precision::F32 => Self::F32,
+        }
+    }
 }
 
 impl From<Device> for DeviceChoice {

@@ -9,7 +9,7 @@ use throwline_core::progress::Progress;
 use throwline_core::report::{Generator, Report};
 use throwline_core::{Error, Result};
 use throwline_generate::{ModelAccess, Opening, Resumable, SearchOptions, Selection, Survey, Wishes, Workspace};
-use throwline_model::{DeviceChoice, LocalModel, ModelSource};
+use throwline_model::DeviceChoice;
 use throwline_project::{Settings, find_root};
 
 const MAX_REPORT_BYTES: u64 = 1 << 30;
@@ -58,10 +58,7 @@ impl<'a> Session<'a> {
             Command::Explain { throw } => {
                 let (model_options, (selection, wishes)) = (self.plan.model_options()?, one(&root, throw)?);
                 let mut survey = Survey::take(self.open()?, &selection, wishes, options, progress)?;
-                survey.explain(
-                    ModelSource::locate(self.plan.model.as_deref(), progress)?.chat_format(),
-                    &model_options,
-                )?;
+                self.plan.model.with_format(progress, |format| survey.explain(format, &model_options))?;
                 Ok(survey.into_report())
             }
             Command::Generate { throw, .. } => {
@@ -81,7 +78,9 @@ impl<'a> Session<'a> {
                 let open = || self.root.is_ok().then(|| self.open()).transpose();
                 throwline_generate::merge(reports, open, options, &delivery, progress)
             }
-            Command::Doctor | Command::Completions { .. } => Err(Error::Input("this command makes no report".into())),
+            Command::Doctor | Command::Bench { .. } | Command::Completions { .. } => {
+                Err(Error::Input("this command makes no report".into()))
+            }
         }
     }
 
@@ -100,6 +99,9 @@ impl<'a> Session<'a> {
     fn generate(&mut self, selection: &Selection, wishes: Wishes) -> Result<Report> {
         let (options, device) = (self.plan.model_options()?, DeviceChoice::from(self.cli.common.generation.device));
         device.check()?;
+        if self.plan.generators.contains(&Generator::Model) {
+            self.plan.model.check(&self.cli.common, self.progress)?;
+        }
         let (workspace, Self { plan, progress, .. }) = (self.open()?, &*self);
         let mut survey = Survey::take(workspace, selection, wishes, plan.options, *progress)?;
         plan.budget.into_iter().for_each(|budget| survey.end_by(self.started + budget));
@@ -108,11 +110,10 @@ impl<'a> Session<'a> {
             if !survey.has_open_throws()? {
                 break;
             } else if stage[0] == Generator::Model {
-                let source = ModelSource::locate(plan.model.as_deref(), *progress)?;
-                let completer = &mut LocalModel::load(&source, device, *progress)?;
-                let mut model =
-                    ModelAccess { name: source.name(), format: source.chat_format(), completer, options: &options };
-                survey.ask_model(&mut model, plan.delivery.write, *progress)?;
+                plan.model.with_model(&self.cli.common, *progress, |name, format, completer| {
+                    let mut model = ModelAccess { name, format, completer, options: &options };
+                    survey.ask_model(&mut model, plan.delivery.write, *progress)
+                })?;
             } else {
                 let options = SearchOptions { generators: stage.to_vec(), mutants: plan.mutants, seed: plan.seed };
                 survey.search(&options, plan.delivery.write, *progress)?;

@@ -3,6 +3,7 @@
 mod args;
 mod commands;
 mod doctor;
+mod model;
 mod plan;
 mod progress;
 mod render;
@@ -57,8 +58,13 @@ fn run(cli: &Cli, progress: &dyn Progress) -> Result<u8> {
             clap_complete::generate(*shell, &mut Cli::command(), "throwline", &mut script);
             print(&script).map(|()| 0)
         }
-        (Command::Doctor, Format::Sarif | Format::Html) => {
-            Err(Error::Input("doctor has no such format; choose text or json".into()))
+        (Command::Doctor | Command::Bench { .. }, Format::Sarif | Format::Html) => {
+            Err(Error::Input("this command has no such format; choose text or json".into()))
+        }
+        (Command::Bench { layers }, format) => {
+            let measured = throwline_model::bench::run(model::hardware(&cli.common), (*layers).into(), progress)?;
+            let text = if format == Format::Json { render::json(&measured)? } else { measured.to_string() };
+            print(text.as_bytes()).map(|()| 0)
         }
         (Command::Doctor, format) => {
             let diagnosis = Diagnosis::take(&cli.common, progress);

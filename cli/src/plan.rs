@@ -1,6 +1,7 @@
 //! A command's options: those of the command line, else those of `throwline.toml`, else the defaults.
 
 use crate::args::{Cli, Command, GeneratorName, OneThrow, Scope, ranges};
+use crate::model::ModelChoice;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -15,12 +16,13 @@ use throwline_prompts::Template;
 pub struct Plan {
     pub options: Options,
     pub generators: Vec<Generator>,
-    pub model: Option<String>,
+    pub model: ModelChoice,
     pub mutants: usize,
     pub seed: u64,
     samples: usize,
     repairs: usize,
     prompt_tokens: usize,
+    reply_tokens: usize,
     template: Option<String>,
     pub budget: Option<Duration>,
     pub fail_under: Option<f64>,
@@ -79,12 +81,7 @@ impl Plan {
                 ))
             })
         };
-        // A path in the settings starts at the project.
-        let model = settings.model.as_ref().map(|name| {
-            Some(root.join(name))
-                .filter(|path| path.exists())
-                .map_or(name.clone(), |path| path.to_string_lossy().into_owned())
-        });
+        let model = ModelChoice::new(common, root, settings)?;
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         Ok(Self {
             options: Options {
@@ -96,7 +93,8 @@ impl Plan {
                 jobs: within("jobs", common.jobs, settings.jobs, ranges::JOBS)?.map_or(cores, |jobs| jobs as usize),
             },
             generators,
-            model: prompting.model.clone().or(model),
+            reply_tokens: prompting.reply_tokens.map_or(model.reply_tokens(), |tokens| tokens as usize),
+            model,
             mutants: within("mutants", generation.mutants, settings.mutants, ranges::MUTANTS)?.unwrap_or(2000) as usize,
             seed: generation.seed.or(settings.seed).unwrap_or(0),
             samples: within("samples", generation.samples, settings.samples, ranges::SAMPLES)?.unwrap_or(24) as usize,
@@ -111,8 +109,8 @@ impl Plan {
 
     pub fn model_options(&self) -> Result<ModelOptions> {
         let template = self.template.clone().map_or_else(Template::built_in, Template::new)?;
-        let Self { samples, repairs, seed, prompt_tokens, .. } = *self;
-        Ok(ModelOptions { samples, repairs, seed, prompt_tokens, template })
+        let Self { samples, repairs, seed, prompt_tokens, reply_tokens, .. } = *self;
+        Ok(ModelOptions { samples, repairs, seed, prompt_tokens, reply_tokens, template })
     }
 }
 

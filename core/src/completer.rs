@@ -1,6 +1,7 @@
 //! What the rest of throwline needs from a language model.
 
 use crate::Result;
+use std::ops::ControlFlow;
 
 /// One exchange with a model, before its chat template is applied.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -46,13 +47,36 @@ pub struct Completion {
     pub finish: Finish,
 }
 
+/// Judges the text written after `reply_start`.
+pub type IsComplete<'a> = &'a (dyn Fn(&str) -> bool + Sync);
+/// Hears a reply and its sample's number, and says whether more are wanted.
+pub type Listener<'a> = &'a mut dyn FnMut(usize, Completion) -> Result<ControlFlow<()>>;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Drawn {
+    Replies,
+    /// The window is too small. By now [`ChatFormat::context_tokens`] says so too.
+    PromptTooLong,
+}
+
 pub trait Completer {
-    /// Draws `sampling.samples` replies. Each stops once `is_complete` accepts the text written
-    /// after `reply_start`. The same arguments give the same replies, whatever was asked before.
-    fn complete(
-        &mut self,
-        chat: &Chat,
-        sampling: &Sampling,
-        is_complete: &dyn Fn(&str) -> bool,
-    ) -> Result<Vec<Completion>>;
+    /// Draws up to `sampling.samples` replies, and hands each to `listener` when it is ready. A reply may stop
+    /// once `is_complete` accepts it. A local model gives the same replies in the same order for the same
+    /// arguments, whatever was asked before.
+    fn draw(&mut self, chat: &Chat, sampling: &Sampling, is_complete: IsComplete, listener: Listener) -> Result<Drawn>;
+
+    /// Whether replies continue `reply_start`. If not, each is a whole message.
+    fn continues_replies(&self) -> bool {
+        true
+    }
+
+    /// All replies, by their numbers; none if the prompt is too long.
+    fn complete(&mut self, chat: &Chat, sampling: &Sampling, is_complete: IsComplete) -> Result<Vec<Completion>> {
+        let mut replies = std::collections::BTreeMap::new();
+        self.draw(chat, sampling, is_complete, &mut |number, reply| {
+            replies.insert(number, reply);
+            Ok(ControlFlow::Continue(()))
+        })?;
+        Ok(replies.into_values().collect())
+    }
 }

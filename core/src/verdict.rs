@@ -47,7 +47,9 @@ impl Verdict {
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::NoCode { out_of_tokens: true } => write!(f, "ran out of reply tokens before a statement ended"),
+            Self::NoCode { out_of_tokens: true } => {
+                write!(f, "ran out of reply tokens before its code ended; raise --reply-tokens")
+            }
             Self::NoCode { out_of_tokens: false } => write!(f, "held no Java statement"),
             Self::Refused { call } => write!(f, "was not run, because it uses {call}"),
             Self::CompileError { errors } => {

@@ -12,11 +12,11 @@
 //! ```
 
 use crate::call_shape::{CallShape, Slot};
-use crate::model_generator::REPLY_TOKENS;
 use crate::trial::Trial;
+use crate::whole_reply;
 use throwline_analysis::steps;
 use throwline_core::Result;
-use throwline_core::completer::{Chat, ChatFormat, Completer, Completion, Finish, Sampling};
+use throwline_core::completer::{Chat, ChatFormat, Completer, Drawn, Finish, IsComplete, Listener, Sampling};
 use throwline_prompts::reply;
 
 const VALUE_TOKENS: usize = 40;
@@ -44,17 +44,27 @@ pub(crate) struct Drawing<'a> {
 }
 
 impl Drawing<'_> {
-    pub fn draw(&mut self, style: Style, trial: &mut Trial) -> Result<()> {
+    /// Each sample is tried as soon as it is written, and the first that is verified ends the batch.
+    pub fn draw(&mut self, style: Style, trial: &mut Trial) -> Result<Drawn> {
         match style {
-            Style::Values if !self.shape.slots.is_empty() => self.values(trial),
-            Style::Steps => self.steps(trial),
-            Style::Free | Style::Values => {
-                for completion in self.ask("", REPLY_TOKENS, &reply::is_complete, trial)? {
-                    trial.try_sample(reply::body(&completion.text), completion.finish == Finish::Length)?;
-                }
-                Ok(())
-            }
+            _ if !self.completer.continues_replies() => self.whole(trial),
+            Style::Values if !self.shape.slots.is_empty() => self.values(trial).map(|()| Drawn::Replies),
+            Style::Steps => self.steps(trial).map(|_| Drawn::Replies),
+            Style::Free | Style::Values => self.ask(self.chat.clone(), None, &reply::is_complete, &mut |_, reply| {
+                trial.try_sample(reply::body(&reply.text), reply.finish == Finish::Length)?;
+                Ok(trial.flow())
+            }),
         }
+    }
+
+    /// A server cannot be relied on to continue a reply, so its model writes the test by itself.
+    fn whole(&mut self, trial: &mut Trial) -> Result<Drawn> {
+        self.ask(self.chat.clone(), None, &|_| false, &mut |_, reply| {
+            let test = whole_reply::test_in(&reply, trial.entry.name);
+            trial.scope.offered = test.imports;
+            trial.try_sample(&test.statements, reply.finish == Finish::Length)?;
+            Ok(trial.flow())
+        })
     }
 
     fn values(&mut self, trial: &mut Trial) -> Result<()> {
@@ -65,65 +75,74 @@ impl Drawing<'_> {
             let declared = self.declarations(self.likeliest.iter());
             let lead: String = declared.iter().map(|line| format!("{line}\n")).chain(hints(slot)).collect();
             let lead = format!("{lead}{} {} =", slot.type_name, slot.name);
-            let replies = self.ask(&lead, VALUE_TOKENS, &|text| reply::value(text).is_some(), trial)?;
-            let values: Vec<String> =
-                replies.iter().map(|one| reply::value(&one.text).unwrap_or(&one.text).trim().to_owned()).collect();
+            let mut values = std::collections::BTreeMap::new();
+            let is_complete = |text: &str| reply::value(text).is_some();
+            self.ask(self.led(&lead, trial), Some(VALUE_TOKENS), &is_complete, &mut |sample, reply| {
+                values.insert(sample, reply::value(&reply.text).unwrap_or(&reply.text).trim().to_owned());
+                Ok(std::ops::ControlFlow::Continue(()))
+            })?;
+            let values: Vec<String> = values.into_values().collect();
             let compiling = compiling(slot, &declared, &values, trial)?;
             self.likeliest.push(compiling[0].clone());
             usable.push(compiling);
             drawn.push(values);
         }
         for sample in 0..drawn.iter().map(Vec::len).min().unwrap_or(0) {
-            trial.try_sample(&self.body(drawn.iter().map(|values| &values[sample]), ""), false)?;
-        }
-        for mix in mixes(&usable.iter().map(Vec::len).collect::<Vec<_>>()) {
-            if !trial.winners.is_empty() || trial.tally.is_hopeless() {
+            if trial.flow().is_break() {
                 break;
             }
-            trial.try_body(&self.body(mix.iter().zip(&usable).map(|(choice, values)| &values[*choice]), ""))?;
+            trial.try_sample(&self.call_with(drawn.iter().map(|values| &values[sample])), false)?;
+        }
+        for mix in mixes(&usable.iter().map(Vec::len).collect::<Vec<_>>()) {
+            if trial.flow().is_break() {
+                break;
+            }
+            trial.try_body(&self.call_with(mix.iter().zip(&usable).map(|(choice, values)| &values[*choice])))?;
         }
         Ok(())
     }
 
-    fn steps(&mut self, trial: &mut Trial) -> Result<()> {
+    fn steps(&mut self, trial: &mut Trial) -> Result<Drawn> {
         let conditions: Vec<&str> =
             self.shape.slots.iter().filter_map(|slot| slot.condition.as_deref()).take(1).collect();
         let goal = conditions.iter().map(|condition| format!("// change them so that: {condition}\n"));
         let lead: String =
             self.declarations(self.likeliest.iter()).iter().map(|line| format!("{line}\n")).chain(goal).collect();
-        for completion in self.ask(&lead, REPLY_TOKENS, &reply::is_complete, trial)? {
-            let written = steps::parsable_prefix(reply::body(&completion.text)).unwrap_or_default();
-            trial.try_sample(&self.body(self.likeliest.iter(), written), false)?;
-        }
-        Ok(())
+        let (declared, call) = (self.declarations(self.likeliest.iter()), &self.shape.call);
+        self.ask(self.led(&lead, trial), None, &reply::is_complete, &mut |_, reply| {
+            let written = steps::parsable_prefix(reply::body(&reply.text)).unwrap_or_default();
+            trial.try_sample(&body(&declared, written, call), false)?;
+            Ok(trial.flow())
+        })
     }
 
-    /// Draws the batch after `lead`, the statements written for the model. Empty if it leaves no room.
-    fn ask(
-        &mut self,
-        lead: &str,
-        tokens: usize,
-        is_complete: &dyn Fn(&str) -> bool,
-        trial: &Trial,
-    ) -> Result<Vec<Completion>> {
+    /// The chat whose reply goes on after `lead`, the statements written for the model.
+    fn led(&self, lead: &str, trial: &Trial) -> Chat {
         let lead = lead.replace('\n', &format!("\n{}", trial.frame.body_indent()));
-        let chat = Chat { reply_start: format!("{}{lead}", self.chat.reply_start), ..self.chat.clone() };
-        if self.format.count_tokens(&chat)? + tokens > self.format.context_tokens() {
-            return Ok(Vec::new());
+        Chat { reply_start: format!("{}{lead}", self.chat.reply_start), ..self.chat.clone() }
+    }
+
+    fn ask(&mut self, chat: Chat, tokens: Option<usize>, is_complete: IsComplete, listener: Listener) -> Result<Drawn> {
+        let max_new_tokens = tokens.unwrap_or(self.sampling.max_new_tokens);
+        if self.format.count_tokens(&chat)? + max_new_tokens > self.format.context_tokens() {
+            return Ok(Drawn::PromptTooLong);
         }
         self.sampling.seed = self.sampling.seed.wrapping_add(1);
-        self.completer.complete(&chat, &Sampling { max_new_tokens: tokens, ..self.sampling }, is_complete)
+        self.completer.draw(&chat, &Sampling { max_new_tokens, ..self.sampling }, is_complete, listener)
     }
 
     fn declarations<'v>(&self, values: impl Iterator<Item = &'v String>) -> Vec<String> {
         self.shape.slots.iter().zip(values).map(|(slot, value)| slot.declaration(value)).collect()
     }
 
-    fn body<'v>(&self, values: impl Iterator<Item = &'v String>, steps: &str) -> String {
-        let parts =
-            self.declarations(values).into_iter().chain([steps.trim().to_owned(), format!("{};", self.shape.call)]);
-        parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
+    fn call_with<'v>(&self, values: impl Iterator<Item = &'v String>) -> String {
+        body(&self.declarations(values), "", &self.shape.call)
     }
+}
+
+fn body(declarations: &[String], steps: &str, call: &str) -> String {
+    let parts = declarations.iter().cloned().chain([steps.trim().to_owned(), format!("{call};")]);
+    parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
 }
 
 fn hints(slot: &Slot) -> impl Iterator<Item = String> {

@@ -46,6 +46,8 @@ pub(crate) struct Scope<'a> {
     pub members: Vec<&'a str>,
     /// The file of the example that the model was shown.
     pub example: Option<&'a TestFile>,
+    /// Those of the reply that is being tried. They count where nothing else says what a name means.
+    pub offered: Vec<Import>,
     /// The classes in the signature of the method under test, by canonical name.
     pub signature: &'a [String],
     /// The class of the method under test and the expected exception, by canonical name.
@@ -81,9 +83,14 @@ impl Scope<'_> {
                 let in_signature =
                     self.signature.iter().find(|class| simple_name(class) == name).map(|class| of_type(class));
                 let at_hand = in_signature.or_else(|| self.example.and_then(|file| imported(file.imports())));
-                at_hand.or_else(|| {
-                    self.known.resolve(name, self.subject).filter(|path| path.contains('.')).map(|path| of_type(path))
-                })
+                at_hand
+                    .or_else(|| {
+                        self.known
+                            .resolve(name, self.subject)
+                            .filter(|path| path.contains('.'))
+                            .map(|path| of_type(path))
+                    })
+                    .or_else(|| imported(&self.offered))
             };
             imports.extend(found);
         }

@@ -36,6 +36,7 @@ mod survey;
 mod target;
 mod trial;
 mod verifier;
+mod whole_reply;
 mod workbench;
 mod working_copy;
 mod workspace;
@@ -43,7 +44,7 @@ mod wrap;
 
 pub use git::{Changes, repository_prefix};
 pub use journal::Resumable;
-pub use model_generator::{ModelAccess, ModelOptions};
+pub use model_generator::{ModelAccess, ModelOptions, REPLY_TOKENS};
 pub use parallel::STACK_BYTES;
 pub use search_generator::SearchOptions;
 pub use selection::{Location, Selection};

@@ -20,7 +20,7 @@ use throwline_analysis::destination::Destination;
 use throwline_analysis::guard::Z3;
 use throwline_analysis::traces::call_name;
 use throwline_core::Result;
-use throwline_core::completer::{ChatFormat, Completer, Sampling};
+use throwline_core::completer::{ChatFormat, Completer, Drawn, Sampling};
 use throwline_core::deadline::is_past;
 use throwline_core::report::Samples;
 use throwline_prompts::{Attempt as PriorAttempt, Budget, Context, Prompt, Template};
@@ -28,7 +28,8 @@ use throwline_prompts::{Attempt as PriorAttempt, Budget, Context, Prompt, Templa
 const BATCH: usize = 8;
 const STYLES: [Style; 3] = [Style::Free, Style::Values, Style::Steps];
 const MAX_ROUTES: usize = 3;
-pub(crate) const REPLY_TOKENS: usize = 160;
+/// Enough for the statements of a test whose opening is written already.
+pub const REPLY_TOKENS: usize = 160;
 /// Well above the paper's 0.2: every sample is checked, so variety is worth more than caution.
 const TEMPERATURE: f32 = 0.8;
 const TOP_P: f32 = 0.95;
@@ -40,6 +41,7 @@ pub struct ModelOptions {
     pub repairs: usize,
     pub seed: u64,
     pub prompt_tokens: usize,
+    pub reply_tokens: usize,
     pub template: Template,
 }
 
@@ -51,8 +53,13 @@ pub struct ModelAccess<'a> {
 }
 
 impl ModelOptions {
+    /// A small window is shared evenly between prompt and reply.
+    fn reply_tokens_in(&self, format: &dyn ChatFormat) -> usize {
+        self.reply_tokens.min(format.context_tokens() / 2)
+    }
+
     pub(crate) fn prompt(&self, context: &Context, format: &dyn ChatFormat) -> Result<Prompt> {
-        let budget = Budget { prompt_tokens: self.prompt_tokens, reply_tokens: REPLY_TOKENS };
+        let budget = Budget { prompt_tokens: self.prompt_tokens, reply_tokens: self.reply_tokens_in(format) };
         throwline_prompts::build(context, &self.template, format, budget)
     }
 }
@@ -132,7 +139,7 @@ impl ModelGenerator<'_, '_> {
         let members = member_names(bench, destination);
         let shape = CallShape::of(index, route, &members);
         let context = Context { attempt, ..context(bench, route, destination, example, wishes) };
-        let prompt = model.options.prompt(&context, model.format)?;
+        let mut prompt = model.options.prompt(&context, model.format)?;
         if !prompt.fits_window {
             return Ok(Outcome::TooLong(prompt.tokens));
         }
@@ -143,6 +150,7 @@ impl ModelGenerator<'_, '_> {
             destination,
             members,
             example: example.map(|example| &example.source.file),
+            offered: Vec::new(),
             signature: &shape.classes,
             subject: &index.owner(trace.entry()).name,
             exception: expected_exception(index, trace.target),
@@ -171,11 +179,23 @@ impl ModelGenerator<'_, '_> {
             }
             // Far apart, because a batch takes the next seed for each question that it asks.
             let seed = model.options.seed.rotate_left(32) ^ ((batch as u64) << 16);
-            let sampling =
-                Sampling { samples, seed, temperature: TEMPERATURE, top_p: TOP_P, max_new_tokens: REPLY_TOKENS };
-            let (completer, format) = (&mut *model.completer, model.format);
-            Drawing { completer, format, chat: &prompt.chat, sampling, shape: &shape, likeliest: &mut likeliest }
-                .draw(style, &mut trial)?;
+            loop {
+                let (completer, format) = (&mut *model.completer, model.format);
+                let (window, max_new_tokens) = (format.context_tokens(), model.options.reply_tokens_in(format));
+                let sampling = Sampling { samples, seed, temperature: TEMPERATURE, top_p: TOP_P, max_new_tokens };
+                let (chat, likeliest) = (&prompt.chat, &mut likeliest);
+                let drawn =
+                    Drawing { completer, format, chat, sampling, shape: &shape, likeliest }.draw(style, &mut trial)?;
+                if drawn == Drawn::Replies {
+                    break;
+                }
+                // A server has shown its window to be smaller than was thought.
+                prompt = model.options.prompt(&context, format)?;
+                if !prompt.fits_window || format.context_tokens() == window {
+                    return Ok(Outcome::TooLong(prompt.tokens));
+                }
+                trial.log.prompt(&format.render(&prompt.chat)?);
+            }
             // Only now do the sweep's other tests count, so that a prompt is the same in every shard.
             if let Some(test) = trial.confirm_best(&drafts.latest(destination.clone()).source)? {
                 return Ok(Outcome::Confirmed(Box::new(test)));

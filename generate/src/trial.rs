@@ -10,6 +10,7 @@ use crate::refine::{Entry, Refined, refine};
 use crate::target::{Target, Wishes};
 use crate::verifier::Verifier;
 use std::collections::HashMap;
+use std::ops::ControlFlow;
 use throwline_analysis::suite::TestSource;
 use throwline_analysis::syntax::parse_test_method;
 use throwline_analysis::traces::call_name;
@@ -80,6 +81,15 @@ impl Trial<'_, '_> {
         samples.runnable += usize::from(as_written.passed());
         samples.verified += usize::from(as_written == Verdict::Verified);
         Ok(())
+    }
+
+    /// Whether more samples are of use.
+    pub fn flow(&self) -> ControlFlow<()> {
+        if self.winners.is_empty() && !self.tally.is_hopeless() {
+            ControlFlow::Continue(())
+        } else {
+            ControlFlow::Break(())
+        }
     }
 
     /// Tries statements in every form, and returns their verdict as written; `None` if there are none.

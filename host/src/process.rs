@@ -16,6 +16,9 @@ const KEPT_OUTPUT_BYTES: usize = 256 * 1024;
 /// It marks a child's descendants, even those that leave its process group as daemons do.
 pub(crate) const MARK_VARIABLE: &str = "THROWLINE_CHILD";
 
+/// The key of a model server. No child gets it, so no candidate test can print it.
+pub const KEY_VARIABLE: &str = "THROWLINE_API_KEY";
+
 /// Each child's id and mark.
 static LIVE: Mutex<Vec<(u32, String)>> = Mutex::new(Vec::new());
 static NEEDS_UTF_8: AtomicBool = AtomicBool::new(false);
@@ -84,7 +87,7 @@ impl Child {
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(command, 0);
         let mark = new_mark();
-        command.env(MARK_VARIABLE, &mark);
+        command.env(MARK_VARIABLE, &mark).env_remove(KEY_VARIABLE);
         if NEEDS_UTF_8.load(Ordering::Relaxed) {
             command.env("LC_ALL", "C.UTF-8");
         }

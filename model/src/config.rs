@@ -1,8 +1,8 @@
 //! The shape of a Llama or Qwen2 network, and the tensors that it implies.
 
-use crate::kernels::BLOCK;
 use serde::Deserialize;
 use serde_json::Value;
+use throwline_kernels::BLOCK;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Config {

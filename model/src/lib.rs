@@ -1,13 +1,17 @@
-//! A local language model: text in, text out. Internal to throwline: no stable API.
+//! A language model: text in, text out. Internal to throwline: no stable API.
 //!
 //! [`ModelSource`] finds a model and formats chats for it without its weights; [`LocalModel`] loads
-//! the weights and draws replies.
+//! the weights and draws replies. [`RemoteModel`] draws them from a server instead.
 
+mod backend;
+pub mod bench;
 mod config;
 mod device;
-mod kernels;
 mod local;
+mod memory;
 mod network;
+mod ops;
+mod remote;
 mod sampler;
 mod source;
 #[cfg(test)]
@@ -15,8 +19,10 @@ mod testing;
 mod text;
 mod weights;
 
+pub use backend::{Hardware, Precision};
 pub use device::DeviceChoice;
-pub use local::LocalModel;
+pub use local::{LocalModel, Speedups, Work};
+pub use remote::{RemoteModel, ServerFormat, ServerOptions, is_url};
 pub use source::{DEFAULT_MODEL, FALLBACK_MODEL, ModelSource};
 
 /// With shapes checked at loading, what is left for candle to fail at is memory and drivers.

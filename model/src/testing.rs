@@ -1,10 +1,11 @@
 //! Tiny seeded models, and an f64 forward pass to judge the real one by.
 
+use crate::ModelSource;
+use crate::backend::Backend;
 use crate::config::Config;
-use crate::network::{Backend, Network};
+use crate::network::Network;
 use crate::text::byte_level_alphabet;
-use crate::weights::Weights;
-use crate::{ModelSource, kernels::Isa};
+use crate::weights::{Weights, noise};
 use candle_core::quantized::gguf_file::{self, Value as Gguf};
 use candle_core::quantized::{GgmlDType, QTensor};
 use candle_core::{DType, Device, Tensor};
@@ -13,6 +14,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
 use throwline_core::progress::Silent;
+use throwline_kernels::Isa;
 
 pub const START: u32 = 258;
 pub const END: u32 = 259;
@@ -20,22 +22,17 @@ const TEMPLATE: &str = "{% for m in messages %}{{ bos_token + m.role + '\n' + m.
                         {% if add_generation_prompt %}{{ bos_token + 'assistant\n' }}{% endif %}";
 const MERGES: [&str; 2] = ["Ġ Ġ", "Ġ x"];
 
-pub fn noise(seed: u64, count: usize) -> Vec<f32> {
-    let mut random = fastrand::Rng::with_seed(seed);
-    (0..count).map(|_| random.f32() + random.f32() + random.f32() - 1.5).collect()
-}
-
 /// The norm of the difference is at most `tolerance` times the norm of `expected`.
 #[track_caller]
 pub fn assert_close(actual: &[f32], expected: &[f32], tolerance: f32) {
     assert_eq!(actual.len(), expected.len());
-    let error: f32 = actual.iter().zip(expected).map(|(a, b)| (a - b).powi(2)).sum();
-    let relative = (error / expected.iter().map(|b| b * b).sum::<f32>()).sqrt();
+    let relative = crate::bench::relative_error(actual, expected);
     assert!(relative <= tolerance, "the relative error is {relative}");
 }
 
-pub fn backends() -> [Backend; 3] {
-    [Backend::Kernels(Isa::best()), Backend::Kernels(Isa::PORTABLE), Backend::Candle(Device::Cpu)]
+pub fn backends() -> Vec<Backend> {
+    let dense = [DType::F32, DType::F16].map(|dtype| Backend::Dense(Device::Cpu, dtype));
+    Isa::available().into_iter().map(Backend::Kernels).chain([Backend::Quantised(Device::Cpu)]).chain(dense).collect()
 }
 
 /// Its vocabulary fills no whole tile, and three query heads share each key head.
@@ -105,7 +102,7 @@ impl TinyModel {
     }
 
     pub fn source(&self) -> ModelSource {
-        ModelSource::locate(self.path().to_str(), &Silent).unwrap()
+        ModelSource::locate(self.path().to_str(), None, &Silent).unwrap()
     }
 
     pub fn network(&self, backend: Backend) -> Network {

@@ -2,17 +2,17 @@
 
 use throwline_core::completer::{Chat, Completer, Completion, Finish, Sampling};
 use throwline_core::progress::Silent;
-use throwline_model::{DeviceChoice, LocalModel, ModelSource};
+use throwline_model::{Hardware, LocalModel, ModelSource};
 
 const GREEDY: Sampling = Sampling { samples: 1, seed: 0, temperature: 0.0, top_p: 1.0, max_new_tokens: 24 };
 const VARIED: Sampling = Sampling { samples: 5, seed: 7, temperature: 0.9, top_p: 0.95, max_new_tokens: 24 };
 
 fn source() -> ModelSource {
-    ModelSource::locate(Some("HuggingFaceTB/SmolLM2-135M-Instruct"), &Silent).unwrap()
+    ModelSource::locate(Some("HuggingFaceTB/SmolLM2-135M-Instruct"), None, &Silent).unwrap()
 }
 
 fn model() -> LocalModel {
-    LocalModel::load(&source(), DeviceChoice::Cpu, &Silent).unwrap()
+    LocalModel::load(&source(), Hardware::default(), &Silent).unwrap()
 }
 
 fn chat(user: &str, reply_start: &str) -> Chat {

@@ -19,6 +19,7 @@ pub struct Settings {
     pub version: Option<u32>,
     pub generators: Option<Vec<Generator>>,
     pub model: Option<String>,
+    pub adapter: Option<String>,
     pub seed: Option<u64>,
     pub mutants: Option<u64>,
     pub jobs: Option<u64>,

@@ -5,6 +5,7 @@
 mod budget;
 mod context;
 mod frame;
+pub mod message;
 pub mod reply;
 mod template;
 

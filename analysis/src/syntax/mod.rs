@@ -14,6 +14,7 @@ mod names;
 mod outline;
 mod scope;
 mod source;
+mod standalone;
 mod statements;
 mod tree;
 
@@ -27,5 +28,6 @@ pub use method::{TestMethod, parse_test_method};
 pub use names::{FreeNames, free_names};
 pub use outline::{Comment, check_limits, comments};
 pub use source::SourceText;
+pub use standalone::{Standalone, standalone_tests};
 pub use statements::{Statement, parse_statements};
 pub use tree::{MAX_NESTING, MAX_SOURCE_BYTES};

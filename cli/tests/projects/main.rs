@@ -1,4 +1,4 @@
-//! The real binary on many kinds of project, without a model. `scripts/test` supplies Gradle and the other JDKs.
+//! The real binary on many kinds of project, without a real model. `scripts/test` supplies Gradle and the other JDKs.
 
 #![cfg(unix)]
 
@@ -9,6 +9,7 @@ mod common;
 mod explicit;
 mod gates;
 mod maven;
+mod models;
 mod needs_gradle;
 mod needs_jdks;
 mod resuming;

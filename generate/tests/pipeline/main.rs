@@ -6,7 +6,9 @@ mod safety;
 
 use common::Copy;
 use std::time::Duration;
-use throwline_core::completer::{Chat, ChatFormat, Completer, Completion, Finish, Sampling};
+use throwline_core::completer::{
+    Chat, ChatFormat, Completer, Completion, Drawn, Finish, IsComplete, Listener, Sampling,
+};
 use throwline_core::progress::Silent;
 use throwline_core::report::{Entry, Generator, Report, Samples, Status};
 use throwline_core::trace::TraceOrigin;
@@ -33,18 +35,34 @@ impl ChatFormat for Plain {
     }
 }
 
+fn tell(texts: impl IntoIterator<Item = String>, listener: Listener) -> Result<Drawn> {
+    for (number, text) in texts.into_iter().enumerate() {
+        if listener(number, Completion { text, finish: Finish::Stop })?.is_break() {
+            break;
+        }
+    }
+    Ok(Drawn::Replies)
+}
+
 /// Answers by the text of the marked throw statement.
 struct Scripted<F>(F);
 
 impl<F: FnMut(&str) -> Vec<&'static str>> Completer for Scripted<F> {
-    fn complete(&mut self, chat: &Chat, _: &Sampling, _: &dyn Fn(&str) -> bool) -> Result<Vec<Completion>> {
+    fn draw(&mut self, chat: &Chat, _: &Sampling, _: IsComplete, listener: Listener) -> Result<Drawn> {
         let throw = chat.user.lines().find(|line| line.ends_with("// <- the throw")).unwrap();
-        Ok(self.0(throw).iter().map(|body| Completion { text: format!("{body}\n}}"), finish: Finish::Stop }).collect())
+        tell(self.0(throw).iter().map(|body| format!("{body}\n}}")), listener)
     }
 }
 
 fn model_options() -> ModelOptions {
-    ModelOptions { samples: 8, repairs: 0, seed: 0, prompt_tokens: 2000, template: Template::built_in().unwrap() }
+    ModelOptions {
+        samples: 8,
+        repairs: 0,
+        seed: 0,
+        prompt_tokens: 2000,
+        reply_tokens: 160,
+        template: Template::built_in().unwrap(),
+    }
 }
 
 fn try_survey(copy: &Copy, selection: Selection, wishes: Wishes, from_scratch: bool) -> Result<Survey> {
@@ -137,12 +155,11 @@ fn a_sweep_writes_only_what_the_jvm_verified_and_nothing_twice() {
 struct Guided(Vec<(&'static str, Vec<&'static str>)>);
 
 impl Completer for Guided {
-    fn complete(&mut self, chat: &Chat, sampling: &Sampling, _: &dyn Fn(&str) -> bool) -> Result<Vec<Completion>> {
+    fn draw(&mut self, chat: &Chat, sampling: &Sampling, _: IsComplete, listener: Listener) -> Result<Drawn> {
         let asked = chat.reply_start.trim_end().lines().last().unwrap();
         let answers = self.0.iter().find(|(question, _)| asked.contains(question));
         let answers = answers.map_or(&["nonsense();\n}"][..], |(_, answers)| answers);
-        let reply = |text: &&str| Completion { text: text.to_string(), finish: Finish::Stop };
-        Ok(answers.iter().cycle().take(sampling.samples).map(reply).collect())
+        tell(answers.iter().cycle().take(sampling.samples).map(|text| text.to_string()), listener)
     }
 }
 
@@ -169,7 +186,7 @@ fn a_model_that_cannot_write_a_call_is_asked_for_values_and_then_for_steps() {
         "{}",
         source(&report, 30)
     );
-    assert_eq!(at(&report, 30).samples.unwrap().total, 24);
+    assert_eq!(at(&report, 30).samples.unwrap().total, 17, "the first verified sample ends its batch");
     assert!(reason(&report, 52).contains("of 24 samples compiled"), "{}", reason(&report, 52));
 }
 
@@ -177,11 +194,11 @@ fn a_model_that_cannot_write_a_call_is_asked_for_values_and_then_for_steps() {
 struct Corrigible;
 
 impl Completer for Corrigible {
-    fn complete(&mut self, chat: &Chat, _: &Sampling, _: &dyn Fn(&str) -> bool) -> Result<Vec<Completion>> {
+    fn draw(&mut self, chat: &Chat, _: &Sampling, _: IsComplete, listener: Listener) -> Result<Drawn> {
         let is_told = chat.user.contains("This attempt did not compile: incompatible types")
             && chat.user.contains("cart.add(0, \"tea\");");
         let text = if is_told { "cart.add(\"tea\", 0);\n}" } else { "cart.add(0, \"tea\");\n}" };
-        Ok(vec![Completion { text: text.into(), finish: Finish::Stop }])
+        tell([text.into()], listener)
     }
 }
 

@@ -1,12 +1,12 @@
 //! Attention on the CPU kernels, over f16 keys and values.
 
-use super::{Attention, Rows};
+use super::{Attention, Fork, Rows};
 use crate::config::Config;
-use crate::kernels::{GROUP, Isa, STRIP, Strided, softmax};
 use candle_core::{Device, Result, Tensor};
 use half::f16;
 use half::slice::HalfFloatSliceExt;
 use rayon::prelude::*;
+use throwline_kernels::{GROUP, Isa, STRIP, Strided, softmax};
 
 const PAGE_TOKENS: usize = 64;
 
@@ -31,6 +31,13 @@ impl Track {
         while self.pages.len() * PAGE_TOKENS < self.length + tokens {
             self.pages.push(spare.pop().unwrap_or_else(|| vec![f16::ZERO; 2 * PAGE_TOKENS * head_size].into()));
         }
+    }
+
+    fn copy_start(&self, length: usize, head_size: usize, spare: &mut Vec<Page>) -> Self {
+        let mut copy = Self::default();
+        copy.reserve(length, head_size, spare);
+        copy.pages.iter_mut().zip(&self.pages).for_each(|(copy, page)| copy.copy_from_slice(page));
+        Self { length, ..copy }
     }
 
     fn push(&mut self, key: &[f16], value: &[f16]) {
@@ -71,31 +78,31 @@ struct Head {
     replies: Vec<Track>,
 }
 
-/// What one query sees: the start of the prompt, then perhaps a reply.
-type View<'a> = (usize, Option<&'a Track>);
+/// What one query sees: so many tokens of the prompt, then perhaps so many of a reply.
+type View<'a> = (usize, Option<(&'a Track, usize)>);
 
 impl Head {
     /// Attends for up to [`GROUP`] queries, which read the prompt's keys and values together.
     fn attend(&self, isa: Isa, queries: &[f32], views: &[View], output: &mut [f32]) {
         let (rows, head_size) = (views.len(), queries.len() / views.len());
-        let (shared, last_reply) = views[rows - 1];
-        let stride = shared + last_reply.map_or(0, |reply| reply.length) + STRIP;
+        let shared = views[rows - 1].0;
+        let stride = shared + views.iter().filter_map(|view| view.1).map(|(_, own)| own).max().unwrap_or(0) + STRIP;
         let mut scores = vec![0.0; rows * stride];
         let queries = Strided { data: queries, stride: head_size, rows, width: head_size };
         self.prompt.score(isa, queries, shared, &mut scores, stride);
         for (row, (scores, &(mut seen, reply))) in scores.chunks_mut(stride).zip(views).enumerate() {
             scores[seen..].fill(0.0);
-            if let Some(reply) = reply {
+            if let Some((reply, own)) = reply {
                 let query = Strided { data: &queries.data[row * head_size..], rows: 1, ..queries };
-                reply.score(isa, query, reply.length, &mut scores[seen..], 0);
-                seen += reply.length;
+                reply.score(isa, query, own, &mut scores[seen..], 0);
+                seen += own;
             }
             softmax(isa, &mut scores[..seen]);
         }
         self.prompt.mix(isa, Strided { data: &scores, stride, rows, width: shared }, output);
         for ((scores, output), (_, reply)) in scores.chunks(stride).zip(output.chunks_mut(head_size)).zip(views) {
-            if let Some(reply) = reply {
-                reply.mix(isa, Strided { data: &scores[shared..], stride, rows: 1, width: reply.length }, output);
+            if let Some((reply, own)) = *reply {
+                reply.mix(isa, Strided { data: &scores[shared..], stride, rows: 1, width: own }, output);
             }
         }
     }
@@ -119,17 +126,38 @@ impl PagedAttention {
 }
 
 impl Attention for PagedAttention {
-    fn rewind(&mut self, kept: usize) -> Result<()> {
+    fn rewind(&mut self, kept: usize) {
         for head in self.layers.iter_mut().flatten() {
             head.prompt.truncate(kept, &mut self.spare);
+            self.spare.extend(head.replies.drain(..).flat_map(|reply| reply.pages));
+            head.replies.push(Track::default());
         }
-        self.keep_replies(&[])
     }
 
-    fn keep_replies(&mut self, kept: &[usize]) -> Result<()> {
+    fn regroup(&mut self, forks: &[Fork]) -> Result<()> {
+        let is_last_child = |at: usize| forks[at + 1..].iter().all(|later| later.parent != forks[at].parent);
+        let takes_over: Vec<bool> = (0..forks.len()).map(is_last_child).collect();
         for head in self.layers.iter_mut().flatten() {
-            for (row, reply) in std::mem::take(&mut head.replies).into_iter().enumerate() {
-                if kept.contains(&row) { head.replies.push(reply) } else { self.spare.extend(reply.pages) }
+            let mut old = std::mem::take(&mut head.replies);
+            for (&Fork { parent, length }, &takes_over) in forks.iter().zip(&takes_over) {
+                let mut reply = match takes_over {
+                    true => std::mem::take(&mut old[parent]),
+                    false => old[parent].copy_start(length, self.head_size, &mut self.spare),
+                };
+                reply.truncate(length, &mut self.spare);
+                head.replies.push(reply);
+            }
+            self.spare.extend(old.into_iter().flat_map(|reply| reply.pages));
+        }
+        Ok(())
+    }
+
+    fn begin(&mut self, rows: Rows) -> Result<()> {
+        for head in self.layers.iter_mut().flatten() {
+            match rows {
+                Rows::Prompt(count) => head.prompt.reserve(count, self.head_size, &mut self.spare),
+                Rows::Replies(counts) => (head.replies.iter_mut().zip(counts))
+                    .for_each(|(reply, &count)| reply.reserve(count, self.head_size, &mut self.spare)),
             }
         }
         Ok(())
@@ -139,30 +167,26 @@ impl Attention for PagedAttention {
         let Self { isa, head_size, sharing, .. } = *self;
         let (count, width) = queries.dims2()?;
         let heads = &mut self.layers[layer];
-        for head in heads.iter_mut() {
-            match rows {
-                Rows::Prompt => head.prompt.reserve(count, head_size, &mut self.spare),
-                Rows::Replies => {
-                    head.replies.resize_with(count, Track::default);
-                    head.replies.iter_mut().for_each(|reply| reply.reserve(1, head_size, &mut self.spare));
-                }
-            }
-        }
+        let owners: Vec<Option<usize>> = match rows {
+            Rows::Prompt(count) => vec![None; count],
+            Rows::Replies(counts) => (0..).zip(counts).flat_map(|(reply, &count)| vec![Some(reply); count]).collect(),
+        };
         let (queries, keys, values) = (queries.flatten_all()?.to_vec1::<f32>()?, halves(keys)?, halves(values)?);
         let (key_width, span, scale) = (width / sharing, sharing * head_size, (head_size as f32).sqrt().recip());
 
         let mut by_head = vec![0.0; count * width];
         heads.par_iter_mut().zip(by_head.par_chunks_mut(count * span)).enumerate().for_each(
             |(index, (head, output))| {
-                let earlier = head.prompt.length;
-                for row in 0..count {
+                let mut lengths = Vec::with_capacity(count);
+                for (row, owner) in owners.iter().enumerate() {
                     let at = row * key_width + index * head_size;
-                    let track = if rows == Rows::Prompt { &mut head.prompt } else { &mut head.replies[row] };
+                    let track = owner.map_or(&mut head.prompt, |reply| &mut head.replies[reply]);
                     track.push(&keys[at..][..head_size], &values[at..][..head_size]);
+                    lengths.push(track.length);
                 }
-                let view = |row: usize| match rows {
-                    Rows::Prompt => (earlier + row + 1, None),
-                    Rows::Replies => (earlier, Some(&head.replies[row])),
+                let view = |row: usize| match owners[row] {
+                    None => (lengths[row], None),
+                    Some(reply) => (head.prompt.length, Some((&head.replies[reply], lengths[row]))),
                 };
                 let views: Vec<View> = (0..count * sharing).map(|query| view(query / sharing)).collect();
                 let mut scaled = Vec::with_capacity(count * span);

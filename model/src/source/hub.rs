@@ -8,6 +8,7 @@ use std::sync::mpsc::{self, Sender};
 use std::time::Duration;
 use throwline_core::progress::{Progress, Unit};
 use throwline_core::{Error, Result};
+use throwline_host::cache;
 
 /// Where the hub and its cache are, and how patient to be. `None` leaves the choice to `hf-hub`,
 /// which reads `HF_ENDPOINT`, `HF_HOME` and `HF_TOKEN`.
@@ -42,7 +43,7 @@ impl Hub {
         let client = builder.build_sync().map_err(|cause| {
             Error::Environment(format!("cannot set up downloads from the model hub: {cause}; check HF_ENDPOINT"))
         })?;
-        Ok(Repository { hub: self.clone(), client, id: id.to_owned() })
+        Ok(Repository { hub: self.clone(), client, id: id.to_owned(), revision: None })
     }
 }
 
@@ -51,6 +52,8 @@ pub struct Repository {
     hub: Hub,
     client: HFClientSync,
     id: String,
+    /// `None` is the main branch.
+    revision: Option<String>,
 }
 
 enum Update {
@@ -76,9 +79,14 @@ impl ProgressHandler for Relay {
 }
 
 impl Repository {
+    pub fn at(self, revision: Option<&str>) -> Self {
+        Self { revision: revision.map(str::to_owned), ..self }
+    }
+
     pub fn cached(&self, file: &str) -> Option<PathBuf> {
         let (owner, name) = hf_hub::split_id(&self.id);
-        self.client.model(owner, name).download_file().filename(file).local_files_only(true).send().ok()
+        let model = self.client.model(owner, name);
+        model.download_file().filename(file).maybe_revision(self.revision.clone()).local_files_only(true).send().ok()
     }
 
     /// The file from the cache, else from the hub; `None` if the model has no such file.
@@ -88,6 +96,10 @@ impl Repository {
         }
         if self.hub.offline {
             return Err(Error::Environment(self.failure(file, "it is not cached and HF_HUB_OFFLINE is set; unset it")));
+        }
+        let _turn = self.wait_for_turn(file, progress);
+        if let Some(path) = self.cached(file) {
+            return Ok(Some(path));
         }
         let updates = self.start_download(file);
         let (mut size, mut received) = (0, 0);
@@ -130,6 +142,20 @@ impl Repository {
         }
     }
 
+    /// hf-hub's own lock lets a second run replace the file's link while the first reads through it. Where no lock
+    /// can be had, the download itself says what is wrong with the cache.
+    fn wait_for_turn(&self, file: &str, progress: &dyn Progress) -> Option<fs::File> {
+        let locks = self.hub.cache.clone().unwrap_or_else(hf_hub::resolve_cache_dir).join(".locks");
+        fs::create_dir_all(&locks).ok()?;
+        let lock = fs::File::create(locks.join(format!("throwline-{}.lock", cache::key([&self.id, file])))).ok()?;
+        if lock.try_lock().is_err() {
+            progress.start(&format!("Waiting for another run to download {file}"), None, Unit::Items);
+            lock.lock().ok()?;
+            progress.finish();
+        }
+        Some(lock)
+    }
+
     /// On its own thread, because hf-hub has no timeout and its callback cannot borrow `Progress`.
     fn start_download(&self, file: &str) -> mpsc::Receiver<Update> {
         let (sender, updates) = mpsc::channel();
@@ -138,7 +164,8 @@ impl Repository {
             let (owner, name) = hf_hub::split_id(&repository.id);
             let model = repository.client.model(owner, name);
             loop {
-                match model.download_file().filename(&file).progress(Relay(sender.clone())).send() {
+                let download = model.download_file().filename(&file).maybe_revision(repository.revision.clone());
+                match download.progress(Relay(sender.clone())).send() {
                     Err(HFError::CacheLockTimeout { .. }) if sender.send(Update::Waiting).is_ok() => {}
                     result => break drop(sender.send(Update::Ended(result))),
                 }

@@ -1,19 +1,26 @@
 //! Finding a model, and reading everything about it but its weights.
 
+mod adapter;
+mod files;
 mod gguf;
 mod gguf_tokenizer;
 mod hub;
 
+pub use adapter::Adapter;
+
+use crate::backend::{Backend, Hardware};
 use crate::config::Config;
+use crate::memory;
 use crate::text::{ChatTemplate, TextFormat};
 use crate::weights::{Checkpoint, damaged};
-use hub::{Hub, Repository};
+use files::{Files, read_json};
+use hub::Hub;
 use serde_json::Value;
-use std::collections::BTreeSet;
+
 use std::fs;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use throwline_core::completer::ChatFormat;
+use throwline_core::completer::{Chat, ChatFormat};
 use throwline_core::progress::{Progress, Silent};
 use throwline_core::{Error, Result};
 use throwline_host::cache;
@@ -23,8 +30,9 @@ pub const DEFAULT_MODEL: &str = "Qwen/Qwen2.5-Coder-1.5B-Instruct";
 /// Taken when the user named no model and the default cannot be downloaded.
 pub const FALLBACK_MODEL: &str = "HuggingFaceTB/SmolLM2-1.7B-Instruct";
 
-const WHOLE_WEIGHTS: &str = "model.safetensors";
-const SHARD_INDEX: &str = "model.safetensors.index.json";
+/// A name that stands for a model and an adapter. Our prompts give the test's name, hence the revision.
+const EXLONG: [&str; 3] =
+    ["exlong", "codellama/CodeLlama-7b-Instruct-hf", "EngineeringSoftware/exLong@with-etest-name"];
 
 /// A model whose configuration, tokenizer and chat template are at hand.
 pub struct ModelSource {
@@ -32,6 +40,7 @@ pub struct ModelSource {
     config: Config,
     format: Arc<TextFormat>,
     origin: Origin,
+    adapter: Option<Adapter>,
 }
 
 enum Origin {
@@ -39,27 +48,56 @@ enum Origin {
     Gguf(PathBuf, Checkpoint),
 }
 
-/// A model's files as `transformers` saves them.
-enum Files {
-    Hub(Repository),
-    Folder(PathBuf),
-}
-
 impl ModelSource {
-    /// Finds the model that `spec` names: a hub id, a folder or a `.gguf` file. Fetches no weights.
-    pub fn locate(spec: Option<&str>, progress: &dyn Progress) -> Result<Self> {
-        Self::locate_on(&Hub::from_environment(), spec, progress)
+    /// Finds the model that `spec` names: a hub id, a folder, a `.gguf` file or a preset. Fetches no weights but an
+    /// adapter's. An adapter alone gets the model that it names.
+    pub fn locate(spec: Option<&str>, adapter: Option<&str>, progress: &dyn Progress) -> Result<Self> {
+        Self::locate_on(&Hub::from_environment(), spec, adapter, progress)
     }
 
-    pub fn name(&self) -> &str {
-        &self.name
+    /// Whether [`Self::locate`] would give the model an adapter.
+    pub fn is_adapted(spec: Option<&str>, adapter: Option<&str>) -> bool {
+        resolve_preset(spec, adapter).1.is_some()
+    }
+
+    /// With that of its adapter.
+    pub fn name(&self) -> String {
+        self.adapter.as_ref().map_or(self.name.clone(), |adapter| format!("{} with {}", self.name, adapter.name()))
+    }
+
+    /// Refuses a model that would not fit.
+    pub fn check_fit(&self, hardware: Hardware) -> Result<()> {
+        self.backend_on(hardware).map(drop)
+    }
+
+    /// What the model reads for `chat`.
+    pub fn chat_tokens(&self, chat: &Chat) -> Result<Vec<u32>> {
+        self.format.encode(chat)
+    }
+
+    /// The tokens of `text`, without a template.
+    pub fn text_tokens(&self, text: &str) -> Result<Vec<u32>> {
+        self.format.encode_text(text)
     }
 
     pub fn chat_format(&self) -> &dyn ChatFormat {
         self.format.as_ref()
     }
 
-    fn locate_on(hub: &Hub, spec: Option<&str>, progress: &dyn Progress) -> Result<Self> {
+    fn locate_on(hub: &Hub, spec: Option<&str>, adapter: Option<&str>, progress: &dyn Progress) -> Result<Self> {
+        let (spec, adapter) = resolve_preset(spec, adapter);
+        let Some(adapter) = adapter.map(|adapter| Adapter::read(hub, adapter, progress)).transpose()? else {
+            return Self::locate_base(hub, spec, progress);
+        };
+        let named = spec.or(adapter.base()).ok_or_else(|| {
+            Error::Input(format!("the adapter {} does not name its base model; give --model", adapter.name()))
+        })?;
+        let base = Self::locate_base(hub, Some(named), progress)?;
+        adapter.check_against(&base.name, &base.config)?;
+        Ok(Self { adapter: Some(adapter), ..base })
+    }
+
+    fn locate_base(hub: &Hub, spec: Option<&str>, progress: &dyn Progress) -> Result<Self> {
         let from_hub = |id: &str| Self::from_files(id, Files::Hub(hub.repository(id)?), progress);
         let Some(spec) = spec else {
             return from_hub(DEFAULT_MODEL).or_else(|_| {
@@ -75,9 +113,14 @@ impl ModelSource {
         } else if path.is_file() {
             let (config, format, checkpoint) = gguf::read(path).map_err(|cause| unusable(spec, &cause))?;
             let origin = Origin::Gguf(path.to_owned(), checkpoint);
-            Ok(Self { name: spec.to_owned(), config, format: Arc::new(format), origin })
+            Ok(Self { name: spec.to_owned(), config, format: Arc::new(format), origin, adapter: None })
         } else if is_hub_id(spec) {
             from_hub(spec)
+        } else if crate::is_url(spec) {
+            Err(Error::Input(
+                "a server's URL is taken only from --model, so that no project's settings can send source or a key away"
+                    .into(),
+            ))
         } else {
             Err(unusable(spec, "there is no such file or folder, and it is not a hub id of the form OWNER/NAME"))
         }
@@ -102,11 +145,27 @@ impl ModelSource {
         let format = ChatTemplate::new(template, token("bos_token"), token("eos_token"))
             .and_then(|template| TextFormat::new(tokenizer, template, &config))
             .map_err(|cause| unusable(name, &cause))?;
-        Ok(Self { name: name.to_owned(), config, format: Arc::new(format), origin: Origin::Files(files) })
+        Ok(Self {
+            name: name.to_owned(),
+            config,
+            format: Arc::new(format),
+            origin: Origin::Files(files),
+            adapter: None,
+        })
     }
 
     pub(crate) fn config(&self) -> &Config {
         &self.config
+    }
+
+    pub(crate) fn adapter(&self) -> Option<&Adapter> {
+        self.adapter.as_ref()
+    }
+
+    pub(crate) fn backend_on(&self, hardware: Hardware) -> Result<Backend> {
+        let gguf = self.gguf_checkpoint();
+        let stored: Vec<_> = gguf.iter().flat_map(|file| file.0.values()).map(|stored| stored.dtype).collect();
+        memory::first_fitting(&self.name, &self.config, gguf, hardware.backends(&stored)?, memory::available)
     }
 
     pub(crate) fn text_format(&self) -> Arc<TextFormat> {
@@ -147,43 +206,6 @@ impl ModelSource {
     }
 }
 
-impl Files {
-    fn at_hand(&self, file: &str) -> Option<PathBuf> {
-        match self {
-            Self::Hub(repository) => repository.cached(file),
-            Self::Folder(folder) => Some(folder.join(file)).filter(|path| path.is_file()),
-        }
-    }
-
-    fn fetch(&self, file: &str, progress: &dyn Progress) -> Result<Option<PathBuf>> {
-        match self {
-            Self::Hub(repository) => repository.fetch(file, progress),
-            Self::Folder(_) => Ok(self.at_hand(file)),
-        }
-    }
-
-    fn weights(&self, name: &str, progress: &dyn Progress) -> Result<Vec<PathBuf>> {
-        // With an index at hand, asking for the whole file would be a needless request.
-        let whole = match self.at_hand(SHARD_INDEX) {
-            Some(_) => self.at_hand(WHOLE_WEIGHTS),
-            None => self.fetch(WHOLE_WEIGHTS, progress)?,
-        };
-        if let Some(whole) = whole {
-            return Ok(vec![whole]);
-        }
-        let missing = |file: &str| unusable(name, &format!("it has no {file}"));
-        let path = self.fetch(SHARD_INDEX, progress)?.ok_or_else(|| missing(WHOLE_WEIGHTS))?;
-        let index = read_json(&path)?;
-        let listed = index["weight_map"].as_object().ok_or_else(|| damaged(&path, "it has no weight_map"))?;
-        let shards: BTreeSet<&str> = listed.values().filter_map(Value::as_str).collect();
-        let inside = |shard: &&str| Path::new(shard).components().all(|part| matches!(part, Component::Normal(_)));
-        if !shards.iter().all(inside) {
-            return Err(damaged(&path, "it names a file outside the model"));
-        }
-        shards.into_iter().map(|shard| self.fetch(shard, progress)?.ok_or_else(|| missing(shard))).collect()
-    }
-}
-
 const NO_TEMPLATE: &str = "it has no chat template, so it is probably not an Instruct model";
 
 fn unusable(name: &str, cause: &str) -> Error {
@@ -193,11 +215,21 @@ fn unusable(name: &str, cause: &str) -> Error {
     ))
 }
 
+/// A folder or file of the preset's name goes first, and so does the user's own adapter.
+fn resolve_preset<'a>(spec: Option<&'a str>, adapter: Option<&'a str>) -> (Option<&'a str>, Option<&'a str>) {
+    let [preset, model, its_adapter] = EXLONG;
+    match spec {
+        Some(name) if name == preset && !Path::new(name).exists() => (Some(model), adapter.or(Some(its_adapter))),
+        _ => (spec, adapter),
+    }
+}
+
+fn is_name(part: &str) -> bool {
+    part.starts_with(|first: char| first.is_ascii_alphanumeric())
+        && part.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_.".contains(letter))
+}
+
 fn is_hub_id(spec: &str) -> bool {
-    let is_name = |part: &str| {
-        part.starts_with(|first: char| first.is_ascii_alphanumeric())
-            && part.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_.".contains(letter))
-    };
     !spec.ends_with(".gguf") && spec.split_once('/').is_some_and(|(owner, name)| is_name(owner) && is_name(name))
 }
 
@@ -207,11 +239,6 @@ fn declared_template(settings: &Value) -> Option<&str> {
         Value::Array(named) => named.iter().find(|entry| entry["name"] == "default")?["template"].as_str(),
         template => template.as_str(),
     }
-}
-
-fn read_json(path: &Path) -> Result<Value> {
-    let bytes = fs::read(path).map_err(|cause| Error::io("read", path, &cause))?;
-    serde_json::from_slice(&bytes).map_err(|cause| damaged(path, &cause.to_string()))
 }
 
 /// Identifies a file's content without reading gigabytes.

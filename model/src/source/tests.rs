@@ -1,5 +1,5 @@
+use super::files::SHARD_INDEX;
 use super::*;
-use crate::network::Backend;
 use crate::testing::TinyModel;
 use crate::weights::Weights;
 use candle_core::quantized::GgmlDType;
@@ -20,7 +20,7 @@ enum Delivery {
     Never,
 }
 
-/// Serves a tiny model as [`FALLBACK_MODEL`] on loopback, and refuses every other.
+/// Serves a tiny model as [`FALLBACK_MODEL`] and as the preset on loopback, and refuses every other.
 struct MockHub {
     hub: Hub,
     requests: Arc<Mutex<Vec<String>>>,
@@ -46,7 +46,10 @@ impl MockHub {
                 let request = lines.take_while(|line| !line.is_empty()).collect::<Vec<_>>().join("\n");
                 let path = request.split(' ').nth(1).unwrap_or_default();
                 requests.lock().unwrap().push(path.to_owned());
-                let file = path.strip_prefix(&format!("/{FALLBACK_MODEL}/resolve/main/"));
+                let [_, base, adapter] = EXLONG;
+                let served = [FALLBACK_MODEL, base].map(|id| format!("/{id}/resolve/main/"));
+                let adapter = format!("/{}/", adapter.replace('@', "/resolve/"));
+                let file = served.iter().chain([&adapter]).find_map(|prefix| path.strip_prefix(prefix));
                 let (mut status, mut body) = match file.map(|file| fs::read(folder.join(file))) {
                     None => (403, Vec::new()),
                     Some(Err(_)) => (404, Vec::new()),
@@ -76,7 +79,7 @@ impl MockHub {
     }
 
     fn locate(&self, spec: Option<&str>, progress: &dyn Progress) -> Result<ModelSource> {
-        ModelSource::locate_on(&self.hub, spec, progress)
+        ModelSource::locate_on(&self.hub, spec, None, progress)
     }
 
     fn take_requests(&self) -> Vec<String> {
@@ -108,8 +111,8 @@ fn assert_fails<T>(result: Result<T>, cause: &str) {
 }
 
 fn load(path: &Path, scratch: &Path) -> Result<Weights> {
-    let source = ModelSource::locate(path.to_str(), &Silent)?;
-    Weights::convert(&source, &Backend::best_for(candle_core::Device::Cpu), scratch)
+    let source = ModelSource::locate(path.to_str(), None, &Silent)?;
+    Weights::convert(&source, &source.backend_on(Hardware::default())?, scratch)
 }
 
 #[test]
@@ -138,6 +141,32 @@ fn locating_fetches_no_weights_and_a_cached_model_makes_no_request() {
     assert_eq!(again.checkpoint(&Silent).unwrap().0.len(), mock.model.config.tensors().len());
     assert_eq!(again.fingerprint(), source.fingerprint());
     assert_eq!(mock.take_requests(), [""; 0]);
+}
+
+#[test]
+fn two_runs_that_fetch_one_file_both_get_it_whole() {
+    let mock = MockHub::start();
+    let fetch =
+        || fs::read(mock.hub.repository(FALLBACK_MODEL).unwrap().fetch("a.safetensors", &Silent).unwrap().unwrap());
+    let fetched =
+        std::thread::scope(|scope| [(); 2].map(|()| scope.spawn(fetch)).map(|run| run.join().unwrap().unwrap()));
+    assert!(fetched.iter().all(|bytes| *bytes == fs::read(mock.model.path().join("a.safetensors")).unwrap()));
+}
+
+#[test]
+fn the_preset_takes_its_adapter_from_a_branch_and_then_from_the_cache() {
+    let mock = MockHub::start();
+    mock.model.write("adapter_config.json", json!({"peft_type": "LORA", "lora_alpha": 4}));
+    let zeros = |dims| candle_core::Tensor::zeros(dims, candle_core::DType::F32, &candle_core::Device::Cpu).unwrap();
+    let name = |half: &str| format!("base_model.model.model.layers.1.self_attn.q_proj.lora_{half}.weight");
+    let pair = [(name("A"), zeros((2, 96))), (name("B"), zeros((96, 2)))];
+    candle_core::safetensors::save(&pair.into(), mock.model.path().join("adapter_model.safetensors")).unwrap();
+
+    let expected = "codellama/CodeLlama-7b-Instruct-hf with EngineeringSoftware/exLong@with-etest-name";
+    for is_cached in [false, true] {
+        assert_eq!(mock.locate(Some("exlong"), &Silent).unwrap().name(), expected);
+        assert_eq!(mock.take_requests().is_empty(), is_cached);
+    }
 }
 
 #[test]
@@ -183,7 +212,7 @@ fn paths_that_do_not_exist_are_not_sent_to_the_hub() {
 fn the_template_may_be_a_file_of_its_own_but_must_exist() {
     let model = TinyModel::new("llama");
     model.write("tokenizer_config.json", json!({}));
-    assert_fails(ModelSource::locate(model.path().to_str(), &Silent), "no chat template");
+    assert_fails(ModelSource::locate(model.path().to_str(), None, &Silent), "no chat template");
 
     fs::write(model.path().join("chat_template.jinja"), "Q: {{ messages[0].content }} A:").unwrap();
     let chat = Chat { user: "why".into(), reply_start: " so".into(), ..Chat::default() };
@@ -227,7 +256,7 @@ fn a_gguf_file_formats_chats_as_its_folder_does_and_must_be_whole() {
     let model = TinyModel::new("qwen2");
     let path = model.write_gguf(GgmlDType::Q8_0);
     let chat = Chat { system: "é".into(), user: "a   x <|end|>".into(), reply_start: "b".into() };
-    let from_gguf = ModelSource::locate(path.to_str(), &Silent).unwrap().text_format();
+    let from_gguf = ModelSource::locate(path.to_str(), None, &Silent).unwrap().text_format();
     assert_eq!(from_gguf.encode(&chat), model.source().text_format().encode(&chat));
 
     let bytes = fs::read(&path).unwrap();

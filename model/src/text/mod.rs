@@ -64,6 +64,10 @@ impl TextFormat {
         }
     }
 
+    pub fn encode_text(&self, text: &str) -> Result<Vec<u32>> {
+        self.tokenize(text, &[(0..text.len(), None)]).map_err(|cause| misfit(&format!("its tokenizer fails: {cause}")))
+    }
+
     /// The prompt's text, divided into the template's control strings and the text between them.
     fn lay_out(&self, chat: &Chat) -> Result<(String, Vec<Span>)> {
         let rendered = self.template.render(&self.break_controls(&chat.system), &self.break_controls(&chat.user));
@@ -82,7 +86,9 @@ impl TextFormat {
                 rest = &rest[letter.len_utf8()..];
             }
         }
-        text.push_str(&chat.reply_start);
+        if !chat.reply_start.is_empty() {
+            text.extend([self.template.reply_lead(), &chat.reply_start]);
+        }
         spans.push((plain_from..text.len(), None));
         spans.retain(|(range, _)| !range.is_empty());
         Ok((text, spans))

@@ -4,7 +4,10 @@ use minijinja::{Environment, ErrorKind, context};
 
 const NAME: &str = "chat template";
 
-pub struct ChatTemplate(Environment<'static>);
+pub struct ChatTemplate {
+    environment: Environment<'static>,
+    reply_lead: String,
+}
 
 impl ChatTemplate {
     pub fn new(source: String, bos_token: &str, eos_token: &str) -> Result<Self, String> {
@@ -20,16 +23,28 @@ impl ChatTemplate {
         environment
             .add_template_owned(NAME, source)
             .map_err(|cause| format!("its chat template is invalid: {cause}"))?;
-        let template = Self(environment);
-        template.render("", "Hello")?;
+        let mut template = Self { environment, reply_lead: String::new() };
+        template.reply_lead = template.find_reply_lead(&template.render("", "Hello")?).unwrap_or_default();
         Ok(template)
+    }
+
+    /// Blanks that the template puts before a reply but leaves out of the prompt, as Code Llama's does after `[/INST]`.
+    pub fn reply_lead(&self) -> &str {
+        &self.reply_lead
+    }
+
+    fn find_reply_lead(&self, prompt: &str) -> Option<String> {
+        let messages = [("user", "Hello"), ("assistant", "Hi")].map(|(role, content)| context! { role, content });
+        let answered = self.environment.get_template(NAME).ok()?.render(context! { messages }).ok()?;
+        let (lead, _) = answered.strip_prefix(prompt)?.split_once("Hi")?;
+        lead.trim().is_empty().then(|| lead.to_owned())
     }
 
     /// The text up to where the assistant's reply begins.
     pub fn render(&self, system: &str, user: &str) -> Result<String, String> {
         let message = |role: &str, content: &str| context! { role, content };
         let render = |messages: &[minijinja::Value]| {
-            self.0.get_template(NAME)?.render(context! { messages, add_generation_prompt => true })
+            self.environment.get_template(NAME)?.render(context! { messages, add_generation_prompt => true })
         };
         let rendered = if system.is_empty() {
             render(&[message("user", user)])

@@ -31,6 +31,11 @@ impl Vocabulary {
         Self { spellings }
     }
 
+    /// For a model without a tokenizer: every token is text, so none ends a reply.
+    pub fn of_size(size: usize) -> Self {
+        Self { spellings: vec![b"x".as_slice().into(); size] }
+    }
+
     pub fn size(&self) -> usize {
         self.spellings.len()
     }

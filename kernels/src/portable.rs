@@ -1,10 +1,8 @@
 //! The kernels in plain Rust. They define the arithmetic that the vector versions must match.
 
-use super::tiles::{
-    BLOCK, INPUT_NORM, INPUT_PAIR, InputBlock, TILE_BLOCK_BYTES, TILE_ROWS, WEIGHT_OFFSET, half_of, larger_norm,
-    round_to_byte, scale_of, weight_at,
-};
-use super::{GROUP, STRIP, Strided};
+use crate::inputs::{INPUT_NORM, INPUT_PAIR, InputBlock, half_of, larger_norm, round_to_byte};
+use crate::isa::{STRIP, Strided, Sums};
+use crate::tiles::{BLOCK, Bits};
 use half::f16;
 
 pub fn quantise<'a>(row: &[f32], blocks: impl Iterator<Item = &'a mut InputBlock>) {
@@ -16,23 +14,23 @@ pub fn quantise<'a>(row: &[f32], blocks: impl Iterator<Item = &'a mut InputBlock
         for (index, value) in values.into_iter().enumerate() {
             sums[half_of(index)] += i32::from(value);
         }
-        *block = InputBlock { values, starts: sums.map(|sum| (-WEIGHT_OFFSET * sum) as i16), scale };
+        (block.values, block.scale) = (values, scale);
+        block.set_sums(sums);
     }
 }
 
-pub fn multiply_tile(tile: &[u8], rows: &[InputBlock]) -> [[f32; TILE_ROWS]; GROUP] {
-    let mut sums = [[0.0; TILE_ROWS]; GROUP];
-    let tile = tile.chunks(TILE_BLOCK_BYTES);
+pub fn multiply_tile(bits: Bits, tile: &[u8], rows: &[InputBlock], sums: &mut Sums) {
+    *sums = Sums::default();
+    let tile = tile.chunks(bits.block_bytes());
     for (inputs, weights) in rows.chunks(rows.len() / tile.len()).zip(tile) {
-        for (input, sums) in inputs.iter().zip(&mut sums) {
+        for (input, sums) in inputs.iter().zip(sums.iter_mut()) {
             for (row, sum) in sums.iter_mut().enumerate() {
-                let weight = |index| i32::from(weights[weight_at(row, index)]) - WEIGHT_OFFSET;
-                let dot: i32 = (0..BLOCK).map(|index| weight(index) * i32::from(input.values[index])).sum();
-                *sum += dot as f32 * (scale_of(weights, row) * input.scale);
+                let dot: i32 = (0..BLOCK).map(|at| bits.level(weights, row, at) * i32::from(input.values[at])).sum();
+                let (scale, offset) = bits.scale_and_offset(weights, row);
+                *sum += dot as f32 * (scale * input.scale) + offset * input.sum;
             }
         }
     }
-    sums
 }
 
 pub fn accumulate(factors: Strided, table: &[f16], sums: &mut [f32], sums_stride: usize) {

@@ -1,12 +1,17 @@
 //! The kernels of `portable` for CPUs with AVX2, FMA and F16C.
 
-use super::tiles::{BLOCK, INPUT_NORM, INPUT_PAIR, InputBlock, SCALES_AT, TILE_BLOCK_BYTES, TILE_ROWS, WEIGHT_OFFSET};
-use super::{GROUP, STRIP, Strided};
+use crate::inputs::{INPUT_NORM, INPUT_PAIR, InputBlock};
+use crate::isa::{GROUP, Pass, STRIP, Strided, Sums};
+use crate::tiles::{BLOCK, Bits, STEP_BYTES, TILE_ROWS};
 use half::f16;
 use std::arch::asm;
 use std::arch::x86_64::*;
 
 const CACHE_LINE: usize = 64;
+
+pub fn is_supported() -> bool {
+    is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") && is_x86_feature_detected!("f16c")
+}
 
 #[target_feature(enable = "avx2,fma,f16c")]
 pub fn run(work: impl FnOnce()) {
@@ -46,32 +51,58 @@ pub fn quantise<'a>(row: &[f32], blocks: impl Iterator<Item = &'a mut InputBlock
         // SAFETY: `values` is one vector long.
         unsafe { _mm256_storeu_si256(block.values.as_mut_ptr().cast(), bytes) };
 
-        let offsets = _mm256_maddubs_epi16(_mm256_set1_epi8(WEIGHT_OFFSET as i8), bytes);
-        let offsets = _mm_add_epi16(_mm256_castsi256_si128(offsets), _mm256_extracti128_si256::<1>(offsets));
-        let offsets = _mm_add_epi16(offsets, _mm_shuffle_epi32::<0b01_00_11_10>(offsets));
-        let offsets = _mm_cvtsi128_si32(_mm_add_epi16(offsets, _mm_shuffle_epi32::<0b10_11_00_01>(offsets)));
-        block.starts = [(offsets as i16).wrapping_neg(), ((offsets >> 16) as i16).wrapping_neg()];
+        let sums = _mm256_maddubs_epi16(_mm256_set1_epi8(1), bytes);
+        let sums = _mm_add_epi16(_mm256_castsi256_si128(sums), _mm256_extracti128_si256::<1>(sums));
+        let sums = _mm_add_epi16(sums, _mm_shuffle_epi32::<0b01_00_11_10>(sums));
+        let sums = _mm_cvtsi128_si32(_mm_add_epi16(sums, _mm_shuffle_epi32::<0b10_11_00_01>(sums)));
+        block.set_sums([i32::from(sums as i16), sums >> 16]);
     }
 }
 
-/// While it works, it fetches its share of the next tile, so that reading memory and multiplying overlap.
-#[target_feature(enable = "avx2,fma,f16c")]
-pub fn multiply_tile(tile: &[u8], rows: &[InputBlock], pass: usize, passes: usize) -> [[f32; TILE_ROWS]; GROUP] {
-    let blocks = tile.len() / TILE_BLOCK_BYTES;
-    let lines = TILE_BLOCK_BYTES.div_ceil(passes * CACHE_LINE);
-    let fetched = pass * blocks * lines * CACHE_LINE;
-    // A single pass needs each byte once, so it looks only a little ahead and spares the cache.
-    let distance = if passes == 1 { 64 * CACHE_LINE } else { tile.len() + fetched };
-    let ahead = tile.as_ptr().wrapping_add(distance);
-    let lines = if fetched < tile.len() { lines } else { 0 };
-    let mut sums = [[0.0; TILE_ROWS]; GROUP];
-    match rows.len() / blocks {
-        1 => multiply_rows::<1>(tile, rows, ahead, lines, &mut sums),
-        2 => multiply_rows::<2>(tile, rows, ahead, lines, &mut sums),
-        3 => multiply_rows::<3>(tile, rows, ahead, lines, &mut sums),
-        _ => multiply_rows::<GROUP>(tile, rows, ahead, lines, &mut sums),
+/// Fetches a pass's share of the next tile while it works, so that reading memory and multiplying overlap.
+pub struct Lookahead {
+    next: *const u8,
+    lines_per_block: usize,
+}
+
+impl Lookahead {
+    #[inline(always)]
+    pub fn new(bits: Bits, tile: &[u8], pass: Pass) -> Self {
+        let lines = bits.block_bytes().div_ceil(pass.of * CACHE_LINE);
+        let fetched = pass.number * (tile.len() / bits.block_bytes()) * lines * CACHE_LINE;
+        // A single pass needs each byte once, so it looks only a little ahead and spares the cache.
+        let distance = if pass.of == 1 { 64 * CACHE_LINE } else { tile.len() + fetched };
+        Self {
+            next: tile.as_ptr().wrapping_add(distance),
+            lines_per_block: if fetched < tile.len() { lines } else { 0 },
+        }
     }
-    sums
+
+    #[target_feature(enable = "sse")]
+    #[inline]
+    pub fn fetch(&mut self) {
+        for _ in 0..self.lines_per_block {
+            _mm_prefetch::<_MM_HINT_T1>(self.next.cast());
+            self.next = self.next.wrapping_add(CACHE_LINE);
+        }
+    }
+}
+
+#[target_feature(enable = "avx2,fma,f16c")]
+pub fn multiply_tile(bits: Bits, tile: &[u8], rows: &[InputBlock], pass: Pass, sums: &mut Sums) {
+    let ahead = Lookahead::new(bits, tile, pass);
+    macro_rules! for_rows {
+        ($($count:literal)*) => {
+            match (rows.len() * bits.block_bytes() / tile.len(), bits) {
+                $(
+                    ($count, Bits::Eight) => multiply_rows::<$count, false>(tile, rows, ahead, sums),
+                    ($count, Bits::Four) => multiply_rows::<$count, true>(tile, rows, ahead, sums),
+                )*
+                _ => unreachable!("a pass has 1 to 4 rows"),
+            }
+        };
+    }
+    for_rows!(1 2 3 4)
 }
 
 /// `sum` plus the products of `weights` and `inputs`, added in pairs.
@@ -97,46 +128,55 @@ fn add_products(mut sum: __m256i, weights: __m256i, inputs: __m256i) -> __m256i 
 
 #[target_feature(enable = "avx2,fma,f16c")]
 #[inline(never)]
-fn multiply_rows<const ROWS: usize>(
+fn multiply_rows<const ROWS: usize, const NIBBLES: bool>(
     tile: &[u8],
     rows: &[InputBlock],
-    mut ahead: *const u8,
-    lines: usize,
-    sums: &mut [[f32; TILE_ROWS]; GROUP],
+    mut ahead: Lookahead,
+    sums: &mut Sums,
 ) {
+    let bits = Bits::of(NIBBLES);
     let mut totals = [[_mm256_setzero_ps(); 2]; ROWS];
-    for (weights, inputs) in tile.as_chunks::<TILE_BLOCK_BYTES>().0.iter().zip(rows.as_chunks::<ROWS>().0) {
-        for _ in 0..lines {
-            _mm_prefetch::<_MM_HINT_T1>(ahead.cast());
-            ahead = ahead.wrapping_add(CACHE_LINE);
-        }
+    for (weights, inputs) in tile.chunks_exact(bits.block_bytes()).zip(rows.as_chunks::<ROWS>().0) {
+        ahead.fetch();
         // SAFETY: all offsets are constants within one block of weights or of inputs.
         unsafe {
             let mut dots = [[_mm256_setzero_si256(); 2]; ROWS];
-            for (dots, input) in dots.iter_mut().zip(inputs) {
-                *dots = [_mm256_set1_epi32(input.starts.as_ptr().cast::<i32>().read_unaligned()); 2];
+            if !NIBBLES {
+                for (dots, input) in dots.iter_mut().zip(inputs) {
+                    *dots = [_mm256_set1_epi32(input.half_starts.as_ptr().cast::<i32>().read_unaligned()); 2];
+                }
             }
             // Spelled out, because the compiler does not unroll a loop of this size.
             macro_rules! steps {
                 ($($step:literal)*) => {$(
-                    let left = _mm256_loadu_si256(weights.as_ptr().add($step * 64).cast());
-                    let right = _mm256_loadu_si256(weights.as_ptr().add($step * 64 + 32).cast());
+                    let levels = |side: usize| if NIBBLES {
+                        let both = _mm256_loadu_si256(weights.as_ptr().add($step % 4 * STEP_BYTES + side).cast());
+                        _mm256_and_si256(_mm256_srli_epi16::<{ $step / 4 * 4 }>(both), _mm256_set1_epi8(15))
+                    } else {
+                        _mm256_loadu_si256(weights.as_ptr().add($step * STEP_BYTES + side).cast())
+                    };
+                    let (left, right) = (levels(0), levels(STEP_BYTES / 2));
                     for (dots, input) in dots.iter_mut().zip(inputs) {
-                        let four = _mm256_set1_epi32(input.values.as_ptr().cast::<i32>().add($step).read_unaligned());
+                        let four = _mm256_set1_epi32(input.four($step));
                         *dots = [add_products(dots[0], left, four), add_products(dots[1], right, four)];
                     }
                 )*};
             }
-            steps!(0 1 2 3 4 5 6 7);
-            let scales =
-                [0, 16].map(|at| _mm256_cvtph_ps(_mm_loadu_si128(weights.as_ptr().add(SCALES_AT + at).cast())));
+            steps!(0 4 1 5 2 6 3 7);
+            let floats = |at: usize| _mm256_cvtph_ps(_mm_loadu_si128(weights.as_ptr().add(at).cast()));
+            let scales = [floats(bits.scales_at()), floats(bits.scales_at() + 16)];
             for ((totals, dots), input) in totals.iter_mut().zip(dots).zip(inputs) {
                 for side in 0..2 {
                     let dot = _mm256_cvtepi32_ps(_mm256_madd_epi16(dots[side], _mm256_set1_epi16(1)));
                     let scale = _mm256_mul_ps(scales[side], _mm256_set1_ps(input.scale));
                     // Volatile keeps the totals in memory and the registers for the dot products.
-                    let total = &raw mut totals[side];
-                    total.write_volatile(_mm256_fmadd_ps(dot, scale, total.read_volatile()));
+                    let stored = &raw mut totals[side];
+                    let mut total = _mm256_fmadd_ps(dot, scale, stored.read_volatile());
+                    if NIBBLES {
+                        total =
+                            _mm256_fmadd_ps(floats(bits.offsets_at() + 16 * side), _mm256_set1_ps(input.sum), total);
+                    }
+                    stored.write_volatile(total);
                 }
             }
         }

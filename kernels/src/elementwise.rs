@@ -1,7 +1,6 @@
 //! Softmax, SwiGLU and sums, with an exponential that the compiler can vectorise.
 
-use super::{Isa, contiguous};
-use candle_core::{CpuStorage, CustomOp2, Layout, Shape, bail};
+use crate::Isa;
 use rayon::prelude::*;
 
 /// Within a few units in the last place. Arguments are clamped so that no product that follows is
@@ -49,49 +48,34 @@ pub fn softmax(isa: Isa, scores: &mut [f32]) {
     );
 }
 
-/// A candle op that combines each row of its first tensor with the second's, which may have just one.
-///
-/// candle's own arithmetic spins at a barrier for every core, which stalls while JVMs use them too.
-pub struct Pairwise<F>(pub Isa, pub F);
-
 #[inline(always)]
 pub fn swiglu(gate: f32, up: f32) -> f32 {
     gate / (1.0 + exp(-gate)) * up
 }
 
-impl<F: Fn(f32, f32) -> f32 + Sync> CustomOp2 for Pairwise<F> {
-    fn name(&self) -> &'static str {
-        "pairwise"
-    }
-
-    fn cpu_fwd(
-        &self,
-        left: &CpuStorage,
-        left_layout: &Layout,
-        right: &CpuStorage,
-        right_layout: &Layout,
-    ) -> candle_core::Result<(CpuStorage, Shape)> {
-        const LEAST_PER_TASK: usize = 16 * 1024;
-        let (rows, width) = left_layout.shape().dims2()?;
-        let (left, right) = (contiguous(left, left_layout)?, contiguous(right, right_layout)?);
-        if ![width, rows * width].contains(&right.len()) {
-            bail!("cannot combine {left_layout:?} with {right_layout:?}");
-        }
-        let mut output = vec![0.0; left.len()];
-        let rows = output.par_chunks_mut(width).enumerate().with_min_len(LEAST_PER_TASK.div_ceil(width));
-        rows.for_each(|(row, output)| {
-            let (left, right) = (&left[row * width..], &right[row * width % right.len()..]);
-            self.0.vectorised(
-                #[inline(always)]
-                || {
-                    for ((output, left), right) in output.iter_mut().zip(left).zip(right) {
-                        *output = self.1(*left, *right);
-                    }
-                },
-            )
-        });
-        Ok((CpuStorage::F32(output), left_layout.shape().clone()))
-    }
+/// Combines each row of `left` with that of `right`, which may have just one.
+pub fn combine_rows(
+    isa: Isa,
+    left: &[f32],
+    right: &[f32],
+    width: usize,
+    combine: impl Fn(f32, f32) -> f32 + Sync,
+) -> Vec<f32> {
+    const LEAST_PER_TASK: usize = 16 * 1024;
+    let mut output = vec![0.0; left.len()];
+    let rows = output.par_chunks_mut(width).enumerate().with_min_len(LEAST_PER_TASK.div_ceil(width));
+    rows.for_each(|(row, output)| {
+        let (left, right) = (&left[row * width..], &right[row * width % right.len()..]);
+        isa.vectorised(
+            #[inline(always)]
+            || {
+                for ((output, left), right) in output.iter_mut().zip(left).zip(right) {
+                    *output = combine(*left, *right);
+                }
+            },
+        )
+    });
+    output
 }
 
 #[cfg(test)]
