@@ -69,10 +69,11 @@ fn whole_replies_become_tests_that_need_nothing_new() {
         _ if is_about(body, "no code") => {
             ("200 OK", json!({"choices": [{"message": {"content": null, "reasoning": "Hmm"}}]}).to_string())
         }
-        _ => choices([
-            
-            "new Cart().add(\"a\", Integer.parseInt(\"key \" + System.getenv(\"THROWLINE_API_KEY\")));".into(),
-        ]),
+        _ => {
+            choices(
+                ["new Cart().add(\"a\", Integer.parseInt(\"key \" + System.getenv(\"THROWLINE_API_KEY\")));".into()],
+            )
+        }
     });
     let pom = copy.text("pom.xml");
     let report = ask(&copy, &url, &["sweep", "--write"]).ended(0).json();
@@ -136,7 +137,7 @@ fn a_model_that_cannot_fit_or_match_its_adapter_is_refused_before_the_build() {
     let copy = Copy::with(&[("pom.xml", "not a pom")]);
     let reference = concat!(env!("CARGO_MANIFEST_DIR"), "/../model/tests/reference");
     for file in ["config.json", "tokenizer.json", "tokenizer_config.json", "chat_template.jinja"] {
-        copy.write(&format!("huge/{file}"), std::fs::read(format!("{reference}/code-llama/model/{file}")).unwrap());
+        copy.write(format!("huge/{file}"), std::fs::read(format!("{reference}/code-llama/model/{file}")).unwrap());
     }
     copy.edit("huge/config.json", "\"intermediate_size\": 32", "\"intermediate_size\": 16000000");
     copy.edit("huge/config.json", "\"vocab_size\": 368", "\"vocab_size\": 16000000");
@@ -173,11 +174,11 @@ fn the_hubs_variables_are_honoured_without_a_home_folder() {
     assert!(refused.contains("cannot download config.json") && refused.to_lowercase().contains("etag"), "{refused}");
 
     let (repository, commit) = ("hub-home/hub/models--acme--coder", "1".repeat(40));
-    copy.write(&format!("{repository}/refs/main"), &commit);
+    copy.write(format!("{repository}/refs/main"), &commit);
     let model = concat!(env!("CARGO_MANIFEST_DIR"), "/../model/tests/reference/code-llama/model");
     for file in std::fs::read_dir(model).unwrap().flatten() {
         copy.write(
-            &format!("{repository}/snapshots/{commit}/{}", file.file_name().display()),
+            format!("{repository}/snapshots/{commit}/{}", file.file_name().display()),
             std::fs::read(file.path()).unwrap(),
         );
     }

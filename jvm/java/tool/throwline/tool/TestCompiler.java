@@ -9,7 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import javax.tools.Diagnostic;
-import javax.tools.DiagnosticCollector;
+import javax.tools.DiagnosticListener;
 import javax.tools.JavaCompiler;
 import javax.tools.JavaFileObject;
 import javax.tools.SimpleJavaFileObject;
@@ -55,8 +55,23 @@ final class TestCompiler {
         if (!request.strict()) {
             options.add("-nowarn");
         }
-        DiagnosticCollector<JavaFileObject> diagnostics = new DiagnosticCollector<>();
-        boolean compiled = javac.getTask(Writer.nullWriter(), files, diagnostics, options, null, List.of(source)).call();
+        List<Problem> errors = new ArrayList<>();
+        // Worded at once: a message may need the JDK's classes, which javac closes when it ends.
+        DiagnosticListener<JavaFileObject> listener = found -> {
+            if (found.getKind() == Diagnostic.Kind.ERROR || request.strict() && found.getKind() != Diagnostic.Kind.NOTE) {
+                errors.add(new Problem(Math.max(0, found.getLineNumber()), String.valueOf(found.getCode()), found.getMessage(Locale.ROOT)));
+            }
+        };
+        JavaCompiler.CompilationTask task = javac.getTask(Writer.nullWriter(), files, listener, options, null, List.of(source));
+        boolean compiled;
+        try {
+            compiled = task.call();
+        } catch (RuntimeException crash) {
+            // Broken code can crash javac. That is the candidate's fault, and the next one gets fresh files.
+            filesAreFor = null;
+            errors.add(new Problem(0, "", "javac crashed: " + crash));
+            return errors;
+        }
 
         if (compiled && !request.checks().isEmpty()) {
             Path file = request.out().resolve(classFile + ".class");
@@ -66,10 +81,6 @@ final class TestCompiler {
             }
             Files.write(file, Watching.addTo(bytes));
         }
-        List<Problem> errors = diagnostics.getDiagnostics().stream()
-                .filter(diagnostic -> diagnostic.getKind() == Diagnostic.Kind.ERROR || request.strict() && diagnostic.getKind() != Diagnostic.Kind.NOTE)
-                .map(error -> new Problem(Math.max(0, error.getLineNumber()), String.valueOf(error.getCode()), error.getMessage(Locale.ROOT)))
-                .toList();
         return compiled || !errors.isEmpty() ? errors : List.of(new Problem(0, "", "javac failed and gave no reason"));
     }
 
