@@ -45,7 +45,8 @@ pub struct Suite {
 }
 
 impl Suite {
-    pub fn new(sources: Vec<TestSource>, baseline: Baseline) -> Self {
+    pub fn new(mut sources: Vec<TestSource>, baseline: Baseline) -> Self {
+        TestFile::share_import_order(&mut sources.iter_mut().map(|source| &mut source.file).collect::<Vec<_>>());
         Self { by_class: sources.into_iter().map(|source| (source.class(), source)).collect(), baseline }
     }
 

@@ -100,7 +100,11 @@ impl Finisher<'_> {
         };
         let throws = declared.map(|class| format!(" throws {}", simple_name(class))).unwrap_or_default();
         let is_jupiter = habits.framework == Framework::Jupiter;
-        let parameter = if sketch.uses_folder && is_jupiter { "@TempDir File tempDir" } else { "" };
+        let parameter = if sketch.uses_folder && is_jupiter {
+            format!("@TempDir {}File tempDir", self.modifier())
+        } else {
+            String::new()
+        };
         let access = if habits.is_public { "public " } else { "" };
         let source = format!(
             "@Test\n{access}void {name}({parameter}){throws} {{\n{}\n}}",

@@ -175,3 +175,10 @@ fn a_skipped_or_aborted_test_has_not_passed() {
         assert_eq!(outcomes, [Outcome::Skipped], "{test}");
     }
 }
+
+#[test]
+fn an_error_may_name_a_jdk_class_that_the_test_never_used() {
+    let source = "public class Gate { public static void take(int n, java.util.ListIterator<String> rest) {} }";
+    let complaints = Probed::new("Gate", source, &["--release", "8"]).complaints("Gate.take(1);");
+    assert!(complaints[0].contains("required: int,java.util.ListIterator<java.lang.String>"), "{complaints:?}");
+}

@@ -44,7 +44,7 @@ impl TestFile {
         let (at, opening, closing) = self.place_in(class);
         let indent = |line: &str| if line.is_empty() { String::new() } else { format!("{}{line}", self.style.margin) };
         let indented = source.split('\n').map(indent).collect::<Vec<_>>().join("\n");
-        let mut insertions = imports::insertions(self.root(), &needs.imports);
+        let mut insertions = imports::insertions(self.root(), &self.style, &needs.imports);
         let line_ends = |text: &str| text.matches('\n').count() as u32;
         let first_line = line_ends(&layout::with_line_feeds(&self.source().text()[..at]))
             + insertions.iter().filter(|(offset, _)| *offset <= at).map(|(_, text)| line_ends(text)).sum::<u32>()
@@ -77,12 +77,21 @@ impl TestFile {
         let is_lacking = |new: &&Import| {
             !self.imports().iter().any(|old| old == *new || (old.is_wildcard() && old.owner() == new.owner()))
         };
-        let mut insertions = imports::insertions(self.root(), &imports.iter().filter(is_lacking).cloned().collect());
+        let mut insertions =
+            imports::insertions(self.root(), &self.style, &imports.iter().filter(is_lacking).cloned().collect());
         insertions.push((layout::end_of_line(&nodes, 0).0, text));
         insertions.iter_mut().for_each(|(_, text)| *text = text.replace('\n', self.style.line_end));
         let mut file = TestFile::parse(self.source().with(insertions)?, self.class_name())?;
         file.style = self.style.clone();
         Ok(file)
+    }
+
+    /// Makes each of `files`, and each new class that is like one, place new imports as most of them do.
+    pub fn share_import_order(files: &mut [&mut TestFile]) {
+        let mut order = super::import_order::ImportOrder::default();
+        files.iter().for_each(|file| order.learn(file.root()));
+        let order = std::sync::Arc::new(order);
+        files.iter_mut().for_each(|file| file.style.imports = Some(order.clone()));
     }
 
     /// An empty class with the header, indentation and line ends of its neighbour `like`.

@@ -1,7 +1,9 @@
 //! White space: taking code out of a file, and laying code out for one.
 
+use super::import_order::ImportOrder;
 use super::tree::Node;
 use std::ops::Range;
+use std::sync::Arc;
 
 const BLANKS: [char; 2] = [' ', '\t'];
 const LINE_ENDS: [char; 2] = ['\n', '\r'];
@@ -14,6 +16,8 @@ pub struct Style {
     pub margin: String,
     /// One more level.
     pub step: String,
+    /// That of the file's suite, if it is part of one.
+    pub imports: Option<Arc<ImportOrder>>,
 }
 
 impl Style {
@@ -23,7 +27,7 @@ impl Style {
             [("\r", text.matches('\r').count() - crlf), ("\r\n", crlf), ("\n", text.matches('\n').count() - crlf)];
         let line_end = counts.into_iter().max_by_key(|(_, count)| *count).map_or("\n", |(end, _)| end);
         let step = class.and_then(step_inside).unwrap_or("    ");
-        Self { line_end, margin: format!("{}{step}", class.map_or("", margin_of)), step: step.into() }
+        Self { line_end, margin: format!("{}{step}", class.map_or("", margin_of)), step: step.into(), imports: None }
     }
 }
 

@@ -6,6 +6,7 @@ mod edit;
 mod expectation;
 mod file;
 mod framework;
+mod import_order;
 mod imports;
 mod layout;
 mod members;

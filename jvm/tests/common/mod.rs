@@ -52,6 +52,14 @@ impl Probed {
         Self { index, probes, module, runner, dir }
     }
 
+    /// What javac holds against `statement` when it compiles for Java 8.
+    pub fn complaints(&self, statement: &str) -> Vec<String> {
+        let module = Module { test_javac_options: vec!["--release".into(), "8".into()], ..self.module.clone() };
+        let (source, out) = (format!("class T {{ void m() {{ {statement} }} }}"), self.dir.path().join("candidate"));
+        let errors = with_tool(|tool| tool.compile_test(&module, "T", &source, &[], &out)).unwrap();
+        errors.into_iter().map(|error| error.message).collect()
+    }
+
     /// Runs the method `check` of a class with these members, watching the first throw.
     pub fn run(&mut self, members: &str, check: Option<Check>, limit: Duration) -> ClassRun {
         let out: PathBuf = self.dir.path().join("candidate");
