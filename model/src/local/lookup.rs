@@ -1,6 +1,6 @@
 //! Guesses how a reply goes on, from where its last tokens stood before. Tests mostly copy from their prompt.
 
-/// By the number of tokens that match, how often the next is right too. Counted in sweeps with SmolLM2.
+/// By the number of tokens that match, how likely the next is to be right too. Estimates, which bear on speed alone.
 const CHANCES: [f32; 9] = [0.0, 0.3, 0.45, 0.55, 0.62, 0.68, 0.72, 0.75, 0.82];
 pub const LONGEST_MATCH: usize = CHANCES.len() - 1;
 const LONGEST_GUESS: usize = 12;
