@@ -79,6 +79,24 @@ pub enum Command {
         #[command(flatten)]
         gate: Gate,
     },
+    /// Keep the project and the model warm behind an HTTP API; its token is THROWLINE_TOKEN, else printed
+    Serve {
+        /// 0 takes any free port
+        #[arg(long, value_name = "N", default_value_t = 7433)]
+        port: u16,
+        /// The address to listen on. Whoever reaches it with the token can run code
+        #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1")]
+        host: std::net::IpAddr,
+        /// A host name under which clients reach the server, besides localhost
+        #[arg(long, value_name = "NAME")]
+        allow_host: Vec<String>,
+    },
+    /// Be an editor's language server, on standard input and output
+    Lsp {
+        /// Some editors pass it.
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// Say what was found (JDK, build, z3, device, sandbox) and what to do about the rest
     Doctor,
     /// Check the device's arithmetic, and measure a seeded model of Code Llama 7B's shape; downloads nothing

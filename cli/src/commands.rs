@@ -5,10 +5,11 @@ use crate::plan::{self, Plan};
 use crate::render::Sources;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
+use throwline_core::completer::Models;
 use throwline_core::progress::Progress;
 use throwline_core::report::{Generator, Report};
 use throwline_core::{Error, Result};
-use throwline_generate::{ModelAccess, Opening, Resumable, SearchOptions, Selection, Survey, Wishes, Workspace};
+use throwline_generate::{Opening, Resumable, Selection, Survey, Wishes, Workspace};
 use throwline_model::DeviceChoice;
 use throwline_project::{Settings, find_root};
 
@@ -36,7 +37,7 @@ impl<'a> Session<'a> {
             .or_else(|error| if is_optional && cli.common.project.is_none() { Ok(".".into()) } else { Err(error) })?;
         let settings = Settings::read(&folder)?;
         let plan = Plan::new(cli, &folder, &settings)?;
-        let opening = Opening { settings, is_fresh: cli.common.no_cache, resumable: None };
+        let opening = Opening { settings, is_fresh: cli.common.no_cache, ..Opening::default() };
         Ok(Self {
             cli,
             progress,
@@ -49,16 +50,17 @@ impl<'a> Session<'a> {
     }
 
     pub fn report(&mut self) -> Result<Report> {
-        let (root, options, progress) = (self.sources.root.clone(), self.plan.options, self.progress);
+        let (root, options, progress) = (self.sources.root.clone(), self.plan.recipe.options, self.progress);
         match &self.cli.command {
             Command::Scan { scope, .. } => {
                 let selection = plan::selection(&root, scope)?;
                 Survey::scan(self.open()?, &selection, options, progress)
             }
             Command::Explain { throw } => {
-                let (model_options, (selection, wishes)) = (self.plan.model_options()?, one(&root, throw)?);
+                let (model_options, (selection, wishes)) = (self.plan.recipe.model_options()?, one(&root, throw)?);
                 let mut survey = Survey::take(self.open()?, &selection, wishes, options, progress)?;
-                self.plan.model.with_format(progress, |format| survey.explain(format, &model_options))?;
+                let models = self.plan.model.provider(&self.cli.common);
+                models.with_format(progress, &mut |format| survey.explain(format, &model_options))?;
                 Ok(survey.into_report())
             }
             Command::Generate { throw, .. } => {
@@ -78,9 +80,11 @@ impl<'a> Session<'a> {
                 let open = || self.root.is_ok().then(|| self.open()).transpose();
                 throwline_generate::merge(reports, open, options, &delivery, progress)
             }
-            Command::Doctor | Command::Bench { .. } | Command::Completions { .. } => {
-                Err(Error::Input("this command makes no report".into()))
-            }
+            Command::Serve { .. }
+            | Command::Lsp { .. }
+            | Command::Doctor
+            | Command::Bench { .. }
+            | Command::Completions { .. } => Err(Error::Input("this command makes no report".into())),
         }
     }
 
@@ -97,28 +101,16 @@ impl<'a> Session<'a> {
 
     /// The model is loaded last, and only if a throw needs it.
     fn generate(&mut self, selection: &Selection, wishes: Wishes) -> Result<Report> {
-        let (options, device) = (self.plan.model_options()?, DeviceChoice::from(self.cli.common.generation.device));
-        device.check()?;
-        if self.plan.generators.contains(&Generator::Model) {
-            self.plan.model.check(&self.cli.common, self.progress)?;
+        let models = self.plan.model.provider(&self.cli.common);
+        self.plan.recipe.model_options()?;
+        DeviceChoice::from(self.cli.common.generation.device).check()?;
+        if self.plan.recipe.generators.contains(&Generator::Model) {
+            models.check(self.progress)?;
         }
         let (workspace, Self { plan, progress, .. }) = (self.open()?, &*self);
-        let mut survey = Survey::take(workspace, selection, wishes, plan.options, *progress)?;
-        plan.budget.into_iter().for_each(|budget| survey.end_by(self.started + budget));
-        // `solver` and `mutate` share one search when one follows the other.
-        for stage in plan.generators.chunk_by(|a, b| (*a == Generator::Model) == (*b == Generator::Model)) {
-            if !survey.has_open_throws()? {
-                break;
-            } else if stage[0] == Generator::Model {
-                plan.model.with_model(&self.cli.common, *progress, |name, format, completer| {
-                    let mut model = ModelAccess { name, format, completer, options: &options };
-                    survey.ask_model(&mut model, plan.delivery.write, *progress)
-                })?;
-            } else {
-                let options = SearchOptions { generators: stage.to_vec(), mutants: plan.mutants, seed: plan.seed };
-                survey.search(&options, plan.delivery.write, *progress)?;
-            }
-        }
+        let mut survey = Survey::take(workspace, selection, wishes, plan.recipe.options, *progress)?;
+        plan.recipe.budget.into_iter().for_each(|budget| survey.end_by(self.started + budget));
+        survey.generate(&plan.recipe, &models, plan.delivery.write, *progress)?;
         survey.deliver(&plan.delivery, *progress)?;
         Ok(survey.into_report())
     }

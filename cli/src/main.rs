@@ -7,6 +7,7 @@ mod model;
 mod plan;
 mod progress;
 mod render;
+mod serving;
 
 use args::{Cli, Command, Format};
 use clap::{CommandFactory, Parser};
@@ -15,11 +16,14 @@ use doctor::Diagnosis;
 use progress::Terminal;
 use std::io::Write;
 use std::process::ExitCode;
+use std::sync::Arc;
 use throwline_core::progress::Progress;
 use throwline_core::report::{Report, Summary};
 use throwline_core::{Error, Result};
 use throwline_generate::STACK_BYTES;
+use throwline_host::files::clean_up_and_exit;
 use throwline_host::watchdog;
+use throwline_server::Stop;
 
 const INTERRUPTED: i32 = 130;
 /// The only argument of the process that cleans up after a kill.
@@ -30,13 +34,17 @@ fn main() -> ExitCode {
         watchdog::serve(std::io::stdin().lock());
         return ExitCode::SUCCESS;
     }
-    let cli = Cli::parse();
+    let (cli, stop) = (Arc::new(Cli::parse()), Stop::default());
+    // A server gets one chance to stop gracefully.
+    let mut graceful = matches!(cli.command, Command::Serve { .. }).then(|| stop.clone());
     // Without these two the JVMs still end with throwline, since they watch their sockets.
-    let _ = ctrlc::set_handler(|| throwline_host::files::clean_up_and_exit(INTERRUPTED));
+    let _ = ctrlc::set_handler(move || {
+        graceful.take().map_or_else(|| clean_up_and_exit(INTERRUPTED), |stop| stop.request())
+    });
     let _ = std::env::current_exe().and_then(|own| watchdog::start(std::process::Command::new(own).arg(WATCHDOG)));
     let work = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
         let progress = Terminal::new();
-        run(&cli, &progress).inspect_err(|_| progress.finish())
+        run(&cli, &stop, &progress).inspect_err(|_| progress.finish())
     });
     let failed = |what: String| Err(Error::Environment(what));
     let result = match work.map(std::thread::JoinHandle::join) {
@@ -51,16 +59,21 @@ fn main() -> ExitCode {
 }
 
 /// Gives the exit status.
-fn run(cli: &Cli, progress: &dyn Progress) -> Result<u8> {
+fn run(cli: &Arc<Cli>, stop: &Stop, progress: &dyn Progress) -> Result<u8> {
     match (&cli.command, cli.common.format) {
         (Command::Completions { shell }, _) => {
             let mut script = Vec::new();
             clap_complete::generate(*shell, &mut Cli::command(), "throwline", &mut script);
             print(&script).map(|()| 0)
         }
-        (Command::Doctor | Command::Bench { .. }, Format::Sarif | Format::Html) => {
+        (Command::Doctor | Command::Bench { .. } | Command::Serve { .. }, Format::Sarif | Format::Html) => {
             Err(Error::Input("this command has no such format; choose text or json".into()))
         }
+        // Their threads may still have JVMs.
+        (Command::Serve { port, host, allow_host }, _) => {
+            serving::serve(cli, (*host, *port).into(), allow_host, stop).map(|()| clean_up_and_exit(0))
+        }
+        (Command::Lsp { .. }, _) => serving::lsp(cli).map(|()| clean_up_and_exit(0)),
         (Command::Bench { layers }, format) => {
             let measured = throwline_model::bench::run(model::hardware(&cli.common), (*layers).into(), progress)?;
             let text = if format == Format::Json { render::json(&measured)? } else { measured.to_string() };

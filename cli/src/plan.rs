@@ -7,24 +7,14 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use throwline_core::report::Generator;
 use throwline_core::{Error, Result};
-use throwline_generate::{Changes, Delivery, ModelOptions, Options, Selection, Wishes};
+use throwline_generate::{Changes, Delivery, Options, Recipe, Selection, Wishes};
 use throwline_project::Settings;
 use throwline_project::settings::FILE;
-use throwline_prompts::Template;
 
 #[derive(Debug)]
 pub struct Plan {
-    pub options: Options,
-    pub generators: Vec<Generator>,
+    pub recipe: Recipe,
     pub model: ModelChoice,
-    pub mutants: usize,
-    pub seed: u64,
-    samples: usize,
-    repairs: usize,
-    prompt_tokens: usize,
-    reply_tokens: usize,
-    template: Option<String>,
-    pub budget: Option<Duration>,
     pub fail_under: Option<f64>,
     pub delivery: Delivery,
 }
@@ -83,7 +73,7 @@ impl Plan {
         };
         let model = ModelChoice::new(common, root, settings)?;
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        Ok(Self {
+        let recipe = Recipe {
             options: Options {
                 records_calls: generates && generators.iter().any(|generator| *generator != Generator::Model),
                 from_scratch: common.from_scratch,
@@ -94,23 +84,20 @@ impl Plan {
             },
             generators,
             reply_tokens: prompting.reply_tokens.map_or(model.reply_tokens(), |tokens| tokens as usize),
-            model,
             mutants: within("mutants", generation.mutants, settings.mutants, ranges::MUTANTS)?.unwrap_or(2000) as usize,
             seed: generation.seed.or(settings.seed).unwrap_or(0),
             samples: within("samples", generation.samples, settings.samples, ranges::SAMPLES)?.unwrap_or(24) as usize,
             repairs: within("repairs", generation.repairs, settings.repairs, ranges::REPAIRS)?.unwrap_or(1) as usize,
             prompt_tokens: prompting.prompt_tokens as usize,
             template: prompting.prompt_template.as_ref().map(read_template).transpose()?,
-            budget: if let Command::Sweep { budget, .. } = command { budget.or(settings.budget) } else { None },
-            fail_under: within("fail_under", flag, settings.fail_under.filter(|_| is_gated), ranges::PERCENT)?,
-            delivery: delivery(command)?,
-        })
-    }
-
-    pub fn model_options(&self) -> Result<ModelOptions> {
-        let template = self.template.clone().map_or_else(Template::built_in, Template::new)?;
-        let Self { samples, repairs, seed, prompt_tokens, reply_tokens, .. } = *self;
-        Ok(ModelOptions { samples, repairs, seed, prompt_tokens, reply_tokens, template })
+            budget: match command {
+                Command::Sweep { budget, .. } => budget.or(settings.budget),
+                Command::Serve { .. } => settings.budget,
+                _ => None,
+            },
+        };
+        let fail_under = within("fail_under", flag, settings.fail_under.filter(|_| is_gated), ranges::PERCENT)?;
+        Ok(Self { recipe, model, fail_under, delivery: delivery(command)? })
     }
 }
 
@@ -123,7 +110,7 @@ fn delivery(command: &Command) -> Result<Delivery> {
     let is_unfit = |file: &&PathBuf| (file.exists() && !file.is_file()) || file.ancestors().skip(1).any(Path::is_file);
     match output.patch.as_ref().filter(is_unfit) {
         Some(file) => Err(Error::Input(format!("--patch cannot write to {}; name a plain file", file.display()))),
-        None => Ok(Delivery { write: output.write, patch: output.patch.clone() }),
+        None => Ok(Delivery { write: output.write, patch: output.patch.clone(), skips_gates: false }),
     }
 }
 

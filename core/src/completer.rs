@@ -1,6 +1,7 @@
 //! What the rest of throwline needs from a language model.
 
 use crate::Result;
+use crate::progress::Progress;
 use std::ops::ControlFlow;
 
 /// One exchange with a model, before its chat template is applied.
@@ -79,4 +80,14 @@ pub trait Completer {
         })?;
         Ok(replies.into_values().collect())
     }
+}
+
+/// Gets a model's name, its format and the model.
+pub type ModelWork<'a> = &'a mut dyn FnMut(&str, &dyn ChatFormat, &mut dyn Completer) -> Result<()>;
+
+/// Where a model comes from. It is loaded only for work that needs it.
+pub trait Models {
+    /// Loads no weights and asks no server.
+    fn with_format(&self, progress: &dyn Progress, work: &mut dyn FnMut(&dyn ChatFormat) -> Result<()>) -> Result<()>;
+    fn with_model(&self, progress: &dyn Progress, work: ModelWork) -> Result<()>;
 }

@@ -10,6 +10,9 @@ pub enum Error {
     /// The project or its environment is broken.
     #[error("{0}")]
     Environment(String),
+    /// Whoever asked for the work no longer wants it.
+    #[error("the work was cancelled")]
+    Cancelled,
 }
 
 impl Error {
@@ -22,6 +25,7 @@ impl Error {
         match self {
             Self::Input(_) => 2,
             Self::Environment(_) => 3,
+            Self::Cancelled => 130,
         }
     }
 }

@@ -10,6 +10,7 @@ pub mod error;
 pub mod guard;
 pub mod index;
 pub mod java;
+pub mod lines;
 pub mod literal;
 pub mod progress;
 pub mod report;

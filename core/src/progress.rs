@@ -14,6 +14,10 @@ pub trait Progress: Sync {
     fn finish(&self);
     /// A line for the user that outlives the stage.
     fn note(&self, message: &str);
+    /// Called between pieces of work, with no lock held. It may wait for more urgent work, and fails to cancel.
+    fn checkpoint(&self) -> crate::Result<()> {
+        Ok(())
+    }
 }
 
 /// Reports nothing.

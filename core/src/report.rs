@@ -3,10 +3,11 @@
 
 use crate::trace::TraceOrigin;
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 pub const SCHEMA: u32 = 1;
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct Report {
     pub schema: u32,
     pub summary: Summary,
@@ -25,7 +26,7 @@ pub struct Report {
     pub shard: Option<Shard>,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct Shard {
     /// From 1 to `count`.
     pub index: usize,
@@ -36,7 +37,7 @@ pub struct Shard {
 }
 
 /// A generated test in the form from which `merge` adds it to its file.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct ShardTest {
     /// Its position in [`Report::entries`], and its throw's in the module.
     pub entry: usize,
@@ -49,13 +50,13 @@ pub struct ShardTest {
     pub needs_folder_rule: bool,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct Preconditions {
     pub summary: Summary,
     pub checks: Vec<Entry>,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Summary {
     pub total: usize,
     pub covered: usize,
@@ -67,7 +68,7 @@ pub struct Summary {
     pub unmeasured: usize,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
     Covered,
@@ -79,7 +80,7 @@ pub enum Status {
     Unmeasured,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Generator {
     Solver,
@@ -87,7 +88,7 @@ pub enum Generator {
     Model,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct Entry {
     pub file: String,
     pub line: u32,
@@ -111,10 +112,11 @@ pub struct Entry {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub samples: Option<Samples>,
     #[serde(flatten)]
+    #[schema(value_type = Explanation)]
     pub explanation: Option<Explanation>,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct GeneratedTest {
     pub file: String,
     pub class: String,
@@ -129,7 +131,7 @@ pub struct GeneratedTest {
 }
 
 /// How far the model's replies got as written, with nothing but imports added.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Samples {
     pub total: usize,
     pub compilable: usize,
@@ -139,19 +141,22 @@ pub struct Samples {
     pub verified: usize,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct ModelRun {
     pub name: String,
     pub seed: u64,
     pub samples: Samples,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct Explanation {
     /// From the entry to the throw.
+    #[schema(required = false)]
     pub trace: Vec<TraceFrame>,
+    #[schema(required = false)]
     pub trace_origin: TraceOrigin,
     /// Best first.
+    #[schema(required = false)]
     pub relevant_tests: Vec<RelevantTest>,
     /// The test file that a new test would go to. This and `prompt` are null if no test can be tried.
     pub destination: Option<String>,
@@ -159,19 +164,39 @@ pub struct Explanation {
     pub prompt_tokens: Option<usize>,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct TraceFrame {
     pub method: String,
     pub file: String,
     pub line: u32,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct RelevantTest {
     pub file: String,
     pub class: String,
     pub name: String,
     pub line: u32,
+}
+
+/// The change that adds tests to one file, for an editor to make.
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct FileEdit {
+    pub file: String,
+    /// The SHA-256 of the text that the changes apply to, as UTF-8; null for a new file.
+    pub old_sha256: Option<String>,
+    /// In the order of the file. All lines are those of the old text.
+    pub changes: Vec<LineChange>,
+}
+
+/// Puts `text` in the place of `removed` lines, the first of which is `line`.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct LineChange {
+    /// From 1.
+    pub line: usize,
+    pub removed: usize,
+    /// With its line ends.
+    pub text: String,
 }
 
 impl Report {

@@ -2,31 +2,20 @@
 //! file runs whole and without probes in another. A test that fails gives way to its next draft.
 
 use crate::attempts::AttemptLog;
-use crate::baseline::{ClassOutcome, run_class};
+use crate::baseline::ClassOutcome;
 use crate::candidate::{Candidate, Draft};
 use crate::finish::suppressing;
-use crate::parallel;
-use crate::verifier::{Verifier, one_line, run_alone};
-use crate::workbench::Workbench;
-use crate::working_copy::WorkingCopy;
+use crate::fresh_jvms::Job;
+use crate::verifier::{Verifier, one_line, plain_classes};
 use std::collections::{BTreeSet, VecDeque};
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
-use throwline_analysis::syntax::TestFile;
-
 use throwline_analysis::suite::TestSource;
-
+use throwline_analysis::syntax::TestFile;
 use throwline_core::Result;
 use throwline_core::baseline::TestId;
 use throwline_core::index::ThrowId;
 use throwline_core::verdict::Verdict;
-use throwline_jvm::{CompileError, Launch, Runner};
-
-/// Each takes a few hundred megabytes, and a copy of the working folder.
-const MAX_PARALLEL_JVMS: usize = 16;
-/// How often, and for how long at most, a test that uses a clock, a random number or a thread is repeated.
-const REPEATS: usize = 100;
-const REPEATING_LIMIT: Duration = Duration::from_secs(5);
+use throwline_jvm::CompileError;
 
 /// A candidate that has passed every check. Only this module makes one.
 pub(crate) struct Confirmed(Candidate);
@@ -206,7 +195,7 @@ impl Verifier<'_> {
     fn compile_plain(&mut self, class: &str, source: &str) -> Result<Option<Vec<PathBuf>>> {
         let (module, out) = (&self.bench.module, self.empty_folder("plain")?);
         let errors = self.tool.compile_test(module, class, source, &[], &out)?;
-        Ok(errors.is_empty().then(|| vec![out, module.test_classes.clone(), module.classes.clone()]))
+        Ok(errors.is_empty().then(|| [vec![out], plain_classes(module)].concat()))
     }
 
     fn run_whole(&mut self, class: &str, source: &str) -> Result<ClassOutcome> {
@@ -226,49 +215,9 @@ impl Verifier<'_> {
         self.run_jobs(whole.into_iter().chain(alone.into_iter().map(|one| (Job::Alone(one), probed.clone()))).collect())
     }
 
-    /// Each job has a fresh JVM with its class folders, and a working copy to itself.
     fn run_jobs(&mut self, jobs: Vec<(Job, Vec<PathBuf>)>) -> Result<(ClassOutcome, Vec<Verdict>)> {
-        let (bench, launch, copies) = (self.bench, self.launch, self.scratch.path().join("fresh"));
-        self.copies.resize_with(self.bench.options.jobs.min(MAX_PARALLEL_JVMS), || None);
-        let done = parallel::map(self.copies.iter_mut().enumerate(), jobs, |(number, slot), (job, classes)| {
-            let made = || WorkingCopy::new(&launch.working_dir, &copies.join(number.to_string()));
-            let copy = slot.take().map_or_else(made, Ok)?;
-            let copy = slot.insert(copy);
-            let mut runner =
-                Runner::new(Launch { classes, working_dir: copy.path.clone(), is_candidate: true, ..launch.clone() });
-            let done = match job {
-                Job::Whole(class) => (Some(run_class(&mut runner, class, bench.options.test_limit, None)?), None),
-                Job::Alone(candidate) => (None, Some(run_repeatedly(&mut runner, copy, bench, candidate)?)),
-            };
-            drop(runner);
-            copy.restore().map(|_| done)
-        })?;
-        let (whole, alone): (Vec<_>, Vec<_>) = done.into_iter().unzip();
-        Ok((whole.into_iter().flatten().next().unwrap_or_default(), alone.into_iter().flatten().collect()))
+        self.rig.fresh.run(self.bench, self.launch, jobs)
     }
-}
-
-enum Job<'a> {
-    Whole(&'a str),
-    Alone(&'a Candidate),
-}
-
-/// Once, unless chance may have had a part.
-fn run_repeatedly(
-    runner: &mut Runner,
-    copy: &mut WorkingCopy,
-    bench: &Workbench,
-    candidate: &Candidate,
-) -> Result<Verdict> {
-    let first = run_alone(runner, copy, bench, candidate, &[])?;
-    let (repeats, start) =
-        (if first.is_uncertain && first.verdict == Verdict::Verified { REPEATS } else { 0 }, Instant::now());
-    for _ in (0..repeats).take_while(|_| start.elapsed() < REPEATING_LIMIT) {
-        if run_alone(runner, copy, bench, candidate, &[])?.verdict != Verdict::Verified {
-            return Ok(Verdict::Unconfirmed { detail: "not every time".into() });
-        }
-    }
-    Ok(first.verdict)
 }
 
 /// Adds each proposal's best remaining draft to the file in turn, and tells whose each candidate is.

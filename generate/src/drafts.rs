@@ -61,7 +61,9 @@ impl Drafts {
 
     /// Makes the file what its draft is, or what it was if it has none; but not if someone else has changed it.
     pub fn write(&mut self, path: &Path, suite: &Suite, journal: &mut Journal) -> Result<()> {
-        let original = original(suite, path);
+        // A server's sweep and its single requests may write the same file.
+        static WRITING: std::sync::Mutex<()> = std::sync::Mutex::new(());
+        let (_alone, original) = (WRITING.lock(), original(suite, path));
         let wanted = self.files.get(path).map(|file| file.source().bytes()).or(original);
         let expected = self.written.get(path).map(Vec::as_slice).or(original);
         if wanted == expected {

@@ -1,34 +1,33 @@
 //! The throws that the user wants no test for: by a path in the settings, or by a comment with a reason.
 
 use crate::workbench::Workbench;
-use crate::workspace::Warnings;
+use crate::workspace::{Site, Warnings};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use throwline_analysis::syntax::{Comment, SourceText, comments};
 use throwline_core::index::ThrowId;
 use throwline_host::files::relative;
-use throwline_project::settings::Ignore;
 
 const MARK: &str = "throwline:ignore";
 
 pub(crate) struct Ignores<'a> {
-    paths: &'a [Ignore],
+    site: &'a Site,
     bench: &'a Workbench,
     /// The comments of each file that begin with the mark, each with only its reason left.
     marks: HashMap<PathBuf, Vec<Comment>>,
 }
 
 impl<'a> Ignores<'a> {
-    pub fn new(paths: &'a [Ignore], bench: &'a Workbench) -> Self {
-        Self { paths, bench, marks: HashMap::new() }
+    pub fn new(site: &'a Site, bench: &'a Workbench) -> Self {
+        Self { site, bench, marks: HashMap::new() }
     }
 
     pub fn reason(&mut self, id: ThrowId, warnings: &mut Warnings) -> Option<String> {
-        let Self { paths, bench, marks } = self;
+        let Self { site, bench, marks } = self;
         let throw = bench.index.throw(id);
         let file = &bench.index.owner(throw.method).file;
         let name = relative(&bench.root, file);
-        let marks = marks.entry(file.clone()).or_insert_with(|| marks_in(file, &bench.module.encoding));
+        let marks = marks.entry(file.clone()).or_insert_with(|| marks_in(site, file, &bench.module.encoding));
         let is_meant = |mark: &&Comment| {
             (throw.line..=throw.end_line).contains(&mark.last_line)
                 || (mark.stands_alone && mark.last_line + 1 == throw.line)
@@ -41,12 +40,12 @@ impl<'a> Ignores<'a> {
             Some(mark) => return Some(mark.text.clone()),
             None => {}
         }
-        paths.iter().find(|ignore| ignore.path.matches(&name)).map(|ignore| ignore.reason.clone())
+        site.settings.ignore.iter().find(|ignore| ignore.path.matches(&name)).map(|ignore| ignore.reason.clone())
     }
 }
 
-fn marks_in(file: &Path, encoding: &str) -> Vec<Comment> {
-    let source = std::fs::read(file).ok().and_then(|bytes| SourceText::decode(bytes, encoding).ok());
+fn marks_in(site: &Site, file: &Path, encoding: &str) -> Vec<Comment> {
+    let source = site.snapshot.read(file).ok().and_then(|bytes| SourceText::decode(bytes, encoding).ok());
     let found = source.filter(|source| source.text().contains(MARK)).map(|source| comments(source.text()));
     let reason = |comment: Comment| {
         let rest = comment.text.strip_prefix(MARK).filter(|rest| !rest.starts_with(char::is_alphanumeric))?;

@@ -1,6 +1,7 @@
-//! Changes to files as a patch that `git apply` takes. Every byte is kept, whatever the encoding.
+//! Changes to files, for `git apply` or for an editor.
 
-use similar::{Algorithm, ChangeTag, capture_diff_slices, group_diff_ops};
+use similar::{Algorithm, ChangeTag, DiffTag, capture_diff_slices, group_diff_ops};
+use throwline_core::report::LineChange;
 
 const CONTEXT_LINES: usize = 3;
 
@@ -8,7 +9,15 @@ pub(crate) fn lines(bytes: &[u8]) -> Vec<&[u8]> {
     bytes.split_inclusive(|byte| *byte == b'\n').collect()
 }
 
-/// `before` is `None` for a new file.
+pub(crate) fn line_changes(before: &str, after: &str) -> Vec<LineChange> {
+    let [old, new] = [before, after].map(throwline_core::lines::lines);
+    let changes = capture_diff_slices(Algorithm::Patience, &old, &new).into_iter().map(|change| change.as_tag_tuple());
+    (changes.filter(|(tag, ..)| *tag != DiffTag::Equal))
+        .map(|(_, old, lines)| LineChange { line: old.start + 1, removed: old.len(), text: new[lines].concat() })
+        .collect()
+}
+
+/// Every byte is kept, whatever the encoding. `before` is `None` for a new file.
 pub(crate) fn diff(path: &str, before: Option<&[u8]>, after: &[u8]) -> Vec<u8> {
     let (old_name, new_name) = (quoted(&format!("a/{path}")), quoted(&format!("b/{path}")));
     let origin =
@@ -47,6 +56,20 @@ fn quoted(name: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn line_changes_turn_any_text_into_any_other() {
+        let (mut random, pieces) = (fastrand::Rng::with_seed(3), ["a\n", "é\r\n", "\n", "}", "\r", "b\n"]);
+        for _ in 0..2000 {
+            let [before, after] =
+                [(); 2].map(|()| (0..random.usize(..12)).map(|_| pieces[random.usize(..6)]).collect::<String>());
+            let (mut lines, changes) = (throwline_core::lines::lines(&before), line_changes(&before, &after));
+            for LineChange { line, removed, text } in changes.iter().rev() {
+                lines.splice(line - 1..line - 1 + removed, [text.as_str()]);
+            }
+            assert_eq!(lines.concat(), after, "{before:?}");
+        }
+    }
 
     #[test]
     fn git_turns_any_file_into_any_other() {

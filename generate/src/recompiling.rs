@@ -17,13 +17,13 @@ pub(crate) struct Edit {
 }
 
 /// What javac wrote, by its path in the output folder.
-type Output = BTreeMap<String, Vec<u8>>;
+pub(crate) type Output = BTreeMap<String, Vec<u8>>;
 
 /// The main or the test code of a module.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Part {
-    module: usize,
-    is_test: bool,
+pub(crate) struct Part {
+    pub module: usize,
+    pub is_test: bool,
 }
 
 /// `built` with the edits in it, or `None` if only the build can say what they mean.
@@ -34,15 +34,11 @@ pub(crate) fn with_edits(built: &Project, edits: &[Edit]) -> Option<Project> {
     }
     let mut outputs = Vec::new();
     for (part, edits) in parts {
-        let module = &built.modules[part.module];
-        let compile = |(): &mut (), is_new: bool| Ok(compile(module, part, &edits, is_new));
-        let [old, new]: [Option<Output>; 2] =
-            parallel::map([(), ()], vec![false, true], compile).ok()?.try_into().ok()?;
-        let (old, new, classes) = (old?, new?, classes_of(module, part));
-        let is_as_built = |(name, bytes): (&String, &Vec<u8>)| {
-            !name.ends_with(".class") || fs::read(classes.join(name)).is_ok_and(|built| built == *bytes)
-        };
-        if !old.iter().all(is_as_built) || !leaves_others_alone(built, part, &old, &new) {
+        let [old, new] = old_and_new(&built.modules[part.module], part, &edits)?;
+        let (old, new) = (old.ok()?, new.ok()?);
+        if !is_as_built(&old, classes_of(&built.modules[part.module], part))
+            || !leaves_others_alone(built, part, &old, &new)
+        {
             return None;
         }
         outputs.push((part, old, new));
@@ -57,8 +53,21 @@ pub(crate) fn with_edits(built: &Project, edits: &[Edit]) -> Option<Project> {
     Some(project)
 }
 
+/// What javac makes of the edits' old text and of their new text, or what it holds against each.
+pub(crate) fn old_and_new(module: &Module, part: Part, edits: &[&Edit]) -> Option<[Result<Output, String>; 2]> {
+    let compile = |(): &mut (), is_new: bool| Ok(compile(module, part, edits, is_new));
+    let outputs: Option<Vec<_>> = parallel::map([(), ()], vec![false, true], compile).ok()?.into_iter().collect();
+    outputs?.try_into().ok()
+}
+
+pub(crate) fn is_as_built(output: &Output, classes: &Path) -> bool {
+    output.iter().all(|(name, bytes)| {
+        !name.ends_with(".class") || fs::read(classes.join(name)).is_ok_and(|built| built == *bytes)
+    })
+}
+
 /// A file that two parts compile has none.
-fn part_of(project: &Project, file: &Path) -> Option<Part> {
+pub(crate) fn part_of(project: &Project, file: &Path) -> Option<Part> {
     let mut parts = project.modules.iter().enumerate().flat_map(|(at, module)| {
         let holders = [(&module.source_roots, false), (&module.test_roots, true)].into_iter();
         holders
@@ -68,11 +77,11 @@ fn part_of(project: &Project, file: &Path) -> Option<Part> {
     parts.next().filter(|_| parts.next().is_none())
 }
 
-fn classes_of(module: &Module, part: Part) -> &PathBuf {
+pub(crate) fn classes_of(module: &Module, part: Part) -> &PathBuf {
     if part.is_test { &module.test_classes } else { &module.classes }
 }
 
-fn compile(module: &Module, part: Part, edits: &[&Edit], is_new: bool) -> Option<Output> {
+fn compile(module: &Module, part: Part, edits: &[&Edit], is_new: bool) -> Option<Result<Output, String>> {
     let scratch = Scratch::new().ok()?;
     let (out, mut sources) = (scratch.path().join("out"), Vec::new());
     fs::create_dir(&out).ok()?;
@@ -86,8 +95,15 @@ fn compile(module: &Module, part: Part, edits: &[&Edit], is_new: bool) -> Option
     } else {
         (&module.javac_options, [std::slice::from_ref(&module.classes), &module.compile_classpath].concat())
     };
-    module.run_javac(options, &sources, &classpath, &out).ok().filter(|finished| finished.succeeded())?;
-    files_under([&out]).iter().map(|file| Some((relative(&out, file), fs::read(file).ok()?))).collect()
+    let finished = module.run_javac(options, &sources, &classpath, &out).ok()?;
+    if !finished.succeeded() {
+        let named = |text: String, (copy, edit): (&PathBuf, &&Edit)| {
+            text.replace(&*copy.to_string_lossy(), &edit.file.to_string_lossy())
+        };
+        return Some(Err(sources.iter().zip(edits).fold(finished.output, named)));
+    }
+    let read = |file: &PathBuf| Some((relative(&out, file), fs::read(file).ok()?));
+    files_under([&out]).iter().map(read).collect::<Option<_>>().map(Ok)
 }
 
 /// Main code must keep its API. Test code may change its own, unless other test code names it.
@@ -128,7 +144,7 @@ fn fill(copy: &Path, classes: &PathBuf, old: &Output, new: &Output) -> Option<()
 }
 
 /// Has the part's module, and those that use it, take its classes from `copy`.
-fn redirect(project: &mut Project, part: Part, copy: &Path) {
+pub(crate) fn redirect(project: &mut Project, part: Part, copy: &Path) {
     let owner = &mut project.modules[part.module];
     let classes = if part.is_test { &mut owner.test_classes } else { &mut owner.classes };
     let (built, build_dir) = (std::mem::replace(classes, copy.to_owned()), owner.build_dir.clone());

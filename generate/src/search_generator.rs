@@ -24,7 +24,7 @@ use throwline_core::deadline::is_past;
 use throwline_core::trace::{Frame, Trace};
 use throwline_core::{Error, Result};
 use throwline_jvm::{Explorer, Launch, Thrown};
-use throwline_search::{Aim, Dialect, FINDINGS_PER_THROW, Finding, Materials, Scope, Search, Typing};
+use throwline_search::{Aim, Demands, Dialect, FINDINGS_PER_THROW, Finding, Materials, Scope, Search, Typing};
 
 const LEAST_SEARCH: std::time::Duration = std::time::Duration::from_secs(2);
 const ROUTES_SOLVED: usize = 3;
@@ -57,13 +57,14 @@ pub(crate) struct Proposed {
 pub(crate) struct SearchGenerator<'a> {
     bench: &'a Workbench,
     wishes: &'a Wishes,
-    pub search: Search,
+    pub search: &'a mut Search,
 }
 
 impl<'a> SearchGenerator<'a> {
-    /// Searches for all `targets` at once, so that what one finds serves the others. The search ends by `until`.
+    /// Searches for all `targets` at once, so that what one finds serves the others. It goes on from the `kept` search, if
+    /// there is one, and ends by `until`.
     pub fn run<'v: 'a>(
-        verifier: &mut Verifier<'v>,
+        (verifier, kept): (&mut Verifier<'v>, &'a mut Option<Search>),
         targets: &[&Target],
         wishes: &'a Wishes,
         options: &SearchOptions,
@@ -74,6 +75,7 @@ impl<'a> SearchGenerator<'a> {
         let bench = verifier.bench;
         progress.start("Solving guards", Some(targets.len() as u64), Unit::Items);
         let aim = |(): &mut (), target: &Target| {
+            progress.checkpoint()?;
             let z3 = &mut z3.fresh();
             let wanted = if is_past(until) { 0 } else { ROUTES_SOLVED };
             let solve = |route: Route, z3: &mut Z3| (solutions(&bench.index, &route.guard, z3), route.trace);
@@ -86,8 +88,14 @@ impl<'a> SearchGenerator<'a> {
         };
         let aims = parallel::map(vec![(); bench.options.jobs], targets.to_vec(), aim)?;
 
-        progress.start("Learning from the existing tests", None, Unit::Items);
-        let mut search = start(verifier, &aims, wishes, options.seed)?;
+        let demands = demands(bench, wishes)?;
+        let search = match kept {
+            Some(search) => {
+                search.aim_again(&bench.index, &aims, demands, options.seed);
+                search
+            }
+            None => kept.insert(start(verifier, &aims, demands, options.seed, progress)?),
+        };
         // Setting up must not leave the search without a turn.
         let until = until.map(|until| until.max(Instant::now() + LEAST_SEARCH));
         for generator in &options.generators {
@@ -174,7 +182,23 @@ impl<'a> SearchGenerator<'a> {
     }
 }
 
-fn start(verifier: &mut Verifier, aims: &[Aim], wishes: &Wishes, seed: u64) -> Result<Search> {
+fn demands(bench: &Workbench, wishes: &Wishes) -> Result<Demands> {
+    let destination = wishes.test_file.as_ref().map(|path| bench.destination_at(path)).transpose()?;
+    let is_named = |id: &MethodId| wishes.via.as_ref().is_some_and(|via| names(&bench.index, *id, via));
+    Ok(Demands {
+        entries: bench.index.method_ids().filter(is_named).collect(),
+        class: destination.map(|destination| destination.source.class()),
+    })
+}
+
+pub(crate) fn start(
+    verifier: &mut Verifier,
+    aims: &[Aim],
+    demands: Demands,
+    seed: u64,
+    progress: &dyn Progress,
+) -> Result<Search> {
+    progress.start("Learning from the existing tests", None, Unit::Items);
     let (bench, launch) = (verifier.bench, verifier.launch);
     let (module, suite) = (&bench.module, &bench.suite);
     let (steered, stubs) = (verifier.empty_folder("steered")?, verifier.empty_folder("stubs")?);
@@ -200,14 +224,7 @@ fn start(verifier: &mut Verifier, aims: &[Aim], wishes: &Wishes, seed: u64) -> R
     let seeds: BTreeSet<&TestId> =
         suite.baseline.observations.iter().filter(is_seed).filter_map(|seen| seen.test.as_ref()).collect();
     let Fixtures { sources, data_files } = fixtures(bench);
-    let required_class = wishes
-        .test_file
-        .as_ref()
-        .map(|path| bench.destination_at(path))
-        .transpose()?
-        .map(|destination| destination.source.class());
     let materials = Materials {
-        required_class,
         index: &bench.index,
         explorer,
         graph: &graph,
@@ -219,12 +236,8 @@ fn start(verifier: &mut Verifier, aims: &[Aim], wishes: &Wishes, seed: u64) -> R
         compile: &mut |class, source| {
             Ok(verifier.tool.compile_test(module, class, source, &[], &stubs)?.iter().map(|error| error.line).collect())
         },
-        required_entries: bench
-            .index
-            .method_ids()
-            .filter(|id| wishes.via.as_ref().is_some_and(|via| names(&bench.index, *id, via)))
-            .collect(),
+
         seed,
     };
-    Search::new(materials, aims)
+    Search::new(materials, aims, demands)
 }

@@ -1,14 +1,14 @@
 //! Which throws a command is about.
 
 use crate::git::Changes;
-use crate::workspace::{IndexedModule, Workspace};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use throwline_core::index::ThrowId;
+use throwline_core::index::{Index, ThrowId};
 use throwline_core::report::Shard;
 use throwline_core::{Error, Result};
 use throwline_host::content::Fingerprint;
 use throwline_host::files::relative;
+use throwline_project::Module;
 
 const NEAREST_SHOWN: usize = 3;
 
@@ -33,6 +33,14 @@ pub(crate) struct Group {
     /// The positions of those that this shard answers for.
     pub own: Range<usize>,
 }
+
+/// What a selection is made from.
+pub(crate) struct Indexes<'a> {
+    pub root: &'a Path,
+    pub modules: Vec<Indexed<'a>>,
+}
+
+type Indexed<'a> = (&'a Module, &'a Index);
 
 impl Default for Place {
     fn default() -> Self {
@@ -72,9 +80,9 @@ impl Selection {
     }
 
     /// The groups of each module, and the shard's description.
-    pub(crate) fn resolve(&self, workspace: &Workspace) -> Result<(Vec<Vec<Group>>, Option<Shard>)> {
-        let (mut selected, mut print) = (self.place.resolve(workspace)?, Fingerprint::default());
-        for (IndexedModule { index, .. }, ids) in workspace.modules.iter().zip(&mut selected) {
+    pub(crate) fn resolve(&self, project: &Indexes) -> Result<(Vec<Vec<Group>>, Option<Shard>)> {
+        let (mut selected, mut print) = (self.place.resolve(project)?, Fingerprint::default());
+        for ((_, index), ids) in project.modules.iter().zip(&mut selected) {
             ids.retain(|id| {
                 let (method, file) =
                     (index.method(index.throw(*id).method), &index.owner(index.throw(*id).method).file);
@@ -82,9 +90,7 @@ impl Selection {
                     .changes
                     .as_ref()
                     .is_none_or(|changes| changes.touches(file, method.start_line..=method.end_line));
-                print.add(
-                    is_kept.then(|| (relative(&workspace.site.root, file), index.throw(*id).line, &method.source)),
-                );
+                print.add(is_kept.then(|| (relative(project.root, file), index.throw(*id).line, &method.source)));
                 is_kept
             });
         }
@@ -107,46 +113,44 @@ impl Selection {
 
 impl Place {
     /// The throws of each module.
-    fn resolve(&self, workspace: &Workspace) -> Result<Vec<Vec<ThrowId>>> {
-        let select = |keep: &dyn Fn(&IndexedModule, ThrowId) -> bool| -> Vec<Vec<ThrowId>> {
-            let of = |module: &IndexedModule| written_throws(module).filter(|id| keep(module, *id)).collect();
-            workspace.modules.iter().map(of).collect()
+    fn resolve(&self, project: &Indexes) -> Result<Vec<Vec<ThrowId>>> {
+        let select = |keep: &dyn Fn(&Indexed, ThrowId) -> bool| -> Vec<Vec<ThrowId>> {
+            let of = |module: &Indexed| written_throws(module).filter(|id| keep(module, *id)).collect();
+            project.modules.iter().map(of).collect()
         };
         match self {
             Self::Under(paths) => {
-                if let Some(path) = paths.iter().find(|path| !holds_main_sources(workspace, path)) {
-                    return Err(not_main_source(workspace, path));
+                if let Some(path) = paths.iter().find(|path| !holds_main_sources(project, path)) {
+                    return Err(not_main_source(project, path));
                 }
                 Ok(select(&|module, id| {
                     paths.is_empty() || paths.iter().any(|path| real_file(module, id).starts_with(path))
                 }))
             }
             Self::At(Location { file, line }) => {
-                let starting =
-                    select(&|module, id| module.index.throw(id).line == *line && real_file(module, id) == *file);
+                let starting = select(&|module, id| module.1.throw(id).line == *line && real_file(module, id) == *file);
                 let spanning = select(&|module, id| {
-                    let throw = module.index.throw(id);
+                    let throw = module.1.throw(id);
                     (throw.line..=throw.end_line).contains(line) && real_file(module, id) == *file
                 });
                 let found = [starting, spanning].into_iter().find(|found| found.iter().any(|ids| !ids.is_empty()));
-                found.ok_or_else(|| no_throw_at(workspace, file, *line))
+                found.ok_or_else(|| no_throw_at(project, file, *line))
             }
         }
     }
 }
 
 /// Throws in sources that the build generates are not the maintainer's to test.
-fn written_throws(module: &IndexedModule) -> impl Iterator<Item = ThrowId> {
-    let index = &module.index;
-    index.throw_ids().filter(|id| !index.owner(index.throw(*id).method).file.starts_with(&module.module.build_dir))
+fn written_throws((module, index): &Indexed) -> impl Iterator<Item = ThrowId> {
+    index.throw_ids().filter(|id| !index.owner(index.throw(*id).method).file.starts_with(&module.build_dir))
 }
 
 fn real(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
-fn real_file(module: &IndexedModule, id: ThrowId) -> PathBuf {
-    real(&module.index.owner(module.index.throw(id).method).file)
+fn real_file((_, index): &Indexed, id: ThrowId) -> PathBuf {
+    real(&index.owner(index.throw(id).method).file)
 }
 
 fn existing(root: &Path, path: &Path) -> Result<PathBuf> {
@@ -162,24 +166,24 @@ fn existing(root: &Path, path: &Path) -> Result<PathBuf> {
     })
 }
 
-fn holds_main_sources(workspace: &Workspace, path: &Path) -> bool {
-    let mut roots = workspace.modules.iter().flat_map(|indexed| &indexed.module.source_roots).map(|root| real(root));
+fn holds_main_sources(project: &Indexes, path: &Path) -> bool {
+    let mut roots = project.modules.iter().flat_map(|(module, _)| &module.source_roots).map(|root| real(root));
     roots.any(|root| root.starts_with(path) || path.starts_with(&root))
 }
 
-fn not_main_source(workspace: &Workspace, path: &Path) -> Error {
-    let path = relative(&workspace.site.root, path);
+fn not_main_source(project: &Indexes, path: &Path) -> Error {
+    let path = relative(project.root, path);
     Error::Input(format!("{path} is not among the project's main Java sources; `throwline scan` lists the throws"))
 }
 
-fn no_throw_at(workspace: &Workspace, file: &Path, line: u32) -> Error {
-    if !file.is_file() || !holds_main_sources(workspace, file) {
-        return not_main_source(workspace, file);
+fn no_throw_at(project: &Indexes, file: &Path, line: u32) -> Error {
+    if !file.is_file() || !holds_main_sources(project, file) {
+        return not_main_source(project, file);
     }
-    let name = relative(&workspace.site.root, file);
-    let mut nearest: Vec<_> = (workspace.modules.iter())
+    let name = relative(project.root, file);
+    let mut nearest: Vec<_> = (project.modules.iter())
         .flat_map(|module| {
-            written_throws(module).filter(|id| real_file(module, *id) == file).map(|id| module.index.throw(id))
+            written_throws(module).filter(|id| real_file(module, *id) == file).map(|id| module.1.throw(id))
         })
         .collect();
     if nearest.is_empty() {

@@ -14,13 +14,15 @@ pub(crate) struct Snapshot {
     /// Each of the project's own files, with its fingerprint.
     own: BTreeMap<PathBuf, String>,
     pub originals: Originals,
+    /// What an editor would save of the files that it has changed.
+    pub unsaved: BTreeMap<PathBuf, Vec<u8>>,
 }
 
 impl Snapshot {
     pub fn take(root: &Path, originals: Originals) -> Self {
         let is_report =
             |file: &PathBuf| file.parent() == Some(root) && REPORTS.iter().any(|kind| has_extension(file, kind));
-        let mut snapshot = Self { own: BTreeMap::new(), originals };
+        let mut snapshot = Self { own: BTreeMap::new(), originals, unsaved: BTreeMap::new() };
         let files = own_files(root).into_iter().filter(|file| !is_report(file) && snapshot.existed(file));
         snapshot.own = files.map(|file| (file.clone(), snapshot.print_of(&file))).collect();
         snapshot
@@ -30,15 +32,19 @@ impl Snapshot {
         !matches!(self.originals.get(file), Some(None))
     }
 
+    fn stand_in(&self, file: &Path) -> Option<&Vec<u8>> {
+        self.unsaved.get(file).or(self.originals.get(file).and_then(Option::as_ref))
+    }
+
     fn print_of(&self, file: &Path) -> String {
-        match self.originals.get(file) {
-            Some(Some(bytes)) => content::of_bytes(bytes),
-            _ => self.own.get(file).cloned().unwrap_or_else(|| content::of_file(file)),
+        match self.stand_in(file) {
+            Some(bytes) => content::of_bytes(bytes),
+            None => self.own.get(file).cloned().unwrap_or_else(|| content::of_file(file)),
         }
     }
 
     pub fn read(&self, file: &Path) -> std::io::Result<Vec<u8>> {
-        self.originals.get(file).cloned().flatten().map_or_else(|| std::fs::read(file), Ok)
+        self.stand_in(file).cloned().map_or_else(|| std::fs::read(file), Ok)
     }
 
     /// In a stable order, without module descriptors.

@@ -1,15 +1,17 @@
 //! The JVM's quick judgement of candidates, in a warm JVM. `confirm` has the last word.
 
 use crate::candidate::Candidate;
+use crate::fresh_jvms::FreshJvms;
 use crate::workbench::Workbench;
 use crate::working_copy::WorkingCopy;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use throwline_core::verdict::Verdict;
 use throwline_core::{Error, Result};
 use throwline_host::files::Scratch;
 use throwline_jvm::{
     Check, ClassRun, CompileError, Ending, Launch, Outcome, RunRequest, Runner, Selection, Thrown, Tool,
 };
+use throwline_project::Module;
 
 /// How the sandbox's refusals read. A test that expects one would do the deed outside it.
 const DENIALS: [&str; 2] = ["Permission denied", "Operation not permitted"];
@@ -18,25 +20,47 @@ pub(crate) struct Verifier<'a> {
     pub bench: &'a Workbench,
     pub launch: &'a Launch,
     pub tool: &'a mut Tool,
-    /// One for each fresh JVM that runs at a time, made when it is first needed.
-    pub copies: Vec<Option<WorkingCopy>>,
+    pub rig: &'a mut Rig,
+}
+
+/// A verifier's JVMs and folders.
+pub(crate) struct Rig {
+    pub fresh: FreshJvms,
     warm: Option<(Runner, WorkingCopy)>,
     /// The probed classes that also report on a candidate's conduct.
     watched: PathBuf,
-    pub scratch: Scratch,
+    /// It serves many requests.
+    pub is_kept: bool,
+    scratch: Scratch,
 }
 
-impl<'a> Verifier<'a> {
-    pub fn new(bench: &'a Workbench, launch: &'a Launch, tool: &'a mut Tool) -> Result<Self> {
+impl Rig {
+    pub fn new(bench: &Workbench, launch: &Launch, tool: &mut Tool, is_kept: bool) -> Result<Self> {
         let scratch = Scratch::new()?;
-        let watched = scratch.path().join("watched");
+        let (watched, module) = (scratch.path().join("watched"), &bench.module);
         tool.watch(&bench.probes.classes, &watched)?;
-        Ok(Self { bench, launch, tool, copies: Vec::new(), warm: None, watched, scratch })
+        let mut fresh = FreshJvms::new(scratch.path().join("fresh"));
+        if is_kept {
+            fresh.stand_by(bench, launch, plain_classes(module))?;
+            fresh.stand_by(bench, launch, probed_classes(bench, &watched))?;
+        }
+        Ok(Self { fresh, warm: None, watched, is_kept, scratch })
     }
+}
 
+/// What comes after a test class as it is written, on its class path.
+pub(crate) fn plain_classes(module: &Module) -> Vec<PathBuf> {
+    vec![module.test_classes.clone(), module.classes.clone()]
+}
+
+fn probed_classes(Workbench { module, probes, .. }: &Workbench, watched: &Path) -> Vec<PathBuf> {
+    vec![module.test_classes.clone(), watched.to_owned(), probes.classes.clone(), module.classes.clone()]
+}
+
+impl Verifier<'_> {
     /// A place of this name that holds nothing.
     pub fn empty_folder(&self, name: &str) -> Result<PathBuf> {
-        let folder = self.scratch.path().join(name);
+        let folder = self.rig.scratch.path().join(name);
         if folder.exists() {
             std::fs::remove_dir_all(&folder).map_err(|cause| Error::io("remove", &folder, &cause))?;
         }
@@ -50,7 +74,7 @@ impl<'a> Verifier<'a> {
             Ok(classes) => classes,
             Err(verdict) => return Ok((verdict, None)),
         };
-        let (mut runner, mut copy) = match self.warm.take() {
+        let (mut runner, mut copy) = match self.rig.warm.take() {
             Some(warm) => warm,
             None => {
                 let copy = WorkingCopy::new(&self.launch.working_dir, &self.empty_folder("warm")?)?;
@@ -61,7 +85,7 @@ impl<'a> Verifier<'a> {
             }
         };
         let Judgement { verdict, checked, .. } = run_alone(&mut runner, &mut copy, self.bench, candidate, &classes)?;
-        self.warm = Some((runner, copy));
+        self.rig.warm = Some((runner, copy));
         Ok((verdict, checked))
     }
 
@@ -88,16 +112,7 @@ impl<'a> Verifier<'a> {
             Some(last) => self.tool.compile_test(module, &last.class(), last.text(), &checks, &out)?,
             None => Vec::new(),
         };
-        Ok((
-            vec![
-                out,
-                module.test_classes.clone(),
-                self.watched.clone(),
-                self.bench.probes.classes.clone(),
-                module.classes.clone(),
-            ],
-            errors,
-        ))
+        Ok(([vec![out], probed_classes(self.bench, &self.rig.watched)].concat(), errors))
     }
 }
 

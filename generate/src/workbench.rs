@@ -57,7 +57,7 @@ impl Workbench {
                 &scratch.path().join(RECORDING),
             )?;
         }
-        tool.rest();
+
         let launch = Frameworks::of(&module, &site.root)?.map(|frameworks| Launch {
             helper,
             module: module.clone(),

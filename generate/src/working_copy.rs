@@ -87,6 +87,13 @@ pub(crate) fn copy(from: &Path, to: &Path) -> Result<()> {
     })
 }
 
+/// Copies what is in a folder, which need not exist.
+pub(crate) fn copy_tree(from: &Path, to: &Path) -> Result<()> {
+    fs::create_dir_all(to).map_err(|cause| Error::io("create", to, &cause))?;
+    let mut entries = walkdir::WalkDir::new(from).min_depth(1).follow_links(true).into_iter().flatten();
+    entries.try_for_each(|entry| copy(entry.path(), &to.join(entry.path().strip_prefix(from).unwrap_or(entry.path()))))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

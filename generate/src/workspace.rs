@@ -1,18 +1,20 @@
 //! A loaded project: its build model, javac's index of each module, and the warm tools.
 
 use crate::building;
+use crate::detached::{add_unsaved, detached};
 use crate::journal::{Journal, Resumable};
 use crate::snapshot::Snapshot;
 use crate::store::{Store, fingerprint};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use throwline_analysis::syntax::{MAX_SOURCE_BYTES, check_limits};
 use throwline_core::index::Index;
 use throwline_core::progress::{Progress, Unit};
 use throwline_core::{Error, Result};
-use throwline_host::content::has_extension;
-use throwline_host::files::{relative, state_path};
+use throwline_host::content::{has_extension, of_bytes};
+use throwline_host::files::{Scratch, relative, state_path};
 use throwline_jvm::{Helper, Tool};
 use throwline_project::{Gate, Module, Project, Settings};
 
@@ -39,6 +41,10 @@ pub struct Opening {
     /// Nothing is taken from earlier runs.
     pub is_fresh: bool,
     pub resumable: Option<Resumable>,
+    /// Work on a copy of the classes, since builds may run meanwhile.
+    pub is_detached: bool,
+    /// An editor's text for some Java files, by absolute path.
+    pub unsaved: BTreeMap<PathBuf, String>,
 }
 
 pub struct Workspace {
@@ -55,6 +61,8 @@ pub(crate) struct Site {
     pub gates: Vec<Gate>,
     pub snapshot: Snapshot,
     pub store: Store,
+    /// Holds the classes of a detached project.
+    _classes: Option<Scratch>,
 }
 
 pub(crate) struct IndexedModule {
@@ -66,7 +74,7 @@ pub(crate) struct IndexedModule {
     pub surroundings: String,
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Warnings {
     pub messages: Vec<String>,
     /// Something was left out, so the totals may be too low.
@@ -103,23 +111,32 @@ impl Workspace {
     /// Builds the project and finds its throws. No test is run yet.
     pub fn open(root: &Path, opening: &Opening, progress: &dyn Progress) -> Result<Self> {
         let store = Store::new(root, !opening.is_fresh);
-        let (Project { root, modules, notes, gates }, snapshot, journal) = load(root, opening, &store, progress)?;
+        let _lock = lock_build(root, progress);
+        let (built, mut snapshot, journal) = load(root, opening, &store, progress)?;
+        let classes = (opening.is_detached || !opening.unsaved.is_empty()).then(Scratch::new).transpose()?;
+        let used = classes.as_ref().map_or_else(|| Ok(built.clone()), |scratch| detached(&built, scratch))?;
+        snapshot.unsaved = add_unsaved(&used, &opening.unsaved, progress)?;
+        let Project { root, modules, notes, gates } = built;
         let roots: Vec<&PathBuf> =
             modules.iter().flat_map(|one| one.source_roots.iter().chain(&one.test_roots)).collect();
         let data =
             snapshot.of_own(|file| !has_extension(file, "java") || !roots.iter().any(|root| file.starts_with(root)));
-        let site = Site { root, settings: opening.settings.clone(), gates, snapshot, store };
+        let site = Site { root, settings: opening.settings.clone(), gates, snapshot, store, _classes: classes };
         let mut warnings = Warnings { messages: notes, partial: false };
         let (mut indexed, mut failure) = (Vec::<IndexedModule>::new(), None);
-        for module in modules.into_iter().filter(|module| !site.snapshot.java_files(&module.source_roots).is_empty()) {
+        // Fingerprints are of the modules as built, whose paths last from run to run.
+        let pairs = modules.into_iter().zip(used.modules);
+        for (built, module) in pairs.filter(|(built, _)| !site.snapshot.java_files(&built.source_roots).is_empty()) {
             let helper = Helper::prepare(&module.jdk, Some(&site.root), progress)?;
             let mut tool = Tool::new(helper.clone());
-            match site.index(&module, &mut tool, &mut warnings, progress) {
+            match site.index([&built, &module], &opening.unsaved, &mut tool, &mut warnings, progress) {
                 Ok(index) => {
                     let is_own_jar = |entry: &&PathBuf| entry.starts_with(&module.build_dir) && entry.is_file();
-                    let libraries = module.test_classpath.iter().filter(|entry| !is_own_jar(entry));
-                    let surroundings =
-                        fingerprint().add((&data, &module.jdk, &module.tests)).add_classpath(libraries).finish();
+                    let libraries = built.test_classpath.iter().filter(|entry| !is_own_jar(entry));
+                    let surroundings = (fingerprint().add((&data, &module.jdk, &module.tests)))
+                        .add(site.unsaved_around(&module))
+                        .add_classpath(libraries)
+                        .finish();
                     // Only the module in hand keeps a JVM, however many there are.
                     indexed.last_mut().into_iter().for_each(|earlier| earlier.tool.rest());
                     indexed.push(IndexedModule { module, index, helper, tool, surroundings });
@@ -141,18 +158,22 @@ impl Workspace {
     }
 }
 
+/// Two builds in one folder would spoil each other's classes.
+fn lock_build(root: &Path, progress: &dyn Progress) -> Option<std::fs::File> {
+    let lock = std::fs::File::create(state_path(root, "build.lock").ok()?).ok()?;
+    if lock.try_lock().is_err() {
+        progress.start("Waiting for another throwline to build the project", None, Unit::Items);
+        let _ = lock.lock();
+    }
+    Some(lock)
+}
+
 fn load(
     root: &Path,
     opening: &Opening,
     store: &Store,
     progress: &dyn Progress,
 ) -> Result<(Project, Snapshot, Journal)> {
-    // Two builds in one folder would spoil each other's classes.
-    let lock = state_path(root, "build.lock").ok().and_then(|path| std::fs::File::create(path).ok());
-    if let Some(lock) = lock.as_ref().filter(|lock| lock.try_lock().is_err()) {
-        progress.start("Waiting for another throwline to build the project", None, Unit::Items);
-        let _ = lock.lock();
-    }
     let key = |sweep: &Resumable, snapshot: &Snapshot| {
         fingerprint().add((&sweep.options, snapshot.of_own(|_| true))).finish()
     };
@@ -171,9 +192,22 @@ fn load(
 }
 
 impl Site {
+    /// The unsaved text of the other modules.
+    fn unsaved_around(&self, module: &Module) -> Vec<(&PathBuf, String)> {
+        let is_own =
+            |file: &Path| module.source_roots.iter().chain(&module.test_roots).any(|root| file.starts_with(root));
+        self.snapshot
+            .unsaved
+            .iter()
+            .filter(|(file, _)| !is_own(file))
+            .map(|(file, text)| (file, of_bytes(text)))
+            .collect()
+    }
+
     fn index(
         &self,
-        module: &Module,
+        [built, module]: [&Module; 2],
+        unsaved: &BTreeMap<PathBuf, String>,
         tool: &mut Tool,
         warnings: &mut Warnings,
         progress: &dyn Progress,
@@ -186,15 +220,15 @@ impl Site {
                 .is_none()
         });
         let key = (fingerprint().add(self.snapshot.of_sources(&module.source_roots)))
-            .add((&module.javac_options, &module.encoding, &module.jdk))
-            .add_classpath(module.compile_classpath.iter().chain([&module.classes]))
+            .add((&module.javac_options, &module.encoding, &module.jdk, self.unsaved_around(module)))
+            .add_classpath(built.compile_classpath.iter().chain([&built.classes]))
             .finish();
         let index =
             match self.store.text("index", &module.build_dir, &key).and_then(|text| Tool::read_index(&text).ok()) {
                 Some(index) => index,
                 None => {
                     progress.start(&format!("Finding the throws of {}", module.name), None, Unit::Items);
-                    let text = tool.index_text(module, &sources)?;
+                    let text = tool.index_text(module, &sources, unsaved)?;
                     self.store.put_text("index", &module.build_dir, &key, &text);
                     Tool::read_index(&text)?
                 }

@@ -55,7 +55,11 @@ pub fn of_file(file: &Path) -> String {
 }
 
 pub fn of_bytes(bytes: &[u8]) -> String {
-    format!("{:x}", Sha256::digest(bytes))[..32].to_owned()
+    sha256(bytes)[..32].to_owned()
+}
+
+pub fn sha256(bytes: &[u8]) -> String {
+    format!("{:x}", Sha256::digest(bytes))
 }
 
 /// Size and time of change, for a file that is replaced rather than edited, such as a library.

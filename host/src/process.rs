@@ -18,6 +18,8 @@ pub(crate) const MARK_VARIABLE: &str = "THROWLINE_CHILD";
 
 /// The key of a model server. No child gets it, so no candidate test can print it.
 pub const KEY_VARIABLE: &str = "THROWLINE_API_KEY";
+/// Nor the token of `throwline serve`.
+pub const TOKEN_VARIABLE: &str = "THROWLINE_TOKEN";
 
 /// Each child's id and mark.
 static LIVE: Mutex<Vec<(u32, String)>> = Mutex::new(Vec::new());
@@ -87,7 +89,7 @@ impl Child {
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(command, 0);
         let mark = new_mark();
-        command.env(MARK_VARIABLE, &mark).env_remove(KEY_VARIABLE);
+        command.env(MARK_VARIABLE, &mark).env_remove(KEY_VARIABLE).env_remove(TOKEN_VARIABLE);
         if NEEDS_UTF_8.load(Ordering::Relaxed) {
             command.env("LC_ALL", "C.UTF-8");
         }

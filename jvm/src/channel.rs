@@ -70,6 +70,10 @@ impl Channel {
         )))
     }
 
+    pub fn has_ended(&mut self) -> bool {
+        self.child.has_exited()
+    }
+
     pub fn send(&mut self, message: &str) -> std::result::Result<(), Silence> {
         self.socket.get_mut().write_all(message.as_bytes()).map_err(|_| Silence::Closed)
     }

@@ -167,8 +167,10 @@ impl Explorer {
     /// `None` for a class that cannot be loaded.
     pub fn describe(&mut self, names: &[&str], with_members: bool) -> Result<Vec<Option<ClassInfo>>> {
         let request: String = names.iter().map(|name| format!("describe={name}\n")).collect();
-        self.send(0, request + if with_members { "members=\n" } else { "" })?;
-        let answers = self.workers[0].receive(names.len(), DESCRIBE_LIMIT);
+        let request = request + if with_members { "members=\n" } else { "" };
+        let mut ask = || self.send(0, request.clone()).map(|()| self.workers[0].receive(names.len(), DESCRIBE_LIMIT));
+        // Something else may have ended the JVM.
+        let answers = Some(ask()?).filter(|answers| answers.len() == names.len()).map_or_else(ask, Ok)?;
         if answers.len() < names.len() {
             return Err(Error::Environment(format!("a JVM ended while it loaded {}", names[answers.len()])));
         }
@@ -212,6 +214,7 @@ impl Explorer {
 
     fn send(&mut self, worker: usize, request: String) -> Result<()> {
         let (worker, mut message) = (&mut self.workers[worker], String::new());
+        worker.channel.take_if(Channel::has_ended);
         if worker.channel.is_none() {
             let scratch = worker.scratch.path();
             worker.channel = Some(self.launch.open(

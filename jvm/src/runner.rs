@@ -130,8 +130,15 @@ impl Runner {
         Self { launch, channel: None, stacks: Vec::new(), temporary: None }
     }
 
+    /// Starts the JVM and has it load the test framework, but no test class.
+    pub fn warm_up(&mut self, limit: Duration) -> Result<()> {
+        let selection = Selection::Method { name: "none", target: None };
+        self.run(&RunRequest { class: "throwline.runner.Main", selection, fresh_classes: &[], limit }).map(drop)
+    }
+
     /// Fails only if no JVM can be started; whatever a test does is part of the result.
     pub fn run(&mut self, request: &RunRequest) -> Result<ClassRun> {
+        self.channel.take_if(Channel::has_ended);
         let mut channel = match self.channel.take() {
             Some(channel) => channel,
             None => self.start()?,

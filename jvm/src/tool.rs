@@ -93,7 +93,7 @@ impl Tool {
     }
 
     pub fn index(&mut self, module: &Module, sources: &[PathBuf]) -> Result<Index> {
-        Self::read_index(&self.index_text(module, sources)?)
+        Self::read_index(&self.index_text(module, sources, &BTreeMap::new())?)
     }
 
     /// From the text of [`Self::index_text`].
@@ -101,13 +101,19 @@ impl Tool {
         read_answer(text).map_err(|what| failure("index", &what))
     }
 
-    /// The index as text that can be kept.
-    pub fn index_text(&mut self, module: &Module, sources: &[PathBuf]) -> Result<String> {
+    /// The index as text that can be kept. `unsaved` stands in for the content of some of the `sources`.
+    pub fn index_text(
+        &mut self,
+        module: &Module,
+        sources: &[PathBuf],
+        unsaved: &BTreeMap<PathBuf, String>,
+    ) -> Result<String> {
+        let unsaved: BTreeMap<_, _> = unsaved.iter().map(|(file, text)| (file.to_string_lossy(), text)).collect();
         // The module's own classes come last: they supply what other languages and processors add.
         let classpath: Vec<&PathBuf> = module.compile_classpath.iter().chain([&module.classes]).collect();
         let request = json!({
             "operation": "index", "sources": texts(sources), "classpath": texts(classpath),
-            "options": self.options(module, &module.javac_options), "encoding": module.encoding,
+            "options": self.options(module, &module.javac_options), "encoding": module.encoding, "unsaved": unsaved,
         });
         self.exchange(&request, MODULE_LIMIT)
     }
@@ -235,6 +241,7 @@ impl Tool {
     }
 
     fn exchange(&mut self, request: &Value, limit: Duration) -> Result<String> {
+        self.channel.take_if(Channel::has_ended);
         let mut channel = match self.channel.take() {
             Some(channel) => channel,
             None => self.start()?,

@@ -11,6 +11,7 @@ mod local;
 mod memory;
 mod network;
 mod ops;
+mod provider;
 mod remote;
 mod sampler;
 mod source;
@@ -21,7 +22,8 @@ mod weights;
 
 pub use backend::{Hardware, Precision};
 pub use device::DeviceChoice;
-pub use local::{LocalModel, Speedups, Work};
+pub use local::{Batcher, LocalModel, Passes, Piece, Prompt, Refused, Speedups, Stream, Work};
+pub use provider::{LocalProvider, Provider};
 pub use remote::{RemoteModel, ServerFormat, ServerOptions, is_url};
 pub use source::{DEFAULT_MODEL, FALLBACK_MODEL, ModelSource};
 

@@ -23,5 +23,5 @@ pub use arguments::argument_file;
 pub use fetch::fetch_artifacts;
 pub use launcher::Launcher;
 pub use model::{Artifact, BuildTool, Engine, Gate, Jdk, Module, Project, TestSettings};
-pub use root::{find_root, tool_of};
+pub use root::{find_root, no_build, tool_of};
 pub use settings::Settings;

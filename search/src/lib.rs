@@ -26,5 +26,5 @@ pub use catalog::{Scope, Sources};
 pub use goal::Aim;
 
 pub use render::{Dialect, Sketch, Typing};
-pub use search::{FINDINGS_PER_THROW, Finding, Materials, Search};
+pub use search::{Demands, FINDINGS_PER_THROW, Finding, Materials, Search};
 pub use stubs::STUB_MESSAGE;

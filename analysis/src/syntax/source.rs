@@ -34,6 +34,11 @@ impl SourceText {
         Ok(SourceText { text: charset.decode(&bytes), bytes, charset })
     }
 
+    /// What an editor would save of `text` in the place of this file; `None` if the charset cannot hold it.
+    pub fn encode(&self, text: &str) -> Option<Vec<u8>> {
+        Some(self.charset.encode(text)).filter(|bytes| self.charset.decode(bytes) == text)
+    }
+
     pub fn text(&self) -> &str {
         &self.text
     }

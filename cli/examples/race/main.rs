@@ -1,4 +1,4 @@
-//! Races the engine against llama.cpp on the prompts of a real sweep. `docs/models.md` has the method.
+//! Races the engine against llama.cpp on the prompts of a real sweep. `docs/engine.md` has the method.
 //!
 //! ```sh
 //! cargo run --release --example race -- record PROJECT MODEL PROMPTS.json

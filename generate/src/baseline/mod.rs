@@ -148,12 +148,15 @@ pub(crate) fn run(
                 .concat();
         let mut runner = Runner::new(Launch { classes: folders, ..launch });
         let mut recorder = Recorder::new(index, probes, all_classes.iter().cloned().collect());
-        for class in due {
+        let ran = due.into_iter().try_for_each(|class| {
             results.insert(class.clone(), observe(&mut runner, &mut recorder, class, bench)?);
             progress.advance(1);
-        }
+            progress.checkpoint()
+        });
         drop(runner);
+        // Also when cancelled, or a client that keeps leaving would never get to the end.
         store.put("baseline", &module.build_dir, &key, &units.store(&results));
+        ran?;
     }
     Ok(joined(module, classes.into_iter().filter_map(|class| results.remove_entry(class)), warnings))
 }

@@ -6,7 +6,6 @@ use crate::imports::KnownTypes;
 use crate::ledger::Ledger;
 use crate::model_generator::{ModelAccess, ModelGenerator};
 use crate::target::Target;
-use crate::verifier::Verifier;
 use std::collections::BTreeSet;
 use throwline_analysis::guard::Z3;
 use throwline_core::Result;
@@ -24,7 +23,7 @@ impl Survey {
         for module in &mut self.modules {
             module.give_up_without_framework();
             let open: BTreeSet<ThrowId> = module.open_throws().map(|target| target.id).collect();
-            let SurveyedModule { bench, tool, groups, ledger, .. } = module;
+            let SurveyedModule { bench, kit, groups, ledger, .. } = module;
             let done = run.replay(bench, ledger)?;
             let is_due = |target: &&Target| open.contains(&target.id) && !done.contains_key(&target.id);
             let mut due: Vec<&Target> = groups.iter().flatten().filter(is_due).collect();
@@ -34,10 +33,10 @@ impl Survey {
             if run.deadline.is_some() {
                 due.sort_by_key(|target| target.difficulty());
             }
-            let (known, wishes) = (KnownTypes::new(&bench.index, tool.jdk_types()?), run.wishes.clone());
-            let verifier = Verifier::new(bench, launch, tool)?;
-            let mut generator =
-                ModelGenerator { bench, wishes: &wishes, known, verifier, model, deadline: run.deadline };
+            let mut kit = kit.borrow_mut();
+            let (known, wishes) = (KnownTypes::new(&bench.index, kit.tool.jdk_types()?), run.wishes.clone());
+            let (verifier, deadline) = (kit.verifier(bench, launch)?, run.deadline);
+            let mut generator = ModelGenerator { bench, wishes: &wishes, known, verifier, model, deadline };
             for target in due {
                 if run.is_out_of_time() {
                     break;
@@ -65,8 +64,7 @@ impl Survey {
                 announce(&ledger.entries[&id], progress);
                 progress.advance(1);
             }
-            drop(generator);
-            tool.rest();
+            kit.rest();
         }
         run.stage += 1;
         progress.finish();

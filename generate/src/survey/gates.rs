@@ -4,7 +4,7 @@
 use super::{Survey, SurveyedModule};
 use crate::drafts::original;
 use crate::patch::lines;
-use crate::verifier::{Verifier, one_line};
+use crate::verifier::one_line;
 use crate::working_copy;
 use crate::workspace::Warnings;
 use regex::Regex;
@@ -37,6 +37,7 @@ impl Survey {
             let (mut has_dropped, mut has_unread_format) = (false, false);
             self.modules.iter().try_for_each(|module| module.put_drafts(&copy))?;
             for (at, gate) in site.gates.iter().enumerate() {
+                progress.checkpoint()?;
                 progress.start(&format!("Running {}", gate.name), None, Unit::Items);
                 let complaint = match gate.run(&site.root, &copy) {
                     Ok(finished) => (!finished.succeeded()).then_some(finished.output),
@@ -116,9 +117,10 @@ impl SurveyedModule {
             Some((draft.clone(), TestSource { path: path.clone(), file: file.ok()? }))
         };
         let changed: Vec<(TestFile, TestSource)> = self.ledger.drafts.files().iter().filter_map(read).collect();
-        let Self { bench, tool, ledger, .. } = self;
+        let Self { bench, kit, ledger, .. } = self;
         let Some(launch) = bench.launch.as_ref().filter(|_| !changed.is_empty()) else { return Ok(()) };
-        let mut verifier = Verifier::new(bench, launch, tool)?;
+        let mut kit = kit.borrow_mut();
+        let mut verifier = kit.verifier(bench, launch)?;
         for (draft, formatted) in changed {
             let name = relative(&bench.root, &formatted.path);
             let mut new_lines = lines(formatted.file.source().bytes()).into_iter();
@@ -140,8 +142,7 @@ impl SurveyedModule {
                 ledger.drafts.set(formatted);
             }
         }
-        drop(verifier);
-        tool.rest();
+        kit.rest();
         Ok(())
     }
 

@@ -1,12 +1,11 @@
 //! Joins the reports of all shards into that of one run. Their tests join their files in the order, and so
 //! with the names, that one run gives them, and each file is confirmed as a whole.
 
-use super::{Delivery, Survey, SurveyedModule, saving};
+use super::{Delivery, Survey, SurveyedModule, for_one_run, saving};
 use crate::candidate::Draft;
 use crate::confirm::Proposal;
 use crate::ledger::Ledger;
 use crate::target::Wishes;
-use crate::verifier::Verifier;
 use crate::workbench::Workbench;
 use crate::workspace::{Options, Warnings, Workspace};
 use std::collections::BTreeMap;
@@ -86,7 +85,7 @@ pub fn merge(
         let options = Options { preconditions: with_preconditions, records_calls: false, ..options };
         let survey = joined(workspace, &mut entries, &tests, options, delivery, progress)?;
         warnings.add_all(survey.run.warnings);
-        root = Some(survey.run.site.root);
+        root = Some(survey.run.site.root.clone());
     } else if !tests.is_empty() {
         warnings.add("outside their project, the tests of different shards were not checked together".into());
     } else if let Some(patch) = &delivery.patch {
@@ -107,7 +106,7 @@ fn joined(
     progress: &dyn Progress,
 ) -> Result<Survey> {
     let Workspace { site, modules, warnings, journal } = workspace;
-    let mut survey = Survey::empty(site, warnings, journal, Wishes::default(), options.preconditions);
+    let mut survey = Survey::empty(site.into(), warnings, journal, Wishes::default(), options.preconditions);
     survey.run.begin_stage();
     let (mut waiting, mut taken): (Vec<&ShardTest>, Vec<Vec<&ShardTest>>) = (tests.iter().collect(), Vec::new());
     for mut indexed in modules {
@@ -128,7 +127,13 @@ fn joined(
                 Workbench::prepare(&survey.run.site, indexed, options, &mut survey.run.warnings, progress)?;
             let entries = own.iter().map(|test| (ThrowId(test.throw), entries[test.entry].clone())).collect();
             let ledger = Ledger { entries, ..Ledger::default() };
-            survey.modules.push(SurveyedModule { bench, tool, groups: Vec::new(), first_group: 0, ledger });
+            survey.modules.push(SurveyedModule {
+                bench: bench.into(),
+                kit: for_one_run(tool),
+                groups: Vec::new(),
+                first_group: 0,
+                ledger,
+            });
             taken.push(own);
         }
     }
@@ -155,9 +160,10 @@ impl SurveyedModule {
         log: &mut crate::attempts::AttemptLog,
         progress: &dyn Progress,
     ) -> Result<()> {
-        let Self { bench, tool, ledger, .. } = self;
+        let Self { bench, kit, ledger, .. } = self;
         let launch = bench.launch.as_ref().ok_or_else(|| Error::Environment(super::no_framework(bench)))?;
-        let mut verifier = Verifier::new(bench, launch, tool)?;
+        let mut kit = kit.borrow_mut();
+        let mut verifier = kit.verifier(bench, launch)?;
         let mut by_file: BTreeMap<String, Vec<&ShardTest>> = BTreeMap::new();
         for test in tests {
             let Some(shown) = ledger.entries.get_mut(&ThrowId(test.throw)).and_then(|entry| entry.test.as_mut()) else {
@@ -199,8 +205,7 @@ impl SurveyedModule {
                 progress.advance(1);
             }
         }
-        drop(verifier);
-        tool.rest();
+        kit.rest();
         Ok(())
     }
 }

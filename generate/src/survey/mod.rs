@@ -4,10 +4,14 @@ mod asking;
 mod entries;
 mod gates;
 mod merging;
+mod recipe;
+mod resident;
 mod saving;
 mod searching;
 
 pub use merging::merge;
+pub use recipe::Recipe;
+pub use resident::Resident;
 pub use saving::Delivery;
 
 use crate::attempts::AttemptLog;
@@ -17,12 +21,16 @@ use crate::journal::{Journal, Step};
 use crate::ledger::Ledger;
 use crate::model_generator::ModelOptions;
 use crate::parallel;
-use crate::selection::{Group, Selection};
+use crate::selection::{Group, Indexes, Selection};
 use crate::store::fingerprint;
 use crate::target::{Target, Wishes};
+use crate::toolkit::Toolkit;
 use crate::workbench::Workbench;
-use crate::workspace::{IndexedModule, Options, Site, Warnings, Workspace};
+use crate::workspace::{Options, Site, Warnings, Workspace};
+use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::rc::Rc;
+use std::sync::Arc;
 use std::time::Instant;
 use throwline_analysis::guard::Z3;
 use throwline_analysis::preconditions::add_preconditions;
@@ -51,7 +59,7 @@ pub struct Survey {
 
 /// What the modules of a survey share.
 struct Run {
-    site: Site,
+    site: Rc<Site>,
     wishes: Wishes,
     warnings: Warnings,
     journal: Journal,
@@ -61,9 +69,17 @@ struct Run {
     deadline: Option<Instant>,
 }
 
+/// A resident project holds on to it, however a survey ends.
+type SharedKit = Rc<RefCell<Toolkit>>;
+
+fn for_one_run(mut tool: Tool) -> SharedKit {
+    tool.rest();
+    Rc::new(Toolkit::new(tool, false).into())
+}
+
 struct SurveyedModule {
-    bench: Workbench,
-    tool: Tool,
+    bench: Arc<Workbench>,
+    kit: SharedKit,
     /// In a shard, with the throws of other shards that are searched for together with its own.
     groups: Vec<Vec<Target>>,
     /// The number of the first of them among all the module's groups.
@@ -72,7 +88,7 @@ struct SurveyedModule {
 }
 
 impl Survey {
-    fn empty(site: Site, warnings: Warnings, journal: Journal, wishes: Wishes, with_preconditions: bool) -> Self {
+    fn empty(site: Rc<Site>, warnings: Warnings, journal: Journal, wishes: Wishes, with_preconditions: bool) -> Self {
         let log = AttemptLog::new(&site.root);
         let run = Run { site, wishes, warnings, journal, log, stage: 0, deadline: None };
         Self { run, modules: Vec::new(), remembered: Vec::new(), with_preconditions, shard: None, model: None }
@@ -110,9 +126,10 @@ impl Survey {
         if options.preconditions {
             workspace.modules.iter_mut().for_each(|module| add_preconditions(&mut module.index));
         }
-        let (selected, shard) = selection.resolve(&workspace)?;
+        let modules = workspace.modules.iter().map(|indexed| (&indexed.module, &indexed.index)).collect();
+        let (selected, shard) = selection.resolve(&Indexes { root: &workspace.site.root, modules })?;
         let Workspace { site, modules, warnings, journal } = workspace;
-        let mut survey = Self { shard, ..Self::empty(site, warnings, journal, wishes, options.preconditions) };
+        let mut survey = Self { shard, ..Self::empty(site.into(), warnings, journal, wishes, options.preconditions) };
         for (indexed, groups) in modules.into_iter().zip(selected).filter(|(_, groups)| !groups.is_empty()) {
             let (site, module) = (&survey.run.site, indexed.module.clone());
             let key = (fingerprint().add((
@@ -131,7 +148,10 @@ impl Survey {
                 survey.remembered.push((survey.modules.len(), entries));
                 warnings = earlier;
             } else {
-                let surveyed = survey.run.survey(indexed, &groups, options, &mut warnings, progress)?;
+                let (mut bench, tool) = Workbench::prepare(site, indexed, options, &mut warnings, progress)?;
+                let kit = for_one_run(tool);
+                bench.run_baseline(site, &mut warnings, progress)?;
+                let surveyed = survey.run.survey(bench.into(), kit, &groups, &mut warnings, progress)?;
                 if remembers {
                     let entries: Vec<&Entry> = surveyed.ledger.entries.values().collect();
                     site.store.put("scan", &module.build_dir, &key, &(entries, &warnings));
@@ -170,46 +190,47 @@ impl Survey {
     }
 
     /// Also saves the report in `.throwline/`.
-    pub fn into_report(mut self) -> Report {
+    pub fn into_report(self) -> Report {
+        saving::saved(&self.run.site.root.clone(), self.into_unsaved_report())
+    }
+
+    pub fn into_unsaved_report(mut self) -> Report {
         let shard = self.shard.take().map(|shard| Shard { tests: merging::shard_tests(&self.modules), ..shard });
         let mut entries: Vec<Vec<Entry>> =
             self.modules.into_iter().map(|module| module.ledger.entries.into_values().collect()).collect();
         self.remembered.into_iter().rev().for_each(|(at, known)| entries.insert(at, known));
         let Warnings { messages, partial } = self.run.warnings;
         let report = Report::new(entries.concat(), self.with_preconditions, partial, messages);
-        saving::saved(&self.run.site.root, Report { model: self.model, shard, ..report })
+        Report { model: self.model, shard, ..report }
     }
 }
 
 impl Run {
     fn survey(
         &self,
-        indexed: IndexedModule,
+        bench: Arc<Workbench>,
+        kit: SharedKit,
         groups: &[Group],
-        options: Options,
         warnings: &mut Warnings,
         progress: &dyn Progress,
     ) -> Result<SurveyedModule> {
-        let (mut bench, tool) = Workbench::prepare(&self.site, indexed, options, warnings, progress)?;
-        bench.run_baseline(&self.site, warnings, progress)?;
         let z3 = Z3::locate(progress)?;
         progress.start(
             "Working out guards",
             Some(groups.iter().map(|group| group.ids.len() as u64).sum()),
             Unit::Items,
         );
+        let wishes = &self.wishes;
         let targets_of = |(): &mut (), ids: &[ThrowId]| -> Result<Vec<Target>> {
+            progress.checkpoint()?;
             let mut z3 = z3.fresh();
-            ids.iter()
-                .map(|id| Target::new(&bench, *id, &self.wishes, &mut z3))
-                .inspect(|_| progress.advance(1))
-                .collect()
+            ids.iter().map(|id| Target::new(&bench, *id, wishes, &mut z3)).inspect(|_| progress.advance(1)).collect()
         };
-        let (mut entries, mut ignores) = (BTreeMap::new(), Ignores::new(&self.site.settings.ignore, &bench));
+        let (mut entries, mut ignores) = (BTreeMap::new(), Ignores::new(&self.site, &bench));
         let mut surveyed = Vec::new();
         for group in groups {
             let parts =
-                parallel::map(vec![(); options.jobs], group.ids.chunks(GUARDS_PER_SOLVER).collect(), targets_of)?;
+                parallel::map(vec![(); bench.options.jobs], group.ids.chunks(GUARDS_PER_SOLVER).collect(), targets_of)?;
             let mut targets = Vec::new();
             for (at, target) in parts.into_iter().flatten().enumerate() {
                 if self.wishes.test_file.is_some() {
@@ -225,7 +246,7 @@ impl Run {
         let is_own = |file: &&std::path::PathBuf| bench.module.test_roots.iter().any(|root| file.starts_with(root));
         let drafts = Drafts::resuming(self.site.snapshot.originals.keys().filter(is_own));
         let ledger = Ledger { entries, drafts, ..Ledger::default() };
-        Ok(SurveyedModule { bench, tool, groups: surveyed, first_group: groups[0].number, ledger })
+        Ok(SurveyedModule { bench, kit, groups: surveyed, first_group: groups[0].number, ledger })
     }
 
     fn is_out_of_time(&self) -> bool {

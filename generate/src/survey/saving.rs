@@ -7,7 +7,7 @@ use crate::patch;
 use crate::workbench::Workbench;
 use std::path::{Path, PathBuf};
 use throwline_core::progress::Progress;
-use throwline_core::report::{Report, Status};
+use throwline_core::report::{FileEdit, Report, Status};
 use throwline_core::{Error, Result};
 use throwline_host::files::{relative, state_path, write_atomically};
 
@@ -18,6 +18,8 @@ const UNWRITTEN: &str = "unwritten.patch";
 pub struct Delivery {
     pub write: bool,
     pub patch: Option<PathBuf>,
+    /// The gates take a run of the build, which an editor does not wait for.
+    pub skips_gates: bool,
 }
 
 impl Survey {
@@ -29,7 +31,9 @@ impl Survey {
             self.run.replay(bench, ledger)?;
         }
         self.note_budget();
-        self.pass_gates(progress)?;
+        if !delivery.skips_gates {
+            self.pass_gates(progress)?;
+        }
         for SurveyedModule { bench, ledger, .. } in &mut self.modules {
             for path in ledger.drafts.touched().iter().filter(|_| delivery.write) {
                 self.run.write(bench, &mut ledger.drafts, path);
@@ -45,6 +49,22 @@ impl Survey {
             let _ = state_path(&self.run.site.root, UNWRITTEN).and_then(|file| write_atomically(&file, &unwritten));
         }
         delivery.patch.as_ref().map_or(Ok(()), |file| write_atomically(file, &self.patch(|_, _| true)))
+    }
+
+    /// For each file whose new tests are not on disk.
+    pub fn edits(&self) -> Vec<FileEdit> {
+        let mut edits = Vec::new();
+        for SurveyedModule { bench, ledger, .. } in &self.modules {
+            for (path, file) in ledger.drafts.files().iter().filter(|(path, _)| !ledger.drafts.is_written(path)) {
+                let old = bench.suite.file(path).map(|source| source.file.source().text());
+                edits.push(FileEdit {
+                    file: relative(&bench.root, path),
+                    old_sha256: old.map(|text| throwline_host::content::sha256(text.as_bytes())),
+                    changes: patch::line_changes(old.unwrap_or_default(), file.source().text()),
+                });
+            }
+        }
+        edits
     }
 
     fn note_budget(&mut self) {

@@ -13,7 +13,7 @@ use throwline_core::index::ThrowId;
 use throwline_core::progress::{Progress, Unit};
 use throwline_core::report::{Generator, Status};
 use throwline_host::files::relative;
-use throwline_search::FINDINGS_PER_THROW;
+use throwline_search::{FINDINGS_PER_THROW, Search};
 
 /// Of a group's share of the budget. The rest is for confirming, which takes about as long.
 const SEARCHING_SHARE: f64 = 0.4;
@@ -39,7 +39,7 @@ impl Survey {
         let mut left: usize = self.modules.iter().map(|module| module.open_throws().count()).sum();
         for module in &mut self.modules {
             module.give_up_without_framework();
-            let SurveyedModule { bench, tool, groups, first_group, ledger } = module;
+            let SurveyedModule { bench, kit, groups, first_group, ledger } = module;
             let Some(launch) = &bench.launch else { continue };
             let open: Vec<Vec<&Target>> =
                 groups.iter().map(|group| group.iter().filter(|target| is_open(target, ledger)).collect()).collect();
@@ -59,11 +59,12 @@ impl Survey {
                     targets.sort_by_key(|target| target.difficulty());
                 }
                 left = left.saturating_sub(due);
-                let verifier = &mut Verifier::new(bench, launch, tool)?;
+                let mut kit = kit.borrow_mut();
+                let (verifier, kept) = &mut kit.for_search(bench, launch)?;
                 Turn { run, verifier, ledger, tried: &tried, options, write, progress }
-                    .take(number, &targets, &z3, until)?;
+                    .take(number, &targets, kept, &z3, until)?;
+                kit.rest();
             }
-            tool.rest();
         }
         run.stage += 1;
         progress.finish();
@@ -72,10 +73,17 @@ impl Survey {
 }
 
 impl Turn<'_, '_> {
-    fn take(&mut self, group: usize, targets: &[&Target], z3: &Z3, until: Option<Instant>) -> Result<()> {
+    fn take(
+        &mut self,
+        group: usize,
+        targets: &[&Target],
+        kept: &mut Option<Search>,
+        z3: &Z3,
+        until: Option<Instant>,
+    ) -> Result<()> {
         let (bench, wishes) = (self.verifier.bench, self.run.wishes.clone());
         let mut generator =
-            SearchGenerator::run(self.verifier, targets, &wishes, self.options, z3, until, self.progress)?;
+            SearchGenerator::run((self.verifier, kept), targets, &wishes, self.options, z3, until, self.progress)?;
         let own: Vec<&Target> =
             targets.iter().copied().filter(|target| self.ledger.entries.contains_key(&target.id)).collect();
         for target in own.iter().filter(|target| !self.tried.contains_key(&target.id)) {
@@ -103,7 +111,7 @@ impl Turn<'_, '_> {
                 let batches = generator.batches(targets, rank)?;
                 if batches.is_empty() {
                     continue;
-                } else if until.is_none() {
+                } else if until.is_none() && !self.verifier.rig.is_kept {
                     generator.search.rest();
                 }
                 let count = batches.iter().map(|batch| batch.proposals.len() as u64).sum();
@@ -130,6 +138,7 @@ impl Turn<'_, '_> {
 
     /// Confirms the tests for one file, and takes those that pass.
     fn confirm(&mut self, batch: Batch, order: Order) -> Result<()> {
+        self.progress.checkpoint()?;
         let bench = self.verifier.bench;
         let before = self.ledger.drafts.latest(batch.destination).source;
         let ids: Vec<ThrowId> = batch.proposals.iter().map(|proposed| proposed.id).collect();

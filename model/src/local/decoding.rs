@@ -1,20 +1,15 @@
-//! Writes a batch of replies in few forward passes.
-//!
-//! Replies that are equal so far form a branch and share its rows. A pass also reads tokens that a
-//! branch is guessed to write next. Each token is still drawn from the model's own logits with the
-//! reply's own dice; a right guess only means that the next logits are there already. So neither
-//! saving can change a reply.
+//! Writes the replies to one prompt, a batch at a time.
 
-use super::lookup::{self, Guess, LONGEST_MATCH};
 use super::reply::Reply;
+use super::writing::Writing;
 use crate::failed;
-use crate::network::{Fork, Network};
-use crate::sampler::{Dice, Odds};
+use crate::network::Network;
+use crate::sampler::Dice;
 use crate::text::Vocabulary;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
+use throwline_core::Result;
 use throwline_core::completer::{Completion, IsComplete, Sampling};
-use throwline_core::{Error, Result};
 
 /// Replies decoded together. More would add memory but no speed.
 pub const BATCH: usize = 16;
@@ -63,14 +58,6 @@ pub struct Decoder {
     pub work: Work,
 }
 
-struct Branch {
-    /// Indices of replies.
-    members: Vec<usize>,
-    /// The branch of the last pass that it grew from.
-    parent: usize,
-    guess: Vec<u32>,
-}
-
 impl Decoder {
     pub fn new(network: Network) -> Self {
         Self { network, speedups: Speedups::ALL, work: Work::default() }
@@ -82,8 +69,8 @@ impl Decoder {
         let batch = if self.speedups.batching { BATCH } else { 1 };
         for first in (0..samples).step_by(batch).take_while(|_| !order.is_cancelled.load(Ordering::Relaxed)) {
             let reply = |sample| Reply::new(Dice::new(seed, sample), order.owed, max_new_tokens);
-            let mut replies: Vec<Reply> = (first..samples.min(first + batch)).map(reply).collect();
-            self.write(order, vocabulary, &mut replies, &|index, reply| deliver(first + index, reply))?;
+            let writing = Writing::new((first..samples.min(first + batch)).map(reply).collect(), order.sampling);
+            self.write(order, vocabulary, writing, &|index, reply| deliver(first + index, reply))?;
         }
         Ok(())
     }
@@ -104,106 +91,30 @@ impl Decoder {
         &mut self,
         order: Order,
         vocabulary: &Vocabulary,
-        replies: &mut [Reply],
+        mut writing: Writing,
         deliver: &dyn Fn(usize, Completion),
     ) -> Result<()> {
         let mut logits = self.read(order.prompt)?;
         let start = Instant::now();
-        let mut waiting: Vec<usize> = (0..replies.len()).collect();
-        let members = waiting.iter().copied().filter(|&index| replies[index].finish.is_none()).collect();
-        let mut branches = vec![Branch { members, parent: 0, guess: Vec::new() }];
+        let mut waiting: Vec<usize> = (0..writing.replies.len()).collect();
         loop {
-            branches = self.draw(order, vocabulary, &branches, &logits, replies)?;
+            writing.draw(&logits, vocabulary, order.is_complete, &mut self.work)?;
+            let replies = &writing.replies;
             // An open reply is at least one token longer than it is now.
             waiting.sort_by_key(|&at| (replies[at].drawn.len() + usize::from(replies[at].finish.is_none()), at));
             while let Some(reply) = waiting.first().and_then(|&at| replies[at].completion()) {
                 deliver(waiting.remove(0), reply);
             }
-            if branches.is_empty() || order.is_cancelled.load(Ordering::Relaxed) {
+            if writing.is_done() || order.is_cancelled.load(Ordering::Relaxed) {
                 break;
             }
             if self.speedups.speculation {
-                self.guess(order.prompt, &mut branches, replies);
+                writing.guess(order.prompt, self.network.backend().cheap_rows(), &mut self.work);
             }
-            let rows = |branch: &Branch| {
-                let drawn = &replies[branch.members[0]].drawn;
-                let length = drawn.len() - 1;
-                (Fork { parent: branch.parent, length }, [&drawn[length..], &branch.guess].concat())
-            };
-            logits = self.network.extend(&branches.iter().map(rows).collect::<Vec<_>>()).map_err(failed)?;
+            logits = self.network.extend(&writing.growth()).map_err(failed)?;
             self.work.passes += 1;
         }
         self.work.writing += start.elapsed();
         Ok(())
     }
-
-    /// Draws from each branch's rows for as long as its guess holds, and gives the branches that go on.
-    fn draw(
-        &mut self,
-        order: Order,
-        vocabulary: &Vocabulary,
-        branches: &[Branch],
-        logits: &[f32],
-        replies: &mut [Reply],
-    ) -> Result<Vec<Branch>> {
-        let (mut rows, mut next) = (logits.chunks(vocabulary.size()), Vec::new());
-        for (parent, branch) in branches.iter().enumerate() {
-            let mut members = branch.members.clone();
-            for (at, logits) in rows.by_ref().take(1 + branch.guess.len()).enumerate() {
-                let Some(&first) = members.first() else { continue };
-                self.work.right_guesses += usize::from(at > 0);
-                let odds = odds(logits, replies[first].owed, vocabulary, &order.sampling)?;
-                let mut by_token: Vec<(u32, Vec<usize>)> = Vec::new();
-                for member in std::mem::take(&mut members) {
-                    let reply = &mut replies[member];
-                    let token = odds.draw(&mut reply.dice);
-                    reply.add(token, vocabulary.spelling(token), order.is_complete);
-                    self.work.tokens_written += 1;
-                    match by_token.iter_mut().find(|(same, _)| *same == token) {
-                        _ if reply.finish.is_some() => {}
-                        _ if branch.guess.get(at) == Some(&token) => members.push(member),
-                        Some((_, others)) => others.push(member),
-                        None => by_token.push((token, vec![member])),
-                    }
-                }
-                next.extend(by_token.into_iter().map(|(_, members)| Branch { members, parent, guess: Vec::new() }));
-            }
-        }
-        Ok(next)
-    }
-
-    /// From the prompt and this batch alone, so that even the rounding does not depend on earlier requests.
-    fn guess(&mut self, prompt: &[u32], branches: &mut [Branch], replies: &[Reply]) {
-        let lead = &prompt[prompt.len().saturating_sub(LONGEST_MATCH)..];
-        let texts: Vec<Vec<u32>> = replies.iter().map(|reply| [lead, &reply.drawn].concat()).collect();
-        let guess = |branch: &Branch| {
-            let own = branch.members[0];
-            let all = [prompt].into_iter().chain(texts.iter().chain([&texts[own]]).map(Vec::as_slice));
-            let mut guess = Guess::new(&texts[own], all);
-            guess.tokens.truncate(replies[own].room - 1);
-            guess
-        };
-        let mut guesses: Vec<Guess> = branches.iter().map(guess).collect();
-        lookup::ration(&mut guesses, self.network.backend().cheap_rows().saturating_sub(branches.len()));
-        for (branch, guess) in branches.iter_mut().zip(guesses) {
-            self.work.guesses += guess.tokens.len();
-            branch.guess = guess.tokens;
-        }
-    }
-}
-
-fn odds(logits: &[f32], owed: &[u8], vocabulary: &Vocabulary, sampling: &Sampling) -> Result<Odds> {
-    let odds = if owed.is_empty() {
-        Odds::new(logits, sampling)
-    } else {
-        let allowed = vocabulary.continuations(owed);
-        let logits: Vec<f32> = allowed.iter().map(|&token| logits[token as usize]).collect();
-        Odds::new(&logits, sampling).map(|odds| odds.among(&allowed))
-    };
-    odds.ok_or_else(|| {
-        Error::Environment(
-            "the model's output is not a number; try another --precision, or another model if its files are damaged"
-                .into(),
-        )
-    })
 }

@@ -1,9 +1,13 @@
 //! Drawing replies from a model in this process.
 
+mod batcher;
 mod decoding;
 mod lookup;
 mod reply;
+mod stops;
+mod writing;
 
+pub use batcher::{Batcher, Passes, Piece, Prompt, Refused, Stream};
 pub use decoding::{Decoder, Order, Speedups, Work};
 
 use crate::network::{Fork, Network};
@@ -28,6 +32,12 @@ impl LocalModel {
         let weights = Weights::load(source, &backend, progress)?;
         let network = Network::new(source.config(), &weights, backend).map_err(failed)?;
         Ok(Self { format: source.text_format(), decoder: Decoder::new(network) })
+    }
+
+    /// The same weights with a cache of its own, for another thread.
+    pub fn twin(&self) -> Result<Self> {
+        let network = self.decoder.network.twin().map_err(failed)?;
+        Ok(Self { format: Arc::clone(&self.format), decoder: Decoder::new(network) })
     }
 
     pub fn set_speedups(&mut self, speedups: Speedups) {

@@ -38,7 +38,7 @@ impl<'a> Reply<'a> {
     }
 
     /// What was written, less a character of which only the first bytes have come.
-    fn text(&self) -> String {
+    pub fn text(&self) -> String {
         let unfinished = self.written.utf8_chunks().last().map_or(0, |chunk| chunk.invalid().len());
         String::from_utf8_lossy(&self.written[..self.written.len() - unfinished]).into_owned()
     }

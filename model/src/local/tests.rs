@@ -144,3 +144,30 @@ fn an_overlong_prompt_and_bad_settings_draw_nothing() {
         assert!(matches!(model.complete(&chat("a"), &sampling, &|_| false), Err(Error::Input(_))));
     }
 }
+
+#[test]
+fn requests_that_share_passes_get_the_replies_that_they_get_alone() {
+    for backend in [Backend::Kernels(Isa::best()), Backend::Dense(candle_core::Device::Cpu, candle_core::DType::F32)] {
+        let mut model = load(backend);
+        let (batcher, stops) = (Batcher::start(model.twin().unwrap()).unwrap(), ["ab".to_owned()]);
+        let sampling = Sampling { max_new_tokens: 60, temperature: 0.1, ..SAMPLING };
+        let users: Vec<String> = (0..12).map(|number| format!("int a{number} = b; ").repeat(1 + number)).collect();
+        let ask = |user: &String| {
+            batcher.ask(&Prompt::Turns(vec![("user".into(), user.clone())]), sampling, stops.to_vec()).unwrap()
+        };
+        let streams: Vec<Stream> = users.iter().map(ask).collect();
+
+        for (user, mut stream) in users.into_iter().zip(streams) {
+            let mut texts = vec![String::new(); sampling.samples];
+            while let Some(piece) = stream.pieces.blocking_recv() {
+                if let Piece::Text { sample, text } = piece.unwrap() {
+                    texts[sample] += &text;
+                }
+            }
+            let alone = model.complete(&Chat { user, ..Chat::default() }, &sampling, &|text| text.contains("ab"));
+            let cut = |reply: Completion| reply.text.split("ab").next().unwrap().to_owned();
+            assert_eq!(texts, alone.unwrap().into_iter().map(cut).collect::<Vec<_>>());
+        }
+        assert!(batcher.passes.shared.load(Ordering::Relaxed) > 0);
+    }
+}

@@ -1,18 +1,18 @@
-//! The forward pass of Llama and Qwen2.
+//! A transformer with its cache of keys and values.
 
 mod layer;
 mod paged_attention;
 mod tensor_attention;
+mod transformer;
 
 use crate::backend::Backend;
 use crate::config::Config;
-use crate::weights::{Matrix, Weights};
-use candle_core::{DType, Result, Tensor};
-use candle_nn::ops::rms_norm;
-use candle_nn::rotary_emb::rope_thd;
-use layer::Layer;
+use crate::weights::Weights;
+use candle_core::{Result, Tensor};
 use paged_attention::PagedAttention;
+use std::sync::Arc;
 use tensor_attention::TensorAttention;
+use transformer::{Part, Transformer};
 
 /// What the rows of a forward pass are.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -39,6 +39,9 @@ pub struct Fork {
     pub length: usize,
 }
 
+/// Forks, each with the tokens that it gains.
+pub type Growth = [(Fork, Vec<u32>)];
+
 /// Attention with its cache: the keys and values of one prompt, and of the replies that share it.
 trait Attention: Send {
     /// Forgets the prompt after its first `kept` tokens, and leaves one empty reply.
@@ -53,12 +56,7 @@ trait Attention: Send {
 
 /// A network, and what it remembers of the last prompt.
 pub struct Network {
-    config: Config,
-    backend: Backend,
-    embedding: Matrix,
-    layers: Vec<Layer>,
-    final_norm: Tensor,
-    output: Matrix,
+    transformer: Arc<Transformer>,
     attention: Box<dyn Attention>,
     /// The tokens whose keys and values every layer has cached.
     prompt: Vec<u32>,
@@ -67,25 +65,25 @@ pub struct Network {
 
 impl Network {
     pub fn new(config: &Config, weights: &Weights, backend: Backend) -> Result<Self> {
-        let embedding = weights.matrix("model.embed_tokens.weight")?;
-        Ok(Self {
-            layers: (0..config.layers).map(|index| Layer::new(weights, index)).collect::<Result<_>>()?,
-            final_norm: weights.vector("model.norm.weight")?,
-            output: if config.tied_output { embedding.clone() } else { weights.matrix("lm_head.weight")? },
-            attention: match backend {
-                Backend::Kernels(isa) => Box::new(PagedAttention::new(config, isa)),
-                _ => Box::new(TensorAttention::new(config, &backend)?),
-            },
-            embedding,
-            backend,
-            config: config.clone(),
-            prompt: Vec::new(),
-            reply_lengths: Vec::new(),
-        })
+        Self::around(Transformer::new(config, weights, backend)?.into())
+    }
+
+    /// The same weights with an empty cache.
+    pub fn twin(&self) -> Result<Self> {
+        Self::around(Arc::clone(&self.transformer))
+    }
+
+    fn around(transformer: Arc<Transformer>) -> Result<Self> {
+        let Transformer { config, backend, .. } = &*transformer;
+        let attention: Box<dyn Attention> = match backend {
+            Backend::Kernels(isa) => Box::new(PagedAttention::new(config, *isa)),
+            _ => Box::new(TensorAttention::new(config, backend)?),
+        };
+        Ok(Self { transformer, attention, prompt: Vec::new(), reply_lengths: Vec::new() })
     }
 
     pub fn backend(&self) -> &Backend {
-        &self.backend
+        &self.transformer.backend
     }
 
     pub fn forget_prompt(&mut self) {
@@ -97,7 +95,7 @@ impl Network {
         let shared = self.prompt.iter().zip(tokens).take_while(|(old, new)| old == new).count();
         // candle's results depend on the size of a batch, so with its kernels only whole chunks
         // come out as a fresh read would give them.
-        let step = if matches!(self.backend, Backend::Kernels(_)) { 1 } else { self.backend.prompt_chunk() };
+        let step = if matches!(self.backend(), Backend::Kernels(_)) { 1 } else { self.backend().prompt_chunk() };
         // The last token is always read, because its logits are not kept.
         shared.min(tokens.len().saturating_sub(1)) / step * step
     }
@@ -110,10 +108,11 @@ impl Network {
         self.attention.rewind(kept);
         on_all_cores(|| {
             let mut logits = Vec::new();
-            for chunk in tokens[kept..].chunks(self.backend.prompt_chunk()) {
+            for chunk in tokens[kept..].chunks(self.backend().prompt_chunk()) {
                 let positions: Vec<usize> = (self.prompt.len()..).take(chunk.len()).collect();
                 let wanted = usize::from(self.prompt.len() + chunk.len() == tokens.len());
-                logits = self.forward(chunk, &positions, Rows::Prompt(chunk.len()), wanted)?;
+                let part: Part = (self.attention.as_mut(), Rows::Prompt(chunk.len()));
+                logits = self.transformer.forward(chunk, &positions, &mut [part], wanted)?;
                 self.prompt.extend(chunk);
             }
             Ok(logits)
@@ -121,57 +120,38 @@ impl Network {
     }
 
     /// Makes each fork a reply and adds its tokens. Gives the logits after every token, row after row.
-    pub fn extend(&mut self, replies: &[(Fork, Vec<u32>)]) -> Result<Vec<f32>> {
+    pub fn extend(&mut self, replies: &Growth) -> Result<Vec<f32>> {
+        Self::extend_all(vec![(self, replies)])
+    }
+
+    /// [`Self::extend`] for several twins, in one pass over their weights.
+    pub fn extend_all(mut twins: Vec<(&mut Self, &Growth)>) -> Result<Vec<f32>> {
+        let Some(transformer) = twins.first().map(|(first, _)| Arc::clone(&first.transformer)) else {
+            return Ok(Vec::new());
+        };
+        let (mut tokens, mut positions, mut counts) = (Vec::new(), Vec::new(), Vec::<Vec<usize>>::new());
+        for (network, replies) in &mut twins {
+            positions.extend(network.regroup(replies)?);
+            tokens.extend(replies.iter().flat_map(|(_, tokens)| tokens));
+            counts.push(replies.iter().map(|(_, tokens)| tokens.len()).collect());
+        }
+        let mut parts: Vec<Part> = Vec::new();
+        for ((network, _), counts) in twins.into_iter().zip(&counts) {
+            parts.push((network.attention.as_mut(), Rows::Replies(counts)));
+        }
+        on_all_cores(|| transformer.forward(&tokens, &positions, &mut parts, tokens.len()))
+    }
+
+    /// Gives the position of each new token.
+    fn regroup(&mut self, replies: &Growth) -> Result<Vec<usize>> {
         let forks: Vec<Fork> = replies.iter().map(|(fork, _)| *fork).collect();
         if !forks.iter().all(|fork| self.reply_lengths.get(fork.parent).is_some_and(|&had| fork.length <= had)) {
             candle_core::bail!("{forks:?} do not start within replies of {:?} tokens", self.reply_lengths);
         }
         self.attention.regroup(&forks)?;
-        let counts: Vec<usize> = replies.iter().map(|(_, tokens)| tokens.len()).collect();
-        let tokens: Vec<u32> = replies.iter().flat_map(|(_, tokens)| tokens).copied().collect();
-        let spans = forks.iter().zip(&counts).map(|(fork, count)| fork.length..fork.length + count);
-        let positions: Vec<usize> = spans.clone().flatten().map(|at| self.prompt.len() + at).collect();
-        self.reply_lengths = spans.map(|span| span.end).collect();
-        on_all_cores(|| self.forward(&tokens, &positions, Rows::Replies(&counts), tokens.len()))
-    }
-
-    /// The logits of the last `wanted` rows.
-    fn forward(&mut self, tokens: &[u32], positions: &[usize], rows: Rows, wanted: usize) -> Result<Vec<f32>> {
-        self.attention.begin(rows)?;
-        let (backend, epsilon, head_size) = (&self.backend, self.config.norm_epsilon, self.config.head_size);
-        let (cos, sin) = (self.rotations(positions, f64::cos)?, self.rotations(positions, f64::sin)?);
-        let rotate =
-            |x: Tensor| rope_thd(&x.reshape((1, tokens.len(), (), head_size))?, &cos, &sin)?.reshape(x.shape());
-        let mut x = self.embedding.rows(tokens)?;
-        for (index, layer) in self.layers.iter().enumerate() {
-            let normed = rms_norm(&x, &layer.attention_norm, epsilon)?;
-            let queries = rotate(layer.query.apply(backend, &normed)?)?;
-            let keys = rotate(layer.key.apply(backend, &normed)?)?;
-            let mut attended =
-                self.attention.attend(index, rows, &queries, &keys, &layer.value.apply(backend, &normed)?)?;
-            // Once the last layer has cached them, the other rows have no further effect.
-            if index + 1 == self.layers.len() && wanted < tokens.len() {
-                if wanted == 0 {
-                    return Ok(Vec::new());
-                }
-                x = x.narrow(0, tokens.len() - wanted, wanted)?.force_contiguous()?;
-                attended = attended.narrow(0, tokens.len() - wanted, wanted)?.force_contiguous()?;
-            }
-            x = backend.add(&x, &layer.output.apply(backend, &attended)?)?;
-            let normed = rms_norm(&x, &layer.mlp_norm, epsilon)?;
-            let activated = backend.swiglu(&layer.gate.apply(backend, &normed)?, &layer.up.apply(backend, &normed)?)?;
-            x = backend.add(&x, &layer.down.apply(backend, &activated)?)?;
-        }
-        let logits = self.output.multiply(&rms_norm(&x, &self.final_norm, epsilon)?)?;
-        logits.to_dtype(DType::F32)?.flatten_all()?.to_vec1()
-    }
-
-    fn rotations(&self, positions: &[usize], wave: fn(f64) -> f64) -> Result<Tensor> {
-        let frequencies = &self.config.rope_frequencies;
-        let angles = positions.iter().flat_map(|&at| frequencies.iter().map(move |frequency| at as f64 * frequency));
-        let values: Vec<f32> = angles.map(|angle| wave(angle) as f32).collect();
-        Tensor::from_vec(values, (positions.len(), frequencies.len()), self.backend.device())?
-            .to_dtype(self.backend.dtype())
+        let spans = replies.iter().map(|(fork, tokens)| fork.length..fork.length + tokens.len());
+        self.reply_lengths = spans.clone().map(|span| span.end).collect();
+        Ok(spans.flatten().map(|at| self.prompt.len() + at).collect())
     }
 }
 

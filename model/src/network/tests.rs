@@ -1,6 +1,7 @@
 use super::*;
 use crate::ModelSource;
 use crate::testing::{TinyModel, assert_close, backends};
+use candle_core::DType;
 use candle_core::quantized::GgmlDType::{F16, Q4_0, Q4_1, Q5_0, Q8_0};
 use throwline_core::progress::Silent;
 

@@ -56,8 +56,24 @@ impl TextFormat {
     }
 
     pub fn encode(&self, chat: &Chat) -> Result<Vec<u32>> {
-        let (text, spans) = self.lay_out(chat)?;
-        let tokens = self.tokenize(&text, &spans).map_err(|cause| misfit(&format!("its tokenizer fails: {cause}")))?;
+        let (text, spans) = self.lay_out(&turns_of(chat), &chat.reply_start)?;
+        self.checked(self.tokenize(&text, &spans))
+    }
+
+    /// Each turn is a role and its text.
+    pub fn encode_turns(&self, turns: &[(String, String)]) -> Result<Vec<u32>> {
+        let turns: Vec<(&str, &str)> = turns.iter().map(|(role, text)| (role.as_str(), text.as_str())).collect();
+        let (text, spans) = self.lay_out(&turns, "")?;
+        self.checked(self.tokenize(&text, &spans))
+    }
+
+    /// For a caller who writes the model's format: control strings count, and a start token is added if it has one.
+    pub fn encode_raw(&self, text: &str) -> Result<Vec<u32>> {
+        self.checked(self.tokenizer.encode_fast(text, true).map(|encoding| encoding.get_ids().to_vec()))
+    }
+
+    fn checked(&self, tokens: tokenizers::Result<Vec<u32>>) -> Result<Vec<u32>> {
+        let tokens = tokens.map_err(|cause| misfit(&format!("its tokenizer fails: {cause}")))?;
         match tokens.iter().find(|&&token| token as usize >= self.vocabulary.size()) {
             Some(token) => Err(misfit(&format!("its tokenizer gives the token {token}, which its network lacks"))),
             None => Ok(tokens),
@@ -65,13 +81,13 @@ impl TextFormat {
     }
 
     pub fn encode_text(&self, text: &str) -> Result<Vec<u32>> {
-        self.tokenize(text, &[(0..text.len(), None)]).map_err(|cause| misfit(&format!("its tokenizer fails: {cause}")))
+        self.checked(self.tokenize(text, &[(0..text.len(), None)]))
     }
 
     /// The prompt's text, divided into the template's control strings and the text between them.
-    fn lay_out(&self, chat: &Chat) -> Result<(String, Vec<Span>)> {
-        let rendered = self.template.render(&self.break_controls(&chat.system), &self.break_controls(&chat.user));
-        let rendered = rendered.map_err(|cause| misfit(&cause))?;
+    fn lay_out(&self, turns: &[(&str, &str)], reply_start: &str) -> Result<(String, Vec<Span>)> {
+        let turns: Vec<_> = turns.iter().map(|(role, text)| (*role, self.break_controls(text))).collect();
+        let rendered = self.template.render(&turns).map_err(|cause| misfit(&cause))?;
         let (mut text, mut spans) = (String::new(), Vec::new());
         let (mut rest, mut plain_from) = (rendered.as_str(), 0);
         while let Some(letter) = rest.chars().next() {
@@ -86,8 +102,8 @@ impl TextFormat {
                 rest = &rest[letter.len_utf8()..];
             }
         }
-        if !chat.reply_start.is_empty() {
-            text.extend([self.template.reply_lead(), &chat.reply_start]);
+        if !reply_start.is_empty() {
+            text.extend([self.template.reply_lead(), reply_start]);
         }
         spans.push((plain_from..text.len(), None));
         spans.retain(|(range, _)| !range.is_empty());
@@ -128,13 +144,18 @@ impl TextFormat {
     }
 }
 
+fn turns_of(chat: &Chat) -> Vec<(&str, &str)> {
+    let system = Some(("system", chat.system.as_str())).filter(|(_, text)| !text.is_empty());
+    system.into_iter().chain([("user", chat.user.as_str())]).collect()
+}
+
 fn misfit(cause: &str) -> Error {
     Error::Input(format!("cannot prompt the model: {cause}; choose another with --model"))
 }
 
 impl ChatFormat for TextFormat {
     fn render(&self, chat: &Chat) -> Result<String> {
-        Ok(self.lay_out(chat)?.0)
+        Ok(self.lay_out(&turns_of(chat), &chat.reply_start)?.0)
     }
 
     fn count_tokens(&self, chat: &Chat) -> Result<usize> {

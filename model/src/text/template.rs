@@ -24,7 +24,8 @@ impl ChatTemplate {
             .add_template_owned(NAME, source)
             .map_err(|cause| format!("its chat template is invalid: {cause}"))?;
         let mut template = Self { environment, reply_lead: String::new() };
-        template.reply_lead = template.find_reply_lead(&template.render("", "Hello")?).unwrap_or_default();
+        template.reply_lead =
+            template.find_reply_lead(&template.render(&[("user", "Hello".into())])?).unwrap_or_default();
         Ok(template)
     }
 
@@ -40,19 +41,19 @@ impl ChatTemplate {
         lead.trim().is_empty().then(|| lead.to_owned())
     }
 
-    /// The text up to where the assistant's reply begins.
-    pub fn render(&self, system: &str, user: &str) -> Result<String, String> {
-        let message = |role: &str, content: &str| context! { role, content };
-        let render = |messages: &[minijinja::Value]| {
+    /// The text up to where the assistant's reply begins. A turn is a role and its text.
+    pub fn render(&self, turns: &[(&str, String)]) -> Result<String, String> {
+        let render = |turns: &[(&str, String)]| {
+            let messages: Vec<_> = turns.iter().map(|(role, content)| context! { role, content }).collect();
             self.environment.get_template(NAME)?.render(context! { messages, add_generation_prompt => true })
         };
-        let rendered = if system.is_empty() {
-            render(&[message("user", user)])
-        } else {
-            // Some templates refuse a system turn.
-            render(&[message("system", system), message("user", user)])
-                .or_else(|_| render(&[message("user", &format!("{system}\n\n{user}"))]))
-        };
+        // Some templates refuse a system turn.
+        let rendered = render(turns).or_else(|refusal| match turns {
+            [("system", system), ("user", user), rest @ ..] => {
+                render(&[&[("user", format!("{system}\n\n{user}"))], rest].concat())
+            }
+            _ => Err(refusal),
+        });
         rendered.map_err(|cause| format!("its chat template fails: {cause}"))
     }
 }
@@ -65,14 +66,20 @@ mod tests {
     fn blocks_are_trimmed_and_python_methods_work() {
         let source = "{% for m in messages %}\n  {% if m.role == 'user' %}\n{{ bos_token + m['content'].strip() }}\n  {% endif %}\n{% endfor %}";
         let template = ChatTemplate::new(source.into(), "<s>", "</s>").unwrap();
-        assert_eq!(template.render("", " a < b ").unwrap(), "<s>a < b\n");
+        assert_eq!(template.render(&[("user", " a < b ".into())]).unwrap(), "<s>a < b\n");
     }
 
     #[test]
     fn a_refused_system_turn_joins_the_users() {
         let source =
             "{% if messages[0].role == 'system' %}{{ raise_exception('no') }}{% endif %}{{ messages[0].content }}";
-        assert_eq!(ChatTemplate::new(source.into(), "", "").unwrap().render("Rules", "Task").unwrap(), "Rules\n\nTask");
+        assert_eq!(
+            ChatTemplate::new(source.into(), "", "")
+                .unwrap()
+                .render(&[("system", "Rules".into()), ("user", "Task".into())])
+                .unwrap(),
+            "Rules\n\nTask"
+        );
     }
 
     #[test]

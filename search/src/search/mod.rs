@@ -4,7 +4,7 @@ mod findings;
 mod prepare;
 
 pub use findings::{FINDINGS_PER_THROW, Finding};
-pub use prepare::Materials;
+pub use prepare::{Demands, Materials};
 
 use crate::builder::Builder;
 use crate::goal::{Goal, Terrain};
@@ -42,7 +42,7 @@ pub struct Search {
     lab: Lab,
     terrain: Terrain,
     stubs: Vec<Stub>,
-    /// Those that have yet to run.
+    /// What `mutate` starts from.
     seeds: Vec<Program>,
     quests: Vec<Quest>,
 }
@@ -53,6 +53,7 @@ impl Search {
         self.lab.generator = Generator::Solver;
         for pass in 0..SOLVER_PASSES {
             for quest in &mut self.quests {
+                progress.checkpoint()?;
                 // The first pass takes every throw, since a direct test beats one that was found on the way.
                 if (pass == 0 || !is_won(&self.lab, quest)) && quest.deaths < MAX_DEATHS && !is_past(until) {
                     quest.is_tried = true;
@@ -74,7 +75,11 @@ impl Search {
     /// `share` is the number of programs for each throw of the search, on average.
     pub fn mutate(&mut self, share: usize, until: Option<Instant>, progress: &dyn Progress) -> Result<()> {
         self.lab.generator = Generator::Mutate;
-        for batch in std::mem::take(&mut self.seeds).chunks(BATCH).take_while(|_| !is_past(until)) {
+        if self.quests.iter().all(|quest| is_won(&self.lab, quest)) {
+            return Ok(());
+        }
+        for batch in self.seeds.chunks(BATCH).take_while(|_| !is_past(until)) {
+            progress.checkpoint()?;
             self.lab.try_out(batch.to_vec(), &[])?;
         }
         let (total, start, mut shown) = (share * self.quests.len().max(MAX_SHARES), self.lab.runs, 0);
@@ -91,6 +96,7 @@ impl Search {
             for at in 0..self.quests.len() {
                 let mut batches = BATCHES_PER_TURN;
                 while batches > 0 && is_open(&self.lab, &self.quests[at]) {
+                    progress.checkpoint()?;
                     batches = if self.mutate_once(at)? { BATCHES_PER_TURN } else { batches - 1 };
                 }
                 let done = ((self.lab.runs - start) * self.quests.len() / total).min(self.quests.len());

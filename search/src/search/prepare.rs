@@ -11,7 +11,7 @@ use crate::program::Program;
 use crate::seeds;
 use crate::stubs::{self, Stub};
 use fastrand::Rng;
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
 use throwline_core::Result;
 use throwline_core::baseline::{Recording, TestId};
@@ -38,17 +38,21 @@ pub struct Materials<'a> {
     /// Data files, relative to `folder`, each with its content if that is small.
     pub data_files: Vec<(String, Option<Vec<u8>>)>,
     pub compile: &'a mut Compile<'a>,
-    /// If there are any, a test has to end in a call of one of them.
-    pub required_entries: Vec<MethodId>,
-    /// The binary name of the class that a test has to stand in, if that is settled.
-    pub required_class: Option<String>,
     pub seed: u64,
 }
 
+/// What the user asked of a winner.
+#[derive(Default)]
+pub struct Demands {
+    /// If there are any, a test has to end in a call of one of them.
+    pub entries: Vec<MethodId>,
+    /// The binary name of the class that a test has to stand in, if that is settled.
+    pub class: Option<String>,
+}
+
 impl Search {
-    pub fn new(materials: Materials, aims: &[Aim]) -> Result<Self> {
-        let Materials { index, mut explorer, graph, sources, recordings, required_entries, required_class, .. } =
-            materials;
+    pub fn new(materials: Materials, aims: &[Aim], demands: Demands) -> Result<Self> {
+        let Materials { index, mut explorer, graph, sources, recordings, .. } = materials;
         let mut catalog = Catalog::load(&mut explorer, &sources, index)?;
         let stubs = stubs::stubs(&catalog);
         compile_stubs(&stubs, &catalog, materials.compile)?;
@@ -76,45 +80,53 @@ impl Search {
         let mut pool = first_pool(&catalog, &seeds, materials.data_files, &mut rng);
         pool.texts.extend(constants(index, [].into_iter(), index.method_ids()).texts);
         let terrain = Terrain::new(graph, &catalog, index);
-        let quests: Vec<Quest> = aims
-            .iter()
-            .map(|aim| Quest { goal: terrain.goal(aim, index, &catalog), runs: 0, deaths: 0, is_tried: false })
-            .collect();
-        let place = required_class.map(|class| Scope::TestClass(class.into()));
-        let is_acceptable = Box::new(move |program: &Program, catalog: &Catalog| {
+        let lab = Lab {
+            homes: BTreeMap::new(),
+            only_reflected: BTreeSet::new(),
+            explorer,
+            sources,
+            catalog,
+            pool,
+            archive: Archive::new(terrain.nodes()),
+            rng,
+            wins: BTreeMap::new(),
+            generator: Generator::Solver,
+            is_acceptable: Box::new(|_, _| true),
+            runs: 0,
+        };
+        let mut search = Self { lab, terrain, stubs, seeds, quests: Vec::new() };
+        search.aim(index, aims, demands);
+        search.run_seeds()?;
+        Ok(search)
+    }
+
+    /// Turns to other throws, and keeps all that it has learnt of the module.
+    pub fn aim_again(&mut self, index: &Index, aims: &[Aim], demands: Demands, seed: u64) {
+        self.lab.rng = Rng::with_seed(seed);
+        self.aim(index, aims, demands);
+    }
+
+    fn aim(&mut self, index: &Index, aims: &[Aim], Demands { entries, class }: Demands) {
+        let Lab { catalog, homes, only_reflected, wins, is_acceptable, .. } = &mut self.lab;
+        let quest = |aim| Quest { goal: self.terrain.goal(aim, index, catalog), runs: 0, deaths: 0, is_tried: false };
+        self.quests = aims.iter().map(quest).collect();
+        let place = class.map(|class| Scope::TestClass(class.into()));
+        *is_acceptable = Box::new(move |program: &Program, catalog: &Catalog| {
             place.as_ref().is_none_or(|place| place.allows(&program.scope(catalog)))
-                && (required_entries.is_empty()
-                    || entry_of(program, catalog).is_some_and(|entry| required_entries.contains(&entry)))
+                && (entries.is_empty() || entry_of(program, catalog).is_some_and(|entry| entries.contains(&entry)))
         });
-        let (archive, wins) = (Archive::new(terrain.nodes()), aims.iter().map(|aim| (aim.id, Vec::new())).collect());
+        *wins = aims.iter().map(|aim| (aim.id, Vec::new())).collect();
         let home = |aim: &Aim| {
             let name = &index.owner(index.throw(aim.id).method).binary_name;
             let info = catalog.class_named(name).and_then(|class| catalog.class(class).info.as_ref());
             (aim.id, info.map_or(name, |info| &info.top).clone())
         };
-        let homes = aims.iter().map(home).collect();
+        *homes = aims.iter().map(home).collect();
         let is_only_reflected = |goal: &&Goal| {
             goal.entries.is_empty() && index.method(index.throw(goal.id).method).access == Access::Private
         };
-        let only_reflected =
-            quests.iter().map(|quest| &quest.goal).filter(is_only_reflected).map(|goal| goal.id).collect();
-        let lab = Lab {
-            homes,
-            only_reflected,
-            explorer,
-            sources,
-            catalog,
-            pool,
-            archive,
-            rng,
-            wins,
-            generator: Generator::Solver,
-            is_acceptable,
-            runs: 0,
-        };
-        let mut search = Self { lab, terrain, stubs, seeds, quests };
-        search.run_seeds()?;
-        Ok(search)
+        *only_reflected =
+            self.quests.iter().map(|quest| &quest.goal).filter(is_only_reflected).map(|goal| goal.id).collect();
     }
 
     /// Learns from the existing tests. What they fire by themselves is no generator's work.

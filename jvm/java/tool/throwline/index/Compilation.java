@@ -7,6 +7,7 @@ import com.sun.source.util.TaskListener;
 import com.sun.source.util.Trees;
 import java.io.IOException;
 import java.io.Writer;
+import java.net.URI;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,6 +22,7 @@ import java.util.stream.Stream;
 import javax.tools.Diagnostic;
 import javax.tools.JavaCompiler;
 import javax.tools.JavaFileObject;
+import javax.tools.SimpleJavaFileObject;
 import javax.tools.StandardJavaFileManager;
 import javax.tools.StandardLocation;
 import javax.tools.ToolProvider;
@@ -32,27 +34,29 @@ final class Compilation implements AutoCloseable {
     private final StandardJavaFileManager files;
     private final Path output;
     private final JavacTask task;
-    private final Map<JavaFileObject, Path> paths = new HashMap<>();
+    private final Map<URI, Path> paths = new HashMap<>();
     private final Map<Path, String> problems = new HashMap<>();
     private final List<SourceFile> sources = new ArrayList<>();
     private Path currentFile;
 
-    Compilation(List<Path> sources, List<Path> classpath, List<String> options, Charset encoding) throws IOException {
+    Compilation(List<Path> sources, List<String> options, Indexer.Request request) throws IOException {
         JavaCompiler javac = ToolProvider.getSystemJavaCompiler();
         if (javac == null) {
             throw new IOException("this Java runtime has no compiler; install a JDK");
         }
-        files = javac.getStandardFileManager(this::record, Locale.ROOT, encoding);
+        files = javac.getStandardFileManager(this::record, Locale.ROOT, Charset.forName(request.encoding()));
         output = Files.createTempDirectory("throwline-index");
         try {
-            files.setLocationFromPaths(StandardLocation.CLASS_PATH, classpath);
+            files.setLocationFromPaths(StandardLocation.CLASS_PATH, request.classpath());
             files.setLocationFromPaths(StandardLocation.SOURCE_PATH, List.of());
             files.setLocationFromPaths(StandardLocation.CLASS_OUTPUT, List.of(output));
             files.setLocationFromPaths(StandardLocation.SOURCE_OUTPUT, List.of(output));
             List<JavaFileObject> inputs = new ArrayList<>();
             for (Path source : sources) {
-                JavaFileObject input = files.getJavaFileObjects(source).iterator().next();
-                paths.put(input, source);
+                JavaFileObject saved = files.getJavaFileObjects(source).iterator().next();
+                String unsaved = request.unsaved().get(source.toString());
+                JavaFileObject input = unsaved == null ? saved : withText(saved, unsaved);
+                paths.put(input.toUri(), source);
                 inputs.add(input);
             }
             task = (JavacTask) javac.getTask(
@@ -64,9 +68,23 @@ final class Compilation implements AutoCloseable {
         task.addTaskListener(new TaskListener() {
             @Override
             public void started(TaskEvent event) {
-                currentFile = paths.get(event.getSourceFile());
+                currentFile = pathOf(event.getSourceFile());
             }
         });
+    }
+
+    private static JavaFileObject withText(JavaFileObject saved, String text) {
+        return new SimpleJavaFileObject(saved.toUri(), JavaFileObject.Kind.SOURCE) {
+            @Override
+            public CharSequence getCharContent(boolean ignoreEncodingErrors) {
+                return text;
+            }
+        };
+    }
+
+    /** By address, since javac wraps the file objects that are not its own. */
+    private Path pathOf(JavaFileObject file) {
+        return file == null ? null : paths.get(file.toUri());
     }
 
     private static List<String> forAnalysis(List<String> options) {
@@ -84,7 +102,7 @@ final class Compilation implements AutoCloseable {
     }
 
     private void record(Diagnostic<? extends JavaFileObject> diagnostic) {
-        Path file = paths.get(diagnostic.getSource());
+        Path file = pathOf(diagnostic.getSource());
         if (diagnostic.getKind() == Diagnostic.Kind.ERROR && file != null) {
             String message = diagnostic.getMessage(Locale.ROOT).replaceAll("\\s+", " ");
             problems.putIfAbsent(file, "line " + diagnostic.getLineNumber() + ": " + message);
@@ -94,7 +112,7 @@ final class Compilation implements AutoCloseable {
     void analyse() throws IOException {
         Trees trees = Trees.instance(task);
         for (CompilationUnitTree unit : task.parse()) {
-            currentFile = paths.get(unit.getSourceFile());
+            currentFile = pathOf(unit.getSourceFile());
             sources.add(new SourceFile(currentFile, unit, trees.getSourcePositions()));
         }
         task.analyze();

@@ -4,7 +4,6 @@ import com.google.gson.JsonArray;
 import com.google.gson.JsonObject;
 import java.io.IOException;
 import java.io.InterruptedIOException;
-import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -24,11 +23,13 @@ public final class Indexer {
 
     private Indexer() {}
 
-    /** Parses and attributes {@code sources}. A file that fails is named in {@code problems}. */
-    public static JsonObject index(
-            List<Path> sources, List<Path> classpath, List<String> javacOptions, Charset encoding) throws IOException {
-        FutureTask<JsonObject> work =
-                new FutureTask<>(() -> indexWhatCompiles(sources, classpath, javacOptions, encoding));
+    /** @param unsaved by path, the text to take in the place of a source's content */
+    public record Request(
+            List<Path> sources, List<Path> classpath, List<String> options, String encoding, Map<String, String> unsaved) {}
+
+    /** Parses and attributes the sources. A file that fails is named in {@code problems}. */
+    public static JsonObject index(Request request) throws IOException {
+        FutureTask<JsonObject> work = new FutureTask<>(() -> indexWhatCompiles(request));
         Thread thread = new Thread(null, work, "indexer", STACK_BYTES);
         thread.setDaemon(true);
         thread.start();
@@ -42,12 +43,11 @@ public final class Indexer {
         }
     }
 
-    private static JsonObject indexWhatCompiles(
-            List<Path> sources, List<Path> classpath, List<String> javacOptions, Charset encoding) throws IOException {
-        List<String> options = javacOptions;
+    private static JsonObject indexWhatCompiles(Request request) throws IOException {
+        List<String> options = request.options();
         Map<Path, String> problems = new TreeMap<>();
         List<Path> remaining = new ArrayList<>();
-        for (Path source : sources.stream().map(Path::toAbsolutePath).distinct().sorted().toList()) {
+        for (Path source : request.sources().stream().map(Path::toAbsolutePath).distinct().sorted().toList()) {
             if (Files.isRegularFile(source) && Files.isReadable(source)) {
                 remaining.add(source);
             } else {
@@ -56,7 +56,7 @@ public final class Indexer {
         }
         // A crash spoils the whole javac task, so start again without the file that caused it.
         while (!remaining.isEmpty()) {
-            try (Compilation compilation = new Compilation(remaining, classpath, options, encoding)) {
+            try (Compilation compilation = new Compilation(remaining, options, request)) {
                 try {
                     compilation.analyse();
                     JsonObject index = new IndexWriter(compilation).write();

@@ -13,10 +13,8 @@ import java.io.OutputStreamWriter;
 import java.io.Writer;
 import java.net.InetAddress;
 import java.net.Socket;
-import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
 import throwline.index.Indexer;
 
@@ -34,8 +32,6 @@ public final class Main {
     private final TestCompiler compiler = new TestCompiler();
 
     private Main() {}
-
-    record IndexRequest(List<Path> sources, List<Path> classpath, List<String> options, String encoding) {}
 
     public static void main(String[] args) throws IOException {
         ProcessHandle.current().parent().ifPresent(parent -> parent.onExit().thenRun(() -> Runtime.getRuntime().halt(0)));
@@ -68,10 +64,7 @@ public final class Main {
     private Object perform(JsonObject request) throws IOException {
         String operation = request.get("operation").getAsString();
         return switch (operation) {
-            case "index" -> {
-                IndexRequest index = GSON.fromJson(request, IndexRequest.class);
-                yield Indexer.index(index.sources(), index.classpath(), index.options(), Charset.forName(index.encoding()));
-            }
+            case "index" -> Indexer.index(GSON.fromJson(request, Indexer.Request.class));
             case "probe" -> Prober.probe(GSON.fromJson(request, Prober.Request.class));
             case "steer" -> Steerer.steer(GSON.fromJson(request, Steerer.Request.class));
             case "watch" -> Watching.watch(GSON.fromJson(request, Watching.Request.class));
