@@ -30,7 +30,7 @@ fn search(copy: &Copy, selection: Selection, wishes: Wishes, options: Options) -
     .unwrap();
     let options = SearchOptions { generators: vec![Generator::Solver, Generator::Mutate], mutants: 2000, seed: 0 };
     survey.search(&options, true, &Silent).unwrap();
-    survey.deliver(&Delivery { write: true, patch: None }, &Silent).unwrap();
+    survey.deliver(&Delivery { write: true, ..Delivery::default() }, &Silent).unwrap();
     survey.into_report()
 }
 

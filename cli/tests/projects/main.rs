@@ -10,9 +10,13 @@ mod explicit;
 mod gates;
 mod maven;
 mod models;
+mod needs_clients;
 mod needs_gradle;
 mod needs_jdks;
 mod resuming;
+mod served;
+mod serving;
+mod serving_guards;
 
 use common::Copy;
 use serde_json::Value;
@@ -116,6 +120,15 @@ impl Copy {
             |file: PathBuf| (file.strip_prefix(&self.root).unwrap().to_owned(), self.text(file.to_str().unwrap()));
         throwline_host::content::own_files(&self.root).into_iter().map(read).collect()
     }
+}
+
+/// The processes that have `folder` for their temporary one.
+fn processes_in(folder: &std::path::Path) -> Vec<PathBuf> {
+    let variable = format!("TMPDIR={}\0", folder.display());
+    let has_it = |process: &PathBuf| {
+        String::from_utf8_lossy(&std::fs::read(process.join("environ")).unwrap_or_default()).contains(&variable)
+    };
+    std::fs::read_dir("/proc").into_iter().flatten().flatten().map(|entry| entry.path()).filter(has_it).collect()
 }
 
 fn entries(report: &Value) -> &[Value] {

@@ -22,15 +22,6 @@ fn project() -> Copy {
     copy
 }
 
-/// The processes that have `folder` for their temporary one.
-fn processes_in(folder: &std::path::Path) -> Vec<PathBuf> {
-    let variable = format!("TMPDIR={}\0", folder.display());
-    let has_it = |process: &PathBuf| {
-        String::from_utf8_lossy(&std::fs::read(process.join("environ")).unwrap_or_default()).contains(&variable)
-    };
-    std::fs::read_dir("/proc").into_iter().flatten().flatten().map(|entry| entry.path()).filter(has_it).collect()
-}
-
 #[test]
 fn kills_at_random_moments_lose_nothing_leave_nothing_and_end_in_the_same_result() {
     let whole = project();

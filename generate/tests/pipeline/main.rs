@@ -89,7 +89,7 @@ fn generate(mut survey: Survey, write: bool, script: impl FnMut(&str) -> Vec<&'s
     let (mut completer, options) = (Scripted(script), model_options());
     let mut model = ModelAccess { name: "scripted", format: &Plain, completer: &mut completer, options: &options };
     survey.ask_model(&mut model, write, &Silent).unwrap();
-    survey.deliver(&Delivery { write, patch: None }, &Silent).unwrap();
+    survey.deliver(&Delivery { write, ..Delivery::default() }, &Silent).unwrap();
     survey.into_report()
 }
 
