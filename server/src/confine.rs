@@ -5,7 +5,8 @@ use std::path::{Component, Path, PathBuf};
 
 /// The real place of `path`, which need not exist. `root` is a real place too.
 pub fn confined(root: &Path, path: impl AsRef<Path>) -> Outcome<PathBuf> {
-    let (path, whole) = (path.as_ref(), root.join(&path));
+    // Without a final `/` or `/.`, after which the system would look through a link and not at it.
+    let (path, whole) = (path.as_ref(), root.join(&path).components().collect::<PathBuf>());
     let resolve = || {
         // A link that leads nowhere counts as there, and then has no real place.
         let existing = whole.ancestors().find(|ancestor| ancestor.symlink_metadata().is_ok())?;
@@ -39,6 +40,9 @@ mod tests {
         symlink(outside.join("absent"), root.join("dangling")).unwrap();
         symlink("src", root.join("alias")).unwrap();
         assert_eq!(confined(&root, "alias/../src/new/A.java").unwrap(), root.join("src/new/A.java"));
+        for path in ["dangling", "dangling/", "dangling/.", "dangling/./A.java"] {
+            assert_eq!(confined(&root, path).unwrap_err().code, Code::OutsideProject, "{path}");
+        }
 
         let (mut random, parts) =
             (fastrand::Rng::with_seed(2), ["..", ".", "src", "out", "dangling", "alias", "new", "in", "inner"]);

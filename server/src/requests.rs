@@ -120,9 +120,10 @@ macro_rules! body {
 
 body!(ThrowRequest {
     /// From the project's folder, or absolute.
+    #[schema(examples("src/main/java/com/acme/bank/Account.java"))]
     file: String,
     /// From 1.
-    #[schema(minimum = 1, maximum = 2147483647)]
+    #[schema(minimum = 1, maximum = 2147483647, examples(19))]
     line: u32,
     /// The editor's unsaved text of `file`.
     text: Option<String>,

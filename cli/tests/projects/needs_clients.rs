@@ -53,7 +53,9 @@ fn the_openai_library_is_served() {
 #[test]
 fn schemathesis_finds_no_failure() {
     let (copy, scratch) = (Copy::example(), tempfile::tempdir().unwrap());
-    let served = Served::start(&copy, &["--model", SMALL_MODEL]);
+    // It asks for thousands of tokens at a time, which would take a real model a quarter of an hour in all.
+    let tiny_model = client("../../../model/tests/reference/qwen2/model");
+    let served = Served::start(&copy, &["--model", tiny_model.to_str().unwrap()]);
     let mut run = python();
     run.args(["-m", "schemathesis.cli", "--config-file"]).arg(client("schemathesis.toml"));
     run.args([

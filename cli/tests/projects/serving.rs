@@ -46,9 +46,9 @@ fn answers_follow_unsaved_text_and_the_disk_and_their_edits_pass_in_maven() {
     let answer = generate(&served, json!({"file": ACCOUNT, "line": 40, "text": text, "unsaved": unsaved}));
     assert!(source(&answer).contains("fee(78)"), "{answer}");
     let broken = served.post("/v1/generate", json!({"file": ACCOUNT, "line": 40, "text": text.replace("77", "y")}));
-    assert!(broken.refused(422, "bad_input").contains("Account.java:40: error"));
+    assert!(broken.refused(409, "bad_input").contains("Account.java:40: error"));
     assert!(
-        served.post("/v1/generate", json!({"file": ACCOUNT, "line": 40})).refused(422, "bad_input").contains("nearest")
+        served.post("/v1/generate", json!({"file": ACCOUNT, "line": 40})).refused(409, "bad_input").contains("nearest")
     );
     assert_eq!(copy.files(), before);
 

@@ -103,7 +103,7 @@ fn a_request_names_no_model_address_or_command_and_stays_within_limits() {
         .post("/v1/generate", json!({"file": ACCOUNT, "line": 11, "text": " ".repeat(4 << 20)}))
         .refused(413, "too_large");
     served.post("/v1/generate", json!({"file": "Absent.java", "line": 1})).refused(404, "not_found");
-    served.post("/v1/generate", json!({"file": ACCOUNT, "line": 11, "name": "a(){}"})).refused(422, "bad_input");
+    served.post("/v1/generate", json!({"file": ACCOUNT, "line": 11, "name": "a(){}"})).refused(409, "bad_input");
     served.post("/v1/sweeps", json!({"since": "--output=x"})).refused(404, "not_found");
 }
 

@@ -17,7 +17,7 @@ const MAX_BODY_BYTES: usize = 4 << 20;
 const MAX_DRAINED_BYTES: usize = 64 << 20;
 const BODY_LIMIT: Duration = Duration::from_secs(30);
 
-/// A JSON object, whatever its `Content-Type`. No body at all counts as `{}`.
+/// A JSON object, whatever its `Content-Type`. No body at all, or `null`, counts as `{}`.
 pub struct Body<T>(pub T);
 
 impl<S: Sync, T: DeserializeOwned> FromRequest<S> for Body<T> {
@@ -27,9 +27,19 @@ impl<S: Sync, T: DeserializeOwned> FromRequest<S> for Body<T> {
         let late =
             |_| Code::Timeout.because(format!("the body took more than {} s; send it again", BODY_LIMIT.as_secs()));
         let bytes = tokio::time::timeout(BODY_LIMIT, read(request)).await.map_err(late)??;
-        let object: Map<String, Value> =
-            if bytes.is_empty() { Map::new() } else { serde_json::from_slice(&bytes).map_err(unfit)? };
+        let object: Option<Map<String, Value>> =
+            if bytes.is_empty() { None } else { serde_json::from_slice(&bytes).map_err(unfit)? };
+        let mut object = object.unwrap_or_default();
+        object.values_mut().for_each(whole_as_integer);
         parsed(object).map(Self)
+    }
+}
+
+/// To JSON Schema `19.0` is an integer, and some clients write every number so. serde takes it for a float alone.
+fn whole_as_integer(value: &mut Value) {
+    let is_whole = |number: &f64| number.fract() == 0.0 && number.abs() < i64::MAX as f64;
+    if let Some(number) = value.as_f64().filter(|number| value.is_f64() && is_whole(number)) {
+        *value = Value::from(number as i64);
     }
 }
 
@@ -73,9 +83,9 @@ impl IntoResponse for Problem {
             Code::NotFound | Code::NoProject | Code::NoLocalModel => StatusCode::NOT_FOUND,
             Code::MethodNotAllowed => StatusCode::METHOD_NOT_ALLOWED,
             Code::Timeout => StatusCode::REQUEST_TIMEOUT,
-            Code::ProjectBroken => StatusCode::CONFLICT,
+            Code::ProjectBroken | Code::BadInput => StatusCode::CONFLICT,
             Code::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
-            Code::BadInput => StatusCode::UNPROCESSABLE_ENTITY,
+
             Code::QueueFull => StatusCode::TOO_MANY_REQUESTS,
             Code::Internal => StatusCode::INTERNAL_SERVER_ERROR,
             Code::ModelUnavailable | Code::Cancelled => StatusCode::SERVICE_UNAVAILABLE,
@@ -86,5 +96,18 @@ impl IntoResponse for Problem {
             _ => None,
         };
         (status, advice, Json(Failure { error: self })).into_response()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::json;
+
+    #[test]
+    fn only_whole_numbers_that_fit_become_integers() {
+        let mut values = [json!(19.0), json!(-1e3), json!(0.5), json!(1e19), json!(u64::MAX), json!("1.0")];
+        values.iter_mut().for_each(whole_as_integer);
+        assert_eq!(values, [json!(19), json!(-1000), json!(0.5), json!(1e19), json!(u64::MAX), json!("1.0")]);
     }
 }

@@ -103,13 +103,22 @@ enum Role {
 #[serde(untagged, expecting = "a string, or parts of the type text")]
 enum Content {
     Text(String),
-    Parts(Vec<Part>),
+    #[schema(value_type = Vec<Part>)]
+    Parts(Vec<Map<String, Value>>),
+}
+
+// Not a tagged enum, for which serde takes the number 0 as the first tag.
+#[derive(Deserialize, ToSchema)]
+struct Part {
+    #[expect(dead_code, reason = "only its value is checked")]
+    r#type: PartType,
+    text: String,
 }
 
 #[derive(Deserialize, ToSchema)]
-#[serde(tag = "type", rename_all = "snake_case")]
-enum Part {
-    Text { text: String },
+#[serde(rename_all = "snake_case")]
+enum PartType {
+    Text,
 }
 
 /// A request within the limits.
@@ -160,11 +169,13 @@ impl Order {
             };
             let text = match content {
                 Content::Text(text) => text,
-                Content::Parts(parts) => parts.into_iter().map(|Part::Text { text }| text).collect(),
+                Content::Parts(parts) => {
+                    parts.into_iter().map(|part| Ok(parsed::<Part>(part)?.text)).collect::<Outcome<_>>()?
+                }
             };
-            (role.to_owned(), text)
+            Ok((role.to_owned(), text))
         };
-        let turns = messages.into_iter().map(|message| parsed(message).map(turn)).collect::<Outcome<_>>()?;
+        let turns = messages.into_iter().map(|message| parsed(message).and_then(turn)).collect::<Outcome<_>>()?;
         Self::new(Prompt::Turns(turns), options, 1024)
     }
 
