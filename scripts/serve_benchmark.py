@@ -41,7 +41,8 @@ class Server:
 
     def ask(self, method: str, route: str, body: Json | None = None) -> tuple[int, Json]:
         connection = http.client.HTTPConnection(self.access["url"].removeprefix("http://"))
-        connection.request(method, route, body and json.dumps(body), {"Authorization": f"Bearer {self.access['token']}"})
+        payload = None if body is None else json.dumps(body)
+        connection.request(method, route, payload, {"Authorization": f"Bearer {self.access['token']}"})
         response = connection.getresponse()
         return response.status, json.load(response)
 
