@@ -89,8 +89,8 @@ fn keyword(line: &str) -> Option<usize> {
     let is_word = |letter: char| letter.is_alphanumeric() || letter == '_' || letter == '$';
     let mut rest = Some(line).filter(|line| !line.trim_start().starts_with('*') || line.contains("*/"))?;
     while let Some(first) = rest.chars().next().filter(|_| !rest.starts_with("//")) {
-        let length = if rest.starts_with("/*") {
-            rest[2..].find("*/")? + 4
+        let length = if let Some(comment) = rest.strip_prefix("/*") {
+            comment.find("*/")? + 4
         } else if first == '"' || first == '\'' {
             let mut is_escaped = true;
             rest.find(|letter| {
