@@ -2,7 +2,6 @@
 
 use super::*;
 
-const MONEY: &str = "src/main/java/com/acme/bank/Money.java";
 const MONEY_TEST: &str = "package com.acme.bank;
     class MoneyTest { @org.junit.jupiter.api.Test void tries() throws Exception {
         try { Money.parse(java.nio.file.Files.readString(java.nio.file.Path.of(\"data/amount\"))); }
@@ -114,8 +113,7 @@ fn a_trace_that_is_taken_over_has_todays_lines() {
     copy.describe_build("");
     copy.report(&["scan"]);
     copy.write(LIMITS, format!("// Two\n// lines.\n{LIMITS_TEXT}"));
-    let model = "HuggingFaceTB/SmolLM2-135M-Instruct";
-    let explain = ["explain", "src/main/java/Limits.java:14", "--format", "json", "--model", model];
+    let explain = ["explain", "src/main/java/Limits.java:14", "--format", "json", "--model", SMALL_MODEL];
 
     let ran = copy.run(&explain).ended(0);
 

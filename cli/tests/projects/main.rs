@@ -29,6 +29,8 @@ const SWEEP: [&str; 7] = ["sweep", "--generators", "solver,mutate", "--mutants",
 const CART: &str = "src/main/java/com/acme/shop/Cart.java";
 const ACCOUNT: &str = "src/main/java/com/acme/bank/Account.java";
 const ACCOUNT_TEST: &str = "src/test/java/com/acme/bank/AccountTest.java";
+const MONEY: &str = "src/main/java/com/acme/bank/Money.java";
+const SMALL_MODEL: &str = "HuggingFaceTB/SmolLM2-135M-Instruct";
 
 struct Ran {
     status: Option<i32>,

@@ -1,7 +1,7 @@
 //! Real clients: Neovim, OpenAI's library and schemathesis. `scripts/test` installs them.
 
-use super::served::{SMALL_MODEL, Served, TOKEN, eventually};
-use super::{ACCOUNT, Copy, Ran, processes_in};
+use super::served::{Served, TOKEN, eventually};
+use super::{ACCOUNT, Copy, Ran, SMALL_MODEL, processes_in};
 use std::path::PathBuf;
 use std::process::Command;
 

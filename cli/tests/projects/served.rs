@@ -8,7 +8,6 @@ use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 pub const TOKEN: &str = "a-secret-token";
-pub const SMALL_MODEL: &str = "HuggingFaceTB/SmolLM2-135M-Instruct";
 
 pub struct Served {
     process: Child,

@@ -1,11 +1,9 @@
 //! What `serve` answers, and in which order.
 
-use super::served::{Heard, SMALL_MODEL, Served, eventually};
-use super::{ACCOUNT, ACCOUNT_TEST, Copy, entries};
+use super::served::{Heard, Served, eventually};
+use super::{ACCOUNT, ACCOUNT_TEST, Copy, MONEY, SMALL_MODEL, entries};
 use serde_json::{Value, json};
 use std::process::Command;
-
-const MONEY: &str = "src/main/java/com/acme/bank/Money.java";
 
 fn generate(served: &Served, body: Value) -> Value {
     served.post("/v1/generate", body).json(200)

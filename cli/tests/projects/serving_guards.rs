@@ -1,7 +1,7 @@
 //! What `serve` refuses.
 
-use super::served::{Heard, SMALL_MODEL, Served, TOKEN};
-use super::{ACCOUNT, Copy, Ran, entries, warnings};
+use super::served::{Heard, Served, TOKEN};
+use super::{ACCOUNT, Copy, Ran, SMALL_MODEL, entries, warnings};
 use serde_json::{Value, json};
 use std::io::{BufRead, BufReader};
 use std::os::unix::fs::symlink;

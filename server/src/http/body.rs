@@ -85,7 +85,6 @@ impl IntoResponse for Problem {
             Code::Timeout => StatusCode::REQUEST_TIMEOUT,
             Code::ProjectBroken | Code::BadInput => StatusCode::CONFLICT,
             Code::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
-
             Code::QueueFull => StatusCode::TOO_MANY_REQUESTS,
             Code::Internal => StatusCode::INTERNAL_SERVER_ERROR,
             Code::ModelUnavailable | Code::Cancelled => StatusCode::SERVICE_UNAVAILABLE,
