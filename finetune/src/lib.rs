@@ -1,0 +1,1 @@
+//! Internal to throwline: no stable API.
