@@ -153,7 +153,7 @@ pub fn pick<T>(index: &Index, ranked: &[Trace], count: usize, accept: &mut dyn F
 }
 
 /// `a, b, a, c` becomes `a, c`: the inner call of a method shows the way on.
-fn without_recursion(frames: impl Iterator<Item = Frame>) -> Vec<Frame> {
+pub fn without_recursion(frames: impl Iterator<Item = Frame>) -> Vec<Frame> {
     let mut path: Vec<Frame> = Vec::new();
     for frame in frames {
         if let Some(earlier) = path.iter().position(|seen| seen.method == frame.method) {

@@ -18,6 +18,7 @@ pub mod ranges {
     pub const MUTANTS: RangeInclusive<u64> = 1..=10_000_000;
     pub const SAMPLES: RangeInclusive<u64> = 1..=1000;
     pub const REPAIRS: RangeInclusive<u64> = 0..=20;
+    pub const PER_THROW: RangeInclusive<u64> = 1..=1000;
     pub const PERCENT: RangeInclusive<f64> = 0.0..=100.0;
 }
 
@@ -79,6 +80,8 @@ pub enum Command {
         #[command(flatten)]
         gate: Gate,
     },
+    /// Make training examples of the exception tests of projects
+    Dataset(crate::dataset::DatasetArgs),
     /// Keep the project and the model warm behind an HTTP API; its token is THROWLINE_TOKEN, else printed
     Serve {
         /// 0 takes any free port

@@ -80,7 +80,8 @@ impl<'a> Session<'a> {
                 let open = || self.root.is_ok().then(|| self.open()).transpose();
                 throwline_generate::merge(reports, open, options, &delivery, progress)
             }
-            Command::Serve { .. }
+            Command::Dataset(_)
+            | Command::Serve { .. }
             | Command::Lsp { .. }
             | Command::Doctor
             | Command::Bench { .. }

@@ -2,7 +2,9 @@
 
 mod args;
 mod commands;
+mod dataset;
 mod doctor;
+mod folders;
 mod model;
 mod plan;
 mod progress;
@@ -66,9 +68,10 @@ fn run(cli: &Arc<Cli>, stop: &Stop, progress: &dyn Progress) -> Result<u8> {
             clap_complete::generate(*shell, &mut Cli::command(), "throwline", &mut script);
             print(&script).map(|()| 0)
         }
-        (Command::Doctor | Command::Bench { .. } | Command::Serve { .. }, Format::Sarif | Format::Html) => {
-            Err(Error::Input("this command has no such format; choose text or json".into()))
-        }
+        (
+            Command::Dataset(_) | Command::Doctor | Command::Bench { .. } | Command::Serve { .. },
+            Format::Sarif | Format::Html,
+        ) => Err(Error::Input("this command has no such format; choose text or json".into())),
         // Their threads may still have JVMs.
         (Command::Serve { port, host, allow_host }, _) => {
             serving::serve(cli, (*host, *port).into(), allow_host, stop).map(|()| clean_up_and_exit(0))
@@ -77,6 +80,12 @@ fn run(cli: &Arc<Cli>, stop: &Stop, progress: &dyn Progress) -> Result<u8> {
         (Command::Bench { layers }, format) => {
             let measured = throwline_model::bench::run(model::hardware(&cli.common), (*layers).into(), progress)?;
             let text = if format == Format::Json { render::json(&measured)? } else { measured.to_string() };
+            print(text.as_bytes()).map(|()| 0)
+        }
+        (Command::Dataset(args), format) => {
+            let summary = dataset::run(cli, args, progress)?;
+            let text =
+                if format == Format::Json { render::json(&summary)? } else { render::printable(&summary.to_string()) };
             print(text.as_bytes()).map(|()| 0)
         }
         (Command::Doctor, format) => {

@@ -107,11 +107,15 @@ fn delivery(command: &Command) -> Result<Delivery> {
     else {
         return Ok(Delivery::default());
     };
-    let is_unfit = |file: &&PathBuf| (file.exists() && !file.is_file()) || file.ancestors().skip(1).any(Path::is_file);
-    match output.patch.as_ref().filter(is_unfit) {
-        Some(file) => Err(Error::Input(format!("--patch cannot write to {}; name a plain file", file.display()))),
-        None => Ok(Delivery { write: output.write, patch: output.patch.clone(), skips_gates: false }),
+    output.patch.iter().try_for_each(|file| check_file("--patch", file))?;
+    Ok(Delivery { write: output.write, patch: output.patch.clone(), skips_gates: false })
+}
+
+pub fn check_file(option: &str, file: &Path) -> Result<()> {
+    if (file.exists() && !file.is_file()) || file.ancestors().skip(1).any(Path::is_file) {
+        return Err(Error::Input(format!("{option} cannot write to {}; name a plain file", file.display())));
     }
+    Ok(())
 }
 
 pub fn selection(root: &Path, scope: &Scope) -> Result<Selection> {

@@ -35,9 +35,20 @@ pub(crate) struct Candidate {
 
 impl Candidate {
     pub fn place(target: ThrowId, destination: &TestSource, draft: &Draft) -> Result<Self, Verdict> {
+        Self::place_or(None, target, destination, draft)
+    }
+
+    /// A method that expects no exception is taken to follow the pattern `otherwise`, if there is one.
+    pub fn place_or(
+        otherwise: Option<Pattern>,
+        target: ThrowId,
+        destination: &TestSource,
+        draft: &Draft,
+    ) -> Result<Self, Verdict> {
         let malformed = |message: String| Verdict::CompileError { errors: vec![(0, message)] };
         let parsed = parse_test_method(&draft.source).ok_or_else(|| malformed("it is not one Java method".into()))?;
-        let check = match parsed.expectation.ok_or_else(|| malformed("it expects no exception".into()))?.pattern {
+        let pattern = parsed.expectation.map(|expectation| expectation.pattern).or(otherwise);
+        let check = match pattern.ok_or_else(|| malformed("it expects no exception".into()))? {
             Pattern::AssertThrows
                 if parsed.calls.iter().any(|call| call.starts_with("assertThrows") || call == "expectThrows") =>
             {

@@ -10,6 +10,7 @@ use throwline_analysis::suite::Example;
 use throwline_analysis::syntax::{Framework, MemberKind, TestMethod};
 use throwline_analysis::traces::{call_name, simple_name};
 use throwline_core::index::{Index, MethodKind, ThrowId};
+use throwline_core::trace::{Frame, Trace};
 use throwline_prompts::{Assertion, Context, Excerpt, Member, TestFrame};
 
 pub(crate) fn context(
@@ -23,7 +24,7 @@ pub(crate) fn context(
     let entry = route.trace.entry();
     let name = call_name(index, entry);
     let example = example.map(|example| up_to_call(example.method, name));
-    let excerpt = |frame: &throwline_core::trace::Frame| {
+    let excerpt = |frame: &Frame| {
         let method = index.method(frame.method);
         Excerpt::new(&method.source, frame.line.saturating_sub(method.start_line) as usize)
     };
@@ -56,7 +57,8 @@ pub(crate) fn context(
         members: members.map(member).collect(),
         example,
         attempt: None,
-        frame: frame(bench, route, destination, wishes),
+        is_named: wishes.name.is_some(),
+        frame: frame(bench, &route.trace, destination, wishes),
     }
 }
 
@@ -66,10 +68,10 @@ pub(crate) fn expected_exception(index: &Index, id: ThrowId) -> &str {
     throw.catchable_as.first().unwrap_or(&throw.exception)
 }
 
-fn frame(bench: &Workbench, route: &Route, destination: &Destination, wishes: &Wishes) -> TestFrame {
-    let exception = simple_name(expected_exception(&bench.index, route.trace.target));
+pub(crate) fn frame(bench: &Workbench, trace: &Trace, destination: &Destination, wishes: &Wishes) -> TestFrame {
+    let exception = simple_name(expected_exception(&bench.index, trace.target));
     let habits = Habits::of(bench, destination);
-    let entry = bench.index.method(route.trace.entry());
+    let entry = bench.index.method(trace.entry());
     let subject = if entry.kind == MethodKind::Constructor { "constructor" } else { &entry.name };
     TestFrame {
         name: wishes.name.clone().unwrap_or_else(|| habits.name(subject, &format!("throws{exception}"))),

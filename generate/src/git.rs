@@ -20,6 +20,11 @@ pub fn repository_prefix(root: &Path) -> String {
     git(root, &["rev-parse", "--show-prefix"]).unwrap_or_default().trim_end_matches('\n').to_owned()
 }
 
+/// The commit that is checked out, if any.
+pub fn revision(root: &Path) -> Option<String> {
+    git(root, &["rev-parse", "--verify", "HEAD"]).ok().map(|commit| commit.trim().to_owned())
+}
+
 /// For each Java file, the lines that differ from where the work branched off.
 #[derive(Debug, Clone)]
 pub struct Changes(BTreeMap<PathBuf, Vec<RangeInclusive<u32>>>);

@@ -116,7 +116,7 @@ impl Route {
         }
     }
 
-    fn along(bench: &Workbench, trace: &Trace, z3: &mut Z3) -> Self {
+    pub fn along(bench: &Workbench, trace: &Trace, z3: &mut Z3) -> Self {
         Self { trace: trace.clone(), guard: guard_of(&bench.index, trace, z3) }
     }
 

@@ -7,23 +7,18 @@ use crate::finish::{self, Expected};
 use crate::habits::Habits;
 use crate::imports::Scope;
 use crate::refine::{Entry, Refined, refine};
+use crate::refusals::refused_call;
 use crate::target::{Target, Wishes};
 use crate::verifier::Verifier;
 use std::collections::HashMap;
 use std::ops::ControlFlow;
 use throwline_analysis::suite::TestSource;
-use throwline_analysis::syntax::parse_test_method;
-use throwline_analysis::traces::call_name;
 use throwline_core::Result;
 use throwline_core::report::Samples;
 use throwline_core::verdict::Verdict;
 use throwline_jvm::Thrown;
 use throwline_prompts::TestFrame;
 
-/// Calls that could do harm outside the disposable working folder, or make a test slow, flaky or
-/// bound to what is private.
-const REFUSED_CALLS: &str = "ProcessBuilder ServerSocket Socket delete deleteIfExists deleteOnExit exec openConnection \
-    openStream sleep setAccessible currentTimeMillis nanoTime now random randomUUID";
 /// A longer attempt leaves a prompt no room for the rest.
 const MAX_REPAIRED_CHARS: usize = 700;
 
@@ -177,17 +172,7 @@ impl Trial<'_, '_> {
     }
 
     fn place(&self, method: &str) -> std::result::Result<Candidate, Verdict> {
-        let index = &self.verifier.bench.index;
-        // A test may call the project's own method of such a name.
-        let is_refused = |call: &String| {
-            REFUSED_CALLS.split_whitespace().any(|refused| refused == call)
-                && index.method_ids().all(|id| call_name(index, id) != call)
-        };
-        let call = parse_test_method(method).and_then(|parsed| parsed.calls.into_iter().find(is_refused));
-        let text = ["new Random()", "new Date()", "File(\"/", "Paths.get(\"/", "Path.of(\"/"]
-            .into_iter()
-            .find(|text| method.contains(text));
-        match call.or(text.map(|text| if text.contains('/') { "an absolute path" } else { text }.to_owned())) {
+        match refused_call(&self.verifier.bench.index, method) {
             Some(call) => Err(Verdict::Refused { call }),
             None => Candidate::place(self.target.id, &self.scope.destination.source, &self.draft(method)),
         }

@@ -5,6 +5,9 @@ use crate::fresh_jvms::FreshJvms;
 use crate::workbench::Workbench;
 use crate::working_copy::WorkingCopy;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use throwline_core::baseline::StackFrame;
+use throwline_core::index::ThrowId;
 use throwline_core::verdict::Verdict;
 use throwline_core::{Error, Result};
 use throwline_host::files::Scratch;
@@ -74,6 +77,12 @@ impl Verifier<'_> {
             Ok(classes) => classes,
             Err(verdict) => return Ok((verdict, None)),
         };
+        let Judgement { verdict, checked, .. } = self.run_warm(candidate, &classes)?;
+        Ok((verdict, checked))
+    }
+
+    /// `classes` are from [`Self::compile_probed`].
+    pub fn run_warm(&mut self, candidate: &Candidate, classes: &[PathBuf]) -> Result<Judgement> {
         let (mut runner, mut copy) = match self.rig.warm.take() {
             Some(warm) => warm,
             None => {
@@ -84,9 +93,9 @@ impl Verifier<'_> {
                 )
             }
         };
-        let Judgement { verdict, checked, .. } = run_alone(&mut runner, &mut copy, self.bench, candidate, &classes)?;
+        let judgement = run_alone(&mut runner, &mut copy, self.bench, candidate, classes)?;
         self.rig.warm = Some((runner, copy));
-        Ok((verdict, checked))
+        Ok(judgement)
     }
 
     /// The class folders that hold the candidate and the probed project.
@@ -120,6 +129,10 @@ pub(crate) struct Judgement {
     pub verdict: Verdict,
     /// The target's exception, if the test checked it.
     pub checked: Option<Thrown>,
+    /// That exception's stack trace.
+    pub stack: Option<Arc<[StackFrame]>>,
+    /// Every throw that fired.
+    pub fired: Vec<ThrowId>,
     /// Another run may go another way.
     pub is_uncertain: bool,
 }
@@ -142,9 +155,11 @@ pub(crate) fn run_alone(
     let harm = (copy.restore()?.map(|file| format!("changes the project's {file}")))
         .or(run.trespass.clone())
         .or(was_denied.then(|| "depends on being denied access".to_owned()));
+    let stack = run.results.iter().find_map(|result| result.stack.clone());
+    let fired = run.results.iter().flat_map(|result| result.hits.throws.iter().copied()).collect();
     let is_uncertain = run.is_uncertain;
     let verdict = harm.map_or_else(|| verdict(run, candidate), |what| Verdict::Harmful { what: one_line(&what) });
-    Ok(Judgement { verdict, checked, is_uncertain })
+    Ok(Judgement { verdict, checked, stack, fired, is_uncertain })
 }
 
 /// A parameterised class runs the candidate several times, and each must pass on the target.

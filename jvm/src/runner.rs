@@ -70,6 +70,8 @@ pub struct TestResult {
     pub failure: Option<String>,
     /// The very exception that the target threw, if the test's check received it.
     pub checked: Option<Thrown>,
+    /// That exception's stack trace, innermost frame first.
+    pub stack: Option<Arc<[StackFrame]>>,
     pub hits: Hits,
 }
 
@@ -108,11 +110,29 @@ struct SentHits {
 #[derive(Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
 enum Event {
-    Stack { frames: Vec<StackFrame> },
-    Started { test: TestId },
-    Finished { test: TestId, outcome: Outcome, failure: Option<String>, checked: Option<Thrown>, hits: SentHits },
-    Between { hits: SentHits },
-    Done { problem: Option<String>, reusable: bool, trespass: Option<String>, is_uncertain: bool },
+    Stack {
+        frames: Vec<StackFrame>,
+    },
+    Started {
+        test: TestId,
+    },
+    Finished {
+        test: TestId,
+        outcome: Outcome,
+        failure: Option<String>,
+        checked: Option<Thrown>,
+        stack: Option<usize>,
+        hits: SentHits,
+    },
+    Between {
+        hits: SentHits,
+    },
+    Done {
+        problem: Option<String>,
+        reusable: bool,
+        trespass: Option<String>,
+        is_uncertain: bool,
+    },
 }
 
 pub struct Runner {
@@ -179,10 +199,11 @@ impl Runner {
             match serde_json::from_str(&channel.receive(limit)?).map_err(|_| Silence::Closed)? {
                 Event::Stack { frames } => self.stacks.push(frames.into()),
                 Event::Started { test } => *running = Some(test),
-                Event::Finished { test, outcome, failure, checked, hits } => {
+                Event::Finished { test, outcome, failure, checked, stack, hits } => {
                     *running = None;
                     let hits = self.resolve(hits);
-                    run.results.push(TestResult { test, outcome, failure, checked, hits });
+                    let stack = stack.and_then(|number| self.stacks.get(number).cloned());
+                    run.results.push(TestResult { test, outcome, failure, checked, stack, hits });
                 }
                 Event::Between { hits } => run.between_tests.push(self.resolve(hits)),
                 Event::Done { problem, reusable, trespass, is_uncertain } => {

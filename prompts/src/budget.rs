@@ -96,6 +96,7 @@ fn variables(context: &Context, cut: Cut) -> Variables<'_> {
         constructors: if cut < Cut::Constructors { &context.constructors } else { &[] },
         test_class: &context.test_class,
         test_name: &context.frame.name,
+        named: context.is_named,
         framework: context.frame.framework(),
         imports: if cut < Cut::Imports { &context.imports } else { &[] },
         attempt: context.attempt.as_ref().filter(|_| cut < Cut::AllButTheMark),
@@ -142,6 +143,7 @@ mod tests {
             example: Some("void example() {}".into()),
             constructors: vec!["new Parser(int size)".into()],
             attempt: None,
+            is_named: false,
             test_class: "ParserTest".into(),
             imports: vec!["import a.Imported;".into()],
             members: vec![

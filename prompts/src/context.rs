@@ -21,6 +21,8 @@ pub struct Context {
     pub imports: Vec<String>,
     pub members: Vec<Member>,
     pub frame: TestFrame,
+    /// The frame's name was asked for, so it may say what the test is about.
+    pub is_named: bool,
     pub attempt: Option<Attempt>,
 }
 

@@ -23,6 +23,7 @@ pub(crate) struct Variables<'a> {
     pub constructors: &'a [String],
     pub test_class: &'a str,
     pub test_name: &'a str,
+    pub named: bool,
     pub framework: &'a str,
     pub imports: &'a [String],
     pub members: Vec<&'a str>,
@@ -61,7 +62,7 @@ impl Template {
 fn broken(cause: minijinja::Error) -> Error {
     Error::Input(format!(
         "the prompt template is broken: {cause}; it is Jinja, with the variables class, method, exception, guard, \
-         source, callees, example, constructors, test_class, test_name, framework, imports, members and attempt"
+         source, callees, example, constructors, test_class, test_name, named, framework, imports, members and attempt"
     ))
 }
 

@@ -44,7 +44,7 @@ fn class_argument(call: Node) -> Option<String> {
     call.arguments().into_iter().find_map(class_literal)
 }
 
-fn expected_attribute(method: Node) -> Match {
+pub(super) fn expected_attribute(method: Node) -> Match {
     let test = method.annotations().into_iter().find(|annotation| annotation.simple_name() == "Test")?;
     let is_expected = |key: Node| matches!(key.text(), "expected" | "expectedExceptions");
     let pair = test.arguments().into_iter().find(|pair| pair.field("key").is_some_and(is_expected))?;
@@ -54,7 +54,7 @@ fn expected_attribute(method: Node) -> Match {
 }
 
 /// `outermost` ends a chain such as `assertThatThrownBy(...).isInstanceOf(X.class)`.
-fn assert_throws(outermost: Node) -> Match {
+pub(super) fn assert_throws(outermost: Node) -> Match {
     let mut chain: Vec<Node> = call_chain(outermost).collect();
     let first = chain.pop()?;
     // What follows `cause()` describes another exception.
@@ -80,7 +80,7 @@ fn assert_throws(outermost: Node) -> Match {
     }
 }
 
-fn expected_rule(call: Node) -> Match {
+pub(super) fn expected_rule(call: Node) -> Match {
     let [argument] = call.arguments()[..] else { return None };
     call.field("object")?;
     match call.name() {
@@ -129,7 +129,7 @@ fn sets_what_is_asserted(statement: Node, later: &[Node]) -> bool {
     calls.any(|call| call.name() == assertion && call.arguments().iter().any(|given| given.text() == variable.text()))
 }
 
-fn fails(statement: Node) -> bool {
+pub(super) fn fails(statement: Node) -> bool {
     let Some(&expression) = statement.parts().first() else { return false };
     match (statement.kind(), expression.kind()) {
         ("expression_statement", "method_invocation") => {

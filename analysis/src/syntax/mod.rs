@@ -2,6 +2,7 @@
 //!
 //! Names are taken as written; nothing here resolves a type. Edits only insert, so every existing byte is kept.
 
+mod cases;
 mod edit;
 mod expectation;
 mod file;
@@ -19,6 +20,7 @@ mod standalone;
 mod statements;
 mod tree;
 
+pub use cases::throwing_cases;
 pub use edit::Edited;
 pub use expectation::{Expectation, Pattern};
 pub use file::{TestFile, qualified};
@@ -29,6 +31,6 @@ pub use method::{TestMethod, parse_test_method};
 pub use names::{FreeNames, free_names};
 pub use outline::{Comment, check_limits, comments};
 pub use source::SourceText;
-pub use standalone::{Standalone, standalone_tests};
+pub use standalone::{Standalone, first_test, standalone_tests};
 pub use statements::{Statement, parse_statements};
 pub use tree::{MAX_NESTING, MAX_SOURCE_BYTES};

@@ -39,6 +39,19 @@ pub fn standalone_tests(code: &str) -> Vec<Standalone> {
     tests.iter().map(standalone).collect()
 }
 
+/// The first whole test method in such code, with the code's imports. One that declares no exception gets
+/// `throws Exception`, as in the paper's evaluation.
+pub fn first_test(code: &str) -> Option<(String, Vec<Import>)> {
+    let code = &code[..code.floor_char_boundary(MAX_BYTES)];
+    let tree = parse(code).ok()?;
+    let root = Node::root(&tree, code);
+    let imports = root.descendants().filter(|node| node.kind() == "import_declaration").filter_map(Import::read);
+    let test = root.descendants().find(|node| is_whole_method(*node) && test_annotation(*node).is_some())?;
+    let (head, rest) = test.text().split_at(test.field("parameters")?.range().end - test.range().start);
+    let throws = if test.part("throws").is_some() { "" } else { " throws Exception" };
+    Some((dedented(&format!("{head}{throws}{rest}"), test), imports.collect()))
+}
+
 fn is_whole_method(node: Node) -> bool {
     node.kind() == "method_declaration" && !node.has_error() && node.field("body").is_some()
 }

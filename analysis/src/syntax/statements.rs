@@ -30,7 +30,7 @@ pub fn statements_of(method: Node) -> Vec<Statement> {
     method.field("body").map(Node::parts).unwrap_or_default().into_iter().map(read).collect()
 }
 
-fn read(statement: Node) -> Statement {
+pub(super) fn read(statement: Node) -> Statement {
     let is_expression = statement.kind() == "expression_statement";
     let first_call = statement.parts().first().and_then(|expression| names::call_chain(*expression).last());
     let used = names::free_references(statement).into_iter().filter(|reference| reference.role != Role::Method);

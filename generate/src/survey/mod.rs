@@ -8,6 +8,7 @@ mod recipe;
 mod resident;
 mod saving;
 mod searching;
+mod teaching;
 
 pub use merging::merge;
 pub use recipe::Recipe;

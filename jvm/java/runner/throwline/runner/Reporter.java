@@ -52,6 +52,7 @@ final class Reporter {
         send("{\"event\":\"finished\",\"test\":" + testId(className, method)
                 + ",\"outcome\":\"" + outcome + "\",\"failure\":" + Json.quote(failure == null ? null : describe(failure))
                 + ",\"checked\":" + (checked == null ? "null" : Json.exception(checked))
+                + ",\"stack\":" + (checked == null ? null : stackNumber(checked.getStackTrace()))
                 + ",\"hits\":" + json(hits, Recorder.take()) + "}");
     }
 

@@ -1,0 +1,188 @@
+//! Runs the cases of existing and generated EBTs, to learn the throw that each is about and its trace.
+
+use crate::baseline::class_names;
+use crate::candidate::{Candidate, Draft};
+use crate::context::{expected_exception, frame, mentions};
+use crate::ledger::Kept;
+use crate::target::{Route, Wishes};
+use crate::verifier::Verifier;
+use crate::workbench::Workbench;
+use std::collections::{BTreeMap, HashSet};
+use std::path::Path;
+use throwline_analysis::destination::Destination;
+use throwline_analysis::guard::Z3;
+use throwline_analysis::stacks::Locator;
+use throwline_analysis::suite::TestSource;
+use throwline_analysis::syntax::{Import, SourceText, TestFile, parse_test_method, throwing_cases};
+use throwline_analysis::traces::{self, call_name, visibility};
+use throwline_core::Result;
+use throwline_core::baseline::{Observation, StackFrame, TestId};
+use throwline_core::index::ThrowId;
+use throwline_core::trace::{Trace, TraceOrigin};
+use throwline_core::verdict::Verdict;
+use throwline_prompts::TestFrame;
+
+/// A longer case would not fit a reply.
+const MAX_CASE_CHARS: usize = 1200;
+/// Of one test. More are mostly the same call with other values.
+const MAX_CASES: usize = 8;
+/// A case may fire other throws on its way, which the project catches.
+const MAX_THROWS_TRIED: usize = 4;
+
+/// Statements that the JVM has seen to end with the exception of one throw.
+pub(crate) struct Case {
+    pub route: Route,
+    pub destination: Destination,
+    pub statements: String,
+    pub imports: Vec<Import>,
+    pub name: String,
+    /// `None` if throwline wrote it.
+    pub test: Option<TestId>,
+}
+
+/// An EBT that has yet to be run.
+pub(crate) struct Ebt {
+    source: String,
+    destination: Destination,
+    imports: Vec<Import>,
+    fired: Vec<ThrowId>,
+    test: Option<TestId>,
+}
+
+impl Ebt {
+    /// Those that passed and fired a throw, each once and the shortest first.
+    pub fn all_of(bench: &Workbench) -> Vec<Self> {
+        let mut declared = HashSet::new();
+        let ebt = |seen: &Observation| {
+            let test = seen.test.as_ref().filter(|_| !seen.failed && !seen.fired.is_empty())?;
+            let (source, method) = bench.suite.declaration(test).filter(|(_, method)| method.expectation.is_some())?;
+            let destination = bench.destination_at(&bench.suite.class(&test.class)?.path).ok()?;
+            declared.insert((&source.path, method.line)).then(|| Self {
+                source: method.source.clone(),
+                destination,
+                imports: source.file.imports().to_vec(),
+                fired: seen.fired.iter().copied().collect(),
+                test: Some(test.clone()),
+            })
+        };
+        let mut ebts: Vec<Self> = bench.suite.baseline.observations.iter().filter_map(ebt).collect();
+        ebts.sort_by(|a, b| (a.source.len(), &a.test).cmp(&(b.source.len(), &b.test)));
+        ebts
+    }
+
+    pub fn generated(bench: &Workbench, kept: &Kept, file: &Path) -> Option<Self> {
+        let (Draft { source, imports, .. }, destination) = (kept.draft.clone(), bench.destination_at(file).ok()?);
+        Some(Self { source, destination, imports, fired: vec![kept.id], test: None })
+    }
+}
+
+pub(crate) struct CaseFinder<'a> {
+    pub verifier: Verifier<'a>,
+    locator: Locator<'a>,
+    test_classes: HashSet<String>,
+    z3: Z3,
+    per_throw: usize,
+    /// By throw, and whether a developer wrote them.
+    found: BTreeMap<(ThrowId, bool), Vec<String>>,
+    /// How many EBTs gave no case, although their throws had room for one.
+    pub unusable: usize,
+}
+
+impl<'a> CaseFinder<'a> {
+    pub fn new(verifier: Verifier<'a>, z3: Z3, per_throw: usize) -> Self {
+        let bench = verifier.bench;
+        let test_classes = class_names(&bench.module.test_classes).into_iter().collect();
+        let locator = Locator::new(&bench.index);
+        Self { verifier, locator, test_classes, z3, per_throw, found: BTreeMap::new(), unusable: 0 }
+    }
+
+    pub fn cases(&mut self, ebt: &Ebt) -> Result<Vec<Case>> {
+        let (mut cases, mut is_usable) = (Vec::new(), false);
+        let written = throwing_cases(&ebt.source).into_iter().filter(|case| case.len() <= MAX_CASE_CHARS);
+        let name = parse_test_method(&ebt.source).map(|method| method.name).unwrap_or_default();
+        let key = |id: ThrowId| (id, ebt.test.is_some());
+        for statements in written.take(MAX_CASES) {
+            let has_room = |id: &&ThrowId| self.found.get(&key(**id)).is_none_or(|found| found.len() < self.per_throw);
+            let Some(&guess) = ebt.fired.iter().find(has_room) else { return Ok(cases) };
+            let Some(trace) = self.trace_of(&statements, ebt, guess)? else { continue };
+            is_usable = true;
+            let found = self.found.entry(key(trace.target)).or_default();
+            if found.len() < self.per_throw && !found.contains(&statements) {
+                found.push(statements.clone());
+                cases.push(Case {
+                    route: Route::along(self.verifier.bench, &trace, &mut self.z3),
+                    destination: ebt.destination.clone(),
+                    statements,
+                    imports: ebt.imports.clone(),
+                    name: name.clone(),
+                    test: ebt.test.clone(),
+                });
+            }
+        }
+        self.unusable += usize::from(!is_usable);
+        Ok(cases)
+    }
+
+    /// `None` unless the statements end with a throw's own exception, out of a method that they call by name.
+    fn trace_of(&mut self, statements: &str, ebt: &Ebt, guess: ThrowId) -> Result<Option<Trace>> {
+        let bench = self.verifier.bench;
+        let own = traces::own_trace(&bench.index, guess);
+        // Any exception will do, so that one compilation serves whichever throw it turns out to be.
+        let open =
+            TestFrame { exception: "Throwable".into(), ..frame(bench, &own, &ebt.destination, &Wishes::default()) };
+        let draft = draft_in(&ebt.destination, open.around(statements), &ebt.imports);
+        let Ok(mut candidate) = Candidate::place(guess, &skeleton(&ebt.destination), &draft) else { return Ok(None) };
+        let Ok(classes) = self.verifier.compile_probed(&candidate)? else { return Ok(None) };
+        let mut run = self.verifier.run_warm(&candidate, &classes)?;
+        let others = run.fired.clone().into_iter().filter(|id| *id != guess);
+        for id in others.take(MAX_THROWS_TRIED) {
+            if run.verdict != Verdict::Verified && run.verdict.passed() {
+                candidate.target = id;
+                run = self.verifier.run_warm(&candidate, &classes)?;
+            }
+        }
+        let stack = run.stack.filter(|_| run.verdict == Verdict::Verified);
+        let trace = stack.and_then(|stack| self.trace_in(&stack, candidate.target, &candidate.class()));
+        let is_named_there = |id: ThrowId| {
+            let thrown = run.checked.iter().flat_map(|thrown| &thrown.classes);
+            thrown.into_iter().any(|class| class.replace('$', ".") == expected_exception(&bench.index, id))
+        };
+        Ok(trace.filter(|trace| {
+            is_named_there(trace.target) && mentions(statements, call_name(&bench.index, trace.entry()))
+        }))
+    }
+
+    /// An exception that a factory made has further frames above the throw's.
+    fn trace_in(&mut self, stack: &[StackFrame], target: ThrowId, test_class: &str) -> Option<Trace> {
+        let index = &self.verifier.bench.index;
+        self.test_classes.insert(test_class.to_owned());
+        let last = traces::own_trace(index, target).frames[0];
+        let mut frames = self.locator.main_frames(stack, &self.test_classes);
+        frames.truncate(frames.iter().rposition(|frame| frame.method == last.method)?);
+        let frames = traces::without_recursion(frames.into_iter().chain([last]));
+        let origin = if frames.len() == 1 { TraceOrigin::Direct } else { TraceOrigin::Observed };
+        visibility(index, frames[0].method).map(|_| Trace { target, frames, origin })
+    }
+}
+
+/// The destination without its tests, which compiles much faster and gives none of them away.
+pub(crate) fn skeleton(destination: &Destination) -> TestSource {
+    let TestSource { path, file } = &destination.source;
+    let is_called = |name: &String| file.helpers().iter().any(|helper| helper.calls.contains(name));
+    let bare = SourceText::decode(file.skeleton().into_bytes(), "UTF-8")
+        .and_then(|text| TestFile::parse(text, file.class_name()));
+    let bare = bare.ok().filter(|_| !file.tests().iter().any(|test| is_called(&test.name)));
+    TestSource { path: path.clone(), file: bare.unwrap_or_else(|| file.clone()) }
+}
+
+/// A framed test, whose annotation and assertion are the destination's whatever `imports` say.
+pub(crate) fn draft_in(destination: &Destination, source: String, imports: &[Import]) -> Draft {
+    let framework = destination.framework;
+    let assertion =
+        Import { path: format!("{}.{}", framework.assertions(), framework.assert_throws()), is_static: true };
+    let mut all = vec![Import::of_type(framework.test_annotation()), assertion];
+    let others: Vec<Import> =
+        imports.iter().filter(|import| all.iter().all(|own| own.name() != import.name())).cloned().collect();
+    all.extend(others);
+    Draft { source, imports: all, ..Draft::default() }
+}

@@ -1,0 +1,113 @@
+//! From a case to training examples: the prompt that `generate` would send, and the case as its reply.
+
+use crate::candidate::Candidate;
+use crate::cases::{Case, draft_in, skeleton};
+use crate::context::{context, expected_exception};
+use crate::model_generator::ModelOptions;
+use crate::target::Wishes;
+use crate::verifier::Verifier;
+use throwline_analysis::syntax::{Import, parse_statements};
+use throwline_core::Result;
+use throwline_core::completer::{Chat, ChatFormat};
+use throwline_core::verdict::Verdict;
+use throwline_host::files::relative;
+use throwline_prompts::{Attempt, Context};
+
+pub struct LessonOptions<'a> {
+    /// The most cases of one throw from developers, and the most from throwline.
+    pub per_throw: usize,
+    /// The variants of each case: with its name in the prompt, without, or both.
+    pub named: &'a [bool],
+    pub with_repairs: bool,
+    pub format: &'a dyn ChatFormat,
+    pub model: &'a ModelOptions,
+}
+
+pub struct Lesson {
+    pub system: String,
+    pub instruction: String,
+    pub answer: String,
+    /// As `FILE:LINE`.
+    pub throw: String,
+    /// As `Class#method`; `None` if throwline wrote the test.
+    pub test: Option<String>,
+    pub is_named: bool,
+    pub is_repair: bool,
+}
+
+#[derive(Default)]
+pub struct Lessons {
+    pub lessons: Vec<Lesson>,
+    /// The EBTs that fired a throw, but not once their assertions were taken off.
+    pub unusable: usize,
+    /// The lessons whose prompt held their answer.
+    pub given_away: usize,
+}
+
+impl Lessons {
+    pub(crate) fn add(
+        &mut self,
+        case: &Case,
+        attempt: Option<Attempt>,
+        verifier: &Verifier,
+        options: &LessonOptions,
+    ) -> Result<()> {
+        let (bench, index) = (verifier.bench, &verifier.bench.index);
+        let throw = index.throw(case.route.trace.target);
+        for &is_named in options.named {
+            let context = Context { attempt: attempt.clone(), ..context_of(case, is_named, verifier) };
+            let Chat { system, user, .. } = options.model.prompt(&context, options.format)?.chat;
+            if gives_away(&user, &case.statements) {
+                self.given_away += 1;
+            } else if attempt.as_ref().is_none_or(|attempt| user.contains(&attempt.code)) {
+                self.lessons.push(Lesson {
+                    system,
+                    instruction: user,
+                    answer: format!("```java\n{}\n```", context.frame.around(&case.statements)),
+                    throw: format!("{}:{}", relative(&bench.root, &index.owner(throw.method).file), throw.line),
+                    test: case.test.as_ref().map(ToString::to_string),
+                    is_named,
+                    is_repair: attempt.is_some(),
+                });
+            }
+        }
+        Ok(())
+    }
+}
+
+fn context_of(case: &Case, is_named: bool, Verifier { bench, .. }: &Verifier) -> Context {
+    let examples = bench.suite.relevant(&bench.index, &case.route.trace, &case.destination.source);
+    let wishes = Wishes { name: is_named.then(|| case.name.clone()), ..Wishes::default() };
+    context(bench, &case.route, &case.destination, examples.first(), &wishes)
+}
+
+/// Whether the statements stand in the prompt, however they are laid out.
+pub(crate) fn gives_away(prompt: &str, statements: &str) -> bool {
+    let squeezed = |text: &str| text.split_whitespace().collect::<String>();
+    squeezed(prompt).contains(&squeezed(statements))
+}
+
+/// A wrong answer for `case` with the JVM's real verdict on it: the case of another throw behind the same
+/// method, else its own with a statement missing.
+pub(crate) fn failed_attempt(case: &Case, others: &[Case], verifier: &mut Verifier) -> Result<Option<Attempt>> {
+    let (index, trace) = (&verifier.bench.index, &case.route.trace);
+    let is_sibling =
+        |other: &&Case| other.route.trace.entry() == trace.entry() && other.route.trace.target != trace.target;
+    let (code, imports) = match others.iter().find(is_sibling) {
+        Some(sibling) => (sibling.statements.clone(), &sibling.imports),
+        None => {
+            let mut steps = parse_statements(&case.statements).unwrap_or_default();
+            let Some(needed) = steps.len().checked_sub(2) else { return Ok(None) };
+            steps.remove(needed);
+            (steps.into_iter().map(|step| step.source).collect::<Vec<_>>().join("\n"), &case.imports)
+        }
+    };
+    let exception =
+        Some(expected_exception(index, trace.target)).filter(|name| name.contains('.')).map(Import::of_type);
+    let imports: Vec<Import> = exception.into_iter().chain(imports.iter().cloned()).collect();
+    let draft = draft_in(&case.destination, context_of(case, false, verifier).frame.around(&code), &imports);
+    let Ok(candidate) = Candidate::place(trace.target, &skeleton(&case.destination), &draft) else { return Ok(None) };
+    let verdict = verifier.judge(&candidate)?.0;
+    let is_instructive = matches!(verdict, Verdict::CompileError { .. } | Verdict::Failed { .. } | Verdict::OtherThrow);
+    Ok(is_instructive.then(|| Attempt { code, outcome: verdict.to_string() }))
+}

@@ -1,0 +1,54 @@
+//! A project as training examples.
+
+use super::{Survey, SurveyedModule};
+use crate::cases::{CaseFinder, Ebt};
+use crate::lessons::{LessonOptions, Lessons, failed_attempt};
+use throwline_analysis::guard::Z3;
+use throwline_core::Result;
+use throwline_core::progress::{Progress, Unit};
+
+/// At most one case in so many gets a repair turn, since most prompts in use are first ones.
+const CASES_PER_REPAIR: usize = 4;
+
+impl Survey {
+    /// From the developers' EBTs, and from the tests that this survey has generated.
+    pub fn lessons(&mut self, options: &LessonOptions, progress: &dyn Progress) -> Result<Lessons> {
+        let (z3, mut lessons) = (Z3::locate(progress)?, Lessons::default());
+        self.run.begin_stage();
+        for SurveyedModule { bench, kit, ledger, .. } in &self.modules {
+            let Some(launch) = &bench.launch else { continue };
+            let mut ebts = Ebt::all_of(bench);
+            ebts.extend(ledger.kept.iter().filter_map(|kept| {
+                Ebt::generated(bench, kept, &bench.root.join(&ledger.entries.get(&kept.id)?.test.as_ref()?.file))
+            }));
+            let mut kit = kit.borrow_mut();
+            let mut finder = CaseFinder::new(kit.verifier(bench, launch)?, z3.fresh(), options.per_throw);
+            progress.start(
+                &format!("Tracing the exception tests of {}", bench.module.name),
+                Some(ebts.len() as u64),
+                Unit::Items,
+            );
+            let mut cases = Vec::new();
+            for ebt in &ebts {
+                progress.checkpoint()?;
+                cases.extend(finder.cases(ebt)?);
+                progress.advance(1);
+            }
+            let mut repairs = 0;
+            for (number, case) in cases.iter().enumerate() {
+                lessons.add(case, None, &finder.verifier, options)?;
+                if options.with_repairs
+                    && repairs * CASES_PER_REPAIR <= number
+                    && let Some(attempt) = failed_attempt(case, &cases, &mut finder.verifier)?
+                {
+                    lessons.add(case, Some(attempt), &finder.verifier, options)?;
+                    repairs += 1;
+                }
+            }
+            lessons.unusable += finder.unusable;
+            kit.rest();
+        }
+        progress.finish();
+        Ok(lessons)
+    }
+}
