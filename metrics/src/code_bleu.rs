@@ -2,6 +2,7 @@
 
 mod comments;
 mod data_flow;
+mod parser;
 mod syntax;
 mod tokens;
 

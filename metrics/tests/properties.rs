@@ -9,8 +9,7 @@ const PIECES: &str = "if(a) else while(a) for(int~i=0;i<n;i++) for(T~t:all) try 
 fn soup(random: &mut fastrand::Rng) -> String {
     let pieces: Vec<&str> = PIECES.split(' ').collect();
     let piece = |_| format!("{}{}", pieces[random.usize(..pieces.len())], ["", " ", "\n"][random.usize(..3)]);
-    let length = 1 + pieces.len();
-    (0..length).map(piece).collect::<String>().replace('~', " ")
+    (0..40).map(piece).collect::<String>().replace('~', " ")
 }
 
 fn refusal(text: &str) -> String {
@@ -80,6 +79,12 @@ fn work_is_limited() {
     assert!(refusal(&format!("{}x++;", "while (a) ".repeat(60))).contains("steps"));
     assert!(refusal(&format!("a[f({0})] = f({0});", names(","))).contains("steps"));
     assert!(refusal(&format!("if ({});", names("); if ("))).contains("steps"));
+}
+
+#[test]
+fn text_that_would_stall_the_parser_is_refused() {
+    assert!(refusal(&"a<".repeat(MAX_BYTES / 2)).contains("4000 `<` signs"));
+    assert!(refusal(&"/* ".repeat(MAX_BYTES / 3)).contains("too many syntax errors"));
 }
 
 #[test]

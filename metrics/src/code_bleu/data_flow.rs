@@ -2,7 +2,8 @@
 //!
 //! This is CodeBLEU's rough picture, not Java's meaning: it has no scopes, and knows only `if`, `for` and `while`.
 
-use super::syntax::{Parsed, children};
+use super::parser::children;
+use super::syntax::Parsed;
 use super::tokens::{Name, Operand, Tokens, is_token};
 use crate::limits::Budget;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};

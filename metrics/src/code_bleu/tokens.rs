@@ -1,6 +1,7 @@
 //! The tokens that data flows between.
 
-use super::syntax::{Parsed, children};
+use super::parser::children;
+use super::syntax::Parsed;
 use std::collections::HashMap;
 use std::ops::Range;
 use tree_sitter::Node;
