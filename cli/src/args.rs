@@ -82,6 +82,8 @@ pub enum Command {
     },
     /// Make training examples of the exception tests of projects
     Dataset(crate::dataset::DatasetArgs),
+    /// Measure a model, a sweep or another tool's tests by the paper's metrics
+    Eval(crate::eval::EvalArgs),
     /// Keep the project and the model warm behind an HTTP API; its token is THROWLINE_TOKEN, else printed
     Serve {
         /// 0 takes any free port

@@ -81,6 +81,7 @@ impl<'a> Session<'a> {
                 throwline_generate::merge(reports, open, options, &delivery, progress)
             }
             Command::Dataset(_)
+            | Command::Eval(_)
             | Command::Serve { .. }
             | Command::Lsp { .. }
             | Command::Doctor

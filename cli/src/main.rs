@@ -4,6 +4,7 @@ mod args;
 mod commands;
 mod dataset;
 mod doctor;
+mod eval;
 mod folders;
 mod model;
 mod plan;
@@ -69,7 +70,7 @@ fn run(cli: &Arc<Cli>, stop: &Stop, progress: &dyn Progress) -> Result<u8> {
             print(&script).map(|()| 0)
         }
         (
-            Command::Dataset(_) | Command::Doctor | Command::Bench { .. } | Command::Serve { .. },
+            Command::Dataset(_) | Command::Eval(_) | Command::Doctor | Command::Bench { .. } | Command::Serve { .. },
             Format::Sarif | Format::Html,
         ) => Err(Error::Input("this command has no such format; choose text or json".into())),
         // Their threads may still have JVMs.
@@ -78,16 +79,10 @@ fn run(cli: &Arc<Cli>, stop: &Stop, progress: &dyn Progress) -> Result<u8> {
         }
         (Command::Lsp { .. }, _) => serving::lsp(cli).map(|()| clean_up_and_exit(0)),
         (Command::Bench { layers }, format) => {
-            let measured = throwline_model::bench::run(model::hardware(&cli.common), (*layers).into(), progress)?;
-            let text = if format == Format::Json { render::json(&measured)? } else { measured.to_string() };
-            print(text.as_bytes()).map(|()| 0)
+            print_as(format, &throwline_model::bench::run(model::hardware(&cli.common), (*layers).into(), progress)?)
         }
-        (Command::Dataset(args), format) => {
-            let summary = dataset::run(cli, args, progress)?;
-            let text =
-                if format == Format::Json { render::json(&summary)? } else { render::printable(&summary.to_string()) };
-            print(text.as_bytes()).map(|()| 0)
-        }
+        (Command::Dataset(args), format) => print_as(format, &dataset::run(cli, args, progress)?),
+        (Command::Eval(args), format) => print_as(format, &eval::run(cli, args, progress)?),
         (Command::Doctor, format) => {
             let diagnosis = Diagnosis::take(&cli.common, progress);
             progress.finish();
@@ -118,6 +113,12 @@ fn falls_short(command: &Command, report: &Report, fail_under: Option<f64>) -> b
 
 fn tell(kind: &str, message: &str) {
     let _ = writeln!(std::io::stderr(), "{kind}: {}", render::printable(message));
+}
+
+/// For a command that can only succeed by now.
+fn print_as(format: Format, outcome: &(impl serde::Serialize + std::fmt::Display)) -> Result<u8> {
+    let text = if format == Format::Json { render::json(outcome)? } else { render::printable(&outcome.to_string()) };
+    print(text.as_bytes()).map(|()| 0)
 }
 
 fn print(bytes: &[u8]) -> Result<()> {

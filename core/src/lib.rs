@@ -7,6 +7,7 @@ pub mod body;
 pub mod completer;
 pub mod deadline;
 pub mod error;
+pub mod exam;
 pub mod guard;
 pub mod index;
 pub mod java;

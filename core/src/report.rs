@@ -221,6 +221,18 @@ impl Report {
     }
 }
 
+impl Generator {
+    pub const ALL: [Self; 3] = [Self::Solver, Self::Mutate, Self::Model];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Solver => "solver",
+            Self::Mutate => "mutate",
+            Self::Model => "model",
+        }
+    }
+}
+
 impl Summary {
     pub fn of<'a>(entries: impl IntoIterator<Item = &'a Entry>) -> Self {
         let mut summary = Self::default();

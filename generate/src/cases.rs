@@ -18,6 +18,7 @@ use throwline_analysis::traces::{self, call_name, visibility};
 use throwline_core::Result;
 use throwline_core::baseline::{Observation, StackFrame, TestId};
 use throwline_core::index::ThrowId;
+use throwline_core::progress::{Progress, Unit};
 use throwline_core::trace::{Trace, TraceOrigin};
 use throwline_core::verdict::Verdict;
 use throwline_prompts::TestFrame;
@@ -96,7 +97,21 @@ impl<'a> CaseFinder<'a> {
         Self { verifier, locator, test_classes, z3, per_throw, found: BTreeMap::new(), unusable: 0 }
     }
 
-    pub fn cases(&mut self, ebt: &Ebt) -> Result<Vec<Case>> {
+    pub fn all_cases(&mut self, ebts: &[Ebt], progress: &dyn Progress) -> Result<Vec<Case>> {
+        let mut cases = Vec::new();
+        if !ebts.is_empty() {
+            let stage = format!("Tracing the exception tests of {}", self.verifier.bench.module.name);
+            progress.start(&stage, Some(ebts.len() as u64), Unit::Items);
+        }
+        for ebt in ebts {
+            progress.checkpoint()?;
+            cases.extend(self.cases(ebt)?);
+            progress.advance(1);
+        }
+        Ok(cases)
+    }
+
+    fn cases(&mut self, ebt: &Ebt) -> Result<Vec<Case>> {
         let (mut cases, mut is_usable) = (Vec::new(), false);
         let written = throwing_cases(&ebt.source).into_iter().filter(|case| case.len() <= MAX_CASE_CHARS);
         let name = parse_test_method(&ebt.source).map(|method| method.name).unwrap_or_default();

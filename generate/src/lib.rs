@@ -14,6 +14,7 @@ mod context;
 mod detached;
 mod drafts;
 mod drawing;
+mod examiner;
 mod finish;
 mod fixtures;
 mod fresh_jvms;
@@ -48,6 +49,7 @@ mod working_copy;
 mod workspace;
 mod wrap;
 
+pub use examiner::Exam;
 pub use git::{Changes, repository_prefix, revision};
 pub use journal::Resumable;
 pub use lessons::{Lesson, LessonOptions, Lessons};

@@ -31,8 +31,8 @@ const MAX_ROUTES: usize = 3;
 /// Enough for the statements of a test whose opening is written already.
 pub const REPLY_TOKENS: usize = 160;
 /// Well above the paper's 0.2: every sample is checked, so variety is worth more than caution.
-const TEMPERATURE: f32 = 0.8;
-const TOP_P: f32 = 0.95;
+pub(crate) const TEMPERATURE: f32 = 0.8;
+pub(crate) const TOP_P: f32 = 0.95;
 
 pub struct ModelOptions {
     /// The most replies to draw for one throw.
@@ -54,7 +54,7 @@ pub struct ModelAccess<'a> {
 
 impl ModelOptions {
     /// A small window is shared evenly between prompt and reply.
-    fn reply_tokens_in(&self, format: &dyn ChatFormat) -> usize {
+    pub(crate) fn reply_tokens_in(&self, format: &dyn ChatFormat) -> usize {
         self.reply_tokens.min(format.context_tokens() / 2)
     }
 

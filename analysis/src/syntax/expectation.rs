@@ -1,7 +1,7 @@
 //! Telling an exceptional behaviour test (EBT) from any other, by the way it expects its exception.
 
 use super::names::{call_chain, is_static_call};
-use super::tree::Node;
+use super::tree::{LoneMethod, Node};
 
 /// The four patterns, in the order in which they are tried.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,7 +33,17 @@ pub fn expectation(method: Node) -> Option<Expectation> {
     found(Pattern::ExpectedAttribute, expected_attribute(method))
         .or_else(|| found(Pattern::AssertThrows, calls().find_map(assert_throws)))
         .or_else(|| found(Pattern::ExpectedRule, calls().filter_map(expected_rule).min_by_key(Option::is_none)))
-        .or_else(|| found(Pattern::TryFail, body.descendants().find_map(try_fail_in)))
+        .or_else(|| found(Pattern::TryFail, body.descendants().flat_map(try_fails_in).next()))
+}
+
+/// Every exception that a test expects by name, as written.
+pub fn expected_exceptions(method: &str) -> Vec<String> {
+    let parsed = LoneMethod::parse(method);
+    let Some(method) = parsed.as_ref().and_then(LoneMethod::method) else { return Vec::new() };
+    let calls = method.descendants().filter(|node| node.kind() == "method_invocation");
+    let asserted = calls.filter_map(|call| assert_throws(call).or_else(|| expected_rule(call)));
+    let matches = asserted.chain(expected_attribute(method)).chain(method.descendants().flat_map(try_fails_in));
+    matches.flatten().collect()
 }
 
 fn class_literal(node: Node) -> Option<String> {
@@ -92,9 +102,9 @@ pub(super) fn expected_rule(call: Node) -> Match {
 }
 
 /// Looks at the statements directly in `block`.
-fn try_fail_in(block: Node) -> Match {
+fn try_fails_in(block: Node) -> Vec<Option<String>> {
     let statements = block.parts();
-    statements.iter().enumerate().find_map(|(at, statement)| {
+    let caught = |(at, statement): (usize, &Node)| {
         if !matches!(statement.kind(), "try_statement" | "try_with_resources_statement") {
             return None;
         }
@@ -112,7 +122,8 @@ fn try_fail_in(block: Node) -> Match {
         let catch = statement.parts().into_iter().filter(|part| part.kind() == "catch_clause").find(is_expected)?;
         let types = catch.part("catch_formal_parameter")?.part("catch_type")?.parts();
         Some(types.first().map(|first| first.compact_text()))
-    })
+    };
+    statements.iter().enumerate().filter_map(caught).collect()
 }
 
 /// `caught = true;` or `seen = e;`, followed by `assertTrue(caught)` or `assertNotNull(seen)`.

@@ -22,7 +22,7 @@ mod tree;
 
 pub use cases::throwing_cases;
 pub use edit::Edited;
-pub use expectation::{Expectation, Pattern};
+pub use expectation::{Expectation, Pattern, expected_exceptions};
 pub use file::{TestFile, qualified};
 pub use framework::Framework;
 pub use imports::Import;

@@ -134,9 +134,8 @@ fn totals(report: &Report) -> String {
     if public.total > 0 {
         text += &format!("; in public methods {}", share(public.fired(), public.total));
     }
-    let generators = [(Generator::Solver, "solver"), (Generator::Mutate, "mutate"), (Generator::Model, "model")];
-    let counts = generators.map(|(generator, name)| {
-        (report.throws.iter().filter(|entry| entry.generator == Some(generator)).count(), name)
+    let counts = Generator::ALL.map(|generator| {
+        (report.throws.iter().filter(|entry| entry.generator == Some(generator)).count(), generator.name())
     });
     let credits: Vec<String> =
         counts.iter().filter(|(count, _)| *count > 0).map(|(count, name)| format!("{count} by {name}")).collect();

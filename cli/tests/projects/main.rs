@@ -9,6 +9,8 @@ mod common;
 mod explicit;
 mod gates;
 mod maven;
+#[path = "../../../model/src/remote/mock_server.rs"]
+mod mock_server;
 mod models;
 mod needs_clients;
 mod needs_gradle;
@@ -17,6 +19,7 @@ mod resuming;
 mod served;
 mod serving;
 mod serving_guards;
+mod workbench;
 
 use common::Copy;
 use serde_json::Value;

@@ -1,10 +1,7 @@
 //! Model servers, played by a mock, and what is refused about local models.
 
-#[path = "../../../model/src/remote/mock_server.rs"]
-mod mock_server;
-
+use super::mock_server::{self, Requests, Response, choices, refusal};
 use super::{CART, Copy, Ran};
-use mock_server::{Requests, Response, choices, refusal};
 use serde_json::{Value, json};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};

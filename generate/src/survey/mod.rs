@@ -2,6 +2,7 @@
 
 mod asking;
 mod entries;
+mod examining;
 mod gates;
 mod merging;
 mod recipe;

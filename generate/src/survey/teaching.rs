@@ -5,7 +5,7 @@ use crate::cases::{CaseFinder, Ebt};
 use crate::lessons::{LessonOptions, Lessons, failed_attempt};
 use throwline_analysis::guard::Z3;
 use throwline_core::Result;
-use throwline_core::progress::{Progress, Unit};
+use throwline_core::progress::Progress;
 
 /// At most one case in so many gets a repair turn, since most prompts in use are first ones.
 const CASES_PER_REPAIR: usize = 4;
@@ -23,17 +23,7 @@ impl Survey {
             }));
             let mut kit = kit.borrow_mut();
             let mut finder = CaseFinder::new(kit.verifier(bench, launch)?, z3.fresh(), options.per_throw);
-            progress.start(
-                &format!("Tracing the exception tests of {}", bench.module.name),
-                Some(ebts.len() as u64),
-                Unit::Items,
-            );
-            let mut cases = Vec::new();
-            for ebt in &ebts {
-                progress.checkpoint()?;
-                cases.extend(finder.cases(ebt)?);
-                progress.advance(1);
-            }
+            let cases = finder.all_cases(&ebts, progress)?;
             let mut repairs = 0;
             for (number, case) in cases.iter().enumerate() {
                 lessons.add(case, None, &finder.verifier, options)?;
