@@ -6,7 +6,7 @@ use rayon::prelude::*;
 /// Within a few units in the last place. Arguments are clamped so that no product that follows is
 /// subnormal, which would be slow.
 #[inline(always)]
-fn exp(x: f32) -> f32 {
+pub(crate) fn exp(x: f32) -> f32 {
     const ROUNDER: f32 = 12_582_912.0;
     const LN_2_HIGH: f32 = 355.0 / 512.0;
     const LN_2_LOW: f32 = -2.121_944_4e-4;
@@ -21,7 +21,7 @@ fn exp(x: f32) -> f32 {
 
 /// Folds in eight lanes, because a single chain of float operations does not vectorise.
 #[inline(always)]
-fn reduce(values: &[f32], start: f32, combine: impl Fn(f32, f32) -> f32) -> f32 {
+pub(crate) fn reduce(values: &[f32], start: f32, combine: impl Fn(f32, f32) -> f32) -> f32 {
     let (whole, rest) = values.as_chunks::<8>();
     let mut lanes = [start; 8];
     for chunk in whole {
@@ -30,6 +30,19 @@ fn reduce(values: &[f32], start: f32, combine: impl Fn(f32, f32) -> f32) -> f32 
         }
     }
     lanes.iter().chain(rest).fold(start, |total, value| combine(total, *value))
+}
+
+/// In lanes, as [`reduce`] is.
+#[inline(always)]
+pub(crate) fn dot(left: &[f32], right: &[f32]) -> f32 {
+    let ((left, left_rest), (right, right_rest)) = (left.as_chunks::<16>(), right.as_chunks::<16>());
+    let mut lanes = [0.0; 16];
+    for (left, right) in left.iter().zip(right) {
+        for ((lane, left), right) in lanes.iter_mut().zip(left).zip(right) {
+            *lane += left * right;
+        }
+    }
+    lanes.iter().sum::<f32>() + left_rest.iter().zip(right_rest).map(|(left, right)| left * right).sum::<f32>()
 }
 
 pub fn softmax(isa: Isa, scores: &mut [f32]) {
