@@ -107,6 +107,13 @@ impl Config {
         Ok(())
     }
 
+    /// RoPE's cosines or sines, a row for each position.
+    pub fn rotations(&self, positions: &[usize], wave: fn(f64) -> f64) -> Vec<f32> {
+        let row = |&at: &usize| self.rope_frequencies.iter().map(move |frequency| wave(at as f64 * frequency) as f32);
+        positions.iter().flat_map(row).collect()
+    }
+
+    /// The embedding is the first.
     pub fn tensors(&self) -> Vec<TensorSpec> {
         let (hidden, queries, keys) = (self.hidden, self.heads * self.head_size, self.kv_heads * self.head_size);
         let mut tensors = Vec::new();

@@ -18,6 +18,7 @@ mod source;
 #[cfg(test)]
 mod testing;
 mod text;
+pub mod training;
 mod weights;
 
 pub use backend::{Hardware, Precision};

@@ -65,10 +65,8 @@ impl Transformer {
     }
 
     fn rotations(&self, positions: &[usize], wave: fn(f64) -> f64) -> Result<Tensor> {
-        let frequencies = &self.config.rope_frequencies;
-        let angles = positions.iter().flat_map(|&at| frequencies.iter().map(move |frequency| at as f64 * frequency));
-        let values: Vec<f32> = angles.map(|angle| wave(angle) as f32).collect();
-        Tensor::from_vec(values, (positions.len(), frequencies.len()), self.backend.device())?
+        let shape = (positions.len(), self.config.rope_frequencies.len());
+        Tensor::from_vec(self.config.rotations(positions, wave), shape, self.backend.device())?
             .to_dtype(self.backend.dtype())
     }
 }

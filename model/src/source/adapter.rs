@@ -12,8 +12,8 @@ use std::path::Path;
 use throwline_core::progress::Progress;
 use throwline_core::{Error, Result};
 
-const SETTINGS: &str = "adapter_config.json";
-const WEIGHTS: [&str; 2] = ["adapter_model.safetensors", "adapter_model.bin"];
+pub const SETTINGS: &str = "adapter_config.json";
+pub const WEIGHTS: [&str; 2] = ["adapter_model.safetensors", "adapter_model.bin"];
 const MAX_BYTES: u64 = 4 << 30;
 /// Each of these makes `peft` compute more than base + B × A.
 const VARIANTS: [&str; 9] = [

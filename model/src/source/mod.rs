@@ -6,12 +6,14 @@ mod gguf;
 mod gguf_tokenizer;
 mod hub;
 
-pub use adapter::Adapter;
+pub use adapter::{Adapter, SETTINGS as ADAPTER_SETTINGS, WEIGHTS as ADAPTER_WEIGHTS};
+pub use files::SHARD_INDEX;
 
 use crate::backend::{Backend, Hardware};
 use crate::config::Config;
 use crate::memory;
 use crate::text::{ChatTemplate, TextFormat};
+use crate::training::Example;
 use crate::weights::{Checkpoint, damaged};
 use files::{Files, read_json};
 use hub::Hub;
@@ -73,6 +75,11 @@ impl ModelSource {
     /// What the model reads for `chat`.
     pub fn chat_tokens(&self, chat: &Chat) -> Result<Vec<u32>> {
         self.format.encode(chat)
+    }
+
+    /// What the model learns from `chat`, whose `reply_start` is the whole answer.
+    pub fn example(&self, chat: &Chat) -> Result<Example> {
+        self.format.encode_example(chat)
     }
 
     /// The tokens of `text`, without a template.
@@ -179,6 +186,14 @@ impl ModelSource {
         }
     }
 
+    /// One of the model's files, downloaded if need be. A GGUF file has none.
+    pub(crate) fn file(&self, name: &str, progress: &dyn Progress) -> Result<Option<PathBuf>> {
+        match &self.origin {
+            Origin::Files(files) => files.fetch(name, progress),
+            Origin::Gguf(..) => Ok(None),
+        }
+    }
+
     /// The original weights, downloaded if need be.
     pub(crate) fn checkpoint(&self, progress: &dyn Progress) -> Result<Checkpoint> {
         match &self.origin {
@@ -188,7 +203,7 @@ impl ModelSource {
     }
 
     /// A short name that changes when the weights do. It needs no download.
-    pub(crate) fn fingerprint(&self) -> Result<String> {
+    pub fn fingerprint(&self) -> Result<String> {
         let mut parts = match &self.origin {
             // The cache keeps each commit's files in a folder named after it.
             Origin::Files(Files::Hub(repository)) => {

@@ -9,6 +9,7 @@ pub use vocabulary::Vocabulary;
 pub use vocabulary::byte_level_alphabet;
 
 use crate::config::Config;
+use crate::training::Example;
 use std::ops::Range;
 use throwline_core::completer::{Chat, ChatFormat};
 use throwline_core::{Error, Result};
@@ -29,6 +30,8 @@ pub struct TextFormat {
     controls: Vec<(String, u32)>,
     vocabulary: Vocabulary,
     context: usize,
+    /// The token that ends a reply.
+    end_of_turn: Option<u32>,
 }
 
 impl TextFormat {
@@ -48,7 +51,10 @@ impl TextFormat {
         }
         let not_text: Vec<u32> = controls.iter().map(|(_, id)| *id).chain(config.end_tokens.iter().copied()).collect();
         let vocabulary = Vocabulary::new(&tokenizer, config.vocabulary, &not_text);
-        Ok(Self { tokenizer, template, controls, vocabulary, context: config.context })
+        let after_reply = template.after_reply().unwrap_or_default();
+        let closing = controls.iter().find(|(control, _)| after_reply.trim_start().starts_with(control));
+        let end_of_turn = closing.map(|(_, id)| *id).or(config.end_tokens.first().copied());
+        Ok(Self { tokenizer, template, controls, vocabulary, context: config.context, end_of_turn })
     }
 
     pub fn vocabulary(&self) -> &Vocabulary {
@@ -58,6 +64,18 @@ impl TextFormat {
     pub fn encode(&self, chat: &Chat) -> Result<Vec<u32>> {
         let (text, spans) = self.lay_out(&turns_of(chat), &chat.reply_start)?;
         self.checked(self.tokenize(&text, &spans))
+    }
+
+    /// The chat's reply as the answer to the rest. A token that spans the two belongs to the answer.
+    pub fn encode_example(&self, chat: &Chat) -> Result<Example> {
+        let (prompt, mut tokens) =
+            (self.encode(&Chat { reply_start: String::new(), ..chat.clone() })?, self.encode(chat)?);
+        let answer_start = prompt.iter().zip(&tokens).take_while(|(alone, answered)| alone == answered).count();
+        if answer_start == 0 {
+            return Err(misfit("its chat template gives an empty prompt"));
+        }
+        tokens.push(self.end_of_turn.ok_or_else(|| misfit("it has no token that ends a reply"))?);
+        Ok(Example { tokens: self.checked(Ok(tokens))?, answer_start })
     }
 
     /// Each turn is a role and its text.

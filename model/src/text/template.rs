@@ -34,9 +34,18 @@ impl ChatTemplate {
         &self.reply_lead
     }
 
-    fn find_reply_lead(&self, prompt: &str) -> Option<String> {
+    /// What the template closes a reply with.
+    pub fn after_reply(&self) -> Option<String> {
+        Some(self.answered_greeting()?.rsplit_once("Hi")?.1.to_owned())
+    }
+
+    fn answered_greeting(&self) -> Option<String> {
         let messages = [("user", "Hello"), ("assistant", "Hi")].map(|(role, content)| context! { role, content });
-        let answered = self.environment.get_template(NAME).ok()?.render(context! { messages }).ok()?;
+        self.environment.get_template(NAME).ok()?.render(context! { messages }).ok()
+    }
+
+    fn find_reply_lead(&self, prompt: &str) -> Option<String> {
+        let answered = self.answered_greeting()?;
         let (lead, _) = answered.strip_prefix(prompt)?.split_once("Hi")?;
         lead.trim().is_empty().then(|| lead.to_owned())
     }

@@ -57,8 +57,13 @@ impl Stored {
     }
 
     pub fn read_floats(&self, rows: Range<usize>) -> Result<Vec<f32>> {
-        let count = rows.len() * self.columns();
-        match self.dtype.from_data(self.read(rows)?.into()).dequantize(count) {
+        self.decode(self.read(rows)?)
+    }
+
+    /// The numbers in the bytes of whole rows.
+    pub fn decode(&self, bytes: Vec<u8>) -> Result<Vec<f32>> {
+        let count = bytes.len() / self.row_bytes() * self.columns();
+        match self.dtype.from_data(bytes.into()).dequantize(count) {
             Ok(candle_core::CpuStorage::F32(floats)) => Ok(floats),
             _ => Err(damaged(&self.file, &format!("its {:?} numbers cannot be decoded", self.dtype))),
         }
