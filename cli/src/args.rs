@@ -102,6 +102,8 @@ pub enum Command {
         #[arg(long, hide = true)]
         stdio: bool,
     },
+    /// Train a LoRA adapter for --model on a data set
+    Finetune(crate::finetune::Finetune),
     /// Say what was found (JDK, build, z3, device, sandbox) and what to do about the rest
     Doctor,
     /// Check the device's arithmetic, and measure a seeded model of Code Llama 7B's shape; downloads nothing

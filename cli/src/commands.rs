@@ -84,6 +84,7 @@ impl<'a> Session<'a> {
             | Command::Eval(_)
             | Command::Serve { .. }
             | Command::Lsp { .. }
+            | Command::Finetune(_)
             | Command::Doctor
             | Command::Bench { .. }
             | Command::Completions { .. } => Err(Error::Input("this command makes no report".into())),

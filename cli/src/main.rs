@@ -5,6 +5,7 @@ mod commands;
 mod dataset;
 mod doctor;
 mod eval;
+mod finetune;
 mod folders;
 mod model;
 mod plan;
@@ -83,6 +84,7 @@ fn run(cli: &Arc<Cli>, stop: &Stop, progress: &dyn Progress) -> Result<u8> {
         }
         (Command::Dataset(args), format) => print_as(format, &dataset::run(cli, args, progress)?),
         (Command::Eval(args), format) => print_as(format, &eval::run(cli, args, progress)?),
+        (Command::Finetune(finetune), _) => print(finetune.run(&cli.common, progress)?.as_bytes()).map(|()| 0),
         (Command::Doctor, format) => {
             let diagnosis = Diagnosis::take(&cli.common, progress);
             progress.finish();
