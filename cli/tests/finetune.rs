@@ -39,7 +39,8 @@ impl Bench {
 
     fn command(&self, out: &str, options: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_throwline"));
-        command.args(["finetune", "--model", MODEL, "--device", "cpu", "--accumulate", "2", "--warmup", "1"]);
+        command.args(["finetune", "--model", MODEL, "--device", "cpu", "--accumulate", "2"]);
+        command.args(Some("--warmup=1").filter(|_| !options.contains("--warmup")));
         command.arg("--data").arg(self.path("data.jsonl")).arg("--out").arg(self.path(out));
         command.args(options.split_whitespace());
         command
@@ -100,13 +101,8 @@ fn the_adapter_with_the_lowest_validation_loss_is_kept() {
     let bench = Bench::new();
     bench.add(json!({"instruction": "Test", "output": "Quite unlike THE OTHERS, #@!".repeat(9), "split": "valid"}));
     // Within the warm-up, a shorter run takes the same first steps.
-    let train = |out: &str, steps: &str| {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_throwline"));
-        command.args(["finetune", "--model", MODEL, "--accumulate", "2", "--warmup", "12", "--learning-rate", "0.03"]);
-        command.args(["--validate-every", "1", "--max-steps", steps, "--format", "json"]);
-        let output = command.arg("--data").arg(bench.path("data.jsonl")).arg("--out").arg(bench.path(out)).output();
-        serde_json::from_slice::<Value>(&output.unwrap().stdout).unwrap()
-    };
+    let options = "--warmup 12 --learning-rate 0.03 --validate-every 1";
+    let train = |out: &str, steps: &str| bench.train(out, &format!("{options} --max-steps {steps}")).0;
 
     let summary = train("long", "12");
 
@@ -137,7 +133,7 @@ fn a_run_that_is_killed_and_resumed_ends_with_the_same_weights() {
     let (resumed, _) = bench.train(&out, &format!("{OPTIONS} --gradient-checkpointing --jobs 1"));
     bench.train("whole", OPTIONS);
 
-    assert!((9..40).contains(&resumed["resumed_from"].as_u64().unwrap()), "{resumed}");
+    assert!((6..40).contains(&resumed["resumed_from"].as_u64().unwrap()), "{resumed}");
     assert!(bench.read(&out, ADAPTER) == bench.read("whole", ADAPTER));
     // After its header, a checkpoint is the last weights, the optimiser's moments and the best weights.
     let tensors = |out: &str| {
@@ -149,10 +145,13 @@ fn a_run_that_is_killed_and_resumed_ends_with_the_same_weights() {
 
 #[test]
 fn a_run_that_diverges_stops_and_keeps_its_last_good_checkpoint() {
-    for precision in ["q8", "f32"] {
+    for (precision, every) in [("q8", 1), ("q8", 9), ("f32", 1), ("f32", 9)] {
         let bench = Bench::new();
-        let options = format!("--learning-rate 1e30 --checkpoint-every 1 --precision {precision}");
-        bench.refuses("out", &options, "not finite");
+        let options =
+            format!("--learning-rate 1e30 --checkpoint-every 1 --precision {precision} --validate-every {every}");
+        bench.refuses("out", &options, "loss is not finite after 2 step(s)");
+        // The warm-up's first step has the rate 0.
+        assert_eq!(bench.history("out")["steps"].as_array().unwrap().len(), 1);
         let checkpoint = bench.read("out", CHECKPOINT);
         assert!(bench.loads("out"));
         bench.refuses("out", &options, "not finite");

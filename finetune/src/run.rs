@@ -28,10 +28,18 @@ pub struct Job<'a> {
     pub threads: Option<usize>,
 }
 
+impl Job<'_> {
+    fn setup(&self, examples: &Examples) -> Setup {
+        let Self { recipe, activation_bytes, threads, .. } = *self;
+        Setup { lora: recipe.lora, longest: examples.longest(), activation_bytes, threads }
+    }
+}
+
 pub fn run(job: &Job, progress: &dyn Progress) -> Result<Summary> {
     let (recipe, numbers) = (&job.recipe, Numbers::choose(job.hardware)?);
     job.merged.map_or(Ok(()), |merged| Trained::check_merge(job.base, merged, job.out))?;
     let examples = Examples::read(job.data, job.base, recipe, progress)?;
+    Learner::check_fit(job.base, &numbers, &job.setup(&examples))?;
     let folder = Folder::claim(job.out)?;
     let mut settings = recipe.settings();
     settings.insert("--model".into(), job.base.fingerprint()?);
@@ -78,7 +86,13 @@ impl Run<'_> {
 
         self.progress.start("Training", Some(to_train().count() as u64), Unit::Items);
         for (step, batch) in (1..).zip(&batches).skip(done) {
-            let taken = self.step(&mut learner, &batch.iter().map(|&index| &train[index]).collect::<Vec<_>>())?;
+            let (batch, last): (Vec<&Example>, _) = (batch.iter().map(|&index| &train[index]).collect(), step - 1);
+            let (measured, taken) = self.measure(&mut learner, &batch)?;
+            // A step's weights are saved only once they have given a finite loss.
+            if last > done && last.is_multiple_of(*checkpoint_every) && !is_validated(&last) {
+                self.save()?;
+            }
+            let taken = self.update(&mut learner, &measured, taken)?;
             pace.trained(taken.tokens, taken.seconds.into());
             if let Some(pace) = pace.report() {
                 self.progress.note(&format!("Step {step} of {}: loss {:.4}, {pace}", self.steps, taken.loss));
@@ -87,9 +101,8 @@ impl Run<'_> {
                 self.validate(&mut learner)?;
                 pace.validated(count_tokens(valid));
             }
-            if is_validated(&step) || step.is_multiple_of(*checkpoint_every) || step == self.steps {
-                self.folder.save(&self.state)?;
-                self.publish()?;
+            if is_validated(&step) || step == self.steps {
+                self.save()?;
             }
         }
         self.progress.finish();
@@ -97,36 +110,43 @@ impl Run<'_> {
     }
 
     fn load(&self, numbers: &Numbers) -> Result<Learner> {
-        let (&Job { base, recipe, activation_bytes, threads, .. }, longest) = (self.job, self.examples.longest());
-        let setup = Setup { lora: recipe.lora, longest, activation_bytes, threads };
-        let mut learner = Learner::load(base, numbers, &setup, self.progress)?;
+        let (Examples { train, valid, .. }, setup) = (self.examples, self.job.setup(self.examples));
+        let mut learner = Learner::load(self.job.base, numbers, &setup, self.progress)?;
         learner.set_adapter(&self.state.descent.weights)?;
-        self.progress.note(&format!(
-            "{} step(s) over {} example(s) {}, with {} to validate on. The longest has {longest} tokens, \
-             for which {} layer(s) are computed twice to save memory.",
-            self.steps,
-            self.examples.train.len(),
-            numbers.describe(),
-            self.examples.valid.len(),
-            learner.recomputed_layers(longest)
-        ));
-        if self.steps <= recipe.warmup {
+        let (steps, train, valid, numbers) = (self.steps, train.len(), valid.len(), numbers.describe());
+        self.progress.note(&format!("{steps} step(s) over {train} example(s) {numbers}, with {valid} to validate on."));
+        if let (layers @ 1.., tokens) = (learner.recomputed_layers(setup.longest), setup.longest) {
+            self.progress
+                .note(&format!("To save memory, an example of {tokens} tokens has {layers} layer(s) computed twice."));
+        }
+        if steps <= self.job.recipe.warmup {
             self.progress.note("The run ends within its warm-up, so it learns little; lower --warmup or --accumulate.");
         }
         Ok(learner)
     }
 
-    fn step(&mut self, learner: &mut Learner, batch: &[&Example]) -> Result<Step> {
+    /// The first half of a step, which changes no weight.
+    fn measure(&self, learner: &mut Learner, batch: &[&Example]) -> Result<(Measured, Step)> {
         let (recipe, done, start) = (&self.job.recipe, self.state.descent.steps, Instant::now());
         let measured = Measured::over(batch, learner, recipe.dropout_seed(done), |_| self.progress.advance(1))?;
-        let (loss, gradient_norm, rate) = (measured.loss as f32, measured.norm as f32, recipe.rate(done, self.steps));
-        self.state.descent.step(&measured, rate, recipe.clip);
-        self.check_finite("the loss", &[loss])?;
-        self.check_finite("the gradient", &[gradient_norm])?;
+        let step = Step {
+            loss: measured.loss as f32,
+            learning_rate: recipe.rate(done, self.steps) as f32,
+            gradient_norm: measured.norm as f32,
+            tokens: count_tokens(batch.iter().copied()),
+            seconds: start.elapsed().as_secs_f32(),
+        };
+        self.check_finite("the loss", &[step.loss])?;
+        self.check_finite("the gradient", &[step.gradient_norm])?;
+        Ok((measured, step))
+    }
+
+    fn update(&mut self, learner: &mut Learner, measured: &Measured, mut step: Step) -> Result<Step> {
+        let (recipe, start) = (&self.job.recipe, Instant::now());
+        self.state.descent.step(measured, recipe.rate(self.state.descent.steps, self.steps), recipe.clip);
         self.check_finite("a weight", &self.state.descent.weights)?;
         learner.set_adapter(&self.state.descent.weights)?;
-        let (tokens, seconds) = (count_tokens(batch.iter().copied()), start.elapsed().as_secs_f32());
-        let step = Step { loss, learning_rate: rate as f32, gradient_norm, tokens, seconds };
+        step.seconds += start.elapsed().as_secs_f32();
         self.state.history.steps.push(step);
         Ok(step)
     }
@@ -151,7 +171,7 @@ impl Run<'_> {
             return Ok(());
         }
         Err(Error::Input(format!(
-            "training diverged: {what} is not finite at step {}; any checkpoint and adapter in {} are from before \
+            "training diverged: {what} is not finite after {} step(s); any checkpoint and adapter in {} are from before \
              that; train into another --out with a lower --learning-rate",
             self.state.descent.steps,
             self.job.out.display()
@@ -160,6 +180,11 @@ impl Run<'_> {
 
     fn adapter(&self) -> Trained<'_> {
         Trained { base: self.job.base, lora: self.job.recipe.lora, weights: self.state.result().1 }
+    }
+
+    fn save(&self) -> Result<()> {
+        self.folder.save(&self.state)?;
+        self.publish()
     }
 
     fn publish(&self) -> Result<()> {

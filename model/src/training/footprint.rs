@@ -63,3 +63,26 @@ impl Footprint {
         self.layers.saturating_sub((per_token / self.tape) as usize)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::bench::code_llama_7b;
+    use crate::training::Lora;
+    use candle_core::{DType, Device};
+
+    #[test]
+    fn only_long_examples_are_recomputed_and_a_refusal_has_the_numbers() {
+        let lora = Lora { rank: 32, alpha: 16.0, dropout: 0.05 };
+        let setup = Setup { lora, longest: 4096, activation_bytes: None, threads: None };
+        let (config, numbers) = (code_llama_7b(32).unwrap(), Numbers::Candle(Device::Cpu, DType::BF16));
+        let plan = |gigabytes: u64| Footprint::plan("7B", &config, &numbers, &setup, Some(gigabytes * 1_000_000_000));
+        assert_eq!([512, 4096].map(|tokens| plan(24).unwrap().recomputed_layers(tokens)), [0, 25]);
+        assert_eq!(plan(80).unwrap().recomputed_layers(4096), 0);
+        let refusal = plan(16).unwrap_err().to_string();
+        assert!(
+            refusal.contains("16.6 GB (14.1 for weights and 2.5 for an example of 4096 tokens), and 16.0"),
+            "{refusal}"
+        );
+    }
+}

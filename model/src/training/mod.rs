@@ -102,11 +102,20 @@ pub struct Learner {
 }
 
 impl Learner {
+    /// Refuses a run that would not fit in memory. Downloads nothing.
+    pub fn check_fit(source: &ModelSource, numbers: &Numbers, setup: &Setup) -> Result<()> {
+        Self::plan(source, numbers, setup).map(drop)
+    }
+
+    fn plan(source: &ModelSource, numbers: &Numbers, setup: &Setup) -> Result<Footprint> {
+        let free = memory::available(if let Numbers::Candle(device, _) = numbers { device } else { &Device::Cpu });
+        Footprint::plan(&source.name(), source.config(), numbers, setup, free)
+    }
+
     /// With an adapter that changes nothing.
     pub fn load(source: &ModelSource, numbers: &Numbers, setup: &Setup, progress: &dyn Progress) -> Result<Self> {
         let (config, lora) = (source.config(), setup.lora);
-        let free = memory::available(if let Numbers::Candle(device, _) = numbers { device } else { &Device::Cpu });
-        let footprint = Footprint::plan(&source.name(), config, numbers, setup, free)?;
+        let footprint = Self::plan(source, numbers, setup)?;
         let threads = rayon::ThreadPoolBuilder::new().num_threads(setup.threads.unwrap_or(0)).build();
         let threads =
             threads.map_err(|cause| Error::Environment(format!("cannot start a thread: {cause}; lower --jobs")))?;

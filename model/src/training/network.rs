@@ -98,6 +98,10 @@ impl<A: Arithmetic> Network<A> {
         let mut gradients = if first > 0 { vec![math.zeros(first, self.hidden)?] } else { Vec::new() };
         for targets in example.answer().chunks(LOGIT_ROWS) {
             let x = math.rows(last, first..first + targets.len())?;
+            // Rounding to 8 bits would hide that the activations have overflowed.
+            if !math.values(&x)?.iter().map(|value| value * value).sum::<f32>().is_finite() {
+                return Ok((f64::NAN, None));
+            }
             let logits = math.project(&math.norm(&x, &self.final_norm)?, &self.output, Direction::Forward)?;
             let (part, of_logits) = math.cross_entropy(logits, targets, weight.unwrap_or(1.0))?;
             (loss, first) = (loss + part, first + targets.len());
