@@ -234,8 +234,7 @@ fn inference_gives_the_same_loss_with_the_saved_adapter_and_with_the_merged_mode
         let trained = learner.loss(example).unwrap() / example.answer().len() as f64;
 
         assert!((inferred(base.as_ref(), Some(&adapter), example) - trained).abs() < 1e-4, "{}", case.name);
-        // The merged weights are rounded to bf16.
-        assert!((inferred(&merged, None, example) - trained).abs() < 0.02, "{}", case.name);
+        assert!((inferred(&merged, None, example) - trained).abs() < 1e-4, "{}", case.name);
         assert!((inferred(base.as_ref(), None, example) - trained).abs() > 0.2, "{}'s adapter does nothing", case.name);
     }
 }

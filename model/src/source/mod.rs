@@ -7,7 +7,7 @@ mod gguf_tokenizer;
 mod hub;
 
 pub use adapter::{Adapter, SETTINGS as ADAPTER_SETTINGS, WEIGHTS as ADAPTER_WEIGHTS};
-pub use files::SHARD_INDEX;
+pub use files::{SHARD_INDEX, read_json};
 
 use crate::backend::{Backend, Hardware};
 use crate::config::Config;
@@ -15,7 +15,7 @@ use crate::memory;
 use crate::text::{ChatTemplate, TextFormat};
 use crate::training::Example;
 use crate::weights::{Checkpoint, damaged};
-use files::{Files, read_json};
+use files::Files;
 use hub::Hub;
 use serde_json::Value;
 

@@ -10,6 +10,9 @@ use std::path::Path;
 use throwline_core::{Error, Result};
 use throwline_host::files::write_atomically;
 
+/// A name, a shape and the numbers.
+type NamedTensor = (String, Vec<usize>, Vec<f32>);
+
 /// An adapter's weights, in the order of [`super::Learner::initial_weights`].
 #[derive(Clone, Copy)]
 pub struct Trained<'a> {
@@ -20,22 +23,18 @@ pub struct Trained<'a> {
 
 impl Trained<'_> {
     /// Each matrix with the name and the shape that `peft` gives it.
-    pub fn tensors(self) -> Vec<(String, [usize; 2], Vec<f32>)> {
+    pub fn tensors(self) -> Vec<NamedTensor> {
         let (modules, rank) = (Module::all_of(self.base.config()), self.lora.rank);
         let named = |(module, [a, b]): (&Module, [&[f32]; 2])| {
             let name = |half: &str| format!("base_model.model.{}.lora_{half}.weight", module.name);
-            [(name("A"), [rank, module.inputs], a.to_vec()), (name("B"), [module.outputs, rank], b.to_vec())]
+            [(name("A"), vec![rank, module.inputs], a.to_vec()), (name("B"), vec![module.outputs, rank], b.to_vec())]
         };
         self.lora.pairs(&modules, self.weights).flat_map(named).collect()
     }
 
     /// Writes a PEFT folder that names its base as `base_name`.
     pub fn save(self, folder: &Path, base_name: &str) -> Result<()> {
-        let tensors = self.tensors();
-        let views = tensors
-            .iter()
-            .map(|(name, shape, values)| (name.as_str(), Dtype::F32, shape.to_vec(), bytemuck::cast_slice(values)));
-        write_safetensors(&folder.join(ADAPTER_WEIGHTS[0]), views)?;
+        write_safetensors(&folder.join(ADAPTER_WEIGHTS[0]), &self.tensors())?;
         // Through its text, so that 0.05 does not become 0.05000000074505806.
         let number = |value: f32| value.to_string().parse::<serde_json::Number>().ok();
         let settings = json!({
@@ -53,18 +52,14 @@ impl Trained<'_> {
     }
 }
 
-/// Each tensor is its name, type, shape and bytes.
-pub(super) fn write_safetensors<'a>(
-    path: &Path,
-    tensors: impl Iterator<Item = (&'a str, Dtype, Vec<usize>, &'a [u8])>,
-) -> Result<()> {
-    let views =
-        tensors.map(|(name, dtype, shape, bytes)| TensorView::new(dtype, shape, bytes).map(|view| (name, view)));
-    let bytes = views
-        .collect::<std::result::Result<Vec<_>, _>>()
-        .and_then(|views| safetensors::serialize(views, Some([("format".into(), "pt".into())].into())));
-    write_atomically(
-        path,
-        &bytes.map_err(|cause| Error::Environment(format!("cannot write {}: {cause}", path.display())))?,
-    )
+pub(super) fn write_safetensors(path: &Path, tensors: &[NamedTensor]) -> Result<()> {
+    let encode = || {
+        let mut views = Vec::new();
+        for (name, shape, values) in tensors {
+            views.push((name, TensorView::new(Dtype::F32, shape.clone(), bytemuck::cast_slice(values))?));
+        }
+        safetensors::serialize(views, Some([("format".into(), "pt".into())].into()))
+    };
+    let bytes = encode().map_err(|cause| Error::Environment(format!("cannot write {}: {cause}", path.display())))?;
+    write_atomically(path, &bytes)
 }

@@ -4,13 +4,10 @@ use super::export::{Trained, write_safetensors};
 use super::lora::Module;
 use crate::ModelSource;
 use crate::config::TensorSpec;
-use crate::source::SHARD_INDEX;
-use crate::weights::Stored;
-use candle_core::quantized::GgmlDType;
-use half::{bf16, f16};
-use safetensors::Dtype;
+use crate::source::{SHARD_INDEX, read_json};
 use serde_json::json;
 use std::collections::{BTreeMap, HashMap};
+use std::fs;
 use std::path::Path;
 use throwline_core::progress::{Progress, Unit};
 use throwline_core::{Error, Result};
@@ -48,58 +45,57 @@ impl Trained<'_> {
         Err(Error::Input(format!("cannot merge into {}: {cause}", folder.display())))
     }
 
-    /// In the base's own type of number. The configuration comes last, so half a model never loads.
+    /// In f32, because bf16 would round much of an adapter away.
+    /// The configuration comes last, so half a model never loads.
     pub fn save_merged(self, folder: &Path, progress: &dyn Progress) -> Result<()> {
-        let copy = |file: &str| match self.base.file(file, progress)? {
-            Some(path) => write_atomically(
-                &folder.join(file),
-                &std::fs::read(&path).map_err(|cause| Error::io("read", &path, &cause))?,
-            ),
-            None => Ok(()),
-        };
         write_atomically(&folder.join(MARKER), b"")?;
         for stale in [CONFIG].iter().chain(&COMPANIONS).map(|file| folder.join(file)).filter(|path| path.exists()) {
-            std::fs::remove_file(&stale).map_err(|cause| Error::io("replace", &stale, &cause))?;
+            fs::remove_file(&stale).map_err(|cause| Error::io("replace", &stale, &cause))?;
         }
+        self.write_shards(folder, progress)?;
+        for file in COMPANIONS {
+            // Those that a model needs were fetched when it was found, so the rest may be out of reach.
+            if let Ok(Some(path)) = self.base.file(file, progress) {
+                write_atomically(
+                    &folder.join(file),
+                    &fs::read(&path).map_err(|cause| Error::io("read", &path, &cause))?,
+                )?;
+            }
+        }
+        let missing = || Error::Input(format!("cannot merge a model that has no {CONFIG}; leave out --merged"));
+        let mut config = read_json(&self.base.file(CONFIG, progress)?.ok_or_else(missing)?)?;
+        // transformers loads a model in the type that its configuration names.
+        for key in ["dtype", "torch_dtype"] {
+            config.get_mut(key).into_iter().for_each(|dtype| *dtype = json!("float32"));
+        }
+        write_atomically(&folder.join(CONFIG), format!("{config:#}\n").as_bytes())
+    }
+
+    fn write_shards(self, folder: &Path, progress: &dyn Progress) -> Result<()> {
         let (checkpoint, modules) = (self.base.checkpoint(progress)?, Module::all_of(self.base.config()));
-        let pairs: HashMap<String, [&[f32]; 2]> = self
-            .lora
-            .pairs(&modules, self.weights)
-            .map(|(module, pair)| (format!("{}.weight", module.name), pair))
-            .collect();
+        let pairs = self.lora.pairs(&modules, self.weights);
+        let pairs: HashMap<String, _> = pairs.map(|(module, pair)| (format!("{}.weight", module.name), pair)).collect();
         let (shards, mut weight_map, mut total_size) = (shards(self.base.config().tensors()), BTreeMap::new(), 0);
         progress.start("Merging", Some(shards.len() as u64), Unit::Items);
         for (number, specs) in (1..).zip(&shards) {
             let (file, mut tensors) = (format!("model-{number:05}-of-{:05}.safetensors", shards.len()), Vec::new());
             for spec in specs {
-                let (dtype, bytes) = self.merged(checkpoint.get(spec)?, pairs.get(&spec.name))?;
+                let stored = checkpoint.get(spec)?;
+                let mut values = stored.read_floats(0..stored.rows())?;
+                if let Some([a, b]) = pairs.get(&spec.name) {
+                    let (left, right) = (View::new(b, self.lora.rank), View::new(a, stored.columns()));
+                    Product { left, right, scale: self.lora.scale() }.store(Store::Add, &mut values);
+                }
                 weight_map.insert(&spec.name, file.clone());
-                total_size += bytes.len();
-                tensors.push((spec, dtype, bytes));
+                total_size += size_of_val(&values[..]);
+                tensors.push((spec.name.clone(), spec.dims.clone(), values));
             }
-            let tensors =
-                tensors.iter().map(|(spec, dtype, bytes)| (spec.name.as_str(), *dtype, spec.dims.clone(), &bytes[..]));
-            write_safetensors(&folder.join(file), tensors)?;
+            write_safetensors(&folder.join(file), &tensors)?;
             progress.advance(1);
         }
         progress.finish();
         let index = json!({"metadata": {"total_size": total_size}, "weight_map": weight_map});
-        write_atomically(&folder.join(SHARD_INDEX), format!("{index:#}\n").as_bytes())?;
-        COMPANIONS.into_iter().chain([CONFIG]).try_for_each(copy)
-    }
-
-    fn merged(self, stored: &Stored, pair: Option<&[&[f32]; 2]>) -> Result<(Dtype, Vec<u8>)> {
-        let mut values = stored.read_floats(0..stored.rows())?;
-        if let Some([a, b]) = pair {
-            let (left, right) = (View::new(b, self.lora.rank), View::new(a, stored.columns()));
-            Product { left, right, scale: self.lora.scale() }.store(Store::Add, &mut values);
-        }
-        let values = values.into_iter();
-        Ok(match stored.dtype {
-            GgmlDType::BF16 => (Dtype::BF16, values.flat_map(|value| bf16::from_f32(value).to_le_bytes()).collect()),
-            GgmlDType::F16 => (Dtype::F16, values.flat_map(|value| f16::from_f32(value).to_le_bytes()).collect()),
-            _ => (Dtype::F32, values.flat_map(f32::to_le_bytes).collect()),
-        })
+        write_atomically(&folder.join(SHARD_INDEX), format!("{index:#}\n").as_bytes())
     }
 }
 
