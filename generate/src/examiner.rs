@@ -16,7 +16,7 @@ use throwline_analysis::suite::TestSource;
 use throwline_analysis::syntax::{Import, Pattern, first_test, parse_test_method};
 use throwline_analysis::traces::simple_name;
 use throwline_core::Result;
-use throwline_core::completer::{Completion, Sampling};
+use throwline_core::completer::{Chat, Completion, Finish, Sampling};
 use throwline_core::exam::{Part, Problem, Sample};
 use throwline_core::index::ThrowId;
 use throwline_core::verdict::Verdict;
@@ -101,13 +101,17 @@ impl Examiner<'_, '_, '_> {
             let (source, offered) = method_in(&reply, is_framed.then_some(frame));
             scope.offered = offered;
             let known = problem.samples.iter().find(|earlier| earlier.source == source).cloned();
-            problem.samples.push(known.map_or_else(|| self.judge(source, route.trace.target, &scope, &bare), Ok)?);
+            let mut sample = known.map_or_else(|| self.judge(source, route.trace.target, &scope, &bare), Ok)?;
+            if reply.finish == Finish::Length && parse_test_method(&sample.source).is_none() {
+                sample.verdict = Verdict::NoCode { out_of_tokens: true }.to_string();
+            }
+            problem.samples.push(sample);
         }
         Ok(Some(problem))
     }
 
     /// The first reply is cautious, and the others as varied as `generate` draws them.
-    fn draw(&mut self, chat: &throwline_core::completer::Chat, is_framed: bool) -> Result<Vec<Completion>> {
+    fn draw(&mut self, chat: &Chat, is_framed: bool) -> Result<Vec<Completion>> {
         let ModelAccess { completer, format, options, .. } = self.model;
         let is_complete =
             |text: &str| if is_framed { reply::is_complete(text) } else { text.matches("```").count() > 1 };

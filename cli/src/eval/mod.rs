@@ -13,12 +13,12 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::time::Instant;
 use throwline_core::completer::Models;
-use throwline_core::exam::Part;
+use throwline_core::exam::{Part, Problem};
 use throwline_core::progress::Progress;
 use throwline_core::report::Generator;
 use throwline_core::{Error, Result};
 use throwline_eval::{Comparison, Setting, Setup, Store};
-use throwline_generate::{Exam, ModelAccess, Recipe};
+use throwline_generate::{Exam, ModelAccess, Options, Recipe};
 use throwline_host::content::{of_bytes, of_file};
 use throwline_model::DeviceChoice;
 
@@ -135,11 +135,11 @@ impl Evaluation<'_> {
         // A project's own settings say how to build and test it, but every project gets the same recipe.
         let adjust = |plan: &mut Plan| {
             let test_limit = plan.recipe.options.test_limit;
-            plan.recipe.options = throwline_generate::Options { test_limit, ..recipe.options };
+            plan.recipe.options = Options { test_limit, ..recipe.options };
         };
         let (mut survey, _) = folder.survey(cli, &adjust, *progress)?;
         let mut since = Instant::now();
-        let mut add = |mut problems: Vec<throwline_core::exam::Problem>| {
+        let mut add = |mut problems: Vec<Problem>| {
             problems.retain(|problem| !done.contains(&problem.id));
             store.add(problems, std::mem::replace(&mut since, Instant::now()).elapsed())
         };
