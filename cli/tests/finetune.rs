@@ -112,6 +112,8 @@ fn the_adapter_with_the_lowest_validation_loss_is_kept() {
     assert_ne!(summary["adapter_step"], 12);
     train("short", &summary["adapter_step"].to_string());
     assert!(bench.read("long", ADAPTER) == bench.read("short", ADAPTER));
+    assert!(bench.read("short/last", ADAPTER) == bench.read("short", ADAPTER));
+    assert!(bench.loads("long/last") && bench.read("long/last", ADAPTER) != bench.read("long", ADAPTER));
 }
 
 #[test]

@@ -11,6 +11,7 @@ use throwline_model::training::Trained;
 const CHECKPOINT: &str = "checkpoint.safetensors";
 /// With no checkpoint beside it, each is someone else's work.
 const FOREIGN: [&str; 4] = ["adapter_config.json", "adapter_model.safetensors", "adapter_model.bin", "config.json"];
+const LAST: &str = "last";
 const HISTORY_SCHEMA: u32 = 1;
 
 pub struct Folder {
@@ -43,6 +44,11 @@ impl Folder {
 
     pub fn save(&self, checkpoint: &Checkpoint) -> Result<()> {
         checkpoint.write(&self.path.join(CHECKPOINT))
+    }
+
+    /// The lowest loss on a few rows need not mark the most useful adapter, so `eval` can try this one too.
+    pub fn publish_last(&self, adapter: Trained) -> Result<()> {
+        adapter.save(&self.path.join(LAST), &portable_name(&adapter.base.name()))
     }
 
     /// Writes what users read. All of it follows from the checkpoint, so a kill between the files loses nothing.

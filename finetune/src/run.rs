@@ -57,6 +57,7 @@ pub fn run(job: &Job, progress: &dyn Progress) -> Result<Summary> {
     if resumed_from < steps {
         run.train(&numbers)?;
     }
+    run.folder.publish_last(Trained { weights: &run.state.descent.weights, ..run.adapter() })?;
     job.merged.map_or(Ok(()), |merged| run.adapter().save_merged(merged, progress))?;
     Ok(run.summary(resumed_from))
 }
