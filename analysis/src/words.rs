@@ -19,3 +19,8 @@ pub fn camel(name: &str) -> String {
     };
     name.split(['_', '$']).map(word).collect()
 }
+
+/// Whether `name` is a whole word of `code`.
+pub fn mentions(code: &str, name: &str) -> bool {
+    code.split(|c: char| !(c.is_alphanumeric() || c == '_' || c == '$')).any(|word| word == name)
+}

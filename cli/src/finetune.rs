@@ -75,17 +75,13 @@ impl Finetune {
     /// Gives what to print.
     pub fn run(&self, common: &Common, progress: &dyn Progress) -> Result<String> {
         let model = common.prompting.model.as_deref();
-        let refusal = match common.format {
-            Format::Sarif | Format::Html => Some("this command has no such format; choose text or json"),
-            _ if model.is_some_and(is_url) => {
-                Some("a server's model cannot be trained; give --model a hub id, a folder or a GGUF file")
-            }
-            _ if ModelSource::is_adapted(model, common.prompting.adapter.as_deref()) => Some(
-                "training starts from a model without an adapter; give --model a base or a merged model, and no --adapter",
-            ),
-            _ => None,
-        };
-        refusal.map_or(Ok(()), |refusal| Err(Error::Input(refusal.into())))?;
+        if model.is_some_and(is_url) {
+            return Err(Error::Input(
+                "a server's model cannot be trained; give --model a hub id, a folder or a GGUF file".into(),
+            ));
+        } else if ModelSource::is_adapted(model, common.prompting.adapter.as_deref()) {
+            return Err(Error::Input("training starts from a model without an adapter; give --model a base or a merged model, and no --adapter".into()));
+        }
         let gigabytes = self.activation_memory.or(self.gradient_checkpointing.then_some(0.0));
         let job = Job {
             base: &ModelSource::locate(model, None, progress)?,

@@ -71,7 +71,12 @@ fn run(cli: &Arc<Cli>, stop: &Stop, progress: &dyn Progress) -> Result<u8> {
             print(&script).map(|()| 0)
         }
         (
-            Command::Dataset(_) | Command::Eval(_) | Command::Doctor | Command::Bench { .. } | Command::Serve { .. },
+            Command::Dataset(_)
+            | Command::Finetune(_)
+            | Command::Eval(_)
+            | Command::Doctor
+            | Command::Bench { .. }
+            | Command::Serve { .. },
             Format::Sarif | Format::Html,
         ) => Err(Error::Input("this command has no such format; choose text or json".into())),
         // Their threads may still have JVMs.

@@ -1,11 +1,10 @@
 //! The call of an entry method as analysis knows it: a typed variable for the receiver and for
 //! each argument, with only their values left open.
 
-use crate::context::mentions;
 use crate::target::Route;
 use throwline_analysis::destination::is_identifier;
 use throwline_analysis::traces::{Visibility, call_name, simple_name, visibility};
-use throwline_analysis::words::{capitalized, decapitalized};
+use throwline_analysis::words::{capitalized, decapitalized, mentions};
 use throwline_core::index::{Index, MethodId, MethodKind};
 
 const MAKERS_PER_TYPE: usize = 2;

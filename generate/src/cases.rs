@@ -2,7 +2,8 @@
 
 use crate::baseline::class_names;
 use crate::candidate::{Candidate, Draft};
-use crate::context::{expected_exception, frame, mentions};
+use crate::context::{expected_exception, frame};
+use crate::imports::frame_imports;
 use crate::ledger::Kept;
 use crate::target::{Route, Wishes};
 use crate::verifier::Verifier;
@@ -15,6 +16,7 @@ use throwline_analysis::stacks::Locator;
 use throwline_analysis::suite::TestSource;
 use throwline_analysis::syntax::{Import, SourceText, TestFile, parse_test_method, throwing_cases};
 use throwline_analysis::traces::{self, call_name, visibility};
+use throwline_analysis::words::mentions;
 use throwline_core::Result;
 use throwline_core::baseline::{Observation, StackFrame, TestId};
 use throwline_core::index::ThrowId;
@@ -192,10 +194,7 @@ pub(crate) fn skeleton(destination: &Destination) -> TestSource {
 
 /// A framed test, whose annotation and assertion are the destination's whatever `imports` say.
 pub(crate) fn draft_in(destination: &Destination, source: String, imports: &[Import]) -> Draft {
-    let framework = destination.framework;
-    let assertion =
-        Import { path: format!("{}.{}", framework.assertions(), framework.assert_throws()), is_static: true };
-    let mut all = vec![Import::of_type(framework.test_annotation()), assertion];
+    let mut all = frame_imports(destination.framework);
     let others: Vec<Import> =
         imports.iter().filter(|import| all.iter().all(|own| own.name() != import.name())).cloned().collect();
     all.extend(others);

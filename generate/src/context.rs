@@ -9,6 +9,7 @@ use throwline_analysis::destination::Destination;
 use throwline_analysis::suite::Example;
 use throwline_analysis::syntax::{Framework, MemberKind, TestMethod};
 use throwline_analysis::traces::{call_name, simple_name};
+use throwline_analysis::words::mentions;
 use throwline_core::index::{Index, MethodKind, ThrowId};
 use throwline_core::trace::{Frame, Trace};
 use throwline_prompts::{Assertion, Context, Excerpt, Member, TestFrame};
@@ -110,8 +111,4 @@ fn up_to_call(test: &TestMethod, name: &str) -> String {
         .map(|line| format!("    {line}\n"))
         .collect();
     format!("{head}{opening}\n{body}}}")
-}
-
-pub(crate) fn mentions(code: &str, name: &str) -> bool {
-    code.split(|c: char| !(c.is_alphanumeric() || c == '_' || c == '$')).any(|word| word == name)
 }

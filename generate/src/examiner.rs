@@ -4,7 +4,7 @@
 use crate::call_shape::CallShape;
 use crate::candidate::{Candidate, Draft};
 use crate::cases::skeleton;
-use crate::context::{context, expected_exception, member_names};
+use crate::context::{context, member_names};
 use crate::imports::{KnownTypes, Scope};
 use crate::lessons::gives_away;
 use crate::model_generator::{ModelAccess, TEMPERATURE, TOP_P};
@@ -58,8 +58,12 @@ impl Examiner<'_, '_, '_> {
         let wishes = Wishes { name, ..Wishes::default() };
         let prompt_of = |example| context(bench, route, destination, example, &wishes);
         // Judged on the full prompt, so that every ablation has the same problems.
-        let full = self.model.options.prompt(&prompt_of(examples.first()), self.model.format)?;
-        if reference.is_some_and(|(_, statements)| gives_away(&full.chat.user, statements)) {
+        if let Some((_, statements)) = reference
+            && gives_away(
+                &self.model.options.prompt(&prompt_of(examples.first()), self.model.format)?.chat.user,
+                statements,
+            )
+        {
             return Ok(None);
         }
         let example = examples.first().filter(|_| has(Part::NonEbts));
@@ -84,18 +88,8 @@ impl Examiner<'_, '_, '_> {
                 Some(format!("its prompt needs {} tokens, more than the model's window leaves", prompt.tokens));
         }
 
-        let members = member_names(bench, destination);
-        let shape = CallShape::of(index, route, &members);
-        let mut scope = Scope {
-            known: self.known,
-            destination,
-            members,
-            example: example.map(|example| &example.source.file),
-            offered: Vec::new(),
-            signature: &shape.classes,
-            subject: &index.owner(route.trace.entry()).name,
-            exception: expected_exception(index, route.trace.target),
-        };
+        let shape = CallShape::of(index, route, &member_names(bench, destination));
+        let mut scope = Scope::new(self.known, bench, &route.trace, destination, example, &shape);
         let bare = skeleton(destination);
         for reply in replies {
             let (source, offered) = method_in(&reply, is_framed.then_some(frame));

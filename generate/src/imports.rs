@@ -1,10 +1,15 @@
 //! Finds the imports that a candidate needs, since a model writes only the method.
 
+use crate::call_shape::CallShape;
+use crate::context::{expected_exception, member_names};
+use crate::workbench::Workbench;
 use std::collections::BTreeMap;
 use throwline_analysis::destination::Destination;
-use throwline_analysis::syntax::{Import, TestFile, free_names};
+use throwline_analysis::suite::Example;
+use throwline_analysis::syntax::{Framework, Import, TestFile, free_names};
 use throwline_analysis::traces::simple_name;
 use throwline_core::index::{Access, Index};
+use throwline_core::trace::Trace;
 
 const ASSERTIONS: &str = "assertArrayEquals assertEquals assertFalse assertNotEquals assertNotNull assertNotSame \
     assertNull assertSame assertThrows assertTrue fail";
@@ -55,14 +60,41 @@ pub(crate) struct Scope<'a> {
     pub exception: &'a str,
 }
 
-impl Scope<'_> {
+/// What a frame's annotation and assertion mean.
+pub(crate) fn frame_imports(framework: Framework) -> Vec<Import> {
+    vec![Import::of_type(framework.test_annotation()), assertion_import(framework, framework.assert_throws())]
+}
+
+fn assertion_import(framework: Framework, name: &str) -> Import {
+    Import { path: format!("{}.{name}", framework.assertions()), is_static: true }
+}
+
+impl<'a> Scope<'a> {
+    /// For the replies to a prompt that is about `trace`.
+    pub fn new(
+        known: &'a KnownTypes,
+        bench: &'a Workbench,
+        trace: &Trace,
+        destination: &'a Destination,
+        example: Option<&Example<'a>>,
+        shape: &'a CallShape,
+    ) -> Self {
+        Self {
+            known,
+            destination,
+            members: member_names(bench, destination),
+            example: example.map(|example| &example.source.file),
+            offered: Vec::new(),
+            signature: &shape.classes,
+            subject: &bench.index.owner(trace.entry()).name,
+            exception: expected_exception(&bench.index, trace.target),
+        }
+    }
+
     pub fn imports_for(&self, method: &str) -> Vec<Import> {
-        let (test, assertions) =
-            (self.destination.framework.test_annotation(), self.destination.framework.assertions());
-        let of_type = Import::of_type;
-        let of_assertion = |name: &str| Import { path: format!("{assertions}.{name}"), is_static: true };
+        let (framework, of_type) = (self.destination.framework, Import::of_type);
         // These three must mean just this, even if the file gives their names another meaning.
-        let mut imports = vec![of_type(test), of_assertion(self.destination.framework.assert_throws())];
+        let mut imports = frame_imports(framework);
         if self.exception.contains('.') {
             imports.push(of_type(self.exception));
         }
@@ -78,7 +110,7 @@ impl Scope<'_> {
                 continue;
             }
             let found = if is_static && ASSERTIONS.split_whitespace().any(|assertion| assertion == name) {
-                Some(of_assertion(name))
+                Some(assertion_import(framework, name))
             } else {
                 let in_signature =
                     self.signature.iter().find(|class| simple_name(class) == name).map(|class| of_type(class));

@@ -5,7 +5,7 @@
 use crate::attempts::AttemptLog;
 use crate::call_shape::CallShape;
 use crate::confirm::Confirmed;
-use crate::context::{context, expected_exception, member_names};
+use crate::context::{context, member_names};
 use crate::drafts::Drafts;
 use crate::drawing::{Drawing, Style};
 use crate::habits::Habits;
@@ -136,8 +136,7 @@ impl ModelGenerator<'_, '_> {
         let (index, trace) = (&bench.index, &route.trace);
         let examples = bench.suite.relevant(index, trace, &destination.source);
         let example = examples.iter().cycle().nth(example);
-        let members = member_names(bench, destination);
-        let shape = CallShape::of(index, route, &members);
+        let shape = CallShape::of(index, route, &member_names(bench, destination));
         let context = Context { attempt, ..context(bench, route, destination, example, wishes) };
         let mut prompt = model.options.prompt(&context, model.format)?;
         if !prompt.fits_window {
@@ -145,16 +144,7 @@ impl ModelGenerator<'_, '_> {
         }
         log.prompt(&model.format.render(&prompt.chat)?);
 
-        let scope = Scope {
-            known,
-            destination,
-            members,
-            example: example.map(|example| &example.source.file),
-            offered: Vec::new(),
-            signature: &shape.classes,
-            subject: &index.owner(trace.entry()).name,
-            exception: expected_exception(index, trace.target),
-        };
+        let scope = Scope::new(known, bench, trace, destination, example, &shape);
         let entry = Entry { name: call_name(index, trace.entry()), is_required: wishes.via.is_some() };
         let habits = Habits::of(bench, destination);
         let mut trial = Trial {

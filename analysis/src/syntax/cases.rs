@@ -5,6 +5,7 @@ use super::expectation::{assert_throws, expected_attribute, expected_rule, fails
 use super::names::call_chain;
 use super::statements::{Statement, read};
 use super::tree::{LoneMethod, Node};
+use crate::words::mentions;
 
 /// The cases of a test method, in source order. Those inside a loop or a branch are not found.
 pub fn throwing_cases(method: &str) -> Vec<String> {
@@ -65,12 +66,7 @@ fn unasserted(statements: Vec<Node>) -> Vec<String> {
 /// Leaves out the variables that only assertions or other cases used.
 fn joined(setup: &[Statement], mut lines: Vec<String>) -> String {
     for step in setup.iter().rev() {
-        let is_used = |name: &String| {
-            lines
-                .iter()
-                .flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$'))
-                .any(|word| word == name)
-        };
+        let is_used = |name: &String| lines.iter().any(|line| mentions(line, name));
         if step.declares.is_empty() || step.declares.iter().any(is_used) {
             lines.insert(0, step.source.clone());
         }

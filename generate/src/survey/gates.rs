@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use throwline_analysis::suite::TestSource;
 use throwline_analysis::syntax::{SourceText, TestFile};
+use throwline_analysis::words::mentions;
 use throwline_core::index::ThrowId;
 use throwline_core::progress::{Progress, Unit};
 use throwline_core::report::{GeneratedTest, Status};
@@ -194,7 +195,7 @@ fn offenders(file: &TestFile, line: u32, tests: &[(ThrowId, &GeneratedTest)], is
         None => {
             let imported = text.trim_end_matches(';').rsplit('.').next().unwrap_or_default();
             let is_added = tests.iter().any(|(_, other)| other.imports.iter().any(|import| import == text));
-            (is_added && crate::context::mentions(&test.source, imported))
+            (is_added && mentions(&test.source, imported))
                 || test.field.iter().flat_map(|field| field.lines()).any(|own| own == text)
         }
     };
