@@ -29,7 +29,7 @@ const MAX_SHARDS: usize = 1000;
 #[command(
     name = "throwline",
     version,
-    after_help = "Exit status: 0 done; 1 `generate` found no test, or ThrowCov is below --fail-under; 2 bad usage or input; 3 the project or its environment is broken."
+    after_help = "Exit status: 0 done; 1 `generate` found no test, ThrowCov is below --fail-under, or an inline test failed; 2 bad usage or input; 3 the project or its environment is broken."
 )]
 pub struct Cli {
     #[command(subcommand)]
@@ -104,6 +104,9 @@ pub enum Command {
     },
     /// Train a LoRA adapter for --model on a data set
     Finetune(crate::finetune::Finetune),
+    /// Extract, run and strip inline tests, each of which checks one statement
+    #[command(subcommand)]
+    Inline(crate::inline::Inline),
     /// Say what was found (JDK, build, z3, device, sandbox) and what to do about the rest
     Doctor,
     /// Check the device's arithmetic, and measure a seeded model of Code Llama 7B's shape; downloads nothing

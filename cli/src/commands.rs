@@ -85,6 +85,7 @@ impl<'a> Session<'a> {
             | Command::Serve { .. }
             | Command::Lsp { .. }
             | Command::Finetune(_)
+            | Command::Inline(_)
             | Command::Doctor
             | Command::Bench { .. }
             | Command::Completions { .. } => Err(Error::Input("this command makes no report".into())),

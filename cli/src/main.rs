@@ -7,6 +7,7 @@ mod doctor;
 mod eval;
 mod finetune;
 mod folders;
+mod inline;
 mod model;
 mod plan;
 mod progress;
@@ -74,6 +75,7 @@ fn run(cli: &Arc<Cli>, stop: &Stop, progress: &dyn Progress) -> Result<u8> {
             Command::Dataset(_)
             | Command::Finetune(_)
             | Command::Eval(_)
+            | Command::Inline(_)
             | Command::Doctor
             | Command::Bench { .. }
             | Command::Serve { .. },
@@ -89,6 +91,7 @@ fn run(cli: &Arc<Cli>, stop: &Stop, progress: &dyn Progress) -> Result<u8> {
         }
         (Command::Dataset(args), format) => print_as(format, &dataset::run(cli, args, progress)?),
         (Command::Eval(args), format) => print_as(format, &eval::run(cli, args, progress)?),
+        (Command::Inline(inline), _) => inline.run(cli, progress),
         (Command::Finetune(finetune), _) => print(finetune.run(&cli.common, progress)?.as_bytes()).map(|()| 0),
         (Command::Doctor, format) => {
             let diagnosis = Diagnosis::take(&cli.common, progress);

@@ -7,7 +7,7 @@ use throwline_core::{Error, Result};
 pub const STACK_BYTES: usize = 256 << 20;
 
 /// Each of `workers` is the state of one thread, which takes the next item when it is free.
-pub(crate) fn map<W: Send, T: Send, R: Send>(
+pub fn map<W: Send, T: Send, R: Send>(
     workers: impl IntoIterator<Item = W>,
     items: Vec<T>,
     work: impl Fn(&mut W, T) -> Result<R> + Sync,

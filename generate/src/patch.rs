@@ -18,7 +18,7 @@ pub(crate) fn line_changes(before: &str, after: &str) -> Vec<LineChange> {
 }
 
 /// Every byte is kept, whatever the encoding. `before` is `None` for a new file.
-pub(crate) fn diff(path: &str, before: Option<&[u8]>, after: &[u8]) -> Vec<u8> {
+pub fn diff(path: &str, before: Option<&[u8]>, after: &[u8]) -> Vec<u8> {
     let (old_name, new_name) = (quoted(&format!("a/{path}")), quoted(&format!("b/{path}")));
     let origin =
         if before.is_some() { format!("--- {old_name}") } else { "new file mode 100644\n--- /dev/null".to_owned() };

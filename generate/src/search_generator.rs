@@ -6,7 +6,7 @@ use crate::fixtures::{Fixtures, fixtures};
 use crate::habits::Habits;
 use crate::parallel;
 use crate::target::{Route, Target, Wishes};
-use crate::verifier::Verifier;
+use crate::verifier::{SEARCH, Verifier};
 use crate::workbench::Workbench;
 use crate::working_copy::WorkingCopy;
 use std::collections::{BTreeMap, BTreeSet};
@@ -205,7 +205,7 @@ pub(crate) fn start(
     // A class loader passes over a folder that does not exist when it is made.
     std::fs::create_dir_all(&stubs).map_err(|cause| Error::io("create", &stubs, &cause))?;
     let graph = verifier.tool.steer(&bench.probes, &module.test_classes, &steered)?;
-    let working_dir = WorkingCopy::new(&launch.working_dir, &verifier.empty_folder("search")?)?.path;
+    let working_dir = WorkingCopy::new(&launch.working_dir, &verifier.empty_folder(SEARCH)?)?.path;
     let originals: Vec<PathBuf> =
         bench.data_folders().chain([module.test_classes.clone(), module.classes.clone()]).collect();
     let copies =

@@ -153,7 +153,8 @@ fn real_file((_, index): &Indexed, id: ThrowId) -> PathBuf {
     real(&index.owner(index.throw(id).method).file)
 }
 
-fn existing(root: &Path, path: &Path) -> Result<PathBuf> {
+/// `path` is relative to the current folder or to the project.
+pub fn existing(root: &Path, path: &Path) -> Result<PathBuf> {
     let found: Vec<PathBuf> =
         [path.to_owned(), root.join(path)].iter().filter_map(|path| path.canonicalize().ok()).collect();
     // Run from elsewhere, `src` means the project's folder and not the caller's.

@@ -19,6 +19,8 @@ use throwline_project::Module;
 /// How the sandbox's refusals read. A test that expects one would do the deed outside it.
 const DENIALS: [&str; 2] = ["Permission denied", "Operation not permitted"];
 
+pub(crate) const SEARCH: &str = "search";
+
 pub(crate) struct Verifier<'a> {
     pub bench: &'a Workbench,
     pub launch: &'a Launch,
@@ -48,6 +50,11 @@ impl Rig {
             fresh.stand_by(bench, launch, probed_classes(bench, &watched))?;
         }
         Ok(Self { fresh, warm: None, watched, is_kept, scratch })
+    }
+
+    /// The copy of the working folder in which a search runs.
+    pub fn search_folder(&self, launch: &Launch) -> PathBuf {
+        self.scratch.path().join(SEARCH).join(launch.working_dir.file_name().unwrap_or_default())
     }
 }
 
@@ -184,7 +191,7 @@ fn verdict(run: ClassRun, candidate: &Candidate) -> Verdict {
     run.results.iter().map(judge).min().unwrap_or(Verdict::NotRun { detail: "JUnit did not find it".into() })
 }
 
-pub(crate) fn one_line(text: &str) -> String {
+pub fn one_line(text: &str) -> String {
     const MAX_CHARS: usize = 300;
     text.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(MAX_CHARS).collect()
 }

@@ -73,9 +73,14 @@ impl Workbench {
         ))
     }
 
+    /// The copies of the test classes that record their calls.
+    pub fn recording_classes(&self) -> Option<PathBuf> {
+        self.options.records_calls.then(|| self.scratch.path().join(RECORDING))
+    }
+
     pub fn run_baseline(&mut self, site: &Site, warnings: &mut Warnings, progress: &dyn Progress) -> Result<()> {
         if let Some(launch) = self.launch.clone() {
-            let classes = self.options.records_calls.then(|| self.scratch.path().join(RECORDING)).into_iter().collect();
+            let classes = self.recording_classes().into_iter().collect();
             self.suite.baseline = baseline::run(Launch { classes, ..launch }, self, &site.store, warnings, progress)?;
         }
         let Self { suite, module, launch, .. } = self;

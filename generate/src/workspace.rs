@@ -158,6 +158,12 @@ impl Workspace {
     }
 }
 
+/// Builds the project, and analyses nothing.
+pub fn built_project(root: &Path, opening: &Opening, progress: &dyn Progress) -> Result<Project> {
+    let _lock = lock_build(root, progress);
+    Ok(building::built(root, &opening.settings, &Store::new(root, !opening.is_fresh), progress)?.0)
+}
+
 /// Two builds in one folder would spoil each other's classes.
 fn lock_build(root: &Path, progress: &dyn Progress) -> Option<std::fs::File> {
     let lock = std::fs::File::create(state_path(root, "build.lock").ok()?).ok()?;

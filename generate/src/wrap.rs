@@ -2,7 +2,7 @@
 
 pub(crate) const CONTINUATION: &str = "        ";
 
-pub(crate) fn wrapped(code: &str, width: usize) -> String {
+pub fn wrapped(code: &str, width: usize) -> String {
     // White space in a text block is part of its value.
     if code.contains("\"\"\"\n") {
         return code.to_owned();

@@ -24,6 +24,12 @@ pub struct Launch {
 }
 
 impl Launch {
+    /// For a JVM that runs no test framework.
+    pub fn without_tests(helper: Helper, module: &Module) -> Self {
+        let (frameworks, working_dir) = (Frameworks::default(), module.tests.working_dir.clone());
+        Self { helper, module: module.clone(), frameworks, classes: Vec::new(), working_dir, is_candidate: false }
+    }
+
     /// `options` come after the build's own, and so overrule them. A candidate's files go to `temporary`.
     pub(crate) fn open(&self, options: &[String], temporary: &Path) -> Result<Channel> {
         let Launch { helper, module, frameworks, classes, working_dir, is_candidate } = self;

@@ -1,7 +1,8 @@
 //! Child JVMs, their protocol and the Java helper that runs in them.
 //!
 //! The [`Tool`] JVM analyses, compiles and places probes, and never runs the project's code.
-//! A [`Runner`] JVM runs tests and is disposable. So is an [`Explorer`] JVM, which runs a search's programs.
+//! A [`Runner`] JVM runs tests and is disposable. So is an [`Explorer`] JVM, which runs a search's programs,
+//! and a [`Replayer`], which runs the statements of inline tests.
 //!
 //! Internal to throwline: no stable API.
 
@@ -12,7 +13,9 @@ mod frameworks;
 mod helper;
 mod launch;
 mod outline;
+mod replayer;
 mod runner;
+pub mod statements;
 pub mod testing;
 mod tool;
 
@@ -22,5 +25,6 @@ pub use frameworks::Frameworks;
 pub use helper::Helper;
 pub use launch::Launch;
 pub use outline::{Body, Outline};
+pub use replayer::{Case, OutputCheck, Replay, Replayed, Replayer, Shown, sampling_options};
 pub use runner::{ClassRun, Ending, Hits, Outcome, RunRequest, Runner, Selection, TestResult, Thrown};
 pub use tool::{Check, CheckStyle, CompileError, FlowGraph, ProbedMethod, Probes, Tool};

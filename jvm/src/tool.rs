@@ -14,12 +14,12 @@ use throwline_core::{Error, Result};
 use throwline_host::process::last_lines;
 use throwline_project::Module;
 
-const MODULE_LIMIT: Duration = Duration::from_secs(1800);
+pub(crate) const MODULE_LIMIT: Duration = Duration::from_secs(1800);
 const COMPILE_LIMIT: Duration = Duration::from_secs(120);
 
 /// Starts on first use, and again after it has died.
 pub struct Tool {
-    helper: Helper,
+    pub(crate) helper: Helper,
     channel: Option<Channel>,
 }
 
@@ -118,7 +118,7 @@ impl Tool {
         self.exchange(&request, MODULE_LIMIT)
     }
 
-    fn options(&self, module: &Module, options: &[String]) -> Vec<String> {
+    pub(crate) fn options(&self, module: &Module, options: &[String]) -> Vec<String> {
         let is_older = (1..self.helper.jdk.major).contains(&module.jdk.major);
         if is_older { module.options_for_newer_javac(options) } else { options.to_vec() }
     }
@@ -235,7 +235,7 @@ impl Tool {
         self.ask(&json!({"operation": "jdk_types"}), COMPILE_LIMIT)
     }
 
-    fn ask<T: DeserializeOwned>(&mut self, request: &Value, limit: Duration) -> Result<T> {
+    pub(crate) fn ask<T: DeserializeOwned>(&mut self, request: &Value, limit: Duration) -> Result<T> {
         read_answer(&self.exchange(request, limit)?)
             .map_err(|what| failure(request["operation"].as_str().unwrap_or_default(), &what))
     }
@@ -282,7 +282,7 @@ fn read_answer<T: DeserializeOwned>(line: &str) -> std::result::Result<T, String
     std::result::Result::<T, String>::deserialize(&mut json).map_err(|cause| cause.to_string())?
 }
 
-fn texts<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Vec<String> {
+pub(crate) fn texts<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Vec<String> {
     paths.into_iter().map(|path| path.to_string_lossy().into_owned()).collect()
 }
 

@@ -1,6 +1,6 @@
-//! The syntax of test files: what their tests are, and how to add one. Takes data and returns data.
+//! The syntax of test files and of inline tests: what the tests are, and how to add one. Takes data and returns data.
 //!
-//! Names are taken as written; nothing here resolves a type. Edits only insert, so every existing byte is kept.
+//! Names are taken as written; nothing here resolves a type. Adding a test only inserts, so every existing byte is kept.
 
 mod cases;
 mod edit;
@@ -9,6 +9,7 @@ mod file;
 mod framework;
 mod import_order;
 mod imports;
+mod inline;
 mod layout;
 mod members;
 mod method;
@@ -26,6 +27,7 @@ pub use expectation::{Expectation, Pattern, expected_exceptions};
 pub use file::{TestFile, qualified};
 pub use framework::Framework;
 pub use imports::Import;
+pub use inline::{Arguments, INLINE_CLASS, INLINE_GUARD, InlineCheck, InlineFile, InlineTest, Malformed, NewTest};
 pub use members::{Member, MemberKind};
 pub use method::{TestMethod, parse_test_method};
 pub use names::{FreeNames, free_names};

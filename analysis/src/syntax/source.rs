@@ -78,6 +78,16 @@ impl SourceText {
         Ok(SourceText { bytes, text, charset: self.charset })
     }
 
+    /// `cuts` are in order, and apart.
+    pub(super) fn without(&self, cuts: &[std::ops::Range<usize>]) -> SourceText {
+        let (mut bytes, mut text) = (self.bytes.clone(), self.text.clone());
+        for cut in cuts.iter().rev() {
+            bytes.drain(self.byte_offset(cut.start)..self.byte_offset(cut.end));
+            text.drain(cut.clone());
+        }
+        SourceText { bytes, text, charset: self.charset }
+    }
+
     fn byte_offset(&self, text_offset: usize) -> usize {
         let (Charset::Exact(encoding) | Charset::Within(encoding)) = self.charset else {
             return self.text[..text_offset].chars().count();

@@ -191,6 +191,21 @@ impl<'a> Node<'a> {
         self.kind() == "string_literal" && self.text().starts_with("\"\"\"")
     }
 
+    pub fn parent(self) -> Option<Self> {
+        self.raw.parent().map(|raw| self.wrap(raw))
+    }
+
+    /// Its sibling, which may be a comment or punctuation.
+    pub fn previous(self) -> Option<Self> {
+        self.raw.prev_sibling().map(|raw| self.wrap(raw))
+    }
+
+    /// The nodes below it that start at `offset`, innermost first.
+    pub fn starting_at(self, offset: usize) -> impl Iterator<Item = Self> {
+        let token = self.raw.descendant_for_byte_range(offset, offset + 1).map(|raw| self.wrap(raw));
+        std::iter::successors(token, |node| node.parent()).take_while(move |node| node.range().start == offset)
+    }
+
     pub fn field(self, name: &str) -> Option<Self> {
         self.raw.child_by_field_name(name).map(|raw| self.wrap(raw))
     }

@@ -127,13 +127,8 @@ pub(crate) fn run(
     progress: &dyn Progress,
 ) -> Result<Baseline> {
     let Workbench { module, index, probes, options, .. } = bench;
-    let all_classes: Vec<String> = [&module.test_classes]
-        .into_iter()
-        .chain(&module.other_test_classes)
-        .flat_map(|folder| class_names(folder))
-        .collect();
-    let classes: Vec<&String> =
-        all_classes.iter().filter(|class| module.tests.runs_class(class) && !class.ends_with("-info")).collect();
+    let all_classes = test_classes(module);
+    let classes: Vec<&String> = all_classes.iter().filter(|class| is_run(module, class)).collect();
     let units = Units::read(module, index, probes);
     let key = fingerprint().add((&bench.surroundings, options.preconditions, options.test_limit)).finish();
     let mut results = units.still_valid(store.get("baseline", &module.build_dir, &key).unwrap_or_default());
@@ -161,22 +156,51 @@ pub(crate) fn run(
     Ok(joined(module, classes.into_iter().filter_map(|class| results.remove_entry(class)), warnings))
 }
 
+/// What a test class called, by the number of each call.
+#[derive(Default)]
+pub(crate) struct Calls(BTreeMap<usize, RecordedCall>);
+
+impl Calls {
+    pub fn add(&mut self, test: Option<&TestId>, hits: &Hits) {
+        let (first, texts) = &hits.calls;
+        self.0
+            .extend((*first..).zip(texts.iter().map(|text| RecordedCall { test: test.cloned(), text: text.clone() })));
+    }
+
+    /// A new JVM numbers its calls from the start again, so there are none if one `died`.
+    pub fn into_recording(self, died: bool) -> Recording {
+        let unbroken =
+            self.0.into_iter().enumerate().map_while(|(at, (number, call))| (at == number && !died).then_some(call));
+        Recording { calls: unbroken.collect() }
+    }
+}
+
+/// With their helpers.
+pub(crate) fn test_classes(module: &Module) -> Vec<String> {
+    [&module.test_classes]
+        .into_iter()
+        .chain(&module.other_test_classes)
+        .flat_map(|folder| class_names(folder))
+        .collect()
+}
+
+pub(crate) fn is_run(module: &Module, class: &str) -> bool {
+    module.tests.runs_class(class) && !class.ends_with("-info")
+}
+
 fn observe(runner: &mut Runner, recorder: &mut Recorder, class: &str, bench: &Workbench) -> Result<ClassResult> {
-    let mut calls = BTreeMap::new();
+    let mut calls = Calls::default();
     let mut on_hits = |test: Option<&TestId>, hits: &Hits| {
         recorder.record(test, hits);
-        let (first, texts) = &hits.calls;
-        calls.extend((*first..).zip(texts.iter().map(|text| RecordedCall { test: test.cloned(), text: text.clone() })));
+        calls.add(test, hits);
     };
     let ClassOutcome { failures, died, .. } = run_class(runner, class, bench.options.test_limit, Some(&mut on_hits))?;
-    // A new JVM numbers its calls from the start again.
-    let unbroken =
-        calls.into_iter().enumerate().map_while(|(at, (number, call))| (at == number && !died).then_some(call));
+
     Ok(ClassResult {
         observations: std::mem::take(&mut recorder.observations).into_values().collect(),
         failures: failures.into_iter().collect(),
         died,
-        recording: bench.options.records_calls.then(|| Recording { calls: unbroken.collect() }),
+        recording: bench.options.records_calls.then(|| calls.into_recording(died)),
     })
 }
 

@@ -14,6 +14,7 @@ import java.util.stream.Collectors;
 import throwline.probe.Fence;
 import throwline.probe.Steering;
 import throwline.probe.Tokens;
+import throwline.sample.Sampler;
 
 /** Serves a search: describes classes, and runs programs on steered classes. Each answer is a line of JSON. */
 final class Explorer {
@@ -67,7 +68,14 @@ final class Explorer {
         }
         int[] watched = request.all("watch").stream().mapToInt(Integer::parseInt).toArray();
         for (String program : request.all("run")) {
-            reporter.write(run(program, watched, request.has("values")));
+            Sampler.nextTest("", "");
+            String answer = run(program, watched, request.has("values"));
+            // A sample counts only if a second run gives it too.
+            if (Sampler.asksForRepeat()) {
+                run(program, watched, false);
+                Sampler.flush();
+            }
+            reporter.write(answer);
         }
         reporter.flush();
     }

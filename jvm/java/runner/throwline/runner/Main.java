@@ -13,8 +13,8 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 
 /**
- * The runner JVM: runs one test class per request, or serves a search, and reports over a socket,
- * which no test's output can reach. It loads on Java 8 and uses no library but the project's own test framework.
+ * The runner JVM: runs one test class per request, serves a search or replays statements, and reports over
+ * a socket, which no test's output can reach. It loads on Java 8 and uses no library but the project's own test framework.
  */
 public final class Main {
     private Main() {}
@@ -34,8 +34,13 @@ public final class Main {
                     explorer.serve(requests.take());
                 }
             }
+            Replayer replayer = first.has("case") ? new Replayer(reporter) : null;
             for (Request request = first; true; request = requests.take()) {
-                serve(request, reporter);
+                if (replayer == null) {
+                    serve(request, reporter);
+                } else {
+                    replayer.serve(request);
+                }
             }
         }
     }

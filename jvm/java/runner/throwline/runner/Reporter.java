@@ -10,6 +10,7 @@ import java.util.StringJoiner;
 import throwline.probe.Conduct;
 import throwline.probe.Probes;
 import throwline.probe.Recorder;
+import throwline.sample.Sampler;
 
 /** Sends events as lines of JSON. A test is announced before it runs, so a crash can be charged to it. */
 final class Reporter {
@@ -36,11 +37,13 @@ final class Reporter {
         withCoverage = request.has("coverage");
         Probes.take(target);
         Recorder.reset();
+        Sampler.nextClass(request.one("class"));
         Conduct.trespass = null;
         Conduct.isUncertain = false;
     }
 
     synchronized void started(String className, String method) {
+        Sampler.nextTest(className, method);
         sendHitsOutsideTests();
         send("{\"event\":\"started\",\"test\":" + testId(className, method) + "}");
     }
@@ -49,6 +52,7 @@ final class Reporter {
     synchronized void finished(String className, String method, Outcome outcome, Throwable failure) {
         Probes.Hits hits = Probes.take(target);
         Throwable checked = hits.checkedOfTarget();
+        Sampler.nextTest(className, "");
         send("{\"event\":\"finished\",\"test\":" + testId(className, method)
                 + ",\"outcome\":\"" + outcome + "\",\"failure\":" + Json.quote(failure == null ? null : describe(failure))
                 + ",\"checked\":" + (checked == null ? "null" : Json.exception(checked))
@@ -57,6 +61,7 @@ final class Reporter {
     }
 
     synchronized void done(String problem, boolean reusable) {
+        Sampler.flush();
         sendHitsOutsideTests();
         send("{\"event\":\"done\",\"problem\":" + Json.quote(problem) + ",\"reusable\":" + reusable
                 + ",\"trespass\":" + Json.quote(Conduct.trespass) + ",\"is_uncertain\":" + Conduct.isUncertain + "}");

@@ -28,7 +28,7 @@ import javax.tools.StandardLocation;
 import javax.tools.ToolProvider;
 
 /** One run of javac up to attribution. Whatever a processor writes goes to a temporary folder. */
-final class Compilation implements AutoCloseable {
+public final class Compilation implements AutoCloseable {
     private static final Set<String> OUTPUT_OPTIONS = Set.of("-d", "-s", "-h");
 
     private final StandardJavaFileManager files;
@@ -39,7 +39,7 @@ final class Compilation implements AutoCloseable {
     private final List<SourceFile> sources = new ArrayList<>();
     private Path currentFile;
 
-    Compilation(List<Path> sources, List<String> options, Indexer.Request request) throws IOException {
+    public Compilation(List<Path> sources, List<String> options, Indexer.Request request) throws IOException {
         JavaCompiler javac = ToolProvider.getSystemJavaCompiler();
         if (javac == null) {
             throw new IOException("this Java runtime has no compiler; install a JDK");
@@ -109,7 +109,7 @@ final class Compilation implements AutoCloseable {
         }
     }
 
-    void analyse() throws IOException {
+    public void analyse() throws IOException {
         Trees trees = Trees.instance(task);
         for (CompilationUnitTree unit : task.parse()) {
             currentFile = pathOf(unit.getSourceFile());
@@ -118,16 +118,16 @@ final class Compilation implements AutoCloseable {
         task.analyze();
     }
 
-    JavacTask task() {
+    public JavacTask task() {
         return task;
     }
 
-    List<SourceFile> sources() {
+    public List<SourceFile> sources() {
         return sources;
     }
 
     /** The first error of each file that has one. */
-    Map<Path, String> problems() {
+    public Map<Path, String> problems() {
         return problems;
     }
 

@@ -13,7 +13,7 @@ import java.util.IdentityHashMap;
 import java.util.Set;
 
 /** A parsed file: its text, its positions, and which of its trees a person wrote. */
-final class SourceFile {
+public final class SourceFile {
     private final Path path;
     private final CompilationUnitTree unit;
     private final SourcePositions positions;
@@ -37,32 +37,36 @@ final class SourceFile {
         }.scan(unit, null);
     }
 
-    Path path() {
+    public Path path() {
         return path;
     }
 
-    CompilationUnitTree unit() {
+    public CompilationUnitTree unit() {
         return unit;
+    }
+
+    public String text() {
+        return text;
     }
 
     boolean isGenerated(Tree tree) {
         return (tree instanceof ThrowTree || tree instanceof MethodTree) && !written.contains(tree);
     }
 
-    int start(Tree tree) {
+    public int start(Tree tree) {
         return (int) Math.max(0, positions.getStartPosition(unit, tree));
     }
 
     /** Generated trees have no end; they count as empty. */
-    int end(Tree tree) {
+    public int end(Tree tree) {
         return (int) Math.min(text.length(), Math.max(start(tree), positions.getEndPosition(unit, tree)));
     }
 
-    int startLine(Tree tree) {
+    public int startLine(Tree tree) {
         return lineAt(start(tree));
     }
 
-    int endLine(Tree tree) {
+    public int endLine(Tree tree) {
         return lineAt(Math.max(start(tree), end(tree) - 1));
     }
 

@@ -17,6 +17,8 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.Map;
 import throwline.index.Indexer;
+import throwline.inline.CopyCompiler;
+import throwline.inline.Statements;
 
 /**
  * The tool JVM: analyses, compiles and places probes, and never runs the project's code. Each
@@ -30,6 +32,7 @@ public final class Main {
             .create();
 
     private final TestCompiler compiler = new TestCompiler();
+    private final CopyCompiler copies = new CopyCompiler();
 
     private Main() {}
 
@@ -70,6 +73,10 @@ public final class Main {
             case "watch" -> Watching.watch(GSON.fromJson(request, Watching.Request.class));
             case "record" -> CallRecording.add(GSON.fromJson(request, CallRecording.Request.class));
             case "compile" -> compiler.compile(GSON.fromJson(request, TestCompiler.Request.class));
+            case "find_targets" -> Statements.findTargets(GSON.fromJson(request, Indexer.Request.class));
+            case "copy_tests" -> Statements.copyTests(GSON.fromJson(request, Indexer.Request.class), GSON.fromJson(request, Statements.Tests.class));
+            case "compile_copies" -> copies.compile(GSON.fromJson(request, CopyCompiler.Request.class));
+            case "cover" -> Covering.cover(GSON.fromJson(request, Covering.Request.class));
             case "jdk_types" -> JdkTypes.list();
             default -> throw new IllegalArgumentException("unknown operation " + operation);
         };

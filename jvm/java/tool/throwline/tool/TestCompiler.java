@@ -14,14 +14,13 @@ import javax.tools.JavaCompiler;
 import javax.tools.JavaFileObject;
 import javax.tools.SimpleJavaFileObject;
 import javax.tools.StandardJavaFileManager;
-import javax.tools.StandardLocation;
 import javax.tools.ToolProvider;
+import throwline.index.WarmFiles;
 
 /** Compiles one test file from memory. The file manager, with its open jars, stays warm between calls. */
 final class TestCompiler {
     private final JavaCompiler javac = ToolProvider.getSystemJavaCompiler();
-    private StandardJavaFileManager files;
-    private List<Object> filesAreFor;
+    private final WarmFiles warm = new WarmFiles(javac);
 
     /**
      * @param checks empty for a file that is to run exactly as written
@@ -32,7 +31,7 @@ final class TestCompiler {
     record Problem(long line, String code, String message) {}
 
     List<Problem> compile(Request request) throws IOException {
-        prepareFiles(request);
+        StandardJavaFileManager files = warm.forCompiling(request.classpath(), request.options(), request.out());
         String classFile = request.className().replace('.', '/');
         JavaFileObject source = new SimpleJavaFileObject(URI.create("memory:///Test.java"), JavaFileObject.Kind.SOURCE) {
             @Override
@@ -68,7 +67,7 @@ final class TestCompiler {
             compiled = task.call();
         } catch (RuntimeException crash) {
             // Broken code can crash javac. That is the candidate's fault, and the next one gets fresh files.
-            filesAreFor = null;
+            warm.distrust();
             errors.add(new Problem(0, "", "javac crashed: " + crash));
             return errors;
         }
@@ -82,20 +81,5 @@ final class TestCompiler {
             Files.write(file, Watching.addTo(bytes));
         }
         return compiled || !errors.isEmpty() ? errors : List.of(new Problem(0, "", "javac failed and gave no reason"));
-    }
-
-    private void prepareFiles(Request request) throws IOException {
-        List<Object> wanted = List.of(request.classpath(), request.options());
-        if (!wanted.equals(filesAreFor)) {
-            if (files != null) {
-                files.close();
-            }
-            files = javac.getStandardFileManager(null, Locale.ROOT, null);
-            files.setLocationFromPaths(StandardLocation.CLASS_PATH, request.classpath());
-            files.setLocationFromPaths(StandardLocation.SOURCE_PATH, List.of());
-            filesAreFor = wanted;
-        }
-        Files.createDirectories(request.out());
-        files.setLocationFromPaths(StandardLocation.CLASS_OUTPUT, List.of(request.out()));
     }
 }

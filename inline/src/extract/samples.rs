@@ -1,0 +1,107 @@
+//! What the sampler wrote: lines of fields with tabs between them.
+
+use serde::Serialize;
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+use throwline_core::baseline::TestId;
+use throwline_core::{Error, Result};
+use throwline_host::content::files_under;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Origin {
+    Tests,
+    Generated,
+}
+
+/// Who ran a target.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Reach {
+    /// The first that did.
+    pub origin: Option<Origin>,
+    /// The method is empty for the set-up of a class.
+    pub tests: BTreeSet<TestId>,
+    /// It ran as a class was initialised, which only the first of its tests sees.
+    pub is_initialising: bool,
+    /// It could get no probe.
+    pub is_unknown: bool,
+}
+
+/// One set of values.
+#[derive(Debug, Clone)]
+pub(super) struct Row {
+    pub origin: Origin,
+    /// Probes of the statement, and as their complements those of the rest of its block.
+    pub coverage: BTreeSet<i32>,
+    /// A second run gave the same values.
+    pub is_stable: bool,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Recorded {
+    pub reach: Reach,
+    /// By the JSON of the inputs and of the outputs.
+    pub rows: BTreeMap<(String, String), Row>,
+    /// What was wrong with some values, as the end of a sentence that begins "its values".
+    pub refusal: Option<String>,
+}
+
+pub(super) struct Recording {
+    pub targets: Vec<Recorded>,
+}
+
+impl Recording {
+    pub fn new(targets: usize) -> Self {
+        Self { targets: vec![Recorded::default(); targets] }
+    }
+
+    /// Whether a test class, or one inside it, got to a target that has values.
+    pub fn has_reached(&self, class: &str) -> bool {
+        let is_its =
+            |test: &TestId| test.class.strip_prefix(class).is_some_and(|rest| rest.is_empty() || rest.starts_with('$'));
+        self.targets.iter().any(|target| !target.rows.is_empty() && target.reach.tests.iter().any(is_its))
+    }
+
+    /// A second run adds no rows, and confirms those of the first.
+    pub fn read(&mut self, folder: &Path, origin: Origin, is_second: bool) -> Result<()> {
+        for path in files_under([&folder.to_owned()]) {
+            let failed = |cause: std::io::Error| Error::io("read", &path, &cause);
+            for line in BufReader::new(std::fs::File::open(&path).map_err(failed)?).split(b'\n') {
+                self.add(&String::from_utf8_lossy(&line.map_err(failed)?), origin, is_second);
+            }
+        }
+        Ok(())
+    }
+
+    /// The last line of a JVM that died may be cut short. It then confirms nothing, and nothing confirms it.
+    fn add(&mut self, line: &str, origin: Origin, is_second: bool) {
+        let fields: Vec<&str> = line.split('\t').collect();
+        let Some(target) = fields.get(1).and_then(|id| self.targets.get_mut(id.parse::<usize>().ok()?)) else { return };
+        match fields[..] {
+            ["reached", _, is_initialising, class, method] => {
+                target.reach.origin.get_or_insert(origin);
+                if origin == Origin::Tests {
+                    target.reach.is_initialising |= is_initialising == "true";
+                    target.reach.tests.insert(TestId { class: class.into(), method: method.into() });
+                }
+            }
+            ["refused", _, why] => target.refusal = Some(why.to_owned()),
+            [event, _, own, context, inputs, outputs] => {
+                let key = (inputs.to_owned(), outputs.to_owned());
+                if is_second || event == "repeat" {
+                    target.rows.entry(key).and_modify(|row| row.is_stable = true);
+                } else {
+                    let row =
+                        target.rows.entry(key).or_insert(Row { origin, coverage: BTreeSet::new(), is_stable: false });
+                    row.coverage.extend(numbers(own).chain(numbers(context).map(|probe| !probe)));
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+fn numbers(text: &str) -> impl Iterator<Item = i32> {
+    text.split(|c: char| !c.is_ascii_digit()).filter_map(|number| number.parse().ok())
+}
