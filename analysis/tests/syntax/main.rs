@@ -1,6 +1,7 @@
 //! Reading and editing test files.
 
 mod editing;
+mod inline;
 mod properties;
 mod reading;
 

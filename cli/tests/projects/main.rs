@@ -8,6 +8,7 @@ mod ci;
 mod common;
 mod explicit;
 mod gates;
+mod inline;
 mod maven;
 #[path = "../../../model/src/remote/mock_server.rs"]
 mod mock_server;

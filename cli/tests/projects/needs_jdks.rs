@@ -57,3 +57,30 @@ fn a_toolchain_of_jdk_25_with_preview_features_and_lombok_survives_tests_that_en
     std::fs::remove_file(copy.root.join("src/test/java/RoughTest.java")).unwrap();
     assert_eq!((copy.gradle_test(), copy.text("src/test/java/GuardTest.java").matches("@Test").count()), (3, 3));
 }
+
+#[test]
+fn inline_tests_work_on_the_oldest_and_the_newest_jdk() {
+    let newest = "record Pair(int a, String b) { }
+        public static int modern(Object o, int n) {
+            var pair = new Pair(n >> 1, switch (n & 1) { case 0 -> \"even\"; default -> \"odd\"; });
+            return pair.a();
+        }";
+    for (major, more, targets) in [(8, "", 2), (25, newest, 3)] {
+        let source = format!(
+            "import java.util.regex.*;\npublic class A {{ {more}
+            public static String word(String text) {{
+                Matcher m = Pattern.compile(\"[a-z]\").matcher(text + \"x\");
+                boolean found = m.find();
+                String word = m.group();
+                return word;
+            }} }}"
+        );
+        let copy = Copy::with(&[("src/A.java", &source)]);
+        copy.write("throwline.toml", format!("[[module]]\nsources = ['src']\njdk = {:?}", jdk(major)));
+
+        let report = copy.report(&[&inline::EXTRACT[..], &["--write"]].concat());
+
+        assert_eq!(report["summary"]["extracted"], targets, "{report:#}");
+        assert_eq!(copy.report(&inline::RUN)["summary"]["passed"], report["summary"]["tests"]["kept"]);
+    }
+}
