@@ -55,7 +55,7 @@ fn extracted_tests_pass_catch_a_fault_change_no_instruction_and_leave_no_trace()
         "{summary}"
     );
     let comparison = ["mutants", "both", "only_inline"].map(|name| report["comparison"][name].as_u64().unwrap());
-    assert!(matches!(comparison, [12, 1.., 1..]), "{}", report["comparison"]);
+    assert!(matches!(comparison, [12, (1..), (1..)]), "{}", report["comparison"]);
 
     let plain = instructions(&copy);
     copy.git(&["apply", "../tests.patch"]);
@@ -117,7 +117,7 @@ class A {
     }
 }"#;
     let copy = Copy::with(&[("src/main/java/A.java", source), ("src/main/java/org/inlinetest/ITest.java", LIBRARY)]);
-    copy.write("throwline.toml", "[[module]]\nsources = ['src/main/java']");
+    copy.write("throwline.toml", "[[module]]\nsources = ['src/main/java']\ntests = ['src/test/java']");
 
     let report = copy.run(&["inline", "run", "--format", "json", "--candidate-timeout", "8"]).ended(1).json();
 
@@ -155,8 +155,8 @@ class A {
 fn a_project_with_the_published_library_gets_no_file_of_ours() {
     let source = "public class A {\n\tpublic static int low(int n) {\n\t\tint low = n & 7;\n\t\treturn low;\n\t}\n}\n";
     let copy = Copy::with(&[("app/A.java", source), ("lib/org/inlinetest/ITest.java", LIBRARY)]);
-    let modules = "[[module]]\nname = 'lib'\nsources = ['lib']\n[[module]]\nname = 'app'\nsources = ['app']\ndepends_on = ['lib']";
-    copy.write("throwline.toml", modules);
+    let module = |name: &str| format!("[[module]]\nname = '{name}'\nsources = ['{name}']\ntests = ['{name}-tests']\n");
+    copy.write("throwline.toml", module("lib") + &module("app") + "depends_on = ['lib']");
     let before = copy.files();
 
     let diff = copy.run(&EXTRACT).ended(0).stdout;
