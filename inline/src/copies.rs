@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use throwline_core::{Error, Result};
 use throwline_generate::one_line;
 use throwline_jvm::statements::{Home, Texts};
-use throwline_jvm::{Replay, Tool};
+use throwline_jvm::{Answer, Replay, Tool};
 use throwline_project::Module;
 
 /// javac holds some errors back until others are mended. After so many rounds, a file loses all its pieces at once.
@@ -48,9 +48,9 @@ impl<'a> Method<'a> {
         [piece(self.home.at, &self.home.head, &self.name, body)].into_iter().chain(giver).collect()
     }
 
-    pub fn replay(&self, with_details: bool) -> Replay<'_> {
+    pub fn replay(&self, answer: Answer) -> Replay<'_> {
         let receiver = self.home.receiver_at.map(|_| self.receiver.as_str());
-        Replay { class: &self.home.holder, method: &self.name, receiver, with_details }
+        Replay { class: &self.home.holder, method: &self.name, receiver, answer }
     }
 }
 

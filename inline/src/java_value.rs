@@ -170,6 +170,10 @@ impl Spelling {
             "Instant" | "Duration" | "LocalDate" | "LocalDateTime" => call(class, "parse")?,
             "UUID" => call(class, "fromString")?,
             "URI" => call(class, "create")?,
+            "ByteBuffer" if *parts.get(3)? == true => match (parts[1].as_u64()?, parts[2].as_u64()?) {
+                (0, limit) if parts[0]["length"] == limit => format!("{name}.wrap({first})"),
+                (position, limit) => format!("{name}.wrap({first}, {position}, {})", limit.checked_sub(position)?),
+            },
             "BitSet" => call(class, "valueOf")?,
             "Locale" => call(class, "forLanguageTag")?,
             "Charset" => call(class, "forName")?,
@@ -230,6 +234,11 @@ mod tests {
                 Some("new java.util.ArrayList<>(Arrays.asList(\"x\"))"),
             ),
             (json!({"type": "java.util.ArrayList", "parts": [null]}), None),
+            (
+                json!({"type": "java.nio.ByteBuffer", "parts": [array("[B", 4, ""), 1, 3, true]}),
+                Some("java.nio.ByteBuffer.wrap(new byte[4], 1, 2)"),
+            ),
+            (json!({"type": "java.nio.ByteBuffer", "parts": [array("[B", 4, ""), 0, 4, false]}), None),
             (json!({"type": "[La.B$1;", "length": 0, "parts": []}), None),
             (json!({"type": "a.B", "fields": {}}), None),
             (json!({"same": 0}), None),

@@ -14,7 +14,7 @@ use throwline_core::progress::{Progress, Unit};
 use throwline_generate::{Opening, Options, built_project, in_parallel, one_line};
 use throwline_host::files::Scratch;
 use throwline_jvm::statements::{Pair, TestCopy, TestToCopy, Texts};
-use throwline_jvm::{Case, Helper, Launch, Replayed, Replayer, Shown, Tool};
+use throwline_jvm::{Answer, Case, Helper, Launch, Replayed, Replayer, Shown, Tool};
 
 const MAX_SHOWN_CHARS: usize = 400;
 
@@ -132,7 +132,7 @@ pub(crate) fn execute(
             (TestCopy::Made { home, .. }, None) => {
                 replayer.reload();
                 replayer.set_cases([&test.case]);
-                match replayer.replay(Method::new(home, number, 0).replay(true))? {
+                match replayer.replay(Method::new(home, number, 0).replay(Answer::Details))? {
                     Ok(verdicts) => test.failure(verdicts.first().unwrap_or(&Replayed::Failed)),
                     Err(ending) => Some(test.broken(ending)),
                 }
@@ -164,7 +164,7 @@ impl Prepared<'_> {
     fn failure(&self, verdict: &Replayed) -> Option<Failure> {
         let (check, path, expected, actual) = match verdict {
             Replayed::Passed => return None,
-            Replayed::Failed => return Some(self.broken("it failed".into())),
+            Replayed::Failed | Replayed::Gave(_) => return Some(self.broken("it failed".into())),
             Replayed::Threw(exception) => return Some(self.broken(format!("it threw {}", one_line(exception)))),
             Replayed::Differs { check, path, expected, actual } => (check, path, expected, actual),
         };

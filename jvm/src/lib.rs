@@ -25,6 +25,6 @@ pub use frameworks::Frameworks;
 pub use helper::Helper;
 pub use launch::Launch;
 pub use outline::{Body, Outline};
-pub use replayer::{Case, OutputCheck, Replay, Replayed, Replayer, Shown, sampling_options};
+pub use replayer::{Answer, Case, OutputCheck, Replay, Replayed, Replayer, Shown, sampling_options};
 pub use runner::{ClassRun, Ending, Hits, Outcome, RunRequest, Runner, Selection, TestResult, Thrown};
 pub use tool::{Check, CheckStyle, CompileError, FlowGraph, ProbedMethod, Probes, Tool};

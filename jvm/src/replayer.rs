@@ -30,8 +30,17 @@ pub struct Replay<'a> {
     pub method: &'a str,
     /// The static method that gives the object for `method`.
     pub receiver: Option<&'a str>,
-    /// Otherwise any failure is just [`Replayed::Failed`].
-    pub with_details: bool,
+    pub answer: Answer,
+}
+
+/// What is wanted of each case.
+#[derive(Debug, Clone, Copy)]
+pub enum Answer {
+    /// Any failure is just [`Replayed::Failed`].
+    Verdict,
+    Details,
+    /// [`Replayed::Gave`], and no check is made.
+    Outputs,
 }
 
 #[derive(Debug, Clone, PartialEq, Deserialize)]
@@ -40,6 +49,7 @@ pub enum Replayed {
     Passed,
     Failed,
     Threw(String),
+    Gave(Vec<Value>),
     /// `path` leads from the checked value to the part that differs.
     Differs {
         check: usize,
@@ -99,7 +109,11 @@ impl Replayer {
         };
         let mut request = format!("class={}\nmethod={}\n", replay.class, replay.method);
         request.extend(replay.receiver.map(|name| format!("receiver={name}\n")));
-        request += if replay.with_details { "details=\n" } else { "" };
+        request += match replay.answer {
+            Answer::Verdict => "",
+            Answer::Details => "details=\n",
+            Answer::Outputs => "outputs=\n",
+        };
         if !std::mem::replace(&mut self.has_classes, true) {
             let folders: Vec<PathBuf> = [self.launch.classes.clone(), self.launch.other_outputs()].concat();
             request.extend(folders.iter().map(|path| format!("load={}\n", path.to_string_lossy().replace('\n', "\0"))));

@@ -36,6 +36,8 @@ pub struct Target {
     pub copy: String,
     pub after: String,
     pub mutants: Vec<Mutant>,
+    /// The constant strings and chars in it.
+    pub texts: Vec<String>,
 }
 
 #[derive(Debug, Clone, Deserialize)]

@@ -48,7 +48,10 @@ fn extracted_tests_pass_catch_a_fault_change_no_instruction_and_leave_no_trace()
     let of =
         |start: &str| targets.iter().find(|target| target["statement"].as_str().unwrap().starts_with(start)).unwrap();
     assert_eq!(of("int high")["executed_by"], "generated");
-    assert!(!of("List<T> kept")["tests"].to_string().contains("inline-values"), "{}", of("List<T> kept"));
+    for target in [of("List<T> kept"), of("state[at]")] {
+        assert!(!target["tests"].to_string().contains("inline-values"), "{target}");
+    }
+    assert_eq!(of("word = ")["tests"][0], r#"itest().given(word, "cough").checkEq(word, "cou2f");"#);
     assert_eq!(summary["killed"]["kept"], summary["killed"]["candidates"]);
     assert!(
         summary["tests"]["kept"].as_u64().unwrap() * 10 < summary["tests"]["candidates"].as_u64().unwrap(),

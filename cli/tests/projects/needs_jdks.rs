@@ -76,7 +76,10 @@ fn inline_tests_work_on_the_oldest_and_the_newest_jdk() {
             }} }}"
         );
         let copy = Copy::with(&[("src/A.java", &source)]);
-        copy.write("throwline.toml", format!("[[module]]\nsources = ['src']\ntests = ['test']\njdk = {:?}", jdk(major)));
+        copy.write(
+            "throwline.toml",
+            format!("[[module]]\nsources = ['src']\ntests = ['test']\njdk = {:?}", jdk(major)),
+        );
 
         let report = copy.report(&[&inline::EXTRACT[..], &["--write"]].concat());
 

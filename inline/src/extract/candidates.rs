@@ -29,6 +29,21 @@ pub(super) struct Candidate {
     pub lacks: Option<String>,
 }
 
+impl Candidate {
+    /// Of a target's inputs and outputs; or what is wrong with them.
+    pub fn new(
+        target: &Target,
+        (inputs, outputs): (Vec<Value>, Vec<Value>),
+        origin: Origin,
+        wording: &Wording,
+        sensitive: &Sensitive,
+    ) -> Result<Self, String> {
+        let (case, lacks) = case(target, inputs, outputs, sensitive)?;
+        let cost = wording.cost(&case) + if origin == Origin::Generated { GENERATED_COST } else { 0 };
+        Ok(Self { case, coverage: BTreeSet::new(), cost, kills: 0, lacks })
+    }
+}
+
 /// The cheapest first; or why there is none.
 pub(super) fn choose(
     target: &Target,
@@ -39,11 +54,8 @@ pub(super) fn choose(
     let (mut candidates, mut flaws) = (Vec::new(), BTreeMap::<String, usize>::new());
     for ((inputs, outputs), row) in recorded.rows.iter().filter(|(_, row)| row.is_stable) {
         let (Ok(inputs), Ok(outputs)) = (serde_json::from_str(inputs), serde_json::from_str(outputs)) else { continue };
-        match case(target, inputs, outputs, sensitive) {
-            Ok((case, lacks)) => {
-                let cost = wording.cost(&case) + if row.origin == Origin::Generated { GENERATED_COST } else { 0 };
-                candidates.push(Candidate { case, coverage: row.coverage.clone(), cost, kills: 0, lacks });
-            }
+        match Candidate::new(target, (inputs, outputs), row.origin, wording, sensitive) {
+            Ok(candidate) => candidates.push(Candidate { coverage: row.coverage.clone(), ..candidate }),
             Err(flaw) => *flaws.entry(flaw).or_default() += 1,
         }
     }

@@ -1,20 +1,25 @@
 //! Runs each candidate on a copy of its target, where it must pass, and then on each mutant.
 
+use super::candidates::Candidate;
+use super::reduction::kills;
+use super::samples::Origin;
+use super::sensitive::Sensitive;
+use super::variations::varied;
+use super::wording::Wording;
 use super::{Job, Subject};
 use crate::copies::{self, Method};
+use crate::library::Library;
 use crate::sources::texts;
-use std::collections::BTreeMap;
 use throwline_core::Result;
 use throwline_core::progress::Unit;
 use throwline_generate::{in_parallel, one_line};
-use throwline_jvm::{Launch, Replayed, Replayer};
-
-/// A target, and 0 for itself or one more than the position of a mutant.
-type Variant = (usize, usize);
+use throwline_jvm::statements::Target;
+use throwline_jvm::{Answer, Case, Launch, Replayed, Replayer};
 
 impl Job<'_> {
-    pub(super) fn replay(&mut self) -> Result<()> {
+    pub(super) fn replay(&mut self, library: &Library, sensitive: &Sensitive) -> Result<()> {
         self.progress.start("Compiling mutants", None, Unit::Items);
+        // A piece is owned by its target and its variant: 0 for the statement, or one more than a mutant's position.
         let mut pieces = Vec::new();
         for (id, Subject { target, .. }) in self.subjects.iter().enumerate().filter(|(_, subject)| subject.is_open()) {
             let receiver =
@@ -42,12 +47,21 @@ impl Job<'_> {
             self.subjects.iter_mut().enumerate().filter(|(_, subject)| subject.is_open()).collect();
         self.progress.start("Running the candidates on mutants", Some(open.len() as u64), Unit::Items);
         let replay = |replayer: &mut Replayer, (id, subject): (usize, &mut Subject)| {
-            subject.reason = match refused.get(&(id, 0)) {
+            let Subject { target, candidates, reason, mutants, .. } = subject;
+            let mut trial = Trial { id, target, replayer };
+            *reason = match refused.get(&(id, 0)) {
                 Some(error) => Some(format!("it does not compile outside its method: {error}")),
-                None => keep_passing(id, subject, replayer)?,
+                None => trial.keep_passing(candidates)?,
             };
-            if subject.is_open() {
-                find_kills(id, subject, &refused, replayer)?;
+            if reason.is_none() {
+                let compiled = (0..target.mutants.len()).filter(|at| !refused.contains_key(&(id, at + 1)));
+                *mutants = trial.find_kills(candidates, compiled.map(|at| 1 << at).sum())?;
+                trial.vary(
+                    candidates,
+                    *mutants,
+                    &Wording::new(target, &self.files[&target.file], library),
+                    sensitive,
+                )?;
             }
             self.progress.advance(1);
             Ok(())
@@ -56,45 +70,82 @@ impl Job<'_> {
     }
 }
 
-/// Twice, since a statement may change static state. Gives the reason if none is left.
-fn keep_passing(id: usize, subject: &mut Subject, replayer: &mut Replayer) -> Result<Option<String>> {
-    replayer.reload();
-    for _ in 0..2 {
-        replayer.set_cases(subject.candidates.iter().map(|candidate| &candidate.case));
-        let all = std::mem::take(&mut subject.candidates);
-        let verdicts = match replayer.replay(Method::new(&subject.target.home, id, 0).replay(true))? {
-            Ok(verdicts) => verdicts,
-            Err(ending) => return Ok(Some(format!("on its own {ending}"))),
-        };
-        if !verdicts.contains(&Replayed::Passed) {
-            return Ok(Some(all[0].lacks.clone().unwrap_or_else(|| match verdicts.first() {
-                Some(Replayed::Threw(exception)) => {
-                    format!("on its recorded inputs alone it throws {}", one_line(exception))
-                }
-                _ => "on its recorded inputs alone it gives other results".into(),
-            })));
-        }
-        let passing = all.into_iter().zip(verdicts).filter(|(_, verdict)| *verdict == Replayed::Passed);
-        subject.candidates = passing.map(|(candidate, _)| candidate).collect();
-    }
-    Ok(None)
+/// One target's copies, in a JVM.
+struct Trial<'a> {
+    id: usize,
+    target: &'a Target,
+    replayer: &'a mut Replayer,
 }
 
-fn find_kills(
-    id: usize,
-    subject: &mut Subject,
-    refused: &BTreeMap<Variant, String>,
-    replayer: &mut Replayer,
-) -> Result<()> {
-    replayer.set_cases(subject.candidates.iter().map(|candidate| &candidate.case));
-    for at in (0..subject.target.mutants.len()).filter(|at| !refused.contains_key(&(id, at + 1))) {
-        // One that hangs does not tell which candidate it hung on, so it counts for nothing.
-        if let Ok(verdicts) = replayer.replay(Method::new(&subject.target.home, id, at + 1).replay(false))? {
-            subject.mutants |= 1 << at;
-            for (candidate, verdict) in subject.candidates.iter_mut().zip(verdicts) {
-                candidate.kills |= u32::from(verdict != Replayed::Passed) << at;
+impl Trial<'_> {
+    fn replay(&mut self, variant: usize, answer: Answer) -> Result<std::result::Result<Vec<Replayed>, String>> {
+        self.replayer.replay(Method::new(&self.target.home, self.id, variant).replay(answer))
+    }
+
+    /// Twice, since a statement may change static state. Gives the reason if none is left.
+    fn keep_passing(&mut self, candidates: &mut Vec<Candidate>) -> Result<Option<String>> {
+        self.replayer.reload();
+        for _ in 0..2 {
+            self.replayer.set_cases(candidates.iter().map(|candidate| &candidate.case));
+            let all = std::mem::take(candidates);
+            let verdicts = match self.replay(0, Answer::Details)? {
+                Ok(verdicts) => verdicts,
+                Err(ending) => return Ok(Some(format!("on its own {ending}"))),
+            };
+            if !verdicts.contains(&Replayed::Passed) {
+                return Ok(Some(all[0].lacks.clone().unwrap_or_else(|| match verdicts.first() {
+                    Some(Replayed::Threw(exception)) => {
+                        format!("on its recorded inputs alone it throws {}", one_line(exception))
+                    }
+                    _ => "on its recorded inputs alone it gives other results".into(),
+                })));
+            }
+            let passing = all.into_iter().zip(verdicts).filter(|(_, verdict)| *verdict == Replayed::Passed);
+            *candidates = passing.map(|(candidate, _)| candidate).collect();
+        }
+        Ok(None)
+    }
+
+    /// Gives those of the `mutants` that ended. One that hangs does not tell on which candidate, so it counts for nothing.
+    fn find_kills(&mut self, candidates: &mut [Candidate], mutants: u32) -> Result<u32> {
+        self.replayer.set_cases(candidates.iter().map(|candidate| &candidate.case));
+        let mut ended = 0;
+        for at in (0..self.target.mutants.len()).filter(|at| mutants >> at & 1 == 1) {
+            if let Ok(verdicts) = self.replay(at + 1, Answer::Verdict)? {
+                ended |= 1 << at;
+                for (candidate, verdict) in candidates.iter_mut().zip(verdicts) {
+                    candidate.kills |= u32::from(verdict != Replayed::Passed) << at;
+                }
             }
         }
+        Ok(ended)
     }
-    Ok(())
+
+    /// Adds the variations of the cheapest candidate that kill one of the `mutants` which all others let live.
+    fn vary(
+        &mut self,
+        candidates: &mut Vec<Candidate>,
+        mutants: u32,
+        wording: &Wording,
+        sensitive: &Sensitive,
+    ) -> Result<()> {
+        let alive = mutants & !kills(candidates, 0..candidates.len());
+        let cases = varied(&candidates[0].case.values, &self.target.texts);
+        if alive == 0 || cases.is_empty() {
+            return Ok(());
+        }
+        self.replayer.reload();
+        self.replayer.set_cases(&cases);
+        let answers = self.replay(0, Answer::Outputs)?.unwrap_or_default();
+        let candidate = |(case, answer): (Case, Replayed)| {
+            let Replayed::Gave(outputs) = answer else { return None };
+            Candidate::new(self.target, (case.values, outputs), Origin::Generated, wording, sensitive).ok()
+        };
+        let mut new: Vec<Candidate> = cases.into_iter().zip(answers).filter_map(candidate).collect();
+        if !new.is_empty() && self.keep_passing(&mut new)?.is_none() {
+            self.find_kills(&mut new, mutants)?;
+            candidates.extend(new.into_iter().filter(|candidate| candidate.kills & alive != 0));
+        }
+        Ok(())
+    }
 }

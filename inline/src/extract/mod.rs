@@ -8,6 +8,7 @@ mod reduction;
 mod report;
 mod samples;
 mod sensitive;
+mod variations;
 mod wording;
 mod writing;
 
@@ -157,7 +158,7 @@ impl Job<'_> {
                 }
             }
         }
-        self.replay()?;
+        self.replay(&library, &sensitive)?;
         extraction.changes.extend(self.write_tests(&library)?);
         self.options.compared_mutants.map_or(Ok(()), |count| self.compare(count, extraction))
     }

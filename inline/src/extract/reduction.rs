@@ -1,4 +1,4 @@
-//! ExLi's two rounds. Candidates come cheapest first, and are named by their positions.
+//! ExLi's two rounds. Recorded candidates come cheapest first, and all are named by their positions.
 
 use super::candidates::Candidate;
 use std::collections::BTreeSet;

@@ -95,8 +95,10 @@ impl<'a> Wording<'a> {
     }
 
     fn readable(&self, value: &Value) -> Option<String> {
-        let fits = |java: &String| wrapped(java, 1).lines().all(|part| part.trim_start().len() <= MAX_UNBROKEN_CHARS);
+        let fits = |java: &String| {
+            wrapped(java, MAX_UNBROKEN_CHARS).lines().all(|part| part.trim_start().len() <= MAX_UNBROKEN_CHARS)
+        };
         let java = self.spelling.expression(value).filter(|java| java.len() <= MAX_EXPRESSION_CHARS)?;
-        Some(java).filter(|java| (java.len() <= MAX_UNBROKEN_CHARS || fits(java)) && stored::named_by(java).is_none())
+        Some(java).filter(|java| fits(java) && stored::named_by(java).is_none())
     }
 }

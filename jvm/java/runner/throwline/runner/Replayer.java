@@ -62,6 +62,11 @@ final class Replayer {
                 values[i] = Restorer.restore(values[i]);
             }
             Object[] outputs = (Object[]) run(request, values);
+            if (request.has("outputs")) {
+                StringJoiner snapshots = Json.list();
+                Arrays.stream(outputs).map(Snapshot::of).forEach(snapshots::add);
+                return Json.object("gave", snapshots);
+            }
             List<?> checks = (List<?>) replayed.get("checks");
             for (int i = 0; i < checks.size(); i++) {
                 Map<?, ?> check = (Map<?, ?>) checks.get(i);

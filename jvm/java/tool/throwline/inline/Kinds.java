@@ -16,7 +16,6 @@ import java.util.TreeSet;
 import javax.lang.model.element.Element;
 import javax.lang.model.element.ExecutableElement;
 import javax.lang.model.element.Modifier;
-import javax.lang.model.element.VariableElement;
 
 /** What makes a statement a target, by resolved types: a project's own {@code find}, or {@code &} on booleans, does not. */
 final class Kinds extends TreeScanner<Void, Void> {
@@ -88,6 +87,6 @@ final class Kinds extends TreeScanner<Void, Void> {
         } else if (tree instanceof UnaryTree unary) {
             return isConstant(unary.getExpression());
         }
-        return tree instanceof LiteralTree || unit.element(tree) instanceof VariableElement variable && variable.getConstantValue() != null;
+        return tree instanceof LiteralTree || unit.constant(tree) != null;
     }
 }

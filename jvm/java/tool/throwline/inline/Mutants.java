@@ -4,8 +4,6 @@ import com.sun.source.tree.BinaryTree;
 import com.sun.source.tree.CompoundAssignmentTree;
 import com.sun.source.tree.ConditionalExpressionTree;
 import com.sun.source.tree.ExpressionStatementTree;
-import com.sun.source.tree.IdentifierTree;
-import com.sun.source.tree.LiteralTree;
 import com.sun.source.tree.MemberSelectTree;
 import com.sun.source.tree.MethodInvocationTree;
 import com.sun.source.tree.Tree;
@@ -16,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import javax.lang.model.element.VariableElement;
 import javax.lang.model.type.TypeKind;
 import javax.lang.model.util.Types;
 
@@ -78,10 +75,8 @@ final class Mutants extends TreeScanner<Void, Void> {
             add(choice.getCondition(), text -> "!(" + text.apply(choice.getCondition()) + ")");
         } else if (tree instanceof MethodInvocationTree call) {
             mutateCall(call);
-        } else if (tree instanceof LiteralTree literal) {
-            mutateConstant(tree, literal.getValue());
-        } else if ((tree instanceof IdentifierTree || tree instanceof MemberSelectTree) && unit.element(tree) instanceof VariableElement variable) {
-            mutateConstant(tree, variable.getConstantValue());
+        } else {
+            mutateConstant(tree, unit.constant(tree));
         }
         return super.scan(tree, unused);
     }

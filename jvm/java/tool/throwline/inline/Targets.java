@@ -11,6 +11,7 @@ import com.sun.source.tree.MethodInvocationTree;
 import com.sun.source.tree.StatementTree;
 import com.sun.source.tree.Tree;
 import com.sun.source.tree.VariableTree;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -29,11 +30,12 @@ final class Targets {
      * @param before the start of a copy's body, up to the statement
      * @param after the rest of that body
      * @param obstacle why it cannot have a test; null if it can
+     * @param texts the constant strings and chars in it
      */
     record Target(
             String file, Set<String> kinds, int line, int lastLine, int blockEndLine, Span span, Span code, boolean isCondition,
             boolean isInBlock, String obstacle, List<Input> inputs, List<Output> outputs, Copier.Home home, String before, String copy,
-            String after, List<Mutant> mutants) {}
+            String after, List<Mutant> mutants, List<String> texts) {}
 
     /**
      * @param read an expression that gives it before the statement and cannot fail
@@ -108,7 +110,7 @@ final class Targets {
                 unit.file.path().toString(), Kinds.of(code), unit.file.startLine(code.statement()), unit.file.endLine(code.last()),
                 unit.file.endLine(isInBlock ? parent : code.statement()), code.isCondition() ? unit.span(code.statement()) : own, own,
                 code.isCondition(), isInBlock, obstacle(), inputs, outputs, copier.home(uses.all.containsKey(Keys.THIS)), before.toString(),
-                copier.running(copier.text(code.start(), code.end())), results.toString(), mutants());
+                copier.running(copier.text(code.start(), code.end())), results.toString(), mutants(), texts());
     }
 
     private List<String> addInputs(Uses uses) {
@@ -183,6 +185,11 @@ final class Targets {
             return "it has more than " + MAX_INPUTS + " inputs";
         }
         return outputs.isEmpty() ? "it assigns nothing, and is given no object that it could change" : null;
+    }
+
+    private List<String> texts() {
+        return code.descendants().stream().map(unit::constant).filter(value -> value instanceof String || value instanceof Character)
+                .map(Object::toString).filter(StandardCharsets.UTF_8.newEncoder()::canEncode).distinct().toList();
     }
 
     private List<Mutant> mutants() {

@@ -1,6 +1,7 @@
 package throwline.inline;
 
 import com.sun.source.tree.ExpressionTree;
+import com.sun.source.tree.LiteralTree;
 import com.sun.source.tree.StatementTree;
 import com.sun.source.tree.Tree;
 import com.sun.source.util.JavacTask;
@@ -13,6 +14,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import javax.lang.model.element.Element;
+import javax.lang.model.element.VariableElement;
 import javax.lang.model.type.TypeMirror;
 import throwline.index.SourceFile;
 
@@ -86,6 +88,14 @@ final class Unit {
 
     Element element(Tree tree) {
         return trees.getElement(paths.get(tree));
+    }
+
+    /** The value of a literal, or of a name that stands for a constant; else null. */
+    Object constant(Tree tree) {
+        if (tree instanceof LiteralTree literal) {
+            return literal.getValue();
+        }
+        return tree instanceof ExpressionTree && element(tree) instanceof VariableElement variable ? variable.getConstantValue() : null;
     }
 
     TypeMirror type(Tree tree) {
