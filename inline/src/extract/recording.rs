@@ -22,8 +22,8 @@ const SAMPLE: &str = "throwline.sample.Sample";
 impl Job<'_> {
     pub(super) fn record(&mut self, extraction: &mut Extraction) -> Result<Recording> {
         let started = Instant::now();
-        let (covered, aimed) = (self.folder("covered"), self.folder("aimed"));
-        self.instrument(&covered, &aimed)?;
+        let [sampling, covered, aimed] = ["sampling", "covered", "aimed"].map(|name| self.folder(name));
+        self.instrument(&sampling, &covered, &aimed)?;
         let (launch, count) = (self.exercise.launch.clone(), self.subjects.len());
         let jvm_args = |folder: &Path| -> Vec<String> {
             let own = [
@@ -49,13 +49,14 @@ impl Job<'_> {
         };
         let failed = self.exercise.run_tests(&run, self.progress)?;
         recording.read(&first, Origin::Tests, false)?;
-        let is_wanted = |class: &str| recording.has_reached(class);
+        let is_wanted = |class: &str| recording.has_given(class);
+        // Confirming a row takes no coverage.
         let run = TestRun {
             title: "Recording them again",
+            classes: &[sampling],
             jvm_args: &jvm_args(&second),
             is_wanted: &is_wanted,
             gives_seeds: false,
-            ..run
         };
         self.exercise.run_tests(&run, self.progress)?;
         recording.read(&second, Origin::Tests, true)?;
@@ -86,7 +87,7 @@ impl Job<'_> {
         Ok(recording)
     }
 
-    fn instrument(&mut self, out: &Path, aimed: &Path) -> Result<()> {
+    fn instrument(&mut self, sampling: &Path, out: &Path, aimed: &Path) -> Result<()> {
         self.progress.start("Placing probes at the targets", None, Unit::Items);
         let numbers: BTreeMap<&PathBuf, u32> = self.files.keys().zip(1..).collect();
         let wraps = |(id, subject): (usize, &Subject)| {
@@ -108,15 +109,15 @@ impl Job<'_> {
         let pieces =
             closings.chain(outer_first.iter().map(|(id, wrap)| piece(*id, wrap.span.start, &wrap.opening))).collect();
 
-        let (sampling, first_site) = (self.folder("sampling"), self.exercise.first_site());
+        let first_site = self.exercise.first_site();
         let (tool, module) = (&mut self.exercise.tool, &self.exercise.launch.module);
-        let refused = copies::compile(tool, module, &texts(&self.files), pieces, &sampling)?;
+        let refused = copies::compile(tool, module, &texts(&self.files), pieces, sampling)?;
         let in_package_tree = |(path, number): (&PathBuf, u32)| {
             let stem = path.file_stem().unwrap_or_default().to_string_lossy();
             (qualified(&self.files[path].package(), &stem).replace('.', "/") + ".java", number)
         };
         let files = numbers.into_iter().map(in_package_tree).collect();
-        tool.cover(module, &Covering { sampling: &sampling, files: &files, out, aimed, first_site })?;
+        tool.cover(module, &Covering { sampling, files: &files, out, aimed, first_site })?;
         for (id, error) in refused {
             self.subjects[id].reach.is_unknown = true;
             self.subjects[id].reason.get_or_insert(format!("its values cannot be read around it: {error}"));

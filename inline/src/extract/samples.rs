@@ -45,22 +45,26 @@ pub(super) struct Recorded {
     pub rows: BTreeMap<(String, String), Row>,
     /// What was wrong with some values, as the end of a sentence that begins "its values".
     pub refusal: Option<String>,
+    /// The test class that got to it last.
+    class: String,
 }
 
 pub(super) struct Recording {
     pub targets: Vec<Recorded>,
+    /// The test classes that were the first to give some row.
+    givers: BTreeSet<String>,
 }
 
 impl Recording {
     pub fn new(targets: usize) -> Self {
-        Self { targets: vec![Recorded::default(); targets] }
+        Self { targets: vec![Recorded::default(); targets], givers: BTreeSet::new() }
     }
 
-    /// Whether a test class, or one inside it, got to a target that has values.
-    pub fn has_reached(&self, class: &str) -> bool {
-        let is_its =
-            |test: &TestId| test.class.strip_prefix(class).is_some_and(|rest| rest.is_empty() || rest.starts_with('$'));
-        self.targets.iter().any(|target| !target.rows.is_empty() && target.reach.tests.iter().any(is_its))
+    /// Whether a test class, or one inside it, gave a row that no earlier one had.
+    pub fn has_given(&self, class: &str) -> bool {
+        self.givers
+            .iter()
+            .any(|giver| giver.strip_prefix(class).is_some_and(|rest| rest.is_empty() || rest.starts_with('$')))
     }
 
     /// A second run adds no rows, and confirms those of the first.
@@ -81,6 +85,7 @@ impl Recording {
         match fields[..] {
             ["reached", _, is_initialising, class, method] => {
                 target.reach.origin.get_or_insert(origin);
+                class.clone_into(&mut target.class);
                 if origin == Origin::Tests {
                     target.reach.is_initialising |= is_initialising == "true";
                     target.reach.tests.insert(TestId { class: class.into(), method: method.into() });
@@ -92,8 +97,10 @@ impl Recording {
                 if is_second || event == "repeat" {
                     target.rows.entry(key).and_modify(|row| row.is_stable = true);
                 } else {
-                    let row =
-                        target.rows.entry(key).or_insert(Row { origin, coverage: BTreeSet::new(), is_stable: false });
+                    let row = target.rows.entry(key).or_insert_with(|| {
+                        self.givers.insert(target.class.clone());
+                        Row { origin, coverage: BTreeSet::new(), is_stable: false }
+                    });
                     row.coverage.extend(numbers(own).chain(numbers(context).map(|probe| !probe)));
                 }
             }
@@ -104,4 +111,24 @@ impl Recording {
 
 fn numbers(text: &str) -> impl Iterator<Item = i32> {
     text.split(|c: char| !c.is_ascii_digit()).filter_map(|number| number.parse().ok())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_classes_that_gave_a_new_row_need_to_run_again_and_only_their_rows_are_confirmed() {
+        let mut recording = Recording::new(1);
+        let row = |input: u8| format!("sample\t0\t{{1}}\t{{}}\t[{input}]\t[0]");
+        for (class, input) in [("a.First", 1), ("a.Same", 1), ("a.Outer$Inner", 2)] {
+            recording.add(&format!("reached\t0\tfalse\t{class}\tm"), Origin::Tests, false);
+            recording.add(&row(input), Origin::Tests, false);
+        }
+        [2, 3].into_iter().for_each(|input| recording.add(&row(input), Origin::Tests, true));
+
+        let classes = ["a.First", "a.Same", "a.Outer", "a.Out"];
+        assert_eq!(classes.map(|class| recording.has_given(class)), [true, false, true, false]);
+        assert_eq!(recording.targets[0].rows.values().map(|row| row.is_stable).collect::<Vec<_>>(), [false, true]);
+    }
 }
