@@ -167,7 +167,9 @@ impl Spelling {
             "StringBuilder" | "StringBuffer" | "BigInteger" | "BigDecimal" | "File" | "AtomicInteger"
             | "AtomicLong" | "AtomicBoolean" | "Object" => format!("new {name}({first})"),
             "ByteArrayOutputStream" if parts.first()?["length"] == 0 => format!("new {name}()"),
-            "Instant" | "Duration" | "LocalDate" | "LocalDateTime" => call(class, "parse")?,
+            "Instant" | "Duration" | "LocalDate" | "LocalDateTime" | "LocalTime" | "OffsetDateTime"
+            | "ZonedDateTime" => call(class, "parse")?,
+            "Path" => call("java.nio.file.Paths", "get")?,
             "UUID" => call(class, "fromString")?,
             "URI" => call(class, "create")?,
             "ByteBuffer" if *parts.get(3)? == true => match (parts[1].as_u64()?, parts[2].as_u64()?) {

@@ -51,6 +51,8 @@ fn extracted_tests_pass_catch_a_fault_change_no_instruction_and_leave_no_trace()
     for target in [of("List<T> kept"), of("state[at]")] {
         assert!(!target["tests"].to_string().contains("inline-values"), "{target}");
     }
+    let branches = of("if (matcher.matches")["tests"].to_string();
+    assert_eq!(["checkTrue", "checkFalse"].map(|check| branches.contains(check)), [true; 2], "{branches}");
     assert_eq!(of("word = ")["tests"][0], r#"itest().given(word, "cough").checkEq(word, "cou2f");"#);
     assert_eq!(summary["killed"]["kept"], summary["killed"]["candidates"]);
     assert!(

@@ -147,3 +147,22 @@ fn spotless_formats_the_new_tests() {
     assert_eq!((warnings(&report), statuses(&report)), (String::new(), vec!["generated"; 2]));
     Ran::of(Command::new("gradle").args(["--no-daemon", "spotlessCheck"]).current_dir(&copy.root)).ended(0);
 }
+
+#[test]
+fn inline_tests_are_extracted_and_run_in_a_build_that_denies_warnings() {
+    let build =
+        format!("plugins {{ id 'java' }}\n{JUPITER}compileJava.options.compilerArgs += ['-Xlint:all', '-Werror']");
+    let source = "package a;\npublic final class A {\n    static int low(int n) {\n        int low = n & 7;\n        return low;\n    }\n}\n";
+    let test = "package a; class ATest { @org.junit.jupiter.api.Test void low() { assert A.low(13) == 5; } }";
+    let copy = Copy::with(&[
+        ("settings.gradle", ""),
+        ("build.gradle", &build),
+        ("src/main/java/a/A.java", source),
+        ("src/test/java/a/ATest.java", test),
+    ]);
+
+    copy.run(&["inline", "extract", "--inputs", "0", "--write"]).ended(0);
+
+    assert!(copy.text("src/main/java/a/A.java").contains("itest().given(n, 13).checkEq(low, 5);"));
+    assert_eq!(copy.report(&inline::RUN)["summary"]["passed"], 1);
+}

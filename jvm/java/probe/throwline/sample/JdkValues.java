@@ -14,10 +14,15 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.Charset;
 import java.nio.charset.CharsetEncoder;
+import java.nio.file.Path;
+import java.nio.file.Paths;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.time.ZonedDateTime;
 import java.util.AbstractMap;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
@@ -28,6 +33,7 @@ import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -75,6 +81,10 @@ final class JdkValues {
         text(Duration.class, Duration::parse);
         text(LocalDate.class, LocalDate::parse);
         text(LocalDateTime.class, LocalDateTime::parse);
+        text(LocalTime.class, LocalTime::parse);
+        text(OffsetDateTime.class, OffsetDateTime::parse);
+        text(ZonedDateTime.class, ZonedDateTime::parse);
+        text(Path.class, Paths::get);
         one(Locale.class, Locale::toLanguageTag, tag -> Locale.forLanguageTag((String) tag));
         one(Class.class, type -> type.getName(), name -> Restorer.load((String) name));
         one(CharsetEncoder.class, CharsetEncoder::charset, charset -> ((Charset) charset).newEncoder());
@@ -91,6 +101,7 @@ final class JdkValues {
         add(Map.Entry.class, entry -> new Object[] {entry.getKey(), entry.getValue()}, parts -> new AbstractMap.SimpleEntry<>(parts[0], parts[1]));
         add(Pattern.class, pattern -> new Object[] {pattern.pattern(), pattern.flags()}, parts -> Pattern.compile((String) parts[0], (Integer) parts[1]));
         add(Matcher.class, JdkValues::matcherParts, JdkValues::matcher);
+        add(MatchResult.class, RestoredMatch::parts, RestoredMatch::new);
         add(ByteBuffer.class, JdkValues::bufferParts, JdkValues::buffer);
         add(Object.class, lock -> new Object[0], parts -> new Object());
     }
@@ -98,7 +109,7 @@ final class JdkValues {
     private JdkValues() {}
 
     static boolean isOfJdk(Class<?> type) {
-        return type.getClassLoader() == null || type.getName().matches("(java|jdk|sun)\\..*")
+        return type.getClassLoader() == null || type == RestoredMatch.class || type.getName().matches("(java|jdk|sun)\\..*")
                 || type.getClassLoader() == ClassLoader.getSystemClassLoader().getParent();
     }
 

@@ -17,7 +17,7 @@ import java.util.stream.IntStream;
 import javax.lang.model.type.TypeKind;
 import javax.lang.model.util.Types;
 
-/** Small faults for a target: another operator, constant or method, a call left out, or arguments swapped. */
+/** Small faults for a target: another operator, constant or method, a call left out, arguments swapped, or a fixed condition. */
 final class Mutants extends TreeScanner<Void, Void> {
     private static final int MAX_MUTANTS = 24;
     private static final Map<String, String> OPERATORS = Map.ofEntries(
@@ -48,6 +48,12 @@ final class Mutants extends TreeScanner<Void, Void> {
     /** Some will not compile. Of too many, an even spread is taken. */
     static List<Mutant> of(Code code, Copier copier) {
         Mutants mutants = new Mutants(code.unit(), copier);
+        if (code.isCondition()) {
+            // Killing both takes a test of each branch.
+            for (String fixed : List.of(" || true)", " && false)")) {
+                mutants.add(code.last(), text -> "(" + text.apply(code.last()) + fixed);
+            }
+        }
         mutants.scan(code.trees(), null);
         List<Mutant> all = mutants.found;
         int count = Math.min(all.size(), MAX_MUTANTS);
