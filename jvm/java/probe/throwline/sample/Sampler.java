@@ -75,7 +75,7 @@ public final class Sampler {
         return sample(site, last, blockEnd);
     }
 
-    /** A line or a branch of the project. A place is a file's number and a line, in one int. */
+    /** A method, a handler or a branch of the project. A place is a file's number and a line, in one int. */
     public static void hit(int probe, int place) {
         if (hasOpen) {
             cover(probe, place);
@@ -191,8 +191,9 @@ public final class Sampler {
     }
 
     static synchronized void refuse(Site site, String why) {
-        // A value that is too large costs as much as the largest that is not.
+        // A value that is too large costs as much as the largest that is not, and the test's later ones are seldom smaller.
         site.samples += 4;
+        site.due = Long.MAX_VALUE;
         if (site.written.add(why.hashCode())) {
             write("refused\t" + site.id + "\t" + why);
         }

@@ -68,9 +68,7 @@ public final class Snapshot {
         } else {
             addObject(value, Shape.of(value.getClass()), depth);
         }
-        if (json.length() > MAX_CHARS) {
-            throw new TooLarge();
-        }
+        checkRoom(0);
     }
 
     private StringBuilder open(String type) {
@@ -82,9 +80,9 @@ public final class Snapshot {
     }
 
     private void addText(String text) {
-        checkLength(text.length());
+        checkRoom(text.length());
         // JSON's readers disagree on half a surrogate pair.
-        if (text.codePoints().anyMatch(point -> point >= Character.MIN_SURROGATE && point <= Character.MAX_SURROGATE)) {
+        if (hasLoneSurrogate(text)) {
             open("java.lang.String").append(",\"text\":\"");
             text.chars().forEach(unit -> json.append(unit).append(' '));
             json.setCharAt(json.length() - 1, '"');
@@ -102,6 +100,23 @@ public final class Snapshot {
         json.append('"');
     }
 
+    private static boolean hasLoneSurrogate(String text) {
+        for (int at = 0; at < text.length(); ) {
+            int point = text.codePointAt(at);
+            if (point >= Character.MIN_SURROGATE && point <= Character.MAX_SURROGATE) {
+                return true;
+            }
+            at += Character.charCount(point);
+        }
+        return false;
+    }
+
+    private void checkRoom(int chars) {
+        if (chars > MAX_CHARS - json.length()) {
+            throw new TooLarge();
+        }
+    }
+
     /** The zeros or nulls at its end are left out, since a buffer is mostly those. */
     private void addArray(Object array, int depth) {
         numbers.put(array, numbers.size());
@@ -111,25 +126,35 @@ public final class Snapshot {
         open(array.getClass().getName()).append(",\"length\":").append(length);
         if (array instanceof Object[]) {
             addParts(Arrays.copyOf((Object[]) array, used), depth);
-        } else if (2 * used > MAX_CHARS) {
-            throw new TooLarge();
         } else {
+            checkRoom(2 * used);
             json.append(",\"text\":\"");
             for (int i = 0; i < used; i++) {
-                json.append(i == 0 ? "" : " ").append(number(Array.get(array, i)));
+                json.append(i == 0 ? "" : " ").append(element(array, i));
             }
             json.append('"');
         }
         json.append('}');
     }
 
-    /** Reflection is too slow for the long ends of byte and char buffers. */
+    /** Reflection is too slow for buffers and tables. */
+    private static Object element(Object array, int at) {
+        if (array instanceof byte[]) {
+            return ((byte[]) array)[at];
+        } else if (array instanceof char[]) {
+            return (int) ((char[]) array)[at];
+        } else if (array instanceof int[]) {
+            return ((int[]) array)[at];
+        }
+        return Array.get(array, at);
+    }
+
     private static int usedLength(Object array, int length) {
         Object zero = Array.get(Array.newInstance(array.getClass().getComponentType(), 1), 0);
         int used = length;
         while (used > 0 && (array instanceof byte[] ? ((byte[]) array)[used - 1] == 0
                 : array instanceof char[] ? ((char[]) array)[used - 1] == 0
-                : zero == null ? ((Object[]) array)[used - 1] == null : zero.equals(Array.get(array, used - 1)))) {
+                : zero == null ? ((Object[]) array)[used - 1] == null : zero.equals(element(array, used - 1)))) {
             used--;
         }
         return used;

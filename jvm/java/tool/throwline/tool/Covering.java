@@ -2,6 +2,7 @@ package throwline.tool;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +19,10 @@ import org.objectweb.asm.tree.LineNumberNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
 
-/** Puts a call of {@code Sampler} at each line and each outcome of a branch, so that a sample knows what it covered. */
+/**
+ * Puts a call of {@code Sampler} at the start of each method and handler and at each outcome of a branch, so that a
+ * sample knows what it covered. A probe on each line would tell little more, and slows hot loops.
+ */
 final class Covering {
     private static final String SAMPLER = "throwline/sample/Sampler";
 
@@ -60,12 +64,14 @@ final class Covering {
     }
 
     private void addProbes(MethodNode method, int file) {
-        Set<AbstractInsnNode> starts = new HashSet<>();
-        for (AbstractInsnNode node : method.instructions) {
-            for (AbstractInsnNode start : node instanceof LineNumberNode ? List.of(node) : FlowGraph.outcomes(node)) {
-                starts.add(start.getOpcode() < 0 ? Bytecode.next(start) : start);
-            }
+        if (method.instructions.size() == 0) {
+            return;
         }
+        List<AbstractInsnNode> entries = new ArrayList<>(List.of(method.instructions.getFirst()));
+        method.tryCatchBlocks.forEach(block -> entries.add(block.handler));
+        method.instructions.forEach(node -> entries.addAll(FlowGraph.outcomes(node)));
+        Set<AbstractInsnNode> starts = new HashSet<>();
+        entries.forEach(entry -> starts.add(entry.getOpcode() < 0 ? Bytecode.next(entry) : entry));
         int line = 0;
         for (AbstractInsnNode node : method.instructions.toArray()) {
             line = node instanceof LineNumberNode number ? number.line : line;
