@@ -90,6 +90,21 @@ fn extracted_tests_pass_catch_a_fault_change_no_instruction_and_leave_no_trace()
 }
 
 #[test]
+fn a_unit_test_that_always_ends_its_jvm_kills_no_mutant() {
+    let copy = Copy::of("fixtures/inline");
+    let test = r#"package com.acme.text; public class TextTest {
+        @org.junit.Test public void asserts() { try { Kinds.host("example.org:80"); } catch (RuntimeException e) { } }
+        @org.junit.Test public void ends() { Runtime.getRuntime().halt(1); } }"#;
+    copy.write("src/test/java/com/acme/text/TextTest.java", test);
+
+    let report =
+        copy.report(&["inline", "extract", KINDS, "--inputs", "0", "--compare", "3", "--candidate-timeout", "120"]);
+
+    let comparison = ["mutants", "both", "only_unit"].map(|name| report["comparison"][name].as_u64().unwrap());
+    assert_eq!(comparison, [3, 0, 0], "{report:#}");
+}
+
+#[test]
 fn written_tests_run_alone_and_each_failure_is_its_own() {
     let source = r#"import static org.inlinetest.ITest.*;
 import java.util.*;

@@ -95,11 +95,8 @@ impl UnitTests {
         classes.dedup();
         for class in &classes {
             if !self.known.contains_key(*class) {
-                let (started, mut tests) = (Instant::now(), BTreeMap::new());
-                for result in self.run(class, None, &[], self.limit)?.results {
-                    *tests.entry(result.test).or_insert(true) &= result.outcome == Outcome::Passed;
-                }
-                self.known.insert((*class).to_owned(), Unmutated { time: started.elapsed(), tests });
+                let unmutated = self.run_unmutated(class)?;
+                self.known.insert((*class).to_owned(), unmutated);
             }
         }
         classes.sort_by_key(|class| self.known[*class].time);
@@ -120,6 +117,23 @@ impl UnitTests {
             }
         }
         Ok(false)
+    }
+
+    /// A test that ends its JVM anyway counts as failed, or it would seem to kill every mutant.
+    fn run_unmutated(&mut self, class: &str) -> Result<Unmutated> {
+        let (started, mut tests) = (Instant::now(), BTreeMap::new());
+        loop {
+            let done: Vec<TestId> = tests.keys().cloned().collect();
+            let run = self.run(class, None, &done, self.limit)?;
+            for result in run.results.into_iter().filter(|result| !done.contains(&result.test)) {
+                *tests.entry(result.test).or_insert(true) &= result.outcome == Outcome::Passed;
+            }
+            match run.ending {
+                Ending::Completed => return Ok(Unmutated { time: started.elapsed(), tests }),
+                Ending::Died { running: Some(culprit), .. } if !done.contains(&culprit) => tests.insert(culprit, false),
+                _ => return Ok(Unmutated { time: started.elapsed(), tests: BTreeMap::new() }),
+            };
+        }
     }
 
     fn run(&mut self, class: &str, mutant: Option<&Path>, skip: &[TestId], limit: Duration) -> Result<ClassRun> {
