@@ -31,6 +31,8 @@ pub struct TestRun<'a> {
     pub classes: &'a [PathBuf],
     pub jvm_args: &'a [String],
     pub is_wanted: &'a dyn Fn(&str) -> bool,
+    /// Tests of the wanted classes that are not to run.
+    pub left_out: &'a [TestId],
     /// A later search starts from the tests' calls.
     pub gives_seeds: bool,
 }
@@ -87,7 +89,8 @@ impl Exercise {
         for class in classes {
             let mut calls = Calls::default();
             let mut on_hits = |test: Option<&TestId>, hits: &Hits| calls.add(test, hits);
-            let outcome = baseline::run_class(&mut runner, &class, bench.options.test_limit, Some(&mut on_hits))?;
+            let outcome =
+                baseline::run_class(&mut runner, &class, run.left_out, bench.options.test_limit, Some(&mut on_hits))?;
             if recording.is_some() {
                 let baseline = &mut bench.suite.baseline;
                 baseline.recordings.push(calls.into_recording(outcome.died));

@@ -63,11 +63,12 @@ type OnHits<'a> = dyn FnMut(Option<&TestId>, &Hits) + 'a;
 pub(crate) fn run_class(
     runner: &mut Runner,
     class: &str,
+    left_out: &[TestId],
     limit: Duration,
     mut on_hits: Option<&mut OnHits>,
 ) -> Result<ClassOutcome> {
     let mut outcome = ClassOutcome::default();
-    let mut done: Vec<TestId> = Vec::new();
+    let mut done = left_out.to_vec();
     let whole_class = TestId { class: class.to_owned(), method: String::new() };
     loop {
         let selection = Selection::Class { skip: &done, with_coverage: on_hits.is_some() };
@@ -194,7 +195,8 @@ fn observe(runner: &mut Runner, recorder: &mut Recorder, class: &str, bench: &Wo
         recorder.record(test, hits);
         calls.add(test, hits);
     };
-    let ClassOutcome { failures, died, .. } = run_class(runner, class, bench.options.test_limit, Some(&mut on_hits))?;
+    let ClassOutcome { failures, died, .. } =
+        run_class(runner, class, &[], bench.options.test_limit, Some(&mut on_hits))?;
 
     Ok(ClassResult {
         observations: std::mem::take(&mut recorder.observations).into_values().collect(),

@@ -40,6 +40,7 @@ impl Job<'_> {
             classes: &[],
             jvm_args: &[],
             is_wanted: &|_| true,
+            left_out: &[],
             gives_seeds: false,
         };
         self.exercise.run_tests(&plain, self.progress)?;

@@ -5,6 +5,7 @@ mod comparison;
 mod kills;
 mod recording;
 mod reduction;
+mod repeats;
 mod report;
 mod samples;
 mod sensitive;

@@ -33,6 +33,10 @@ impl Job<'_> {
                 // Probes may push a hot method past the size up to which it is compiled.
                 "-XX:+IgnoreUnrecognizedVMOptions".into(),
                 "-XX:-DontCompileHugeMethods".into(),
+                // With its slow path inside it, the probe would be too large to inline.
+                "-XX:CompileCommand=quiet".into(),
+                "-XX:CompileCommand=dontinline,throwline/sample/Sampler.cover".into(),
+                "-XX:CompileCommand=dontinline,throwline/sample/Sampler.sample".into(),
             ];
             own.into_iter().chain(sampling_options(&launch)).collect()
         };
@@ -45,17 +49,19 @@ impl Job<'_> {
             classes: &classes,
             jvm_args: &jvm_args(&first),
             is_wanted: &|_| true,
+            left_out: &[],
             gives_seeds: true,
         };
         let failed = self.exercise.run_tests(&run, self.progress)?;
         recording.read(&first, Origin::Tests, false)?;
-        let is_wanted = |class: &str| recording.has_given(class);
+        let repeats = recording.givers.repeats();
         // Confirming a row takes no coverage.
         let run = TestRun {
             title: "Recording them again",
             classes: &[sampling],
             jvm_args: &jvm_args(&second),
-            is_wanted: &is_wanted,
+            is_wanted: &|class| repeats.has_class(class),
+            left_out: &repeats.left_out,
             gives_seeds: false,
         };
         self.exercise.run_tests(&run, self.progress)?;

@@ -1,5 +1,6 @@
 //! What the sampler wrote: lines of fields with tabs between them.
 
+use super::repeats::Givers;
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{BufRead, BufReader};
@@ -45,26 +46,18 @@ pub(super) struct Recorded {
     pub rows: BTreeMap<(String, String), Row>,
     /// What was wrong with some values, as the end of a sentence that begins "its values".
     pub refusal: Option<String>,
-    /// The test class that got to it last.
-    class: String,
+    /// The test that got to it last.
+    test: Option<TestId>,
 }
 
 pub(super) struct Recording {
     pub targets: Vec<Recorded>,
-    /// The test classes that were the first to give some row.
-    givers: BTreeSet<String>,
+    pub givers: Givers,
 }
 
 impl Recording {
     pub fn new(targets: usize) -> Self {
-        Self { targets: vec![Recorded::default(); targets], givers: BTreeSet::new() }
-    }
-
-    /// Whether a test class, or one inside it, gave a row that no earlier one had.
-    pub fn has_given(&self, class: &str) -> bool {
-        self.givers
-            .iter()
-            .any(|giver| giver.strip_prefix(class).is_some_and(|rest| rest.is_empty() || rest.starts_with('$')))
+        Self { targets: vec![Recorded::default(); targets], givers: Givers::default() }
     }
 
     /// A second run adds no rows, and confirms those of the first.
@@ -81,14 +74,18 @@ impl Recording {
     /// The last line of a JVM that died may be cut short. It then confirms nothing, and nothing confirms it.
     fn add(&mut self, line: &str, origin: Origin, is_second: bool) {
         let fields: Vec<&str> = line.split('\t').collect();
-        let Some(target) = fields.get(1).and_then(|id| self.targets.get_mut(id.parse::<usize>().ok()?)) else { return };
+        let Some(number) = fields.get(1).and_then(|number| number.parse::<usize>().ok()) else { return };
+        if let ["ran", _, class, method] = fields[..] {
+            return self.givers.ran(TestId { class: class.into(), method: method.into() }, number);
+        }
+        let Some(target) = self.targets.get_mut(number) else { return };
         match fields[..] {
             ["reached", _, is_initialising, class, method] => {
                 target.reach.origin.get_or_insert(origin);
-                class.clone_into(&mut target.class);
+                let test = target.test.insert(TestId { class: class.into(), method: method.into() });
                 if origin == Origin::Tests {
                     target.reach.is_initialising |= is_initialising == "true";
-                    target.reach.tests.insert(TestId { class: class.into(), method: method.into() });
+                    target.reach.tests.insert(test.clone());
                 }
             }
             ["refused", _, why] => target.refusal = Some(why.to_owned()),
@@ -98,7 +95,7 @@ impl Recording {
                     target.rows.entry(key).and_modify(|row| row.is_stable = true);
                 } else {
                     let row = target.rows.entry(key).or_insert_with(|| {
-                        self.givers.insert(target.class.clone());
+                        target.test.iter().for_each(|test| self.givers.gave(test.clone(), number));
                         Row { origin, coverage: BTreeSet::new(), is_stable: false }
                     });
                     row.coverage.extend(numbers(own).chain(numbers(context).map(|probe| !probe)));
@@ -118,17 +115,20 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_the_classes_that_gave_a_new_row_need_to_run_again_and_only_their_rows_are_confirmed() {
+    fn only_the_classes_that_gave_a_new_row_run_again_and_only_their_rows_are_confirmed() {
         let mut recording = Recording::new(1);
         let row = |input: u8| format!("sample\t0\t{{1}}\t{{}}\t[{input}]\t[0]");
-        for (class, input) in [("a.First", 1), ("a.Same", 1), ("a.Outer$Inner", 2)] {
+        for (class, input) in [("a.First", 1), ("a.Same", 1), ("a.Outer$Inner", 2), ("a.Long", 4)] {
             recording.add(&format!("reached\t0\tfalse\t{class}\tm"), Origin::Tests, false);
             recording.add(&row(input), Origin::Tests, false);
         }
+        recording.add("ran\t1000000\ta.Long\tm", Origin::Tests, false);
+        let repeats = recording.givers.repeats();
         [2, 3].into_iter().for_each(|input| recording.add(&row(input), Origin::Tests, true));
 
-        let classes = ["a.First", "a.Same", "a.Outer", "a.Out"];
-        assert_eq!(classes.map(|class| recording.has_given(class)), [true, false, true, false]);
-        assert_eq!(recording.targets[0].rows.values().map(|row| row.is_stable).collect::<Vec<_>>(), [false, true]);
+        let classes = ["a.First", "a.Same", "a.Outer", "a.Out", "a.Long"];
+        assert_eq!(classes.map(|class| repeats.has_class(class)), [true, false, true, false, false]);
+        let confirmed: Vec<bool> = recording.targets[0].rows.values().map(|row| row.is_stable).collect();
+        assert_eq!(confirmed, [false, true, false]);
     }
 }

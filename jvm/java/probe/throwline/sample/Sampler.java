@@ -27,6 +27,8 @@ public final class Sampler {
     private static final int MAX_OPEN = 8;
     /** So many tests of a class have their loops sampled densely. */
     private static final int DENSE_TESTS = 2;
+    /** A test that executes targets so often says how often, so that it may be spared a second run. */
+    private static final int NOTABLE_RUNS = 1000;
 
     private static final Site[] SITES = new Site[Integer.getInteger("throwline.targets", 0)];
     /** The samples that are gathering coverage. */
@@ -88,6 +90,15 @@ public final class Sampler {
     }
 
     public static synchronized void nextTest(String className, String method) {
+        if (!testName.endsWith("\t")) {
+            long runs = 0;
+            for (Site site : SITES) {
+                runs += site.test == test ? site.runs : 0;
+            }
+            if (runs >= NOTABLE_RUNS) {
+                write("ran\t" + runs + "\t" + testName);
+            }
+        }
         flush();
         test++;
         testName = className + "\t" + method.replace('\n', ' ');
