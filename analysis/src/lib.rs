@@ -1,5 +1,6 @@
 //! Traces, guards, existing tests and syntax-aware edits. Internal to throwline: no stable API.
 
+pub mod declared_inputs;
 pub mod destination;
 pub mod guard;
 pub mod preconditions;

@@ -66,12 +66,12 @@ pub fn inlined(declaration: &str, call: &str) -> Option<String> {
     })
 }
 
-fn statements(tree: &Tree) -> Vec<Node<'_>> {
+pub(crate) fn statements(tree: &Tree) -> Vec<Node<'_>> {
     let opening = tree.root_node().descendant_for_byte_range(PREFIX.len() - 2, PREFIX.len() - 1);
     opening.and_then(|brace| brace.parent()).map(children).unwrap_or_default()
 }
 
-fn descendants(root: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+pub(crate) fn descendants(root: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     let mut pending = vec![root];
     std::iter::from_fn(move || pending.pop().inspect(|node| pending.extend(children(*node))))
 }
@@ -85,7 +85,7 @@ pub fn parsable_prefix(code: &str) -> Option<&str> {
     Some(code)
 }
 
-fn parse(code: &str) -> Option<(String, Tree)> {
+pub(crate) fn parse(code: &str) -> Option<(String, Tree)> {
     let mut parser = Parser::new();
     parser.set_language(&tree_sitter_java_orchard::LANGUAGE.into()).ok()?;
     let text = format!("{PREFIX}{code}\n}} }}");
@@ -93,7 +93,7 @@ fn parse(code: &str) -> Option<(String, Tree)> {
     Some((text, tree))
 }
 
-fn children(node: Node<'_>) -> Vec<Node<'_>> {
+pub(crate) fn children(node: Node<'_>) -> Vec<Node<'_>> {
     node.named_children(&mut node.walk()).filter(|child| !child.is_extra()).collect()
 }
 
@@ -161,11 +161,15 @@ fn collect_calls(root: Node, text: &str, calls: &mut Vec<CallText>) {
     }
 }
 
-/// The text of `node`, less the indentation of the line on which `statement` starts.
 fn source_of(node: Node, statement: Node, text: &str) -> String {
+    unindented(&text[node.byte_range()], statement, text)
+}
+
+/// `source`, less the indentation of the line on which `statement` starts.
+pub(crate) fn unindented(source: &str, statement: Node, text: &str) -> String {
     let line = text[..statement.start_byte()].rsplit('\n').next().unwrap_or_default();
     let indent = &line[..line.len() - line.trim_start().len()];
-    text[node.byte_range()].replace(&format!("\n{indent}"), "\n")
+    source.replace(&format!("\n{indent}"), "\n")
 }
 
 #[cfg(test)]

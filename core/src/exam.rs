@@ -12,6 +12,8 @@ pub enum Part {
     Name,
     /// The annotation, head and assertion that the reply is begun with.
     Frame,
+    /// The typed inputs of the call, with the ways to make them.
+    Inputs,
 }
 
 /// A throw to test. In the developer-oriented setting, also a method to call and a file to write in.

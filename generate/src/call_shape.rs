@@ -10,8 +10,11 @@ use throwline_core::index::{Index, MethodId, MethodKind};
 const MAKERS_PER_TYPE: usize = 2;
 /// A longer condition hides the point from a small model.
 const MAX_HINT_CHARS: usize = 200;
+/// A reply repeats this one for each input, so it must be shorter still.
+const MAX_LAST_TEST_CHARS: usize = 80;
 
 pub(crate) struct CallShape {
+    /// The receiver, if there is one, and then the arguments.
     pub slots: Vec<Slot>,
     /// The call, in terms of the slots' names.
     pub call: String,
@@ -24,7 +27,9 @@ pub(crate) struct Slot {
     pub name: String,
     /// The part of the guard that speaks of this value.
     pub condition: Option<String>,
-    /// Constructors and factories of the type, if it is the project's.
+    /// The last test of that part, which is the nearest to the throw.
+    pub last_test: Option<String>,
+    /// Constants of an enum, or constructors and factories of one of the project's types.
     pub makers: Vec<String>,
 }
 
@@ -48,7 +53,8 @@ impl CallShape {
             let given = format!("given{}", capitalized(&wanted));
             let name = Some(wanted).filter(is_free).unwrap_or(given);
             let condition = condition(route, known_as).map(|text| renamed(&text, known_as, &name));
-            Slot { type_name, name, condition, makers: makers(index, erased, entry) }
+            let last_test = last_test(route, known_as).map(|text| renamed(&text, known_as, &name));
+            Slot { type_name, name, condition, last_test, makers: makers(index, erased, entry) }
         };
         let receiver = (method.kind == MethodKind::Method && !method.is_static)
             .then(|| add(&owner.name, owner_name.clone(), "this", decapitalized(simple_name(&owner.name))));
@@ -79,6 +85,11 @@ impl CallShape {
         }
         short
     }
+}
+
+/// How a reply states what a value is for, on the line above it.
+pub(crate) fn needed(condition: &str) -> String {
+    format!("// needed: {condition}")
 }
 
 impl Slot {
@@ -119,6 +130,11 @@ fn condition(route: &Route, input: &str) -> Option<String> {
     (!parts.is_empty()).then(|| parts.join(" and "))
 }
 
+fn last_test(route: &Route, input: &str) -> Option<String> {
+    let mut parts = route.guard.condition().conjuncts().iter().rev().map(ToString::to_string);
+    parts.find(|part| mentions(part, input)).filter(|part| part.len() <= MAX_LAST_TEST_CHARS)
+}
+
 fn renamed(text: &str, from: &str, to: &str) -> String {
     let mut after_dot = false;
     let rename = |piece: &str| {
@@ -131,8 +147,13 @@ fn renamed(text: &str, from: &str, to: &str) -> String {
     text.split_inclusive(|c: char| !is_word(c)).map(rename).collect()
 }
 
-/// The simplest constructors and static factories of one of the project's types, `entry` aside.
+/// The first constants of an enum, or the simplest constructors and static factories of one of the project's
+/// types, `entry` aside.
 fn makers(index: &Index, wanted: &str, entry: MethodId) -> Vec<String> {
+    if let Some(constants) = index.enums.get(wanted) {
+        let named = constants.iter().map(|constant| format!("{}.{constant}", without_package(wanted)));
+        return named.take(MAKERS_PER_TYPE).collect();
+    }
     if !index.types.iter().any(|known| known.name == wanted) {
         return Vec::new();
     }

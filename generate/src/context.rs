@@ -1,7 +1,7 @@
 //! Gathers what a prompt can say about a route: sources, an example, the destination's skeleton,
 //! and the frame of the test.
 
-use crate::call_shape::{CallShape, without_package};
+use crate::call_shape::{CallShape, Slot, without_package};
 use crate::habits::Habits;
 use crate::target::{Route, Wishes};
 use crate::workbench::Workbench;
@@ -12,7 +12,7 @@ use throwline_analysis::traces::{call_name, simple_name};
 use throwline_analysis::words::mentions;
 use throwline_core::index::{Index, MethodKind, ThrowId};
 use throwline_core::trace::{Frame, Trace};
-use throwline_prompts::{Assertion, Context, Excerpt, Member, TestFrame};
+use throwline_prompts::{Assertion, Context, Excerpt, Input, Member, TestFrame};
 
 pub(crate) fn context(
     bench: &Workbench,
@@ -39,10 +39,8 @@ pub(crate) fn context(
     let members = bench.suite.lineage(&destination.source).enumerate().flat_map(|(level, source)| {
         source.file.members().iter().filter(move |member| level == 0 || !member.is_private)
     });
-    let mut constructors: Vec<String> =
-        CallShape::of(index, route, &[]).slots.into_iter().flat_map(|slot| slot.makers).collect();
-    let mut listed = std::collections::HashSet::new();
-    constructors.retain(|maker| listed.insert(maker.clone()));
+    let shape = CallShape::of(index, route, &member_names(bench, destination));
+    let input = |Slot { type_name, name, makers, last_test, .. }| Input { type_name, name, makers, needed: last_test };
     Context {
         class: without_package(&index.owner(entry).name).to_owned(),
         method: if index.method(entry).kind == MethodKind::Constructor {
@@ -52,7 +50,8 @@ pub(crate) fn context(
         },
         guard: route.guard.to_string(),
         trace: route.trace.frames.iter().map(excerpt).collect(),
-        constructors,
+        inputs: shape.slots.into_iter().map(input).collect(),
+        call: shape.call,
         test_class: destination.source.file.class_name().to_owned(),
         imports: destination.source.file.imports().iter().map(ToString::to_string).collect(),
         members: members.map(member).collect(),

@@ -11,7 +11,7 @@
 //! formatter.printHelp(syntax);
 //! ```
 
-use crate::call_shape::{CallShape, Slot};
+use crate::call_shape::{CallShape, Slot, needed};
 use crate::trial::Trial;
 use crate::whole_reply;
 use throwline_analysis::steps;
@@ -147,7 +147,7 @@ fn body(declarations: &[String], steps: &str, call: &str) -> String {
 
 fn hints(slot: &Slot) -> impl Iterator<Item = String> {
     let makers = (!slot.makers.is_empty()).then(|| format!("// made by: {}\n", slot.makers.join(" or ")));
-    makers.into_iter().chain(slot.condition.iter().map(|condition| format!("// needed: {condition}\n")))
+    makers.into_iter().chain(slot.condition.iter().map(|condition| needed(condition) + "\n"))
 }
 
 /// The distinct values that compile, likeliest first but `null` last; never none. One compilation tells for all.

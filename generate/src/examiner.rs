@@ -73,6 +73,10 @@ impl Examiner<'_, '_, '_> {
         }
         if !has(Part::Guard) {
             context.guard = true.to_string();
+            context.inputs.iter_mut().for_each(|input| input.needed = None);
+        }
+        if !has(Part::Inputs) {
+            context.inputs.clear();
         }
         let frame = &context.frame;
         problem.reference =

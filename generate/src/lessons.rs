@@ -1,17 +1,23 @@
 //! From a case to training examples: the prompt that `generate` would send, and the case as its reply.
 
+use crate::call_shape::{CallShape, needed};
 use crate::candidate::Candidate;
 use crate::cases::{Case, draft_in, skeleton};
-use crate::context::{context, expected_exception};
+use crate::context::{context, expected_exception, frame, member_names};
 use crate::model_generator::ModelOptions;
 use crate::target::Wishes;
 use crate::verifier::Verifier;
+use throwline_analysis::declared_inputs::{DeclaredCall, Variable, with_declared_inputs};
 use throwline_analysis::syntax::{Import, parse_statements};
+use throwline_analysis::traces::call_name;
 use throwline_core::Result;
 use throwline_core::completer::{Chat, ChatFormat};
 use throwline_core::verdict::Verdict;
 use throwline_host::files::relative;
 use throwline_prompts::{Attempt, Context};
+
+/// Each costs a compilation, and the first is nearly always right.
+const MAX_FORMS_TRIED: usize = 3;
 
 pub struct LessonOptions<'a> {
     /// The most cases of one throw from developers, and the most from throwline.
@@ -48,6 +54,7 @@ impl Lessons {
     pub(crate) fn add(
         &mut self,
         case: &Case,
+        answer: &str,
         attempt: Option<Attempt>,
         verifier: &Verifier,
         options: &LessonOptions,
@@ -63,7 +70,7 @@ impl Lessons {
                 self.lessons.push(Lesson {
                     system,
                     instruction: user,
-                    answer: format!("```java\n{}\n```", context.frame.around(&case.statements)),
+                    answer: format!("```java\n{}\n```", context.frame.around(answer)),
                     throw: format!("{}:{}", relative(&bench.root, &index.owner(throw.method).file), throw.line),
                     test: case.test.as_ref().map(ToString::to_string),
                     is_named,
@@ -81,6 +88,31 @@ fn context_of(case: &Case, is_named: bool, Verifier { bench, .. }: &Verifier) ->
     context(bench, &case.route, &case.destination, examples.first(), &wishes)
 }
 
+/// The case as the prompt asks for it, with each input declared, if it still fires its throw so. Else as it is.
+pub(crate) fn answer(case: &Case, verifier: &mut Verifier) -> Result<String> {
+    let (bench, entry) = (verifier.bench, case.route.trace.entry());
+    let shape = CallShape::of(&bench.index, &case.route, &member_names(bench, &case.destination));
+    let inputs = shape.slots.iter().map(|slot| Variable {
+        type_name: &slot.type_name,
+        name: &slot.name,
+        comment: slot.last_test.as_deref().map(needed),
+    });
+    let call = DeclaredCall {
+        name: call_name(&bench.index, entry),
+        has_receiver: shape.slots.len() > bench.index.method(entry).parameters.len(),
+        inputs: inputs.collect(),
+        source: &shape.call,
+    };
+    let classes = shape.classes.iter().map(|class| Import::of_type(class));
+    let imports: Vec<Import> = classes.chain(case.imports.iter().cloned()).collect();
+    for form in with_declared_inputs(&case.statements, &call).into_iter().take(MAX_FORMS_TRIED) {
+        if verdict(case, &form, &imports, verifier)? == Some(Verdict::Verified) {
+            return Ok(form);
+        }
+    }
+    Ok(case.statements.clone())
+}
+
 /// Whether the statements stand in the prompt, however they are laid out.
 pub(crate) fn gives_away(prompt: &str, statements: &str) -> bool {
     let squeezed = |text: &str| text.split_whitespace().collect::<String>();
@@ -90,7 +122,7 @@ pub(crate) fn gives_away(prompt: &str, statements: &str) -> bool {
 /// A wrong answer for `case` with the JVM's real verdict on it: the case of another throw behind the same
 /// method, else its own with a statement missing.
 pub(crate) fn failed_attempt(case: &Case, others: &[Case], verifier: &mut Verifier) -> Result<Option<Attempt>> {
-    let (index, trace) = (&verifier.bench.index, &case.route.trace);
+    let trace = &case.route.trace;
     let is_sibling =
         |other: &&Case| other.route.trace.entry() == trace.entry() && other.route.trace.target != trace.target;
     let (code, imports) = match others.iter().find(is_sibling) {
@@ -102,12 +134,21 @@ pub(crate) fn failed_attempt(case: &Case, others: &[Case], verifier: &mut Verifi
             (steps.into_iter().map(|step| step.source).collect::<Vec<_>>().join("\n"), &case.imports)
         }
     };
+    let is_instructive = |verdict: &Verdict| {
+        matches!(verdict, Verdict::CompileError { .. } | Verdict::Failed { .. } | Verdict::OtherThrow)
+    };
+    let verdict = verdict(case, &code, imports, verifier)?.filter(is_instructive);
+    Ok(verdict.map(|verdict| Attempt { code, outcome: verdict.to_string() }))
+}
+
+/// What the JVM makes of `code` in the case's place. `None` if it cannot go there.
+fn verdict(case: &Case, code: &str, imports: &[Import], verifier: &mut Verifier) -> Result<Option<Verdict>> {
+    let (bench, trace) = (verifier.bench, &case.route.trace);
     let exception =
-        Some(expected_exception(index, trace.target)).filter(|name| name.contains('.')).map(Import::of_type);
+        Some(expected_exception(&bench.index, trace.target)).filter(|name| name.contains('.')).map(Import::of_type);
     let imports: Vec<Import> = exception.into_iter().chain(imports.iter().cloned()).collect();
-    let draft = draft_in(&case.destination, context_of(case, false, verifier).frame.around(&code), &imports);
+    let source = frame(bench, trace, &case.destination, &Wishes::default()).around(code);
+    let draft = draft_in(&case.destination, source, &imports);
     let Ok(candidate) = Candidate::place(trace.target, &skeleton(&case.destination), &draft) else { return Ok(None) };
-    let verdict = verifier.judge(&candidate)?.0;
-    let is_instructive = matches!(verdict, Verdict::CompileError { .. } | Verdict::Failed { .. } | Verdict::OtherThrow);
-    Ok(is_instructive.then(|| Attempt { code, outcome: verdict.to_string() }))
+    Ok(Some(verifier.judge(&candidate)?.0))
 }

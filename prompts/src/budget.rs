@@ -3,6 +3,7 @@
 
 use crate::context::Context;
 use crate::template::{Template, Variables};
+use std::collections::HashSet;
 use throwline_core::Result;
 use throwline_core::completer::{Chat, ChatFormat};
 
@@ -85,6 +86,8 @@ fn variables(context: &Context, cut: Cut) -> Variables<'_> {
         });
     let members =
         context.members.iter().filter(|member| cut < if member.is_needed { Cut::Members } else { Cut::UnusedMembers });
+    let mut listed = HashSet::new();
+    let makers = context.inputs.iter().flat_map(|input| &input.makers).map(String::as_str);
     Variables {
         class: &context.class,
         method: &context.method,
@@ -93,7 +96,9 @@ fn variables(context: &Context, cut: Cut) -> Variables<'_> {
         source: frames.next().unwrap_or_default(),
         callees: frames.collect(),
         example: context.example.as_deref().filter(|_| cut < Cut::Example),
-        constructors: if cut < Cut::Constructors { &context.constructors } else { &[] },
+        constructors: makers.filter(|maker| cut < Cut::Constructors && listed.insert(*maker)).collect(),
+        inputs: if cut < Cut::AllButTheMark { &context.inputs } else { &[] },
+        call: &context.call,
         test_class: &context.test_class,
         test_name: &context.frame.name,
         named: context.is_named,
@@ -107,7 +112,7 @@ fn variables(context: &Context, cut: Cut) -> Variables<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Assertion, Excerpt, Member, TestFrame};
+    use crate::{Assertion, Excerpt, Input, Member, TestFrame};
 
     /// A token is a word.
     struct Words(usize);
@@ -141,7 +146,21 @@ mod tests {
                 ),
             ],
             example: Some("void example() {}".into()),
-            constructors: vec!["new Parser(int size)".into()],
+            inputs: vec![
+                Input {
+                    type_name: "Parser".into(),
+                    name: "parser".into(),
+                    makers: vec!["new Parser(int size)".into(), "Parser.of()".into()],
+                    needed: None,
+                },
+                Input {
+                    type_name: "String".into(),
+                    name: "text".into(),
+                    makers: Vec::new(),
+                    needed: Some("text.isEmpty()".into()),
+                },
+            ],
+            call: "parser.parse(text)".into(),
             attempt: None,
             is_named: false,
             test_class: "ParserTest".into(),
@@ -166,7 +185,7 @@ mod tests {
 
     #[test]
     fn parts_go_in_order_of_use_and_the_target_and_guard_never_do() {
-        let parts = ["unused", "Imported", "later", "distant", "int size", "int middle", "needed", "example"];
+        let parts = ["unused", "Imported", "later", "distant", "int middle", "Parser needed", "example", "int size"];
         let mut dropped: Vec<&str> = Vec::new();
         let barest = prompt(0, 10_000).tokens;
         for budget in (0..=prompt(10_000, 10_000).tokens).rev() {
@@ -180,6 +199,22 @@ mod tests {
             dropped.extend(missing.into_iter().rev());
         }
         assert_eq!(dropped, parts);
+    }
+
+    #[test]
+    fn the_request_ends_with_the_inputs_and_their_call() {
+        let expected = "It declares these values:\n- Parser parser, made by: new Parser(int size) or Parser.of()\n\
+                        - String text, needed: text.isEmpty()\nIt ends with: parser.parse(text);";
+        assert!(prompt(10_000, 10_000).chat.user.ends_with(expected), "{}", prompt(10_000, 10_000).chat.user);
+    }
+
+    #[test]
+    fn a_users_template_gets_each_constructor_once() {
+        let mut context = context();
+        context.inputs.push(context.inputs[0].clone());
+        let template = Template::new("{{ constructors | join('; ') }}".into()).unwrap();
+        let prompt = build(&context, &template, &Words(10_000), Budget { prompt_tokens: 10_000, reply_tokens: 20 });
+        assert_eq!(prompt.unwrap().chat.user, "new Parser(int size); Parser.of()");
     }
 
     #[test]

@@ -14,8 +14,10 @@ pub struct Context {
     pub trace: Vec<Excerpt>,
     /// One relevant non-EBT.
     pub example: Option<String>,
-    /// Constructors and factories of the receiver and the parameters.
-    pub constructors: Vec<String>,
+    /// The receiver and the arguments of the method under test.
+    pub inputs: Vec<Input>,
+    /// Its call, in terms of the inputs' names.
+    pub call: String,
     pub test_class: String,
     /// With `members`, the destination's skeleton.
     pub imports: Vec<String>,
@@ -24,6 +26,17 @@ pub struct Context {
     /// The frame's name was asked for, so it may say what the test is about.
     pub is_named: bool,
     pub attempt: Option<Attempt>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Input {
+    #[serde(rename = "type")]
+    pub type_name: String,
+    pub name: String,
+    /// Constructors, factories or constants of the type.
+    pub makers: Vec<String>,
+    /// The guard's last test of it.
+    pub needed: Option<String>,
 }
 
 /// Code that came near, for the model to improve on.

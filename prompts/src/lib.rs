@@ -10,6 +10,6 @@ pub mod reply;
 mod template;
 
 pub use budget::{Budget, Prompt, build};
-pub use context::{Attempt, Context, Excerpt, Member};
+pub use context::{Attempt, Context, Excerpt, Input, Member};
 pub use frame::{Assertion, TestFrame};
 pub use template::Template;

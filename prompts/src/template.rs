@@ -1,6 +1,6 @@
 //! The wording of a prompt: a Jinja template that a user can replace.
 
-use crate::context::Attempt;
+use crate::context::{Attempt, Input};
 use minijinja::{Environment, UndefinedBehavior};
 use serde::Serialize;
 use throwline_core::{Error, Result};
@@ -20,7 +20,9 @@ pub(crate) struct Variables<'a> {
     pub source: String,
     pub callees: Vec<String>,
     pub example: Option<&'a str>,
-    pub constructors: &'a [String],
+    pub constructors: Vec<&'a str>,
+    pub inputs: &'a [Input],
+    pub call: &'a str,
     pub test_class: &'a str,
     pub test_name: &'a str,
     pub named: bool,
@@ -62,7 +64,8 @@ impl Template {
 fn broken(cause: minijinja::Error) -> Error {
     Error::Input(format!(
         "the prompt template is broken: {cause}; it is Jinja, with the variables class, method, exception, guard, \
-         source, callees, example, constructors, test_class, test_name, named, framework, imports, members and attempt"
+         source, callees, example, constructors, inputs, call, test_class, test_name, named, framework, imports, \
+         members and attempt"
     ))
 }
 

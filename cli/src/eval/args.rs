@@ -49,6 +49,8 @@ pub enum PartName {
     Name,
     /// The model writes the annotation, head and assertion too
     Frame,
+    /// The list of the call's receiver and arguments
+    Inputs,
 }
 
 impl EvalArgs {
@@ -68,6 +70,7 @@ impl EvalArgs {
             PartName::NonEbts => Part::NonEbts,
             PartName::Name => Part::Name,
             PartName::Frame => Part::Frame,
+            PartName::Inputs => Part::Inputs,
         });
         parts.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
     }

@@ -72,7 +72,7 @@ fn each_case_of_an_ebt_becomes_a_row_with_the_prompt_that_generate_sends() {
     assert_eq!(
         rows[5]["output"],
         "```java\n@Test\nvoid nothingGoesInOrOutOnceClosed() throws Exception {\n    assertThrows(IllegalStateException.class, () -> {\n        \
-         Account account = new Account(\"shut\");\n        account.close();\n        account.withdraw(72);\n    });\n}\n```"
+         Account account = new Account(\"shut\");\n        account.close();\n        long amount = 72;\n        account.withdraw(amount);\n    });\n}\n```"
     );
     assert!(rows.iter().all(|row| !text(row, "instruction").contains("shut")));
 
@@ -146,9 +146,9 @@ fn a_model_is_scored_on_prompts_without_the_reference_and_a_run_resumes() {
     assert_eq!(counts(&scores["best"]), [(3.0, 3), (1.0, 3), (1.0, 3), (1.0, 3)]);
     assert!(scores["best"]["code_bleu"]["value"].as_f64() > scores["first"]["code_bleu"]["value"].as_f64());
     assert!(prompts.iter().all(|prompt| !prompt.contains("shut")));
-    let parts = ["It gets to the throw through", "when: ", "A passing test", "Name it"];
+    let parts = ["It gets to the throw through", "when: ", "A passing test", "Name it", "It declares", "needed: "];
     assert!(parts.iter().all(|part| prompts[2].contains(part)), "{}", prompts[2]);
-    let (_, prompts) = eval("bare", &["--without", "trace,guard,non-ebts,name"]);
+    let (_, prompts) = eval("bare", &["--without", "trace,guard,non-ebts,name,inputs"]);
     assert!(prompts.len() == 6 && parts.iter().all(|part| !prompts.concat().contains(part)));
 
     // As a kill before the last problem leaves it.

@@ -2,7 +2,7 @@
 
 use super::{Survey, SurveyedModule};
 use crate::cases::{CaseFinder, Ebt};
-use crate::lessons::{LessonOptions, Lessons, failed_attempt};
+use crate::lessons::{LessonOptions, Lessons, answer, failed_attempt};
 use throwline_analysis::guard::Z3;
 use throwline_core::Result;
 use throwline_core::progress::Progress;
@@ -26,12 +26,13 @@ impl Survey {
             let cases = finder.all_cases(&ebts, progress)?;
             let mut repairs = 0;
             for (number, case) in cases.iter().enumerate() {
-                lessons.add(case, None, &finder.verifier, options)?;
+                let answer = answer(case, &mut finder.verifier)?;
+                lessons.add(case, &answer, None, &finder.verifier, options)?;
                 if options.with_repairs
                     && repairs * CASES_PER_REPAIR <= number
                     && let Some(attempt) = failed_attempt(case, &cases, &mut finder.verifier)?
                 {
-                    lessons.add(case, Some(attempt), &finder.verifier, options)?;
+                    lessons.add(case, &answer, Some(attempt), &finder.verifier, options)?;
                     repairs += 1;
                 }
             }
