@@ -6,8 +6,9 @@ use crate::verifier::{Rig, Verifier};
 use crate::workbench::Workbench;
 use crate::working_copy::WorkingCopy;
 use crate::workspace::{Options, Workspace};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 use throwline_core::baseline::{Observation, TestId};
 use throwline_core::index::{Index, MethodId, Operand, ThrowId, ThrowSite};
 use throwline_core::progress::{Progress, Unit};
@@ -89,8 +90,14 @@ impl Exercise {
         for class in classes {
             let mut calls = Calls::default();
             let mut on_hits = |test: Option<&TestId>, hits: &Hits| calls.add(test, hits);
-            let outcome =
-                baseline::run_class(&mut runner, &class, run.left_out, bench.options.test_limit, Some(&mut on_hits))?;
+            let outcome = baseline::run_class(
+                &mut runner,
+                &class,
+                run.left_out,
+                &[],
+                bench.options.test_limit,
+                Some(&mut on_hits),
+            )?;
             if recording.is_some() {
                 let baseline = &mut bench.suite.baseline;
                 baseline.recordings.push(calls.into_recording(outcome.died));
@@ -129,6 +136,24 @@ impl Exercise {
         let working_dir = WorkingCopy::new(&self.launch.working_dir, parent)?.path;
         Ok(Runner::new(Launch { working_dir, is_candidate: true, ..self.launch.clone() }))
     }
+}
+
+/// Whether each test of a class passes, with `fresh_classes` loaded anew. One that ends its JVM fails. There are
+/// none if the class cannot be run to its end.
+pub fn passing_tests(
+    runner: &mut Runner,
+    class: &str,
+    fresh_classes: &[PathBuf],
+    limit: Duration,
+) -> Result<BTreeMap<TestId, bool>> {
+    let outcome = baseline::run_class(runner, class, &[], fresh_classes, limit, None)?;
+    if outcome.died && outcome.failures.keys().any(|test| test.method.is_empty()) {
+        return Ok(BTreeMap::new());
+    }
+    let failed = outcome.failures.into_keys().map(|test| (test, false));
+    let mut tests: BTreeMap<TestId, bool> = outcome.passed.into_iter().map(|test| (test, true)).collect();
+    tests.extend(failed);
+    Ok(tests)
 }
 
 /// To the search, each place is a throw that never wins, so it keeps varying the programs that get there. One aim

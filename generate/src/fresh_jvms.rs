@@ -116,7 +116,7 @@ fn confined(launch: &Launch, classes: Vec<PathBuf>, copy: &WorkingCopy) -> Launc
 
 fn run_job(mut runner: Runner, copy: &mut WorkingCopy, bench: &Workbench, job: &Job) -> Result<Done> {
     let done = match job {
-        Job::Whole(class) => (Some(run_class(&mut runner, class, &[], bench.options.test_limit, None)?), None),
+        Job::Whole(class) => (Some(run_class(&mut runner, class, &[], &[], bench.options.test_limit, None)?), None),
         Job::Alone(candidate) => (None, Some(run_repeatedly(&mut runner, copy, bench, candidate)?)),
     };
     drop(runner);

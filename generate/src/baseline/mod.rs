@@ -9,7 +9,7 @@ use crate::workspace::{Site, Warnings};
 use reuse::Units;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 use throwline_analysis::stacks::Locator;
 use throwline_analysis::suite::TestSource;
@@ -64,6 +64,7 @@ pub(crate) fn run_class(
     runner: &mut Runner,
     class: &str,
     left_out: &[TestId],
+    fresh_classes: &[PathBuf],
     limit: Duration,
     mut on_hits: Option<&mut OnHits>,
 ) -> Result<ClassOutcome> {
@@ -72,7 +73,7 @@ pub(crate) fn run_class(
     let whole_class = TestId { class: class.to_owned(), method: String::new() };
     loop {
         let selection = Selection::Class { skip: &done, with_coverage: on_hits.is_some() };
-        let run = runner.run(&RunRequest { class, selection, fresh_classes: &[], limit })?;
+        let run = runner.run(&RunRequest { class, selection, fresh_classes, limit })?;
         if let Some(on_hits) = &mut on_hits {
             run.between_tests.iter().for_each(|hits| on_hits(None, hits));
             run.results.iter().for_each(|result| on_hits(Some(&result.test), &result.hits));
@@ -196,7 +197,7 @@ fn observe(runner: &mut Runner, recorder: &mut Recorder, class: &str, bench: &Wo
         calls.add(test, hits);
     };
     let ClassOutcome { failures, died, .. } =
-        run_class(runner, class, &[], bench.options.test_limit, Some(&mut on_hits))?;
+        run_class(runner, class, &[], &[], bench.options.test_limit, Some(&mut on_hits))?;
 
     Ok(ClassResult {
         observations: std::mem::take(&mut recorder.observations).into_values().collect(),

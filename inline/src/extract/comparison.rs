@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use throwline_core::Result;
 use throwline_core::baseline::TestId;
 use throwline_core::progress::Unit;
-use throwline_generate::TestRun;
+use throwline_generate::{TestRun, passing_tests};
 use throwline_jvm::statements::Texts;
 use throwline_jvm::{ClassRun, Ending, Outcome, RunRequest, Runner, Selection};
 
@@ -20,7 +20,7 @@ const GRACE: Duration = Duration::from_secs(5);
 /// A test class without a mutant, in the same JVM as with one.
 struct Unmutated {
     time: Duration,
-    /// Whether each passed.
+    /// Whether each passed. One that fails anyway would seem to kill every mutant.
     tests: BTreeMap<TestId, bool>,
 }
 
@@ -96,8 +96,9 @@ impl UnitTests {
         classes.dedup();
         for class in &classes {
             if !self.known.contains_key(*class) {
-                let unmutated = self.run_unmutated(class)?;
-                self.known.insert((*class).to_owned(), unmutated);
+                let started = Instant::now();
+                let tests = passing_tests(&mut self.runner, class, &self.classes, self.limit)?;
+                self.known.insert((*class).to_owned(), Unmutated { time: started.elapsed(), tests });
             }
         }
         classes.sort_by_key(|class| self.known[*class].time);
@@ -108,7 +109,7 @@ impl UnitTests {
             if tests.iter().any(is_due) {
                 let skip: Vec<TestId> =
                     tests.iter().filter(|entry| !is_due(*entry)).map(|(test, _)| test.clone()).collect();
-                let run = self.run(class, Some(mutant), &skip, *time * SLOWDOWN + GRACE)?;
+                let run = self.run(class, mutant, &skip, *time * SLOWDOWN + GRACE)?;
                 let is_new = |test: &TestId| self.known[class].tests.get(test) != Some(&false);
                 if run.ending != Ending::Completed
                     || run.results.iter().any(|result| result.outcome == Outcome::Failed && is_new(&result.test))
@@ -120,26 +121,8 @@ impl UnitTests {
         Ok(false)
     }
 
-    /// A test that ends its JVM anyway counts as failed, or it would seem to kill every mutant.
-    fn run_unmutated(&mut self, class: &str) -> Result<Unmutated> {
-        let (started, mut tests) = (Instant::now(), BTreeMap::new());
-        loop {
-            let done: Vec<TestId> = tests.keys().cloned().collect();
-            let run = self.run(class, None, &done, self.limit)?;
-            for result in run.results.into_iter().filter(|result| !done.contains(&result.test)) {
-                *tests.entry(result.test).or_insert(true) &= result.outcome == Outcome::Passed;
-            }
-            match run.ending {
-                Ending::Completed => return Ok(Unmutated { time: started.elapsed(), tests }),
-                Ending::Died { running: Some(culprit), .. } if !done.contains(&culprit) => tests.insert(culprit, false),
-                _ => return Ok(Unmutated { time: started.elapsed(), tests: BTreeMap::new() }),
-            };
-        }
-    }
-
-    fn run(&mut self, class: &str, mutant: Option<&Path>, skip: &[TestId], limit: Duration) -> Result<ClassRun> {
-        let fresh_classes: Vec<PathBuf> =
-            mutant.map(Path::to_owned).into_iter().chain(self.classes.iter().cloned()).collect();
+    fn run(&mut self, class: &str, mutant: &Path, skip: &[TestId], limit: Duration) -> Result<ClassRun> {
+        let fresh_classes: Vec<PathBuf> = [mutant.to_owned()].into_iter().chain(self.classes.iter().cloned()).collect();
         self.runner.run(&RunRequest {
             class,
             selection: Selection::Class { skip, with_coverage: false },
