@@ -29,7 +29,7 @@ const MAX_SHARDS: usize = 1000;
 #[command(
     name = "throwline",
     version,
-    after_help = "Exit status: 0 done; 1 `generate` found no test, ThrowCov is below --fail-under, or an inline test failed; 2 bad usage or input; 3 the project or its environment is broken."
+    after_help = "Exit status: 0 done; 1 `generate` found no test, ThrowCov is below --fail-under, an inline test failed, or `snapshot` found a change; 2 bad usage or input; 3 the project or its environment is broken."
 )]
 pub struct Cli {
     #[command(subcommand)]
@@ -107,6 +107,9 @@ pub enum Command {
     /// Extract, run and strip inline tests, each of which checks one statement
     #[command(subcommand)]
     Inline(crate::inline::Inline),
+    /// Catch the behaviour that upgrading a library changes, from what the tests pass to it and get back
+    #[command(subcommand)]
+    Snapshot(crate::snapshot::Snapshot),
     /// Say what was found (JDK, build, z3, device, sandbox) and what to do about the rest
     Doctor,
     /// Check the device's arithmetic, and measure a seeded model of Code Llama 7B's shape; downloads nothing

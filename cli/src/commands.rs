@@ -86,6 +86,7 @@ impl<'a> Session<'a> {
             | Command::Lsp { .. }
             | Command::Finetune(_)
             | Command::Inline(_)
+            | Command::Snapshot(_)
             | Command::Doctor
             | Command::Bench { .. }
             | Command::Completions { .. } => Err(Error::Input("this command makes no report".into())),

@@ -13,6 +13,7 @@ mod plan;
 mod progress;
 mod render;
 mod serving;
+mod snapshot;
 
 use args::{Cli, Command, Format};
 use clap::{CommandFactory, Parser};
@@ -92,6 +93,7 @@ fn run(cli: &Arc<Cli>, stop: &Stop, progress: &dyn Progress) -> Result<u8> {
         (Command::Dataset(args), format) => print_as(format, &dataset::run(cli, args, progress)?),
         (Command::Eval(args), format) => print_as(format, &eval::run(cli, args, progress)?),
         (Command::Inline(inline), _) => inline.run(cli, progress),
+        (Command::Snapshot(snapshot), _) => snapshot.run(cli, progress),
         (Command::Finetune(finetune), _) => print(finetune.run(&cli.common, progress)?.as_bytes()).map(|()| 0),
         (Command::Doctor, format) => {
             let diagnosis = Diagnosis::take(&cli.common, progress);

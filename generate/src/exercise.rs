@@ -138,6 +138,16 @@ impl Exercise {
     }
 }
 
+/// The test classes that the build runs.
+pub fn classes_to_run(module: &Module) -> Vec<String> {
+    baseline::test_classes(module).into_iter().filter(|class| baseline::is_run(module, class)).collect()
+}
+
+/// Runs a class to its end, and tells why each of its tests failed that did.
+pub fn failing_tests(runner: &mut Runner, class: &str, limit: Duration) -> Result<BTreeMap<TestId, String>> {
+    Ok(baseline::run_class(runner, class, &[], &[], limit, None)?.failures)
+}
+
 /// Whether each test of a class passes, with `fresh_classes` loaded anew. One that ends its JVM fails. There are
 /// none if the class cannot be run to its end.
 pub fn passing_tests(

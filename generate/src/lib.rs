@@ -51,7 +51,7 @@ mod workspace;
 mod wrap;
 
 pub use examiner::Exam;
-pub use exercise::{Exercise, Exploration, TestRun, passing_tests};
+pub use exercise::{Exercise, Exploration, TestRun, classes_to_run, failing_tests, passing_tests};
 pub use git::{Changes, repository_prefix, revision};
 pub use journal::Resumable;
 pub use lessons::{Lesson, LessonOptions, Lessons};
@@ -63,5 +63,5 @@ pub use selection::{Location, Selection, existing};
 pub use survey::{Delivery, Recipe, Resident, Survey, merge};
 pub use target::Wishes;
 pub use verifier::one_line;
-pub use workspace::{Opening, Options, Workspace, built_project};
+pub use workspace::{Opening, Options, Workspace, built_project, lock_build};
 pub use wrap::wrapped;

@@ -165,7 +165,7 @@ pub fn built_project(root: &Path, opening: &Opening, progress: &dyn Progress) ->
 }
 
 /// Two builds in one folder would spoil each other's classes.
-fn lock_build(root: &Path, progress: &dyn Progress) -> Option<std::fs::File> {
+pub fn lock_build(root: &Path, progress: &dyn Progress) -> Option<std::fs::File> {
     let lock = std::fs::File::create(state_path(root, "build.lock").ok()?).ok()?;
     if lock.try_lock().is_err() {
         progress.start("Waiting for another throwline to build the project", None, Unit::Items);

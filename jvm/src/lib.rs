@@ -6,6 +6,7 @@
 //!
 //! Internal to throwline: no stable API.
 
+pub mod boundary;
 mod channel;
 mod class_file;
 mod explorer;

@@ -18,6 +18,7 @@ mod paths;
 mod patterns;
 mod root;
 pub mod settings;
+mod upgrade;
 
 pub use arguments::argument_file;
 pub use fetch::fetch_artifacts;
@@ -25,3 +26,4 @@ pub use launcher::Launcher;
 pub use model::{Artifact, BuildTool, Engine, Gate, Jdk, Module, Project, TestSettings};
 pub use root::{find_root, no_build, tool_of};
 pub use settings::Settings;
+pub use upgrade::Upgrade;

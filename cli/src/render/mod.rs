@@ -2,9 +2,11 @@
 
 mod html;
 mod sarif;
+mod snapshot_sarif;
 mod text;
 
 pub use html::Sources;
+pub use snapshot_sarif::snapshot_log;
 pub use text::printable;
 
 use crate::args::{Command, Format};

@@ -24,16 +24,27 @@ pub fn log(report: &Report, prefix: &str) -> Value {
         let count = seen.entry(identity.clone()).and_modify(|count| *count += 1).or_insert(1);
         result(entry, prefix, format!("{identity}:{count}"))
     });
-    let rules = RULES.map(|(id, level, text)| json!({"id": id, "shortDescription": {"text": text}, "defaultConfiguration": {"level": level}}));
-    let notifications = report.warnings.iter().map(|warning| json!({"level": "warning", "message": message(warning)}));
+    let rules = RULES.map(|(id, level, text)| (id.to_owned(), level, text.to_owned()));
+    document(&rules, results.collect(), &report.warnings, json!({"summary": report.summary, "partial": report.partial}))
+}
+
+/// Each rule has an id, a level and a description.
+pub fn document(
+    rules: &[(String, &str, String)],
+    results: Vec<Value>,
+    warnings: &[String],
+    properties: Value,
+) -> Value {
+    let rules: Vec<Value> = rules.iter().map(|(id, level, text)| json!({"id": id, "shortDescription": {"text": text}, "defaultConfiguration": {"level": level}})).collect();
+    let notifications = warnings.iter().map(|warning| json!({"level": "warning", "message": message(warning)}));
     json!({
         "$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
         "version": "2.1.0",
         "runs": [{
             "tool": {"driver": {"name": "throwline", "version": env!("CARGO_PKG_VERSION"), "rules": rules}},
             "invocations": [{"executionSuccessful": true, "toolExecutionNotifications": notifications.collect::<Vec<_>>()}],
-            "results": results.collect::<Vec<_>>(),
-            "properties": {"summary": report.summary, "partial": report.partial},
+            "results": results,
+            "properties": properties,
         }],
     })
 }
@@ -75,6 +86,6 @@ fn result(entry: &Entry, prefix: &str, fingerprint: String) -> Option<Value> {
 }
 
 /// In a message, braces mark a placeholder and `[text](target)` a link.
-fn message(text: &str) -> Value {
+pub fn message(text: &str) -> Value {
     json!({"text": text.replace('{', "{{").replace('}', "}}").replace("](", "\\](")})
 }

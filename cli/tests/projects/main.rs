@@ -20,6 +20,7 @@ mod resuming;
 mod served;
 mod serving;
 mod serving_guards;
+mod snapshot;
 mod workbench;
 
 use common::Copy;

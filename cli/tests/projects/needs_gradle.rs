@@ -166,3 +166,14 @@ fn inline_tests_are_extracted_and_run_in_a_build_that_denies_warnings() {
     assert!(copy.text("src/main/java/a/A.java").contains("itest().given(n, 13).checkEq(low, 5);"));
     assert_eq!(copy.report(&inline::RUN)["summary"]["passed"], 1);
 }
+
+#[test]
+fn gradle_resolves_a_real_upgrade_with_its_dependencies() {
+    let library = "dependencies { implementation('org.apache.commons:commons-text') { version { strictly '1.9' } } }";
+    snapshot::assert_finds_the_fixed_size_list(&Copy::with(&[
+        ("settings.gradle", ""),
+        (".gitignore", "build\n.gradle\n"),
+        ("build.gradle", &format!("plugins {{ id 'java' }}\n{JUPITER}{library}")),
+        snapshot::TOKENIZER_TEST,
+    ]));
+}

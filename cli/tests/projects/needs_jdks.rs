@@ -87,3 +87,10 @@ fn inline_tests_work_on_the_oldest_and_the_newest_jdk() {
         assert_eq!(copy.report(&inline::RUN)["summary"]["passed"], report["summary"]["tests"]["kept"]);
     }
 }
+
+#[test]
+fn snapshots_find_the_same_changes_on_jdk_8_and_25() {
+    for major in [8, 25] {
+        snapshot::upgraded(&snapshot::client(&format!("jdk = {:?}", jdk(major))));
+    }
+}

@@ -4,6 +4,7 @@
 mod module;
 
 use crate::fetch::Coordinates;
+use crate::upgrade::Resolution;
 use crate::{Gate, Jdk, Launcher, Project};
 use module::Report;
 use std::path::Path;
@@ -24,10 +25,30 @@ const GATES: [(&str, &str, bool); 4] = [
 ];
 
 pub fn load(gradle: &Launcher) -> Result<Project> {
+    let reports = watch_build(gradle, None)?;
+    let mut notes = Vec::new();
+    let modules = reports.iter().map(|report| report.module(&mut notes)).collect::<Result<_>>()?;
+    let has_task = |task: &str| reports.iter().any(|report| report.tasks.iter().any(|own| own == task));
+    let gate = |(task, title, formats): (&str, &str, bool)| Gate {
+        name: title.into(),
+        formats,
+        command: [gradle.words(), vec!["--continue".into(), task.into()]].concat(),
+    };
+    let gates = GATES.into_iter().filter(|(task, ..)| has_task(task)).map(gate).collect();
+    Ok(Project { root: gradle.dir.clone(), modules, notes, gates })
+}
+
+pub fn resolve(gradle: &Launcher, coordinates: &str) -> Result<Vec<Resolution>> {
+    Ok(watch_build(gradle, Some(coordinates))?.into_iter().filter_map(|report| report.upgrade).collect())
+}
+
+/// With the coordinates of an `upgrade`, each project also tells what its libraries would then be.
+fn watch_build(gradle: &Launcher, upgrade: Option<&str>) -> Result<Vec<Report>> {
     let (scratch, folder) = (Scratch::new()?, Scratch::new()?);
     let script = scratch.path().join("throwline.init.gradle");
     write_atomically(&script, INIT_SCRIPT.as_bytes())?;
     let mut command = gradle.command();
+    command.env("THROWLINE_UPGRADE", upgrade.unwrap_or_default());
     command.env("THROWLINE_REPORTS", folder.path()).arg("--init-script").arg(script).arg("throwlineModel");
     let finished = gradle.run(&mut command)?;
     if !finished.succeeded() {
@@ -49,16 +70,7 @@ pub fn load(gradle: &Launcher) -> Result<Project> {
     };
     let mut reports: Vec<Report> = files_under([&folder.path().to_owned()]).iter().map(read).collect::<Result<_>>()?;
     reports.sort_by(|a, b| a.path.cmp(&b.path));
-    let mut notes = Vec::new();
-    let modules = reports.iter().map(|report| report.module(&mut notes)).collect::<Result<_>>()?;
-    let has_task = |task: &str| reports.iter().any(|report| report.tasks.iter().any(|own| own == task));
-    let gate = |(task, title, formats): (&str, &str, bool)| Gate {
-        name: title.into(),
-        formats,
-        command: [gradle.words(), vec!["--continue".into(), task.into()]].concat(),
-    };
-    let gates = GATES.into_iter().filter(|(task, ..)| has_task(task)).map(gate).collect();
-    Ok(Project { root: gradle.dir.clone(), modules, notes, gates })
+    Ok(reports)
 }
 
 /// Puts each jar in its folder under `into`. Gives Gradle's errors if it fails.

@@ -2,6 +2,7 @@
 
 use crate::jdk::major_version;
 use crate::paths::{canonical, distinct};
+use crate::upgrade::Resolution;
 use crate::{Artifact, BuildTool, Engine, Jdk, Module, TestSettings, arguments, javac, patterns};
 use serde::Deserialize;
 use std::collections::BTreeMap;
@@ -19,6 +20,7 @@ pub struct Report {
     run: Run,
     artifacts: Vec<Artifact>,
     pub tasks: Vec<String>,
+    pub upgrade: Option<Resolution>,
 }
 
 #[derive(Deserialize)]

@@ -13,12 +13,17 @@ mod report;
 mod spy;
 mod surefire;
 
+use crate::upgrade::Resolution;
 use crate::{Launcher, Project};
 use throwline_core::Result;
 
 pub fn load(maven: &Launcher) -> Result<Project> {
     let mut notes = Vec::new();
-    let executions = spy::watch_build(maven)?;
+    let executions = spy::watch_build(maven, None)?;
     let modules = module::modules(&executions, &mut notes)?;
     Ok(Project { root: maven.dir.clone(), modules, notes, gates: gates::gates(&executions, maven) })
+}
+
+pub fn resolve(maven: &Launcher, coordinates: &str) -> Result<Vec<Resolution>> {
+    Ok(spy::watch_build(maven, Some(coordinates))?.into_iter().filter_map(|execution| execution.upgrade).collect())
 }

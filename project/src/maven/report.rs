@@ -1,6 +1,7 @@
 //! What the Maven extension writes: one line of JSON for each execution of the compiler or Surefire.
 
 use crate::paths::canonical;
+use crate::upgrade::Resolution;
 use serde::Deserialize;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -47,6 +48,7 @@ pub struct Execution {
     /// The build's formatters and checkers.
     pub gates: Vec<GatePlugin>,
     pub configuration: Setting,
+    pub upgrade: Option<Resolution>,
 }
 
 #[derive(Debug, Deserialize)]

@@ -12,14 +12,16 @@ use throwline_core::{Error, Result};
 use throwline_host::files::{Scratch, write_atomically};
 use throwline_host::{cache, process};
 
-const SOURCES: [(&str, &str); 3] = [
+const SOURCES: [(&str, &str); 4] = [
     ("BuildSpy.java", include_str!("../../java/throwline/maven/BuildSpy.java")),
     ("Execution.java", include_str!("../../java/throwline/maven/Execution.java")),
     ("Setting.java", include_str!("../../java/throwline/maven/Setting.java")),
+    ("Upgrade.java", include_str!("../../java/throwline/maven/Upgrade.java")),
 ];
 const COMPILE_LIMIT: Duration = Duration::from_secs(5 * 60);
 const EXTENSION_PROPERTY: &str = "maven.ext.class.path";
 const REPORT_PROPERTY: &str = "throwline.report";
+const UPGRADE_PROPERTY: &str = "throwline.upgrade";
 
 const SWITCHES: [(&str, &str); 15] = [
     // A cached module would run no plugin and so go unreported.
@@ -44,13 +46,15 @@ const SWITCHES: [(&str, &str); 15] = [
 ];
 
 /// Builds the project up to the `test` phase. Gives the executions of the compiler and Surefire in the order they ran.
-pub fn watch_build(maven: &Launcher) -> Result<Vec<Execution>> {
+/// With the coordinates of an `upgrade`, each also tells what its libraries would then be.
+pub fn watch_build(maven: &Launcher, upgrade: Option<&str>) -> Result<Vec<Execution>> {
     let scratch = Scratch::new()?;
     let report_file = scratch.path().join("report.jsonl");
     write_atomically(&report_file, b"")?;
 
     let mut command = maven.command();
     command.arg(define(EXTENSION_PROPERTY, &extension(maven)?)).arg(define(REPORT_PROPERTY, &report_file));
+    command.args(upgrade.map(|coordinates| format!("-D{UPGRADE_PROPERTY}={coordinates}")));
     command.args(SWITCHES.map(|(name, value)| format!("-D{name}={value}"))).arg("test");
     let finished = maven.run(&mut command)?;
     if !finished.succeeded() {

@@ -78,6 +78,10 @@ final class Execution {
         record.put("platform_properties", platformProperties());
         record.put("gates", gates());
         record.put("configuration", configuration.describe());
+        String upgrade = session.getUserProperties().getProperty("throwline.upgrade");
+        if (upgrade != null && !isMain) {
+            record.put("upgrade", new Upgrade(session, project, container.lookup(RepositorySystem.class), upgrade).describe());
+        }
         return record;
     }
 

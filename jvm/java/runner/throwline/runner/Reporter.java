@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
+import throwline.boundary.Boundary;
 import throwline.probe.Conduct;
 import throwline.probe.Probes;
 import throwline.probe.Recorder;
@@ -21,6 +22,7 @@ final class Reporter {
     private final Writer out;
     /** Most tests repeat a few stacks, so each is sent once and then named by its number. */
     private final Map<String, Integer> sentStacks = new HashMap<>();
+    private String requestedClass;
     private int target;
     private boolean withCoverage;
 
@@ -34,6 +36,7 @@ final class Reporter {
 
     synchronized void begin(Request request) {
         target = request.has("target") ? Integer.parseInt(request.one("target")) : -1;
+        requestedClass = request.one("class");
         withCoverage = request.has("coverage");
         Probes.take(target);
         Recorder.reset();
@@ -53,6 +56,7 @@ final class Reporter {
         Probes.Hits hits = Probes.take(target);
         Throwable checked = hits.checkedOfTarget();
         Sampler.nextTest(className, "");
+        Boundary.finishTest(className, method, outcome.name());
         send("{\"event\":\"finished\",\"test\":" + testId(className, method)
                 + ",\"outcome\":\"" + outcome + "\",\"failure\":" + Json.quote(failure == null ? null : describe(failure))
                 + ",\"checked\":" + (checked == null ? "null" : Json.exception(checked))
@@ -62,6 +66,7 @@ final class Reporter {
 
     synchronized void done(String problem, boolean reusable) {
         Sampler.flush();
+        Boundary.finishTest(requestedClass, "", null);
         sendHitsOutsideTests();
         send("{\"event\":\"done\",\"problem\":" + Json.quote(problem) + ",\"reusable\":" + reusable
                 + ",\"trespass\":" + Json.quote(Conduct.trespass) + ",\"is_uncertain\":" + Conduct.isUncertain + "}");

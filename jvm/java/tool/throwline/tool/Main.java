@@ -16,6 +16,7 @@ import java.net.Socket;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.Map;
+import throwline.footprint.Footprint;
 import throwline.index.Indexer;
 import throwline.inline.CopyCompiler;
 import throwline.inline.Statements;
@@ -77,6 +78,7 @@ public final class Main {
             case "copy_tests" -> Statements.copyTests(GSON.fromJson(request, Indexer.Request.class), GSON.fromJson(request, Statements.Tests.class));
             case "compile_copies" -> copies.compile(GSON.fromJson(request, CopyCompiler.Request.class));
             case "cover" -> Covering.cover(GSON.fromJson(request, Covering.Request.class));
+            case "footprint" -> Footprint.probe(GSON.fromJson(request, Footprint.Request.class));
             case "jdk_types" -> JdkTypes.list();
             default -> throw new IllegalArgumentException("unknown operation " + operation);
         };

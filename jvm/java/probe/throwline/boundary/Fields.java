@@ -1,0 +1,63 @@
+package throwline.boundary;
+
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** The fields of the client's and the library's objects, and those of the JDK's that we know by name. */
+final class Fields {
+    private static final int MAX_FIELDS = 48;
+    private static final Map<String, Field> KNOWN = new ConcurrentHashMap<>();
+    private static final ClassValue<List<Field>> OF = new ClassValue<List<Field>>() {
+        @Override
+        protected List<Field> computeValue(Class<?> type) {
+            return readable(type);
+        }
+    };
+
+    private Fields() {}
+
+    static Object read(Object object, Class<?> owner, String name) throws ReflectiveOperationException {
+        String key = owner.getName() + "." + name;
+        Field field = KNOWN.get(key);
+        if (field == null) {
+            field = owner.getDeclaredField(name);
+            field.setAccessible(true);
+            KNOWN.put(key, field);
+        }
+        return field.get(object);
+    }
+
+    /** What the client can see goes under "fields", and what only the library can under "state". */
+    static void describe(Object value, int depth, StringBuilder json) throws IllegalAccessException {
+        StringJoiner visible = new StringJoiner(",", ",\"fields\":{", "}").setEmptyValue("");
+        StringJoiner hidden = new StringJoiner(",", ",\"state\":{", "}").setEmptyValue("");
+        for (Field field : OF.get(value.getClass())) {
+            boolean isVisible = Modifier.isPublic(field.getModifiers()) || Origin.of(field.getDeclaringClass()).side == Origin.Side.CLIENT;
+            (isVisible ? visible : hidden).add(Texts.quote(field.getName()) + ":" + Values.describe(field.get(value), depth + 1));
+        }
+        json.append(visible).append(hidden);
+    }
+
+    private static List<Field> readable(Class<?> type) {
+        Map<String, Field> byName = new TreeMap<>();
+        for (Class<?> level = type; level != null; level = level.getSuperclass()) {
+            Origin origin = Origin.of(level);
+            if (origin.isLambda || origin.side != Origin.Side.CLIENT && origin.side != Origin.Side.LIBRARY) {
+                continue;
+            }
+            for (Field field : level.getDeclaredFields()) {
+                if (!Modifier.isStatic(field.getModifiers()) && !field.isSynthetic()) {
+                    field.setAccessible(true);
+                    byName.putIfAbsent(field.getName(), field);
+                }
+            }
+        }
+        return new ArrayList<>(byName.values()).subList(0, Math.min(byName.size(), MAX_FIELDS));
+    }
+}

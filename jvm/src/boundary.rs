@@ -1,0 +1,74 @@
+//! Probes where a client meets a library, and the options of a JVM that records what crosses there.
+
+use crate::tool::{MODULE_LIMIT, Tool, texts};
+use serde::Deserialize;
+use serde_json::json;
+use std::path::{Path, PathBuf};
+use throwline_core::Result;
+
+/// The jars that count as the library, and the whole class path that has them.
+#[derive(Debug, Clone)]
+pub struct Version {
+    pub jars: Vec<PathBuf>,
+    pub classpath: Vec<PathBuf>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub struct Site {
+    /// `a.B.parse(String, int)`, `a.B.new()` or `a.B.FIELD`.
+    pub method: String,
+    /// As bytecode names it: `com/acme/Parser.java`.
+    pub file: String,
+    pub line: u32,
+    /// False where only the objects at run time can tell, as with a call of `Iterator.next`.
+    pub is_librarys: bool,
+    pub is_callback: bool,
+}
+
+/// Something that the client uses and the other version does not offer.
+#[derive(Debug, Clone, Deserialize)]
+pub struct Break {
+    pub site: usize,
+    pub was: String,
+    /// The declarations of that name in the other version.
+    pub now: Vec<String>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub struct Footprint {
+    /// A probe reports its position in this list.
+    pub sites: Vec<Site>,
+    pub breaks: Vec<Break>,
+    /// What has no probes, and why.
+    pub skipped: Vec<String>,
+    /// How many classes both versions have.
+    pub shared_classes: usize,
+}
+
+impl Tool {
+    /// Writes probed copies of the classes in `client` to `out`. They serve both versions.
+    pub fn footprint(
+        &mut self,
+        client: &[PathBuf],
+        current: &Version,
+        other: Option<&Version>,
+        out: &Path,
+    ) -> Result<Footprint> {
+        let version = |version: &Version| json!({"jars": texts(&version.jars), "classpath": texts(&version.classpath)});
+        let request = json!({
+            "operation": "footprint", "client": texts(client), "current": version(current), "other": other.map(version),
+            "out": out.to_string_lossy(),
+        });
+        self.ask(&request, MODULE_LIMIT)
+    }
+}
+
+/// They have the JVM use the probes in `folder` and append each test to `log`. They go before the build's own, since
+/// a class that another agent has rewritten is left alone.
+pub fn recording_options(folder: &Path, log: &Path, project: &Path) -> Vec<String> {
+    vec![
+        format!("-javaagent:{}={}", folder.join("agent.jar").display(), folder.display()),
+        format!("-Dthrowline.snapshot.log={}", log.display()),
+        format!("-Dthrowline.snapshot.project={}", project.display()),
+    ]
+}

@@ -1,0 +1,127 @@
+//! Reads what a recording JVM wrote: one line of JSON for each test.
+
+use crate::model::{Interaction, Outcome, Test, TestKey, Tests, even_null};
+use crate::value::Value;
+use serde::Deserialize;
+use std::collections::{BTreeMap, BTreeSet};
+use throwline_core::baseline::TestId;
+use throwline_core::{Error, Result};
+use throwline_jvm::boundary::Site;
+
+#[derive(Deserialize)]
+struct Line {
+    class: String,
+    method: String,
+    outcome: Option<throwline_jvm::Outcome>,
+    threads: Vec<Thread>,
+}
+
+#[derive(Deserialize)]
+struct Thread {
+    is_main: bool,
+    /// It passed a limit, so some of its interactions are missing.
+    has_skipped: bool,
+    interactions: Vec<Crossing>,
+}
+
+#[derive(Deserialize)]
+struct Crossing {
+    site: usize,
+    this: Option<Value>,
+    args: Vec<Value>,
+    #[serde(default, deserialize_with = "even_null")]
+    returns: Option<Value>,
+    throws: Option<Value>,
+    #[serde(default)]
+    changes: BTreeMap<String, Value>,
+    #[serde(default)]
+    written: Vec<Value>,
+}
+
+/// The tests of one module in one run.
+pub struct Reader<'a> {
+    module: &'a str,
+    /// Their files are relative to the project.
+    sites: &'a [Site],
+    invocations: BTreeMap<TestId, usize>,
+    pub tests: Tests,
+    /// How many tests passed a limit.
+    pub cut: usize,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(module: &'a str, sites: &'a [Site]) -> Self {
+        Self { module, sites, invocations: BTreeMap::new(), tests: Tests::new(), cut: 0 }
+    }
+
+    /// `log` is what the run of the class `run_by` added.
+    pub fn add(&mut self, run_by: &str, log: &[u8], failures: &BTreeMap<TestId, String>) -> Result<()> {
+        let mut unlogged = failures.clone();
+        for text in log.split(|byte| *byte == b'\n').filter(|text| !text.is_empty()) {
+            let line: Line = match serde_json::from_slice(text) {
+                Ok(line) => line,
+                // Its JVM was ended as it wrote.
+                Err(cause) if cause.is_eof() => continue,
+                Err(cause) => return Err(Error::Environment(format!("cannot read the record of {run_by}: {cause}"))),
+            };
+            let id = TestId { class: line.class, method: line.method };
+            let outcome = line.outcome.map(|outcome| match outcome {
+                throwline_jvm::Outcome::Passed => Outcome::Passed,
+                throwline_jvm::Outcome::Failed => Outcome::Failed,
+                throwline_jvm::Outcome::Skipped => Outcome::Skipped,
+            });
+            let failure = if outcome == Some(Outcome::Failed) { unlogged.remove(&id) } else { None };
+            self.cut += usize::from(line.threads.iter().any(|thread| thread.has_skipped));
+            let (interactions, varying) = self.joined(line.threads);
+            self.insert(id, Test { outcome, varying, interactions, run_by: run_by.into(), failure });
+        }
+        for (id, failure) in unlogged {
+            let (outcome, failure) = (Some(Outcome::Failed), Some(failure));
+            self.insert(id, Test { outcome, failure, run_by: run_by.into(), ..Test::default() });
+        }
+        Ok(())
+    }
+
+    fn insert(&mut self, id: TestId, test: Test) {
+        let name = match self.invocations.entry(id.clone()).and_modify(|count| *count += 1).or_insert(1) {
+            1 => id.to_string(),
+            count => format!("{id}[{count}]"),
+        };
+        self.tests.insert(TestKey { module: self.module.into(), name }, test);
+    }
+
+    /// Which thread does what, and when, is chance. So all but the test's own make one sorted list without ids.
+    fn joined(&self, threads: Vec<Thread>) -> (Vec<Interaction>, BTreeSet<String>) {
+        let (main, others): (Vec<Thread>, Vec<Thread>) = threads.into_iter().partition(|thread| thread.is_main);
+        let is_sample = others.len() > 1 && others.iter().any(|thread| thread.has_skipped);
+        let read = |threads: Vec<Thread>, on_other_thread: bool| -> Vec<Interaction> {
+            let crossings = threads.into_iter().flat_map(|thread| thread.interactions);
+            crossings.filter_map(|crossing| self.interaction(crossing, on_other_thread)).collect()
+        };
+        let (mut interactions, mut others) = (read(main, false), read(others, true));
+        for one in &mut others {
+            one.this
+                .iter_mut()
+                .chain(&mut one.args)
+                .chain(&mut one.returns)
+                .chain(&mut one.throws)
+                .for_each(Value::forget_id);
+        }
+        others.sort();
+        let varying: BTreeSet<String> = others.iter().filter(|_| is_sample).map(|one| one.method.clone()).collect();
+        interactions.append(&mut others);
+        interactions.retain(|one| !varying.contains(&one.method));
+        (interactions, varying)
+    }
+
+    fn interaction(&self, crossing: Crossing, on_other_thread: bool) -> Option<Interaction> {
+        let Crossing { site, this, args, returns, throws, changes, written } = crossing;
+        let site = self.sites.get(site)?;
+        let (method, is_callback, at) = (site.method.clone(), site.is_callback, place(site));
+        Some(Interaction { method, is_callback, at, on_other_thread, this, args, returns, throws, changes, written })
+    }
+}
+
+pub fn place(site: &Site) -> String {
+    format!("{}:{}", site.file, site.line)
+}
