@@ -87,15 +87,39 @@ struct Side<'a> {
     contents: HashMap<u32, &'a Value>,
 }
 
+/// The contents of a call's receiver or argument.
+struct Input<'a> {
+    name: String,
+    before: &'a Value,
+    after: &'a Value,
+}
+
+impl Input<'_> {
+    fn keeps(&self, field: &str) -> bool {
+        let [before, after] = [self.before, self.after].map(|value| value.object()?.state.get(field));
+        before == after
+    }
+
+    /// Its contents after the call, less the private fields that the call leaves alone in both versions.
+    fn effect(&self, counterpart: &Input) -> Value {
+        let mut contents = self.after.clone();
+        if let Value::Object(object) = &mut contents {
+            let untouched = object.state.iter_mut().filter(|(field, _)| self.keeps(field) && counterpart.keeps(field));
+            untouched.for_each(|(_, value)| *value = Value::Null);
+        }
+        contents
+    }
+}
+
 impl<'a> Side<'a> {
-    /// The contents of each input after the call.
-    fn after(&mut self, one: &'a Interaction) -> Vec<(String, &'a Value)> {
+    fn after(&mut self, one: &'a Interaction) -> Vec<Input<'a>> {
         let inputs = one.inputs().map(|(name, value)| {
             let is_only_named = value.object().is_some_and(|object| object.is_only_named());
             let last_seen = value.id().filter(|_| is_only_named).and_then(|id| self.contents.get(&id).copied());
-            let contents = one.changes.get(&name).or(last_seen).unwrap_or(value);
-            self.contents.extend(value.id().map(|id| (id, contents)));
-            (name, contents)
+            let before = last_seen.unwrap_or(value);
+            let after = one.changes.get(&name).unwrap_or(before);
+            self.contents.extend(value.id().map(|id| (id, after)));
+            Input { name, before, after }
         });
         let inputs = inputs.collect();
         let result = one.returns.iter().filter(|value| value.object().is_some_and(|object| !object.is_only_named()));
@@ -158,10 +182,15 @@ impl<'a> Walk<'a> {
         }
         let in_result = |view: View| results.and_then(|(old, new)| mismatch::first(old, new, view));
         let in_inputs = |kind: Kind, view: View| {
-            let mut changed =
-                after.iter().filter(|((name, _), _)| old.changes.contains_key(name) || new.changes.contains_key(name));
-            changed.find_map(|((name, old), (_, new))| {
-                Some((kind, format!("afterwards, {name}"), mismatch::first(old, new, view)?))
+            let mut changed = after
+                .iter()
+                .filter(|(Input { name, .. }, _)| old.changes.contains_key(name) || new.changes.contains_key(name));
+            changed.find_map(|(old, new)| {
+                Some((
+                    kind,
+                    format!("afterwards, {}", old.name),
+                    mismatch::first(&old.effect(new), &new.effect(old), view)?,
+                ))
             })
         };
         let result = |kind: Kind, found: Mismatch| (kind, "result".to_owned(), found);
@@ -176,7 +205,7 @@ impl<'a> Walk<'a> {
             })
             .or_else(|| in_inputs(Kind::Mutation, View::Visible))
             .or_else(|| of_identity.map(|found| result(Kind::Identity, found)))
-            .or_else(|| in_result(View::Private).map(|found| result(Kind::State, found)))
+            .or_else(|| in_result(View::Filled).map(|found| result(Kind::State, found)))
             .or_else(|| in_inputs(Kind::State, View::Private))
     }
 

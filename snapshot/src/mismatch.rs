@@ -10,6 +10,8 @@ pub enum View {
     Visible,
     /// Private fields too, of the classes that have the same ones in both versions.
     Private,
+    /// The same, but not a private field that is null in one version: that is usually a cache which is filled later.
+    Filled,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -79,16 +81,16 @@ fn in_objects(old: &Object, new: &Object, view: View) -> Option<Mismatch> {
         return Some(Mismatch::of(old, new));
     }
     let within = |step: String, old: &Value, new: &Value| Some(first(old, new, view)?.under(&step));
-    let has_same_state = view == View::Private && old.class == new.class && old.state.keys().eq(new.state.keys());
+    let has_same_state = view != View::Visible && old.class == new.class && old.state.keys().eq(new.state.keys());
     let in_items = || {
         old.items.iter().zip(&new.items).enumerate().find_map(|(at, (old, new))| within(format!("[{at}]"), old, new))
     };
     let in_fields = || old.fields.iter().find_map(|(name, old)| within(format!(".{name}"), old, new.fields.get(name)?));
     let in_state = || {
-        old.state
-            .iter()
-            .filter(|_| has_same_state)
-            .find_map(|(name, old)| within(format!(".{name}"), old, new.state.get(name)?))
+        let pairs = old.state.iter().zip(new.state.values()).filter(|_| has_same_state);
+        let mut compared =
+            pairs.filter(|((_, old), new)| view != View::Filled || ![*old, *new].contains(&&Value::Null));
+        compared.find_map(|((name, old), new)| within(format!(".{name}"), old, new))
     };
     let in_rest = || {
         let (old, new) = old.digest.as_ref().zip(new.digest.as_ref()).filter(|(old, new)| old != new)?;

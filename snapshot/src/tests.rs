@@ -166,6 +166,21 @@ fn private_fields_count_only_while_the_class_keeps_them() {
 }
 
 #[test]
+fn a_cache_that_is_filled_sooner_is_no_change_but_a_default_or_a_lost_write_is() {
+    let run = |cache: Option<&str>, limit: i32, name: Option<&str>| {
+        let state = |name| json!({"cache": cache, "limit": limit, "name": name});
+        snapshot(json!([
+            {"method": "new", "returns": {"id": 1, "class": "Box", "state": state(None)}},
+            {"method": "rename", "this": {"id": 1, "class": "Box"}, "changes": {"this": {"class": "Box", "state": state(name)}}},
+        ]))
+    };
+    let old = run(None, 30, Some("a"));
+    assert_eq!(found(&old, &run(Some("full"), 30, Some("a"))), [""; 0]);
+    assert_eq!(found(&old, &run(None, 0, Some("a"))), ["state new result.limit: 30 / 0"]);
+    assert_eq!(found(&old, &run(None, 30, None)), [r#"state rename afterwards, this.name: "a" / null"#]);
+}
+
+#[test]
 fn a_masked_result_hides_no_new_exception_and_is_said_to_be_masked() {
     let mut old = snapshot(json!([{"method": "roll", "returns": 1}, {"method": "roll", "returns": 3}]));
     absorb(&mut old.tests, snapshot(json!([{"method": "roll", "returns": 2}, {"method": "roll", "returns": 3}])).tests);
