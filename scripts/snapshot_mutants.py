@@ -21,11 +21,17 @@ HIDDEN_KINDS = {"identity", "state"}
 
 def verdict(report: Json) -> Json:
     """A failing test is a change too, but it does not count for the snapshots."""
-    kinds = {change["kind"] for change in report["changes"]} - {"test"}
+    changes = [change for change in report["changes"] if change["kind"] != "test"]
+    kinds = {
+        change["kind"]
+        for change in changes
+        if any(not (one["test"] or "").startswith("<edge case>") for one in change["occurrences"])
+    }
     return {
         "tests": report["summary"]["newly_failing"] > 0,
         "snapshots": bool(kinds),
         "by_visible_values": bool(kinds - HIDDEN_KINDS),
+        "with_edge_cases": bool(changes),
         "command": bool(report["changes"]),
     }
 
@@ -55,11 +61,11 @@ def measure(options: argparse.Namespace, work: Path) -> None:
     inner = sorted({method for _, method in ran} - direct)
     sample = random.Random(0).sample(inner, min(options.inner, len(inner)))
 
-    snapshot("record", options.library, "--out", baseline)
+    snapshot("record", options.library, "--edge-cases", "--out", baseline)
     if snapshot("diff", baseline, "--jar", options.jar)["changes"]:
         raise SystemExit("the jar differs from the project's own without a mutant; give that of its current version")
     for group, methods, size in [("direct", sorted(direct), len(direct)), ("inner", sample, len(inner))]:
-        sums = {"tests": 0, "snapshots": 0, "by_visible_values": 0, "command": 0}
+        sums = {"tests": 0, "snapshots": 0, "by_visible_values": 0, "with_edge_cases": 0, "command": 0}
         for method in methods:
             found = verdict(snapshot("diff", baseline, "--jar", copy_of_jar("mutate", method), "--confirm", "0"))
             print(json.dumps({"group": group, "method": method, **found}), flush=True)

@@ -20,6 +20,9 @@ pub enum Snapshot {
         /// How often to record the current version, to learn what varies by itself
         #[arg(long, value_name = "N", default_value_t = 2, value_parser = value_parser!(u8).range(2..=100))]
         runs: u8,
+        /// Also compare what its static methods and constructors throw for null, empty, zero and false arguments
+        #[arg(long)]
+        edge_cases: bool,
         #[command(flatten)]
         comparing: Comparing,
     },
@@ -39,6 +42,9 @@ pub enum Snapshot {
         /// Also run the tests without probes, and compare the time and the results
         #[arg(long)]
         check: bool,
+        /// Also record what its static methods and constructors throw for null, empty, zero and false arguments
+        #[arg(long)]
+        edge_cases: bool,
     },
     /// Compare two stored snapshots, or one with the project as it is now; exits with 1 if they differ
     Diff {
@@ -91,20 +97,22 @@ impl Snapshot {
         let settings = Settings::read(&root)?;
         let test_limit = Plan::new(cli, &root, &settings)?.recipe.options.test_limit;
         let opening = Opening { settings, is_fresh: cli.common.no_cache, ..Opening::default() };
-        let job = |jar| Job { root: &root, opening: &opening, jar, test_limit, progress };
+        let with_edge_cases =
+            matches!(self, Self::Upgrade { edge_cases: true, .. } | Self::Record { edge_cases: true, .. });
+        let job = |jar| Job { root: &root, opening: &opening, jar, with_edge_cases, test_limit, progress };
         // As with sources, a path may be relative to the project.
         let found = |file: &Path| {
             Some(root.join(file)).filter(|inside| !file.exists() && inside.exists()).unwrap_or(file.into())
         };
         let report = match self {
-            Self::Upgrade { library, runs, comparing } => {
+            Self::Upgrade { library, runs, comparing, .. } => {
                 job(comparing.jar.as_deref()).upgrade(library, (*runs).into(), comparing.confirm.into())?
             }
             Self::Diff { old, new: Some(new), .. } => diff_files(&root, &found(old), &found(new))?,
             Self::Diff { old, comparing, .. } => {
                 job(comparing.jar.as_deref()).diff(&found(old), comparing.confirm.into())?
             }
-            Self::Record { library, out, runs, jar, check } => {
+            Self::Record { library, out, runs, jar, check, .. } => {
                 out.iter().try_for_each(|file| check_file("--out", file))?;
                 let recorded = job(jar.as_deref()).record(library, (*runs).into(), out.as_deref(), *check)?;
                 progress.finish();

@@ -143,9 +143,14 @@ pub fn classes_to_run(module: &Module) -> Vec<String> {
     baseline::test_classes(module).into_iter().filter(|class| baseline::is_run(module, class)).collect()
 }
 
-/// Runs a class to its end, and tells why each of its tests failed that did.
-pub fn failing_tests(runner: &mut Runner, class: &str, limit: Duration) -> Result<BTreeMap<TestId, String>> {
-    Ok(baseline::run_class(runner, class, &[], &[], limit, None)?.failures)
+/// Runs a class to its end. Each test that failed comes with the reason.
+pub fn failures_and_passes(
+    runner: &mut Runner,
+    class: &str,
+    limit: Duration,
+) -> Result<(BTreeMap<TestId, String>, Vec<TestId>)> {
+    let outcome = baseline::run_class(runner, class, &[], &[], limit, None)?;
+    Ok((outcome.failures, outcome.passed.into_iter().collect()))
 }
 
 /// Whether each test of a class passes, with `fresh_classes` loaded anew. One that ends its JVM fails. There are

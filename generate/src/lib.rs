@@ -51,7 +51,7 @@ mod workspace;
 mod wrap;
 
 pub use examiner::Exam;
-pub use exercise::{Exercise, Exploration, TestRun, classes_to_run, failing_tests, passing_tests};
+pub use exercise::{Exercise, Exploration, TestRun, classes_to_run, failures_and_passes, passing_tests};
 pub use git::{Changes, repository_prefix, revision};
 pub use journal::Resumable;
 pub use lessons::{Lesson, LessonOptions, Lessons};

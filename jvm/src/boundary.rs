@@ -4,7 +4,13 @@ use crate::tool::{MODULE_LIMIT, Tool, texts};
 use serde::Deserialize;
 use serde_json::json;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 use throwline_core::Result;
+
+/// A runner takes it for a test class. Its tests have a site's number for a class, and the arguments for a name.
+pub const EDGE_CASES_CLASS: &str = "throwline.runner.EdgeCases";
+/// The JVM counts it in nanoseconds, which must not overflow.
+const LONGEST_WATCH: Duration = Duration::from_secs(86_400);
 
 /// The jars that count as the library, and the whole class path that has them.
 #[derive(Debug, Clone)]
@@ -65,10 +71,16 @@ impl Tool {
 
 /// They have the JVM use the probes in `folder` and append each test to `log`. They go before the build's own, since
 /// a class that another agent has rewritten is left alone.
-pub fn recording_options(folder: &Path, log: &Path, project: &Path) -> Vec<String> {
+pub fn recording_options(folder: &Path, log: &Path, project: &Path, test_limit: Duration) -> Vec<String> {
     vec![
         format!("-javaagent:{}={}", folder.join("agent.jar").display(), folder.display()),
         format!("-Dthrowline.snapshot.log={}", log.display()),
         format!("-Dthrowline.snapshot.project={}", project.display()),
+        format!("-Dthrowline.snapshot.limit={}", test_limit.min(LONGEST_WATCH).as_millis()),
     ]
+}
+
+/// It tells [`EDGE_CASES_CLASS`] what to call, from the footprint in `folder`.
+pub fn edge_cases_option(folder: &Path) -> String {
+    format!("-Dthrowline.snapshot.used={}", folder.join("used.txt").display())
 }

@@ -22,6 +22,7 @@ pub struct Job<'a> {
     pub opening: &'a Opening,
     /// A build of the library to use as the other version.
     pub jar: Option<&'a Path>,
+    pub with_edge_cases: bool,
     pub test_limit: Duration,
     pub progress: &'a dyn Progress,
 }
@@ -83,7 +84,8 @@ impl Job<'_> {
             Error::Input(format!("{} names no library on its first line; record it again", old.display()))
         })?;
         self.check_jar(&library)?;
-        let recorder = Recorder::prepare(self, &library, false)?;
+        let job = Job { with_edge_cases: stored.has_edge_cases(), ..*self };
+        let recorder = Recorder::prepare(&job, &library, false)?;
         let report = self.compare(&recorder, stored, false, confirmations, &accepted)?;
         accepted::remember(self.root, &report).map(|()| report)
     }

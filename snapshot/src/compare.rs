@@ -47,8 +47,13 @@ fn in_test(key: &TestKey, old: &Test, new: &Test) -> Vec<Difference> {
     let olds: Vec<&Interaction> = old.interactions.iter().filter(is_stable).collect();
     let news: Vec<&Interaction> = new.interactions.iter().filter(is_stable).collect();
     let test_fails = (old.outcome, new.outcome) == (Some(Outcome::Passed), Some(Outcome::Failed));
-    // A test that ended its JVM or hung has left no record.
-    let pairs = if test_fails && news.is_empty() { Vec::new() } else { align(&olds, &news) };
+    let mut pairs = align(&olds, &news);
+    if test_fails {
+        // The calls that it did not get to say less than its failure. A callback that never came may be the cause.
+        let reached = pairs.iter().rposition(|pair| !matches!(pair, Pair::OnlyOld(_))).map_or(0, |last| last + 1);
+        let missed = pairs[reached..].iter().take_while(|pair| matches!(pair, Pair::OnlyOld(one) if one.is_callback));
+        pairs.truncate(reached + missed.count());
+    }
     let (mut walk, mut found) = (Walk::default(), Vec::new());
     for pair in pairs {
         let (Pair::Both(_, one) | Pair::OnlyOld(one) | Pair::OnlyNew(one)) = pair;

@@ -1,9 +1,9 @@
 //! API interaction snapshots, after Gilesi: what crosses between a client and a library while the client's tests run,
 //! and how that differs between two versions of the library.
 //!
-//! `recorder` runs the tests and `log` reads what they left. `masking` joins runs into one snapshot, which `file`
-//! stores. `compare` pairs the interactions of two with `align`, asks `mismatch` about their values, and `report`
-//! groups what differs.
+//! `recorder` runs the tests and any `edge_cases`, and `log` reads what the tests left. `masking` joins runs into one
+//! snapshot, which `file` stores. `compare` pairs the interactions of two with `align`, asks `mismatch` about their
+//! values, and `report` groups what differs.
 //!
 //! Internal to throwline: no stable API.
 
@@ -11,6 +11,7 @@ mod accepted;
 mod align;
 mod commands;
 mod compare;
+mod edge_cases;
 mod file;
 mod library;
 mod log;

@@ -13,6 +13,8 @@ struct Line {
     class: String,
     method: String,
     outcome: Option<throwline_jvm::Outcome>,
+    /// The test was still running. If it ever ends, it has another line.
+    is_unfinished: bool,
     threads: Vec<Thread>,
 }
 
@@ -56,7 +58,7 @@ impl<'a> Reader<'a> {
 
     /// `log` is what the run of the class `run_by` added.
     pub fn add(&mut self, run_by: &str, log: &[u8], failures: &BTreeMap<TestId, String>) -> Result<()> {
-        let mut unlogged = failures.clone();
+        let (mut unlogged, mut unfinished) = (failures.clone(), BTreeMap::new());
         for text in log.split(|byte| *byte == b'\n').filter(|text| !text.is_empty()) {
             let line: Line = match serde_json::from_slice(text) {
                 Ok(line) => line,
@@ -65,6 +67,11 @@ impl<'a> Reader<'a> {
                 Err(cause) => return Err(Error::Environment(format!("cannot read the record of {run_by}: {cause}"))),
             };
             let id = TestId { class: line.class, method: line.method };
+            if line.is_unfinished {
+                unfinished.insert(id, line.threads);
+                continue;
+            }
+            unfinished.remove(&id);
             let outcome = line.outcome.map(|outcome| match outcome {
                 throwline_jvm::Outcome::Passed => Outcome::Passed,
                 throwline_jvm::Outcome::Failed => Outcome::Failed,
@@ -77,7 +84,8 @@ impl<'a> Reader<'a> {
         }
         for (id, failure) in unlogged {
             let (outcome, failure) = (Some(Outcome::Failed), Some(failure));
-            self.insert(id, Test { outcome, failure, run_by: run_by.into(), ..Test::default() });
+            let (interactions, varying) = self.joined(unfinished.remove(&id).unwrap_or_default());
+            self.insert(id, Test { outcome, varying, interactions, run_by: run_by.into(), failure });
         }
         Ok(())
     }

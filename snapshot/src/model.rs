@@ -15,6 +15,9 @@ pub struct Snapshot {
     pub tests: Tests,
 }
 
+/// Begins the name of a call that throwline made up, which is kept like a test.
+pub const EDGE_CASE: &str = "<edge case>";
+
 pub type Tests = BTreeMap<TestKey, Test>;
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -112,8 +115,16 @@ impl Interaction {
     }
 }
 
+pub fn real_tests(tests: &Tests) -> impl Iterator<Item = &Test> {
+    tests.iter().filter(|(key, _)| !key.name.starts_with(EDGE_CASE)).map(|(_, test)| test)
+}
+
 impl Snapshot {
     pub fn interactions(&self) -> impl Iterator<Item = &Interaction> {
-        self.tests.values().flat_map(|test| &test.interactions)
+        real_tests(&self.tests).flat_map(|test| &test.interactions)
+    }
+
+    pub fn has_edge_cases(&self) -> bool {
+        real_tests(&self.tests).count() < self.tests.len()
     }
 }

@@ -2,9 +2,10 @@
 //! Both get the same probed classes, so the library is all that differs.
 
 use crate::commands::Job;
+use crate::edge_cases;
 use crate::library::Library;
 use crate::log::{Reader, place};
-use crate::model::{Removal, Snapshot, Tests, Use};
+use crate::model::{Removal, Snapshot, Tests, Use, real_tests};
 use crate::report::Dependency;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
@@ -13,10 +14,11 @@ use std::path::{Path, PathBuf};
 use throwline_core::baseline::TestId;
 use throwline_core::progress::Unit;
 use throwline_core::{Error, Result};
-use throwline_generate::{built_project, classes_to_run, failing_tests, lock_build};
+use throwline_generate::{built_project, classes_to_run, failures_and_passes, lock_build};
 use throwline_host::content::of_file;
 use throwline_host::files::{Scratch, relative};
-use throwline_jvm::boundary::{Footprint, Version, recording_options};
+use throwline_host::sandbox;
+use throwline_jvm::boundary::{EDGE_CASES_CLASS, Footprint, Version, recording_options};
 use throwline_jvm::{Frameworks, Helper, Launch, Runner, Tool};
 use throwline_project::{Artifact, Module, Project, Upgrade};
 
@@ -73,6 +75,7 @@ impl<'a> Recorder<'a> {
             dependencies: dependencies(library, &upgrades),
             warnings: project.notes.clone(),
         };
+        recorder.warnings.extend(sandbox::support().gap().filter(|_| job.with_edge_cases).map(Into::into));
         let mut is_used = false;
         for (module, upgrade) in users.into_iter().zip(&upgrades) {
             is_used |= recorder.add(&project, module, library, upgrade, with_dependencies)?;
@@ -166,8 +169,17 @@ impl<'a> Recorder<'a> {
         let mut run = Run::default();
         for Probed { launch, other_classpath, footprint, folder } in &self.modules {
             let (mut launch, name) = (launch.clone(), &launch.module.name);
+            if side == Side::Other {
+                launch.module.test_classpath.clone_from(other_classpath);
+            }
+            let is_wanted = |class: &str| only.is_none_or(|only| only.contains(&(name.clone(), class.into())));
+            let version = &self.versions[side as usize];
+            if is_recorded && self.job.with_edge_cases && is_wanted(EDGE_CASES_CLASS) {
+                progress.start(&format!("Trying the edge cases of {name} with {version}, {title}"), None, Unit::Items);
+                run.tests.append(&mut edge_cases::record(launch.clone(), &footprint.sites, folder.path())?);
+            }
             let mut classes = classes_to_run(&launch.module);
-            classes.retain(|class| only.is_none_or(|only| only.contains(&(name.clone(), class.clone()))));
+            classes.retain(|class| is_wanted(class));
             if classes.is_empty() {
                 continue;
             }
@@ -175,12 +187,8 @@ impl<'a> Recorder<'a> {
             let failed = |cause: std::io::Error| Error::io("read", &path, &cause);
             let mut log = File::create(&path).and_then(|_| File::open(&path)).map_err(failed)?;
             if is_recorded {
-                launch.module.tests.jvm_args.splice(0..0, recording_options(folder.path(), &path, root));
+                launch.module.tests.jvm_args.splice(0..0, recording_options(folder.path(), &path, root, *test_limit));
             }
-            if side == Side::Other {
-                launch.module.test_classpath.clone_from(other_classpath);
-            }
-            let version = &self.versions[side as usize];
             progress.start(
                 &format!("Running the tests of {name} with {version}, {title}"),
                 Some(classes.len() as u64),
@@ -188,7 +196,7 @@ impl<'a> Recorder<'a> {
             );
             let (mut runner, mut reader) = (Runner::new(launch), Reader::new(name, &footprint.sites));
             for class in &classes {
-                let mut failures = failing_tests(&mut runner, class, *test_limit)?;
+                let (mut failures, _) = failures_and_passes(&mut runner, class, *test_limit)?;
                 let mut added = Vec::new();
                 log.read_to_end(&mut added).map_err(failed)?;
                 reader.add(class, &added, &failures)?;
@@ -204,7 +212,7 @@ impl<'a> Recorder<'a> {
     pub fn snapshot(&self, side: Side, tests: Tests) -> Snapshot {
         let footprints = || self.modules.iter().map(|module| &module.footprint);
         let recorded =
-            tests.values().flat_map(|test| test.interactions.iter().map(|one| &one.method).chain(&test.varying));
+            real_tests(&tests).flat_map(|test| test.interactions.iter().map(|one| &one.method).chain(&test.varying));
         let mut listed: BTreeSet<&String> = recorded.collect();
         let used = footprints().flat_map(|footprint| &footprint.sites).filter(|site| site.is_librarys);
         let unreached: BTreeSet<Use> = used

@@ -2,6 +2,7 @@
 
 use super::*;
 use serde_json::json;
+use throwline_host::sandbox;
 
 const KIT: &str = "com.acme:kit";
 const NEW_JAR: &str = "lib/new.jar";
@@ -187,6 +188,61 @@ fn a_new_version_that_ends_the_jvm_is_a_change() {
     let report = ran.ended(1).json();
     assert!(changes(&report).contains(&("app.ChangesTest#uses", "test")), "{report:#}");
     assert_eq!(report["summary"]["newly_failing"], 1);
+}
+
+#[test]
+fn a_test_that_hangs_or_exits_keeps_the_result_that_led_there() {
+    let copy = client("");
+    let test = "package app;\nclass StuckTest {
+        @org.junit.jupiter.api.Test void loops() { while (kit.Kit.sum(0, 0, '\\0') != 0) {} }
+        @org.junit.jupiter.api.Test void exits() { if (kit.Kit.sum(0, 0, '\\0') != 0) System.exit(1); }
+    }";
+    copy.write("src/test/java/app/StuckTest.java", test);
+    copy.edit("library/Kit.java", "(long) b + c;", "(long) b + c + (c == 0 ? 1 : 0);");
+    build_library(&copy, NEW_JAR, "// new");
+
+    let options = ["--jar", NEW_JAR, "--confirm", "0", "--test-timeout", "8", "--format", "json"];
+    let report = copy.run(&[&["snapshot", "upgrade", KIT][..], &options].concat()).ended(1).json();
+
+    assert_eq!(changes(&report), [("kit.Kit.sum(long, double, char)", "result")], "{report:#}");
+    let found = report["changes"][0]["occurrences"].as_array().unwrap().iter();
+    let tests: Vec<_> = found.map(|one| (one["test"].as_str().unwrap(), &one["test_fails"])).collect();
+    assert_eq!(tests, [("app.StuckTest#exits", &json!(true)), ("app.StuckTest#loops", &json!(true))]);
+}
+
+#[test]
+fn edge_cases_show_a_check_that_no_test_fails_and_stay_in_the_sandbox() {
+    let copy = client("");
+    let outside = copy.root.join("escaped");
+    let changed = format!(
+        "{{ if (\"\".equals(value)) {{ try {{ new java.io.File({outside:?}).createNewFile(); }} catch (IOException e) {{}}\n\
+         System.exit(1); }}\n return Objects.requireNonNull(value).toString(); }}"
+    );
+    copy.edit("library/Kit.java", "{ return String.valueOf(value); }", &changed);
+    build_library(&copy, NEW_JAR, "// new");
+    copy.report(&["snapshot", "upgrade", KIT, "--jar", NEW_JAR]);
+
+    let recorded = copy.report(&["snapshot", "record", KIT, "--runs", "2", "--edge-cases"]);
+    let ran = copy.run(&[
+        "snapshot",
+        "diff",
+        "snapshots/kit-1.jsonl",
+        "--jar",
+        NEW_JAR,
+        "--confirm",
+        "1",
+        "--format",
+        "json",
+    ]);
+
+    let report = ran.ended(1).json();
+    assert_eq!(changes(&report), [("kit.Kit.describe(Object)", "exception")], "{report:#}");
+    let found = &report["changes"][0]["occurrences"][0];
+    assert_eq!(found["test"], "<edge case> kit.Kit.describe(Object) with (null)");
+    assert_eq!((&found["old"], &found["new"]), (&json!("returns"), &json!("throws NullPointerException")));
+    assert_eq!((&report["changes"][0]["count"], &report["summary"]["tests"]), (&json!(1), &json!(22)));
+    of_method(&recorded["unreached"], "kit.Kit.pad(String, int)");
+    assert_eq!(outside.exists(), sandbox::support() == sandbox::Support::None);
 }
 
 #[test]

@@ -12,6 +12,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
 import java.util.zip.CRC32;
 
 /** Swaps probed classes in as they load. The class path stays the build's, so tests find their resources as ever. */
@@ -28,6 +29,7 @@ public final class Agent {
         Console.install();
         shiftIdentityHashes();
         Boundary.start(Paths.get(System.getProperty("throwline.snapshot.log")));
+        saveUnfinishedTests(Long.getLong("throwline.snapshot.limit"));
         Path classes = probed.resolve("classes");
         jvm.addTransformer(new ClassFileTransformer() {
             @Override
@@ -44,6 +46,20 @@ public final class Agent {
                 return null;
             }
         }, true);
+    }
+
+    /** A test that hangs is killed at the limit, and the result that set it looping would go with it. */
+    private static void saveUnfinishedTests(long limitMillis) {
+        Thread watch = new Thread(() -> {
+            while (true) {
+                Thread.interrupted();
+                LockSupport.parkNanos(Math.max(1, limitMillis / 8) * 1_000_000);
+                Boundary.saveUnfinished(limitMillis / 2);
+            }
+        }, "throwline-watch");
+        watch.setDaemon(true);
+        watch.start();
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> Boundary.saveUnfinished(0), "throwline-exit"));
     }
 
     /** The checksum tells apart classes of one name, and leaves alone one that something else has rewritten. */

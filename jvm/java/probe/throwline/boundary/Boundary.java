@@ -22,6 +22,9 @@ public final class Boundary {
     /** Those of the running test. */
     private static volatile List<Lane> lanes = new CopyOnWriteArrayList<>();
     private static Writer log;
+    /** The class and method of the running test, if there is one. */
+    private static String[] running;
+    private static long startedAt;
 
     private Boundary() {}
 
@@ -86,12 +89,25 @@ public final class Boundary {
         }
     }
 
+    public static synchronized void startTest(String className, String method) {
+        running = new String[] {className, method};
+        startedAt = System.nanoTime();
+    }
+
+    /** Writes what there is so far of a test that has run for so long. */
+    static synchronized void saveUnfinished(long millis) {
+        if (running != null && System.nanoTime() - startedAt >= millis * 1_000_000) {
+            write(running[0], running[1], null, lanes, true);
+        }
+    }
+
     /** Everything since the last test is charged to this one. {@code outcome} is null for a class's tear-down. */
     public static synchronized void finishTest(String className, String method, String outcome) {
+        running = null;
         if (log != null) {
             List<Lane> finished = lanes;
             lanes = new CopyOnWriteArrayList<>();
-            write(className, method, outcome, finished);
+            write(className, method, outcome, finished, false);
         }
     }
 
@@ -102,7 +118,7 @@ public final class Boundary {
         }
         Lane lane = (Lane) token;
         LANE.set(lane.interrupted);
-        write(lane.initialisedClass, "<clinit>", null, Collections.singletonList(lane));
+        write(lane.initialisedClass, "<clinit>", null, Collections.singletonList(lane), false);
     }
 
     private static Lane lane() {
@@ -121,10 +137,10 @@ public final class Boundary {
         return lane;
     }
 
-    private static synchronized void write(String className, String method, String outcome, List<Lane> finished) {
+    private static synchronized void write(String className, String method, String outcome, List<Lane> finished, boolean isUnfinished) {
         StringJoiner threads = new StringJoiner(",");
         for (Lane lane : finished) {
-            String json = lane.json();
+            String json = lane.json(isUnfinished ? lane.thread.getName().equals("main") : lane.thread == Thread.currentThread());
             if (json != null) {
                 threads.add(json);
             }
@@ -134,7 +150,7 @@ public final class Boundary {
         }
         try {
             log.write("{\"class\":" + Texts.quote(className) + ",\"method\":" + Texts.quote(method)
-                    + ",\"outcome\":" + Texts.quote(outcome) + ",\"threads\":[" + threads + "]}\n");
+                    + ",\"outcome\":" + Texts.quote(outcome) + ",\"is_unfinished\":" + isUnfinished + ",\"threads\":[" + threads + "]}\n");
             log.flush();
         } catch (IOException full) {
             throw new UncheckedIOException("throwline cannot write its record of this test", full);

@@ -14,6 +14,7 @@ final class Lane {
 
     /** The lanes of its test; null for an initialiser's. */
     final List<Lane> test;
+    final Thread thread = Thread.currentThread();
     final Identities identities = new Identities();
     final GivenStreams streams = new GivenStreams();
     String initialisedClass;
@@ -24,7 +25,6 @@ final class Lane {
     /** Reading a class's fields can run a client's class loader. */
     boolean isDescribing;
 
-    private final Thread thread = Thread.currentThread();
     private final List<Interaction> interactions = new ArrayList<>();
     private int[] counts = new int[0];
 
@@ -51,7 +51,7 @@ final class Lane {
     }
 
     /** Null if nothing happened. */
-    synchronized String json() {
+    synchronized String json(boolean isMain) {
         StringJoiner list = new StringJoiner(",");
         for (Interaction interaction : interactions) {
             String json = interaction.json;
@@ -59,7 +59,7 @@ final class Lane {
                 list.add(json);
             }
         }
-        return list.length() == 0 ? null : "{\"is_main\":" + (thread == Thread.currentThread())
+        return list.length() == 0 ? null : "{\"is_main\":" + isMain
                 + ",\"has_skipped\":" + hasSkipped + ",\"interactions\":[" + list + "]}";
     }
 

@@ -73,7 +73,9 @@ public final class Main {
             Thread.currentThread().setContextClassLoader(loader);
             reporter.begin(request);
             Class<?> testClass = Class.forName(request.one("class"), false, loader);
-            if (request.has("platform")) {
+            if (testClass == EdgeCases.class) {
+                EdgeCases.run(request, reporter);
+            } else if (request.has("platform")) {
                 PlatformDriver.run(testClass, request, reporter);
             } else if (request.has("testng")) {
                 TestNgDriver.run(testClass, request, reporter);

@@ -47,6 +47,7 @@ final class Reporter {
 
     synchronized void started(String className, String method) {
         Sampler.nextTest(className, method);
+        Boundary.startTest(className, method);
         sendHitsOutsideTests();
         send("{\"event\":\"started\",\"test\":" + testId(className, method) + "}");
     }

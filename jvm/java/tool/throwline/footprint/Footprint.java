@@ -5,6 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -44,6 +45,7 @@ public final class Footprint {
             for (Path entry : request.client()) {
                 probeEntry(entry, api, request.out().resolve("classes"), skipped);
             }
+            writeUsed(request.out(), api);
             if (request.other() != null) {
                 try (Hierarchy other = hierarchy(request.client(), request.other())) {
                     new TreeMap<>(api.used).forEach((site, used) -> Linking.check(site, used, current, other).ifPresent(breaks::add));
@@ -81,6 +83,17 @@ public final class Footprint {
             }
         }
         return names;
+    }
+
+    /** For {@code throwline.runner.EdgeCases}. A method is listed with its last site, since the tests' classes come first. */
+    private static void writeUsed(Path out, Api api) throws IOException {
+        Map<String, Integer> sites = new TreeMap<>();
+        api.used.forEach((site, used) -> {
+            if (!used.isField()) {
+                sites.merge(String.join("\t", used.owner().replace('/', '.'), used.name(), used.descriptor()), site, Math::max);
+            }
+        });
+        Files.write(out.resolve("used.txt"), sites.entrySet().stream().map(used -> used.getValue() + "\t" + used.getKey()).toList());
     }
 
     /** The jar has only a manifest: the agent's class is on the boot class path. */
