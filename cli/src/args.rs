@@ -29,7 +29,7 @@ const MAX_SHARDS: usize = 1000;
 #[command(
     name = "throwline",
     version,
-    after_help = "Exit status: 0 done; 1 `generate` found no test, ThrowCov is below --fail-under, an inline test failed, or `snapshot` found a change; 2 bad usage or input; 3 the project or its environment is broken."
+    after_help = "Exit status: 0 done; 1 `generate` found no test, ThrowCov is below --fail-under, an inline test failed, `snapshot` found a change, or `astgen` a fault; 2 bad usage or input; 3 the project or its environment is broken."
 )]
 pub struct Cli {
     #[command(subcommand)]
@@ -110,6 +110,9 @@ pub enum Command {
     /// Catch the behaviour that upgrading a library changes, from what the tests pass to it and get back
     #[command(subcommand)]
     Snapshot(crate::snapshot::Snapshot),
+    /// Generate small Java programs, and test refactoring engines and throwline's own analysis with them
+    #[command(subcommand)]
+    Astgen(crate::astgen::Astgen),
     /// Say what was found (JDK, build, z3, device, sandbox) and what to do about the rest
     Doctor,
     /// Check the device's arithmetic, and measure a seeded model of Code Llama 7B's shape; downloads nothing
@@ -333,7 +336,7 @@ impl From<GeneratorName> for Generator {
     }
 }
 
-fn shard(text: &str) -> Result<(usize, usize), String> {
+pub fn shard(text: &str) -> Result<(usize, usize), String> {
     let numbers = text.split_once('/').and_then(|(index, count)| Some((index.parse().ok()?, count.parse().ok()?)));
     numbers
         .filter(|(index, count)| (1..=*count).contains(index) && *count <= MAX_SHARDS)

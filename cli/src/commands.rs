@@ -87,6 +87,7 @@ impl<'a> Session<'a> {
             | Command::Finetune(_)
             | Command::Inline(_)
             | Command::Snapshot(_)
+            | Command::Astgen(_)
             | Command::Doctor
             | Command::Bench { .. }
             | Command::Completions { .. } => Err(Error::Input("this command makes no report".into())),

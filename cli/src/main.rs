@@ -1,6 +1,7 @@
 //! The `throwline` command: arguments in, progress on stderr, the report on stdout.
 
 mod args;
+mod astgen;
 mod commands;
 mod dataset;
 mod doctor;
@@ -77,6 +78,7 @@ fn run(cli: &Arc<Cli>, stop: &Stop, progress: &dyn Progress) -> Result<u8> {
             | Command::Finetune(_)
             | Command::Eval(_)
             | Command::Inline(_)
+            | Command::Astgen(_)
             | Command::Doctor
             | Command::Bench { .. }
             | Command::Serve { .. },
@@ -94,6 +96,7 @@ fn run(cli: &Arc<Cli>, stop: &Stop, progress: &dyn Progress) -> Result<u8> {
         (Command::Eval(args), format) => print_as(format, &eval::run(cli, args, progress)?),
         (Command::Inline(inline), _) => inline.run(cli, progress),
         (Command::Snapshot(snapshot), _) => snapshot.run(cli, progress),
+        (Command::Astgen(astgen), _) => astgen.run(&cli.common, progress),
         (Command::Finetune(finetune), _) => print(finetune.run(&cli.common, progress)?.as_bytes()).map(|()| 0),
         (Command::Doctor, format) => {
             let diagnosis = Diagnosis::take(&cli.common, progress);

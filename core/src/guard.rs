@@ -73,6 +73,12 @@ fn without_opaque(condition: &Term) -> Term {
             let always = parts.iter().any(|part| part.as_boolean() == Some(true));
             if always { Term::boolean(true) } else { combine(parts, Kind::Or) }
         }
+        // The other branch may be what makes a later part safe, as `b != 0` does for `a / b`.
+        Kind::Conditional(test, then, otherwise) if !test.is_opaque() => {
+            let [then, otherwise] = [then, otherwise].map(without_opaque);
+            let always = [&then, &otherwise].iter().all(|branch| branch.as_boolean() == Some(true));
+            if always { then } else { Term::new(Type::Boolean, Kind::Conditional(test.clone(), then, otherwise)) }
+        }
         _ => Term::boolean(true),
     }
 }

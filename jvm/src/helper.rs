@@ -1,38 +1,21 @@
 //! Builds the embedded Java helper into the user's cache, once per version of its sources.
 
-use std::fs;
+use crate::building::{compile, copy_libraries, pinned};
 use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::time::Duration;
 use throwline_core::progress::{Progress, Unit};
 use throwline_core::{Error, Result};
-use throwline_host::{cache, process};
-use throwline_project::{Jdk, fetch_artifacts};
+use throwline_host::cache;
+use throwline_project::Jdk;
 
 const SOURCES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/java_sources.rs"));
 const LIBRARIES: &str = include_str!("../java/libraries.txt");
 const OLDEST_TOOL_JDK: u32 = 17;
-const COMPILE_LIMIT: Duration = Duration::from_secs(300);
 
 /// The compiled helper, and the JDK that runs its tool part.
 #[derive(Debug, Clone)]
 pub struct Helper {
     dir: PathBuf,
     pub jdk: Jdk,
-}
-
-struct Library {
-    part: &'static str,
-    coordinates: &'static str,
-    sha256: &'static str,
-}
-
-fn libraries() -> Vec<Library> {
-    let parse = |line: &'static str| {
-        let mut words = line.split_whitespace();
-        Some(Library { part: words.next()?, coordinates: words.next()?, sha256: words.next()? })
-    };
-    LIBRARIES.lines().filter(|line| !line.starts_with('#')).filter_map(parse).collect()
 }
 
 impl Helper {
@@ -42,10 +25,10 @@ impl Helper {
         let key = cache::key(SOURCES.iter().flat_map(|(name, text)| [*name, *text]).chain([LIBRARIES]));
         let dir = cache::folder(&format!("helper-{key}"), |dir| {
             progress.start("Building the Java helper", None, Unit::Items);
-            copy_libraries(dir, near)?;
-            compile(&jdk, dir, "probe", 8)?;
-            compile(&jdk, dir, "runner", 8)?;
-            compile(&jdk, dir, "tool", OLDEST_TOOL_JDK)
+            copy_libraries(&Vec::from_iter(pinned(LIBRARIES)), dir, near)?;
+            compile_part(&jdk, dir, "probe", 8)?;
+            compile_part(&jdk, dir, "runner", 8)?;
+            compile_part(&jdk, dir, "tool", OLDEST_TOOL_JDK)
         })?;
         Ok(Self { dir, jdk })
     }
@@ -81,51 +64,12 @@ fn tool_jdk(build_jdk: &Jdk) -> Result<Jdk> {
     )))
 }
 
-fn jar(dir: &Path, library: &Library) -> PathBuf {
-    dir.join(format!("{}.jar", library.coordinates.replace(':', "-")))
-}
-
 fn classpath(dir: &Path, part: &str) -> Vec<PathBuf> {
-    let jars = libraries().into_iter().filter(|library| library.part == part).map(|library| jar(dir, &library));
+    let jars = pinned(LIBRARIES).filter(|library| library.part == part).map(|library| library.jar(dir));
     jars.chain([dir.join(part)]).collect()
 }
 
-fn copy_libraries(dir: &Path, near: Option<&Path>) -> Result<()> {
-    let libraries = libraries();
-    let coordinates: Vec<&str> = libraries.iter().map(|library| library.coordinates).collect();
-    for (library, file) in libraries.iter().zip(fetch_artifacts(&coordinates, near)?) {
-        let bytes = fs::read(&file).map_err(|cause| Error::io("read", &file, &cause))?;
-        if cache::sha256(&bytes) != library.sha256 {
-            return Err(Error::Environment(format!(
-                "{} does not have the checksum that throwline pins; delete {} and the copy that your build \
-                 tool keeps, then run again",
-                library.coordinates,
-                file.display()
-            )));
-        }
-        let copy = jar(dir, library);
-        fs::write(&copy, bytes).map_err(|cause| Error::io("write", &copy, &cause))?;
-    }
-    Ok(())
-}
-
-fn compile(jdk: &Jdk, dir: &Path, part: &str, release: u32) -> Result<()> {
-    let mut javac = Command::new(jdk.tool("javac"));
-    javac.args(["-proc:none", "-encoding", "UTF-8", "--release", &release.to_string(), "-d"]).arg(dir.join(part));
-    javac.arg("-cp").arg(crate::channel::join_paths(classpath(dir, part).iter().chain([&dir.join("probe")]))?);
-    for (name, text) in SOURCES.iter().filter(|(name, _)| Path::new(name).starts_with(part)) {
-        let file = dir.join("src").join(name);
-        throwline_host::files::write_atomically(&file, text.as_bytes())?;
-        javac.arg(file);
-    }
-    let finished =
-        process::run(&mut javac, COMPILE_LIMIT).map_err(|cause| Error::io("run", &jdk.tool("javac"), &cause))?;
-    if finished.succeeded() {
-        return Ok(());
-    }
-    Err(Error::Environment(format!(
-        "JDK {} cannot compile throwline's Java helper; try JDK 17 to 25:\n{}",
-        jdk.major,
-        process::last_lines(&finished.output, 30)
-    )))
+fn compile_part(jdk: &Jdk, dir: &Path, part: &str, release: u32) -> Result<()> {
+    let sources = SOURCES.iter().copied().filter(|(name, _)| Path::new(name).starts_with(part));
+    compile(jdk, sources, &[classpath(dir, part), vec![dir.join("probe")]].concat(), release, &dir.join(part))
 }

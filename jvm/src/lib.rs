@@ -2,11 +2,12 @@
 //!
 //! The [`Tool`] JVM analyses, compiles and places probes, and never runs the project's code.
 //! A [`Runner`] JVM runs tests and is disposable. So is an [`Explorer`] JVM, which runs a search's programs,
-//! and a [`Replayer`], which runs the statements of inline tests.
+//! and a [`Replayer`], which runs the statements of inline tests. A [`Service`] runs another crate's Java.
 //!
 //! Internal to throwline: no stable API.
 
 pub mod boundary;
+mod building;
 mod channel;
 mod class_file;
 mod explorer;
@@ -16,6 +17,7 @@ mod launch;
 mod outline;
 mod replayer;
 mod runner;
+mod service;
 pub mod statements;
 pub mod testing;
 mod tool;
@@ -28,4 +30,5 @@ pub use launch::Launch;
 pub use outline::{Body, Outline};
 pub use replayer::{Answer, Case, OutputCheck, Replay, Replayed, Replayer, Shown, sampling_options};
 pub use runner::{ClassRun, Ending, Hits, Outcome, RunRequest, Runner, Selection, TestResult, Thrown};
+pub use service::{Blueprint, Lost, Service};
 pub use tool::{Check, CheckStyle, CompileError, FlowGraph, ProbedMethod, Probes, Tool};

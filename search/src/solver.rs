@@ -4,7 +4,7 @@
 use crate::builder::Builder;
 use crate::catalog::{BYTES, CHARS, Input, Kind, MemberId, STRING, library};
 use crate::goal::Entry;
-use crate::program::Argument;
+use crate::program::{Action, Argument};
 use crate::values::{pick, pick_weighted};
 use crate::writers::{Writer, Writers};
 use throwline_analysis::guard::{Choice, Solution};
@@ -74,6 +74,17 @@ fn chosen(builder: &mut Builder, input: &Input, choice: &Choice) -> Option<Argum
         Choice::Size(size) if input.class == BYTES => Literal::Bytes(vec![0; *size].into()),
         Choice::Size(size) if input.class == CHARS => Literal::Chars("a".repeat(*size).into()),
         Choice::Size(size @ ..=MAX_ELEMENTS) => return sized(builder, input, *size),
+        Choice::Numbers(numbers) if input.class == BYTES => {
+            Literal::Bytes(numbers.iter().map(|number| *number as u8).collect())
+        }
+        Choice::Numbers(numbers) if input.class == CHARS => {
+            Literal::Chars(String::from_utf16_lossy(&Vec::from_iter(numbers.iter().map(|unit| *unit as u16))).into())
+        }
+        Choice::Numbers(numbers) if numbers.len() <= MAX_ELEMENTS => {
+            let element = catalog.class(class.element?).primitive.as_ref()?;
+            let elements = numbers.iter().map(|number| Argument::Literal(Literal::number(element, *number)));
+            return Some(builder.push(Action::Array(input.class), elements.collect()));
+        }
         _ => return builder.present(input),
     }))
 }

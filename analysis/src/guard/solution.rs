@@ -27,6 +27,8 @@ pub enum Choice {
     EnumConstant(String),
     /// An array or a collection with so many elements.
     Size(usize),
+    /// An array of whole numbers, some of which matter.
+    Numbers(Vec<i64>),
     /// Any object.
     Present,
 }
@@ -43,6 +45,9 @@ pub fn solutions(index: &Index, guard: &Guard, z3: &mut Z3) -> Vec<Solution> {
         }
         false
     });
+    // z3 gives up on a quotient of two unknowns, and then rules nothing out.
+    let divisors: Vec<Term> = terms.iter().filter_map(divisor).cloned().collect();
+    terms.sort_by_key(|term| !divisors.iter().any(|divisor| divisor.contains(&mut |part| part == term)));
     let solve = |prefers_null: bool| {
         let facts = condition.conjuncts().to_vec();
         let mut chooser = Chooser { index, prover: Prover::new(z3, index), facts, terms: &terms };
@@ -52,6 +57,13 @@ pub fn solutions(index: &Index, guard: &Guard, z3: &mut Z3) -> Vec<Solution> {
     found.dedup();
     found.retain(|_| !guard.is_unsatisfiable());
     found
+}
+
+fn divisor(term: &Term) -> Option<&Term> {
+    match term.kind() {
+        Kind::Binary(Operator::Divide | Operator::Remainder, _, divisor) if divisor.value().is_none() => Some(divisor),
+        _ => None,
+    }
 }
 
 fn place(term: &Term) -> Option<Place> {
@@ -128,7 +140,7 @@ impl Chooser<'_> {
         } else if ty.unboxed() != *ty {
             Choice::Value(self.primitive(&Term::new(ty.unboxed(), Kind::Cast(term.clone())))?)
         } else if matches!(ty, Type::Array(_)) {
-            Choice::Size(self.length(&Term::new(Type::Int, Kind::Length(term.clone())))?)
+            self.array(term)?
         } else if is_collection(ty) {
             Choice::Size(self.length(&call(Type::Int, term, "size", Vec::new()))?)
         } else {
@@ -190,6 +202,21 @@ impl Chooser<'_> {
     fn length(&mut self, term: &Term) -> Option<usize> {
         self.take(compared(Operator::LessOrEqual, term, Term::int(MAX_LENGTH as i32))).then_some(())?;
         self.integer(term).filter(|length| (0..=MAX_LENGTH).contains(length)).map(|length| length as usize)
+    }
+
+    fn array(&mut self, array: &Term) -> Option<Choice> {
+        let size = self.length(&Term::new(Type::Int, Kind::Length(array.clone())))?;
+        let (terms, mut numbers) = (self.terms, None);
+        for element in terms.iter().filter(|term| !term.ty().is_floating() && term.ty().bits().is_some()) {
+            if let Kind::Element(owner, position) = element.kind()
+                && owner == array
+                && let Some(at) = self.integer(position).and_then(|at| usize::try_from(at).ok()).filter(|at| *at < size)
+                && let Some(number) = self.integer(element)
+            {
+                numbers.get_or_insert_with(|| vec![0; size])[at] = number;
+            }
+        }
+        Some(numbers.map_or(Choice::Size(size), Choice::Numbers))
     }
 
     fn text(&mut self, string: &Term) -> Option<String> {

@@ -30,7 +30,7 @@ fn solved(members: &str) -> Vec<String> {
 
 #[test]
 fn the_values_are_those_that_a_person_would_pick() {
-    let cases: [(&str, &[&str]); 13] = [
+    let cases: [(&str, &[&str]); 15] = [
         ("void f(int n) { if (n < 0) HIT; }", &["n=-1"]),
         ("void f(long n) { if (n > 100) HIT; }", &["n=101"]),
         ("void f(int n) { if (n * 3 == 4713) HIT; }", &["n=1571"]),
@@ -41,6 +41,8 @@ fn the_values_are_those_that_a_person_would_pick() {
         ("void f(String s) { if (s.length() == 3 && s.charAt(1) == '-') HIT; }", &["s=\"a-a\""]),
         ("void f(String s) { if (s.startsWith(\"--\")) HIT; }", &["s=\"--\""]),
         ("void f(int[] a, List<String> l) { if (a.length > 2 && l.isEmpty()) HIT; }", &["a=Size(3) l=Size(0)"]),
+        ("void f(int[] v, int n) { if (v[1] == n + 6) HIT; }", &["v=Numbers([0, 1]) n=-5"]),
+        ("void f(int a, int b) { if (a / b > 1) HIT; }", &["b=1 a=2"]),
         ("enum E { A, B }\n void f(E e) { if (e != null && e != E.A) HIT; }", &["e=B"]),
         ("boolean closed; void f() { if (closed) HIT; }", &["closed=true"]),
         ("void f(int n) { if (n < 0 && n > 0) HIT; }", &[]),

@@ -2,6 +2,7 @@
 
 #![cfg(unix)]
 
+mod astgen;
 mod caching;
 mod ci;
 #[path = "../../../generate/tests/common/mod.rs"]
