@@ -73,8 +73,13 @@ impl Simplifier<'_, '_> {
     fn use_later_parts(&mut self, parts: &mut Vec<Term>, position: usize) -> bool {
         let part = parts[position].clone();
         let taken: Vec<Risk<'_>> = parts[..=position].iter().flat_map(|earlier| risks(earlier, false)).collect();
+        // After `a != 0 || v != null`, even `a == 0` may be what makes `v.length` safe.
+        let is_choice = |fact: &&Term| matches!(fact.kind(), Kind::Or(_) | Kind::Conditional(..));
+        let known = self.facts.iter().chain(&parts[..position]).flat_map(Term::conjuncts);
+        let shields: Vec<&Term> = known.filter(is_choice).chain([&part]).collect();
         let can_go_first = |later: &&Term| {
-            risks(later, true).iter().all(|risk| taken.contains(risk) || !risk.may_be_averted_by(&part))
+            let is_safe = |risk: &Risk<'_>| !shields.iter().any(|shield| risk.may_be_averted_by(shield));
+            risks(later, true).iter().all(|risk| taken.contains(risk) || is_safe(risk))
         };
         let later = &parts[position + 1..];
         let independent = &later[..later.iter().take_while(can_go_first).count()];

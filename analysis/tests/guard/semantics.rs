@@ -81,3 +81,10 @@ fn constants_keep_their_name_unless_it_is_private() {
     exact("static final int MAX = 9; void f(int n) { if (MAX < n && n > 3) HIT; }", "n > T.MAX");
     exact("private static final int MAX = 9; void f(int n) { if (n > MAX + 1) HIT; }", "n > 10");
 }
+
+#[test]
+fn a_part_stays_behind_the_test_that_makes_it_safe_through_an_earlier_choice() {
+    let members =
+        "void f(int a, int[] v) { if (a == 0 || a == 1) v[0] = 1; int x = a == 0 || a == 1 ? v[a] : 0; HIT; }";
+    exact(members, "((a != 0 && a != 1) || (v != null && v.length > 0)) && ((a != 0 && a != 1) || a < v.length)");
+}

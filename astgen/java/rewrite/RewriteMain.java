@@ -23,6 +23,7 @@ import org.openrewrite.java.JavaParser;
 import org.openrewrite.java.MethodMatcher;
 import org.openrewrite.java.internal.JavaTypeCache;
 import org.openrewrite.java.tree.J;
+import org.openrewrite.java.tree.JavaType;
 import org.openrewrite.tree.ParseError;
 
 /** OpenRewrite's renames. They have no preconditions, so nothing is ever refused. */
@@ -95,9 +96,13 @@ public final class RewriteMain {
         return found.get(0);
     }
 
+    /** A pattern that names a type variable matches nothing. */
     private static String pattern(J.ClassDeclaration owner, String name) {
-        return owner.getBody().getStatements().stream().filter(any -> any instanceof J.MethodDeclaration method && method.getSimpleName().equals(name))
-                .map(method -> MethodMatcher.methodPattern((J.MethodDeclaration) method)).findFirst().orElseThrow();
+        List<J.MethodDeclaration> named = owner.getBody().getStatements().stream().filter(J.MethodDeclaration.class::isInstance)
+                .map(J.MethodDeclaration.class::cast).filter(method -> method.getSimpleName().equals(name)).toList();
+        J.MethodDeclaration first = named.get(0);
+        boolean isGeneric = first.getMethodType().getParameterTypes().stream().anyMatch(JavaType.GenericTypeVariable.class::isInstance);
+        return isGeneric && named.size() == 1 ? owner.getType().getFullyQualifiedName() + " " + name + "(..)" : MethodMatcher.methodPattern(first);
     }
 
     private static String path(SourceFile source) {
