@@ -72,7 +72,8 @@ fn each_case_of_an_ebt_becomes_a_row_with_the_prompt_that_generate_sends() {
     assert_eq!(
         rows[5]["output"],
         "```java\n@Test\nvoid nothingGoesInOrOutOnceClosed() throws Exception {\n    assertThrows(IllegalStateException.class, () -> {\n        \
-         Account account = new Account(\"shut\");\n        account.close();\n        long amount = 72;\n        account.withdraw(amount);\n    });\n}\n```"
+         // needed: account.closed\n        Account account = new Account(\"shut\");\n        account.close();\n        \
+         long amount = 72;\n        account.withdraw(amount);\n    });\n}\n```"
     );
     assert!(rows.iter().all(|row| !text(row, "instruction").contains("shut")));
 
