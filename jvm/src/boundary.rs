@@ -74,6 +74,9 @@ impl Tool {
 pub fn recording_options(folder: &Path, log: &Path, project: &Path, test_limit: Duration) -> Vec<String> {
     vec![
         format!("-javaagent:{}={}", folder.join("agent.jar").display(), folder.display()),
+        // Inlining the recursion over values costs the JIT compiler more than a test run gains by it.
+        "-XX:CompileCommand=quiet".into(),
+        "-XX:CompileCommand=dontinline,throwline/boundary/*.*".into(),
         format!("-Dthrowline.snapshot.log={}", log.display()),
         format!("-Dthrowline.snapshot.project={}", project.display()),
         format!("-Dthrowline.snapshot.limit={}", test_limit.min(LONGEST_WATCH).as_millis()),

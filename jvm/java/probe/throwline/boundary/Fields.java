@@ -5,7 +5,6 @@ import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -13,12 +12,23 @@ import java.util.concurrent.ConcurrentHashMap;
 final class Fields {
     private static final int MAX_FIELDS = 48;
     private static final Map<String, Field> KNOWN = new ConcurrentHashMap<>();
-    private static final ClassValue<List<Field>> OF = new ClassValue<List<Field>>() {
+    private static final ClassValue<Slot[]> OF = new ClassValue<Slot[]>() {
         @Override
-        protected List<Field> computeValue(Class<?> type) {
-            return readable(type);
+        protected Slot[] computeValue(Class<?> type) {
+            return slots(readable(type));
         }
     };
+
+    /** A field, with the JSON that goes before its value. */
+    private static final class Slot {
+        final Field field;
+        final String lead;
+
+        Slot(Field field, String lead) {
+            this.field = field;
+            this.lead = lead;
+        }
+    }
 
     private Fields() {}
 
@@ -35,13 +45,29 @@ final class Fields {
 
     /** What the client can see goes under "fields", and what only the library can under "state". */
     static void describe(Object value, int depth, StringBuilder json) throws IllegalAccessException {
-        StringJoiner visible = new StringJoiner(",", ",\"fields\":{", "}").setEmptyValue("");
-        StringJoiner hidden = new StringJoiner(",", ",\"state\":{", "}").setEmptyValue("");
-        for (Field field : OF.get(value.getClass())) {
-            boolean isVisible = Modifier.isPublic(field.getModifiers()) || Origin.of(field.getDeclaringClass()).side == Origin.Side.CLIENT;
-            (isVisible ? visible : hidden).add(Texts.quote(field.getName()) + ":" + Values.describe(field.get(value), depth + 1));
+        Slot[] slots = OF.get(value.getClass());
+        for (Slot slot : slots) {
+            json.append(slot.lead);
+            Values.describe(slot.field.get(value), depth + 1, json);
         }
-        json.append(visible).append(hidden);
+        if (slots.length > 0) {
+            json.append('}');
+        }
+    }
+
+    private static Slot[] slots(List<Field> fields) {
+        List<Slot> slots = new ArrayList<>();
+        for (boolean wantsVisible : new boolean[] {true, false}) {
+            String lead = (slots.isEmpty() ? "" : "}") + (wantsVisible ? ",\"fields\":{" : ",\"state\":{");
+            for (Field field : fields) {
+                boolean isVisible = Modifier.isPublic(field.getModifiers()) || Origin.of(field.getDeclaringClass()).side == Origin.Side.CLIENT;
+                if (isVisible == wantsVisible) {
+                    slots.add(new Slot(field, lead + Texts.quote(field.getName()) + ":"));
+                    lead = ",";
+                }
+            }
+        }
+        return slots.toArray(new Slot[0]);
     }
 
     private static List<Field> readable(Class<?> type) {

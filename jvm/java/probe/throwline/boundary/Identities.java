@@ -24,7 +24,7 @@ final class Identities {
             if (objects.get(id - 1).get() == value) {
                 Origin origin = Origin.of(value.getClass());
                 boolean isNamed = isBrief && origin.side == Origin.Side.LIBRARY;
-                return "{\"id\":" + id + "," + (isNamed ? "\"class\":" + Texts.quote(origin.name) + "}" : contents.substring(1));
+                return "{\"id\":" + id + "," + (isNamed ? "\"class\":" + origin.quotedName + "}" : contents.substring(1));
             }
         }
         objects.add(new WeakReference<>(value));

@@ -30,6 +30,7 @@ final class Origin {
 
     final Side side;
     final String name;
+    final String quotedName;
     final boolean isLambda;
 
     private Origin(Class<?> type) {
@@ -42,6 +43,7 @@ final class Origin {
         // A library may rename its hidden classes, and the stages of a stream are no behaviour.
         boolean isHidden = (side == Side.LIBRARY || host.startsWith("java.util.stream.")) && !Modifier.isPublic(type.getModifiers());
         name = type.isArray() ? of(type.getComponentType()).name + "[]" : isGenerated || isHidden ? visibleName(type) : type.getName();
+        quotedName = Texts.quote(name);
     }
 
     static void load(Path folder) throws IOException {

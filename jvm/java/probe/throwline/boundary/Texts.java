@@ -51,12 +51,16 @@ final class Texts {
         if (text == null) {
             return "null";
         }
-        StringBuilder quoted = new StringBuilder(text.length() + 2).append('"');
-        for (int i = 0; i < text.length(); i++) {
+        int plain = 0;
+        while (plain < text.length() && isPlain(text.charAt(plain))) {
+            plain++;
+        }
+        StringBuilder quoted = new StringBuilder(text.length() + 2).append('"').append(text.substring(0, plain));
+        for (int i = plain; i < text.length(); i++) {
             char c = text.charAt(i);
             if (Character.isHighSurrogate(c) && i + 1 < text.length() && Character.isLowSurrogate(text.charAt(i + 1))) {
                 quoted.append(c).append(text.charAt(++i));
-            } else if (c < ' ' || c == '"' || c == '\\' || Character.isSurrogate(c)) {
+            } else if (!isPlain(c)) {
                 // Half a pair is no Unicode, so it stays an escape for the reader too.
                 quoted.append(Character.isSurrogate(c) ? "\\\\u" : "\\u").append(Integer.toHexString(0x10000 | c), 1, 5);
             } else {
@@ -64,6 +68,10 @@ final class Texts {
             }
         }
         return quoted.append('"').toString();
+    }
+
+    private static boolean isPlain(char c) {
+        return c >= ' ' && c != '"' && c != '\\' && !Character.isSurrogate(c);
     }
 
     private static String withPlaceholders(String original) {

@@ -25,35 +25,36 @@ final class Values {
     }
 
     static String describe(Object value, int depth) {
+        StringBuilder json = new StringBuilder(128);
+        describe(value, depth, json);
+        return json.toString();
+    }
+
+    static void describe(Object value, int depth, StringBuilder json) {
         if (value == null || value instanceof Boolean || value instanceof Integer) {
-            return String.valueOf(value);
+            json.append(value);
         } else if (value instanceof String) {
-            return Texts.describe((String) value, depth == 0);
-        }
-        Class<?> type = value instanceof Enum ? ((Enum<?>) value).getDeclaringClass() : value.getClass();
-        String head = "{\"class\":" + Texts.quote(Origin.of(type).name);
-        try {
-            return head + contents(value, depth) + "}";
-        } catch (RuntimeException | LinkageError | StackOverflowError | ReflectiveOperationException changedOrClosed) {
-            return head + ",\"masked\":\"unreadable\"}";
+            json.append(Texts.describe((String) value, depth == 0));
+        } else {
+            Origin origin = Origin.of(value instanceof Enum ? ((Enum<?>) value).getDeclaringClass() : value.getClass());
+            int head = json.append("{\"class\":").append(origin.quotedName).length();
+            try {
+                contents(value, origin, depth, json);
+            } catch (RuntimeException | LinkageError | StackOverflowError | ReflectiveOperationException changedOrClosed) {
+                json.setLength(head);
+                json.append(",\"masked\":\"unreadable\"");
+            }
+            json.append('}');
         }
     }
 
-    private static String contents(Object value, int depth) throws ReflectiveOperationException {
-        if (value instanceof Enum) {
-            return ",\"text\":" + Texts.quote(((Enum<?>) value).name());
-        } else if (Origin.of(value.getClass()).side == Origin.Side.JDK && !(value instanceof Throwable)) {
-            if (Origin.MOCKED.contains(value.getClass())) {
-                return ",\"masked\":\"unreadable\"";
-            } else if (JdkTexts.isNow(value)) {
-                return ",\"masked\":\"clock\"";
-            }
-            CharSequence text = JdkTexts.of(value);
-            if (text != null) {
-                return Texts.members(text, depth == 0);
-            }
+    private static void contents(Object value, Origin origin, int depth, StringBuilder json) throws ReflectiveOperationException {
+        String whole = value instanceof Enum ? ",\"text\":" + Texts.quote(((Enum<?>) value).name())
+                : origin.side == Origin.Side.JDK && !(value instanceof Throwable) ? ofJdk(value, depth) : null;
+        if (whole != null) {
+            json.append(whole);
+            return;
         }
-        StringBuilder json = new StringBuilder();
         if (value instanceof Throwable) {
             exception((Throwable) value, depth, json);
         }
@@ -64,7 +65,17 @@ final class Values {
         if (depth < MAX_DEPTH) {
             Fields.describe(value, depth, json);
         }
-        return json.toString();
+    }
+
+    /** Null if its items or fields must tell. */
+    private static String ofJdk(Object value, int depth) throws ReflectiveOperationException {
+        if (Origin.MOCKED.contains(value.getClass())) {
+            return ",\"masked\":\"unreadable\"";
+        } else if (JdkTexts.isNow(value)) {
+            return ",\"masked\":\"clock\"";
+        }
+        CharSequence text = JdkTexts.of(value);
+        return text == null ? null : Texts.members(text, depth == 0);
     }
 
     /** The message is the field's: {@code getMessage} may be overridden. */
