@@ -1,10 +1,10 @@
 //! `astgen test` and `astgen apply`: programs go through the engines, and what fails is grouped and shrunk.
 
-use crate::engine::{EngineName, Reply};
+use crate::engine::{Engine, EngineName, Reply};
 use crate::export::make_folder;
 use crate::generators::Generator;
 use crate::lab::Lab;
-use crate::oracles::{Failure, Jury, Oracle, Subject};
+use crate::oracles::{Failure, Jury, Oracle, Subject, Verdict};
 use crate::program::Program;
 use crate::refactoring::{Kind, Refactoring};
 use crate::shrink::{Case, shrink};
@@ -97,8 +97,7 @@ impl Campaign<'_> {
     pub(crate) fn run_with(&self, jury: &mut Jury, progress: &dyn Progress) -> Result<Findings> {
         let supplies = self.generators.iter().map(|generator| Supply::new(generator, self.selection, &jury.lab));
         let supplies = supplies.collect::<Result<Vec<_>>>()?;
-        let (mut programs, mut counts) = (BTreeSet::new(), BTreeMap::<(usize, Kind), Count>::new());
-        let mut failures: BTreeMap<Symptom, (usize, Case)> = BTreeMap::new();
+        let mut tally = Tally::default();
         for (generator, mut supply) in self.generators.iter().zip(supplies) {
             let is_offered = |own: &Refactoring| jury.engines.iter().any(|engine| engine.offers(own.kind));
             let mut refactorings = Vec::from_iter(self.refactorings(generator).filter(is_offered));
@@ -115,33 +114,18 @@ impl Campaign<'_> {
                     let mut subject = Subject::new(program.clone(), jury.lab.study(program)?);
                     let applicable = refactorings.iter().filter(|own| subject.takes(own));
                     for refactoring in Vec::from_iter(applicable.take(if self.rotates { 1 } else { usize::MAX })) {
-                        programs.insert(program.key());
                         for (at, verdict) in jury.judge(&mut subject, refactoring, None)? {
-                            let (engine, version) = (jury.engines[at].name().into(), jury.engines[at].version().into());
-                            let empty = Count {
-                                engine,
-                                version,
-                                refactoring: refactoring.kind,
-                                passed: 0,
-                                refused: 0,
-                                failed: 0,
-                            };
-                            let count = counts.entry((at, refactoring.kind)).or_insert(empty);
-                            match (&verdict.failure, &verdict.reply) {
-                                (Some(_), _) => count.failed += 1,
-                                (None, Reply::Refused(_)) => count.refused += 1,
-                                (None, _) => count.passed += 1,
-                            }
-                            Case::of(at, refactoring, program, verdict)
-                                .into_iter()
-                                .for_each(|case| note(&mut failures, generator, case));
+                            tally.count(at, jury.engines[at].as_ref(), refactoring.kind, &verdict);
+                            tally.note(generator, Case::of(at, refactoring, program, verdict));
                         }
+                        tally.programs.insert(program.key());
                     }
                     refactorings.rotate_left(1);
                     progress.advance(1);
                 }
             }
         }
+        let Tally { programs, counts, failures } = tally;
         let groups = self.groups(jury, failures, progress)?;
         Ok(Findings {
             schema: 1,
@@ -170,36 +154,59 @@ impl Campaign<'_> {
             ]);
             let (engine, version) = (jury.engines[engine].name(), jury.engines[engine].version());
             let name = format!("{engine}-{}-{}", refactoring.kind, &key[..8]);
-            if !groups.contains_key(&name) {
+            if let Some(group) = groups.get_mut(&name) {
+                group.count += count;
+                group.generators.insert(generator);
+            } else {
                 let folder = self.out.join(format!("{engine}-{}-{}", refactoring.kind, &program.key()[..8]));
                 program.write(&folder)?;
                 let only =
                     if failure.oracle == Oracle::Differential { String::new() } else { format!(" --engine {engine}") };
                 let reproduce = format!("throwline astgen apply {} {refactoring}{only}", shell_word(&folder));
                 let (engine, version, refactoring) = (engine.into(), version.into(), refactoring.to_string());
-                let generators = BTreeSet::new();
+                let generators = [generator].into();
                 groups.insert(
-                    name.clone(),
-                    Group { engine, version, refactoring, failure, count: 0, generators, program, result, reproduce },
+                    name,
+                    Group { engine, version, refactoring, failure, count, generators, program, result, reproduce },
                 );
             }
-            groups.entry(name).and_modify(|group| {
-                group.count += count;
-                group.generators.insert(generator);
-            });
             progress.advance(1);
         }
         Ok(groups.into_values().collect())
     }
 }
 
-fn note(failures: &mut BTreeMap<Symptom, (usize, Case)>, generator: &Generator, case: Case) {
-    let symptom =
-        (case.engine, generator.name, case.refactoring.clone(), case.failure.oracle, case.failure.symptom.clone());
-    let (count, smallest) = failures.entry(symptom).or_insert_with(|| (0, case.clone()));
-    *count += 1;
-    if case.program.size() < smallest.program.size() {
-        *smallest = case;
+/// What the engines have done so far. An engine goes by its position in the jury.
+#[derive(Default)]
+struct Tally {
+    programs: BTreeSet<String>,
+    counts: BTreeMap<(usize, Kind), Count>,
+    /// How many there are of each, and the smallest.
+    failures: BTreeMap<Symptom, (usize, Case)>,
+}
+
+impl Tally {
+    fn count(&mut self, at: usize, engine: &dyn Engine, refactoring: Kind, verdict: &Verdict) {
+        let count = self.counts.entry((at, refactoring)).or_insert_with(|| {
+            let (engine, version) = (engine.name().into(), engine.version().into());
+            Count { engine, version, refactoring, passed: 0, refused: 0, failed: 0 }
+        });
+        match (&verdict.failure, &verdict.reply) {
+            (Some(_), _) => count.failed += 1,
+            (None, Reply::Refused(_)) => count.refused += 1,
+            (None, _) => count.passed += 1,
+        }
+    }
+
+    fn note(&mut self, generator: &Generator, failed: Option<Case>) {
+        let Some(case) = failed else { return };
+        let symptom =
+            (case.engine, generator.name, case.refactoring.clone(), case.failure.oracle, case.failure.symptom.clone());
+        let (count, smallest) = self.failures.entry(symptom).or_insert_with(|| (0, case.clone()));
+        *count += 1;
+        if case.program.size() < smallest.program.size() {
+            *smallest = case;
+        }
     }
 }
 
