@@ -116,8 +116,8 @@ impl Engine for Hosted {
         request["files"] = json!(program);
         Ok(match self.service.ask(&request, self.limit)? {
             Ok(reply) => reply,
-            Err(Lost::TimedOut) => Reply::Hung,
-            Err(Lost::Crashed(detail)) => Reply::Crashed(detail),
+            Err(Lost::TimedOut(_)) => Reply::Hung,
+            Err(lost) => Reply::Crashed(lost.to_string()),
         })
     }
 }

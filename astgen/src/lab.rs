@@ -4,7 +4,6 @@ use crate::program::Program;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use std::path::Path;
 use std::time::Duration;
 use throwline_core::progress::Progress;
 use throwline_core::{Error, Result};
@@ -96,8 +95,8 @@ pub struct Lab {
 impl Lab {
     /// On `THROWLINE_JAVA_HOME`, else on the newest JDK that can be found.
     pub fn prepare(progress: &dyn Progress) -> Result<Self> {
-        let jdk = match std::env::var_os("THROWLINE_JAVA_HOME") {
-            Some(home) => Jdk::at(Path::new(&home))?,
+        let jdk = match Jdk::for_helpers()? {
+            Some(jdk) => jdk,
             None => Jdk::others()
                 .into_iter()
                 .chain(Jdk::installed())
@@ -119,7 +118,12 @@ impl Lab {
 
     /// `None` if it does not end in time, or ends the JVM.
     pub fn run(&mut self, program: &Program) -> Result<Option<Behaviour>> {
-        Ok(self.service.ask(&json!({"operation": "run", "files": program}), RUN_LIMIT)?.ok())
+        let request = json!({"operation": "run", "files": program});
+        match self.service.ask(&request, RUN_LIMIT)? {
+            Ok(behaviour) => Ok(Some(behaviour)),
+            Err(Lost::TimedOut(_) | Lost::Ended(_)) => Ok(None),
+            Err(lost) => Err(failure(&request, &lost)),
+        }
     }
 
     /// The programs that are one step smaller, the smallest first. Many will not compile.
@@ -140,14 +144,12 @@ impl Lab {
     }
 
     pub fn ask<T: DeserializeOwned>(&mut self, request: &Value) -> Result<T> {
-        self.service.ask(request, WORK_LIMIT)?.map_err(|lost| {
-            let what = match lost {
-                Lost::TimedOut => format!("no answer within {} s", WORK_LIMIT.as_secs()),
-                Lost::Crashed(detail) => detail,
-            };
-            Error::Environment(format!("throwline's Java helper failed at {}: {what}", request["operation"]))
-        })
+        self.service.ask(request, WORK_LIMIT)?.map_err(|lost| failure(request, &lost))
     }
+}
+
+fn failure(request: &Value, lost: &Lost) -> Error {
+    Error::Environment(format!("throwline's Java helper failed at {}: {lost}", request["operation"]))
 }
 
 pub fn need(jdk: &Jdk, release: u32, what: &str) -> Result<()> {

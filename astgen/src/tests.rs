@@ -133,6 +133,15 @@ fn each_oracle_fires_on_an_engine_with_its_fault_and_none_on_a_correct_one() {
 }
 
 #[test]
+fn what_only_making_the_classes_finds_is_a_compile_error_and_not_a_run_that_hangs() {
+    let source = format!("package p; class A {{ String s = \"{}\"; }}", "x".repeat(70_000));
+    let (program, mut lab) = (Program([("p/A.java".into(), source)].into()), lab());
+
+    assert_eq!(lab.study(&program).unwrap().errors[0].code, "compiler.err.limit.string");
+    assert!(lab.run(&program).unwrap_err().to_string().contains("it does not compile"));
+}
+
+#[test]
 fn a_program_that_varies_by_itself_and_a_refusal_of_a_clash_are_no_failures() {
     let classes = just("class A { long f = System.nanoTime(); int h; }");
     let program = Program::of(&generators::printing(classes, just("new A().f")).get(0).unwrap());

@@ -1,6 +1,8 @@
 //! A child JVM with its control socket. Control messages never share a stream with what it prints.
 
+use serde_json::Value;
 use std::ffi::OsString;
+use std::fmt;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::path::{Path, PathBuf};
@@ -30,6 +32,25 @@ pub(crate) struct Channel {
 pub(crate) enum Silence {
     TimedOut,
     Closed,
+}
+
+/// Why a request has no answer.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Lost {
+    TimedOut(Duration),
+    /// With the JVM's last output.
+    Ended(String),
+    Threw(String),
+}
+
+impl fmt::Display for Lost {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::TimedOut(limit) => write!(out, "no answer within {} s", limit.as_secs()),
+            Self::Ended(output) => write!(out, "the JVM ended\n{output}"),
+            Self::Threw(what) => out.write_str(what),
+        }
+    }
 }
 
 impl Channel {
@@ -68,6 +89,31 @@ impl Channel {
             jdk.tool("java").display(),
             process::last_lines(&child.finish(Duration::ZERO).output, 10)
         )))
+    }
+
+    /// Sends one line to the JVM in `kept`, or to a new one if that has ended, and waits for one. A JVM that gives none
+    /// is ended.
+    pub fn exchange(
+        kept: &mut Option<Self>,
+        start: impl FnOnce() -> Result<Self>,
+        request: &Value,
+        limit: Duration,
+    ) -> Result<std::result::Result<String, Lost>> {
+        kept.take_if(Self::has_ended);
+        let mut channel = kept.take().map_or_else(start, Ok)?;
+        Ok(match channel.send(&format!("{request}\n")).and_then(|()| channel.receive(limit)) {
+            Ok(line) => {
+                *kept = Some(channel);
+                Ok(line)
+            }
+            Err(silence) => {
+                let output = channel.abandon(silence).output;
+                Err(match silence {
+                    Silence::TimedOut => Lost::TimedOut(limit),
+                    Silence::Closed => Lost::Ended(process::last_lines(&output, 10)),
+                })
+            }
+        })
     }
 
     pub fn has_ended(&mut self) -> bool {

@@ -50,8 +50,8 @@ fn tool_jdk(build_jdk: &Jdk) -> Result<Jdk> {
     if build_jdk.major >= OLDEST_TOOL_JDK {
         return Ok(build_jdk.clone());
     }
-    let others = match std::env::var_os("THROWLINE_JAVA_HOME") {
-        Some(home) => vec![Jdk::at(Path::new(&home))?],
+    let others = match Jdk::for_helpers()? {
+        Some(jdk) => vec![jdk],
         None => Jdk::installed().into_iter().chain(Jdk::others()).collect(),
     };
     if let Some(other) = others.into_iter().find(|other| other.major >= OLDEST_TOOL_JDK) {

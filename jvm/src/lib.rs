@@ -22,6 +22,7 @@ pub mod statements;
 pub mod testing;
 mod tool;
 
+pub use channel::Lost;
 pub use class_file::constant_texts;
 pub use explorer::{Cause, ClassInfo, Explorer, Gain, MemberInfo, Run, RunOptions, TypeUse};
 pub use frameworks::Frameworks;
@@ -30,5 +31,5 @@ pub use launch::Launch;
 pub use outline::{Body, Outline};
 pub use replayer::{Answer, Case, OutputCheck, Replay, Replayed, Replayer, Shown, sampling_options};
 pub use runner::{ClassRun, Ending, Hits, Outcome, RunRequest, Runner, Selection, TestResult, Thrown};
-pub use service::{Blueprint, Lost, Service};
+pub use service::{Blueprint, Service};
 pub use tool::{Check, CheckStyle, CompileError, FlowGraph, ProbedMethod, Probes, Tool};

@@ -1,7 +1,7 @@
 //! A JVM that another crate brings the sources of. It answers each line of JSON with one, and is replaced when it hangs or ends.
 
 use crate::building::{compile, copy_libraries, pinned};
-use crate::channel::{Channel, Silence};
+use crate::channel::{Channel, Lost};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use std::path::PathBuf;
@@ -11,7 +11,6 @@ use throwline_core::progress::{Progress, Unit};
 use throwline_core::{Error, Result};
 use throwline_host::cache;
 use throwline_host::files::Scratch;
-use throwline_host::process::last_lines;
 use throwline_project::Jdk;
 
 pub struct Blueprint {
@@ -29,20 +28,13 @@ pub struct Blueprint {
     pub is_confined: bool,
 }
 
-/// Why a request has no answer.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Lost {
-    TimedOut,
-    /// It threw, or its JVM ended.
-    Crashed(String),
-}
-
 pub struct Service {
     blueprint: &'static Blueprint,
     jdk: Jdk,
     classpath: Vec<PathBuf>,
-    /// With its working folder.
-    running: Option<(Channel, Scratch)>,
+    channel: Option<Channel>,
+    /// Each JVM gets a new one to work in. It is dropped after the channel.
+    folder: Option<Scratch>,
 }
 
 impl Service {
@@ -59,7 +51,7 @@ impl Service {
             copy_libraries(&wanted, dir, None)?;
             compile(jdk, sources.iter().copied(), &classpath(dir), *release, &dir.join("classes"))
         })?;
-        Ok(Self { blueprint, jdk: jdk.clone(), classpath: classpath(&dir), running: None })
+        Ok(Self { blueprint, jdk: jdk.clone(), classpath: classpath(&dir), channel: None, folder: None })
     }
 
     /// Fails only if no JVM can be started, or if the answer is no `T`. Starting does not count towards `limit`.
@@ -68,35 +60,21 @@ impl Service {
         request: &Value,
         limit: Duration,
     ) -> Result<std::result::Result<T, Lost>> {
-        self.running.take_if(|(channel, _)| channel.has_ended());
-        let (mut channel, folder) = match self.running.take() {
-            Some(running) => running,
-            None => self.start()?,
+        let Self { blueprint, jdk, classpath, channel, folder } = self;
+        let start = || {
+            let folder = folder.insert(Scratch::in_memory()?).path();
+            let mut java = Command::new(jdk.tool("java"));
+            java.current_dir(folder).args(["-XX:+UseSerialGC", "-XX:-UsePerfData"]).args(blueprint.options);
+            java.arg(format!("-Djava.io.tmpdir={}", folder.display()));
+            let writable = blueprint.is_confined.then(|| vec![folder.to_owned()]);
+            Channel::open(jdk, java, classpath, blueprint.main_class, writable)
         };
-        match channel.send(&format!("{request}\n")).and_then(|()| channel.receive(limit)) {
-            Ok(line) => {
-                self.running = Some((channel, folder));
-                let answer = serde_json::from_str::<std::result::Result<T, String>>(&line);
-                answer.map(|answer| answer.map_err(Lost::Crashed)).map_err(|cause| {
-                    Error::Environment(format!("cannot read the answer of {}: {cause}", self.blueprint.name))
-                })
-            }
-            Err(silence) => {
-                let output = channel.abandon(silence).output;
-                Ok(Err(match silence {
-                    Silence::TimedOut => Lost::TimedOut,
-                    Silence::Closed => Lost::Crashed(format!("the JVM ended\n{}", last_lines(&output, 3))),
-                }))
-            }
-        }
-    }
-
-    fn start(&self) -> Result<(Channel, Scratch)> {
-        let Blueprint { main_class, options, is_confined, .. } = self.blueprint;
-        let (mut java, folder) = (Command::new(self.jdk.tool("java")), Scratch::in_memory()?);
-        java.current_dir(folder.path()).args(["-XX:+UseSerialGC", "-XX:-UsePerfData"]).args(*options);
-        java.arg(format!("-Djava.io.tmpdir={}", folder.path().display()));
-        let writable = is_confined.then(|| vec![folder.path().to_owned()]);
-        Ok((Channel::open(&self.jdk, java, &self.classpath, main_class, writable)?, folder))
+        let line = match Channel::exchange(channel, start, request, limit)? {
+            Ok(line) => line,
+            Err(lost) => return Ok(Err(lost)),
+        };
+        let answer = serde_json::from_str::<std::result::Result<T, String>>(&line)
+            .map_err(|cause| Error::Environment(format!("cannot read the answer of {}: {cause}", blueprint.name)))?;
+        Ok(answer.map_err(Lost::Threw))
     }
 }

@@ -1,6 +1,6 @@
 //! The tool JVM: javac's view of the sources, probes in the classes, and compiling tests.
 
-use crate::channel::{Channel, Silence};
+use crate::channel::Channel;
 use crate::helper::Helper;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -11,7 +11,6 @@ use std::process::Command;
 use std::time::Duration;
 use throwline_core::index::{Index, ThrowId};
 use throwline_core::{Error, Result};
-use throwline_host::process::last_lines;
 use throwline_project::Module;
 
 pub(crate) const MODULE_LIMIT: Duration = Duration::from_secs(1800);
@@ -241,34 +240,20 @@ impl Tool {
     }
 
     fn exchange(&mut self, request: &Value, limit: Duration) -> Result<String> {
-        self.channel.take_if(Channel::has_ended);
-        let mut channel = match self.channel.take() {
-            Some(channel) => channel,
-            None => self.start()?,
-        };
-        let failed = |what: String| failure(request["operation"].as_str().unwrap_or_default(), &what);
-        let line = match channel.send(&format!("{request}\n")).and_then(|()| channel.receive(limit)) {
-            Ok(line) => line,
-            Err(Silence::TimedOut) => return Err(failed(format!("no answer within {} s", limit.as_secs()))),
-            Err(closed) => {
-                return Err(failed(format!("it ended\n{}", last_lines(&channel.abandon(closed).output, 10))));
-            }
-        };
-        self.channel = Some(channel);
-        Ok(line)
+        Channel::exchange(&mut self.channel, || start(&self.helper), request, limit)?
+            .map_err(|lost| failure(request["operation"].as_str().unwrap_or_default(), &lost.to_string()))
     }
+}
 
-    fn start(&self) -> Result<Channel> {
-        let jdk = &self.helper.jdk;
-        let mut java = Command::new(jdk.tool("java"));
-        // A small, quick JVM leaves the cores and the memory to the model.
-        java.args(["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Xms48m", "-Xss16m"]);
-        // Lombok and Error Prone work on javac's own classes.
-        for package in "api code comp file jvm main model parser processing tree util".split(' ') {
-            java.arg(format!("--add-opens=jdk.compiler/com.sun.tools.javac.{package}=ALL-UNNAMED"));
-        }
-        Channel::open(jdk, java, &self.helper.tool_classpath(), "throwline.tool.Main", None)
+fn start(helper: &Helper) -> Result<Channel> {
+    let mut java = Command::new(helper.jdk.tool("java"));
+    // A small, quick JVM leaves the cores and the memory to the model.
+    java.args(["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Xms48m", "-Xss16m"]);
+    // Lombok and Error Prone work on javac's own classes.
+    for package in "api code comp file jvm main model parser processing tree util".split(' ') {
+        java.arg(format!("--add-opens=jdk.compiler/com.sun.tools.javac.{package}=ALL-UNNAMED"));
     }
+    Channel::open(&helper.jdk, java, &helper.tool_classpath(), "throwline.tool.Main", None)
 }
 
 fn failure(operation: &str, what: &str) -> Error {

@@ -41,14 +41,26 @@ impl Jdk {
 
     /// The JDK that `JAVA_HOME` names, else the one whose `javac` is on the `PATH`.
     pub fn installed() -> Result<Jdk> {
-        if let Some(home) = std::env::var_os("JAVA_HOME").filter(|home| !home.is_empty()) {
-            return Jdk::at(Path::new(&home)).map_err(|error| Error::Environment(format!("JAVA_HOME: {error}")));
+        if let Some(jdk) = Jdk::named_by("JAVA_HOME")? {
+            return Ok(jdk);
         }
         let program = |name: &str| on_path(&format!("{name}{}", std::env::consts::EXE_SUFFIX));
         match program("javac").or_else(|| program("java")) {
             Some(program) => Jdk::of_program(&program),
             None => Err(Error::Environment(format!("no javac is on the PATH and JAVA_HOME is not set; {REMEDY}"))),
         }
+    }
+
+    /// The JDK that the user has chosen for throwline's own Java code.
+    pub fn for_helpers() -> Result<Option<Jdk>> {
+        Jdk::named_by("THROWLINE_JAVA_HOME")
+    }
+
+    fn named_by(variable: &str) -> Result<Option<Jdk>> {
+        let home = std::env::var_os(variable).filter(|home| !home.is_empty());
+        let jdk = home.map(|home| Jdk::at(Path::new(&home))).transpose();
+        let remedy = REMEDY.replace("JAVA_HOME", variable);
+        jdk.map_err(|error| Error::Environment(format!("{variable}: {}", error.to_string().replace(REMEDY, &remedy))))
     }
 
     /// The JDKs in the places where packages, version managers and CI images put them, oldest first.

@@ -207,7 +207,7 @@ impl Chooser<'_> {
     fn array(&mut self, array: &Term) -> Option<Choice> {
         let size = self.length(&Term::new(Type::Int, Kind::Length(array.clone())))?;
         let (terms, mut numbers) = (self.terms, None);
-        for element in terms.iter().filter(|term| !term.ty().is_floating() && term.ty().bits().is_some()) {
+        for element in terms.iter().filter(|term| term.ty().bits().is_some()) {
             if let Kind::Element(owner, position) = element.kind()
                 && owner == array
                 && let Some(at) = self.integer(position).and_then(|at| usize::try_from(at).ok()).filter(|at| *at < size)

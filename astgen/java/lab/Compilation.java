@@ -31,16 +31,22 @@ import javax.tools.ToolProvider;
 final class Compilation {
     record Problem(String file, long line, String code, String message) {}
 
+    /** Listing the JDK's modules and packages anew is much of the work on a small program. A file manager serves one thread. */
+    private record Jdk(StandardJavaFileManager files, Map<List<Object>, Iterable<JavaFileObject>> listings) {}
+
+    private interface Phase {
+        void run() throws IOException;
+    }
+
     private static final JavaCompiler JAVAC = ToolProvider.getSystemJavaCompiler();
-    private static final StandardJavaFileManager JDK = JAVAC.getStandardFileManager(null, null, null);
+    private static final ThreadLocal<Jdk> JDKS = ThreadLocal.withInitial(() -> new Jdk(JAVAC.getStandardFileManager(null, null, null), new HashMap<>()));
     private static final List<String> OPTIONS = List.of("-proc:none", "-nowarn", "-Xlint:none", "--limit-modules", "java.base", "-XDstringConcat=inline");
-    /** Listing the JDK's modules and packages anew is much of the work on a small program. */
-    private static final Map<List<Object>, Iterable<JavaFileObject>> LISTINGS = new HashMap<>();
 
     final Map<String, String> files;
     final JavacTask task;
     final List<CompilationUnitTree> units = new ArrayList<>();
 
+    private final Jdk jdk = JDKS.get();
     private final List<Problem> errors = new ArrayList<>();
     private final Map<String, ByteArrayOutputStream> classes = new HashMap<>();
     private boolean isAnalysed;
@@ -48,7 +54,7 @@ final class Compilation {
 
     Compilation(Map<String, String> files) throws IOException {
         this.files = files;
-        JDK.setLocation(StandardLocation.CLASS_PATH, List.<File>of());
+        jdk.files().setLocation(StandardLocation.CLASS_PATH, List.<File>of());
         List<JavaFileObject> sources = new ArrayList<>();
         files.forEach((path, text) -> sources.add(new SimpleJavaFileObject(uri(path), JavaFileObject.Kind.SOURCE) {
             @Override
@@ -70,25 +76,37 @@ final class Compilation {
         return source.toUri().getPath().substring(1);
     }
 
-    List<Problem> errors() throws IOException {
-        if (!isAnalysed && errors.isEmpty()) {
-            try {
-                task.analyze();
-            } catch (IllegalStateException crash) {
-                errors.add(new Problem("", 0, "javac.crash", "javac crashed: " + crash.getCause()));
-            }
+    /** Whether it is valid Java, without the cost of making its classes. */
+    boolean isValid() throws IOException {
+        if (!isAnalysed) {
+            isAnalysed = true;
+            perform(task::analyze);
         }
-        isAnalysed = true;
+        return errors.isEmpty();
+    }
+
+    /** With those that only making the classes finds, such as a method that is too large. */
+    List<Problem> errors() throws IOException {
+        if (isValid() && !isGenerated) {
+            isGenerated = true;
+            perform(task::generate);
+        }
         return errors;
+    }
+
+    private void perform(Phase phase) throws IOException {
+        try {
+            if (errors.isEmpty()) {
+                phase.run();
+            }
+        } catch (IllegalStateException crash) {
+            errors.add(new Problem("", 0, "javac.crash", "javac crashed: " + crash.getCause()));
+        }
     }
 
     /** A new loader each time, so that static fields start afresh. */
     ClassLoader load() throws IOException {
-        if (errors().isEmpty() && !isGenerated) {
-            task.generate();
-            isGenerated = true;
-        }
-        if (!errors.isEmpty()) {
+        if (!errors().isEmpty()) {
             throw new IllegalArgumentException("it does not compile: " + errors.get(0));
         }
         return new ClassLoader(ClassLoader.getPlatformClassLoader()) {
@@ -112,16 +130,16 @@ final class Compilation {
 
     private final class InMemory extends ForwardingJavaFileManager<JavaFileManager> {
         InMemory() {
-            super(JDK);
+            super(jdk.files());
         }
 
         @Override
         public Iterable<JavaFileObject> list(Location location, String name, Set<JavaFileObject.Kind> kinds, boolean recurse) throws IOException {
             List<Object> key = List.of(location, name, Set.copyOf(kinds), recurse);
-            if (!LISTINGS.containsKey(key)) {
-                LISTINGS.put(key, super.list(location, name, kinds, recurse));
+            if (!jdk.listings().containsKey(key)) {
+                jdk.listings().put(key, super.list(location, name, kinds, recurse));
             }
-            return LISTINGS.get(key);
+            return jdk.listings().get(key);
         }
 
         /** javac would read the descriptor of every module. */

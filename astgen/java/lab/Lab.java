@@ -5,10 +5,10 @@ import com.sun.source.tree.CompilationUnitTree;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
+import java.io.UncheckedIOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -37,7 +37,7 @@ public final class Lab {
     private static Object answer(JsonObject json) throws IOException, ReflectiveOperationException {
         Request request = Wire.GSON.fromJson(json, Request.class);
         return switch (request.operation()) {
-            case "check" -> check(request.programs());
+            case "check" -> request.programs().parallelStream().map(Lab::isValid).toList();
             case "study" -> study(request.files());
             case "run" -> run(compilation(request.files()).load());
             case "reduce" -> Reductions.of(new Compilation(request.files()));
@@ -50,12 +50,12 @@ public final class Lab {
         return last != null && last.files.equals(files) ? last : new Compilation(files);
     }
 
-    private static List<Boolean> check(List<Map<String, String>> programs) throws IOException {
-        List<Boolean> compiles = new ArrayList<>();
-        for (Map<String, String> files : programs) {
-            compiles.add(new Compilation(files).errors().isEmpty());
+    private static boolean isValid(Map<String, String> files) {
+        try {
+            return new Compilation(files).isValid();
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
         }
-        return compiles;
     }
 
     private static Study study(Map<String, String> files) throws IOException {
@@ -75,6 +75,8 @@ public final class Lab {
             main = program.loadClass(MAIN_CLASS).getDeclaredMethod("main", String[].class);
         } catch (ClassNotFoundException | NoSuchMethodException nothingToRun) {
             return new Behaviour("", null);
+        } catch (LinkageError cannotLoad) {
+            return new Behaviour("", cannotLoad.getClass().getName());
         }
         ByteArrayOutputStream printed = new ByteArrayOutputStream() {
             @Override

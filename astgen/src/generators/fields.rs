@@ -98,6 +98,11 @@ pub static TWO_FIELDS: Generator = Generator {
             node("class A { $0 }", [fields]),
             any(&["new A().f * 10 + new A().g", "switch (1) { case A.f -> 1; default -> 0; }"]),
         )
+        .filter(|program| {
+            // Only a constant can be a case.
+            let text = program.to_string();
+            !text.contains("case") || text.contains("static final")
+        })
     },
 };
 
