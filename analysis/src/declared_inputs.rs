@@ -99,7 +99,10 @@ struct Rewrite<'t> {
 impl<'t> Rewrite<'t> {
     /// Each way to match what is written with the inputs: a last array may have been given by its elements.
     fn values(&self, written: Node<'t>) -> Vec<Vec<Value<'t>>> {
-        let receiver = written.child_by_field_name("object").filter(|_| self.call.has_receiver);
+        // The grammar has no field for the `outer` of `outer.new Inner()`.
+        let outer =
+            || written.child(0).filter(|first| written.kind() == "object_creation_expression" && first.is_named());
+        let receiver = written.child_by_field_name("object").or_else(outer).filter(|_| self.call.has_receiver);
         let arguments = written.child_by_field_name("arguments").map(children).unwrap_or_default();
         let given: Vec<Node> = receiver.into_iter().chain(arguments).collect();
         let (inputs, mut ways) = (&self.call.inputs, Vec::new());
@@ -254,6 +257,10 @@ mod tests {
     #[test]
     fn constructors_are_calls_and_other_overloads_are_not() {
         assert_eq!(forms("new a.Box<X>(1);", &[("int", "n")], "new Box(n)"), ["int n = 1;\nnew Box(n);"]);
+        assert_eq!(
+            forms("make().new Lid(1);", &[("Box", "box"), ("int", "n")], "box.new Lid(n)"),
+            ["Box box = make();\nint n = 1;\nbox.new Lid(n);"]
+        );
         assert_eq!(of_put("b.put(1);\nput(1, 2);\nfor (;;) b.put(1, 2);"), [""; 0]);
     }
 

@@ -70,6 +70,8 @@ pub struct TypeDecl {
     /// The narrowest access of this type and those around it. Local and anonymous classes are private.
     pub access: Access,
     pub enclosing: Option<TypeId>,
+    /// A member class that is not static: making one takes an object of the enclosing class.
+    pub is_inner: bool,
     /// Direct supertypes that are declared in this index.
     pub supertypes: Vec<TypeId>,
 }

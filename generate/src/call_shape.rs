@@ -43,6 +43,9 @@ impl CallShape {
         if visibility(index, entry) == Some(Visibility::ThroughSupertype) {
             owner = method.overrides.first().map_or(owner, |overridden| index.owner(*overridden));
         }
+        let is_constructor = method.kind == MethodKind::Constructor;
+        let outer = owner.enclosing.filter(|_| is_constructor && owner.is_inner).map(|outer| index.type_decl(outer));
+        let owner = outer.unwrap_or(owner);
         let owner_name = shape.shorten(&owner.name);
 
         let add = |erased: &str, type_name: String, known_as: &str, wanted: String| {
@@ -56,17 +59,18 @@ impl CallShape {
             let last_test = last_test(route, known_as).map(|text| renamed(&text, known_as, &name));
             Slot { type_name, name, condition, last_test, makers: makers(index, erased, entry) }
         };
-        let receiver = (method.kind == MethodKind::Method && !method.is_static)
+        let receiver = (outer.is_some() || (method.kind == MethodKind::Method && !method.is_static))
             .then(|| add(&owner.name, owner_name.clone(), "this", decapitalized(simple_name(&owner.name))));
         let arguments: Vec<Slot> = (method.parameters.iter())
             .map(|given| add(&given.type_name, shape.shorten(&given.declared), &given.name, given.name.clone()))
             .collect();
 
         let list = arguments.iter().map(|slot| slot.name.as_str()).collect::<Vec<_>>().join(", ");
-        shape.call = match (&receiver, method.kind) {
-            (_, MethodKind::Constructor) => format!("new {owner_name}({list})"),
-            (Some(receiver), _) => format!("{}.{}({list})", receiver.name, call_name(index, entry)),
-            (None, _) => format!("{owner_name}.{}({list})", call_name(index, entry)),
+        shape.call = match (&receiver, is_constructor) {
+            (Some(outer), true) => format!("{}.new {}({list})", outer.name, call_name(index, entry)),
+            (None, true) => format!("new {owner_name}({list})"),
+            (Some(receiver), false) => format!("{}.{}({list})", receiver.name, call_name(index, entry)),
+            (None, false) => format!("{owner_name}.{}({list})", call_name(index, entry)),
         };
         shape.slots = receiver.into_iter().chain(arguments).collect();
         shape
@@ -148,7 +152,7 @@ fn renamed(text: &str, from: &str, to: &str) -> String {
 }
 
 /// The first constants of an enum, or the simplest constructors and static factories of one of the project's
-/// types, `entry` aside.
+/// types. `entry` is left out, and so is an inner class's constructor, which needs an object to start from.
 fn makers(index: &Index, wanted: &str, entry: MethodId) -> Vec<String> {
     if let Some(constants) = index.enums.get(wanted) {
         let named = constants.iter().map(|constant| format!("{}.{constant}", without_package(wanted)));
@@ -161,8 +165,10 @@ fn makers(index: &Index, wanted: &str, entry: MethodId) -> Vec<String> {
         let (maker, owner) = (index.method(*id), index.owner(*id));
         let is_wanted =
             owner.name == wanted || owner.supertypes.iter().any(|parent| index.type_decl(*parent).name == wanted);
-        let is_maker =
-            if maker.kind == MethodKind::Constructor { is_wanted } else { maker.is_static && maker.returns == wanted };
+        let is_maker = match maker.kind {
+            MethodKind::Constructor => is_wanted && !owner.is_inner,
+            _ => maker.is_static && maker.returns == wanted,
+        };
         is_maker && *id != entry && visibility(index, *id).is_some()
     };
     let mut found: Vec<MethodId> = index.method_ids().filter(makes).collect();

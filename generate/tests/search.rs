@@ -164,6 +164,26 @@ fn no_test_has_a_raw_type_or_reaches_private_code_by_the_projects_reflection() {
 }
 
 #[test]
+fn the_solver_fills_the_elements_that_a_guard_names() {
+    let copy = Copy::of("fixtures/junit5");
+    let file = "src/main/java/com/acme/shop/Codes.java";
+    copy.write(
+        file,
+        "package com.acme.shop; public class Codes {
+            public static void of(int[] ints) { if (ints.length == 2 && ints[1] * 3 == 47130) throw new Error(); }
+            public static void of(byte[] bytes) { if (bytes.length == 2 && bytes[0] + 7 == 100 && bytes[1] + 7 == -100) throw new Error(); }
+            public static void of(char[] chars) { if (chars.length == 2 && chars[0] + 7 == 88 && chars[1] + 7 == 97) throw new Error(); } }",
+    );
+
+    let report = search(&copy, Selection::under(&copy.root, &[file.into()]).unwrap(), Wishes::default(), OPTIONS);
+
+    assert!(report.entries().all(|entry| entry.generator == Some(Generator::Solver)), "{report:#?}");
+    for (throw, values) in [("ints", "15710}"), ("bytes", "{']', (byte) 0x95}"), ("chars", "QZ")] {
+        assert!(test_for(&copy, &report, throw).contains(values), "{}", test_for(&copy, &report, throw));
+    }
+}
+
+#[test]
 fn java_7_gets_no_lambda() {
     // Later JDKs cannot compile for Java 7; JUnit 4.12 leads to the same form of test.
     let has_java_7 = throwline_jvm::testing::jdk().major < 20;

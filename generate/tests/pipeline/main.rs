@@ -305,6 +305,29 @@ fn explain_gives_the_observed_trace_and_its_guard_and_via_gives_another() {
 }
 
 #[test]
+fn a_prompt_makes_an_inner_class_from_an_object_of_the_outer_one() {
+    let copy = Copy::of("fixtures/junit5");
+    let file = "src/main/java/com/acme/shop/Shelf.java";
+    copy.write(
+        file,
+        "package com.acme.shop; public class Shelf { public static class Tag { public Tag() { } }
+            public class Slot { public Slot(Tag tag, int size) { if (size < 0) throw new Error(); }
+                public void take() { throw new Error(); } } }",
+    );
+    let selection = Selection::under(&copy.root, &[file.into()]).unwrap();
+    let mut survey = try_survey(&copy, selection, Wishes::default(), false).unwrap();
+
+    survey.explain(&Plain, &model_options()).unwrap();
+
+    let prompts =
+        Vec::from_iter(survey.into_report().throws.into_iter().map(|own| own.explanation.unwrap().prompt.unwrap()));
+    for part in ["shelf.new Slot(tag, size)", "new Shelf()", "new Shelf.Tag()"] {
+        assert!(prompts[0].contains(part), "{part} is missing from {}", prompts[0]);
+    }
+    assert!(prompts[1].contains("slot.take()") && !prompts.concat().contains("new Shelf.Slot"), "{prompts:?}");
+}
+
+#[test]
 fn with_via_a_test_through_another_method_will_not_do() {
     let copy = Copy::of("fixtures/junit5");
     let wishes = Wishes { via: Some("addAll".into()), ..Wishes::default() };

@@ -23,6 +23,7 @@ import javax.lang.model.element.Element;
 import javax.lang.model.element.ElementKind;
 import javax.lang.model.element.ExecutableElement;
 import javax.lang.model.element.Modifier;
+import javax.lang.model.element.NestingKind;
 import javax.lang.model.element.TypeElement;
 import javax.lang.model.element.VariableElement;
 import javax.lang.model.type.TypeKind;
@@ -74,6 +75,7 @@ final class IndexWriter {
                 "kind", Names.kind(element),
                 "access", Names.lowerCase(Names.effectiveAccess(element)),
                 "enclosing", type.enclosing(),
+                "is_inner", element.getNestingKind() == NestingKind.MEMBER && !element.getModifiers().contains(Modifier.STATIC),
                 "supertypes", supertypes(element).map(declarations::typeId).filter(Objects::nonNull).toList());
     }
 
