@@ -69,8 +69,7 @@ fn settings_apply_flags_overrule_them_and_unknown_ones_are_refused_by_name() {
 
 #[test]
 fn a_patch_applies_from_the_top_of_the_repository_and_gives_what_write_does() {
-    let (written, copy) = (Copy::example(), Copy::example());
-    written.sweep(&["--write"]);
+    let copy = Copy::example();
     copy.git(&["init", ".."]);
     let before = copy.files();
 
@@ -78,7 +77,7 @@ fn a_patch_applies_from_the_top_of_the_repository_and_gives_what_write_does() {
 
     assert_eq!(copy.files(), before);
     copy.git(&["-C", "..", "apply", "tests.patch"]);
-    assert_eq!(copy.files(), written.files());
+    assert_eq!(copy.files(), SWEPT_EXAMPLE.1);
 }
 
 #[test]

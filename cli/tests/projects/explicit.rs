@@ -4,7 +4,6 @@ use super::*;
 
 #[test]
 fn line_ends_encodings_and_odd_paths_change_no_result() {
-    let expected = Copy::example().sweep(&["--write"]);
     let (example, copy) = (Copy::example(), Copy::empty("caf\u{e9} #1 \u{4e16}"));
     for (name, text) in example.files() {
         let text = format!("{text}{}\n", if name.extension().unwrap() == "java" { "// caf\u{e9}" } else { "" });
@@ -16,7 +15,7 @@ fn line_ends_encodings_and_odd_paths_change_no_result() {
     // The JVM announces these options on its own.
     let report = Ran::of(command.env("LC_ALL", "C").env("JAVA_TOOL_OPTIONS", "-Dnotice=1")).ended(0).json();
 
-    assert_eq!(report, expected);
+    assert_eq!(report, SWEPT_EXAMPLE.0);
     assert!(copy.read(ACCOUNT_TEST).ends_with(b"}\r\n// caf\xe9\r\n"));
 }
 

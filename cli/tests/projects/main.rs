@@ -29,6 +29,7 @@ use serde_json::Value;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::process::Command;
+use std::sync::LazyLock;
 
 /// The time limit is ample, so that a busy machine changes no verdict.
 const SWEEP: [&str; 7] = ["sweep", "--generators", "solver,mutate", "--mutants", "100", "--candidate-timeout", "120"];
@@ -37,6 +38,12 @@ const ACCOUNT: &str = "src/main/java/com/acme/bank/Account.java";
 const ACCOUNT_TEST: &str = "src/test/java/com/acme/bank/AccountTest.java";
 const MONEY: &str = "src/main/java/com/acme/bank/Money.java";
 const SMALL_MODEL: &str = "HuggingFaceTB/SmolLM2-135M-Instruct";
+
+/// The report of `sweep --write` on the example, and its files afterwards.
+static SWEPT_EXAMPLE: LazyLock<(Value, BTreeMap<PathBuf, String>)> = LazyLock::new(|| {
+    let copy = Copy::example();
+    (copy.sweep(&["--write"]), copy.files())
+});
 
 struct Ran {
     status: Option<i32>,

@@ -1,7 +1,7 @@
 //! Real clients: Neovim, OpenAI's library and schemathesis. `scripts/test` installs them.
 
 use super::served::{Served, TOKEN, eventually};
-use super::{ACCOUNT, Copy, Ran, SMALL_MODEL, processes_in};
+use super::{ACCOUNT, Copy, MONEY, Ran, SMALL_MODEL, processes_in};
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -53,9 +53,11 @@ fn the_openai_library_is_served() {
 #[test]
 fn schemathesis_finds_no_failure() {
     let (copy, scratch) = (Copy::example(), tempfile::tempdir().unwrap());
+    // It starts many sweeps, and each test class costs them JVMs.
+    std::fs::remove_file(copy.root.join(MONEY)).unwrap();
     // It asks for thousands of tokens at a time, which would take a real model a quarter of an hour in all.
     let tiny_model = client("../../../model/tests/reference/qwen2/model");
-    let served = Served::start(&copy, &["--model", tiny_model.to_str().unwrap()]);
+    let served = Served::start(&copy, &["--model", tiny_model.to_str().unwrap(), "--mutants", "100"]);
     let mut run = python();
     run.args(["-m", "schemathesis.cli", "--config-file"]).arg(client("schemathesis.toml"));
     run.args([

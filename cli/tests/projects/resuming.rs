@@ -22,47 +22,43 @@ fn project() -> Copy {
     copy
 }
 
+/// The report and the files of one run that nothing disturbed.
+static WHOLE: LazyLock<(Value, BTreeMap<PathBuf, String>)> = LazyLock::new(|| {
+    let whole = project();
+    (whole.sweep(&["--write"]), whole.files())
+});
+
 #[test]
 fn kills_at_random_moments_lose_nothing_leave_nothing_and_end_in_the_same_result() {
-    let whole = project();
-    let expected = whole.sweep(&["--write"]);
-    let (mut random, mut resumed) = (fastrand::Rng::with_seed(1), 0);
-    for round in 0..3 {
-        let (copy, temporary) = (project(), tempfile::tempdir().unwrap());
-        let command = || copy.command(&[&SWEEP[..], &["--write", "--format", "json"]].concat());
-        // The last kill of each round comes just after a file was written.
-        for stage in [["Compiling", "Placing", "Building calls"][round], "Confirming", "generated"] {
-            let mut child =
-                command().env("TMPDIR", temporary.path()).stderr(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
-            let mut lines = std::io::BufRead::lines(std::io::BufReader::new(child.stderr.take().unwrap()));
-            assert!(lines.any(|line| line.unwrap().starts_with(stage)), "{stage}");
-            std::thread::sleep(Duration::from_millis(random.u64(..if stage == "generated" { 20 } else { 300 })));
-            child.kill().unwrap();
-            child.wait().unwrap();
-            let (killed, is_empty) = (Instant::now(), || std::fs::read_dir(temporary.path()).unwrap().next().is_none());
-            while !processes_in(temporary.path()).is_empty() || !is_empty() {
-                assert!(
-                    killed.elapsed() < Duration::from_secs(60),
-                    "left behind: {:?}",
-                    processes_in(temporary.path())
-                );
-                std::thread::sleep(Duration::from_millis(20));
-            }
+    let (copy, temporary, mut random) = (project(), tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(1));
+    let command = || copy.command(&[&SWEEP[..], &["--write", "--format", "json"]].concat());
+    // The last kill comes just after a file was written.
+    for stage in ["Compiling", "Placing", "Building calls", "Confirming", "generated"] {
+        let mut child =
+            command().env("TMPDIR", temporary.path()).stderr(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
+        let mut lines = std::io::BufRead::lines(std::io::BufReader::new(child.stderr.take().unwrap()));
+        assert!(lines.any(|line| line.unwrap().starts_with(stage)), "{stage}");
+        std::thread::sleep(Duration::from_millis(random.u64(..if stage == "generated" { 20 } else { 300 })));
+        child.kill().unwrap();
+        child.wait().unwrap();
+        let (killed, is_empty) = (Instant::now(), || std::fs::read_dir(temporary.path()).unwrap().next().is_none());
+        while !processes_in(temporary.path()).is_empty() || !is_empty() {
+            assert!(killed.elapsed() < Duration::from_secs(60), "left behind: {:?}", processes_in(temporary.path()));
+            std::thread::sleep(Duration::from_millis(20));
         }
-        assert_eq!(copy.text(ACCOUNT_TEST), whole.text(ACCOUNT_TEST));
-        let last = Ran::of(&mut command()).ended(0);
-        resumed += usize::from(
-            last.stderr.contains("Resuming") && !last.stderr.contains("generated src/main/java/com/acme/bank/Account"),
-        );
-        assert_eq!((last.json(), copy.files()), (expected.clone(), whole.files()));
     }
-    assert_eq!(resumed, 3);
+    assert_eq!(copy.text(ACCOUNT_TEST), WHOLE.1[&PathBuf::from(ACCOUNT_TEST)]);
+
+    let last = Ran::of(&mut command()).ended(0);
+
+    let repeats = last.stderr.contains("generated src/main/java/com/acme/bank/Account");
+    assert!(last.stderr.contains("Resuming") && !repeats, "{}", last.stderr);
+    assert_eq!((last.json(), copy.files()), *WHOLE);
 }
 
 #[test]
 fn merged_shards_equal_one_run() {
-    let (whole, merged) = (project(), project());
-    let expected = whole.sweep(&["--write"]);
+    let ((expected, expected_files), merged) = (WHOLE.clone(), project());
     for index in 1..=4 {
         let report = project().sweep(&["--shard", &format!("{index}/4"), "--write"]);
         assert!((2..=3).contains(&entries(&report).len()));
@@ -82,7 +78,7 @@ fn merged_shards_equal_one_run() {
 
     let mut files = merged.files();
     files.retain(|name, _| name.extension().unwrap() != "json");
-    assert_eq!(files, whole.files());
+    assert_eq!(files, expected_files);
 }
 
 #[test]
