@@ -4,9 +4,14 @@ use crate::model::{Interaction, Outcome, Test, TestKey, Tests, even_null};
 use crate::value::Value;
 use serde::Deserialize;
 use std::collections::{BTreeMap, BTreeSet};
+use std::io::{self, Read};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
 use throwline_core::baseline::TestId;
 use throwline_core::{Error, Result};
 use throwline_jvm::boundary::Site;
+
+const READ_INTERVAL: Duration = Duration::from_millis(20);
 
 #[derive(Deserialize)]
 struct Line {
@@ -40,6 +45,35 @@ struct Crossing {
     written: Vec<Value>,
 }
 
+/// The lines that the run of one class added to the log.
+pub struct Added(Vec<serde_json::Result<Line>>);
+
+/// Parses `log` on another thread while `writing` goes on, since a busy class writes tens of megabytes.
+pub fn follow<T>(log: &mut (impl Read + Send), writing: impl FnOnce() -> T) -> (T, io::Result<Added>) {
+    std::thread::scope(|scope| {
+        let (writer, ended) = mpsc::channel::<()>();
+        let parser = scope.spawn(move || {
+            let (mut lines, mut pending) = (Vec::new(), Vec::new());
+            loop {
+                let has_ended = ended.recv_timeout(READ_INTERVAL) != Err(RecvTimeoutError::Timeout);
+                log.read_to_end(&mut pending)?;
+                let is_break = |byte: &u8| *byte == b'\n';
+                let whole = if has_ended { pending.len() } else { pending.iter().rposition(is_break).unwrap_or(0) };
+                lines.extend(
+                    pending[..whole].split(is_break).filter(|text| !text.is_empty()).map(serde_json::from_slice),
+                );
+                pending.drain(..whole);
+                if has_ended {
+                    return Ok(Added(lines));
+                }
+            }
+        });
+        let result = writing();
+        drop(writer);
+        (result, parser.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
+}
+
 /// The tests of one module in one run.
 pub struct Reader<'a> {
     module: &'a str,
@@ -56,11 +90,11 @@ impl<'a> Reader<'a> {
         Self { module, sites, invocations: BTreeMap::new(), tests: Tests::new(), cut: 0 }
     }
 
-    /// `log` is what the run of the class `run_by` added.
-    pub fn add(&mut self, run_by: &str, log: &[u8], failures: &BTreeMap<TestId, String>) -> Result<()> {
+    /// `run_by` is the class that ran.
+    pub fn add(&mut self, run_by: &str, Added(lines): Added, failures: &BTreeMap<TestId, String>) -> Result<()> {
         let (mut unlogged, mut unfinished) = (failures.clone(), BTreeMap::new());
-        for text in log.split(|byte| *byte == b'\n').filter(|text| !text.is_empty()) {
-            let line: Line = match serde_json::from_slice(text) {
+        for line in lines {
+            let line = match line {
                 Ok(line) => line,
                 // Its JVM was ended as it wrote.
                 Err(cause) if cause.is_eof() => continue,
@@ -132,4 +166,44 @@ impl<'a> Reader<'a> {
 
 pub fn place(site: &Site) -> String {
     format!("{}:{}", site.file, site.line)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Gives one piece for each time that it is read to its end, and says when it has none left.
+    struct Pieces(std::vec::IntoIter<Vec<u8>>, mpsc::Sender<()>);
+
+    impl Read for Pieces {
+        fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+            Ok(0)
+        }
+
+        fn read_to_end(&mut self, all: &mut Vec<u8>) -> io::Result<usize> {
+            let piece = self.0.next().unwrap_or_default();
+            if piece.is_empty() {
+                self.1.send(()).unwrap();
+            }
+            all.extend(&piece);
+            Ok(piece.len())
+        }
+    }
+
+    #[test]
+    fn a_line_that_arrives_in_pieces_is_read_once_and_a_cut_one_not_at_all() {
+        let line = |name| {
+            format!(r#"{{"class":"T","method":"{name}","outcome":"PASSED","is_unfinished":false,"threads":[]}}"#)
+        };
+        let log = format!("\n{}\n{}\n{}\n{}", line("é"), &line("cut")[..30], line("b"), line("c"));
+        for size in [24, 25, 100, 1000] {
+            let (sender, is_read) = mpsc::channel();
+            let pieces: Vec<Vec<u8>> = log.as_bytes().chunks(size).map(Vec::from).collect();
+            let ((), added) = follow(&mut Pieces(pieces.into_iter(), sender), || is_read.recv().unwrap());
+            let mut reader = Reader::new("m", &[]);
+            reader.add("T", added.unwrap(), &BTreeMap::new()).unwrap();
+            let names: Vec<&str> = reader.tests.keys().map(|key| key.name.as_str()).collect();
+            assert_eq!(names, ["T#b", "T#c", "T#é"], "in pieces of {size}");
+        }
+    }
 }

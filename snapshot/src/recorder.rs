@@ -4,12 +4,11 @@
 use crate::commands::Job;
 use crate::edge_cases;
 use crate::library::Library;
-use crate::log::{Reader, place};
+use crate::log::{Reader, follow, place};
 use crate::model::{Removal, Snapshot, Tests, Use, real_tests};
 use crate::report::Dependency;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use throwline_core::baseline::TestId;
 use throwline_core::progress::Unit;
@@ -196,10 +195,9 @@ impl<'a> Recorder<'a> {
             );
             let (mut runner, mut reader) = (Runner::new(launch), Reader::new(name, &footprint.sites));
             for class in &classes {
-                let (mut failures, _) = failures_and_passes(&mut runner, class, *test_limit)?;
-                let mut added = Vec::new();
-                log.read_to_end(&mut added).map_err(failed)?;
-                reader.add(class, &added, &failures)?;
+                let (ran, added) = follow(&mut log, || failures_and_passes(&mut runner, class, *test_limit));
+                let (mut failures, _) = ran?;
+                reader.add(class, added.map_err(failed)?, &failures)?;
                 run.failures.append(&mut failures);
                 progress.advance(1);
             }

@@ -6,9 +6,9 @@ import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.StringJoiner;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /**
@@ -138,19 +138,30 @@ public final class Boundary {
     }
 
     private static synchronized void write(String className, String method, String outcome, List<Lane> finished, boolean isUnfinished) {
-        StringJoiner threads = new StringJoiner(",");
+        // In pieces, since a line can have megabytes.
+        List<String> threads = new ArrayList<>();
         for (Lane lane : finished) {
-            String json = lane.json(isUnfinished ? lane.thread.getName().equals("main") : lane.thread == Thread.currentThread());
-            if (json != null) {
-                threads.add(json);
+            boolean isMain = isUnfinished ? lane.thread.getName().equals("main") : lane.thread == Thread.currentThread();
+            List<String> interactions = lane.recorded();
+            if (!interactions.isEmpty()) {
+                threads.add((threads.isEmpty() ? "" : ",") + "{\"is_main\":" + isMain + ",\"has_skipped\":" + lane.hasSkipped + ",\"interactions\":[");
+                for (String interaction : interactions) {
+                    threads.add(interaction);
+                    threads.add(",");
+                }
+                threads.set(threads.size() - 1, "]}");
             }
         }
-        if (outcome == null && threads.length() == 0) {
+        if (outcome == null && threads.isEmpty()) {
             return;
         }
         try {
             log.write("{\"class\":" + Texts.quote(className) + ",\"method\":" + Texts.quote(method)
-                    + ",\"outcome\":" + Texts.quote(outcome) + ",\"is_unfinished\":" + isUnfinished + ",\"threads\":[" + threads + "]}\n");
+                    + ",\"outcome\":" + Texts.quote(outcome) + ",\"is_unfinished\":" + isUnfinished + ",\"threads\":[");
+            for (String piece : threads) {
+                log.write(piece);
+            }
+            log.write("]}\n");
             log.flush();
         } catch (IOException full) {
             throw new UncheckedIOException("throwline cannot write its record of this test", full);

@@ -11,7 +11,7 @@ import java.util.concurrent.ConcurrentHashMap;
 /** The fields of the client's and the library's objects, and those of the JDK's that we know by name. */
 final class Fields {
     private static final int MAX_FIELDS = 48;
-    private static final Map<String, Field> KNOWN = new ConcurrentHashMap<>();
+    private static final Map<Class<?>, Map<String, Field>> KNOWN = new ConcurrentHashMap<>();
     private static final ClassValue<Slot[]> OF = new ClassValue<Slot[]>() {
         @Override
         protected Slot[] computeValue(Class<?> type) {
@@ -33,25 +33,28 @@ final class Fields {
     private Fields() {}
 
     static Object read(Object object, Class<?> owner, String name) throws ReflectiveOperationException {
-        String key = owner.getName() + "." + name;
-        Field field = KNOWN.get(key);
+        Map<String, Field> known = KNOWN.get(owner);
+        if (known == null) {
+            KNOWN.put(owner, known = new ConcurrentHashMap<>());
+        }
+        Field field = known.get(name);
         if (field == null) {
             field = owner.getDeclaredField(name);
             field.setAccessible(true);
-            KNOWN.put(key, field);
+            known.put(name, field);
         }
         return field.get(object);
     }
 
     /** What the client can see goes under "fields", and what only the library can under "state". */
-    static void describe(Object value, int depth, StringBuilder json) throws IllegalAccessException {
+    static void describe(Object value, int depth, Description json) throws IllegalAccessException {
         Slot[] slots = OF.get(value.getClass());
         for (Slot slot : slots) {
-            json.append(slot.lead);
+            json.add(slot.lead);
             Values.describe(slot.field.get(value), depth + 1, json);
         }
         if (slots.length > 0) {
-            json.append('}');
+            json.add("}");
         }
     }
 

@@ -15,20 +15,20 @@ final class Identities {
      * Adds the id to a description. With {@code isBrief}, a library's object that has crossed before is only named:
      * the calls that changed it show its contents.
      */
-    String label(Object value, String contents, boolean isBrief) {
+    String label(Object value, Description contents, boolean isBrief) {
         if (!Values.hasIdentity(value)) {
-            return contents;
+            return contents.json();
         }
         List<Integer> ids = byHash.computeIfAbsent(System.identityHashCode(value), hash -> new ArrayList<>(1));
         for (int id : ids) {
             if (objects.get(id - 1).get() == value) {
                 Origin origin = Origin.of(value.getClass());
                 boolean isNamed = isBrief && origin.side == Origin.Side.LIBRARY;
-                return "{\"id\":" + id + "," + (isNamed ? "\"class\":" + origin.quotedName + "}" : contents.substring(1));
+                return "{\"id\":" + id + "," + (isNamed ? "\"class\":" + origin.quotedName + "}" : contents.json().substring(1));
             }
         }
         objects.add(new WeakReference<>(value));
         ids.add(objects.size());
-        return "{\"id\":" + objects.size() + "," + contents.substring(1);
+        return "{\"id\":" + objects.size() + "," + contents.json().substring(1);
     }
 }

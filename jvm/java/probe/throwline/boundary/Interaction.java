@@ -17,7 +17,7 @@ final class Interaction {
     private final boolean hasReceiver;
     /** The receiver, if there is one, then the arguments; each with its contents at the start, and as it is shown. */
     private final List<Object> inputs = new ArrayList<>();
-    private final List<String> before = new ArrayList<>();
+    private final List<Description> before = new ArrayList<>();
     private final List<String> shown = new ArrayList<>();
     private boolean isRecorded;
     private boolean hasCalledBack;
@@ -41,7 +41,7 @@ final class Interaction {
 
     void argument(Object value) {
         if (isRecorded) {
-            String contents = describe(value);
+            Description contents = describe(value);
             inputs.add(value);
             before.add(contents);
             shown.add(lane.identities.label(value, contents, true));
@@ -92,16 +92,16 @@ final class Interaction {
         StringJoiner changes = new StringJoiner(",");
         for (int i = 0; i < inputs.size(); i++) {
             if (Values.hasIdentity(inputs.get(i))) {
-                String after = describe(inputs.get(i));
-                if (!after.equals(before.get(i))) {
-                    changes.add((i < first ? "\"this\":" : "\"argument " + (i - first + 1) + "\":") + after);
+                Description after = describe(inputs.get(i));
+                if (!after.readsAs(before.get(i))) {
+                    changes.add((i < first ? "\"this\":" : "\"argument " + (i - first + 1) + "\":") + after.json());
                 }
             }
         }
         return changes;
     }
 
-    private String describe(Object value) {
+    private Description describe(Object value) {
         lane.isDescribing = true;
         try {
             return Values.describe(value, 0);

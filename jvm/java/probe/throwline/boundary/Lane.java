@@ -3,7 +3,6 @@ package throwline.boundary;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.StringJoiner;
 
 /** What one thread did at the boundary during one test or static initialiser. */
 final class Lane {
@@ -50,17 +49,16 @@ final class Lane {
         return isRecorded ? add(callback) : callback;
     }
 
-    /** Null if nothing happened. */
-    synchronized String json(boolean isMain) {
-        StringJoiner list = new StringJoiner(",");
+    /** The JSON of each interaction that has ended. */
+    synchronized List<String> recorded() {
+        List<String> list = new ArrayList<>();
         for (Interaction interaction : interactions) {
             String json = interaction.json;
             if (json != null) {
                 list.add(json);
             }
         }
-        return list.length() == 0 ? null : "{\"is_main\":" + isMain
-                + ",\"has_skipped\":" + hasSkipped + ",\"interactions\":[" + list + "]}";
+        return list;
     }
 
     private synchronized Interaction add(Interaction interaction) {

@@ -24,35 +24,35 @@ final class Values {
         return value != null && !(value instanceof Enum) && !JdkTexts.isImmutable(value.getClass());
     }
 
-    static String describe(Object value, int depth) {
-        StringBuilder json = new StringBuilder(128);
+    static Description describe(Object value, int depth) {
+        Description json = new Description();
         describe(value, depth, json);
-        return json.toString();
+        return json;
     }
 
-    static void describe(Object value, int depth, StringBuilder json) {
+    static void describe(Object value, int depth, Description json) {
         if (value == null || value instanceof Boolean || value instanceof Integer) {
-            json.append(value);
+            json.add(value);
         } else if (value instanceof String) {
-            json.append(Texts.describe((String) value, depth == 0));
+            json.addText((String) value, depth == 0);
         } else {
             Origin origin = Origin.of(value instanceof Enum ? ((Enum<?>) value).getDeclaringClass() : value.getClass());
-            int head = json.append("{\"class\":").append(origin.quotedName).length();
+            int head = json.add("{\"class\":").add(origin.quotedName).size();
             try {
                 contents(value, origin, depth, json);
             } catch (RuntimeException | LinkageError | StackOverflowError | ReflectiveOperationException changedOrClosed) {
-                json.setLength(head);
-                json.append(",\"masked\":\"unreadable\"");
+                json.truncate(head);
+                json.add(",\"masked\":\"unreadable\"");
             }
-            json.append('}');
+            json.add("}");
         }
     }
 
-    private static void contents(Object value, Origin origin, int depth, StringBuilder json) throws ReflectiveOperationException {
+    private static void contents(Object value, Origin origin, int depth, Description json) throws ReflectiveOperationException {
         String whole = value instanceof Enum ? ",\"text\":" + Texts.quote(((Enum<?>) value).name())
                 : origin.side == Origin.Side.JDK && !(value instanceof Throwable) ? ofJdk(value, depth) : null;
         if (whole != null) {
-            json.append(whole);
+            json.add(whole);
             return;
         }
         if (value instanceof Throwable) {
@@ -79,38 +79,58 @@ final class Values {
     }
 
     /** The message is the field's: {@code getMessage} may be overridden. */
-    private static void exception(Throwable thrown, int depth, StringBuilder json) throws ReflectiveOperationException {
+    private static void exception(Throwable thrown, int depth, Description json) throws ReflectiveOperationException {
         String message = (String) Fields.read(thrown, Throwable.class, "detailMessage");
-        json.append(message == null ? "" : Texts.members(message, true));
+        json.add(message == null ? "" : Texts.members(message, true));
         Object cause = Fields.read(thrown, Throwable.class, "cause");
         if (cause != null && cause != thrown && depth < MAX_DEPTH) {
-            json.append(",\"cause\":").append(describe(cause, depth + 1));
+            describe(cause, depth + 1, json.add(",\"cause\":"));
         }
     }
 
-    private static void items(Items items, int depth, StringBuilder json) {
-        json.append(",\"size\":").append(items.size);
+    private static void items(Items items, int depth, Description json) {
+        json.add(",\"size\":").add(items.size);
         // Which of them were read would depend on their hashes.
         if (items.read.isEmpty() || !items.isOrdered && items.read.size() < items.size) {
             return;
         }
         int shown = Math.min(items.read.size(), depth == 0 ? ITEMS_SHOWN : INNER_ITEMS_SHOWN);
+        if (items.isOrdered && shown == items.read.size()) {
+            for (int i = 0; i < shown; i++) {
+                item(items, i, depth + 1, json.add(i == 0 ? ",\"items\":[" : ","));
+            }
+            json.add("]");
+        } else {
+            sortedOrDigested(items, shown, depth, json);
+        }
+    }
+
+    private static void sortedOrDigested(Items items, int shown, int depth, Description json) {
         int inFull = items.isOrdered || shown == items.size ? shown : 0;
         List<String> texts = new ArrayList<>();
-        for (Object item : items.read) {
-            int level = texts.size() < inFull ? depth + 1 : MAX_DEPTH;
-            texts.add(items.isMap ? entry((Map.Entry<?, ?>) item, level) : describe(item, level));
+        Description one = new Description();
+        for (int i = 0; i < items.read.size(); i++) {
+            one.truncate(0);
+            item(items, i, i < inFull ? depth + 1 : MAX_DEPTH, one);
+            texts.add(one.json());
         }
         if (!items.isOrdered) {
             Collections.sort(texts);
         }
-        json.append(",\"items\":[").append(String.join(",", texts.subList(0, shown))).append(']');
+        json.add(",\"items\":[").add(String.join(",", texts.subList(0, shown))).add("]");
         if (texts.size() > shown) {
-            json.append(",\"digest\":").append(Texts.digest(texts.hashCode()));
+            json.add(",\"digest\":").add(Texts.digest(texts.hashCode()));
         }
     }
 
-    private static String entry(Map.Entry<?, ?> entry, int depth) {
-        return "{\"class\":\"java.util.Map$Entry\",\"items\":[" + describe(entry.getKey(), depth) + "," + describe(entry.getValue(), depth) + "]}";
+    private static void item(Items items, int index, int depth, Description json) {
+        if (items.isMap) {
+            Map.Entry<?, ?> entry = (Map.Entry<?, ?>) items.read.get(index);
+            describe(entry.getKey(), depth, json.add("{\"class\":\"java.util.Map$Entry\",\"items\":["));
+            describe(entry.getValue(), depth, json.add(","));
+            json.add("]}");
+        } else {
+            describe(items.read.get(index), depth, json);
+        }
     }
 }
