@@ -39,11 +39,14 @@ const ACCOUNT_TEST: &str = "src/test/java/com/acme/bank/AccountTest.java";
 const MONEY: &str = "src/main/java/com/acme/bank/Money.java";
 const SMALL_MODEL: &str = "HuggingFaceTB/SmolLM2-135M-Instruct";
 
-/// The report of `sweep --write` on the example, and its files afterwards.
-static SWEPT_EXAMPLE: LazyLock<(Value, BTreeMap<PathBuf, String>)> = LazyLock::new(|| {
-    let copy = Copy::example();
+static SWEPT_EXAMPLE: LazyLock<Swept> = LazyLock::new(|| swept(&Copy::example()));
+
+/// The report of `sweep --write`, and the project's files afterwards.
+type Swept = (Value, BTreeMap<PathBuf, String>);
+
+fn swept(copy: &Copy) -> Swept {
     (copy.sweep(&["--write"]), copy.files())
-});
+}
 
 struct Ran {
     status: Option<i32>,

@@ -22,11 +22,8 @@ fn project() -> Copy {
     copy
 }
 
-/// The report and the files of one run that nothing disturbed.
-static WHOLE: LazyLock<(Value, BTreeMap<PathBuf, String>)> = LazyLock::new(|| {
-    let whole = project();
-    (whole.sweep(&["--write"]), whole.files())
-});
+/// One run that nothing disturbed.
+static WHOLE: LazyLock<Swept> = LazyLock::new(|| swept(&project()));
 
 #[test]
 fn kills_at_random_moments_lose_nothing_leave_nothing_and_end_in_the_same_result() {

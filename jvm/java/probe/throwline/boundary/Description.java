@@ -1,6 +1,7 @@
 package throwline.boundary;
 
-import java.util.Arrays;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * A value's JSON, as parts that cannot change. Most are taken only to see that a call left the value as it was, which
@@ -12,15 +13,11 @@ final class Description {
         OUTERMOST, INNER
     }
 
-    private Object[] parts = new Object[48];
-    private int size;
+    private final List<Object> parts = new ArrayList<>(48);
 
     /** {@code json} is a string of JSON, or null, a {@code Boolean} or an {@code Integer}. */
     Description add(Object json) {
-        if (size == parts.length) {
-            parts = Arrays.copyOf(parts, size * 2);
-        }
-        parts[size++] = json;
+        parts.add(json);
         return this;
     }
 
@@ -29,27 +26,23 @@ final class Description {
     }
 
     int size() {
-        return size;
+        return parts.size();
     }
 
     void truncate(int kept) {
-        size = kept;
+        parts.subList(kept, parts.size()).clear();
     }
 
     boolean readsAs(Description other) {
-        int same = 0;
-        while (size == other.size && same < size && (parts[same] == other.parts[same] || parts[same] != null && parts[same].equals(other.parts[same]))) {
-            same++;
-        }
         // Two texts may differ only in what is cut off or masked.
-        return size == other.size && same == size || json().equals(other.json());
+        return parts.equals(other.parts) || json().equals(other.json());
     }
 
     String json() {
-        StringBuilder json = new StringBuilder(size * 16);
-        for (int i = 0; i < size; i++) {
-            Object part = parts[i];
-            json.append(part instanceof Text ? Texts.describe((String) parts[++i], part == Text.OUTERMOST) : String.valueOf(part));
+        StringBuilder json = new StringBuilder(parts.size() * 16);
+        for (int i = 0; i < parts.size(); i++) {
+            Object part = parts.get(i);
+            json.append(part instanceof Text ? Texts.describe((String) parts.get(++i), part == Text.OUTERMOST) : String.valueOf(part));
         }
         return json.toString();
     }

@@ -33,10 +33,7 @@ final class Fields {
     private Fields() {}
 
     static Object read(Object object, Class<?> owner, String name) throws ReflectiveOperationException {
-        Map<String, Field> known = KNOWN.get(owner);
-        if (known == null) {
-            KNOWN.put(owner, known = new ConcurrentHashMap<>());
-        }
+        Map<String, Field> known = KNOWN.computeIfAbsent(owner, type -> new ConcurrentHashMap<>());
         Field field = known.get(name);
         if (field == null) {
             field = owner.getDeclaredField(name);

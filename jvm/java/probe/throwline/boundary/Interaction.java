@@ -104,7 +104,7 @@ final class Interaction {
     private Description describe(Object value) {
         lane.isDescribing = true;
         try {
-            return Values.describe(value, 0);
+            return Values.describe(value);
         } finally {
             lane.isDescribing = false;
         }

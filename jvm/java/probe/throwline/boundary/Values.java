@@ -24,9 +24,9 @@ final class Values {
         return value != null && !(value instanceof Enum) && !JdkTexts.isImmutable(value.getClass());
     }
 
-    static Description describe(Object value, int depth) {
+    static Description describe(Object value) {
         Description json = new Description();
-        describe(value, depth, json);
+        describe(value, 0, json);
         return json;
     }
 
