@@ -5,8 +5,10 @@
 mod astgen;
 mod caching;
 mod ci;
+mod claims;
 #[path = "../../../generate/tests/common/mod.rs"]
 mod common;
+mod delivery;
 mod explicit;
 mod gates;
 mod inline;
@@ -18,10 +20,12 @@ mod needs_clients;
 mod needs_gradle;
 mod needs_jdks;
 mod resuming;
+mod secrets;
 mod served;
 mod serving;
 mod serving_guards;
 mod snapshot;
+mod trust;
 mod workbench;
 
 use common::Copy;
