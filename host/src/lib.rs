@@ -1,5 +1,5 @@
 //! The operating system as throwline uses it: child processes and their sandbox, the user's cache
-//! folder, fingerprints of files and atomic writes.
+//! folder, fingerprints of files, atomic writes, and the filter that keeps the environment's secrets out.
 //!
 //! Internal to throwline: no stable API.
 
@@ -8,4 +8,5 @@ pub mod content;
 pub mod files;
 pub mod process;
 pub mod sandbox;
+pub mod secrets;
 pub mod watchdog;

@@ -1,5 +1,6 @@
 //! Child processes. Each has its output drained and capped, and its descendants end with it.
 
+use crate::secrets;
 use crate::watchdog::{self, Charge};
 use std::collections::VecDeque;
 use std::io::{self, Read};
@@ -58,7 +59,10 @@ pub struct Child {
 pub struct Finished {
     /// `None` if it was stopped at the deadline.
     pub status: Option<ExitStatus>,
+    /// Without secrets, since it ends up in messages.
     pub output: String,
+    /// For reading a value from, never for showing.
+    pub raw_output: String,
 }
 
 impl Finished {
@@ -128,8 +132,8 @@ impl Child {
         self.end();
         // A descendant that left the process group may hold the pipes open for ever.
         wait_until(Duration::from_millis(500), || self.drains.iter().all(JoinHandle::is_finished));
-        let output = String::from_utf8_lossy(lock(&self.output).make_contiguous()).into_owned();
-        Finished { status, output }
+        let raw_output = String::from_utf8_lossy(lock(&self.output).make_contiguous()).into_owned();
+        Finished { status, output: secrets::redact(&raw_output).into_owned(), raw_output }
     }
 
     fn end(&mut self) {
