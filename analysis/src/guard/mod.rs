@@ -31,7 +31,7 @@ pub fn guard_of(index: &Index, trace: &Trace, z3: &mut Z3) -> Guard {
         let frames = [trace.frames.clone(), own_trace(index, inner).frames].concat();
         return guard_of(index, &Trace { target: inner, frames, origin: trace.origin }, z3);
     }
-    // What the project's own classes cannot reach, a test's subclass may.
+    // What the project's own classes cannot reach, a subclass, a framework or another thread may.
     for world in [World::Closed, World::Open] {
         let Some(reach) = execution::reach(index, trace, world) else { break };
         let condition = shorten::without_noise(&reach.condition, &reach.later_rounds);

@@ -108,7 +108,10 @@ fn unknown_code_may_change_a_field() {
         "int n; void f(Runnable r) { if (n > 0) return; r.run(); if (n > 0) HIT; }",
         "this.n <= 0 && r != null && this.n > 0",
     );
-    exact("final int n = hashCode();\n void f(Runnable r) { if (n > 0) return; r.run(); if (n > 0) HIT; }", "false");
+    necessary(
+        "final int n = hashCode();\n void f(Runnable r) { if (n > 0) return; r.run(); if (n > 5) HIT; }",
+        "r != null && this.n > 5",
+    );
 }
 
 #[test]

@@ -52,30 +52,52 @@ fn the_values_are_those_that_a_person_would_pick() {
     }
 }
 
+fn proof(members: &str) -> Option<String> {
+    let (index, trace) = marked(members);
+    let z3 = &mut Z3.lock().unwrap_or_else(PoisonError::into_inner);
+    why_unreachable(&index, &CallGraph::new(&index), trace.target, z3)
+}
+
 #[test]
-fn only_a_proof_makes_a_throw_unreachable() {
-    let check = "void check(int n) { if (n < 0) HIT; }";
+fn a_contradiction_within_the_method_makes_a_throw_unreachable() {
     let cases = [
-        ("void f(int n) { if (n > 0) return; if (n > 5) HIT; }".to_owned(), Some("contradict")),
-        (format!("private {check}\nvoid f(byte b) {{ check(b & 255); }}"), Some("no call of it (line 3)")),
-        (format!("private {check}\nvoid f(int n) {{ check(1); }}\nvoid g(int n) {{ check(n); }}"), None),
-        (format!("{check}\nvoid f() {{ check(1); }}"), None),
-        (format!("private {check}"), None),
-        (
-            format!(
-                "private {check}\nvoid f() {{ check(1); }}\njava.util.function.IntConsumer g() {{ return this::check; }}"
-            ),
-            None,
-        ),
-        (format!("private {check}\nvoid f(int n) {{ if (n >= 0) check(n + 1); }}"), None),
-        ("void f(Random r) { if (r.nextInt() == 1 && r.nextInt() != 1) HIT; }".to_owned(), None),
+        "void f(int n) { if (n > 0) return; if (n > 5) HIT; }",
+        "int n; void f() { int read = n; if (read > 0) return; if (read > 5) HIT; }",
+        "enum E { A(1), B(2) { }; final int n; E(int n) { this.n = n; } }
+         void f(E e) { switch (e) { case A: case B: return; default: HIT; } }",
     ];
-    for (members, expected) in cases {
-        let (index, trace) = marked(&members);
-        let z3 = &mut Z3.lock().unwrap_or_else(PoisonError::into_inner);
-        let proof = why_unreachable(&index, &CallGraph::new(&index), trace.target, z3);
-        assert_eq!(proof.is_some(), expected.is_some(), "{members}: {proof:?}");
-        assert!(proof.unwrap_or_default().contains(expected.unwrap_or_default()));
+    for members in cases {
+        assert!(proof(members).is_some_and(|proof| proof.contains("contradict")), "{members}");
+    }
+}
+
+#[test]
+fn no_proof_rests_on_what_a_framework_an_initialiser_or_a_thread_can_break() {
+    let cases = [
+        // Dependency injection, data binding and serialisation call private members.
+        "private T(int n) { if (n < 0) HIT; }\n static T make() { return new T(1); }",
+        "private void setSize(int n) { if (n < 0) HIT; }\n T() { setSize(1); }",
+        "private record R(int n) { R { if (n < 0) HIT; } }\n Object f() { return new R(1); }",
+        "int n; private void readObjectNoData() { if (n < 0) HIT; }\n void f() { n = 1; readObjectNoData(); }",
+        // Deserialisation sets a final field.
+        "final int n = hashCode();
+         void f(ObjectInputStream in) throws Exception { if (n > 0) return; in.defaultReadObject(); if (n > 0) HIT; }",
+        // Reading a field runs its class's initialiser.
+        "static int n; static class Late { static int k = ++n; }
+         static void f() { if (n != 0) return; int k = Late.k; if (n != 0) HIT; }",
+        // An enum's constructor sees an object that is none of its constants yet, and constants that are null.
+        "enum E { A, B; E() { f(this); } }\n static void f(E e) { if (e == null || e == E.A || e == E.B) return; HIT; }",
+        "enum E { A; static final Object X = null; E() { f(); } }\n static void f() { if (E.A == null) HIT; }",
+        // Another thread.
+        "boolean closed; void f() { if (closed) return; synchronized (this) { if (closed) HIT; } }",
+        "void f(int[] shared) { if (shared[0] > 0) return; if (shared[0] > 0) HIT; }",
+        "void f(StringBuffer shared) { if (shared.length() > 0) return; if (shared.length() > 0) HIT; }",
+        // A subclass.
+        "void f(Random r) { if (r.nextInt() == 1 && r.nextInt() != 1) HIT; }",
+        "void f(java.math.BigDecimal d) { if (d.signum() == 1 && d.signum() != 1) HIT; }",
+    ];
+    for members in cases {
+        assert_eq!(proof(members), None, "{members}");
     }
 }
 

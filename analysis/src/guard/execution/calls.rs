@@ -3,7 +3,7 @@
 use super::exceptions::Suspect;
 use super::library::{Behaviour, accepts_null};
 use super::state::State;
-use super::{Activation, Executor, Inputs, Jump, MAX_STEPS, RESULT, variable_for};
+use super::{Activation, Executor, Inputs, Jump, MAX_STEPS, RESULT, World, variable_for};
 use crate::guard::arithmetic::{binary, constant, integer};
 use crate::guard::logic::{is_allocation, is_null_literal, is_present, not, without_downcast};
 
@@ -110,7 +110,8 @@ impl<'a> Executor<'a> {
         if dispatch == Dispatch::Delegate {
             effects.apply_to_own_object(&mut state.heap, &mut self.numbers);
         }
-        if effects.changes_nothing() && !(effects.allocates && shown.ty().is_reference()) {
+        let gives_new_object = effects.allocates && shown.ty().is_reference();
+        if self.world == World::Closed && effects.changes_nothing() && !gives_new_object {
             return state.heap.query(shown);
         }
         effects.apply(&mut state.heap, &mut self.numbers);
@@ -166,6 +167,7 @@ impl<'a> Executor<'a> {
         }
         match behaviour {
             Behaviour::Function { .. } => return self.function(call, inputs, shown, state),
+            Behaviour::Query { .. } if self.world == World::Open => {}
             Behaviour::Query { .. } => return state.heap.query(shown),
             Behaviour::Allocates => {
                 let name = holder.filter(|_| call.dispatch == Dispatch::New);

@@ -78,6 +78,10 @@ impl<'a> Program<'a> {
             {
                 Behaviour::Unknown
             }
+            // A subclass of `BigDecimal` may answer as it likes.
+            Behaviour::Function { .. } if call.dispatch == Dispatch::Virtual && self.world == World::Open => {
+                Behaviour::Unknown
+            }
             known => known,
         }
     }

@@ -1,8 +1,9 @@
 //! Evaluates expressions in Java's order, with the checks that the JVM makes on the way.
 
-use super::Executor;
+use super::enums::is_always_whole;
 use super::exceptions::Suspect;
 use super::state::{MAX_CONDITION_SIZE, State};
+use super::{Executor, World};
 use crate::guard::arithmetic::{binary, cast, concatenate, length, unary};
 use crate::guard::logic::{and, conditional, has_identity, instance_of, is_null_literal, is_present, not, or};
 use throwline_core::body::{Assign, Expression, Form, Lambda, LocalId, Node};
@@ -65,6 +66,9 @@ impl<'a> Executor<'a> {
             Form::Literal(value) => term(Kind::Literal(value.clone())),
             Form::Constant { owner, name, value } => {
                 term(Kind::Constant { owner: owner.clone(), name: name.clone(), value: value.clone() })
+            }
+            Form::EnumConstant(name) if self.world == World::Open && !is_always_whole(self.index, ty) => {
+                self.unrepeatable(&term(Kind::EnumConstant(name.clone())))
             }
             Form::EnumConstant(name) => term(Kind::EnumConstant(name.clone())),
             Form::ClassLiteral(class) => term(Kind::ClassLiteral(class.clone())),
@@ -218,6 +222,11 @@ impl<'a> Executor<'a> {
             Target::Local(id) => state.locals.entry(*id).or_insert_with(|| self.unknown_local(*id)).clone(),
             Target::Place(place) => {
                 self.check_access(place, state);
+                if self.world == World::Open {
+                    // Data binding may also have left a value of the wrong class in a generic field.
+                    self.may_fail(state);
+                    return self.unrepeatable(place);
+                }
                 state.heap.read(place, &mut self.numbers)
             }
         }

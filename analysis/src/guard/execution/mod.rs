@@ -5,6 +5,7 @@
 
 mod calls;
 mod effects;
+mod enums;
 mod exceptions;
 mod expressions;
 mod goal;
@@ -36,12 +37,13 @@ const MAX_OPAQUE_VALUE_SIZE: usize = 14;
 /// Where a `return` leaves its value.
 const RESULT: LocalId = LocalId(usize::MAX);
 
-/// Which classes an object may belong to.
+/// What is assumed of the code that the trace does not show.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum World {
-    /// The project's own, so a method that the project never overrides runs as written.
+    /// A method that the project never overrides runs as written, and state changes only where the code shows it.
     Closed,
-    /// Any subclass that a test may define.
+    /// Nothing, so that `false` is a proof. An object may be of any subclass. Another thread or a class's
+    /// initialiser may change a field between any two reads, and deserialisation sets final ones too.
     Open,
 }
 
@@ -143,6 +145,7 @@ struct Exit {
 
 struct Executor<'a> {
     index: &'a Index,
+    world: World,
     program: Program<'a>,
     entry: MethodId,
     activation: Activation<'a>,
@@ -165,6 +168,7 @@ impl<'a> Executor<'a> {
     fn new(index: &'a Index, entry: MethodId, world: World) -> Self {
         Self {
             index,
+            world,
             program: Program::new(index, world),
             entry,
             activation: Activation { method: entry, body: None, this: None, is_entry: true, depth: 0 },
@@ -261,6 +265,11 @@ impl<'a> Executor<'a> {
     fn may_fail(&mut self, state: &mut State) {
         self.hazards += 1;
         state.has_gaps = true;
+    }
+
+    /// A value that equals no other reading of the same thing.
+    fn unrepeatable(&mut self, shown: &Term) -> Term {
+        self.numbers.opaque(shown.ty(), Opaque::Evaluated(shown.clone()))
     }
 
     fn local_type(&self, id: LocalId) -> Type {
