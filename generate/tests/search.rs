@@ -69,12 +69,23 @@ fn each_throw_gets_what_its_comment_says_and_nothing_is_harmed() {
         ("reserved priority", "startsWith(\"reserved priority of\")"),
         ("reserved limit", ".limit(7193)"),
         ("a folder", "temporaryFolder.getRoot()"),
+        ("error.get()", "Exception("),
+        ("errorFor.apply", "Exception("),
+        ("refusals.refusal", "Exception("),
+        ("throw failure", "Exception("),
+        ("throw unparsed", "NumberFormatException.class"),
         ("gave no name", "-> null;"),
         ("reserved header", "\"MIME-Version: 1.0\\n~#\""),
         ("reserved header", "assertEquals(\"reserved header\", e.getCause().getMessage());"),
     ];
     for (throw, part) in expected {
         assert!(test_for(&copy, &report, throw).contains(part), "{part}: {}", test_for(&copy, &report, throw));
+    }
+    for entry in report.throws.iter().filter(|entry| entry.file.ends_with("Relay.java")) {
+        match &entry.test {
+            Some(test) => assert!(!test.source.contains("NullPointerException.class"), "{}", test.source),
+            None => assert!(entry.reason.as_ref().unwrap().contains("null dereference"), "{entry:#?}"),
+        }
     }
     // The build fails on any warning.
     assert_eq!(copy.maven_test(), 1 + report.summary.generated);
@@ -92,7 +103,7 @@ fn the_same_seed_writes_the_same_bytes_and_preconditions_are_counted_apart() {
 
     assert_eq!(copies[0].text(OUTBOX_TEST), copies[1].text(OUTBOX_TEST));
     let checks = reports[0].preconditions.as_ref().unwrap();
-    assert_eq!((reports[0].summary.total, checks.summary.total, checks.summary.generated), (14, 2, 2));
+    assert_eq!((reports[0].summary.total, checks.summary.total, checks.summary.generated), (22, 2, 2));
     assert!(test_for(&copies[0], &reports[0], "requireNonNull").contains("outbox.attach((Reader) null)"));
 }
 

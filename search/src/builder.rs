@@ -201,6 +201,8 @@ impl<'a> Builder<'a> {
         let made = self.call(id, &mut |builder, position| {
             let own = maker.inputs.get(position).filter(|_| is_generic)?;
             match own.class {
+                // A stub takes its answer, whose type comes last, as in `Function<String, IOException>`.
+                OBJECT if maker.stub.is_some() => builder.present(&Input::of(*input.arguments.last()?)),
                 OBJECT => builder.present(&Input::of(*input.arguments.get(position)?)),
                 _ => builder.present(&Input { arguments: input.arguments.clone(), ..own.clone() }),
             }
@@ -221,6 +223,7 @@ impl<'a> Builder<'a> {
         }
         let is_from_jdk = |class: ClassId| catalog.class(class).origin == Origin::Jdk;
         let base = match maker.kind {
+            _ if maker.stub.is_some() && !maker.inputs.is_empty() && self.supplies_exception(wanted) => 12.0,
             _ if maker.stub.is_some() && self.goal.wants_failure => 6.0,
             _ if maker.stub.is_some() => 1.0,
             _ if is_from_jdk(wanted.class)
@@ -236,6 +239,14 @@ impl<'a> Builder<'a> {
             _ => 1.0,
         };
         base / (1 + objects * self.depth.max(1)) as f32 * if maker.info.is_deprecated { 0.2 } else { 1.0 }
+    }
+
+    /// Whether this is a type such as `Supplier<? extends IOException>`.
+    fn supplies_exception(&self, input: &Input) -> bool {
+        match (input.arguments.last(), self.catalog.class_named("java.lang.Throwable")) {
+            (Some(supplied), Some(throwable)) => self.catalog.is_a(*supplied, throwable),
+            _ => false,
+        }
     }
 
     /// Calls a method on an object, most likely one that sets what the throw depends on.

@@ -196,6 +196,13 @@ pub fn constants(
     Dictionary { numbers: mixed(near.numbers, far.numbers), texts: mixed(near.texts, far.texts) }
 }
 
+impl Goal {
+    /// The node that a program meets when it gets to the throw by a null dereference or a like accident.
+    pub fn accident_node(&self) -> Option<usize> {
+        self.near.first().map(|throw| throw + 1)
+    }
+}
+
 impl Entry {
     pub fn weight(&self, nearest: usize) -> f32 {
         1.0 / ((1 + self.distance - nearest) as f32).powf(1.5)

@@ -32,6 +32,7 @@ public final class Probes {
 
         private final int target;
         private final Set<Throwable> thrownByTarget = Collections.newSetFromMap(new IdentityHashMap<>());
+        private final Set<Throwable> accidentsAtTarget = Collections.newSetFromMap(new IdentityHashMap<>());
         private final List<Throwable> checked = new ArrayList<>();
 
         private Hits(int target) {
@@ -58,14 +59,35 @@ public final class Probes {
         }
     }
 
-    public static synchronized void fire(Throwable thrown, int site) {
-        hits.throwSites.set(site);
-        if (site == hits.target && hits.thrownByTarget.size() < MAX_KEPT_EXCEPTIONS) {
-            hits.thrownByTarget.add(thrown);
+    public static void fire(Throwable thrown, int site) {
+        fireIf(thrown, true, site);
+    }
+
+    /** Unless {@code isMeant}, the statement failed before it had anything to throw; see {@link Intent}. */
+    public static void fireIf(Throwable thrown, boolean isMeant, int site) {
+        if (isMeant) {
+            Intent.thrownByProject(thrown);
+        }
+        // This may run the project's getCause, so no lock is held.
+        boolean isAccident = !isMeant || NullDereferences.explain(thrown);
+        record(thrown, site, isAccident);
+    }
+
+    private static synchronized void record(Throwable thrown, int site, boolean isAccident) {
+        if (!isAccident) {
+            hits.throwSites.set(site);
+        }
+        Set<Throwable> kept = isAccident ? hits.accidentsAtTarget : hits.thrownByTarget;
+        if (site == hits.target && kept.size() < MAX_KEPT_EXCEPTIONS) {
+            kept.add(thrown);
         }
     }
 
+    /** What a candidate's assertion received. An accident fails the candidate, so that the verdict names the cause. */
     public static synchronized void check(Throwable received) {
+        if (received != null && hits.accidentsAtTarget.contains(received) && !hits.thrownByTarget.contains(received)) {
+            throw new AssertionError("its exception comes from a null dereference or a like accident, and not from a real failure");
+        }
         if (hits.checked.size() < MAX_KEPT_EXCEPTIONS) {
             hits.checked.add(received);
         }
@@ -75,6 +97,7 @@ public final class Probes {
     public static synchronized Hits take(int target) {
         Hits taken = hits;
         hits = new Hits(target);
+        NullDereferences.reset(target >= 0);
         Arrays.fill(entered, false);
         return taken;
     }

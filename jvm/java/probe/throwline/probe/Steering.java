@@ -55,6 +55,7 @@ public final class Steering {
         }
         THROWN.clear();
         THROWN_AT.clear();
+        NullDereferences.reset(true);
         searcher = Thread.currentThread();
         fuel = allowance;
         initialisers = 0;
@@ -88,15 +89,29 @@ public final class Steering {
     }
 
     public static void fire(Throwable thrown, int site, int node) {
-        if (spend()) {
-            note(node, 0);
-            if (THROWN.size() == MAX_KEPT_EXCEPTIONS) {
-                THROWN.remove(0);
-                THROWN_AT.remove(0);
-            }
-            THROWN.add(thrown);
-            THROWN_AT.add(site);
+        fireIf(thrown, true, site, node);
+    }
+
+    /** The node after the throw's records a run that got there by accident, which is no hit. */
+    public static void fireIf(Throwable thrown, boolean isMeant, int site, int node) {
+        if (isMeant) {
+            Intent.thrownByProject(thrown);
         }
+        boolean isAccident = !isMeant || NullDereferences.explain(thrown);
+        if (!spend()) {
+            return;
+        }
+        if (isAccident) {
+            note(node + 1, 0);
+            return;
+        }
+        note(node, 0);
+        if (THROWN.size() == MAX_KEPT_EXCEPTIONS) {
+            THROWN.remove(0);
+            THROWN_AT.remove(0);
+        }
+        THROWN.add(thrown);
+        THROWN_AT.add(site);
     }
 
     /** In each kind of branch, {@code node} is the jump and the next node is the way straight on. */

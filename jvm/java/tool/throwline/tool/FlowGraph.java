@@ -32,7 +32,7 @@ final class FlowGraph {
     final List<Set<Integer>> successors = new ArrayList<>();
     /** By the method's key. */
     final Map<String, Integer> entries = new TreeMap<>();
-    /** By the throw's number. */
+    /** By the throw's number. The node after a throw's stands for getting there by accident, and lies on no path. */
     final Map<Integer, Integer> throwNodes = new TreeMap<>();
 
     private final Map<MethodNode, Integer> entryOf = new HashMap<>();
@@ -98,7 +98,7 @@ final class FlowGraph {
 
     /** The number of the throw that a probe reports, or null for any other instruction. */
     static Integer throwAt(AbstractInsnNode instruction) {
-        return instruction instanceof MethodInsnNode call && call.owner.equals("throwline/probe/Probes") && call.name.equals("fire")
+        return instruction instanceof MethodInsnNode call && call.owner.equals("throwline/probe/Probes") && call.name.startsWith("fire")
                 ? (Integer) ((LdcInsnNode) call.getPrevious()).cst
                 : null;
     }
@@ -112,7 +112,7 @@ final class FlowGraph {
             if (!outcomes(instruction).isEmpty()) {
                 nodeAt.put(instruction, newNodes(outcomes(instruction).size()));
             } else if (throwAt(instruction) != null) {
-                throwNodes.computeIfAbsent(throwAt(instruction), site -> newNodes(1));
+                throwNodes.computeIfAbsent(throwAt(instruction), site -> newNodes(2));
             }
         }
     }

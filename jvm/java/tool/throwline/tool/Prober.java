@@ -14,6 +14,7 @@ import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.MethodTooLargeException;
 import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
 import org.objectweb.asm.commons.AnalyzerAdapter;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.ClassNode;
@@ -23,8 +24,10 @@ import org.objectweb.asm.tree.InsnNode;
 import org.objectweb.asm.tree.LabelNode;
 import org.objectweb.asm.tree.LdcInsnNode;
 import org.objectweb.asm.tree.LineNumberNode;
+import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
 import org.objectweb.asm.tree.TryCatchBlockNode;
+import org.objectweb.asm.tree.VarInsnNode;
 import throwline.tool.ThrowMatcher.Site;
 
 /**
@@ -32,6 +35,7 @@ import throwline.tool.ThrowMatcher.Site;
  * No member is added, and code that cannot take a probe is left as it is.
  */
 final class Prober {
+    private final Path classes;
     private final Map<String, List<Site>> sitesByFile;
     private final Result result = new Result(new ArrayList<>(), new ArrayList<>());
 
@@ -44,12 +48,13 @@ final class Prober {
 
     record Result(List<ProbedMethod> methods, List<Skipped> skipped) {}
 
-    private Prober(List<Site> sites) {
-        sitesByFile = sites.stream().collect(Collectors.groupingBy(Site::file));
+    private Prober(Request request) {
+        classes = request.classes();
+        sitesByFile = request.sites().stream().collect(Collectors.groupingBy(Site::file));
     }
 
     static Result probe(Request request) throws IOException {
-        Prober prober = new Prober(request.sites());
+        Prober prober = new Prober(request);
         Files.createDirectories(request.out());
         if (!Files.isDirectory(request.classes())) {
             return prober.result;
@@ -107,6 +112,7 @@ final class Prober {
             }
             Map<AbstractInsnNode, Site> throwInstructions = ThrowMatcher.match(type, method, sitesOfFile);
             throwInstructions.forEach((instruction, site) -> probeThrow(type, method, instruction, site));
+            NullProbes.add(type, method);
             List<Integer> sites = throwInstructions.values().stream().map(Site::id).distinct().toList();
             method.instructions.insert(Bytecode.list(
                     new LdcInsnNode(result.methods().size() + probed.size()),
@@ -132,23 +138,47 @@ final class Prober {
         return null;
     }
 
-    private static void probeThrow(ClassNode type, MethodNode method, AbstractInsnNode athrow, Site site) {
-        if (site.operand().form().equals("check")) {
+    private void probeThrow(ClassNode type, MethodNode method, AbstractInsnNode athrow, Site site) {
+        String form = site.operand().form();
+        if (form.equals("check")) {
             probeCheck(type, method, athrow, site);
             return;
         }
-        if (site.operand().form().equals("call")) {
-            probeThrowingFactory(type, method, athrow, site);
+        AbstractInsnNode producer = Bytecode.producer(athrow);
+        if (form.equals("call")) {
+            method.instructions.insert(athrow, probeThrowingHelper(type, method, (MethodInsnNode) producer, site));
         }
-        method.instructions.insertBefore(athrow, fire(site));
+        // The statement `throw null;` is written to do just that. In `throw a ? b : null`, a frame comes between.
+        boolean throwsLiteralNull = athrow.getPrevious().getOpcode() == Opcodes.ACONST_NULL;
+        if (form.equals("new") || throwsLiteralNull) {
+            method.instructions.insertBefore(athrow, fire(site));
+        } else {
+            InsnList isPresent = Bytecode.list(Bytecode.call("Intent", "isPresent", "(Ljava/lang/Throwable;)Z"));
+            method.instructions.insertBefore(athrow, fireIf(isPresent, site));
+        }
     }
 
     /**
-     * In {@code throw fail(x)} the callee may throw by itself, and the ATHROW never runs. A handler
-     * around the call sees that. It sits right after the ATHROW, inside the same try blocks.
+     * In {@code throw fail(x)} the callee may throw by itself, and the ATHROW never runs. Returns a handler
+     * that sees that. It belongs right after the ATHROW, inside the same try blocks.
      */
-    private static void probeThrowingFactory(ClassNode type, MethodNode method, AbstractInsnNode athrow, Site site) {
-        method.instructions.insert(athrow, handlerAround(type, method, Bytecode.producer(athrow), site));
+    private InsnList probeThrowingHelper(ClassNode type, MethodNode method, MethodInsnNode call, Site site) {
+        InsnList before = new InsnList();
+        for (VarInsnNode load : Bytecode.copyOperands(method, List.of(Type.getArgumentTypes(call.desc)), before)) {
+            if (load.getOpcode() == Opcodes.ALOAD) {
+                before.add(load);
+                before.add(Bytecode.call("Intent", "handedToHelper", "(Ljava/lang/Object;)V"));
+            }
+        }
+        method.instructions.insertBefore(call, before);
+
+        // A method that gives any object, such as `list.get(0)`, is not there to throw.
+        boolean givesException = !call.desc.endsWith(")Ljava/lang/Object;");
+        boolean isLibrarys = !Files.exists(classes.resolve(call.owner + ".class"));
+        String libraryHelper = givesException && isLibrarys ? call.owner.replace('/', '.') + "." + call.name : "";
+        InsnList isOwn = Bytecode.list(
+                new LdcInsnNode(libraryHelper), Bytecode.call("Intent", "isHelpersOwn", "(Ljava/lang/Throwable;Ljava/lang/String;)Z"));
+        return handlerAround(type, method, call, fireIf(isOwn, site));
     }
 
     /** No jump passes the handler, so it goes to the method's end, and the call's try blocks are extended to it. */
@@ -157,7 +187,8 @@ final class Prober {
         List<TryCatchBlockNode> around = method.tryCatchBlocks.stream()
                 .filter(block -> code.indexOf(block.start) < code.indexOf(call) && code.indexOf(call) < code.indexOf(block.end))
                 .toList();
-        InsnList handler = handlerAround(type, method, call, site);
+        InsnList isOwn = Bytecode.list(Bytecode.call("Intent", "isChecksOwn", "(Ljava/lang/Throwable;)Z"));
+        InsnList handler = handlerAround(type, method, call, fireIf(isOwn, site));
         LabelNode start = (LabelNode) handler.getFirst();
         LabelNode end = new LabelNode();
         code.add(handler);
@@ -165,8 +196,8 @@ final class Prober {
         around.forEach(block -> method.tryCatchBlocks.add(new TryCatchBlockNode(start, end, block.handler, block.type)));
     }
 
-    /** Returns code that fires and rethrows what {@code call} throws, for the caller to place. */
-    private static InsnList handlerAround(ClassNode type, MethodNode method, AbstractInsnNode call, Site site) {
+    /** Returns code that shows what {@code call} throws to {@code probe} and rethrows it, for the caller to place. */
+    private static InsnList handlerAround(ClassNode type, MethodNode method, AbstractInsnNode call, InsnList probe) {
         LabelNode start = new LabelNode();
         LabelNode end = new LabelNode();
         LabelNode handler = new LabelNode();
@@ -175,7 +206,7 @@ final class Prober {
             Object[] locals = localsAt(type, method, call);
             code.add(new FrameNode(Opcodes.F_NEW, locals.length, locals, 1, new Object[] {Bytecode.THROWABLE}));
         }
-        code.add(fire(site));
+        code.add(probe);
         code.add(new InsnNode(Opcodes.ATHROW));
         method.instructions.insertBefore(call, start);
         method.instructions.insert(call, end);
@@ -202,5 +233,14 @@ final class Prober {
 
     private static InsnList fire(Site site) {
         return Bytecode.list(new InsnNode(Opcodes.DUP), new LdcInsnNode(site.id()), Bytecode.callProbes("fire", "(Ljava/lang/Throwable;I)V"));
+    }
+
+    /** {@code test} takes the exception from the stack, and leaves whether it counts. */
+    private static InsnList fireIf(InsnList test, Site site) {
+        InsnList code = Bytecode.list(new InsnNode(Opcodes.DUP), new InsnNode(Opcodes.DUP));
+        code.add(test);
+        code.add(new LdcInsnNode(site.id()));
+        code.add(Bytecode.callProbes("fireIf", "(Ljava/lang/Throwable;ZI)V"));
+        return code;
     }
 }

@@ -73,7 +73,9 @@ final class Steerer {
             Integer site = FlowGraph.throwAt(instruction);
             if (site != null) {
                 code.insertBefore(instruction, new LdcInsnNode(graph.throwNodes.get(site)));
-                code.set(instruction, steering("fire", "(Ljava/lang/Throwable;II)V"));
+                // Steering has the same methods as Probes, with the node as one more argument.
+                MethodInsnNode probe = (MethodInsnNode) instruction;
+                code.set(probe, steering(probe.name, probe.desc.replace(")", "I)")));
             } else if (instruction instanceof MethodInsnNode call && call.owner.equals("throwline/probe/Probes")) {
                 code.set(instruction, new InsnNode(Opcodes.POP));
             } else if (!FlowGraph.cases(instruction).isEmpty()) {
