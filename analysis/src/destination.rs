@@ -16,6 +16,8 @@ pub struct Conventions<'a> {
     pub frameworks: &'a [Framework],
     /// Whether the build runs a class, given by binary name.
     pub runs_class: &'a dyn Fn(&str) -> bool,
+    /// Whether any source, output or library of the module has a class of that name.
+    pub is_taken: &'a dyn Fn(&str) -> bool,
 }
 
 #[derive(Clone)]
@@ -65,7 +67,7 @@ pub fn apart(index: &Index, trace: &Trace, suite: &Suite, conventions: &Conventi
     let folder = conventions.test_root.join(owner.package.replace('.', "/"));
     let is_free_and_run = |name: &String| {
         let class = qualified(&owner.package, name);
-        suite.class(&class).is_none() && (conventions.runs_class)(&class)
+        suite.class(&class).is_none() && !(conventions.is_taken)(&class) && (conventions.runs_class)(&class)
     };
     // A new class is named as most of the module's are.
     let patterns = test_names("*");
@@ -81,7 +83,7 @@ pub fn apart(index: &Index, trace: &Trace, suite: &Suite, conventions: &Conventi
     let mut names = patterns.iter().flat_map(|(_, pattern)| stems.iter().map(|stem| pattern.replace('*', stem)));
     let name = names.find(is_free_and_run).ok_or_else(|| {
         Error::Input(format!(
-            "the build's test filter runs no usual name for a test of {class}; name a file with --test-file"
+            "each usual name for a test of {class} is taken, or not run by the build; name a file with --test-file"
         ))
     })?;
     create(&folder.join(format!("{name}.java")), &owner.package, suite, conventions)
@@ -111,6 +113,11 @@ pub fn named(
     }
     if !(conventions.runs_class)(&words.join(".")) {
         return Err(refuse("would not be run by the build; choose a name that it includes, such as ...Test.java"));
+    }
+    if (conventions.is_taken)(&words.join(".")) {
+        return Err(refuse(
+            "would clash with a class in the module's sources, output or libraries; choose another name",
+        ));
     }
     create(path, &words[..words.len() - 1].join("."), suite, conventions)
 }

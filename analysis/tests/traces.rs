@@ -116,6 +116,7 @@ fn destination(classes: &[(&str, &str)], caller: &str) -> Result<Destination> {
         encoding: "UTF-8",
         frameworks: &[Framework::JUnit4],
         runs_class: &|class| class.ends_with("Test"),
+        is_taken: &|_| false,
     };
     destination::choose(&index, &own_trace(&index, TARGET), &suite, &conventions)
 }

@@ -9,7 +9,7 @@ use throwline_core::completer::Models;
 use throwline_core::progress::Progress;
 use throwline_core::report::{Generator, Report};
 use throwline_core::{Error, Result};
-use throwline_generate::{Opening, Resumable, Selection, Survey, Wishes, Workspace};
+use throwline_generate::{Handover, Opening, Resumable, Selection, Survey, Wishes, Workspace};
 use throwline_model::DeviceChoice;
 use throwline_project::{Settings, find_root};
 
@@ -22,6 +22,7 @@ pub struct Session<'a> {
     /// `merge` can do without a project.
     root: Result<PathBuf>,
     opening: Opening,
+    handover: Handover,
     pub plan: Plan,
     pub sources: Sources,
 }
@@ -44,6 +45,7 @@ impl<'a> Session<'a> {
             started,
             root,
             opening,
+            handover: Handover::Complete,
             plan,
             sources: Sources { root: folder, encodings: Vec::new() },
         })
@@ -78,7 +80,9 @@ impl<'a> Session<'a> {
                 let reports = reports.iter().map(|file| read_report(file)).collect::<Result<_>>()?;
                 let delivery = self.plan.delivery.clone();
                 let open = || self.root.is_ok().then(|| self.open()).transpose();
-                throwline_generate::merge(reports, open, options, &delivery, progress)
+                let (report, handover) = throwline_generate::merge(reports, open, options, &delivery, progress)?;
+                self.handover = handover;
+                Ok(report)
             }
             Command::Dataset(_)
             | Command::Eval(_)
@@ -94,9 +98,15 @@ impl<'a> Session<'a> {
         }
     }
 
-    /// Once the report is out, there is nothing left to resume.
-    pub fn close(&self) {
-        self.opening.resumable.iter().for_each(|sweep| sweep.close(&self.sources.root));
+    /// Call this once the report is out. A sweep that could not hand over all its tests can still be resumed.
+    pub fn close(&self) -> Result<()> {
+        if self.handover == Handover::Incomplete {
+            return Err(Error::Environment("not every test was handed over; the warnings above say why".into()));
+        }
+        if let Some(sweep) = &self.opening.resumable {
+            sweep.close(&self.sources.root);
+        }
+        Ok(())
     }
 
     fn open(&mut self) -> Result<Workspace> {
@@ -116,8 +126,8 @@ impl<'a> Session<'a> {
         let (workspace, Self { plan, progress, .. }) = (self.open()?, &*self);
         let mut survey = Survey::take(workspace, selection, wishes, plan.recipe.options, *progress)?;
         plan.recipe.budget.into_iter().for_each(|budget| survey.end_by(self.started + budget));
-        survey.generate(&plan.recipe, &models, plan.delivery.write, *progress)?;
-        survey.deliver(&plan.delivery, *progress)?;
+        survey.generate(&plan.recipe, &models, *progress)?;
+        self.handover = survey.deliver(&plan.delivery, *progress)?;
         Ok(survey.into_report())
     }
 }

@@ -141,7 +141,7 @@ fn lessons(
     };
     let (mut survey, plan) = folder.survey(cli, &adjust, progress)?;
     if args.synthesize {
-        survey.generate(&plan.recipe, models, false, progress)?;
+        survey.generate(&plan.recipe, models, progress)?;
     }
     let named: &[bool] = match args.names {
         Names::With => &[true],

@@ -110,7 +110,7 @@ fn run(cli: &Arc<Cli>, stop: &Stop, progress: &dyn Progress) -> Result<u8> {
             progress.finish();
             report.warnings.iter().for_each(|warning| tell("warning", warning));
             print(render::rendered(&report, format, command, &session.sources)?.as_bytes())?;
-            session.close();
+            session.close()?;
             Ok(u8::from(falls_short(command, &report, session.plan.fail_under)))
         }
     }

@@ -8,7 +8,7 @@ use throwline_analysis::destination::Destination;
 use throwline_analysis::suite::{Suite, TestSource};
 use throwline_analysis::syntax::TestFile;
 use throwline_core::{Error, Result};
-use throwline_host::files::write_atomically;
+use throwline_host::files::write_source;
 
 #[derive(Default)]
 pub(crate) struct Drafts {
@@ -76,7 +76,7 @@ impl Drafts {
             return fs::remove_file(path).map_err(|cause| Error::io("remove", path, &cause));
         };
         journal.note_write(path, original, bytes);
-        write_atomically(path, bytes)?;
+        write_source(path, bytes)?;
         self.written.insert(path.to_owned(), bytes.to_owned());
         Ok(())
     }

@@ -8,8 +8,11 @@ use throwline_core::{Error, Result};
 
 /// What git prints, or its complaint.
 fn git(root: &Path, arguments: &[&str]) -> std::result::Result<String, String> {
-    let output =
-        Command::new("git").current_dir(root).arg("--literal-pathspecs").args(arguments).stdin(Stdio::null()).output();
+    output_of(Command::new("git").current_dir(root).arg("--literal-pathspecs").args(arguments))
+}
+
+fn output_of(git: &mut Command) -> std::result::Result<String, String> {
+    let output = git.stdin(Stdio::null()).output();
     let output = output.map_err(|cause| format!("cannot run git: {cause}"))?;
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
     if output.status.success() { Ok(text(&output.stdout)) } else { Err(text(&output.stderr).trim().to_owned()) }
@@ -23,6 +26,56 @@ pub fn repository_prefix(root: &Path) -> String {
 /// The commit that is checked out, if any.
 pub fn revision(root: &Path) -> Option<String> {
     git(root, &["rev-parse", "--verify", "HEAD"]).ok().map(|commit| commit.trim().to_owned())
+}
+
+/// The top folder of the repository that holds `root`, if one does.
+pub(crate) fn top_folder(root: &Path) -> Option<PathBuf> {
+    let top = git(root, &["rev-parse", "--show-toplevel"]).ok()?;
+    Path::new(top.trim_end_matches('\n')).canonicalize().ok().filter(|top| root.starts_with(top))
+}
+
+pub(crate) fn tracked_files(top: &Path) -> Vec<PathBuf> {
+    let names = git(top, &["ls-files", "-z"]).unwrap_or_default();
+    names.split_terminator('\0').map(|name| top.join(name)).collect()
+}
+
+/// Makes `copy` a repository of its own, with the commits, branches and tags of the one at `top`. It reads that one's
+/// objects in place, and whatever is written to it stays in `copy`.
+pub(crate) fn clone_history(top: &Path, copy: &Path) -> Result<()> {
+    let git_in_copy = |arguments: &[&str]| {
+        let mut git = Command::new("git");
+        git.current_dir(copy).args(arguments);
+        // In a hook, these point at the user's repository.
+        for variable in ["GIT_DIR", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_WORK_TREE"] {
+            git.env_remove(variable);
+        }
+        output_of(&mut git).map_err(|why| {
+            Error::Environment(format!(
+                "cannot copy the repository in {}: {why}; check it with `git fsck`",
+                top.display()
+            ))
+        })
+    };
+    let source = top.to_string_lossy();
+    git_in_copy(&[
+        "-c",
+        "clone.defaultRemoteName=origin",
+        "clone",
+        "--quiet",
+        "--mirror",
+        "--shared",
+        "--template=",
+        "--",
+        &source,
+        ".git",
+    ])?;
+    git_in_copy(&["config", "--file", ".git/config", "core.bare", "false"])?;
+    // A push would go to the user's repository.
+    git_in_copy(&["config", "--file", ".git/config", "--remove-section", "remote.origin"])?;
+    if revision(top).is_some() {
+        git_in_copy(&["--git-dir=.git", "read-tree", "HEAD"])?;
+    }
+    Ok(())
 }
 
 /// For each Java file, the lines that differ from where the work branched off.

@@ -90,15 +90,39 @@ impl Ledger {
         Ok(())
     }
 
-    /// Makes the files anew from the tests whose entries still have them.
-    pub fn rebuild(&mut self, bench: &Workbench) -> Result<()> {
-        self.drafts.clear();
-        for kept in std::mem::take(&mut self.kept) {
-            if !self.lacks_test(kept.id) {
-                self.keep_again(bench, &kept)?;
+    /// The tests that this run adds, in the order in which they joined their files.
+    pub fn new_tests(&self) -> Vec<(ThrowId, &GeneratedTest)> {
+        self.kept.iter().filter_map(|kept| Some((kept.id, self.entries.get(&kept.id)?.test.as_ref()?))).collect()
+    }
+
+    /// Takes their tests from some throws, each for the first reason given, and makes the files anew without them.
+    /// Gives the number of tests.
+    pub fn drop_tests(&mut self, bench: &Workbench, reasons: Vec<(ThrowId, String)>) -> Result<usize> {
+        if reasons.is_empty() {
+            return Ok(0);
+        }
+        for (id, reason) in reasons {
+            if !self.lacks_test(id) {
+                self.set(id, Status::Missed, Some(reason));
             }
         }
-        Ok(())
+        let before = std::mem::take(&mut self.kept);
+        self.drafts.clear();
+        for kept in &before {
+            if !self.lacks_test(kept.id) {
+                self.keep_again(bench, kept)?;
+            }
+        }
+        Ok(before.len() - self.kept.len())
+    }
+
+    /// The files as they would be with only the first `count` new tests.
+    pub fn drafts_of_first(&self, bench: &Workbench, count: usize) -> Result<Drafts> {
+        let mut shorter = Self { entries: self.entries.clone(), ..Self::default() };
+        for kept in &self.kept[..count] {
+            shorter.keep_again(bench, kept)?;
+        }
+        Ok(shorter.drafts)
     }
 
     pub fn outcome(&self, id: ThrowId, rank: Option<usize>) -> Option<Outcome> {

@@ -60,7 +60,7 @@ pub use parallel::{STACK_BYTES, map as in_parallel};
 pub use patch::diff;
 pub use search_generator::SearchOptions;
 pub use selection::{Location, Selection, existing};
-pub use survey::{Delivery, Recipe, Resident, Survey, merge};
+pub use survey::{Delivery, Handover, Recipe, Resident, Survey, merge};
 pub use target::Wishes;
 pub use verifier::one_line;
 pub use workspace::{Opening, Options, Workspace, built_project, lock_build};

@@ -13,7 +13,7 @@ use throwline_core::index::{Index, ThrowId};
 use throwline_core::progress::{Progress, Unit};
 use throwline_host::files::Scratch;
 use throwline_jvm::{Frameworks, Launch, Probes, Tool};
-use throwline_project::Module;
+use throwline_project::{ClassNames, Module};
 
 const RECORDING: &str = "recording";
 
@@ -31,6 +31,7 @@ pub(crate) struct Workbench {
     pub surroundings: String,
     /// Why the baseline says nothing, although the module has tests.
     blind: Option<String>,
+    class_names: ClassNames,
     /// Holds the probed classes.
     scratch: Scratch,
 }
@@ -66,9 +67,25 @@ impl Workbench {
             working_dir: module.tests.working_dir.clone(),
             is_candidate: false,
         });
+        // A sweep that resumes does not see the files that it made.
+        let made = site.snapshot.originals.iter().filter(|(_, bytes)| bytes.is_none()).map(|(file, _)| file.clone());
+        let class_names = ClassNames::without(made.collect());
         let (root, graph) = (site.root.clone(), CallGraph::new(&index));
         Ok((
-            Self { root, module, index, graph, suite, probes, launch, options, surroundings, blind: None, scratch },
+            Self {
+                root,
+                module,
+                index,
+                graph,
+                suite,
+                probes,
+                launch,
+                options,
+                surroundings,
+                blind: None,
+                class_names,
+                scratch,
+            },
             tool,
         ))
     }
@@ -147,6 +164,7 @@ impl Workbench {
             encoding: &self.module.encoding,
             frameworks: &frameworks,
             runs_class: &|class| self.module.tests.runs_class(class),
+            is_taken: &|class| self.class_names.contains(&self.module, class),
         })
     }
 }

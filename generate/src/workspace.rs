@@ -59,6 +59,8 @@ pub(crate) struct Site {
     pub root: PathBuf,
     pub settings: Settings,
     pub gates: Vec<Gate>,
+    /// All of them, as the build made them.
+    pub modules: Vec<Module>,
     pub snapshot: Snapshot,
     pub store: Store,
     /// Holds the classes of a detached project.
@@ -121,7 +123,15 @@ impl Workspace {
             modules.iter().flat_map(|one| one.source_roots.iter().chain(&one.test_roots)).collect();
         let data =
             snapshot.of_own(|file| !has_extension(file, "java") || !roots.iter().any(|root| file.starts_with(root)));
-        let site = Site { root, settings: opening.settings.clone(), gates, snapshot, store, _classes: classes };
+        let site = Site {
+            root,
+            settings: opening.settings.clone(),
+            gates,
+            modules: modules.clone(),
+            snapshot,
+            store,
+            _classes: classes,
+        };
         let mut warnings = Warnings { messages: notes, partial: false };
         let (mut indexed, mut failure) = (Vec::<IndexedModule>::new(), None);
         // Fingerprints are of the modules as built, whose paths last from run to run.

@@ -29,7 +29,7 @@ fn search(copy: &Copy, selection: Selection, wishes: Wishes, options: Options) -
     )
     .unwrap();
     let options = SearchOptions { generators: vec![Generator::Solver, Generator::Mutate], mutants: 2000, seed: 0 };
-    survey.search(&options, true, &Silent).unwrap();
+    survey.search(&options, &Silent).unwrap();
     survey.deliver(&Delivery { write: true, ..Delivery::default() }, &Silent).unwrap();
     survey.into_report()
 }
@@ -140,9 +140,7 @@ fn no_test_needs_a_resource_that_the_module_path_hides() {
             &Silent,
         );
         let mut survey = survey.unwrap();
-        survey
-            .search(&SearchOptions { generators: vec![Generator::Solver], mutants: 1, seed: 0 }, false, &Silent)
-            .unwrap();
+        survey.search(&SearchOptions { generators: vec![Generator::Solver], mutants: 1, seed: 0 }, &Silent).unwrap();
         survey.into_report().throws[0].status
     };
     assert_eq!(status(), Status::Generated);

@@ -10,13 +10,22 @@ const TOOL_FOLDERS: [&str; 5] = [".git", ".gradle", ".kotlin", ".throwline", "no
 
 /// The files under `root` that neither a `.gitignore` nor a build claims, sorted.
 pub fn own_files(root: &Path) -> Vec<PathBuf> {
+    project_files(root, true)
+}
+
+/// As [`own_files`], with those that a `.gitignore` names.
+pub fn own_and_ignored_files(root: &Path) -> Vec<PathBuf> {
+    project_files(root, false)
+}
+
+fn project_files(root: &Path, obeys_git: bool) -> Vec<PathBuf> {
     let top = root.to_owned();
     let is_own = move |entry: &ignore::DirEntry| {
         let name = entry.file_name().to_string_lossy();
         !(TOOL_FOLDERS.contains(&&*name) || name.starts_with(".throwline-") || is_build_output(entry.path(), &top))
     };
     let mut walk = ignore::WalkBuilder::new(root);
-    walk.standard_filters(false).git_ignore(true).require_git(false).follow_links(true).filter_entry(is_own);
+    walk.standard_filters(false).git_ignore(obeys_git).require_git(false).follow_links(true).filter_entry(is_own);
     let is_file = |entry: &ignore::DirEntry| entry.file_type().is_some_and(|kind| kind.is_file());
     let mut files: Vec<PathBuf> = walk.build().flatten().filter(is_file).map(ignore::DirEntry::into_path).collect();
     files.sort();

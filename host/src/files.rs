@@ -14,16 +14,26 @@ fn scratch_folders() -> MutexGuard<'static, Vec<PathBuf>> {
     SCRATCH.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Replaces or creates `path`, keeping its permissions and following a symbolic link.
+/// Replaces or creates `path`, following a symbolic link. It keeps its permissions, and its owner and group as far as
+/// the user may give a file away.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
+    replace(path, bytes, false)
+}
+
+/// As [`write_atomically`], for one of the user's own files: it is left alone if it would lose its owner or group.
+pub fn write_source(path: &Path, bytes: &[u8]) -> Result<()> {
+    replace(path, bytes, true)
+}
+
+fn replace(path: &Path, bytes: &[u8], must_keep_owner: bool) -> Result<()> {
     let _uninterrupted = scratch_folders();
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let mut charge = None;
     let mut write = || -> std::io::Result<()> {
         let folder = target.parent().filter(|p| !p.as_os_str().is_empty()).unwrap_or(Path::new("."));
         fs::create_dir_all(folder)?;
-        let permissions = fs::metadata(&target).ok().map(|old| old.permissions());
-        if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
+        let old = fs::metadata(&target).ok();
+        if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
             return Err(std::io::Error::other("the file is read-only"));
         }
         let create = |staged: &Path| {
@@ -32,8 +42,14 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
         };
         let mut staged = tempfile::Builder::new().prefix(".throwline-").make_in(folder, create)?;
         staged.write_all(bytes)?;
-        if let Some(permissions) = permissions {
-            staged.as_file().set_permissions(permissions)?;
+        if let Some(old) = &old {
+            // A change of owner clears some permissions, so it comes first.
+            if give_to_owner_of(old, staged.as_file()).is_err() && must_keep_owner {
+                return Err(std::io::Error::other(
+                    "the file would lose its owner or group; run throwline as its owner",
+                ));
+            }
+            staged.as_file().set_permissions(old.permissions())?;
         }
         staged.as_file().sync_all()?;
         staged.persist(&target).map(drop).map_err(|failure| failure.error)
@@ -41,6 +57,25 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
     let written = write();
     charge.iter().for_each(watchdog::forget);
     written.map_err(|cause| Error::io("write", path, &cause))
+}
+
+#[cfg(unix)]
+fn give_to_owner_of(old: &fs::Metadata, new: &fs::File) -> std::io::Result<()> {
+    use std::os::unix::fs::{MetadataExt, fchown};
+    // Some file systems refuse any change of owner, even to the same one.
+    let made = new.metadata()?;
+    if made.gid() != old.gid() {
+        fchown(new, None, Some(old.gid()))?;
+    }
+    if made.uid() != old.uid() {
+        fchown(new, Some(old.uid()), None)?;
+    }
+    Ok(())
+}
+
+#[cfg(not(unix))]
+fn give_to_owner_of(_old: &fs::Metadata, _new: &fs::File) -> std::io::Result<()> {
+    Ok(())
 }
 
 /// A path as reports give it: relative to `root`, with `/`.

@@ -13,6 +13,9 @@ use throwline_host::process::{self, Finished};
 const BUILD_LIMIT: Duration = Duration::from_secs(60 * 60);
 const VERSION_LIMIT: Duration = Duration::from_secs(10 * 60);
 
+/// Each says where a project or its repository is. Git sets the first three for its hooks.
+const LOCATION_VARIABLES: [&str; 4] = ["GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "MAVEN_BASEDIR"];
+
 /// No daemon outlives a run, and the tasks that throwline adds may look at their project.
 const GRADLE_OPTIONS: [&str; 7] = [
     "--no-daemon",
@@ -105,8 +108,28 @@ impl crate::Gate {
             Err(_) if program.components().count() > 1 => copy.join(program),
             Err(_) => program.to_owned(),
         };
-        run_within(Command::new(program).args(self.command.iter().skip(1)).current_dir(copy), BUILD_LIMIT)
+        let arguments = self.command.iter().skip(1).map(|argument| for_copy(argument, root, copy));
+        let mut command = Command::new(program);
+        keep_in_copy(command.args(arguments), copy);
+        run_within(&mut command, BUILD_LIMIT)
     }
+}
+
+/// Makes `command` run in `copy`, without the variables that would lead it back to the user's project.
+pub(crate) fn keep_in_copy(command: &mut Command, copy: &Path) {
+    command.current_dir(copy).env("PWD", copy);
+    for variable in LOCATION_VARIABLES {
+        command.env_remove(variable);
+    }
+}
+
+/// An argument that names the project by its absolute path would lead a build out of the copy.
+pub(crate) fn for_copy(argument: &str, root: &Path, copy: &Path) -> String {
+    let (root, copy) = (root.to_string_lossy(), copy.to_string_lossy());
+    let Some((before, after)) = argument.split_once(&*root) else { return argument.to_owned() };
+    let starts_path = !before.contains(std::path::is_separator);
+    let ends_name = after.is_empty() || after.starts_with(std::path::is_separator);
+    if starts_path && ends_name { format!("{before}{copy}{after}") } else { argument.to_owned() }
 }
 
 fn run_within(command: &mut Command, limit: Duration) -> Result<Finished> {

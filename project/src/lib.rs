@@ -4,6 +4,7 @@
 //! Internal to throwline: no stable API.
 
 mod arguments;
+mod class_names;
 mod compile;
 mod explicit;
 mod fetch;
@@ -18,12 +19,15 @@ mod paths;
 mod patterns;
 mod root;
 pub mod settings;
+mod test_run;
 mod upgrade;
 
 pub use arguments::argument_file;
+pub use class_names::ClassNames;
 pub use fetch::fetch_artifacts;
 pub use launcher::Launcher;
 pub use model::{Artifact, BuildTool, Engine, Gate, Jdk, Module, Project, TestSettings};
 pub use root::{find_root, no_build, tool_of};
 pub use settings::Settings;
+pub use test_run::{TestOutcome, TestRequest, TestResult, TestRun};
 pub use upgrade::Upgrade;

@@ -177,7 +177,7 @@ impl<'a> Clerk<'a> {
                 Answer { report: survey.into_unsaved_report(), edits: Vec::new() }
             }
             Kind::Generate(delivery) => {
-                survey.generate(&recipe, models.as_ref(), false, progress)?;
+                survey.generate(&recipe, models.as_ref(), progress)?;
                 delivered(survey, root, delivery, progress)?
             }
         });

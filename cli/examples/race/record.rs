@@ -59,7 +59,7 @@ pub fn sweep(project: &Path, model: &str) -> Outcome<Vec<Request>> {
     let options =
         &ModelOptions { samples: 24, repairs: 1, seed: 0, prompt_tokens: 768, reply_tokens: REPLY_TOKENS, template };
     let mut access = ModelAccess { name: model, format: source.chat_format(), completer: &mut recorder, options };
-    survey.ask_model(&mut access, false, &Silent)?;
+    survey.ask_model(&mut access, &Silent)?;
     println!("{:?}\n{:?}", survey.into_report().summary, recorder.model.take_work());
     Ok(recorder.requests)
 }

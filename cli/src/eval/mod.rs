@@ -151,7 +151,7 @@ impl Evaluation<'_> {
                 add(survey.problems_covered_by(&is_chosen)?)?;
             }
             Setting::Sweep => {
-                survey.generate(recipe, *models, false, *progress)?;
+                survey.generate(recipe, *models, *progress)?;
                 add(survey.generated_problems())?;
             }
             Setting::Developer | Setting::Machine => {

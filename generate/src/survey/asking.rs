@@ -14,8 +14,8 @@ use throwline_core::progress::{Progress, Unit};
 use throwline_core::report::{Generator, ModelRun, Status};
 
 impl Survey {
-    /// Runs `model` on the open throws. With `write`, a test is saved as soon as it is confirmed.
-    pub fn ask_model(&mut self, model: &mut ModelAccess, write: bool, progress: &dyn Progress) -> Result<()> {
+    /// Runs `model` on the open throws.
+    pub fn ask_model(&mut self, model: &mut ModelAccess, progress: &dyn Progress) -> Result<()> {
         let (run, z3) = (&mut self.run, Z3::locate(progress)?);
         run.begin_stage();
         let total: usize = self.modules.iter().map(|module| module.open_throws().count()).sum();
@@ -58,9 +58,6 @@ impl Survey {
                     Err(reason) => ledger.set(id, Status::Missed, Some(earlier + reason)),
                 }
                 run.note(bench, ledger, &[id], None);
-                if let Some(test) = test.ok().filter(|_| write) {
-                    run.write(bench, &mut ledger.drafts, &test.path);
-                }
                 announce(&ledger.entries[&id], progress);
                 progress.advance(1);
             }

@@ -1,72 +1,87 @@
 //! The project's own formatters and checkers. They run in a copy of the project, from which only the
 //! files with new tests are taken back.
 
+use super::saving::project_copy::ProjectCopy;
 use super::{Survey, SurveyedModule};
 use crate::drafts::original;
 use crate::patch::lines;
 use crate::verifier::one_line;
-use crate::working_copy;
 use crate::workspace::Warnings;
 use regex::Regex;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::LazyLock;
 use throwline_analysis::suite::TestSource;
 use throwline_analysis::syntax::{SourceText, TestFile};
 use throwline_analysis::words::mentions;
+use throwline_core::Result;
 use throwline_core::index::ThrowId;
 use throwline_core::progress::{Progress, Unit};
-use throwline_core::report::{GeneratedTest, Status};
-use throwline_core::{Error, Result};
-use throwline_host::content::own_files;
-use throwline_host::files::{Scratch, relative, write_atomically};
+use throwline_core::report::GeneratedTest;
+use throwline_host::files::relative;
 use throwline_host::process::last_lines;
+use throwline_host::secrets::redact;
 use throwline_project::Gate;
 
-/// Taking a test out can bring up another complaint, but not for ever.
-const MAX_ROUNDS: usize = 3;
-
 impl Survey {
-    pub(super) fn pass_gates(&mut self, progress: &dyn Progress) -> Result<()> {
-        let (site, warnings) = (&self.run.site, &mut self.run.warnings);
-        for _ in 0..MAX_ROUNDS {
-            if site.gates.is_empty() || self.modules.iter().all(|module| module.ledger.kept.is_empty()) {
-                break;
+    /// Formats the files with new tests, then checks them. Tells whether a test was dropped, in which case its file
+    /// is made anew and has to pass the gates again.
+    pub(super) fn run_gates(&mut self, copy: &mut ProjectCopy, progress: &dyn Progress) -> Result<bool> {
+        let site = self.run.site.clone();
+        self.reset_copy(copy)?;
+        for gate in site.gates.iter().filter(|gate| gate.formats) {
+            if self.run_gate(gate, copy, progress)? {
+                return Ok(true);
             }
-            let scratch = Scratch::new()?;
-            let copy = copy_project(&site.root, scratch.path())?;
-            let (mut has_dropped, mut has_unread_format) = (false, false);
-            self.modules.iter().try_for_each(|module| module.put_drafts(&copy))?;
-            for (at, gate) in site.gates.iter().enumerate() {
-                progress.checkpoint()?;
-                progress.start(&format!("Running {}", gate.name), None, Unit::Items);
-                let complaint = match gate.run(&site.root, &copy) {
-                    Ok(finished) => (!finished.succeeded()).then_some(finished.output),
-                    Err(error) => Some(error.to_string()),
-                };
-                has_unread_format |= gate.formats;
-                if site.gates.get(at + 1).is_none_or(|next| !next.formats) && std::mem::take(&mut has_unread_format) {
-                    self.modules.iter_mut().try_for_each(|module| module.take_formatted(&copy, warnings))?;
-                    self.modules.iter().try_for_each(|module| module.put_drafts(&copy))?;
-                }
-                let Some(output) = complaint else { continue };
-                let dropped: usize = self.modules.iter_mut().map(|module| module.drop_offenders(gate, &output)).sum();
-                has_dropped |= dropped > 0;
-                if dropped == 0 {
-                    warnings.add(format!(
-                        "{} failed, and names no new test; run it before you commit:\n{}",
-                        gate.name,
-                        errors(&output)
-                    ));
-                }
-            }
-            if !has_dropped {
-                break;
-            }
-            self.modules.iter_mut().try_for_each(|module| module.ledger.rebuild(&module.bench))?;
         }
-        progress.finish();
+        for module in &mut self.modules {
+            module.take_formatted(copy, &mut self.run.warnings)?;
+        }
+        self.reset_copy(copy)?;
+        for gate in site.gates.iter().filter(|gate| !gate.formats) {
+            if self.run_gate(gate, copy, progress)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Makes the copy what the project would be with the new tests written.
+    fn reset_copy(&self, copy: &mut ProjectCopy) -> Result<()> {
+        copy.restore()?;
+        for module in &self.modules {
+            module.put_drafts(&module.ledger.drafts, copy)?;
+        }
         Ok(())
+    }
+
+    /// Drops the tests that the gate complains of, and tells whether there were any.
+    fn run_gate(&mut self, gate: &Gate, copy: &ProjectCopy, progress: &dyn Progress) -> Result<bool> {
+        progress.checkpoint()?;
+        progress.start(&format!("Running {}", gate.name), None, Unit::Items);
+        let root = &self.run.site.root;
+        let output = match gate.run(root, &copy.path_of(root)?) {
+            Ok(finished) if finished.succeeded() => return Ok(false),
+            Ok(finished) => finished.output,
+            Err(error) => error.to_string(),
+        };
+        let mut dropped = 0;
+        for module in &mut self.modules {
+            let mut refused = Vec::new();
+            for (id, complaint) in module.offenders_in(&output) {
+                let complaint = one_line(&redact(complaint));
+                refused.push((id, format!("a test was verified, but {} refuses it: {complaint}", gate.name)));
+            }
+            dropped += module.ledger.drop_tests(&module.bench, refused)?;
+        }
+        if dropped == 0 {
+            self.run.warnings.add(format!(
+                "{} failed, and names no new test; run it before you commit:\n{}",
+                gate.name,
+                redact(&errors(&output))
+            ));
+        }
+        Ok(dropped > 0)
     }
 }
 
@@ -77,42 +92,11 @@ fn errors(output: &str) -> String {
         .unwrap_or_else(|| last_lines(output, 4))
 }
 
-fn copy_project(root: &Path, parent: &Path) -> Result<PathBuf> {
-    let copy = parent.join(root.file_name().unwrap_or_default());
-    // Ignore files often name a wrapper's jar.
-    let wrappers = throwline_host::content::files_under(&[root.join(".mvn"), root.join("gradle/wrapper")]);
-    for file in own_files(root).into_iter().chain(wrappers) {
-        let to = copy.join(file.strip_prefix(root).unwrap_or(&file));
-        fs::create_dir_all(to.parent().unwrap_or(&copy)).map_err(|cause| Error::io("create", &to, &cause))?;
-        working_copy::copy(&file, &to)?;
-    }
-    // Spotless can be set to format only what differs from a branch, and builds take their version from git.
-    #[cfg(unix)]
-    if root.join(".git").exists() {
-        let _ = std::os::unix::fs::symlink(root.join(".git"), copy.join(".git"));
-    }
-    Ok(copy)
-}
-
 impl SurveyedModule {
-    fn in_copy(&self, copy: &Path, path: &Path) -> Option<PathBuf> {
-        Some(copy.join(path.strip_prefix(&self.bench.root).ok()?))
-    }
-
-    fn put_drafts(&self, copy: &Path) -> Result<()> {
-        for path in self.ledger.drafts.touched() {
-            let Some(to) = self.in_copy(copy, &path) else { continue };
-            let _ = fs::remove_file(&to);
-            let draft = self.ledger.drafts.files().get(&path).map(|file| file.source().bytes());
-            draft.or(original(&self.bench.suite, &path)).map_or(Ok(()), |bytes| write_atomically(&to, bytes))?;
-        }
-        Ok(())
-    }
-
     /// Takes each formatted file that keeps all the old lines and passes as before.
-    fn take_formatted(&mut self, copy: &Path, warnings: &mut Warnings) -> Result<()> {
+    fn take_formatted(&mut self, copy: &ProjectCopy, warnings: &mut Warnings) -> Result<()> {
         let read = |(path, draft): (&PathBuf, &TestFile)| {
-            let bytes = fs::read(self.in_copy(copy, path)?).ok().filter(|bytes| bytes != draft.source().bytes())?;
+            let bytes = fs::read(copy.path_of(path).ok()?).ok().filter(|bytes| bytes != draft.source().bytes())?;
             let file =
                 TestFile::parse(SourceText::decode(bytes, &self.bench.module.encoding).ok()?, draft.class_name());
             Some((draft.clone(), TestSource { path: path.clone(), file: file.ok()? }))
@@ -147,25 +131,19 @@ impl SurveyedModule {
         Ok(())
     }
 
-    /// Takes their tests from the throws that a checker's output points at, and returns their number.
-    fn drop_offenders(&mut self, gate: &Gate, output: &str) -> usize {
-        let mut dropped = Vec::new();
+    /// The new tests that a checker's or compiler's output points at, each with a complaint.
+    pub(super) fn offenders_in<'a>(&self, output: &'a str) -> Vec<(ThrowId, &'a str)> {
+        let mut found = Vec::new();
         for (path, file) in self.ledger.drafts.files() {
             let name = relative(&self.bench.root, path);
-            let tests = self
-                .ledger
-                .kept
-                .iter()
-                .filter_map(|kept| Some((kept.id, self.ledger.entries.get(&kept.id)?.test.as_ref()?)));
-            let tests: Vec<(ThrowId, &GeneratedTest)> = tests.filter(|(_, test)| test.file == name).collect();
+            let mut tests = self.ledger.new_tests();
+            tests.retain(|(_, test)| test.file == name);
+            let is_new = original(&self.bench.suite, path).is_none();
             for (line, complaint) in complaints(output, &relative(&self.bench.module.dir, path)) {
-                let offenders = offenders(file, line, &tests, original(&self.bench.suite, path).is_none());
-                let reason = format!("a test was verified, but {} refuses it: {}", gate.name, one_line(complaint));
-                dropped.extend(offenders.into_iter().map(|id| (id, reason.clone())));
+                found.extend(offenders(file, line, &tests, is_new).into_iter().map(|id| (id, complaint)));
             }
         }
-        dropped.iter().rev().for_each(|(id, reason)| self.ledger.set(*id, Status::Missed, Some(reason.clone())));
-        dropped.len()
+        found
     }
 }
 
@@ -179,8 +157,13 @@ fn complaints<'a>(output: &'a str, file: &str) -> Vec<(u32, &'a str)> {
     };
     let all: Vec<&str> = output.lines().filter(|line| PLACE.is_match(line)).collect();
     // Where there are errors, it was not the warnings that failed the check.
-    let has_errors = all.iter().any(|line| line.contains("[ERROR]"));
-    all.into_iter().filter(|line| !has_errors || line.contains("[ERROR]")).filter_map(complaint).collect()
+    let is_error = |line: &&str| line.contains("[ERROR]") || line.contains(": error:");
+    let is_compiler_warning = |line: &&str| line.contains(": warning:") || line.starts_with("[WARNING] /");
+    let has_errors = all.iter().any(is_error);
+    // A compiler's warning fails a build only under -Werror.
+    let warnings_fail = output.contains("-Werror");
+    let is_cause = |line: &&str| if has_errors { is_error(line) } else { warnings_fail || !is_compiler_warning(line) };
+    all.into_iter().filter(is_cause).filter_map(complaint).collect()
 }
 
 /// The test that holds the line or brought it; in a new file, all of them.

@@ -1,7 +1,7 @@
 //! Joins the reports of all shards into that of one run. Their tests join their files in the order, and so
 //! with the names, that one run gives them, and each file is confirmed as a whole.
 
-use super::{Delivery, Survey, SurveyedModule, for_one_run, saving};
+use super::{Delivery, Handover, Survey, SurveyedModule, for_one_run, saving};
 use crate::candidate::Draft;
 use crate::confirm::Proposal;
 use crate::ledger::Ledger;
@@ -65,7 +65,7 @@ pub fn merge(
     options: Options,
     delivery: &Delivery,
     progress: &dyn Progress,
-) -> Result<Report> {
+) -> Result<(Report, Handover)> {
     check(&mut reports)?;
     let (mut entries, mut tests, mut warnings) = (Vec::<Entry>::new(), Vec::new(), Warnings::default());
     let with_preconditions = reports.iter().any(|(_, report)| report.preconditions.is_some());
@@ -81,9 +81,11 @@ pub fn merge(
     }
     tests.sort_by_key(|test| (test.order, test.throw));
     let mut root = None;
+    let mut handover = Handover::Complete;
     if let Some(workspace) = (!tests.is_empty()).then(open).transpose()?.flatten() {
         let options = Options { preconditions: with_preconditions, records_calls: false, ..options };
-        let survey = joined(workspace, &mut entries, &tests, options, delivery, progress)?;
+        let survey;
+        (survey, handover) = joined(workspace, &mut entries, &tests, options, delivery, progress)?;
         warnings.add_all(survey.run.warnings);
         root = Some(survey.run.site.root.clone());
     } else if !tests.is_empty() {
@@ -94,7 +96,7 @@ pub fn merge(
     let model =
         model.map(|model| ModelRun { samples: entries.iter().filter_map(|entry| entry.samples).sum(), ..model });
     let report = Report { model, ..Report::new(entries, with_preconditions, warnings.partial, warnings.messages) };
-    Ok(if let Some(root) = root { saving::saved(&root, report) } else { report })
+    Ok((if let Some(root) = root { saving::saved(&root, report) } else { report }, handover))
 }
 
 fn joined(
@@ -104,7 +106,7 @@ fn joined(
     options: Options,
     delivery: &Delivery,
     progress: &dyn Progress,
-) -> Result<Survey> {
+) -> Result<(Survey, Handover)> {
     let Workspace { site, modules, warnings, journal } = workspace;
     let mut survey = Survey::empty(site.into(), warnings, journal, Wishes::default(), options.preconditions);
     survey.run.begin_stage();
@@ -146,11 +148,11 @@ fn joined(
     for (module, tests) in survey.modules.iter_mut().zip(&taken) {
         module.confirm_together(tests, &mut survey.run.log, progress)?;
     }
-    survey.deliver(delivery, progress)?;
+    let handover = survey.deliver(delivery, progress)?;
     for (module, tests) in survey.modules.iter().zip(taken) {
         tests.iter().for_each(|test| entries[test.entry] = module.ledger.entries[&ThrowId(test.throw)].clone());
     }
-    Ok(survey)
+    Ok((survey, handover))
 }
 
 impl SurveyedModule {

@@ -14,7 +14,7 @@ mod teaching;
 pub use merging::merge;
 pub use recipe::Recipe;
 pub use resident::Resident;
-pub use saving::Delivery;
+pub use saving::{Delivery, Handover};
 
 use crate::attempts::AttemptLog;
 use crate::drafts::Drafts;

@@ -36,14 +36,8 @@ impl Recipe {
 }
 
 impl Survey {
-    /// The model is loaded only if a throw needs it. With `write`, tests are saved as they are confirmed.
-    pub fn generate(
-        &mut self,
-        recipe: &Recipe,
-        models: &dyn Models,
-        write: bool,
-        progress: &dyn Progress,
-    ) -> Result<()> {
+    /// The model is loaded only if a throw needs it.
+    pub fn generate(&mut self, recipe: &Recipe, models: &dyn Models, progress: &dyn Progress) -> Result<()> {
         // `solver` and `mutate` share one search when one follows the other.
         for stage in recipe.generators.chunk_by(|a, b| (*a == Generator::Model) == (*b == Generator::Model)) {
             progress.checkpoint()?;
@@ -53,11 +47,11 @@ impl Survey {
                 let options = &recipe.model_options()?;
                 models.with_model(progress, &mut |name, format, model| {
                     let completer = &mut Interruptible { model, progress };
-                    self.ask_model(&mut ModelAccess { name, format, completer, options }, write, progress)
+                    self.ask_model(&mut ModelAccess { name, format, completer, options }, progress)
                 })?;
             } else {
                 let options = SearchOptions { generators: stage.to_vec(), mutants: recipe.mutants, seed: recipe.seed };
-                self.search(&options, write, progress)?;
+                self.search(&options, progress)?;
             }
         }
         Ok(())

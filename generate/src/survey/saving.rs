@@ -1,15 +1,23 @@
 //! What a run leaves behind: tests in their files or in a patch, and the report.
 
-use super::{OUT_OF_TIME, Run, Survey, SurveyedModule};
+mod build_runs;
+mod changed_sources;
+mod last_word;
+pub(super) mod project_copy;
+
+use super::{OUT_OF_TIME, Survey, SurveyedModule};
 use crate::drafts::{Drafts, original};
 use crate::git::repository_prefix;
 use crate::patch;
-use crate::workbench::Workbench;
+use build_runs::Build;
+use last_word::History;
+use project_copy::ProjectCopy;
 use std::path::{Path, PathBuf};
 use throwline_core::progress::Progress;
 use throwline_core::report::{FileEdit, Report, Status};
 use throwline_core::{Error, Result};
 use throwline_host::files::{relative, state_path, write_atomically};
+use throwline_project::BuildTool;
 
 const UNWRITTEN: &str = "unwritten.patch";
 
@@ -22,33 +30,101 @@ pub struct Delivery {
     pub skips_gates: bool,
 }
 
+/// Whether `--write` and `--patch` did all that was asked of them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Handover {
+    /// Tests that a gate or the build refused are misses, and leave it complete.
+    Complete,
+    /// A file could not be written, a main source changed, or the build could not run the tests. A warning says which.
+    Incomplete,
+}
+
 impl Survey {
-    /// After the last generator: takes the tests through the project's own gates, and hands them over.
-    pub fn deliver(&mut self, delivery: &Delivery, progress: &dyn Progress) -> Result<()> {
+    /// After the last generator: takes the tests through the project's own gates and build, and hands them over.
+    pub fn deliver(&mut self, delivery: &Delivery, progress: &dyn Progress) -> Result<Handover> {
         // The budget may have ended this run before it got as far as the one that it resumes.
         self.run.stage = usize::MAX;
         for SurveyedModule { bench, ledger, .. } in &mut self.modules {
             self.run.replay(bench, ledger)?;
         }
         self.note_budget();
-        if !delivery.skips_gates {
-            self.pass_gates(progress)?;
+        let mut handover = self.check_tests(delivery, progress)?;
+        if delivery.write && self.write_tests() == Handover::Incomplete {
+            handover = Handover::Incomplete;
         }
         for SurveyedModule { bench, ledger, .. } in &mut self.modules {
-            for path in ledger.drafts.touched().iter().filter(|_| delivery.write) {
-                self.run.write(bench, &mut ledger.drafts, path);
-            }
             for kept in &ledger.kept {
-                let test = ledger.entries.get_mut(&kept.id).and_then(|entry| entry.test.as_mut());
-                test.into_iter().for_each(|test| test.written = ledger.drafts.is_written(&bench.root.join(&test.file)));
+                if let Some(test) = ledger.entries.get_mut(&kept.id).and_then(|entry| entry.test.as_mut()) {
+                    test.written = ledger.drafts.is_written(&bench.root.join(&test.file));
+                }
             }
         }
-        let unwritten = if delivery.write { self.patch(|drafts, path| !drafts.is_written(path)) } else { Vec::new() };
-        if !unwritten.is_empty() {
-            // A project that cannot be written to still has the report.
-            let _ = state_path(&self.run.site.root, UNWRITTEN).and_then(|file| write_atomically(&file, &unwritten));
+        if let Some(file) = &delivery.patch {
+            write_atomically(file, &self.patch(|_, _| true))?;
         }
-        delivery.patch.as_ref().map_or(Ok(()), |file| write_atomically(file, &self.patch(|_, _| true)))
+        Ok(handover)
+    }
+
+    /// Drops tests until the gates and the build have seen the final text of every file and refuse nothing in it.
+    fn check_tests(&mut self, delivery: &Delivery, progress: &dyn Progress) -> Result<Handover> {
+        let site = self.run.site.clone();
+        let hands_over = delivery.write || delivery.patch.is_some();
+        let runs_gates = !delivery.skips_gates && !site.gates.is_empty();
+        let tool = site.modules.first().map_or(BuildTool::Explicit, |module| module.tool);
+        let runs_build = hands_over && tool != BuildTool::Explicit;
+
+        let mut has_outdated = hands_over && self.drop_outdated_tests()?;
+        let mut history = History::default();
+        if self.has_new_tests() && (runs_gates || runs_build) {
+            let mut copy = ProjectCopy::new(&site)?;
+            let build = if runs_build { Some(Build::new(&site, tool, &copy, progress)?) } else { None };
+            while self.has_new_tests() {
+                if runs_gates && self.run_gates(&mut copy, progress)? {
+                    continue;
+                }
+                if let Some(build) = &build
+                    && self.ask_build(build, &mut copy, &mut history)?
+                {
+                    continue;
+                }
+                // The gates and the build take minutes, in which the user may have gone on editing.
+                if !hands_over || !self.drop_outdated_tests()? {
+                    break;
+                }
+                has_outdated = true;
+            }
+            progress.finish();
+        }
+        Ok(if has_outdated || history.has_failed { Handover::Incomplete } else { Handover::Complete })
+    }
+
+    fn has_new_tests(&self) -> bool {
+        self.modules.iter().any(|module| !module.ledger.kept.is_empty())
+    }
+
+    /// The tests of a file that cannot be written are saved as a patch instead.
+    fn write_tests(&mut self) -> Handover {
+        let mut failures = Vec::new();
+        for SurveyedModule { bench, ledger, .. } in &mut self.modules {
+            for path in ledger.drafts.touched() {
+                if let Err(error) = ledger.drafts.write(&path, &bench.suite, &mut self.run.journal) {
+                    failures.push(format!("{} was left alone ({error})", relative(&bench.root, &path)));
+                }
+            }
+        }
+        if failures.is_empty() {
+            return Handover::Complete;
+        }
+        let unwritten = self.patch(|drafts, path| !drafts.is_written(path));
+        let saved = state_path(&self.run.site.root, UNWRITTEN).and_then(|file| write_atomically(&file, &unwritten));
+        let remedy = match saved {
+            Ok(()) => format!("its new tests are in .throwline/{UNWRITTEN}"),
+            Err(_) => "to get its new tests, give --patch a file that can be written".to_owned(),
+        };
+        for failure in failures {
+            self.run.warnings.add(format!("{failure}; {remedy}"));
+        }
+        Handover::Incomplete
     }
 
     /// For each file whose new tests are not on disk.
@@ -91,12 +167,14 @@ impl Survey {
     }
 }
 
-impl Run {
-    pub(super) fn write(&mut self, bench: &Workbench, drafts: &mut Drafts, path: &Path) {
-        if let Err(error) = drafts.write(path, &bench.suite, &mut self.journal) {
-            let file = relative(&bench.root, path);
-            self.warnings.add(format!("{file} was left alone ({error}); its new tests are in .throwline/{UNWRITTEN}"));
+impl SurveyedModule {
+    /// Gives each file that has new tests its text in `drafts`, or else its text from before the run.
+    pub(super) fn put_drafts(&self, drafts: &Drafts, copy: &mut ProjectCopy) -> Result<()> {
+        for path in self.ledger.drafts.touched() {
+            let draft = drafts.files().get(&path).map(|file| file.source().bytes());
+            copy.put(&path, draft.or(original(&self.bench.suite, &path)))?;
         }
+        Ok(())
     }
 }
 

@@ -27,13 +27,12 @@ struct Turn<'a, 'b> {
     /// The last rank that an interrupted run tried for each throw; `None` if it had finished.
     tried: &'a BTreeMap<ThrowId, Option<usize>>,
     options: &'a SearchOptions,
-    write: bool,
     progress: &'a dyn Progress,
 }
 
 impl Survey {
-    /// Runs `solver` and `mutate` on the open throws. With `write`, a file is saved as soon as its tests are confirmed.
-    pub fn search(&mut self, options: &SearchOptions, write: bool, progress: &dyn Progress) -> Result<()> {
+    /// Runs `solver` and `mutate` on the open throws.
+    pub fn search(&mut self, options: &SearchOptions, progress: &dyn Progress) -> Result<()> {
         let (run, z3) = (&mut self.run, Z3::locate(progress)?);
         run.begin_stage();
         let mut left: usize = self.modules.iter().map(|module| module.open_throws().count()).sum();
@@ -61,7 +60,7 @@ impl Survey {
                 left = left.saturating_sub(due);
                 let mut kit = kit.borrow_mut();
                 let (verifier, kept) = &mut kit.for_search(bench, launch)?;
-                Turn { run, verifier, ledger, tried: &tried, options, write, progress }
+                Turn { run, verifier, ledger, tried: &tried, options, progress }
                     .take(number, &targets, kept, &z3, until)?;
                 kit.rest();
             }
@@ -164,9 +163,6 @@ impl Turn<'_, '_> {
             }
         }
         self.run.note(bench, self.ledger, &ids, Some(order[2]));
-        if self.write {
-            self.run.write(bench, &mut self.ledger.drafts, &before.path);
-        }
         let entries = ids.iter().map(|id| &self.ledger.entries[id]);
         entries.filter(|entry| entry.test.is_some()).for_each(|entry| announce(entry, self.progress));
         self.progress.advance(ids.len() as u64);

@@ -88,7 +88,7 @@ fn survey_line(copy: &Copy, line: u32, wishes: Wishes) -> Result<Survey> {
 fn generate(mut survey: Survey, write: bool, script: impl FnMut(&str) -> Vec<&'static str>) -> Report {
     let (mut completer, options) = (Scripted(script), model_options());
     let mut model = ModelAccess { name: "scripted", format: &Plain, completer: &mut completer, options: &options };
-    survey.ask_model(&mut model, write, &Silent).unwrap();
+    survey.ask_model(&mut model, &Silent).unwrap();
     survey.deliver(&Delivery { write, ..Delivery::default() }, &Silent).unwrap();
     survey.into_report()
 }
@@ -176,7 +176,7 @@ fn a_model_that_cannot_write_a_call_is_asked_for_values_and_then_for_steps() {
     let options = ModelOptions { samples: 24, ..model_options() };
     let mut survey = survey(&copy, false);
     let mut model = ModelAccess { name: "guided", format: &Plain, completer: &mut completer, options: &options };
-    survey.ask_model(&mut model, false, &Silent).unwrap();
+    survey.ask_model(&mut model, &Silent).unwrap();
     let report = survey.into_report();
 
     assert!(source(&report, 14).contains("() -> givenCart.add(\"tea;\", 0));"), "{}", source(&report, 14));
@@ -210,7 +210,7 @@ fn a_repair_shows_the_model_its_attempt_and_the_compilers_error() {
             (survey_line(&copy, 14, Wishes::default()).unwrap(), ModelOptions { repairs, ..model_options() });
         let mut model =
             ModelAccess { name: "corrigible", format: &Plain, completer: &mut Corrigible, options: &options };
-        survey.ask_model(&mut model, false, &Silent).unwrap();
+        survey.ask_model(&mut model, &Silent).unwrap();
         let entry = survey.into_report().throws.remove(0);
         assert_eq!((entry.status, entry.samples.unwrap().total), (status, samples));
     }
@@ -223,7 +223,7 @@ fn a_throw_whose_candidates_keep_ending_the_jvm_is_given_up() {
         (survey_line(&copy, 14, Wishes::default()).unwrap(), ModelOptions { samples: 48, ..model_options() });
     let mut completer = Scripted(|_: &str| vec!["System.exit(1);", "System.exit(2);", "System.exit(3);"]);
     let mut model = ModelAccess { name: "scripted", format: &Plain, completer: &mut completer, options: &options };
-    survey.ask_model(&mut model, false, &Silent).unwrap();
+    survey.ask_model(&mut model, &Silent).unwrap();
     assert_eq!(survey.into_report().throws[0].samples.unwrap().total, 3);
 }
 
@@ -231,7 +231,7 @@ fn a_throw_whose_candidates_keep_ending_the_jvm_is_given_up() {
 fn the_model_sees_the_searchs_nearest_miss() {
     let copy = Copy::of("fixtures/junit5");
     let mut survey = survey_line(&copy, 38, Wishes::default()).unwrap();
-    survey.search(&SearchOptions { generators: vec![Generator::Solver], mutants: 1, seed: 0 }, false, &Silent).unwrap();
+    survey.search(&SearchOptions { generators: vec![Generator::Solver], mutants: 1, seed: 0 }, &Silent).unwrap();
     generate(survey, false, |_| Vec::new());
     let log = copy.text(".throwline/attempts.log");
     assert!(log.split("This attempt came near").nth(1).is_some_and(|rest| rest.contains(".tryCoupon(\"\");")), "{log}");

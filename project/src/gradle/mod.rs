@@ -5,15 +5,18 @@ mod module;
 
 use crate::fetch::Coordinates;
 use crate::upgrade::Resolution;
-use crate::{Gate, Jdk, Launcher, Project};
+use crate::{Gate, Jdk, Launcher, Project, TestRequest};
 use module::Report;
 use std::path::Path;
+use std::process::Command;
 use throwline_core::{Error, Result};
 use throwline_host::content::files_under;
 use throwline_host::files::{Scratch, write_atomically};
 use throwline_host::process::last_lines;
 
-const INIT_SCRIPT: &str = include_str!("model.init.gradle");
+const MODEL_SCRIPT: &str = include_str!("model.init.gradle");
+const TESTS_SCRIPT: &str = include_str!("tests.init.gradle");
+const SKIP_GATES_SCRIPT: &str = include_str!("skip-gates.init.gradle");
 const SHOWN_LINES: usize = 30;
 /// Each task with its title, and whether it rewrites files.
 const GATES: [(&str, &str, bool); 4] = [
@@ -45,11 +48,9 @@ pub fn resolve(gradle: &Launcher, coordinates: &str) -> Result<Vec<Resolution>> 
 /// With the coordinates of an `upgrade`, each project also tells what its libraries would then be.
 fn watch_build(gradle: &Launcher, upgrade: Option<&str>) -> Result<Vec<Report>> {
     let (scratch, folder) = (Scratch::new()?, Scratch::new()?);
-    let script = scratch.path().join("throwline.init.gradle");
-    write_atomically(&script, INIT_SCRIPT.as_bytes())?;
-    let mut command = gradle.command();
+    let mut command = command_with_script(gradle, MODEL_SCRIPT, scratch.path())?;
     command.env("THROWLINE_UPGRADE", upgrade.unwrap_or_default());
-    command.env("THROWLINE_REPORTS", folder.path()).arg("--init-script").arg(script).arg("throwlineModel");
+    command.env("THROWLINE_REPORTS", folder.path()).arg("throwlineModel");
     let finished = gradle.run(&mut command)?;
     if !finished.succeeded() {
         let lacks_jdk = finished.output.contains("toolchain");
@@ -73,6 +74,30 @@ fn watch_build(gradle: &Launcher, upgrade: Option<&str>) -> Result<Vec<Report>> 
     Ok(reports)
 }
 
+/// Runs the `test` task of each requested project, on the classes that the requests in `folder` name.
+pub fn test_command(gradle: &Launcher, requests: &[TestRequest], folder: &Path) -> Result<Command> {
+    let mut command = command_with_script(gradle, TESTS_SCRIPT, folder)?;
+    // The cache must neither answer for the tests nor keep anything of the copy.
+    command.env("THROWLINE_TESTS", folder).args(["--no-build-cache", "--continue"]);
+    for request in requests {
+        // Only the root project goes by its name rather than its path.
+        let path = if request.module.starts_with(':') { request.module.as_str() } else { "" };
+        command.arg(format!("{path}:test"));
+    }
+    Ok(command)
+}
+
+/// The init scripts are kept in `folder`.
+fn command_with_script(gradle: &Launcher, script: &str, folder: &Path) -> Result<Command> {
+    let mut command = gradle.command();
+    for (name, text) in [("throwline.init.gradle", script), ("skip-gates.init.gradle", SKIP_GATES_SCRIPT)] {
+        let file = folder.join(name);
+        write_atomically(&file, text.as_bytes())?;
+        command.arg("--init-script").arg(file);
+    }
+    Ok(command)
+}
+
 /// Puts each jar in its folder under `into`. Gives Gradle's errors if it fails.
 pub fn download(gradle: &Launcher, libraries: &[&Coordinates], into: &Path) -> Result<Option<String>> {
     let copy = |library: &&Coordinates| {
@@ -92,7 +117,7 @@ pub fn download(gradle: &Launcher, libraries: &[&Coordinates], into: &Path) -> R
 }
 
 /// The compiler's errors, and what Gradle says went wrong.
-fn errors(output: &str) -> String {
+pub fn errors(output: &str) -> String {
     let (before, summary) = output.split_once("* What went wrong:").unwrap_or((output, ""));
     let summary = summary.split("* Try:").next().unwrap_or_default();
     let is_error =

@@ -13,6 +13,8 @@ mod report;
 mod spy;
 mod surefire;
 
+pub use spy::test_command;
+
 use crate::upgrade::Resolution;
 use crate::{Launcher, Project};
 use throwline_core::Result;

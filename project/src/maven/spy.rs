@@ -2,7 +2,7 @@
 
 use super::log;
 use super::report::{self, Execution};
-use crate::{Jdk, Launcher};
+use crate::{Jdk, Launcher, TestRequest};
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -12,22 +12,27 @@ use throwline_core::{Error, Result};
 use throwline_host::files::{Scratch, write_atomically};
 use throwline_host::{cache, process};
 
-const SOURCES: [(&str, &str); 4] = [
+const SOURCES: [(&str, &str); 8] = [
     ("BuildSpy.java", include_str!("../../java/throwline/maven/BuildSpy.java")),
     ("Execution.java", include_str!("../../java/throwline/maven/Execution.java")),
+    ("JsonLines.java", include_str!("../../java/throwline/maven/JsonLines.java")),
+    ("Parameters.java", include_str!("../../java/throwline/maven/Parameters.java")),
     ("Setting.java", include_str!("../../java/throwline/maven/Setting.java")),
+    ("SurefireReports.java", include_str!("../../java/throwline/maven/SurefireReports.java")),
+    ("TestRun.java", include_str!("../../java/throwline/maven/TestRun.java")),
     ("Upgrade.java", include_str!("../../java/throwline/maven/Upgrade.java")),
 ];
 const COMPILE_LIMIT: Duration = Duration::from_secs(5 * 60);
 const EXTENSION_PROPERTY: &str = "maven.ext.class.path";
 const REPORT_PROPERTY: &str = "throwline.report";
+const TESTS_PROPERTY: &str = "throwline.tests";
 const UPGRADE_PROPERTY: &str = "throwline.upgrade";
 
-const SWITCHES: [(&str, &str); 15] = [
+/// Offline instrumentation would rewrite the classes that throwline reads.
+const JACOCO_SWITCH: &str = "jacoco.skip";
+const SWITCHES: [(&str, &str); 14] = [
     // A cached module would run no plugin and so go unreported.
     ("maven.build.cache.enabled", "false"),
-    // Offline instrumentation would rewrite the classes.
-    ("jacoco.skip", "true"),
     // Formatters rewrite sources.
     ("fmt.skip", "true"),
     ("formatter.skip", "true"),
@@ -52,11 +57,10 @@ pub fn watch_build(maven: &Launcher, upgrade: Option<&str>) -> Result<Vec<Execut
     let report_file = scratch.path().join("report.jsonl");
     write_atomically(&report_file, b"")?;
 
-    let mut command = maven.command();
-    command.arg(define(EXTENSION_PROPERTY, &extension(maven)?)).arg(define(REPORT_PROPERTY, &report_file));
+    let mut command = command_with_extension(maven)?;
+    command.arg(define(REPORT_PROPERTY, &report_file)).arg(format!("-D{JACOCO_SWITCH}=true"));
     command.args(upgrade.map(|coordinates| format!("-D{UPGRADE_PROPERTY}={coordinates}")));
-    command.args(SWITCHES.map(|(name, value)| format!("-D{name}={value}"))).arg("test");
-    let finished = maven.run(&mut command)?;
+    let finished = maven.run(command.arg("test"))?;
     if !finished.succeeded() {
         let errors = log::errors(&finished.output);
         let lacks_jdk = ["toolchain", "release version", "target release", "source release", "--release"]
@@ -74,11 +78,41 @@ pub fn watch_build(maven: &Launcher, upgrade: Option<&str>) -> Result<Vec<Execut
     let text = fs::read_to_string(&report_file).map_err(|cause| Error::io("read", &report_file, &cause))?;
     let mut executions = report::parse(&text)?;
     for execution in &mut executions {
-        for own in SWITCHES.map(|(name, _)| name).into_iter().chain([EXTENSION_PROPERTY, REPORT_PROPERTY]) {
+        for own in
+            SWITCHES.map(|(name, _)| name).into_iter().chain([EXTENSION_PROPERTY, REPORT_PROPERTY, JACOCO_SWITCH])
+        {
             execution.user_properties.remove(own);
         }
     }
     Ok(executions)
+}
+
+/// Builds the requested modules and those that they need, and runs the tests that the requests in `folder` name.
+pub fn test_command(maven: &Launcher, requests: &[TestRequest], folder: &Path) -> Result<Command> {
+    let mut command = command_with_extension(maven)?;
+    command.arg(define(TESTS_PROPERTY, folder));
+    let modules: Option<Vec<String>> = requests.iter().map(|request| selector(maven, &request.dir)).collect();
+    if let Some(modules) = modules {
+        command.args(["--also-make", "--projects", &modules.join(",")]);
+    }
+    command.args(["--fail-at-end", "test"]);
+    Ok(command)
+}
+
+/// How `--projects` names the module in `dir`, if that lies below the root.
+fn selector(maven: &Launcher, dir: &Path) -> Option<String> {
+    let below = dir.strip_prefix(&maven.dir).ok()?.to_str()?;
+    if below.is_empty() || below.contains([',', ':']) {
+        return None;
+    }
+    Some(format!("./{below}"))
+}
+
+fn command_with_extension(maven: &Launcher) -> Result<Command> {
+    let mut command = maven.command();
+    command.arg(define(EXTENSION_PROPERTY, &extension(maven)?));
+    command.args(SWITCHES.map(|(name, value)| format!("-D{name}={value}")));
+    Ok(command)
 }
 
 fn define(property: &str, path: &Path) -> OsString {

@@ -131,7 +131,7 @@ impl Sweeps {
         let workspace = Workspace::open(root, &opening, &progress)?;
         let mut survey = Survey::take(workspace, selection, Wishes::default(), recipe.options, &progress)?;
         recipe.budget.into_iter().for_each(|budget| survey.end_by(started + budget));
-        match survey.generate(&recipe, models.as_ref(), false, &progress) {
+        match survey.generate(&recipe, models.as_ref(), &progress) {
             Ok(()) => {
                 let answer = delivered(survey, root, delivery, &progress)?;
                 journal.close(root);

@@ -1,13 +1,8 @@
 package throwline.maven;
 
-import java.io.IOException;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Paths;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import javax.inject.Inject;
 import javax.inject.Named;
 import javax.inject.Singleton;
@@ -25,11 +20,13 @@ import org.codehaus.plexus.util.xml.Xpp3Dom;
 
 /**
  * Watches a build from inside Maven. Writes one line of JSON for each execution of the compiler and of Surefire, and
- * keeps tests from running.
+ * keeps tests from running. If throwline asks for a {@link TestRun}, it steers that instead.
  */
 @Named
 @Singleton
 public final class BuildSpy extends AbstractEventSpy implements MojoExecutionListener {
+    private static final String SUREFIRE = "maven-surefire-plugin:test";
+
     private final PlexusContainer container;
     /** The configuration of the mojo that this thread is starting, as the build wrote it. */
     private final ThreadLocal<Xpp3Dom> written = new ThreadLocal<>();
@@ -39,20 +36,59 @@ public final class BuildSpy extends AbstractEventSpy implements MojoExecutionLis
         this.container = container;
     }
 
-    /** Called before a mojo is configured, while its configuration can still be changed. */
+    /** Called before a mojo is configured, while its configuration can still be changed, and after it has run. */
     @Override
-    public void onEvent(Object any) {
-        ExecutionEvent.Type type = any instanceof ExecutionEvent ? ((ExecutionEvent) any).getType() : null;
-        if (type == ExecutionEvent.Type.SessionStarted) {
-            ((ExecutionEvent) any).getSession().getProjects().forEach(BuildSpy::dropBundleManifest);
-        } else if (type == ExecutionEvent.Type.MojoStarted) {
-            MojoExecution mojo = ((ExecutionEvent) any).getMojoExecution();
-            written.set(mojo.getConfiguration());
-            // Not -DskipTests: a pom can override that, and it switches profiles on and off.
-            switchOn(mojo, "skipTests");
-            if (goal(mojo).equals("maven-surefire-plugin:test")) {
-                switchOn(mojo, "skip");
-            }
+    public void onEvent(Object any) throws Exception {
+        if (!(any instanceof ExecutionEvent)) {
+            return;
+        }
+        ExecutionEvent event = (ExecutionEvent) any;
+        if (event.getType() == ExecutionEvent.Type.SessionStarted) {
+            event.getSession().getProjects().forEach(BuildSpy::dropBundleManifest);
+        }
+        String requests = event.getSession().getUserProperties().getProperty("throwline.tests");
+        if (requests != null) {
+            steerTests(event, new TestRun(Paths.get(requests)));
+        } else if (event.getType() == ExecutionEvent.Type.MojoStarted) {
+            written.set(event.getMojoExecution().getConfiguration());
+            skipTests(event);
+        }
+    }
+
+    private static void steerTests(ExecutionEvent event, TestRun run) throws Exception {
+        switch (event.getType()) {
+            case SessionStarted:
+                for (MavenProject project : event.getSession().getProjects()) {
+                    run.keepOutputInCopy(project);
+                }
+                break;
+            case MojoStarted:
+                if (goal(event.getMojoExecution()).equals(SUREFIRE)) {
+                    run.beforeSurefire(event);
+                } else if (goal(event.getMojoExecution()).matches("jacoco-maven-plugin:(check|report.*)")) {
+                    // The coverage of a few classes says nothing, and would fail the check.
+                    new Parameters(event.getSession(), event.getMojoExecution()).set("skip", "true");
+                } else {
+                    skipTests(event);
+                }
+                break;
+            case MojoSucceeded:
+            case MojoFailed:
+                if (goal(event.getMojoExecution()).equals(SUREFIRE)) {
+                    run.afterSurefire(event);
+                }
+                break;
+            default:
+                break;
+        }
+    }
+
+    /** Not -DskipTests: a pom can override that, and it switches profiles on and off. */
+    private static void skipTests(ExecutionEvent event) {
+        Parameters parameters = new Parameters(event.getSession(), event.getMojoExecution());
+        parameters.set("skipTests", "true");
+        if (goal(event.getMojoExecution()).equals(SUREFIRE)) {
+            parameters.set("skip", "true");
         }
     }
 
@@ -60,9 +96,10 @@ public final class BuildSpy extends AbstractEventSpy implements MojoExecutionLis
     @Override
     public void beforeMojoExecution(MojoExecutionEvent event) throws MojoExecutionException {
         String goal = goal(event.getExecution());
-        if (goal.matches("maven-compiler-plugin:(compile|testCompile)|maven-surefire-plugin:test")) {
+        String report = event.getSession().getUserProperties().getProperty("throwline.report");
+        if (report != null && goal.matches("maven-compiler-plugin:(compile|testCompile)|" + SUREFIRE)) {
             try {
-                report(event, new Execution(event, written.get(), container).describe());
+                JsonLines.append(Paths.get(report), new Execution(event, written.get(), container).describe());
             } catch (Exception | LinkageError failure) {
                 throw new MojoExecutionException("throwline cannot read this goal's settings: " + failure, failure);
             }
@@ -87,38 +124,5 @@ public final class BuildSpy extends AbstractEventSpy implements MojoExecutionLis
 
     private static String goal(MojoExecution mojo) {
         return mojo.getArtifactId() + ":" + mojo.getGoal();
-    }
-
-    private static void switchOn(MojoExecution mojo, String parameter) {
-        if (mojo.getConfiguration() != null && mojo.getConfiguration().getChild(parameter) != null) {
-            Xpp3Dom configuration = new Xpp3Dom(mojo.getConfiguration());
-            configuration.getChild(parameter).setValue("true");
-            mojo.setConfiguration(configuration);
-        }
-    }
-
-    private synchronized void report(MojoExecutionEvent event, Object record) throws IOException {
-        String file = event.getSession().getUserProperties().getProperty("throwline.report");
-        byte[] line = (json(record) + "\n").getBytes(StandardCharsets.US_ASCII);
-        Files.write(Paths.get(file), line, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
-    }
-
-    private static String json(Object value) {
-        List<String> parts = new ArrayList<>();
-        if (value == null) {
-            return "null";
-        } else if (value instanceof Map) {
-            ((Map<?, ?>) value).forEach((key, item) -> parts.add(json(key) + ":" + json(item)));
-            return "{" + String.join(",", parts) + "}";
-        } else if (value instanceof Iterable) {
-            ((Iterable<?>) value).forEach(item -> parts.add(json(item)));
-            return "[" + String.join(",", parts) + "]";
-        }
-        StringBuilder text = new StringBuilder("\"");
-        for (char c : value.toString().toCharArray()) {
-            boolean plain = c >= ' ' && c <= '~' && c != '"' && c != '\\';
-            text.append(plain ? String.valueOf(c) : String.format("\\u%04x", (int) c));
-        }
-        return text.append('"').toString();
     }
 }

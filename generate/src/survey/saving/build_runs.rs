@@ -1,0 +1,107 @@
+//! One run of the user's build on the test classes that have new tests, and what it reported.
+
+use super::project_copy::ProjectCopy;
+use crate::drafts::{Drafts, original};
+use crate::survey::SurveyedModule;
+use crate::workspace::Site;
+use std::collections::BTreeMap;
+use throwline_analysis::syntax::qualified;
+use throwline_core::Result;
+use throwline_core::baseline::TestId;
+use throwline_core::progress::{Progress, Unit};
+use throwline_project::{BuildTool, Launcher, TestOutcome, TestRequest, TestResult};
+
+pub(super) struct Build<'a> {
+    pub tool: BuildTool,
+    launcher: Launcher,
+    progress: &'a dyn Progress,
+}
+
+pub(super) struct BuildRun {
+    /// For each module of the survey, in order.
+    pub modules: Vec<ModuleRun>,
+    /// The build's error lines, if it failed for another reason than a test.
+    pub errors: Option<String>,
+    pub output: String,
+}
+
+#[derive(Default)]
+pub(super) struct ModuleRun {
+    /// Of a test that ran more than once, the result that weighs most.
+    pub results: BTreeMap<TestId, TestResult>,
+}
+
+impl<'a> Build<'a> {
+    pub fn new(site: &Site, tool: BuildTool, copy: &ProjectCopy, progress: &'a dyn Progress) -> Result<Self> {
+        let launcher = Launcher::in_copy(tool, &site.root, &copy.path_of(&site.root)?, &site.settings.build.arguments)?;
+        Ok(Self { tool, launcher, progress })
+    }
+
+    /// Runs the classes that have new tests, with only the first `count` of those in them.
+    pub fn run_first(&self, count: usize, modules: &[SurveyedModule], copy: &mut ProjectCopy) -> Result<BuildRun> {
+        let mut drafts = Vec::new();
+        let mut left = count;
+        for SurveyedModule { bench, ledger, .. } in modules {
+            let own = left.min(ledger.kept.len());
+            drafts.push(ledger.drafts_of_first(bench, own)?);
+            left -= own;
+        }
+        self.run_with(modules, drafts.iter().collect(), copy)
+    }
+
+    /// Runs the classes that have new tests, in the very text that would be handed over.
+    pub fn run_all(&self, modules: &[SurveyedModule], copy: &mut ProjectCopy) -> Result<BuildRun> {
+        self.run_with(modules, modules.iter().map(|module| &module.ledger.drafts).collect(), copy)
+    }
+
+    fn run_with(&self, modules: &[SurveyedModule], drafts: Vec<&Drafts>, copy: &mut ProjectCopy) -> Result<BuildRun> {
+        self.progress.checkpoint()?;
+        self.progress.start(&format!("Running the new tests with {:?}", self.tool), None, Unit::Items);
+        copy.restore()?;
+        let mut positions = Vec::new();
+        let mut requests = Vec::new();
+        for (position, (module, drafts)) in modules.iter().zip(drafts).enumerate() {
+            module.put_drafts(drafts, copy)?;
+            if module.ledger.kept.is_empty() {
+                continue;
+            }
+            let mut classes = Vec::new();
+            for (path, file) in module.ledger.drafts.files() {
+                if drafts.files().contains_key(path) || original(&module.bench.suite, path).is_some() {
+                    classes.push(qualified(file.package(), file.class_name()));
+                }
+            }
+            positions.push(position);
+            requests.push(TestRequest {
+                module: module.bench.module.name.clone(),
+                dir: copy.path_of(&module.bench.module.dir)?,
+                classes,
+                jvm_options: Vec::new(),
+            });
+        }
+
+        let run = self.launcher.run_tests(&requests, copy.folder())?;
+
+        let mut by_module: Vec<ModuleRun> = modules.iter().map(|_| ModuleRun::default()).collect();
+        for (position, results) in positions.into_iter().zip(run.results) {
+            by_module[position] = ModuleRun { results: by_test(results) };
+        }
+        Ok(BuildRun { modules: by_module, errors: run.errors, output: run.output })
+    }
+}
+
+fn by_test(mut results: Vec<TestResult>) -> BTreeMap<TestId, TestResult> {
+    // A later entry replaces an earlier one of the same test.
+    results.sort_by_key(|result| result.outcome);
+    let mut by_test = BTreeMap::new();
+    for result in results {
+        by_test.insert(TestId { class: result.class.clone(), method: result.method().to_owned() }, result);
+    }
+    by_test
+}
+
+impl ModuleRun {
+    pub fn has_passed(&self, test: &TestId) -> bool {
+        self.results.get(test).is_some_and(|result| result.outcome == TestOutcome::Passed)
+    }
+}
