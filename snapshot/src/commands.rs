@@ -6,6 +6,7 @@ use crate::masking::{self, Masked, absorb};
 use crate::model::{Outcome, Snapshot};
 use crate::recorder::{Classes, Recorder, Run, Side};
 use crate::report::{self, Report, Unreached};
+use crate::secrets::mask_earlier_secrets;
 use crate::{accepted, file};
 use serde::Serialize;
 use std::collections::BTreeSet;
@@ -15,6 +16,7 @@ use throwline_core::progress::Progress;
 use throwline_core::{Error, Result};
 use throwline_generate::Opening;
 use throwline_host::files::write_atomically;
+use throwline_host::secrets::add_project;
 
 /// What the commands that run tests share.
 pub struct Job<'a> {
@@ -79,6 +81,7 @@ impl Job<'_> {
 
     /// Compares a stored snapshot with the project as it is now.
     pub fn diff(&self, old: &Path, confirmations: usize) -> Result<Report> {
+        add_project(self.root);
         let (stored, accepted) = (file::read(old)?, accepted::ids(self.root)?);
         let library: Library = stored.library.parse().map_err(|_| {
             Error::Input(format!("{} names no library on its first line; record it again", old.display()))
@@ -141,6 +144,7 @@ impl Job<'_> {
         accepted: &BTreeSet<String>,
     ) -> Result<Report> {
         let mut new = recorder.snapshot(Side::Other, recorder.record(Side::Other, None, "to compare")?.tests);
+        mask_earlier_secrets(&mut old, &new);
         let mut found = differences(&old, &new);
         for round in 1..=confirmations {
             let class = |one: &Difference| Some((one.test.module.clone(), new.tests.get(&one.test)?.run_by.clone()));
@@ -167,13 +171,16 @@ impl Job<'_> {
 
 /// Compares two stored snapshots. `root` is where the accepted changes are kept.
 pub fn diff_files(root: &Path, old: &Path, new: &Path) -> Result<Report> {
-    let (old, new) = (file::read(old)?, file::read(new)?);
+    add_project(root);
+    let (mut old, mut new) = (file::read(old)?, file::read(new)?);
     if old.library != new.library {
         return Err(Error::Input(format!(
             "one snapshot is of {} and the other of {}; name two of one library",
             old.library, new.library
         )));
     }
+    mask_earlier_secrets(&mut old, &new);
+    mask_earlier_secrets(&mut new, &old);
     let report = report_on(&old, &new, differences(&old, &new), &accepted::ids(root)?)?;
     accepted::remember(root, &report).map(|()| report)
 }

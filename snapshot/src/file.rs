@@ -2,6 +2,7 @@
 //! path of the machine, so recording again changes only the lines whose behaviour changed.
 
 use crate::model::{Interaction, Outcome, Removal, Snapshot, Test, TestKey, Use};
+use crate::secrets;
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -118,6 +119,10 @@ pub fn parse(source: impl Read) -> std::result::Result<Snapshot, String> {
             }
             Line::End {} => has_ended = true,
         }
+    }
+    // An earlier release stored secrets as they were.
+    for test in snapshot.tests.values_mut() {
+        secrets::mask(&mut test.interactions);
     }
     if has_ended { Ok(snapshot) } else { Err("is cut short; restore it or record it again".into()) }
 }

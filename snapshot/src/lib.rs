@@ -1,7 +1,8 @@
 //! API interaction snapshots, after Gilesi: what crosses between a client and a library while the client's tests run,
 //! and how that differs between two versions of the library.
 //!
-//! `recorder` runs the tests and any `edge_cases`, and `log` reads what the tests left. `masking` joins runs into one
+//! `recorder` runs the tests and any `edge_cases`, and `log` reads what the tests left, less its `secrets`.
+//! `masking` joins runs into one
 //! snapshot, which `file` stores. `compare` pairs the interactions of two with `align`, asks `mismatch` about their
 //! values, and `report` groups what differs.
 //!
@@ -21,6 +22,7 @@ mod model;
 mod pattern;
 mod recorder;
 mod report;
+mod secrets;
 #[cfg(test)]
 mod tests;
 mod text;

@@ -1,6 +1,7 @@
 //! Reads what a recording JVM wrote: one line of JSON for each test.
 
 use crate::model::{Interaction, Outcome, Test, TestKey, Tests, even_null};
+use crate::secrets;
 use crate::value::Value;
 use serde::Deserialize;
 use std::collections::{BTreeMap, BTreeSet};
@@ -141,6 +142,8 @@ impl<'a> Reader<'a> {
             crossings.filter_map(|crossing| self.interaction(crossing, on_other_thread)).collect()
         };
         let (mut interactions, mut others) = (read(main, false), read(others, true));
+        secrets::mask(&mut interactions);
+        secrets::mask(&mut others);
         for one in &mut others {
             one.this
                 .iter_mut()

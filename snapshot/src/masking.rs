@@ -2,17 +2,24 @@
 
 use crate::model::{Interaction, Snapshot, Test, Tests};
 use crate::pattern::{WILDCARD, covering};
+use crate::secrets::SECRET;
 use crate::value::{Object, VARIES, Value};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
+use throwline_host::secrets::MASK;
 
 /// Masks a result that is an exception in some runs.
 pub const MAY_THROW: &str = "may throw";
 /// Where one in so many of a place's values varies, the others probably agreed by chance.
 const WIDEN_FROM: usize = 4;
-/// What the recording JVM writes in place of text, and what it stands for.
-const PLACEHOLDERS: [(&str, &str); 4] =
-    [("${now}", "clock"), ("${hash}", "identity hash"), ("${temporary}", "temporary path"), (WILDCARD, VARIES)];
+/// What stands in place of text, and why.
+const PLACEHOLDERS: [(&str, &str); 5] = [
+    ("${now}", "clock"),
+    ("${hash}", "identity hash"),
+    ("${temporary}", "temporary path"),
+    (WILDCARD, VARIES),
+    (MASK, SECRET),
+];
 
 /// What the comparison cannot see of a method.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -153,13 +160,8 @@ pub fn masked(snapshots: &[&Snapshot]) -> Vec<Masked> {
             one.on_other_thread.then(|| add("thread order"));
             for outermost in one.values() {
                 outermost.walk(&mut |value| {
-                    let object = value.object();
-                    object.and_then(|object| object.masked.as_deref()).map(&mut add);
-                    let text = if let Value::Text(text) = value {
-                        Some(text)
-                    } else {
-                        object.and_then(|object| object.text.as_ref())
-                    };
+                    value.object().and_then(|object| object.masked.as_deref()).map(&mut add);
+                    let text = value.text();
                     let placeholders =
                         PLACEHOLDERS.iter().filter(|(mark, _)| text.is_some_and(|text| text.contains(mark)));
                     placeholders.for_each(|(_, reason)| add(reason));

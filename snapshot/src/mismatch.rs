@@ -1,6 +1,6 @@
 //! Where two values differ, masks aside.
 
-use crate::pattern::{WILDCARD, matches};
+use crate::pattern::{WILDCARD, matches, varies};
 use crate::value::{Object, Value};
 
 /// Which part of two values to look at.
@@ -49,9 +49,7 @@ pub fn first(old: &Value, new: &Value, view: View) -> Option<Mismatch> {
 /// A string that varies may be short in one run, and long enough to be cut in another.
 fn may_be(text: &str, long: &Object) -> bool {
     let start = long.text.as_deref().unwrap_or_default();
-    long.class == "java.lang.String"
-        && (text.contains(WILDCARD) || start.contains(WILDCARD))
-        && matches(text, &format!("{start}{WILDCARD}"))
+    long.class == "java.lang.String" && (varies(text) || varies(start)) && matches(text, &format!("{start}{WILDCARD}"))
 }
 
 /// Unlike other contents, a message or a cause that is absent is known to be.

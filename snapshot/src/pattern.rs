@@ -1,12 +1,22 @@
 //! Text in which one stretch may vary.
 
-/// It stands for any text.
+use throwline_host::secrets::MASK;
+
+/// It stands for any text, as the mask of a secret does.
 pub const WILDCARD: &str = "${varies}";
 
 /// What comes before and after the stretch that varies; the whole text twice if none does.
 fn ends(text: &str) -> (&str, &str) {
-    let before = text.split_once(WILDCARD).map_or(text, |(before, _)| before);
-    (before, text.rsplit_once(WILDCARD).map_or(text, |(_, after)| after))
+    let (mut start, mut end) = (text, text);
+    for mark in [WILDCARD, MASK] {
+        start = start.split_once(mark).map_or(start, |(before, _)| before);
+        end = end.rsplit_once(mark).map_or(end, |(_, after)| after);
+    }
+    (start, end)
+}
+
+pub fn varies(text: &str) -> bool {
+    text.contains(WILDCARD) || text.contains(MASK)
 }
 
 pub fn matches(a: &str, b: &str) -> bool {

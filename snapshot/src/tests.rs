@@ -213,3 +213,54 @@ fn only_plain_coordinates_reach_the_build() {
         assert!(text.parse::<Library>().is_err(), "{text}");
     }
 }
+
+/// Through the file, as a release without the filter would have stored it.
+fn stored(calls: serde_json::Value) -> Snapshot {
+    file::parse(&file::to_bytes(&snapshot(calls)).unwrap()[..]).unwrap()
+}
+
+#[test]
+fn a_stored_secret_is_masked_and_matches_its_successor() {
+    let with = |token: &str, end: &str| {
+        let long = json!({"class": "[B", "text": format!("a {token} b"), "digest": token.len().to_string(), "size": 600 + token.len()});
+        let login = json!({"class": "a.Login", "state": {"password": {"class": "[C", "text": &token[4..]}}});
+        let entry = json!({"class": "java.util.Map$Entry", "items": ["Authorization", &token[4..]]});
+        stored(json!([{"method": "m", "args": [token, long, login, entry], "returns": format!("got {token} {end}")}]))
+    };
+    let (old, new) = (format!("ghp_{}", "madeUp0".repeat(4)), format!("ghp_{}", "madeUp1".repeat(5)));
+
+    let text = String::from_utf8(file::to_bytes(&with(&old, "ok")).unwrap()).unwrap();
+    assert!(!text.contains("madeUp"), "{text}");
+    assert_eq!(found(&with(&old, "ok"), &with(&new, "ok")), [""; 0]);
+    assert_eq!(
+        found(&with(&old, "ok"), &with(&new, "late")),
+        [r#"result m result: "got ${secret} ok" / "got ${secret} late""#]
+    );
+    assert_eq!(Vec::from_iter(&masked(&[&with(&old, "ok")])[0].reasons), ["secret"]);
+}
+
+#[test]
+fn an_earlier_secret_without_a_form_shows_by_its_place() {
+    let mut old = stored(json!([{"method": "m", "args": ["sid=earlier7Value"], "returns": "earlier7Value is good"}]));
+    let new = stored(json!([{"method": "m", "args": ["sid=${secret}"], "returns": "refused"}]));
+
+    crate::secrets::mask_earlier_secrets(&mut old, &new);
+
+    assert_eq!(found(&old, &new), [r#"result m result: "${secret} is good" / "refused""#]);
+}
+
+#[test]
+fn what_the_library_makes_of_a_secret_is_masked_but_not_its_verdict() {
+    let with = |token: String, hash: &str, is_valid: bool| {
+        stored(json!([
+            {"method": "hash", "args": [token], "returns": hash},
+            {"method": "length", "args": [token], "returns": token.len()},
+            {"method": "isValid", "args": [hash], "returns": is_valid},
+        ]))
+    };
+    let old = with(format!("ghp_{}", "madeUp0".repeat(4)), "0cc175b9c0f1", true);
+    let new = with(format!("ghp_{}", "madeUp1".repeat(5)), "92eb5ffee6ae", false);
+
+    assert!(!String::from_utf8(file::to_bytes(&old).unwrap()).unwrap().contains("0cc175"));
+    assert_eq!(found(&old, &new), ["result isValid result: true / false"]);
+}

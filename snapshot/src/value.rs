@@ -65,6 +65,15 @@ impl Value {
         self.object().filter(|object| object.class.is_empty())?.masked.as_deref()
     }
 
+    /// Of a string, or of an object that is told as text.
+    pub fn text(&self) -> Option<&str> {
+        match self {
+            Self::Text(text) => Some(text),
+            Self::Object(object) => object.text.as_deref(),
+            _ => None,
+        }
+    }
+
     pub fn id(&self) -> Option<u32> {
         self.object()?.id
     }
