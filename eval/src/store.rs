@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use throwline_core::exam::Problem;
 use throwline_core::{Error, Result};
 use throwline_host::files::write_atomically;
+use throwline_host::secrets::redact_for_sharing;
 
 const RESULTS: &str = "results.json";
 const MAX_BYTES: u64 = 1 << 30;
@@ -66,7 +67,13 @@ impl Store {
         Ok(&self.results.projects[self.current])
     }
 
-    pub fn add(&mut self, problems: Vec<Problem>, took: Duration) -> Result<()> {
+    pub fn add(&mut self, mut problems: Vec<Problem>, took: Duration) -> Result<()> {
+        for problem in &mut problems {
+            let samples = problem.samples.iter_mut().flat_map(|sample| [&mut sample.source, &mut sample.verdict]);
+            for text in samples.chain(&mut problem.reference).chain(&mut problem.obstacle) {
+                *text = redact_for_sharing(text).into_owned();
+            }
+        }
         let project = &mut self.results.projects[self.current];
         project.problems.extend(problems);
         project.seconds += took.as_secs_f64();

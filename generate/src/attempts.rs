@@ -5,6 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use throwline_core::verdict::Verdict;
 use throwline_host::files::state_path;
+use throwline_host::secrets::redact;
 
 /// The last run's log stays until this one has something to say.
 pub(crate) struct AttemptLog {
@@ -39,6 +40,6 @@ impl AttemptLog {
         if let Some(root) = self.root.take() {
             self.file = state_path(&root, "attempts.log").ok().and_then(|path| fs::File::create(path).ok());
         }
-        self.file.take_if(|file| writeln!(file, "{text}").is_err());
+        self.file.take_if(|file| writeln!(file, "{}", redact(text)).is_err());
     }
 }

@@ -1,5 +1,7 @@
 //! The build model: from the last run if nothing has changed, from the last build after a small edit, else from the build.
 
+mod variables;
+
 use crate::recompiling::{self, Edit};
 use crate::snapshot::Snapshot;
 use crate::store::{Store, fingerprint};
@@ -9,6 +11,7 @@ use std::path::{Path, PathBuf};
 use throwline_core::Result;
 use throwline_core::progress::{Progress, Unit};
 use throwline_host::content::{self, Fingerprint, has_extension};
+use throwline_host::secrets;
 use throwline_project::{Project, Settings};
 
 const VARIABLES: [&str; 8] = [
@@ -70,7 +73,9 @@ fn outputs(classes: &str, sources: &BTreeMap<PathBuf, String>) -> String {
 }
 
 pub(crate) fn cached(root: &Path, snapshot: &Snapshot, store: &Store) -> Option<Project> {
+    secrets::add_project(root);
     let (project, known): (Project, String) = store.get("build", root, &inputs(snapshot, |_| true))?;
+    let project = variables::with_values(project)?;
     (known == outputs(&classes(&project), &sources(&project, snapshot))).then_some(project)
 }
 
@@ -87,14 +92,20 @@ pub(crate) fn built(
     }
     let project = Project::load(root, settings, progress)?;
     let after = Snapshot::take(root, Default::default());
-    let last = LastBuild { classes: classes(&project), sources: sources(&project, &after), project };
+    variables::note_credentials(&project);
     // A source that was saved during the build may not be in its classes.
-    if before.of_own(is_source) == after.of_own(is_source) {
+    let is_current = before.of_own(is_source) == after.of_own(is_source);
+    if let Some(kept) = variables::with_names(&project).filter(|_| is_current) {
+        let last = LastBuild { classes: classes(&project), sources: sources(&project, &after), project: kept };
         store.put("build", root, &inputs(&after, |_| true), &(&last.project, outputs(&last.classes, &last.sources)));
         store.put("last-build", root, &inputs(&after, |file| !is_source(file)), &last);
         store.keep_files(&last.sources);
+    } else {
+        // An earlier release may have left a model with secrets.
+        store.remove("build", root);
+        store.remove("last-build", root);
     }
-    Ok((last.project, after))
+    Ok((project, after))
 }
 
 /// The last build with the sources that were edited since, if nothing else has changed.
@@ -113,7 +124,9 @@ fn edited(root: &Path, snapshot: &Snapshot, store: &Store, progress: &dyn Progre
     };
     let edits: Vec<Edit> = changed.into_iter().map(edit).collect::<Option<_>>()?;
     progress.start("Compiling the edited sources", None, Unit::Items);
-    let project = recompiling::with_edits(&last.project, &edits)?;
-    store.put("build", root, &inputs(snapshot, |_| true), &(&project, outputs(&classes(&project), &now)));
+    let project = recompiling::with_edits(&variables::with_values(last.project)?, &edits)?;
+    if let Some(kept) = variables::with_names(&project) {
+        store.put("build", root, &inputs(snapshot, |_| true), &(&kept, outputs(&classes(&project), &now)));
+    }
     Some(project)
 }

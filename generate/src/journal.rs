@@ -10,6 +10,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use throwline_host::content;
 use throwline_host::files::{state_path, write_atomically};
+use throwline_host::secrets::redact_json;
 
 const VERSION: u32 = 1;
 
@@ -105,13 +106,18 @@ impl Resumable {
 
 impl Journal {
     /// A journal with a hole would mislead, so the first failure ends it.
-    fn note(&mut self, record: &Record) {
+    fn note(&mut self, record: &impl Serialize) {
         let line = serde_json::to_string(record).ok();
         self.file.take_if(|file| line.is_none_or(|line| file.write_all((line + "\n").as_bytes()).is_err()));
     }
 
     pub fn note_step(&mut self, step: Step) {
-        self.note(&Record::Step(step));
+        let Ok(mut record) = serde_json::to_value(Record::Step(step)) else {
+            self.file = None;
+            return;
+        };
+        redact_json(&mut record);
+        self.note(&record);
     }
 
     pub fn note_write(&mut self, file: &Path, original: Option<&[u8]>, bytes: &[u8]) {

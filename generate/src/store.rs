@@ -49,6 +49,12 @@ impl Store {
         }
     }
 
+    pub fn remove(&self, kind: &str, owner: &Path) {
+        if let Some(file) = self.file(kind, owner) {
+            let _ = fs::remove_file(file);
+        }
+    }
+
     /// Keeps the content of these files under their fingerprints, and that of no others.
     pub fn keep_files(&self, files: &BTreeMap<PathBuf, String>) {
         let Ok(folder) = state_path(&self.root, KEPT_FILES) else { return };

@@ -13,6 +13,7 @@ use throwline_core::Result;
 use throwline_core::progress::{Progress, Unit};
 use throwline_generate::{Opening, Options, built_project, in_parallel, one_line};
 use throwline_host::files::Scratch;
+use throwline_host::secrets::redact;
 use throwline_jvm::statements::{Pair, TestCopy, TestToCopy, Texts};
 use throwline_jvm::{Answer, Case, Helper, Launch, Replayed, Replayer, Shown, Tool};
 
@@ -158,7 +159,7 @@ impl Prepared<'_> {
     }
 
     fn broken(&self, message: String) -> Failure {
-        Failure { line: self.line(self.test.span.start), message, ..Failure::default() }
+        Failure { line: self.line(self.test.span.start), message: redact(&message).into_owned(), ..Failure::default() }
     }
 
     fn failure(&self, verdict: &Replayed) -> Option<Failure> {
@@ -174,7 +175,7 @@ impl Prepared<'_> {
         let spelling = Spelling { package: self.file.package(), imports: self.file.imports(), is_hexadecimal };
         let show = |shown: &Shown| {
             let java = spelling.expression(&shown.value).filter(|java| java.len() <= MAX_SHOWN_CHARS);
-            java.unwrap_or_else(|| one_line(&shown.text))
+            redact(&java.unwrap_or_else(|| one_line(&shown.text))).into_owned()
         };
         let (expected, actual) = (show(expected), show(actual));
         Some(Failure {

@@ -6,6 +6,7 @@ use crate::template::{Template, Variables};
 use std::collections::HashSet;
 use throwline_core::Result;
 use throwline_core::completer::{Chat, ChatFormat};
+use throwline_host::secrets::redact_for_sharing;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Budget {
@@ -55,7 +56,7 @@ pub fn build(context: &Context, template: &Template, format: &dyn ChatFormat, bu
     let render = |cut: Cut| -> Result<Prompt> {
         let chat = Chat {
             system: format!("You are an expert Java programmer who writes short {} tests.", context.frame.framework()),
-            user: template.render(&variables(context, cut))?,
+            user: redact_for_sharing(&template.render(&variables(context, cut))?).into_owned(),
             reply_start: format!("```java\n{}{}", context.frame.opening(), context.frame.body_indent()),
         };
         let tokens = format.count_tokens(&chat)?;
@@ -215,6 +216,15 @@ mod tests {
         let template = Template::new("{{ constructors | join('; ') }}".into()).unwrap();
         let prompt = build(&context, &template, &Words(10_000), Budget { prompt_tokens: 10_000, reply_tokens: 20 });
         assert_eq!(prompt.unwrap().chat.user, "new Parser(int size); Parser.of()");
+    }
+
+    #[test]
+    fn a_credential_in_the_sources_is_masked() {
+        let mut context = context();
+        context.example = Some("void example() { connect(\"db://me:madeUp55x@host\"); }".into());
+        let budget = Budget { prompt_tokens: 10_000, reply_tokens: 20 };
+        let prompt = build(&context, &Template::built_in().unwrap(), &Words(10_000), budget).unwrap();
+        assert!(prompt.chat.user.contains("connect(\"db://me:${secret}@host\")"), "{}", prompt.chat.user);
     }
 
     #[test]

@@ -9,6 +9,7 @@ use throwline_analysis::syntax::SourceText;
 use throwline_analysis::traces::simple_name;
 use throwline_core::report::{Entry, Report, Summary};
 use throwline_core::{Error, Result};
+use throwline_host::secrets::redact_for_sharing;
 
 const TEMPLATE: &str = include_str!("report.html");
 const LINES_BEFORE: usize = 7;
@@ -94,7 +95,10 @@ fn excerpt(lines: &[&str], line: usize) -> Vec<(usize, String)> {
     let shown: Vec<(usize, &str)> = numbers.filter_map(|number| Some((number, *lines.get(number - 1)?))).collect();
     let indents = shown.iter().filter_map(|(_, text)| text.find(|c: char| c != ' ' && c != '\t'));
     let margin = indents.min().unwrap_or(0);
-    shown.into_iter().map(|(number, text)| (number, text.chars().skip(margin).take(MAX_LINE_CHARS).collect())).collect()
+    shown
+        .into_iter()
+        .map(|(number, text)| (number, redact_for_sharing(text).chars().skip(margin).take(MAX_LINE_CHARS).collect()))
+        .collect()
 }
 
 impl Sources {

@@ -12,6 +12,7 @@ pub use text::printable;
 use crate::args::{Command, Format};
 use throwline_core::report::{Report, Status};
 use throwline_core::{Error, Result};
+use throwline_host::secrets::{contains_secret, redact_json};
 
 pub fn rendered(report: &Report, format: Format, command: &Command, sources: &Sources) -> Result<String> {
     match format {
@@ -23,7 +24,15 @@ pub fn rendered(report: &Report, format: Format, command: &Command, sources: &So
 }
 
 pub fn json(value: &impl serde::Serialize) -> Result<String> {
-    Ok(serde_json::to_string_pretty(value).map_err(|cause| Error::Environment(cause.to_string()))? + "\n")
+    let failed = |cause: serde_json::Error| Error::Environment(cause.to_string());
+    let text = serde_json::to_string_pretty(value).map_err(failed)?;
+    // A tree of values loses the order of the keys, so it is made only when there is something to redact.
+    if !contains_secret(&text) {
+        return Ok(text + "\n");
+    }
+    let mut tree = serde_json::to_value(value).map_err(failed)?;
+    redact_json(&mut tree);
+    Ok(format!("{tree:#}\n"))
 }
 
 fn status_word(status: Status) -> &'static str {

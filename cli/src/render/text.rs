@@ -4,6 +4,7 @@ use super::status_word;
 use crate::args::Command;
 use throwline_core::report::{Entry, Explanation, GeneratedTest, Generator, Report, Status, Summary};
 use throwline_core::trace::TraceOrigin;
+use throwline_host::secrets::redact;
 
 pub fn text(report: &Report, command: &Command) -> String {
     let entries = report.entries();
@@ -20,9 +21,9 @@ pub fn text(report: &Report, command: &Command) -> String {
     printable(&blocks.into_iter().filter(|block| !block.is_empty()).collect::<Vec<_>>().join("\n"))
 }
 
-/// Messages quote source code and exceptions, which must not drive the terminal.
+/// Messages quote source code and exceptions, which must neither show a secret nor drive the terminal.
 pub fn printable(text: &str) -> String {
-    text.replace(|c: char| c.is_control() && c != '\n' && c != '\t', "\u{fffd}")
+    redact(text).replace(|c: char| c.is_control() && c != '\n' && c != '\t', "\u{fffd}")
 }
 
 fn heading(entry: &Entry) -> String {

@@ -9,6 +9,7 @@ use throwline_core::completer::ChatFormat;
 use throwline_core::index::Access;
 use throwline_core::report::{Entry, Explanation, RelevantTest, Status, TraceFrame};
 use throwline_host::files::relative;
+use throwline_host::secrets::redact;
 
 const TESTS_LISTED: usize = 5;
 
@@ -32,7 +33,7 @@ pub(super) fn entry(bench: &Workbench, target: &Target, ignored: Option<String>)
         method: method.signature.clone(),
         public: method.access == Access::Public,
         entry: index.method(target.route.trace.entry()).signature.clone(),
-        guard: target.route.guard.to_string(),
+        guard: redact(&target.route.guard.to_string()).into_owned(),
         guard_exact: target.route.guard.is_exact(),
         status,
         generator: None,

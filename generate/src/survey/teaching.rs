@@ -6,6 +6,7 @@ use crate::lessons::{LessonOptions, Lessons, answer, failed_attempt};
 use throwline_analysis::guard::Z3;
 use throwline_core::Result;
 use throwline_core::progress::Progress;
+use throwline_host::secrets::redact_for_sharing;
 
 /// At most one case in so many gets a repair turn, since most prompts in use are first ones.
 const CASES_PER_REPAIR: usize = 4;
@@ -23,7 +24,11 @@ impl Survey {
             }));
             let mut kit = kit.borrow_mut();
             let mut finder = CaseFinder::new(kit.verifier(bench, launch)?, z3.fresh(), options.per_throw);
-            let cases = finder.all_cases(&ebts, progress)?;
+            let mut cases = finder.all_cases(&ebts, progress)?;
+            // A data set is shared, and a model would learn a credential by heart.
+            let count = cases.len();
+            cases.retain(|case| redact_for_sharing(&case.statements) == case.statements);
+            lessons.unusable += count - cases.len();
             let mut repairs = 0;
             for (number, case) in cases.iter().enumerate() {
                 let answer = answer(case, &mut finder.verifier)?;

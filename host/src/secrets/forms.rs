@@ -42,6 +42,10 @@ pub fn is_secret_name(name: &str) -> bool {
 
 pub(super) fn find(text: &str) -> Vec<(Range<usize>, Form)> {
     let mut found = Vec::new();
+    // Far quicker than asking for groups, and a snapshot has millions of texts.
+    if !FORMS.is_match(text) {
+        return found;
+    }
     for groups in FORMS.captures_iter(text) {
         for name in FORMS.capture_names().flatten() {
             // A placeholder, our own mask included, is no secret.

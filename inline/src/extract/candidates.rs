@@ -1,8 +1,8 @@
 //! From a target's recorded rows to the tests that it could have.
 
+use super::private_values::PrivateValues;
 use super::reduction::by_coverage;
 use super::samples::{Origin, Recorded};
-use super::sensitive::Sensitive;
 use super::wording::Wording;
 use crate::java_value::{element, elements};
 use serde_json::Value;
@@ -36,9 +36,9 @@ impl Candidate {
         (inputs, outputs): (Vec<Value>, Vec<Value>),
         origin: Origin,
         wording: &Wording,
-        sensitive: &Sensitive,
+        private: &PrivateValues,
     ) -> Result<Self, String> {
-        let (case, lacks) = case(target, inputs, outputs, sensitive)?;
+        let (case, lacks) = case(target, inputs, outputs, private)?;
         let cost = wording.cost(&case) + if origin == Origin::Generated { GENERATED_COST } else { 0 };
         Ok(Self { case, coverage: BTreeSet::new(), cost, kills: 0, lacks })
     }
@@ -49,12 +49,12 @@ pub(super) fn choose(
     target: &Target,
     recorded: &Recorded,
     wording: &Wording,
-    sensitive: &Sensitive,
+    private: &PrivateValues,
 ) -> Result<Vec<Candidate>, String> {
     let (mut candidates, mut flaws) = (Vec::new(), BTreeMap::<String, usize>::new());
     for ((inputs, outputs), row) in recorded.rows.iter().filter(|(_, row)| row.is_stable) {
         let (Ok(inputs), Ok(outputs)) = (serde_json::from_str(inputs), serde_json::from_str(outputs)) else { continue };
-        match Candidate::new(target, (inputs, outputs), row.origin, wording, sensitive) {
+        match Candidate::new(target, (inputs, outputs), row.origin, wording, private) {
             Ok(candidate) => candidates.push(Candidate { coverage: row.coverage.clone(), ..candidate }),
             Err(flaw) => *flaws.entry(flaw).or_default() += 1,
         }
@@ -89,14 +89,14 @@ fn case(
     target: &Target,
     mut values: Vec<Value>,
     outputs: Vec<Value>,
-    sensitive: &Sensitive,
+    private: &PrivateValues,
 ) -> Result<(Case, Option<String>), String> {
     let (mut checks, mut unrecorded) = (Vec::new(), None);
     for (at, (output, value)) in target.outputs.iter().zip(outputs).enumerate() {
         let before = output.input.and_then(|input| values.get(input));
         if let Some(class) = value["opaque"].as_str() {
             unrecorded = Some(format!("its output {} is a {class}, which cannot be recorded", output.text));
-        } else if let Some(flaw) = sensitive.flaw(&output.text, &value) {
+        } else if let Some(flaw) = private.flaw(&output.text, &value) {
             return Err(format!("its values {flaw}"));
         } else if before != Some(&value) {
             let changes = before.and_then(|before| changed_elements(before, &value));
@@ -109,7 +109,7 @@ fn case(
     }
     let mut lacks = None;
     for (input, value) in target.inputs.iter().zip(&mut values) {
-        if let Some(flaw) = sensitive.flaw(&input.text, value) {
+        if let Some(flaw) = private.flaw(&input.text, value) {
             return Err(format!("its values {flaw}"));
         } else if let Some(class) = value["opaque"].as_str() {
             lacks.get_or_insert(format!("its input {} is a {class}, which cannot be recorded", input.text));

@@ -1,9 +1,9 @@
 //! Runs each candidate on a copy of its target, where it must pass, and then on each mutant.
 
 use super::candidates::Candidate;
+use super::private_values::PrivateValues;
 use super::reduction::kills;
 use super::samples::Origin;
-use super::sensitive::Sensitive;
 use super::variations::varied;
 use super::wording::Wording;
 use super::{Job, Subject};
@@ -17,7 +17,7 @@ use throwline_jvm::statements::Target;
 use throwline_jvm::{Answer, Case, Launch, Replayed, Replayer};
 
 impl Job<'_> {
-    pub(super) fn replay(&mut self, library: &Library, sensitive: &Sensitive) -> Result<()> {
+    pub(super) fn replay(&mut self, library: &Library, private: &PrivateValues) -> Result<()> {
         self.progress.start("Compiling mutants", None, Unit::Items);
         // A piece is owned by its target and its variant: 0 for the statement, or one more than a mutant's position.
         let mut pieces = Vec::new();
@@ -56,12 +56,7 @@ impl Job<'_> {
             if reason.is_none() {
                 let compiled = (0..target.mutants.len()).filter(|at| !refused.contains_key(&(id, at + 1)));
                 *mutants = trial.find_kills(candidates, compiled.map(|at| 1 << at).sum())?;
-                trial.vary(
-                    candidates,
-                    *mutants,
-                    &Wording::new(target, &self.files[&target.file], library),
-                    sensitive,
-                )?;
+                trial.vary(candidates, *mutants, &Wording::new(target, &self.files[&target.file], library), private)?;
             }
             self.progress.advance(1);
             Ok(())
@@ -127,7 +122,7 @@ impl Trial<'_> {
         candidates: &mut Vec<Candidate>,
         mutants: u32,
         wording: &Wording,
-        sensitive: &Sensitive,
+        private: &PrivateValues,
     ) -> Result<()> {
         let alive = mutants & !kills(candidates, 0..candidates.len());
         let cases = varied(&candidates[0].case.values, &self.target.texts);
@@ -139,7 +134,7 @@ impl Trial<'_> {
         let answers = self.replay(0, Answer::Outputs)?.unwrap_or_default();
         let candidate = |(case, answer): (Case, Replayed)| {
             let Replayed::Gave(outputs) = answer else { return None };
-            Candidate::new(self.target, (case.values, outputs), Origin::Generated, wording, sensitive).ok()
+            Candidate::new(self.target, (case.values, outputs), Origin::Generated, wording, private).ok()
         };
         let mut new: Vec<Candidate> = cases.into_iter().zip(answers).filter_map(candidate).collect();
         if !new.is_empty() && self.keep_passing(&mut new)?.is_none() {

@@ -3,12 +3,12 @@
 mod candidates;
 mod comparison;
 mod kills;
+mod private_values;
 mod recording;
 mod reduction;
 mod repeats;
 mod report;
 mod samples;
-mod sensitive;
 mod variations;
 mod wording;
 mod writing;
@@ -18,8 +18,8 @@ pub use report::Extraction;
 use crate::library::{self, Library};
 use crate::sources::{Files, Scope, read, texts};
 use candidates::Candidate;
+use private_values::PrivateValues;
 use report::Change;
-use sensitive::Sensitive;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use throwline_analysis::syntax::InlineFile;
@@ -148,18 +148,18 @@ impl Job<'_> {
         let Exercise { tool, launch, .. } = &mut self.exercise;
         let library = Library::of(&launch.module, &self.files, tool, &folder)?;
         let recording = self.record(extraction)?;
-        let sensitive = Sensitive::here(&self.scope.root);
+        let private = PrivateValues::here(&self.scope.root);
         for (subject, recorded) in self.subjects.iter_mut().zip(recording.targets) {
             subject.reach = samples::Reach { is_unknown: subject.reach.is_unknown, ..recorded.reach.clone() };
             if subject.is_open() {
                 let wording = wording::Wording::new(&subject.target, &self.files[&subject.target.file], &library);
-                match candidates::choose(&subject.target, &recorded, &wording, &sensitive) {
+                match candidates::choose(&subject.target, &recorded, &wording, &private) {
                     Ok(candidates) => subject.candidates = candidates,
                     Err(reason) => subject.reason = Some(reason),
                 }
             }
         }
-        self.replay(&library, &sensitive)?;
+        self.replay(&library, &private)?;
         extraction.changes.extend(self.write_tests(&library)?);
         self.options.compared_mutants.map_or(Ok(()), |count| self.compare(count, extraction))
     }
