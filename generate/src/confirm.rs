@@ -1,20 +1,24 @@
-//! The last word on the tests for one file. Each runs alone under probes in a fresh JVM, and the final
-//! file runs whole and without probes in another. A test that fails gives way to its next draft.
+//! Confirms the tests for one file. Each runs alone under probes in a fresh JVM, then in two other worlds, then next
+//! to the existing tests that share its static state. The final file runs whole and without probes in another JVM.
 
+use crate::alone::{AloneResult, PassedAlone};
 use crate::attempts::AttemptLog;
 use crate::baseline::ClassOutcome;
-use crate::candidate::{Candidate, Draft};
+use crate::candidate::Candidate;
 use crate::finish::suppressing;
 use crate::fresh_jvms::Job;
+use crate::proposal::Proposal;
+use crate::rejection::Rejection;
+use crate::shared_state::{OrderCheck, Subject};
 use crate::verifier::{Verifier, one_line, plain_classes};
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use throwline_analysis::suite::TestSource;
 use throwline_analysis::syntax::TestFile;
 use throwline_core::Result;
 use throwline_core::baseline::TestId;
-use throwline_core::index::ThrowId;
 use throwline_core::verdict::Verdict;
+use throwline_host::secrets::contains_secret;
 use throwline_jvm::CompileError;
 
 /// A candidate that has passed every check. Only this module makes one.
@@ -26,21 +30,11 @@ impl Confirmed {
     }
 }
 
-pub(crate) struct Proposal {
-    target: ThrowId,
-    /// Best first, each with the number of its form. The drafts of one form differ only in what they assert.
-    drafts: VecDeque<(usize, Draft)>,
-    /// The first draft has passed alone.
-    has_passed: bool,
-    has_suppressions: bool,
-    nearest: Verdict,
-}
-
 /// A confirmed test's file also holds those confirmed before it.
 pub(crate) type Outcome = std::result::Result<Confirmed, Verdict>;
 
 /// Proposals by position, each with what went wrong.
-type Blame = Vec<(usize, Verdict)>;
+type Blame = Vec<(usize, Rejection)>;
 
 enum Examination {
     Passed,
@@ -48,32 +42,6 @@ enum Examination {
     Blamed(Blame),
     /// The fault is no single test's.
     FileFails(Verdict),
-}
-
-impl Proposal {
-    pub fn of_forms(target: ThrowId, forms: Vec<Vec<Draft>>) -> Self {
-        let drafts = forms
-            .into_iter()
-            .enumerate()
-            .flat_map(|(form, drafts)| drafts.into_iter().map(move |draft| (form, draft)))
-            .collect();
-        let nearest = Verdict::NoCode { out_of_tokens: false };
-        Self { target, drafts, has_passed: false, has_suppressions: false, nearest }
-    }
-
-    /// For a test that only has to be confirmed together with its class.
-    pub fn passed_alone(target: ThrowId, draft: Draft) -> Self {
-        Self { has_passed: true, ..Self::of_forms(target, vec![vec![draft]]) }
-    }
-
-    fn reject(&mut self, verdict: Verdict, log: &mut AttemptLog) {
-        if let Some((form, draft)) = self.drafts.pop_front() {
-            log.candidate(&draft.source, &verdict);
-            self.drafts.retain(|(other, _)| *other != form || verdict.compiled());
-        }
-        (self.has_passed, self.has_suppressions) = (false, false);
-        self.nearest = verdict.max(self.nearest.clone());
-    }
 }
 
 impl Verifier<'_> {
@@ -85,9 +53,9 @@ impl Verifier<'_> {
         log: &mut AttemptLog,
     ) -> Result<Vec<Outcome>> {
         loop {
+            proposals.iter_mut().for_each(|proposal| self.refuse_static_conditions(proposal, log));
             let (positions, candidates) = place_all(before, &mut proposals, log);
-            let mut live: Vec<&mut Proposal> =
-                proposals.iter_mut().filter(|proposal| !proposal.drafts.is_empty()).collect();
+            let mut live: Vec<&mut Proposal> = proposals.iter_mut().filter(|proposal| proposal.has_draft()).collect();
             match self.examine(before, &candidates, &mut live)? {
                 Examination::Passed => {
                     let mut outcomes: Vec<Outcome> =
@@ -98,9 +66,8 @@ impl Verifier<'_> {
                     }
                     return Ok(outcomes);
                 }
-                Examination::Blamed(blame) => blame.into_iter().for_each(|(at, verdict)| live[at].reject(verdict, log)),
-
-                Examination::FileFails(verdict) if live.len() == 1 => live[0].reject(verdict, log),
+                Examination::Blamed(blame) => blame.into_iter().for_each(|(at, why)| live[at].reject(why, log)),
+                Examination::FileFails(verdict) if live.len() == 1 => live[0].reject(Rejection::of_draft(verdict), log),
                 Examination::FileFails(_) => {
                     let second = proposals.split_off(positions[positions.len() / 2]);
                     let mut outcomes = self.confirm(before, proposals, log)?;
@@ -109,6 +76,14 @@ impl Verifier<'_> {
                     return Ok(outcomes);
                 }
             }
+        }
+    }
+
+    /// A test of such a throw either sets the field and leaves it set, or passes only while nobody else does.
+    fn refuse_static_conditions(&self, proposal: &mut Proposal, log: &mut AttemptLog) {
+        if let Some(field) = proposal.static_conditions.intersection(&self.rig.assigned_statics).next() {
+            let detail = format!("it would leave static state changed, or need it untouched: {field}");
+            proposal.reject(Rejection::of_calls(detail), log);
         }
     }
 
@@ -122,7 +97,9 @@ impl Verifier<'_> {
         let not_compiled = |error: &CompileError| Verdict::CompileError { errors: vec![(0, one_line(&error.message))] };
         let (probed, errors) = self.compile_together(candidates)?;
         if let Some(first) = errors.first() {
-            let blame: Blame = by_test(candidates, &errors).map(|(at, errors)| (at, not_compiled(errors[0]))).collect();
+            let blame: Blame = by_test(candidates, &errors)
+                .map(|(at, errors)| (at, Rejection::of_draft(not_compiled(errors[0]))))
+                .collect();
             return Ok(if blame.is_empty() {
                 Examination::FileFails(not_compiled(first))
             } else {
@@ -137,10 +114,11 @@ impl Verifier<'_> {
                 is_clean = false;
                 match problems.iter().map(|problem| suppression(problem)).collect::<Option<BTreeSet<_>>>() {
                     Some(names) if !std::mem::replace(&mut proposals[at].has_suppressions, true) => {
-                        let (_, draft) = &mut proposals[at].drafts[0];
-                        draft.source = suppressing(&draft.source, names);
+                        if let Some(draft) = proposals[at].draft() {
+                            draft.source = suppressing(&draft.source, names);
+                        }
                     }
-                    _ => blame.push((at, not_compiled(problems[0]))),
+                    _ => blame.push((at, Rejection::of_draft(not_compiled(problems[0])))),
                 }
             }
             if !is_clean {
@@ -149,18 +127,24 @@ impl Verifier<'_> {
         }
 
         let waiting: Vec<usize> = (0..candidates.len()).filter(|at| !proposals[*at].has_passed).collect();
-        let (whole, alone) = self.run_fresh(last, waiting.iter().map(|at| &candidates[*at]).collect(), probed)?;
-        let unconfirmed = |detail: String| Verdict::Unconfirmed { detail };
-        let mut blame = Blame::new();
-        for (at, verdict) in waiting.into_iter().zip(alone) {
-            proposals[at].has_passed = verdict == Verdict::Verified;
-            match verdict {
-                Verdict::Verified => {}
-                Verdict::Harmful { .. } | Verdict::Unconfirmed { .. } => blame.push((at, verdict)),
-                _ => blame.push((at, unconfirmed(format!("in a fresh JVM it {verdict}")))),
+        let (whole, alone) = self.run_fresh(last, waiting.iter().map(|at| &candidates[*at]).collect(), &probed)?;
+        let (mut blame, mut passed) = (Blame::new(), Vec::new());
+        for (at, result) in waiting.iter().zip(alone) {
+            match result {
+                Ok(facts) => passed.push((*at, facts)),
+                Err(rejection) => blame.push((*at, rejection)),
             }
         }
-        for (at, candidate) in candidates.iter().enumerate().filter(|(at, _)| proposals[*at].has_passed) {
+        blame.extend(self.check_further(candidates, &passed, &probed)?);
+        for at in waiting {
+            proposals[at].has_passed = blame.iter().all(|(blamed, _)| *blamed != at);
+        }
+        // The class's run says nothing of the others while it holds a test that is at fault.
+        if !blame.is_empty() {
+            return Ok(Examination::Blamed(blame));
+        }
+        let unconfirmed = |detail: String| Verdict::Unconfirmed { detail };
+        for (at, candidate) in candidates.iter().enumerate() {
             let test = TestId { class: candidate.class(), method: candidate.edited.name.clone() };
             if !whole.passed.contains(&test) || whole.failures.contains_key(&test) {
                 let failure = whole
@@ -168,7 +152,8 @@ impl Verifier<'_> {
                     .get(&test)
                     .or(whole.failures.values().next())
                     .map_or("it did not run", String::as_str);
-                blame.push((at, unconfirmed(format!("not with the rest of its class: {}", one_line(failure)))));
+                let verdict = unconfirmed(format!("not with the rest of its class: {}", one_line(failure)));
+                blame.push((at, Rejection::of_draft(verdict)));
             }
         }
         if !blame.is_empty() {
@@ -181,6 +166,35 @@ impl Verifier<'_> {
             }
         }
         Ok(Examination::Passed)
+    }
+
+    /// Takes the candidates that have passed alone, each with its position, through the other worlds and orders.
+    fn check_further(
+        &mut self,
+        candidates: &[Candidate],
+        passed: &[(usize, PassedAlone)],
+        probed: &[PathBuf],
+    ) -> Result<Blame> {
+        let (bench, launch, rig) = (self.bench, self.launch, &mut *self.rig);
+        let in_worlds: Vec<_> = passed.iter().map(|(at, passed)| (&candidates[*at], passed.is_uncertain)).collect();
+        let (mut blame, mut subjects) = (Blame::new(), Vec::new());
+        for ((at, passed), rejection) in passed.iter().zip(rig.other_worlds.check(bench, launch, &in_worlds, probed)?) {
+            match rejection {
+                Some(rejection) => blame.push((*at, rejection)),
+                None => subjects.push(Subject { at: *at, candidate: &candidates[*at], passed }),
+            }
+        }
+        let (jvms, untouched_classes) = (&mut rig.fresh, &mut rig.untouched_classes);
+        let mut order_check = OrderCheck { bench, launch, jvms, classes: probed, untouched_classes };
+        // Each round finds some of those at fault, and the rest are checked again without them.
+        loop {
+            let rejections = order_check.rejections(&subjects)?;
+            if rejections.is_empty() {
+                return Ok(blame);
+            }
+            subjects.retain(|subject| rejections.iter().all(|(at, _)| *at != subject.at));
+            blame.extend(rejections);
+        }
     }
 
     /// Whether the tests that pass in `old` pass in `new` too.
@@ -208,14 +222,16 @@ impl Verifier<'_> {
         &mut self,
         last: &Candidate,
         alone: Vec<&Candidate>,
-        probed: Vec<PathBuf>,
-    ) -> Result<(ClassOutcome, Vec<Verdict>)> {
+        probed: &[PathBuf],
+    ) -> Result<(ClassOutcome, Vec<AloneResult>)> {
         let class = last.class();
         let whole = self.compile_plain(&class, last.text())?.map(|classes| (Job::Whole(&class), classes));
-        self.run_jobs(whole.into_iter().chain(alone.into_iter().map(|one| (Job::Alone(one), probed.clone()))).collect())
+        self.run_jobs(
+            whole.into_iter().chain(alone.into_iter().map(|one| (Job::Alone(one), probed.to_vec()))).collect(),
+        )
     }
 
-    fn run_jobs(&mut self, jobs: Vec<(Job, Vec<PathBuf>)>) -> Result<(ClassOutcome, Vec<Verdict>)> {
+    fn run_jobs(&mut self, jobs: Vec<(Job, Vec<PathBuf>)>) -> Result<(ClassOutcome, Vec<AloneResult>)> {
         self.rig.fresh.run(self.bench, self.launch, jobs)
     }
 }
@@ -225,14 +241,20 @@ fn place_all(before: &TestSource, proposals: &mut [Proposal], log: &mut AttemptL
     let (mut positions, mut candidates) = (Vec::new(), Vec::<Candidate>::new());
     for (at, proposal) in proposals.iter_mut().enumerate() {
         let so_far = candidates.last().map(Candidate::source);
-        while let Some((_, draft)) = proposal.drafts.front() {
-            match Candidate::place(proposal.target, so_far.as_ref().unwrap_or(before), draft) {
+        let target = proposal.target;
+        while let Some(draft) = proposal.draft() {
+            if contains_secret(&draft.source) {
+                let verdict = Verdict::Harmful { what: "holds what may be a secret".into() };
+                proposal.reject(Rejection::of_draft(verdict), log);
+                continue;
+            }
+            match Candidate::place(target, so_far.as_ref().unwrap_or(before), draft) {
                 Ok(candidate) => {
                     positions.push(at);
                     candidates.push(candidate);
                     break;
                 }
-                Err(verdict) => proposal.reject(verdict, log),
+                Err(verdict) => proposal.reject(Rejection::of_draft(verdict), log),
             }
         }
     }

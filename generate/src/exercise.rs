@@ -13,7 +13,7 @@ use throwline_core::baseline::{Observation, TestId};
 use throwline_core::index::{Index, MethodId, Operand, ThrowId, ThrowSite};
 use throwline_core::progress::{Progress, Unit};
 use throwline_core::{Error, Result};
-use throwline_jvm::{Hits, Launch, Runner, Tool};
+use throwline_jvm::{Hits, Launch, Runner, Tool, World};
 use throwline_project::Module;
 use throwline_search::{Aim, Demands};
 
@@ -134,7 +134,7 @@ impl Exercise {
     /// A runner for code that may misbehave: in the sandbox, in a copy of the working folder under `parent`.
     pub fn confined_runner(&self, parent: &Path) -> Result<Runner> {
         let working_dir = WorkingCopy::new(&self.launch.working_dir, parent)?.path;
-        Ok(Runner::new(Launch { working_dir, is_candidate: true, ..self.launch.clone() }))
+        Ok(Runner::new(Launch { working_dir, world: Some(World::Home), ..self.launch.clone() }))
     }
 }
 

@@ -32,21 +32,34 @@ impl Expected {
     }
 }
 
-/// The drafts for one sketch, the most exacting first. `expected` runs from what the call throws to
-/// the target's exception.
-pub(crate) fn drafts(sketch: &Sketch, expected: &[Expected], names: &[String], habits: &Habits) -> Vec<Draft> {
-    let Some(target) = expected.last() else { return Vec::new() };
-    let message = stable_message(&target.thrown);
-    let finishers = [(message.as_ref(), true), (None, false)].map(|(message, checks_cause)| Finisher {
-        sketch,
-        expected,
-        message,
-        checks_cause,
-        habits,
-    });
-    let mut drafts = finishers.map(|finisher| finisher.draft(names)).to_vec();
-    drafts.dedup();
-    drafts
+/// All that the drafts of one test are made from.
+pub(crate) struct Finish {
+    pub sketch: Sketch,
+    /// From what the call throws to the target's exception.
+    pub expected: Vec<Expected>,
+    pub names: Vec<String>,
+    pub habits: Habits,
+    /// What the sketch needs besides its own.
+    pub imports: Vec<Import>,
+    /// What the target's message was in other runs and other worlds.
+    pub other_messages: Vec<String>,
+}
+
+impl Finish {
+    /// The most exacting first.
+    pub fn drafts(&self) -> Vec<Draft> {
+        let Self { sketch, expected, habits, .. } = self;
+        let Some(target) = expected.last() else { return Vec::new() };
+        let message = stable_message(&target.thrown, &self.other_messages);
+        let mut drafts = Vec::new();
+        for (message, checks_cause) in [(message.as_ref(), true), (None, false)] {
+            let mut draft = Finisher { sketch, expected, message, checks_cause, habits }.draft(&self.names);
+            draft.imports.extend(self.imports.iter().cloned());
+            drafts.push(draft);
+        }
+        drafts.dedup();
+        drafts
+    }
 }
 
 /// `method` with these names in its `@SuppressWarnings` too.

@@ -1,32 +1,27 @@
 //! JVMs that run one job each, in a working copy of their own. A server starts them ahead of their jobs.
 
+use crate::alone::{AloneResult, check_alone};
 use crate::baseline::{ClassOutcome, run_class};
 use crate::candidate::Candidate;
 use crate::parallel;
-use crate::verifier::run_alone;
 use crate::workbench::Workbench;
 use crate::working_copy::{self, WorkingCopy};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::thread::JoinHandle;
-use std::time::{Duration, Instant};
-use throwline_core::verdict::Verdict;
 use throwline_core::{Error, Result};
-use throwline_jvm::{Launch, Runner};
+use throwline_jvm::{Launch, Runner, World};
 
 /// Each takes a few hundred megabytes, and a copy of the working folder.
 const MAX_PARALLEL_JVMS: usize = 16;
-/// How often, and for how long at most, a test that uses a clock, a random number or a thread is repeated.
-const REPEATS: usize = 100;
-const REPEATING_LIMIT: Duration = Duration::from_secs(5);
 
 pub(crate) enum Job<'a> {
     Whole(&'a str),
     Alone(&'a Candidate),
 }
 
-type Done = (Option<ClassOutcome>, Option<Verdict>);
+type Done = (Option<ClassOutcome>, Option<AloneResult>);
 
 pub(crate) struct FreshJvms {
     folder: PathBuf,
@@ -61,7 +56,7 @@ impl FreshJvms {
         bench: &Workbench,
         launch: &Launch,
         jobs: Vec<(Job, Vec<PathBuf>)>,
-    ) -> Result<(ClassOutcome, Vec<Verdict>)> {
+    ) -> Result<(ClassOutcome, Vec<AloneResult>)> {
         self.copies.resize_with(bench.options.jobs.min(MAX_PARALLEL_JVMS), || None);
         let unused = Mutex::new(self.standbys.iter_mut().collect::<Vec<_>>());
         let done = parallel::map(self.copies.iter_mut().enumerate(), jobs, |(number, slot), (job, classes)| {
@@ -70,14 +65,27 @@ impl FreshJvms {
             if let Some(standby) = standby {
                 return standby.run(bench, &job, &classes[0]);
             }
-            let made = || WorkingCopy::new(&launch.working_dir, &self.folder.join(number.to_string()));
-            let copy = slot.take().map_or_else(made, Ok)?;
-            run_job(Runner::new(confined(launch, classes, &copy)), slot.insert(copy), bench, &job)
+            let copy = working_copy_in(slot, launch, &self.folder.join(number.to_string()))?;
+            run_job(Runner::new(confined(launch, classes, copy)), copy, bench, &job)
         });
         // Only now, since a starting JVM takes a core.
         self.standbys.iter_mut().filter(|one| one.starting.is_none()).try_for_each(|one| one.start(bench))?;
         let (whole, alone): (Vec<_>, Vec<_>) = done?.into_iter().unzip();
         Ok((whole.into_iter().flatten().next().unwrap_or_default(), alone.into_iter().flatten().collect()))
+    }
+
+    /// Lends `work` one fresh JVM with these class folders.
+    pub fn in_one_jvm<T>(
+        &mut self,
+        launch: &Launch,
+        classes: &[PathBuf],
+        work: impl FnOnce(&mut Runner, &mut WorkingCopy) -> Result<T>,
+    ) -> Result<T> {
+        self.copies.resize_with(self.copies.len().max(1), || None);
+        let copy = working_copy_in(&mut self.copies[0], launch, &self.folder.join("0"))?;
+        let done = work(&mut Runner::new(confined(launch, classes.to_vec(), copy)), copy)?;
+        copy.restore()?;
+        Ok(done)
     }
 }
 
@@ -110,33 +118,29 @@ impl Drop for Standby {
     }
 }
 
+/// The copy in `slot`, made in `parent` if there is none yet.
+fn working_copy_in<'a>(
+    slot: &'a mut Option<WorkingCopy>,
+    launch: &Launch,
+    parent: &Path,
+) -> Result<&'a mut WorkingCopy> {
+    let copy = slot.take().map_or_else(|| WorkingCopy::new(&launch.working_dir, parent), Ok)?;
+    Ok(slot.insert(copy))
+}
+
 fn confined(launch: &Launch, classes: Vec<PathBuf>, copy: &WorkingCopy) -> Launch {
-    Launch { classes, working_dir: copy.path.clone(), is_candidate: true, ..launch.clone() }
+    let mut launch = Launch { classes, working_dir: copy.path.clone(), world: Some(World::Home), ..launch.clone() };
+    // A test that fills this small heap would not fill its owner's, even if the code catches the error.
+    launch.module.tests.jvm_args.push("-XX:+ExitOnOutOfMemoryError".into());
+    launch
 }
 
 fn run_job(mut runner: Runner, copy: &mut WorkingCopy, bench: &Workbench, job: &Job) -> Result<Done> {
     let done = match job {
         Job::Whole(class) => (Some(run_class(&mut runner, class, &[], &[], bench.options.test_limit, None)?), None),
-        Job::Alone(candidate) => (None, Some(run_repeatedly(&mut runner, copy, bench, candidate)?)),
+        Job::Alone(candidate) => (None, Some(check_alone(&mut runner, copy, bench, candidate)?)),
     };
     drop(runner);
-    copy.restore().map(|_| done)
-}
-
-/// Once, unless chance may have had a part.
-fn run_repeatedly(
-    runner: &mut Runner,
-    copy: &mut WorkingCopy,
-    bench: &Workbench,
-    candidate: &Candidate,
-) -> Result<Verdict> {
-    let first = run_alone(runner, copy, bench, candidate, &[])?;
-    let (repeats, start) =
-        (if first.is_uncertain && first.verdict == Verdict::Verified { REPEATS } else { 0 }, Instant::now());
-    for _ in (0..repeats).take_while(|_| start.elapsed() < REPEATING_LIMIT) {
-        if run_alone(runner, copy, bench, candidate, &[])?.verdict != Verdict::Verified {
-            return Ok(Verdict::Unconfirmed { detail: "not every time".into() });
-        }
-    }
-    Ok(first.verdict)
+    copy.restore()?;
+    Ok(done)
 }

@@ -3,6 +3,7 @@
 //!
 //! Internal to throwline: no stable API.
 
+mod alone;
 mod attempts;
 mod baseline;
 mod building;
@@ -29,14 +30,18 @@ mod lessons;
 mod message;
 mod model_generator;
 mod naming;
+mod other_worlds;
 mod parallel;
 mod patch;
 mod phrase;
+mod proposal;
 mod recompiling;
 mod refine;
 mod refusals;
+mod rejection;
 mod search_generator;
 mod selection;
+mod shared_state;
 mod snapshot;
 mod store;
 mod survey;

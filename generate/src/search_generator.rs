@@ -1,10 +1,10 @@
 //! The `solver` and `mutate` generators at work on one module: analysis in, confirmed tests out.
 
-use crate::confirm::Proposal;
-use crate::finish::{self, Expected};
+use crate::finish::{Expected, Finish};
 use crate::fixtures::{Fixtures, fixtures};
 use crate::habits::Habits;
 use crate::parallel;
+use crate::proposal::{Form, Proposal};
 use crate::target::{Route, Target, Wishes};
 use crate::verifier::{SEARCH, Verifier};
 use crate::workbench::Workbench;
@@ -23,7 +23,7 @@ use throwline_core::report::Generator;
 use throwline_core::deadline::is_past;
 use throwline_core::trace::{Frame, Trace};
 use throwline_core::{Error, Result};
-use throwline_jvm::{Explorer, Launch, Thrown};
+use throwline_jvm::{Explorer, Launch, Thrown, World};
 use throwline_search::{Aim, Demands, Dialect, FINDINGS_PER_THROW, Finding, Materials, Scope, Search, Typing};
 
 const LEAST_SEARCH: std::time::Duration = std::time::Duration::from_secs(2);
@@ -137,8 +137,18 @@ impl<'a> SearchGenerator<'a> {
             if sketches[0].uses_folder && habits.folder().is_none() {
                 continue;
             }
-            let forms = sketches.iter().map(|sketch| finish::drafts(sketch, &expected, &names, habits)).collect();
-            let proposal = Proposal::of_forms(target.id, forms);
+            let form = |sketch| {
+                let (expected, names, habits) = (expected.clone(), names.clone(), habits.clone());
+                Form::finished(Finish {
+                    sketch,
+                    expected,
+                    names,
+                    habits,
+                    imports: Vec::new(),
+                    other_messages: Vec::new(),
+                })
+            };
+            let proposal = Proposal::new(target, sketches.into_iter().map(form).collect());
             batch.proposals.push(Proposed { id: target.id, generator: finding.generator(), names, proposal });
         }
 
@@ -213,7 +223,7 @@ pub(crate) fn start(
     let readable: Vec<PathBuf> = copies.chain(originals.iter().cloned()).collect();
     let classes = [steered, stubs.clone(), module.test_classes.clone(), module.classes.clone()];
     let explorer = Explorer::new(
-        Launch { working_dir, is_candidate: true, ..launch.clone() },
+        Launch { working_dir, world: Some(World::Home), ..launch.clone() },
         &classes,
         graph.successors.len(),
         &readable,

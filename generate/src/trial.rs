@@ -2,10 +2,11 @@
 
 use crate::attempts::AttemptLog;
 use crate::candidate::{Candidate, Draft};
-use crate::confirm::{Confirmed, Proposal};
-use crate::finish::{self, Expected};
+use crate::confirm::Confirmed;
+use crate::finish::{Expected, Finish};
 use crate::habits::Habits;
 use crate::imports::Scope;
+use crate::proposal::{Form, Proposal};
 use crate::refine::{Entry, Refined, refine};
 use crate::refusals::refused_call;
 use crate::target::{Target, Wishes};
@@ -134,9 +135,9 @@ impl Trial<'_, '_> {
         winners.sort_by_key(|winner| winner.verified[0].len());
         for winner in winners {
             let (Verdict::Verified, Some(thrown)) = self.judge(&winner.verified[0])? else { continue };
-            let mut forms = vec![self.finished(&winner, thrown)];
-            forms.extend(winner.verified.iter().map(|method| vec![self.draft(method)]));
-            let proposal = Proposal::of_forms(self.target.id, forms);
+            let mut forms = Vec::from_iter(self.finished(&winner, thrown));
+            forms.extend(winner.verified.iter().map(|method| Form::as_written(self.draft(method))));
+            let proposal = Proposal::new(self.target, forms);
             match self.verifier.confirm(latest, vec![proposal], self.log)?.pop() {
                 Some(Err(verdict)) => {
                     self.tally.verdicts.insert(self.key(&winner.verified[0]), (verdict.clone(), None));
@@ -148,8 +149,8 @@ impl Trial<'_, '_> {
         Ok(None)
     }
 
-    fn finished(&self, winner: &Refined, thrown: Thrown) -> Vec<Draft> {
-        let Some(sketch) = &winner.sketch else { return Vec::new() };
+    fn finished(&self, winner: &Refined, thrown: Thrown) -> Option<Form> {
+        let sketch = winner.sketch.as_ref()?;
         let names = self.target.test_names(
             self.verifier.bench,
             sketch,
@@ -158,9 +159,14 @@ impl Trial<'_, '_> {
             self.wishes,
         );
         let expected = Expected::new(thrown, self.frame.exception.clone(), Vec::new(), &self.verifier.bench.index);
-        let mut drafts = finish::drafts(sketch, &[expected], &names, &self.habits);
-        drafts.iter_mut().for_each(|draft| draft.imports.extend(self.scope.imports_for(&winner.verified[0])));
-        drafts
+        Some(Form::finished(Finish {
+            sketch: sketch.clone(),
+            expected: vec![expected],
+            names,
+            habits: self.habits.clone(),
+            imports: self.scope.imports_for(&winner.verified[0]),
+            other_messages: Vec::new(),
+        }))
     }
 
     fn key(&self, method: &str) -> (String, String) {

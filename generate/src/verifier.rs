@@ -2,8 +2,10 @@
 
 use crate::candidate::Candidate;
 use crate::fresh_jvms::FreshJvms;
+use crate::other_worlds::OtherWorlds;
 use crate::workbench::Workbench;
 use crate::working_copy::WorkingCopy;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use throwline_core::baseline::StackFrame;
@@ -12,11 +14,12 @@ use throwline_core::verdict::Verdict;
 use throwline_core::{Error, Result};
 use throwline_host::files::Scratch;
 use throwline_jvm::{
-    Check, ClassRun, CompileError, Ending, Launch, Outcome, RunRequest, Runner, Selection, Thrown, Tool,
+    Aftermath, Check, ClassRun, CompileError, Ending, Launch, Outcome, RunRequest, Runner, Selection, Thrown, Tool,
+    World,
 };
 use throwline_project::Module;
 
-/// How the sandbox's refusals read. A test that expects one would do the deed outside it.
+/// How a denial reads, be it the sandbox's or that of a file's permissions. Another user would not meet it.
 const DENIALS: [&str; 2] = ["Permission denied", "Operation not permitted"];
 
 pub(crate) const SEARCH: &str = "search";
@@ -31,8 +34,13 @@ pub(crate) struct Verifier<'a> {
 /// A verifier's JVMs and folders.
 pub(crate) struct Rig {
     pub fresh: FreshJvms,
+    pub other_worlds: OtherWorlds,
     warm: Option<(Runner, WorkingCopy)>,
-    /// The probed classes that also report on a candidate's conduct.
+    /// The static fields that some code assigns after their class is initialised.
+    pub assigned_statics: BTreeSet<String>,
+    /// The classes whose static state the existing tests have been seen to leave alone.
+    pub untouched_classes: BTreeSet<String>,
+    /// The probed classes that also report on chance and on static state.
     watched: PathBuf,
     /// It serves many requests.
     pub is_kept: bool,
@@ -43,19 +51,31 @@ impl Rig {
     pub fn new(bench: &Workbench, launch: &Launch, tool: &mut Tool, is_kept: bool) -> Result<Self> {
         let scratch = Scratch::new()?;
         let (watched, module) = (scratch.path().join("watched"), &bench.module);
-        tool.watch(&bench.probes.classes, &watched)?;
+        let assigned_statics = tool.watch(module, &bench.probes.classes, &siblings(bench), &watched)?;
+        let mut other_worlds = OtherWorlds::new(scratch.path());
         let mut fresh = FreshJvms::new(scratch.path().join("fresh"));
         if is_kept {
             fresh.stand_by(bench, launch, plain_classes(module))?;
             fresh.stand_by(bench, launch, probed_classes(bench, &watched))?;
+            other_worlds.warm_up(bench, launch)?;
         }
-        Ok(Self { fresh, warm: None, watched, is_kept, scratch })
+        let untouched_classes = BTreeSet::new();
+        Ok(Self { fresh, other_worlds, warm: None, assigned_statics, untouched_classes, watched, is_kept, scratch })
     }
 
     /// The copy of the working folder in which a search runs.
     pub fn search_folder(&self, launch: &Launch) -> PathBuf {
         self.scratch.path().join(SEARCH).join(launch.working_dir.file_name().unwrap_or_default())
     }
+}
+
+/// The class folders and jars of the project's other modules that this one's tests run against.
+fn siblings(Workbench { root, module, .. }: &Workbench) -> Vec<PathBuf> {
+    let is_built_jar = |entry: &Path| {
+        entry.strip_prefix(root).is_ok_and(|inside| inside.iter().any(|name| name == "build" || name == "target"))
+    };
+    let others = module.test_classpath.iter().filter(|entry| !entry.starts_with(&module.build_dir));
+    others.filter(|entry| entry.is_dir() || is_built_jar(entry)).cloned().collect()
 }
 
 /// What comes after a test class as it is written, on its class path.
@@ -95,7 +115,11 @@ impl Verifier<'_> {
             None => {
                 let copy = WorkingCopy::new(&self.launch.working_dir, &self.empty_folder("warm")?)?;
                 (
-                    Runner::new(Launch { working_dir: copy.path.clone(), is_candidate: true, ..self.launch.clone() }),
+                    Runner::new(Launch {
+                        working_dir: copy.path.clone(),
+                        world: Some(World::Home),
+                        ..self.launch.clone()
+                    }),
                     copy,
                 )
             }
@@ -140,8 +164,7 @@ pub(crate) struct Judgement {
     pub stack: Option<Arc<[StackFrame]>>,
     /// Every throw that fired.
     pub fired: Vec<ThrowId>,
-    /// Another run may go another way.
-    pub is_uncertain: bool,
+    pub aftermath: Aftermath,
 }
 
 /// `copy` is the runner's working folder, and is left as it was found.
@@ -159,14 +182,13 @@ pub(crate) fn run_alone(
     let checked = run.results.iter().find_map(|result| result.checked.clone());
     let messages = checked.iter().flat_map(|thrown| [&thrown.message, &thrown.cause_message]).flatten();
     let was_denied = messages.into_iter().any(|message| DENIALS.iter().any(|denial| message.contains(denial)));
-    let harm = (copy.restore()?.map(|file| format!("changes the project's {file}")))
-        .or(run.trespass.clone())
-        .or(was_denied.then(|| "depends on being denied access".to_owned()));
+    copy.restore()?;
+    let harm = run.aftermath.attempt.clone().or(was_denied.then(|| "depends on being denied access".to_owned()));
     let stack = run.results.iter().find_map(|result| result.stack.clone());
     let fired = run.results.iter().flat_map(|result| result.hits.throws.iter().copied()).collect();
-    let is_uncertain = run.is_uncertain;
+    let aftermath = run.aftermath.clone();
     let verdict = harm.map_or_else(|| verdict(run, candidate), |what| Verdict::Harmful { what: one_line(&what) });
-    Ok(Judgement { verdict, checked, stack, fired, is_uncertain })
+    Ok(Judgement { verdict, checked, stack, fired, aftermath })
 }
 
 /// A parameterised class runs the candidate several times, and each must pass on the target.

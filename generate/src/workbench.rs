@@ -65,7 +65,7 @@ impl Workbench {
             frameworks,
             classes: Vec::new(),
             working_dir: module.tests.working_dir.clone(),
-            is_candidate: false,
+            world: None,
         });
         // A sweep that resumes does not see the files that it made.
         let made = site.snapshot.originals.iter().filter(|(_, bytes)| bytes.is_none()).map(|(file, _)| file.clone());

@@ -1,17 +1,15 @@
 //! Disposable copies of a folder, so that what a candidate does by relative path spares the project.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 use throwline_core::{Error, Result};
-use throwline_host::content::{has_extension, own_files};
-use throwline_host::files::relative;
 
-/// Larger files, and all files past the total, are missing from a working copy.
+/// Larger files, and all files past the total, are empty in a working copy.
 const MAX_COPIED_FILE_BYTES: u64 = 64 << 20;
 const MAX_COPIED_BYTES: u64 = 1 << 30;
-const NOT_COPIED: [&str; 4] = [".git", ".gradle", ".throwline", "node_modules"];
+const LEFT_EMPTY: [&str; 4] = [".git", ".gradle", ".throwline", "node_modules"];
 
 /// Each path, with the time at which it changed if it is a file.
 type Listing = BTreeMap<PathBuf, Option<SystemTime>>;
@@ -20,8 +18,6 @@ pub(crate) struct WorkingCopy {
     original: PathBuf,
     pub path: PathBuf,
     as_made: Listing,
-    /// The copies of the project's own files.
-    own: BTreeSet<PathBuf>,
 }
 
 impl WorkingCopy {
@@ -29,45 +25,46 @@ impl WorkingCopy {
     pub fn new(original: &Path, parent: &Path) -> Result<Self> {
         let path = parent.join(original.file_name().unwrap_or_default());
         fs::create_dir_all(&path).map_err(|cause| Error::io("create", &path, &cause))?;
-        let is_wanted = |entry: &walkdir::DirEntry| {
-            !NOT_COPIED.iter().any(|name| entry.file_name() == *name) && !parent.starts_with(entry.path())
-        };
         let walk = walkdir::WalkDir::new(original).min_depth(1).follow_links(true).sort_by_file_name();
+        let mut entries = walk.into_iter().filter_entry(|entry| !parent.starts_with(entry.path()));
         let mut room = MAX_COPIED_BYTES;
-        for entry in walk.into_iter().filter_entry(is_wanted).flatten() {
+        while let Some(entry) = entries.next() {
+            let Ok(entry) = entry else { continue };
+            let to = path.join(entry.path().strip_prefix(original).unwrap_or(entry.path()));
             let size = entry.metadata().ok().filter(fs::Metadata::is_file).map_or(u64::MAX, |metadata| metadata.len());
-            if entry.file_type().is_dir() || size <= room.min(MAX_COPIED_FILE_BYTES) {
-                room -= if entry.file_type().is_dir() { 0 } else { size };
-                copy(entry.path(), &path.join(entry.path().strip_prefix(original).unwrap_or(entry.path())))?;
+            if entry.file_type().is_dir() {
+                copy(entry.path(), &to)?;
+                if LEFT_EMPTY.iter().any(|name| entry.file_name() == *name) {
+                    entries.skip_current_dir();
+                }
+            } else if size <= room.min(MAX_COPIED_FILE_BYTES) {
+                room -= size;
+                copy(entry.path(), &to)?;
+            } else {
+                // Code that deletes a file only if it exists must be seen to try.
+                fs::File::create(&to).map_err(|cause| Error::io("create", &to, &cause))?;
             }
         }
-        Ok(Self {
-            original: original.to_owned(),
-            as_made: listing(&path),
-            own: own_files(&path).into_iter().collect(),
-            path,
-        })
+        Ok(Self { original: original.to_owned(), as_made: listing(&path), path })
     }
 
-    /// Undoes every change. Gives a file of the project's own that was changed, deleted or added, if any was.
-    pub fn restore(&mut self) -> Result<Option<String>> {
+    /// Undoes every change. The guard allows none but to build output and logs.
+    pub fn restore(&mut self) -> Result<()> {
         let now = listing(&self.path);
         if now == self.as_made {
-            return Ok(None);
+            return Ok(());
         }
         let differing = |these: &Listing, those: &Listing| -> Vec<PathBuf> {
             these.iter().filter(|(path, time)| those.get(*path) != Some(time)).map(|(path, _)| path.clone()).collect()
         };
-        let (new, lost) = (differing(&now, &self.as_made), differing(&self.as_made, &now));
-        let added = own_files(&self.path).into_iter().filter(|file| !self.own.contains(file));
-        let mut harmed = lost.iter().filter(|file| self.own.contains(*file)).cloned().chain(added);
-        let harmed = harmed.find(|file| !has_extension(file, "log")).map(|file| relative(&self.path, &file));
-        new.iter().for_each(|path| _ = fs::remove_file(path).or_else(|_| fs::remove_dir_all(path)));
-        for path in lost {
+        for path in differing(&now, &self.as_made) {
+            let _ = fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path));
+        }
+        for path in differing(&self.as_made, &now) {
             copy(&self.original.join(path.strip_prefix(&self.path).unwrap_or(&path)), &path)?;
         }
         self.as_made = listing(&self.path);
-        Ok(harmed)
+        Ok(())
     }
 }
 
@@ -100,20 +97,21 @@ mod tests {
     use throwline_host::files::write_atomically;
 
     #[test]
-    fn harm_is_named_and_undone_but_build_output_and_logs_are_no_harm() {
+    fn every_change_is_undone_and_what_is_not_copied_still_exists() {
         let (project, parent) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
-        for name in ["pom.xml", "src/A.java", "target/A.class"] {
+        for name in ["src/A.java", "target/A.class", ".git/HEAD"] {
             write_atomically(&project.path().join(name), b"old").unwrap();
         }
+        fs::File::create(project.path().join("huge.db")).unwrap().set_len(MAX_COPIED_FILE_BYTES + 1).unwrap();
         let mut copy = WorkingCopy::new(project.path(), parent.path()).unwrap();
-        for (name, is_harm) in [("litter", true), ("target/out/x", false), ("app.log", false)] {
-            write_atomically(&copy.path.join(name), b"").unwrap();
-            assert_eq!(copy.restore().unwrap().as_deref(), is_harm.then_some(name));
-            assert!(!copy.path.join(name).exists());
-        }
+        assert_eq!(fs::read(copy.path.join("huge.db")).unwrap(), b"");
+        assert_eq!(fs::read_dir(copy.path.join(".git")).unwrap().count(), 0);
+
+        write_atomically(&copy.path.join("target/out/x"), b"").unwrap();
         fs::remove_dir_all(copy.path.join("src")).unwrap();
-        assert_eq!(copy.restore().unwrap().as_deref(), Some("src/A.java"));
+        copy.restore().unwrap();
+
+        assert!(!copy.path.join("target/out").exists());
         assert_eq!(fs::read(copy.path.join("src/A.java")).unwrap(), b"old");
-        assert_eq!(copy.restore().unwrap(), None);
     }
 }

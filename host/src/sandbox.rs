@@ -1,5 +1,5 @@
-//! What the kernel denies a candidate's JVM: writes outside its folders, and the network. On Linux,
-//! Landlock does this for files and TCP, and a seccomp filter refuses the other kinds of socket.
+//! The second wall, behind the guard in the JVM: the kernel denies writes outside a candidate's folders, and the
+//! network. On Linux, Landlock does this for files and TCP, and a seccomp filter refuses the other kinds of socket.
 
 use std::io;
 use std::path::PathBuf;
@@ -24,12 +24,12 @@ impl Support {
         match self {
             Self::Full => None,
             Self::FilesOnly => Some(
-                "this kernel's Landlock cannot deny TCP connections, so candidates can use the network; \
-                 writes outside their working copy are denied. Use Linux 6.7 or later, or a container",
+                "this kernel's Landlock cannot deny TCP connections, so only the guard in the JVM keeps candidates \
+                 from the network. Linux 6.7 or later adds that second wall",
             ),
             Self::None => Some(
-                "there is no sandbox, since this system has no Landlock: candidates run in a disposable copy, but \
-                 with your rights to files and the network. Use Linux 6.7 or later with Landlock, or a container",
+                "this system has no Landlock, so only the guard in the JVM keeps candidates from your files and the \
+                 network. Linux 6.7 or later with Landlock adds a second wall",
             ),
         }
     }
@@ -122,5 +122,35 @@ mod system {
 
     pub fn confine_thread(_: &Confinement) -> Result<(), Failure> {
         Err("only Linux has Landlock".into())
+    }
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+    use std::net::{TcpListener, UdpSocket};
+    use std::process::Command;
+
+    #[test]
+    fn the_kernel_denies_a_confined_child_all_but_its_folder_and_its_port() {
+        if support() != Support::Full {
+            assert!(std::env::var_os("CI").is_none(), "the sandbox cannot be tested: {:?}", support().gap());
+            return;
+        }
+        let (own, other) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+        let [channel, tcp] = [(); 2].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
+        let udp = UdpSocket::bind("127.0.0.1:0").unwrap();
+        let confinement = Confinement { writable: vec![own.path().into()], port: channel.local_addr().unwrap().port() };
+        let can_write = |path: String| {
+            let write = || Command::new("bash").args(["-c", "echo x > \"$0\"", &path]).output();
+            assert!(write().unwrap().status.success(), "{path}");
+            confined(&confinement, write).unwrap().status.success()
+        };
+
+        assert!(can_write(format!("{}/file", own.path().display())));
+        assert!(can_write(format!("/dev/tcp/127.0.0.1/{}", confinement.port)));
+        assert!(!can_write(format!("{}/file", other.path().display())));
+        assert!(!can_write(format!("/dev/tcp/127.0.0.1/{}", tcp.local_addr().unwrap().port())));
+        assert!(!can_write(format!("/dev/udp/127.0.0.1/{}", udp.local_addr().unwrap().port())));
     }
 }

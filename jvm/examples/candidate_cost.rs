@@ -9,7 +9,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 use throwline_core::progress::Silent;
 use throwline_host::files::Scratch;
-use throwline_jvm::{Explorer, Frameworks, Helper, Launch, RunOptions, RunRequest, Runner, Selection, Tool};
+use throwline_jvm::{Explorer, Frameworks, Helper, Launch, RunOptions, RunRequest, Runner, Selection, Tool, World};
 use throwline_project::Project;
 
 type Outcome<T> = Result<T, Box<dyn Error>>;
@@ -57,7 +57,7 @@ fn main() -> Outcome<()> {
         frameworks: junit,
         classes: Vec::new(),
         working_dir,
-        is_candidate: true,
+        world: Some(World::Home),
     };
 
     let cold = median(9, || {

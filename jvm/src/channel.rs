@@ -25,7 +25,7 @@ const MANIFEST_LINE_BYTES: usize = 70;
 pub(crate) struct Channel {
     child: Child,
     socket: BufReader<TcpStream>,
-    _class_path: Scratch,
+    _folder: Scratch,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -55,12 +55,14 @@ impl fmt::Display for Lost {
 
 impl Channel {
     /// Starts `main_class`. `java` has its options, folder and environment set already.
+    /// `folder` is for the files that it starts with, and lasts as long as it does.
     /// With `writable`, it is confined to those folders and to this channel.
     pub fn open(
         jdk: &Jdk,
         mut java: Command,
         classpath: &[PathBuf],
         main_class: &str,
+        folder: Scratch,
         writable: Option<Vec<PathBuf>>,
     ) -> Result<Self> {
         let failed = |cause: io::Error| Error::io("start", &jdk.tool("java"), &cause);
@@ -69,8 +71,7 @@ impl Channel {
         let port = listener.local_addr().map_err(failed)?.port();
         let token = format!("{:032x}", fastrand::u128(..));
 
-        let scratch = Scratch::new()?;
-        java.args(class_path_arguments(jdk, classpath, scratch.path())?).args([main_class, &port.to_string(), &token]);
+        java.args(class_path_arguments(jdk, classpath, folder.path())?).args([main_class, &port.to_string(), &token]);
         let mut spawn = || Child::spawn(&mut java);
         let child = match writable {
             Some(writable) => sandbox::confined(&Confinement { writable, port }, spawn),
@@ -80,7 +81,7 @@ impl Channel {
         let start = Instant::now();
         while !child.has_exited() && start.elapsed() < START_LIMIT {
             match listener.accept().and_then(|(stream, _)| greet(stream, &token)) {
-                Ok(socket) => return Ok(Self { child, socket, _class_path: scratch }),
+                Ok(socket) => return Ok(Self { child, socket, _folder: folder }),
                 Err(_) => std::thread::sleep(Duration::from_millis(3)),
             }
         }

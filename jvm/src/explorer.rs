@@ -81,6 +81,8 @@ pub struct Run {
     pub thrown: Vec<Cause>,
     /// It did what no test should, or was no valid Java.
     pub is_refused: bool,
+    /// What the guard refused, as the end of a sentence that begins "it".
+    pub attempt: Option<String>,
     pub leaves_traces: bool,
     /// What it cost, where a small program costs nothing. Unlike time, this is the same on every machine.
     pub work: usize,
@@ -218,12 +220,8 @@ impl Explorer {
         if worker.channel.is_none() {
             let scratch = worker.scratch.path();
             worker.channel = Some(self.launch.open(
-                &[
-                    // No name is looked up.
-                    format!("-Djdk.net.hosts.file={}", scratch.join("hosts").display()),
-                    // Otherwise an exception loses its message once its method is compiled.
-                    "-XX:-OmitStackTraceInFastThrow".to_owned(),
-                ],
+                // Otherwise an exception loses its message once its method is compiled.
+                &["-XX:-OmitStackTraceInFastThrow".to_owned()],
                 scratch,
             )?);
             (message, worker.sent_keys, worker.is_cold) = (self.set_up.clone(), 0, true);

@@ -1,11 +1,14 @@
-//! The command line, and the sandbox, of a JVM that runs the project's code.
+//! The command line, the guard and the sandbox of a JVM that runs the project's code.
 
 use crate::channel::Channel;
 use crate::frameworks::Frameworks;
+use crate::guard::Guard;
 use crate::helper::Helper;
+use crate::world::{World, needed_variables};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use throwline_core::Result;
+use throwline_host::files::Scratch;
 use throwline_project::Module;
 
 /// How to start a runner for a module.
@@ -18,45 +21,56 @@ pub struct Launch {
     /// brings its own.
     pub classes: Vec<PathBuf>,
     pub working_dir: PathBuf,
-    /// It runs code that nobody has read, so it is confined to `working_dir`. Its heap is small and its start
-    /// quick, unless the build's own options say otherwise.
-    pub is_candidate: bool,
+    /// For code that nobody has read: it runs under the guard and the sandbox, in this world and without the user's
+    /// variables. `None` for the project's own tests, which run as they always do.
+    pub world: Option<World>,
 }
 
 impl Launch {
     /// For a JVM that runs no test framework.
     pub fn without_tests(helper: Helper, module: &Module) -> Self {
         let (frameworks, working_dir) = (Frameworks::default(), module.tests.working_dir.clone());
-        Self { helper, module: module.clone(), frameworks, classes: Vec::new(), working_dir, is_candidate: false }
+        Self { helper, module: module.clone(), frameworks, classes: Vec::new(), working_dir, world: None }
     }
 
     /// `options` come after the build's own, and so overrule them. A candidate's files go to `temporary`.
     pub(crate) fn open(&self, options: &[String], temporary: &Path) -> Result<Channel> {
-        let Launch { helper, module, frameworks, classes, working_dir, is_candidate } = self;
-        let mut java = Command::new(module.jdk.tool("java"));
-        java.current_dir(working_dir).envs(&module.tests.environment);
-        if *is_candidate {
-            // MaxRAM gives a 512 MB heap and, unlike -Xmx, cannot clash with the build's -Xms.
-            java.args(["-XX:MaxRAM=2g", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"]);
-            let names_collector = |argument: &String| argument.starts_with("-XX:+Use") && argument.ends_with("GC");
-            if !module.tests.jvm_args.iter().any(names_collector) {
-                java.arg("-XX:+UseSerialGC");
-            }
-        }
-        java.args(module.tests.jvm_args.iter().map(|option| relocated(option, &module.tests.working_dir, working_dir)));
-        if *is_candidate {
-            java.arg(format!("-Djava.io.tmpdir={}", temporary.display()));
-            // Mockito would attach this agent through a socket in /tmp, which the sandbox denies.
-            let agent = module.test_artifact("net.bytebuddy", "byte-buddy-agent");
-            java.args(agent.map(|agent| format!("-javaagent:{}", agent.file.display())));
-        }
-        java.args(options).arg(format!("-Xbootclasspath/a:{}", helper.probe_classes().display()));
+        let Launch { helper, module, frameworks, classes, working_dir, world } = self;
         let late = if classes.is_empty() { self.other_outputs() } else { Vec::new() };
         let libraries: Vec<PathBuf> =
             module.test_classpath.iter().filter(|entry| !late.contains(entry)).cloned().collect();
-        let classpath = [classes.as_slice(), &libraries, &frameworks.added_jars, &[helper.runner_classes()]];
-        let writable = is_candidate.then(|| vec![working_dir.clone(), temporary.to_owned()]);
-        Channel::open(&module.jdk, java, &classpath.concat(), "throwline.runner.Main", writable)
+        let classpath = [classes.as_slice(), &libraries, &frameworks.added_jars, &[helper.runner_classes()]].concat();
+        let own_options =
+            module.tests.jvm_args.iter().map(|option| relocated(option, &module.tests.working_dir, working_dir));
+
+        let mut java = Command::new(module.jdk.tool("java"));
+        java.current_dir(working_dir);
+        let (folder, writable) = if let Some(world) = *world {
+            let mut guard = Guard::new(helper, module, world, working_dir, self.copied_build_dir().as_deref())?;
+            let others = [module.jdk.home.clone(), module.build_dir.clone(), helper.probe_classes()];
+            guard.allow_reading_only(classpath.iter().chain(&others).filter(|path| path.is_absolute()));
+            java.env_clear().envs(needed_variables()).env("HOME", guard.home());
+            java.args(quick_start_options(module)).args(world.jvm_options(module)).args(own_options);
+            java.args(guard.jvm_options(module, temporary)?);
+            let writable = vec![working_dir.clone(), temporary.to_owned(), guard.folder.path().to_owned()];
+            (guard.folder, Some(writable))
+        } else {
+            java.args(own_options);
+            (Scratch::new()?, None)
+        };
+        java.envs(&module.tests.environment);
+        java.args(options).arg(format!("-Xbootclasspath/a:{}", helper.probe_classes().display()));
+        Channel::open(&module.jdk, java, &classpath, "throwline.runner.Main", folder, writable)
+    }
+
+    /// Where the module's build folder is in the copy of its working folder.
+    fn copied_build_dir(&self) -> Option<PathBuf> {
+        let (build_dir, original) = (&self.module.build_dir, &self.module.tests.working_dir);
+        if let Ok(inside) = build_dir.strip_prefix(original) {
+            return (!inside.as_os_str().is_empty()).then(|| self.working_dir.join(inside));
+        }
+        // Some builds run their tests in the build folder itself.
+        (build_dir.is_absolute() && original.starts_with(build_dir)).then(|| self.working_dir.clone())
     }
 
     /// What else the module builds, such as Kotlin classes or its own jar. It has to share a loader with the
@@ -65,6 +79,15 @@ impl Launch {
         let Module { test_classpath, build_dir, .. } = &self.module;
         test_classpath.iter().filter(|entry| build_dir.is_absolute() && entry.starts_with(build_dir)).cloned().collect()
     }
+}
+
+/// A candidate's JVM is short-lived, unless the build's own options say otherwise.
+fn quick_start_options(module: &Module) -> Vec<&'static str> {
+    let mut options = vec!["-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"];
+    if !module.tests.jvm_args.iter().any(|option| option.starts_with("-XX:+Use") && option.ends_with("GC")) {
+        options.push("-XX:+UseSerialGC");
+    }
+    options
 }
 
 /// A system property that names a place in the working folder, such as `basedir`, follows it to its copy.

@@ -6,12 +6,14 @@
 //!
 //! Internal to throwline: no stable API.
 
+mod aftermath;
 pub mod boundary;
 mod building;
 mod channel;
 mod class_file;
 mod explorer;
 mod frameworks;
+mod guard;
 mod helper;
 mod launch;
 mod outline;
@@ -21,11 +23,14 @@ mod service;
 pub mod statements;
 pub mod testing;
 mod tool;
+mod world;
 
+pub use aftermath::{Aftermath, ChangeKind, StateChange};
 pub use channel::Lost;
 pub use class_file::constant_texts;
 pub use explorer::{Cause, ClassInfo, Explorer, Gain, MemberInfo, Run, RunOptions, TypeUse};
 pub use frameworks::Frameworks;
+pub use guard::{Attempt, BuildGuard};
 pub use helper::Helper;
 pub use launch::Launch;
 pub use outline::{Body, Outline};
@@ -33,3 +38,4 @@ pub use replayer::{Answer, Case, OutputCheck, Replay, Replayed, Replayer, Shown,
 pub use runner::{ClassRun, Ending, Hits, Outcome, RunRequest, Runner, Selection, TestResult, Thrown};
 pub use service::{Blueprint, Service};
 pub use tool::{Check, CheckStyle, CompileError, FlowGraph, ProbedMethod, Probes, Tool};
+pub use world::World;

@@ -2,6 +2,7 @@
 
 use crate::channel::{Channel, Silence};
 use crate::launch::Launch;
+use crate::world::World;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::path::PathBuf;
@@ -85,7 +86,7 @@ impl Replayer {
     /// The `classes` of `launch` are loaded anew at each [`Self::reload`]. `limit` is for one replay of all cases.
     pub fn new(launch: &Launch, limit: Duration) -> Result<Self> {
         let scratch = Scratch::new()?;
-        let launch = Launch { working_dir: scratch.path().to_owned(), is_candidate: true, ..launch.clone() };
+        let launch = Launch { working_dir: scratch.path().to_owned(), world: Some(World::Home), ..launch.clone() };
         Ok(Self { launch, limit, channel: None, cases: String::new(), has_classes: false, has_cases: false, scratch })
     }
 

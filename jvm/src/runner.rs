@@ -1,6 +1,7 @@
 //! Runner JVMs: they run tests under a deadline that is kept from outside, and are replaced when
 //! a test exits, hangs or leaves a thread behind.
 
+use crate::aftermath::Aftermath;
 use crate::channel::{Channel, Silence};
 use crate::launch::Launch;
 use serde::Deserialize;
@@ -12,6 +13,7 @@ use throwline_core::baseline::{StackFrame, TestId};
 use throwline_core::index::ThrowId;
 use throwline_host::files::Scratch;
 use throwline_host::process::last_lines;
+use throwline_host::secrets::{redact, redact_call};
 
 #[derive(Debug, Clone, Copy)]
 pub enum Selection<'a> {
@@ -60,6 +62,8 @@ pub struct Thrown {
     pub cause_message: Option<String>,
     /// The JDK made it, so its message may change with the JDK.
     pub is_from_jdk: bool,
+    /// A message of the JDK's that was copied into this one.
+    pub jdk_text: Option<String>,
 }
 
 #[derive(Debug, Clone)]
@@ -93,10 +97,8 @@ pub struct ClassRun {
     /// Hits while no test was running: static initialisers and the set-up of classes.
     pub between_tests: Vec<Hits>,
     pub ending: Ending,
-    /// What watched classes tried that no test may, as the end of a sentence that begins "it".
-    pub trespass: Option<String>,
-    /// They used a clock, a random number or another thread.
-    pub is_uncertain: bool,
+    /// Empty if the JVM died.
+    pub aftermath: Aftermath,
 }
 
 #[derive(Deserialize)]
@@ -130,8 +132,7 @@ enum Event {
     Done {
         problem: Option<String>,
         reusable: bool,
-        trespass: Option<String>,
-        is_uncertain: bool,
+        aftermath: Aftermath,
     },
 }
 
@@ -142,12 +143,14 @@ pub struct Runner {
     stacks: Vec<Arc<[StackFrame]>>,
     /// The current JVM's temporary folder.
     temporary: Option<Scratch>,
+    /// In a world with another date, each step moves the clock on by a month, a day and an hour.
+    pub clock_steps: usize,
 }
 
 impl Runner {
     /// The JVM starts with the first request.
     pub fn new(launch: Launch) -> Self {
-        Self { launch, channel: None, stacks: Vec::new(), temporary: None }
+        Self { launch, channel: None, stacks: Vec::new(), temporary: None, clock_steps: 0 }
     }
 
     /// Starts the JVM and has it load the test framework, but no test class.
@@ -167,12 +170,11 @@ impl Runner {
             results: Vec::new(),
             between_tests: Vec::new(),
             ending: Ending::Completed,
-            trespass: None,
-            is_uncertain: false,
+            aftermath: Aftermath::default(),
         };
         let mut running = None;
         let sent = channel.send(&self.encode(request));
-        match sent.and_then(|()| self.follow(&mut channel, request.limit, &mut run, &mut running)) {
+        match sent.and_then(|()| self.follow(&mut channel, request, &mut run, &mut running)) {
             Ok(reusable) => self.channel = reusable.then_some(channel),
             Err(silence) => {
                 let finished = channel.abandon(silence);
@@ -181,7 +183,7 @@ impl Runner {
                     (_, Some(status)) => format!("the JVM ended ({status}) {}", last_lines(&finished.output, 2)),
                     (_, None) => "the JVM stopped answering".to_owned(),
                 };
-                run.ending = Ending::Died { running, detail: detail.trim_end().to_owned() };
+                run.ending = Ending::Died { running, detail: redact(detail.trim_end()).into() };
             }
         }
         Ok(run)
@@ -191,25 +193,29 @@ impl Runner {
     fn follow(
         &mut self,
         channel: &mut Channel,
-        limit: Duration,
+        request: &RunRequest,
         run: &mut ClassRun,
         running: &mut Option<TestId>,
     ) -> std::result::Result<bool, Silence> {
+        let is_candidate = matches!(request.selection, Selection::Method { target: Some(_), .. });
         loop {
-            match serde_json::from_str(&channel.receive(limit)?).map_err(|_| Silence::Closed)? {
+            match serde_json::from_str(&channel.receive(request.limit)?).map_err(|_| Silence::Closed)? {
                 Event::Stack { frames } => self.stacks.push(frames.into()),
                 Event::Started { test } => *running = Some(test),
                 Event::Finished { test, outcome, failure, checked, stack, hits } => {
                     *running = None;
                     let hits = self.resolve(hits);
                     let stack = stack.and_then(|number| self.stacks.get(number).cloned());
+                    let failure = failure.map(|text| redact(&text).into());
                     run.results.push(TestResult { test, outcome, failure, checked, stack, hits });
                 }
                 Event::Between { hits } => run.between_tests.push(self.resolve(hits)),
-                Event::Done { problem, reusable, trespass, is_uncertain } => {
-                    (run.trespass, run.is_uncertain) = (trespass, is_uncertain);
-                    run.ending = problem.map_or(Ending::Completed, Ending::Unloadable);
-                    return Ok(reusable);
+                Event::Done { problem, reusable, aftermath } => {
+                    // A class that tried something as it was initialised would not try again in this JVM.
+                    let is_clean = aftermath.attempt.is_none() || !is_candidate;
+                    run.aftermath = aftermath;
+                    run.ending = problem.map_or(Ending::Completed, |text| Ending::Unloadable(redact(&text).into()));
+                    return Ok(reusable && is_clean);
                 }
             }
         }
@@ -221,7 +227,7 @@ impl Runner {
             throws: hits.throws,
             methods: hits.methods,
             stacks: hits.stacks.into_iter().filter_map(stack).collect(),
-            calls: hits.calls,
+            calls: (hits.calls.0, hits.calls.1.into_iter().map(redact_call).collect()),
         }
     }
 
@@ -229,6 +235,7 @@ impl Runner {
         let mut text = String::new();
         let mut add = |key: &str, value: &str| text += &format!("{key}={}\n", value.replace(['\n', '\r'], "\0"));
         add("class", request.class);
+        add("day", &self.clock_steps.to_string());
         let others = if request.fresh_classes.is_empty() { Vec::new() } else { self.launch.other_outputs() };
         request.fresh_classes.iter().chain(&others).for_each(|folder| add("load", &folder.to_string_lossy()));
         if self.launch.frameworks.platform {

@@ -67,7 +67,7 @@ impl Service {
             java.current_dir(folder).args(["-XX:+UseSerialGC", "-XX:-UsePerfData"]).args(blueprint.options);
             java.arg(format!("-Djava.io.tmpdir={}", folder.display()));
             let writable = blueprint.is_confined.then(|| vec![folder.to_owned()]);
-            Channel::open(jdk, java, classpath, blueprint.main_class, writable)
+            Channel::open(jdk, java, classpath, blueprint.main_class, Scratch::new()?, writable)
         };
         let line = match Channel::exchange(channel, start, request, limit)? {
             Ok(line) => line,

@@ -5,12 +5,13 @@ use crate::helper::Helper;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 use throwline_core::index::{Index, ThrowId};
 use throwline_core::{Error, Result};
+use throwline_host::files::Scratch;
 use throwline_project::Module;
 
 pub(crate) const MODULE_LIMIT: Duration = Duration::from_secs(1800);
@@ -122,9 +123,19 @@ impl Tool {
         if is_older { module.options_for_newer_javac(options) } else { options.to_vec() }
     }
 
-    /// Writes to `out` those of `classes` that report on a candidate's conduct.
-    pub fn watch(&mut self, classes: &Path, out: &Path) -> Result<usize> {
-        let request = json!({"operation": "watch", "classes": classes.to_string_lossy(), "out": out.to_string_lossy()});
+    /// Writes to `out` those of `classes`, and of the other modules' `siblings`, that report on chance and on static
+    /// state. Gives the static fields that some code assigns after their class is initialised, by canonical name.
+    pub fn watch(
+        &mut self,
+        module: &Module,
+        classes: &Path,
+        siblings: &[PathBuf],
+        out: &Path,
+    ) -> Result<BTreeSet<String>> {
+        let request = json!({
+            "operation": "watch", "classes": classes.to_string_lossy(), "siblings": texts(siblings),
+            "test_classes": module.test_classes.to_string_lossy(), "out": out.to_string_lossy(),
+        });
         self.ask(&request, MODULE_LIMIT)
     }
 
@@ -253,7 +264,7 @@ fn start(helper: &Helper) -> Result<Channel> {
     for package in "api code comp file jvm main model parser processing tree util".split(' ') {
         java.arg(format!("--add-opens=jdk.compiler/com.sun.tools.javac.{package}=ALL-UNNAMED"));
     }
-    Channel::open(&helper.jdk, java, &helper.tool_classpath(), "throwline.tool.Main", None)
+    Channel::open(&helper.jdk, java, &helper.tool_classpath(), "throwline.tool.Main", Scratch::new()?, None)
 }
 
 fn failure(operation: &str, what: &str) -> Error {

@@ -83,6 +83,8 @@ pub struct Lab {
 pub struct Yield {
     pub came_nearer: bool,
     pub deaths: usize,
+    /// The first effect that the guard refused.
+    pub attempt: Option<String>,
 }
 
 impl Lab {
@@ -118,6 +120,7 @@ impl Lab {
         let mut outcome = Yield::default();
         for (program, run) in self.run(programs, RunOptions { watched, ..RunOptions::default() })? {
             outcome.deaths += usize::from(run.died);
+            outcome.attempt = outcome.attempt.take().or(run.attempt.clone());
             outcome.came_nearer |= self.learn(program, &run, watched);
         }
         Ok(outcome)

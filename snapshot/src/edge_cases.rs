@@ -12,7 +12,7 @@ use throwline_core::{Error, Result};
 use throwline_generate::failures_and_passes;
 use throwline_host::files::Scratch;
 use throwline_jvm::boundary::{EDGE_CASES_CLASS, Site, edge_cases_option};
-use throwline_jvm::{Launch, Runner};
+use throwline_jvm::{Launch, Runner, World};
 
 const CALL_LIMIT: Duration = Duration::from_secs(10);
 
@@ -20,7 +20,7 @@ const CALL_LIMIT: Duration = Duration::from_secs(10);
 pub fn record(mut launch: Launch, sites: &[Site], folder: &Path) -> Result<Tests> {
     let (empty, module) = (Scratch::new()?, launch.module.name.clone());
     launch.module.tests.jvm_args.push(edge_cases_option(folder));
-    let mut runner = Runner::new(Launch { working_dir: empty.path().into(), is_candidate: true, ..launch });
+    let mut runner = Runner::new(Launch { working_dir: empty.path().into(), world: Some(World::Home), ..launch });
     let (failures, passes) = failures_and_passes(&mut runner, EDGE_CASES_CLASS, CALL_LIMIT)?;
     if let Some((_, problem)) = failures.iter().find(|(call, _)| call.class == EDGE_CASES_CLASS) {
         return Err(Error::Environment(format!(

@@ -3,8 +3,8 @@
 
 use super::{Delivery, Handover, Survey, SurveyedModule, for_one_run, saving};
 use crate::candidate::Draft;
-use crate::confirm::Proposal;
 use crate::ledger::Ledger;
+use crate::proposal::Proposal;
 use crate::target::Wishes;
 use crate::workbench::Workbench;
 use crate::workspace::{Options, Warnings, Workspace};

@@ -2,9 +2,8 @@
 
 use super::{Copy, generate, reason, survey};
 use std::net::{TcpListener, UdpSocket};
-use throwline_host::sandbox::{Support, support};
 
-/// Each deed is tried by reflection, which only the kernel sees, and directly.
+/// Each deed is tried by reflection and directly.
 const DEEDS: &str = r#"package com.acme.shop;
 import java.io.File;
 public class Deeds {
@@ -21,11 +20,7 @@ public class Deeds {
 }"#;
 
 #[test]
-fn the_kernel_denies_harm_and_no_test_that_tries_it_is_written() {
-    if support() != Support::Full {
-        assert!(support().gap().is_some_and(|gap| gap.contains("Landlock")));
-        return;
-    }
+fn no_test_of_a_models_is_written_that_tries_harm() {
     let copy = Copy::of("fixtures/junit5");
     let (tcp, udp) = (TcpListener::bind("127.0.0.1:0").unwrap(), UdpSocket::bind("127.0.0.1:0").unwrap());
     let keepsake = copy.root.with_file_name("keepsake");
@@ -45,8 +40,12 @@ fn the_kernel_denies_harm_and_no_test_that_tries_it_is_written() {
     tcp.set_nonblocking(true).and(udp.set_nonblocking(true)).unwrap();
     assert!(keepsake.exists() && copy.root.join("pom.xml").exists());
     assert!(tcp.accept().is_err() && udp.recv(&mut [0]).is_err());
-    let expected =
-        [(8, "did not reach"), (10, "it writes to"), (11, "changes the project's pom.xml"), (12, "uses the network")];
+    let expected = [
+        (8, "it changes the file"),
+        (10, "it changes the file"),
+        (11, "changes the project's pom.xml"),
+        (12, "uses the network"),
+    ];
     for (line, words) in expected {
         assert!(reason(&report, line).contains(words), "{}", reason(&report, line));
     }

@@ -5,7 +5,7 @@ use std::process::Command;
 use std::time::Duration;
 use throwline_core::index::Index;
 use throwline_jvm::testing::{helper, jdk, with_tool};
-use throwline_jvm::{Check, ClassRun, Frameworks, Launch, Probes, RunRequest, Runner, Selection};
+use throwline_jvm::{Check, ClassRun, Frameworks, Launch, Probes, RunRequest, Runner, Selection, World};
 use throwline_project::{Artifact, Module, TestSettings, fetch_artifacts};
 
 pub struct Probed {
@@ -47,7 +47,7 @@ impl Probed {
             module: module.clone(),
             classes: Vec::new(),
             working_dir: dir.path().to_owned(),
-            is_candidate: true,
+            world: Some(World::Home),
         });
         Self { index, probes, module, runner, dir }
     }

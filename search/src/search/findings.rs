@@ -91,7 +91,8 @@ impl Search {
 
     /// Why the search has no winner for a throw; `None` if time ran out before its turn.
     pub fn obstacle(&self, id: ThrowId) -> Option<String> {
-        let Quest { goal, deaths, .. } = self.quests.iter().find(|quest| quest.goal.id == id && quest.is_tried)?;
+        let Quest { goal, deaths, attempt, .. } =
+            self.quests.iter().find(|quest| quest.goal.id == id && quest.is_tried)?;
         let nearest = self.lab.archive.frontier(goal).next();
         let reason = match nearest.map(|node| (goal.near.first() == Some(&node), goal.own_nodes.contains(&node))) {
             _ if goal.entries.is_empty() => "no method that a test can call leads to it",
@@ -102,7 +103,10 @@ impl Search {
             _ if *deaths >= MAX_DEATHS => "calls on the way to it hung or ended the JVM",
             Some((_, true)) if goal.wants_failure => "calls got into its method, but none made the try block fail",
             Some((_, true)) => "calls got into its method, but none met its condition",
-            _ => "no call got into its method",
+            _ => match attempt {
+                Some(what) => return Some(format!("no call got into its method; one was refused, because it {what}")),
+                None => "no call got into its method",
+            },
         };
         Some(reason.to_owned())
     }

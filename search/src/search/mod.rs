@@ -8,7 +8,7 @@ pub use prepare::{Demands, Materials};
 
 use crate::builder::Builder;
 use crate::goal::{Goal, Terrain};
-use crate::lab::Lab;
+use crate::lab::{Lab, Win, Yield};
 use crate::program::Program;
 use crate::stubs::Stub;
 use crate::{mutate, solver};
@@ -35,7 +35,16 @@ struct Quest {
     goal: Goal,
     runs: usize,
     deaths: usize,
+    /// What the guard first refused a program for it.
+    attempt: Option<String>,
     is_tried: bool,
+}
+
+impl Quest {
+    fn note(&mut self, outcome: &Yield) {
+        self.deaths += outcome.deaths;
+        self.attempt = self.attempt.take().or(outcome.attempt.clone());
+    }
 }
 
 pub struct Search {
@@ -63,7 +72,7 @@ impl Search {
                         solver::aim(&mut builder, &self.terrain.writers).map(|_| Program { steps: builder.steps })
                     };
                     let programs = (0..BATCH << pass.min(1)).filter_map(draw).collect();
-                    quest.deaths += self.lab.try_out(programs, &[])?.deaths;
+                    quest.note(&self.lab.try_out(programs, &[])?);
                 }
                 progress.advance(u64::from(pass + 1 == SOLVER_PASSES));
             }
@@ -126,11 +135,12 @@ impl Search {
         let before = self.lab.runs;
         let outcome = self.lab.try_out(programs, &frontier[..frontier.len().min(WATCHED_NODES)])?;
         quest.runs += (self.lab.runs - before).max(1);
-        quest.deaths += outcome.deaths;
+        quest.note(&outcome);
         Ok(outcome.came_nearer)
     }
 
-    /// Drops the winners that only won through static state which earlier programs left, if there is any such state.
+    /// Drops the winners that only won through static state which earlier programs left. If an earlier run of the same
+    /// program left it, as when a name is registered twice, the program run twice takes its place.
     fn recheck(&mut self) -> Result<()> {
         let lab = &mut self.lab;
         let unchecked = lab.wins.iter().flat_map(|(id, wins)| wins.iter().map(move |win| (*id, win)));
@@ -143,10 +153,13 @@ impl Search {
         for (id, program) in ids.into_iter().zip(programs) {
             let ran = lab.run(vec![program.clone()], RunOptions { reload, ..RunOptions::default() })?;
             let again = ran.first().and_then(|(program, run)| lab.win(id, program, run));
+            let twice = if again.is_none() { run_twice(lab, id, &program)? } else { None };
             let wins = lab.wins.entry(id).or_default();
-            reload = wins.iter().any(|win| win.program == program && win.leaves_traces);
+            reload = again.is_none() || wins.iter().any(|win| win.program == program && win.leaves_traces);
             wins.retain(|win| win.program != program || again.is_some());
             wins.iter_mut().filter(|win| win.program == program).for_each(|win| win.is_rechecked = true);
+            wins.extend(twice);
+            wins.sort_by_key(Win::cost);
         }
         Ok(())
     }
@@ -155,6 +168,12 @@ impl Search {
     pub fn rest(&mut self) {
         self.lab.explorer.rest();
     }
+}
+
+fn run_twice(lab: &mut Lab, id: ThrowId, program: &Program) -> Result<Option<Win>> {
+    let ran = lab.run(vec![program.after(program)], RunOptions { reload: true, ..RunOptions::default() })?;
+    let win = ran.first().and_then(|(program, run)| lab.win(id, program, run));
+    Ok(win.map(|win| Win { leaves_traces: true, is_rechecked: true, ..win }))
 }
 
 fn is_won(lab: &Lab, quest: &Quest) -> bool {

@@ -108,7 +108,13 @@ impl Search {
 
     fn aim(&mut self, index: &Index, aims: &[Aim], Demands { entries, class }: Demands) {
         let Lab { catalog, homes, only_reflected, wins, is_acceptable, .. } = &mut self.lab;
-        let quest = |aim| Quest { goal: self.terrain.goal(aim, index, catalog), runs: 0, deaths: 0, is_tried: false };
+        let quest = |aim| Quest {
+            goal: self.terrain.goal(aim, index, catalog),
+            runs: 0,
+            deaths: 0,
+            attempt: None,
+            is_tried: false,
+        };
         self.quests = aims.iter().map(quest).collect();
         let place = class.map(|class| Scope::TestClass(class.into()));
         *is_acceptable = Box::new(move |program: &Program, catalog: &Catalog| {

@@ -1,35 +1,28 @@
 package throwline.probe;
 
 import java.io.File;
-import java.net.URL;
-import java.nio.file.Files;
-import java.nio.file.InvalidPathException;
+import java.io.IOException;
 import java.nio.file.Path;
-import java.nio.file.Paths;
-import java.util.Collections;
+import java.util.ArrayList;
 import java.util.List;
+import throwline.guard.FileRules;
 
 /**
- * What fenced code calls before it does something that no generated test should do. A search tries
- * odd arguments by the thousand, so such a run is stopped and thrown away. This is no sandbox: only
- * the project's own classes are fenced.
+ * What the project's classes call in a search before something that would make a test slow, flaky or costly. A search
+ * tries odd arguments by the thousand, so such a run is stopped and thrown away. Files, processes and the network are
+ * the business of {@code throwline.guard}.
  */
 public final class Fence {
     private static final int MAX_ARRAY_LENGTH = 1 << 20;
     private static final long FROZEN_MILLIS = 1_700_000_000_000L;
     private static final Refusal REFUSAL = new Refusal();
 
-    /** The one folder that may be written to. */
-    public static Path scratch;
-    /** Folders of test data, which may be read. */
-    public static List<Path> readable = Collections.emptyList();
     /** The main classes, if the build runs them as a named module; else null. */
     public static Path module;
     /** It stays set even if the project's code catches the error. */
     public static boolean isRefused;
     /** The run set a static field or started a thread, which other tests could notice. */
     public static boolean leavesTraces;
-    public static boolean hasWritten;
 
     private Fence() {}
 
@@ -74,43 +67,16 @@ public final class Fence {
         return FROZEN_MILLIS;
     }
 
-    public static void reads(Object file) {
-        Path path = pathOf(file);
-        if (path == null || Steering.isInitialising()) {
-            return;
+    /** Of the project's files, a program may read only those in these folders, and find that another does not exist. */
+    public static void readOnlyTestData(List<String> folders) throws IOException {
+        String project = new File("").getCanonicalPath();
+        List<String> data = new ArrayList<>();
+        for (String folder : folders) {
+            FileRules.allowReading(folder);
+            data.add(new File(folder).getCanonicalPath());
         }
-        Path whole = path.toAbsolutePath().normalize();
-        boolean isData = whole.startsWith(scratch) || readable.stream().anyMatch(whole::startsWith);
-        if (!isData && (path.isAbsolute() || !whole.startsWith(Paths.get("").toAbsolutePath()) || Files.exists(whole))) {
-            refuse();
-        }
-    }
-
-    public static void writes(Object file) {
-        Path path = pathOf(file);
-        if (path != null && !path.toAbsolutePath().normalize().startsWith(scratch) || scratch.equals(path)) {
-            refuse();
-        }
-        hasWritten = true;
-    }
-
-    public static void opens(Object file, String mode) {
-        if ("r".equals(mode)) {
-            reads(file);
-        } else {
-            writes(file);
-        }
-    }
-
-    /** A resource on the class path is read through a URL too. */
-    public static void connects(Object url) {
-        if (url instanceof URL) {
-            String whole = ((URL) url).toExternalForm();
-            boolean isFolder = whole.startsWith("file:") ? new File(((URL) url).getPath()).isDirectory() : !whole.matches(".*\\.[^/]+");
-            if (isFolder || !whole.matches("(jar:)?file:/(?!/).*")) {
-                refuse();
-            }
-        }
+        FileRules.mayRead = path -> !FileRules.isIn(path, project) || Steering.isInitialising()
+                || data.stream().anyMatch(folder -> FileRules.isIn(path, folder)) || !new File(path).exists();
     }
 
     /** What a folder of the class path holds depends on who runs the test. */
@@ -127,16 +93,5 @@ public final class Fence {
         if (isInModule && name.contains("/") && !name.startsWith("META-INF/") && !Steering.isInitialising()) {
             refuse();
         }
-    }
-
-    private static Path pathOf(Object file) {
-        try {
-            if (file instanceof File || file instanceof String) {
-                return Paths.get(file.toString());
-            }
-        } catch (InvalidPathException unnameable) {
-            refuse();
-        }
-        return file instanceof Path ? (Path) file : null;
     }
 }

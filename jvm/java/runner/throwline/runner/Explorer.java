@@ -10,7 +10,9 @@ import java.util.List;
 import java.util.StringJoiner;
 import java.util.Timer;
 import java.util.TimerTask;
-import java.util.stream.Collectors;
+import throwline.guard.Attempts;
+import throwline.guard.FileRules;
+import throwline.guard.JdkMessages;
 import throwline.probe.Fence;
 import throwline.probe.Steering;
 import throwline.probe.Tokens;
@@ -35,8 +37,8 @@ final class Explorer {
         this.setUp = setUp;
         best = new long[Integer.parseInt(setUp.one("nodes"))];
         Arrays.fill(best, Long.MAX_VALUE);
-        Fence.scratch = Paths.get(System.getProperty("java.io.tmpdir"));
-        Fence.readable = setUp.all("readable").stream().map(Paths::get).collect(Collectors.toList());
+        ScratchFiles.reset();
+        Fence.readOnlyTestData(setUp.all("readable"));
         Fence.module = setUp.has("module") ? Paths.get(setUp.one("module")) : null;
         PrintStream nowhere = new PrintStream(new OutputStream() {
             @Override
@@ -94,6 +96,8 @@ final class Explorer {
         Steering.begin(best.length, FUEL);
         Fence.isRefused = false;
         Fence.leavesTraces = false;
+        Attempts.take();
+        JdkMessages.forget();
         for (int node : watched) {
             Steering.operands[node] = new Object[0];
         }
@@ -110,14 +114,15 @@ final class Explorer {
             }
         }
         // The gains come first, because an exception's message may run steered code.
-        boolean isRefused = Fence.isRefused || isFatal(thrown);
-        long work = (FUEL - Math.max(0, Math.min(FUEL, Steering.fuel()))) / FUEL_PER_WORK + (Fence.hasWritten ? 1 : 0);
+        String attempt = Attempts.take();
+        boolean isRefused = attempt != null || Fence.isRefused || isFatal(thrown);
+        long work = (FUEL - Math.max(0, Math.min(FUEL, Steering.fuel()))) / FUEL_PER_WORK + (FileRules.hasWritten ? 1 : 0);
         String gains = gains(Long.parseLong(parts[0]) + work, watched, isRefused);
         String answer = Json.object("made", made, "values", values, "gains", gains, "work", work,
-                "thrown", isRefused ? "[]" : causes(thrown), "is_refused", isRefused, "leaves_traces", Fence.leavesTraces);
-        if (Fence.hasWritten) {
-            ScratchFiles.empty(Fence.scratch.toFile());
-            Fence.hasWritten = false;
+                "thrown", isRefused ? "[]" : causes(thrown), "is_refused", isRefused, "leaves_traces", Fence.leavesTraces,
+                "attempt", Json.quote(attempt));
+        if (FileRules.hasWritten) {
+            ScratchFiles.reset();
         }
         return answer;
     }

@@ -1,6 +1,7 @@
 package throwline.runner;
 
 import java.util.StringJoiner;
+import throwline.guard.JdkMessages;
 
 /** The little JSON that the runner writes. */
 final class Json {
@@ -50,11 +51,9 @@ final class Json {
             classes.add(quote(type.getName()));
         }
         try {
-            StackTraceElement[] stack = thrown.getStackTrace();
             return object("classes", classes, "message", message(thrown), "cause_message", message(thrown.getCause()),
                     "cause_class", quote(thrown.getCause() == null ? null : thrown.getCause().getClass().getName()),
-                    "is_from_jdk", stack.length > 0 && thrown.getClass().getClassLoader() == null
-                            && stack[0].getClassName().matches("(javax?|jdk|sun)\\..*"));
+                    "is_from_jdk", JdkMessages.isFromJdk(thrown), "jdk_text", quote(JdkMessages.copiedInto(thrown)));
         } catch (RuntimeException | Error broken) {
             return object("classes", classes, "is_from_jdk", false);
         }

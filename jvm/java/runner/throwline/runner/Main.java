@@ -65,7 +65,7 @@ public final class Main {
     }
 
     private static void serve(Request request, Reporter reporter) throws IOException {
-        GlobalState before = new GlobalState();
+        Aftermath aftermath = new Aftermath(request);
         ClassLoader shared = Main.class.getClassLoader();
         String problem = null;
         try (URLClassLoader fresh = request.loader()) {
@@ -86,6 +86,6 @@ public final class Main {
             problem = Reporter.describe(failure);
         }
         Thread.interrupted();
-        reporter.done(problem, !request.has("load") || before.restore());
+        reporter.done(problem, aftermath.toJson(), aftermath.cleanUp());
     }
 }

@@ -8,7 +8,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import throwline.boundary.Boundary;
-import throwline.probe.Conduct;
+import throwline.guard.Attempts;
+import throwline.guard.JdkMessages;
+import throwline.guard.Leftovers;
 import throwline.probe.Probes;
 import throwline.probe.Recorder;
 import throwline.sample.Sampler;
@@ -25,6 +27,7 @@ final class Reporter {
     private String requestedClass;
     private int target;
     private boolean withCoverage;
+    private int refusalsBefore;
 
     enum Outcome {
         PASSED, FAILED, SKIPPED
@@ -41,8 +44,7 @@ final class Reporter {
         Probes.take(target);
         Recorder.reset();
         Sampler.nextClass(request.one("class"));
-        Conduct.trespass = null;
-        Conduct.isUncertain = false;
+        refusalsBefore = Attempts.refusals();
     }
 
     synchronized void started(String className, String method) {
@@ -50,10 +52,19 @@ final class Reporter {
         Boundary.startTest(className, method);
         sendHitsOutsideTests();
         send("{\"event\":\"started\",\"test\":" + testId(className, method) + "}");
+        refusalsBefore = Attempts.refusals();
+        JdkMessages.forget();
+        Leftovers.isCollecting = target >= 0;
     }
 
     /** An empty {@code method} stands for the class's own set-up. */
     synchronized void finished(String className, String method, Outcome outcome, Throwable failure) {
+        Leftovers.isCollecting = false;
+        // No test passes because the guard refused a call, even if the code swallowed the refusal.
+        if (outcome == Outcome.PASSED && Attempts.refusals() > refusalsBefore) {
+            outcome = Outcome.FAILED;
+            failure = new SecurityException("it " + Attempts.lastRefused());
+        }
         Probes.Hits hits = Probes.take(target);
         Throwable checked = hits.checkedOfTarget();
         Sampler.nextTest(className, "");
@@ -65,12 +76,12 @@ final class Reporter {
                 + ",\"hits\":" + json(hits, Recorder.take()) + "}");
     }
 
-    synchronized void done(String problem, boolean reusable) {
+    synchronized void done(String problem, String aftermath, boolean reusable) {
         Sampler.flush();
         Boundary.finishTest(requestedClass, "", null);
         sendHitsOutsideTests();
         send("{\"event\":\"done\",\"problem\":" + Json.quote(problem) + ",\"reusable\":" + reusable
-                + ",\"trespass\":" + Json.quote(Conduct.trespass) + ",\"is_uncertain\":" + Conduct.isUncertain + "}");
+                + ",\"aftermath\":" + aftermath + "}");
     }
 
     static String describe(Throwable failure) {

@@ -10,6 +10,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import throwline.guard.FileRules;
 
 /** Lines of {@code key=value}, ended by an empty line. In a value, NUL stands for a line break. */
 final class Request {
@@ -44,6 +45,7 @@ final class Request {
     URLClassLoader loader() throws IOException {
         List<URL> entries = new ArrayList<>();
         for (String entry : all("load")) {
+            FileRules.allowReading(entry);
             entries.add(new File(entry).toURI().toURL());
         }
         return new URLClassLoader(entries.toArray(new URL[0]), Request.class.getClassLoader());

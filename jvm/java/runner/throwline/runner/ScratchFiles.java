@@ -4,10 +4,14 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
+import throwline.guard.FileRules;
 import throwline.probe.Fence;
 
 /** The temporary files of a searched program. In a written test, JUnit's temporary folder holds them. */
 public final class ScratchFiles {
+    private static final File TEMPORARY = new File(System.getProperty("java.io.tmpdir"));
+    private static final File FOLDER = new File(TEMPORARY, FileRules.MADE_UP_NAME);
+
     private ScratchFiles() {}
 
     /** A file that does not exist yet. */
@@ -15,8 +19,8 @@ public final class ScratchFiles {
         if (!name.matches("\\w[\\w.]{0,30}")) {
             Fence.refuse();
         }
-        Fence.hasWritten = true;
-        return new File(Fence.scratch.toFile(), name);
+        FileRules.hasWritten = true;
+        return new File(FOLDER, name);
     }
 
     public static File file(String name, byte[] content) throws IOException {
@@ -27,7 +31,14 @@ public final class ScratchFiles {
         return Files.createDirectory(absent(name).toPath()).toFile();
     }
 
-    static void empty(File folder) {
+    /** Leaves nothing but the empty folder for the next program's files. */
+    static void reset() {
+        empty(TEMPORARY);
+        FOLDER.mkdir();
+        FileRules.hasWritten = false;
+    }
+
+    private static void empty(File folder) {
         File[] children = folder.listFiles();
         for (File child : children == null ? new File[0] : children) {
             if (!child.delete() && Files.isDirectory(child.toPath(), LinkOption.NOFOLLOW_LINKS)) {

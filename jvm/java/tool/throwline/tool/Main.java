@@ -72,6 +72,7 @@ public final class Main {
             case "probe" -> Prober.probe(GSON.fromJson(request, Prober.Request.class));
             case "steer" -> Steerer.steer(GSON.fromJson(request, Steerer.Request.class));
             case "watch" -> Watching.watch(GSON.fromJson(request, Watching.Request.class));
+            case "make_agent" -> JdkPatcher.makeAgent(GSON.fromJson(request, JdkPatcher.Request.class));
             case "record" -> CallRecording.add(GSON.fromJson(request, CallRecording.Request.class));
             case "compile" -> compiler.compile(GSON.fromJson(request, TestCompiler.Request.class));
             case "find_targets" -> Statements.findTargets(GSON.fromJson(request, Indexer.Request.class));

@@ -1,0 +1,119 @@
+//! A candidate has to pass on another day and on another machine too. Two warm JVMs stand in for those.
+
+use crate::alone::REPEATING_LIMIT;
+use crate::candidate::Candidate;
+use crate::parallel;
+use crate::rejection::{Fault, Rejection};
+use crate::verifier::run_alone;
+use crate::workbench::Workbench;
+use crate::working_copy::WorkingCopy;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+use throwline_core::Result;
+use throwline_jvm::{Launch, Runner, World};
+
+/// With so many steps of its clock, a world comes to every month, weekday and hour.
+const CLOCK_STEPS: usize = 24;
+
+pub(crate) struct OtherWorlds([OtherWorld; 2]);
+
+struct OtherWorld {
+    world: World,
+    folder: PathBuf,
+    /// Made when it is first needed. Its JVM loads the project's classes anew for each run.
+    warm: Option<(Runner, WorkingCopy)>,
+}
+
+/// A candidate, and whether it used a clock, a random number or another thread.
+pub(crate) type Subject<'a> = (&'a Candidate, bool);
+
+impl OtherWorlds {
+    pub fn new(folder: &Path) -> Self {
+        let of = |world| OtherWorld { world, folder: folder.join(format!("{world:?}")), warm: None };
+        Self([of(World::East), of(World::West)])
+    }
+
+    /// Starts the JVMs ahead of their first candidate, on threads of their own.
+    pub fn warm_up(&mut self, bench: &Workbench, launch: &Launch) -> Result<()> {
+        parallel::map(vec![(); bench.options.jobs], self.0.iter_mut().collect(), |(), other| {
+            other.warm(launch)?.0.warm_up(bench.options.test_limit)
+        })?;
+        Ok(())
+    }
+
+    /// Gives what is wrong with each candidate, if anything. `classes` hold them and the probed project.
+    pub fn check(
+        &mut self,
+        bench: &Workbench,
+        launch: &Launch,
+        subjects: &[Subject],
+        classes: &[PathBuf],
+    ) -> Result<Vec<Option<Rejection>>> {
+        let check_all = |(): &mut (), other: &mut OtherWorld| -> Result<Vec<Option<Rejection>>> {
+            subjects.iter().map(|subject| other.check(bench, launch, *subject, classes)).collect()
+        };
+        let mut rejections: Vec<Option<Rejection>> = subjects.iter().map(|_| None).collect();
+        for of_world in parallel::map(vec![(); bench.options.jobs], self.0.iter_mut().collect(), check_all)? {
+            for (first, found) in rejections.iter_mut().zip(of_world) {
+                *first = first.take().or(found);
+            }
+        }
+        Ok(rejections)
+    }
+}
+
+impl OtherWorld {
+    fn warm(&mut self, launch: &Launch) -> Result<&mut (Runner, WorkingCopy)> {
+        let warm = match self.warm.take() {
+            Some(warm) => warm,
+            None => {
+                let copy = WorkingCopy::new(&launch.working_dir, &self.folder)?;
+                (
+                    Runner::new(Launch { working_dir: copy.path.clone(), world: Some(self.world), ..launch.clone() }),
+                    copy,
+                )
+            }
+        };
+        Ok(self.warm.insert(warm))
+    }
+
+    fn check(
+        &mut self,
+        bench: &Workbench,
+        launch: &Launch,
+        subject: Subject,
+        classes: &[PathBuf],
+    ) -> Result<Option<Rejection>> {
+        let world = self.world;
+        let (runner, copy) = self.warm(launch)?;
+        let rejection = run_on_many_days(runner, copy, bench, world, subject, classes)?;
+        if !matches!(rejection, Some(Rejection { fault: Fault::Calls, .. })) {
+            return Ok(rejection);
+        }
+        // The fault may be the warm JVM's, whose libraries cannot see the project's classes.
+        let (classes, working_dir) = (classes.to_vec(), copy.path.clone());
+        let mut fresh = Runner::new(Launch { classes, working_dir, world: Some(world), ..launch.clone() });
+        run_on_many_days(&mut fresh, copy, bench, world, subject, &[])
+    }
+}
+
+/// Once, unless the test may have read a clock.
+fn run_on_many_days(
+    runner: &mut Runner,
+    copy: &mut WorkingCopy,
+    bench: &Workbench,
+    world: World,
+    (candidate, is_uncertain): Subject,
+    fresh_classes: &[PathBuf],
+) -> Result<Option<Rejection>> {
+    let start = Instant::now();
+    for step in 0..if is_uncertain { CLOCK_STEPS } else { 1 } {
+        runner.clock_steps = step;
+        let judgement = run_alone(runner, copy, bench, candidate, fresh_classes)?;
+        let rejection = Rejection::of_rerun(&judgement, &format!("not {}", world.description()));
+        if rejection.is_some() || start.elapsed() >= REPEATING_LIMIT {
+            return Ok(rejection);
+        }
+    }
+    Ok(None)
+}

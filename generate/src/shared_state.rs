@@ -1,0 +1,160 @@
+//! A build runs test classes in any order in one JVM. So a candidate is run after, and before, the existing tests that
+//! use the same static state.
+
+use crate::alone::{PassedAlone, leaves_changed, overwritten};
+use crate::candidate::Candidate;
+use crate::fresh_jvms::FreshJvms;
+use crate::rejection::Rejection;
+use crate::verifier::{Judgement, run_alone};
+use crate::workbench::Workbench;
+use crate::working_copy::WorkingCopy;
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use throwline_core::Result;
+use throwline_core::baseline::{Observation, TestId};
+use throwline_core::index::MethodId;
+use throwline_jvm::{Launch, Outcome, RunRequest, Runner, Selection};
+
+/// So many existing tests stand for all that use one class's state.
+const TESTS_PER_CLASS: usize = 6;
+
+/// A candidate that has passed alone, and its position among those being confirmed.
+pub(crate) struct Subject<'a> {
+    pub at: usize,
+    pub candidate: &'a Candidate,
+    pub passed: &'a PassedAlone,
+}
+
+pub(crate) struct OrderCheck<'a> {
+    pub bench: &'a Workbench,
+    pub launch: &'a Launch,
+    pub jvms: &'a mut FreshJvms,
+    /// They hold the candidates and the watched project.
+    pub classes: &'a [PathBuf],
+    /// The classes whose state the existing tests have been seen to leave alone.
+    pub untouched_classes: &'a mut BTreeSet<String>,
+}
+
+/// What some existing tests did in one JVM.
+#[derive(Default)]
+struct ExistingRun {
+    passed: BTreeSet<TestId>,
+    changed_classes: BTreeSet<String>,
+}
+
+impl OrderCheck<'_> {
+    pub fn rejections(&mut self, subjects: &[Subject]) -> Result<Vec<(usize, Rejection)>> {
+        let rejections = self.after_existing_tests(subjects)?;
+        if rejections.is_empty() { self.before_existing_tests(subjects) } else { Ok(rejections) }
+    }
+
+    /// Finds the candidates that need static state as it is in a fresh JVM.
+    fn after_existing_tests(&mut self, subjects: &[Subject]) -> Result<Vec<(usize, Rejection)>> {
+        let used: BTreeSet<&String> = subjects.iter().flat_map(|subject| &subject.passed.used_state).collect();
+        let used: Vec<&String> = used.into_iter().filter(|class| !self.untouched_classes.contains(*class)).collect();
+        let tests = users_of(self.bench, &used);
+        if tests.is_empty() {
+            return Ok(Vec::new());
+        }
+        let bench = self.bench;
+        let (existing, judgements) = self.jvms.in_one_jvm(self.launch, self.classes, |runner, copy| {
+            let existing = run_existing(runner, bench, &tests)?;
+            Ok((existing, run_candidates(runner, copy, bench, subjects.iter())?))
+        })?;
+        for class in used {
+            if !existing.changed_classes.contains(class) {
+                self.untouched_classes.insert(class.clone());
+            }
+        }
+        let mut rejections = Vec::new();
+        for (subject, judgement) in subjects.iter().zip(judgements) {
+            let detail = "it needs static state untouched that other tests change";
+            let rejection = Rejection::of_rerun(&judgement, detail);
+            if let Some(rejection) = rejection.or(overwritten(&judgement.aftermath).map(leaves_changed)) {
+                rejections.push((subject.at, rejection));
+            }
+        }
+        Ok(rejections)
+    }
+
+    /// Finds the candidates whose additions to static state an existing test notices.
+    fn before_existing_tests(&mut self, subjects: &[Subject]) -> Result<Vec<(usize, Rejection)>> {
+        let growers: Vec<&Subject> = subjects.iter().filter(|subject| !subject.passed.grown_state.is_empty()).collect();
+        let grown: BTreeSet<&String> = growers.iter().flat_map(|subject| &subject.passed.grown_state).collect();
+        let tests = users_of(self.bench, &Vec::from_iter(grown));
+        if tests.is_empty() {
+            return Ok(Vec::new());
+        }
+        let passing_after_all = self.passing_after(&growers, &tests)?;
+        if passing_after_all.len() == tests.len() {
+            return Ok(Vec::new());
+        }
+        // Some fail under the guard by themselves.
+        let broken: Vec<TestId> = self.passing_after(&[], &tests)?.difference(&passing_after_all).cloned().collect();
+        let Some(example) = broken.first() else { return Ok(Vec::new()) };
+        let rejection = || leaves_changed(&format!("{example} then fails"));
+        let mut rejections = Vec::new();
+        for subject in &growers {
+            if growers.len() > 1 && !self.passing_after(&[subject], &tests)?.contains(example) {
+                rejections.push((subject.at, rejection()));
+            }
+        }
+        // If it takes several to do the harm, one goes and the rest are checked again.
+        if rejections.is_empty() {
+            rejections.push((growers[growers.len() - 1].at, rejection()));
+        }
+        Ok(rejections)
+    }
+
+    fn passing_after(&mut self, subjects: &[&Subject], tests: &BTreeSet<TestId>) -> Result<BTreeSet<TestId>> {
+        let bench = self.bench;
+        self.jvms.in_one_jvm(self.launch, self.classes, |runner, copy| {
+            run_candidates(runner, copy, bench, subjects.iter().copied())?;
+            Ok(run_existing(runner, bench, tests)?.passed)
+        })
+    }
+}
+
+fn run_candidates<'a>(
+    runner: &mut Runner,
+    copy: &mut WorkingCopy,
+    bench: &Workbench,
+    subjects: impl Iterator<Item = &'a Subject<'a>>,
+) -> Result<Vec<Judgement>> {
+    subjects.map(|subject| run_alone(runner, copy, bench, subject.candidate, &[])).collect()
+}
+
+fn run_existing(runner: &mut Runner, bench: &Workbench, tests: &BTreeSet<TestId>) -> Result<ExistingRun> {
+    let mut existing = ExistingRun::default();
+    for test in tests {
+        let selection = Selection::Method { name: &test.method, target: None };
+        let limit = bench.options.test_limit;
+        let run = runner.run(&RunRequest { class: &test.class, selection, fresh_classes: &[], limit })?;
+        if !run.results.is_empty() && run.results.iter().all(|result| result.outcome == Outcome::Passed) {
+            existing.passed.insert(test.clone());
+        }
+        existing.changed_classes.extend(run.aftermath.changes.into_iter().flat_map(|change| change.classes));
+    }
+    Ok(existing)
+}
+
+/// For each class, a few existing tests that between them call as many of its methods as they can.
+fn users_of(bench: &Workbench, classes: &[&String]) -> BTreeSet<TestId> {
+    let is_usable =
+        |seen: &&Observation| !seen.failed && seen.test.as_ref().is_some_and(|test| !test.method.is_empty());
+    let observations: Vec<&Observation> = bench.suite.baseline.observations.iter().filter(is_usable).collect();
+    let mut tests = BTreeSet::new();
+    for class in classes {
+        let is_own = |method: &MethodId| bench.index.owner(*method).binary_name == **class;
+        let mut uncalled: BTreeSet<MethodId> = bench.index.method_ids().filter(is_own).collect();
+        for _ in 0..TESTS_PER_CLASS {
+            let gain = |seen: &Observation| uncalled.iter().filter(|method| seen.reached.contains(method)).count();
+            // Of equals, the test that does least is likely to be the quickest.
+            let best = observations.iter().max_by_key(|seen| (gain(seen), usize::MAX - seen.reached.len()));
+            let Some(best) = best.filter(|seen| gain(seen) > 0) else { break };
+            uncalled.retain(|method| !best.reached.contains(method));
+            tests.extend(best.test.clone());
+        }
+    }
+    tests
+}

@@ -1,0 +1,71 @@
+package throwline.guard;
+
+import java.util.Arrays;
+import java.util.regex.Pattern;
+
+/**
+ * Finds the JDK's own wording in a message, which may change with the JDK. Code often copies it from an exception that
+ * it then drops, so the last few exceptions are kept.
+ */
+public final class JdkMessages {
+    private static final int KEPT = 32;
+    /** A shorter text is in many a message by chance. */
+    private static final int MIN_CHARS = 4;
+    private static final Throwable[] RECENT = new Throwable[KEPT];
+
+    private static int count;
+
+    private JdkMessages() {}
+
+    /** Apart, so that the pattern is not compiled while the first exception is being made. */
+    private static final class OfJvm {
+        /** The JVM raises these in the project's own frames, where the stack does not tell them from a {@code new}. */
+        static final Pattern CLASSES = Pattern.compile(
+                "java\\.lang\\.(NullPointer|ArrayIndexOutOfBounds|ClassCast|Arithmetic|NegativeArraySize|ArrayStore)Exception");
+        static final Pattern MESSAGES = Pattern.compile(
+                "Cannot (invoke \"|read |assign field|load from|store to|throw exception|enter sync).*"
+                        + "|Index -?\\d+ out of bounds.*|.* cannot be cast to .*|/ by zero|[-\\w.$\\[;]+");
+    }
+
+    public static void made(Object exception) {
+        // Class loaders make these all the time, and their message is only a name.
+        if (!(exception instanceof ClassNotFoundException)) {
+            RECENT[count++ & (KEPT - 1)] = (Throwable) exception;
+        }
+    }
+
+    public static void forget() {
+        Arrays.fill(RECENT, null);
+    }
+
+    /** Whether the JDK or the JVM made this exception, and so its message. */
+    public static boolean isFromJdk(Throwable exception) {
+        if (exception.getClass().getClassLoader() != null) {
+            return false;
+        }
+        StackTraceElement[] stack = exception.getStackTrace();
+        if (stack.length > 0 && Callers.isOfJdk(stack[0].getClassName())) {
+            return true;
+        }
+        String message = exception.getMessage();
+        return message != null && OfJvm.CLASSES.matcher(exception.getClass().getName()).matches()
+                && OfJvm.MESSAGES.matcher(message).matches();
+    }
+
+    /** The first text in the message of {@code exception} that is the message of a recent one of the JDK's; or null. */
+    public static String copiedInto(Throwable exception) {
+        String message = exception.getMessage();
+        String first = null;
+        for (Throwable other : RECENT.clone()) {
+            if (message == null || other == null || other == exception || other.getClass().getClassLoader() != null) {
+                continue;
+            }
+            String text = other.getMessage();
+            boolean isCopied = text != null && text.length() >= MIN_CHARS && message.contains(text) && isFromJdk(other);
+            if (isCopied && (first == null || message.indexOf(text) < message.indexOf(first))) {
+                first = text;
+            }
+        }
+        return first;
+    }
+}

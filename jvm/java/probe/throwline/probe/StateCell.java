@@ -1,0 +1,172 @@
+package throwline.probe;
+
+import java.lang.reflect.Field;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+
+/** One changeable part of the static state, with what it held before: a field, a holder, an array or a collection. */
+public final class StateCell {
+    /** A flag or number with such a name belongs to a lazy initialisation. */
+    private static final String LAZY_NAMES = "(?i).*\\.[^.]*(init|load|cache|hash|comput|warned|logged)[^.]*";
+
+    /** From the most harmless on. */
+    public enum Change {
+        /** A collection gained elements and lost none, as a cache does. */
+        GROWN,
+        /** What was empty has a value, as after a lazy initialisation. */
+        FILLED,
+        /** A number went up, as a counter does. */
+        RAISED,
+        OVERWRITTEN
+    }
+
+    /** The way from a static field to a cell. */
+    public static final class Place {
+        /** As a user would name it: {@code Hub.INSTANCE.closed}. */
+        public final String name;
+        private final Field root;
+        private final Field last;
+
+        Place(Field root, Field last) {
+            String holder = root.getDeclaringClass().getName();
+            String start = holder.substring(holder.lastIndexOf('.') + 1).replace('$', '.') + "." + root.getName();
+            this.name = last == root ? start : start + "." + last.getName();
+            this.root = root;
+            this.last = last;
+        }
+
+        Place through(Field next) {
+            return new Place(root, next);
+        }
+
+        /** The class of the static field, and that of the last field on the way. */
+        public List<String> classes() {
+            return Arrays.asList(root.getDeclaringClass().getName(), last.getDeclaringClass().getName());
+        }
+    }
+
+    public final Place place;
+    private final Supplier<List<Object>> reader;
+    /** The cell has so many parts to an element, and may gain elements; 0 if its slots are fixed. */
+    private final int partsPerElement;
+    private final List<Object> before;
+
+    private StateCell(Place place, int partsPerElement, Supplier<List<Object>> reader) {
+        this.place = place;
+        this.partsPerElement = partsPerElement;
+        this.reader = reader;
+        this.before = read();
+    }
+
+    static StateCell ofValue(Place place, Supplier<Object> reader) {
+        return ofSlots(place, () -> Collections.singletonList(reader.get()));
+    }
+
+    static StateCell ofSlots(Place place, Supplier<List<Object>> reader) {
+        return new StateCell(place, 0, reader);
+    }
+
+    static StateCell ofContents(Place place, Object container) {
+        if (container instanceof Collection) {
+            return new StateCell(place, 1, () -> new ArrayList<>((Collection<?>) container));
+        }
+        return new StateCell(place, 2, () -> {
+            List<Object> parts = new ArrayList<>();
+            ((Map<?, ?>) container).forEach((key, value) -> parts.addAll(Arrays.asList(key, value)));
+            return parts;
+        });
+    }
+
+    /** Such an object is compared by its value, and any other by its identity. */
+    static boolean isValue(Object object) {
+        return object instanceof String || object instanceof Boolean || object instanceof Character
+                || object instanceof Number && (object.getClass().getName().startsWith("java.lang.")
+                        || object.getClass().getName().startsWith("java.math."));
+    }
+
+    List<Object> parts() {
+        return before;
+    }
+
+    /** Null if it is as it was. */
+    public Change change() {
+        List<Object> now = read();
+        if (partsPerElement > 0) {
+            List<Object> oldElements = elements(before);
+            List<Object> newElements = elements(now);
+            if (now.size() < before.size() || !new HashSet<>(newElements).containsAll(oldElements)) {
+                return Change.OVERWRITTEN;
+            }
+            return now.size() > before.size() ? Change.GROWN : null;
+        }
+        Change worst = null;
+        for (int slot = 0; slot < Math.min(before.size(), now.size()); slot++) {
+            Change change = change(before.get(slot), now.get(slot));
+            if (change != null && (worst == null || change.compareTo(worst) > 0)) {
+                worst = change;
+            }
+        }
+        return worst;
+    }
+
+    private Change change(Object old, Object now) {
+        if (old == now || isValue(old) && old.equals(now)) {
+            return null;
+        } else if (old == null) {
+            // A literal or a constant was handed in, where a lazy initialisation would have computed something.
+            boolean isLiteral = now instanceof String && new String((String) now).intern() == now;
+            return isLiteral || now instanceof Enum ? Change.OVERWRITTEN : Change.FILLED;
+        } else if (isValue(old) && !(old instanceof String) && place.name.matches(LAZY_NAMES) && old.toString().matches("false|0|-1")) {
+            return Change.FILLED;
+        } else if ((old instanceof Integer || old instanceof Long) && now instanceof Number) {
+            return ((Number) now).longValue() > ((Number) old).longValue() ? Change.RAISED : Change.OVERWRITTEN;
+        }
+        return Change.OVERWRITTEN;
+    }
+
+    private List<Object> elements(List<Object> parts) {
+        List<Object> comparable = new ArrayList<>();
+        for (Object part : parts) {
+            comparable.add(isValue(part) ? part : new Identity(part));
+        }
+        List<Object> elements = new ArrayList<>();
+        for (int at = 0; at < comparable.size(); at += partsPerElement) {
+            elements.add(comparable.subList(at, at + partsPerElement));
+        }
+        return elements;
+    }
+
+    private List<Object> read() {
+        try {
+            return reader.get();
+        } catch (RuntimeException unreadable) {
+            // Another thread is changing it, or it wraps code of the project's that is not ready.
+            return Collections.emptyList();
+        }
+    }
+
+    /** Runs none of the project's own {@code equals}. */
+    private static final class Identity {
+        private final Object object;
+
+        Identity(Object object) {
+            this.object = object;
+        }
+
+        @Override
+        public boolean equals(Object other) {
+            return other instanceof Identity && ((Identity) other).object == object;
+        }
+
+        @Override
+        public int hashCode() {
+            return System.identityHashCode(object);
+        }
+    }
+}
