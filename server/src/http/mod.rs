@@ -2,6 +2,7 @@
 
 mod body;
 mod completions;
+mod connections;
 mod guard;
 mod openai;
 mod project;
@@ -36,6 +37,8 @@ use utoipa_axum::routes;
 
 /// How long requests in progress may take after a stop.
 const GRACE: Duration = Duration::from_secs(15);
+/// How long a client may take over the headers of a request. No token is needed to hold a connection open.
+const HEADER_LIMIT: Duration = Duration::from_secs(10);
 
 pub struct HttpOptions {
     pub address: SocketAddr,
@@ -158,7 +161,6 @@ pub fn serve_http(
             .layer(from_fn_with_state(Arc::clone(&app), telemetry::observe))
             .with_state(app);
         announce(address)?;
-        let listener = axum::serve::ListenerExt::tap_io(listener, |connection| _ = connection.set_nodelay(true));
         let overdue = async {
             stop.clone().requested().await;
             log::event("stopping", json!({}));
@@ -167,7 +169,7 @@ pub fn serve_http(
         tokio::select! {
             biased;
             () = overdue => Ok(()),
-            served = axum::serve(listener, router).with_graceful_shutdown(stop.clone().requested()) => served.map_err(refuse),
+            () = connections::serve(listener, router, HEADER_LIMIT, stop.clone()) => Ok(()),
         }
     })
 }
