@@ -1,6 +1,6 @@
 //! One module after its baseline run: all that is needed to describe and to test its throws.
 
-use crate::baseline;
+use crate::baseline::{self, Dependents, Firing, Subject};
 use crate::workspace::{IndexedModule, Options, Site, Warnings};
 use std::path::{Path, PathBuf};
 use throwline_analysis::destination::{self, Conventions, Destination};
@@ -29,6 +29,8 @@ pub(crate) struct Workbench {
     pub options: Options,
     /// As in [`IndexedModule`].
     pub surroundings: String,
+    /// What the tests of other modules fire here.
+    fired_from_outside: Vec<Firing>,
     /// Why the baseline says nothing, although the module has tests.
     blind: Option<String>,
     class_names: ClassNames,
@@ -59,14 +61,8 @@ impl Workbench {
             )?;
         }
 
-        let launch = Frameworks::of(&module, &site.root)?.map(|frameworks| Launch {
-            helper,
-            module: module.clone(),
-            frameworks,
-            classes: Vec::new(),
-            working_dir: module.tests.working_dir.clone(),
-            world: None,
-        });
+        let launch =
+            Frameworks::of(&module, &site.root)?.map(|frameworks| baseline::launch(helper, &module, frameworks));
         // A sweep that resumes does not see the files that it made.
         let made = site.snapshot.originals.iter().filter(|(_, bytes)| bytes.is_none()).map(|(file, _)| file.clone());
         let class_names = ClassNames::without(made.collect());
@@ -82,6 +78,7 @@ impl Workbench {
                 launch,
                 options,
                 surroundings,
+                fired_from_outside: Vec::new(),
                 blind: None,
                 class_names,
                 scratch,
@@ -95,11 +92,29 @@ impl Workbench {
         self.options.records_calls.then(|| self.scratch.path().join(RECORDING))
     }
 
-    pub fn run_baseline(&mut self, site: &Site, warnings: &mut Warnings, progress: &dyn Progress) -> Result<()> {
+    pub fn run_baseline(
+        &mut self,
+        site: &Site,
+        dependents: &Dependents,
+        warnings: &mut Warnings,
+        progress: &dyn Progress,
+    ) -> Result<()> {
         if let Some(launch) = self.launch.clone() {
             let classes = self.recording_classes().into_iter().collect();
-            self.suite.baseline = baseline::run(Launch { classes, ..launch }, self, &site.store, warnings, progress)?;
+            let subject = Subject {
+                title: format!("Running the tests of {}", self.module.name),
+                cache_kind: "baseline",
+                module: &self.module,
+                main_classes: &self.module.classes,
+                index: &self.index,
+                probes: &self.probes,
+                options: self.options,
+                surroundings: &self.surroundings,
+            };
+            self.suite.baseline =
+                baseline::run(Launch { classes, ..launch }, &subject, &site.store, warnings, progress)?;
         }
+        self.fired_from_outside = dependents.firings(&self.module, site, warnings, progress)?;
         let Self { suite, module, launch, .. } = self;
         let is_test_class = |source: &TestSource| {
             let class = source.class();
@@ -127,10 +142,20 @@ impl Workbench {
         self.probes.unmeasured.get(&id).or(self.blind.as_ref())
     }
 
-    /// The runs that fire a throw; `None` stands for set-up outside any test.
+    /// The runs that fire a throw, this module's first; `None` stands for set-up outside any test.
     pub fn firing(&self, id: ThrowId, from_scratch: bool) -> Vec<Option<&TestId>> {
-        let firing = self.suite.baseline.observations.iter().filter(|seen| seen.fired.contains(&id));
-        firing.filter(|seen| !(from_scratch && self.suite.is_ebt(seen))).map(|seen| seen.test.as_ref()).collect()
+        let mut tests = Vec::new();
+        for seen in &self.suite.baseline.observations {
+            if seen.fired.contains(&id) && !(from_scratch && self.suite.is_ebt(seen)) {
+                tests.push(seen.test.as_ref());
+            }
+        }
+        for firing in &self.fired_from_outside {
+            if firing.throw == id && !(from_scratch && firing.is_ebt) {
+                tests.push(firing.test.as_ref());
+            }
+        }
+        tests
     }
 
     /// How tests got to a throw's method. An EBT's way is no secret unless EBTs are to be ignored.

@@ -59,12 +59,21 @@ pub(crate) struct Site {
     pub root: PathBuf,
     pub settings: Settings,
     pub gates: Vec<Gate>,
-    /// All of them, as the build made them.
-    pub modules: Vec<Module>,
     pub snapshot: Snapshot,
     pub store: Store,
+    /// All of them, with or without main code.
+    pub modules: Vec<ModuleVersions>,
+    /// A fingerprint of the project's files that are no Java source.
+    pub data: String,
     /// Holds the classes of a detached project.
     _classes: Option<Scratch>,
+}
+
+pub(crate) struct ModuleVersions {
+    /// Fingerprints are of this one, whose paths last from run to run.
+    pub built: Module,
+    /// In a detached project, it has a copy of the classes.
+    pub used: Module,
 }
 
 pub(crate) struct IndexedModule {
@@ -123,27 +132,24 @@ impl Workspace {
             modules.iter().flat_map(|one| one.source_roots.iter().chain(&one.test_roots)).collect();
         let data =
             snapshot.of_own(|file| !has_extension(file, "java") || !roots.iter().any(|root| file.starts_with(root)));
-        let site = Site {
-            root,
-            settings: opening.settings.clone(),
-            gates,
-            modules: modules.clone(),
-            snapshot,
-            store,
-            _classes: classes,
-        };
+        let modules =
+            modules.into_iter().zip(used.modules).map(|(built, used)| ModuleVersions { built, used }).collect();
+        let settings = opening.settings.clone();
+        let site = Site { root, settings, gates, snapshot, store, modules, data, _classes: classes };
         let mut warnings = Warnings { messages: notes, partial: false };
         let (mut indexed, mut failure) = (Vec::<IndexedModule>::new(), None);
-        // Fingerprints are of the modules as built, whose paths last from run to run.
-        let pairs = modules.into_iter().zip(used.modules);
-        for (built, module) in pairs.filter(|(built, _)| !site.snapshot.java_files(&built.source_roots).is_empty()) {
+        for ModuleVersions { built, used } in &site.modules {
+            if site.snapshot.java_files(&built.source_roots).is_empty() {
+                continue;
+            }
+            let module = used.clone();
             let helper = Helper::prepare(&module.jdk, Some(&site.root), progress)?;
             let mut tool = Tool::new(helper.clone());
-            match site.index([&built, &module], &opening.unsaved, &mut tool, &mut warnings, progress) {
+            match site.index([built, &module], &opening.unsaved, &mut tool, &mut warnings, progress) {
                 Ok(index) => {
                     let is_own_jar = |entry: &&PathBuf| entry.starts_with(&module.build_dir) && entry.is_file();
                     let libraries = built.test_classpath.iter().filter(|entry| !is_own_jar(entry));
-                    let surroundings = (fingerprint().add((&data, &module.jdk, &module.tests)))
+                    let surroundings = (fingerprint().add((&site.data, &module.jdk, &module.tests)))
                         .add(site.unsaved_around(&module))
                         .add_classpath(libraries)
                         .finish();
@@ -210,8 +216,12 @@ fn load(
 impl Site {
     /// The unsaved text of the other modules.
     fn unsaved_around(&self, module: &Module) -> Vec<(&PathBuf, String)> {
-        let is_own =
-            |file: &Path| module.source_roots.iter().chain(&module.test_roots).any(|root| file.starts_with(root));
+        self.unsaved_outside(&Vec::from_iter(module.source_roots.iter().chain(&module.test_roots)))
+    }
+
+    /// The fingerprint of each unsaved text that lies under none of `roots`.
+    pub fn unsaved_outside(&self, roots: &[&PathBuf]) -> Vec<(&PathBuf, String)> {
+        let is_own = |file: &Path| roots.iter().any(|root| file.starts_with(root));
         self.snapshot
             .unsaved
             .iter()

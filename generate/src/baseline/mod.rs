@@ -1,11 +1,14 @@
 //! The one run of a module's existing tests under probes.
 
+mod dependents;
 mod frames;
+mod joined;
 mod reuse;
 
+pub(crate) use dependents::{Dependents, Firing};
+
 use crate::store::{Store, fingerprint};
-use crate::workbench::Workbench;
-use crate::workspace::{Site, Warnings};
+use crate::workspace::{Options, Site, Warnings};
 use reuse::Units;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
@@ -21,7 +24,7 @@ use throwline_core::trace::Frame;
 use throwline_core::{Error, Result};
 use throwline_host::content::{files_under, has_extension};
 use throwline_host::files::relative;
-use throwline_jvm::{Ending, Hits, Launch, Outcome, Probes, RunRequest, Runner, Selection};
+use throwline_jvm::{Ending, Frameworks, Helper, Hits, Launch, Outcome, Probes, RunRequest, Runner, Selection};
 use throwline_project::Module;
 
 const FAILURES_SHOWN: usize = 10;
@@ -119,40 +122,60 @@ struct ClassResult {
     recording: Option<Recording>,
 }
 
+/// A module's tests, and the main code in which they are watched.
+pub(crate) struct Subject<'a> {
+    pub title: String,
+    /// Keeps apart the runs of one module's tests in the cache.
+    pub cache_kind: &'static str,
+    pub module: &'a Module,
+    /// The classes that `index` describes and `probes` copies.
+    pub main_classes: &'a PathBuf,
+    pub index: &'a Index,
+    pub probes: &'a Probes,
+    pub options: Options,
+    /// A fingerprint of all else that the tests meet.
+    pub surroundings: &'a str,
+}
+
+/// For the module's own tests, as the build runs them.
+pub(crate) fn launch(helper: Helper, module: &Module, frameworks: Frameworks) -> Launch {
+    Launch { frameworks, ..Launch::without_tests(helper, module) }
+}
+
 /// Runs the test classes whose last result no longer stands. The `classes` of `launch` come before the
 /// test classes and the probed ones.
 pub(crate) fn run(
     launch: Launch,
-    bench: &Workbench,
+    subject: &Subject,
     store: &Store,
     warnings: &mut Warnings,
     progress: &dyn Progress,
 ) -> Result<Baseline> {
-    let Workbench { module, index, probes, options, .. } = bench;
+    let Subject { title, cache_kind, module, main_classes, index, probes, options, surroundings } = subject;
     let all_classes = test_classes(module);
     let classes: Vec<&String> = all_classes.iter().filter(|class| is_run(module, class)).collect();
-    let units = Units::read(module, index, probes);
-    let key = fingerprint().add((&bench.surroundings, options.preconditions, options.test_limit)).finish();
-    let mut results = units.still_valid(store.get("baseline", &module.build_dir, &key).unwrap_or_default());
+    let units = Units::read(module, main_classes, index, probes);
+    let key = fingerprint().add((surroundings, options.preconditions, options.test_limit)).finish();
+    let mut results = units.still_valid(store.get(cache_kind, &module.build_dir, &key).unwrap_or_default());
     results.retain(|class, result| classes.contains(&class) && (result.recording.is_some() || !options.records_calls));
     let due: Vec<&String> = classes.iter().copied().filter(|class| !results.contains_key(*class)).collect();
     if !due.is_empty() {
         let part =
             if results.is_empty() { String::new() } else { format!(": {} of {} classes", due.len(), classes.len()) };
-        progress.start(&format!("Running the tests of {}{part}", module.name), Some(due.len() as u64), Unit::Items);
+        progress.start(&format!("{title}{part}"), Some(due.len() as u64), Unit::Items);
         let folders =
             [launch.classes.clone(), vec![module.test_classes.clone(), probes.classes.clone(), module.classes.clone()]]
                 .concat();
         let mut runner = Runner::new(Launch { classes: folders, ..launch });
         let mut recorder = Recorder::new(index, probes, all_classes.iter().cloned().collect());
         let ran = due.into_iter().try_for_each(|class| {
-            results.insert(class.clone(), observe(&mut runner, &mut recorder, class, bench)?);
+            results.insert(class.clone(), observe(&mut runner, &mut recorder, class, options)?);
             progress.advance(1);
             progress.checkpoint()
         });
         drop(runner);
         // Also when cancelled, or a client that keeps leaving would never get to the end.
-        store.put("baseline", &module.build_dir, &key, &units.store(&results));
+        store.put(cache_kind, &module.build_dir, &key, &units.store(&results));
         ran?;
     }
     Ok(joined(module, classes.into_iter().filter_map(|class| results.remove_entry(class)), warnings))
@@ -190,20 +213,20 @@ pub(crate) fn is_run(module: &Module, class: &str) -> bool {
     module.tests.runs_class(class) && !class.ends_with("-info")
 }
 
-fn observe(runner: &mut Runner, recorder: &mut Recorder, class: &str, bench: &Workbench) -> Result<ClassResult> {
+fn observe(runner: &mut Runner, recorder: &mut Recorder, class: &str, options: &Options) -> Result<ClassResult> {
     let mut calls = Calls::default();
     let mut on_hits = |test: Option<&TestId>, hits: &Hits| {
         recorder.record(test, hits);
         calls.add(test, hits);
     };
     let ClassOutcome { failures, died, .. } =
-        run_class(runner, class, &[], &[], bench.options.test_limit, Some(&mut on_hits))?;
+        run_class(runner, class, &[], &[], options.test_limit, Some(&mut on_hits))?;
 
     Ok(ClassResult {
         observations: std::mem::take(&mut recorder.observations).into_values().collect(),
         failures: failures.into_iter().collect(),
         died,
-        recording: bench.options.records_calls.then(|| calls.into_recording(died)),
+        recording: options.records_calls.then(|| calls.into_recording(died)),
     })
 }
 

@@ -59,11 +59,11 @@ fn unit_of(binary_name: &str) -> String {
 }
 
 impl Units {
-    pub fn read(module: &Module, index: &Index, probes: &Probes) -> Self {
+    pub fn read(module: &Module, main_classes: &PathBuf, index: &Index, probes: &Probes) -> Self {
         let (mut everything, mut outlines) = (Fingerprint::default(), BTreeMap::<String, Vec<Outline>>::new());
         let mut units: BTreeMap<String, Unit> = BTreeMap::new();
         let tests = [&module.test_classes].into_iter().chain(&module.other_test_classes).map(|folder| (folder, true));
-        for (folder, is_test) in tests.chain([(&module.classes, false)]) {
+        for (folder, is_test) in tests.chain([(main_classes, false)]) {
             for file in files_under([folder]).iter().filter(|file: &&PathBuf| has_extension(file, "class")) {
                 let name = unit_of(&relative(folder, &file.with_extension("")));
                 let unit = units.entry(name.clone()).or_default();

@@ -17,6 +17,7 @@ pub use resident::Resident;
 pub use saving::{Delivery, Handover};
 
 use crate::attempts::AttemptLog;
+use crate::baseline::Dependents;
 use crate::drafts::Drafts;
 use crate::ignores::Ignores;
 use crate::journal::{Journal, Step};
@@ -96,7 +97,8 @@ impl Survey {
         Self { run, modules: Vec::new(), remembered: Vec::new(), with_preconditions, shard: None, model: None }
     }
 
-    /// Runs the existing tests of each module that has a selected throw, and finds each throw's trace and guard.
+    /// Runs the existing tests of each module that has a selected throw, and of those that depend on it. Then finds
+    /// each throw's trace and guard.
     pub fn take(
         workspace: Workspace,
         selection: &Selection,
@@ -131,11 +133,13 @@ impl Survey {
         let modules = workspace.modules.iter().map(|indexed| (&indexed.module, &indexed.index)).collect();
         let (selected, shard) = selection.resolve(&Indexes { root: &workspace.site.root, modules })?;
         let Workspace { site, modules, warnings, journal } = workspace;
+        let dependents = Dependents::find(&site, &modules, options);
         let mut survey = Self { shard, ..Self::empty(site.into(), warnings, journal, wishes, options.preconditions) };
         for (indexed, groups) in modules.into_iter().zip(selected).filter(|(_, groups)| !groups.is_empty()) {
             let (site, module) = (&survey.run.site, indexed.module.clone());
             let key = (fingerprint().add((
                 &indexed.surroundings,
+                dependents.fingerprint(&module, site),
                 &groups,
                 Options { jobs: 0, ..options },
                 &site.settings.ignore,
@@ -152,7 +156,7 @@ impl Survey {
             } else {
                 let (mut bench, tool) = Workbench::prepare(site, indexed, options, &mut warnings, progress)?;
                 let kit = for_one_run(tool);
-                bench.run_baseline(site, &mut warnings, progress)?;
+                bench.run_baseline(site, &dependents, &mut warnings, progress)?;
                 let surveyed = survey.run.survey(bench.into(), kit, &groups, &mut warnings, progress)?;
                 if remembers {
                     let entries: Vec<&Entry> = surveyed.ledger.entries.values().collect();

@@ -1,6 +1,7 @@
 //! A project that stays loaded, with its JVMs, from one request to the next.
 
 use super::{SharedKit, Survey};
+use crate::baseline::Dependents;
 use crate::journal::Journal;
 use crate::search_generator;
 use crate::selection::{Indexes, Selection};
@@ -43,6 +44,7 @@ struct Version {
     site: Rc<Site>,
     warnings: Warnings,
     modules: Vec<Stage>,
+    dependents: Dependents,
 }
 
 enum Stage {
@@ -89,8 +91,9 @@ impl Resident {
                 if options.preconditions {
                     modules.iter_mut().for_each(|module| add_preconditions(&mut module.index));
                 }
+                let dependents = Dependents::find(&site, &modules, options);
                 let modules = modules.into_iter().map(|module| Stage::Indexed(module.into())).collect();
-                Version { key: key.clone(), options, site: site.into(), warnings, modules }
+                Version { key: key.clone(), options, site: site.into(), warnings, modules, dependents }
             }
         };
         self.versions.push(version);
@@ -100,7 +103,7 @@ impl Resident {
 
     /// Of the project as the last [`Self::refresh`] found it. A module's tests run when it is first selected.
     pub fn survey(&mut self, selection: &Selection, wishes: Wishes, progress: &dyn Progress) -> Result<Survey> {
-        let Version { options, site, warnings, modules, .. } = self.versions.last_mut().ok_or_else(lost)?;
+        let Version { options, site, warnings, modules, dependents, .. } = self.versions.last_mut().ok_or_else(lost)?;
         let indexes = modules.iter().map(|stage| match stage {
             Stage::Indexed(indexed) => Ok((&indexed.module, &indexed.index)),
             Stage::Prepared(Prepared { bench, .. }) => Ok((&bench.module, &bench.index)),
@@ -111,7 +114,7 @@ impl Resident {
         let mut survey =
             Survey::empty(Rc::clone(site), warnings.clone(), Journal::default(), wishes, options.preconditions);
         for (stage, groups) in modules.iter_mut().zip(selected).filter(|(_, groups)| !groups.is_empty()) {
-            let Prepared { kit, bench, warnings, .. } = stage.measured(site, *options, progress)?;
+            let Prepared { kit, bench, warnings, .. } = stage.measured(site, dependents, *options, progress)?;
             self.warm.retain(|other| other.strong_count() > 0 && other.as_ptr() != Rc::as_ptr(kit));
             self.warm.push(Rc::downgrade(kit));
             let idle = self.warm.drain(..self.warm.len().saturating_sub(MODULES_WITH_JVMS));
@@ -145,7 +148,13 @@ impl Resident {
 }
 
 impl Stage {
-    fn measured(&mut self, site: &Site, options: Options, progress: &dyn Progress) -> Result<&Prepared> {
+    fn measured(
+        &mut self,
+        site: &Site,
+        dependents: &Dependents,
+        options: Options,
+        progress: &dyn Progress,
+    ) -> Result<&Prepared> {
         *self = match std::mem::replace(self, Self::Lost) {
             Self::Indexed(indexed) => {
                 let mut warnings = Warnings::default();
@@ -157,7 +166,8 @@ impl Stage {
         };
         let Self::Prepared(prepared) = self else { return Err(lost()) };
         if !prepared.has_baseline {
-            Arc::get_mut(&mut prepared.bench).ok_or_else(lost)?.run_baseline(site, &mut prepared.warnings, progress)?;
+            let bench = Arc::get_mut(&mut prepared.bench).ok_or_else(lost)?;
+            bench.run_baseline(site, dependents, &mut prepared.warnings, progress)?;
             prepared.has_baseline = true;
         }
         Ok(prepared)

@@ -70,7 +70,7 @@ impl Survey {
         let site = self.run.site.clone();
         let hands_over = delivery.write || delivery.patch.is_some();
         let runs_gates = !delivery.skips_gates && !site.gates.is_empty();
-        let tool = site.modules.first().map_or(BuildTool::Explicit, |module| module.tool);
+        let tool = site.modules.first().map_or(BuildTool::Explicit, |module| module.built.tool);
         let runs_build = hands_over && tool != BuildTool::Explicit;
 
         let mut has_outdated = hands_over && self.drop_outdated_tests()?;

@@ -45,7 +45,7 @@ impl Survey {
 
 /// An editor's unsaved text counts too, since the file on disk is what a written test meets.
 fn changed_main_sources(site: &Site) -> Vec<PathBuf> {
-    let roots: Vec<PathBuf> = site.modules.iter().flat_map(|module| module.source_roots.clone()).collect();
+    let roots: Vec<PathBuf> = site.modules.iter().flat_map(|module| module.built.source_roots.clone()).collect();
     let mut changed = Vec::new();
     for (file, verified) in site.snapshot.sources(&roots) {
         if roots.iter().any(|root| file.starts_with(root)) && of_file(&file) != verified {

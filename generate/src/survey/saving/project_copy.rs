@@ -3,7 +3,7 @@
 
 use crate::git;
 use crate::working_copy;
-use crate::workspace::Site;
+use crate::workspace::{ModuleVersions, Site};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -116,7 +116,7 @@ fn create_folder(folder: &Path) -> Result<()> {
 /// The project's root, and the modules and source roots that lie outside it.
 fn project_folders(site: &Site) -> Vec<PathBuf> {
     let mut folders = vec![site.root.clone()];
-    for module in &site.modules {
+    for ModuleVersions { built: module, .. } in &site.modules {
         let roots = module.source_roots.iter().chain(&module.test_roots);
         for folder in [&module.dir].into_iter().chain(roots.filter(|root| !root.starts_with(&module.build_dir))) {
             if !folders.iter().any(|known| folder.starts_with(known)) {
@@ -142,7 +142,7 @@ fn extra_files(site: &Site, folders: &[PathBuf], repository: Option<&Path>, own:
     }
     let is_output = |file: &Path| {
         let in_build_dir = |build_dir: &Path| !site.root.starts_with(build_dir) && file.starts_with(build_dir);
-        site.modules.iter().any(|module| in_build_dir(&module.build_dir))
+        site.modules.iter().any(|module| in_build_dir(&module.built.build_dir))
     };
     wanted.retain(|file| !own.contains(file) && !is_output(file) && file.is_file());
 
