@@ -58,10 +58,14 @@ pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
 
 impl Served {
     pub fn start(copy: &Copy, more: &[&str]) -> Self {
+        Self::start_with(copy, more, &[])
+    }
+
+    pub fn start_with(copy: &Copy, more: &[&str], variables: &[(&str, String)]) -> Self {
         let (temporary, log) = (tempfile::tempdir().unwrap(), tempfile::NamedTempFile::new().unwrap());
         let usual = ["serve", "--port", "0", "--generators", "solver,mutate", "--candidate-timeout", "120"];
         let mut command = copy.command(&[&usual, more].concat());
-        command.env("THROWLINE_TOKEN", TOKEN).env("TMPDIR", temporary.path());
+        command.env("THROWLINE_TOKEN", TOKEN).env("TMPDIR", temporary.path()).envs(variables.to_vec());
         let mut process = command.stdout(Stdio::piped()).stderr(log.reopen().unwrap()).spawn().unwrap();
         let line = BufReader::new(process.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         Self { process, address: line.strip_prefix("Listening on http://").unwrap().to_owned(), temporary, log }
