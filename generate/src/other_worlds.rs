@@ -67,7 +67,10 @@ impl OtherWorld {
         let warm = match self.warm.take() {
             Some(warm) => warm,
             None => {
-                let copy = WorkingCopy::new(&launch.working_dir, &self.folder)?;
+                let mut copy = WorkingCopy::new(&launch.working_dir, &self.folder)?;
+                if self.world == World::West {
+                    copy.remove_ignored_files(&launch.module.build_dir);
+                }
                 (
                     Runner::new(Launch { working_dir: copy.path.clone(), world: Some(self.world), ..launch.clone() }),
                     copy,

@@ -1,10 +1,11 @@
 //! Disposable copies of a folder, so that what a candidate does by relative path spares the project.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 use throwline_core::{Error, Result};
+use throwline_host::content::{own_and_ignored_files, own_files};
 
 /// Larger files, and all files past the total, are empty in a working copy.
 const MAX_COPIED_FILE_BYTES: u64 = 64 << 20;
@@ -46,6 +47,20 @@ impl WorkingCopy {
             }
         }
         Ok(Self { original: original.to_owned(), as_made: listing(&path), path })
+    }
+
+    /// Removes the files that git ignores, which a colleague's checkout lacks. What the build made stays.
+    pub fn remove_ignored_files(&mut self, build_dir: &Path) {
+        let shared: BTreeSet<PathBuf> = own_files(&self.original).into_iter().collect();
+        for file in own_and_ignored_files(&self.original) {
+            if let Ok(inside) = file.strip_prefix(&self.original)
+                && !shared.contains(&file)
+                && !file.starts_with(build_dir)
+            {
+                let _ = fs::remove_file(self.path.join(inside));
+            }
+        }
+        self.as_made = listing(&self.path);
     }
 
     /// Undoes every change. The guard allows none but to build output and logs.

@@ -21,6 +21,10 @@ use variables::Kind;
 /// What stands in place of a secret.
 pub const MASK: &str = "${secret}";
 
+const VARIABLE_FILES: [&str; 4] = [".env", ".env.local", ".env.test", ".env.test.local"];
+/// A folder of that name, as Python's tools make, gives errors without end.
+const MAX_FILE_VARIABLES: usize = 10_000;
+
 static FILTER: LazyLock<RwLock<Filter>> = LazyLock::new(|| {
     let mut filter = Filter::default();
     for (name, value) in std::env::vars_os() {
@@ -44,8 +48,15 @@ fn filter_mut() -> RwLockWriteGuard<'static, Filter> {
 }
 
 /// What the Java sources and build files under `root` say already is no leak, even if a variable has the same value.
+/// The credentials in its `.env` files count like those of the environment, since tests load them from there.
 pub fn add_project(root: &Path) {
     filter_mut().public.add_project(root);
+    for file in VARIABLE_FILES {
+        let Ok(variables) = dotenvy::from_path_iter(root.join(file)) else { continue };
+        for (name, value) in variables.take(MAX_FILE_VARIABLES).flatten() {
+            add_setting(&name, &value);
+        }
+    }
 }
 
 /// Adds the credentials in a setting that is not in the environment, such as one from Maven's `settings.xml`.

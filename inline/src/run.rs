@@ -15,7 +15,7 @@ use throwline_generate::{Opening, Options, built_project, in_parallel, one_line}
 use throwline_host::files::Scratch;
 use throwline_host::secrets::redact;
 use throwline_jvm::statements::{Pair, TestCopy, TestToCopy, Texts};
-use throwline_jvm::{Answer, Case, Helper, Launch, Replayed, Replayer, Shown, Tool};
+use throwline_jvm::{Answer, Case, Helper, Launch, Replayed, Replayer, Shown, Tool, World};
 
 const MAX_SHOWN_CHARS: usize = 400;
 
@@ -124,7 +124,7 @@ pub(crate) fn execute(
 
     progress.start("Running the inline tests", Some(tests.len() as u64), Unit::Items);
     let launch = Launch { classes: vec![classes.path().to_owned(), module.classes.clone()], ..launch.clone() };
-    let replayers = (0..options.jobs.min(tests.len())).map(|_| Replayer::new(&launch, options.candidate_limit));
+    let replayers = (0..options.jobs.min(tests.len())).map(|_| Replayer::new(&launch, World::Home, options.candidate_limit));
     let run_one = |replayer: &mut Replayer, (number, (test, copy)): (usize, (&Prepared, &TestCopy))| {
         let started = Instant::now();
         let failure = match (copy, refused.get(&number)) {
@@ -166,6 +166,7 @@ impl Prepared<'_> {
         let (check, path, expected, actual) = match verdict {
             Replayed::Passed => return None,
             Replayed::Failed | Replayed::Gave(_) => return Some(self.broken("it failed".into())),
+            Replayed::Attempted(what) => return Some(self.broken(format!("it {what}"))),
             Replayed::Threw(exception) => return Some(self.broken(format!("it threw {}", one_line(exception)))),
             Replayed::Differs { check, path, expected, actual } => (check, path, expected, actual),
         };

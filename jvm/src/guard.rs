@@ -143,8 +143,8 @@ pub struct Attempt {
 
 impl BuildGuard {
     /// `copy_root` is the disposable copy of the project, and `build_dir` the module's build folder in it.
-    pub fn new(helper: &Helper, module: &Module, copy_root: &Path, build_dir: &Path) -> Result<Self> {
-        let mut guard = Guard::new(helper, module, World::Home, copy_root, Some(build_dir))?;
+    pub fn new(helper: &Helper, module: &Module, copy_root: &Path, build_dir: Option<&Path>) -> Result<Self> {
+        let mut guard = Guard::new(helper, module, World::Home, copy_root, build_dir)?;
         guard.add("log", guard.folder.path().join(ATTEMPTS));
         let temporary = guard.make_folder("temporary")?;
         let mut options = guard.jvm_options(module, &temporary)?;

@@ -40,6 +40,8 @@ pub enum Answer {
     /// Any failure is just [`Replayed::Failed`].
     Verdict,
     Details,
+    /// As `Details`, for a test that is yet to be written: it may also give [`Replayed::Attempted`].
+    Confirmation,
     /// [`Replayed::Gave`], and no check is made.
     Outputs,
 }
@@ -50,6 +52,8 @@ pub enum Replayed {
     Passed,
     Failed,
     Threw(String),
+    /// What the guard refused or noted, as the end of a sentence that begins "it".
+    Attempted(String),
     Gave(Vec<Value>),
     /// `path` leads from the checked value to the part that differs.
     Differs {
@@ -84,9 +88,9 @@ pub fn sampling_options(launch: &Launch) -> Option<String> {
 
 impl Replayer {
     /// The `classes` of `launch` are loaded anew at each [`Self::reload`]. `limit` is for one replay of all cases.
-    pub fn new(launch: &Launch, limit: Duration) -> Result<Self> {
+    pub fn new(launch: &Launch, world: World, limit: Duration) -> Result<Self> {
         let scratch = Scratch::new()?;
-        let launch = Launch { working_dir: scratch.path().to_owned(), world: Some(World::Home), ..launch.clone() };
+        let launch = Launch { working_dir: scratch.path().to_owned(), world: Some(world), ..launch.clone() };
         Ok(Self { launch, limit, channel: None, cases: String::new(), has_classes: false, has_cases: false, scratch })
     }
 
@@ -113,6 +117,7 @@ impl Replayer {
         request += match replay.answer {
             Answer::Verdict => "",
             Answer::Details => "details=\n",
+            Answer::Confirmation => "details=\nconfirms=\n",
             Answer::Outputs => "outputs=\n",
         };
         if !std::mem::replace(&mut self.has_classes, true) {

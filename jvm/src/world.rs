@@ -29,7 +29,7 @@ pub enum World {
     Home,
     /// Thirty years on, at UTC+14, in Turkish and Latin-1, with many cores, a large heap and every variable set.
     East,
-    /// Half a year on, at UTC-12, in American English and UTF-8, with one core.
+    /// Half a year on, at UTC-12, in American English and UTF-8, with one core and no file that git ignores.
     West,
 }
 
@@ -41,7 +41,7 @@ impl World {
             Self::East => {
                 "on a later date, in another zone and locale, with more cores, a larger heap and every variable set"
             }
-            Self::West => "on a later date, in another zone and locale, with one core",
+            Self::West => "on a later date, in another zone and locale, with one core and no git-ignored file",
         }
     }
 

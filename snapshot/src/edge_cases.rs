@@ -34,7 +34,7 @@ pub fn record(mut launch: Launch, sites: &[Site], folder: &Path) -> Result<Tests
             method: site.method.clone(),
             at: place(site),
             throws: thrown.map(|class| Object { class: class.into(), ..Object::default() }.into()),
-            // It hung or ended the JVM.
+            // It hung, ended the JVM or was refused.
             returns: (failure.is_some() && thrown.is_none()).then(|| Value::masked(MAY_THROW)),
             ..Interaction::default()
         };

@@ -89,6 +89,8 @@ fn the_guard_alone_keeps_harm_away_without_landlock() {
 
 pub fn assert_nothing_depends_on_the_world(settings: &str) {
     let copy = project("worlds", "main", &format!("environment = {{ BOOKINGS_MODE = 'test' }}\n{settings}"));
+    copy.write(".gitignore", "local.conf");
+    copy.write("local.conf", "");
     // Day 0 was a Thursday, which `DayOfWeek` numbers 4. No zone is two days ahead of UTC.
     let days = std::time::UNIX_EPOCH.elapsed().unwrap().as_secs() / (24 * 60 * 60);
     copy.edit("main/Bookings.java", "DAY_AFTER_TOMORROW", &((days + 2 + 3) % 7 + 1).to_string());

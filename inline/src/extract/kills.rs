@@ -14,7 +14,7 @@ use throwline_core::Result;
 use throwline_core::progress::Unit;
 use throwline_generate::{in_parallel, one_line};
 use throwline_jvm::statements::Target;
-use throwline_jvm::{Answer, Case, Launch, Replayed, Replayer};
+use throwline_jvm::{Answer, Case, Launch, Replayed, Replayer, World};
 
 impl Job<'_> {
     pub(super) fn replay(&mut self, library: &Library, private: &PrivateValues) -> Result<()> {
@@ -41,14 +41,17 @@ impl Job<'_> {
 
         let launch = Launch { classes: vec![classes, launch.module.classes.clone()], ..launch.clone() };
         let options = self.options.options;
-        let replayers: Vec<Replayer> =
-            (0..options.jobs).map(|_| Replayer::new(&launch, options.candidate_limit)).collect::<Result<_>>()?;
+        let mut replayers = Vec::new();
+        for _ in 0..options.jobs {
+            let replayer_in = |world| Replayer::new(&launch, world, options.candidate_limit);
+            replayers.push([replayer_in(World::Home)?, replayer_in(World::East)?, replayer_in(World::West)?]);
+        }
         let open: Vec<(usize, &mut Subject)> =
             self.subjects.iter_mut().enumerate().filter(|(_, subject)| subject.is_open()).collect();
         self.progress.start("Running the candidates on mutants", Some(open.len() as u64), Unit::Items);
-        let replay = |replayer: &mut Replayer, (id, subject): (usize, &mut Subject)| {
+        let replay = |[replayer, east, west]: &mut [Replayer; 3], (id, subject): (usize, &mut Subject)| {
             let Subject { target, candidates, reason, mutants, .. } = subject;
-            let mut trial = Trial { id, target, replayer };
+            let mut trial = Trial { id, target, replayer, other_worlds: [east, west] };
             *reason = match refused.get(&(id, 0)) {
                 Some(error) => Some(format!("it does not compile outside its method: {error}")),
                 None => trial.keep_passing(candidates)?,
@@ -65,11 +68,12 @@ impl Job<'_> {
     }
 }
 
-/// One target's copies, in a JVM.
+/// One target's copies, in a JVM like this machine's and in two that are unlike it.
 struct Trial<'a> {
     id: usize,
     target: &'a Target,
     replayer: &'a mut Replayer,
+    other_worlds: [&'a mut Replayer; 2],
 }
 
 impl Trial<'_> {
@@ -77,13 +81,13 @@ impl Trial<'_> {
         self.replayer.replay(Method::new(&self.target.home, self.id, variant).replay(answer))
     }
 
-    /// Twice, since a statement may change static state. Gives the reason if none is left.
+    /// Twice, since a statement may change static state, and then in the other worlds. Gives the reason if none is left.
     fn keep_passing(&mut self, candidates: &mut Vec<Candidate>) -> Result<Option<String>> {
         self.replayer.reload();
         for _ in 0..2 {
             self.replayer.set_cases(candidates.iter().map(|candidate| &candidate.case));
             let all = std::mem::take(candidates);
-            let verdicts = match self.replay(0, Answer::Details)? {
+            let verdicts = match self.replay(0, Answer::Confirmation)? {
                 Ok(verdicts) => verdicts,
                 Err(ending) => return Ok(Some(format!("on its own {ending}"))),
             };
@@ -92,11 +96,21 @@ impl Trial<'_> {
                     Some(Replayed::Threw(exception)) => {
                         format!("on its recorded inputs alone it throws {}", one_line(exception))
                     }
+                    Some(Replayed::Attempted(what)) => format!("it {what}"),
                     _ => "on its recorded inputs alone it gives other results".into(),
                 })));
             }
-            let passing = all.into_iter().zip(verdicts).filter(|(_, verdict)| *verdict == Replayed::Passed);
-            *candidates = passing.map(|(candidate, _)| candidate).collect();
+            *candidates = passing(all, verdicts);
+        }
+        let replay = Method::new(&self.target.home, self.id, 0);
+        for other in &mut self.other_worlds {
+            other.reload();
+            other.set_cases(candidates.iter().map(|candidate| &candidate.case));
+            let verdicts = other.replay(replay.replay(Answer::Confirmation))?.unwrap_or_default();
+            *candidates = passing(std::mem::take(candidates), verdicts);
+            if candidates.is_empty() {
+                return Ok(Some("it gives other results on another date or machine".into()));
+            }
         }
         Ok(None)
     }
@@ -143,4 +157,9 @@ impl Trial<'_> {
         }
         Ok(())
     }
+}
+
+fn passing(candidates: Vec<Candidate>, verdicts: Vec<Replayed>) -> Vec<Candidate> {
+    let passed = candidates.into_iter().zip(verdicts).filter(|(_, verdict)| *verdict == Replayed::Passed);
+    passed.map(|(candidate, _)| candidate).collect()
 }

@@ -100,6 +100,9 @@ impl Search {
                 "calls fired it, but no class that the build runs can hold them as a test"
             }
             Some((true, _)) => "a call fired it, but the project's own code caught the exception",
+            _ if goal.accident_node().is_some_and(|node| self.lab.archive.smallest(node).is_some()) => {
+                "calls got to it only by a null dereference, which is no behaviour to test"
+            }
             _ if *deaths >= MAX_DEATHS => "calls on the way to it hung or ended the JVM",
             Some((_, true)) if goal.wants_failure => "calls got into its method, but none made the try block fail",
             Some((_, true)) => "calls got into its method, but none met its condition",

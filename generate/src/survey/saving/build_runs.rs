@@ -3,12 +3,14 @@
 use super::project_copy::ProjectCopy;
 use crate::drafts::{Drafts, original};
 use crate::survey::SurveyedModule;
+use crate::workbench::Workbench;
 use crate::workspace::Site;
 use std::collections::BTreeMap;
 use throwline_analysis::syntax::qualified;
 use throwline_core::Result;
 use throwline_core::baseline::TestId;
 use throwline_core::progress::{Progress, Unit};
+use throwline_jvm::{Attempt, BuildGuard, Helper};
 use throwline_project::{BuildTool, Launcher, TestOutcome, TestRequest, TestResult};
 
 pub(super) struct Build<'a> {
@@ -29,6 +31,10 @@ pub(super) struct BuildRun {
 pub(super) struct ModuleRun {
     /// Of a test that ran more than once, the result that weighs most.
     pub results: BTreeMap<TestId, TestResult>,
+    /// What the guard refused, to new tests and to existing ones.
+    attempts: Vec<Attempt>,
+    /// Tests ran in a JVM that the build did not give our options.
+    pub was_unguarded: bool,
 }
 
 impl<'a> Build<'a> {
@@ -58,7 +64,7 @@ impl<'a> Build<'a> {
         self.progress.checkpoint()?;
         self.progress.start(&format!("Running the new tests with {:?}", self.tool), None, Unit::Items);
         copy.restore()?;
-        let mut positions = Vec::new();
+        let mut guards = Vec::new();
         let mut requests = Vec::new();
         for (position, (module, drafts)) in modules.iter().zip(drafts).enumerate() {
             module.put_drafts(drafts, copy)?;
@@ -71,22 +77,30 @@ impl<'a> Build<'a> {
                     classes.push(qualified(file.package(), file.class_name()));
                 }
             }
-            positions.push(position);
+            let guard = self.guard_for(&module.bench, copy)?;
             requests.push(TestRequest {
                 module: module.bench.module.name.clone(),
                 dir: copy.path_of(&module.bench.module.dir)?,
                 classes,
-                jvm_options: Vec::new(),
+                jvm_options: guard.jvm_options(),
             });
+            guards.push((position, guard));
         }
 
         let run = self.launcher.run_tests(&requests, copy.folder())?;
 
         let mut by_module: Vec<ModuleRun> = modules.iter().map(|_| ModuleRun::default()).collect();
-        for (position, results) in positions.into_iter().zip(run.results) {
-            by_module[position] = ModuleRun { results: by_test(results) };
+        for ((position, guard), results) in guards.into_iter().zip(run.results) {
+            let was_unguarded = !results.is_empty() && !guard.was_used();
+            by_module[position] = ModuleRun { results: by_test(results), attempts: guard.attempts(), was_unguarded };
         }
         Ok(BuildRun { modules: by_module, errors: run.errors, output: run.output })
+    }
+
+    fn guard_for(&self, bench: &Workbench, copy: &ProjectCopy) -> Result<BuildGuard> {
+        let helper = Helper::prepare(&bench.module.jdk, Some(&bench.root), self.progress)?;
+        let build_dir = copy.path_of(&bench.module.build_dir).ok();
+        BuildGuard::new(&helper, &bench.module, &copy.path_of(&bench.root)?, build_dir.as_deref())
     }
 }
 
@@ -103,5 +117,12 @@ fn by_test(mut results: Vec<TestResult>) -> BTreeMap<TestId, TestResult> {
 impl ModuleRun {
     pub fn has_passed(&self, test: &TestId) -> bool {
         self.results.get(test).is_some_and(|result| result.outcome == TestOutcome::Passed)
+    }
+
+    /// What the guard refused to this test, which may have passed all the same.
+    pub fn attempt_of(&self, test: &TestId) -> Option<&str> {
+        let is_its_frame = |(class, method): &(String, String)| *class == test.class && *method == test.method;
+        let attempt = self.attempts.iter().find(|attempt| attempt.frames.iter().any(is_its_frame))?;
+        Some(&attempt.what)
     }
 }

@@ -211,6 +211,12 @@ fn id_of(test: &GeneratedTest) -> TestId {
 /// What went wrong with a test that the build reported.
 fn failure(test: &GeneratedTest, ran: &ModuleRun) -> Option<String> {
     let result = ran.results.get(&id_of(test))?;
+    if ran.was_unguarded {
+        return Some("it runs without the guard; let the build add to its test JVM's options".to_owned());
+    }
+    if let Some(what) = ran.attempt_of(&id_of(test)) {
+        return Some(format!("it {what}"));
+    }
     match result.outcome {
         TestOutcome::Passed => None,
         TestOutcome::Failed => Some(format!("it fails: {}", result.message)),

@@ -12,9 +12,13 @@ import java.util.Set;
 
 /** The parts of a JVM's surroundings that no option can change: its date, its host and its unset variables. */
 public final class World {
-    /** Steps of a month, a day and an hour come to every month, weekday and hour of the day within 24 of them. */
+    /** So many steps of a month, a day and an hour come to every month, weekday and hour of the day. */
+    public static final int CLOCK_STEPS = 24;
     private static final long STEP_MILLIS = ((32L * 24 + 1) * 60 + 1) * 60_000;
     private static final String NUMBER_VARIABLES = "(?i).*(PORT|SIZE|COUNT|TIMEOUT|THREADS|LIMIT|RETRIES|SECONDS|MILLIS|_MS)";
+
+    /** The shifted clock was read since this was last cleared. */
+    public static volatile boolean wasClockRead;
 
     private static long firstShiftMillis;
     private static volatile long shiftMillis;
@@ -44,11 +48,13 @@ public final class World {
 
     /** Stands in for {@link System#currentTimeMillis}. */
     public static long currentTimeMillis() {
+        wasClockRead = true;
         return System.currentTimeMillis() + shiftMillis;
     }
 
     /** Takes what the JVM gave {@code java.time} for the time since some instant, where -1 means "too long ago". */
     public static long shiftNanos(long nanos) {
+        wasClockRead = true;
         return nanos == -1 ? nanos : nanos + shiftMillis * 1_000_000;
     }
 

@@ -13,6 +13,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import throwline.guard.Attempts;
 
 /**
  * Stands in for a test class. It calls the library's static methods and constructors that the client uses, with plain
@@ -46,7 +47,12 @@ final class EdgeCases {
                     String call = String.join(", ", names);
                     if (request.selects(words[0], call)) {
                         reporter.started(words[0], call);
-                        Thrown thrown = call(method, types, names);
+                        int refusals = Attempts.refusals();
+                        Throwable thrown = call(method, types, names);
+                        if (Attempts.refusals() != refusals) {
+                            // What came of the call is then the guard's doing, so it is not compared.
+                            thrown = new SecurityException(Attempts.lastRefused());
+                        }
                         reporter.finished(words[0], call, thrown == null ? Reporter.Outcome.PASSED : Reporter.Outcome.FAILED, thrown);
                     }
                 }

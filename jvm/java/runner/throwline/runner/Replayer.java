@@ -11,6 +11,8 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
+import throwline.guard.Attempts;
+import throwline.guard.World;
 import throwline.sample.Checks;
 import throwline.sample.JsonReader;
 import throwline.sample.Likeness;
@@ -23,6 +25,7 @@ import throwline.sample.Snapshot;
  */
 final class Replayer {
     private static final int MAX_SHOWN_CHARS = 400;
+    private static final String PASSED = "\"passed\"";
 
     private final Reporter reporter;
     private URLClassLoader loader;
@@ -48,11 +51,26 @@ final class Replayer {
         }
         StringJoiner verdicts = Json.list();
         for (Object replayed : cases) {
-            verdicts.add(verdict(request, (Map<?, ?>) replayed));
+            Map<?, ?> one = (Map<?, ?>) replayed;
+            verdicts.add(request.has("confirms") ? confirmedVerdict(request, one) : verdict(request, one));
         }
         Thread.interrupted();
         reporter.write(verdicts.toString());
         reporter.flush();
+    }
+
+    /** A new test must also try nothing that the guard refuses, and pass on every day if it reads the clock. */
+    private String confirmedVerdict(Request request, Map<?, ?> replayed) {
+        Attempts.take();
+        World.wasClockRead = false;
+        String verdict = verdict(request, replayed);
+        for (int step = 1; step < World.CLOCK_STEPS && World.wasClockRead && verdict.equals(PASSED); step++) {
+            World.setDay(step);
+            verdict = verdict(request, replayed);
+        }
+        World.setDay(0);
+        String attempt = Attempts.take();
+        return attempt == null ? verdict : Json.object("attempted", Json.quote(attempt));
     }
 
     private String verdict(Request request, Map<?, ?> replayed) {
@@ -74,7 +92,7 @@ final class Replayer {
                 Integer element = (Integer) check.get("element");
                 Checks.equal(i, element == null ? output : Array.get(output, element), Restorer.restore(check.get("value")));
             }
-            return "\"passed\"";
+            return PASSED;
         } catch (Throwable thrown) {
             Throwable cause = thrown instanceof InvocationTargetException ? thrown.getCause() : thrown;
             if (!request.has("details")) {
