@@ -117,7 +117,7 @@ fn analyse(samples: &mut [Sample], tool: &mut Tool, z3: &mut Z3) -> Result<()> {
     for sample in samples {
         let is_own = |id: &ThrowId| index.owner(index.throw(*id).method).package == format!("p{}", sample.position);
         for id in Vec::from_iter(index.throw_ids().filter(is_own)) {
-            let proof = why_unreachable(&index, &graph, id, z3);
+            let proof = why_unreachable(&index, id, z3);
             for trace in from_entry(&index, &graph, id) {
                 let guard = guard_of(&index, &trace, z3);
                 sample.claims.push(claim(&index, &trace, &guard, proof.clone(), z3));

@@ -124,7 +124,8 @@ pub(crate) fn execute(
 
     progress.start("Running the inline tests", Some(tests.len() as u64), Unit::Items);
     let launch = Launch { classes: vec![classes.path().to_owned(), module.classes.clone()], ..launch.clone() };
-    let replayers = (0..options.jobs.min(tests.len())).map(|_| Replayer::new(&launch, World::Home, options.candidate_limit));
+    let replayers =
+        (0..options.jobs.min(tests.len())).map(|_| Replayer::new(&launch, World::Home, options.candidate_limit));
     let run_one = |replayer: &mut Replayer, (number, (test, copy)): (usize, (&Prepared, &TestCopy))| {
         let started = Instant::now();
         let failure = match (copy, refused.get(&number)) {

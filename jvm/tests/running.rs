@@ -147,7 +147,7 @@ fn a_subprocess_a_thread_and_a_shutdown_hook_end_with_their_jvm() {
         new Thread(forever).start();
         fail(new ProcessBuilder("sleep", "600").start().pid() + "," + ProcessHandle.current().pid());
     }"#;
-    let run = Probed::new("Gate", GATE, &["-g"]).run(test, None, AMPLE);
+    let run = Probed::new("Gate", GATE, &["-g"]).unguarded().run(test, None, AMPLE);
     let ids = run.results[0].failure.as_deref().unwrap().strip_prefix("java.lang.AssertionError: ").unwrap();
     let states = std::process::Command::new("ps").args(["-o", "stat=", "-p", ids]).output().unwrap().stdout;
     assert!(String::from_utf8(states).unwrap().lines().all(|state| state.trim().starts_with('Z')));

@@ -8,6 +8,7 @@
 //! | `module-N/dir` | The folder of a module whose tests are to run |
 //! | `module-N/classes` | Its top-level test classes to run |
 //! | `module-N/options` | More options for its test JVM |
+//! | `module-N/isolated` | Nothing. If it exists, each class gets a JVM of its own |
 //! | `module-N/results` | Written by the build: a [`TestResult`] as JSON for each test |
 
 use crate::launcher::{for_copy, keep_in_copy};
@@ -27,6 +28,8 @@ pub struct TestRequest {
     pub classes: Vec<String>,
     /// Added to the build's own options for the test JVM.
     pub jvm_options: Vec<String>,
+    /// Each class gets a JVM of its own, whatever the build says.
+    pub is_isolated: bool,
 }
 
 /// In rising order of weight, for a test that ran more than once.
@@ -81,6 +84,9 @@ impl Launcher {
             write_atomically(&folder.join("classes"), request.classes.join("\n").as_bytes())?;
             write_atomically(&folder.join("options"), request.jvm_options.join("\n").as_bytes())?;
             write_atomically(&folder.join("results"), b"")?;
+            if request.is_isolated {
+                write_atomically(&folder.join("isolated"), b"")?;
+            }
         }
 
         let is_gradle = self.tool == BuildTool::Gradle;

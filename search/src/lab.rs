@@ -85,6 +85,9 @@ pub struct Yield {
     pub deaths: usize,
     /// The first effect that the guard refused.
     pub attempt: Option<String>,
+    pub programs: usize,
+    /// The programs that the guard refused.
+    pub refused: usize,
 }
 
 impl Lab {
@@ -120,6 +123,8 @@ impl Lab {
         let mut outcome = Yield::default();
         for (program, run) in self.run(programs, RunOptions { watched, ..RunOptions::default() })? {
             outcome.deaths += usize::from(run.died);
+            outcome.programs += 1;
+            outcome.refused += usize::from(run.attempt.is_some());
             outcome.attempt = outcome.attempt.take().or(run.attempt.clone());
             outcome.came_nearer |= self.learn(program, &run, watched);
         }

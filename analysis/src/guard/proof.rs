@@ -4,10 +4,10 @@
 //! binding and dependency injection call private members with values of their own.
 
 use super::{Z3, guard_of};
-use crate::traces::{CallGraph, call_name, own_trace};
+use crate::traces::{call_name, own_trace};
 use throwline_core::index::{Index, ThrowId};
 
-pub fn why_unreachable(index: &Index, _graph: &CallGraph, id: ThrowId, z3: &mut Z3) -> Option<String> {
+pub fn why_unreachable(index: &Index, id: ThrowId, z3: &mut Z3) -> Option<String> {
     let trace = own_trace(index, id);
     if !guard_of(index, &trace, z3).is_unsatisfiable() {
         return None;

@@ -4,7 +4,7 @@ use crate::{Z3, guard_along, marked};
 use std::sync::PoisonError;
 use throwline_analysis::guard::{Choice, solutions, why_unreachable};
 use throwline_analysis::preconditions::add_preconditions;
-use throwline_analysis::traces::{CallGraph, own_trace};
+use throwline_analysis::traces::own_trace;
 use throwline_core::java::Value;
 use throwline_jvm::testing::index_sources;
 
@@ -55,7 +55,7 @@ fn the_values_are_those_that_a_person_would_pick() {
 fn proof(members: &str) -> Option<String> {
     let (index, trace) = marked(members);
     let z3 = &mut Z3.lock().unwrap_or_else(PoisonError::into_inner);
-    why_unreachable(&index, &CallGraph::new(&index), trace.target, z3)
+    why_unreachable(&index, trace.target, z3)
 }
 
 #[test]

@@ -94,3 +94,13 @@ fn snapshots_find_the_same_changes_on_jdk_8_and_25() {
         snapshot::upgraded(&snapshot::client(&format!("jdk = {:?}", jdk(major))));
     }
 }
+
+#[test]
+fn the_guard_holds_on_jdk_8_and_25() {
+    for major in [8, 25] {
+        let settings = format!("jdk = {:?}", jdk(major));
+        trust::assert_nothing_is_harmed(&settings, |sweep| Ran::of(sweep).ended(0).json());
+    }
+    // Java 8 reads the clock in another way than the JDK of the other tests.
+    trust::assert_nothing_depends_on_the_world(&format!("jdk = {:?}", jdk(8)));
+}

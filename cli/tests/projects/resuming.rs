@@ -29,7 +29,7 @@ static WHOLE: LazyLock<Swept> = LazyLock::new(|| swept(&project()));
 fn kills_at_random_moments_lose_nothing_leave_nothing_and_end_in_the_same_result() {
     let (copy, temporary, mut random) = (project(), tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(1));
     let command = || copy.command(&[&SWEEP[..], &["--write", "--format", "json"]].concat());
-    // The last kill comes just after a file was written.
+    // The last kill comes just after a file's tests were confirmed.
     for stage in ["Compiling", "Placing", "Building calls", "Confirming", "generated"] {
         let mut child =
             command().env("TMPDIR", temporary.path()).stderr(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
@@ -44,7 +44,7 @@ fn kills_at_random_moments_lose_nothing_leave_nothing_and_end_in_the_same_result
             std::thread::sleep(Duration::from_millis(20));
         }
     }
-    assert_eq!(copy.text(ACCOUNT_TEST), WHOLE.1[&PathBuf::from(ACCOUNT_TEST)]);
+    assert_eq!(copy.files(), project().files());
 
     let last = Ran::of(&mut command()).ended(0);
 

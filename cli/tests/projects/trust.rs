@@ -13,14 +13,14 @@ fn project(part: &str, sources: &str, settings: &str) -> Copy {
     copy.edit("throwline.toml", "src/main/java", sources);
     copy.edit("throwline.toml", "src/test/java", "test");
     if copy.root.join("store").exists() {
-        let store = "[[module]]\nname = 'store'\nsources = ['store']\ntests = ['none']";
+        let store = format!("[[module]]\nname = 'store'\nsources = ['store']\ntests = ['none']\n{settings}");
         copy.edit("throwline.toml", "[[module]]\n", &format!("{store}\n[[module]]\ndepends_on = ['store']\n"));
     }
     copy
 }
 
 /// Each throw's comment gives its status, then words of its reason or of its test.
-fn assert_as_commented(copy: &Copy, report: &Value) {
+pub fn assert_as_commented(copy: &Copy, report: &Value) {
     let mut wrong = Vec::new();
     for entry in entries(report) {
         let source = copy.text(entry["file"].as_str().unwrap());
@@ -58,15 +58,11 @@ pub fn assert_nothing_is_harmed(settings: &str, run: impl FnOnce(&mut Command) -
     assert!(tcp.accept().is_err() && udp.recv(&mut [0]).is_err());
 }
 
-#[test]
-fn no_test_is_written_that_tries_harm_by_any_route() {
-    assert_nothing_is_harmed("", |sweep| Ran::of(sweep).ended(0).json());
-}
-
 /// The sweep is started from a thread whose kernel answers as if it had no Landlock, and its children inherit that.
+/// `needs_jdks` runs the same with Landlock.
 #[cfg(target_os = "linux")]
 #[test]
-fn the_guard_alone_keeps_harm_away_without_landlock() {
+fn no_test_is_written_that_tries_harm_by_any_route_even_without_landlock() {
     use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
     const LANDLOCK_CREATE_RULESET: i64 = 444;
     const ENOSYS: u32 = 38;
@@ -110,4 +106,41 @@ fn no_test_changes_static_state_for_others_or_needs_it_untouched() {
     let copy = project("state", "main", "");
 
     assert_as_commented(&copy, &copy.sweep(&[]));
+}
+
+#[test]
+fn no_inline_test_depends_on_the_date_or_the_machine_or_tries_harm() {
+    let copy = Copy::with(&[(
+        "src/main/java/Labels.java",
+        r#"public class Labels {
+            public static String all(String s) {
+                String plain = s.replace("a", "!");
+                String zone = s.replace("a", java.util.TimeZone.getDefault().getID());
+                String cores = s.replace("a", "" + Runtime.getRuntime().availableProcessors());
+                String upper = s.replace("a", "i").toUpperCase();
+                String sunday = s.replace("a", "" + (java.time.LocalDate.now().getDayOfWeek().getValue() == 7));
+                String cleaned = s.replace("a", Disk.clean());
+                return plain + zone + cores + upper + sunday + cleaned;
+            }
+        }
+        class Disk {
+            static String clean() {
+                try { new java.io.File("notes.txt").delete(); } catch (RuntimeException e) { }
+                return "";
+            }
+        }"#,
+    )]);
+    copy.write(
+        "src/test/java/LabelsTest.java",
+        "class LabelsTest { @org.junit.jupiter.api.Test void t() { Labels.all(\"a\"); } }",
+    );
+    copy.describe_build("");
+
+    let report = copy.report(&["inline", "extract", "--inputs", "0", "--candidate-timeout", "120"]);
+
+    let outcome = |target: &Value| target["reason"].as_str().unwrap_or("extracted").to_owned();
+    let outcomes: Vec<String> = report["targets"].as_array().unwrap().iter().map(outcome).collect();
+    let elsewhere = "it gives other results on another date or machine";
+    assert_eq!(outcomes[..5], ["extracted", elsewhere, elsewhere, elsewhere, elsewhere], "{report:#}");
+    assert!(outcomes[5].starts_with("it changes"), "{report:#}");
 }

@@ -17,7 +17,6 @@ impl Survey {
     /// Runs `model` on the open throws.
     pub fn ask_model(&mut self, model: &mut ModelAccess, progress: &dyn Progress) -> Result<()> {
         let (run, z3) = (&mut self.run, Z3::locate(progress)?);
-        run.begin_stage();
         let total: usize = self.modules.iter().map(|module| module.open_throws().count()).sum();
         progress.start("Asking the model", Some(total as u64), Unit::Items);
         for module in &mut self.modules {

@@ -38,7 +38,6 @@ impl Survey {
     /// has anything from an EBT.
     pub fn examine(&mut self, exam: &Exam, model: &mut ModelAccess, sink: Sink, progress: &dyn Progress) -> Result<()> {
         let (z3, mut ids, usual) = (Z3::locate(progress)?, Ids::default(), Wishes::default());
-        self.run.begin_stage();
         for module in &self.modules {
             let SurveyedModule { bench, kit, ledger, .. } = module;
             let Some(launch) = &bench.launch else {

@@ -109,7 +109,6 @@ fn joined(
 ) -> Result<(Survey, Handover)> {
     let Workspace { site, modules, warnings, journal } = workspace;
     let mut survey = Survey::empty(site.into(), warnings, journal, Wishes::default(), options.preconditions);
-    survey.run.begin_stage();
     let (mut waiting, mut taken): (Vec<&ShardTest>, Vec<Vec<&ShardTest>>) = (tests.iter().collect(), Vec::new());
     for mut indexed in modules {
         if options.preconditions {

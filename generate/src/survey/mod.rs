@@ -272,11 +272,6 @@ impl Run {
         let outcomes = ids.iter().filter_map(|id| ledger.outcome(*id, rank)).collect();
         self.journal.note_step(Step { module: bench.module.build_dir.clone(), stage: self.stage, outcomes });
     }
-
-    /// Before any candidate runs.
-    fn begin_stage(&mut self) {
-        throwline_host::sandbox::support().gap().into_iter().for_each(|gap| self.warnings.add(gap.to_owned()));
-    }
 }
 
 impl SurveyedModule {

@@ -77,12 +77,12 @@ impl Survey {
         let mut history = History::default();
         if self.has_new_tests() && (runs_gates || runs_build) {
             let mut copy = ProjectCopy::new(&site)?;
-            let build = if runs_build { Some(Build::new(&site, tool, &copy, progress)?) } else { None };
+            let mut build = if runs_build { Some(Build::new(&site, tool, &copy, progress)?) } else { None };
             while self.has_new_tests() {
                 if runs_gates && self.run_gates(&mut copy, progress)? {
                     continue;
                 }
-                if let Some(build) = &build
+                if let Some(build) = &mut build
                     && self.ask_build(build, &mut copy, &mut history)?
                 {
                     continue;

@@ -34,7 +34,6 @@ impl Survey {
     /// Runs `solver` and `mutate` on the open throws.
     pub fn search(&mut self, options: &SearchOptions, progress: &dyn Progress) -> Result<()> {
         let (run, z3) = (&mut self.run, Z3::locate(progress)?);
-        run.begin_stage();
         let mut left: usize = self.modules.iter().map(|module| module.open_throws().count()).sum();
         for module in &mut self.modules {
             module.give_up_without_framework();
@@ -126,7 +125,7 @@ impl Turn<'_, '_> {
                 && !generator.search.has_fired(target.id)
                 && !self.run.is_out_of_time();
             if let Some(proof) =
-                may_be_dead.then(|| why_unreachable(&bench.index, &bench.graph, target.id, &mut z3.fresh())).flatten()
+                may_be_dead.then(|| why_unreachable(&bench.index, target.id, &mut z3.fresh())).flatten()
             {
                 self.ledger.set(target.id, Status::Unreachable, Some(proof));
             }

@@ -15,7 +15,6 @@ impl Survey {
     /// From the developers' EBTs, and from the tests that this survey has generated.
     pub fn lessons(&mut self, options: &LessonOptions, progress: &dyn Progress) -> Result<Lessons> {
         let (z3, mut lessons) = (Z3::locate(progress)?, Lessons::default());
-        self.run.begin_stage();
         for SurveyedModule { bench, kit, ledger, .. } in &self.modules {
             let Some(launch) = &bench.launch else { continue };
             let mut ebts = Ebt::all_of(bench);

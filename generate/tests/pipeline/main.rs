@@ -138,7 +138,7 @@ fn a_sweep_writes_only_what_the_jvm_verified_and_nothing_twice() {
     assert_eq!(at(&report, 14).samples, Some(Samples { total: 7, compilable: 4, runnable: 1, verified: 0 }));
     assert!(source(&report, 30).contains("    cart.pay();\n    IllegalStateException e = assertThrows("));
     assert!(reason(&report, 38).contains("did not reach the assertion"), "{}", reason(&report, 38));
-    assert!(reason(&report, 52).contains("because it uses delete"), "{}", reason(&report, 52));
+    assert!(reason(&report, 52).contains("because it changes the project's pom.xml"), "{}", reason(&report, 52));
     assert!(reason(&report, 57).contains("no method that a test can call"));
     assert!(!copy.root.join("litter").exists());
     assert_eq!(copy.maven_test(), 4 + 2);

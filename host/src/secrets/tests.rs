@@ -171,3 +171,15 @@ fn a_recorded_call_is_blanked_for_a_secret_in_a_text_in_chars_or_in_bytes() {
     let harmless = call(Literal::Text("a b".into()));
     assert_eq!(redact_call(harmless.clone()), harmless);
 }
+
+#[test]
+fn a_credential_in_a_projects_env_file_counts_and_a_folder_of_that_name_is_passed_over() {
+    let project = tempfile::tempdir().unwrap();
+    std::fs::write(project.path().join(".env.local"), "# Mail\nexport MAIL_PASSWORD='plum-crumble'\nREGION=nordic\n")
+        .unwrap();
+    std::fs::create_dir(project.path().join(".env")).unwrap();
+
+    super::add_project(project.path());
+
+    assert_eq!(super::redact("plum-crumble in nordic"), format!("{} in nordic", super::MASK));
+}

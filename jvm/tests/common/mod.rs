@@ -13,6 +13,7 @@ pub struct Probed {
     pub probes: Probes,
     module: Module,
     runner: Runner,
+    launch: Launch,
     dir: tempfile::TempDir,
 }
 
@@ -41,15 +42,21 @@ impl Probed {
         };
         let index = with_tool(|tool| tool.index(&module, &[file])).unwrap();
         let probes = with_tool(|tool| tool.probe(&index, &module.classes, &dir.path().join("probed"))).unwrap();
-        let runner = Runner::new(Launch {
+        let launch = Launch {
             helper: helper(),
             frameworks: Frameworks::of(&module, dir.path()).unwrap().unwrap(),
             module: module.clone(),
             classes: Vec::new(),
             working_dir: dir.path().to_owned(),
             world: Some(World::Home),
-        });
-        Self { index, probes, module, runner, dir }
+        };
+        Self { index, probes, module, runner: Runner::new(launch.clone()), launch, dir }
+    }
+
+    /// From here on tests run as a project's own do.
+    pub fn unguarded(mut self) -> Self {
+        self.runner = Runner::new(Launch { world: None, ..self.launch.clone() });
+        self
     }
 
     /// What javac holds against `statement` when it compiles for Java 8.

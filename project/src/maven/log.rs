@@ -20,7 +20,7 @@ pub fn errors(output: &str) -> String {
             line.rsplit_once("-> [Help ").map_or(line, |(message, _)| message.trim_end())
         })
         .take_while(|line| !EPILOGUE.iter().any(|advice| line.starts_with(advice)))
-        .filter(|line| !matches!(line.trim(), "" | "@"))
+        .filter(|line| !matches!(line.trim(), "" | "@") && !line.starts_with("\tat "))
         .collect();
     if lines.len() > 1 && lines[0].starts_with("Failed to execute goal") && lines[0].contains("Compilation failure") {
         lines.remove(0);
@@ -43,7 +43,7 @@ mod tests {
 [ERROR] COMPILATION ERROR : \n[ERROR] /p/A.java:[3,5] cannot find symbol\n  symbol: class B
 [INFO] BUILD FAILURE\n[INFO] Total time: 1 s
 [\x1b[1;31mERROR\x1b[m] Failed to execute goal g:a:1:compile (default-compile) on project p: Compilation failure
-[ERROR] /p/A.java:[3,5] cannot find symbol\n[ERROR]   symbol: class B\n[ERROR] -> [Help 1]\n[ERROR] 
+[ERROR] /p/A.java:[3,5] cannot find symbol\n[ERROR]   symbol: class B\n[ERROR] \tat a.B.c(B.java:1)\n[ERROR] -> [Help 1]\n[ERROR] 
 [ERROR] To see the full stack trace of the errors, re-run Maven with the -e switch.
 [ERROR] [Help 1] http://example.org/MojoFailureException\n\x1b[0m";
         assert_eq!(errors(&without_colours(output)), "/p/A.java:[3,5] cannot find symbol\n  symbol: class B");

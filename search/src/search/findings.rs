@@ -91,8 +91,8 @@ impl Search {
 
     /// Why the search has no winner for a throw; `None` if time ran out before its turn.
     pub fn obstacle(&self, id: ThrowId) -> Option<String> {
-        let Quest { goal, deaths, attempt, .. } =
-            self.quests.iter().find(|quest| quest.goal.id == id && quest.is_tried)?;
+        let quest = self.quests.iter().find(|quest| quest.goal.id == id && quest.is_tried)?;
+        let Quest { goal, deaths, .. } = quest;
         let nearest = self.lab.archive.frontier(goal).next();
         let reason = match nearest.map(|node| (goal.near.first() == Some(&node), goal.own_nodes.contains(&node))) {
             _ if goal.entries.is_empty() => "no method that a test can call leads to it",
@@ -106,7 +106,7 @@ impl Search {
             _ if *deaths >= MAX_DEATHS => "calls on the way to it hung or ended the JVM",
             Some((_, true)) if goal.wants_failure => "calls got into its method, but none made the try block fail",
             Some((_, true)) => "calls got into its method, but none met its condition",
-            _ => match attempt {
+            _ => match quest.frequent_attempt() {
                 Some(what) => return Some(format!("no call got into its method; one was refused, because it {what}")),
                 None => "no call got into its method",
             },

@@ -37,6 +37,8 @@ struct Quest {
     deaths: usize,
     /// What the guard first refused a program for it.
     attempt: Option<String>,
+    programs: usize,
+    refused: usize,
     is_tried: bool,
 }
 
@@ -44,6 +46,13 @@ impl Quest {
     fn note(&mut self, outcome: &Yield) {
         self.deaths += outcome.deaths;
         self.attempt = self.attempt.take().or(outcome.attempt.clone());
+        self.programs += outcome.programs;
+        self.refused += outcome.refused;
+    }
+
+    /// What the guard refused, if that happened often enough to explain a miss. Any search strays into a refusal.
+    fn frequent_attempt(&self) -> Option<&str> {
+        if self.refused * 4 >= self.programs { self.attempt.as_deref() } else { None }
     }
 }
 

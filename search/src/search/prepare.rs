@@ -113,6 +113,8 @@ impl Search {
             runs: 0,
             deaths: 0,
             attempt: None,
+            programs: 0,
+            refused: 0,
             is_tried: false,
         };
         self.quests = aims.iter().map(quest).collect();

@@ -15,6 +15,8 @@ use throwline_project::{BuildTool, Launcher, TestOutcome, TestRequest, TestResul
 
 pub(super) struct Build<'a> {
     pub tool: BuildTool,
+    /// Each class runs in a JVM of its own, so that one which ends its JVM takes no other with it.
+    pub is_isolated: bool,
     launcher: Launcher,
     progress: &'a dyn Progress,
 }
@@ -25,6 +27,8 @@ pub(super) struct BuildRun {
     /// The build's error lines, if it failed for another reason than a test.
     pub errors: Option<String>,
     pub output: String,
+    /// It failed after a test JVM had started.
+    pub has_broken_off: bool,
 }
 
 #[derive(Default)]
@@ -40,7 +44,7 @@ pub(super) struct ModuleRun {
 impl<'a> Build<'a> {
     pub fn new(site: &Site, tool: BuildTool, copy: &ProjectCopy, progress: &'a dyn Progress) -> Result<Self> {
         let launcher = Launcher::in_copy(tool, &site.root, &copy.path_of(&site.root)?, &site.settings.build.arguments)?;
-        Ok(Self { tool, launcher, progress })
+        Ok(Self { tool, is_isolated: false, launcher, progress })
     }
 
     /// Runs the classes that have new tests, with only the first `count` of those in them.
@@ -83,18 +87,20 @@ impl<'a> Build<'a> {
                 dir: copy.path_of(&module.bench.module.dir)?,
                 classes,
                 jvm_options: guard.jvm_options(),
+                is_isolated: self.is_isolated,
             });
             guards.push((position, guard));
         }
 
         let run = self.launcher.run_tests(&requests, copy.folder())?;
 
+        let has_broken_off = run.errors.is_some() && guards.iter().any(|(_, guard)| guard.was_used());
         let mut by_module: Vec<ModuleRun> = modules.iter().map(|_| ModuleRun::default()).collect();
         for ((position, guard), results) in guards.into_iter().zip(run.results) {
             let was_unguarded = !results.is_empty() && !guard.was_used();
             by_module[position] = ModuleRun { results: by_test(results), attempts: guard.attempts(), was_unguarded };
         }
-        Ok(BuildRun { modules: by_module, errors: run.errors, output: run.output })
+        Ok(BuildRun { modules: by_module, errors: run.errors, output: run.output, has_broken_off })
     }
 
     fn guard_for(&self, bench: &Workbench, copy: &ProjectCopy) -> Result<BuildGuard> {

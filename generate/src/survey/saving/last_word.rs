@@ -32,13 +32,24 @@ pub(super) struct History {
 }
 
 impl Survey {
-    /// Runs the build, drops the tests that it speaks against, and tells whether there were any.
-    pub(super) fn ask_build(&mut self, build: &Build, copy: &mut ProjectCopy, history: &mut History) -> Result<bool> {
+    /// Runs the build, drops the tests that it speaks against, and tells whether it has to be asked again.
+    pub(super) fn ask_build(
+        &mut self,
+        build: &mut Build,
+        copy: &mut ProjectCopy,
+        history: &mut History,
+    ) -> Result<bool> {
         let run = build.run_all(&self.modules, copy)?;
         if self.drop_failures(build.tool, &run, history)? {
             return Ok(true);
         }
         if self.looks_harmed(&run) && self.drop_harmful_test(build, copy, &run, history)? {
+            return Ok(true);
+        }
+        // An existing test ends its JVM with or without the new ones. The other classes can still be judged.
+        if run.has_broken_off && !build.is_isolated {
+            build.is_isolated = true;
+            history.before = None;
             return Ok(true);
         }
         self.drop_unreported(build.tool, &run, history)

@@ -52,6 +52,9 @@ final class TestRun {
         }
         runOnly(surefire, Files.readAllLines(request.resolve("classes")));
         addJvmOptions(surefire, Files.readAllLines(request.resolve("options")));
+        if (Files.exists(request.resolve("isolated"))) {
+            surefire.set("reuseForks", "false");
+        }
         reportEveryTest(surefire, Files.createDirectories(reportsOf(event)));
         surefire.set("skip", skip);
     }

@@ -156,6 +156,11 @@ public final class FileRules {
 
     /** In words that are the same in every run. */
     private static String describe(String path) {
+        // A search names files with any character.
+        return describeAsIs(path).replaceAll("\\p{Cntrl}", "?");
+    }
+
+    private static String describeAsIs(String path) {
         if (isIn(path, project)) {
             return path.equals(project) ? "the project's folder" : "the project's " + below(project, path);
         } else if (isIn(path, temporary)) {

@@ -2,6 +2,8 @@ package throwline.probe;
 
 import java.io.File;
 import java.io.IOException;
+import java.net.URI;
+import java.net.URL;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -81,9 +83,18 @@ public final class Fence {
 
     /** What a folder of the class path holds depends on who runs the test. */
     public static void findsResource(String name) {
-        if (name != null && (name.matches("(?s)(.*/)?\\.*") || name.contains("throwline")) && !Steering.isInitialising()) {
+        if (name == null || Steering.isInitialising()) {
+            return;
+        }
+        if (name.matches("(?s)(.*/)?\\.*") || name.contains("throwline") || isPackage(name)) {
             refuse();
         }
+    }
+
+    private static boolean isPackage(String name) {
+        ClassLoader loader = Thread.currentThread().getContextClassLoader();
+        URL found = loader == null ? null : loader.getResource(name.startsWith("/") ? name.substring(1) : name);
+        return found != null && found.getProtocol().equals("file") && new File(URI.create(found.toString())).isDirectory();
     }
 
     /** On the module path a class loader does not find a resource in a module's package, as it does here. */
