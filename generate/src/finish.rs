@@ -27,7 +27,8 @@ pub(crate) struct Expected {
 impl Expected {
     pub fn new(thrown: Thrown, class: String, imports: Vec<String>, index: &Index) -> Self {
         let is_own = |name: &str| index.types.iter().any(|own| own.binary_name == name && own.access == Access::Public);
-        let cause = thrown.cause_class.clone().filter(|name| !name.contains('$') && (is_of_jdk(name) || is_own(name)));
+        let cause =
+            thrown.lasting_cause_class.clone().filter(|name| !name.contains('$') && (is_of_jdk(name) || is_own(name)));
         Self { thrown, class, imports, cause }
     }
 }

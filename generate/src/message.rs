@@ -39,12 +39,15 @@ pub(crate) fn stable_message<'a>(thrown: &'a Thrown, others: &[String]) -> Optio
             || word.contains("jdk.")
             || word.contains("sun.")
     };
+    // A cause without a message is copied as "null", and may have one on another JDK.
+    let has_silent_cause = thrown.cause_class.is_some() && thrown.cause_message.is_none();
     let mut words =
         message.split_inclusive(' ').scan(0, |at, word| Some((std::mem::replace(at, *at + word.len()), word)));
     let cuts = [
         words.find(|(at, word)| is_unstable(word) || at + word.len() > MAX_MESSAGE_CHARS).map(|(at, _)| at),
         message.find(|c: char| c.is_control() || !c.is_ascii()),
         of_cause.and_then(|cause| message.find(cause)),
+        message.strip_suffix("null").filter(|_| has_silent_cause).map(str::len),
         thrown.jdk_text.as_ref().and_then(|text| message.find(text)),
         others.iter().filter_map(|other| start_of_difference(message, other)).min(),
     ];

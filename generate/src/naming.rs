@@ -31,8 +31,9 @@ pub(crate) fn behaviours(index: &Index, id: ThrowId, guard: &Guard, chain: &[Thr
     };
     let message =
         written_message(index, id).and_then(|text| phrase(&text)).filter(|written| !is_piece(written)).or(seen);
-    let cause =
-        thrown.and_then(|thrown| thrown.cause_class.as_deref()).and_then(|class| class.rsplit(['.', '$']).next());
+    let cause = thrown
+        .and_then(|thrown| thrown.lasting_cause_class.as_deref())
+        .and_then(|class| class.rsplit(['.', '$']).next());
     let mut told = [
         condition.filter(|clause| clause.len() <= MAX_CHARS).map(|clause| format!("throwsWhen{clause}")),
         message.filter(|_| !is_unsupported).map(|words| format!("reports{words}")),

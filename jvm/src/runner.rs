@@ -55,10 +55,12 @@ pub struct Hits {
 /// An exception as a JVM saw it.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
 pub struct Thrown {
-    /// Its class and superclasses, by binary name.
+    /// The class that a test may expect on any JDK, and its superclasses, by binary name.
     pub classes: Vec<String>,
     pub message: Option<String>,
     pub cause_class: Option<String>,
+    /// `cause_class`, or a superclass if another JDK may raise another.
+    pub lasting_cause_class: Option<String>,
     pub cause_message: Option<String>,
     /// The JDK made it, so its message may change with the JDK.
     pub is_from_jdk: bool,

@@ -1,5 +1,6 @@
 package throwline.guard;
 
+import java.io.IOException;
 import java.util.Arrays;
 import java.util.regex.Pattern;
 
@@ -52,7 +53,20 @@ public final class JdkMessages {
                 && OfJvm.MESSAGES.matcher(message).matches();
     }
 
-    /** The first text in the message of {@code exception} that is the message of a recent one of the JDK's; or null. */
+    /**
+     * The class that a test may expect. Of two families the JDK promises only the family, and its versions and systems
+     * differ: a missing zip file is a FileNotFoundException on Java 8, and a NoSuchFileException later.
+     */
+    public static Class<?> lastingClass(Throwable exception) {
+        if (exception instanceof IOException && isFromJdk(exception)) {
+            return IOException.class;
+        } else if (exception instanceof IndexOutOfBoundsException && isFromJdk(exception)) {
+            return IndexOutOfBoundsException.class;
+        }
+        return exception.getClass();
+    }
+
+    /** The first text in the message of {@code exception} that is the class or message of a recent one of the JDK's; or null. */
     public static String copiedInto(Throwable exception) {
         String message = exception.getMessage();
         String first = null;
@@ -60,10 +74,11 @@ public final class JdkMessages {
             if (message == null || other == null || other == exception || other.getClass().getClassLoader() != null) {
                 continue;
             }
-            String text = other.getMessage();
-            boolean isCopied = text != null && text.length() >= MIN_CHARS && message.contains(text) && isFromJdk(other);
-            if (isCopied && (first == null || message.indexOf(text) < message.indexOf(first))) {
-                first = text;
+            for (String text : new String[] {other.getClass().getName(), other.getMessage()}) {
+                boolean isCopied = text != null && text.length() >= MIN_CHARS && message.contains(text) && isFromJdk(other);
+                if (isCopied && (first == null || message.indexOf(text) < message.indexOf(first))) {
+                    first = text;
+                }
             }
         }
         return first;

@@ -47,12 +47,13 @@ final class Json {
     /** An exception's class with its superclasses, and its message. */
     static String exception(Throwable thrown) {
         StringJoiner classes = list();
-        for (Class<?> type = thrown.getClass(); type != Object.class; type = type.getSuperclass()) {
+        for (Class<?> type = JdkMessages.lastingClass(thrown); type != Object.class; type = type.getSuperclass()) {
             classes.add(quote(type.getName()));
         }
         try {
             return object("classes", classes, "message", message(thrown), "cause_message", message(thrown.getCause()),
                     "cause_class", quote(thrown.getCause() == null ? null : thrown.getCause().getClass().getName()),
+                    "lasting_cause_class", quote(thrown.getCause() == null ? null : JdkMessages.lastingClass(thrown.getCause()).getName()),
                     "is_from_jdk", JdkMessages.isFromJdk(thrown), "jdk_text", quote(JdkMessages.copiedInto(thrown)));
         } catch (RuntimeException | Error broken) {
             return object("classes", classes, "is_from_jdk", false);
