@@ -50,7 +50,7 @@ impl Guard {
             guard.add("output", build_dir);
             for entry in [&module.classes, &module.test_classes].into_iter().chain(&module.test_classpath) {
                 if let Ok(inside) = entry.strip_prefix(&module.build_dir) {
-                    guard.add("classes", &build_dir.join(inside));
+                    guard.add("classes", build_dir.join(inside));
                 }
             }
         }

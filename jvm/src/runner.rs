@@ -124,7 +124,7 @@ enum Event {
         test: TestId,
         outcome: Outcome,
         failure: Option<String>,
-        checked: Option<Thrown>,
+        checked: Option<Box<Thrown>>,
         stack: Option<usize>,
         hits: SentHits,
     },
@@ -209,7 +209,14 @@ impl Runner {
                     let hits = self.resolve(hits);
                     let stack = stack.and_then(|number| self.stacks.get(number).cloned());
                     let failure = failure.map(|text| redact(&text).into());
-                    run.results.push(TestResult { test, outcome, failure, checked, stack, hits });
+                    run.results.push(TestResult {
+                        test,
+                        outcome,
+                        failure,
+                        checked: checked.map(|thrown| *thrown),
+                        stack,
+                        hits,
+                    });
                 }
                 Event::Between { hits } => run.between_tests.push(self.resolve(hits)),
                 Event::Done { problem, reusable, aftermath } => {
