@@ -96,6 +96,9 @@ fn no_command_lets_a_secret_of_the_environment_out() {
         let scan = run(&["scan", "--format", format]);
         assert!(!scan.stderr.contains("Maven"), "the build model was not kept: {}", scan.stderr);
     }
+    copy.write("shard.json", run(&["scan", "--shard", "1/1", "--format", "json"]).stdout);
+    run(&["merge", "shard.json"]);
+    run(&["generate", &format!("{SESSION}:31"), "--generators", "solver"]);
     run(&["doctor", "--format", "json"]);
     run(&[&["explain", &format!("{SESSION}:23")], &model[..]].concat());
     run(&[&["dataset", ".", "--out", "rows.jsonl"], &model[..]].concat());
@@ -114,6 +117,7 @@ fn no_command_lets_a_secret_of_the_environment_out() {
     let extraction = run(&["inline", "extract", "--inputs", "0", "--write"]).stdout;
     assert!(extraction.contains("its values look like secrets"), "{extraction}");
     assert!(copy.text(SESSION).contains("given(cookie, \"theme=dark\")"), "{}", copy.text(SESSION));
+    run(&["inline", "run"]);
 
     // New secrets reach the tests through the kept model of the build, and are no change of the library's.
     let replaced = Planted::with_seed(18);
