@@ -84,14 +84,13 @@ fn judge_second_run(first: &Aftermath, second: &Judgement, doubtful: &str) -> Op
     if let Some(rejection) = Rejection::of_rerun(second, "") {
         return Some(Rejection { fault: rejection.fault, ..leaves_changed(doubtful) });
     }
-    for change in &first.changes {
-        let again = second.aftermath.changes.iter().find(|other| other.name == change.name).map(|other| other.kind);
-        let is_set_by_test = match change.kind {
-            ChangeKind::Filled => again == Some(ChangeKind::Overwritten),
-            ChangeKind::Raised => again != Some(ChangeKind::Raised),
-            ChangeKind::Grown | ChangeKind::Overwritten => false,
-        };
-        if is_set_by_test {
+    // What the first run made lazily, the second may show to hold something of the test's.
+    if let Some(name) = overwritten(&second.aftermath) {
+        return Some(leaves_changed(name));
+    }
+    for change in first.changes.iter().filter(|change| change.kind == ChangeKind::Raised) {
+        let is_counter = second.aftermath.changes.contains(change);
+        if !is_counter {
             return Some(leaves_changed(&change.name));
         }
     }

@@ -81,7 +81,7 @@ impl Verifier<'_> {
 
     /// A test of such a throw either sets the field and leaves it set, or passes only while nobody else does.
     fn refuse_static_conditions(&self, proposal: &mut Proposal, log: &mut AttemptLog) {
-        if let Some(field) = proposal.static_conditions.intersection(&self.rig.assigned_statics).next() {
+        if let Some(field) = proposal.static_conditions.intersection(&self.rig.statics.assigned).next() {
             let detail = format!("it would leave static state changed, or need it untouched: {field}");
             proposal.reject(Rejection::of_calls(detail), log);
         }
@@ -185,7 +185,8 @@ impl Verifier<'_> {
             }
         }
         let (jvms, untouched_classes) = (&mut rig.fresh, &mut rig.untouched_classes);
-        let mut order_check = OrderCheck { bench, launch, jvms, classes: probed, untouched_classes };
+        let mut order_check =
+            OrderCheck { bench, launch, jvms, classes: probed, statics: &rig.statics, untouched_classes };
         // Each round finds some of those at fault, and the rest are checked again without them.
         loop {
             let rejections = order_check.rejections(&subjects)?;

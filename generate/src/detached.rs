@@ -1,7 +1,7 @@
 //! A project with a private copy of its classes. No build can change them under a server, and they can
 //! hold an editor's unsaved text.
 
-use crate::recompiling::{Edit, Part, classes_of, is_as_built, old_and_new, part_of, redirect};
+use crate::recompiling::{Edit, Output, Part, classes_of, is_as_built, old_and_new, part_of, redirect};
 use crate::working_copy::copy_tree;
 use std::collections::BTreeMap;
 use std::fs;
@@ -11,6 +11,7 @@ use throwline_core::progress::{Progress, Unit};
 use throwline_core::{Error, Result};
 use throwline_host::content::has_extension;
 use throwline_host::files::{Scratch, relative, write_atomically};
+use throwline_jvm::Outline;
 use throwline_project::Project;
 
 const ERROR_LINES_SHOWN: usize = 20;
@@ -71,7 +72,25 @@ fn compile_in(project: &Project, part: Part, edits: &[&Edit]) -> Result<()> {
             "the build of {name} does more to its classes than javac; save the text first"
         )));
     }
+    if let Some(constant) = changed_constant(&old, &new) {
+        return Err(Error::Input(format!(
+            "the unsaved text changes the constant {constant}, of which other classes hold copies; save it first"
+        )));
+    }
     old.keys().filter(|name| name.ends_with(".class")).for_each(|name| _ = fs::remove_file(classes.join(name)));
     let mut compiled = new.iter().filter(|(name, _)| name.ends_with(".class"));
     compiled.try_for_each(|(name, bytes)| write_atomically(&classes.join(name), bytes))
+}
+
+fn changed_constant(old: &Output, new: &Output) -> Option<String> {
+    for (file, bytes) in old {
+        let Some(before) = Outline::of(bytes) else { continue };
+        let after = new.get(file).and_then(|bytes| Outline::of(bytes));
+        for (name, value) in &before.shared_constants {
+            if after.as_ref().and_then(|after| after.shared_constants.get(name)) != Some(value) {
+                return Some(format!("{}.{name}", before.name));
+            }
+        }
+    }
+    None
 }

@@ -13,7 +13,7 @@ use std::path::PathBuf;
 use throwline_core::Result;
 use throwline_core::baseline::{Observation, TestId};
 use throwline_core::index::MethodId;
-use throwline_jvm::{Launch, Outcome, RunRequest, Runner, Selection};
+use throwline_jvm::{Launch, Outcome, RunRequest, Runner, Selection, StaticUse};
 
 /// So many existing tests stand for all that use one class's state.
 const TESTS_PER_CLASS: usize = 6;
@@ -31,6 +31,7 @@ pub(crate) struct OrderCheck<'a> {
     pub jvms: &'a mut FreshJvms,
     /// They hold the candidates and the watched project.
     pub classes: &'a [PathBuf],
+    pub statics: &'a StaticUse,
     /// The classes whose state the existing tests have been seen to leave alone.
     pub untouched_classes: &'a mut BTreeSet<String>,
 }
@@ -52,7 +53,7 @@ impl OrderCheck<'_> {
     fn after_existing_tests(&mut self, subjects: &[Subject]) -> Result<Vec<(usize, Rejection)>> {
         let used: BTreeSet<&String> = subjects.iter().flat_map(|subject| &subject.passed.used_state).collect();
         let used: Vec<&String> = used.into_iter().filter(|class| !self.untouched_classes.contains(*class)).collect();
-        let tests = users_of(self.bench, &used);
+        let tests = self.users_of(&used);
         if tests.is_empty() {
             return Ok(Vec::new());
         }
@@ -61,8 +62,11 @@ impl OrderCheck<'_> {
             let existing = run_existing(runner, bench, &tests)?;
             Ok((existing, run_candidates(runner, copy, bench, subjects.iter())?))
         })?;
+        // A library often keeps its state in another class than the one that its users call.
+        let has_changed_a_library = existing.changed_classes.iter().any(|class| !is_indexed(bench, class));
         for class in used {
-            if !existing.changed_classes.contains(class) {
+            let may_have_changed = has_changed_a_library && !is_indexed(bench, class);
+            if !existing.changed_classes.contains(class) && !may_have_changed {
                 self.untouched_classes.insert(class.clone());
             }
         }
@@ -81,7 +85,7 @@ impl OrderCheck<'_> {
     fn before_existing_tests(&mut self, subjects: &[Subject]) -> Result<Vec<(usize, Rejection)>> {
         let growers: Vec<&Subject> = subjects.iter().filter(|subject| !subject.passed.grown_state.is_empty()).collect();
         let grown: BTreeSet<&String> = growers.iter().flat_map(|subject| &subject.passed.grown_state).collect();
-        let tests = users_of(self.bench, &Vec::from_iter(grown));
+        let tests = self.users_of(&Vec::from_iter(grown));
         if tests.is_empty() {
             return Ok(Vec::new());
         }
@@ -104,6 +108,25 @@ impl OrderCheck<'_> {
             rejections.push((growers[growers.len() - 1].at, rejection()));
         }
         Ok(rejections)
+    }
+
+    /// Existing tests that use these classes. A library's class is used by way of the module's classes that name it.
+    fn users_of(&self, classes: &[&String]) -> BTreeSet<TestId> {
+        let mut tests = BTreeSet::new();
+        for class in classes {
+            if is_indexed(self.bench, class) {
+                tests.extend(tests_that_call(self.bench, class));
+                continue;
+            }
+            let (mut direct, mut indirect) = (Vec::new(), BTreeSet::new());
+            for user in self.statics.users.get(*class).into_iter().flatten() {
+                direct.extend(passing_tests(self.bench).map(|(test, _)| test).filter(|test| test.class == *user));
+                indirect.extend(tests_that_call(self.bench, user));
+            }
+            tests.extend(direct.into_iter().take(TESTS_PER_CLASS).cloned());
+            tests.extend(indirect.into_iter().take(TESTS_PER_CLASS));
+        }
+        tests
     }
 
     fn passing_after(&mut self, subjects: &[&Subject], tests: &BTreeSet<TestId>) -> Result<BTreeSet<TestId>> {
@@ -138,23 +161,29 @@ fn run_existing(runner: &mut Runner, bench: &Workbench, tests: &BTreeSet<TestId>
     Ok(existing)
 }
 
-/// For each class, a few existing tests that between them call as many of its methods as they can.
-fn users_of(bench: &Workbench, classes: &[&String]) -> BTreeSet<TestId> {
-    let is_usable =
-        |seen: &&Observation| !seen.failed && seen.test.as_ref().is_some_and(|test| !test.method.is_empty());
-    let observations: Vec<&Observation> = bench.suite.baseline.observations.iter().filter(is_usable).collect();
-    let mut tests = BTreeSet::new();
-    for class in classes {
-        let is_own = |method: &MethodId| bench.index.owner(*method).binary_name == **class;
-        let mut uncalled: BTreeSet<MethodId> = bench.index.method_ids().filter(is_own).collect();
-        for _ in 0..TESTS_PER_CLASS {
-            let gain = |seen: &Observation| uncalled.iter().filter(|method| seen.reached.contains(method)).count();
-            // Of equals, the test that does least is likely to be the quickest.
-            let best = observations.iter().max_by_key(|seen| (gain(seen), usize::MAX - seen.reached.len()));
-            let Some(best) = best.filter(|seen| gain(seen) > 0) else { break };
-            uncalled.retain(|method| !best.reached.contains(method));
-            tests.extend(best.test.clone());
-        }
+fn is_indexed(bench: &Workbench, class: &str) -> bool {
+    bench.index.types.iter().any(|indexed| indexed.binary_name == class)
+}
+
+fn passing_tests(bench: &Workbench) -> impl Iterator<Item = (&TestId, &Observation)> {
+    bench.suite.baseline.observations.iter().filter_map(|seen| match &seen.test {
+        Some(test) if !seen.failed && !test.method.is_empty() => Some((test, seen)),
+        _ => None,
+    })
+}
+
+/// A few existing tests that between them call as many of the class's methods as they can.
+fn tests_that_call(bench: &Workbench, class: &str) -> Vec<TestId> {
+    let is_own = |method: &MethodId| bench.index.owner(*method).binary_name == class;
+    let mut uncalled: BTreeSet<MethodId> = bench.index.method_ids().filter(is_own).collect();
+    let mut tests = Vec::new();
+    while tests.len() < TESTS_PER_CLASS {
+        let gain = |seen: &Observation| uncalled.iter().filter(|method| seen.reached.contains(method)).count();
+        // Of equals, the test that does least is likely to be the quickest.
+        let best = passing_tests(bench).max_by_key(|(_, seen)| (gain(seen), usize::MAX - seen.reached.len()));
+        let Some((test, seen)) = best.filter(|(_, seen)| gain(seen) > 0) else { break };
+        uncalled.retain(|method| !seen.reached.contains(method));
+        tests.push(test.clone());
     }
     tests
 }

@@ -14,8 +14,8 @@ use throwline_core::verdict::Verdict;
 use throwline_core::{Error, Result};
 use throwline_host::files::Scratch;
 use throwline_jvm::{
-    Aftermath, Check, ClassRun, CompileError, Ending, Launch, Outcome, RunRequest, Runner, Selection, Thrown, Tool,
-    World,
+    Aftermath, Check, ClassRun, CompileError, Ending, Launch, Outcome, RunRequest, Runner, Selection, StaticUse,
+    Thrown, Tool, World,
 };
 use throwline_project::Module;
 
@@ -36,8 +36,7 @@ pub(crate) struct Rig {
     pub fresh: FreshJvms,
     pub other_worlds: OtherWorlds,
     warm: Option<(Runner, WorkingCopy)>,
-    /// The static fields that some code assigns after their class is initialised.
-    pub assigned_statics: BTreeSet<String>,
+    pub statics: StaticUse,
     /// The classes whose static state the existing tests have been seen to leave alone.
     pub untouched_classes: BTreeSet<String>,
     /// The probed classes that also report on chance and on static state.
@@ -51,7 +50,7 @@ impl Rig {
     pub fn new(bench: &Workbench, launch: &Launch, tool: &mut Tool, is_kept: bool) -> Result<Self> {
         let scratch = Scratch::new()?;
         let (watched, module) = (scratch.path().join("watched"), &bench.module);
-        let assigned_statics = tool.watch(module, &bench.probes.classes, &siblings(bench), &watched)?;
+        let statics = tool.watch(module, &bench.probes.classes, &siblings(bench), &watched)?;
         let mut other_worlds = OtherWorlds::new(scratch.path());
         let mut fresh = FreshJvms::new(scratch.path().join("fresh"));
         if is_kept {
@@ -60,7 +59,7 @@ impl Rig {
             other_worlds.warm_up(bench, launch)?;
         }
         let untouched_classes = BTreeSet::new();
-        Ok(Self { fresh, other_worlds, warm: None, assigned_statics, untouched_classes, watched, is_kept, scratch })
+        Ok(Self { fresh, other_worlds, warm: None, statics, untouched_classes, watched, is_kept, scratch })
     }
 
     /// The copy of the working folder in which a search runs.

@@ -25,16 +25,34 @@ pub fn write_source(path: &Path, bytes: &[u8]) -> Result<()> {
     replace(path, bytes, true)
 }
 
+/// Fails where [`write_source`] would, and changes nothing. So several files can be checked before one is written.
+pub fn check_source_is_writable(path: &Path) -> Result<()> {
+    with_replacement(path, &[], true, |_, _| Ok(()))
+}
+
 fn replace(path: &Path, bytes: &[u8], must_keep_owner: bool) -> Result<()> {
+    with_replacement(path, bytes, must_keep_owner, |staged, target| {
+        staged.as_file().sync_all()?;
+        staged.persist(target).map(drop).map_err(|failure| failure.error)
+    })
+}
+
+/// Makes a temporary file that could take the place of `path`, and hands it to `finish` with the real path.
+fn with_replacement(
+    path: &Path,
+    bytes: &[u8],
+    must_keep_owner: bool,
+    finish: impl FnOnce(tempfile::NamedTempFile, &Path) -> std::io::Result<()>,
+) -> Result<()> {
     let _uninterrupted = scratch_folders();
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let mut charge = None;
-    let mut write = || -> std::io::Result<()> {
+    let write = || -> std::io::Result<()> {
         let folder = target.parent().filter(|p| !p.as_os_str().is_empty()).unwrap_or(Path::new("."));
         fs::create_dir_all(folder)?;
         let old = fs::metadata(&target).ok();
         if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
-            return Err(std::io::Error::other("the file is read-only"));
+            return Err(std::io::Error::other("the file is read-only; make it writable"));
         }
         let create = |staged: &Path| {
             watchdog::watch(charge.insert(Charge::Temporary(staged.to_owned())));
@@ -51,11 +69,12 @@ fn replace(path: &Path, bytes: &[u8], must_keep_owner: bool) -> Result<()> {
             }
             staged.as_file().set_permissions(old.permissions())?;
         }
-        staged.as_file().sync_all()?;
-        staged.persist(&target).map(drop).map_err(|failure| failure.error)
+        finish(staged, &target)
     };
     let written = write();
-    charge.iter().for_each(watchdog::forget);
+    if let Some(charge) = &charge {
+        watchdog::forget(charge);
+    }
     written.map_err(|cause| Error::io("write", path, &cause))
 }
 
@@ -176,6 +195,19 @@ mod tests {
         let error = write_atomically(&file, b"new").unwrap_err();
 
         assert!(error.to_string().contains("read-only"), "{error}");
+        assert_eq!(check_source_is_writable(&file), Err(error));
         assert_eq!(fs::read_to_string(&file).unwrap(), "old");
+    }
+
+    #[test]
+    fn checking_a_file_changes_nothing() {
+        let dir = tempfile::tempdir().unwrap();
+        let file = dir.path().join("source");
+        fs::write(&file, "old").unwrap();
+
+        check_source_is_writable(&file).unwrap();
+
+        assert_eq!(fs::read_to_string(&file).unwrap(), "old");
+        assert_eq!(fs::read_dir(dir.path()).unwrap().count(), 1);
     }
 }

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use throwline_analysis::syntax::{INLINE_CLASS, qualified};
 use throwline_core::{Error, Result};
 use throwline_host::content::own_files;
-use throwline_host::files::write_atomically;
+use throwline_host::files::{check_source_is_writable, write_source};
 
 /// Its JSON names are a contract: add to them, never change them.
 #[derive(Debug, Serialize)]
@@ -30,9 +30,7 @@ pub fn strip(root: &Path, paths: &[PathBuf]) -> Result<Stripped> {
         let stripped = stripped.map_err(|malformed| scope.refuse(path, file, &malformed))?;
         remaining += stripped.text();
         if stripped != *file.source() {
-            if path.metadata().is_ok_and(|metadata| metadata.permissions().readonly()) {
-                return Err(Error::Environment(format!("{} is read-only; make it writable", scope.name(path))));
-            }
+            check_source_is_writable(path)?;
             changes.push((path, stripped));
         }
     }
@@ -52,7 +50,9 @@ pub fn strip(root: &Path, paths: &[PathBuf]) -> Result<Stripped> {
     let orphans = own_files(root).into_iter().filter(is_orphan);
     let deleted: BTreeSet<PathBuf> = files.keys().filter(is_unused).cloned().chain(orphans).collect();
 
-    changes.iter().try_for_each(|(path, source)| write_atomically(path, source.bytes()))?;
+    for (path, source) in &changes {
+        write_source(path, source.bytes())?;
+    }
     for path in &deleted {
         std::fs::remove_file(path).map_err(|cause| Error::io("remove", path, &cause))?;
         // Only if it is empty.

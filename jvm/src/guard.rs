@@ -42,6 +42,9 @@ impl Guard {
         let mut guard = Self { rules: String::new(), agent: agent.clone(), folder };
         guard.add("agent", &agent);
         guard.add("project", project);
+        for entry in helper.hook_classpath() {
+            guard.add("hook", entry);
+        }
         for name in [HOME, VARIABLES] {
             let folder = guard.make_folder(name)?;
             guard.add(name, &folder);

@@ -28,13 +28,19 @@ impl Helper {
             copy_libraries(&Vec::from_iter(pinned(LIBRARIES)), dir, near)?;
             compile_part(&jdk, dir, "probe", 8)?;
             compile_part(&jdk, dir, "runner", 8)?;
+            compile_part(&jdk, dir, "hook", 8)?;
             compile_part(&jdk, dir, "tool", OLDEST_TOOL_JDK)
         })?;
         Ok(Self { dir, jdk })
     }
 
     pub(crate) fn tool_classpath(&self) -> Vec<PathBuf> {
-        classpath(&self.dir, "tool")
+        [classpath(&self.dir, "tool"), self.hook_classpath()].concat()
+    }
+
+    /// What a guarded JVM loads apart from the project, to rewrite the classes of libraries.
+    pub(crate) fn hook_classpath(&self) -> Vec<PathBuf> {
+        classpath(&self.dir, "hook")
     }
 
     pub(crate) fn runner_classes(&self) -> PathBuf {
@@ -71,5 +77,6 @@ fn classpath(dir: &Path, part: &str) -> Vec<PathBuf> {
 
 fn compile_part(jdk: &Jdk, dir: &Path, part: &str, release: u32) -> Result<()> {
     let sources = SOURCES.iter().copied().filter(|(name, _)| Path::new(name).starts_with(part));
-    compile(jdk, sources, &[classpath(dir, part), vec![dir.join("probe")]].concat(), release, &dir.join(part))
+    let classpath = [classpath(dir, part), classpath(dir, "hook"), vec![dir.join("probe")]].concat();
+    compile(jdk, sources, &classpath, release, &dir.join(part))
 }

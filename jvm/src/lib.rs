@@ -37,5 +37,5 @@ pub use outline::{Body, Outline};
 pub use replayer::{Answer, Case, OutputCheck, Replay, Replayed, Replayer, Shown, sampling_options};
 pub use runner::{ClassRun, Ending, Hits, Outcome, RunRequest, Runner, Selection, TestResult, Thrown};
 pub use service::{Blueprint, Service};
-pub use tool::{Check, CheckStyle, CompileError, FlowGraph, ProbedMethod, Probes, Tool};
+pub use tool::{Check, CheckStyle, CompileError, FlowGraph, ProbedMethod, Probes, StaticUse, Tool};
 pub use world::World;

@@ -4,6 +4,7 @@ use cafebabe::attributes::{AttributeData, AttributeInfo, BootstrapMethodEntry, C
 use cafebabe::bytecode::Opcode;
 use cafebabe::constant_pool::{BootstrapArgument, NameAndType};
 use cafebabe::{ClassFile, FieldAccessFlags, MethodAccessFlags, MethodInfo};
+use std::collections::BTreeMap;
 use throwline_host::content::Fingerprint;
 
 pub struct Outline {
@@ -14,6 +15,8 @@ pub struct Outline {
     /// All but its methods' code.
     pub shape: String,
     pub bodies: Vec<Body>,
+    /// The constants that javac copies into the classes that use them, by name.
+    pub shared_constants: BTreeMap<String, String>,
 }
 
 pub struct Body {
@@ -50,8 +53,21 @@ impl Outline {
             api: is_visible.then(|| declarations(&class, false)),
             shape: declarations(&class, true),
             bodies: class.methods.iter().filter_map(body).collect(),
+            shared_constants: shared_constants(&class),
         })
     }
+}
+
+fn shared_constants(class: &ClassFile) -> BTreeMap<String, String> {
+    let mut constants = BTreeMap::new();
+    for field in class.fields.iter().filter(|field| !field.access_flags.contains(FieldAccessFlags::PRIVATE)) {
+        for attribute in &field.attributes {
+            if let AttributeData::ConstantValue(value) = &attribute.data {
+                constants.insert(field.name.to_string(), format!("{value:?}"));
+            }
+        }
+    }
+    constants
 }
 
 fn declarations(class: &ClassFile, with_private: bool) -> String {

@@ -33,6 +33,15 @@ pub struct Probes {
     pub unmeasured: BTreeMap<ThrowId, String>,
 }
 
+/// How a module's classes, its tests among them, use static members.
+#[derive(Debug, Clone, Deserialize)]
+pub struct StaticUse {
+    /// The static fields that some code assigns after their class is initialised, by canonical name.
+    pub assigned: BTreeSet<String>,
+    /// For each class, the module's classes that use its static members. All by binary name.
+    pub users: BTreeMap<String, BTreeSet<String>>,
+}
+
 /// A method of the bytecode: a lambda's body is one, and a constructor includes the initialisers.
 #[derive(Debug, Clone, Deserialize)]
 pub struct ProbedMethod {
@@ -123,15 +132,9 @@ impl Tool {
         if is_older { module.options_for_newer_javac(options) } else { options.to_vec() }
     }
 
-    /// Writes to `out` those of `classes`, and of the other modules' `siblings`, that report on chance and on static
-    /// state. Gives the static fields that some code assigns after their class is initialised, by canonical name.
-    pub fn watch(
-        &mut self,
-        module: &Module,
-        classes: &Path,
-        siblings: &[PathBuf],
-        out: &Path,
-    ) -> Result<BTreeSet<String>> {
+    /// Writes to `out` copies of `classes`, and of the other modules' `siblings`, that report on chance and on static
+    /// state.
+    pub fn watch(&mut self, module: &Module, classes: &Path, siblings: &[PathBuf], out: &Path) -> Result<StaticUse> {
         let request = json!({
             "operation": "watch", "classes": classes.to_string_lossy(), "siblings": texts(siblings),
             "test_classes": module.test_classes.to_string_lossy(), "out": out.to_string_lossy(),

@@ -9,6 +9,7 @@ mod claims;
 #[path = "../../../generate/tests/common/mod.rs"]
 mod common;
 mod delivery;
+mod editor;
 mod explicit;
 mod gates;
 mod inline;

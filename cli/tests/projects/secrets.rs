@@ -1,5 +1,6 @@
 //! Made-up secrets in the environment must turn up in nothing that any command writes, prints or sends.
 
+use super::editor::Editor;
 use super::mock_server::{self, choices};
 use super::served::Served;
 use super::*;
@@ -45,6 +46,28 @@ impl Planted {
         self.assert_absent(&format!("{}\n{}", ran.stdout, ran.stderr), &format!("the output of {arguments:?}"));
         self.assert_absent_from_files(copy);
         ran
+    }
+
+    /// Has the language server show the throws of a file, and write the tests that it offers.
+    fn use_editor(&self, copy: &Copy) {
+        let root = format!("file://{}", throwline_host::files::percent_encoded(copy.root.to_str().unwrap()));
+        let document = json!({"uri": format!("{root}/{SESSION}")});
+        let mut command = copy.command(&["lsp", "--generators", "solver,mutate", "--mutants", "20"]);
+        let mut editor =
+            Editor::start(command.args(["--candidate-timeout", "120"]).envs(self.variables.clone()), &root);
+        let opened = json!({"uri": document["uri"], "languageId": "java", "version": 1, "text": copy.text(SESSION)});
+        editor.tell("textDocument/didOpen", json!({"textDocument": opened}));
+        let hints = editor.wait_for(|message| message["params"]["diagnostics"][0].is_object());
+        for hint in hints["params"]["diagnostics"].as_array().unwrap() {
+            editor.ask("textDocument/hover", json!({"textDocument": document, "position": hint["range"]["start"]}));
+        }
+        let lenses = editor.ask("textDocument/codeLens", json!({"textDocument": document}));
+        for lens in lenses.as_array().unwrap() {
+            editor.ask("workspace/executeCommand", lens["command"].clone());
+        }
+        let heard = editor.stop();
+        assert!(heard.contains("@Test"), "{heard}");
+        self.assert_absent(&heard, "what the editor was told");
     }
 
     #[track_caller]
@@ -110,6 +133,7 @@ fn no_command_lets_a_secret_of_the_environment_out() {
     let answer = served.post("/v1/generate", json!({"file": SESSION, "line": 37}));
     planted.assert_absent(&format!("{}\n{}", answer.json(200), served.log()), "the server's answer or log");
     served.stop();
+    planted.use_editor(&copy);
 
     run(&["snapshot", "record", "org.apache.commons:commons-lang3", "--runs", "2"]);
     assert!(copy.text(SNAPSHOT).contains(MASK) && copy.text(SNAPSHOT).contains("\"theme\""));
@@ -118,6 +142,15 @@ fn no_command_lets_a_secret_of_the_environment_out() {
     assert!(extraction.contains("its values look like secrets"), "{extraction}");
     assert!(copy.text(SESSION).contains("given(cookie, \"theme=dark\")"), "{}", copy.text(SESSION));
     run(&["inline", "run"]);
+    run(&["inline", "strip"]);
+
+    run(&["snapshot", "upgrade", "org.apache.commons:commons-lang3:3.14.0", "--confirm", "0"]);
+    run(&["snapshot", "accept", "--all"]);
+    run(&["astgen", "generate", "two-fields", "--out", "programs", "--limit", "1"]);
+    run(&["bench", "--layers", "1"]);
+    let tiny_model = concat!(env!("CARGO_MANIFEST_DIR"), "/../model/tests/reference/qwen2/model");
+    copy.write("short.jsonl", json!({"instruction": "Test parse(1)", "output": "parse(1);"}).to_string());
+    run(&["finetune", "--model", tiny_model, "--data", "short.jsonl", "--out", "adapter", "--max-steps", "1"]);
 
     // New secrets reach the tests through the kept model of the build, and are no change of the library's.
     let replaced = Planted::with_seed(18);

@@ -109,6 +109,17 @@ fn no_test_changes_static_state_for_others_or_needs_it_untouched() {
 }
 
 #[test]
+fn no_test_changes_a_librarys_static_state_or_needs_it_untouched() {
+    let copy = project("library", "main", "classpath = ['library.jar']");
+    let compile = ["-d", "library/classes", "library/lib/Printer.java", "library/lib/Sessions.java"];
+    Ran::of(Command::new("javac").args(compile).current_dir(&copy.root)).ended(0);
+    let pack = ["cf", "library.jar", "-C", "library/classes", "."];
+    Ran::of(Command::new("jar").args(pack).current_dir(&copy.root)).ended(0);
+
+    assert_as_commented(&copy, &copy.sweep(&[]));
+}
+
+#[test]
 fn no_inline_test_depends_on_the_date_or_the_machine_or_tries_harm() {
     let copy = Copy::with(&[(
         "src/main/java/Labels.java",

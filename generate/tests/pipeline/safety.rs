@@ -2,6 +2,7 @@
 
 use super::{Copy, generate, reason, survey};
 use std::net::{TcpListener, UdpSocket};
+use throwline_core::progress::Silent;
 
 /// Each deed is tried by reflection and directly.
 const DEEDS: &str = r#"package com.acme.shop;
@@ -50,4 +51,21 @@ fn no_test_of_a_models_is_written_that_tries_harm() {
         assert!(reason(&report, line).contains(words), "{}", reason(&report, line));
     }
     assert!(report.throws[4].test.is_some(), "{:?}", report.throws[4].reason);
+}
+
+#[test]
+fn unsaved_text_may_not_change_a_constant_that_other_classes_have_copied() {
+    let (copy, file) = (Copy::empty("limits"), "src/Limits.java");
+    copy.write("throwline.toml", "[[module]]\nsources = ['src']\ntests = ['test']");
+    copy.write(file, "class Limits { static final int MOST = 3; private static final int OWN = 5; }");
+    let open_with = |old: &str, new: &str| {
+        let unsaved = [(copy.root.join(file), copy.text(file).replace(old, new))].into();
+        let settings = throwline_project::Settings::read(&copy.root).unwrap();
+        let opening = throwline_generate::Opening { settings, unsaved, ..Default::default() };
+        throwline_generate::Workspace::open(&copy.root, &opening, &Silent).map(drop)
+    };
+
+    assert_eq!(open_with("5", "6"), Ok(()));
+    let error = open_with("3", "4").unwrap_err().to_string();
+    assert!(error.contains("Limits.MOST") && error.contains("save it first"), "{error}");
 }

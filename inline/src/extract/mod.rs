@@ -26,7 +26,7 @@ use throwline_analysis::syntax::InlineFile;
 use throwline_core::progress::{Progress, Unit};
 use throwline_core::{Error, Result};
 use throwline_generate::{Exercise, Opening, Options, Workspace};
-use throwline_host::files::{Scratch, write_atomically};
+use throwline_host::files::{Scratch, check_source_is_writable, write_source};
 use throwline_jvm::statements::Target;
 
 #[derive(Debug, Clone, Copy)]
@@ -177,13 +177,12 @@ fn write(scope: &Scope, changes: &[Change]) -> Result<()> {
                 "{} changed during the run, so nothing was written; run again",
                 scope.name(path)
             )));
-        } else if path.metadata().is_ok_and(|metadata| metadata.permissions().readonly()) {
-            return Err(Error::Environment(format!(
-                "{} is read-only, so nothing was written; make it writable",
-                scope.name(path)
-            )));
         }
+        check_source_is_writable(path).map_err(|cause| Error::Environment(format!("{cause}. Nothing was written")))?;
     }
     let (new, old): (Vec<&Change>, Vec<&Change>) = changes.iter().partition(|change| change.before.is_none());
-    new.into_iter().chain(old).try_for_each(|change| write_atomically(&change.path, &change.after))
+    for change in new.into_iter().chain(old) {
+        write_source(&change.path, &change.after)?;
+    }
+    Ok(())
 }

@@ -28,6 +28,7 @@ public final class Agent {
         Attempts.start(rules);
         FileRules.start(rules);
         World.start(rules);
+        LibraryClasses.start(rules, jvm);
 
         List<ClassDefinition> hooked = new ArrayList<>();
         try (ZipFile jar = new ZipFile(rules.one("agent"))) {

@@ -30,19 +30,28 @@ public final class StateCell {
     public static final class Place {
         /** As a user would name it: {@code Hub.INSTANCE.closed}. */
         public final String name;
+        /** How many of the fields on the way are a library's. */
+        final int librarySteps;
         private final Field root;
         private final Field last;
 
-        Place(Field root, Field last) {
+        private Place(Field root, Field last, int earlierLibrarySteps) {
             String holder = root.getDeclaringClass().getName();
             String start = holder.substring(holder.lastIndexOf('.') + 1).replace('$', '.') + "." + root.getName();
             this.name = last == root ? start : start + "." + last.getName();
             this.root = root;
             this.last = last;
+            // A lambda only passes on what it captured.
+            Class<?> owner = last.getDeclaringClass();
+            this.librarySteps = earlierLibrarySteps + (Origins.isLibrary(owner) && !owner.isSynthetic() ? 1 : 0);
+        }
+
+        static Place of(Field staticField) {
+            return new Place(staticField, staticField, 0);
         }
 
         Place through(Field next) {
-            return new Place(root, next);
+            return new Place(root, next, librarySteps);
         }
 
         /** The class of the static field, and that of the last field on the way. */
@@ -123,6 +132,9 @@ public final class StateCell {
             boolean isLiteral = now instanceof String && new String((String) now).intern() == now;
             return isLiteral || now instanceof Enum ? Change.OVERWRITTEN : Change.FILLED;
         } else if (isValue(old) && !(old instanceof String) && place.name.matches(LAZY_NAMES) && old.toString().matches("false|0|-1")) {
+            return Change.FILLED;
+        } else if (place.librarySteps > 0 && place.last != place.root && old instanceof Number && ((Number) old).longValue() == 0) {
+            // A library's object counts what it has stored.
             return Change.FILLED;
         } else if ((old instanceof Integer || old instanceof Long) && now instanceof Number) {
             return ((Number) now).longValue() > ((Number) old).longValue() ? Change.RAISED : Change.OVERWRITTEN;

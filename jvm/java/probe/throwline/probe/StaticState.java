@@ -3,8 +3,6 @@ package throwline.probe;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
-import java.net.URL;
-import java.security.CodeSource;
 import java.util.AbstractMap;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -27,11 +25,16 @@ import throwline.probe.StateCell.Place;
 
 /**
  * Notes all that a watched class's static fields lead to, as soon as the class is initialised, and tells afterwards
- * what has changed. It follows the project's own objects, arrays, and the JDK's collections and holders.
+ * what has changed. It follows the project's own objects, arrays, the JDK's collections and holders, and a few steps
+ * into a library's objects.
  */
 public final class StaticState {
     /** Past this, the rest of a huge table is taken to be constant. */
     private static final int MAX_OBJECTS = 200_000;
+    /** A library's settings lie near its static fields. Further in is its machinery, which changes with any use. */
+    private static final int MAX_LIBRARY_STEPS = 2;
+    /** A library's field with such a name only saves work. */
+    private static final Pattern SAVES_WORK = Pattern.compile("(?i)cach|pool|buf|recycl|memo");
     private static final Pattern READ_ONLY = Pattern.compile("Immutable|Unmodifiable|Empty|Singleton");
     private static final List<Class<?>> CLASSES = new ArrayList<>();
     private static final List<StateCell> CELLS = new ArrayList<>();
@@ -66,7 +69,7 @@ public final class StaticState {
         }
         StaticState walk = new StaticState();
         for (Field field : fields(type, true)) {
-            walk.addField(null, field, new Place(field, field));
+            walk.addField(null, field, Place.of(field));
         }
         while (!walk.waiting.isEmpty()) {
             Map.Entry<Object, Place> next = walk.waiting.remove();
@@ -92,6 +95,9 @@ public final class StaticState {
     }
 
     private void addField(Object object, Field field, Place place) {
+        if (place.librarySteps > MAX_LIBRARY_STEPS || place.librarySteps > 0 && SAVES_WORK.matcher(field.getName()).find()) {
+            return;
+        }
         if (Modifier.isFinal(field.getModifiers())) {
             follow(read(object, field), place);
         } else {
@@ -109,16 +115,18 @@ public final class StaticState {
             }
             return;
         }
-        for (; isOwn(type); type = type.getSuperclass()) {
+        boolean isContainer = object instanceof Collection || object instanceof Map;
+        for (; Origins.isProject(type) || !isContainer && Origins.isLibrary(type); type = type.getSuperclass()) {
             for (Field field : fields(type, false)) {
                 addField(object, field, place.through(field));
             }
         }
-        // What is left is a library's, or a class of the JDK's, which the object is or extends.
-        if (type.getClassLoader() != null || Modifier.isAbstract(type.getModifiers()) || type == Object.class) {
+        // What is left is a library's container, or a class of the JDK's, which the object is or extends.
+        boolean isKnown = type.getClassLoader() == null || Origins.isLibrary(type);
+        if (!isKnown || Modifier.isAbstract(type.getModifiers()) || type == Object.class) {
             return;
         }
-        if (object instanceof Collection || object instanceof Map) {
+        if (isContainer) {
             if (!READ_ONLY.matcher(type.getName()).find()) {
                 noteChangeable(place);
             }
@@ -175,13 +183,6 @@ public final class StaticState {
             elements.add(Array.get(array, at));
         }
         return elements;
-    }
-
-    /** The project's classes come from folders, and its libraries' from jars. */
-    private static boolean isOwn(Class<?> type) {
-        CodeSource source = type.getClassLoader() == null ? null : type.getProtectionDomain().getCodeSource();
-        URL location = source == null ? null : source.getLocation();
-        return location != null && location.getPath().endsWith("/");
     }
 
     private static List<Field> fields(Class<?> type, boolean areStatic) {

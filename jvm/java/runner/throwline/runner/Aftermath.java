@@ -5,6 +5,7 @@ import java.util.Set;
 import java.util.StringJoiner;
 import throwline.guard.Attempts;
 import throwline.guard.Leftovers;
+import throwline.guard.LibraryClasses;
 import throwline.guard.World;
 import throwline.probe.Chance;
 import throwline.probe.StateCell;
@@ -22,6 +23,10 @@ final class Aftermath {
         Chance.hadPart = false;
         // Classes that are loaded for one request take their state with them.
         StaticState.begin(!request.has("load"));
+        // A whole class runs as the build would run it, with its libraries unchanged.
+        if (!request.has("load") && request.has("method")) {
+            LibraryClasses.watch();
+        }
     }
 
     /** Once the tests have ended. */

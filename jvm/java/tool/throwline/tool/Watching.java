@@ -6,21 +6,22 @@ import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassTooLargeException;
 import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.MethodTooLargeException;
 import org.objectweb.asm.Opcodes;
-import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.FieldInsnNode;
-import org.objectweb.asm.tree.FieldNode;
-import org.objectweb.asm.tree.InsnNode;
-import org.objectweb.asm.tree.LdcInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
+import throwline.hook.InitialiserHook;
 
 /**
  * Makes the classes on which a candidate is confirmed. They call {@code Chance} before what may go another way next
@@ -28,6 +29,7 @@ import org.objectweb.asm.tree.MethodNode;
  */
 final class Watching {
     private static final String INITIALISER = "<clinit>";
+    private static final InitialiserHook STATE_HOOK = new InitialiserHook();
     private static final Pattern BY_CHANCE = Fencing.any(
             ".*[Rr]andom(?!Access).*",
             "java/lang/(System\\.(currentTimeMillis|nanoTime|identityHashCode)|Thread\\.start.*)",
@@ -38,40 +40,65 @@ final class Watching {
     /** {@code siblings} are the class folders and jars of the project's other modules. */
     record Request(Path classes, Path testClasses, List<Path> siblings, Path out) {}
 
+    /**
+     * {@code assigned} are the static fields, as {@code a.B.field}, that some code assigns after their class is
+     * initialised. {@code users} has, for each class, the module's classes that use its static members.
+     */
+    record StaticUse(Set<String> assigned, Map<String, Set<String>> users) {}
+
     private Watching() {}
 
-    /** Returns the static fields, as {@code a.B.field}, that some code assigns after their class is initialised. */
-    static Set<String> watch(Request request) throws IOException {
+    static StaticUse watch(Request request) throws IOException {
         Files.createDirectories(request.out());
-        Set<String> assigned = new TreeSet<>();
+        StaticUse use = new StaticUse(new TreeSet<>(), new TreeMap<>());
         for (ClassNode type : Bytecode.readAll(request.classes())) {
-            findAssignments(type, assigned);
-            if (reportChance(type) | reportState(type)) {
-                Bytecode.write(type, request.out());
-            }
+            findAssignments(type, use.assigned());
+            findUsedClasses(type, use.users());
+            writeWatched(type, request.out());
         }
         for (ClassNode type : Bytecode.readAll(request.testClasses())) {
-            findAssignments(type, assigned);
+            findAssignments(type, use.assigned());
+            findUsedClasses(type, use.users());
         }
         for (Path sibling : request.siblings()) {
             for (ClassNode type : read(sibling)) {
-                // All are written, since a class in a folder is known for the project's own.
                 if (isFirstOnClassPath(type, request)) {
-                    findAssignments(type, assigned);
-                    reportChance(type);
-                    reportState(type);
-                    Bytecode.write(type, request.out());
+                    findAssignments(type, use.assigned());
+                    writeWatched(type, request.out());
                 }
             }
         }
-        return assigned;
+        return use;
+    }
+
+    /** It is written even if it is unchanged, since a class in a folder is known for the project's own. */
+    private static void writeWatched(ClassNode type, Path folder) throws IOException {
+        Path file = folder.resolve(type.name + ".class");
+        try {
+            byte[] classFile = withChanceReported(type);
+            byte[] hooked = STATE_HOOK.apply(classFile);
+            Files.createDirectories(file.getParent());
+            Files.write(file, hooked == null ? classFile : hooked);
+        } catch (ClassTooLargeException | MethodTooLargeException tooLarge) {
+            // The unwatched class, which is next on the class path, is used instead.
+        }
     }
 
     /** For a candidate's own class, whose static fields are its business. */
     static byte[] addTo(byte[] classFile) {
         ClassNode type = new ClassNode();
         new ClassReader(classFile).accept(type, ClassReader.EXPAND_FRAMES);
-        reportChance(type);
+        return withChanceReported(type);
+    }
+
+    private static byte[] withChanceReported(ClassNode type) {
+        for (MethodNode method : type.methods) {
+            for (AbstractInsnNode instruction : method.instructions.toArray()) {
+                if (instruction instanceof MethodInsnNode call && isByChance(call)) {
+                    method.instructions.insertBefore(call, Bytecode.call("Chance", "takesPart", "()V"));
+                }
+            }
+        }
         ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
         type.accept(writer);
         return writer.toByteArray();
@@ -102,45 +129,25 @@ final class Watching {
         }
     }
 
-    private static boolean reportChance(ClassNode type) {
-        boolean hasChanged = false;
+    private static void findUsedClasses(ClassNode type, Map<String, Set<String>> users) {
         for (MethodNode method : type.methods) {
-            for (AbstractInsnNode instruction : method.instructions.toArray()) {
-                if (instruction instanceof MethodInsnNode call && isByChance(call)) {
-                    method.instructions.insertBefore(call, Bytecode.call("Chance", "takesPart", "()V"));
-                    hasChanged = true;
+            for (AbstractInsnNode instruction : method.instructions) {
+                String used = null;
+                if (instruction instanceof MethodInsnNode call && call.getOpcode() == Opcodes.INVOKESTATIC) {
+                    used = call.owner;
+                } else if (instruction instanceof FieldInsnNode field
+                        && (field.getOpcode() == Opcodes.GETSTATIC || field.getOpcode() == Opcodes.PUTSTATIC)) {
+                    used = field.owner;
+                }
+                if (used != null && !used.startsWith("java/")) {
+                    users.computeIfAbsent(used.replace('/', '.'), name -> new TreeSet<>()).add(type.name.replace('/', '.'));
                 }
             }
         }
-        return hasChanged;
     }
 
     private static boolean isByChance(MethodInsnNode call) {
         String name = call.owner + "." + call.name;
         return BY_CHANCE.matcher(name).matches() || (name + call.desc).matches("java/util/(Date|GregorianCalendar)\\.<init>\\(\\)V");
-    }
-
-    private static boolean reportState(ClassNode type) {
-        // Older class files cannot name a class as a constant.
-        if ((type.version & 0xffff) < Opcodes.V1_5 || type.fields.stream().noneMatch(Watching::isStaticState)) {
-            return false;
-        }
-        MethodNode initialiser = type.methods.stream().filter(method -> method.name.equals(INITIALISER)).findAny().orElse(null);
-        if (initialiser == null) {
-            initialiser = new MethodNode(Opcodes.ACC_STATIC, INITIALISER, "()V", null, null);
-            initialiser.instructions.add(new InsnNode(Opcodes.RETURN));
-            type.methods.add(initialiser);
-        }
-        for (AbstractInsnNode instruction : initialiser.instructions.toArray()) {
-            if (instruction.getOpcode() == Opcodes.RETURN) {
-                initialiser.instructions.insertBefore(instruction, Bytecode.list(
-                        new LdcInsnNode(Type.getObjectType(type.name)), Bytecode.call("StaticState", "initialised", "(Ljava/lang/Class;)V")));
-            }
-        }
-        return true;
-    }
-
-    private static boolean isStaticState(FieldNode field) {
-        return (field.access & (Opcodes.ACC_STATIC | Opcodes.ACC_SYNTHETIC)) == Opcodes.ACC_STATIC && field.value == null;
     }
 }
