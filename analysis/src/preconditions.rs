@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 use throwline_core::body::{Call, Dispatch, Expression, Form, Node, Statement};
+use throwline_core::index::TargetKind;
 use throwline_core::index::{Access, Index, MethodId, MethodKind, Operand, ThrowId, ThrowSite};
 
 /// How deeply a project's checks may call each other.
@@ -58,9 +59,9 @@ pub fn add_preconditions(index: &mut Index) {
                 catchable_as: inner
                     .map_or_else(|| vec![exception.clone()], |inner| index.throw(inner).catchable_as.clone()),
                 exception,
-                operand: Operand::Check(call.name.clone()),
+                operand: Operand::Other,
                 in_lambda: false,
-                fails_at: inner,
+                kind: TargetKind::Precondition { check: call.name.clone(), fails_at: inner },
             });
         }
     }

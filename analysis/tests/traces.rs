@@ -9,7 +9,7 @@ use throwline_core::Result;
 use throwline_core::baseline::{Approach, Baseline, Observation, TestId};
 use throwline_core::index::{Index, MethodId, ThrowId};
 use throwline_core::trace::{Frame, Trace};
-use throwline_jvm::testing::index_sources;
+use throwline_testkit::jvm::index_sources;
 
 const TARGET: ThrowId = ThrowId(0);
 

@@ -5,7 +5,13 @@ use crate::plan::Plan;
 use std::path::{Path, PathBuf};
 use throwline_core::progress::Progress;
 use throwline_core::{Error, Result};
-use throwline_generate::{Opening, Selection, Survey, Wishes, Workspace, repository_prefix, revision};
+use throwline_generate::Opening;
+use throwline_generate::Selection;
+use throwline_generate::Survey;
+use throwline_generate::Wishes;
+use throwline_generate::Workspace;
+use throwline_host::git::repository_prefix;
+use throwline_host::git::revision;
 use throwline_project::{Settings, find_root};
 
 pub struct Folder {

@@ -27,8 +27,8 @@ use std::sync::Arc;
 use throwline_core::progress::Progress;
 use throwline_core::report::{Report, Summary};
 use throwline_core::{Error, Result};
-use throwline_generate::STACK_BYTES;
 use throwline_host::files::clean_up_and_exit;
+use throwline_host::parallel::STACK_BYTES;
 use throwline_host::watchdog;
 use throwline_server::Stop;
 

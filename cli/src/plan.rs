@@ -7,7 +7,12 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use throwline_core::report::Generator;
 use throwline_core::{Error, Result};
-use throwline_generate::{Changes, Delivery, Options, Recipe, Selection, Wishes};
+use throwline_generate::Delivery;
+use throwline_generate::Options;
+use throwline_generate::Recipe;
+use throwline_generate::Selection;
+use throwline_generate::Wishes;
+use throwline_host::git::Changes;
 use throwline_project::Settings;
 use throwline_project::settings::FILE;
 

@@ -7,7 +7,8 @@ use clap::{Args, Subcommand, value_parser};
 use std::path::{Path, PathBuf};
 use throwline_core::progress::Progress;
 use throwline_core::{Error, Result};
-use throwline_generate::{Opening, repository_prefix};
+use throwline_generate::Opening;
+use throwline_host::git::repository_prefix;
 use throwline_project::{Settings, find_root};
 use throwline_snapshot::{Job, Library, Report, accept, diff_files};
 

@@ -1,29 +1,26 @@
 //! The real binary with real Maven, z3, JVMs and SmolLM2.
 
-#[path = "../../generate/tests/common/mod.rs"]
-mod common;
-
-use common::Copy;
 use serde_json::Value;
 use std::process::{Command, Output};
+use throwline_testkit::TestProject;
 
 const MODEL: &str = "HuggingFaceTB/SmolLM2-360M-Instruct";
 const ACCOUNT: &str = "src/main/java/com/acme/bank/Account.java";
 
-fn command(copy: &Copy, arguments: &[&str]) -> Command {
+fn command(copy: &TestProject, arguments: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_throwline"));
     command.args(arguments).current_dir(&copy.root);
     command
 }
 
-fn run(copy: &Copy, arguments: &[&str], status: i32) -> (String, String) {
+fn run(copy: &TestProject, arguments: &[&str], status: i32) -> (String, String) {
     let Output { status: found, stdout, stderr } = command(copy, arguments).output().unwrap();
     let (stdout, stderr) = (String::from_utf8(stdout).unwrap(), String::from_utf8(stderr).unwrap());
     assert_eq!(found.code(), Some(status), "{arguments:?}\n{stdout}\n{stderr}");
     (stdout, stderr)
 }
 
-fn report(copy: &Copy, arguments: &[&str]) -> Value {
+fn report(copy: &TestProject, arguments: &[&str]) -> Value {
     serde_json::from_str(&run(copy, &[arguments, &["--format", "json"]].concat(), 0).0).unwrap()
 }
 
@@ -35,7 +32,7 @@ fn lines_with(report: &Value, statuses: &[&str]) -> Vec<String> {
 
 /// The model's tests pass in Maven, and a later scan sees them fire what was claimed.
 fn sweep_with_the_real_model(project: &str, existing_tests: usize) {
-    let copy = Copy::of(project);
+    let copy = TestProject::of(project);
     let swept = report(&copy, &["sweep", "--generators", "model", "--model", MODEL, "--samples", "16", "--write"]);
 
     let generated = lines_with(&swept, &["generated"]).len();
@@ -56,7 +53,7 @@ fn the_model_writes_junit_5_tests() {
 
 #[test]
 fn the_report_has_the_documented_fields() {
-    let copy = Copy::of("example");
+    let copy = TestProject::of("example");
     let explained = report(&copy, &["explain", &format!("{ACCOUNT}:19"), "--model", MODEL]);
 
     assert_eq!(explained["schema"], 1);
@@ -80,7 +77,7 @@ fn the_report_has_the_documented_fields() {
 
 #[test]
 fn the_default_generators_load_no_model_when_the_search_is_enough() {
-    let copy = Copy::of("example");
+    let copy = TestProject::of("example");
     let swept = report(&copy, &["sweep", "--write", "--preconditions", "--model", "./no-such-model"]);
     assert_eq!((&swept["summary"]["total"], &swept["summary"]["generated"]), (&7.into(), &6.into()), "{swept:#}");
     assert!(swept["throws"].as_array().unwrap().iter().all(|entry| entry.get("check").is_none()));
@@ -95,14 +92,14 @@ fn the_default_generators_load_no_model_when_the_search_is_enough() {
 
 #[test]
 fn generate_exits_1_when_it_finds_no_test() {
-    let copy = Copy::of("fixtures/junit5");
+    let copy = TestProject::of("fixtures/junit5");
     let (stdout, _) = run(&copy, &["generate", "src/main/java/com/acme/shop/Cart.java:57", "--model", MODEL], 1);
     assert!(stdout.contains("no method that a test can call") && stdout.contains("No test was written"), "{stdout}");
 }
 
 #[test]
 fn bad_input_exits_2_and_names_the_remedy() {
-    let copy = Copy::of("example");
+    let copy = TestProject::of("example");
     let (line_17, line_19) = (format!("{ACCOUNT}:17"), format!("{ACCOUNT}:19"));
     let cases: [(&[&str], &str); 6] = [
         (&["generate", &line_17], &line_19),
@@ -120,7 +117,7 @@ fn bad_input_exits_2_and_names_the_remedy() {
 
 #[test]
 fn a_project_that_does_not_compile_exits_3_before_any_model_is_looked_for() {
-    let copy = Copy::of("example");
+    let copy = TestProject::of("example");
     copy.write(ACCOUNT, copy.text(ACCOUNT).replace("balance += amount;", "balance += missing;"));
     let (_, stderr) = run(&copy, &["sweep", "--model", "./no-such-model"], 3);
     assert!(stderr.contains("Account.java:[21,") && stderr.contains("cannot find symbol"), "{stderr}");
@@ -137,7 +134,7 @@ fn no_jvm_outlives_an_interrupt_or_a_kill() {
             std::thread::sleep(Duration::from_millis(50));
         }
     };
-    let copy = Copy::of("example");
+    let copy = TestProject::of("example");
     copy.write(
         "src/test/java/HangTest.java",
         "class HangTest { @org.junit.jupiter.api.Test void hangs() throws Exception {

@@ -149,9 +149,23 @@ pub struct ThrowSite {
     pub catchable_as: Vec<String>,
     pub operand: Operand,
     pub in_lambda: bool,
-    /// For a precondition, the one throw by which the project's own check fails.
+    /// The helper finds only `throw` statements; analysis adds the other kinds.
     #[serde(skip)]
-    pub fails_at: Option<ThrowId>,
+    pub kind: TargetKind,
+}
+
+/// The way in which a target raises its exception.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub enum TargetKind {
+    #[default]
+    Throw,
+    /// A call of a check, such as `Objects.requireNonNull`.
+    Precondition {
+        /// The name of the method that is called.
+        check: String,
+        /// The one throw by which it fails, if it is the project's own.
+        fails_at: Option<ThrowId>,
+    },
 }
 
 /// The form of the thrown expression, parentheses and casts aside. It tells apart the throw
@@ -167,15 +181,16 @@ pub enum Operand {
     Local(String),
     /// A field, with its name.
     Field(String),
-    /// No `throw` at all, but a precondition: a call of the check with this name.
-    Check(String),
     Other,
 }
 
 impl ThrowSite {
     /// The name of the check, for a precondition.
     pub fn check(&self) -> Option<&str> {
-        if let Operand::Check(name) = &self.operand { Some(name) } else { None }
+        match &self.kind {
+            TargetKind::Throw => None,
+            TargetKind::Precondition { check, .. } => Some(check),
+        }
     }
 }
 

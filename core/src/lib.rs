@@ -5,17 +5,16 @@
 pub mod baseline;
 pub mod body;
 pub mod completer;
-pub mod deadline;
 pub mod error;
 pub mod exam;
 pub mod guard;
 pub mod index;
 pub mod java;
-pub mod lines;
 pub mod literal;
 pub mod progress;
 pub mod report;
 pub mod term;
+pub mod text;
 pub mod trace;
 pub mod verdict;
 

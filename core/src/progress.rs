@@ -1,5 +1,7 @@
 //! How long-running work tells a front end where it stands.
 
+use std::time::Instant;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Unit {
     Bytes,
@@ -28,4 +30,9 @@ impl Progress for Silent {
     fn advance(&self, _amount: u64) {}
     fn finish(&self) {}
     fn note(&self, _message: &str) {}
+}
+
+/// Whether a budget has run out.
+pub fn is_past(deadline: Option<Instant>) -> bool {
+    deadline.is_some_and(|deadline| Instant::now() >= deadline)
 }

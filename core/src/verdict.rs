@@ -1,6 +1,23 @@
 //! What the JVM decided about a candidate test.
 
+use serde::Deserialize;
 use std::fmt;
+
+/// An exception as a JVM saw it.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+pub struct Thrown {
+    /// The class that a test may expect on any JDK, and its superclasses, by binary name.
+    pub classes: Vec<String>,
+    pub message: Option<String>,
+    pub cause_class: Option<String>,
+    /// `cause_class`, or a superclass if another JDK may raise another.
+    pub lasting_cause_class: Option<String>,
+    pub cause_message: Option<String>,
+    /// The JDK made it, so its message may change with the JDK.
+    pub is_from_jdk: bool,
+    /// A message of the JDK's that was copied into this one.
+    pub jdk_text: Option<String>,
+}
 
 /// Ordered by how near the candidate came, so the greatest is the best reason to give for a miss.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]

@@ -4,11 +4,11 @@ use crate::candidate::Candidate;
 use crate::rejection::{Fault, Rejection};
 use crate::verifier::{Judgement, run_alone};
 use crate::workbench::Workbench;
-use crate::working_copy::WorkingCopy;
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 use throwline_core::Result;
 use throwline_core::verdict::Verdict;
+use throwline_host::working_copy::WorkingCopy;
 use throwline_jvm::{Aftermath, ChangeKind, Runner};
 
 /// How often, and for how long at most, a test that uses a clock, a random number or a thread is repeated.

@@ -3,22 +3,24 @@
 
 use crate::alone::{AloneResult, PassedAlone};
 use crate::attempts::AttemptLog;
-use crate::baseline::ClassOutcome;
 use crate::candidate::Candidate;
 use crate::finish::suppressing;
 use crate::fresh_jvms::Job;
 use crate::proposal::Proposal;
 use crate::rejection::Rejection;
 use crate::shared_state::{OrderCheck, Subject};
-use crate::verifier::{Verifier, one_line, plain_classes};
+use crate::verifier::Verifier;
+use crate::verifier::plain_classes;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use throwline_analysis::suite::TestSource;
 use throwline_analysis::syntax::TestFile;
 use throwline_core::Result;
 use throwline_core::baseline::TestId;
+use throwline_core::text::one_line;
 use throwline_core::verdict::Verdict;
 use throwline_host::secrets::contains_secret;
+use throwline_jvm::ClassResults;
 use throwline_jvm::CompileError;
 
 /// A candidate that has passed every check. Only this module makes one.
@@ -213,8 +215,8 @@ impl Verifier<'_> {
         Ok(errors.is_empty().then(|| [vec![out], plain_classes(module)].concat()))
     }
 
-    fn run_whole(&mut self, class: &str, source: &str) -> Result<ClassOutcome> {
-        let Some(classes) = self.compile_plain(class, source)? else { return Ok(ClassOutcome::default()) };
+    fn run_whole(&mut self, class: &str, source: &str) -> Result<ClassResults> {
+        let Some(classes) = self.compile_plain(class, source)? else { return Ok(ClassResults::default()) };
         Ok(self.run_jobs(vec![(Job::Whole(class), classes)])?.0)
     }
 
@@ -224,7 +226,7 @@ impl Verifier<'_> {
         last: &Candidate,
         alone: Vec<&Candidate>,
         probed: &[PathBuf],
-    ) -> Result<(ClassOutcome, Vec<AloneResult>)> {
+    ) -> Result<(ClassResults, Vec<AloneResult>)> {
         let class = last.class();
         let whole = self.compile_plain(&class, last.text())?.map(|classes| (Job::Whole(&class), classes));
         self.run_jobs(
@@ -232,7 +234,7 @@ impl Verifier<'_> {
         )
     }
 
-    fn run_jobs(&mut self, jobs: Vec<(Job, Vec<PathBuf>)>) -> Result<(ClassOutcome, Vec<AloneResult>)> {
+    fn run_jobs(&mut self, jobs: Vec<(Job, Vec<PathBuf>)>) -> Result<(ClassResults, Vec<AloneResult>)> {
         self.rig.fresh.run(self.bench, self.launch, jobs)
     }
 }

@@ -2,7 +2,6 @@
 //! hold an editor's unsaved text.
 
 use crate::recompiling::{Edit, Output, Part, classes_of, is_as_built, old_and_new, part_of, redirect};
-use crate::working_copy::copy_tree;
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
@@ -11,6 +10,7 @@ use throwline_core::progress::{Progress, Unit};
 use throwline_core::{Error, Result};
 use throwline_host::content::has_extension;
 use throwline_host::files::{Scratch, relative, write_atomically};
+use throwline_host::working_copy::copy_tree;
 use throwline_jvm::Outline;
 use throwline_project::Project;
 

@@ -4,15 +4,17 @@ use crate::baseline::{self, Calls};
 use crate::search_generator;
 use crate::verifier::{Rig, Verifier};
 use crate::workbench::Workbench;
-use crate::working_copy::WorkingCopy;
 use crate::workspace::{Options, Workspace};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use throwline_core::baseline::{Observation, TestId};
+use throwline_core::index::TargetKind;
 use throwline_core::index::{Index, MethodId, Operand, ThrowId, ThrowSite};
 use throwline_core::progress::{Progress, Unit};
 use throwline_core::{Error, Result};
+use throwline_host::working_copy::WorkingCopy;
+use throwline_jvm::run_class;
 use throwline_jvm::{Hits, Launch, Runner, Tool, World};
 use throwline_project::Module;
 use throwline_search::{Aim, Demands};
@@ -90,14 +92,8 @@ impl Exercise {
         for class in classes {
             let mut calls = Calls::default();
             let mut on_hits = |test: Option<&TestId>, hits: &Hits| calls.add(test, hits);
-            let outcome = baseline::run_class(
-                &mut runner,
-                &class,
-                run.left_out,
-                &[],
-                bench.options.test_limit,
-                Some(&mut on_hits),
-            )?;
+            let outcome =
+                run_class(&mut runner, &class, run.left_out, &[], bench.options.test_limit, Some(&mut on_hits))?;
             if recording.is_some() {
                 let baseline = &mut bench.suite.baseline;
                 baseline.recordings.push(calls.into_recording(outcome.died));
@@ -134,23 +130,13 @@ impl Exercise {
     /// A runner for code that may misbehave: in the sandbox, in a copy of the working folder under `parent`.
     pub fn confined_runner(&self, parent: &Path) -> Result<Runner> {
         let working_dir = WorkingCopy::new(&self.launch.working_dir, parent)?.path;
-        Ok(Runner::new(Launch { working_dir, world: Some(World::Home), ..self.launch.clone() }))
+        Ok(Runner::new(self.launch.guarded(World::Home, &working_dir)))
     }
 }
 
 /// The test classes that the build runs.
 pub fn classes_to_run(module: &Module) -> Vec<String> {
     baseline::test_classes(module).into_iter().filter(|class| baseline::is_run(module, class)).collect()
-}
-
-/// Runs a class to its end. Each test that failed comes with the reason.
-pub fn failures_and_passes(
-    runner: &mut Runner,
-    class: &str,
-    limit: Duration,
-) -> Result<(BTreeMap<TestId, String>, Vec<TestId>)> {
-    let outcome = baseline::run_class(runner, class, &[], &[], limit, None)?;
-    Ok((outcome.failures, outcome.passed.into_iter().collect()))
 }
 
 /// Whether each test of a class passes, with `fresh_classes` loaded anew. One that ends its JVM fails. There are
@@ -161,7 +147,7 @@ pub fn passing_tests(
     fresh_classes: &[PathBuf],
     limit: Duration,
 ) -> Result<BTreeMap<TestId, bool>> {
-    let outcome = baseline::run_class(runner, class, &[], fresh_classes, limit, None)?;
+    let outcome = run_class(runner, class, &[], fresh_classes, limit, None)?;
     if outcome.died && outcome.failures.keys().any(|test| test.method.is_empty()) {
         return Ok(BTreeMap::new());
     }
@@ -192,7 +178,7 @@ fn aim(index: &mut Index, exploration: &Exploration) -> Vec<Aim> {
             catchable_as: Vec::new(),
             operand: Operand::Other,
             in_lambda: false,
-            fails_at: None,
+            kind: TargetKind::Throw,
         });
     }
     aims

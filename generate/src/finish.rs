@@ -10,7 +10,7 @@ use throwline_analysis::syntax::{Framework, Import, parse_statements};
 use throwline_analysis::traces::simple_name;
 use throwline_core::index::{Access, Index};
 use throwline_core::literal::Literal;
-use throwline_jvm::Thrown;
+use throwline_core::verdict::Thrown;
 use throwline_search::Sketch;
 
 /// An exception that a test expects, or a cause of one.

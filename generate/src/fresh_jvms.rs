@@ -1,16 +1,18 @@
 //! JVMs that run one job each, in a working copy of their own. A server starts them ahead of their jobs.
 
 use crate::alone::{AloneResult, check_alone};
-use crate::baseline::{ClassOutcome, run_class};
 use crate::candidate::Candidate;
-use crate::parallel;
 use crate::workbench::Workbench;
-use crate::working_copy::{self, WorkingCopy};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::thread::JoinHandle;
 use throwline_core::{Error, Result};
+use throwline_host::parallel;
+use throwline_host::working_copy;
+use throwline_host::working_copy::WorkingCopy;
+use throwline_jvm::ClassResults;
+use throwline_jvm::run_class;
 use throwline_jvm::{Launch, Runner, World};
 
 /// Each takes a few hundred megabytes, and a copy of the working folder.
@@ -21,7 +23,7 @@ pub(crate) enum Job<'a> {
     Alone(&'a Candidate),
 }
 
-type Done = (Option<ClassOutcome>, Option<AloneResult>);
+type Done = (Option<ClassResults>, Option<AloneResult>);
 
 pub(crate) struct FreshJvms {
     folder: PathBuf,
@@ -56,7 +58,7 @@ impl FreshJvms {
         bench: &Workbench,
         launch: &Launch,
         jobs: Vec<(Job, Vec<PathBuf>)>,
-    ) -> Result<(ClassOutcome, Vec<AloneResult>)> {
+    ) -> Result<(ClassResults, Vec<AloneResult>)> {
         self.copies.resize_with(bench.options.jobs.min(MAX_PARALLEL_JVMS), || None);
         let unused = Mutex::new(self.standbys.iter_mut().collect::<Vec<_>>());
         let done = parallel::map(self.copies.iter_mut().enumerate(), jobs, |(number, slot), (job, classes)| {
@@ -129,7 +131,7 @@ fn working_copy_in<'a>(
 }
 
 fn confined(launch: &Launch, classes: Vec<PathBuf>, copy: &WorkingCopy) -> Launch {
-    let mut launch = Launch { classes, working_dir: copy.path.clone(), world: Some(World::Home), ..launch.clone() };
+    let mut launch = Launch { classes, ..launch.guarded(World::Home, &copy.path) };
     // A test that fills this small heap would not fill its owner's, even if the code catches the error.
     launch.module.tests.jvm_args.push("-XX:+ExitOnOutOfMemoryError".into());
     launch

@@ -1,6 +1,6 @@
 //! How much of an exception's message a test may rely on.
 
-use throwline_jvm::Thrown;
+use throwline_core::verdict::Thrown;
 
 const MAX_MESSAGE_CHARS: usize = 100;
 /// A shorter beginning of a message tells nothing.

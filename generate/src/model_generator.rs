@@ -21,7 +21,7 @@ use throwline_analysis::guard::Z3;
 use throwline_analysis::traces::call_name;
 use throwline_core::Result;
 use throwline_core::completer::{ChatFormat, Completer, Drawn, Sampling};
-use throwline_core::deadline::is_past;
+use throwline_core::progress::is_past;
 use throwline_core::report::Samples;
 use throwline_prompts::{Attempt as PriorAttempt, Budget, Context, Prompt, Template};
 

@@ -9,7 +9,7 @@ use throwline_core::guard::Guard;
 use throwline_core::index::{Index, ThrowId};
 use throwline_core::java::{Operator, UnaryOperator, Value};
 use throwline_core::term::{Kind, Opaque, Term};
-use throwline_jvm::Thrown;
+use throwline_core::verdict::Thrown;
 use throwline_search::{STUB_MESSAGE, Sketch};
 
 /// Best first, and never none. `guard` is that of the throw within its own method, `chain` what

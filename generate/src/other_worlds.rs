@@ -2,18 +2,16 @@
 
 use crate::alone::REPEATING_LIMIT;
 use crate::candidate::Candidate;
-use crate::parallel;
 use crate::rejection::{Fault, Rejection};
 use crate::verifier::run_alone;
 use crate::workbench::Workbench;
-use crate::working_copy::WorkingCopy;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 use throwline_core::Result;
+use throwline_host::parallel;
+use throwline_host::working_copy::WorkingCopy;
+use throwline_jvm::CLOCK_STEPS;
 use throwline_jvm::{Launch, Runner, World};
-
-/// With so many steps of its clock, a world comes to every month, weekday and hour.
-const CLOCK_STEPS: usize = 24;
 
 pub(crate) struct OtherWorlds([OtherWorld; 2]);
 
@@ -71,10 +69,7 @@ impl OtherWorld {
                 if self.world == World::West {
                     copy.remove_ignored_files(&launch.module.build_dir);
                 }
-                (
-                    Runner::new(Launch { working_dir: copy.path.clone(), world: Some(self.world), ..launch.clone() }),
-                    copy,
-                )
+                (Runner::new(launch.guarded(self.world, &copy.path)), copy)
             }
         };
         Ok(self.warm.insert(warm))
@@ -94,8 +89,7 @@ impl OtherWorld {
             return Ok(rejection);
         }
         // The fault may be the warm JVM's, whose libraries cannot see the project's classes.
-        let (classes, working_dir) = (classes.to_vec(), copy.path.clone());
-        let mut fresh = Runner::new(Launch { classes, working_dir, world: Some(world), ..launch.clone() });
+        let mut fresh = Runner::new(Launch { classes: classes.to_vec(), ..launch.guarded(world, &copy.path) });
         run_on_many_days(&mut fresh, copy, bench, world, subject, &[])
     }
 }

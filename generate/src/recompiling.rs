@@ -1,12 +1,12 @@
 //! Compiles a few edited sources without the build, beside a copy of its classes. That is done only where
 //! javac makes the build's very bytes of their old text, and where no other class would have to change.
 
-use crate::parallel;
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use throwline_host::content::{files_under, has_extension};
 use throwline_host::files::{Scratch, relative, state_path, write_atomically};
+use throwline_host::parallel;
 use throwline_jvm::{Outline, constant_texts};
 use throwline_project::{Module, Project};
 

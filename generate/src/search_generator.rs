@@ -3,12 +3,10 @@
 use crate::finish::{Expected, Finish};
 use crate::fixtures::{Fixtures, fixtures};
 use crate::habits::Habits;
-use crate::parallel;
 use crate::proposal::{Form, Proposal};
 use crate::target::{Route, Target, Wishes};
 use crate::verifier::{SEARCH, Verifier};
 use crate::workbench::Workbench;
-use crate::working_copy::WorkingCopy;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::time::Instant;
@@ -19,11 +17,15 @@ use throwline_core::baseline::{Observation, TestId};
 use throwline_core::index::{MethodId, ThrowId};
 use throwline_core::progress::{Progress, Unit};
 use throwline_core::report::Generator;
+use throwline_host::parallel;
+use throwline_host::working_copy::WorkingCopy;
 
-use throwline_core::deadline::is_past;
+use throwline_core::progress::is_past;
 use throwline_core::trace::{Frame, Trace};
+use throwline_core::verdict::Thrown;
 use throwline_core::{Error, Result};
-use throwline_jvm::{Explorer, Launch, Thrown, World};
+use throwline_jvm::Explorer;
+use throwline_jvm::World;
 use throwline_search::{Aim, Demands, Dialect, FINDINGS_PER_THROW, Finding, Materials, Scope, Search, Typing};
 
 const LEAST_SEARCH: std::time::Duration = std::time::Duration::from_secs(2);
@@ -214,7 +216,7 @@ pub(crate) fn start(
     let (steered, stubs) = (verifier.empty_folder("steered")?, verifier.empty_folder("stubs")?);
     // A class loader passes over a folder that does not exist when it is made.
     std::fs::create_dir_all(&stubs).map_err(|cause| Error::io("create", &stubs, &cause))?;
-    let graph = verifier.tool.steer(&bench.probes, &module.test_classes, &steered)?;
+    let graph = verifier.tool.steer(&bench.probes.classes, &module.test_classes, &steered)?;
     let working_dir = WorkingCopy::new(&launch.working_dir, &verifier.empty_folder(SEARCH)?)?.path;
     let originals: Vec<PathBuf> =
         bench.data_folders().chain([module.test_classes.clone(), module.classes.clone()]).collect();
@@ -223,7 +225,7 @@ pub(crate) fn start(
     let readable: Vec<PathBuf> = copies.chain(originals.iter().cloned()).collect();
     let classes = [steered, stubs.clone(), module.test_classes.clone(), module.classes.clone()];
     let explorer = Explorer::new(
-        Launch { working_dir, world: Some(World::Home), ..launch.clone() },
+        launch.guarded(World::Home, &working_dir),
         &classes,
         graph.successors.len(),
         &readable,

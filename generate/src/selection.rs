@@ -1,6 +1,5 @@
 //! Which throws a command is about.
 
-use crate::git::Changes;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use throwline_core::index::{Index, ThrowId};
@@ -8,6 +7,7 @@ use throwline_core::report::Shard;
 use throwline_core::{Error, Result};
 use throwline_host::content::Fingerprint;
 use throwline_host::files::relative;
+use throwline_host::git::Changes;
 use throwline_project::Module;
 
 const NEAREST_SHOWN: usize = 3;

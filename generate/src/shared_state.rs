@@ -7,13 +7,13 @@ use crate::fresh_jvms::FreshJvms;
 use crate::rejection::Rejection;
 use crate::verifier::{Judgement, run_alone};
 use crate::workbench::Workbench;
-use crate::working_copy::WorkingCopy;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use throwline_core::Result;
 use throwline_core::baseline::{Observation, TestId};
 use throwline_core::index::MethodId;
-use throwline_jvm::{Launch, Outcome, RunRequest, Runner, Selection, StaticUse};
+use throwline_host::working_copy::WorkingCopy;
+use throwline_jvm::{Launch, RunRequest, Runner, StaticUse, TestOutcome, TestSelection};
 
 /// So many existing tests stand for all that use one class's state.
 const TESTS_PER_CLASS: usize = 6;
@@ -150,10 +150,10 @@ fn run_candidates<'a>(
 fn run_existing(runner: &mut Runner, bench: &Workbench, tests: &BTreeSet<TestId>) -> Result<ExistingRun> {
     let mut existing = ExistingRun::default();
     for test in tests {
-        let selection = Selection::Method { name: &test.method, target: None };
+        let selection = TestSelection::Method { name: &test.method, target: None };
         let limit = bench.options.test_limit;
         let run = runner.run(&RunRequest { class: &test.class, selection, fresh_classes: &[], limit })?;
-        if !run.results.is_empty() && run.results.iter().all(|result| result.outcome == Outcome::Passed) {
+        if !run.results.is_empty() && run.results.iter().all(|result| result.outcome == TestOutcome::Passed) {
             existing.passed.insert(test.clone());
         }
         existing.changed_classes.extend(run.aftermath.changes.into_iter().flat_map(|change| change.classes));

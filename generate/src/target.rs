@@ -10,8 +10,8 @@ use throwline_analysis::traces::{self, MAX_STATIC_FRAMES};
 use throwline_core::guard::Guard;
 use throwline_core::index::ThrowId;
 use throwline_core::trace::Trace;
+use throwline_core::verdict::Thrown;
 use throwline_core::{Error, Result};
-use throwline_jvm::Thrown;
 use throwline_search::Sketch;
 
 const ENTRIES_SUGGESTED: usize = 5;

@@ -42,6 +42,6 @@ impl Toolkit {
 
     pub fn end_jvms(&mut self) {
         (self.search, self.rig) = (None, None);
-        self.tool.rest();
+        self.tool.stop_jvm();
     }
 }

@@ -16,8 +16,8 @@ use std::ops::ControlFlow;
 use throwline_analysis::suite::TestSource;
 use throwline_core::Result;
 use throwline_core::report::Samples;
+use throwline_core::verdict::Thrown;
 use throwline_core::verdict::Verdict;
-use throwline_jvm::Thrown;
 use throwline_prompts::TestFrame;
 
 /// A longer attempt leaves a prompt no room for the rest.

@@ -4,19 +4,30 @@ use crate::candidate::Candidate;
 use crate::fresh_jvms::FreshJvms;
 use crate::other_worlds::OtherWorlds;
 use crate::workbench::Workbench;
-use crate::working_copy::WorkingCopy;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use throwline_core::baseline::StackFrame;
 use throwline_core::index::ThrowId;
+use throwline_core::text::one_line;
+use throwline_core::verdict::Thrown;
 use throwline_core::verdict::Verdict;
 use throwline_core::{Error, Result};
 use throwline_host::files::Scratch;
-use throwline_jvm::{
-    Aftermath, Check, ClassRun, CompileError, Ending, Launch, Outcome, RunRequest, Runner, Selection, StaticUse,
-    Thrown, Tool, World,
-};
+use throwline_host::working_copy::WorkingCopy;
+use throwline_jvm::Aftermath;
+use throwline_jvm::Check;
+use throwline_jvm::ClassRun;
+use throwline_jvm::CompileError;
+use throwline_jvm::Ending;
+use throwline_jvm::Launch;
+use throwline_jvm::RunRequest;
+use throwline_jvm::Runner;
+use throwline_jvm::StaticUse;
+use throwline_jvm::TestOutcome;
+use throwline_jvm::TestSelection;
+use throwline_jvm::Tool;
+use throwline_jvm::World;
 use throwline_project::Module;
 
 /// How a denial reads, be it the sandbox's or that of a file's permissions. Another user would not meet it.
@@ -113,14 +124,7 @@ impl Verifier<'_> {
             Some(warm) => warm,
             None => {
                 let copy = WorkingCopy::new(&self.launch.working_dir, &self.empty_folder("warm")?)?;
-                (
-                    Runner::new(Launch {
-                        working_dir: copy.path.clone(),
-                        world: Some(World::Home),
-                        ..self.launch.clone()
-                    }),
-                    copy,
-                )
+                (Runner::new(self.launch.guarded(World::Home, &copy.path)), copy)
             }
         };
         let judgement = run_alone(&mut runner, &mut copy, self.bench, candidate, classes)?;
@@ -174,7 +178,7 @@ pub(crate) fn run_alone(
     candidate: &Candidate,
     fresh_classes: &[PathBuf],
 ) -> Result<Judgement> {
-    let selection = Selection::Method { name: &candidate.edited.name, target: Some(candidate.target) };
+    let selection = TestSelection::Method { name: &candidate.edited.name, target: Some(candidate.target) };
     let request =
         RunRequest { class: &candidate.class(), selection, fresh_classes, limit: bench.options.candidate_limit };
     let run = runner.run(&request)?;
@@ -201,18 +205,13 @@ fn verdict(run: ClassRun, candidate: &Candidate) -> Verdict {
         let fired = result.hits.throws.contains(&candidate.target);
         let detail = one_line(result.failure.as_deref().unwrap_or("it was skipped"));
         match result.outcome {
-            Outcome::Skipped => Verdict::NotRun { detail },
+            TestOutcome::Skipped => Verdict::NotRun { detail },
             _ if result.test.method != candidate.edited.name => Verdict::NotRun { detail },
-            Outcome::Passed if result.checked.is_some() => Verdict::Verified,
-            outcome if fired => Verdict::Unchecked { passed: outcome == Outcome::Passed },
-            Outcome::Passed => Verdict::OtherThrow,
-            Outcome::Failed => Verdict::Failed { detail },
+            TestOutcome::Passed if result.checked.is_some() => Verdict::Verified,
+            outcome if fired => Verdict::Unchecked { passed: outcome == TestOutcome::Passed },
+            TestOutcome::Passed => Verdict::OtherThrow,
+            TestOutcome::Failed => Verdict::Failed { detail },
         }
     };
     run.results.iter().map(judge).min().unwrap_or(Verdict::NotRun { detail: "JUnit did not find it".into() })
-}
-
-pub fn one_line(text: &str) -> String {
-    const MAX_CHARS: usize = 300;
-    text.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(MAX_CHARS).collect()
 }

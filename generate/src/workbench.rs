@@ -53,12 +53,7 @@ impl Workbench {
         let probes = tool.probe(&index, &module.classes, &scratch.path().join("probed"))?;
         let suite = Suite::new(baseline::read_test_sources(&module, site, warnings), Baseline::default());
         if options.records_calls {
-            tool.record(
-                &module.test_classes,
-                &suite.test_classes(),
-                throwline_search::REPEATABLE,
-                &scratch.path().join(RECORDING),
-            )?;
+            tool.record(&module.test_classes, &suite.test_classes(), &scratch.path().join(RECORDING))?;
         }
 
         let launch =

@@ -15,6 +15,7 @@ use throwline_core::progress::{Progress, Unit};
 use throwline_core::{Error, Result};
 use throwline_host::content::{has_extension, of_bytes};
 use throwline_host::files::{Scratch, relative, state_path};
+use throwline_jvm::Extension;
 use throwline_jvm::{Helper, Tool};
 use throwline_project::{Gate, Module, Project, Settings};
 
@@ -43,6 +44,8 @@ pub struct Opening {
     pub resumable: Option<Resumable>,
     /// Work on a copy of the classes, since builds may run meanwhile.
     pub is_detached: bool,
+    /// Java that the modules' JVMs get besides the helper's.
+    pub extension: Option<&'static Extension>,
     /// An editor's text for some Java files, by absolute path.
     pub unsaved: BTreeMap<PathBuf, String>,
 }
@@ -143,7 +146,10 @@ impl Workspace {
                 continue;
             }
             let module = used.clone();
-            let helper = Helper::prepare(&module.jdk, Some(&site.root), progress)?;
+            let mut helper = Helper::prepare(&module.jdk, Some(&site.root), progress)?;
+            if let Some(extension) = opening.extension {
+                helper = helper.extended(extension, progress)?;
+            }
             let mut tool = Tool::new(helper.clone());
             match site.index([built, &module], &opening.unsaved, &mut tool, &mut warnings, progress) {
                 Ok(index) => {
@@ -154,7 +160,7 @@ impl Workspace {
                         .add_classpath(libraries)
                         .finish();
                     // Only the module in hand keeps a JVM, however many there are.
-                    indexed.last_mut().into_iter().for_each(|earlier| earlier.tool.rest());
+                    indexed.last_mut().into_iter().for_each(|earlier| earlier.tool.stop_jvm());
                     indexed.push(IndexedModule { module, index, helper, tool, surroundings });
                 }
                 Err(error) => {

@@ -1,12 +1,10 @@
 //! The `solver` and `mutate` generators with real Maven, z3 and JVMs.
 
-mod common;
-
-use common::Copy;
 use std::time::Duration;
 use throwline_core::progress::Silent;
 use throwline_core::report::{Entry, Generator, Report, Status};
 use throwline_generate::{Delivery, Location, Options, SearchOptions, Selection, Survey, Wishes, Workspace};
+use throwline_testkit::TestProject;
 
 const OPTIONS: Options = Options {
     from_scratch: false,
@@ -19,7 +17,7 @@ const OPTIONS: Options = Options {
 const OUTBOX_TEST: &str = "src/test/java/com/acme/mail/OutboxTest.java";
 const JANITOR: &str = "src/main/java/com/acme/mail/Janitor.java";
 
-fn search(copy: &Copy, selection: Selection, wishes: Wishes, options: Options) -> Report {
+fn search(copy: &TestProject, selection: Selection, wishes: Wishes, options: Options) -> Report {
     let mut survey = Survey::take(
         Workspace::open(&copy.root, &Default::default(), &Silent).unwrap(),
         &selection,
@@ -34,23 +32,23 @@ fn search(copy: &Copy, selection: Selection, wishes: Wishes, options: Options) -
     survey.into_report()
 }
 
-fn sweep(copy: &Copy, options: Options) -> Report {
+fn sweep(copy: &TestProject, options: Options) -> Report {
     search(copy, Selection::default(), Wishes::default(), options)
 }
 
-fn line_of(copy: &Copy, entry: &Entry) -> String {
+fn line_of(copy: &TestProject, entry: &Entry) -> String {
     copy.text(&entry.file).lines().nth(entry.line as usize - 1).unwrap().to_owned()
 }
 
 /// The test for the throw whose line holds `text`.
-fn test_for<'a>(copy: &Copy, report: &'a Report, text: &str) -> &'a str {
+fn test_for<'a>(copy: &TestProject, report: &'a Report, text: &str) -> &'a str {
     let entry = report.entries().find(|entry| line_of(copy, entry).contains(text)).unwrap();
     &entry.test.as_ref().unwrap_or_else(|| panic!("{text}: {:?}", entry.reason)).source
 }
 
 #[test]
 fn each_throw_gets_what_its_comment_says_and_nothing_is_harmed() {
-    let copy = Copy::of("fixtures/search");
+    let copy = TestProject::of("fixtures/search");
     let keepsake = copy.root.with_file_name("keepsake");
     std::fs::write(&keepsake, "").unwrap();
     copy.write(JANITOR, copy.text(JANITOR).replace("/KEEPSAKE", keepsake.to_str().unwrap()));
@@ -98,7 +96,7 @@ fn each_throw_gets_what_its_comment_says_and_nothing_is_harmed() {
 
 #[test]
 fn the_same_seed_writes_the_same_bytes_and_preconditions_are_counted_apart() {
-    let copies = [(); 2].map(|()| Copy::of("fixtures/search"));
+    let copies = [(); 2].map(|()| TestProject::of("fixtures/search"));
     let reports = copies.each_ref().map(|copy| sweep(copy, Options { preconditions: true, ..OPTIONS }));
 
     assert_eq!(copies[0].text(OUTBOX_TEST), copies[1].text(OUTBOX_TEST));
@@ -109,7 +107,7 @@ fn the_same_seed_writes_the_same_bytes_and_preconditions_are_counted_apart() {
 
 #[test]
 fn a_named_file_in_another_package_gets_a_test_that_can_stand_there() {
-    let copy = Copy::of("fixtures/junit5");
+    let copy = TestProject::of("fixtures/junit5");
     let cart = "src/main/java/com/acme/shop/Cart.java";
     copy.write(cart, copy.text(cart).replace("private void checkSize", "void checkSize"));
     let wishes = Wishes { test_file: Some(copy.root.join("src/test/java/other/LimitTest.java")), ..Wishes::default() };
@@ -123,7 +121,7 @@ fn a_named_file_in_another_package_gets_a_test_that_can_stand_there() {
 
 #[test]
 fn no_test_needs_a_resource_that_the_module_path_hides() {
-    let copy = Copy::of("fixtures/junit5");
+    let copy = TestProject::of("fixtures/junit5");
     let file = "src/main/java/com/acme/shop/Prices.java";
     copy.write("src/main/resources/com/acme/shop/prices.txt", "");
     copy.write(
@@ -150,7 +148,7 @@ fn no_test_needs_a_resource_that_the_module_path_hides() {
 
 #[test]
 fn no_test_has_a_raw_type_or_reaches_private_code_by_the_projects_reflection() {
-    let copy = Copy::of("fixtures/junit5");
+    let copy = TestProject::of("fixtures/junit5");
     copy.write(
         "src/main/java/com/acme/shop/Shelf.java",
         "package com.acme.shop;
@@ -174,7 +172,7 @@ fn no_test_has_a_raw_type_or_reaches_private_code_by_the_projects_reflection() {
 
 #[test]
 fn the_solver_fills_the_elements_that_a_guard_names() {
-    let copy = Copy::of("fixtures/junit5");
+    let copy = TestProject::of("fixtures/junit5");
     let file = "src/main/java/com/acme/shop/Codes.java";
     copy.write(
         file,
@@ -195,8 +193,8 @@ fn the_solver_fills_the_elements_that_a_guard_names() {
 #[test]
 fn java_7_gets_no_lambda() {
     // Later JDKs cannot compile for Java 7; JUnit 4.12 leads to the same form of test.
-    let has_java_7 = throwline_jvm::testing::jdk().major < 20;
-    let copy = Copy::of("fixtures/junit4");
+    let has_java_7 = throwline_testkit::jvm::jdk().major < 20;
+    let copy = TestProject::of("fixtures/junit4");
     copy.write(
         "pom.xml",
         copy.text("pom.xml").replace("release>8<", if has_java_7 { "release>7<" } else { "release>8<" }),
@@ -213,7 +211,7 @@ fn java_7_gets_no_lambda() {
 
 #[test]
 fn a_class_that_uses_assertj_gets_assertj() {
-    let copy = Copy::of("fixtures/junit5");
+    let copy = TestProject::of("fixtures/junit5");
     let assertj = "<dependency><groupId>org.assertj</groupId><artifactId>assertj-core</artifactId>\
         <version>3.20.2</version><scope>test</scope></dependency></dependencies>";
     copy.write("pom.xml", copy.text("pom.xml").replace("</dependencies>", assertj));

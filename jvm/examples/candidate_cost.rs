@@ -9,15 +9,15 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 use throwline_core::progress::Silent;
 use throwline_host::files::Scratch;
-use throwline_jvm::{Explorer, Frameworks, Helper, Launch, RunOptions, RunRequest, Runner, Selection, Tool, World};
+use throwline_jvm::{Explorer, Frameworks, Helper, Launch, RunOptions, RunRequest, Runner, TestSelection, Tool, World};
 use throwline_project::Project;
 
-type Outcome<T> = Result<T, Box<dyn Error>>;
+type TestOutcome<T> = Result<T, Box<dyn Error>>;
 
 const BATCH: usize = 48;
 
 /// The median of `rounds`, in milliseconds.
-fn median(rounds: usize, mut work: impl FnMut() -> Outcome<()>) -> Outcome<f64> {
+fn median(rounds: usize, mut work: impl FnMut() -> TestOutcome<()>) -> TestOutcome<f64> {
     let mut times = Vec::new();
     for _ in 0..rounds {
         let start = Instant::now();
@@ -28,14 +28,14 @@ fn median(rounds: usize, mut work: impl FnMut() -> Outcome<()>) -> Outcome<f64> 
     Ok(times[rounds / 2].as_secs_f64() * 1000.0)
 }
 
-fn run(runner: &mut Runner, fresh_classes: &[PathBuf]) -> Outcome<()> {
-    let selection = Selection::Method { name: "candidate", target: None };
+fn run(runner: &mut Runner, fresh_classes: &[PathBuf]) -> TestOutcome<()> {
+    let selection = TestSelection::Method { name: "candidate", target: None };
     let run =
         runner.run(&RunRequest { class: "Candidate", selection, fresh_classes, limit: Duration::from_secs(60) })?;
     if run.results.is_empty() { Err(format!("the candidate did not run: {:?}", run.ending).into()) } else { Ok(()) }
 }
 
-fn main() -> Outcome<()> {
+fn main() -> TestOutcome<()> {
     let [_, root, class, method] = &std::env::args().collect::<Vec<_>>()[..] else {
         return Err("usage: candidate_cost PROJECT CLASS METHOD".into());
     };
@@ -73,7 +73,7 @@ fn main() -> Outcome<()> {
     })?;
 
     let probes = tool.probe(&Default::default(), &module.classes, &scratch.path().join("probed"))?;
-    let graph = tool.steer(&probes, &module.test_classes, &steered)?;
+    let graph = tool.steer(&probes.classes, &module.test_classes, &steered)?;
     let mut explorer = Explorer::new(launch, &[steered, module.classes.clone()], graph.successors.len(), &[], 2)?;
     explorer.add_member(format!("{class}#{method}(java.lang.String)"));
     let programs = vec!["17\t0 s".to_owned(); BATCH];

@@ -1,6 +1,5 @@
 //! A child JVM with its control socket. Control messages never share a stream with what it prints.
 
-use serde_json::Value;
 use std::ffi::OsString;
 use std::fmt;
 use std::io::{self, BufRead, BufReader, Read, Write};
@@ -54,14 +53,15 @@ impl fmt::Display for Lost {
 }
 
 impl Channel {
-    /// Starts `main_class`. `java` has its options, folder and environment set already.
-    /// `folder` is for the files that it starts with, and lasts as long as it does.
+    /// Starts `main_class` with a port, a token and `arguments`. `java` has its options, folder and environment set
+    /// already. `folder` is for the files that it starts with, and lasts as long as it does.
     /// With `writable`, it is confined to those folders and to this channel.
     pub fn open(
         jdk: &Jdk,
         mut java: Command,
         classpath: &[PathBuf],
         main_class: &str,
+        arguments: &[&str],
         folder: Scratch,
         writable: Option<Vec<PathBuf>>,
     ) -> Result<Self> {
@@ -72,6 +72,7 @@ impl Channel {
         let token = format!("{:032x}", fastrand::u128(..));
 
         java.args(class_path_arguments(jdk, classpath, folder.path())?).args([main_class, &port.to_string(), &token]);
+        java.args(arguments);
         let mut spawn = || Child::spawn(&mut java);
         let child = match writable {
             Some(writable) => sandbox::confined(&Confinement { writable, port }, spawn),
@@ -92,17 +93,17 @@ impl Channel {
         )))
     }
 
-    /// Sends one line to the JVM in `kept`, or to a new one if that has ended, and waits for one. A JVM that gives none
-    /// is ended.
+    /// Sends a message to the JVM in `kept`, or to a new one if that has ended, and waits for a line. A JVM that gives
+    /// none is ended.
     pub fn exchange(
         kept: &mut Option<Self>,
         start: impl FnOnce() -> Result<Self>,
-        request: &Value,
+        message: &str,
         limit: Duration,
     ) -> Result<std::result::Result<String, Lost>> {
         kept.take_if(Self::has_ended);
         let mut channel = kept.take().map_or_else(start, Ok)?;
-        Ok(match channel.send(&format!("{request}\n")).and_then(|()| channel.receive(limit)) {
+        Ok(match channel.send(message).and_then(|()| channel.receive(limit)) {
             Ok(line) => {
                 *kept = Some(channel);
                 Ok(line)

@@ -3,12 +3,17 @@
 
 use crate::channel::Channel;
 use crate::launch::Launch;
-use crate::runner::Thrown;
+use crate::protocol::Role;
+use crate::protocol::key_value_lines;
+use crate::protocol::read_reply;
 use serde::Deserialize;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
+use std::path::Path;
 use std::path::PathBuf;
 use std::time::Duration;
 use throwline_core::index::{Access, ThrowId};
+use throwline_core::verdict::Thrown;
 use throwline_core::{Error, Result};
 use throwline_host::files::Scratch;
 
@@ -71,7 +76,7 @@ pub struct TypeUse {
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]
-pub struct Run {
+pub struct ProgramRun {
     /// The class of each completed step's result: `None` for null, empty for a lambda.
     pub made: Vec<Option<String>>,
     /// If asked for, each result that has a token.
@@ -111,6 +116,29 @@ pub struct RunOptions<'a> {
     pub reload: bool,
 }
 
+/// The first message to each JVM. `Explorer.java` reads it, and the ones below.
+#[derive(Serialize)]
+struct SetUp<'a> {
+    nodes: usize,
+    load: Vec<PathBuf>,
+    readable: &'a [PathBuf],
+    /// The classes of a named module.
+    module: Option<&'a Path>,
+}
+
+#[derive(Default, Serialize)]
+struct Message<'a> {
+    /// The keys of the members that were added since the last message.
+    member: &'a [String],
+    reload: bool,
+    describe: &'a [&'a str],
+    /// Whether descriptions have members.
+    members: bool,
+    run: &'a [String],
+    watch: &'a [usize],
+    values: bool,
+}
+
 pub struct Explorer {
     launch: Launch,
     /// They share each batch. Their static state, and so their number, can bear on the results.
@@ -133,16 +161,10 @@ struct Worker {
 impl Explorer {
     /// `classes` are the steered ones and `nodes` counts their nodes. A program may read in `readable`.
     pub fn new(launch: Launch, classes: &[PathBuf], nodes: usize, readable: &[PathBuf], jobs: usize) -> Result<Self> {
-        let lines = |key: &str, paths: &[PathBuf]| -> String {
-            paths.iter().map(|path| format!("{key}={}\n", path.to_string_lossy().replace(['\n', '\r'], "\0"))).collect()
-        };
-        let module = Some(launch.module.classes.clone()).filter(|classes| classes.join("module-info.class").is_file());
-        let set_up = format!(
-            "nodes={nodes}\n{}{}{}\n",
-            lines("load", &[classes, &launch.other_outputs()].concat()),
-            lines("readable", readable),
-            lines("module", module.as_slice())
-        );
+        let is_named_module = launch.module.classes.join("module-info.class").is_file();
+        let module = if is_named_module { Some(launch.module.classes.as_path()) } else { None };
+        let set_up =
+            key_value_lines(&SetUp { nodes, load: [classes, &launch.other_outputs()].concat(), readable, module })?;
         let worker = |_| {
             Ok(Worker {
                 channel: None,
@@ -162,17 +184,23 @@ impl Explorer {
     }
 
     /// Ends the JVMs until they are needed again.
-    pub fn rest(&mut self) {
-        self.workers.iter_mut().for_each(|worker| worker.channel = None);
+    pub fn stop_jvms(&mut self) {
+        for worker in &mut self.workers {
+            worker.channel = None;
+        }
     }
 
     /// `None` for a class that cannot be loaded.
     pub fn describe(&mut self, names: &[&str], with_members: bool) -> Result<Vec<Option<ClassInfo>>> {
-        let request: String = names.iter().map(|name| format!("describe={name}\n")).collect();
-        let request = request + if with_members { "members=\n" } else { "" };
-        let mut ask = || self.send(0, request.clone()).map(|()| self.workers[0].receive(names.len(), DESCRIBE_LIMIT));
+        let mut ask = || {
+            self.send(0, Message { describe: names, members: with_members, ..Message::default() })?;
+            self.workers[0].receive(names.len(), DESCRIBE_LIMIT)
+        };
+        let mut answers = ask()?;
         // Something else may have ended the JVM.
-        let answers = Some(ask()?).filter(|answers| answers.len() == names.len()).map_or_else(ask, Ok)?;
+        if answers.len() < names.len() {
+            answers = ask()?;
+        }
         if answers.len() < names.len() {
             return Err(Error::Environment(format!("a JVM ended while it loaded {}", names[answers.len()])));
         }
@@ -180,21 +208,23 @@ impl Explorer {
     }
 
     /// Gives one result for each program, whatever it does.
-    pub fn run(&mut self, programs: &[String], options: RunOptions) -> Result<Vec<Run>> {
-        self.workers.iter_mut().for_each(|worker| worker.owes_reload |= options.reload);
+    pub fn run(&mut self, programs: &[String], options: RunOptions) -> Result<Vec<ProgramRun>> {
+        for worker in &mut self.workers {
+            worker.owes_reload |= options.reload;
+        }
         let shares: Vec<&[String]> = programs.chunks(programs.len().div_ceil(self.workers.len()).max(1)).collect();
         for (worker, share) in shares.iter().enumerate() {
             self.start_runs(worker, share, options)?;
         }
-        let mut runs: Vec<Run> = Vec::with_capacity(programs.len());
+        let mut runs: Vec<ProgramRun> = Vec::with_capacity(programs.len());
         for (worker, mut waiting) in shares.into_iter().enumerate() {
             while !waiting.is_empty() {
                 let limit = if std::mem::take(&mut self.workers[worker].is_cold) { FIRST_RUN_LIMIT } else { RUN_LIMIT };
-                let answers = self.workers[worker].receive(waiting.len(), limit);
+                let answers = self.workers[worker].receive(waiting.len(), limit)?;
                 waiting = &waiting[answers.len()..];
                 runs.extend(answers);
                 if let Some((_, rest)) = waiting.split_first() {
-                    runs.push(Run { is_refused: true, died: true, ..Run::default() });
+                    runs.push(ProgramRun { is_refused: true, died: true, ..ProgramRun::default() });
                     waiting = rest;
                     self.start_runs(worker, waiting, options)?;
                 }
@@ -206,42 +236,45 @@ impl Explorer {
     fn start_runs(&mut self, worker: usize, programs: &[String], options: RunOptions) -> Result<()> {
         let reload = std::mem::take(&mut self.workers[worker].owes_reload);
         self.workers[worker].is_cold |= reload;
-        let mut request: String = options.watched.iter().map(|node| format!("watch={node}\n")).collect();
-        for (flag, is_on) in [("values=\n", options.with_values), ("reload=\n", reload)] {
-            request += if is_on { flag } else { "" };
-        }
-        request.extend(programs.iter().flat_map(|program| ["run=", program, "\n"]));
-        self.send(worker, request)
+        let RunOptions { watched, with_values, .. } = options;
+        self.send(worker, Message { run: programs, watch: watched, values: with_values, reload, ..Message::default() })
     }
 
-    fn send(&mut self, worker: usize, request: String) -> Result<()> {
-        let (worker, mut message) = (&mut self.workers[worker], String::new());
+    fn send(&mut self, worker: usize, message: Message) -> Result<()> {
+        let worker = &mut self.workers[worker];
+        let mut text = String::new();
         worker.channel.take_if(Channel::has_ended);
-        if worker.channel.is_none() {
-            let scratch = worker.scratch.path();
-            worker.channel = Some(self.launch.open(
+        let channel = match &mut worker.channel {
+            Some(channel) => channel,
+            ended => {
                 // Otherwise an exception loses its message once its method is compiled.
-                &["-XX:-OmitStackTraceInFastThrow".to_owned()],
-                scratch,
-            )?);
-            (message, worker.sent_keys, worker.is_cold) = (self.set_up.clone(), 0, true);
-        }
-        message.extend(self.member_keys[worker.sent_keys..].iter().flat_map(|key| ["member=", key, "\n"]));
+                let options = ["-XX:-OmitStackTraceInFastThrow".to_owned()];
+                text += &self.set_up;
+                worker.sent_keys = 0;
+                worker.is_cold = true;
+                ended.insert(self.launch.open(Role::SEARCH, &options, worker.scratch.path())?)
+            }
+        };
+        text += &key_value_lines(&Message { member: &self.member_keys[worker.sent_keys..], ..message })?;
         worker.sent_keys = self.member_keys.len();
         // A JVM that is gone shows when its answer is due.
-        worker.channel.iter_mut().for_each(|channel| _ = channel.send(&format!("{message}{request}\n")));
+        let _ = channel.send(&text);
         Ok(())
     }
 }
 
 impl Worker {
     /// Fewer than `count` answers mean that the JVM is gone.
-    fn receive<T: DeserializeOwned>(&mut self, count: usize, limit: Duration) -> Vec<T> {
-        let mut next = || serde_json::from_str(&self.channel.as_mut()?.receive(limit).ok()?).ok();
-        let answers: Vec<T> = (0..count).map_while(|_| next()).collect();
-        if answers.len() < count {
-            self.channel = None;
+    fn receive<T: DeserializeOwned>(&mut self, count: usize, limit: Duration) -> Result<Vec<T>> {
+        let mut answers = Vec::new();
+        while answers.len() < count
+            && let Some(channel) = &mut self.channel
+        {
+            match channel.receive(limit) {
+                Ok(line) => answers.push(read_reply(&line)?),
+                Err(_) => self.channel = None,
+            }
         }
-        answers
+        Ok(answers)
     }
 }

@@ -1,10 +1,12 @@
 //! The guard: an agent that refuses and records changes of files, processes and sockets inside the JDK, whoever
 //! causes them. Its Java is in `java/probe/throwline/guard`.
 
+use crate::channel::join_paths;
 use crate::helper::Helper;
-use crate::tool::{MODULE_LIMIT, Tool};
+use crate::tool::Operation;
+use crate::tool::Tool;
 use crate::world::World;
-use serde_json::json;
+use serde::Serialize;
 use std::fs;
 use std::path::{Path, PathBuf};
 use throwline_core::{Error, Result};
@@ -110,16 +112,30 @@ impl Guard {
     }
 }
 
+/// Puts the probes and the guard where the classes of every loader can call them.
+pub(crate) fn boot_classpath_option(helper: &Helper) -> Result<String> {
+    Ok(format!("-Xbootclasspath/a:{}", join_paths(&helper.probe_classpath())?.display()))
+}
+
+#[derive(Serialize)]
+struct MakeAgent<'a> {
+    jdk: &'a Path,
+    out: PathBuf,
+}
+
+impl Operation for MakeAgent<'_> {
+    const NAME: &'static str = "make_agent";
+    type Answer = usize;
+}
+
 /// The agent holds rewritten classes of the JDK's, so each JDK has its own.
 fn agent_for(helper: &Helper, jdk: &Jdk) -> Result<PathBuf> {
     let image = jdk.home.join(if jdk.major > 8 { "lib/modules" } else { "jre/lib/rt.jar" });
     let metadata = fs::metadata(&image).map_err(|cause| Error::io("read", &image, &cause))?;
-    let identity = format!("{:?}", (helper.probe_classes(), &image, metadata.len(), metadata.modified().ok()));
+    let identity =
+        format!("{:?}", (helper.probe_classpath().first(), &image, metadata.len(), metadata.modified().ok()));
     let folder = cache::folder(&format!("guard-{}", cache::key([identity.as_str()])), |folder| {
-        let request = json!({
-            "operation": "make_agent", "jdk": jdk.home.to_string_lossy(), "out": folder.join(AGENT).to_string_lossy(),
-        });
-        Tool::new(helper.clone()).ask::<usize>(&request, MODULE_LIMIT).map(drop).map_err(|cause| {
+        Tool::new(helper.clone()).perform(&MakeAgent { jdk: &jdk.home, out: folder.join(AGENT) }).map(drop).map_err(|cause| {
             Error::Environment(format!(
                 "candidates cannot be guarded on the JDK at {}; build the project with an OpenJDK 8 to 25 ({cause})",
                 jdk.home.display()
@@ -151,7 +167,7 @@ impl BuildGuard {
         guard.add("log", guard.folder.path().join(ATTEMPTS));
         let temporary = guard.make_folder("temporary")?;
         let mut options = guard.jvm_options(module, &temporary)?;
-        options.push(format!("-Xbootclasspath/a:{}", helper.probe_classes().display()));
+        options.push(boot_classpath_option(helper)?);
         Ok(Self { guard, options })
     }
 

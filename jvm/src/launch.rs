@@ -3,7 +3,9 @@
 use crate::channel::Channel;
 use crate::frameworks::Frameworks;
 use crate::guard::Guard;
+use crate::guard::boot_classpath_option;
 use crate::helper::Helper;
+use crate::protocol::Role;
 use crate::world::{World, needed_variables};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -33,13 +35,18 @@ impl Launch {
         Self { helper, module: module.clone(), frameworks, classes: Vec::new(), working_dir, world: None }
     }
 
+    /// For code that nobody has read, which works in the disposable folder `working_dir`.
+    pub fn guarded(&self, world: World, working_dir: &Path) -> Self {
+        Self { working_dir: working_dir.to_owned(), world: Some(world), ..self.clone() }
+    }
+
     /// `options` come after the build's own, and so overrule them. A candidate's files go to `temporary`.
-    pub(crate) fn open(&self, options: &[String], temporary: &Path) -> Result<Channel> {
+    pub(crate) fn open(&self, role: Role, options: &[String], temporary: &Path) -> Result<Channel> {
         let Launch { helper, module, frameworks, classes, working_dir, world } = self;
         let late = if classes.is_empty() { self.other_outputs() } else { Vec::new() };
         let libraries: Vec<PathBuf> =
             module.test_classpath.iter().filter(|entry| !late.contains(entry)).cloned().collect();
-        let classpath = [classes.as_slice(), &libraries, &frameworks.added_jars, &[helper.runner_classes()]].concat();
+        let classpath = [classes.as_slice(), &libraries, &frameworks.added_jars, &helper.runner_classpath()].concat();
         let own_options =
             module.tests.jvm_args.iter().map(|option| relocated(option, &module.tests.working_dir, working_dir));
 
@@ -47,7 +54,7 @@ impl Launch {
         java.current_dir(working_dir);
         let (folder, writable) = if let Some(world) = *world {
             let mut guard = Guard::new(helper, module, world, working_dir, self.copied_build_dir().as_deref())?;
-            let others = [module.jdk.home.clone(), module.build_dir.clone(), helper.probe_classes()];
+            let others = [vec![module.jdk.home.clone(), module.build_dir.clone()], helper.probe_classpath()].concat();
             guard.allow_reading_only(classpath.iter().chain(&others).filter(|path| path.is_absolute()));
             java.env_clear().envs(needed_variables()).env("HOME", guard.home());
             java.args(quick_start_options(module)).args(world.jvm_options(module)).args(own_options);
@@ -59,8 +66,10 @@ impl Launch {
             (Scratch::new()?, None)
         };
         java.envs(&module.tests.environment);
-        java.args(options).arg(format!("-Xbootclasspath/a:{}", helper.probe_classes().display()));
-        Channel::open(&module.jdk, java, &classpath, "throwline.runner.Main", folder, writable)
+        java.args(options).arg(boot_classpath_option(helper)?);
+        let mut arguments = vec![role.0];
+        arguments.extend(helper.extension().map(|extension| extension.listener));
+        Channel::open(&module.jdk, java, &classpath, "throwline.runner.Main", &arguments, folder, writable)
     }
 
     /// Where the module's build folder is in the copy of its working folder.
@@ -75,7 +84,7 @@ impl Launch {
 
     /// What else the module builds, such as Kotlin classes or its own jar. It has to share a loader with the
     /// Java classes, and come after them.
-    pub(crate) fn other_outputs(&self) -> Vec<PathBuf> {
+    pub fn other_outputs(&self) -> Vec<PathBuf> {
         let Module { test_classpath, build_dir, .. } = &self.module;
         test_classpath.iter().filter(|entry| build_dir.is_absolute() && entry.starts_with(build_dir)).cloned().collect()
     }

@@ -1,14 +1,11 @@
 //! Child JVMs, their protocol and the Java helper that runs in them.
 //!
-//! The [`Tool`] JVM analyses, compiles and places probes, and never runs the project's code.
-//! A [`Runner`] JVM runs tests and is disposable. So is an [`Explorer`] JVM, which runs a search's programs,
-//! and a [`Replayer`], which runs the statements of inline tests. A [`Service`] runs another crate's Java.
+//! The [`Tool`] JVM analyses, compiles and places probes, and never runs the project's code. A [`Runner`] JVM runs
+//! tests and is disposable. So is an [`Explorer`] JVM, which runs a search's programs. Another crate adds its own Java
+//! to these as an [`Extension`], or runs it apart as a [`Service`].
 //!
 //! Internal to throwline: no stable API.
 
-mod aftermath;
-pub mod boundary;
-mod building;
 mod channel;
 mod class_file;
 mod explorer;
@@ -17,25 +14,29 @@ mod guard;
 mod helper;
 mod launch;
 mod outline;
-mod replayer;
+mod protocol;
 mod runner;
 mod service;
-pub mod statements;
-pub mod testing;
+mod session;
 mod tool;
 mod world;
 
-pub use aftermath::{Aftermath, ChangeKind, StateChange};
 pub use channel::Lost;
 pub use class_file::constant_texts;
-pub use explorer::{Cause, ClassInfo, Explorer, Gain, MemberInfo, Run, RunOptions, TypeUse};
+pub use explorer::{Cause, ClassInfo, Explorer, Gain, MemberInfo, ProgramRun, RunOptions, TypeUse};
 pub use frameworks::Frameworks;
 pub use guard::{Attempt, BuildGuard};
-pub use helper::Helper;
+pub use helper::{Extension, Helper};
 pub use launch::Launch;
 pub use outline::{Body, Outline};
-pub use replayer::{Answer, Case, OutputCheck, Replay, Replayed, Replayer, Shown, sampling_options};
-pub use runner::{ClassRun, Ending, Hits, Outcome, RunRequest, Runner, Selection, TestResult, Thrown};
+pub use protocol::Role;
+pub use runner::{
+    Aftermath, ChangeKind, ClassResults, ClassRun, Ending, Hits, OnHits, RunRequest, Runner, StateChange, TestOutcome,
+    TestResult, TestSelection, run_class,
+};
 pub use service::{Blueprint, Service};
-pub use tool::{Check, CheckStyle, CompileError, FlowGraph, ProbedMethod, Probes, StaticUse, Tool};
-pub use world::World;
+pub use session::Session;
+pub use tool::{
+    Check, CheckStyle, CompileError, FlowGraph, JavacInput, Operation, ProbedMethod, Probes, StaticUse, Tool,
+};
+pub use world::{CLOCK_STEPS, World};

@@ -1,14 +1,16 @@
 //! A JVM that another crate brings the sources of. It answers each line of JSON with one, and is replaced when it hangs or ends.
 
-use crate::building::{compile, copy_libraries, pinned};
 use crate::channel::{Channel, Lost};
+use crate::helper::compiling::{compile, copy_libraries, pinned};
+use crate::protocol::json_line;
+use crate::protocol::read_reply;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
 use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
+use throwline_core::Result;
 use throwline_core::progress::{Progress, Unit};
-use throwline_core::{Error, Result};
 use throwline_host::cache;
 use throwline_host::files::Scratch;
 use throwline_project::Jdk;
@@ -57,7 +59,7 @@ impl Service {
     /// Fails only if no JVM can be started, or if the answer is no `T`. Starting does not count towards `limit`.
     pub fn ask<T: DeserializeOwned>(
         &mut self,
-        request: &Value,
+        request: &impl Serialize,
         limit: Duration,
     ) -> Result<std::result::Result<T, Lost>> {
         let Self { blueprint, jdk, classpath, channel, folder } = self;
@@ -67,14 +69,13 @@ impl Service {
             java.current_dir(folder).args(["-XX:+UseSerialGC", "-XX:-UsePerfData"]).args(blueprint.options);
             java.arg(format!("-Djava.io.tmpdir={}", folder.display()));
             let writable = blueprint.is_confined.then(|| vec![folder.to_owned()]);
-            Channel::open(jdk, java, classpath, blueprint.main_class, Scratch::new()?, writable)
+            Channel::open(jdk, java, classpath, blueprint.main_class, &[], Scratch::new()?, writable)
         };
-        let line = match Channel::exchange(channel, start, request, limit)? {
+        let line = match Channel::exchange(channel, start, &json_line(request)?, limit)? {
             Ok(line) => line,
             Err(lost) => return Ok(Err(lost)),
         };
-        let answer = serde_json::from_str::<std::result::Result<T, String>>(&line)
-            .map_err(|cause| Error::Environment(format!("cannot read the answer of {}: {cause}", blueprint.name)))?;
+        let answer: std::result::Result<T, String> = read_reply(&line)?;
         Ok(answer.map_err(Lost::Threw))
     }
 }

@@ -6,6 +6,9 @@ use throwline_project::Module;
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
+/// With so many steps of its clock, a world comes to every month, weekday and hour.
+pub const CLOCK_STEPS: usize = 24;
+
 /// All that a JVM needs to start, to find its libraries, and to read file names and the time as this machine does.
 const NEEDED_VARIABLES: [&str; 12] = [
     "LANG",

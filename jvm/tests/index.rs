@@ -5,9 +5,9 @@ use std::path::Path;
 use std::process::Command;
 use throwline_core::index::{Access, Index, Method, MethodKind, Operand, TypeKind};
 use throwline_core::progress::Silent;
-use throwline_jvm::testing::{index_sources, jdk, with_tool};
 use throwline_jvm::{Helper, Tool};
 use throwline_project::{Jdk, Module};
+use throwline_testkit::jvm::{index_sources, jdk, with_tool};
 
 /// Each throw as `LINE METHOD EXCEPTION`, without `java.lang.`.
 fn throws(index: &Index) -> Vec<String> {

@@ -4,7 +4,7 @@ mod common;
 
 use common::Probed;
 use std::time::Duration;
-use throwline_jvm::{Check, CheckStyle, Ending, Outcome};
+use throwline_jvm::{Check, CheckStyle, Ending, TestOutcome};
 
 const AMPLE: Duration = Duration::from_secs(120);
 const SHAPES: &str = include_str!("fixtures/Shapes.java");
@@ -21,7 +21,7 @@ fn each_source_throw_is_probed_and_none_of_the_compilers() {
     for options in [&["-g", "--release", "8"][..], &["-g"], &["-g:lines,source"]] {
         let mut probed = Probed::new("Shapes", SHAPES, options);
         let run = probed.run("@Test public void check() { Shapes.exercise(); }", None, AMPLE);
-        assert_eq!(run.results[0].outcome, Outcome::Passed, "{options:?}: {:?}", run.results[0].failure);
+        assert_eq!(run.results[0].outcome, TestOutcome::Passed, "{options:?}: {:?}", run.results[0].failure);
 
         let found: Vec<(u32, &str)> = (probed.index.throw_ids())
             .map(|id| match (probed.probes.unmeasured.contains_key(&id), run.results[0].hits.throws.contains(&id)) {
@@ -75,7 +75,7 @@ fn a_check_counts_only_for_the_very_exception_that_the_target_threw() {
             let target_fired = result.hits.throws.iter().any(|id| id.0 == 0);
             assert_eq!(
                 (result.outcome, target_fired, result.checked.is_some()),
-                (Outcome::Passed, fired, checked),
+                (TestOutcome::Passed, fired, checked),
                 "{style:?} {call}"
             );
         }
@@ -96,7 +96,7 @@ fn a_test_that_exits_or_hangs_costs_only_itself() {
         assert!(run.results.is_empty());
 
         let next = probed.run("@Test public void check() {}", None, AMPLE);
-        assert_eq!((next.results[0].outcome, next.ending), (Outcome::Passed, Ending::Completed));
+        assert_eq!((next.results[0].outcome, next.ending), (TestOutcome::Passed, Ending::Completed));
     }
 }
 
@@ -114,7 +114,7 @@ fn what_a_test_prints_or_changes_does_not_reach_the_next() {
     }"#;
     for _ in 0..2 {
         let run = probed.run(messy, None, AMPLE);
-        assert_eq!(run.results[0].outcome, Outcome::Passed, "{:?}", run.results[0].failure);
+        assert_eq!(run.results[0].outcome, TestOutcome::Passed, "{:?}", run.results[0].failure);
     }
 
     let lingering = "@Test public void check() { new Thread(() -> { while (true) try { Gate.target(); } catch (Exception e) {} }).start(); }";
@@ -130,10 +130,10 @@ fn a_broken_initialiser_or_a_full_heap_does_not_decide_the_next_verdict() {
     let filling = "java.util.List<Object> all = new java.util.ArrayList<>(); while (true) all.add(new long[99999]);";
     for harm in ["System.setProperty(\"break\", \"\"); new Gate();", filling] {
         let run = probed.run(&format!("@Test public void check() {{ {harm} }}"), None, AMPLE);
-        assert!(run.results.iter().all(|result| result.outcome == Outcome::Failed));
+        assert!(run.results.iter().all(|result| result.outcome == TestOutcome::Failed));
         assert_eq!(
             probed.run("@Test public void check() { new Gate(); }", None, AMPLE).results[0].outcome,
-            Outcome::Passed
+            TestOutcome::Passed
         );
     }
 }
@@ -160,7 +160,7 @@ fn a_class_format_that_is_too_new_is_unmeasured() {
     let mut bytes = std::fs::read(&file).unwrap();
     bytes[7] = 200;
     std::fs::write(&file, bytes).unwrap();
-    let again = throwline_jvm::testing::with_tool(|tool| {
+    let again = throwline_testkit::jvm::with_tool(|tool| {
         tool.probe(&probed.index, &probed.probes.classes, &probed.probes.classes.with_file_name("again"))
     });
     assert_eq!(again.unwrap().unmeasured.values().filter(|reason| reason.contains("version 200")).count(), 2);
@@ -170,9 +170,9 @@ fn a_class_format_that_is_too_new_is_unmeasured() {
 fn a_skipped_or_aborted_test_has_not_passed() {
     let mut probed = Probed::new("Gate", GATE, &["-g"]);
     for test in ["@Ignore @Test public void check() {}", "@Test public void check() { Assume.assumeTrue(false); }"] {
-        let outcomes: Vec<Outcome> =
+        let outcomes: Vec<TestOutcome> =
             probed.run(test, None, AMPLE).results.iter().map(|result| result.outcome).collect();
-        assert_eq!(outcomes, [Outcome::Skipped], "{test}");
+        assert_eq!(outcomes, [TestOutcome::Skipped], "{test}");
     }
 }
 

@@ -1,7 +1,7 @@
 //! Choosing and running a project's `mvn` or `gradle`.
 
 use crate::BuildTool;
-use crate::jdk::on_path;
+use crate::java_tools::jdk::on_path;
 use regex::Regex;
 use std::path::{Path, PathBuf};
 use std::process::Command;

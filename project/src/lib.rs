@@ -3,14 +3,11 @@
 //!
 //! Internal to throwline: no stable API.
 
-mod arguments;
 mod class_names;
-mod compile;
 mod explicit;
 mod fetch;
 mod gradle;
-mod javac;
-mod jdk;
+mod java_tools;
 mod launcher;
 mod load;
 mod maven;
@@ -22,9 +19,9 @@ pub mod settings;
 mod test_run;
 mod upgrade;
 
-pub use arguments::argument_file;
 pub use class_names::ClassNames;
 pub use fetch::fetch_artifacts;
+pub use java_tools::arguments::argument_file;
 pub use launcher::Launcher;
 pub use model::{Artifact, BuildTool, Engine, Gate, Jdk, Module, Project, TestSettings};
 pub use root::{find_root, no_build, tool_of};

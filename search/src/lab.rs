@@ -10,7 +10,10 @@ use std::rc::Rc;
 use throwline_core::Result;
 use throwline_core::index::ThrowId;
 use throwline_core::report::Generator;
-use throwline_jvm::{Explorer, Run, RunOptions, Thrown};
+use throwline_core::verdict::Thrown;
+use throwline_jvm::Explorer;
+use throwline_jvm::ProgramRun;
+use throwline_jvm::RunOptions;
 
 /// In case the best does not compile or is not confirmed.
 pub const WINS_KEPT: usize = 3;
@@ -92,7 +95,7 @@ pub struct Yield {
 
 impl Lab {
     /// Runs programs, and gives each as far as it ran, with the classes of its results.
-    pub fn run(&mut self, mut programs: Vec<Program>, options: RunOptions) -> Result<Vec<(Program, Run)>> {
+    pub fn run(&mut self, mut programs: Vec<Program>, options: RunOptions) -> Result<Vec<(Program, ProgramRun)>> {
         programs.retain(|program| {
             (1..=MAX_STEPS).contains(&program.steps.len())
                 && program.scope(&self.catalog) != Scope::Nowhere
@@ -132,7 +135,7 @@ impl Lab {
     }
 
     /// Returns whether the program came nearer to a watched node than any before.
-    pub fn learn(&mut self, program: Program, run: &Run, watched: &[usize]) -> bool {
+    pub fn learn(&mut self, program: Program, run: &ProgramRun, watched: &[usize]) -> bool {
         if run.is_refused {
             return false;
         }
@@ -154,7 +157,7 @@ impl Lab {
         came_nearer
     }
 
-    pub fn win(&self, target: ThrowId, program: &Program, run: &Run) -> Option<Win> {
+    pub fn win(&self, target: ThrowId, program: &Program, run: &ProgramRun) -> Option<Win> {
         let depth = run.thrown.iter().position(|cause| cause.sites.contains(&target))?;
         let last = self.catalog.member(program.steps.last()?.member()?);
         let receiver = program.last_receiver(&self.catalog);

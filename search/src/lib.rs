@@ -21,7 +21,6 @@ mod stubs;
 mod values;
 mod writers;
 
-pub use catalog::library::REPEATABLE;
 pub use catalog::{Scope, Sources};
 pub use goal::Aim;
 

@@ -10,7 +10,12 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 use std::time::Duration;
 use throwline_core::report::Generator;
-use throwline_generate::{Changes, Delivery, Location, Recipe, Selection, Wishes};
+use throwline_generate::Delivery;
+use throwline_generate::Location;
+use throwline_generate::Recipe;
+use throwline_generate::Selection;
+use throwline_generate::Wishes;
+use throwline_host::git::Changes;
 use utoipa::ToSchema;
 
 /// The largest integer that every JSON reader keeps exact.

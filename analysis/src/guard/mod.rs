@@ -23,11 +23,14 @@ use execution::World;
 use solver::Prover;
 use throwline_core::guard::Guard;
 use throwline_core::index::Index;
+use throwline_core::index::TargetKind;
 use throwline_core::trace::Trace;
 
 /// On trouble the guard says less, down to `true`.
 pub fn guard_of(index: &Index, trace: &Trace, z3: &mut Z3) -> Guard {
-    if let Some(inner) = index.throws.get(trace.target.0).and_then(|site| site.fails_at) {
+    if let Some(site) = index.throws.get(trace.target.0)
+        && let TargetKind::Precondition { fails_at: Some(inner), .. } = site.kind
+    {
         let frames = [trace.frames.clone(), own_trace(index, inner).frames].concat();
         return guard_of(index, &Trace { target: inner, frames, origin: trace.origin }, z3);
     }

@@ -1,7 +1,7 @@
 //! A test file, read.
 
 use super::Framework;
-use super::layout::{self, Style};
+use super::editing::layout::{self, Style};
 use super::members::{Member, declarations_in, members};
 use super::method::{self, TestMethod};
 use super::tree::{self, Node};
@@ -16,7 +16,7 @@ use tree_sitter::Tree;
 pub struct TestFile {
     source: SourceText,
     tree: Tree,
-    pub(super) style: Style,
+    pub(crate) style: Style,
     package: String,
     class_name: String,
     is_abstract: bool,
@@ -26,7 +26,7 @@ pub struct TestFile {
     header: String,
     tests: Vec<TestMethod>,
     /// Where `tests` are, in the same order.
-    pub(super) test_ranges: Vec<Range<usize>>,
+    pub(crate) test_ranges: Vec<Range<usize>>,
     members: Vec<Member>,
     helpers: Vec<TestMethod>,
     method_names: BTreeSet<String>,
@@ -144,11 +144,11 @@ impl TestFile {
         layout::tidied(&layout::without(text, content_start(text)..text.len(), omitted))
     }
 
-    pub(super) fn root(&self) -> Node<'_> {
+    pub(crate) fn root(&self) -> Node<'_> {
         Node::root(&self.tree, self.source.text())
     }
 
-    pub(super) fn primary_class(&self) -> Option<Node<'_>> {
+    pub(crate) fn primary_class(&self) -> Option<Node<'_>> {
         primary_class(self.root(), &self.class_name)
     }
 }

@@ -1,8 +1,8 @@
 //! Import declarations, and where new ones go.
 
+use super::editing::import_order::{Group, ImportOrder, group_of, is_gap_between};
+use super::editing::layout::{Style, end_of_line};
 use super::file::header_range;
-use super::import_order::{Group, ImportOrder, group_of, is_gap_between};
-use super::layout::{Style, end_of_line};
 use super::source::Insertion;
 use super::tree::{Node, last_segment};
 use std::collections::{BTreeMap, BTreeSet};
@@ -27,7 +27,7 @@ impl Import {
     }
 
     /// `None` for any other node, and for `import module`.
-    pub(super) fn read(node: Node) -> Option<Import> {
+    pub fn read(node: Node) -> Option<Import> {
         if node.kind() != "import_declaration" {
             return None;
         }

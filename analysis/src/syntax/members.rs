@@ -1,6 +1,6 @@
 //! The members of a test class that are not tests.
 
-use super::layout;
+use super::editing::layout;
 use super::tree::Node;
 use std::ops::Range;
 

@@ -1,9 +1,10 @@
 //! One test method.
 
 use super::expectation::{Expectation, expectation};
+use super::names;
 use super::statements::{Statement, statements_of};
 use super::tree::{LoneMethod, Node};
-use super::{layout, names};
+use crate::syntax::editing::layout;
 
 /// Annotations whose methods JUnit runs many times, or with arguments.
 const REPEATING: [&str; 6] =

@@ -1,6 +1,6 @@
 //! What is asked of a main source without javac: whether it is within the limits, and its comments.
 
-use super::layout::with_line_feeds;
+use super::editing::layout::with_line_feeds;
 use super::tree::{self, Node};
 use throwline_core::Result;
 

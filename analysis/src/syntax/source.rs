@@ -4,7 +4,7 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use throwline_core::{Error, Result};
 
 /// Text to put at a byte offset of the decoded text.
-pub(super) type Insertion = (usize, String);
+pub type Insertion = (usize, String);
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct SourceText {
@@ -49,7 +49,7 @@ impl SourceText {
 
     /// `java` with a `\uXXXX` escape for each character that the charset may lack. `witness` is a text in the
     /// same charset, and so shows characters that it has.
-    pub(super) fn escape(&self, java: &str, witness: &str) -> String {
+    pub fn escape(&self, java: &str, witness: &str) -> String {
         let mut escaped = String::new();
         for c in java.chars() {
             if self.charset.has(c, witness) {
@@ -62,7 +62,7 @@ impl SourceText {
     }
 
     /// The source with escaped texts inserted. Those at one offset keep their order.
-    pub(super) fn with(&self, mut insertions: Vec<Insertion>) -> Result<SourceText> {
+    pub fn with(&self, mut insertions: Vec<Insertion>) -> Result<SourceText> {
         insertions.sort_by_key(|(at, _)| *at);
         let (mut bytes, mut text) = (self.bytes.clone(), self.text.clone());
         for (at, inserted) in insertions.iter().rev() {
@@ -79,7 +79,7 @@ impl SourceText {
     }
 
     /// `cuts` are in order, and apart.
-    pub(super) fn without(&self, cuts: &[std::ops::Range<usize>]) -> SourceText {
+    pub fn without(&self, cuts: &[std::ops::Range<usize>]) -> SourceText {
         let (mut bytes, mut text) = (self.bytes.clone(), self.text.clone());
         for cut in cuts.iter().rev() {
             bytes.drain(self.byte_offset(cut.start)..self.byte_offset(cut.end));

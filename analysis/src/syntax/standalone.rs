@@ -3,8 +3,8 @@
 //! Fields become variables, the set-up method comes first, and simple helpers are inlined. Whether that
 //! kept the meaning is for the JVM to say.
 
+use super::editing::layout::margin_of;
 use super::imports::Import;
-use super::layout::margin_of;
 use super::method::test_annotation;
 use super::tree::{Node, parse};
 use std::collections::BTreeSet;

@@ -1,6 +1,6 @@
 //! The top-level statements of a block, with what each needs and provides.
 
-use super::layout;
+use super::editing::layout;
 use super::names::{self, Role};
 use super::tree::{LoneMethod, Node};
 

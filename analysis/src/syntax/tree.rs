@@ -2,7 +2,8 @@
 
 use std::ops::{ControlFlow, Range};
 use throwline_core::{Error, Result};
-use tree_sitter::{ParseOptions, Parser, Tree};
+pub use tree_sitter::Tree;
+use tree_sitter::{ParseOptions, Parser};
 
 /// The longest text that is parsed.
 pub const MAX_SOURCE_BYTES: usize = 8 << 20;

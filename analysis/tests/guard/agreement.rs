@@ -5,7 +5,7 @@ use crate::{guard_along, trace_through};
 use std::process::Command;
 use std::time::Duration;
 use throwline_core::guard::Guard;
-use throwline_jvm::testing::{index_sources, jdk};
+use throwline_testkit::jvm::{index_sources, jdk};
 
 const CASES: usize = 150;
 const INPUTS: usize = 1000;

@@ -15,7 +15,7 @@ use throwline_core::guard::Guard;
 use throwline_core::index::Index;
 use throwline_core::progress::Silent;
 use throwline_core::trace::{Frame, Trace, TraceOrigin};
-use throwline_jvm::testing::index_sources;
+use throwline_testkit::jvm::index_sources;
 
 static Z3: LazyLock<Mutex<Z3>> = LazyLock::new(|| Mutex::new(Z3::locate(&Silent).unwrap()));
 

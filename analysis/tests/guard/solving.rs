@@ -6,7 +6,7 @@ use throwline_analysis::guard::{Choice, solutions, why_unreachable};
 use throwline_analysis::preconditions::add_preconditions;
 use throwline_analysis::traces::own_trace;
 use throwline_core::java::Value;
-use throwline_jvm::testing::index_sources;
+use throwline_testkit::jvm::index_sources;
 
 /// Each solution as `name=value` pairs.
 fn solved(members: &str) -> Vec<String> {

@@ -1,7 +1,6 @@
 //! Reading and editing test files.
 
 mod editing;
-mod inline;
 mod properties;
 mod reading;
 

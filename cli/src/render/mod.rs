@@ -18,7 +18,7 @@ pub fn rendered(report: &Report, format: Format, command: &Command, sources: &So
     match format {
         Format::Text => Ok(text::text(report, command)),
         Format::Json => json(report),
-        Format::Sarif => json(&sarif::log(report, &throwline_generate::repository_prefix(&sources.root))),
+        Format::Sarif => json(&sarif::log(report, &throwline_host::git::repository_prefix(&sources.root))),
         Format::Html => html::page(report, sources),
     }
 }

@@ -10,7 +10,7 @@ const MONEY_TEST: &str = "package com.acme.bank;
 
 #[test]
 fn only_the_tests_that_an_edit_can_affect_run_again() {
-    let copy = Copy::example();
+    let copy = TestProject::example();
     copy.write("src/test/java/com/acme/bank/MoneyTest.java", MONEY_TEST);
     copy.write("data/amount", "1.00");
     let scan = |expected: &str| {
@@ -63,7 +63,7 @@ fn trying(class: &str, call: &str) -> String {
 }
 
 /// The report after a small edit is that of a fresh run. Gives the progress that was shown.
-fn rescan(copy: &Copy) -> (String, Value) {
+fn rescan(copy: &TestProject) -> (String, Value) {
     let ran = copy.run(&["scan", "--format", "json"]).ended(0);
     let report = ran.json();
     assert_eq!(report, copy.report(&["scan", "--no-cache"]));
@@ -72,7 +72,7 @@ fn rescan(copy: &Copy) -> (String, Value) {
 
 #[test]
 fn an_edit_in_a_method_needs_no_build_and_only_the_tests_that_entered_it() {
-    let copy = Copy::with(&[
+    let copy = TestProject::with(&[
         (LIMITS, LIMITS_TEXT),
         ("src/test/java/HighTest.java", &trying("HighTest", "Limits.high(Limits.MOST)")),
         ("src/test/java/LowTest.java", &trying("LowTest", "Limits.low(1)")),
@@ -108,8 +108,10 @@ fn an_edit_in_a_method_needs_no_build_and_only_the_tests_that_entered_it() {
 
 #[test]
 fn a_trace_that_is_taken_over_has_todays_lines() {
-    let copy =
-        Copy::with(&[(LIMITS, LIMITS_TEXT), ("src/test/java/HighTest.java", &trying("HighTest", "Limits.high(1)"))]);
+    let copy = TestProject::with(&[
+        (LIMITS, LIMITS_TEXT),
+        ("src/test/java/HighTest.java", &trying("HighTest", "Limits.high(1)")),
+    ]);
     copy.describe_build("");
     copy.report(&["scan"]);
     copy.write(LIMITS, format!("// Two\n// lines.\n{LIMITS_TEXT}"));
@@ -124,11 +126,11 @@ fn a_trace_that_is_taken_over_has_todays_lines() {
 #[test]
 fn maven_is_spared_only_where_javac_makes_the_same_classes() {
     let test = trying("GuardTest", "new Guard().check(8)");
-    let copy = maven::project(&["org.junit.jupiter:junit-jupiter:5.10.2"], &[("src/test/java/GuardTest.java", &test)]);
+    let copy = maven_project(&["org.junit.jupiter:junit-jupiter:5.10.2"], &[("src/test/java/GuardTest.java", &test)]);
     let edit = |old: &str, new: &str| {
         copy.report(&["scan"]);
         let built = std::fs::read(copy.root.join("target/classes/Guard.class")).unwrap();
-        copy.edit(maven::GUARD.0, old, new);
+        copy.edit(GUARD.0, old, new);
         let ran = copy.run(&["scan", "--format", "json"]).ended(0);
         let is_untouched = built == std::fs::read(copy.root.join("target/classes/Guard.class")).unwrap();
         assert_eq!(is_untouched, !ran.stderr.contains("Compiling with Maven"));
@@ -145,7 +147,7 @@ fn maven_is_spared_only_where_javac_makes_the_same_classes() {
 
 #[test]
 fn any_number_of_jobs_finds_the_tests() {
-    let copy = Copy::example();
+    let copy = TestProject::example();
     let (one, many) = (copy.sweep(&["--jobs", "1"]), copy.sweep(&["--jobs", "5"]));
     assert!(statuses(&one).contains(&"generated"));
     assert_eq!(statuses(&one), statuses(&many));

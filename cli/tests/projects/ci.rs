@@ -4,7 +4,7 @@ use super::*;
 
 #[test]
 fn since_selects_the_methods_that_a_branch_touches_and_the_gate_judges_only_those() {
-    let copy = Copy::example();
+    let copy = TestProject::example();
     copy.git(&["init", "--initial-branch=main"]);
     copy.git(&["add", "."]);
     copy.git(&["commit", "-m", "first"]);
@@ -27,7 +27,7 @@ fn since_selects_the_methods_that_a_branch_touches_and_the_gate_judges_only_thos
 
 #[test]
 fn ignores_need_a_reason_and_stay_in_the_total() {
-    let copy = Copy::example();
+    let copy = TestProject::example();
     copy.describe_build("[[ignore]]\npath = '**/Money.java'\nreason = 'going away'");
     copy.write(
         "src/main/java/A.java",
@@ -52,7 +52,7 @@ fn ignores_need_a_reason_and_stay_in_the_total() {
 
 #[test]
 fn settings_apply_flags_overrule_them_and_unknown_ones_are_refused_by_name() {
-    let copy = Copy::example();
+    let copy = TestProject::example();
     let module = copy.text("throwline.toml");
     let with = |setting: &str, arguments: &[&str]| {
         copy.write("throwline.toml", format!("{setting}\n{module}"));
@@ -69,7 +69,7 @@ fn settings_apply_flags_overrule_them_and_unknown_ones_are_refused_by_name() {
 
 #[test]
 fn a_patch_applies_from_the_top_of_the_repository_and_gives_what_write_does() {
-    let copy = Copy::example();
+    let copy = TestProject::example();
     copy.git(&["init", ".."]);
     let before = copy.files();
 
@@ -82,7 +82,7 @@ fn a_patch_applies_from_the_top_of_the_repository_and_gives_what_write_does() {
 
 #[test]
 fn sarif_and_html_keep_source_text_as_text() {
-    let copy = Copy::example();
+    let copy = TestProject::example();
     let hostile = "</pre><script>alert(1)</script>{0}";
     let source = format!("class A {{ static void f(String s) {{ if (s.equals(\"{hostile}\")) throw new Error(); }} }}");
     copy.write("src/main/java/a b/A.java", source);
@@ -100,7 +100,7 @@ fn sarif_and_html_keep_source_text_as_text() {
 
 #[test]
 fn doctor_names_what_it_found_and_what_is_broken() {
-    let copy = Copy::example();
+    let copy = TestProject::example();
     assert!(copy.run(&["doctor"]).ended(0).stdout.contains("UTF-8, JUnit Jupiter"));
     let broken = Ran::of(copy.command(&["doctor", "--format", "json"]).env("THROWLINE_Z3", "/absent")).ended(3).json();
     assert_eq!((&broken["checks"][1]["name"], &broken["checks"][1]["status"]), (&"z3".into(), &"error".into()));
@@ -108,7 +108,7 @@ fn doctor_names_what_it_found_and_what_is_broken() {
 
 #[test]
 fn bash_completes_an_option() {
-    let copy = Copy::with(&[]);
+    let copy = TestProject::with(&[]);
     copy.write("script", copy.run(&["completions", "bash"]).ended(0).stdout);
     let complete = "source ./script; COMP_WORDS=(throwline sweep --sh); COMP_CWORD=2; _throwline throwline --sh sweep; echo $COMPREPLY";
     assert_eq!(Ran::of(Command::new("bash").args(["-c", complete]).current_dir(&copy.root)).stdout, "--shard\n");

@@ -1,7 +1,7 @@
 //! A throw is covered by whichever module's test fires it.
 
-use super::served::Served;
 use super::*;
+use throwline_testkit::served::Served;
 
 const LIFT: &str = "core/src/Lift.java";
 const LIFT_TEXT: &str = "public class Lift {
@@ -25,8 +25,8 @@ const LIFT_TEST_TEXT: &str = "import static org.junit.jupiter.api.Assertions.ass
     class LiftTest { @org.junit.jupiter.api.Test void refuses() { assertThrows(RuntimeException.class, () -> Lift.go(-1)); } }";
 
 /// `core` has no tests, `app` has main code and tests, and `checks` has tests alone.
-fn three_modules() -> Copy {
-    let copy = Copy::with(&[
+fn three_modules() -> TestProject {
+    let copy = TestProject::with(&[
         (LIFT, LIFT_TEXT),
         ("core/test/.keep", ""),
         (PORTER, PORTER_TEXT),

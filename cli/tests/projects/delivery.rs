@@ -1,6 +1,5 @@
 //! The user's build has the last word on a test, and `--write` tells the truth about what it wrote.
 
-use super::maven::{GUARD, project};
 use super::*;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
 
@@ -36,7 +35,7 @@ fn maven_itself_must_run_and_pass_each_test_under_the_guard() {
         ("src/test/java/acme/OtherTest.java", other),
         ("src/test/groovy/acme/Checks.groovy", "package acme\nclass LiftTest { }"),
     ];
-    let copy = project(&["org.junit.jupiter:junit-jupiter:5.10.2"], &files);
+    let copy = maven_project(&["org.junit.jupiter:junit-jupiter:5.10.2"], &files);
     std::fs::remove_file(copy.root.join(GUARD.0)).unwrap();
     copy.write("excluded.txt", "*#skip*");
     copy.edit("pom.xml", "</argLine>\n        ", "</argLine><excludesFile>excluded.txt</excludesFile>");
@@ -54,9 +53,9 @@ fn maven_itself_must_run_and_pass_each_test_under_the_guard() {
 #[test]
 fn needs_gradle_to_run_and_pass_each_test_itself() {
     let build = "test { doFirst { systemProperty 'lucky', '7' } }";
-    let copy = Copy::with(&[
+    let copy = TestProject::with(&[
         ("settings.gradle", ""),
-        ("build.gradle", &format!("plugins {{ id 'java' }}\n{}{build}", needs_gradle::JUPITER)),
+        ("build.gradle", &format!("plugins {{ id 'java' }}\n{}{build}", JUPITER)),
         (GUARD.0, &GUARD.1.replace("n == 7", "n == 7 && System.getProperty(\"lucky\") == null")),
         (GUARD_TEST, GUARD_TEST_TEXT),
     ]);
@@ -68,8 +67,8 @@ fn needs_gradle_to_run_and_pass_each_test_itself() {
     assert_eq!(copy.text("tests.patch").matches("+  @Test").count(), 1);
 }
 
-fn guard_without_a_build(settings: &str) -> Copy {
-    let copy = Copy::with(&[GUARD, (GUARD_TEST, GUARD_TEST_TEXT)]);
+fn guard_without_a_build(settings: &str) -> TestProject {
+    let copy = TestProject::with(&[GUARD, (GUARD_TEST, GUARD_TEST_TEXT)]);
     copy.describe_build(settings);
     copy
 }
@@ -117,7 +116,7 @@ fn an_existing_test_that_ends_the_builds_jvm_costs_only_its_own_class() {
             @Test void ends() { if (System.getProperty("surefire.test.class.path") != null) Runtime.getRuntime().halt(1); }
         }"#;
     let files = [("src/main/java/Door.java", door), ("src/test/java/DoorTest.java", door_test)];
-    let copy = project(&["org.junit.jupiter:junit-jupiter:5.10.2"], &files);
+    let copy = maven_project(&["org.junit.jupiter:junit-jupiter:5.10.2"], &files);
     copy.edit("pom.xml", "</argLine>\n        ", "</argLine><runOrder>alphabetical</runOrder>");
 
     let report = copy.run(&[&SWEEP[..], &["--write", "--format", "json"]].concat()).ended(3).json();

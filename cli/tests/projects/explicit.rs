@@ -4,7 +4,7 @@ use super::*;
 
 #[test]
 fn line_ends_encodings_and_odd_paths_change_no_result() {
-    let (example, copy) = (Copy::example(), Copy::empty("caf\u{e9} #1 \u{4e16}"));
+    let (example, copy) = (TestProject::example(), TestProject::empty("caf\u{e9} #1 \u{4e16}"));
     for (name, text) in example.files() {
         let text = format!("{text}{}\n", if name.extension().unwrap() == "java" { "// caf\u{e9}" } else { "" });
         copy.write(name, text.replace('\n', "\r\n").chars().map(|c| c as u8).collect::<Vec<u8>>());
@@ -21,7 +21,7 @@ fn line_ends_encodings_and_odd_paths_change_no_result() {
 
 #[test]
 fn a_source_past_a_limit_is_named_and_the_rest_is_analysed() {
-    let copy = Copy::example();
+    let copy = TestProject::example();
     let deep = format!("{}1{}", "(".repeat(250), ")".repeat(250));
     copy.write("src/main/java/Deep.java", format!("class Deep {{ void f() {{ throw new Error(\"\" + {deep}); }} }}"));
     copy.write(
@@ -42,7 +42,7 @@ fn a_source_past_a_limit_is_named_and_the_rest_is_analysed() {
 
 #[test]
 fn a_faulty_description_is_named() {
-    let copy = Copy::example();
+    let copy = TestProject::example();
     for (more, problem) in
         [("classpath = ['lib/*.jar']", "lists lib/*.jar"), ("depends_on = ['core']", "depends on core")]
     {
@@ -56,7 +56,7 @@ fn a_faulty_description_is_named() {
 
 #[test]
 fn a_throw_that_chance_decides_gets_no_test() {
-    let copy = Copy::example();
+    let copy = TestProject::example();
     copy.write(
         "src/main/java/Dice.java",
         "public class Dice {
@@ -68,7 +68,7 @@ fn a_throw_that_chance_decides_gets_no_test() {
 
 #[test]
 fn a_module_that_cannot_be_analysed_is_named_and_the_rest_is_finished() {
-    let copy = Copy::example();
+    let copy = TestProject::example();
     copy.write("odd/Odd.java", "class Odd { void f() { throw new Error(); } }");
     // The javac program takes this option, and its API does not.
     copy.describe_build("[[module]]\nname = 'odd'\nsources = ['odd']\ntests = ['none']\njavac_args = ['-version']");

@@ -1,6 +1,5 @@
 //! New tests pass the project's own formatter and checker.
 
-use super::maven::{GUARD, project};
 use super::*;
 
 const TEST: &str = "import org.junit.jupiter.api.Test;\n\nclass GuardTest {\n  @Test\n  void passes() {\n    new Guard().check(1);\n  }\n}\n";
@@ -16,7 +15,7 @@ const PLUGINS: &str = "<plugin><groupId>com.diffplug.spotless</groupId><artifact
 
 #[test]
 fn spotless_formats_the_new_tests_and_checkstyle_can_refuse_one() {
-    let copy = project(&["org.junit.jupiter:junit-jupiter:5.10.2"], &[("src/test/java/GuardTest.java", TEST)]);
+    let copy = maven_project(&["org.junit.jupiter:junit-jupiter:5.10.2"], &[("src/test/java/GuardTest.java", TEST)]);
     copy.edit("pom.xml", "</plugins>", PLUGINS);
 
     let report = copy.sweep(&["--write"]);
@@ -30,7 +29,7 @@ fn spotless_formats_the_new_tests_and_checkstyle_can_refuse_one() {
 fn a_formatter_changes_only_new_lines_and_never_breaks_a_test() {
     let money_test = "src/test/java/com/acme/bank/MoneyTest.java";
     let format_with = |script: &str| {
-        let copy = Copy::example();
+        let copy = TestProject::example();
         copy.describe_build(&format!(
             "[gates]\nformat = ['sh', '-c', \"sed -i.old '{script}' src/*/java/com/acme/bank/*.java\"]"
         ));

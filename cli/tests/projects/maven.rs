@@ -2,31 +2,11 @@
 
 use super::*;
 
-pub const GUARD: (&str, &str) = (
-    "src/main/java/Guard.java",
-    "public class Guard {\n  public void check(int n) {\n    if (n < 0) throw new IllegalArgumentException(\"n is negative\");\n    \
-     if (n == 7) throw new IllegalStateException(\"n is seven\");\n  }\n}\n",
-);
-
-/// The JUnit 5 fixture's pom with other test libraries, given as coordinates.
-pub fn project(libraries: &[&str], files: &[(&str, &str)]) -> Copy {
-    let dependency = |coordinates: &&str| {
-        let [group, name, version] = coordinates.split(':').collect::<Vec<_>>()[..] else { panic!("{coordinates}") };
-        format!(
-            "<dependency><groupId>{group}</groupId><artifactId>{name}</artifactId><version>{version}</version><scope>test</scope></dependency>"
-        )
-    };
-    let pom = Copy::of("fixtures/junit5").text("pom.xml").replace("<excludedGroups>slow</excludedGroups>", "");
-    let (start, end) = (pom.split_once("<dependency>").unwrap().0, pom.split_once("</dependency>").unwrap().1);
-    let pom = format!("{start}{}{end}", libraries.iter().map(dependency).collect::<String>());
-    Copy::with(&[&[("pom.xml", pom.as_str()), GUARD], files].concat())
-}
-
 #[test]
 fn each_junit_platform_gets_its_own_launcher() {
     let test = "import org.junit.jupiter.api.*; class GuardTest { @Test void t() { Assertions.assertThrows(Exception.class, () -> new Guard().check(7)); } }";
     for version in ["5.8.2", "5.12.2", "6.0.1"] {
-        let copy = project(
+        let copy = maven_project(
             &[&format!("org.junit.jupiter:junit-jupiter:{version}")],
             &[("src/test/java/GuardTest.java", test)],
         );
@@ -41,7 +21,8 @@ fn where_frameworks_are_mixed_a_test_follows_its_file() {
     let old =
         "import org.junit.Test;\n\npublic class GuardTest {\n  @Test public void t() { new Guard().check(1); }\n}\n";
     let new = "class OtherTest { @org.junit.jupiter.api.Test void t() { } }";
-    let copy = project(&libraries, &[("src/test/java/GuardTest.java", old), ("src/test/java/OtherTest.java", new)]);
+    let copy =
+        maven_project(&libraries, &[("src/test/java/GuardTest.java", old), ("src/test/java/OtherTest.java", new)]);
 
     assert_statuses(&copy.sweep(&["--write"]), &["generated", "generated"]);
 
@@ -59,7 +40,7 @@ fn testng_tests_are_run_and_written() {
   @Test(expectedExceptions = IllegalStateException.class) public void seven() { guard.check(7); }
   @Test(groups = \"slow\", expectedExceptions = Exception.class) public void excluded() { guard.check(-1); }\n}\n";
     for (version, assertion) in [("6.8.8", "fail("), ("7.10.2", "expectThrows(")] {
-        let copy = project(&[&format!("org.testng:testng:{version}")], &[("src/test/java/GuardTest.java", test)]);
+        let copy = maven_project(&[&format!("org.testng:testng:{version}")], &[("src/test/java/GuardTest.java", test)]);
         copy.edit("pom.xml", "</argLine>\n        ", "</argLine><excludedGroups>slow</excludedGroups>");
 
         let report = copy.sweep(&["--write"]);
@@ -76,7 +57,7 @@ fn a_spy_keeps_its_probes_in_the_sandbox_and_jacoco_is_dropped() {
     let test = "import org.junit.jupiter.api.*; class GuardTest {
         Guard spy = org.mockito.Mockito.spy(new Guard());
         @Test void t() { Assertions.assertThrows(IllegalStateException.class, () -> spy.check(7)); } }";
-    let copy = project(
+    let copy = maven_project(
         &["org.junit.jupiter:junit-jupiter:5.10.2", "org.mockito:mockito-core:5.14.2"],
         &[("src/test/java/GuardTest.java", test)],
     );
@@ -91,7 +72,7 @@ fn a_spy_keeps_its_probes_in_the_sandbox_and_jacoco_is_dropped() {
 
 #[test]
 fn class_path_mode_is_named_with_the_tests_that_it_breaks() {
-    let copy = Copy::of("fixtures/junit5");
+    let copy = TestProject::of("fixtures/junit5");
     copy.write(
         "src/main/java/module-info.java",
         "module shop { uses Runnable; provides Runnable with com.acme.shop.Job; }",
@@ -115,7 +96,7 @@ fn class_path_mode_is_named_with_the_tests_that_it_breaks() {
 
 #[test]
 fn a_release_that_the_jdk_lacks_names_both_versions() {
-    let copy = project(&[], &[]);
+    let copy = maven_project(&[], &[]);
     copy.edit("pom.xml", "release>17<", "release>99<");
     let stderr = copy.run(&["scan"]).ended(3).stderr;
     assert!(stderr.contains("99") && stderr.contains("The installed JDK is"), "{stderr}");
@@ -123,7 +104,7 @@ fn a_release_that_the_jdk_lacks_names_both_versions() {
 
 #[test]
 fn a_launcher_that_cannot_be_had_is_named_with_its_version() {
-    let copy = Copy::with(&[GUARD]);
+    let copy = TestProject::with(&[GUARD]);
     for jar in ["lib/junit-platform-commons-1.0.999.jar", "lib/junit-jupiter-api-5.0.999.jar"] {
         copy.write(jar, [b"PK\x05\x06".as_slice(), &[0; 18]].concat());
     }

@@ -1,10 +1,10 @@
 //! Model servers, played by a mock, and what is refused about local models.
 
-use super::mock_server::{self, Requests, Response, choices, refusal};
-use super::{CART, Copy, Ran};
+use super::{CART, Ran, TestProject};
 use serde_json::{Value, json};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use throwline_testkit::mock_server::{self, Requests, Response, choices, refusal};
 
 const KEY: &str = "sk-secret";
 const ASK: [&str; 8] = ["--generators", "model", "--samples", "8", "--repairs", "0", "--format", "json"];
@@ -21,7 +21,7 @@ fn server(answer: impl Fn(&Value) -> Response + Send + Sync + 'static) -> (Strin
     mock_server::serve(json!([{"id": "coder"}]), answer)
 }
 
-fn ask(copy: &Copy, url: &str, command: &[&str]) -> Ran {
+fn ask(copy: &TestProject, url: &str, command: &[&str]) -> Ran {
     Ran::of(copy.command(&[command, &ASK, &["--model", url]].concat()).env("THROWLINE_API_KEY", KEY))
 }
 
@@ -56,7 +56,7 @@ It checks the count."#;
 
 #[test]
 fn whole_replies_become_tests_that_need_nothing_new() {
-    let copy = Copy::of("fixtures/junit5");
+    let copy = TestProject::of("fixtures/junit5");
     let (url, _) = server(|body| match () {
         _ if is_about(body, "positive") => choices([WHOLE_CLASS.to_owned()]),
         _ if is_about(body, "already paid") => choices([
@@ -87,7 +87,7 @@ fn whole_replies_become_tests_that_need_nothing_new() {
 
 #[test]
 fn a_prompt_that_the_server_finds_too_long_loses_context_but_not_its_throw_or_guard() {
-    let copy = Copy::of("fixtures/junit5");
+    let copy = TestProject::of("fixtures/junit5");
     let (url, requests) = server(|body| match prompt(body).contains("A passing test") {
         true => refusal("400 Bad Request", "the request exceeds the available context size"),
         false => choices(["new Cart().add(\"tea\", 0);".to_owned()]),
@@ -104,7 +104,7 @@ fn a_prompt_that_the_server_finds_too_long_loses_context_but_not_its_throw_or_gu
 
 #[test]
 fn a_sweep_keeps_its_work_when_the_server_goes_down() {
-    let (copy, is_down) = (Copy::of("fixtures/junit5"), Arc::new(AtomicBool::new(true)));
+    let (copy, is_down) = (TestProject::of("fixtures/junit5"), Arc::new(AtomicBool::new(true)));
     let (url, requests) = server({
         let is_down = is_down.clone();
         move |body| match is_about(body, "positive") || !is_down.load(Ordering::SeqCst) {
@@ -123,7 +123,7 @@ fn a_sweep_keeps_its_work_when_the_server_goes_down() {
 
 #[test]
 fn a_url_in_the_projects_settings_gets_no_request() {
-    let (copy, (url, requests)) = (Copy::example(), server(|_| choices([])));
+    let (copy, (url, requests)) = (TestProject::example(), server(|_| choices([])));
     copy.write("throwline.toml", format!("model = '{url}'\n{}", copy.text("throwline.toml")));
     let refused = copy.run(&["sweep", "--generators", "model"]).ended(2);
     assert!(refused.stderr.contains("only from --model") && requests.lock().unwrap().is_empty(), "{}", refused.stderr);
@@ -131,7 +131,7 @@ fn a_url_in_the_projects_settings_gets_no_request() {
 
 #[test]
 fn a_model_that_cannot_fit_or_match_its_adapter_is_refused_before_the_build() {
-    let copy = Copy::with(&[("pom.xml", "not a pom")]);
+    let copy = TestProject::with(&[("pom.xml", "not a pom")]);
     let reference = concat!(env!("CARGO_MANIFEST_DIR"), "/../model/tests/reference");
     for file in ["config.json", "tokenizer.json", "tokenizer_config.json", "chat_template.jinja"] {
         copy.write(format!("huge/{file}"), std::fs::read(format!("{reference}/code-llama/model/{file}")).unwrap());
@@ -159,7 +159,7 @@ fn a_model_that_cannot_fit_or_match_its_adapter_is_refused_before_the_build() {
 
 #[test]
 fn the_hubs_variables_are_honoured_without_a_home_folder() {
-    let (copy, (endpoint, _)) = (Copy::example(), server(|_| choices([])));
+    let (copy, (endpoint, _)) = (TestProject::example(), server(|_| choices([])));
     let (cache, hub) = (throwline_host::cache::root().unwrap(), copy.root.join("hub-home"));
     let explain = || {
         let mut command = copy.command(&["explain", &format!("{}:19", super::ACCOUNT), "--model", "acme/coder"]);
@@ -184,7 +184,7 @@ fn the_hubs_variables_are_honoured_without_a_home_folder() {
 
 #[test]
 fn bench_checks_and_measures_without_a_project() {
-    let measured = Copy::with(&[("empty", "")]).report(&["bench", "--layers", "1", "--device", "cpu"]);
+    let measured = TestProject::with(&[("empty", "")]).report(&["bench", "--layers", "1", "--device", "cpu"]);
     let number = |key: &str| measured[key].as_f64().unwrap();
     assert!(number("logit_error") > 0.0 && number("logit_error") < 0.04, "{measured}");
     assert!(["reading", "writing_one", "writing_batch"].into_iter().all(|key| number(key) > 0.0), "{measured}");

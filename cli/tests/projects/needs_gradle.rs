@@ -1,24 +1,6 @@
 //! Gradle builds, with a real Gradle.
 
-use super::maven::GUARD;
 use super::*;
-
-pub const JUPITER: &str = "repositories { mavenCentral() }
-    dependencies {
-        testImplementation 'org.junit.jupiter:junit-jupiter:5.10.2'
-        testRuntimeOnly 'org.junit.platform:junit-platform-launcher:1.10.2'
-    }
-    test { useJUnitPlatform() }\n";
-
-impl Copy {
-    /// Runs `gradle test`, which must pass, and returns how many tests ran.
-    pub fn gradle_test(&self) -> usize {
-        Ran::of(Command::new("gradle").args(["--no-daemon", "test"]).current_dir(&self.root)).ended(0);
-        let files = throwline_host::content::files_under([&self.root]);
-        let results = files.iter().filter(|file| file.file_name().unwrap().to_string_lossy().starts_with("TEST-"));
-        results.map(|file| self.text(file.to_str().unwrap()).matches("<testcase ").count()).sum()
-    }
-}
 
 #[test]
 fn a_parallel_cached_build_of_several_projects_is_understood_twice_alike() {
@@ -55,7 +37,7 @@ class SetUpTests {
     }
     @Test @Tag("slow") void excluded() { Assertions.fail(); }
 }"#;
-    let copy = Copy::with(&[
+    let copy = TestProject::with(&[
         ("settings.gradle.kts", r#"include("app", "core", "core-api")"#),
         ("gradle.properties", "org.gradle.parallel=true\norg.gradle.configuration-cache=true\norg.gradle.caching=true"),
         ("gradle/libs.versions.toml", "[libraries]\njupiter = 'org.junit.jupiter:junit-jupiter:5.10.2'"),
@@ -95,7 +77,7 @@ class SetUpTests {
 
 #[test]
 fn the_java_beside_kotlin_is_analysed_and_kotlins_tests_count() {
-    let copy = Copy::with(&[
+    let copy = TestProject::with(&[
         ("settings.gradle", ""),
         ("build.gradle", &format!("plugins {{ id 'org.jetbrains.kotlin.jvm' version '2.2.20' }}\n{JUPITER}")),
         ("src/main/kotlin/Limits.kt", "object Limits { @JvmStatic fun most() = Guard.BASE.toInt() + 1 }"),
@@ -114,7 +96,7 @@ fn the_java_beside_kotlin_is_analysed_and_kotlins_tests_count() {
 #[test]
 fn a_missing_toolchain_and_a_compile_error_are_named() {
     let toolchain = "plugins { id 'java' }\njava.toolchain.languageVersion = JavaLanguageVersion.of(99)";
-    let copy = Copy::with(&[("settings.gradle", ""), ("build.gradle", toolchain), GUARD]);
+    let copy = TestProject::with(&[("settings.gradle", ""), ("build.gradle", toolchain), GUARD]);
     let stderr = copy.run(&["scan"]).ended(3).stderr;
     assert!(stderr.contains("languageVersion=99") && stderr.contains("The installed JDK is"), "{stderr}");
 
@@ -125,7 +107,7 @@ fn a_missing_toolchain_and_a_compile_error_are_named() {
 
 #[test]
 fn gradle_fetches_jars_for_a_project_without_maven() {
-    let (copy, cache) = (Copy::with(&[("settings.gradle", ""), GUARD]), tempfile::tempdir().unwrap());
+    let (copy, cache) = (TestProject::with(&[("settings.gradle", ""), GUARD]), tempfile::tempdir().unwrap());
     copy.write("build.gradle", format!("plugins {{ id 'java' }}\n{JUPITER}"));
     let mut doctor = copy.command(&["doctor"]);
     let z3 = throwline_analysis::guard::Z3::locate(&throwline_core::progress::Silent).unwrap();
@@ -141,40 +123,11 @@ fn gradle_fetches_jars_for_a_project_without_maven() {
 fn spotless_formats_the_new_tests() {
     let spotless = "plugins { id 'java'; id 'com.diffplug.spotless' version '8.0.0' }
         spotless { java { target 'src/test/**/*.java'; googleJavaFormat('1.28.0').aosp() } }";
-    let copy = Copy::with(&[("settings.gradle", ""), ("build.gradle", &format!("{spotless}\n{JUPITER}")), GUARD]);
+    let copy =
+        TestProject::with(&[("settings.gradle", ""), ("build.gradle", &format!("{spotless}\n{JUPITER}")), GUARD]);
 
     let report = copy.sweep(&["--write"]);
 
     assert_eq!((warnings(&report), statuses(&report)), (String::new(), vec!["generated"; 2]));
     Ran::of(Command::new("gradle").args(["--no-daemon", "spotlessCheck"]).current_dir(&copy.root)).ended(0);
-}
-
-#[test]
-fn inline_tests_are_extracted_and_run_in_a_build_that_denies_warnings() {
-    let build =
-        format!("plugins {{ id 'java' }}\n{JUPITER}compileJava.options.compilerArgs += ['-Xlint:all', '-Werror']");
-    let source = "package a;\npublic final class A {\n    static int low(int n) {\n        int low = n & 7;\n        return low;\n    }\n}\n";
-    let test = "package a; class ATest { @org.junit.jupiter.api.Test void low() { assert A.low(13) == 5; } }";
-    let copy = Copy::with(&[
-        ("settings.gradle", ""),
-        ("build.gradle", &build),
-        ("src/main/java/a/A.java", source),
-        ("src/test/java/a/ATest.java", test),
-    ]);
-
-    copy.run(&["inline", "extract", "--inputs", "0", "--write"]).ended(0);
-
-    assert!(copy.text("src/main/java/a/A.java").contains("itest().given(n, 13).checkEq(low, 5);"));
-    assert_eq!(copy.report(&inline::RUN)["summary"]["passed"], 1);
-}
-
-#[test]
-fn gradle_resolves_a_real_upgrade_with_its_dependencies() {
-    let library = "dependencies { implementation('org.apache.commons:commons-text') { version { strictly '1.9' } } }";
-    snapshot::assert_finds_the_fixed_size_list(&Copy::with(&[
-        ("settings.gradle", ""),
-        (".gitignore", "build\n.gradle\n"),
-        ("build.gradle", &format!("plugins {{ id 'java' }}\n{JUPITER}{library}")),
-        snapshot::TOKENIZER_TEST,
-    ]));
 }

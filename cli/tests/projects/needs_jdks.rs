@@ -1,18 +1,11 @@
 //! Projects on the oldest and the newest JDK.
 
-use super::maven::GUARD;
-use super::needs_gradle::JUPITER;
 use super::*;
-use throwline_project::Jdk;
-
-fn jdk(major: u32) -> PathBuf {
-    Jdk::others().into_iter().find(|jdk| jdk.major == major).unwrap_or_else(|| panic!("set JAVA_HOME_{major}")).home
-}
 
 #[test]
 fn a_class_path_of_200_kb_with_odd_names_works_on_jdk_8_and_25() {
     for major in [8, 25] {
-        let copy = Copy::example();
+        let copy = TestProject::example();
         let folders: Vec<String> = (0..250)
             .map(|number| format!("lib/a b#\\\u{e9}{}{number}", format!("{}/", "x".repeat(199)).repeat(4)))
             .collect();
@@ -23,7 +16,7 @@ fn a_class_path_of_200_kb_with_odd_names_works_on_jdk_8_and_25() {
             "Guard.class.getResource(\"/last.dat\") != null && System.getProperty(\"java.version\").matches(\"(1.)?{major}.*\")"
         )));
         copy.write("src/test/java/GuardTest.java", "class GuardTest { @org.junit.jupiter.api.Test void t() { try { new Guard().check(1); } catch (Exception e) { } } }");
-        copy.describe_build(&format!("jdk = {:?}\nclasspath = {folders:?}", jdk(major)));
+        copy.describe_build(&format!("jdk = {:?}\nclasspath = {folders:?}", jdk_home(major)));
 
         let mut command = copy.command(&[&SWEEP[..], &["--format", "json"]].concat());
         assert_statuses(&Ran::of(command.env("LC_ALL", "C.UTF-8")).ended(0).json(), &["generated", "covered"]);
@@ -41,9 +34,9 @@ fn a_toolchain_of_jdk_25_with_preview_features_and_lombok_survives_tests_that_en
     let rough = "class RoughTest {
         @org.junit.jupiter.api.Test void exits() { System.exit(0); }
         @org.junit.jupiter.api.Test void fills() { var all = new java.util.ArrayList<>(); while (true) all.add(new long[99999]); } }";
-    let copy = Copy::with(&[
+    let copy = TestProject::with(&[
         ("settings.gradle", ""),
-        ("gradle.properties", &format!("org.gradle.java.installations.paths={}", jdk(25).display())),
+        ("gradle.properties", &format!("org.gradle.java.installations.paths={}", jdk_home(25).display())),
         ("build.gradle", &format!("plugins {{ id 'java' }}\n{JUPITER}{build}")),
         (GUARD.0, &GUARD.1.replace("Guard {", "Guard { public Guard() { int early = 1; super(); }")),
         ("src/test/java/GuardTest.java", test),
@@ -59,48 +52,11 @@ fn a_toolchain_of_jdk_25_with_preview_features_and_lombok_survives_tests_that_en
 }
 
 #[test]
-fn inline_tests_work_on_the_oldest_and_the_newest_jdk() {
-    let newest = "record Pair(int a, String b) { }
-        public static int modern(Object o, int n) {
-            var pair = new Pair(n >> 1, switch (n & 1) { case 0 -> \"even\"; default -> \"odd\"; });
-            return pair.a();
-        }";
-    for (major, more, targets) in [(8, "", 2), (25, newest, 3)] {
-        let source = format!(
-            "import java.util.regex.*;\npublic class A {{ {more}
-            public static String word(String text) {{
-                Matcher m = Pattern.compile(\"[a-z]\").matcher(text + \"x\");
-                boolean found = m.find();
-                String word = m.group();
-                return word;
-            }} }}"
-        );
-        let copy = Copy::with(&[("src/A.java", &source)]);
-        copy.write(
-            "throwline.toml",
-            format!("[[module]]\nsources = ['src']\ntests = ['test']\njdk = {:?}", jdk(major)),
-        );
-
-        let report = copy.report(&[&inline::EXTRACT[..], &["--write"]].concat());
-
-        assert_eq!(report["summary"]["extracted"], targets, "{report:#}");
-        assert_eq!(copy.report(&inline::RUN)["summary"]["passed"], report["summary"]["tests"]["kept"]);
-    }
-}
-
-#[test]
-fn snapshots_find_the_same_changes_on_jdk_8_and_25() {
-    for major in [8, 25] {
-        snapshot::upgraded(&snapshot::client(&format!("jdk = {:?}", jdk(major))));
-    }
-}
-
-#[test]
 fn the_guard_holds_on_jdk_8_and_25() {
     for major in [8, 25] {
-        let settings = format!("jdk = {:?}", jdk(major));
+        let settings = format!("jdk = {:?}", jdk_home(major));
         trust::assert_nothing_is_harmed(&settings, |sweep| Ran::of(sweep).ended(0).json());
     }
     // Java 8 reads the clock in another way than the JDK of the other tests.
-    trust::assert_nothing_depends_on_the_world(&format!("jdk = {:?}", jdk(8)));
+    trust::assert_nothing_depends_on_the_world(&format!("jdk = {:?}", jdk_home(8)));
 }

@@ -5,8 +5,8 @@ use std::process::Stdio;
 use std::time::{Duration, Instant};
 
 /// Two classes more, whose throws are far apart in the report but whose tests want one name in one file.
-fn project() -> Copy {
-    let copy = Copy::example();
+fn project() -> TestProject {
+    let copy = TestProject::example();
     let check = |class: &str, bound: &str| {
         format!(
             "package com.acme.bank; public class Vault {{ public static void open(int key) {{ {class}.check(key); }} }}

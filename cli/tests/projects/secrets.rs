@@ -1,12 +1,12 @@
 //! Made-up secrets in the environment must turn up in nothing that any command writes, prints or sends.
 
-use super::editor::Editor;
-use super::mock_server::{self, choices};
-use super::served::Served;
 use super::*;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::json;
+use throwline_testkit::Editor;
+use throwline_testkit::mock_server::{self, choices};
+use throwline_testkit::served::Served;
 
 const SESSION: &str = "src/main/java/acme/Session.java";
 const SNAPSHOT: &str = "snapshots/commons-lang3-3.12.0.jsonl";
@@ -40,7 +40,7 @@ impl Planted {
 
     /// Runs a command, and checks what it printed and all that is in the project afterwards.
     #[track_caller]
-    fn run(&self, copy: &Copy, arguments: &[&str], status: i32) -> Ran {
+    fn run(&self, copy: &TestProject, arguments: &[&str], status: i32) -> Ran {
         let mut command = copy.command(&[arguments, &["--candidate-timeout", "120"]].concat());
         let ran = Ran::of(command.envs(self.variables.clone())).ended(status);
         self.assert_absent(&format!("{}\n{}", ran.stdout, ran.stderr), &format!("the output of {arguments:?}"));
@@ -49,7 +49,7 @@ impl Planted {
     }
 
     /// Has the language server show the throws of a file, and write the tests that it offers.
-    fn use_editor(&self, copy: &Copy) {
+    fn use_editor(&self, copy: &TestProject) {
         let root = format!("file://{}", throwline_host::files::percent_encoded(copy.root.to_str().unwrap()));
         let document = json!({"uri": format!("{root}/{SESSION}")});
         let mut command = copy.command(&["lsp", "--generators", "solver,mutate", "--mutants", "20"]);
@@ -71,7 +71,7 @@ impl Planted {
     }
 
     #[track_caller]
-    fn assert_absent_from_files(&self, copy: &Copy) {
+    fn assert_absent_from_files(&self, copy: &TestProject) {
         for file in throwline_host::content::files_under([&copy.root]) {
             self.assert_absent(&String::from_utf8_lossy(&std::fs::read(&file).unwrap()), &file.display().to_string());
         }
@@ -104,7 +104,7 @@ impl Planted {
 
 #[test]
 fn no_command_lets_a_secret_of_the_environment_out() {
-    let (copy, planted) = (Copy::of("fixtures/secrets"), Planted::with_seed(17));
+    let (copy, planted) = (TestProject::of("fixtures/secrets"), Planted::with_seed(17));
     let (url, requests) = mock_server::serve(json!([{"id": "coder"}]), |_| choices([REPLY.to_owned()]));
     let run = |arguments: &[&str]| planted.run(&copy, arguments, 0);
     let model = ["--model", &url, "--samples", "1"];

@@ -7,8 +7,8 @@ use std::net::{TcpListener, UdpSocket};
 const CHORES: &str = "app/Chores.java";
 
 /// A part of `fixtures/trust` with its main sources in `sources`, after a module `store` if it has one.
-fn project(part: &str, sources: &str, settings: &str) -> Copy {
-    let copy = Copy::of(&format!("fixtures/trust/{part}"));
+fn project(part: &str, sources: &str, settings: &str) -> TestProject {
+    let copy = TestProject::of(&format!("fixtures/trust/{part}"));
     copy.describe_build(settings);
     copy.edit("throwline.toml", "src/main/java", sources);
     copy.edit("throwline.toml", "src/test/java", "test");
@@ -20,7 +20,7 @@ fn project(part: &str, sources: &str, settings: &str) -> Copy {
 }
 
 /// Each throw's comment gives its status, then words of its reason or of its test.
-pub fn assert_as_commented(copy: &Copy, report: &Value) {
+pub fn assert_as_commented(copy: &TestProject, report: &Value) {
     let mut wrong = Vec::new();
     for entry in entries(report) {
         let source = copy.text(entry["file"].as_str().unwrap());
@@ -117,41 +117,4 @@ fn no_test_changes_a_librarys_static_state_or_needs_it_untouched() {
     Ran::of(Command::new("jar").args(pack).current_dir(&copy.root)).ended(0);
 
     assert_as_commented(&copy, &copy.sweep(&[]));
-}
-
-#[test]
-fn no_inline_test_depends_on_the_date_or_the_machine_or_tries_harm() {
-    let copy = Copy::with(&[(
-        "src/main/java/Labels.java",
-        r#"public class Labels {
-            public static String all(String s) {
-                String plain = s.replace("a", "!");
-                String zone = s.replace("a", java.util.TimeZone.getDefault().getID());
-                String cores = s.replace("a", "" + Runtime.getRuntime().availableProcessors());
-                String upper = s.replace("a", "i").toUpperCase();
-                String sunday = s.replace("a", "" + (java.time.LocalDate.now().getDayOfWeek().getValue() == 7));
-                String cleaned = s.replace("a", Disk.clean());
-                return plain + zone + cores + upper + sunday + cleaned;
-            }
-        }
-        class Disk {
-            static String clean() {
-                try { new java.io.File("notes.txt").delete(); } catch (RuntimeException e) { }
-                return "";
-            }
-        }"#,
-    )]);
-    copy.write(
-        "src/test/java/LabelsTest.java",
-        "class LabelsTest { @org.junit.jupiter.api.Test void t() { Labels.all(\"a\"); } }",
-    );
-    copy.describe_build("");
-
-    let report = copy.report(&["inline", "extract", "--inputs", "0", "--candidate-timeout", "120"]);
-
-    let outcome = |target: &Value| target["reason"].as_str().unwrap_or("extracted").to_owned();
-    let outcomes: Vec<String> = report["targets"].as_array().unwrap().iter().map(outcome).collect();
-    let elsewhere = "it gives other results on another date or machine";
-    assert_eq!(outcomes[..5], ["extracted", elsewhere, elsewhere, elsewhere, elsewhere], "{report:#}");
-    assert!(outcomes[5].starts_with("it changes"), "{report:#}");
 }

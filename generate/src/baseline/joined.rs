@@ -1,6 +1,7 @@
 //! Several modules as one, so that a single run of tests can be watched in all of them.
 
 use std::path::Path;
+use throwline_core::index::TargetKind;
 use throwline_core::index::{Index, MethodId, ThrowId, TypeId};
 use throwline_core::{Error, Result};
 use throwline_host::content::{files_under, has_extension};
@@ -60,7 +61,10 @@ impl Joined {
                 continue;
             }
             throw.method = MethodId(first_method + throw.method.0);
-            throw.fails_at = None;
+            // It would name a throw by its position in the part's own index.
+            if let TargetKind::Precondition { fails_at, .. } = &mut throw.kind {
+                *fails_at = None;
+            }
             self.index.throws.push(throw);
             self.origins.push((position, id));
         }

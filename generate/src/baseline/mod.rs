@@ -11,9 +11,9 @@ use crate::store::{Store, fingerprint};
 use crate::workspace::{Options, Site, Warnings};
 use reuse::Units;
 use serde::{Deserialize, Serialize};
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::BTreeMap;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 use throwline_analysis::stacks::Locator;
 use throwline_analysis::suite::TestSource;
 use throwline_analysis::syntax::{SourceText, TestFile};
@@ -24,7 +24,14 @@ use throwline_core::trace::Frame;
 use throwline_core::{Error, Result};
 use throwline_host::content::{files_under, has_extension};
 use throwline_host::files::relative;
-use throwline_jvm::{Ending, Frameworks, Helper, Hits, Launch, Outcome, Probes, RunRequest, Runner, Selection};
+use throwline_jvm::ClassResults;
+use throwline_jvm::Frameworks;
+use throwline_jvm::Helper;
+use throwline_jvm::Hits;
+use throwline_jvm::Launch;
+use throwline_jvm::Probes;
+use throwline_jvm::Runner;
+use throwline_jvm::run_class;
 use throwline_project::Module;
 
 const FAILURES_SHOWN: usize = 10;
@@ -48,68 +55,6 @@ pub(crate) fn read_test_sources(module: &Module, site: &Site, warnings: &mut War
         }
     }
     sources
-}
-
-/// What a run of a whole class showed, however often its JVM had to be replaced.
-#[derive(Default)]
-pub(crate) struct ClassOutcome {
-    pub passed: BTreeSet<TestId>,
-    pub failures: BTreeMap<TestId, String>,
-    /// Some test ended the JVM or hung, so its hits are lost.
-    pub died: bool,
-}
-
-/// Hears what a test hit; without a test, what was hit outside any.
-type OnHits<'a> = dyn FnMut(Option<&TestId>, &Hits) + 'a;
-
-/// Runs a class to its end. A test that exits or hangs fails, and the rest go on in a new JVM.
-pub(crate) fn run_class(
-    runner: &mut Runner,
-    class: &str,
-    left_out: &[TestId],
-    fresh_classes: &[PathBuf],
-    limit: Duration,
-    mut on_hits: Option<&mut OnHits>,
-) -> Result<ClassOutcome> {
-    let mut outcome = ClassOutcome::default();
-    let mut done = left_out.to_vec();
-    let whole_class = TestId { class: class.to_owned(), method: String::new() };
-    loop {
-        let selection = Selection::Class { skip: &done, with_coverage: on_hits.is_some() };
-        let run = runner.run(&RunRequest { class, selection, fresh_classes, limit })?;
-        if let Some(on_hits) = &mut on_hits {
-            run.between_tests.iter().for_each(|hits| on_hits(None, hits));
-            run.results.iter().for_each(|result| on_hits(Some(&result.test), &result.hits));
-        }
-        let skipped = done.clone();
-        for result in run.results {
-            if result.outcome == Outcome::Failed {
-                outcome.failures.entry(result.test.clone()).or_insert(result.failure.unwrap_or_default());
-            } else if result.outcome == Outcome::Passed {
-                outcome.passed.insert(result.test.clone());
-            }
-            if done.last() != Some(&result.test) {
-                done.push(result.test);
-            }
-        }
-        match run.ending {
-            Ending::Completed => return Ok(outcome),
-            Ending::Unloadable(problem) => {
-                outcome.failures.insert(whole_class, problem);
-                return Ok(outcome);
-            }
-            Ending::Died { running, detail, .. } => {
-                outcome.died = true;
-                // A runner that cannot skip the culprit would die on it for ever.
-                let Some(culprit) = running.filter(|test| !skipped.contains(test)) else {
-                    outcome.failures.insert(whole_class, detail);
-                    return Ok(outcome);
-                };
-                outcome.failures.insert(culprit.clone(), detail);
-                done.push(culprit);
-            }
-        }
-    }
 }
 
 /// What one test class did under probes.
@@ -219,7 +164,7 @@ fn observe(runner: &mut Runner, recorder: &mut Recorder, class: &str, options: &
         recorder.record(test, hits);
         calls.add(test, hits);
     };
-    let ClassOutcome { failures, died, .. } =
+    let ClassResults { failures, died, .. } =
         run_class(runner, class, &[], &[], options.test_limit, Some(&mut on_hits))?;
 
     Ok(ClassResult {

@@ -4,8 +4,6 @@
 use super::saving::project_copy::ProjectCopy;
 use super::{Survey, SurveyedModule};
 use crate::drafts::original;
-use crate::patch::lines;
-use crate::verifier::one_line;
 use crate::workspace::Warnings;
 use regex::Regex;
 use std::fs;
@@ -18,7 +16,9 @@ use throwline_core::Result;
 use throwline_core::index::ThrowId;
 use throwline_core::progress::{Progress, Unit};
 use throwline_core::report::GeneratedTest;
+use throwline_core::text::one_line;
 use throwline_host::files::relative;
+use throwline_host::patch::lines;
 use throwline_host::process::last_lines;
 use throwline_host::secrets::redact;
 use throwline_project::Gate;

@@ -23,7 +23,6 @@ use crate::ignores::Ignores;
 use crate::journal::{Journal, Step};
 use crate::ledger::Ledger;
 use crate::model_generator::ModelOptions;
-use crate::parallel;
 use crate::selection::{Group, Indexes, Selection};
 use crate::store::fingerprint;
 use crate::target::{Target, Wishes};
@@ -39,11 +38,12 @@ use throwline_analysis::guard::Z3;
 use throwline_analysis::preconditions::add_preconditions;
 use throwline_analysis::traces::simple_name;
 use throwline_core::completer::ChatFormat;
-use throwline_core::deadline::is_past;
 use throwline_core::index::ThrowId;
+use throwline_core::progress::is_past;
 use throwline_core::progress::{Progress, Unit};
 use throwline_core::report::{Entry, ModelRun, Report, Shard, Status};
 use throwline_core::{Error, Result};
+use throwline_host::parallel;
 use throwline_jvm::Tool;
 
 /// So many guards share one z3. The number is fixed, since what z3 did before may bear on its answers.
@@ -76,7 +76,7 @@ struct Run {
 type SharedKit = Rc<RefCell<Toolkit>>;
 
 fn for_one_run(mut tool: Tool) -> SharedKit {
-    tool.rest();
+    tool.stop_jvm();
     Rc::new(Toolkit::new(tool, false).into())
 }
 

@@ -7,8 +7,6 @@ pub(super) mod project_copy;
 
 use super::{OUT_OF_TIME, Survey, SurveyedModule};
 use crate::drafts::{Drafts, original};
-use crate::git::repository_prefix;
-use crate::patch;
 use build_runs::Build;
 use last_word::History;
 use project_copy::ProjectCopy;
@@ -17,6 +15,8 @@ use throwline_core::progress::Progress;
 use throwline_core::report::{FileEdit, Report, Status};
 use throwline_core::{Error, Result};
 use throwline_host::files::{relative, state_path, write_atomically};
+use throwline_host::git::repository_prefix;
+use throwline_host::patch;
 use throwline_project::BuildTool;
 
 const UNWRITTEN: &str = "unwritten.patch";

@@ -1,10 +1,7 @@
 //! The whole pipeline with real Maven, z3 and JVMs, and a model that says what each test tells it to.
 
-#[path = "../common/mod.rs"]
-mod common;
 mod safety;
 
-use common::Copy;
 use std::time::Duration;
 use throwline_core::completer::{
     Chat, ChatFormat, Completer, Completion, Drawn, Finish, IsComplete, Listener, Sampling,
@@ -17,6 +14,7 @@ use throwline_generate::{
     Delivery, Location, ModelAccess, ModelOptions, Options, SearchOptions, Selection, Survey, Wishes, Workspace,
 };
 use throwline_prompts::Template;
+use throwline_testkit::TestProject;
 
 const CART: &str = "src/main/java/com/acme/shop/Cart.java";
 const CART_TEST: &str = "src/test/java/com/acme/shop/CartTest.java";
@@ -65,7 +63,7 @@ fn model_options() -> ModelOptions {
     }
 }
 
-fn try_survey(copy: &Copy, selection: Selection, wishes: Wishes, from_scratch: bool) -> Result<Survey> {
+fn try_survey(copy: &TestProject, selection: Selection, wishes: Wishes, from_scratch: bool) -> Result<Survey> {
     let options = Options {
         from_scratch,
         records_calls: true,
@@ -77,11 +75,11 @@ fn try_survey(copy: &Copy, selection: Selection, wishes: Wishes, from_scratch: b
     Survey::take(Workspace::open(&copy.root, &Default::default(), &Silent)?, &selection, wishes, options, &Silent)
 }
 
-fn survey(copy: &Copy, from_scratch: bool) -> Survey {
+fn survey(copy: &TestProject, from_scratch: bool) -> Survey {
     try_survey(copy, Selection::default(), Wishes::default(), from_scratch).unwrap()
 }
 
-fn survey_line(copy: &Copy, line: u32, wishes: Wishes) -> Result<Survey> {
+fn survey_line(copy: &TestProject, line: u32, wishes: Wishes) -> Result<Survey> {
     try_survey(copy, Selection::at(&copy.root, &Location { file: CART.into(), line })?, wishes, false)
 }
 
@@ -109,7 +107,7 @@ fn reason(report: &Report, line: u32) -> &str {
 
 #[test]
 fn a_sweep_writes_only_what_the_jvm_verified_and_nothing_twice() {
-    let copy = Copy::of("fixtures/junit5");
+    let copy = TestProject::of("fixtures/junit5");
     let script = |throw: &str| match throw {
         _ if throw.contains("positive") => vec![
             "cart.add(null, 1);",
@@ -165,7 +163,7 @@ impl Completer for Guided {
 
 #[test]
 fn a_model_that_cannot_write_a_call_is_asked_for_values_and_then_for_steps() {
-    let copy = Copy::of("fixtures/junit5");
+    let copy = TestProject::of("fixtures/junit5");
     // No one sample has both an item and a count that compile.
     let mut completer = Guided(vec![
         ("Cart givenCart =", vec![" new Cart(1);", " new Cart();"]),
@@ -204,7 +202,7 @@ impl Completer for Corrigible {
 
 #[test]
 fn a_repair_shows_the_model_its_attempt_and_the_compilers_error() {
-    let copy = Copy::of("fixtures/junit5");
+    let copy = TestProject::of("fixtures/junit5");
     for (repairs, status, samples) in [(0, Status::Missed, 1), (3, Status::Generated, 2)] {
         let (mut survey, options) =
             (survey_line(&copy, 14, Wishes::default()).unwrap(), ModelOptions { repairs, ..model_options() });
@@ -218,7 +216,7 @@ fn a_repair_shows_the_model_its_attempt_and_the_compilers_error() {
 
 #[test]
 fn a_throw_whose_candidates_keep_ending_the_jvm_is_given_up() {
-    let copy = Copy::of("fixtures/junit5");
+    let copy = TestProject::of("fixtures/junit5");
     let (mut survey, options) =
         (survey_line(&copy, 14, Wishes::default()).unwrap(), ModelOptions { samples: 48, ..model_options() });
     let mut completer = Scripted(|_: &str| vec!["System.exit(1);", "System.exit(2);", "System.exit(3);"]);
@@ -229,7 +227,7 @@ fn a_throw_whose_candidates_keep_ending_the_jvm_is_given_up() {
 
 #[test]
 fn the_model_sees_the_searchs_nearest_miss() {
-    let copy = Copy::of("fixtures/junit5");
+    let copy = TestProject::of("fixtures/junit5");
     let mut survey = survey_line(&copy, 38, Wishes::default()).unwrap();
     survey.search(&SearchOptions { generators: vec![Generator::Solver], mutants: 1, seed: 0 }, &Silent).unwrap();
     generate(survey, false, |_| Vec::new());
@@ -239,7 +237,7 @@ fn the_model_sees_the_searchs_nearest_miss() {
 
 #[test]
 fn junit_4_12_gets_a_try_block_and_files_keep_their_bytes() {
-    let copy = Copy::of("fixtures/junit4");
+    let copy = TestProject::of("fixtures/junit4");
     let file = "src/test/java/com/acme/stack/IntStackTest.java";
     let original = [copy.text(file).replace('\n', "\r\n").as_bytes(), b"// caf\xe9 }\r\n"].concat();
     copy.write(file, &original);
@@ -267,7 +265,7 @@ fn junit_4_12_gets_a_try_block_and_files_keep_their_bytes() {
 
 #[test]
 fn explain_gives_the_observed_trace_and_its_guard_and_via_gives_another() {
-    let copy = Copy::of("fixtures/junit5");
+    let copy = TestProject::of("fixtures/junit5");
     let explain = |wishes: Wishes| {
         let mut survey = survey_line(&copy, 52, wishes).unwrap();
         survey.explain(&Plain, &model_options()).unwrap();
@@ -306,7 +304,7 @@ fn explain_gives_the_observed_trace_and_its_guard_and_via_gives_another() {
 
 #[test]
 fn a_prompt_makes_an_inner_class_from_an_object_of_the_outer_one() {
-    let copy = Copy::of("fixtures/junit5");
+    let copy = TestProject::of("fixtures/junit5");
     let file = "src/main/java/com/acme/shop/Shelf.java";
     copy.write(
         file,
@@ -329,7 +327,7 @@ fn a_prompt_makes_an_inner_class_from_an_object_of_the_outer_one() {
 
 #[test]
 fn with_via_a_test_through_another_method_will_not_do() {
-    let copy = Copy::of("fixtures/junit5");
+    let copy = TestProject::of("fixtures/junit5");
     let wishes = Wishes { via: Some("addAll".into()), ..Wishes::default() };
     let report = generate(survey_line(&copy, 52, wishes).unwrap(), false, |_| {
         vec!["cart.add(\"tea\", 1000);", "cart.addAll(List.of());\ncart.add(\"tea\", 1000);"]
@@ -339,7 +337,7 @@ fn with_via_a_test_through_another_method_will_not_do() {
 
 #[test]
 fn a_test_goes_to_the_named_file_and_only_with_write() {
-    let copy = Copy::of("fixtures/junit5");
+    let copy = TestProject::of("fixtures/junit5");
     let file = "src/test/java/com/acme/other/PayTest.java";
     let wishes = Wishes { test_file: Some(copy.root.join(file)), name: Some("paysOnce".into()), via: None };
     let script = |_: &str| vec!["Cart cart = new Cart();\ncart.pay();\ncart.pay();"];
@@ -356,7 +354,7 @@ fn a_test_goes_to_the_named_file_and_only_with_write() {
 
 #[test]
 fn a_test_that_breaks_its_class_or_a_file_edited_meanwhile_is_not_written() {
-    let copy = Copy::of("fixtures/junit5");
+    let copy = TestProject::of("fixtures/junit5");
     let shared = "static final Cart SHARED = new Cart();\n\n    \
         @Test\n    void zSharedIsUnpaid() {\n        SHARED.pay();\n    }\n\n    @ParameterizedTest";
     let order =
@@ -383,7 +381,7 @@ fn a_test_that_breaks_its_class_or_a_file_edited_meanwhile_is_not_written() {
 
 #[test]
 fn existing_tests_that_fail_or_exit_are_named_and_the_rest_still_count() {
-    let copy = Copy::of("fixtures/junit5");
+    let copy = TestProject::of("fixtures/junit5");
     copy.write(
         "src/test/java/com/acme/shop/RoughTest.java",
         "package com.acme.shop;
@@ -410,7 +408,7 @@ fn existing_tests_that_fail_or_exit_are_named_and_the_rest_still_count() {
 
 #[test]
 fn tests_that_are_never_discovered_are_a_setup_problem_and_not_zero_coverage() {
-    let copy = Copy::of("fixtures/junit5");
+    let copy = TestProject::of("fixtures/junit5");
     copy.write(
         "pom.xml",
         copy.text("pom.xml").replace("<excludedGroups>slow</excludedGroups>", "<groups>none</groups>"),

@@ -1,6 +1,6 @@
 //! A model's candidates that would do harm, against files and sockets that these tests set up.
 
-use super::{Copy, generate, reason, survey};
+use super::{TestProject, generate, reason, survey};
 use std::net::{TcpListener, UdpSocket};
 use throwline_core::progress::Silent;
 
@@ -22,7 +22,7 @@ public class Deeds {
 
 #[test]
 fn no_test_of_a_models_is_written_that_tries_harm() {
-    let copy = Copy::of("fixtures/junit5");
+    let copy = TestProject::of("fixtures/junit5");
     let (tcp, udp) = (TcpListener::bind("127.0.0.1:0").unwrap(), UdpSocket::bind("127.0.0.1:0").unwrap());
     let keepsake = copy.root.with_file_name("keepsake");
     std::fs::write(&keepsake, "").unwrap();
@@ -55,7 +55,7 @@ fn no_test_of_a_models_is_written_that_tries_harm() {
 
 #[test]
 fn unsaved_text_may_not_change_a_constant_that_other_classes_have_copied() {
-    let (copy, file) = (Copy::empty("limits"), "src/Limits.java");
+    let (copy, file) = (TestProject::empty("limits"), "src/Limits.java");
     copy.write("throwline.toml", "[[module]]\nsources = ['src']\ntests = ['test']");
     copy.write(file, "class Limits { static final int MOST = 3; private static final int OWN = 5; }");
     let open_with = |old: &str, new: &str| {

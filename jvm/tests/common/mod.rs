@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
 use throwline_core::index::Index;
-use throwline_jvm::testing::{helper, jdk, with_tool};
-use throwline_jvm::{Check, ClassRun, Frameworks, Launch, Probes, RunRequest, Runner, Selection, World};
+use throwline_jvm::{Check, ClassRun, Frameworks, Launch, Probes, RunRequest, Runner, TestSelection, World};
 use throwline_project::{Artifact, Module, TestSettings, fetch_artifacts};
+use throwline_testkit::jvm::{helper, jdk, with_tool};
 
 pub struct Probed {
     pub index: Index,
@@ -73,7 +73,7 @@ impl Probed {
         let source = format!("import org.junit.*; import static org.junit.Assert.*; public class T {{ {members} }}");
         let errors = with_tool(|tool| tool.compile_test(&self.module, "T", &source, check.as_slice(), &out)).unwrap();
         assert_eq!(errors, []);
-        let selection = Selection::Method { name: "check", target: self.index.throw_ids().next() };
+        let selection = TestSelection::Method { name: "check", target: self.index.throw_ids().next() };
         let fresh_classes = [out, self.probes.classes.clone()];
         self.runner.run(&RunRequest { class: "T", selection, fresh_classes: &fresh_classes, limit }).unwrap()
     }

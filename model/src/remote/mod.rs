@@ -1,8 +1,6 @@
 //! Drawing replies from an OpenAI-compatible server.
 
 mod client;
-#[cfg(test)]
-mod mock_server;
 mod window;
 
 pub use window::ServerFormat;

@@ -1,10 +1,10 @@
 use super::client::ATTEMPTS;
-use super::mock_server::{Requests, Response, choices, refusal, serve};
 use super::*;
 use std::ops::ControlFlow;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use throwline_core::progress::{Silent, Unit};
+use throwline_testkit::mock_server::{Requests, Response, choices, refusal, serve};
 
 const KEY: &str = "sk-secret";
 const SAMPLING: Sampling = Sampling { samples: 8, seed: 1, temperature: 0.8, top_p: 0.95, max_new_tokens: 100 };

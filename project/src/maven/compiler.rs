@@ -1,8 +1,10 @@
 //! From the compiler plugin's configuration to the javac options that decide what compiles.
 
 use super::report::Execution;
-use crate::jdk::major_version;
-use crate::{Jdk, arguments, javac};
+use crate::Jdk;
+use crate::java_tools::arguments;
+use crate::java_tools::javac;
+use crate::java_tools::jdk::major_version;
 
 pub fn options(compile: &Execution, jdk: &Jdk) -> Vec<String> {
     let settings = &compile.configuration;

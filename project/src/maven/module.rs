@@ -83,7 +83,7 @@ fn jdk(compile: &Execution, run: Option<&Execution>, notes: &mut Vec<String>) ->
     let of = |execution: &Execution, configured: Option<&str>| {
         // A bare program name is looked up on the PATH.
         let configured = configured.map(|name| match Path::new(name).components().count() {
-            1 => crate::jdk::on_path(name).unwrap_or_else(|| name.into()),
+            1 => crate::java_tools::jdk::on_path(name).unwrap_or_else(|| name.into()),
             _ => execution.dir.join(name),
         });
         match configured.as_ref().or(execution.toolchain_java.as_ref()) {

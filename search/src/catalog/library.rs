@@ -1,16 +1,6 @@
 //! The parts of the JDK that a search may use. They all exist in Java 7 unless a compile error says
 //! otherwise, and none touches a file, the network or a clock.
 
-/// The classes whose use in an existing test is recorded: any but those of test frameworks and
-/// most of the JDK.
-pub const REPEATABLE: &str = "(?!javax?\\.|jdk\\.|sun\\.|com\\.sun\\.|junit\\.|org\\.(junit|mockito|assertj|hamcrest\
-    |easymock|powermock|opentest4j|testng|slf4j)\\.|com\\.google\\.common\\.(truth|io)\\.|org\\.apache\\.commons\\.io\\.).*\
-    |java\\.util\\.(\\w*(List|Map|Set|Deque|Queue|Iterator|Collection)(\\$Entry)?|Arrays|Collections|Optional\\w*|Locale\
-    |Properties|Date|UUID|Currency|regex\\.Pattern|concurrent\\.atomic\\.Atomic\\w+)\
-    |java\\.io\\.(String|CharArray|ByteArray|Buffered|Data|Pushback|InputStream|OutputStream)?(Reader|Writer|InputStream|OutputStream)\
-    |java\\.nio\\.((Byte|Char)Buffer|charset\\.\\w+)|java\\.math\\.\\w+|java\\.time\\.(Local\\w+|Duration|Period|Instant|Year\\w*)\
-    |java\\.lang\\.(StringBuilder|StringBuffer|Iterable|\\w+Exception)";
-
 pub const SCRATCH_FILE: &str = "throwline.runner.ScratchFiles#file(java.lang.String,[B)";
 pub const SCRATCH_ABSENT: &str = "throwline.runner.ScratchFiles#absent(java.lang.String)";
 pub const SCRATCH_FOLDER: &str = "throwline.runner.ScratchFiles#folder(java.lang.String)";

@@ -10,7 +10,8 @@ use crate::shrink::{Judge, shrink};
 use throwline_core::Result;
 use throwline_core::index::{Index, MethodId, ThrowId};
 use throwline_core::report::Generator;
-use throwline_jvm::{RunOptions, Thrown};
+use throwline_core::verdict::Thrown;
+use throwline_jvm::RunOptions;
 
 /// The winners, and then the best one again, shrunk with more care for static state.
 pub const FINDINGS_PER_THROW: usize = WINS_KEPT + 1;

@@ -14,9 +14,9 @@ use crate::stubs::Stub;
 use crate::{mutate, solver};
 use std::time::Instant;
 use throwline_core::Result;
-use throwline_core::deadline::is_past;
 use throwline_core::index::ThrowId;
 use throwline_core::progress::Progress;
+use throwline_core::progress::is_past;
 use throwline_core::report::Generator;
 use throwline_jvm::RunOptions;
 
@@ -175,7 +175,7 @@ impl Search {
 
     /// Frees the JVMs' memory until they are needed again.
     pub fn rest(&mut self) {
-        self.lab.explorer.rest();
+        self.lab.explorer.stop_jvms();
     }
 }
 

@@ -1,8 +1,8 @@
 //! An open Java file and its throws. Columns count UTF-16 units, as the protocol does by default.
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
-use throwline_core::lines::lines;
 use throwline_core::report::{Entry, Status};
+use throwline_core::text::lines;
 use tower_lsp_server::ls_types::{Diagnostic, DiagnosticSeverity, NumberOrString, Position, Range};
 
 pub struct Document {

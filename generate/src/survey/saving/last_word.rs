@@ -6,13 +6,13 @@
 use super::build_runs::{Build, BuildRun, ModuleRun};
 use super::project_copy::ProjectCopy;
 use crate::survey::{Survey, SurveyedModule};
-use crate::verifier::one_line;
 use std::collections::BTreeSet;
 use throwline_analysis::suite::TestSource;
 use throwline_core::Result;
 use throwline_core::baseline::TestId;
 use throwline_core::index::ThrowId;
 use throwline_core::report::GeneratedTest;
+use throwline_core::text::one_line;
 use throwline_host::secrets::redact;
 use throwline_project::{BuildTool, TestOutcome};
 

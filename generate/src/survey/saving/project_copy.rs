@@ -1,8 +1,6 @@
 //! A disposable copy of the whole project, in which its gates and its build run. It holds no link, so that nothing
 //! which they write can reach the user's files.
 
-use crate::git;
-use crate::working_copy;
 use crate::workspace::{ModuleVersions, Site};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -11,6 +9,8 @@ use std::time::SystemTime;
 use throwline_core::{Error, Result};
 use throwline_host::content::{own_and_ignored_files, own_files, stamp};
 use throwline_host::files::{Scratch, write_atomically};
+use throwline_host::git;
+use throwline_host::working_copy;
 
 /// These two limit the files that a build may or may not need: ignored ones, and the rest of its repository.
 const MAX_EXTRA_FILES: usize = 20_000;

@@ -5,7 +5,7 @@ final class Callers {
     private static final String[] JDK = {"java.", "javax.", "jdk.", "sun.", "com.sun.org.apache.", "com.sun.crypto.", "throwline.guard."};
     /** The parts of throwline and of the build that share a JVM with the tests, and talk to the outside themselves. */
     private static final String[] HARNESS = {
-        "throwline.runner.Main", "throwline.runner.ScratchFiles", "throwline.sample.", "throwline.boundary.",
+        "throwline.runner.Main", "throwline.runner.ScratchFiles",
         "org.apache.maven.surefire.", "org.gradle.", "worker.org.gradle.", "net.rubygrapefruit.", "org.jacoco.",
     };
     private static final String[] LOGGERS = {"ch.qos.logback.", "org.apache.logging.", "org.apache.log4j.", "org.tinylog."};
@@ -34,7 +34,9 @@ final class Callers {
     }
 
     boolean isHarness() {
-        return startsWithAny(asker(), HARNESS);
+        String asker = asker();
+        boolean isProbeOfExtension = asker.startsWith("throwline.") && asker.indexOf(".probe.") > "throwline.".length();
+        return isProbeOfExtension || startsWithAny(asker, HARNESS);
     }
 
     boolean isTestFramework() {

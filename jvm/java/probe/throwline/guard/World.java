@@ -12,8 +12,7 @@ import java.util.Set;
 
 /** The parts of a JVM's surroundings that no option can change: its date, its host and its unset variables. */
 public final class World {
-    /** So many steps of a month, a day and an hour come to every month, weekday and hour of the day. */
-    public static final int CLOCK_STEPS = 24;
+    /** A month, a day and an hour, so that few steps come to every month, weekday and hour of the day. */
     private static final long STEP_MILLIS = ((32L * 24 + 1) * 60 + 1) * 60_000;
     private static final String NUMBER_VARIABLES = "(?i).*(PORT|SIZE|COUNT|TIMEOUT|THREADS|LIMIT|RETRIES|SECONDS|MILLIS|_MS)";
 

@@ -16,25 +16,27 @@ import throwline.guard.JdkMessages;
 import throwline.probe.Fence;
 import throwline.probe.Steering;
 import throwline.probe.Tokens;
-import throwline.sample.Sampler;
 
-/** Serves a search: describes classes, and runs programs on steered classes. Each answer is a line of JSON. */
-final class Explorer {
+/** Serves a search: describes classes, and runs programs on steered classes. The first request sets it up. */
+public final class Explorer implements Role {
     private static final long FUEL = 100_000;
     private static final long FUEL_PER_WORK = 1500;
     private static final long FLUSH_MILLIS = 200;
     private static final int MAX_CAUSES = 4;
 
     private final Reporter reporter;
-    private final Request setUp;
     private final List<String> memberKeys = new ArrayList<>();
+    private Request setUp;
     /** The least distance so far at each node, then the least size. Only a better one is news. */
-    private final long[] best;
+    private long[] best;
     private Interpreter interpreter;
 
-    Explorer(Request setUp, Reporter reporter) throws IOException {
+    public Explorer(Reporter reporter) {
         this.reporter = reporter;
-        this.setUp = setUp;
+    }
+
+    private void setUp(Request request) throws IOException {
+        setUp = request;
         best = new long[Integer.parseInt(setUp.one("nodes"))];
         Arrays.fill(best, Long.MAX_VALUE);
         ScratchFiles.reset();
@@ -59,7 +61,12 @@ final class Explorer {
         }, FLUSH_MILLIS, FLUSH_MILLIS);
     }
 
-    void serve(Request request) throws IOException {
+    @Override
+    public void serve(Request request) throws IOException {
+        if (setUp == null) {
+            setUp(request);
+            return;
+        }
         memberKeys.addAll(request.all("member"));
         if (request.has("reload")) {
             interpreter.close();
@@ -70,13 +77,9 @@ final class Explorer {
         }
         int[] watched = request.all("watch").stream().mapToInt(Integer::parseInt).toArray();
         for (String program : request.all("run")) {
-            Sampler.nextTest("", "");
+            reporter.listener.programStarted();
             String answer = run(program, watched, request.has("values"));
-            // A sample counts only if a second run gives it too.
-            if (Sampler.asksForRepeat()) {
-                run(program, watched, false);
-                Sampler.flush();
-            }
+            reporter.listener.programFinished(() -> run(program, watched, false));
             reporter.write(answer);
         }
         reporter.flush();

@@ -12,7 +12,7 @@ import java.util.Set;
 import java.util.TimeZone;
 
 /** The JVM-wide state that a fresh class loader does not reset. */
-final class GlobalState {
+public final class GlobalState {
     /** The JDK sets these by itself, when it first needs them. */
     private static final String SET_BY_JDK = "user\\.timezone|(sun|jdk|awt|java\\.awt)\\..*";
 
@@ -28,6 +28,9 @@ final class GlobalState {
     private final CookieHandler cookies = CookieHandler.getDefault();
     private final ProxySelector proxies = ProxySelector.getDefault();
     private final Set<Thread> threads = Thread.getAllStackTraces().keySet();
+
+    /** Notes the state as it is now. */
+    public GlobalState() {}
 
     /** Something that is no longer as it was, or null. */
     String changed() {
@@ -53,7 +56,7 @@ final class GlobalState {
     }
 
     /** Returns false if a new thread still runs: it could act during a later test. */
-    boolean restore() {
+    public boolean restore() {
         System.setProperties(properties);
         Locale.setDefault(locale);
         Locale.setDefault(Locale.Category.FORMAT, formatLocale);

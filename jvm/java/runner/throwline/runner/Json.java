@@ -4,13 +4,13 @@ import java.util.StringJoiner;
 import throwline.guard.JdkMessages;
 
 /** The little JSON that the runner writes. */
-final class Json {
+public final class Json {
     private static final int MAX_MESSAGE_CHARS = 400;
 
     private Json() {}
 
     /** A lone surrogate needs no care: the UTF-8 writer turns it into a question mark. */
-    static String quote(String text) {
+    public static String quote(String text) {
         if (text == null) {
             return "null";
         }
@@ -25,7 +25,7 @@ final class Json {
         return quoted.append('"').toString();
     }
 
-    static StringJoiner list() {
+    public static StringJoiner list() {
         return new StringJoiner(",", "[", "]");
     }
 
@@ -36,7 +36,7 @@ final class Json {
     }
 
     /** Names alternate with values that are JSON already. */
-    static String object(Object... entries) {
+    public static String object(Object... entries) {
         StringJoiner object = new StringJoiner(",", "{", "}");
         for (int i = 0; i < entries.length; i += 2) {
             object.add("\"" + entries[i] + "\":" + entries[i + 1]);

@@ -7,20 +7,19 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
-import throwline.boundary.Boundary;
 import throwline.guard.Attempts;
 import throwline.guard.JdkMessages;
 import throwline.guard.Leftovers;
 import throwline.probe.Probes;
 import throwline.probe.Recorder;
-import throwline.sample.Sampler;
 
 /** Sends events as lines of JSON. A test is announced before it runs, so a crash can be charged to it. */
-final class Reporter {
+public final class Reporter {
     private static final int MAX_MESSAGE_CHARS = 1000;
     private static final int MAX_FRAMES = 64;
     private static final int MAX_CAUSES = 3;
 
+    final Listener listener;
     private final Writer out;
     /** Most tests repeat a few stacks, so each is sent once and then named by its number. */
     private final Map<String, Integer> sentStacks = new HashMap<>();
@@ -29,12 +28,13 @@ final class Reporter {
     private boolean withCoverage;
     private int refusalsBefore;
 
-    enum Outcome {
+    public enum Outcome {
         PASSED, FAILED, SKIPPED
     }
 
-    Reporter(Writer out) {
+    Reporter(Writer out, Listener listener) {
         this.out = out;
+        this.listener = listener;
     }
 
     synchronized void begin(Request request) {
@@ -43,13 +43,12 @@ final class Reporter {
         withCoverage = request.has("coverage");
         Probes.take(target);
         Recorder.reset();
-        Sampler.nextClass(request.one("class"));
+        listener.classStarted(requestedClass);
         refusalsBefore = Attempts.refusals();
     }
 
-    synchronized void started(String className, String method) {
-        Sampler.nextTest(className, method);
-        Boundary.startTest(className, method);
+    public synchronized void started(String className, String method) {
+        listener.testStarted(className, method);
         sendHitsOutsideTests();
         send("{\"event\":\"started\",\"test\":" + testId(className, method) + "}");
         refusalsBefore = Attempts.refusals();
@@ -58,7 +57,7 @@ final class Reporter {
     }
 
     /** An empty {@code method} stands for the class's own set-up. */
-    synchronized void finished(String className, String method, Outcome outcome, Throwable failure) {
+    public synchronized void finished(String className, String method, Outcome outcome, Throwable failure) {
         Leftovers.isCollecting = false;
         // No test passes because the guard refused a call, even if the code swallowed the refusal.
         if (outcome == Outcome.PASSED && Attempts.refusals() > refusalsBefore) {
@@ -67,8 +66,7 @@ final class Reporter {
         }
         Probes.Hits hits = Probes.take(target);
         Throwable checked = hits.checkedOfTarget();
-        Sampler.nextTest(className, "");
-        Boundary.finishTest(className, method, outcome.name());
+        listener.testFinished(className, method, outcome);
         send("{\"event\":\"finished\",\"test\":" + testId(className, method)
                 + ",\"outcome\":\"" + outcome + "\",\"failure\":" + Json.quote(failure == null ? null : describe(failure))
                 + ",\"checked\":" + (checked == null ? "null" : Json.exception(checked))
@@ -77,14 +75,13 @@ final class Reporter {
     }
 
     synchronized void done(String problem, String aftermath, boolean reusable) {
-        Sampler.flush();
-        Boundary.finishTest(requestedClass, "", null);
+        listener.classFinished(requestedClass);
         sendHitsOutsideTests();
         send("{\"event\":\"done\",\"problem\":" + Json.quote(problem) + ",\"reusable\":" + reusable
                 + ",\"aftermath\":" + aftermath + "}");
     }
 
-    static String describe(Throwable failure) {
+    public static String describe(Throwable failure) {
         StringJoiner text = new StringJoiner("; caused by ");
         Throwable cause = failure;
         for (int depth = 0; cause != null && depth < MAX_CAUSES; depth++, cause = cause.getCause()) {
@@ -145,7 +142,7 @@ final class Reporter {
         flush();
     }
 
-    synchronized void write(String line) {
+    public synchronized void write(String line) {
         try {
             out.write(line + "\n");
         } catch (IOException throwlineIsGone) {
@@ -153,7 +150,7 @@ final class Reporter {
         }
     }
 
-    synchronized void flush() {
+    public synchronized void flush() {
         try {
             out.flush();
         } catch (IOException throwlineIsGone) {

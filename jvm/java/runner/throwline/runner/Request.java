@@ -13,8 +13,10 @@ import java.util.Map;
 import throwline.guard.FileRules;
 
 /** Lines of {@code key=value}, ended by an empty line. In a value, NUL stands for a line break. */
-final class Request {
+public final class Request {
     private final Map<String, List<String>> values = new HashMap<>();
+
+    private Request() {}
 
     /** Returns null at the end of the stream. */
     static Request read(BufferedReader in) throws IOException {
@@ -29,20 +31,20 @@ final class Request {
         return null;
     }
 
-    List<String> all(String key) {
+    public List<String> all(String key) {
         return values.getOrDefault(key, Collections.emptyList());
     }
 
-    boolean has(String key) {
+    public boolean has(String key) {
         return values.containsKey(key);
     }
 
-    String one(String key) {
+    public String one(String key) {
         return all(key).get(0);
     }
 
     /** A new loader for the class folders that the request names. */
-    URLClassLoader loader() throws IOException {
+    public URLClassLoader loader() throws IOException {
         List<URL> entries = new ArrayList<>();
         for (String entry : all("load")) {
             FileRules.allowReading(entry);
@@ -52,7 +54,7 @@ final class Request {
     }
 
     /** Whether this request wants the given test method to run. */
-    boolean selects(String className, String method) {
+    public boolean selects(String className, String method) {
         if (has("method")) {
             return className.equals(one("class")) && method.equals(one("method"));
         }

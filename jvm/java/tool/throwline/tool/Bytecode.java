@@ -20,13 +20,13 @@ import org.objectweb.asm.tree.MethodNode;
 import org.objectweb.asm.tree.VarInsnNode;
 
 /** Small conveniences over ASM's tree API. */
-final class Bytecode {
+public final class Bytecode {
     static final String THROWABLE = "java/lang/Throwable";
 
     private Bytecode() {}
 
     /** The first real instruction after {@code node}, past labels, frames and line numbers. */
-    static AbstractInsnNode next(AbstractInsnNode node) {
+    public static AbstractInsnNode next(AbstractInsnNode node) {
         AbstractInsnNode next = node.getNext();
         while (next != null && next.getOpcode() < 0) {
             next = next.getNext();
@@ -43,7 +43,7 @@ final class Bytecode {
         return previous;
     }
 
-    static MethodInsnNode callProbes(String method, String descriptor) {
+    public static MethodInsnNode callProbes(String method, String descriptor) {
         return call("Probes", method, descriptor);
     }
 
@@ -92,7 +92,7 @@ final class Bytecode {
     }
 
     /** The classes of a folder, in a stable order. One that cannot be read is left out. */
-    static List<ClassNode> readAll(Path folder) throws IOException {
+    public static List<ClassNode> readAll(Path folder) throws IOException {
         List<ClassNode> types = new ArrayList<>();
         if (!Files.isDirectory(folder)) {
             return types;
@@ -114,7 +114,7 @@ final class Bytecode {
     }
 
     /** Returns false, and writes nothing, if the class has grown past the JVM's limits. */
-    static boolean write(ClassNode type, Path folder) throws IOException {
+    public static boolean write(ClassNode type, Path folder) throws IOException {
         ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
         byte[] bytes;
         try {
@@ -129,7 +129,7 @@ final class Bytecode {
         return true;
     }
 
-    static InsnList list(AbstractInsnNode... instructions) {
+    public static InsnList list(AbstractInsnNode... instructions) {
         InsnList list = new InsnList();
         for (AbstractInsnNode instruction : instructions) {
             list.add(instruction);

@@ -28,7 +28,7 @@ import org.objectweb.asm.tree.TryCatchBlockNode;
  * Numbers the entries, handlers, branch outcomes and throws of probed classes, and finds which can
  * follow which with no other branch between. A search measures its way to a throw in these steps.
  */
-final class FlowGraph {
+public final class FlowGraph {
     final List<Set<Integer>> successors = new ArrayList<>();
     /** By the method's key. */
     final Map<String, Integer> entries = new TreeMap<>();
@@ -69,7 +69,7 @@ final class FlowGraph {
     }
 
     /** Where each outcome of a branch goes: the jump before the way straight on, the cases before the default. */
-    static List<AbstractInsnNode> outcomes(AbstractInsnNode instruction) {
+    public static List<AbstractInsnNode> outcomes(AbstractInsnNode instruction) {
         List<AbstractInsnNode> outcomes = new ArrayList<>();
         if (instruction instanceof JumpInsnNode jump && jump.getOpcode() != Opcodes.GOTO && jump.getOpcode() != Opcodes.JSR) {
             outcomes.addAll(List.of(jump.label, jump.getNext()));

@@ -140,7 +140,7 @@ final class Prober {
 
     private void probeThrow(ClassNode type, MethodNode method, AbstractInsnNode athrow, Site site) {
         String form = site.operand().form();
-        if (form.equals("check")) {
+        if (site.kind() == ThrowMatcher.Kind.PRECONDITION) {
             probeCheck(type, method, athrow, site);
             return;
         }

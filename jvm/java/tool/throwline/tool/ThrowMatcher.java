@@ -28,8 +28,16 @@ final class ThrowMatcher {
 
     record Operand(String form, String name) {}
 
-    /** {@code file} is the package's path and the file's name, such as {@code com/acme/Parser.java}. */
-    record Site(int id, String file, int line, int endLine, Operand operand, String className, String method, boolean inLambda) {}
+    /** Mirrors {@code TargetKind} in {@code core/src/index.rs}. */
+    enum Kind {
+        THROW, PRECONDITION
+    }
+
+    /**
+     * @param callee the name of the method whose call is the target; null for a {@code throw}
+     * @param file the package's path and the file's name, such as {@code com/acme/Parser.java}
+     */
+    record Site(int id, Kind kind, String callee, String file, int line, int endLine, Operand operand, String className, String method, boolean inLambda) {}
 
     /** Leaves out each instruction whose source is in doubt. */
     static Map<AbstractInsnNode, Site> match(ClassNode type, MethodNode method, List<Site> sitesOfFile) {
@@ -43,8 +51,7 @@ final class ThrowMatcher {
                 inAssert = field.getOpcode() == Opcodes.GETSTATIC;
             } else if (instruction instanceof MethodInsnNode call) {
                 int at = line;
-                Operand check = new Operand("check", call.name);
-                List<Site> possible = sitesOfFile.stream().filter(site -> site.line() == at && site.operand().equals(check)).toList();
+                List<Site> possible = sitesOfFile.stream().filter(site -> site.line() == at && call.name.equals(site.callee())).toList();
                 byPossibleSites.computeIfAbsent(possible, key -> new ArrayList<>()).add(instruction);
             } else if (instruction.getOpcode() == Opcodes.ATHROW) {
                 AbstractInsnNode producer = Bytecode.producer(instruction);
@@ -69,6 +76,7 @@ final class ThrowMatcher {
 
     private static List<Site> possibleSites(ClassNode type, MethodNode method, AbstractInsnNode producer, int line, List<Site> all) {
         List<Site> sites = all.stream()
+                .filter(site -> site.kind() == Kind.THROW)
                 .filter(site -> site.line() <= line && line <= site.endLine() && produces(producer, site.operand()))
                 .toList();
         boolean isLambda = method.name.startsWith("lambda$");
@@ -93,7 +101,6 @@ final class ThrowMatcher {
             case "field" -> isAccessor || producer instanceof FieldInsnNode field && field.name.equals(operand.name());
             case "local" -> producer instanceof VarInsnNode
                     || producer instanceof FieldInsnNode field && field.name.equals("val$" + operand.name());
-            case "check" -> false;
             default -> true;
         };
     }

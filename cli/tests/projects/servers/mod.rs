@@ -1,0 +1,5 @@
+//! `serve` and `lsp`.
+
+mod api;
+mod guards;
+mod needs_clients;

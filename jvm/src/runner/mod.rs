@@ -1,0 +1,293 @@
+//! Runner JVMs: they run tests under a deadline that is kept from outside, and are replaced when
+//! a test exits, hangs or leaves a thread behind.
+
+mod aftermath;
+mod whole_class;
+
+pub use aftermath::{Aftermath, ChangeKind, StateChange};
+pub use whole_class::{ClassResults, OnHits, run_class};
+
+use crate::channel::{Channel, Silence};
+use crate::launch::Launch;
+use crate::protocol::Role;
+use crate::protocol::key_value_lines;
+use crate::protocol::read_reply;
+use serde::Deserialize;
+use serde::Serialize;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+use throwline_core::Result;
+use throwline_core::baseline::{StackFrame, TestId};
+use throwline_core::index::ThrowId;
+use throwline_core::verdict::Thrown;
+use throwline_host::files::Scratch;
+use throwline_host::process::last_lines;
+use throwline_host::secrets::{redact, redact_call};
+
+#[derive(Debug, Clone, Copy)]
+pub enum TestSelection<'a> {
+    /// One method, with the throw whose exception it should check.
+    Method { name: &'a str, target: Option<ThrowId> },
+    /// What the build would run of the class, less `skip`.
+    Class { skip: &'a [TestId], with_coverage: bool },
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct RunRequest<'a> {
+    pub class: &'a str,
+    pub selection: TestSelection<'a>,
+    /// Class folders for a loader made for this request alone.
+    pub fresh_classes: &'a [PathBuf],
+    /// The longest that one test may take.
+    pub limit: Duration,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum TestOutcome {
+    Passed,
+    Failed,
+    Skipped,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Hits {
+    pub throws: Vec<ThrowId>,
+    /// Positions in [`crate::Probes::methods`].
+    pub methods: Vec<usize>,
+    /// The stack, innermost frame first, at the first entry to each probed method that has a throw.
+    pub stacks: Vec<(usize, Arc<[StackFrame]>)>,
+    /// What recording test classes called: the number of the first call within its class, and each as text.
+    pub calls: (usize, Vec<String>),
+}
+
+#[derive(Debug, Clone)]
+pub struct TestResult {
+    /// The method is empty for the set-up of a class.
+    pub test: TestId,
+    pub outcome: TestOutcome,
+    pub failure: Option<String>,
+    /// The very exception that the target threw, if the test's check received it.
+    pub checked: Option<Thrown>,
+    /// That exception's stack trace, innermost frame first.
+    pub stack: Option<Arc<[StackFrame]>>,
+    pub hits: Hits,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Ending {
+    Completed,
+    /// The class could not be loaded or handed to JUnit.
+    Unloadable(String),
+    /// The JVM exited or missed the deadline, during `running` if a test had begun.
+    Died {
+        running: Option<TestId>,
+        detail: String,
+    },
+}
+
+#[derive(Debug, Clone)]
+pub struct ClassRun {
+    pub results: Vec<TestResult>,
+    /// Hits while no test was running: static initialisers and the set-up of classes.
+    pub between_tests: Vec<Hits>,
+    pub ending: Ending,
+    /// Empty if the JVM died.
+    pub aftermath: Aftermath,
+}
+
+/// `TestRunner.java` and its drivers read it.
+#[derive(Default, Serialize)]
+#[serde(rename_all = "kebab-case")]
+struct RunMessage<'a> {
+    class: &'a str,
+    day: usize,
+    load: Vec<PathBuf>,
+    platform: bool,
+    testng: bool,
+    group: &'a [String],
+    excluded_group: &'a [String],
+    method: Option<&'a str>,
+    target: Option<ThrowId>,
+    skip: Vec<String>,
+    coverage: bool,
+}
+
+#[derive(Deserialize)]
+struct SentHits {
+    throws: Vec<ThrowId>,
+    methods: Vec<usize>,
+    stacks: Vec<(usize, usize)>,
+    calls: (usize, Vec<String>),
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+enum Event {
+    Stack {
+        frames: Vec<StackFrame>,
+    },
+    Started {
+        test: TestId,
+    },
+    Finished {
+        test: TestId,
+        outcome: TestOutcome,
+        failure: Option<String>,
+        checked: Option<Box<Thrown>>,
+        stack: Option<usize>,
+        hits: SentHits,
+    },
+    Between {
+        hits: SentHits,
+    },
+    Done {
+        problem: Option<String>,
+        reusable: bool,
+        aftermath: Aftermath,
+    },
+}
+
+pub struct Runner {
+    launch: Launch,
+    channel: Option<Channel>,
+    /// The stacks that the current JVM has sent, by number.
+    stacks: Vec<Arc<[StackFrame]>>,
+    /// The current JVM's temporary folder.
+    temporary: Option<Scratch>,
+    /// In a world with another date, each step moves the clock on by a month, a day and an hour.
+    pub clock_steps: usize,
+}
+
+impl Runner {
+    /// The JVM starts with the first request.
+    pub fn new(launch: Launch) -> Self {
+        Self { launch, channel: None, stacks: Vec::new(), temporary: None, clock_steps: 0 }
+    }
+
+    /// Starts the JVM and has it load the test framework, but no test class.
+    pub fn warm_up(&mut self, limit: Duration) -> Result<()> {
+        let selection = TestSelection::Method { name: "none", target: None };
+        self.run(&RunRequest { class: "throwline.runner.Main", selection, fresh_classes: &[], limit }).map(drop)
+    }
+
+    /// Fails only if no JVM can be started or understood; whatever a test does is part of the result.
+    pub fn run(&mut self, request: &RunRequest) -> Result<ClassRun> {
+        self.channel.take_if(Channel::has_ended);
+        let mut channel = match self.channel.take() {
+            Some(channel) => channel,
+            None => self.start()?,
+        };
+        let mut run = ClassRun {
+            results: Vec::new(),
+            between_tests: Vec::new(),
+            ending: Ending::Completed,
+            aftermath: Aftermath::default(),
+        };
+        let mut running = None;
+        let followed = match channel.send(&key_value_lines(&self.message(request))?) {
+            Ok(()) => self.follow(&mut channel, request, &mut run, &mut running)?,
+            Err(silence) => Err(silence),
+        };
+        match followed {
+            Ok(true) => self.channel = Some(channel),
+            Ok(false) => {}
+            Err(silence) => {
+                let finished = channel.abandon(silence);
+                let detail = match (silence, finished.status) {
+                    (Silence::TimedOut, _) => format!("it ran for more than {} s", request.limit.as_secs()),
+                    (_, Some(status)) => format!("the JVM ended ({status}) {}", last_lines(&finished.output, 2)),
+                    (_, None) => "the JVM stopped answering".to_owned(),
+                };
+                run.ending = Ending::Died { running, detail: redact(detail.trim_end()).into() };
+            }
+        }
+        Ok(run)
+    }
+
+    /// Reads events to the end of the request, and tells whether the JVM may be used again.
+    fn follow(
+        &mut self,
+        channel: &mut Channel,
+        request: &RunRequest,
+        run: &mut ClassRun,
+        running: &mut Option<TestId>,
+    ) -> Result<std::result::Result<bool, Silence>> {
+        let is_candidate = matches!(request.selection, TestSelection::Method { target: Some(_), .. });
+        loop {
+            let line = match channel.receive(request.limit) {
+                Ok(line) => line,
+                Err(silence) => return Ok(Err(silence)),
+            };
+            match read_reply(&line)? {
+                Event::Stack { frames } => self.stacks.push(frames.into()),
+                Event::Started { test } => *running = Some(test),
+                Event::Finished { test, outcome, failure, checked, stack, hits } => {
+                    *running = None;
+                    let hits = self.resolve(hits);
+                    let stack = stack.and_then(|number| self.stacks.get(number).cloned());
+                    let failure = failure.map(|text| redact(&text).into());
+                    run.results.push(TestResult {
+                        test,
+                        outcome,
+                        failure,
+                        checked: checked.map(|thrown| *thrown),
+                        stack,
+                        hits,
+                    });
+                }
+                Event::Between { hits } => run.between_tests.push(self.resolve(hits)),
+                Event::Done { problem, reusable, aftermath } => {
+                    // A class that tried something as it was initialised would not try again in this JVM.
+                    let is_clean = aftermath.attempt.is_none() || !is_candidate;
+                    run.aftermath = aftermath;
+                    run.ending = problem.map_or(Ending::Completed, |text| Ending::Unloadable(redact(&text).into()));
+                    return Ok(Ok(reusable && is_clean));
+                }
+            }
+        }
+    }
+
+    fn resolve(&self, hits: SentHits) -> Hits {
+        let stack = |(method, number): (usize, usize)| Some((method, Arc::clone(self.stacks.get(number)?)));
+        Hits {
+            throws: hits.throws,
+            methods: hits.methods,
+            stacks: hits.stacks.into_iter().filter_map(stack).collect(),
+            calls: (hits.calls.0, hits.calls.1.into_iter().map(redact_call).collect()),
+        }
+    }
+
+    fn message<'a>(&'a self, request: &RunRequest<'a>) -> RunMessage<'a> {
+        let Launch { module, frameworks, .. } = &self.launch;
+        let mut message = RunMessage {
+            class: request.class,
+            day: self.clock_steps,
+            platform: frameworks.platform,
+            testng: frameworks.testng,
+            group: &module.tests.groups,
+            excluded_group: &module.tests.excluded_groups,
+            ..RunMessage::default()
+        };
+        if !request.fresh_classes.is_empty() {
+            message.load = [request.fresh_classes, &self.launch.other_outputs()].concat();
+        }
+        match request.selection {
+            TestSelection::Method { name, target } => {
+                message.method = Some(name);
+                message.target = target;
+            }
+            TestSelection::Class { skip, with_coverage } => {
+                message.skip = skip.iter().map(TestId::to_string).collect();
+                message.coverage = with_coverage;
+            }
+        }
+        message
+    }
+
+    fn start(&mut self) -> Result<Channel> {
+        self.stacks.clear();
+        self.launch.open(Role::TESTS, &[], self.temporary.insert(Scratch::new()?).path())
+    }
+}
