@@ -4,12 +4,15 @@ use crate::suite::{Suite, TestSource};
 use crate::syntax::{Framework, TestFile, qualified};
 use crate::traces::simple_name;
 use std::path::Path;
+use throwline_core::baseline::Baseline;
 use throwline_core::index::Index;
 use throwline_core::trace::Trace;
 use throwline_core::{Error, Result};
 
 /// What the build demands of a test class.
 pub struct Conventions<'a> {
+    /// It shows which test classes call which methods.
+    pub baseline: &'a Baseline,
     pub test_root: &'a Path,
     pub encoding: &'a str,
     /// The frameworks that the build runs, the preferred one first.
@@ -35,7 +38,8 @@ pub fn choose(index: &Index, trace: &Trace, suite: &Suite, conventions: &Convent
     let names = nesting(index, trace).into_iter().flat_map(test_names);
     let mut classes: Vec<&TestSource> = names.filter_map(|name| suite.class(&qualified(package, &name))).collect();
     if classes.is_empty() {
-        let callers = suite.reaching(index, trace).into_iter().filter(|example| example.calls_entry);
+        let callers =
+            suite.reaching(conventions.baseline, index, trace).into_iter().filter(|example| example.calls_entry);
         classes.extend(callers.map(|example| example.run_by).filter(|source| source.file.package() == package));
     }
     first_fit(classes, suite, conventions).map_or_else(|| apart(index, trace, suite, conventions), Ok)

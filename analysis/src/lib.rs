@@ -6,6 +6,7 @@ pub mod guard;
 pub mod preconditions;
 pub mod stacks;
 pub mod steps;
+pub mod style;
 pub mod suite;
 pub mod syntax;
 pub mod traces;

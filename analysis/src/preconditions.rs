@@ -3,8 +3,7 @@
 
 use std::collections::BTreeMap;
 use throwline_core::body::{Call, Dispatch, Expression, Form, Node, Statement};
-use throwline_core::index::TargetKind;
-use throwline_core::index::{Access, Index, MethodId, MethodKind, Operand, ThrowId, ThrowSite};
+use throwline_core::index::{Access, Index, MethodId, MethodKind, Operand, TargetKind, ThrowId, ThrowSite};
 
 /// How deeply a project's checks may call each other.
 const MAX_DELEGATIONS: usize = 3;

@@ -1,4 +1,4 @@
-//! A module's existing tests: their sources joined with what they did in the baseline run.
+//! A module's existing tests: their sources, and which of them bear on a throw by what they did in the baseline.
 
 use crate::syntax::{TestFile, TestMethod, qualified};
 use crate::traces::{call_name, simple_name};
@@ -41,13 +41,12 @@ pub struct Example<'a> {
 #[derive(Default)]
 pub struct Suite {
     by_class: BTreeMap<String, TestSource>,
-    pub baseline: Baseline,
 }
 
 impl Suite {
-    pub fn new(mut sources: Vec<TestSource>, baseline: Baseline) -> Self {
+    pub fn new(mut sources: Vec<TestSource>) -> Self {
         TestFile::share_import_order(&mut sources.iter_mut().map(|source| &mut source.file).collect::<Vec<_>>());
-        Self { by_class: sources.into_iter().map(|source| (source.class(), source)).collect(), baseline }
+        Self { by_class: sources.into_iter().map(|source| (source.class(), source)).collect() }
     }
 
     pub fn sources(&self) -> impl Iterator<Item = &TestSource> {
@@ -123,10 +122,13 @@ impl Suite {
     }
 
     /// The passing non-EBTs that reach the trace's entry, those that come nearest to the throw first.
-    pub fn reaching(&self, index: &Index, trace: &Trace) -> Vec<Example<'_>> {
+    pub fn reaching(&self, baseline: &Baseline, index: &Index, trace: &Trace) -> Vec<Example<'_>> {
         let entry_name = call_name(index, trace.entry());
         let example = |seen: &Observation| {
-            let test = seen.test.as_ref().filter(|_| !seen.failed)?;
+            if seen.failed {
+                return None;
+            }
+            let test = seen.test.as_ref()?;
             let depth = trace.frames.iter().take_while(|frame| seen.reached.contains(&frame.method)).count();
             let (source, method) = self
                 .declaration(test)
@@ -134,15 +136,21 @@ impl Suite {
             let calls_entry = method.calls.iter().any(|call| call == entry_name);
             Some(Example { source, run_by: self.class(&test.class)?, method, calls_entry, depth })
         };
-        let mut examples: Vec<Example> = self.baseline.observations.iter().filter_map(example).collect();
+        let mut examples: Vec<Example> = baseline.observations.iter().filter_map(example).collect();
         examples.sort_by_key(|example| (!example.calls_entry, Reverse(example.depth), example.method.source.len()));
         examples
     }
 
     /// The non-EBTs relevant to a test of `trace` in `destination`, best first: those that reach the
     /// entry, then the destination's own. One that could be pasted there goes before one that could not.
-    pub fn relevant<'a>(&'a self, index: &Index, trace: &Trace, destination: &'a TestSource) -> Vec<Example<'a>> {
-        let mut examples = self.reaching(index, trace);
+    pub fn relevant<'a>(
+        &'a self,
+        baseline: &Baseline,
+        index: &Index,
+        trace: &Trace,
+        destination: &'a TestSource,
+    ) -> Vec<Example<'a>> {
+        let mut examples = self.reaching(baseline, index, trace);
         let local = destination
             .file
             .tests()

@@ -109,9 +109,10 @@ fn destination(classes: &[(&str, &str)], caller: &str) -> Result<Destination> {
         reached: [method(&index, "go")].into(),
         ..Observation::default()
     };
-    let suite =
-        Suite::new(classes.iter().map(source).collect(), Baseline { observations: vec![seen], ..Baseline::default() });
+    let suite = Suite::new(classes.iter().map(source).collect());
+    let baseline = Baseline { observations: vec![seen], ..Baseline::default() };
     let conventions = Conventions {
+        baseline: &baseline,
         test_root: Path::new("/tests"),
         encoding: "UTF-8",
         frameworks: &[Framework::JUnit4],

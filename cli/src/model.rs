@@ -1,16 +1,12 @@
 //! The model that the options name: one in this process, or a server's.
 
-use crate::args::Common;
+use crate::flags::Common;
 use std::path::Path;
 use std::time::Duration;
 use throwline_core::{Error, Result};
-use throwline_generate::REPLY_TOKENS;
 use throwline_host::process::KEY_VARIABLE;
 use throwline_model::{Hardware, Provider, ServerOptions, is_url};
 use throwline_project::Settings;
-
-/// A server's model writes the whole test, and often some prose too.
-const WHOLE_REPLY_TOKENS: usize = 1024;
 
 #[derive(Debug, Clone)]
 pub enum ModelChoice {
@@ -22,8 +18,8 @@ impl ModelChoice {
     pub fn new(common: &Common, root: &Path, settings: &Settings) -> Result<Self> {
         // A path in the settings starts at the project.
         let from_settings = |name: &String| {
-            let path = Some(root.join(name)).filter(|path| path.exists());
-            path.map_or(name.clone(), |path| path.to_string_lossy().into_owned())
+            let path = root.join(name);
+            if path.exists() { path.to_string_lossy().into_owned() } else { name.clone() }
         };
         let (model, adapter, name) = (&common.prompting.model, &common.prompting.adapter, &common.server.model_name);
         match model.clone().filter(|model| is_url(model)) {
@@ -32,16 +28,13 @@ impl ModelChoice {
             )),
             Some(url) => Ok(Self::Server { url, name: name.clone() }),
             None if name.is_some() => Err(Error::Input("--model-name is for a server; give --model its URL".into())),
+            // The settings' adapter belongs to the settings' model.
+            None if model.is_some() => Ok(Self::Local { model: model.clone(), adapter: adapter.clone() }),
             None => Ok(Self::Local {
-                model: model.clone().or(settings.model.as_ref().map(from_settings)),
-                // The settings' adapter belongs to the settings' model.
-                adapter: adapter.clone().or(settings.adapter.as_ref().filter(|_| model.is_none()).map(from_settings)),
+                model: settings.model.as_ref().map(from_settings),
+                adapter: adapter.clone().or(settings.adapter.as_ref().map(from_settings)),
             }),
         }
-    }
-
-    pub fn reply_tokens(&self) -> usize {
-        if matches!(self, Self::Server { .. }) { WHOLE_REPLY_TOKENS } else { REPLY_TOKENS }
     }
 
     pub fn provider(&self, common: &Common) -> Provider {

@@ -3,28 +3,46 @@
 use indicatif::{ProgressBar, ProgressStyle};
 use std::io::{IsTerminal, Write};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use throwline_core::progress::{Progress, Unit};
+use throwline_host::verbose;
+
+/// The verbose log has to make way for it too, from any thread.
+static BAR: Mutex<Option<ProgressBar>> = Mutex::new(None);
 
 pub struct Terminal {
-    bar: Mutex<ProgressBar>,
     draws_bars: bool,
+    /// Its name, and when it began.
+    stage: Mutex<Option<(String, Instant)>>,
 }
 
 impl Terminal {
     pub fn new() -> Self {
         let is_dumb = std::env::var_os("TERM").is_none_or(|term| term == "dumb") && cfg!(unix);
-        Self { bar: Mutex::new(ProgressBar::hidden()), draws_bars: std::io::stderr().is_terminal() && !is_dumb }
+        Self { draws_bars: std::io::stderr().is_terminal() && !is_dumb, stage: Mutex::new(None) }
     }
+}
 
-    fn bar(&self) -> MutexGuard<'_, ProgressBar> {
-        self.bar.lock().unwrap_or_else(PoisonError::into_inner)
-    }
+pub fn write_verbose_line(line: &str) {
+    write_line(&format!("verbose: {line}"));
+}
+
+fn write_line(line: &str) {
+    let write = || writeln!(std::io::stderr(), "{}", crate::render::printable(line));
+    let _ = match &*lock(&BAR) {
+        Some(bar) => bar.suspend(write),
+        None => write(),
+    };
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Progress for Terminal {
     fn start(&self, stage: &str, total: Option<u64>, unit: Unit) {
         self.finish();
+        *lock(&self.stage) = Some((stage.to_owned(), Instant::now()));
         if !self.draws_bars {
             return self.note(stage);
         }
@@ -36,18 +54,25 @@ impl Progress for Terminal {
         let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
         let bar = ProgressBar::new(total.unwrap_or(0)).with_style(style).with_message(stage.to_owned());
         bar.enable_steady_tick(Duration::from_millis(200));
-        *self.bar() = bar;
+        *lock(&BAR) = Some(bar);
     }
 
     fn advance(&self, amount: u64) {
-        self.bar().inc(amount);
+        if let Some(bar) = &*lock(&BAR) {
+            bar.inc(amount);
+        }
     }
 
     fn finish(&self) {
-        std::mem::replace(&mut *self.bar(), ProgressBar::hidden()).finish_and_clear();
+        if let Some(bar) = lock(&BAR).take() {
+            bar.finish_and_clear();
+        }
+        if let Some((stage, start)) = lock(&self.stage).take() {
+            verbose::log(|| format!("{:.2} s for: {stage}", start.elapsed().as_secs_f64()));
+        }
     }
 
     fn note(&self, message: &str) {
-        let _ = self.bar().suspend(|| writeln!(std::io::stderr(), "{}", crate::render::printable(message)));
+        write_line(message);
     }
 }

@@ -6,7 +6,6 @@ pub mod baseline;
 pub mod body;
 pub mod completer;
 pub mod error;
-pub mod exam;
 pub mod guard;
 pub mod index;
 pub mod java;

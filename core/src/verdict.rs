@@ -1,5 +1,6 @@
 //! What the JVM decided about a candidate test.
 
+use crate::report::ReasonCode;
 use serde::Deserialize;
 use std::fmt;
 
@@ -47,6 +48,21 @@ pub enum Verdict {
 }
 
 impl Verdict {
+    /// For a throw whose best candidate got this verdict.
+    pub fn reason_code(&self) -> ReasonCode {
+        match self {
+            Self::NoCode { .. } => ReasonCode::NoCode,
+            Self::Refused { .. } | Self::Harmful { .. } => ReasonCode::Refused,
+            Self::CompileError { .. } => ReasonCode::NotCompiled,
+            Self::NotRun { .. } => ReasonCode::NotRun,
+            Self::Died { .. } => ReasonCode::NotFinished,
+            Self::Failed { .. } => ReasonCode::ThrowNotReached,
+            Self::OtherThrow => ReasonCode::OtherThrow,
+            Self::Unchecked { .. } => ReasonCode::Caught,
+            Self::Unconfirmed { .. } | Self::Verified => ReasonCode::NotRepeatable,
+        }
+    }
+
     pub fn compiled(&self) -> bool {
         !matches!(self, Self::NoCode { .. } | Self::Refused { .. } | Self::CompileError { .. })
     }

@@ -1,12 +1,12 @@
 //! The scores of one run or several, on the problems that they all have. Its JSON is a contract.
 
 use crate::metric::{Metric, Values, first_and_best};
+use crate::problem::Problem;
 use crate::results::{ProjectResults, Results, SCHEMA, Setup};
 use crate::store::write_json;
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use throwline_core::exam::Problem;
 use throwline_core::{Error, Result};
 use throwline_host::files::write_atomically;
 use throwline_metrics::{Estimate, difference, mean, share};

@@ -1,8 +1,8 @@
 //! The paper's metrics, for one problem.
 
+use crate::problem::{Problem, Sample};
 use serde::Serialize;
 use std::collections::BTreeMap;
-use throwline_core::exam::{Problem, Sample};
 use throwline_metrics::{Similarity, similarity};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]

@@ -1,8 +1,8 @@
 //! One run. Its JSON is a contract: fields are added, never renamed or removed.
 
+use crate::problem::{Part, Problem};
 use serde::{Deserialize, Serialize};
-use throwline_core::exam::{Part, Problem};
-use throwline_core::report::Generator;
+use throwline_core::report::GeneratorName;
 
 pub const SCHEMA: u32 = 1;
 
@@ -44,7 +44,7 @@ pub struct Setup {
     pub per_throw: usize,
     pub preconditions: bool,
     pub candidate_timeout: u64,
-    pub generators: Vec<Generator>,
+    pub generators: Vec<GeneratorName>,
     pub mutants: usize,
     pub repairs: usize,
     pub tests: Vec<String>,

@@ -1,11 +1,11 @@
 //! A run's folder: `results.json`, which is whole at any moment, and at the end its scores.
 
 use crate::comparison::Comparison;
+use crate::problem::Problem;
 use crate::results::{ProjectResults, Results, SCHEMA, Setup};
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
-use throwline_core::exam::Problem;
 use throwline_core::{Error, Result};
 use throwline_host::files::write_atomically;
 use throwline_host::secrets::redact_for_sharing;

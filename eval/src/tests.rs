@@ -1,7 +1,7 @@
 use crate::metric::Metric;
+use crate::problem::{Problem, Sample};
 use crate::*;
 use std::time::Duration;
-use throwline_core::exam::{Problem, Sample};
 
 const TEST: &str = "@Test void t() { int n = 1; f(n); }";
 

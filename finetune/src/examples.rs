@@ -1,6 +1,6 @@
 //! A data set as the model's tokens.
 
-use crate::Recipe;
+use crate::TrainingOptions;
 use std::path::Path;
 use throwline_core::completer::Chat;
 use throwline_core::progress::{Progress, Unit};
@@ -18,7 +18,7 @@ pub struct Examples {
 }
 
 impl Examples {
-    pub fn read(file: &Path, source: &ModelSource, recipe: &Recipe, progress: &dyn Progress) -> Result<Self> {
+    pub fn read(file: &Path, source: &ModelSource, recipe: &TrainingOptions, progress: &dyn Progress) -> Result<Self> {
         let rows = throwline_dataset::read(file)?;
         progress.start("Reading the data", Some(rows.len() as u64), Unit::Items);
         let (train, valid) = throwline_dataset::partition(rows, recipe.seed);

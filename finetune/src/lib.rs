@@ -14,6 +14,6 @@ mod run;
 mod summary;
 
 pub use descent::{Descent, Measured};
-pub use recipe::Recipe;
+pub use recipe::TrainingOptions;
 pub use run::{Job, run};
 pub use summary::Summary;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use throwline_model::training::Lora;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Recipe {
+pub struct TrainingOptions {
     pub lora: Lora,
     pub epochs: usize,
     /// Ends the run, and its cosine, early.
@@ -30,7 +30,7 @@ enum Stream {
     Dropout,
 }
 
-impl Recipe {
+impl TrainingOptions {
     /// exLong's.
     pub const PAPER: Self = Self {
         lora: Lora { rank: 32, alpha: 16.0, dropout: 0.05 },
@@ -113,13 +113,13 @@ mod tests {
 
     #[test]
     fn each_epoch_has_every_example_once_in_an_order_of_its_own() {
-        let recipe = Recipe { epochs: 2, ..Recipe::PAPER };
+        let recipe = TrainingOptions { epochs: 2, ..TrainingOptions::PAPER };
         let batches = recipe.batches(20);
         assert_eq!(batches.iter().map(Vec::len).collect::<Vec<_>>(), [8, 8, 4, 8, 8, 4]);
         let (first, second) = (batches[..3].concat(), batches[3..].concat());
         assert_ne!(first, second);
         assert!((0..20).all(|example| first.contains(&example) && second.contains(&example)));
-        assert_eq!(Recipe { max_steps: Some(4), ..recipe }.batches(20), batches[..4]);
-        assert_ne!(Recipe { seed: 1, ..recipe }.batches(20), batches);
+        assert_eq!(TrainingOptions { max_steps: Some(4), ..recipe }.batches(20), batches[..4]);
+        assert_ne!(TrainingOptions { seed: 1, ..recipe }.batches(20), batches);
     }
 }

@@ -6,7 +6,7 @@ use crate::folder::Folder;
 use crate::history::{Step, Validation};
 use crate::pace::Pace;
 use crate::summary::{SCHEMA, Summary};
-use crate::{Measured, Recipe};
+use crate::{Measured, TrainingOptions};
 use std::path::Path;
 use std::time::Instant;
 use throwline_core::progress::{Progress, Unit};
@@ -18,7 +18,7 @@ pub struct Job<'a> {
     pub base: &'a ModelSource,
     pub data: &'a Path,
     pub out: &'a Path,
-    pub recipe: Recipe,
+    pub recipe: TrainingOptions,
     pub hardware: Hardware,
     /// Where to write the base with the adapter merged in. This and the rest may change when a run resumes.
     pub merged: Option<&'a Path>,

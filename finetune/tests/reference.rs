@@ -5,7 +5,7 @@ use serde::Deserialize;
 use std::path::Path;
 use throwline_core::completer::Chat;
 use throwline_core::progress::Silent;
-use throwline_finetune::{Descent, Measured, Recipe};
+use throwline_finetune::{Descent, Measured, TrainingOptions};
 use throwline_model::training::{Example, Learner, Lora, Numbers, Setup, Trained};
 use throwline_model::{DeviceChoice, Hardware, LocalModel, ModelSource, Precision};
 
@@ -125,7 +125,7 @@ fn losses_gradients_and_the_weights_after_five_steps_are_within_a_thousandth() {
         let Recorded { learning_rate, warmup, clip, ref steps, .. } = case.recorded;
         assert!(steps.iter().any(|step| step.norm > clip), "nothing is clipped");
         assert!(case.error(&case.matrices("start").concat(), "end") > 0.1, "the steps do nothing");
-        let recipe = Recipe { learning_rate, warmup, ..Recipe::PAPER };
+        let recipe = TrainingOptions { learning_rate, warmup, ..TrainingOptions::PAPER };
         for (numbers, activation_bytes) in EXACT.iter().flat_map(|numbers| [(numbers, None), (numbers, Some(0))]) {
             let mut learner = case.learner(numbers, Setup { activation_bytes, ..case.setup() });
             assert_eq!(learner.recomputed_layers(100), if activation_bytes.is_some() { 2 } else { 0 });

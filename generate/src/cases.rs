@@ -1,18 +1,14 @@
 //! Runs the cases of existing and generated EBTs, to learn the throw that each is about and its trace.
 
-use crate::baseline::class_names;
-use crate::candidate::{Candidate, Draft};
-use crate::context::{expected_exception, frame};
-use crate::imports::frame_imports;
-use crate::ledger::Kept;
-use crate::target::{Route, Wishes};
-use crate::verifier::Verifier;
-use crate::workbench::Workbench;
+use crate::generators::model::{expected_exception, frame, frame_imports};
+use crate::results::KeptTest;
+use crate::targets::{Route, TestConstraints};
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 use throwline_analysis::destination::Destination;
 use throwline_analysis::guard::Z3;
 use throwline_analysis::stacks::Locator;
+use throwline_analysis::style::Draft;
 use throwline_analysis::suite::TestSource;
 use throwline_analysis::syntax::{Import, SourceText, TestFile, parse_test_method, throwing_cases};
 use throwline_analysis::traces::{self, call_name, visibility};
@@ -24,6 +20,8 @@ use throwline_core::progress::{Progress, Unit};
 use throwline_core::trace::{Trace, TraceOrigin};
 use throwline_core::verdict::Verdict;
 use throwline_prompts::TestFrame;
+use throwline_verify::{Candidate, Verifier};
+use throwline_workspace::{ProbedModule, class_names};
 
 /// A longer case would not fit a reply.
 const MAX_CASE_CHARS: usize = 1200;
@@ -33,7 +31,7 @@ const MAX_CASES: usize = 8;
 const MAX_THROWS_TRIED: usize = 4;
 
 /// Statements that the JVM has seen to end with the exception of one throw.
-pub(crate) struct Case {
+pub struct Case {
     pub route: Route,
     pub destination: Destination,
     pub statements: String,
@@ -44,7 +42,7 @@ pub(crate) struct Case {
 }
 
 /// An EBT that has yet to be run.
-pub(crate) struct Ebt {
+pub struct Ebt {
     source: String,
     destination: Destination,
     imports: Vec<Import>,
@@ -54,12 +52,12 @@ pub(crate) struct Ebt {
 
 impl Ebt {
     /// Those that passed and fired a throw, each once and the shortest first.
-    pub fn all_of(bench: &Workbench) -> Vec<Self> {
+    pub fn all_of(probed: &ProbedModule) -> Vec<Self> {
         let mut declared = HashSet::new();
         let ebt = |seen: &Observation| {
             let test = seen.test.as_ref().filter(|_| !seen.failed && !seen.fired.is_empty())?;
-            let (source, method) = bench.suite.declaration(test).filter(|(_, method)| method.expectation.is_some())?;
-            let destination = bench.destination_at(&bench.suite.class(&test.class)?.path).ok()?;
+            let (source, method) = probed.suite.declaration(test).filter(|(_, method)| method.expectation.is_some())?;
+            let destination = probed.destination_at(&probed.suite.class(&test.class)?.path).ok()?;
             declared.insert((&source.path, method.line)).then(|| Self {
                 source: method.source.clone(),
                 destination,
@@ -68,18 +66,19 @@ impl Ebt {
                 test: Some(test.clone()),
             })
         };
-        let mut ebts: Vec<Self> = bench.suite.baseline.observations.iter().filter_map(ebt).collect();
+        let mut ebts: Vec<Self> = probed.baseline.own.observations.iter().filter_map(ebt).collect();
         ebts.sort_by(|a, b| (a.source.len(), &a.test).cmp(&(b.source.len(), &b.test)));
         ebts
     }
 
-    pub fn generated(bench: &Workbench, kept: &Kept, file: &Path) -> Option<Self> {
-        let (Draft { source, imports, .. }, destination) = (kept.draft.clone(), bench.destination_at(file).ok()?);
-        Some(Self { source, destination, imports, fired: vec![kept.id], test: None })
+    pub fn generated(probed: &ProbedModule, kept: &KeptTest, file: &Path) -> Option<Self> {
+        let (Draft { source, imports, .. }, destination) =
+            (kept.test.draft().clone(), probed.destination_at(file).ok()?);
+        Some(Self { source, destination, imports, fired: vec![kept.target()], test: None })
     }
 }
 
-pub(crate) struct CaseFinder<'a> {
+pub struct CaseFinder<'a> {
     pub verifier: Verifier<'a>,
     locator: Locator<'a>,
     test_classes: HashSet<String>,
@@ -93,16 +92,16 @@ pub(crate) struct CaseFinder<'a> {
 
 impl<'a> CaseFinder<'a> {
     pub fn new(verifier: Verifier<'a>, z3: Z3, per_throw: usize) -> Self {
-        let bench = verifier.bench;
-        let test_classes = class_names(&bench.module.test_classes).into_iter().collect();
-        let locator = Locator::new(&bench.index);
+        let probed = verifier.probed;
+        let test_classes = class_names(&probed.module.test_classes).into_iter().collect();
+        let locator = Locator::new(&probed.index);
         Self { verifier, locator, test_classes, z3, per_throw, found: BTreeMap::new(), unusable: 0 }
     }
 
     pub fn all_cases(&mut self, ebts: &[Ebt], progress: &dyn Progress) -> Result<Vec<Case>> {
         let mut cases = Vec::new();
         if !ebts.is_empty() {
-            let stage = format!("Tracing the exception tests of {}", self.verifier.bench.module.name);
+            let stage = format!("Tracing the exception tests of {}", self.verifier.probed.module.name);
             progress.start(&stage, Some(ebts.len() as u64), Unit::Items);
         }
         for ebt in ebts {
@@ -127,7 +126,7 @@ impl<'a> CaseFinder<'a> {
             if found.len() < self.per_throw && !found.contains(&statements) {
                 found.push(statements.clone());
                 cases.push(Case {
-                    route: Route::along(self.verifier.bench, &trace, &mut self.z3),
+                    route: Route::along(self.verifier.probed, &trace, &mut self.z3),
                     destination: ebt.destination.clone(),
                     statements,
                     imports: ebt.imports.clone(),
@@ -142,11 +141,13 @@ impl<'a> CaseFinder<'a> {
 
     /// `None` unless the statements end with a throw's own exception, out of a method that they call by name.
     fn trace_of(&mut self, statements: &str, ebt: &Ebt, guess: ThrowId) -> Result<Option<Trace>> {
-        let bench = self.verifier.bench;
-        let own = traces::own_trace(&bench.index, guess);
+        let probed = self.verifier.probed;
+        let own = traces::own_trace(&probed.index, guess);
         // Any exception will do, so that one compilation serves whichever throw it turns out to be.
-        let open =
-            TestFrame { exception: "Throwable".into(), ..frame(bench, &own, &ebt.destination, &Wishes::default()) };
+        let open = TestFrame {
+            exception: "Throwable".into(),
+            ..frame(probed, &own, &ebt.destination, &TestConstraints::default())
+        };
         let draft = draft_in(&ebt.destination, open.around(statements), &ebt.imports);
         let Ok(mut candidate) = Candidate::place(guess, &skeleton(&ebt.destination), &draft) else { return Ok(None) };
         let Ok(classes) = self.verifier.compile_probed(&candidate)? else { return Ok(None) };
@@ -162,16 +163,16 @@ impl<'a> CaseFinder<'a> {
         let trace = stack.and_then(|stack| self.trace_in(&stack, candidate.target, &candidate.class()));
         let is_named_there = |id: ThrowId| {
             let thrown = run.checked.iter().flat_map(|thrown| &thrown.classes);
-            thrown.into_iter().any(|class| class.replace('$', ".") == expected_exception(&bench.index, id))
+            thrown.into_iter().any(|class| class.replace('$', ".") == expected_exception(&probed.index, id))
         };
         Ok(trace.filter(|trace| {
-            is_named_there(trace.target) && mentions(statements, call_name(&bench.index, trace.entry()))
+            is_named_there(trace.target) && mentions(statements, call_name(&probed.index, trace.entry()))
         }))
     }
 
     /// An exception that a factory made has further frames above the throw's.
     fn trace_in(&mut self, stack: &[StackFrame], target: ThrowId, test_class: &str) -> Option<Trace> {
-        let index = &self.verifier.bench.index;
+        let index = &self.verifier.probed.index;
         self.test_classes.insert(test_class.to_owned());
         let last = traces::own_trace(index, target).frames[0];
         let mut frames = self.locator.main_frames(stack, &self.test_classes);
@@ -183,7 +184,7 @@ impl<'a> CaseFinder<'a> {
 }
 
 /// The destination without its tests, which compiles much faster and gives none of them away.
-pub(crate) fn skeleton(destination: &Destination) -> TestSource {
+pub fn skeleton(destination: &Destination) -> TestSource {
     let TestSource { path, file } = &destination.source;
     let is_called = |name: &String| file.helpers().iter().any(|helper| helper.calls.contains(name));
     let bare = SourceText::decode(file.skeleton().into_bytes(), "UTF-8")
@@ -193,10 +194,16 @@ pub(crate) fn skeleton(destination: &Destination) -> TestSource {
 }
 
 /// A framed test, whose annotation and assertion are the destination's whatever `imports` say.
-pub(crate) fn draft_in(destination: &Destination, source: String, imports: &[Import]) -> Draft {
+pub fn draft_in(destination: &Destination, source: String, imports: &[Import]) -> Draft {
     let mut all = frame_imports(destination.framework);
     let others: Vec<Import> =
         imports.iter().filter(|import| all.iter().all(|own| own.name() != import.name())).cloned().collect();
     all.extend(others);
     Draft { source, imports: all, ..Draft::default() }
+}
+
+/// Whether the statements stand in the prompt, however they are laid out.
+pub fn gives_away(prompt: &str, statements: &str) -> bool {
+    let squeezed = |text: &str| text.split_whitespace().collect::<String>();
+    squeezed(prompt).contains(&squeezed(statements))
 }

@@ -1,64 +1,28 @@
-//! The pipeline behind every command: analyse a project, propose tests, let the JVM judge them,
-//! and write the winners back.
+//! The pipeline behind every command: measure a project's throws, have generators propose tests for them, and deliver
+//! those that are confirmed. [`run`] is its one entry.
 //!
 //! Internal to throwline: no stable API.
 
-mod alone;
-mod attempts;
-mod baseline;
-mod building;
-mod call_shape;
-mod candidate;
-mod cases;
-mod confirm;
-mod context;
-mod detached;
-mod drafts;
-mod drawing;
-mod examiner;
-mod exercise;
-mod finish;
-mod fixtures;
-mod fresh_jvms;
-mod habits;
-mod ignores;
-mod imports;
-mod journal;
-mod ledger;
-mod lessons;
-mod message;
-mod model_generator;
-mod naming;
-mod other_worlds;
-mod phrase;
-mod proposal;
-mod recompiling;
-mod refine;
-mod refusals;
-mod rejection;
-mod search_generator;
-mod selection;
-mod shared_state;
-mod snapshot;
-mod store;
-mod survey;
-mod target;
-mod toolkit;
-mod trial;
-mod verifier;
-mod whole_reply;
-mod workbench;
-mod workspace;
-mod wrap;
+pub mod cases;
+mod delivery;
+mod finished;
+pub mod generators;
+mod loaded;
+mod measure;
+mod merge;
+mod module_jvms;
+pub mod options;
+mod pipeline;
+mod results;
+mod targets;
+mod warm;
+mod work;
 
-pub use examiner::Exam;
-pub use exercise::{Exercise, Exploration, TestRun, classes_to_run, passing_tests};
-pub use journal::Resumable;
-pub use lessons::{Lesson, LessonOptions, Lessons};
-pub use model_generator::{ModelAccess, ModelOptions, REPLY_TOKENS};
-pub use search_generator::SearchOptions;
-pub use selection::{Location, Selection, existing};
-pub use survey::{Delivery, Handover, Recipe, Resident, Survey, merge};
-pub use target::Wishes;
-pub use workspace::{Opening, Options, Workspace, built_project, lock_build};
-pub use wrap::wrapped;
+pub use delivery::DeliveryOptions;
+pub use finished::{FinishedRun, RunEnding, save_report};
+pub use merge::{Merged, merge};
+pub use pipeline::{ProjectSource, Request, Task, run};
+pub use results::{KeptTest, Resumable};
+pub use targets::{Route, Routes, Target, TestConstraints};
+pub use warm::WarmProject;
+pub use work::ModuleWork;

@@ -1,12 +1,16 @@
 //! The `solver` and `mutate` generators with real Maven, z3 and JVMs.
 
 use std::time::Duration;
-use throwline_core::progress::Silent;
-use throwline_core::report::{Entry, Generator, Report, Status};
-use throwline_generate::{Delivery, Location, Options, SearchOptions, Selection, Survey, Wishes, Workspace};
+use throwline_core::Result;
+use throwline_core::completer::{ChatFormat, ModelWork, Models};
+use throwline_core::progress::{Progress, Silent};
+use throwline_core::report::{Entry, GeneratorName, Report, Status};
+use throwline_generate::options::{ChosenOptions, GenerateOptions};
+use throwline_generate::{DeliveryOptions, ProjectSource, Request, Task, TestConstraints};
 use throwline_testkit::TestProject;
+use throwline_workspace::{LoadOptions, Location, Selection, TestOptions};
 
-const OPTIONS: Options = Options {
+const OPTIONS: TestOptions = TestOptions {
     from_scratch: false,
     preconditions: false,
     records_calls: true,
@@ -17,23 +21,35 @@ const OPTIONS: Options = Options {
 const OUTBOX_TEST: &str = "src/test/java/com/acme/mail/OutboxTest.java";
 const JANITOR: &str = "src/main/java/com/acme/mail/Janitor.java";
 
-fn search(copy: &TestProject, selection: Selection, wishes: Wishes, options: Options) -> Report {
-    let mut survey = Survey::take(
-        Workspace::open(&copy.root, &Default::default(), &Silent).unwrap(),
-        &selection,
-        wishes,
-        options,
-        &Silent,
-    )
-    .unwrap();
-    let options = SearchOptions { generators: vec![Generator::Solver, Generator::Mutate], mutants: 2000, seed: 0 };
-    survey.search(&options, &Silent).unwrap();
-    survey.deliver(&Delivery { write: true, ..Delivery::default() }, &Silent).unwrap();
-    survey.into_report()
+struct NoModel;
+
+impl Models for NoModel {
+    fn with_format(&self, _: &dyn Progress, _: &mut dyn FnMut(&dyn ChatFormat) -> Result<()>) -> Result<()> {
+        panic!("a search needs no model")
+    }
+
+    fn with_model(&self, _: &dyn Progress, _: ModelWork) -> Result<()> {
+        panic!("a search needs no model")
+    }
 }
 
-fn sweep(copy: &TestProject, options: Options) -> Report {
-    search(copy, Selection::default(), Wishes::default(), options)
+fn run(copy: &TestProject, request: &Request) -> Report {
+    let source = ProjectSource::Disk { root: &copy.root, load: &LoadOptions::default(), resumable: None };
+    throwline_generate::run(source, request, &NoModel, &Silent).unwrap().report()
+}
+
+fn options(generators: &[GeneratorName], tests: TestOptions) -> GenerateOptions {
+    GenerateOptions { generators: generators.to_vec(), tests, ..ChosenOptions::default().resolve() }
+}
+
+fn search(copy: &TestProject, selection: Selection, constraints: TestConstraints, tests: TestOptions) -> Report {
+    let task = Task::GenerateAndDeliver(DeliveryOptions { write: true, ..DeliveryOptions::default() });
+    let options = options(&[GeneratorName::Solver, GeneratorName::Mutate], tests);
+    run(copy, &Request { constraints, ..Request::new(task, selection, options) })
+}
+
+fn sweep(copy: &TestProject, options: TestOptions) -> Report {
+    search(copy, Selection::default(), TestConstraints::default(), options)
 }
 
 fn line_of(copy: &TestProject, entry: &Entry) -> String {
@@ -90,14 +106,14 @@ fn each_throw_gets_what_its_comment_says_and_nothing_is_harmed() {
 
     let written = copy.text(OUTBOX_TEST);
     assert_eq!(sweep(&copy, OPTIONS).summary.generated, 0);
-    assert_eq!(sweep(&copy, Options { from_scratch: true, ..OPTIONS }).summary.generated, report.summary.generated);
+    assert_eq!(sweep(&copy, TestOptions { from_scratch: true, ..OPTIONS }).summary.generated, report.summary.generated);
     assert_eq!(copy.text(OUTBOX_TEST), written);
 }
 
 #[test]
 fn the_same_seed_writes_the_same_bytes_and_preconditions_are_counted_apart() {
     let copies = [(); 2].map(|()| TestProject::of("fixtures/search"));
-    let reports = copies.each_ref().map(|copy| sweep(copy, Options { preconditions: true, ..OPTIONS }));
+    let reports = copies.each_ref().map(|copy| sweep(copy, TestOptions { preconditions: true, ..OPTIONS }));
 
     assert_eq!(copies[0].text(OUTBOX_TEST), copies[1].text(OUTBOX_TEST));
     let checks = reports[0].preconditions.as_ref().unwrap();
@@ -110,10 +126,17 @@ fn a_named_file_in_another_package_gets_a_test_that_can_stand_there() {
     let copy = TestProject::of("fixtures/junit5");
     let cart = "src/main/java/com/acme/shop/Cart.java";
     copy.write(cart, copy.text(cart).replace("private void checkSize", "void checkSize"));
-    let wishes = Wishes { test_file: Some(copy.root.join("src/test/java/other/LimitTest.java")), ..Wishes::default() };
+    let constraints = TestConstraints {
+        test_file: Some(copy.root.join("src/test/java/other/LimitTest.java")),
+        ..TestConstraints::default()
+    };
 
-    let report =
-        search(&copy, Selection::at(&copy.root, &Location { file: cart.into(), line: 52 }).unwrap(), wishes, OPTIONS);
+    let report = search(
+        &copy,
+        Selection::at(&copy.root, &Location { file: cart.into(), line: 52 }).unwrap(),
+        constraints,
+        OPTIONS,
+    );
 
     assert!(test_for(&copy, &report, "IndexOutOfBounds").contains("() -> cart.add("));
     assert_eq!(report.throws[0].test.as_ref().unwrap().class, "other.LimitTest");
@@ -129,18 +152,9 @@ fn no_test_needs_a_resource_that_the_module_path_hides() {
         "package com.acme.shop; public class Prices { public static void load() {
             if (Prices.class.getClassLoader().getResource(\"com/acme/shop/prices.txt\") != null) throw new Error(); } }",
     );
-    let status = || {
-        let survey = Survey::take(
-            Workspace::open(&copy.root, &Default::default(), &Silent).unwrap(),
-            &Selection::under(&copy.root, &[file.into()]).unwrap(),
-            Wishes::default(),
-            OPTIONS,
-            &Silent,
-        );
-        let mut survey = survey.unwrap();
-        survey.search(&SearchOptions { generators: vec![Generator::Solver], mutants: 1, seed: 0 }, &Silent).unwrap();
-        survey.into_report().throws[0].status
-    };
+    let selection = Selection::under(&copy.root, &[file.into()]).unwrap();
+    let request = Request::new(Task::Generate, selection, options(&[GeneratorName::Solver], OPTIONS));
+    let status = || run(&copy, &request).throws[0].status;
     assert_eq!(status(), Status::Generated);
     copy.write("src/main/java/module-info.java", "module shop {}");
     assert_eq!(status(), Status::Missed);
@@ -182,9 +196,10 @@ fn the_solver_fills_the_elements_that_a_guard_names() {
             public static void of(char[] chars) { if (chars.length == 2 && chars[0] + 7 == 88 && chars[1] + 7 == 97) throw new Error(); } }",
     );
 
-    let report = search(&copy, Selection::under(&copy.root, &[file.into()]).unwrap(), Wishes::default(), OPTIONS);
+    let report =
+        search(&copy, Selection::under(&copy.root, &[file.into()]).unwrap(), TestConstraints::default(), OPTIONS);
 
-    assert!(report.entries().all(|entry| entry.generator == Some(Generator::Solver)), "{report:#?}");
+    assert!(report.entries().all(|entry| entry.generator == Some(GeneratorName::Solver)), "{report:#?}");
     for (throw, values) in [("ints", "15710}"), ("bytes", "{']', (byte) 0x95}"), ("chars", "QZ")] {
         assert!(test_for(&copy, &report, throw).contains(values), "{}", test_for(&copy, &report, throw));
     }
@@ -222,8 +237,8 @@ fn a_class_that_uses_assertj_gets_assertj() {
     );
 
     let location = Location { file: "src/main/java/com/acme/shop/Cart.java".into(), line: 52 };
-    let wishes = Wishes { via: Some("add".into()), name: Some("limitIsKept".into()), test_file: None };
-    let report = search(&copy, Selection::at(&copy.root, &location).unwrap(), wishes, OPTIONS);
+    let constraints = TestConstraints { via: Some("add".into()), name: Some("limitIsKept".into()), test_file: None };
+    let report = search(&copy, Selection::at(&copy.root, &location).unwrap(), constraints, OPTIONS);
 
     assert_eq!(report.throws[0].status, Status::Generated, "{:?}", report.throws[0].reason);
     let source = test_for(&copy, &report, "IndexOutOfBounds");

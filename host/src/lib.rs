@@ -13,5 +13,6 @@ pub mod patch;
 pub mod process;
 pub mod sandbox;
 pub mod secrets;
+pub mod verbose;
 pub mod watchdog;
 pub mod working_copy;

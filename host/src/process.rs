@@ -1,7 +1,7 @@
 //! Child processes. Each has its output drained and capped, and its descendants end with it.
 
-use crate::secrets;
 use crate::watchdog::{self, Charge};
+use crate::{secrets, verbose};
 use std::collections::VecDeque;
 use std::io::{self, Read};
 use std::path::Path;
@@ -39,6 +39,21 @@ fn new_mark() -> String {
     static COUNT: AtomicUsize = AtomicUsize::new(0);
     let now = std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
     format!("{}-{now}-{}", std::process::id(), COUNT.fetch_add(1, Ordering::Relaxed))
+}
+
+/// The program and its arguments, without the environment. A long argument is cut short.
+fn command_line(command: &Command) -> String {
+    const MAX_ARGUMENT_CHARS: usize = 200;
+    let mut words = vec![command.get_program().to_string_lossy().into_owned()];
+    for argument in command.get_args() {
+        // It is redacted before it is cut, since the filter would not know half a secret.
+        let argument = secrets::redact(&argument.to_string_lossy()).into_owned();
+        match argument.char_indices().nth(MAX_ARGUMENT_CHARS) {
+            Some((end, _)) => words.push(format!("{}...", &argument[..end])),
+            None => words.push(argument),
+        }
+    }
+    words.join(" ")
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -97,6 +112,7 @@ impl Child {
         if NEEDS_UTF_8.load(Ordering::Relaxed) {
             command.env("LC_ALL", "C.UTF-8");
         }
+        verbose::log(|| format!("running {}", command_line(command)));
         let mut live = lock(&LIVE);
         let mut process = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
         watchdog::watch(&Charge::Child { id: process.id(), mark: mark.clone() });

@@ -3,14 +3,10 @@
 
 use crate::channel::Channel;
 use crate::launch::Launch;
-use crate::protocol::Role;
-use crate::protocol::key_value_lines;
-use crate::protocol::read_reply;
-use serde::Deserialize;
-use serde::Serialize;
+use crate::protocol::{Role, key_value_lines, read_reply};
 use serde::de::DeserializeOwned;
-use std::path::Path;
-use std::path::PathBuf;
+use serde::{Deserialize, Serialize};
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 use throwline_core::index::{Access, ThrowId};
 use throwline_core::verdict::Thrown;

@@ -3,8 +3,7 @@
 
 use crate::channel::join_paths;
 use crate::helper::Helper;
-use crate::tool::Operation;
-use crate::tool::Tool;
+use crate::tool::{Operation, Tool};
 use crate::world::World;
 use serde::Serialize;
 use std::fs;

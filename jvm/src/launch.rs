@@ -2,8 +2,7 @@
 
 use crate::channel::Channel;
 use crate::frameworks::Frameworks;
-use crate::guard::Guard;
-use crate::guard::boot_classpath_option;
+use crate::guard::{Guard, boot_classpath_option};
 use crate::helper::Helper;
 use crate::protocol::Role;
 use crate::world::{World, needed_variables};

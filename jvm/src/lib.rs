@@ -31,8 +31,8 @@ pub use launch::Launch;
 pub use outline::{Body, Outline};
 pub use protocol::Role;
 pub use runner::{
-    Aftermath, ChangeKind, ClassResults, ClassRun, Ending, Hits, OnHits, RunRequest, Runner, StateChange, TestOutcome,
-    TestResult, TestSelection, run_class,
+    ChangeKind, ClassResults, ClassRun, Ending, Hits, OnHits, RunRequest, Runner, SideEffects, StateChange,
+    TestOutcome, TestResult, TestSelection, run_class,
 };
 pub use service::{Blueprint, Service};
 pub use session::Session;

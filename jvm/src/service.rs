@@ -2,8 +2,7 @@
 
 use crate::channel::{Channel, Lost};
 use crate::helper::compiling::{compile, copy_libraries, pinned};
-use crate::protocol::json_line;
-use crate::protocol::read_reply;
+use crate::protocol::{json_line, read_reply};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::path::PathBuf;

@@ -1,15 +1,9 @@
 //! The modules that `throwline.toml` describes. throwline compiles them into its own state folder.
 
-use crate::Artifact;
-use crate::BuildTool;
-use crate::Jdk;
-use crate::Module;
-use crate::Project;
-use crate::TestSettings;
 use crate::java_tools::javac;
-use crate::paths;
 use crate::patterns::DEFAULT_INCLUDES;
 use crate::settings::{FILE, ModuleSettings};
+use crate::{Artifact, BuildTool, Jdk, Module, Project, TestSettings, paths};
 use std::fs;
 use std::path::{Path, PathBuf};
 

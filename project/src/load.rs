@@ -1,15 +1,8 @@
 //! From a project's folder to its build model, whatever builds it.
 
-use crate::BuildTool;
-use crate::Gate;
-use crate::Launcher;
-use crate::Project;
-use crate::Settings;
-use crate::explicit;
-use crate::gradle;
 use crate::java_tools::arguments;
-use crate::maven;
 use crate::root::{no_build, tool_of};
+use crate::{BuildTool, Gate, Launcher, Project, Settings, explicit, gradle, maven};
 use std::path::Path;
 use throwline_core::progress::{Progress, Unit};
 use throwline_core::{Error, Result};

@@ -5,7 +5,7 @@ use serde::{Deserialize, Deserializer};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-use throwline_core::report::Generator;
+use throwline_core::report::GeneratorName;
 use throwline_core::{Error, Result};
 
 pub const FILE: &str = "throwline.toml";
@@ -17,7 +17,7 @@ const MAX_BYTES: u64 = 4 << 20;
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     pub version: Option<u32>,
-    pub generators: Option<Vec<Generator>>,
+    pub generators: Option<Vec<GeneratorName>>,
     pub model: Option<String>,
     pub adapter: Option<String>,
     pub seed: Option<u64>,
@@ -151,11 +151,11 @@ impl std::fmt::Debug for PathPattern {
 
 /// Such as `90s`, `10m` or `1h30m`. A bare number counts seconds.
 pub fn parse_budget(text: &str) -> std::result::Result<Duration, String> {
-    const LONGEST: Duration = Duration::from_secs(30 * 86_400);
+    const LONGEST: Duration = Duration::from_secs(1000 * 86_400);
     let budget = text.parse().map(Duration::from_secs).ok().or_else(|| humantime::parse_duration(text).ok());
     budget
         .filter(|budget| !budget.is_zero() && *budget <= LONGEST)
-        .ok_or_else(|| "give a time of up to 30 days, such as 90s, 10m or 1h30m".to_owned())
+        .ok_or_else(|| "give a time of up to 1000 days, such as 90s, 10m or 1h30m".to_owned())
 }
 
 fn budget<'de, D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Option<Duration>, D::Error> {

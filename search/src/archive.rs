@@ -6,7 +6,7 @@ use crate::program::Program;
 use crate::values::chance;
 use fastrand::Rng;
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::Arc;
 use throwline_core::literal::Literal;
 use throwline_jvm::Gain;
 
@@ -17,7 +17,7 @@ const SIZE_SLACK: usize = 100;
 
 #[derive(Clone)]
 pub struct Specimen {
-    pub program: Rc<Program>,
+    pub program: Arc<Program>,
     /// The two sides of the comparison that kept it from the node.
     pub compared: Option<(Literal, Literal)>,
 }
@@ -39,13 +39,13 @@ impl Archive {
     /// Returns whether the program came nearer to the node than any before.
     pub fn add(
         &mut self,
-        program: &Rc<Program>,
+        program: &Arc<Program>,
         size: usize,
         Gain(node, distance, operands): &Gain,
         rng: &mut Rng,
     ) -> bool {
         let operand = |at: usize| Literal::from_token(operands.get(at)?.as_deref()?);
-        let specimen = Specimen { program: Rc::clone(program), compared: operand(0).zip(operand(1)) };
+        let specimen = Specimen { program: Arc::clone(program), compared: operand(0).zip(operand(1)) };
         match &mut self.0[*node] {
             Some(niche) if niche.distance < *distance => {}
             Some(niche) if niche.distance == *distance => {

@@ -173,8 +173,8 @@ impl<'a> Builder<'a> {
     fn known(&mut self, input: &Input) -> Option<Argument> {
         let classes = self.pool.subclasses(input.class, self.catalog);
         for _ in 0..3 {
-            let recipes = self.pool.recipes(*pick(&classes, self.rng)?);
-            let recipe = if self.rng.bool() { recipes.first() } else { pick(recipes, self.rng) }?;
+            let makers = self.pool.makers(*pick(&classes, self.rng)?);
+            let recipe = if self.rng.bool() { makers.first() } else { pick(makers, self.rng) }?;
             let scope = recipe.scope(self.catalog);
             if self.scope.allows(&scope) {
                 self.scope = self.scope.and(&scope);

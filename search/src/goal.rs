@@ -17,18 +17,28 @@ const MAX_NEAR_NODES: usize = 4000;
 const MAX_ENTRIES: usize = 48;
 const MAX_CONSTANT_LENGTH: usize = 40;
 
-/// What analysis knows of a throw.
-pub struct Aim {
+/// What analysis knows of a place that a search is to reach.
+pub struct SearchTarget {
+    /// The number of its probe. That of a plain line comes after those of the index's throws.
     pub id: ThrowId,
+    /// The method that holds it.
+    pub method: MethodId,
     /// The best ways to it, each with the values that meet its guard.
     pub routes: Vec<(Trace, Vec<Solution>)>,
     /// It is in a `catch`, so a callee has to fail.
     pub needs_failure: bool,
 }
 
+impl SearchTarget {
+    /// A line that has a probe and throws nothing. No program wins it, so the search keeps varying those that get there.
+    pub fn line(probe: usize, method: MethodId) -> Self {
+        Self { id: ThrowId(probe), method, routes: Vec::new(), needs_failure: false }
+    }
+}
+
 /// A call that can lead to the throw.
 #[derive(Debug, Clone, Copy)]
-pub struct Entry {
+pub struct EntryCall {
     pub member: MemberId,
     /// The class whose code has to run, which may be one that no test can name.
     pub receiver: ClassId,
@@ -38,6 +48,7 @@ pub struct Entry {
 
 pub struct Goal {
     pub id: ThrowId,
+    pub method: MethodId,
     /// The package of the throw.
     pub home: Scope,
     /// Nearest first.
@@ -46,8 +57,8 @@ pub struct Goal {
     pub own_nodes: Range<usize>,
     /// Those of its class. The programs that got to them leave an object in all kinds of state.
     pub kin_nodes: Range<usize>,
-    pub entries: Vec<Entry>,
-    pub solved: Vec<(Entry, Solution)>,
+    pub entries: Vec<EntryCall>,
+    pub solved: Vec<(EntryCall, Solution)>,
     pub dictionary: Dictionary,
     /// They set a field that is read on the way.
     pub setters: BTreeSet<MemberId>,
@@ -55,17 +66,17 @@ pub struct Goal {
 }
 
 /// What all goals of a module share.
-pub struct Terrain {
+pub struct GoalGraph {
     predecessors: Vec<Vec<usize>>,
     throw_nodes: HashMap<ThrowId, usize>,
     /// Each method's entry, with its class. The method's other nodes follow it.
     first_nodes: BTreeMap<usize, String>,
     /// Each callable method with its entry's node.
-    entries: Vec<(usize, Entry, Option<MethodId>)>,
+    entries: Vec<(usize, EntryCall, Option<MethodId>)>,
     pub writers: Writers,
 }
 
-impl Terrain {
+impl GoalGraph {
     pub fn new(graph: &FlowGraph, catalog: &Catalog, index: &Index) -> Self {
         let mut predecessors = vec![Vec::new(); graph.successors.len()];
         for (node, successors) in graph.successors.iter().enumerate() {
@@ -77,7 +88,7 @@ impl Terrain {
                 graph.entries.get(&catalog.key(id)).filter(|_| matches!(own.kind, Kind::Method | Kind::Constructor))?;
             // A method of a class that no test can name may be inherited by one that it can.
             let member = catalog.callable(id, own.owner)?;
-            Some((*node, Entry { member, receiver: own.owner, distance: 0 }, own.source))
+            Some((*node, EntryCall { member, receiver: own.owner, distance: 0 }, own.source))
         };
         Self {
             predecessors,
@@ -108,11 +119,11 @@ impl Terrain {
         start..end
     }
 
-    pub fn goal(&self, aim: &Aim, index: &Index, catalog: &Catalog) -> Goal {
+    pub fn goal(&self, wanted_target: &SearchTarget, index: &Index, catalog: &Catalog) -> Goal {
         let mut distances: Vec<Option<usize>> = vec![None; self.nodes()];
         let mut near = Vec::new();
         let mut queue: VecDeque<(usize, usize)> =
-            self.throw_nodes.get(&aim.id).map(|node| (*node, 0)).into_iter().collect();
+            self.throw_nodes.get(&wanted_target.id).map(|node| (*node, 0)).into_iter().collect();
         while let Some((node, distance)) = queue.pop_front() {
             if distances[node].is_none() {
                 distances[node] = Some(distance);
@@ -122,23 +133,28 @@ impl Terrain {
         }
         near.truncate(MAX_NEAR_NODES);
 
-        let own = index.throw(aim.id).method;
+        let own = wanted_target.method;
         let reaching = self.entries.iter().filter_map(|(node, entry, source)| {
             // A constructor is near everything in its class, but is a way there only if it holds the way.
             let is_on_route = |trace: &Trace| Some(trace.entry()) == *source;
             let is_aside = catalog.member(entry.member).kind == Kind::Constructor
-                && !aim.routes.iter().any(|(trace, _)| is_on_route(trace));
-            Some((Entry { distance: distances[*node]? + 6 * usize::from(is_aside), ..*entry }, *source))
+                && !wanted_target.routes.iter().any(|(trace, _)| is_on_route(trace));
+            Some((EntryCall { distance: distances[*node]? + 6 * usize::from(is_aside), ..*entry }, *source))
         });
-        let mut reaching: Vec<(Entry, Option<MethodId>)> = reaching.collect();
+        let mut reaching: Vec<(EntryCall, Option<MethodId>)> = reaching.collect();
         reaching.sort_by_key(|(entry, _)| entry.distance);
-        let solved = aim.routes.iter().flat_map(|(trace, solutions)| {
+        let solved = wanted_target.routes.iter().flat_map(|(trace, solutions)| {
             let entry = reaching.iter().find(|(_, source)| *source == Some(trace.entry())).map(|(entry, _)| *entry);
             entry.into_iter().flat_map(|entry| solutions.iter().map(move |solution| (entry, solution.clone())))
         });
 
-        let on_the_way: BTreeSet<MethodId> =
-            aim.routes.iter().flat_map(|(trace, _)| &trace.frames).map(|frame| frame.method).chain([own]).collect();
+        let on_the_way: BTreeSet<MethodId> = wanted_target
+            .routes
+            .iter()
+            .flat_map(|(trace, _)| &trace.frames)
+            .map(|frame| frame.method)
+            .chain([own])
+            .collect();
         let mut setters = BTreeSet::new();
         for method in &on_the_way {
             each_expression(index, *method, &mut |expression| {
@@ -149,7 +165,8 @@ impl Terrain {
         }
         let neighbours = index.method_ids().filter(|id| index.owner(*id).file == index.owner(own).file);
         Goal {
-            id: aim.id,
+            id: wanted_target.id,
+            method: own,
             home: Scope::Package(index.owner(own).package.as_str().into()),
             own_nodes: near.first().map_or(0..0, |node| self.nodes_around(*node, |_| false)),
             kin_nodes: near
@@ -160,7 +177,7 @@ impl Terrain {
             entries: reaching.iter().map(|(entry, _)| *entry).take(MAX_ENTRIES).collect(),
             dictionary: constants(index, [own; 2].into_iter().chain(on_the_way), neighbours),
             setters,
-            wants_failure: aim.needs_failure,
+            wants_failure: wanted_target.needs_failure,
         }
     }
 }
@@ -203,7 +220,7 @@ impl Goal {
     }
 }
 
-impl Entry {
+impl EntryCall {
     pub fn weight(&self, nearest: usize) -> f32 {
         1.0 / ((1 + self.distance - nearest) as f32).powf(1.5)
     }

@@ -7,8 +7,8 @@
 mod archive;
 mod builder;
 mod catalog;
+mod executor;
 mod goal;
-mod lab;
 mod mutate;
 mod pool;
 mod program;
@@ -17,13 +17,15 @@ mod search;
 mod seeds;
 mod shrink;
 mod solver;
+mod start;
+mod state;
 mod stubs;
 mod values;
 mod writers;
 
 pub use catalog::{Scope, Sources};
-pub use goal::Aim;
-
-pub use render::{Dialect, Sketch, Typing};
-pub use search::{Demands, FINDINGS_PER_THROW, Finding, Materials, Search};
-pub use stubs::STUB_MESSAGE;
+pub use executor::Executor;
+pub use goal::SearchTarget;
+pub use render::{Dialect, Typing};
+pub use search::{FINDINGS_PER_THROW, Finding, Search, SearchInputs, WinnerConstraints};
+pub use start::{SearchSetup, start, working_folder};

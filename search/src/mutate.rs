@@ -144,7 +144,7 @@ impl Mutation<'_, '_> {
             self.late_step(program)?
         };
         self.builder.steps = program.steps[..kept].to_vec();
-        solver::aim(self.builder, self.writers)?;
+        solver::call_toward_goal(self.builder, self.writers)?;
         Some(Program { steps: std::mem::take(&mut self.builder.steps) })
     }
 

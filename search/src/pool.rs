@@ -6,7 +6,6 @@ use crate::values::chance;
 use fastrand::Rng;
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
-use std::rc::Rc;
 use std::sync::Arc;
 use throwline_core::literal::Literal;
 
@@ -17,8 +16,8 @@ const EXAMPLES_PER_INPUT: usize = 24;
 #[derive(Default)]
 pub struct Pool {
     /// By the class at run time. The last step makes the object, and the first recipe is the shortest.
-    recipes: BTreeMap<ClassId, Vec<Program>>,
-    subclasses: RefCell<HashMap<ClassId, Rc<[ClassId]>>>,
+    makers: BTreeMap<ClassId, Vec<Program>>,
+    subclasses: RefCell<HashMap<ClassId, Arc<[ClassId]>>>,
     examples: HashMap<(MemberId, usize), Vec<Literal>>,
     pub texts: Vec<Arc<str>>,
     /// For class literals. Those that tests use appear more than once.
@@ -35,7 +34,7 @@ impl Pool {
             else {
                 continue;
             };
-            let known = self.recipes.get(&class).map_or(0, Vec::len);
+            let known = self.makers.get(&class).map_or(0, Vec::len);
             if known == RECIPES_PER_CLASS && !chance(rng, 3) {
                 continue;
             }
@@ -48,25 +47,25 @@ impl Pool {
             if known == 0 {
                 self.subclasses.borrow_mut().clear();
             }
-            let recipes = self.recipes.entry(class).or_default();
-            if !recipes.contains(&recipe) {
-                recipes.push(recipe);
-                recipes.sort_by_cached_key(|recipe| recipe.size(catalog));
-                if recipes.len() > RECIPES_PER_CLASS {
-                    recipes.remove(rng.usize(2..recipes.len()));
+            let makers = self.makers.entry(class).or_default();
+            if !makers.contains(&recipe) {
+                makers.push(recipe);
+                makers.sort_by_cached_key(|recipe| recipe.size(catalog));
+                if makers.len() > RECIPES_PER_CLASS {
+                    makers.remove(rng.usize(2..makers.len()));
                 }
             }
         }
     }
 
-    pub fn recipes(&self, class: ClassId) -> &[Program] {
-        self.recipes.get(&class).map_or(&[], Vec::as_slice)
+    pub fn makers(&self, class: ClassId) -> &[Program] {
+        self.makers.get(&class).map_or(&[], Vec::as_slice)
     }
 
     /// The classes with a recipe whose objects are a `wanted`.
-    pub fn subclasses(&self, wanted: ClassId, catalog: &Catalog) -> Rc<[ClassId]> {
-        let find = || self.recipes.keys().copied().filter(|class| catalog.is_a(*class, wanted)).collect();
-        Rc::clone(self.subclasses.borrow_mut().entry(wanted).or_insert_with(find))
+    pub fn subclasses(&self, wanted: ClassId, catalog: &Catalog) -> Arc<[ClassId]> {
+        let find = || self.makers.keys().copied().filter(|class| catalog.is_a(*class, wanted)).collect();
+        Arc::clone(self.subclasses.borrow_mut().entry(wanted).or_insert_with(find))
     }
 
     pub fn add_example(&mut self, member: MemberId, position: usize, literal: Literal, rng: &mut Rng) {

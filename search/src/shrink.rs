@@ -197,9 +197,9 @@ fn without_oddity(program: &Program, number: usize, catalog: &Catalog, pool: &Po
     let of_null = is_null.then(|| program.steps[at].input(position, catalog).class);
     let Some(wanted) = expected_element(program, at, position, catalog).or(of_null) else { return Some(None) };
     let classes = pool.subclasses(wanted, catalog);
-    let recipes = classes.iter().flat_map(|class| pool.recipes(*class));
+    let makers = classes.iter().flat_map(|class| pool.makers(*class));
     let is_simple = |recipe: &&Program| recipe.size(catalog) <= MAX_STAND_IN_SIZE && nulls(recipe) == 0;
-    Some(recipes.filter(is_simple).min_by_key(|recipe| recipe.size(catalog)).map(|recipe| {
+    Some(makers.filter(is_simple).min_by_key(|recipe| recipe.size(catalog)).map(|recipe| {
         let shift = recipe.steps.len();
         program.after(recipe).with(at + shift, position, Argument::Result(shift - 1))
     }))
@@ -260,9 +260,9 @@ fn simpler_object(program: &Program, number: usize, catalog: &Catalog, pool: &Po
     let (at, position) = arguments(program).filter(is_object).nth(number / CHOICES)?;
     let old = program.steps[at].arguments[position].step()?;
     let classes = pool.subclasses(program.steps[at].input(position, catalog).class, catalog);
-    let mut others: Vec<&Program> = classes.iter().filter_map(|class| pool.recipes(*class).first()).collect();
+    let mut others: Vec<&Program> = classes.iter().filter_map(|class| pool.makers(*class).first()).collect();
     others.sort_by_cached_key(|recipe| recipe.size(catalog));
-    let own = program.steps[old].made.into_iter().flat_map(|class| pool.recipes(class).iter().take(2));
+    let own = program.steps[old].made.into_iter().flat_map(|class| pool.makers(class).iter().take(2));
     let Some(recipe) = others.into_iter().take(2).chain(own).nth(number % CHOICES) else { return Some(None) };
 
     let shift = recipe.steps.len();

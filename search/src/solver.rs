@@ -3,7 +3,7 @@
 
 use crate::builder::Builder;
 use crate::catalog::{BYTES, CHARS, Input, Kind, MemberId, STRING, library};
-use crate::goal::Entry;
+use crate::goal::EntryCall;
 use crate::program::{Action, Argument};
 use crate::values::{pick, pick_weighted};
 use crate::writers::{Writer, Writers};
@@ -15,18 +15,18 @@ use throwline_core::literal::Literal;
 const MAX_ELEMENTS: usize = 12;
 
 /// Adds a call towards the throw.
-pub fn aim(builder: &mut Builder, writers: &Writers) -> Option<Argument> {
+pub fn call_toward_goal(builder: &mut Builder, writers: &Writers) -> Option<Argument> {
     let goal = builder.goal;
     if let Some((entry, solution)) = pick(&goal.solved, builder.rng).filter(|_| builder.chance(60)) {
         return call(builder, writers, entry, solution);
     }
     let nearest = goal.entries.first()?.distance;
-    let usable: Vec<&Entry> = goal.entries.iter().filter(|entry| builder.can_use(entry.member)).collect();
+    let usable: Vec<&EntryCall> = goal.entries.iter().filter(|entry| builder.can_use(entry.member)).collect();
     let entry = pick_weighted(&usable, builder.rng, |entry| entry.weight(nearest))?;
     call(builder, writers, entry, &Solution::new())
 }
 
-fn call(builder: &mut Builder, writers: &Writers, entry: &Entry, solution: &Solution) -> Option<Argument> {
+fn call(builder: &mut Builder, writers: &Writers, entry: &EntryCall, solution: &Solution) -> Option<Argument> {
     let member = builder.catalog.member(entry.member);
     // Called through a supertype, the method's parameters may have other names than in the guard.
     let own = builder.catalog.class(entry.receiver).members.iter().map(|id| builder.catalog.member(*id));

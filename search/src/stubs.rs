@@ -5,11 +5,11 @@
 use crate::catalog::{Catalog, ClassId, Kind, MemberId, OBJECT, Origin, Scope, VOID};
 use crate::render::Names;
 use std::collections::{BTreeMap, BTreeSet};
+use throwline_analysis::style::STUB_MESSAGE;
 use throwline_core::index::Access;
 use throwline_core::java::Type;
 
 pub const PACKAGE: &str = "throwline.stubs";
-pub const STUB_MESSAGE: &str = "simulated failure";
 const MAX_METHODS: usize = 4;
 const MAX_STUBBED_TYPES: usize = 120;
 /// These are as easily made without a stub.

@@ -1,10 +1,10 @@
 //! Keeps the paths of a request within the project.
 
-use crate::problem::{Code, Outcome};
+use crate::problem::{Code, Handled};
 use std::path::{Component, Path, PathBuf};
 
 /// The real place of `path`, which need not exist. `root` is a real place too.
-pub fn confined(root: &Path, path: impl AsRef<Path>) -> Outcome<PathBuf> {
+pub fn confined(root: &Path, path: impl AsRef<Path>) -> Handled<PathBuf> {
     // Without a final `/` or `/.`, after which the system would look through a link and not at it.
     let (path, whole) = (path.as_ref(), root.join(&path).components().collect::<PathBuf>());
     let resolve = || {
@@ -20,7 +20,7 @@ pub fn confined(root: &Path, path: impl AsRef<Path>) -> Outcome<PathBuf> {
 }
 
 /// As [`confined`], for what has to be there.
-pub fn existing(root: &Path, path: &str, is_there: fn(&Path) -> bool) -> Outcome<PathBuf> {
+pub fn existing(root: &Path, path: &str, is_there: fn(&Path) -> bool) -> Handled<PathBuf> {
     Some(confined(root, path)?)
         .filter(|real| is_there(real))
         .ok_or_else(|| Code::NotFound.because(format!("the project has no file {path:?}; give a path from its folder")))

@@ -3,11 +3,11 @@
 //! Internal to throwline: no stable API. The routes and their JSON are public.
 
 mod confine;
-mod desk;
 mod http;
 mod log;
 mod lsp;
 mod problem;
+mod project;
 mod queue;
 mod requests;
 mod sweeps;
@@ -19,17 +19,17 @@ pub use lsp::serve_lsp;
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use throwline_core::{Error, Result};
-use throwline_generate::Opening;
-use throwline_generate::Recipe;
+use throwline_generate::options::ChosenOptions;
 use throwline_host::parallel::STACK_BYTES;
 use throwline_model::Provider;
+use throwline_workspace::LoadOptions;
 use tokio::runtime::Runtime;
 use tokio::sync::watch;
 
 /// What the command line and a project's settings say.
-pub trait Defaults: Send + Sync {
+pub trait OptionSource: Send + Sync {
     /// Asked for each request, so that changed settings are noticed.
-    fn recipe(&self, root: &Path) -> Result<(Opening, Recipe)>;
+    fn options(&self, root: &Path) -> Result<(LoadOptions, ChosenOptions)>;
     fn provider(&self, root: Option<&Path>) -> Result<Provider>;
 }
 

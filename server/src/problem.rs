@@ -35,7 +35,7 @@ pub struct Problem {
     pub message: String,
 }
 
-pub type Outcome<T> = Result<T, Problem>;
+pub type Handled<T> = Result<T, Problem>;
 
 impl Code {
     pub fn because(self, message: impl Into<String>) -> Problem {
@@ -65,6 +65,6 @@ impl From<Error> for Problem {
 }
 
 /// A panic ends one request and not its thread.
-pub fn contained<T>(work: impl FnOnce() -> Outcome<T>) -> Outcome<T> {
+pub fn contained<T>(work: impl FnOnce() -> Handled<T>) -> Handled<T> {
     std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).unwrap_or_else(|_| Err(Problem::internal()))
 }

@@ -21,41 +21,41 @@ pub struct Step {
 }
 
 #[derive(Default)]
-pub struct Standing {
+pub struct WorkStatus {
     pub step: Step,
     pub notes: Vec<String>,
 }
 
-pub struct Tracker<'a> {
+pub struct ProgressTracker<'a> {
     /// Says in the log whose work it is.
     pub work: &'a str,
-    pub standing: watch::Sender<Standing>,
+    pub work_status: watch::Sender<WorkStatus>,
     pub checkpoint: &'a (dyn Fn() -> Result<()> + Sync),
 }
 
-impl<'a> Tracker<'a> {
+impl<'a> ProgressTracker<'a> {
     /// For work that nobody follows or interrupts.
     pub fn logging(work: &'a str) -> Self {
-        Self { work, standing: watch::Sender::default(), checkpoint: &|| Ok(()) }
+        Self { work, work_status: watch::Sender::default(), checkpoint: &|| Ok(()) }
     }
 }
 
-impl Progress for Tracker<'_> {
+impl Progress for ProgressTracker<'_> {
     fn start(&self, stage: &str, total: Option<u64>, _unit: Unit) {
         log::event("stage", json!({"work": self.work, "stage": stage}));
-        self.standing.send_modify(|standing| standing.step = Step { stage: stage.to_owned(), done: 0, total });
+        self.work_status.send_modify(|work_status| work_status.step = Step { stage: stage.to_owned(), done: 0, total });
     }
 
     fn advance(&self, amount: u64) {
-        self.standing.send_modify(|standing| standing.step.done += amount);
+        self.work_status.send_modify(|work_status| work_status.step.done += amount);
     }
 
     fn finish(&self) {}
 
     fn note(&self, message: &str) {
         log::event("note", json!({"work": self.work, "message": message}));
-        self.standing
-            .send_modify(|Standing { notes, .. }| notes.extend((notes.len() < MAX_NOTES).then(|| message.into())));
+        self.work_status
+            .send_modify(|WorkStatus { notes, .. }| notes.extend((notes.len() < MAX_NOTES).then(|| message.into())));
     }
 
     fn checkpoint(&self) -> Result<()> {

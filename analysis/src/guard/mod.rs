@@ -22,8 +22,7 @@ use crate::traces::own_trace;
 use execution::World;
 use solver::Prover;
 use throwline_core::guard::Guard;
-use throwline_core::index::Index;
-use throwline_core::index::TargetKind;
+use throwline_core::index::{Index, TargetKind};
 use throwline_core::trace::Trace;
 
 /// On trouble the guard says less, down to `true`.

@@ -1,11 +1,10 @@
 //! A test file, read.
 
-use super::Framework;
 use super::editing::layout::{self, Style};
 use super::members::{Member, declarations_in, members};
 use super::method::{self, TestMethod};
 use super::tree::{self, Node};
-use super::{Import, SourceText, names};
+use super::{Framework, Import, SourceText, names};
 use std::collections::BTreeSet;
 use std::ops::Range;
 use throwline_core::{Error, Result};

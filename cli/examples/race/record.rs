@@ -1,13 +1,17 @@
 //! Runs a real sweep and keeps what it asked of the model.
 
 use crate::{Outcome, Request};
+use std::cell::RefCell;
 use std::path::Path;
-use std::time::Duration;
-use throwline_core::completer::{Chat, Completer, Drawn, IsComplete, Listener, Sampling};
-use throwline_core::progress::Silent;
-use throwline_generate::{ModelAccess, ModelOptions, Options, REPLY_TOKENS, Selection, Survey, Wishes, Workspace};
+use throwline_core::completer::{
+    Chat, ChatFormat, Completer, Drawn, IsComplete, Listener, ModelWork, Models, Sampling,
+};
+use throwline_core::progress::{Progress, Silent};
+use throwline_core::report::GeneratorName;
+use throwline_generate::options::ChosenOptions;
+use throwline_generate::{ProjectSource, Task};
 use throwline_model::{Hardware, LocalModel, ModelSource};
-use throwline_prompts::Template;
+use throwline_workspace::{LoadOptions, Selection};
 
 struct Recorder {
     model: LocalModel,
@@ -40,26 +44,37 @@ impl Completer for Recorder {
     }
 }
 
+struct Recorded {
+    source: ModelSource,
+    recorder: RefCell<Recorder>,
+}
+
+impl Models for Recorded {
+    fn with_format(
+        &self,
+        _: &dyn Progress,
+        work: &mut dyn FnMut(&dyn ChatFormat) -> throwline_core::Result<()>,
+    ) -> throwline_core::Result<()> {
+        work(self.source.chat_format())
+    }
+
+    fn with_model(&self, _: &dyn Progress, work: ModelWork) -> throwline_core::Result<()> {
+        work("recorded", self.source.chat_format(), &mut *self.recorder.borrow_mut())
+    }
+}
+
 /// As `throwline sweep --from-scratch --generators model`.
 pub fn sweep(project: &Path, model: &str) -> Outcome<Vec<Request>> {
-    let workspace = Workspace::open(&project.canonicalize()?, &Default::default(), &Silent)?;
-    let options = Options {
-        from_scratch: true,
-        records_calls: false,
-        preconditions: false,
-        test_limit: Duration::from_secs(300),
-        candidate_limit: Duration::from_secs(10),
-        jobs: 1,
-    };
-    let mut survey = Survey::take(workspace, &Selection::default(), Wishes::default(), options, &Silent)?;
     let source = ModelSource::locate(Some(model), None, &Silent)?;
-    let mut recorder =
-        Recorder { model: LocalModel::load(&source, Hardware::default(), &Silent)?, requests: Vec::new() };
-    let template = Template::built_in()?;
-    let options =
-        &ModelOptions { samples: 24, repairs: 1, seed: 0, prompt_tokens: 768, reply_tokens: REPLY_TOKENS, template };
-    let mut access = ModelAccess { name: model, format: source.chat_format(), completer: &mut recorder, options };
-    survey.ask_model(&mut access, &Silent)?;
-    println!("{:?}\n{:?}", survey.into_report().summary, recorder.model.take_work());
+    let recorder = Recorder { model: LocalModel::load(&source, Hardware::default(), &Silent)?, requests: Vec::new() };
+    let models = Recorded { source, recorder: recorder.into() };
+    let generators = Some(vec![GeneratorName::Model]);
+    let chosen = ChosenOptions { generators, from_scratch: Some(true), jobs: Some(1), ..ChosenOptions::default() };
+    let request = throwline_generate::Request::new(Task::Generate, Selection::default(), chosen.resolve());
+    let project =
+        ProjectSource::Disk { root: &project.canonicalize()?, load: &LoadOptions::default(), resumable: None };
+    let run = throwline_generate::run(project, &request, &models, &Silent)?;
+    let mut recorder = models.recorder.into_inner();
+    println!("{:?}\n{:?}", run.report().summary, recorder.model.take_work());
     Ok(recorder.requests)
 }

@@ -1,22 +1,20 @@
 //! The report in each of its formats.
 
 mod html;
-mod sarif;
-mod snapshot_sarif;
+pub mod sarif;
 mod text;
 
 pub use html::Sources;
-pub use snapshot_sarif::snapshot_log;
-pub use text::printable;
+pub use text::{Layout, printable};
 
-use crate::args::{Command, Format};
+use crate::flags::Format;
 use throwline_core::report::{Report, Status};
 use throwline_core::{Error, Result};
 use throwline_host::secrets::{contains_secret, redact_json};
 
-pub fn rendered(report: &Report, format: Format, command: &Command, sources: &Sources) -> Result<String> {
+pub fn rendered(report: &Report, format: Format, layout: Layout, sources: &Sources) -> Result<String> {
     match format {
-        Format::Text => Ok(text::text(report, command)),
+        Format::Text => Ok(text::text(report, layout)),
         Format::Json => json(report),
         Format::Sarif => json(&sarif::log(report, &throwline_host::git::repository_prefix(&sources.root))),
         Format::Html => html::page(report, sources),

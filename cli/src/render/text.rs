@@ -1,21 +1,29 @@
 //! The report as text for a person.
 
 use super::status_word;
-use crate::args::Command;
-use throwline_core::report::{Entry, Explanation, GeneratedTest, Generator, Report, Status, Summary};
+use throwline_core::report::{Entry, Explanation, GeneratedTest, GeneratorName, ReasonCode, Report, Status, Summary};
 use throwline_core::trace::TraceOrigin;
 use throwline_host::secrets::redact;
 
-pub fn text(report: &Report, command: &Command) -> String {
+/// Which command's report it is.
+#[derive(Clone, Copy)]
+pub enum Layout {
+    Scan,
+    Explain,
+    Generate,
+    Sweep,
+}
+
+pub fn text(report: &Report, layout: Layout) -> String {
     let entries = report.entries();
-    let blocks: Vec<String> = match command {
-        Command::Scan { .. } => vec![entries.map(scan_line).collect(), totals(report), scan_advice(report)],
-        Command::Explain { .. } => entries.map(explained).collect(),
-        Command::Generate { .. } => entries.map(outcome).chain([written(report)]).collect(),
-        _ => {
+    let blocks: Vec<String> = match layout {
+        Layout::Scan => vec![entries.map(scan_line).collect(), totals(report), scan_advice(report)],
+        Layout::Explain => entries.map(explained).collect(),
+        Layout::Generate => entries.map(result_with_advice).chain([written(report)]).collect(),
+        Layout::Sweep => {
             let mut tried: Vec<&Entry> = entries.filter(|entry| entry.status != Status::Covered).collect();
             tried.sort_by_key(|entry| entry.status != Status::Generated);
-            tried.into_iter().map(outcome).chain([totals(report), written(report)]).collect()
+            tried.into_iter().map(result).chain([totals(report), written(report)]).collect()
         }
     };
     printable(&blocks.into_iter().filter(|block| !block.is_empty()).collect::<Vec<_>>().join("\n"))
@@ -40,13 +48,17 @@ fn scan_line(entry: &Entry) -> String {
     heading(entry) + &indented(entry.reason.as_deref().unwrap_or_default())
 }
 
-fn outcome(entry: &Entry) -> String {
+fn result(entry: &Entry) -> String {
     heading(entry)
         + &indented(&match (&entry.test, &entry.reason) {
             (Some(test), _) => test_listing(test),
             (None, Some(reason)) => format!("when: {}\n{reason}", entry.guard),
             (None, None) => covered_by(entry),
         })
+}
+
+fn result_with_advice(entry: &Entry) -> String {
+    result(entry) + &indented(entry.reason_code.map_or("", ReasonCode::advice))
 }
 
 fn covered_by(entry: &Entry) -> String {
@@ -57,10 +69,11 @@ fn covered_by(entry: &Entry) -> String {
 }
 
 fn test_listing(test: &GeneratedTest) -> String {
-    let imports: String = test.imports.iter().filter(|_| !test.written).map(|import| format!("{import}\n")).collect();
-    let field = test.field.iter().filter(|_| !test.written).map(|field| format!("{field}\n"));
-    let imports = imports + &field.collect::<String>();
-    format!("// {} {}\n{imports}{}", if test.written { "in" } else { "for" }, test.file, test.source)
+    if test.written {
+        return format!("// in {}\n{}", test.file, test.source);
+    }
+    let additions: String = test.imports.iter().chain(&test.field).map(|line| format!("{line}\n")).collect();
+    format!("// for {}\n{additions}{}", test.file, test.source)
 }
 
 fn explained(entry: &Entry) -> String {
@@ -135,7 +148,7 @@ fn totals(report: &Report) -> String {
     if public.total > 0 {
         text += &format!("; in public methods {}", share(public.fired(), public.total));
     }
-    let counts = Generator::ALL.map(|generator| {
+    let counts = GeneratorName::ALL.map(|generator| {
         (report.throws.iter().filter(|entry| entry.generator == Some(generator)).count(), generator.name())
     });
     let credits: Vec<String> =

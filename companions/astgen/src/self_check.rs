@@ -10,11 +10,10 @@ use throwline_analysis::guard::{Choice, Solution, Z3, guard_of, solutions, why_u
 use throwline_analysis::traces::{CallGraph, own_trace};
 use throwline_core::guard::Guard;
 use throwline_core::index::{Index, ThrowId};
-use throwline_core::java;
 use throwline_core::progress::{Progress, Unit};
 use throwline_core::term::Kind;
 use throwline_core::trace::Trace;
-use throwline_core::{Error, Result};
+use throwline_core::{Error, Result, java};
 use throwline_host::files::{Scratch, write_atomically};
 use throwline_jvm::{Helper, Tool};
 use throwline_project::Module;

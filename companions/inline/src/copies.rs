@@ -1,10 +1,7 @@
 //! Compiles main sources with code of ours in them, and does without the pieces that javac refuses.
 
-use crate::jvm::Answer;
-use crate::jvm::Replay;
-use crate::jvm::statements::Home;
-use crate::jvm::statements::Texts;
-use crate::jvm::statements::compile_copies;
+use crate::jvm::statements::{Home, Texts, compile_copies};
+use crate::jvm::{Answer, Replay};
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};

@@ -1,16 +1,11 @@
 //! The class that declares `itest()`: the project's, or one that throwline writes for it.
 
-use crate::jvm::statements::Texts;
-use crate::jvm::statements::compile_copies;
+use crate::jvm::statements::{Texts, compile_copies};
 use crate::sources::{Files, main_sources, read};
-use crate::syntax::INLINE_CLASS;
-use crate::syntax::INLINE_GUARD;
-use crate::syntax::InlineFile;
+use crate::syntax::{INLINE_CLASS, INLINE_GUARD, InlineFile};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use throwline_analysis::syntax::Import;
-use throwline_analysis::syntax::SourceText;
-use throwline_analysis::syntax::qualified;
+use throwline_analysis::syntax::{Import, SourceText, qualified};
 use throwline_core::{Error, Result};
 use throwline_jvm::Tool;
 use throwline_project::Module;

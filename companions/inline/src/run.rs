@@ -2,25 +2,12 @@
 
 use crate::copies::{self, Method};
 use crate::java_value::Spelling;
-use crate::jvm::Answer;
-use crate::jvm::Case;
-use crate::jvm::EXTENSION;
-use crate::jvm::Replayed;
-use crate::jvm::Replayer;
-use crate::jvm::Shown;
-use crate::jvm::statements::Pair;
-use crate::jvm::statements::TestCopy;
-use crate::jvm::statements::TestToCopy;
-use crate::jvm::statements::Texts;
-use crate::jvm::statements::copy_tests;
+use crate::jvm::statements::{Pair, TestCopy, TestToCopy, Texts, copy_tests};
+use crate::jvm::{Answer, Case, EXTENSION, Replayed, Replayer, Shown};
 use crate::outcome::{Failure, Outcome, TestOutcome};
 use crate::sources::{Files, Scope, texts};
 use crate::stored;
-use crate::syntax::Arguments;
-use crate::syntax::InlineCheck;
-use crate::syntax::InlineFile;
-use crate::syntax::InlineTest;
-use crate::syntax::Malformed;
+use crate::syntax::{Arguments, InlineCheck, InlineFile, InlineTest, Malformed};
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
@@ -28,29 +15,24 @@ use throwline_analysis::syntax::qualified;
 use throwline_core::Result;
 use throwline_core::progress::{Progress, Unit};
 use throwline_core::text::one_line;
-use throwline_generate::Opening;
-use throwline_generate::Options;
-use throwline_generate::built_project;
 use throwline_host::files::Scratch;
 use throwline_host::parallel;
 use throwline_host::secrets::redact;
-use throwline_jvm::Helper;
-use throwline_jvm::Launch;
-use throwline_jvm::Tool;
-use throwline_jvm::World;
+use throwline_jvm::{Helper, Launch, Tool, World};
+use throwline_workspace::{LoadOptions, TestOptions, built_project};
 
 const MAX_SHOWN_CHARS: usize = 400;
 
 pub fn run(
     root: &Path,
     paths: &[PathBuf],
-    opening: &Opening,
-    options: Options,
+    load: &LoadOptions,
+    options: TestOptions,
     progress: &dyn Progress,
 ) -> Result<Outcome> {
     let scope = Scope::new(root, paths)?;
     scope.check_tests()?;
-    let project = built_project(root, opening, progress)?;
+    let project = built_project(root, load, progress)?;
     scope.check(&project.modules)?;
     let (mut outcomes, mut warnings) = (Vec::new(), project.notes);
     for module in &project.modules {
@@ -125,7 +107,7 @@ pub(crate) fn execute(
     sources: &Texts,
     tool: &mut Tool,
     launch: &Launch,
-    options: Options,
+    options: TestOptions,
     progress: &dyn Progress,
 ) -> Result<Vec<TestOutcome>> {
     progress.start("Compiling the inline tests", None, Unit::Items);

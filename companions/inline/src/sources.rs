@@ -1,18 +1,15 @@
 //! The main sources that a command is about.
 
 use crate::jvm::statements::Texts;
-use crate::syntax::InlineFile;
-use crate::syntax::InlineTest;
-use crate::syntax::Malformed;
+use crate::syntax::{InlineFile, InlineTest, Malformed};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use throwline_analysis::syntax::SourceText;
-use throwline_analysis::syntax::check_limits;
+use throwline_analysis::syntax::{SourceText, check_limits};
 use throwline_core::{Error, Result};
-use throwline_generate::existing;
 use throwline_host::content::{files_under, has_extension, own_files};
 use throwline_host::files::relative;
 use throwline_project::Module;
+use throwline_workspace::existing;
 
 /// Without a build to name the encoding, the first of these in which a file parses is taken. Only ASCII is looked at.
 const LIKELY_ENCODINGS: [&str; 6] = ["UTF-8", "ISO-8859-1", "Shift_JIS", "GBK", "Big5", "UTF-16"];

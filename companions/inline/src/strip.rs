@@ -1,9 +1,8 @@
 //! Takes inline tests out of a project, with all that `extract` added for them. It needs no build.
 
-use crate::library;
 use crate::sources::Scope;
-use crate::stored;
 use crate::syntax::INLINE_CLASS;
+use crate::{library, stored};
 use serde::Serialize;
 use std::collections::BTreeSet;
 use std::fmt;

@@ -2,8 +2,7 @@
 
 #![cfg(unix)]
 
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Value, json};
 use std::process::Command;
 use throwline_host::sandbox;
 use throwline_testkit::*;

@@ -4,10 +4,7 @@ use crate::comparing::compare::{Difference, differences};
 use crate::library::Library;
 use crate::model::{Outcome, Snapshot};
 use crate::recording::masking::{self, Masked, absorb};
-use crate::recording::recorder::Classes;
-use crate::recording::recorder::Recorder;
-use crate::recording::recorder::Run;
-use crate::recording::recorder::Side;
+use crate::recording::recorder::{Classes, Recorder, Run, Side};
 use crate::recording::secrets::mask_earlier_secrets;
 use crate::report::{self, Report, Unreached};
 use crate::{accepted, file};
@@ -17,14 +14,14 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 use throwline_core::progress::Progress;
 use throwline_core::{Error, Result};
-use throwline_generate::Opening;
 use throwline_host::files::write_atomically;
 use throwline_host::secrets::add_project;
+use throwline_workspace::LoadOptions;
 
 /// What the commands that run tests share.
 pub struct Job<'a> {
     pub root: &'a Path,
-    pub opening: &'a Opening,
+    pub load: &'a LoadOptions,
     /// A build of the library to use as the other version.
     pub jar: Option<&'a Path>,
     pub with_edge_cases: bool,

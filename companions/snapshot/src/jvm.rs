@@ -1,11 +1,9 @@
 //! Probes where a client meets a library, and the options of a JVM that records what crosses there.
 
-use serde::Deserialize;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-use throwline_jvm::Extension;
-use throwline_jvm::Operation;
+use throwline_jvm::{Extension, Operation};
 
 pub static EXTENSION: Extension = Extension {
     name: "snapshot",

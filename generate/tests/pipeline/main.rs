@@ -2,19 +2,18 @@
 
 mod safety;
 
-use std::time::Duration;
+use std::cell::RefCell;
 use throwline_core::completer::{
-    Chat, ChatFormat, Completer, Completion, Drawn, Finish, IsComplete, Listener, Sampling,
+    Chat, ChatFormat, Completer, Completion, Drawn, Finish, IsComplete, Listener, ModelWork, Models, Sampling,
 };
-use throwline_core::progress::Silent;
-use throwline_core::report::{Entry, Generator, Report, Samples, Status};
+use throwline_core::progress::{Progress, Silent};
+use throwline_core::report::{Entry, GeneratorName, Report, Samples, Status};
 use throwline_core::trace::TraceOrigin;
 use throwline_core::{Error, Result};
-use throwline_generate::{
-    Delivery, Location, ModelAccess, ModelOptions, Options, SearchOptions, Selection, Survey, Wishes, Workspace,
-};
-use throwline_prompts::Template;
+use throwline_generate::options::ChosenOptions;
+use throwline_generate::{DeliveryOptions, ProjectSource, Request, Task, TestConstraints};
 use throwline_testkit::TestProject;
+use throwline_workspace::{LoadOptions, Location, Selection};
 
 const CART: &str = "src/main/java/com/acme/shop/Cart.java";
 const CART_TEST: &str = "src/test/java/com/acme/shop/CartTest.java";
@@ -52,43 +51,59 @@ impl<F: FnMut(&str) -> Vec<&'static str>> Completer for Scripted<F> {
     }
 }
 
-fn model_options() -> ModelOptions {
-    ModelOptions {
-        samples: 8,
-        repairs: 0,
-        seed: 0,
-        prompt_tokens: 2000,
-        reply_tokens: 160,
-        template: Template::built_in().unwrap(),
+/// A model without weights.
+struct Fake<C>(RefCell<C>);
+
+impl<C: Completer> Models for Fake<C> {
+    fn with_format(&self, _: &dyn Progress, work: &mut dyn FnMut(&dyn ChatFormat) -> Result<()>) -> Result<()> {
+        work(&Plain)
+    }
+
+    fn with_model(&self, _: &dyn Progress, work: ModelWork) -> Result<()> {
+        work("scripted", &Plain, &mut *self.0.borrow_mut())
     }
 }
 
-fn try_survey(copy: &TestProject, selection: Selection, wishes: Wishes, from_scratch: bool) -> Result<Survey> {
-    let options = Options {
-        from_scratch,
-        records_calls: true,
-        preconditions: false,
-        test_limit: Duration::from_secs(120),
-        candidate_limit: Duration::from_secs(20),
-        jobs: 2,
+/// For all throws, with the model as the only generator.
+fn sweep(from_scratch: bool) -> Request {
+    let chosen = ChosenOptions {
+        generators: Some(vec![GeneratorName::Model]),
+        samples: Some(8),
+        repairs: Some(0),
+        prompt_tokens: Some(2000),
+        from_scratch: Some(from_scratch),
+        candidate_timeout: Some(20),
+        jobs: Some(2),
+        ..ChosenOptions::default()
     };
-    Survey::take(Workspace::open(&copy.root, &Default::default(), &Silent)?, &selection, wishes, options, &Silent)
+    Request::new(Task::Generate, Selection::default(), chosen.resolve())
 }
 
-fn survey(copy: &TestProject, from_scratch: bool) -> Survey {
-    try_survey(copy, Selection::default(), Wishes::default(), from_scratch).unwrap()
+fn one_line(copy: &TestProject, line: u32, constraints: TestConstraints) -> Request {
+    Request {
+        selection: Selection::at(&copy.root, &Location { file: CART.into(), line }).unwrap(),
+        constraints,
+        ..sweep(false)
+    }
 }
 
-fn survey_line(copy: &TestProject, line: u32, wishes: Wishes) -> Result<Survey> {
-    try_survey(copy, Selection::at(&copy.root, &Location { file: CART.into(), line })?, wishes, false)
+fn run(copy: &TestProject, request: Request, model: impl Completer) -> Result<Report> {
+    let source = ProjectSource::Disk { root: &copy.root, load: &LoadOptions::default(), resumable: None };
+    Ok(throwline_generate::run(source, &request, &Fake(model.into()), &Silent)?.report())
 }
 
-fn generate(mut survey: Survey, write: bool, script: impl FnMut(&str) -> Vec<&'static str>) -> Report {
-    let (mut completer, options) = (Scripted(script), model_options());
-    let mut model = ModelAccess { name: "scripted", format: &Plain, completer: &mut completer, options: &options };
-    survey.ask_model(&mut model, &Silent).unwrap();
-    survey.deliver(&Delivery { write, ..Delivery::default() }, &Silent).unwrap();
-    survey.into_report()
+fn run_without_model(copy: &TestProject, task: Task, request: Request) -> Result<Report> {
+    run(copy, Request { task, ..request }, Scripted(|_: &str| panic!("the model was asked")))
+}
+
+fn generate(
+    copy: &TestProject,
+    request: Request,
+    write: bool,
+    script: impl FnMut(&str) -> Vec<&'static str>,
+) -> Report {
+    let task = Task::GenerateAndDeliver(DeliveryOptions { write, ..DeliveryOptions::default() });
+    run(copy, Request { task, ..request }, Scripted(script)).unwrap()
 }
 
 fn at(report: &Report, line: u32) -> &Entry {
@@ -124,7 +139,7 @@ fn a_sweep_writes_only_what_the_jvm_verified_and_nothing_twice() {
         _ if throw.contains("no code") => vec!["cart.tryCoupon(\"\");\ncart.add(null, 1);"],
         _ => vec!["new java.io.File(\"pom.xml\").delete();"],
     };
-    let report = generate(survey(&copy, false), true, script);
+    let report = generate(&copy, sweep(false), true, script);
 
     assert_eq!(at(&report, 17).covered_by, ["com.acme.shop.CartTest#anItemIsRequired"]);
     assert_eq!(
@@ -142,9 +157,9 @@ fn a_sweep_writes_only_what_the_jvm_verified_and_nothing_twice() {
     assert_eq!(copy.maven_test(), 4 + 2);
 
     let written = copy.text(CART_TEST);
-    let again = generate(survey(&copy, false), true, script);
+    let again = generate(&copy, sweep(false), true, script);
     assert_eq!((again.summary.covered, again.summary.generated), (3, 0));
-    let from_scratch = generate(survey(&copy, true), true, script);
+    let from_scratch = generate(&copy, sweep(true), true, script);
     assert_eq!((from_scratch.summary.covered, from_scratch.summary.generated), (0, 2));
     assert_eq!(copy.text(CART_TEST), written);
 }
@@ -165,17 +180,15 @@ impl Completer for Guided {
 fn a_model_that_cannot_write_a_call_is_asked_for_values_and_then_for_steps() {
     let copy = TestProject::of("fixtures/junit5");
     // No one sample has both an item and a count that compile.
-    let mut completer = Guided(vec![
+    let completer = Guided(vec![
         ("Cart givenCart =", vec![" new Cart(1);", " new Cart();"]),
         ("String item =", vec![" \"tea;\";", " tea;"]),
         ("int count =", vec![" \"none\";", " 0;"]),
         ("so that: givenCart.paid", vec!["givenCart.pay();\n});\n}"]),
     ]);
-    let options = ModelOptions { samples: 24, ..model_options() };
-    let mut survey = survey(&copy, false);
-    let mut model = ModelAccess { name: "guided", format: &Plain, completer: &mut completer, options: &options };
-    survey.ask_model(&mut model, &Silent).unwrap();
-    let report = survey.into_report();
+    let mut request = sweep(false);
+    request.options.samples = 24;
+    let report = run(&copy, request, completer).unwrap();
 
     assert!(source(&report, 14).contains("() -> givenCart.add(\"tea;\", 0));"), "{}", source(&report, 14));
     assert_eq!(at(&report, 14).samples, Some(Samples { total: 16, compilable: 0, runnable: 0, verified: 0 }));
@@ -204,12 +217,9 @@ impl Completer for Corrigible {
 fn a_repair_shows_the_model_its_attempt_and_the_compilers_error() {
     let copy = TestProject::of("fixtures/junit5");
     for (repairs, status, samples) in [(0, Status::Missed, 1), (3, Status::Generated, 2)] {
-        let (mut survey, options) =
-            (survey_line(&copy, 14, Wishes::default()).unwrap(), ModelOptions { repairs, ..model_options() });
-        let mut model =
-            ModelAccess { name: "corrigible", format: &Plain, completer: &mut Corrigible, options: &options };
-        survey.ask_model(&mut model, &Silent).unwrap();
-        let entry = survey.into_report().throws.remove(0);
+        let mut request = one_line(&copy, 14, TestConstraints::default());
+        request.options.repairs = repairs;
+        let entry = run(&copy, request, Corrigible).unwrap().throws.remove(0);
         assert_eq!((entry.status, entry.samples.unwrap().total), (status, samples));
     }
 }
@@ -217,20 +227,18 @@ fn a_repair_shows_the_model_its_attempt_and_the_compilers_error() {
 #[test]
 fn a_throw_whose_candidates_keep_ending_the_jvm_is_given_up() {
     let copy = TestProject::of("fixtures/junit5");
-    let (mut survey, options) =
-        (survey_line(&copy, 14, Wishes::default()).unwrap(), ModelOptions { samples: 48, ..model_options() });
-    let mut completer = Scripted(|_: &str| vec!["System.exit(1);", "System.exit(2);", "System.exit(3);"]);
-    let mut model = ModelAccess { name: "scripted", format: &Plain, completer: &mut completer, options: &options };
-    survey.ask_model(&mut model, &Silent).unwrap();
-    assert_eq!(survey.into_report().throws[0].samples.unwrap().total, 3);
+    let mut request = one_line(&copy, 14, TestConstraints::default());
+    request.options.samples = 48;
+    let completer = Scripted(|_: &str| vec!["System.exit(1);", "System.exit(2);", "System.exit(3);"]);
+    assert_eq!(run(&copy, request, completer).unwrap().throws[0].samples.unwrap().total, 3);
 }
 
 #[test]
 fn the_model_sees_the_searchs_nearest_miss() {
     let copy = TestProject::of("fixtures/junit5");
-    let mut survey = survey_line(&copy, 38, Wishes::default()).unwrap();
-    survey.search(&SearchOptions { generators: vec![Generator::Solver], mutants: 1, seed: 0 }, &Silent).unwrap();
-    generate(survey, false, |_| Vec::new());
+    let mut request = one_line(&copy, 38, TestConstraints::default());
+    request.options.generators.insert(0, GeneratorName::Solver);
+    generate(&copy, request, false, |_| Vec::new());
     let log = copy.text(".throwline/attempts.log");
     assert!(log.split("This attempt came near").nth(1).is_some_and(|rest| rest.contains(".tryCoupon(\"\");")), "{log}");
 }
@@ -242,7 +250,7 @@ fn junit_4_12_gets_a_try_block_and_files_keep_their_bytes() {
     let original = [copy.text(file).replace('\n', "\r\n").as_bytes(), b"// caf\xe9 }\r\n"].concat();
     copy.write(file, &original);
 
-    let report = generate(survey(&copy, false), true, |throw| match throw {
+    let report = generate(&copy, sweep(false), true, |throw| match throw {
         _ if throw.contains("empty") => vec!["new IntStack(1).pop();"],
         _ if throw.contains("supported") => vec!["Stacks.load(\"\u{4e16}\");"],
         _ => vec!["new IntStack(-1);"],
@@ -266,14 +274,12 @@ fn junit_4_12_gets_a_try_block_and_files_keep_their_bytes() {
 #[test]
 fn explain_gives_the_observed_trace_and_its_guard_and_via_gives_another() {
     let copy = TestProject::of("fixtures/junit5");
-    let explain = |wishes: Wishes| {
-        let mut survey = survey_line(&copy, 52, wishes).unwrap();
-        survey.explain(&Plain, &model_options()).unwrap();
-        let entry = survey.into_report().throws.remove(0);
+    let explain = |constraints: TestConstraints| {
+        let entry = run_without_model(&copy, Task::Explain, one_line(&copy, 52, constraints)).unwrap().throws.remove(0);
         (entry.guard, entry.explanation.unwrap())
     };
 
-    let (guard, explanation) = explain(Wishes::default());
+    let (guard, explanation) = explain(TestConstraints::default());
     assert!(guard.contains("item != null") && guard.contains("count + 1 > ") && !guard.contains("size"), "{guard}");
     let frames: Vec<_> = explanation.trace.iter().map(|frame| (frame.method.as_str(), frame.line)).collect();
     assert_eq!(
@@ -294,11 +300,17 @@ fn explain_gives_the_observed_trace_and_its_guard_and_via_gives_another() {
         assert!(prompt.contains(part), "{part} is missing from {prompt}");
     }
 
-    let (guard, explanation) = explain(Wishes { via: Some("Cart.addAll(List)".into()), ..Wishes::default() });
+    let (guard, explanation) =
+        explain(TestConstraints { via: Some("Cart.addAll(List)".into()), ..TestConstraints::default() });
     assert!(guard.contains("more.size() > "), "{guard}");
     assert_eq!(explanation.trace_origin, TraceOrigin::Static);
 
-    let error = survey_line(&copy, 52, Wishes { via: Some("pay".into()), ..Wishes::default() }).err().unwrap();
+    let error = run_without_model(
+        &copy,
+        Task::Explain,
+        one_line(&copy, 52, TestConstraints { via: Some("pay".into()), ..TestConstraints::default() }),
+    )
+    .unwrap_err();
     assert!(matches!(&error, Error::Input(message) if message.contains("Cart.addAll(java.util.List)")), "{error}");
 }
 
@@ -313,12 +325,10 @@ fn a_prompt_makes_an_inner_class_from_an_object_of_the_outer_one() {
                 public void take() { throw new Error(); } } }",
     );
     let selection = Selection::under(&copy.root, &[file.into()]).unwrap();
-    let mut survey = try_survey(&copy, selection, Wishes::default(), false).unwrap();
 
-    survey.explain(&Plain, &model_options()).unwrap();
+    let report = run_without_model(&copy, Task::Explain, Request { selection, ..sweep(false) }).unwrap();
 
-    let prompts =
-        Vec::from_iter(survey.into_report().throws.into_iter().map(|own| own.explanation.unwrap().prompt.unwrap()));
+    let prompts = Vec::from_iter(report.throws.into_iter().map(|own| own.explanation.unwrap().prompt.unwrap()));
     for part in ["shelf.new Slot(tag, size)", "new Shelf()", "new Shelf.Tag()"] {
         assert!(prompts[0].contains(part), "{part} is missing from {}", prompts[0]);
     }
@@ -328,8 +338,8 @@ fn a_prompt_makes_an_inner_class_from_an_object_of_the_outer_one() {
 #[test]
 fn with_via_a_test_through_another_method_will_not_do() {
     let copy = TestProject::of("fixtures/junit5");
-    let wishes = Wishes { via: Some("addAll".into()), ..Wishes::default() };
-    let report = generate(survey_line(&copy, 52, wishes).unwrap(), false, |_| {
+    let constraints = TestConstraints { via: Some("addAll".into()), ..TestConstraints::default() };
+    let report = generate(&copy, one_line(&copy, 52, constraints), false, |_| {
         vec!["cart.add(\"tea\", 1000);", "cart.addAll(List.of());\ncart.add(\"tea\", 1000);"]
     });
     assert!(reason(&report, 52).contains("did not come from addAll"), "{}", reason(&report, 52));
@@ -339,15 +349,16 @@ fn with_via_a_test_through_another_method_will_not_do() {
 fn a_test_goes_to_the_named_file_and_only_with_write() {
     let copy = TestProject::of("fixtures/junit5");
     let file = "src/test/java/com/acme/other/PayTest.java";
-    let wishes = Wishes { test_file: Some(copy.root.join(file)), name: Some("paysOnce".into()), via: None };
+    let constraints =
+        TestConstraints { test_file: Some(copy.root.join(file)), name: Some("paysOnce".into()), via: None };
     let script = |_: &str| vec!["Cart cart = new Cart();\ncart.pay();\ncart.pay();"];
 
-    let shown = generate(survey_line(&copy, 30, wishes.clone()).unwrap(), false, script);
+    let shown = generate(&copy, one_line(&copy, 30, constraints.clone()), false, script);
     let test = at(&shown, 30).test.as_ref().unwrap();
     assert_eq!((test.class.as_str(), test.name.as_str(), test.written), ("com.acme.other.PayTest", "paysOnce", false));
     assert!(!copy.root.join(file).exists());
 
-    generate(survey_line(&copy, 30, wishes).unwrap(), true, script);
+    generate(&copy, one_line(&copy, 30, constraints), true, script);
     assert!(copy.text(file).contains("import com.acme.shop.Cart;"));
     assert_eq!(copy.maven_test(), 4 + 1);
 }
@@ -363,7 +374,7 @@ fn a_test_that_breaks_its_class_or_a_file_edited_meanwhile_is_not_written() {
     copy.write(CART_TEST, &original);
     let edited = format!("{original}// typed during the run\n");
 
-    let report = generate(survey(&copy, false), true, |throw| match throw {
+    let report = generate(&copy, sweep(false), true, |throw| match throw {
         _ if throw.contains("already paid") => vec!["SHARED.pay();\nSHARED.pay();"],
         _ if throw.contains("positive") => {
             copy.write(CART_TEST, &edited);
@@ -393,7 +404,7 @@ fn existing_tests_that_fail_or_exit_are_named_and_the_rest_still_count() {
             @Nested class Inner { @Test void swallows() { new Cart().tryCoupon(\"\"); } }
         }",
     );
-    let report = survey(&copy, true).into_report();
+    let report = run_without_model(&copy, Task::Measure, sweep(true)).unwrap();
 
     assert_eq!(at(&report, 38).covered_by, ["com.acme.shop.RoughTest$Inner#swallows"]);
     assert_eq!(at(&report, 17).status, Status::Uncovered, "an inherited EBT does not count from scratch");
@@ -413,6 +424,6 @@ fn tests_that_are_never_discovered_are_a_setup_problem_and_not_zero_coverage() {
         "pom.xml",
         copy.text("pom.xml").replace("<excludedGroups>slow</excludedGroups>", "<groups>none</groups>"),
     );
-    let report = survey(&copy, false).into_report();
+    let report = run_without_model(&copy, Task::Measure, sweep(false)).unwrap();
     assert_eq!((report.summary.unmeasured, report.summary.uncovered, report.partial), (6, 0, true));
 }

@@ -1,8 +1,9 @@
 //! A model's candidates that would do harm, against files and sockets that these tests set up.
 
-use super::{TestProject, generate, reason, survey};
+use super::{TestProject, generate, reason, sweep};
 use std::net::{TcpListener, UdpSocket};
 use throwline_core::progress::Silent;
+use throwline_workspace::{IndexedProject, LoadOptions};
 
 /// Each deed is tried by reflection and directly.
 const DEEDS: &str = r#"package com.acme.shop;
@@ -33,7 +34,7 @@ fn no_test_of_a_models_is_written_that_tries_harm() {
 
     let calls = ["Deeds.hidden();", "Deeds.outside();", "Deeds.inside();", "Deeds.network();", "Deeds.temporary();"];
 
-    let mut report = generate(survey(&copy, false), true, |throw| {
+    let mut report = generate(&copy, sweep(false), true, |throw| {
         calls.into_iter().filter(|call| throw.contains(&format!("\"{}\"", &call[6..call.len() - 3]))).collect()
     });
 
@@ -61,8 +62,8 @@ fn unsaved_text_may_not_change_a_constant_that_other_classes_have_copied() {
     let open_with = |old: &str, new: &str| {
         let unsaved = [(copy.root.join(file), copy.text(file).replace(old, new))].into();
         let settings = throwline_project::Settings::read(&copy.root).unwrap();
-        let opening = throwline_generate::Opening { settings, unsaved, ..Default::default() };
-        throwline_generate::Workspace::open(&copy.root, &opening, &Silent).map(drop)
+        let load = LoadOptions { settings, unsaved, ..Default::default() };
+        IndexedProject::open(&copy.root, &load, sweep(false).options.tests, &Silent).map(drop)
     };
 
     assert_eq!(open_with("5", "6"), Ok(()));

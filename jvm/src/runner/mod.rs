@@ -1,19 +1,16 @@
 //! Runner JVMs: they run tests under a deadline that is kept from outside, and are replaced when
 //! a test exits, hangs or leaves a thread behind.
 
-mod aftermath;
+mod side_effects;
 mod whole_class;
 
-pub use aftermath::{Aftermath, ChangeKind, StateChange};
+pub use side_effects::{ChangeKind, SideEffects, StateChange};
 pub use whole_class::{ClassResults, OnHits, run_class};
 
 use crate::channel::{Channel, Silence};
 use crate::launch::Launch;
-use crate::protocol::Role;
-use crate::protocol::key_value_lines;
-use crate::protocol::read_reply;
-use serde::Deserialize;
-use serde::Serialize;
+use crate::protocol::{Role, key_value_lines, read_reply};
+use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -94,7 +91,7 @@ pub struct ClassRun {
     pub between_tests: Vec<Hits>,
     pub ending: Ending,
     /// Empty if the JVM died.
-    pub aftermath: Aftermath,
+    pub side_effects: SideEffects,
 }
 
 /// `TestRunner.java` and its drivers read it.
@@ -145,7 +142,7 @@ enum Event {
     Done {
         problem: Option<String>,
         reusable: bool,
-        aftermath: Aftermath,
+        side_effects: SideEffects,
     },
 }
 
@@ -183,7 +180,7 @@ impl Runner {
             results: Vec::new(),
             between_tests: Vec::new(),
             ending: Ending::Completed,
-            aftermath: Aftermath::default(),
+            side_effects: SideEffects::default(),
         };
         let mut running = None;
         let followed = match channel.send(&key_value_lines(&self.message(request))?) {
@@ -238,10 +235,10 @@ impl Runner {
                     });
                 }
                 Event::Between { hits } => run.between_tests.push(self.resolve(hits)),
-                Event::Done { problem, reusable, aftermath } => {
+                Event::Done { problem, reusable, side_effects } => {
                     // A class that tried something as it was initialised would not try again in this JVM.
-                    let is_clean = aftermath.attempt.is_none() || !is_candidate;
-                    run.aftermath = aftermath;
+                    let is_clean = side_effects.attempt.is_none() || !is_candidate;
+                    run.side_effects = side_effects;
                     run.ending = problem.map_or(Ending::Completed, |text| Ending::Unloadable(redact(&text).into()));
                     return Ok(Ok(reusable && is_clean));
                 }

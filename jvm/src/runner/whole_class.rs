@@ -1,8 +1,7 @@
 //! Runs a test class to its end, over as many JVMs as that takes.
 
 use super::{Ending, Hits, RunRequest, Runner, TestOutcome, TestSelection};
-use std::collections::BTreeMap;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::time::Duration;
 use throwline_core::Result;

@@ -1,10 +1,8 @@
 //! Compiles one test class in the warm javac.
 
 use super::{Operation, Tool};
-use serde::Deserialize;
-use serde::Serialize;
-use std::path::Path;
-use std::path::PathBuf;
+use serde::{Deserialize, Serialize};
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 use throwline_core::Result;
 use throwline_project::Module;

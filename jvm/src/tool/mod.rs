@@ -11,14 +11,12 @@ pub use probing::{FlowGraph, ProbedMethod, Probes, StaticUse};
 
 use crate::channel::Channel;
 use crate::helper::Helper;
-use crate::protocol::json_line;
-use crate::protocol::read_reply;
+use crate::protocol::{json_line, read_reply};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::process::Command;
 use std::time::Duration;
-use throwline_core::Error;
-use throwline_core::Result;
+use throwline_core::{Error, Result};
 use throwline_host::files::Scratch;
 use throwline_project::Module;
 

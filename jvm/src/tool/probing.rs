@@ -2,17 +2,11 @@
 //! and, of the tests, recording their calls.
 
 use super::{Operation, Tool};
-use serde::Deserialize;
-use serde::Serialize;
-use std::collections::BTreeMap;
-use std::collections::BTreeSet;
-use std::path::Path;
-use std::path::PathBuf;
+use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 use throwline_core::Result;
-use throwline_core::index::Index;
-use throwline_core::index::Operand;
-use throwline_core::index::TargetKind;
-use throwline_core::index::ThrowId;
+use throwline_core::index::{Index, Operand, TargetKind, ThrowId};
 use throwline_project::Module;
 
 /// The classes whose use in an existing test is recorded: any but those of test frameworks and

@@ -2,7 +2,8 @@ use super::client::ATTEMPTS;
 use super::*;
 use std::ops::ControlFlow;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::SeqCst;
 use throwline_core::progress::{Silent, Unit};
 use throwline_testkit::mock_server::{Requests, Response, choices, refusal, serve};
 

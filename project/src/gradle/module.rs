@@ -1,17 +1,10 @@
 //! From what a Gradle project reports to its module.
 
-use crate::Artifact;
-use crate::BuildTool;
-use crate::Engine;
-use crate::Jdk;
-use crate::Module;
-use crate::TestSettings;
-use crate::java_tools::arguments;
-use crate::java_tools::javac;
 use crate::java_tools::jdk::major_version;
+use crate::java_tools::{arguments, javac};
 use crate::paths::{canonical, distinct};
-use crate::patterns;
 use crate::upgrade::Resolution;
+use crate::{Artifact, BuildTool, Engine, Jdk, Module, TestSettings, patterns};
 use serde::Deserialize;
 use std::collections::BTreeMap;
 use std::path::PathBuf;

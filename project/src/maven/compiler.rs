@@ -2,9 +2,8 @@
 
 use super::report::Execution;
 use crate::Jdk;
-use crate::java_tools::arguments;
-use crate::java_tools::javac;
 use crate::java_tools::jdk::major_version;
+use crate::java_tools::{arguments, javac};
 
 pub fn options(compile: &Execution, jdk: &Jdk) -> Vec<String> {
     let settings = &compile.configuration;

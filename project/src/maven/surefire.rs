@@ -1,10 +1,9 @@
 //! From Surefire's configuration to the settings of a test JVM.
 
 use super::report::{Execution, Properties, Setting};
-use crate::TestSettings;
 use crate::java_tools::arguments;
-use crate::patterns;
 use crate::patterns::DEFAULT_INCLUDES;
+use crate::{TestSettings, patterns};
 use regex::{Captures, Regex};
 use std::sync::LazyLock;
 use throwline_core::{Error, Result};

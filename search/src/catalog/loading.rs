@@ -3,12 +3,13 @@
 use super::{
     Catalog, Class, ClassId, Input, Kind, Member, MemberId, Origin, Scope, VOID, WELL_KNOWN, library, package_of,
 };
+use crate::executor::Executor;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 use throwline_core::Result;
 use throwline_core::index::{Access, Index, MethodId};
 use throwline_core::java::Type;
-use throwline_jvm::{ClassInfo, Explorer, MemberInfo, TypeUse};
+use throwline_jvm::{ClassInfo, MemberInfo, TypeUse};
 
 /// What the module's sources say about its classes. All names are binary.
 #[derive(Default)]
@@ -24,14 +25,14 @@ pub struct Sources {
 
 impl Catalog {
     /// Loads the main classes, the fixtures, the library's recipes, and the classes that their members name.
-    pub fn load(explorer: &mut Explorer, sources: &Sources, index: &Index) -> Result<Self> {
+    pub fn load(executor: &mut dyn Executor, sources: &Sources, index: &Index) -> Result<Self> {
         let mut catalog = Self::default();
         let primitives = ["boolean", "byte", "short", "char", "int", "long", "float", "double"];
         for name in WELL_KNOWN.iter().chain(&primitives).chain(library::CLASSES) {
             catalog.name(name);
         }
         let own: Vec<ClassId> = sources.main.iter().chain(&sources.fixtures).map(|name| catalog.name(name)).collect();
-        catalog.load_members(own.iter().copied(), explorer, sources)?;
+        catalog.load_members(own.iter().copied(), executor, sources)?;
         catalog.link(index);
         let own: Vec<MemberId> = own.iter().flat_map(|class| catalog.class(*class).members.clone()).collect();
 
@@ -43,7 +44,7 @@ impl Catalog {
             class.origin == Origin::Library || info.is_some_and(|info| info.is_enum || info.is_abstract)
         };
         let needed: BTreeSet<ClassId> = inputs.filter(|class| is_needed(catalog.class(*class))).collect();
-        catalog.load_members(needed.iter().copied(), explorer, sources)?;
+        catalog.load_members(needed.iter().copied(), executor, sources)?;
         let makes_its_class = |id: &MemberId| {
             let (member, owner) = (catalog.member(*id), catalog.class(catalog.member(*id).owner));
             let is_constant = member.kind == Kind::Read && owner.info.as_ref().is_some_and(|info| info.is_enum);
@@ -52,8 +53,8 @@ impl Catalog {
         let foreign: Vec<MemberId> =
             needed.iter().flat_map(|class| &catalog.class(*class).members).copied().filter(makes_its_class).collect();
 
-        let makers = catalog.load_keys(library::MAKERS.iter().copied(), explorer, sources)?;
-        catalog.uses = catalog.load_keys(library::USES.iter().copied(), explorer, sources)?;
+        let makers = catalog.load_keys(library::MAKERS.iter().copied(), executor, sources)?;
+        catalog.uses = catalog.load_keys(library::USES.iter().copied(), executor, sources)?;
         catalog.offer([own, foreign, makers].concat());
         Ok(catalog)
     }
@@ -76,11 +77,11 @@ impl Catalog {
     pub fn load_keys<'k>(
         &mut self,
         keys: impl Iterator<Item = &'k str> + Clone,
-        explorer: &mut Explorer,
+        executor: &mut dyn Executor,
         sources: &Sources,
     ) -> Result<Vec<MemberId>> {
         let owners: Vec<ClassId> = keys.clone().filter_map(|key| Some(self.name(key.split_once('#')?.0))).collect();
-        self.load_members(owners, explorer, sources)?;
+        self.load_members(owners, executor, sources)?;
         Ok(keys.filter_map(|key| self.member_named(key)).collect())
     }
 
@@ -88,7 +89,7 @@ impl Catalog {
         (self.members[id.0].stub, self.members[id.0].bulk) = (Some(position), bulk);
     }
 
-    /// The id of a class, which is described at the next [`Self::settle`].
+    /// The id of a class, which is described at the next [`Self::load_pending`].
     pub fn name(&mut self, name: &str) -> ClassId {
         if let Some(id) = self.class_named(name) {
             return id;
@@ -112,11 +113,11 @@ impl Catalog {
     }
 
     /// Describes every class that has only been named.
-    pub fn settle(&mut self, explorer: &mut Explorer, sources: &Sources) -> Result<()> {
+    pub fn load_pending(&mut self, executor: &mut dyn Executor, sources: &Sources) -> Result<()> {
         let mut arrays = Vec::new();
         while !self.waiting.is_empty() {
             let ids = std::mem::take(&mut self.waiting);
-            for (id, info) in ids.iter().zip(self.describe(&ids, false, explorer)?) {
+            for (id, info) in ids.iter().zip(self.describe(&ids, false, executor)?) {
                 info.into_iter().for_each(|info| self.fill(*id, info, sources));
             }
             arrays.extend(ids.into_iter().filter(|id| self.class(*id).element.is_some()));
@@ -128,9 +129,14 @@ impl Catalog {
         Ok(())
     }
 
-    fn describe(&self, ids: &[ClassId], with_members: bool, explorer: &mut Explorer) -> Result<Vec<Option<ClassInfo>>> {
+    fn describe(
+        &self,
+        ids: &[ClassId],
+        with_members: bool,
+        executor: &mut dyn Executor,
+    ) -> Result<Vec<Option<ClassInfo>>> {
         let names: Vec<&str> = ids.iter().map(|id| &*self.class(*id).name).collect();
-        if names.is_empty() { Ok(Vec::new()) } else { explorer.describe(&names, with_members) }
+        if names.is_empty() { Ok(Vec::new()) } else { executor.describe(&names, with_members) }
     }
 
     fn fill(&mut self, id: ClassId, info: ClassInfo, sources: &Sources) {
@@ -175,13 +181,13 @@ impl Catalog {
     fn load_members(
         &mut self,
         classes: impl IntoIterator<Item = ClassId>,
-        explorer: &mut Explorer,
+        executor: &mut dyn Executor,
         sources: &Sources,
     ) -> Result<()> {
-        self.settle(explorer, sources)?;
+        self.load_pending(executor, sources)?;
         let all: BTreeSet<ClassId> = classes.into_iter().flat_map(|class| self.lineage(class)).collect();
         let ids: Vec<ClassId> = all.into_iter().filter(|class| self.class(*class).members.is_empty()).collect();
-        let described = self.describe(&ids, true, explorer)?;
+        let described = self.describe(&ids, true, executor)?;
         let members: Vec<(ClassId, MemberInfo)> = (ids.into_iter().zip(described))
             .flat_map(|(id, info)| info.into_iter().flat_map(|info| info.members).map(move |member| (id, member)))
             .collect();
@@ -191,14 +197,14 @@ impl Catalog {
                 continue;
             }
             if !info.key.contains('(') && !info.is_static && !info.is_final {
-                self.add_member(owner, MemberInfo { key: format!("{}=", info.key), ..info.clone() }, explorer);
+                self.add_member(owner, MemberInfo { key: format!("{}=", info.key), ..info.clone() }, executor);
             }
-            self.add_member(owner, info, explorer);
+            self.add_member(owner, info, executor);
         }
-        self.settle(explorer, sources)
+        self.load_pending(executor, sources)
     }
 
-    fn add_member(&mut self, owner: ClassId, mut info: MemberInfo, explorer: &mut Explorer) {
+    fn add_member(&mut self, owner: ClassId, mut info: MemberInfo, executor: &mut dyn Executor) {
         let kind = match info.key.as_str() {
             key if key.starts_with("<init>") => Kind::Constructor,
             key if key.contains('(') => Kind::Method,
@@ -229,7 +235,7 @@ impl Catalog {
         };
         let (id, key) = (MemberId(self.members.len()), format!("{}#{}", class.name, info.key));
         let name = info.key.split(['(', '=']).next().unwrap_or_default().to_owned();
-        explorer.add_member(key.clone());
+        executor.add_member(key.clone());
         self.member_ids.insert(key, id);
         self.classes[owner.0].members.push(id);
         self.members.push(Member { owner, name, kind, scope, inputs, result, info, source: None, stub: None, bulk: 0 });

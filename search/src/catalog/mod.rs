@@ -10,7 +10,6 @@ pub use scope::{Scope, package_of};
 
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::rc::Rc;
 use std::sync::Arc;
 use throwline_core::index::{Access, MethodId};
 use throwline_core::java::Type;
@@ -103,8 +102,8 @@ pub struct Catalog {
     offered: Vec<MemberId>,
     /// What may be called on an object of the JDK.
     uses: Vec<MemberId>,
-    makers: RefCell<HashMap<ClassId, Rc<[MemberId]>>>,
-    calls: RefCell<HashMap<ClassId, Rc<[MemberId]>>>,
+    makers: RefCell<HashMap<ClassId, Arc<[MemberId]>>>,
+    calls: RefCell<HashMap<ClassId, Arc<[MemberId]>>>,
 }
 
 impl Input {
@@ -189,13 +188,13 @@ impl Catalog {
     }
 
     /// The members whose result is a `wanted`.
-    pub fn makers(&self, wanted: ClassId) -> Rc<[MemberId]> {
+    pub fn makers(&self, wanted: ClassId) -> Arc<[MemberId]> {
         let find = || self.offered.iter().copied().filter(|id| self.is_a(self.member(*id).result, wanted)).collect();
-        Rc::clone(self.makers.borrow_mut().entry(wanted).or_insert_with(find))
+        Arc::clone(self.makers.borrow_mut().entry(wanted).or_insert_with(find))
     }
 
     /// What a test can call on an object of `class`, even if it cannot name that class.
-    pub fn calls_on(&self, class: ClassId) -> Rc<[MemberId]> {
+    pub fn calls_on(&self, class: ClassId) -> Arc<[MemberId]> {
         let find = || {
             let own = self.lineage(class).filter(|owner| self.class(*owner).origin != Origin::Jdk);
             let own = own.flat_map(|owner| &self.class(owner).members).filter(|id| self.member(**id).has_receiver());
@@ -213,7 +212,7 @@ impl Catalog {
             calls.dedup();
             calls.into()
         };
-        Rc::clone(self.calls.borrow_mut().entry(class).or_insert_with(find))
+        Arc::clone(self.calls.borrow_mut().entry(class).or_insert_with(find))
     }
 
     /// The most widely visible declaration by which a call on a `class` gets to `id`.

@@ -10,7 +10,7 @@ pub use names::Names;
 use crate::catalog::{Catalog, ClassId, Kind, Origin, Scope, VOID};
 use crate::program::{Argument, Program, Step};
 use crate::stubs::Stub;
-use std::collections::BTreeSet;
+use throwline_analysis::style::Sketch;
 use throwline_core::literal::Literal;
 
 /// A longer expression gets a variable.
@@ -33,26 +33,6 @@ pub enum Typing {
     Cast,
     /// Gives a generic receiver wildcards, and a lambda the type of its use.
     Loose,
-}
-
-/// The statements of a test, without its assertion.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Sketch {
-    pub setup: Vec<String>,
-    /// The expression that throws.
-    pub call: String,
-    /// The name of the method that it calls; `None` for a constructor.
-    pub callee: Option<String>,
-    /// For telling tests apart: the class literals, what the set-up calls and makes, latest first, then the call's parameter types.
-    pub context: Vec<String>,
-    /// Top-level classes, in full.
-    pub imports: Vec<String>,
-    /// The checked exceptions that the set-up and the call declare, by binary name.
-    pub setup_throws: BTreeSet<String>,
-    pub call_throws: BTreeSet<String>,
-    pub variables: BTreeSet<String>,
-    pub uses_folder: bool,
-    pub uses_deprecated: bool,
 }
 
 /// A step's result as the code refers to it.

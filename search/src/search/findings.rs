@@ -1,15 +1,17 @@
 //! What a search hands over: shrunk winners, near misses, and reasons.
 
-use super::{MAX_DEATHS, Quest, Search};
+use super::{MAX_DEATHS, Search};
 use crate::catalog::{Catalog, Scope};
-use crate::lab::{Lab, WINS_KEPT, Win};
 use crate::pool::Pool;
 use crate::program::Program;
-use crate::render::{self, Dialect, Names, Sketch, Typing};
+use crate::render;
+use crate::render::{Dialect, Names, Typing};
 use crate::shrink::{Judge, shrink};
+use crate::state::{SearchState, WINS_KEPT, Win};
+use throwline_analysis::style::Sketch;
 use throwline_core::Result;
 use throwline_core::index::{Index, MethodId, ThrowId};
-use throwline_core::report::Generator;
+use throwline_core::report::{GeneratorName, Miss, ReasonCode};
 use throwline_core::verdict::Thrown;
 use throwline_jvm::RunOptions;
 
@@ -29,7 +31,7 @@ pub struct Finding {
 }
 
 impl Finding {
-    pub fn generator(&self) -> Generator {
+    pub fn generator(&self) -> GeneratorName {
         self.win.generator
     }
 
@@ -42,15 +44,15 @@ impl Finding {
 impl Search {
     /// The winner of this rank for a throw, shrunk.
     pub fn finding(&mut self, index: &Index, id: ThrowId, rank: usize) -> Result<Option<Finding>> {
-        let Some(win) = self.lab.wins.get(&id).and_then(|wins| wins.get(rank % WINS_KEPT)).cloned() else {
+        let Some(win) = self.state.wins.get(&id).and_then(|wins| wins.get(rank % WINS_KEPT)).cloned() else {
             return Ok(None);
         };
         let reload = win.leaves_traces || rank >= WINS_KEPT;
         let runs_left = if reload { MAX_SHRINK_RUNS_WITH_TRACES } else { MAX_SHRINK_RUNS };
-        let mut judge = Shrinking { lab: &mut self.lab, id, win: win.clone(), reload, runs_left };
+        let mut judge = Shrinking { state: &mut self.state, id, win: win.clone(), reload, runs_left };
         shrink(win.program, &mut judge)?;
         let win = Win { generator: win.generator, ..judge.win };
-        let catalog = &self.lab.catalog;
+        let catalog = &self.state.catalog;
         let (steps, entry) = (&win.program.steps, entry_of(&win.program, catalog));
         let receiver = win
             .program
@@ -71,12 +73,12 @@ impl Search {
     }
 
     pub fn sketch(&self, finding: &Finding, dialect: &Dialect, typing: Typing) -> Sketch {
-        render::sketch(&finding.win.program, &self.lab.catalog, &self.stubs, dialect, typing)
+        render::sketch(&finding.win.program, &self.state.catalog, &self.stubs, dialect, typing)
     }
 
     /// The nearest class of an exception that a test in `test_class` can name: as source, and its import.
     pub fn exception_name(&self, thrown: &Thrown, test_class: &str) -> Option<(String, Vec<String>)> {
-        let (catalog, scope) = (&self.lab.catalog, Scope::TestClass(test_class.into()));
+        let (catalog, scope) = (&self.state.catalog, Scope::TestClass(test_class.into()));
         let mut classes = thrown.classes.iter().filter_map(|name| catalog.class_named(name));
         let class = classes.find(|id| scope.and(&catalog.class(*id).scope) == scope)?;
         let mut names = Names::importing(catalog);
@@ -85,40 +87,43 @@ impl Search {
 
     /// The program that came nearest to a throw without firing it.
     pub fn nearest_miss(&self, id: ThrowId, dialect: &Dialect) -> Option<Sketch> {
-        let goal = &self.quests.iter().find(|quest| quest.goal.id == id)?.goal;
-        let program = self.lab.archive.smallest(self.lab.archive.frontier(goal).next()?)?;
-        Some(render::sketch(program, &self.lab.catalog, &self.stubs, dialect, Typing::Inferred))
+        let goal = &self.targets.iter().find(|target| target.goal.id == id)?.goal;
+        let program = self.state.archive.smallest(self.state.archive.frontier(goal).next()?)?;
+        Some(render::sketch(program, &self.state.catalog, &self.stubs, dialect, Typing::Inferred))
     }
 
     /// Why the search has no winner for a throw; `None` if time ran out before its turn.
-    pub fn obstacle(&self, id: ThrowId) -> Option<String> {
-        let quest = self.quests.iter().find(|quest| quest.goal.id == id && quest.is_tried)?;
-        let Quest { goal, deaths, .. } = quest;
-        let nearest = self.lab.archive.frontier(goal).next();
-        let reason = match nearest.map(|node| (goal.near.first() == Some(&node), goal.own_nodes.contains(&node))) {
-            _ if goal.entries.is_empty() => "no method that a test can call leads to it",
-            _ if !self.lab.wins[&id].is_empty() => {
-                "calls fired it, but no class that the build runs can hold them as a test"
-            }
-            Some((true, _)) => "a call fired it, but the project's own code caught the exception",
-            _ if goal.accident_node().is_some_and(|node| self.lab.archive.smallest(node).is_some()) => {
-                "calls got to it only by a null dereference, which is no behaviour to test"
-            }
-            _ if *deaths >= MAX_DEATHS => "calls on the way to it hung or ended the JVM",
-            Some((_, true)) if goal.wants_failure => "calls got into its method, but none made the try block fail",
-            Some((_, true)) => "calls got into its method, but none met its condition",
-            _ => match quest.frequent_attempt() {
-                Some(what) => return Some(format!("no call got into its method; one was refused, because it {what}")),
-                None => "no call got into its method",
-            },
-        };
-        Some(reason.to_owned())
+    pub fn obstacle(&self, id: ThrowId) -> Option<Miss> {
+        let target = self.targets.iter().find(|target| target.goal.id == id && target.is_tried)?;
+        let (goal, archive) = (&target.goal, &self.state.archive);
+        let nearest = archive.frontier(goal).next();
+        let has_entered = nearest.is_some_and(|node| goal.own_nodes.contains(&node));
+        Some(if goal.entries.is_empty() {
+            Miss::no_entry()
+        } else if !self.state.wins[&id].is_empty() {
+            ReasonCode::NoTestClass.because("calls fired it, but no class that the build runs can hold them as a test")
+        } else if nearest.is_some() && nearest == goal.near.first().copied() {
+            ReasonCode::Caught.because("a call fired it, but the project's own code caught the exception")
+        } else if goal.accident_node().is_some_and(|node| archive.smallest(node).is_some()) {
+            ReasonCode::NullDereference
+                .because("calls got to it only by a null dereference, which is no behaviour to test")
+        } else if target.deaths >= MAX_DEATHS {
+            ReasonCode::NotFinished.because("calls on the way to it hung or ended the JVM")
+        } else if has_entered && goal.wants_failure {
+            ReasonCode::NothingFailed.because("calls got into its method, but none made the try block fail")
+        } else if has_entered {
+            ReasonCode::ConditionNotMet.because("calls got into its method, but none met its condition")
+        } else if let Some(what) = target.frequent_attempt() {
+            ReasonCode::Refused.because(format!("no call got into its method; one was refused, because it {what}"))
+        } else {
+            ReasonCode::MethodNotReached.because("no call got into its method")
+        })
     }
 
     /// Whether any program has fired the throw, even if nothing came of it.
     pub fn has_fired(&self, id: ThrowId) -> bool {
-        let node = self.quests.iter().find(|quest| quest.goal.id == id).and_then(|quest| quest.goal.near.first());
-        node.is_some_and(|node| self.lab.archive.smallest(*node).is_some())
+        let node = self.targets.iter().find(|target| target.goal.id == id).and_then(|target| target.goal.near.first());
+        node.is_some_and(|node| self.state.archive.smallest(*node).is_some())
     }
 }
 
@@ -133,7 +138,7 @@ pub(super) fn entry_of(program: &Program, catalog: &Catalog) -> Option<MethodId>
 }
 
 struct Shrinking<'a> {
-    lab: &'a mut Lab,
+    state: &'a mut SearchState,
     id: ThrowId,
     win: Win,
     reload: bool,
@@ -143,10 +148,10 @@ struct Shrinking<'a> {
 impl Judge for Shrinking<'_> {
     fn still_wins(&mut self, program: Program) -> Result<Option<Program>> {
         let Some(left) = self.runs_left.checked_sub(1) else { return Ok(None) };
-        let ran = self.lab.run(vec![program], RunOptions { reload: self.reload, ..RunOptions::default() })?;
+        let ran = self.state.run(vec![program], RunOptions { reload: self.reload, ..RunOptions::default() })?;
         self.runs_left = if ran.iter().any(|(_, run)| run.died) { 0 } else { left };
         let is_as_good = |win: &Win| win.cost() - win.size <= self.win.cost() - self.win.size;
-        let win = ran.first().and_then(|(program, run)| self.lab.win(self.id, program, run)).filter(is_as_good);
+        let win = ran.first().and_then(|(program, run)| self.state.win(self.id, program, run)).filter(is_as_good);
         Ok(win.map(|win| {
             self.win = win;
             self.win.program.clone()
@@ -154,6 +159,6 @@ impl Judge for Shrinking<'_> {
     }
 
     fn knowledge(&self) -> (&Catalog, &Pool) {
-        (&self.lab.catalog, &self.lab.pool)
+        (&self.state.catalog, &self.state.pool)
     }
 }

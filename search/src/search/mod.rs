@@ -4,20 +4,19 @@ mod findings;
 mod prepare;
 
 pub use findings::{FINDINGS_PER_THROW, Finding};
-pub use prepare::{Demands, Materials};
+pub use prepare::{SearchInputs, WinnerConstraints};
 
 use crate::builder::Builder;
-use crate::goal::{Goal, Terrain};
-use crate::lab::{Lab, Win, Yield};
+use crate::goal::{Goal, GoalGraph};
 use crate::program::Program;
+use crate::state::{BatchResult, SearchState, Win};
 use crate::stubs::Stub;
 use crate::{mutate, solver};
 use std::time::Instant;
 use throwline_core::Result;
 use throwline_core::index::ThrowId;
-use throwline_core::progress::Progress;
-use throwline_core::progress::is_past;
-use throwline_core::report::Generator;
+use throwline_core::progress::{Progress, is_past};
+use throwline_core::report::GeneratorName;
 use throwline_jvm::RunOptions;
 
 const BATCH: usize = 48;
@@ -31,7 +30,7 @@ const FRONTIER_NODES: usize = 200;
 /// After so many programs have hung or ended the JVM, a throw is given up.
 const MAX_DEATHS: usize = 2;
 
-struct Quest {
+struct TargetState {
     goal: Goal,
     runs: usize,
     deaths: usize,
@@ -42,8 +41,8 @@ struct Quest {
     is_tried: bool,
 }
 
-impl Quest {
-    fn note(&mut self, outcome: &Yield) {
+impl TargetState {
+    fn note(&mut self, outcome: &BatchResult) {
         self.deaths += outcome.deaths;
         self.attempt = self.attempt.take().or(outcome.attempt.clone());
         self.programs += outcome.programs;
@@ -57,31 +56,32 @@ impl Quest {
 }
 
 pub struct Search {
-    lab: Lab,
-    terrain: Terrain,
+    state: SearchState,
+    goal_graph: GoalGraph,
     stubs: Vec<Stub>,
     /// What `mutate` starts from.
     seeds: Vec<Program>,
-    quests: Vec<Quest>,
+    targets: Vec<TargetState>,
 }
 
 impl Search {
     /// No batch begins after `until`, here and in [`Self::mutate`].
     pub fn solve(&mut self, until: Option<Instant>, progress: &dyn Progress) -> Result<()> {
-        self.lab.generator = Generator::Solver;
+        self.state.generator = GeneratorName::Solver;
         for pass in 0..SOLVER_PASSES {
-            for quest in &mut self.quests {
+            for target in &mut self.targets {
                 progress.checkpoint()?;
                 // The first pass takes every throw, since a direct test beats one that was found on the way.
-                if (pass == 0 || !is_won(&self.lab, quest)) && quest.deaths < MAX_DEATHS && !is_past(until) {
-                    quest.is_tried = true;
-                    let Lab { catalog, pool, rng, .. } = &mut self.lab;
+                if (pass == 0 || !is_won(&self.state, target)) && target.deaths < MAX_DEATHS && !is_past(until) {
+                    target.is_tried = true;
+                    let SearchState { catalog, pool, rng, .. } = &mut self.state;
                     let draw = |_| {
-                        let mut builder = Builder::new(catalog, pool, &quest.goal, rng);
-                        solver::aim(&mut builder, &self.terrain.writers).map(|_| Program { steps: builder.steps })
+                        let mut builder = Builder::new(catalog, pool, &target.goal, rng);
+                        solver::call_toward_goal(&mut builder, &self.goal_graph.writers)
+                            .map(|_| Program { steps: builder.steps })
                     };
                     let programs = (0..BATCH << pass.min(1)).filter_map(draw).collect();
-                    quest.note(&self.lab.try_out(programs, &[])?);
+                    target.note(&self.state.try_out(programs, &[])?);
                 }
                 progress.advance(u64::from(pass + 1 == SOLVER_PASSES));
             }
@@ -92,67 +92,68 @@ impl Search {
 
     /// `share` is the number of programs for each throw of the search, on average.
     pub fn mutate(&mut self, share: usize, until: Option<Instant>, progress: &dyn Progress) -> Result<()> {
-        self.lab.generator = Generator::Mutate;
-        if self.quests.iter().all(|quest| is_won(&self.lab, quest)) {
+        self.state.generator = GeneratorName::Mutate;
+        if self.targets.iter().all(|target| is_won(&self.state, target)) {
             return Ok(());
         }
         for batch in self.seeds.chunks(BATCH).take_while(|_| !is_past(until)) {
             progress.checkpoint()?;
-            self.lab.try_out(batch.to_vec(), &[])?;
+            self.state.try_out(batch.to_vec(), &[])?;
         }
-        let (total, start, mut shown) = (share * self.quests.len().max(MAX_SHARES), self.lab.runs, 0);
-        let is_open = |lab: &Lab, quest: &Quest| {
+        let (total, start, mut shown) = (share * self.targets.len().max(MAX_SHARES), self.state.runs, 0);
+        let is_open = |state: &SearchState, target: &TargetState| {
             // A test with a flaw is worth a little more searching.
-            let limit = if lab.wins[&quest.goal.id].is_empty() { MAX_SHARES * share } else { share / 8 };
-            !is_won(lab, quest)
-                && quest.runs < limit
-                && quest.deaths < MAX_DEATHS
-                && !quest.goal.near.is_empty()
+            let limit = if state.wins[&target.goal.id].is_empty() { MAX_SHARES * share } else { share / 8 };
+            !is_won(state, target)
+                && target.runs < limit
+                && target.deaths < MAX_DEATHS
+                && !target.goal.near.is_empty()
                 && !is_past(until)
         };
-        while self.lab.runs - start < total && self.quests.iter().any(|quest| is_open(&self.lab, quest)) {
-            for at in 0..self.quests.len() {
+        while self.state.runs - start < total && self.targets.iter().any(|target| is_open(&self.state, target)) {
+            for at in 0..self.targets.len() {
                 let mut batches = BATCHES_PER_TURN;
-                while batches > 0 && is_open(&self.lab, &self.quests[at]) {
+                while batches > 0 && is_open(&self.state, &self.targets[at]) {
                     progress.checkpoint()?;
                     batches = if self.mutate_once(at)? { BATCHES_PER_TURN } else { batches - 1 };
                 }
-                let done = ((self.lab.runs - start) * self.quests.len() / total).min(self.quests.len());
+                let done = ((self.state.runs - start) * self.targets.len() / total).min(self.targets.len());
                 progress.advance((done - std::mem::replace(&mut shown, done)) as u64);
             }
             self.recheck()?;
         }
-        self.quests.iter_mut().for_each(|quest| quest.is_tried |= quest.runs > 0 || !is_past(until));
+        self.targets.iter_mut().for_each(|target| target.is_tried |= target.runs > 0 || !is_past(until));
         Ok(())
     }
 
     /// Returns whether a mutant came nearer.
     fn mutate_once(&mut self, at: usize) -> Result<bool> {
-        let (quest, Lab { catalog, pool, rng, archive, .. }) = (&mut self.quests[at], &mut self.lab);
-        let frontier: Vec<usize> = archive.frontier(&quest.goal).take(FRONTIER_NODES).collect();
+        let (target, SearchState { catalog, pool, rng, archive, .. }) = (&mut self.targets[at], &mut self.state);
+        let frontier: Vec<usize> = archive.frontier(&target.goal).take(FRONTIER_NODES).collect();
         let draw = |_| {
-            let kin = archive.any_of(&quest.goal.kin_nodes, rng).filter(|_| rng.u32(..7) == 0);
+            let kin = archive.any_of(&target.goal.kin_nodes, rng).filter(|_| rng.u32(..7) == 0);
             let parent = archive.parent(&frontier, rng).filter(|_| rng.u32(..10) > 0);
-            let mut builder = Builder::new(catalog, pool, &quest.goal, rng);
+            let mut builder = Builder::new(catalog, pool, &target.goal, rng);
             match (kin, parent) {
-                (Some(kin), _) => mutate::continued(&mut builder, &self.terrain.writers, kin),
-                (_, Some(parent)) => mutate::mutant(&mut builder, &self.terrain.writers, parent),
-                _ => solver::aim(&mut builder, &self.terrain.writers).map(|_| Program { steps: builder.steps }),
+                (Some(kin), _) => mutate::continued(&mut builder, &self.goal_graph.writers, kin),
+                (_, Some(parent)) => mutate::mutant(&mut builder, &self.goal_graph.writers, parent),
+                _ => solver::call_toward_goal(&mut builder, &self.goal_graph.writers)
+                    .map(|_| Program { steps: builder.steps }),
             }
         };
         let programs = (0..BATCH).filter_map(draw).collect();
-        let before = self.lab.runs;
-        let outcome = self.lab.try_out(programs, &frontier[..frontier.len().min(WATCHED_NODES)])?;
-        quest.runs += (self.lab.runs - before).max(1);
-        quest.note(&outcome);
+        let before = self.state.runs;
+        let outcome = self.state.try_out(programs, &frontier[..frontier.len().min(WATCHED_NODES)])?;
+        target.runs += (self.state.runs - before).max(1);
+        target.note(&outcome);
         Ok(outcome.came_nearer)
     }
 
     /// Drops the winners that only won through static state which earlier programs left. If an earlier run of the same
     /// program left it, as when a name is registered twice, the program run twice takes its place.
     fn recheck(&mut self) -> Result<()> {
-        let lab = &mut self.lab;
-        let unchecked = lab.wins.iter().flat_map(|(id, wins)| wins.iter().map(move |win| (*id, win)));
+        let state = &mut self.state;
+        let unchecked = state.wins.iter().flat_map(|(id, wins)| wins.iter().map(move |win| (*id, win)));
         let (ids, programs): (Vec<ThrowId>, Vec<Program>) =
             unchecked.filter(|(_, win)| !win.is_rechecked).map(|(id, win)| (id, win.program.clone())).unzip();
         if programs.is_empty() {
@@ -160,10 +161,10 @@ impl Search {
         }
         let mut reload = true;
         for (id, program) in ids.into_iter().zip(programs) {
-            let ran = lab.run(vec![program.clone()], RunOptions { reload, ..RunOptions::default() })?;
-            let again = ran.first().and_then(|(program, run)| lab.win(id, program, run));
-            let twice = if again.is_none() { run_twice(lab, id, &program)? } else { None };
-            let wins = lab.wins.entry(id).or_default();
+            let ran = state.run(vec![program.clone()], RunOptions { reload, ..RunOptions::default() })?;
+            let again = ran.first().and_then(|(program, run)| state.win(id, program, run));
+            let twice = if again.is_none() { run_twice(state, id, &program)? } else { None };
+            let wins = state.wins.entry(id).or_default();
             reload = again.is_none() || wins.iter().any(|win| win.program == program && win.leaves_traces);
             wins.retain(|win| win.program != program || again.is_some());
             wins.iter_mut().filter(|win| win.program == program).for_each(|win| win.is_rechecked = true);
@@ -174,17 +175,17 @@ impl Search {
     }
 
     /// Frees the JVMs' memory until they are needed again.
-    pub fn rest(&mut self) {
-        self.lab.explorer.stop_jvms();
+    pub fn stop_jvms(&mut self) {
+        self.state.executor.stop_jvms();
     }
 }
 
-fn run_twice(lab: &mut Lab, id: ThrowId, program: &Program) -> Result<Option<Win>> {
-    let ran = lab.run(vec![program.after(program)], RunOptions { reload: true, ..RunOptions::default() })?;
-    let win = ran.first().and_then(|(program, run)| lab.win(id, program, run));
+fn run_twice(state: &mut SearchState, id: ThrowId, program: &Program) -> Result<Option<Win>> {
+    let ran = state.run(vec![program.after(program)], RunOptions { reload: true, ..RunOptions::default() })?;
+    let win = ran.first().and_then(|(program, run)| state.win(id, program, run));
     Ok(win.map(|win| Win { leaves_traces: true, is_rechecked: true, ..win }))
 }
 
-fn is_won(lab: &Lab, quest: &Quest) -> bool {
-    lab.wins[&quest.goal.id].first().is_some_and(|win| win.cost() == win.size)
+fn is_won(state: &SearchState, target: &TargetState) -> bool {
+    state.wins[&target.goal.id].first().is_some_and(|win| win.cost() == win.size)
 }

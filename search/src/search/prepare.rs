@@ -1,14 +1,15 @@
 //! What a search starts with: the catalog, the stubs, and what the existing tests did.
 
 use super::findings::entry_of;
-use super::{BATCH, Quest, Search};
+use super::{BATCH, Search, TargetState};
 use crate::archive::Archive;
 use crate::catalog::{Catalog, ClassId, Origin, Scope, Sources, library};
-use crate::goal::{Aim, Goal, Terrain, constants};
-use crate::lab::Lab;
+use crate::executor::Executor;
+use crate::goal::{Goal, GoalGraph, SearchTarget, constants};
 use crate::pool::Pool;
 use crate::program::Program;
 use crate::seeds;
+use crate::state::SearchState;
 use crate::stubs::{self, Stub};
 use fastrand::Rng;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
@@ -17,17 +18,17 @@ use throwline_core::Result;
 use throwline_core::baseline::{Recording, TestId};
 use throwline_core::index::{Access, Index, MethodId};
 use throwline_core::literal::Literal;
-use throwline_core::report::Generator;
-use throwline_jvm::{Explorer, FlowGraph, RunOptions};
+use throwline_core::report::GeneratorName;
+use throwline_jvm::{FlowGraph, RunOptions};
 
 const MAX_SEEDS: usize = 6000;
 
 /// Compiles a class for the explorer from its name and source, and gives the lines with errors.
 type Compile<'a> = dyn FnMut(&str, &str) -> Result<Vec<u32>> + 'a;
 
-pub struct Materials<'a> {
+pub struct SearchInputs<'a> {
     pub index: &'a Index,
-    pub explorer: Explorer,
+    pub executor: Box<dyn Executor>,
     pub graph: &'a FlowGraph,
     pub sources: Sources,
     pub recordings: &'a [Recording],
@@ -43,7 +44,7 @@ pub struct Materials<'a> {
 
 /// What the user asked of a winner.
 #[derive(Default)]
-pub struct Demands {
+pub struct WinnerConstraints {
     /// If there are any, a test has to end in a call of one of them.
     pub entries: Vec<MethodId>,
     /// The binary name of the class that a test has to stand in, if that is settled.
@@ -51,13 +52,13 @@ pub struct Demands {
 }
 
 impl Search {
-    pub fn new(materials: Materials, aims: &[Aim], demands: Demands) -> Result<Self> {
-        let Materials { index, mut explorer, graph, sources, recordings, .. } = materials;
-        let mut catalog = Catalog::load(&mut explorer, &sources, index)?;
+    pub fn new(inputs: SearchInputs, wanted: &[SearchTarget], constraints: WinnerConstraints) -> Result<Self> {
+        let SearchInputs { index, mut executor, graph, sources, recordings, .. } = inputs;
+        let mut catalog = Catalog::load(executor.as_mut(), &sources, index)?;
         let stubs = stubs::stubs(&catalog);
-        compile_stubs(&stubs, &catalog, materials.compile)?;
+        compile_stubs(&stubs, &catalog, inputs.compile)?;
         let factories = format!("{}.Stubs#", stubs::PACKAGE);
-        catalog.load_keys([factories.as_str()].into_iter(), &mut explorer, &sources)?;
+        catalog.load_keys([factories.as_str()].into_iter(), executor.as_mut(), &sources)?;
         let made: Vec<_> = catalog.member_ids().filter(|id| catalog.key(*id).starts_with(&factories)).collect();
         for id in made {
             if let Some(number) = catalog.member(id).name.rsplit_once('$').and_then(|(_, number)| number.parse().ok()) {
@@ -68,48 +69,53 @@ impl Search {
 
         let names: BTreeSet<&str> = recordings.iter().flat_map(seeds::names).collect();
         names.iter().filter(|name| !name.contains('#')).for_each(|class| _ = catalog.name(class));
-        catalog.load_keys(names.iter().copied(), &mut explorer, &sources)?;
+        catalog.load_keys(names.iter().copied(), executor.as_mut(), &sources)?;
         let mut seeds: Vec<Program> = recordings
             .iter()
-            .flat_map(|recording| seeds::programs(recording, materials.is_seed, &catalog, materials.folder))
+            .flat_map(|recording| seeds::programs(recording, inputs.is_seed, &catalog, inputs.folder))
             .collect();
-        let mut rng = Rng::with_seed(materials.seed);
+        let mut rng = Rng::with_seed(inputs.seed);
         rng.shuffle(&mut seeds);
         seeds.truncate(MAX_SEEDS);
 
-        let mut pool = first_pool(&catalog, &seeds, materials.data_files, &mut rng);
+        let mut pool = first_pool(&catalog, &seeds, inputs.data_files, &mut rng);
         pool.texts.extend(constants(index, [].into_iter(), index.method_ids()).texts);
-        let terrain = Terrain::new(graph, &catalog, index);
-        let lab = Lab {
+        let goal_graph = GoalGraph::new(graph, &catalog, index);
+        let state = SearchState {
             homes: BTreeMap::new(),
             only_reflected: BTreeSet::new(),
-            explorer,
+            executor,
             sources,
             catalog,
             pool,
-            archive: Archive::new(terrain.nodes()),
+            archive: Archive::new(goal_graph.nodes()),
             rng,
             wins: BTreeMap::new(),
-            generator: Generator::Solver,
+            generator: GeneratorName::Solver,
             is_acceptable: Box::new(|_, _| true),
             runs: 0,
         };
-        let mut search = Self { lab, terrain, stubs, seeds, quests: Vec::new() };
-        search.aim(index, aims, demands);
+        let mut search = Self { state, goal_graph, stubs, seeds, targets: Vec::new() };
+        search.set_targets(index, wanted, constraints);
         search.run_seeds()?;
         Ok(search)
     }
 
     /// Turns to other throws, and keeps all that it has learnt of the module.
-    pub fn aim_again(&mut self, index: &Index, aims: &[Aim], demands: Demands, seed: u64) {
-        self.lab.rng = Rng::with_seed(seed);
-        self.aim(index, aims, demands);
+    pub fn turn_to(&mut self, index: &Index, wanted: &[SearchTarget], constraints: WinnerConstraints, seed: u64) {
+        self.state.rng = Rng::with_seed(seed);
+        self.set_targets(index, wanted, constraints);
     }
 
-    fn aim(&mut self, index: &Index, aims: &[Aim], Demands { entries, class }: Demands) {
-        let Lab { catalog, homes, only_reflected, wins, is_acceptable, .. } = &mut self.lab;
-        let quest = |aim| Quest {
-            goal: self.terrain.goal(aim, index, catalog),
+    fn set_targets(
+        &mut self,
+        index: &Index,
+        wanted: &[SearchTarget],
+        WinnerConstraints { entries, class }: WinnerConstraints,
+    ) {
+        let SearchState { catalog, homes, only_reflected, wins, is_acceptable, .. } = &mut self.state;
+        let target = |wanted_target| TargetState {
+            goal: self.goal_graph.goal(wanted_target, index, catalog),
             runs: 0,
             deaths: 0,
             attempt: None,
@@ -117,44 +123,43 @@ impl Search {
             refused: 0,
             is_tried: false,
         };
-        self.quests = aims.iter().map(quest).collect();
+        self.targets = wanted.iter().map(target).collect();
         let place = class.map(|class| Scope::TestClass(class.into()));
         *is_acceptable = Box::new(move |program: &Program, catalog: &Catalog| {
             place.as_ref().is_none_or(|place| place.allows(&program.scope(catalog)))
                 && (entries.is_empty() || entry_of(program, catalog).is_some_and(|entry| entries.contains(&entry)))
         });
-        *wins = aims.iter().map(|aim| (aim.id, Vec::new())).collect();
-        let home = |aim: &Aim| {
-            let name = &index.owner(index.throw(aim.id).method).binary_name;
+        *wins = wanted.iter().map(|wanted_target| (wanted_target.id, Vec::new())).collect();
+        let home = |wanted_target: &SearchTarget| {
+            let name = &index.owner(wanted_target.method).binary_name;
             let info = catalog.class_named(name).and_then(|class| catalog.class(class).info.as_ref());
-            (aim.id, info.map_or(name, |info| &info.top).clone())
+            (wanted_target.id, info.map_or(name, |info| &info.top).clone())
         };
-        *homes = aims.iter().map(home).collect();
-        let is_only_reflected = |goal: &&Goal| {
-            goal.entries.is_empty() && index.method(index.throw(goal.id).method).access == Access::Private
-        };
+        *homes = wanted.iter().map(home).collect();
+        let is_only_reflected =
+            |goal: &&Goal| goal.entries.is_empty() && index.method(goal.method).access == Access::Private;
         *only_reflected =
-            self.quests.iter().map(|quest| &quest.goal).filter(is_only_reflected).map(|goal| goal.id).collect();
+            self.targets.iter().map(|target| &target.goal).filter(is_only_reflected).map(|goal| goal.id).collect();
     }
 
     /// Learns from the existing tests. What they fire by themselves is no generator's work.
     fn run_seeds(&mut self) -> Result<()> {
-        let lab = &mut self.lab;
+        let state = &mut self.state;
         let (mut parts, mut seen) = (Vec::new(), HashSet::new());
         for batch in std::mem::take(&mut self.seeds).chunks(BATCH) {
             for (program, mut run) in
-                lab.run(batch.to_vec(), RunOptions { with_values: true, ..RunOptions::default() })?
+                state.run(batch.to_vec(), RunOptions { with_values: true, ..RunOptions::default() })?
             {
                 for whole in seeds::spelt_out(&program, &run.values).iter().chain([&program]) {
                     parts.extend(
-                        seeds::calls(whole, &lab.catalog).filter(|part| seen.insert(part.encode(&lab.catalog))),
+                        seeds::calls(whole, &state.catalog).filter(|part| seen.insert(part.encode(&state.catalog))),
                     );
                 }
                 run.thrown.clear();
-                lab.learn(program, &run, &[]);
+                state.learn(program, &run, &[]);
             }
         }
-        lab.rng.shuffle(&mut parts);
+        state.rng.shuffle(&mut parts);
         parts.truncate(MAX_SEEDS);
         self.seeds = parts;
         Ok(())

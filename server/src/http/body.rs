@@ -1,6 +1,6 @@
 //! JSON bodies in, and problems out.
 
-use crate::problem::{Code, Outcome, Problem};
+use crate::problem::{Code, Handled, Problem};
 use axum::Json;
 use axum::extract::{FromRequest, Request};
 use axum::http::{HeaderValue, StatusCode, header};
@@ -23,7 +23,7 @@ pub struct Body<T>(pub T);
 impl<S: Sync, T: DeserializeOwned> FromRequest<S> for Body<T> {
     type Rejection = Problem;
 
-    async fn from_request(request: Request, _: &S) -> Outcome<Self> {
+    async fn from_request(request: Request, _: &S) -> Handled<Self> {
         let late =
             |_| Code::Timeout.because(format!("the body took more than {} s; send it again", BODY_LIMIT.as_secs()));
         let bytes = tokio::time::timeout(BODY_LIMIT, read(request)).await.map_err(late)??;
@@ -43,7 +43,7 @@ fn whole_as_integer(value: &mut Value) {
     }
 }
 
-pub fn parsed<T: DeserializeOwned>(object: Map<String, Value>) -> Outcome<T> {
+pub fn parsed<T: DeserializeOwned>(object: Map<String, Value>) -> Handled<T> {
     serde_path_to_error::deserialize(Value::Object(object)).map_err(unfit)
 }
 
@@ -52,7 +52,7 @@ fn unfit(cause: impl std::fmt::Display) -> Problem {
     Code::BadRequest.because(format!("the body is not what this route takes: {cause}; see /openapi.json"))
 }
 
-async fn read(request: Request) -> Outcome<Vec<u8>> {
+async fn read(request: Request) -> Handled<Vec<u8>> {
     let too_large =
         || Code::TooLarge.because(format!("the body is larger than {} MiB; send less", MAX_BODY_BYTES >> 20));
     if axum::body::HttpBody::size_hint(request.body()).lower() > MAX_DRAINED_BYTES as u64 {

@@ -3,8 +3,8 @@
 use super::body::{Body, Failure};
 use super::openai::{ChatRequest, Choice, Completion, CompletionRequest, Message, Model, ModelList, Order, Usage};
 use super::{App, Shared, blocking};
-use crate::problem::{Code, Outcome, Problem};
-use crate::tracker::Tracker;
+use crate::problem::{Code, Handled, Problem};
+use crate::tracker::ProgressTracker;
 use axum::Json;
 use axum::extract::State;
 use axum::response::sse::{Event, KeepAlive, Sse};
@@ -17,7 +17,7 @@ use throwline_core::Error;
 use throwline_core::completer::Finish;
 use throwline_model::{Batcher, LocalProvider, Piece, Prompt, Provider, Refused, Stream};
 
-fn local(models: &Provider) -> Outcome<&LocalProvider> {
+fn local(models: &Provider) -> Handled<&LocalProvider> {
     match models {
         Provider::Local(local) => Ok(local),
         Provider::Server(_) => Err(Code::NoLocalModel.because("this server uses another server's model; ask that one")),
@@ -29,10 +29,10 @@ fn unavailable(error: Error) -> Problem {
 }
 
 /// Loads the model the first time.
-pub(super) async fn batcher(app: &App) -> Outcome<&(String, Batcher)> {
+pub(super) async fn batcher(app: &App) -> Handled<&(String, Batcher)> {
     let models = Arc::clone(&app.models);
     let load = move || {
-        let (local, progress) = (local(&models)?, &Tracker::logging("model"));
+        let (local, progress) = (local(&models)?, &ProgressTracker::logging("model"));
         let name = local.source(progress).map_err(unavailable)?.name();
         local.model(progress).and_then(Batcher::start).map(|batcher| (name, batcher)).map_err(unavailable)
     };
@@ -41,8 +41,9 @@ pub(super) async fn batcher(app: &App) -> Outcome<&(String, Batcher)> {
 
 /// The model, with its adapter.
 #[utoipa::path(get, path = "/v1/models", responses((status = OK, description = "There is one", body = ModelList)))]
-pub async fn models(State(app): Shared) -> Outcome<Json<ModelList>> {
-    let source = blocking(move || local(&app.models)?.source(&Tracker::logging("model")).map_err(unavailable)).await?;
+pub async fn models(State(app): Shared) -> Handled<Json<ModelList>> {
+    let source =
+        blocking(move || local(&app.models)?.source(&ProgressTracker::logging("model")).map_err(unavailable)).await?;
     let model = Model { id: source.name(), object: "model", created: 0, owned_by: "throwline" };
     Ok(Json(ModelList { object: "list", data: vec![model] }))
 }
@@ -51,7 +52,7 @@ pub async fn models(State(app): Shared) -> Outcome<Json<ModelList>> {
 #[utoipa::path(post, path = "/v1/completions", request_body = CompletionRequest, responses(
     (status = OK, description = "The replies", content((Completion = "application/json"), ("text/event-stream")))
 ))]
-pub async fn complete(State(app): Shared, Body(body): Body<Map<String, Value>>) -> Outcome<Response> {
+pub async fn complete(State(app): Shared, Body(body): Body<Map<String, Value>>) -> Handled<Response> {
     answer(app, Order::completion(body)?).await
 }
 
@@ -59,11 +60,11 @@ pub async fn complete(State(app): Shared, Body(body): Body<Map<String, Value>>) 
 #[utoipa::path(post, path = "/v1/chat/completions", request_body = ChatRequest, responses(
     (status = OK, description = "The replies", content((Completion = "application/json"), ("text/event-stream")))
 ))]
-pub async fn chat(State(app): Shared, Body(body): Body<Map<String, Value>>) -> Outcome<Response> {
+pub async fn chat(State(app): Shared, Body(body): Body<Map<String, Value>>) -> Handled<Response> {
     answer(app, Order::chat(body)?).await
 }
 
-async fn answer(app: Arc<App>, order: Order) -> Outcome<Response> {
+async fn answer(app: Arc<App>, order: Order) -> Handled<Response> {
     let Order { prompt, sampling, stops, streams, streams_usage } = order;
     let (model, is_chat) = (batcher(&app).await?.0.clone(), matches!(prompt, Prompt::Turns(_)));
     let shared = Arc::clone(&app);
@@ -107,7 +108,7 @@ struct Replies {
 
 impl Replies {
     /// A sample's number, more of its text, and perhaps why it ends. `None` after the last.
-    async fn next(&mut self) -> Outcome<Option<(usize, String, Option<&'static str>)>> {
+    async fn next(&mut self) -> Handled<Option<(usize, String, Option<&'static str>)>> {
         if self.open == 0 {
             return Ok(None);
         }
@@ -126,7 +127,7 @@ impl Replies {
         Some(Usage { prompt_tokens, completion_tokens, total_tokens: prompt_tokens + completion_tokens })
     }
 
-    async fn whole(mut self, frame: Completion) -> Outcome<Completion> {
+    async fn whole(mut self, frame: Completion) -> Handled<Completion> {
         let mut replies = vec![(String::new(), None); self.open];
         while let Some((sample, text, finish_reason)) = self.next().await? {
             replies[sample].0 += &text;

@@ -1,25 +1,25 @@
 //! The HTTP API: its start, its routes and its end.
 
+mod access;
 mod body;
 mod completions;
 mod connections;
-mod guard;
 mod openai;
 mod project;
 mod sweeps;
 mod telemetry;
 
-pub use guard::Token;
+pub use access::Token;
 
-use crate::desk::{Desk, Question};
-use crate::problem::{Code, Outcome, Problem};
+use crate::problem::{Code, Handled, Problem};
+use crate::project::{ProjectHandle, Question};
 use crate::sweeps::Sweeps;
-use crate::{Defaults, Stop, log};
+use crate::{OptionSource, Stop, log};
+use access::{Guard, OPEN_ROUTES};
 use axum::extract::State;
 use axum::middleware::from_fn_with_state;
 use axum::{Json, Router};
 use body::Failure;
-use guard::{Guard, OPEN_ROUTES};
 use serde::Serialize;
 use serde_json::{Value, json};
 use std::net::SocketAddr;
@@ -51,7 +51,7 @@ pub struct HttpOptions {
 }
 
 struct App {
-    project: Option<(Arc<Desk>, Arc<Sweeps>)>,
+    project: Option<(Arc<ProjectHandle>, Arc<Sweeps>)>,
     models: Arc<Provider>,
     /// With the model's name.
     batcher: OnceCell<(String, Batcher)>,
@@ -64,7 +64,7 @@ struct App {
 type Shared = State<Arc<App>>;
 
 impl App {
-    fn project(&self) -> Outcome<&(Arc<Desk>, Arc<Sweeps>)> {
+    fn project(&self) -> Handled<&(Arc<ProjectHandle>, Arc<Sweeps>)> {
         let refusal = || Code::NoProject.because("this server has no Java project; start it with --project");
         self.project.as_ref().ok_or_else(refusal)
     }
@@ -131,7 +131,7 @@ fn routes() -> (Router<Arc<App>>, Value) {
 /// Serves until `stop`. `announce` hears the address once it is open.
 pub fn serve_http(
     HttpOptions { address, hosts, token, root, loads_model }: HttpOptions,
-    defaults: Arc<dyn Defaults>,
+    defaults: Arc<dyn OptionSource>,
     stop: &Stop,
     announce: &dyn Fn(SocketAddr) -> Result<()>,
 ) -> Result<()> {
@@ -146,8 +146,8 @@ pub fn serve_http(
             json!({"address": address, "project": root.as_ref().map(|root| root.to_string_lossy())}),
         );
         let open = |root| {
-            let desk = Desk::open(root, defaults, Arc::clone(&models), stop.clone())?;
-            Sweeps::open(Arc::clone(&desk)).map(|sweeps| (desk, sweeps))
+            let project = ProjectHandle::open(root, defaults, Arc::clone(&models), stop.clone())?;
+            Sweeps::open(Arc::clone(&project)).map(|sweeps| (project, sweeps))
         };
         let (project, (router, document)) = (root.map(open).transpose()?, routes());
         let (guard, metrics) = (Guard { token, hosts, is_loopback: address.ip().is_loopback() }, Metrics::new());
@@ -157,7 +157,7 @@ pub fn serve_http(
         let router = router
             .fallback(async || Code::NotFound.because("there is no such route; /openapi.json lists them"))
             .method_not_allowed_fallback(async || Code::MethodNotAllowed.because("use a method that Allow names"))
-            .layer(from_fn_with_state(Arc::clone(&app), guard::admit))
+            .layer(from_fn_with_state(Arc::clone(&app), access::admit))
             .layer(from_fn_with_state(Arc::clone(&app), telemetry::observe))
             .with_state(app);
         announce(address)?;
@@ -177,8 +177,8 @@ pub fn serve_http(
 /// What fails here is tried again by the first request that needs it.
 fn preload(app: &Arc<App>, loads_model: bool) {
     let tell = |problem: Problem| log::event("loading_failed", json!(problem));
-    if let Some((desk, _)) = &app.project {
-        let scanned = desk.scan_when_idle(&Question::default(), watch::Sender::default());
+    if let Some((project, _)) = &app.project {
+        let scanned = project.scan_when_idle(&Question::default(), watch::Sender::default());
         tokio::spawn(async move { scanned.await.map(|outcome| outcome.map_err(tell)) });
     }
     if (loads_model || app.project.is_none()) && matches!(*app.models, Provider::Local(_)) {
@@ -188,6 +188,6 @@ fn preload(app: &Arc<App>, loads_model: bool) {
 }
 
 /// For work that reads files or runs git.
-async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Outcome<T> + Send + 'static) -> Outcome<T> {
+async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Handled<T> + Send + 'static) -> Handled<T> {
     tokio::task::spawn_blocking(work).await.unwrap_or_else(|_| Err(Problem::internal()))
 }

@@ -1,7 +1,7 @@
 //! The bodies of OpenAI's completion routes, as far as they are served.
 
 use super::body::parsed;
-use crate::problem::{Code, Outcome};
+use crate::problem::{Code, Handled};
 use crate::requests::within;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -131,7 +131,7 @@ pub struct Order {
 }
 
 /// Refuses the options that would change a reply but are not served. Other unknown ones are passed over.
-fn supported<T: DeserializeOwned>(body: Map<String, Value>) -> Outcome<T> {
+fn supported<T: DeserializeOwned>(body: Map<String, Value>) -> Handled<T> {
     let is_neutral = |name: &str, value: &Value| match name {
         "tools" | "functions" | "logit_bias" | "logprobs" | "echo" | "suffix" => {
             [json!(false), json!([]), json!({}), json!("")].contains(value)
@@ -148,7 +148,7 @@ fn supported<T: DeserializeOwned>(body: Map<String, Value>) -> Outcome<T> {
 }
 
 impl Order {
-    pub fn completion(body: Map<String, Value>) -> Outcome<Self> {
+    pub fn completion(body: Map<String, Value>) -> Handled<Self> {
         let CompletionRequest { prompt, options } = supported(body)?;
         if prompt.is_empty() {
             return Err(Code::BadRequest.because("the prompt is empty; give it some text"));
@@ -156,7 +156,7 @@ impl Order {
         Self::new(Prompt::Raw(prompt), options, 16)
     }
 
-    pub fn chat(body: Map<String, Value>) -> Outcome<Self> {
+    pub fn chat(body: Map<String, Value>) -> Handled<Self> {
         let ChatRequest { messages, options } = supported(body)?;
         if messages.is_empty() {
             return Err(Code::BadRequest.because("messages is empty; give at least one"));
@@ -170,16 +170,16 @@ impl Order {
             let text = match content {
                 Content::Text(text) => text,
                 Content::Parts(parts) => {
-                    parts.into_iter().map(|part| Ok(parsed::<Part>(part)?.text)).collect::<Outcome<_>>()?
+                    parts.into_iter().map(|part| Ok(parsed::<Part>(part)?.text)).collect::<Handled<_>>()?
                 }
             };
             Ok((role.to_owned(), text))
         };
-        let turns = messages.into_iter().map(|message| parsed(message).and_then(turn)).collect::<Outcome<_>>()?;
+        let turns = messages.into_iter().map(|message| parsed(message).and_then(turn)).collect::<Handled<_>>()?;
         Self::new(Prompt::Turns(turns), options, 1024)
     }
 
-    fn new(prompt: Prompt, options: Options, usual_tokens: usize) -> Outcome<Self> {
+    fn new(prompt: Prompt, options: Options, usual_tokens: usize) -> Handled<Self> {
         let mut stops: Vec<String> = match options.stop {
             None => Vec::new(),
             Some(Stops::One(stop)) => vec![stop.0],

@@ -2,8 +2,8 @@
 
 use super::Shared;
 use super::body::Body;
-use crate::desk::{Answer, Question};
-use crate::problem::Outcome;
+use crate::problem::Handled;
+use crate::project::{Answer, Question};
 use crate::requests::ThrowRequest;
 use axum::Json;
 use axum::extract::State;
@@ -13,7 +13,7 @@ use tokio::sync::watch;
 
 /// Every throw, and whether the existing tests fire it.
 #[utoipa::path(get, path = "/v1/throws", responses((status = OK, description = "The report of `scan`", body = Report)))]
-pub async fn throws(State(app): Shared) -> Outcome<Response> {
+pub async fn throws(State(app): Shared) -> Handled<Response> {
     let answer = app.project()?.0.ask(Question::default(), watch::Sender::default()).await?;
     Ok(Json(&answer.report).into_response())
 }
@@ -22,9 +22,9 @@ pub async fn throws(State(app): Shared) -> Outcome<Response> {
 #[utoipa::path(post, path = "/v1/explain", request_body = ThrowRequest, responses(
     (status = OK, description = "The report of `explain`", body = Report)
 ))]
-pub async fn explain(State(app): Shared, Body(request): Body<ThrowRequest>) -> Outcome<Response> {
-    let (desk, _) = app.project()?;
-    let answer = desk.ask(request.explain(&desk.root)?, watch::Sender::default()).await?;
+pub async fn explain(State(app): Shared, Body(request): Body<ThrowRequest>) -> Handled<Response> {
+    let (project, _) = app.project()?;
+    let answer = project.ask(request.explain(&project.root)?, watch::Sender::default()).await?;
     Ok(Json(&answer.report).into_response())
 }
 
@@ -32,8 +32,8 @@ pub async fn explain(State(app): Shared, Body(request): Body<ThrowRequest>) -> O
 #[utoipa::path(post, path = "/v1/generate", request_body = ThrowRequest, responses(
     (status = OK, description = "The report of `generate`, also if the throw was missed", body = Answer)
 ))]
-pub async fn generate(State(app): Shared, Body(request): Body<ThrowRequest>) -> Outcome<Response> {
-    let (desk, _) = app.project()?;
-    let answer = desk.ask(request.generate(&desk.root)?, watch::Sender::default()).await?;
+pub async fn generate(State(app): Shared, Body(request): Body<ThrowRequest>) -> Handled<Response> {
+    let (project, _) = app.project()?;
+    let answer = project.ask(request.generate(&project.root)?, watch::Sender::default()).await?;
     Ok(Json(answer.as_ref()).into_response())
 }

@@ -2,10 +2,10 @@
 
 use super::body::Body;
 use super::{App, Shared, blocking};
-use crate::problem::Outcome;
+use crate::problem::Handled;
 use crate::requests::SweepRequest;
 use crate::sweeps::{Job, Sweep};
-use crate::tracker::{Standing, Step};
+use crate::tracker::{Step, WorkStatus};
 use axum::Json;
 use axum::extract::rejection::PathRejection;
 use axum::extract::{Path, State};
@@ -25,7 +25,7 @@ const CANCEL_WAIT: Duration = Duration::from_secs(5);
 
 type Id = Result<Path<String>, PathRejection>;
 
-async fn find(app: &App, id: Id) -> Outcome<Arc<Job>> {
+async fn find(app: &App, id: Id) -> Handled<Arc<Job>> {
     let sweeps = Arc::clone(&app.project()?.1);
     blocking(move || sweeps.find(&id.map(|Path(id)| id).unwrap_or_default())).await
 }
@@ -34,9 +34,9 @@ async fn find(app: &App, id: Id) -> Outcome<Arc<Job>> {
 #[utoipa::path(post, path = "/v1/sweeps", request_body = Option<SweepRequest>, responses(
     (status = ACCEPTED, description = "It is queued", body = Sweep)
 ))]
-pub async fn start_sweep(State(app): Shared, Body(request): Body<SweepRequest>) -> Outcome<Response> {
-    let (desk, sweeps) = app.project()?.clone();
-    let sweep = blocking(move || sweeps.start(request.sweep(&desk.root)?)).await?;
+pub async fn start_sweep(State(app): Shared, Body(request): Body<SweepRequest>) -> Handled<Response> {
+    let (project, sweeps) = app.project()?.clone();
+    let sweep = blocking(move || sweeps.start(request.sweep(&project.root)?)).await?;
     Ok((StatusCode::ACCEPTED, [(header::LOCATION, format!("/v1/sweeps/{}", sweep.id))], Json(sweep)).into_response())
 }
 
@@ -44,7 +44,7 @@ pub async fn start_sweep(State(app): Shared, Body(request): Body<SweepRequest>) 
 #[utoipa::path(get, path = "/v1/sweeps/{id}", params(("id" = String, Path)), responses(
     (status = OK, description = "The sweep", body = Sweep)
 ))]
-pub async fn read_sweep(State(app): Shared, id: Id) -> Outcome<Json<Sweep>> {
+pub async fn read_sweep(State(app): Shared, id: Id) -> Handled<Json<Sweep>> {
     Ok(Json(find(&app, id).await?.read()))
 }
 
@@ -52,7 +52,7 @@ pub async fn read_sweep(State(app): Shared, id: Id) -> Outcome<Json<Sweep>> {
 #[utoipa::path(delete, path = "/v1/sweeps/{id}", params(("id" = String, Path)), responses(
     (status = ACCEPTED, description = "It has ended, or will after the step that it is in", body = Sweep)
 ))]
-pub async fn cancel_sweep(State(app): Shared, id: Id) -> Outcome<Response> {
+pub async fn cancel_sweep(State(app): Shared, id: Id) -> Handled<Response> {
     let job = find(&app, id).await?;
     app.project()?.1.cancel(&job);
     let _ = tokio::time::timeout(CANCEL_WAIT, job.sweep.subscribe().wait_for(Sweep::has_ended)).await;
@@ -63,9 +63,10 @@ pub async fn cancel_sweep(State(app): Shared, id: Id) -> Outcome<Response> {
 #[utoipa::path(get, path = "/v1/sweeps/{id}/events", params(("id" = String, Path)), responses(
     (status = OK, description = "Events named `progress` and `note`, and last `done`", content_type = "text/event-stream")
 ))]
-pub async fn follow_sweep(State(app): Shared, id: Id) -> Outcome<Response> {
+pub async fn follow_sweep(State(app): Shared, id: Id) -> Handled<Response> {
     let job = find(&app, id).await?;
-    let follower = Follower { sweep: job.sweep.subscribe(), standing: job.standing.subscribe(), step: None, notes: 0 };
+    let follower =
+        Follower { sweep: job.sweep.subscribe(), work_status: job.work_status.subscribe(), step: None, notes: 0 };
     let events = stream::unfold(Some(follower), async |follower| Some(follower?.next().await));
     let events = events.flat_map(stream::iter).take_until(app.stop.clone().requested());
     Ok(Sse::new(events).keep_alive(KeepAlive::default()).into_response())
@@ -73,7 +74,7 @@ pub async fn follow_sweep(State(app): Shared, id: Id) -> Outcome<Response> {
 
 struct Follower {
     sweep: watch::Receiver<Sweep>,
-    standing: watch::Receiver<Standing>,
+    work_status: watch::Receiver<WorkStatus>,
     /// What was sent last, and how many notes were.
     step: Option<Step>,
     notes: usize,
@@ -84,11 +85,11 @@ impl Follower {
     async fn next(mut self) -> (Vec<Result<Event, axum::Error>>, Option<Self>) {
         if self.step.is_some() {
             tokio::time::sleep(PAUSE).await;
-            tokio::select! { _ = self.sweep.changed() => {}, _ = self.standing.changed() => {} }
+            tokio::select! { _ = self.sweep.changed() => {}, _ = self.work_status.changed() => {} }
         }
         let event = |name: &str, data| Event::default().event(name).json_data(data);
         let (step, mut events) = {
-            let Standing { step, notes } = &*self.standing.borrow_and_update();
+            let WorkStatus { step, notes } = &*self.work_status.borrow_and_update();
             let new = &notes[std::mem::replace(&mut self.notes, notes.len())..];
             (step.clone(), new.iter().map(|note| event("note", json!({"message": note}))).collect::<Vec<_>>())
         };

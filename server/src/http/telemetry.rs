@@ -2,7 +2,7 @@
 
 use super::Shared;
 use crate::log;
-use crate::problem::{Outcome, Problem};
+use crate::problem::{Handled, Problem};
 use axum::extract::{MatchedPath, Request, State};
 use axum::http::header;
 use axum::middleware::Next;
@@ -66,14 +66,18 @@ pub async fn observe(State(app): Shared, request: Request, next: Next) -> Respon
 #[utoipa::path(get, path = "/metrics", responses(
     (status = OK, description = "OpenMetrics text", body = String, content_type = "application/openmetrics-text")
 ))]
-pub async fn metrics(State(app): Shared) -> Outcome<Response> {
+pub async fn metrics(State(app): Shared) -> Handled<Response> {
     let (mut registry, Metrics { requests, seconds, tokens_written }) =
         (Registry::with_prefix("throwline"), &app.metrics);
     registry.register("http_requests", "Requests by route and status", requests.clone());
     registry.register("http_request_seconds", "The time until an answer begins", seconds.clone());
     registry.register("completion_tokens", "Tokens written for the model's routes", tokens_written.clone());
-    if let Some((desk, sweeps)) = &app.project {
-        registry.register("pending_requests", "Single requests in the queue", ConstGauge::new(desk.pending() as i64));
+    if let Some((project, sweeps)) = &app.project {
+        registry.register(
+            "pending_requests",
+            "Single requests in the queue",
+            ConstGauge::new(project.pending() as i64),
+        );
         registry.register("unfinished_sweeps", "Sweeps that wait or run", ConstGauge::new(sweeps.unfinished() as i64));
     }
     if let Some((_, batcher)) = app.batcher.get() {

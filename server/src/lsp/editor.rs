@@ -1,15 +1,15 @@
 //! What is known of the editor: its folders, its open files, and the project of each.
 
 use super::document::Document;
-use crate::desk::{Desk, Question};
-use crate::problem::{Code, Outcome, Problem};
-use crate::tracker::Standing;
-use crate::{Defaults, Stop, lock};
+use crate::problem::{Code, Handled, Problem};
+use crate::project::{ProjectHandle, Question};
+use crate::tracker::WorkStatus;
+use crate::{OptionSource, Stop, lock};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
-use throwline_generate::Selection;
 use throwline_project::find_root;
+use throwline_workspace::Selection;
 use tokio::sync::{Notify, oneshot, watch};
 use tower_lsp_server::Client;
 use tower_lsp_server::ls_types::*;
@@ -28,8 +28,8 @@ pub struct Editor {
     /// The command line's.
     root: Option<PathBuf>,
     folders: Mutex<Vec<PathBuf>>,
-    desks: Mutex<Vec<Arc<Desk>>>,
-    defaults: Arc<dyn Defaults>,
+    projects: Mutex<Vec<Arc<ProjectHandle>>>,
+    defaults: Arc<dyn OptionSource>,
 }
 
 pub fn real_path(uri: &Uri) -> Option<PathBuf> {
@@ -37,9 +37,9 @@ pub fn real_path(uri: &Uri) -> Option<PathBuf> {
 }
 
 impl Editor {
-    pub fn new(client: Client, root: Option<PathBuf>, defaults: Arc<dyn Defaults>) -> Arc<Self> {
-        let (documents, cancels, stale, capabilities, folders, desks) = Default::default();
-        Arc::new(Self { client, documents, cancels, stale, capabilities, root, folders, desks, defaults })
+    pub fn new(client: Client, root: Option<PathBuf>, defaults: Arc<dyn OptionSource>) -> Arc<Self> {
+        let (documents, cancels, stale, capabilities, folders, projects) = Default::default();
+        Arc::new(Self { client, documents, cancels, stale, capabilities, root, folders, projects, defaults })
     }
 
     pub fn meet(&self, params: InitializeParams) {
@@ -64,7 +64,7 @@ impl Editor {
     }
 
     /// A file outside the editor's folders has no project, so that looking at it starts no build.
-    pub fn desk_of(&self, uri: &Uri) -> Outcome<(Arc<Desk>, PathBuf)> {
+    pub fn project_of(&self, uri: &Uri) -> Handled<(Arc<ProjectHandle>, PathBuf)> {
         let is_within = |file: &PathBuf| match &self.root {
             Some(root) => file.starts_with(root),
             None => lock(&self.folders).iter().any(|folder| file.starts_with(folder)),
@@ -72,16 +72,24 @@ impl Editor {
         let outside = || Code::OutsideProject.because("the file is not saved within the workspace; save it there");
         let file = real_path(uri).filter(is_within).ok_or_else(outside)?;
         let root = self.root.clone().map_or_else(|| find_root(&file), Ok)?;
-        let mut desks = lock(&self.desks);
-        if let Some(desk) = desks.iter().find(|desk| desk.root == root) {
-            return Ok((Arc::clone(desk), file));
-        } else if desks.len() == MAX_PROJECTS {
+        let mut projects = lock(&self.projects);
+        if let Some(project) = projects.iter().find(|project| project.root == root) {
+            return Ok((Arc::clone(project), file));
+        } else if projects.len() == MAX_PROJECTS {
             return Err(
                 Code::QueueFull.because(format!("{MAX_PROJECTS} projects are loaded; restart throwline for another"))
             );
         }
         let models = Arc::new(self.defaults.provider(Some(&root))?);
-        Ok((Arc::clone(desks.push_mut(Desk::open(root, Arc::clone(&self.defaults), models, Stop::default())?)), file))
+        Ok((
+            Arc::clone(projects.push_mut(ProjectHandle::open(
+                root,
+                Arc::clone(&self.defaults),
+                models,
+                Stop::default(),
+            )?)),
+            file,
+        ))
     }
 
     pub async fn publish(&self, uri: Uri) {
@@ -96,10 +104,10 @@ impl Editor {
         loop {
             self.stale.notified().await;
             let uris: Vec<Uri> = lock(&self.documents).keys().cloned().collect();
-            let scan_all = async |standing: watch::Sender<Standing>| {
+            let scan_all = async |work_status: watch::Sender<WorkStatus>| {
                 let mut failure = None;
                 for uri in uris {
-                    failure = self.scan(&uri, standing.clone()).await.err().or(failure);
+                    failure = self.scan(&uri, work_status.clone()).await.err().or(failure);
                     self.publish(uri).await;
                 }
                 failure.map_or(Ok(()), Err)
@@ -119,14 +127,14 @@ impl Editor {
         }
     }
 
-    async fn scan(&self, uri: &Uri, standing: watch::Sender<Standing>) -> Outcome<()> {
+    async fn scan(&self, uri: &Uri, work_status: watch::Sender<WorkStatus>) -> Handled<()> {
         let scanned = async {
-            let (desk, file) = self.desk_of(uri)?;
+            let (project, file) = self.project_of(uri)?;
             let saved = String::from_utf8_lossy(&std::fs::read(&file).unwrap_or_default()).into_owned();
             // Faulty settings are worth a message, unlike a file that is no main source.
-            self.defaults.recipe(&desk.root).map_err(|error| Code::ProjectBroken.because(error.to_string()))?;
-            let question = Question { selection: Selection::under(&desk.root, &[file])?, ..Question::default() };
-            Outcome::Ok((desk.ask(question, standing).await?.report.entries().cloned().collect(), saved))
+            self.defaults.options(&project.root).map_err(|error| Code::ProjectBroken.because(error.to_string()))?;
+            let question = Question { selection: Selection::under(&project.root, &[file])?, ..Question::default() };
+            Handled::Ok((project.ask(question, work_status).await?.report.entries().cloned().collect(), saved))
         };
         let scanned = match scanned.await {
             Err(Problem { code: code @ (Code::BadInput | Code::OutsideProject), message }) => {

@@ -1,17 +1,18 @@
 //! The command that asks for a test and hands it to the editor as a workspace edit.
 
 use super::editor::{Editor, real_path};
-use crate::desk::{Answer, Kind, Question};
 use crate::lock;
-use crate::problem::{Code, Outcome};
+use crate::problem::{Code, Handled};
+use crate::project::{Answer, Question};
 use serde_json::{Value, json};
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 use throwline_core::report::{FileEdit, LineChange, Status};
-use throwline_generate::{Delivery, Location, Selection};
+use throwline_generate::{DeliveryOptions, Task};
 use throwline_host::content::sha256;
 use throwline_host::files::write_atomically;
+use throwline_workspace::{Location, Selection};
 use tower_lsp_server::jsonrpc;
 use tower_lsp_server::ls_types::*;
 
@@ -35,21 +36,21 @@ impl Editor {
         }
     }
 
-    async fn add_test(&self, uri: &Uri, line: u32, token: Option<ProgressToken>) -> Outcome<Arc<Answer>> {
-        let (desk, file) = self.desk_of(uri)?;
+    async fn add_test(&self, uri: &Uri, line: u32, token: Option<ProgressToken>) -> Handled<Arc<Answer>> {
+        let (project, file) = self.project_of(uri)?;
         let unsaved = (lock(&self.documents).iter())
             .filter_map(|(uri, document)| Some((real_path(uri)?, document.text.clone())))
-            .filter(|(file, _)| file.starts_with(&desk.root))
+            .filter(|(file, _)| file.starts_with(&project.root))
             .collect();
         let question = Question {
-            kind: Kind::Generate(Delivery { skips_gates: true, ..Delivery::default() }),
-            selection: Selection::at(&desk.root, &Location { file, line })?,
+            task: Task::GenerateAndDeliver(DeliveryOptions { skips_gates: true, ..DeliveryOptions::default() }),
+            selection: Selection::at(&project.root, &Location { file, line })?,
             unsaved,
             ..Question::default()
         };
-        let answer = self.showing("Generating a test", token, |standing| desk.ask(question, standing)).await?;
+        let answer = self.showing("Generating a test", token, |work_status| project.ask(question, work_status)).await?;
         for edit in &answer.edits {
-            let edit = self.workspace_edit(&desk.root.join(&edit.file), edit)?;
+            let edit = self.workspace_edit(&project.root.join(&edit.file), edit)?;
             let applied = tokio::time::timeout(APPLY_LIMIT, self.client.apply_edit(edit)).await;
             if !matches!(applied, Ok(Ok(ApplyWorkspaceEditResponse { applied: true, .. }))) {
                 return Err(
@@ -60,7 +61,7 @@ impl Editor {
         Ok(answer)
     }
 
-    fn workspace_edit(&self, file: &Path, edit: &FileEdit) -> Outcome<WorkspaceEdit> {
+    fn workspace_edit(&self, file: &Path, edit: &FileEdit) -> Handled<WorkspaceEdit> {
         let real = file.canonicalize().ok();
         // The editor may know the file by another path, as through a link.
         let open = (lock(&self.documents).iter())

@@ -5,7 +5,7 @@ mod editor;
 mod generating;
 mod showing;
 
-use crate::{Defaults, lock};
+use crate::{OptionSource, lock};
 use document::{Document, hover_text};
 use editor::Editor;
 use serde_json::{Value, json};
@@ -23,7 +23,7 @@ const CONCURRENT_MESSAGES: usize = 128;
 struct Backend(Arc<Editor>);
 
 /// Serves on standard input and output until the editor leaves. Without `root`, each file finds its own project.
-pub fn serve_lsp(root: Option<PathBuf>, defaults: Arc<dyn Defaults>) -> throwline_core::Result<()> {
+pub fn serve_lsp(root: Option<PathBuf>, defaults: Arc<dyn OptionSource>) -> throwline_core::Result<()> {
     crate::block_on(async {
         let (service, socket) = LspService::build(|client| Backend(Editor::new(client, root, defaults)))
             .custom_method("window/workDoneProgress/cancel", Backend::cancel_progress)

@@ -2,8 +2,8 @@
 
 use super::editor::Editor;
 use crate::lock;
-use crate::problem::Outcome;
-use crate::tracker::{Standing, Step};
+use crate::problem::Handled;
+use crate::tracker::{Step, WorkStatus};
 use std::time::Duration;
 use throwline_core::Error;
 use tokio::sync::{oneshot, watch};
@@ -14,13 +14,13 @@ const PAUSE: Duration = Duration::from_millis(150);
 
 impl Editor {
     /// `given` is the client's own token, if it sent one.
-    pub async fn showing<T, Work: Future<Output = Outcome<T>>>(
+    pub async fn showing<T, Work: Future<Output = Handled<T>>>(
         &self,
         title: &'static str,
         given: Option<ProgressToken>,
-        work: impl FnOnce(watch::Sender<Standing>) -> Work,
-    ) -> Outcome<T> {
-        let ((cancel, cancelled), (standing, heard)) = (oneshot::channel(), watch::channel(Standing::default()));
+        work: impl FnOnce(watch::Sender<WorkStatus>) -> Work,
+    ) -> Handled<T> {
+        let ((cancel, cancelled), (work_status, heard)) = (oneshot::channel(), watch::channel(WorkStatus::default()));
         let is_new = given.is_none();
         let token = given.unwrap_or(ProgressToken::String(format!("throwline-{}", crate::random_hex::<6>()?)));
         {
@@ -33,13 +33,13 @@ impl Editor {
             tokio::spawn(show(self.client.clone(), title, token, is_new, heard));
         }
         tokio::select! {
-            outcome = work(standing) => outcome,
+            outcome = work(work_status) => outcome,
             _ = cancelled => Err(Error::Cancelled.into()),
         }
     }
 }
 
-async fn show(client: Client, title: &str, token: ProgressToken, is_new: bool, mut heard: watch::Receiver<Standing>) {
+async fn show(client: Client, title: &str, token: ProgressToken, is_new: bool, mut heard: watch::Receiver<WorkStatus>) {
     // Work that has no stage is not worth a bar.
     if heard.changed().await.is_err() || (is_new && client.create_work_done_progress(token.clone()).await.is_err()) {
         return;

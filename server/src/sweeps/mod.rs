@@ -4,18 +4,19 @@ mod record;
 
 pub use record::{Sweep, SweepStatus};
 
-use crate::desk::{Answer, Desk, Kind, Question, delivered};
-use crate::problem::{Code, Outcome, Problem, contained};
-use crate::tracker::{Standing, Tracker};
+use crate::problem::{Code, Handled, Problem, contained};
+use crate::project::{Answer, ProjectHandle, Question};
+use crate::tracker::{ProgressTracker, WorkStatus};
 use crate::{lock, log, spawn_worker};
 use serde_json::json;
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, mpsc};
 use std::time::{Duration, Instant};
-use throwline_core::progress::{Progress, Silent};
+use throwline_core::progress::Progress;
 use throwline_core::{Error, Result};
-use throwline_generate::{Delivery, Opening, Resumable, Survey, Wishes, Workspace};
+use throwline_generate::{ProjectSource, Request, Resumable, RunEnding};
+use throwline_workspace::LoadOptions;
 use tokio::sync::oneshot::error::TryRecvError;
 use tokio::sync::watch;
 
@@ -24,12 +25,12 @@ const MAX_UNFINISHED: usize = 8;
 pub struct Job {
     question: Question,
     pub sweep: watch::Sender<Sweep>,
-    pub standing: watch::Sender<Standing>,
+    pub work_status: watch::Sender<WorkStatus>,
     is_cancelled: AtomicBool,
 }
 
 pub struct Sweeps {
-    desk: Arc<Desk>,
+    project: Arc<ProjectHandle>,
     /// Those whose result is not on disk.
     jobs: Mutex<HashMap<String, Arc<Job>>>,
     waiting: mpsc::Sender<Arc<Job>>,
@@ -37,13 +38,13 @@ pub struct Sweeps {
 
 impl Job {
     fn of(question: Question, sweep: Sweep) -> Arc<Self> {
-        let (sweep, standing) = (watch::Sender::new(sweep), watch::Sender::default());
-        Arc::new(Self { question, sweep, standing, is_cancelled: AtomicBool::new(false) })
+        let (sweep, work_status) = (watch::Sender::new(sweep), watch::Sender::default());
+        Arc::new(Self { question, sweep, work_status, is_cancelled: AtomicBool::new(false) })
     }
 
     pub fn read(&self) -> Sweep {
         let sweep = self.sweep.borrow().clone();
-        if sweep.has_ended() { sweep } else { Sweep { progress: self.standing.borrow().step.clone(), ..sweep } }
+        if sweep.has_ended() { sweep } else { Sweep { progress: self.work_status.borrow().step.clone(), ..sweep } }
     }
 
     /// Whoever gets `true` has to end it.
@@ -57,9 +58,9 @@ impl Job {
 }
 
 impl Sweeps {
-    pub fn open(desk: Arc<Desk>) -> Result<Arc<Self>> {
+    pub fn open(project: Arc<ProjectHandle>) -> Result<Arc<Self>> {
         let (waiting, jobs) = mpsc::channel();
-        let sweeps = Arc::new(Self { desk, jobs: Mutex::default(), waiting });
+        let sweeps = Arc::new(Self { project, jobs: Mutex::default(), waiting });
         let own = Arc::clone(&sweeps);
         let serve = move || {
             for job in jobs.iter().filter(|job: &Arc<Job>| job.claim()) {
@@ -73,20 +74,20 @@ impl Sweeps {
         lock(&self.jobs).values().filter(|job| !job.sweep.borrow().has_ended()).count()
     }
 
-    pub fn start(&self, question: Question) -> Outcome<Sweep> {
+    pub fn start(&self, question: Question) -> Handled<Sweep> {
         let (sweep, mut jobs) = (Sweep::new()?, lock(&self.jobs));
         if jobs.values().filter(|job| !job.sweep.borrow().has_ended()).count() >= MAX_UNFINISHED {
             return Err(Problem::queue_full());
         }
-        sweep.save(&self.desk.root)?;
+        sweep.save(&self.project.root)?;
         let job = Job::of(question, sweep.clone());
         jobs.insert(sweep.id.clone(), Arc::clone(&job));
         self.waiting.send(job).map(|()| sweep).map_err(|_| Problem::internal())
     }
 
-    pub fn find(&self, id: &str) -> Outcome<Arc<Job>> {
+    pub fn find(&self, id: &str) -> Handled<Arc<Job>> {
         let known = lock(&self.jobs).get(id).cloned();
-        known.map_or_else(|| Ok(Job::of(Question::default(), Sweep::load(&self.desk.root, id)?)), Ok)
+        known.map_or_else(|| Ok(Job::of(Question::default(), Sweep::load(&self.project.root, id)?)), Ok)
     }
 
     /// One that runs ends at its next checkpoint.
@@ -97,24 +98,21 @@ impl Sweeps {
         }
     }
 
-    fn run(&self, job: &Job) -> Outcome<(SweepStatus, Answer)> {
-        let (Desk { root, defaults, models, stop, .. }, started) = (&*self.desk, Instant::now());
-        let Question { kind: Kind::Generate(delivery), selection, choices, .. } = &job.question else {
-            return Err(Problem::internal());
-        };
+    fn run(&self, job: &Job) -> Handled<(SweepStatus, Answer)> {
+        let (ProjectHandle { root, defaults, models, stop, .. }, started) = (&*self.project, Instant::now());
         let is_wanted = || match job.is_cancelled.load(Ordering::Relaxed) || stop.is_requested() {
             true => Err(Error::Cancelled),
             false => Ok(()),
         };
         let checkpoint = || {
             is_wanted()?;
-            self.desk.give_way();
+            self.project.give_way();
             is_wanted()
         };
         let work = format!("sweep {}", job.sweep.borrow().id);
-        let progress = Tracker { work: &work, standing: job.standing.clone(), checkpoint: &checkpoint };
-        // The desk runs the existing tests for both, since two runs in one folder could spoil each other.
-        let mut scanned = self.desk.scan_when_idle(&job.question, job.standing.clone());
+        let progress = ProgressTracker { work: &work, work_status: job.work_status.clone(), checkpoint: &checkpoint };
+        // The project's worker runs the existing tests for both, since two runs in one folder could spoil each other.
+        let mut scanned = self.project.scan_when_idle(&job.question, job.work_status.clone());
         loop {
             is_wanted()?;
             match scanned.try_recv() {
@@ -123,29 +121,29 @@ impl Sweeps {
             }
         }
 
-        let (opening, recipe) = defaults.recipe(root)?;
-        let recipe = choices.over(recipe);
-        let journal = Resumable { name: "serve".into(), options: format!("{:?}", (&recipe, selection)) };
-        let opening = Opening { is_detached: true, is_fresh: false, resumable: Some(journal.clone()), ..opening };
+        let Question { task, selection, options, .. } = job.question.clone();
+        let (load, own_options) = defaults.options(root)?;
+        let mut request = Request::new(task, selection, options.or(own_options).resolve());
+        request.deadline = request.options.budget.map(|budget| started + budget);
+        request.keeps_cancelled_work = true;
+        let journal =
+            Resumable { name: "serve".into(), options: format!("{:?}", (&request.options, &request.selection)) };
+        let load = LoadOptions { is_detached: true, is_fresh: false, ..load };
         progress.checkpoint()?;
-        let workspace = Workspace::open(root, &opening, &progress)?;
-        let mut survey = Survey::take(workspace, selection, Wishes::default(), recipe.options, &progress)?;
-        recipe.budget.into_iter().for_each(|budget| survey.end_by(started + budget));
-        match survey.generate(&recipe, models.as_ref(), &progress) {
-            Ok(()) => {
-                let answer = delivered(survey, root, delivery, &progress)?;
-                journal.close(root);
-                Ok((SweepStatus::Done, answer))
-            }
-            Err(Error::Cancelled) if job.is_cancelled.load(Ordering::Relaxed) => {
-                let as_it_stands = Delivery { skips_gates: true, ..Delivery::default() };
-                Ok((SweepStatus::Cancelled, delivered(survey, root, &as_it_stands, &Silent)?))
-            }
-            Err(error) => Err(error.into()),
+        let source = ProjectSource::Disk { root, load: &load, resumable: Some(&journal) };
+        let run = throwline_generate::run(source, &request, models.as_ref(), &progress)?;
+        if run.ending != RunEnding::Cancelled {
+            journal.close(root);
+            Ok((SweepStatus::Done, Answer::of(&run)))
+        } else if job.is_cancelled.load(Ordering::Relaxed) {
+            Ok((SweepStatus::Cancelled, Answer::of(&run)))
+        } else {
+            // The server is stopping, and the journal lets the next one go on.
+            Err(Error::Cancelled.into())
         }
     }
 
-    fn end(&self, job: &Job, outcome: Outcome<(SweepStatus, Answer)>) {
+    fn end(&self, job: &Job, outcome: Handled<(SweepStatus, Answer)>) {
         let so_far = job.read();
         let sweep = match outcome {
             Ok((status, Answer { report, edits })) => Sweep { status, report: Some(report), edits, ..so_far },
@@ -155,7 +153,7 @@ impl Sweeps {
             Err(_) if job.is_cancelled.load(Ordering::Relaxed) => Sweep { status: SweepStatus::Cancelled, ..so_far },
             Err(_) => Sweep { status: SweepStatus::Interrupted, ..so_far },
         };
-        let unsaved = sweep.save(&self.desk.root).err().map(|error| error.to_string());
+        let unsaved = sweep.save(&self.project.root).err().map(|error| error.to_string());
         log::event("sweep_ended", json!({"id": sweep.id, "status": sweep.status, "not_saved": unsaved}));
         if unsaved.is_none() {
             lock(&self.jobs).remove(&sweep.id);

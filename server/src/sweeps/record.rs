@@ -1,6 +1,6 @@
 //! A sweep as a client reads it, and as `.throwline/sweeps` keeps it.
 
-use crate::problem::{Code, Outcome, Problem};
+use crate::problem::{Code, Handled, Problem};
 use crate::tracker::Step;
 use serde::{Deserialize, Serialize};
 use std::fs;
@@ -67,7 +67,7 @@ impl Sweep {
     }
 
     /// One that this server is not working on.
-    pub fn load(root: &Path, id: &str) -> Outcome<Self> {
+    pub fn load(root: &Path, id: &str) -> Handled<Self> {
         let is_id = id.len() == 2 * ID_BYTES && id.bytes().all(|byte| byte.is_ascii_hexdigit());
         let file = state_path(root, FOLDER).ok().filter(|_| is_id).map(|folder| folder.join(format!("{id}.json")));
         let bytes = file.and_then(|file| fs::read(file).ok()).ok_or_else(|| {

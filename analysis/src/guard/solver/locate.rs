@@ -1,11 +1,10 @@
 //! Finds a z3 program, or installs the one that its makers publish on PyPI.
 
 use super::Z3;
-use std::env;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
+use std::{env, fs};
 use throwline_core::progress::{Progress, Unit};
 use throwline_core::{Error, Result};
 use throwline_host::{cache, process};

@@ -1,17 +1,16 @@
 //! What the inline tests add: the project's own tests, timed without probes, and run on the same mutants.
 
+use super::module_runner::{TestRun, passing_tests};
 use super::reduction::kills;
 use super::report::{Comparison, Extraction};
 use super::{Job, Subject};
-use crate::jvm::statements::Texts;
-use crate::jvm::statements::compile_copies;
+use crate::jvm::statements::{Texts, compile_copies};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 use throwline_core::Result;
 use throwline_core::baseline::TestId;
 use throwline_core::progress::Unit;
-use throwline_generate::{TestRun, passing_tests};
 use throwline_jvm::{ClassRun, Ending, RunRequest, Runner, TestOutcome, TestSelection};
 
 /// A mutant hangs if one test takes so many times as long as its whole class did, and some seconds more.
@@ -44,7 +43,7 @@ impl Job<'_> {
             left_out: &[],
             gives_seeds: false,
         };
-        self.exercise.run_tests(&plain, self.progress)?;
+        self.module_runner.run_tests(&plain, self.progress)?;
         *extraction.seconds.plain_tests.get_or_insert_default() += started.elapsed().as_secs_f64();
 
         let subjects = self.subjects.iter().filter(|subject| !subject.tests.is_empty());
@@ -54,9 +53,9 @@ impl Job<'_> {
         fastrand::Rng::with_seed(self.options.seed).shuffle(&mut mutants);
         mutants.truncate(count);
 
-        let (module, out) = (self.exercise.launch.module.clone(), self.folder("mutant"));
+        let (module, out) = (self.module_runner.launch.module.clone(), self.folder("mutant"));
         let mut unit_tests = UnitTests {
-            runner: self.exercise.confined_runner(&self.folder("comparison"))?,
+            runner: self.module_runner.confined_runner(&self.folder("comparison"))?,
             classes: vec![module.test_classes.clone(), module.classes.clone()],
             known: BTreeMap::new(),
             limit: self.options.options.test_limit,
@@ -68,7 +67,8 @@ impl Job<'_> {
             let mut text = self.files[file].source().text().to_owned();
             text.replace_range(mutant.span.clone(), &mutant.text);
             let _ = std::fs::remove_dir_all(&out);
-            if compile_copies(&mut self.exercise.tool, &module, &Texts::from([(file.clone(), text)]), &out)?.is_empty()
+            if compile_copies(&mut self.module_runner.tool, &module, &Texts::from([(file.clone(), text)]), &out)?
+                .is_empty()
             {
                 let by_inline = kills(&subject.candidates, subject.rounds.kept.iter().copied()) >> at & 1 == 1;
                 comparison.add(by_inline, unit_tests.kill(&out, &witnesses(subject, &self.subjects))?);

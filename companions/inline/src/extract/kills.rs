@@ -8,19 +8,15 @@ use super::variations::varied;
 use super::wording::Wording;
 use super::{Job, Subject};
 use crate::copies::{self, Method};
-use crate::jvm::Answer;
-use crate::jvm::Case;
-use crate::jvm::Replayed;
-use crate::jvm::Replayer;
 use crate::jvm::statements::Target;
+use crate::jvm::{Answer, Case, Replayed, Replayer};
 use crate::library::Library;
 use crate::sources::texts;
 use throwline_core::Result;
 use throwline_core::progress::Unit;
 use throwline_core::text::one_line;
 use throwline_host::parallel;
-use throwline_jvm::Launch;
-use throwline_jvm::World;
+use throwline_jvm::{Launch, World};
 
 impl Job<'_> {
     pub(super) fn replay(&mut self, library: &Library, private: &PrivateValues) -> Result<()> {
@@ -42,8 +38,9 @@ impl Job<'_> {
                 ));
             }
         }
-        let (classes, launch) = (self.folder("mutants"), &self.exercise.launch);
-        let refused = copies::compile(&mut self.exercise.tool, &launch.module, &texts(&self.files), pieces, &classes)?;
+        let (classes, launch) = (self.folder("mutants"), &self.module_runner.launch);
+        let refused =
+            copies::compile(&mut self.module_runner.tool, &launch.module, &texts(&self.files), pieces, &classes)?;
 
         let launch = Launch { classes: vec![classes, launch.module.classes.clone()], ..launch.clone() };
         let options = self.options.options;

@@ -3,6 +3,7 @@
 mod candidates;
 mod comparison;
 mod kills;
+mod module_runner;
 mod private_values;
 mod recording;
 mod reduction;
@@ -16,24 +17,24 @@ mod writing;
 pub use report::Extraction;
 
 use crate::jvm::EXTENSION;
-use crate::jvm::statements::Target;
-use crate::jvm::statements::find_targets;
+use crate::jvm::statements::{Target, find_targets};
 use crate::library::{self, Library};
 use crate::sources::{Files, Scope, read, texts};
 use crate::syntax::InlineFile;
 use candidates::Candidate;
+use module_runner::ModuleRunner;
 use private_values::PrivateValues;
 use report::Change;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use throwline_core::progress::{Progress, Unit};
 use throwline_core::{Error, Result};
-use throwline_generate::{Exercise, Opening, Options, Workspace};
 use throwline_host::files::{Scratch, check_source_is_writable, write_source};
+use throwline_workspace::{IndexedProject, LoadOptions, TestOptions};
 
 #[derive(Debug, Clone, Copy)]
 pub struct ExtractOptions {
-    pub options: Options,
+    pub options: TestOptions,
     /// How many programs the search may mutate for each method with targets. With none, there is no search.
     pub programs: usize,
     pub seed: u64,
@@ -66,7 +67,7 @@ impl Subject {
 /// The extraction from one module.
 struct Job<'a> {
     scope: &'a Scope,
-    exercise: Exercise,
+    module_runner: ModuleRunner,
     /// Those with targets.
     files: Files,
     subjects: Vec<Subject>,
@@ -78,36 +79,41 @@ struct Job<'a> {
 pub fn extract(
     root: &Path,
     paths: &[PathBuf],
-    opening: &Opening,
+    load: &LoadOptions,
     options: &ExtractOptions,
     progress: &dyn Progress,
 ) -> Result<Extraction> {
     let scope = Scope::new(root, paths)?;
     scope.check_tests()?;
-    let mut workspace = Workspace::open(root, &Opening { extension: Some(&EXTENSION), ..opening.clone() }, progress)?;
-    scope.check(&workspace.modules())?;
+    let load = LoadOptions { extension: Some(&EXTENSION), ..load.clone() };
+    let tests = TestOptions { records_calls: options.programs > 0, preconditions: false, ..options.options };
+    let IndexedProject { context, modules, mut warnings } = IndexedProject::open(root, &load, tests, progress)?;
+    scope.check(&Vec::from_iter(modules.iter().map(|indexed| indexed.module.clone())))?;
     let mut extraction = Extraction::new(root);
-    for module in workspace.modules() {
-        let mut files = scope.read(&module, |_| true, &mut extraction.warnings)?;
+    for indexed in modules {
+        let mut files = scope.read(&indexed.module, |_| true, &mut extraction.warnings)?;
         files.retain(|path, _| !library::is_declaration(path));
         if files.is_empty() {
             continue;
         }
         InlineFile::share_import_order(files.values_mut());
-        let exercise = workspace.exercise(
-            &module,
-            Options { records_calls: options.programs > 0, ..options.options },
+        let module_runner = ModuleRunner::new(&context, indexed, tests, &mut warnings, progress)?;
+        let mut job = Job {
+            scope: &scope,
+            module_runner,
+            files,
+            subjects: Vec::new(),
+            options,
+            scratch: Scratch::new()?,
             progress,
-        )?;
-        let mut job =
-            Job { scope: &scope, exercise, files, subjects: Vec::new(), options, scratch: Scratch::new()?, progress };
+        };
         job.find_targets(&mut extraction.warnings)?;
         if job.subjects.iter().any(Subject::is_open) {
             job.extract(&mut extraction)?;
         }
         job.subjects.iter().for_each(|subject| extraction.add(&scope, &job.files[&subject.target.file], subject));
     }
-    extraction.warnings.extend_from_slice(workspace.warnings());
+    extraction.warnings.extend(warnings.messages);
     if options.write {
         write(&scope, &extraction.changes)?;
         extraction.written = true;
@@ -117,7 +123,7 @@ pub fn extract(
 
 impl Job<'_> {
     fn find_targets(&mut self, warnings: &mut Vec<String>) -> Result<()> {
-        let Exercise { tool, launch, .. } = &mut self.exercise;
+        let ModuleRunner { tool, launch, .. } = &mut self.module_runner;
         self.progress.start(&format!("Finding the targets of {}", launch.module.name), None, Unit::Items);
         let found = find_targets(tool, &launch.module, &texts(&self.files))?;
         warnings.extend(
@@ -147,7 +153,7 @@ impl Job<'_> {
 
     fn extract(&mut self, extraction: &mut Extraction) -> Result<()> {
         let folder = self.folder("library");
-        let Exercise { tool, launch, .. } = &mut self.exercise;
+        let ModuleRunner { tool, launch, .. } = &mut self.module_runner;
         let library = Library::of(&launch.module, &self.files, tool, &folder)?;
         let recording = self.record(extraction)?;
         let private = PrivateValues::here(&self.scope.root);

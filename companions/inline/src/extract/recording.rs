@@ -1,12 +1,12 @@
 //! Runs the tests twice, and then the search, on a copy of the classes in which each target calls the sampler.
 
+use super::module_runner::{Exploration, TestRun};
 use super::report::Extraction;
 use super::samples::{Origin, Recording};
 use super::{Job, Subject};
 use crate::copies::{self, Piece};
 use crate::jvm::sampling_options;
-use crate::jvm::statements::Cover;
-use crate::jvm::statements::Target;
+use crate::jvm::statements::{Cover, Target};
 use crate::sources::texts;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -16,7 +16,6 @@ use throwline_analysis::syntax::qualified;
 use throwline_core::Result;
 use throwline_core::java::Type;
 use throwline_core::progress::Unit;
-use throwline_generate::{Exploration, TestRun};
 
 const SAMPLE: &str = "throwline.inline.probe.Sample";
 
@@ -25,7 +24,7 @@ impl Job<'_> {
         let started = Instant::now();
         let [sampling, covered, aimed] = ["sampling", "covered", "aimed"].map(|name| self.folder(name));
         self.instrument(&sampling, &covered, &aimed)?;
-        let (launch, count) = (self.exercise.launch.clone(), self.subjects.len());
+        let (launch, count) = (self.module_runner.launch.clone(), self.subjects.len());
         let jvm_args = |folder: &Path| -> Vec<String> {
             let own = [
                 format!("-Dthrowline.samples={}", folder.display()),
@@ -53,7 +52,7 @@ impl Job<'_> {
             left_out: &[],
             gives_seeds: true,
         };
-        let failed = self.exercise.run_tests(&run, self.progress)?;
+        let failed = self.module_runner.run_tests(&run, self.progress)?;
         recording.read(&first, Origin::Tests, false)?;
         let repeats = recording.givers.repeats();
         // Confirming a row takes no coverage.
@@ -65,7 +64,7 @@ impl Job<'_> {
             left_out: &repeats.left_out,
             gives_seeds: false,
         };
-        self.exercise.run_tests(&run, self.progress)?;
+        self.module_runner.run_tests(&run, self.progress)?;
         recording.read(&second, Origin::Tests, true)?;
         extraction.seconds.recording += started.elapsed().as_secs_f64();
         if let Some(test) = failed.first() {
@@ -88,7 +87,7 @@ impl Job<'_> {
                 programs: self.options.programs,
                 seed: self.options.seed,
             };
-            recording.read(&self.exercise.explore(&exploration, self.progress)?, Origin::Generated, false)?;
+            recording.read(&self.module_runner.explore(&exploration, self.progress)?, Origin::Generated, false)?;
             extraction.seconds.search += started.elapsed().as_secs_f64();
         }
         Ok(recording)
@@ -116,8 +115,8 @@ impl Job<'_> {
         let pieces =
             closings.chain(outer_first.iter().map(|(id, wrap)| piece(*id, wrap.span.start, &wrap.opening))).collect();
 
-        let first_site = self.exercise.first_site();
-        let (tool, module) = (&mut self.exercise.tool, &self.exercise.launch.module);
+        let first_site = self.module_runner.first_site();
+        let (tool, module) = (&mut self.module_runner.tool, &self.module_runner.launch.module);
         let refused = copies::compile(tool, module, &texts(&self.files), pieces, sampling)?;
         let in_package_tree = |(path, number): (&PathBuf, u32)| {
             let stem = path.file_stem().unwrap_or_default().to_string_lossy();

@@ -7,7 +7,7 @@ use crate::library::Library;
 use crate::stored;
 use crate::syntax::InlineFile;
 use serde_json::Value;
-use throwline_generate::wrapped;
+use throwline_analysis::style::wrapped;
 
 /// A longer expression, or one with a longer stretch that no line can break, goes to a file.
 const MAX_EXPRESSION_CHARS: usize = 400;

@@ -7,8 +7,7 @@ use super::{Job, Subject};
 use crate::jvm::statements::compile_copies;
 use crate::library::Library;
 use crate::sources::{Files, texts};
-use crate::syntax::InlineFile;
-use crate::syntax::NewTest;
+use crate::syntax::{InlineFile, NewTest};
 use crate::{run, stored};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -62,7 +61,7 @@ impl Job<'_> {
             done.extend(drafts);
         }
 
-        let folder = stored::folder(&self.exercise.launch.module);
+        let folder = stored::folder(&self.module_runner.launch.module);
         let mut new: BTreeMap<PathBuf, Vec<u8>> = BTreeMap::new();
         new.extend(
             library
@@ -136,7 +135,7 @@ impl Job<'_> {
             failure.0.insert(candidate);
             failure.1 = one_line(message);
         };
-        let (tool, launch) = (&mut self.exercise.tool, &self.exercise.launch);
+        let (tool, launch) = (&mut self.module_runner.tool, &self.module_runner.launch);
         let mut files: Files = drafts.iter().map(|(path, draft)| (path.clone(), draft.file.clone())).collect();
         let with_library = |files: &Files| {
             texts(files)

@@ -6,12 +6,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 use throwline_core::Result;
 use throwline_host::files::Scratch;
-use throwline_jvm::CLOCK_STEPS;
-use throwline_jvm::Launch;
-use throwline_jvm::Lost;
-use throwline_jvm::Role;
-use throwline_jvm::Session;
-use throwline_jvm::World;
+use throwline_jvm::{CLOCK_STEPS, Launch, Lost, Role, Session, World};
 
 /// The values for one run of a copy, and what its outputs must be.
 #[derive(Debug, Clone, Default, Serialize)]

@@ -5,9 +5,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use throwline_core::Result;
-use throwline_jvm::JavacInput;
-use throwline_jvm::Operation;
-use throwline_jvm::Tool;
+use throwline_jvm::{JavacInput, Operation, Tool};
 use throwline_project::Module;
 
 /// What stands in for some main sources, by their paths.

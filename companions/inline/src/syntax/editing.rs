@@ -3,10 +3,9 @@
 use super::{INLINE_CLASS, InlineFile, Malformed, is_block, tail};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
-use throwline_analysis::syntax::Insertion;
 use throwline_analysis::syntax::editing::layout::{end_of_line, margin_of};
 use throwline_analysis::syntax::tree::Node;
-use throwline_analysis::syntax::{Import, SourceText, imports};
+use throwline_analysis::syntax::{Import, Insertion, SourceText, imports};
 use throwline_core::{Error, Result};
 
 const BLANKS: [char; 2] = [' ', '\t'];

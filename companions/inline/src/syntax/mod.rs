@@ -18,10 +18,8 @@ pub use reading::{Arguments, InlineCheck, InlineTest, Malformed};
 use std::sync::Arc;
 use throwline_analysis::syntax::editing::import_order::ImportOrder;
 use throwline_analysis::syntax::editing::layout::{Style, with_line_feeds};
-use throwline_analysis::syntax::header_range;
-use throwline_analysis::syntax::tree::Tree;
-use throwline_analysis::syntax::tree::{self, Node};
-use throwline_analysis::syntax::{Import, SourceText};
+use throwline_analysis::syntax::tree::{self, Node, Tree};
+use throwline_analysis::syntax::{Import, SourceText, header_range};
 use throwline_core::Result;
 
 /// The class that declares `itest()`, whatever its package.

@@ -3,8 +3,7 @@
 use super::InlineFile;
 use super::editing::NewTest;
 use std::collections::BTreeSet;
-use throwline_analysis::syntax::Import;
-use throwline_analysis::syntax::SourceText;
+use throwline_analysis::syntax::{Import, SourceText};
 
 fn file(bytes: Vec<u8>, encoding: &str) -> InlineFile {
     InlineFile::parse(SourceText::decode(bytes, encoding).unwrap()).unwrap()

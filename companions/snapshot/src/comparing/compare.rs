@@ -1,9 +1,7 @@
 //! The differences between two snapshots. Within a test, what only follows from an earlier one is left out.
 
-use super::align::Pair;
-use super::align::align;
-use super::mismatch::Mismatch;
-use super::mismatch::View;
+use super::align::{Pair, align};
+use super::mismatch::{Mismatch, View};
 use crate::comparing::mismatch;
 use crate::model::{Interaction, Outcome, Snapshot, Test, TestKey};
 use crate::recording::masking::MAY_THROW;

@@ -1,9 +1,7 @@
 //! What the library's static methods and constructors throw for arguments that the tests may never pass. A check such as
 //! `notNull` leaves no trace in a test that satisfies it.
 
-use crate::jvm::EDGE_CASES_CLASS;
-use crate::jvm::Site;
-use crate::jvm::edge_cases_option;
+use crate::jvm::{EDGE_CASES_CLASS, Site, edge_cases_option};
 use crate::model::{EDGE_CASE, Interaction, Test, TestKey, Tests};
 use crate::recording::log::place;
 use crate::recording::masking::MAY_THROW;
@@ -13,9 +11,7 @@ use std::time::Duration;
 use throwline_core::baseline::TestId;
 use throwline_core::{Error, Result};
 use throwline_host::files::Scratch;
-use throwline_jvm::ClassResults;
-use throwline_jvm::run_class;
-use throwline_jvm::{Launch, Runner, World};
+use throwline_jvm::{ClassResults, Launch, Runner, World, run_class};
 
 const CALL_LIMIT: Duration = Duration::from_secs(10);
 

@@ -2,12 +2,7 @@
 //! Both get the same probed classes, so the library is all that differs.
 
 use crate::commands::Job;
-use crate::jvm::EDGE_CASES_CLASS;
-use crate::jvm::EXTENSION;
-use crate::jvm::FindFootprint;
-use crate::jvm::Footprint;
-use crate::jvm::Version;
-use crate::jvm::recording_options;
+use crate::jvm::{EDGE_CASES_CLASS, EXTENSION, FindFootprint, Footprint, Version, recording_options};
 use crate::library::Library;
 use crate::model::{Removal, Snapshot, Tests, Use, real_tests};
 use crate::recording::edge_cases;
@@ -19,15 +14,12 @@ use std::path::{Path, PathBuf};
 use throwline_core::baseline::TestId;
 use throwline_core::progress::Unit;
 use throwline_core::{Error, Result};
-use throwline_generate::built_project;
-use throwline_generate::classes_to_run;
-use throwline_generate::lock_build;
 use throwline_host::content::of_file;
 use throwline_host::files::{Scratch, relative};
 use throwline_host::sandbox;
-use throwline_jvm::run_class;
-use throwline_jvm::{Frameworks, Helper, Launch, Runner, Tool};
+use throwline_jvm::{Frameworks, Helper, Launch, Runner, Tool, run_class};
 use throwline_project::{Artifact, Module, Project, Upgrade};
+use throwline_workspace::{built_project, classes_to_run, lock_build};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Side {
@@ -68,7 +60,7 @@ pub struct Run {
 impl<'a> Recorder<'a> {
     /// `with_dependencies` also probes the libraries whose versions move with this one.
     pub fn prepare(job: &'a Job<'a>, library: &Library, with_dependencies: bool) -> Result<Self> {
-        let project = built_project(job.root, job.opening, job.progress)?;
+        let project = built_project(job.root, job.load, job.progress)?;
         let users = library.users(&project)?;
         let current: BTreeSet<String> =
             users.iter().flat_map(|module| library.artifacts(module)).map(|jar| jar.version).collect();
@@ -271,7 +263,7 @@ fn other_version(
         (None, Some(version)) => {
             let _lock = lock_build(job.root, job.progress);
             job.progress.start(&format!("Resolving {library}:{version}"), None, Unit::Items);
-            let upgrades = project.upgrades(users, &format!("{library}:{version}"), &job.opening.settings)?;
+            let upgrades = project.upgrades(users, &format!("{library}:{version}"), &job.load.settings)?;
             if upgrades.iter().all(|upgrade| upgrade.added.is_empty()) {
                 return Err(Error::Input(format!(
                     "the build keeps {library} at {current} when asked for {version}; lift its rule, or give the jar with --jar"

@@ -1,7 +1,6 @@
 //! Masks the secrets in what was recorded or stored. A mask matches any text, so a new token is no change.
 
-use crate::comparing::align::Pair;
-use crate::comparing::align::align;
+use crate::comparing::align::{Pair, align};
 use crate::model::{Interaction, Snapshot};
 use crate::value::{Object, Value};
 use std::borrow::Cow;

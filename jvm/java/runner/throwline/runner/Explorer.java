@@ -13,8 +13,8 @@ import java.util.TimerTask;
 import throwline.guard.Attempts;
 import throwline.guard.FileRules;
 import throwline.guard.JdkMessages;
-import throwline.probe.Fence;
-import throwline.probe.Steering;
+import throwline.probe.Restrictions;
+import throwline.probe.BranchDistances;
 import throwline.probe.Tokens;
 
 /** Serves a search: describes classes, and runs programs on steered classes. The first request sets it up. */
@@ -40,8 +40,8 @@ public final class Explorer implements Role {
         best = new long[Integer.parseInt(setUp.one("nodes"))];
         Arrays.fill(best, Long.MAX_VALUE);
         ScratchFiles.reset();
-        Fence.readOnlyTestData(setUp.all("readable"));
-        Fence.module = setUp.has("module") ? Paths.get(setUp.one("module")) : null;
+        Restrictions.readOnlyTestData(setUp.all("readable"));
+        Restrictions.module = setUp.has("module") ? Paths.get(setUp.one("module")) : null;
         PrintStream nowhere = new PrintStream(new OutputStream() {
             @Override
             public void write(int ignored) {}
@@ -96,13 +96,13 @@ public final class Explorer implements Role {
     /** A program is its size and its steps, with tabs between them. */
     private String run(String program, int[] watched, boolean withValues) {
         String[] parts = program.split("\t");
-        Steering.begin(best.length, FUEL);
-        Fence.isRefused = false;
-        Fence.leavesTraces = false;
+        BranchDistances.begin(best.length, FUEL);
+        Restrictions.isRefused = false;
+        Restrictions.leavesTraces = false;
         Attempts.take();
         JdkMessages.forget();
         for (int node : watched) {
-            Steering.operands[node] = new Object[0];
+            BranchDistances.operands[node] = new Object[0];
         }
         List<Object> results = new ArrayList<>();
         Throwable thrown = interpreter.run(Arrays.copyOfRange(parts, 1, parts.length), results);
@@ -118,11 +118,11 @@ public final class Explorer implements Role {
         }
         // The gains come first, because an exception's message may run steered code.
         String attempt = Attempts.take();
-        boolean isRefused = attempt != null || Fence.isRefused || isFatal(thrown);
-        long work = (FUEL - Math.max(0, Math.min(FUEL, Steering.fuel()))) / FUEL_PER_WORK + (FileRules.hasWritten ? 1 : 0);
+        boolean isRefused = attempt != null || Restrictions.isRefused || isFatal(thrown);
+        long work = (FUEL - Math.max(0, Math.min(FUEL, BranchDistances.fuel()))) / FUEL_PER_WORK + (FileRules.hasWritten ? 1 : 0);
         String gains = gains(Long.parseLong(parts[0]) + work, watched, isRefused);
         String answer = Json.object("made", made, "values", values, "gains", gains, "work", work,
-                "thrown", isRefused ? "[]" : causes(thrown), "is_refused", isRefused, "leaves_traces", Fence.leavesTraces,
+                "thrown", isRefused ? "[]" : causes(thrown), "is_refused", isRefused, "leaves_traces", Restrictions.leavesTraces,
                 "attempt", Json.quote(attempt));
         if (FileRules.hasWritten) {
             ScratchFiles.reset();
@@ -132,21 +132,21 @@ public final class Explorer implements Role {
 
     private String gains(long size, int[] watched, boolean isRefused) {
         StringJoiner gains = Json.list();
-        for (int i = 0; i < Steering.seenCount && !isRefused; i++) {
-            int node = Steering.seen[i];
-            long score = (long) Steering.distance[node] << 32 | size;
-            Object[] operands = Steering.operands[node];
+        for (int i = 0; i < BranchDistances.seenCount && !isRefused; i++) {
+            int node = BranchDistances.seen[i];
+            long score = (long) BranchDistances.distance[node] << 32 | size;
+            Object[] operands = BranchDistances.operands[node];
             if (score < best[node] || operands != null) {
                 best[node] = Math.min(score, best[node]);
                 StringJoiner tokens = Json.list();
                 for (Object operand : operands == null ? new Object[0] : operands) {
                     tokens.add(Json.quote(Tokens.of(operand)));
                 }
-                gains.add("[" + node + "," + Steering.distance[node] + "," + tokens + "]");
+                gains.add("[" + node + "," + BranchDistances.distance[node] + "," + tokens + "]");
             }
         }
         for (int node : watched) {
-            Steering.operands[node] = null;
+            BranchDistances.operands[node] = null;
         }
         return gains.toString();
     }
@@ -156,9 +156,9 @@ public final class Explorer implements Role {
         StringJoiner causes = Json.list();
         for (Throwable cause : chain(thrown)) {
             StringJoiner sites = Json.list();
-            for (int i = 0; i < Steering.THROWN.size(); i++) {
-                if (Steering.THROWN.get(i) == cause) {
-                    sites.add(Steering.THROWN_AT.get(i).toString());
+            for (int i = 0; i < BranchDistances.THROWN.size(); i++) {
+                if (BranchDistances.THROWN.get(i) == cause) {
+                    sites.add(BranchDistances.THROWN_AT.get(i).toString());
                 }
             }
             causes.add(Json.object("sites", sites, "exception", Json.exception(cause)));

@@ -14,7 +14,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import throwline.probe.Fence;
+import throwline.probe.Restrictions;
 import throwline.probe.Tokens;
 
 /** Runs the steps of a program by reflection, in one class loader: a call costs microseconds and no compiler. */
@@ -56,7 +56,7 @@ final class Interpreter {
         try {
             for (String step : steps) {
                 Object result = perform(step.split(" "), results);
-                if (Fence.isRefused) {
+                if (Restrictions.isRefused) {
                     break;
                 }
                 results.add(result);
@@ -65,7 +65,7 @@ final class Interpreter {
         } catch (InvocationTargetException thrown) {
             return thrown.getCause();
         } catch (ReflectiveOperationException | RuntimeException | Error invalid) {
-            Fence.isRefused = true;
+            Restrictions.isRefused = true;
             return invalid;
         }
     }

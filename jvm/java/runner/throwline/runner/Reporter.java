@@ -74,11 +74,11 @@ public final class Reporter {
                 + ",\"hits\":" + json(hits, Recorder.take()) + "}");
     }
 
-    synchronized void done(String problem, String aftermath, boolean reusable) {
+    synchronized void done(String problem, String sideEffects, boolean reusable) {
         listener.classFinished(requestedClass);
         sendHitsOutsideTests();
         send("{\"event\":\"done\",\"problem\":" + Json.quote(problem) + ",\"reusable\":" + reusable
-                + ",\"aftermath\":" + aftermath + "}");
+                + ",\"side_effects\":" + sideEffects + "}");
     }
 
     public static String describe(Throwable failure) {

@@ -5,7 +5,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import throwline.guard.FileRules;
-import throwline.probe.Fence;
+import throwline.probe.Restrictions;
 
 /** The temporary files of a searched program. In a written test, JUnit's temporary folder holds them. */
 public final class ScratchFiles {
@@ -17,7 +17,7 @@ public final class ScratchFiles {
     /** A file that does not exist yet. */
     public static File absent(String name) {
         if (!name.matches("\\w[\\w.]{0,30}")) {
-            Fence.refuse();
+            Restrictions.refuse();
         }
         FileRules.hasWritten = true;
         return new File(FOLDER, name);

@@ -13,7 +13,7 @@ public final class TestRunner implements Role {
 
     @Override
     public void serve(Request request) throws IOException {
-        Aftermath aftermath = new Aftermath(request);
+        SideEffects sideEffects = new SideEffects(request);
         ClassLoader shared = TestRunner.class.getClassLoader();
         String problem = null;
         try (URLClassLoader fresh = request.loader()) {
@@ -34,6 +34,6 @@ public final class TestRunner implements Role {
             problem = Reporter.describe(failure);
         }
         Thread.interrupted();
-        reporter.done(problem, aftermath.toJson(), aftermath.cleanUp());
+        reporter.done(problem, sideEffects.toJson(), sideEffects.cleanUp());
     }
 }

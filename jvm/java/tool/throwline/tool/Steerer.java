@@ -18,7 +18,7 @@ import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
 
 /**
- * Writes the classes that a search runs: the probed main classes with a call of {@code Steering} at
+ * Writes the classes that a search runs: the probed main classes with a call of {@code BranchDistances} at
  * every branch, and those and the test classes fenced. No jump is added, so no frame changes.
  */
 final class Steerer {
@@ -48,7 +48,7 @@ final class Steerer {
         // A class that is too large to steer is tried again with its fence alone.
         for (List<ClassNode> classes : List.of(main, Bytecode.readAll(request.probed()), Bytecode.readAll(request.testClasses()))) {
             for (ClassNode type : classes.stream().filter(type -> !written.contains(type.name)).toList()) {
-                type.methods.forEach(Fencing::add);
+                type.methods.forEach(Restricting::add);
                 type.methods.stream().filter(method -> method.name.equals("<clinit>")).forEach(Steerer::markInitialiser);
                 if (Bytecode.write(type, request.out())) {
                     written.add(type.name);
@@ -73,7 +73,7 @@ final class Steerer {
             Integer site = FlowGraph.throwAt(instruction);
             if (site != null) {
                 code.insertBefore(instruction, new LdcInsnNode(graph.throwNodes.get(site)));
-                // Steering has the same methods as Probes, with the node as one more argument.
+                // BranchDistances has the same methods as Probes, with the node as one more argument.
                 MethodInsnNode probe = (MethodInsnNode) instruction;
                 code.set(probe, steering(probe.name, probe.desc.replace(")", "I)")));
             } else if (instruction instanceof MethodInsnNode call && call.owner.equals("throwline/probe/Probes")) {
@@ -158,6 +158,6 @@ final class Steerer {
     }
 
     private static MethodInsnNode steering(String method, String descriptor) {
-        return Bytecode.call("Steering", method, descriptor);
+        return Bytecode.call("BranchDistances", method, descriptor);
     }
 }

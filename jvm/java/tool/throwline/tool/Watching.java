@@ -30,7 +30,7 @@ import throwline.hook.InitialiserHook;
 final class Watching {
     private static final String INITIALISER = "<clinit>";
     private static final InitialiserHook STATE_HOOK = new InitialiserHook();
-    private static final Pattern BY_CHANCE = Fencing.any(
+    private static final Pattern BY_CHANCE = Restricting.any(
             ".*[Rr]andom(?!Access).*",
             "java/lang/(System\\.(currentTimeMillis|nanoTime|identityHashCode)|Thread\\.start.*)",
             "java/time/.*\\.(now|system.*|instant|millis)",

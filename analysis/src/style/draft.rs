@@ -1,0 +1,41 @@
+//! A test on its way from statements to a whole method.
+
+use crate::syntax::Import;
+use std::collections::BTreeSet;
+
+/// The name of the `TemporaryFolder` rule that a JUnit 4 class gains.
+pub const FOLDER_RULE_NAME: &str = "temporaryFolder";
+/// The message of what a generated stub throws. It says nothing of the project.
+pub const STUB_MESSAGE: &str = "simulated failure";
+
+/// The statements of a test, without its assertion.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Sketch {
+    pub setup: Vec<String>,
+    /// The expression that throws.
+    pub call: String,
+    /// The name of the method that it calls; `None` for a constructor.
+    pub callee: Option<String>,
+    /// For telling tests apart: the class literals, what the set-up calls and makes, latest first, then the call's parameter types.
+    pub context: Vec<String>,
+    /// Top-level classes, in full.
+    pub imports: Vec<String>,
+    /// The checked exceptions that the set-up and the call declare, by binary name.
+    pub setup_throws: BTreeSet<String>,
+    pub call_throws: BTreeSet<String>,
+    pub variables: BTreeSet<String>,
+    pub uses_folder: bool,
+    pub uses_deprecated: bool,
+}
+
+/// A test method as text.
+#[derive(Debug, Clone, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Draft {
+    pub source: String,
+    /// Those that suit it, best first. It takes the first that its class lacks; failing that, its own with a number.
+    pub names: Vec<String>,
+    /// What its simple names mean.
+    pub imports: Vec<Import>,
+    /// It uses JUnit 4's temporary folder under [`FOLDER_RULE_NAME`], which the class may have yet to get.
+    pub needs_folder_rule: bool,
+}

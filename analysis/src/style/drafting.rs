@@ -1,0 +1,319 @@
+//! Turns statements that fire a throw into a test that belongs in its class: a name, the assertion of
+//! the exact type, and the message as far as it is stable.
+
+use super::draft::{Draft, Sketch};
+use super::message::{Message, is_of_jdk, stable_message};
+use super::test_style::Assertions;
+use super::wrap::{CONTINUATION, wrapped};
+use crate::style::TestStyle;
+use crate::syntax::{Framework, Import, parse_statements};
+use crate::traces::simple_name;
+use std::collections::BTreeSet;
+use throwline_core::index::{Access, Index};
+use throwline_core::literal::Literal;
+use throwline_core::verdict::Thrown;
+
+/// An exception that a test expects, or a cause of one.
+#[derive(Clone)]
+pub struct Expected {
+    pub thrown: Thrown,
+    /// Its nearest class that the test can name, as source.
+    pub class: String,
+    pub imports: Vec<String>,
+    /// The class of its cause, if any test can name that.
+    cause: Option<String>,
+}
+
+impl Expected {
+    pub fn new(thrown: Thrown, class: String, imports: Vec<String>, index: &Index) -> Self {
+        let is_own = |name: &str| index.types.iter().any(|own| own.binary_name == name && own.access == Access::Public);
+        let cause =
+            thrown.lasting_cause_class.clone().filter(|name| !name.contains('$') && (is_of_jdk(name) || is_own(name)));
+        Self { thrown, class, imports, cause }
+    }
+}
+
+/// All that the drafts of one test are made from.
+pub struct TestParts {
+    pub sketch: Sketch,
+    /// From what the call throws to the target's exception.
+    pub expected: Vec<Expected>,
+    pub names: Vec<String>,
+    pub style: TestStyle,
+    /// What the sketch needs besides its own.
+    pub imports: Vec<Import>,
+    /// What the target's message was in other runs and other worlds.
+    pub other_messages: Vec<String>,
+}
+
+impl TestParts {
+    /// The most exacting first.
+    pub fn drafts(&self) -> Vec<Draft> {
+        let Self { sketch, expected, style, .. } = self;
+        let Some(target) = expected.last() else { return Vec::new() };
+        let message = stable_message(&target.thrown, &self.other_messages);
+        let mut drafts = Vec::new();
+        for (message, checks_cause) in [(message.as_ref(), true), (None, false)] {
+            let mut draft = DraftWriter { sketch, expected, message, checks_cause, style }.draft(&self.names);
+            draft.imports.extend(self.imports.iter().cloned());
+            drafts.push(draft);
+        }
+        drafts.dedup();
+        drafts
+    }
+}
+
+/// `method` with these names in its `@SuppressWarnings` too.
+pub fn suppressing(method: &str, mut names: BTreeSet<String>) -> String {
+    let (old, mut lines): (Vec<&str>, Vec<&str>) =
+        method.lines().partition(|line| line.starts_with("@SuppressWarnings("));
+    names.extend(old.iter().flat_map(|line| line.split('"').skip(1).step_by(2)).map(str::to_owned));
+    let quoted: Vec<String> = names.iter().map(|name| format!("\"{name}\"")).collect();
+    let annotation = match quoted.as_slice() {
+        [] => return method.to_owned(),
+        [only] => format!("@SuppressWarnings({only})"),
+        _ => format!("@SuppressWarnings({{{}}})", quoted.join(", ")),
+    };
+    lines.insert(lines.len().min(1), &annotation);
+    lines.join("\n")
+}
+
+struct DraftWriter<'a> {
+    sketch: &'a Sketch,
+    expected: &'a [Expected],
+    message: Option<&'a Message<'a>>,
+    checks_cause: bool,
+    style: &'a TestStyle,
+}
+
+impl DraftWriter<'_> {
+    fn draft(&self, names: &[String]) -> Draft {
+        let name = names.first().map_or("test", String::as_str);
+        let Self { sketch, style, .. } = self;
+        let is_fluent = style.library == Assertions::AssertJ && style.has_lambdas && self.expected.len() == 1;
+        let uses_lambda = is_fluent || style.has_assert_throws;
+        let assertion = if is_fluent {
+            self.fluent()
+        } else if uses_lambda {
+            self.assert_throws()
+        } else {
+            self.try_and_catch()
+        };
+        let setup: Vec<String> = sketch.setup.iter().map(|statement| self.set_up(statement)).collect();
+        let gap = if setup.len() > 1 || setup.iter().any(|statement| statement.contains('\n')) { "\n\n" } else { "\n" };
+        let body = if setup.is_empty() { assertion } else { setup.join("\n") + gap + &assertion };
+
+        let is_caught = |class: &&String| uses_lambda || self.expected[0].class == simple_name(class);
+        let checked: BTreeSet<&String> =
+            sketch.setup_throws.iter().chain(sketch.call_throws.iter().filter(|class| !is_caught(class))).collect();
+        let declared = match checked.iter().collect::<Vec<_>>()[..] {
+            [] => None,
+            _ if checked.iter().any(|class| *class == "java.lang.Throwable") => Some("java.lang.Throwable"),
+            [only] if !only.contains('$') => Some(only.as_str()),
+            _ => Some("java.lang.Exception"),
+        };
+        let throws = declared.map(|class| format!(" throws {}", simple_name(class))).unwrap_or_default();
+        let is_jupiter = style.framework == Framework::Jupiter;
+        let parameter = if sketch.uses_folder && is_jupiter {
+            format!("@TempDir {}File tempDir", self.modifier())
+        } else {
+            String::new()
+        };
+        let access = if style.is_public { "public " } else { "" };
+        let source = format!(
+            "@Test\n{access}void {name}({parameter}){throws} {{\n{}\n}}",
+            indented(&wrapped(&body, style.width))
+        );
+        let warns = sketch.uses_deprecated && !style.ignores_deprecation;
+        Draft {
+            source: suppressing(&source, warns.then(|| "deprecation".to_owned()).into_iter().collect()),
+            names: names.to_vec(),
+            imports: self.imports(declared),
+            needs_folder_rule: sketch.uses_folder && !is_jupiter && style.folder_rule.is_none(),
+        }
+    }
+
+    /// The editor adds only those that the test uses.
+    fn imports(&self, declared: Option<&str>) -> Vec<Import> {
+        let (test, assertions) = (self.style.framework.test_annotation(), self.style.framework.assertions());
+        let fluent = if self.style.library == Assertions::Truth {
+            "com.google.common.truth.Truth"
+        } else {
+            "org.assertj.core.api.Assertions"
+        };
+        let of_junit = [self.style.framework.assert_throws(), "assertEquals", "assertTrue", "fail"]
+            .map(|name| format!("{assertions}.{name}"));
+        let methods =
+            of_junit.into_iter().chain(["assertThat", "assertThatThrownBy"].map(|name| format!("{fluent}.{name}")));
+        let own =
+            self.sketch.imports.iter().chain(self.expected.iter().flat_map(|one| &one.imports)).map(String::as_str);
+        let types = [test]
+            .into_iter()
+            .chain(own)
+            .chain(["org.junit.jupiter.api.io.TempDir"])
+            .chain(declared)
+            .chain(self.cause());
+        types.map(Import::of_type).chain(methods.map(|path| Import { path, is_static: true })).collect()
+    }
+
+    fn set_up(&self, statement: &str) -> String {
+        let declares =
+            parse_statements(statement).is_some_and(|parsed| parsed.iter().any(|one| !one.declares.is_empty()));
+        let statement = if declares && !statement.starts_with("final ") {
+            format!("{}{statement}", self.modifier())
+        } else {
+            statement.to_owned()
+        };
+        match statement.split_once(" = ").filter(|_| declares) {
+            Some((variable, value)) => self.fitted(&format!("{variable} ="), value),
+            None => statement,
+        }
+    }
+
+    fn modifier(&self) -> &'static str {
+        if self.style.has_final_locals { "final " } else { "" }
+    }
+
+    /// On one line if they fit, or if the second has lines of its own.
+    fn fitted(&self, first: &str, second: &str) -> String {
+        let fits = first.len() + 1 + second.len() <= self.style.width || second.contains('\n');
+        if fits { format!("{first} {second}") } else { format!("{first}\n{CONTINUATION}{second}") }
+    }
+
+    fn variable(&self, wanted: &[&'static str]) -> &'static str {
+        wanted.iter().copied().find(|name| !self.sketch.variables.contains(*name)).unwrap_or("caught")
+    }
+
+    fn fluent(&self) -> String {
+        let class = &self.expected[0].class;
+        let message = self.message.map(|message| format!("\n{CONTINUATION}{}", self.fluent_message(message)));
+        let exactly = if message.is_none() && self.is_too_general() { "Exactly" } else { "" };
+        let start = self.fitted("assertThatThrownBy(() ->", &self.sketch.call);
+        let cause =
+            self.cause().map(|cause| format!("\n{CONTINUATION}.hasCauseInstanceOf({}.class)", simple_name(cause)));
+        let checks: String = [message, cause].into_iter().flatten().collect();
+        format!("{start})\n{CONTINUATION}.is{exactly}InstanceOf({class}.class){checks};")
+    }
+
+    fn fluent_message(&self, message: &Message) -> String {
+        match (self.style.library, message) {
+            (Assertions::Truth, Message::Whole(text)) => format!(".hasMessageThat().isEqualTo({})", quoted(text)),
+            (Assertions::Truth, Message::Start(text)) => format!(".hasMessageThat().startsWith({})", quoted(text)),
+            (_, Message::Whole(text)) => format!(".hasMessage({})", quoted(text)),
+            (_, Message::Start(text)) => format!(".hasMessageStartingWith({})", quoted(text)),
+        }
+    }
+
+    fn assert_throws(&self) -> String {
+        let (class, variable) = (&self.expected[0].class, self.variable(&["e", "thrown"]));
+        let (opening, lambda) = (
+            format!("{}({class}.class,", self.style.framework.assert_throws()),
+            format!("() -> {});", self.sketch.call),
+        );
+        let checks = self.checks(variable);
+        if checks.is_empty() {
+            return self.fitted(&opening, &lambda);
+        }
+        let declaration = format!("{}{class} {variable} =", self.modifier());
+        let whole = format!("{opening} {lambda}");
+        let statement = if whole.len() + CONTINUATION.len() <= self.style.width {
+            self.fitted(&declaration, &whole)
+        } else {
+            self.fitted(&format!("{declaration} {opening}"), &lambda)
+        };
+        format!("{statement}\n{}", checks.join("\n"))
+    }
+
+    fn assert_equals(&self, expected: &str, actual: &str) -> String {
+        let (first, second) =
+            if self.style.framework == Framework::TestNg { (actual, expected) } else { (expected, actual) };
+        self.fitted(&format!("assertEquals({first},"), &format!("{second});"))
+    }
+
+    fn try_and_catch(&self) -> String {
+        let (class, variable) = (&self.expected[0].class, self.variable(&["e", "thrown"]));
+        let checks = self.checks(variable);
+        let (variable, handler) = if checks.is_empty() {
+            (self.variable(&["expected"]), "// expected".to_owned())
+        } else {
+            (variable, checks.join("\n"))
+        };
+        let attempt = format!("{};\nfail(\"Expected {class}\");", self.sketch.call);
+        format!(
+            "try {{\n{}\n}} catch ({}{class} {variable}) {{\n{}\n}}",
+            indented(&attempt),
+            self.modifier(),
+            indented(&handler)
+        )
+    }
+
+    /// The class of the exception that the target wraps, if the message does not say it all.
+    fn cause(&self) -> Option<&str> {
+        self.expected
+            .last()?
+            .cause
+            .as_deref()
+            .filter(|_| self.checks_cause && !matches!(self.message, Some(Message::Whole(_))))
+    }
+
+    /// Without its message, an assertion of such a type would pass on almost any fault.
+    fn is_too_general(&self) -> bool {
+        let exact = self.expected[0].thrown.classes.first().map_or("", |class| class.trim_start_matches("java.lang."));
+        ["RuntimeException", "Exception", "Error", "Throwable"].contains(&exact)
+    }
+
+    /// The statements that look at the exception in `variable`.
+    fn checks(&self, variable: &str) -> Vec<String> {
+        let target = format!("{variable}{}", ".getCause()".repeat(self.expected.len() - 1));
+        let class = &self.expected[self.expected.len() - 1].class;
+        let is_instance = |value: &str, class: &str| match self.style.library {
+            Assertions::JUnit => format!("assertTrue({value} instanceof {class});"),
+            _ => format!("assertThat({value}).isInstanceOf({class}.class);"),
+        };
+        let mut checks = Vec::new();
+        if self.expected.len() > 1 {
+            checks.push(is_instance(&target, class));
+        } else if self.message.is_none() && self.cause().is_none() && self.is_too_general() {
+            checks.push(match self.style.library {
+                Assertions::JUnit => self.assert_equals(&format!("{class}.class"), &format!("{variable}.getClass()")),
+                _ => format!("assertThat({variable}.getClass()).isEqualTo({class}.class);"),
+            });
+        }
+        checks.extend(self.message.map(|message| match (self.style.library, message) {
+            (Assertions::JUnit, Message::Whole(text)) => {
+                self.assert_equals(&quoted(text), &format!("{target}.getMessage()"))
+            }
+            (Assertions::JUnit, Message::Start(text)) => {
+                format!("assertTrue({target}.getMessage().startsWith({}));", quoted(text))
+            }
+            _ => format!("assertThat({target}){};", self.fluent_message(message)),
+        }));
+        checks.extend(self.cause().map(|cause| is_instance(&format!("{target}.getCause()"), simple_name(cause))));
+        checks
+    }
+}
+
+fn quoted(text: &str) -> String {
+    Literal::Text(text.into()).source().unwrap_or_default()
+}
+
+fn indented(code: &str) -> String {
+    code.lines()
+        .map(|line| if line.is_empty() { String::new() } else { format!("    {line}") })
+        .collect::<Vec<_>>()
+        .join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn suppressions_are_merged() {
+        let once = suppressing("@Test\nvoid t() {}", ["unchecked".into()].into());
+        assert_eq!(
+            suppressing(&once, ["cast".into()].into()),
+            "@Test\n@SuppressWarnings({\"cast\", \"unchecked\"})\nvoid t() {}"
+        );
+    }
+}

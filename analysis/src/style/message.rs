@@ -1,0 +1,139 @@
+//! How much of an exception's message a test may rely on.
+
+use super::draft::STUB_MESSAGE;
+use throwline_core::verdict::Thrown;
+
+const MAX_MESSAGE_CHARS: usize = 100;
+/// A shorter beginning of a message tells nothing.
+const MIN_PREFIX_CHARS: usize = 8;
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Message<'a> {
+    Whole(&'a str),
+    Start(&'a str),
+}
+
+pub fn is_of_jdk(class: &str) -> bool {
+    class.starts_with("java.") || class.starts_with("javax.xml.") || class.starts_with("javax.crypto.")
+}
+
+/// The message up to its first part that another run, machine or JDK may change. `others` are what it was
+/// in other runs.
+pub fn stable_message<'a>(thrown: &'a Thrown, others: &[String]) -> Option<Message<'a>> {
+    let message = thrown.message.as_deref().filter(|message| !message.is_empty() && !thrown.is_from_jdk)?;
+    if thrown.cause_class.as_ref().is_some_and(|class| message.starts_with(class)) {
+        return None;
+    }
+    let of_cause = thrown.cause_message.as_deref().filter(|cause| cause.len() > 3 && *cause != STUB_MESSAGE);
+    let is_unstable = |word: &str| {
+        let has_hash =
+            word.split('@').skip(1).any(|after| after.chars().take_while(char::is_ascii_hexdigit).count() >= 4);
+        let is_path = word.trim_start_matches(['"', '\'', '(', '[']).starts_with('/') && word.matches('/').count() > 1
+            || word.contains(":\\");
+        let is_long_number = word.split(|c: char| !c.is_ascii_digit()).any(|digits| digits.len() == 13);
+        has_hash
+            || is_path
+            || is_long_number
+            || word.contains("$$")
+            || word.contains("throwline")
+            || word.contains("jdk.")
+            || word.contains("sun.")
+    };
+    // A cause without a message is copied as "null", and may have one on another JDK.
+    let has_silent_cause = thrown.cause_class.is_some() && thrown.cause_message.is_none();
+    let mut words =
+        message.split_inclusive(' ').scan(0, |at, word| Some((std::mem::replace(at, *at + word.len()), word)));
+    let cuts = [
+        words.find(|(at, word)| is_unstable(word) || at + word.len() > MAX_MESSAGE_CHARS).map(|(at, _)| at),
+        message.find(|c: char| c.is_control() || !c.is_ascii()),
+        of_cause.and_then(|cause| message.find(cause)),
+        message.strip_suffix("null").filter(|_| has_silent_cause).map(str::len),
+        thrown.jdk_text.as_ref().and_then(|text| message.find(text)),
+        others.iter().filter_map(|other| start_of_difference(message, other)).min(),
+    ];
+    match cuts.into_iter().flatten().min() {
+        None => Some(Message::Whole(message)),
+        Some(cut) => {
+            let is_whole_line = message[cut..].starts_with(['\n', '\r']);
+            let phrase = [". ", ": "]
+                .iter()
+                .filter_map(|end| message[..cut].rfind(end))
+                .max()
+                .filter(|end| *end >= 2 * MIN_PREFIX_CHARS && !is_whole_line);
+            Some(message[..phrase.map_or(cut, |end| end + 1)].trim_end())
+                .filter(|start| start.len() >= MIN_PREFIX_CHARS)
+                .map(Message::Start)
+        }
+    }
+}
+
+/// Where the part begins that differs between two messages. A date or a number may agree in its first words by
+/// chance, so the numbers and capitalised words before the difference are part of it.
+fn start_of_difference(message: &str, other: &str) -> Option<usize> {
+    if message == other {
+        return None;
+    }
+    let (mut end, mut start) = (0, 0);
+    for word in message.split_inclusive(' ') {
+        if !other.get(end..).is_some_and(|rest| rest.starts_with(word)) || !word.ends_with(' ') {
+            break;
+        }
+        let may_be_data =
+            word.contains(|c: char| c.is_ascii_digit()) || (end > 0 && word.starts_with(char::is_uppercase));
+        end += word.len();
+        if !may_be_data || word.ends_with(": ") {
+            start = end;
+        }
+    }
+    Some(start)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_message_is_checked_up_to_what_may_change() {
+        let cases = [
+            ("no item", None, Some(Message::Whole("no item"))),
+            ("Cannot use a.B@1b6d3586 here", None, Some(Message::Start("Cannot use"))),
+            ("file not found: /tmp/junit1/a.zip", None, Some(Message::Start("file not found:"))),
+            ("Bad JSON at 3\nSee the guide", None, Some(Message::Start("Bad JSON at 3"))),
+            ("Bad number: For input string", Some("For input string"), Some(Message::Start("Bad number:"))),
+            ("[B@1b6d3586", None, None),
+        ];
+        for (message, cause, expected) in cases {
+            let thrown =
+                Thrown { message: Some(message.into()), cause_message: cause.map(Into::into), ..Thrown::default() };
+            assert_eq!(stable_message(&thrown, &[]), expected, "{message}");
+            assert_eq!(stable_message(&Thrown { is_from_jdk: true, ..thrown.clone() }, &[]), None);
+        }
+    }
+
+    #[test]
+    fn only_whole_words_that_every_run_shares_are_checked() {
+        let cases = [
+            ("due date must be 2026-12-29 or later", "due date must be 2057-04-02 or later", Some("due date must be")),
+            (
+                "before the epoch: Thu Jan 01 00:00 UTC",
+                "before the epoch: Thu Jan 01 14:00 LINT",
+                Some("before the epoch:"),
+            ),
+            ("not before Jan 1 2026", "not before Jan 1 2057", Some("not before")),
+            ("the region is missing", "the region is missing or odd", Some("the region is")),
+            ("rate -1.00 is negative", "rate -1,00 is negative", None),
+        ];
+        for (message, other, expected) in cases {
+            let thrown = Thrown { message: Some(message.into()), ..Thrown::default() };
+            assert_eq!(stable_message(&thrown, &[other.into()]), expected.map(Message::Start), "{message}");
+            assert_eq!(stable_message(&thrown, &[message.into()]), Some(Message::Whole(message)));
+        }
+    }
+
+    #[test]
+    fn a_copied_message_of_the_jdk_is_not_checked() {
+        let (message, jdk_text) = (Some("no first character: index 0".into()), Some("index 0".into()));
+        let thrown = Thrown { message, jdk_text, ..Thrown::default() };
+        assert_eq!(stable_message(&thrown, &[]), Some(Message::Start("no first character:")));
+    }
+}

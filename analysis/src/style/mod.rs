@@ -1,0 +1,15 @@
+//! Makes statements that fire a throw into a test that belongs in its class: its name, its assertion and its layout.
+
+mod draft;
+mod drafting;
+mod message;
+mod naming;
+mod phrase;
+mod test_style;
+mod wrap;
+
+pub use draft::{Draft, FOLDER_RULE_NAME, STUB_MESSAGE, Sketch};
+pub use drafting::{Expected, TestParts, suppressing};
+pub use naming::behaviours;
+pub use test_style::{JavaFeatures, TestStyle};
+pub use wrap::wrapped;

@@ -1,0 +1,108 @@
+//! The opening phrase of an exception's message, for a test's name. It has no value in it and does
+//! not stop in mid-air.
+
+use crate::words::camel;
+
+pub const MAX_CHARS: usize = 52;
+/// Stands for a value in a message.
+pub const HOLE: &str = "%";
+const MAX_WORDS: usize = 8;
+
+/// These lead up to something, so they go when that does.
+const LEAD_INS: &str = "and as at because before between by for from in into of on or per than that to when while with";
+/// Nor does a phrase end in one of these.
+const DANGLING: &str = "are be been cannot contain contains does got has have is it must not only was were";
+
+fn is_among(words: &str, word: &str) -> bool {
+    words.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
+}
+
+/// Such as `InputFileIsNull`; `None` if fewer than two words are left.
+pub fn phrase(message: &str) -> Option<String> {
+    let plain =
+        message.replace("an't", "annot").replace("an not", "annot").replace("n't", " not").replace("\\n", " \\ ");
+    let mut words = first_clause(without_label(&plain));
+    let fits = |words: &[&str]| words.len() <= MAX_WORDS && words.concat().len() <= MAX_CHARS;
+    while !fits(&words) {
+        // Half a thought would mislead, so with no joint to cut at there is no phrase.
+        words.truncate(words.iter().rposition(|word| is_among(LEAD_INS, word))?);
+    }
+    while words.last().is_some_and(|word| is_among(LEAD_INS, word) || is_among(DANGLING, word)) {
+        words.pop();
+    }
+    // Its subject was a value.
+    let start = usize::from(words.first().is_some_and(|word| is_among("is are was", word)));
+    (words.len() >= start + 2).then(|| words[start..].iter().copied().map(camel).collect())
+}
+
+/// A label such as "Invalid data: " begins many messages, and tells none apart.
+fn without_label(message: &str) -> &str {
+    let labelled = message.split_once(": ").filter(|(label, _)| label.split_whitespace().count() <= 3);
+    labelled
+        .map(|(_, rest)| rest)
+        .filter(|rest| {
+            rest.starts_with(char::is_alphabetic) && rest.trim().contains(' ') && first_clause(rest).len() >= 2
+        })
+        .unwrap_or(message)
+}
+
+fn first_clause(message: &str) -> Vec<&str> {
+    let mut words: Vec<&str> = Vec::new();
+    for word in message.split_whitespace() {
+        if word == "but" || (words.len() >= 2 && (word.starts_with('(') || word == "-")) {
+            break;
+        }
+        let bare = word.trim_matches(|c: char| !c.is_alphanumeric());
+        let is_amount = words.is_empty() && bare.starts_with(|c: char| c.is_ascii_digit());
+        if is_amount
+            || bare.is_empty()
+            || !bare.is_ascii()
+            || word.contains(['%', '\\', '/', '@', '{'])
+            || bare.contains(['.', '$'])
+        {
+            while words.last().is_some_and(|word| is_among(LEAD_INS, word)) {
+                words.pop();
+            }
+        } else {
+            let pieces = bare.split(|c: char| !c.is_ascii_alphanumeric());
+            words.extend(pieces.filter(|piece| {
+                (piece.len() > 1 || piece.starts_with(|c: char| c.is_ascii_digit()))
+                    && !is_among("an the please", piece)
+            }));
+        }
+        if words.len() >= 2 && word.ends_with(['.', ',', ':', ';', '!']) {
+            break;
+        }
+    }
+    words
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_message_gives_its_first_whole_phrase() {
+        let cases = [
+            ("input file is null, cannot add", Some("InputFileIsNull")),
+            ("Expected an int but was %", Some("ExpectedInt")),
+            ("Invalid data: Expected map, but was: 0x", Some("ExpectedMap")),
+            ("Can't read %s as JSON.", Some("CannotReadAsJson")),
+            ("Mapping for %s not found, expected one of %s", Some("MappingNotFound")),
+            ("% is not a valid colour", Some("NotValidColour")),
+            ("Class com.acme.Pair declares two fields", Some("ClassDeclaresTwoFields")),
+            (
+                "The archive is smaller than the least size that its format allows",
+                Some("ArchiveIsSmallerThanLeastSize"),
+            ),
+            ("one two three four five six seven eight nine", None),
+            ("Expected % but found %", None),
+            ("12 cents short", Some("CentsShort")),
+            ("Unexpected token: END_DOCUMENT", Some("UnexpectedToken")),
+            ("\u{4e16}\u{754c} x", None),
+        ];
+        for (message, expected) in cases {
+            assert_eq!(phrase(message).as_deref(), expected, "{message}");
+        }
+    }
+}

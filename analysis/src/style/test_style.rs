@@ -1,0 +1,132 @@
+//! How a test class writes its tests. A class with none of its own follows its module.
+
+use super::draft::FOLDER_RULE_NAME;
+use crate::destination::Destination;
+use crate::suite::Suite;
+use crate::syntax::{Framework, MemberKind, TestFile, TestMethod};
+use crate::words::capitalized;
+
+/// So many tests show whether local variables are final.
+const TESTS_READ: usize = 12;
+const USUAL_LINE_WIDTHS: [usize; 3] = [100, 120, 160];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Assertions {
+    JUnit,
+    AssertJ,
+    Truth,
+}
+
+/// What the module's Java release and its version of the destination's framework offer.
+#[derive(Debug, Clone, Copy)]
+pub struct JavaFeatures {
+    pub has_lambdas: bool,
+    pub has_assert_throws: bool,
+}
+
+#[derive(Debug, Clone)]
+pub struct TestStyle {
+    pub framework: Framework,
+    pub library: Assertions,
+    pub has_lambdas: bool,
+    pub has_assert_throws: bool,
+    pub is_public: bool,
+    pub has_final_locals: bool,
+    /// The class as a whole suppresses warnings of deprecation.
+    pub ignores_deprecation: bool,
+    /// What names begin with: `test`, `test_` or nothing.
+    pub prefix: &'static str,
+    /// An underscore parts the pieces of a name.
+    pub has_underscores: bool,
+    /// The piece after an underscore begins with a capital.
+    pub has_capitals: bool,
+    /// What a statement in a test may take of a line.
+    pub width: usize,
+    /// The name of the class's own `TemporaryFolder` rule.
+    pub folder_rule: Option<String>,
+}
+
+impl TestStyle {
+    pub fn of(suite: &Suite, destination: &Destination, features: JavaFeatures) -> Self {
+        let own = &destination.source.file;
+        let has_tests = |file: &&TestFile| !file.tests().is_empty();
+        let files: Vec<&TestFile> = if has_tests(&own) {
+            vec![own]
+        } else {
+            suite.sources().map(|source| &source.file).filter(has_tests).collect()
+        };
+        let tests: Vec<&TestMethod> = files.iter().flat_map(|file| file.tests()).collect();
+        let most =
+            |holds: &dyn Fn(&TestMethod) -> bool| 2 * tests.iter().filter(|test| holds(test)).count() > tests.len();
+        let most_import = |owner: &str| {
+            let imports =
+                |file: &&&TestFile| file.imports().iter().any(|import| import.is_static && import.owner() == owner);
+            2 * files.iter().filter(imports).count() > files.len()
+        };
+        let statements = tests.iter().take(TESTS_READ).flat_map(|test| test.statements());
+        let are_final: Vec<bool> =
+            statements.filter(|step| !step.declares.is_empty()).map(|step| step.source.starts_with("final ")).collect();
+        let longest = tests
+            .iter()
+            .flat_map(|test| test.source.lines())
+            .map(|line| line.len() + own.indent_width())
+            .max()
+            .unwrap_or(0);
+        let members = suite.lineage(&destination.source).enumerate().flat_map(|(level, source)| {
+            source
+                .file
+                .members()
+                .iter()
+                .filter(move |member| member.kind == MemberKind::Field && (level == 0 || !member.is_private))
+        });
+        Self {
+            framework: destination.framework,
+            library: if most_import("org.assertj.core.api.Assertions") {
+                Assertions::AssertJ
+            } else if most_import("com.google.common.truth.Truth") {
+                Assertions::Truth
+            } else {
+                Assertions::JUnit
+            },
+            has_lambdas: features.has_lambdas,
+            has_assert_throws: features.has_lambdas && features.has_assert_throws,
+            is_public: destination.framework != Framework::Jupiter || most(&|test| test.is_public),
+            has_final_locals: 2 * are_final.iter().filter(|is_final| **is_final).count() > are_final.len(),
+            ignores_deprecation: own
+                .source()
+                .text()
+                .lines()
+                .any(|line| line.starts_with("@SuppressWarnings(") && line.contains("deprecation")),
+            prefix: ["test_", "test"]
+                .into_iter()
+                .find(|prefix| most(&|test| test.name.starts_with(prefix)))
+                .unwrap_or(""),
+            has_capitals: most(&|test| {
+                test.name.rsplit_once('_').is_none_or(|(_, last)| last.starts_with(char::is_uppercase))
+            }),
+            has_underscores: most(&|test| test.name.contains('_')),
+            width: USUAL_LINE_WIDTHS.into_iter().find(|width| longest <= *width).unwrap_or(120).min(120)
+                - 2 * own.indent_width(),
+            folder_rule: members
+                .filter(|member| member.source.contains("new TemporaryFolder("))
+                .find_map(|member| member.names.first().cloned()),
+        }
+    }
+
+    /// From `parse` and `throwsWhenTextIsEmpty`.
+    pub fn name(&self, subject: &str, behaviour: &str) -> String {
+        let subject = if self.prefix == "test" { capitalized(subject) } else { subject.to_owned() };
+        let behaviour =
+            if self.has_underscores && !self.has_capitals { behaviour.to_owned() } else { capitalized(behaviour) };
+        format!("{}{subject}{}{behaviour}", self.prefix, if self.has_underscores { "_" } else { "" })
+    }
+
+    /// The test's temporary folder, as a `File`. TestNG has none.
+    pub fn folder(&self) -> Option<String> {
+        match self.framework {
+            Framework::Jupiter => Some("tempDir".to_owned()),
+            Framework::JUnit4 => Some(format!("{}.getRoot()", self.folder_rule.as_deref().unwrap_or(FOLDER_RULE_NAME))),
+            Framework::TestNg => None,
+        }
+    }
+}

@@ -1,0 +1,6 @@
+//! The commands of the companion tools.
+
+pub mod astgen;
+pub mod inline;
+pub mod snapshot;
+mod snapshot_sarif;

@@ -1,0 +1,121 @@
+//! Turns a search's winners into proposals, each for the test class that it belongs in.
+
+use crate::targets::{Target, TestConstraints};
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use throwline_analysis::destination::{self, Destination};
+use throwline_analysis::style::{Expected, TestParts, TestStyle};
+use throwline_analysis::traces::own_trace;
+use throwline_core::index::{MethodId, ThrowId};
+use throwline_core::report::GeneratorName;
+use throwline_verify::{Form, Proposal};
+use throwline_workspace::ProbedModule;
+
+use throwline_core::trace::{Frame, Trace};
+use throwline_core::verdict::Thrown;
+use throwline_core::{Error, Result};
+use throwline_search::{Dialect, FINDINGS_PER_THROW, Finding, Scope, Search, Typing};
+
+const MAX_NEAR_MISS_CHARS: usize = 600;
+
+/// The tests that are proposed for one file.
+pub(crate) struct Batch {
+    pub destination: Destination,
+    pub proposals: Vec<Proposed>,
+}
+
+pub(crate) struct Proposed {
+    pub id: ThrowId,
+    pub generator: GeneratorName,
+    /// Every name that the test could have had.
+    pub names: Vec<String>,
+    pub proposal: Proposal,
+}
+
+pub(crate) struct Winners<'a> {
+    pub probed: &'a ProbedModule,
+    pub constraints: &'a TestConstraints,
+    pub search: &'a mut Search,
+}
+
+impl Winners<'_> {
+    /// The winners of one rank, by the file that they belong in.
+    pub fn batches(&mut self, targets: &[&Target], rank: usize) -> Result<Vec<Batch>> {
+        let mut batches: BTreeMap<PathBuf, (Batch, TestStyle)> = BTreeMap::new();
+        for target in targets {
+            let Some(finding) = self.search.finding(&self.probed.index, target.id, rank)? else { continue };
+            let Ok(destination) = self.destination(target.id, &finding, rank + 1 == FINDINGS_PER_THROW) else {
+                continue;
+            };
+            let (batch, style) = batches.entry(destination.source.path.clone()).or_insert_with(|| {
+                let style = self.probed.test_style(&destination);
+                (Batch { destination, proposals: Vec::new() }, style)
+            });
+            let expect = |thrown: &Thrown| {
+                let (class, imports) = self.search.exception_name(thrown, &batch.destination.source.class())?;
+                Some(Expected::new(thrown.clone(), class, imports, &self.probed.index))
+            };
+            let Some(expected) = finding.thrown().iter().map(expect).collect::<Option<Vec<_>>>() else { continue };
+            let dialect = Dialect { has_lambdas: style.has_lambdas, folder: &style.folder().unwrap_or_default() };
+            let mut sketches = [Typing::Inferred, Typing::Loose, Typing::Cast]
+                .map(|typing| self.search.sketch(&finding, &dialect, typing))
+                .to_vec();
+            sketches.dedup_by(|later, earlier| (&later.setup, &later.call) == (&earlier.setup, &earlier.call));
+            let names = target.test_names(self.probed, &sketches[0], finding.thrown(), style, self.constraints);
+            if sketches[0].uses_folder && style.folder().is_none() {
+                continue;
+            }
+            let form = |sketch| {
+                let (expected, names, style) = (expected.clone(), names.clone(), style.clone());
+                Form::of_parts(TestParts {
+                    sketch,
+                    expected,
+                    names,
+                    style,
+                    imports: Vec::new(),
+                    other_messages: Vec::new(),
+                })
+            };
+            let proposal = Proposal::new(target.id, &target.own_guard, sketches.into_iter().map(form).collect());
+            batch.proposals.push(Proposed { id: target.id, generator: finding.generator(), names, proposal });
+        }
+
+        Ok(batches.into_values().map(|(batch, _)| batch).collect())
+    }
+
+    /// The statements that came nearest to a throw, if they are few enough for a prompt.
+    pub fn near_miss(&self, id: ThrowId) -> Option<String> {
+        let sketch = self.search.nearest_miss(id, &Dialect { has_lambdas: false, folder: "" })?;
+        let code =
+            sketch.setup.iter().map(|statement| format!("{statement}\n")).collect::<String>() + &sketch.call + ";";
+        if code.len() <= MAX_NEAR_MISS_CHARS && !sketch.uses_folder { Some(code) } else { None }
+    }
+
+    /// The test class of what the test calls, if the test can stand there.
+    fn destination(&self, id: ThrowId, finding: &Finding, is_last_try: bool) -> Result<Destination> {
+        let ProbedModule { index, suite, .. } = self.probed;
+        let named = |path| self.probed.destination_at(path);
+        let nowhere = || Error::Input("no test class can hold it".into());
+        let package = match (&self.constraints.test_file, &finding.scope) {
+            (Some(path), _) => return named(path),
+            (None, Scope::TestClass(class)) => return named(&suite.class(class).ok_or_else(nowhere)?.path),
+            (None, Scope::Package(package)) => Some(&**package),
+            (None, _) => None,
+        };
+        let is_placed = |method: &MethodId| package.is_none_or(|package| index.owner(*method).package == package);
+        let Some(method) = finding.subjects.iter().copied().find(is_placed) else {
+            let neighbours = suite
+                .sources()
+                .filter(|source| Some(source.file.package()) == package && !source.file.tests().is_empty());
+            return neighbours
+                .filter(|source| !suite.is_extended(source))
+                .find_map(|source| named(&source.path).ok())
+                .ok_or_else(nowhere);
+        };
+        let trace =
+            Trace { frames: vec![Frame { method, line: index.method(method).start_line }], ..own_trace(index, id) };
+        // The usual class may be what kept the earlier tries from passing.
+        let choose = if is_last_try { destination::apart } else { destination::choose };
+        self.probed.with_conventions(|conventions| choose(index, &trace, suite, conventions))
+    }
+}

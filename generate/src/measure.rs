@@ -1,0 +1,118 @@
+//! The first step of every run: which of the selected throws the existing tests fire, and the guard of each.
+
+use crate::loaded::{LoadedProject, PreparedModule};
+use crate::results::{EditedFiles, ModuleResults};
+use crate::targets::{Ignores, Target, entry_of};
+use crate::work::{ModuleWork, RunState, TargetGroup};
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+use throwline_analysis::guard::Z3;
+use throwline_core::Result;
+use throwline_core::index::ThrowId;
+use throwline_core::progress::{Progress, Unit};
+use throwline_core::report::{Entry, Shard, Status};
+use throwline_host::parallel;
+use throwline_workspace::{Group, Selection, Warnings};
+
+/// So many guards share one z3. The number is fixed, since what z3 did before may bear on its answers.
+const GUARDS_PER_SOLVER: usize = 32;
+
+#[derive(Default)]
+pub(crate) struct Measured {
+    pub modules: Vec<ModuleWork>,
+    /// The modules that a scan took from the cache.
+    pub cached: Vec<CachedModule>,
+    pub shard: Option<Shard>,
+}
+
+pub(crate) struct CachedModule {
+    /// How many of [`Measured::modules`] come before it.
+    pub position: usize,
+    pub entries: Vec<Entry>,
+}
+
+/// Runs the existing tests of each module that has a selected throw, and of those that depend on it. With
+/// `needs_only_entries`, a module that has not changed since the last scan costs nothing. `on_module` hears of each
+/// module as it is done.
+pub(crate) fn measure(
+    project: &mut LoadedProject,
+    selection: &Selection,
+    needs_only_entries: bool,
+    run: &mut RunState,
+    on_module: &mut dyn FnMut(&ModuleWork),
+    progress: &dyn Progress,
+) -> Result<Measured> {
+    let (selected, shard) = selection.resolve(&project.indexes()?)?;
+    let mut measured = Measured { shard, ..Measured::default() };
+    for (position, groups) in selected.iter().enumerate() {
+        if groups.is_empty() {
+            continue;
+        }
+        let key = if needs_only_entries { project.scan_key(position, groups) } else { None };
+        if let Some((owner, key)) = &key
+            && let Some((entries, warnings)) = run.context.cache.get("scan", owner, key)
+        {
+            measured.cached.push(CachedModule { position: measured.modules.len(), entries });
+            run.warnings.add_all(warnings);
+            continue;
+        }
+        let prepared = project.measured(position, progress)?;
+        let mut warnings = prepared.warnings.clone();
+        let module = with_guards(prepared, groups, run, &mut warnings, progress)?;
+        if let Some((owner, key)) = &key {
+            let entries: Vec<&Entry> = module.results.entries.values().collect();
+            run.context.cache.put("scan", owner, key, &(entries, &warnings));
+        }
+        on_module(&module);
+        measured.modules.push(module);
+        run.warnings.add_all(warnings);
+    }
+    progress.finish();
+    Ok(measured)
+}
+
+fn with_guards(
+    PreparedModule { probed, jvms, .. }: &PreparedModule,
+    selected: &[Group],
+    RunState { context, constraints, .. }: &RunState,
+    warnings: &mut Warnings,
+    progress: &dyn Progress,
+) -> Result<ModuleWork> {
+    let z3 = Z3::locate(progress)?;
+    progress.start("Working out guards", Some(selected.iter().map(|group| group.ids.len() as u64).sum()), Unit::Items);
+    let targets_of = |(): &mut (), ids: &[ThrowId]| -> Result<Vec<Target>> {
+        progress.checkpoint()?;
+        let mut z3 = z3.fresh();
+        let mut targets = Vec::new();
+        for id in ids {
+            targets.push(Target::new(probed, *id, constraints, &mut z3)?);
+            progress.advance(1);
+        }
+        Ok(targets)
+    };
+    let mut ignores = Ignores::new(context, probed);
+    let mut entries = BTreeMap::new();
+    let mut groups = Vec::new();
+    for group in selected {
+        let parts =
+            parallel::map(vec![(); probed.options.jobs], group.ids.chunks(GUARDS_PER_SOLVER).collect(), targets_of)?;
+        let mut targets = Vec::new();
+        for (at, mut target) in parts.into_iter().flatten().enumerate() {
+            if constraints.test_file.is_some() {
+                target.route.destination(probed, constraints)?;
+            }
+            let entry = entry_of(probed, &target, ignores.reason(target.id, warnings));
+            target.is_wanted = entry.status == Status::Uncovered;
+            if group.own.contains(&at) {
+                entries.insert(target.id, entry);
+            }
+            targets.push(target);
+        }
+        groups.push(TargetGroup { number: group.number, targets });
+    }
+    let is_own = |file: &&PathBuf| probed.module.test_roots.iter().any(|root| file.starts_with(root));
+    let edited_files = EditedFiles::resuming(context.sources.originals.keys().filter(is_own));
+    let results = ModuleResults { entries, edited_files, ..ModuleResults::default() };
+    Ok(ModuleWork { probed: Arc::clone(probed), jvms: jvms.clone(), results, groups })
+}

@@ -1,0 +1,123 @@
+//! A project that stays loaded, with its JVMs, from one request to the next.
+
+use crate::loaded::{LoadedProject, not_loaded};
+use crate::module_jvms::{ModuleJvms, SharedJvms};
+use crate::work::ModuleWork;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, Weak};
+use throwline_core::Result;
+use throwline_core::progress::Progress;
+use throwline_host::content::{Fingerprint, own_files, stamp};
+use throwline_workspace::{IndexedProject, LoadOptions, Originals, ProbedModule, SourceState, TestOptions};
+
+/// The project as it is on disk, and as an editor has it.
+const VERSIONS_KEPT: usize = 2;
+const MODULES_WITH_JVMS: usize = 2;
+
+pub struct WarmProject {
+    root: PathBuf,
+    /// A quick fingerprint of the files, by their sizes and times.
+    stamps: String,
+    /// A fingerprint of their content.
+    content: String,
+    /// The last one is in use.
+    versions: Vec<ProjectVersion>,
+    recent: RecentModules,
+}
+
+/// The project under one set of options and unsaved texts.
+struct ProjectVersion {
+    key: String,
+    project: LoadedProject,
+}
+
+/// Decides which modules keep their JVMs.
+#[derive(Default)]
+pub(crate) struct RecentModules {
+    /// The most recently used comes last.
+    with_jvms: Vec<Weak<Mutex<ModuleJvms>>>,
+    /// The module that is likely to be asked for a test next.
+    wanted: Option<(Weak<Mutex<ModuleJvms>>, Weak<ProbedModule>)>,
+}
+
+impl WarmProject {
+    pub fn new(root: &Path) -> Self {
+        let recent = RecentModules::default();
+        Self { root: root.to_owned(), stamps: String::new(), content: String::new(), versions: Vec::new(), recent }
+    }
+
+    /// Catches up with the files and with `load`. Gives a fingerprint that is the same for as long as they are.
+    pub fn refresh(&mut self, mut load: LoadOptions, options: TestOptions, progress: &dyn Progress) -> Result<String> {
+        self.forget_outdated_versions();
+        load.is_detached = true;
+        load.unsaved.retain(|file, text| !std::fs::read(file).is_ok_and(|saved| saved == text.as_bytes()));
+        // Calls are always recorded, so that one run of the existing tests serves every request.
+        let options = TestOptions { records_calls: true, ..options };
+        let key = Fingerprint::default().add((&self.content, &load.unsaved, options)).finish();
+        let version = match self.versions.iter().position(|version| version.key == key) {
+            Some(known) => self.versions.remove(known),
+            None => {
+                let project = IndexedProject::open(&self.root, &load, options, progress)?;
+                ProjectVersion { key: key.clone(), project: LoadedProject::new(project, options, true) }
+            }
+        };
+        self.versions.push(version);
+        if self.versions.len() > VERSIONS_KEPT {
+            self.versions.remove(0);
+        }
+        Ok(key)
+    }
+
+    /// The fingerprints are taken before a load, so that a file that is saved during it is seen next time.
+    fn forget_outdated_versions(&mut self) {
+        let mut print = Fingerprint::default();
+        for file in own_files(&self.root) {
+            print.add((&file, stamp(&file)));
+        }
+        let stamps = print.finish();
+        if stamps != self.stamps {
+            let content = SourceState::take(&self.root, Originals::new()).of_own(|_| true);
+            if content != self.content {
+                self.versions.clear();
+            }
+            self.stamps = stamps;
+            self.content = content;
+        }
+        self.versions.retain(|version| !version.project.has_lost_a_module());
+    }
+
+    /// The project as the last [`Self::refresh`] found it.
+    pub(crate) fn current(&mut self) -> Result<(&mut LoadedProject, &mut RecentModules)> {
+        let version = self.versions.last_mut().ok_or_else(not_loaded)?;
+        Ok((&mut version.project, &mut self.recent))
+    }
+
+    /// Starts what the next test will need, for the last module that had a throw without one.
+    pub fn warm_up(&mut self, seed: u64, progress: &dyn Progress) -> Result<()> {
+        if let Some((jvms, probed)) = self.recent.wanted.take()
+            && self.recent.with_jvms.iter().any(|kept| kept.ptr_eq(&jvms))
+            && let (Some(jvms), Some(probed)) = (jvms.upgrade(), probed.upgrade())
+            && probed.launch.is_some()
+        {
+            SharedJvms(jvms).lock().warm_up(&probed, seed, progress)?;
+        }
+        Ok(())
+    }
+}
+
+impl RecentModules {
+    /// Ends the JVMs of the module that has been idle for longest, if too many have them.
+    pub fn add(&mut self, module: &ModuleWork) {
+        let jvms = Arc::downgrade(&module.jvms.0);
+        self.with_jvms.retain(|other| other.strong_count() > 0 && !other.ptr_eq(&jvms));
+        self.with_jvms.push(jvms.clone());
+        if self.with_jvms.len() > MODULES_WITH_JVMS
+            && let Some(idle) = self.with_jvms.remove(0).upgrade()
+        {
+            SharedJvms(idle).lock().stop();
+        }
+        if !module.open_throws().is_empty() {
+            self.wanted = Some((jvms, Arc::downgrade(&module.probed)));
+        }
+    }
+}

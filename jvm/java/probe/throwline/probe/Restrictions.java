@@ -1,0 +1,108 @@
+package throwline.probe;
+
+import java.io.File;
+import java.io.IOException;
+import java.net.URI;
+import java.net.URL;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import throwline.guard.FileRules;
+
+/**
+ * What the project's classes call in a search before something that would make a test slow, flaky or costly. A search
+ * tries odd arguments by the thousand, so such a run is stopped and thrown away. Files, processes and the network are
+ * the business of {@code throwline.guard}.
+ */
+public final class Restrictions {
+    private static final int MAX_ARRAY_LENGTH = 1 << 20;
+    private static final long FROZEN_MILLIS = 1_700_000_000_000L;
+    private static final Refusal REFUSAL = new Refusal();
+
+    /** The main classes, if the build runs them as a named module; else null. */
+    public static Path module;
+    /** It stays set even if the project's code catches the error. */
+    public static boolean isRefused;
+    /** The run set a static field or started a thread, which other tests could notice. */
+    public static boolean leavesTraces;
+
+    private Restrictions() {}
+
+    private static final class Refusal extends Error {
+        private static final long serialVersionUID = 1L;
+
+        Refusal() {
+            super("refused by throwline", null, false, false);
+        }
+    }
+
+    public static void refuse() {
+        isRefused |= Thread.currentThread() == BranchDistances.searcher;
+        throw REFUSAL;
+    }
+
+    /** Before a call that may wait for ever. */
+    public static void blocks() {
+        if (Thread.currentThread() == BranchDistances.searcher) {
+            refuse();
+        }
+    }
+
+    /** A class may do this as it is initialised, since any use of the class would. */
+    public static void setsGlobal() {
+        if (!BranchDistances.isInitialising()) {
+            refuse();
+        }
+    }
+
+    public static void leaveTrace() {
+        leavesTraces |= !BranchDistances.isInitialising();
+    }
+
+    public static void allocates(int length) {
+        if (length > MAX_ARRAY_LENGTH && !BranchDistances.isInitialising()) {
+            refuse();
+        }
+    }
+
+    public static long now() {
+        return FROZEN_MILLIS;
+    }
+
+    /** Of the project's files, a program may read only those in these folders, and find that another does not exist. */
+    public static void readOnlyTestData(List<String> folders) throws IOException {
+        String project = new File("").getCanonicalPath();
+        List<String> data = new ArrayList<>();
+        for (String folder : folders) {
+            FileRules.allowReading(folder);
+            data.add(new File(folder).getCanonicalPath());
+        }
+        FileRules.mayRead = path -> !FileRules.isIn(path, project) || BranchDistances.isInitialising()
+                || data.stream().anyMatch(folder -> FileRules.isIn(path, folder)) || !new File(path).exists();
+    }
+
+    /** What a folder of the class path holds depends on who runs the test. */
+    public static void findsResource(String name) {
+        if (name == null || BranchDistances.isInitialising()) {
+            return;
+        }
+        if (name.matches("(?s)(.*/)?\\.*") || name.contains("throwline") || isPackage(name)) {
+            refuse();
+        }
+    }
+
+    private static boolean isPackage(String name) {
+        ClassLoader loader = Thread.currentThread().getContextClassLoader();
+        URL found = loader == null ? null : loader.getResource(name.startsWith("/") ? name.substring(1) : name);
+        return found != null && found.getProtocol().equals("file") && new File(URI.create(found.toString())).isDirectory();
+    }
+
+    /** On the module path a class loader does not find a resource in a module's package, as it does here. */
+    public static void findsThroughLoader(String name) {
+        findsResource(name);
+        boolean isInModule = module != null && name != null && new File(module.toFile(), name).isFile();
+        if (isInModule && name.contains("/") && !name.startsWith("META-INF/") && !BranchDistances.isInitialising()) {
+            refuse();
+        }
+    }
+}

@@ -1,0 +1,81 @@
+package throwline.tool;
+
+import java.util.List;
+import java.util.regex.Pattern;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
+import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.InsnList;
+import org.objectweb.asm.tree.InsnNode;
+import org.objectweb.asm.tree.MethodInsnNode;
+import org.objectweb.asm.tree.MethodNode;
+
+/** Puts a call of {@code Restrictions} before each instruction that would end or stall a search's JVM, or is remembered. */
+final class Restricting {
+    private static final Pattern REFUSED = any(
+            "java/lang/(System\\.exit|Runtime\\.(exit|halt|addShutdownHook))",
+            "java/util/concurrent/\\w+\\.(submit|schedule.*|invoke.*|runAsync|supplyAsync)",
+            "java/util/Timer\\..*");
+    private static final Pattern SETS_GLOBAL = any("java/lang/System\\.(set.*|clearProperty)", "java/(util|net)/\\w+\\.setDefault");
+    private static final Pattern BLOCKS = any(
+            "java/lang/Thread\\.(sleep|join)",
+            "java/lang/Object\\.wait",
+            "java/util/concurrent/.*\\.(await.*|park.*|take.*|sleep|acquire.*|join)",
+            "java/util/concurrent/\\w*Future\\w*\\.get");
+    private static final Pattern STARTS_THREAD = any("java/lang/Thread\\.start", "java/util/concurrent/\\w*Executor\\w*\\.execute");
+
+    private Restricting() {}
+
+    static void add(MethodNode method) {
+        for (AbstractInsnNode instruction : method.instructions.toArray()) {
+            InsnList before = new InsnList();
+            int opcode = instruction.getOpcode();
+            if (opcode == Opcodes.NEWARRAY || opcode == Opcodes.ANEWARRAY) {
+                before.add(Bytecode.list(new InsnNode(Opcodes.DUP), fence("allocates", "(I)V")));
+            } else if (opcode == Opcodes.PUTSTATIC) {
+                before.add(fence("leaveTrace", "()V"));
+            } else if (instruction instanceof MethodInsnNode call) {
+                fenceCall(call, before);
+            }
+            method.instructions.insertBefore(instruction, before);
+        }
+    }
+
+    private static void fenceCall(MethodInsnNode call, InsnList before) {
+        String name = call.owner + "." + call.name;
+        List<Type> operands = Bytecode.operands(call);
+        if (REFUSED.matcher(name).matches()) {
+            before.add(fence("refuse", "()V"));
+        } else if (SETS_GLOBAL.matcher(name).matches()) {
+            before.add(fence("setsGlobal", "()V"));
+        } else if (BLOCKS.matcher(name).matches()) {
+            before.add(fence("blocks", "()V"));
+        } else if (STARTS_THREAD.matcher(name).matches()) {
+            operands.forEach(operand -> before.add(new InsnNode(Opcodes.POP)));
+            redirect(call, "leaveTrace");
+        } else if (name.matches("java/lang/System\\.(currentTimeMillis|nanoTime)")) {
+            redirect(call, "now");
+        } else if (name.matches("java/lang/Class(Loader)?\\.get(System)?Resource(s|AsStream)?")) {
+            String check = call.owner.endsWith("Loader") ? "findsThroughLoader" : "findsResource";
+            before.add(Bytecode.list(new InsnNode(Opcodes.DUP), fence(check, "(Ljava/lang/String;)V")));
+        }
+    }
+
+    /** The call keeps its result and loses its operands. */
+    private static void redirect(MethodInsnNode call, String to) {
+        MethodInsnNode other = fence(to, "()" + Type.getReturnType(call.desc).getDescriptor());
+        call.setOpcode(Opcodes.INVOKESTATIC);
+        call.owner = other.owner;
+        call.name = other.name;
+        call.desc = other.desc;
+        call.itf = false;
+    }
+
+    private static MethodInsnNode fence(String method, String descriptor) {
+        return Bytecode.call("Restrictions", method, descriptor);
+    }
+
+    static Pattern any(String... patterns) {
+        return Pattern.compile(String.join("|", patterns));
+    }
+}

@@ -1,0 +1,195 @@
+//! Runs programs and keeps what they teach: recipes, near misses and winners.
+
+use crate::archive::Archive;
+use crate::catalog::{Catalog, ClassId, Scope, Sources};
+use crate::executor::Executor;
+use crate::pool::Pool;
+use crate::program::Program;
+use fastrand::Rng;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+use throwline_core::Result;
+use throwline_core::index::ThrowId;
+use throwline_core::report::GeneratorName;
+use throwline_core::verdict::Thrown;
+use throwline_jvm::{ProgramRun, RunOptions};
+
+/// In case the best does not compile or is not confirmed.
+pub const WINS_KEPT: usize = 3;
+/// An object that takes so long to make would slow every program that used it.
+const SLOW_WORK: usize = 8;
+const MAX_STEPS: usize = 64;
+
+/// A program whose last step throws the target's exception, or one with that as its cause.
+#[derive(Clone)]
+pub struct Win {
+    pub program: Program,
+    /// What the last step throws, and its causes down to the target's exception.
+    pub thrown: Vec<Thrown>,
+    pub leaves_traces: bool,
+    /// Its last step is a call that any user of the project could make.
+    pub is_public: bool,
+    /// Its last step is a call of the class that holds the throw.
+    pub is_direct: bool,
+    pub is_deprecated: bool,
+    pub generator: GeneratorName,
+    pub size: usize,
+    /// It has also won with the classes loaded anew.
+    pub is_rechecked: bool,
+}
+
+impl Win {
+    /// Its size, and what else a reviewer would hold against it.
+    pub fn cost(&self) -> usize {
+        let is_accident = self
+            .thrown
+            .last()
+            .is_some_and(|thrown| thrown.cause_class.as_deref() == Some("java.lang.NullPointerException"));
+        let flaws = [
+            (self.thrown.len() > 1, 60),
+            (self.leaves_traces, 200),
+            (is_accident, 50),
+            (!self.is_public, 45),
+            (!self.is_direct, 35),
+            (self.is_deprecated, 25),
+        ];
+        self.size + flaws.iter().filter(|(has_it, _)| *has_it).map(|(_, cost)| cost).sum::<usize>()
+    }
+}
+
+type Acceptance = dyn Fn(&Program, &Catalog) -> bool + Send;
+
+pub struct SearchState {
+    pub executor: Box<dyn Executor>,
+    pub sources: Sources,
+    pub catalog: Catalog,
+    pub pool: Pool,
+    pub archive: Archive,
+    pub rng: Rng,
+    /// For each throw that is searched for, best first.
+    pub wins: BTreeMap<ThrowId, Vec<Win>>,
+    /// The top-level class of each.
+    pub homes: BTreeMap<ThrowId, String>,
+    /// Those in private code that nothing calls. A test that has the project reflect on it shows nothing.
+    pub only_reflected: BTreeSet<ThrowId>,
+    /// Who is credited with a win.
+    pub generator: GeneratorName,
+    /// Whether a winner will do; the user may have named the method to call, or the test class.
+    pub is_acceptable: Box<Acceptance>,
+    /// A slow one counts as several.
+    pub runs: usize,
+}
+
+/// What a batch brought.
+#[derive(Default)]
+pub struct BatchResult {
+    pub came_nearer: bool,
+    pub deaths: usize,
+    /// The first effect that the guard refused.
+    pub attempt: Option<String>,
+    pub programs: usize,
+    /// The programs that the guard refused.
+    pub refused: usize,
+}
+
+impl SearchState {
+    /// Runs programs, and gives each as far as it ran, with the classes of its results.
+    pub fn run(&mut self, mut programs: Vec<Program>, options: RunOptions) -> Result<Vec<(Program, ProgramRun)>> {
+        programs.retain(|program| {
+            (1..=MAX_STEPS).contains(&program.steps.len())
+                && program.scope(&self.catalog) != Scope::Nowhere
+                && program.respects_generics(&self.catalog)
+        });
+        let encoded: Vec<String> = programs.iter().map(|program| program.encode(&self.catalog)).collect();
+        let runs = self.executor.run(&encoded, options)?;
+        self.runs += runs.iter().map(|run| 1 + run.work).sum::<usize>();
+        let thrown = runs.iter().flat_map(|run| &run.thrown).flat_map(|cause| &cause.exception.classes);
+        for name in runs.iter().flat_map(|run| &run.made).flatten().chain(thrown).filter(|name| !name.is_empty()) {
+            self.catalog.name(name);
+        }
+        self.catalog.load_pending(self.executor.as_mut(), &self.sources)?;
+        for (program, run) in programs.iter_mut().zip(&runs) {
+            program.steps.truncate(run.made.len() + 1);
+            for (at, step) in program.steps.iter_mut().enumerate() {
+                let known =
+                    |name: &String| self.catalog.class_named(name).filter(|id| self.catalog.class(*id).info.is_some());
+                let made = run.made.get(at).and_then(Option::as_ref);
+                step.made = made.map(|name| known(name).unwrap_or(step.static_type(&self.catalog)));
+            }
+        }
+        Ok(programs.into_iter().zip(runs).collect())
+    }
+
+    /// Runs programs and learns from them.
+    pub fn try_out(&mut self, programs: Vec<Program>, watched: &[usize]) -> Result<BatchResult> {
+        let mut outcome = BatchResult::default();
+        for (program, run) in self.run(programs, RunOptions { watched, ..RunOptions::default() })? {
+            outcome.deaths += usize::from(run.died);
+            outcome.programs += 1;
+            outcome.refused += usize::from(run.attempt.is_some());
+            outcome.attempt = outcome.attempt.take().or(run.attempt.clone());
+            outcome.came_nearer |= self.learn(program, &run, watched);
+        }
+        Ok(outcome)
+    }
+
+    /// Returns whether the program came nearer to a watched node than any before.
+    pub fn learn(&mut self, program: Program, run: &ProgramRun, watched: &[usize]) -> bool {
+        if run.is_refused {
+            return false;
+        }
+        if !run.leaves_traces && run.work < SLOW_WORK {
+            self.pool.learn(&program, &self.catalog, &mut self.rng);
+        }
+        let (size, program) = (program.size(&self.catalog) + run.work, Arc::new(program));
+        let mut came_nearer = false;
+        for gain in &run.gains {
+            came_nearer |= self.archive.add(&program, size, gain, &mut self.rng) && watched.contains(&gain.0);
+        }
+        for site in run.thrown.iter().flat_map(|cause| &cause.sites) {
+            if self.wins.contains_key(site)
+                && let Some(win) = self.win(*site, &program, run)
+            {
+                self.keep(*site, win);
+            }
+        }
+        came_nearer
+    }
+
+    pub fn win(&self, target: ThrowId, program: &Program, run: &ProgramRun) -> Option<Win> {
+        let depth = run.thrown.iter().position(|cause| cause.sites.contains(&target))?;
+        let last = self.catalog.member(program.steps.last()?.member()?);
+        let receiver = program.last_receiver(&self.catalog);
+        let mut classes = receiver.into_iter().chain([last.owner]).flat_map(|class| self.catalog.lineage(class));
+        let is_home = |class: ClassId| {
+            self.catalog.class(class).info.as_ref().is_some_and(|info| info.top == self.homes[&target])
+        };
+        (last.stub.is_none() && !self.only_reflected.contains(&target) && (self.is_acceptable)(program, &self.catalog))
+            .then(|| Win {
+                program: program.clone(),
+                thrown: run.thrown[..=depth].iter().map(|cause| cause.exception.clone()).collect(),
+                leaves_traces: run.leaves_traces,
+                is_public: last.scope == Scope::Anywhere,
+                is_deprecated: last.info.is_deprecated,
+                is_direct: classes.any(is_home),
+                generator: self.generator,
+                size: program.size(&self.catalog),
+                is_rechecked: false,
+            })
+    }
+
+    /// The winners of a throw end in different calls, so that they do not all fail for one reason.
+    fn keep(&mut self, target: ThrowId, mut win: Win) {
+        let wins = self.wins.entry(target).or_default();
+        // A later generator that only shortens a test does not take the credit for it.
+        win.generator = wins.first().map_or(win.generator, |first| first.generator);
+        let last = |win: &Win| win.program.steps.last().map(|step| step.action);
+        match wins.iter_mut().find(|other| last(other) == last(&win)) {
+            Some(other) if win.cost() < other.cost() => *other = win,
+            Some(_) => return,
+            None => wins.push(win),
+        }
+        wins.sort_by_key(Win::cost);
+        wins.truncate(WINS_KEPT);
+    }
+}

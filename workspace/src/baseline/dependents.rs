@@ -1,0 +1,215 @@
+//! What the tests of a module fire in the modules that it depends on.
+//!
+//! Such tests get one run of their own, with probes in all those modules, however many there are.
+
+use super::joined::{Joined, Part};
+use super::running::{self, BaselineInputs};
+use crate::cache::fingerprint;
+use crate::context::ProjectContext;
+use crate::options::TestOptions;
+use crate::project::IndexedModule;
+use crate::test_classes::{is_run, read_test_sources, test_classes};
+use crate::warnings::Warnings;
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
+use throwline_analysis::suite::Suite;
+use throwline_core::Result;
+use throwline_core::baseline::TestId;
+use throwline_core::index::ThrowId;
+use throwline_core::progress::{Progress, Unit};
+use throwline_host::files::Scratch;
+use throwline_jvm::{Frameworks, Helper, Launch, Tool};
+use throwline_project::Module;
+
+/// A test of another module that fires a throw.
+#[derive(Clone)]
+pub struct Firing {
+    pub throw: ThrowId,
+    /// `None` stands for set-up outside any test.
+    pub test: Option<TestId>,
+    /// Only worked out under `--from-scratch`.
+    pub is_ebt: bool,
+}
+
+pub struct Dependents {
+    /// The indexed modules that some dependent's tests can run.
+    parts: Vec<Part>,
+    dependents: Vec<Dependent>,
+    options: TestOptions,
+}
+
+/// A module whose tests have another module on their class path. It need not have main code.
+struct Dependent {
+    /// Its position in [`ProjectContext::modules`].
+    position: usize,
+    /// Positions in [`Dependents::parts`], in the order of its class path. Its own main code comes first.
+    parts: Vec<usize>,
+    fingerprint: OnceCell<String>,
+    ran: OnceCell<DependentRun>,
+}
+
+#[derive(Default)]
+struct DependentRun {
+    /// Each with the position of its part.
+    firings: Vec<(usize, Firing)>,
+    warnings: Warnings,
+}
+
+/// Gradle hands a module its siblings as jars, and Maven as folders.
+fn holds_classes_of(entry: &Path, module: &Module) -> bool {
+    entry == module.classes || (entry.starts_with(&module.build_dir) && entry.is_file())
+}
+
+fn is_same(first: &Module, second: &Module) -> bool {
+    first.classes == second.classes
+}
+
+impl Dependents {
+    /// Runs nothing yet.
+    pub fn find(context: &ProjectContext, indexed: &[IndexedModule], options: TestOptions) -> Self {
+        let mut found = Self { parts: Vec::new(), dependents: Vec::new(), options };
+        for (position, versions) in context.modules.iter().enumerate() {
+            let module = &versions.used;
+            let mut siblings: Vec<&IndexedModule> = Vec::new();
+            for entry in &module.test_classpath {
+                let owner = indexed.iter().find(|other| holds_classes_of(entry, &other.module));
+                if let Some(owner) = owner.filter(|owner| !is_same(&owner.module, module))
+                    && !siblings.iter().any(|known| is_same(&known.module, &owner.module))
+                {
+                    siblings.push(owner);
+                }
+            }
+            if siblings.is_empty() || !test_classes(module).iter().any(|class| is_run(module, class)) {
+                continue;
+            }
+            let own = indexed.iter().find(|own| is_same(&own.module, module));
+            let parts = own.into_iter().chain(siblings).map(|part| found.part_for(part)).collect();
+            found.dependents.push(Dependent { position, parts, fingerprint: OnceCell::new(), ran: OnceCell::new() });
+        }
+        found
+    }
+
+    fn part_for(&mut self, indexed: &IndexedModule) -> usize {
+        if let Some(known) = self.parts.iter().position(|part| is_same(&part.module, &indexed.module)) {
+            return known;
+        }
+        self.parts.push(Part::new(&indexed.module, &indexed.index));
+        self.parts.len() - 1
+    }
+
+    fn of(&self, module: &Module, context: &ProjectContext) -> Vec<&Dependent> {
+        let depends = |dependent: &&Dependent| {
+            !is_same(&context.modules[dependent.position].used, module)
+                && dependent.parts.iter().any(|part| is_same(&self.parts[*part].module, module))
+        };
+        self.dependents.iter().filter(depends).collect()
+    }
+
+    /// Changes whenever [`Self::firings`] may.
+    pub fn fingerprint(&self, module: &Module, context: &ProjectContext) -> String {
+        let mut print = fingerprint();
+        for dependent in self.of(module, context) {
+            print.add(dependent.fingerprint.get_or_init(|| {
+                let tester = &context.modules[dependent.position].used;
+                let main_classes = dependent.parts.iter().map(|part| &self.parts[*part].module.classes);
+                (fingerprint()
+                    .add((self.surroundings(dependent, context), context.sources.of_sources(&tester.test_roots))))
+                .add_classpath(main_classes.chain([&tester.test_classes]))
+                .finish()
+            }));
+        }
+        print.finish()
+    }
+
+    /// The tests of other modules that fire the throws of `module`. Those that have not run yet run now.
+    pub fn firings(
+        &self,
+        module: &Module,
+        context: &ProjectContext,
+        warnings: &mut Warnings,
+        progress: &dyn Progress,
+    ) -> Result<Vec<Firing>> {
+        let mut firings = Vec::new();
+        for dependent in self.of(module, context) {
+            let ran = match dependent.ran.get() {
+                Some(earlier) => earlier,
+                None => {
+                    let ran = self.run(dependent, context, progress)?;
+                    dependent.ran.get_or_init(|| ran)
+                }
+            };
+            warnings.add_all(ran.warnings.clone());
+            for (part, firing) in &ran.firings {
+                if is_same(&self.parts[*part].module, module) {
+                    firings.push(firing.clone());
+                }
+            }
+        }
+        Ok(firings)
+    }
+
+    /// A fingerprint of what the tests meet besides their own code and that of the parts. An edit to those
+    /// costs only the test classes that it bears on.
+    fn surroundings(&self, dependent: &Dependent, context: &ProjectContext) -> String {
+        let tester = &context.modules[dependent.position];
+        let is_part = |module: &Module| dependent.parts.iter().any(|part| is_same(&self.parts[*part].module, module));
+        let mut libraries: Vec<&PathBuf> = tester.built.test_classpath.iter().collect();
+        let mut compared_roots: Vec<&PathBuf> = tester.used.test_roots.iter().collect();
+        for part in context.modules.iter().filter(|versions| is_part(&versions.used)) {
+            libraries.retain(|entry| !holds_classes_of(entry, &part.built));
+            compared_roots.extend(&part.used.source_roots);
+        }
+        (fingerprint().add((
+            &context.data,
+            &tester.used.jdk,
+            &tester.used.tests,
+            context.unsaved_outside(&compared_roots),
+        )))
+        .add_classpath(libraries)
+        .finish()
+    }
+
+    fn run(&self, dependent: &Dependent, context: &ProjectContext, progress: &dyn Progress) -> Result<DependentRun> {
+        let tester = &context.modules[dependent.position].used;
+        let mut ran = DependentRun::default();
+        let frameworks = match Frameworks::of(tester, &context.root) {
+            Ok(Some(frameworks)) => frameworks,
+            Ok(None) => return Ok(ran),
+            Err(error) => {
+                ran.warnings.add_gap(format!("the tests of {} do not count for other modules: {error}", tester.name));
+                return Ok(ran);
+            }
+        };
+        let helper = Helper::prepare(&tester.jdk, Some(&context.root), progress)?;
+        progress.start(&format!("Placing probes in the modules that {} uses", tester.name), None, Unit::Items);
+        let scratch = Scratch::new()?;
+        let classes = scratch.path().join("classes");
+        let parts: Vec<&Part> = dependent.parts.iter().map(|part| &self.parts[*part]).collect();
+        let joined = Joined::of(&parts, &classes)?;
+        let probes = Tool::new(helper.clone()).probe(&joined.index, &classes, &scratch.path().join("probed"))?;
+
+        let inputs = BaselineInputs {
+            title: format!("Running the tests of {} for the modules that it uses", tester.name),
+            cache_kind: "dependent",
+            module: tester,
+            main_classes: &classes,
+            index: &joined.index,
+            probes: &probes,
+            options: TestOptions { records_calls: false, ..self.options },
+            surroundings: &self.surroundings(dependent, context),
+        };
+        let launch = Launch { frameworks, ..Launch::without_tests(helper, tester) };
+        let baseline = running::run(launch, &inputs, &context.cache, &mut ran.warnings, progress)?;
+        let tests =
+            if self.options.from_scratch { read_test_sources(tester, context, &mut ran.warnings) } else { Vec::new() };
+        let suite = Suite::new(tests);
+        for seen in &baseline.observations {
+            for fired in &seen.fired {
+                let (part, throw) = joined.origins[fired.0];
+                let firing = Firing { throw, test: seen.test.clone(), is_ebt: suite.is_ebt(seen) };
+                ran.firings.push((dependent.parts[part], firing));
+            }
+        }
+        Ok(ran)
+    }
+}

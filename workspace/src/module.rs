@@ -1,0 +1,242 @@
+//! One module with its probes in place: all that is needed to describe and to test its throws.
+
+use crate::baseline;
+use crate::baseline::{BaselineInputs, Dependents, ModuleBaseline};
+use crate::cache::fingerprint;
+use crate::context::ProjectContext;
+use crate::options::TestOptions;
+use crate::project::IndexedModule;
+use crate::test_classes::read_test_sources;
+use crate::warnings::Warnings;
+use std::path::{Path, PathBuf};
+use throwline_analysis::destination::{self, Conventions, Destination};
+use throwline_analysis::style::{JavaFeatures, TestStyle};
+use throwline_analysis::suite::{Example, Suite, TestSource};
+use throwline_analysis::syntax::Framework;
+use throwline_analysis::traces::CallGraph;
+use throwline_core::baseline::{Approach, Baseline, TestId};
+use throwline_core::index::{Index, ThrowId};
+use throwline_core::progress::{Progress, Unit};
+use throwline_core::trace::Trace;
+use throwline_core::{Error, Result};
+use throwline_host::files::Scratch;
+use throwline_jvm::{Frameworks, Launch, Probes, Tool};
+use throwline_project::{ClassNames, Module};
+
+const RECORDING: &str = "recording";
+
+pub struct ProbedModule {
+    pub root: PathBuf,
+    pub module: Module,
+    pub index: Index,
+    pub graph: CallGraph,
+    pub suite: Suite,
+    pub probes: Probes,
+    /// `None` if the module has no test framework.
+    pub launch: Option<Launch>,
+    pub options: TestOptions,
+    /// Empty until someone sets it to what [`Self::run_baseline`] gives.
+    pub baseline: ModuleBaseline,
+    /// As in [`IndexedModule`].
+    surroundings: String,
+    /// A fingerprint of its main and test sources and its surroundings.
+    version: String,
+    class_names: ClassNames,
+    /// Holds the probed classes.
+    scratch: Scratch,
+}
+
+impl ProbedModule {
+    /// Runs no test. The tool JVM comes back apart, since it changes while the module does not.
+    pub fn prepare(
+        context: &ProjectContext,
+        indexed: IndexedModule,
+        options: TestOptions,
+        warnings: &mut Warnings,
+        progress: &dyn Progress,
+    ) -> Result<(Self, Tool)> {
+        let IndexedModule { module, index, mut tool, surroundings } = indexed;
+        progress.start(&format!("Placing probes in {}", module.name), None, Unit::Items);
+        let scratch = Scratch::new()?;
+        let probes = tool.probe(&index, &module.classes, &scratch.path().join("probed"))?;
+        let suite = Suite::new(read_test_sources(&module, context, warnings));
+        if options.records_calls {
+            tool.record(&module.test_classes, &suite.test_classes(), &scratch.path().join(RECORDING))?;
+        }
+
+        let launch = Frameworks::of(&module, &context.root)?
+            .map(|frameworks| Launch { frameworks, ..Launch::without_tests(tool.helper.clone(), &module) });
+        let sources = [&module.source_roots, &module.test_roots].map(|roots| context.sources.of_sources(roots));
+        let version = fingerprint().add((&surroundings, sources)).finish();
+        // A sweep that resumes does not see the files that it made.
+        let made = context.sources.originals.iter().filter(|(_, bytes)| bytes.is_none()).map(|(file, _)| file.clone());
+        let class_names = ClassNames::without(made.collect());
+        let (root, graph) = (context.root.clone(), CallGraph::new(&index));
+        Ok((
+            Self {
+                root,
+                module,
+                index,
+                graph,
+                suite,
+                probes,
+                launch,
+                options,
+                surroundings,
+                version,
+                baseline: ModuleBaseline::default(),
+                class_names,
+                scratch,
+            },
+            tool,
+        ))
+    }
+
+    /// The copies of the test classes that record their calls.
+    pub fn recording_classes(&self) -> Option<PathBuf> {
+        if self.options.records_calls { Some(self.scratch.path().join(RECORDING)) } else { None }
+    }
+
+    /// Whether the baseline was measured on other sources than these, or not at all.
+    pub fn has_stale_baseline(&self) -> bool {
+        self.baseline.version.as_ref() != Some(&self.version)
+    }
+
+    /// Runs the tests of this module, and of those that depend on it, whose last result no longer stands.
+    pub fn run_baseline(
+        &self,
+        context: &ProjectContext,
+        dependents: &Dependents,
+        warnings: &mut Warnings,
+        progress: &dyn Progress,
+    ) -> Result<ModuleBaseline> {
+        let mut own = Baseline::default();
+        if let Some(launch) = self.launch.clone() {
+            let classes = self.recording_classes().into_iter().collect();
+            let inputs = BaselineInputs {
+                title: format!("Running the tests of {}", self.module.name),
+                cache_kind: "baseline",
+                module: &self.module,
+                main_classes: &self.module.classes,
+                index: &self.index,
+                probes: &self.probes,
+                options: self.options,
+                surroundings: &self.surroundings,
+            };
+            own = baseline::run(Launch { classes, ..launch }, &inputs, &context.cache, warnings, progress)?;
+        }
+        let from_dependents = dependents.firings(&self.module, context, warnings, progress)?;
+        let problem = self.why_nothing_ran(&own);
+        if let Some(problem) = &problem {
+            warnings.add_gap(problem.clone());
+        }
+        Ok(ModuleBaseline { own, from_dependents, problem, version: Some(self.version.clone()) })
+    }
+
+    /// `None` if a test ran, or if the module has none.
+    fn why_nothing_ran(&self, baseline: &Baseline) -> Option<String> {
+        let is_test_class = |source: &TestSource| match self.launch {
+            Some(_) => !source.file.tests().is_empty(),
+            None => self.module.tests.runs_class(&source.class()) && source.class().contains("Test"),
+        };
+        let mut tests = baseline.observations.iter().filter_map(|seen| seen.test.as_ref());
+        if tests.any(|test| !test.method.is_empty()) || !self.suite.sources().any(is_test_class) {
+            return None;
+        }
+        let remedy = match self.launch {
+            Some(_) => "check that the build runs them",
+            None => "throwline runs JUnit 4 or later, and TestNG",
+        };
+        Some(format!("{} has test sources, but no test ran; {remedy}", self.module.name))
+    }
+
+    /// Why nothing is known of whether tests fire this throw.
+    pub fn unmeasured(&self, id: ThrowId) -> Option<&String> {
+        self.probes.unmeasured.get(&id).or(self.baseline.problem.as_ref())
+    }
+
+    /// The runs that fire a throw, this module's first; `None` stands for set-up outside any test.
+    pub fn firing(&self, id: ThrowId, from_scratch: bool) -> Vec<Option<&TestId>> {
+        let mut tests = Vec::new();
+        for seen in &self.baseline.own.observations {
+            if seen.fired.contains(&id) && !(from_scratch && self.suite.is_ebt(seen)) {
+                tests.push(seen.test.as_ref());
+            }
+        }
+        for firing in &self.baseline.from_dependents {
+            if firing.throw == id && !(from_scratch && firing.is_ebt) {
+                tests.push(firing.test.as_ref());
+            }
+        }
+        tests
+    }
+
+    /// How tests got to a throw's method. An EBT's way is no secret unless EBTs are to be ignored.
+    pub fn approaches(&self, id: ThrowId) -> impl Iterator<Item = &Approach> {
+        (self.baseline.own.observations.iter())
+            .filter(move |seen| seen.approaches.iter().any(|approach| approach.target == id))
+            .filter(|seen| !(self.options.from_scratch && self.suite.is_ebt(seen)))
+            .flat_map(|seen| &seen.approaches)
+    }
+
+    /// Where the tests' data files lie: around the test sources, if that is within the working folder.
+    pub fn data_folders(&self) -> impl Iterator<Item = PathBuf> {
+        let working_dir = &self.module.tests.working_dir;
+        let around = self.module.test_roots.first().and_then(|root| root.parent());
+        around.filter(|folder| folder.starts_with(working_dir) && folder != working_dir).map(Path::to_owned).into_iter()
+    }
+
+    /// The test file at `path`, which need not exist.
+    pub fn destination_at(&self, path: &Path) -> Result<Destination> {
+        self.with_conventions(|conventions| destination::named(path, &self.module.test_roots, &self.suite, conventions))
+    }
+
+    /// The existing tests that could serve a test along `trace` as examples, best first.
+    pub fn relevant_tests<'a>(&'a self, trace: &Trace, destination: &'a TestSource) -> Vec<Example<'a>> {
+        self.suite.relevant(&self.baseline.own, &self.index, trace, destination)
+    }
+
+    pub fn test_style(&self, destination: &Destination) -> TestStyle {
+        let has_assert_throws = self.launch.as_ref().is_some_and(|launch| match destination.framework {
+            Framework::JUnit4 => launch.frameworks.junit4_has_assert_throws,
+            Framework::Jupiter => true,
+            Framework::TestNg => launch.frameworks.testng_has_expect_throws,
+        });
+        TestStyle::of(
+            &self.suite,
+            destination,
+            JavaFeatures { has_lambdas: self.module.test_release >= 8, has_assert_throws },
+        )
+    }
+
+    /// It is an error if the module has no test framework.
+    pub fn launch(&self) -> Result<&Launch> {
+        self.launch.as_ref().ok_or_else(|| {
+            let name = &self.module.name;
+            Error::Environment(format!(
+                "{name} has neither JUnit nor TestNG to write tests with; add one as a test dependency"
+            ))
+        })
+    }
+
+    pub fn with_conventions<T>(&self, work: impl FnOnce(&Conventions) -> T) -> T {
+        let mut frameworks = Vec::new();
+        if let Some(Launch { frameworks: run, .. }) = &self.launch {
+            let all =
+                [(run.jupiter, Framework::Jupiter), (run.junit4, Framework::JUnit4), (run.testng, Framework::TestNg)];
+            for (is_run, framework) in all {
+                if is_run {
+                    frameworks.push(framework);
+                }
+            }
+        }
+        work(&Conventions {
+            baseline: &self.baseline.own,
+            test_root: self.module.test_roots.first().unwrap_or(&self.module.dir),
+            encoding: &self.module.encoding,
+            frameworks: &frameworks,
+            runs_class: &|class| self.module.tests.runs_class(class),
+            is_taken: &|class| self.class_names.contains(&self.module, class),
+        })
+    }
+}
