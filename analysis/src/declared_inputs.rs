@@ -102,7 +102,7 @@ impl<'t> Rewrite<'t> {
         // The grammar has no field for the `outer` of `outer.new Inner()`.
         let outer =
             || written.child(0).filter(|first| written.kind() == "object_creation_expression" && first.is_named());
-        let receiver = written.child_by_field_name("object").or_else(outer).filter(|_| self.call.has_receiver);
+        let receiver = if self.call.has_receiver { written.child_by_field_name("object").or_else(outer) } else { None };
         let arguments = written.child_by_field_name("arguments").map(children).unwrap_or_default();
         let given: Vec<Node> = receiver.into_iter().chain(arguments).collect();
         let (inputs, mut ways) = (&self.call.inputs, Vec::new());
@@ -177,7 +177,7 @@ impl<'t> Rewrite<'t> {
                 type_name: text_of(statement.child_by_field_name("type"))?,
                 value: variable.child_by_field_name("value")?,
             };
-            (local.name == name && variable.child_by_field_name("dimensions").is_none()).then_some(local)
+            if local.name == name && variable.child_by_field_name("dimensions").is_none() { Some(local) } else { None }
         })
     }
 
@@ -206,7 +206,7 @@ mod tests {
     use super::*;
 
     fn forms(code: &str, inputs: &[(&str, &str)], source: &str) -> Vec<String> {
-        let comment = |name: &str| (name == "size").then(|| "// needed: size < 0".to_owned());
+        let comment = |name: &str| if name == "size" { Some("// needed: size < 0".to_owned()) } else { None };
         let call = DeclaredCall {
             name: source.split('(').next().unwrap().rsplit(['.', ' ']).next().unwrap(),
             has_receiver: source.starts_with("box."),

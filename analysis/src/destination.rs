@@ -141,7 +141,7 @@ fn existing(source: &TestSource, suite: &Suite, conventions: &Conventions) -> Re
     let declared = suite.lineage(source).find_map(|source| source.file.framework());
     // With no @Test at all, a class that extends another may be JUnit 3's, where annotations do nothing.
     let is_plain = source.file.superclass().is_none() && source.file.tests().is_empty();
-    match declared.or(conventions.frameworks.first().copied().filter(|_| is_plain)) {
+    match declared.or(if is_plain { conventions.frameworks.first().copied() } else { None }) {
         Some(framework) if conventions.frameworks.contains(&framework) => {
             Ok(Destination { source: source.clone(), framework, is_new: false })
         }

@@ -49,8 +49,11 @@ pub fn add_preconditions(index: &mut Index) {
     for method in index.method_ids().filter(|id| !helpers.contains_key(id)) {
         for call in calls_in(index, method) {
             let Some(exception) = exception_of(call, &helpers) else { continue };
-            let inner =
-                call.callee.filter(|_| call.dispatch == Dispatch::Fixed).and_then(|helper| only_throw(index, helper));
+            let inner = if call.dispatch == Dispatch::Fixed {
+                call.callee.and_then(|helper| only_throw(index, helper))
+            } else {
+                None
+            };
             sites.push(ThrowSite {
                 method,
                 line: call.line,
@@ -93,16 +96,23 @@ fn only_throw(index: &Index, helper: MethodId) -> Option<ThrowId> {
     let [only] = index.throw_ids().filter(|id| index.throw(*id).method == helper).collect::<Vec<_>>()[..] else {
         return None;
     };
-    calls_in(index, helper)
+    if calls_in(index, helper)
         .iter()
         .all(|call| call.callee.is_none() && library_check(call).is_none() || call.line >= index.throw(only).line)
-        .then_some(only)
+    {
+        Some(only)
+    } else {
+        None
+    }
 }
 
 /// The exception of a method that does nothing but throw on a condition, and at most hands back an argument.
 fn thrown_by_check(index: &Index, id: MethodId, helpers: &BTreeMap<MethodId, String>) -> Option<String> {
     let method = index.method(id);
-    let body = method.body.as_ref().filter(|_| method.kind == MethodKind::Method && method.overrides.is_empty())?;
+    if method.kind != MethodKind::Method || !method.overrides.is_empty() {
+        return None;
+    }
+    let body = method.body.as_ref()?;
     let (mut exception, mut is_conditional, mut does_more) = (None, false, false);
     let mut note_call = |value: &Expression, exception: &mut Option<String>| match &value.form {
         Form::Call(call) => {
@@ -134,5 +144,5 @@ fn thrown_by_check(index: &Index, id: MethodId, helpers: &BTreeMap<MethodId, Str
     });
     // An instance's public method is part of its behaviour, even if it only checks.
     let is_helper = method.is_static || method.access < Access::Protected;
-    exception.filter(|_| is_helper && !does_more && (has_branch || is_conditional))
+    if is_helper && !does_more && (has_branch || is_conditional) { exception } else { None }
 }

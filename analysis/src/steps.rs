@@ -31,7 +31,9 @@ pub struct CallText {
 pub fn steps(code: &str) -> Vec<Step> {
     let mut steps = Vec::new();
     if let Some((text, tree)) = parsable_prefix(code).and_then(parse) {
-        statements(&tree).into_iter().for_each(|statement| flatten(statement, &text, &mut steps));
+        for statement in statements(&tree) {
+            flatten(statement, &text, &mut steps);
+        }
     }
     steps
 }
@@ -99,7 +101,12 @@ pub(crate) fn children(node: Node<'_>) -> Vec<Node<'_>> {
 
 fn flatten(statement: Node, text: &str, steps: &mut Vec<Step>) {
     let inner = match statement.kind() {
-        "block" => return children(statement).into_iter().for_each(|child| flatten(child, text, steps)),
+        "block" => {
+            for child in children(statement) {
+                flatten(child, text, steps);
+            }
+            return;
+        }
         "try_statement" => statement.child_by_field_name("body"),
         // A test must not throw its own exception or leave early.
         "throw_statement" | "return_statement" => return,

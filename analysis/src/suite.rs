@@ -84,7 +84,13 @@ impl Suite {
         let name = source.file.superclass()?.split('<').next()?.trim();
         let imported = source.file.imports().iter().filter_map(|import| match import.path.strip_suffix(".*") {
             Some(package) => Some(qualified(package, name)),
-            None => (simple_name(&import.path) == name).then(|| import.path.clone()),
+            None => {
+                if simple_name(&import.path) == name {
+                    Some(import.path.clone())
+                } else {
+                    None
+                }
+            }
         });
         imported
             .chain([qualified(source.file.package(), name), name.to_owned()])

@@ -32,8 +32,13 @@ pub fn visibility(index: &Index, id: MethodId) -> Option<Visibility> {
         _ if !callable => None,
         Access::Public => Some(Visibility::Public),
         Access::Protected | Access::Package => Some(Visibility::Package),
-        Access::Private => (method.access == Access::Public && method.kind == MethodKind::Method && !method.is_static)
-            .then_some(Visibility::ThroughSupertype),
+        Access::Private => {
+            if method.access == Access::Public && method.kind == MethodKind::Method && !method.is_static {
+                Some(Visibility::ThroughSupertype)
+            } else {
+                None
+            }
+        }
     }
 }
 
@@ -145,7 +150,9 @@ pub fn pick<T>(index: &Index, ranked: &[Trace], count: usize, accept: &mut dyn F
         let is_nearer = |other: &&Trace| {
             visibility(index, other.entry()) == Some(Visibility::Package) && other.frames.len() < trace.frames.len()
         };
-        if let Some(nearer) = waiting.iter().position(is_nearer).filter(|_| picked.len() == 1) {
+        if let Some(nearer) = waiting.iter().position(is_nearer)
+            && picked.len() == 1
+        {
             waiting.make_contiguous()[..=nearer].rotate_right(1);
         }
     }

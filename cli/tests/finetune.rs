@@ -40,7 +40,7 @@ impl Bench {
     fn command(&self, out: &str, options: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_throwline"));
         command.args(["finetune", "--model", MODEL, "--device", "cpu", "--accumulate", "2"]);
-        command.args(Some("--warmup=1").filter(|_| !options.contains("--warmup")));
+        command.args(if !options.contains("--warmup") { Some("--warmup=1") } else { None });
         command.arg("--data").arg(self.path("data.jsonl")).arg("--out").arg(self.path(out));
         command.args(options.split_whitespace());
         command

@@ -116,7 +116,9 @@ impl Type {
             Self::Array(element) => format!("{}[]", element.short_name()),
             Self::Class(name) => {
                 let mut rest: &str = name;
-                while let Some((_, after)) = rest.split_once('.').filter(|_| !rest.starts_with(char::is_uppercase)) {
+                while let Some((_, after)) = rest.split_once('.')
+                    && !rest.starts_with(char::is_uppercase)
+                {
                     rest = after;
                 }
                 rest.to_owned()

@@ -182,7 +182,9 @@ impl Term {
     pub fn map_parts(&self, mut replace: impl FnMut(&Term) -> Term) -> Term {
         let mut kind = self.kind().clone();
         let parts: Vec<&mut Term> = parts_of!(&mut kind);
-        parts.into_iter().for_each(|part| *part = replace(part));
+        for part in parts {
+            *part = replace(part);
+        }
         Self::new(self.ty().clone(), kind)
     }
 

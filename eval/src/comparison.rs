@@ -53,8 +53,8 @@ pub type Estimates = BTreeMap<Metric, Estimate>;
 type Key<'a> = (&'a str, Option<&'a str>, &'a str);
 
 fn keyed(project: &ProjectResults) -> impl Iterator<Item = (Key<'_>, &Problem)> {
-    let problems = project.problems.iter().filter(|_| project.finished);
-    problems.map(|problem| ((project.name.as_str(), project.revision.as_deref(), problem.id.as_str()), problem))
+    let problems = if project.finished { project.problems.as_slice() } else { &[] };
+    problems.iter().map(|problem| ((project.name.as_str(), project.revision.as_deref(), problem.id.as_str()), problem))
 }
 
 impl Comparison {
@@ -114,7 +114,7 @@ impl Comparison {
 /// That of the run's folder.
 fn name_of(path: &Path) -> String {
     let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let named = path.parent().filter(|_| path.ends_with("results.json")).unwrap_or(&path);
+    let named = if path.ends_with("results.json") { path.parent().unwrap_or(&path) } else { &path };
     named.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
@@ -144,6 +144,8 @@ impl Scores {
 
 fn columns<T>(cells: impl Iterator<Item = (Metric, T)>) -> BTreeMap<Metric, Vec<T>> {
     let mut columns: BTreeMap<Metric, Vec<T>> = BTreeMap::new();
-    cells.for_each(|(metric, cell)| columns.entry(metric).or_default().push(cell));
+    for (metric, cell) in cells {
+        columns.entry(metric).or_default().push(cell);
+    }
     columns
 }

@@ -80,7 +80,9 @@ fn projects_of(f: &mut Formatter<'_>, Run { setup, projects, pooled, .. }: &Run)
         cells.extend(
             generators.iter().map(|name| parts.iter().map(|part| part.generators[name]).sum::<usize>().to_string()),
         );
-        cells.extend(has_several.then(|| count(&scores.first, Metric::ThrowCov)));
+        if has_several {
+            cells.push(count(&scores.first, Metric::ThrowCov));
+        }
         cells.extend([Metric::ThrowCov, Metric::ThrowCovPublic].map(|metric| count(&scores.best, metric)));
         cells.push(format!("{:.0} s", parts.iter().map(|part| part.seconds).sum::<f64>()));
         row(f, cells)
@@ -90,9 +92,9 @@ fn projects_of(f: &mut Formatter<'_>, Run { setup, projects, pooled, .. }: &Run)
         line(plain(&project.name), revision, &project.scores, std::slice::from_ref(project))?;
     }
     line("**Pooled**".into(), "", pooled, projects)?;
-    match pooled.best.get(&Metric::ThrowCov).filter(|_| !setup.setting.draws_samples()) {
-        Some(estimate) => writeln!(f, "\nPooled ThrowCov is {}.", interval(estimate)),
-        None => Ok(()),
+    match pooled.best.get(&Metric::ThrowCov) {
+        Some(estimate) if !setup.setting.draws_samples() => writeln!(f, "\nPooled ThrowCov is {}.", interval(estimate)),
+        _ => Ok(()),
     }
 }
 
@@ -106,7 +108,9 @@ fn description(setup: &Setup) -> String {
     }];
     parts.extend(setup.model.clone());
     parts.extend(setup.adapter.as_ref().map(|adapter| format!("adapter {adapter}")));
-    parts.extend((!setup.without.is_empty()).then(|| format!("without {}", names(serde_json::json!(setup.without)))));
+    if !setup.without.is_empty() {
+        parts.push(format!("without {}", names(serde_json::json!(setup.without))));
+    }
     parts.push(format!("seed {}", setup.seed));
     parts.join("; ")
 }
@@ -143,7 +147,9 @@ fn row(f: &mut Formatter<'_>, cells: impl IntoIterator<Item = String>) -> Result
 fn plain(text: &str) -> String {
     let mut escaped = String::new();
     for letter in text.chars() {
-        escaped.extend("\\`*_[]<>|&~".contains(letter).then_some('\\'));
+        if "\\`*_[]<>|&~".contains(letter) {
+            escaped.push('\\');
+        }
         escaped.push(if letter.is_control() { ' ' } else { letter });
     }
     escaped

@@ -58,7 +58,8 @@ pub fn first_and_best(problem: &Problem, draws_samples: bool) -> [Values; 2] {
 }
 
 fn coverage(problem: &Problem, is_covered: bool) -> impl Iterator<Item = (Metric, f64)> {
-    let metrics = [Metric::ThrowCov].into_iter().chain(problem.public.then_some(Metric::ThrowCovPublic));
+    let metrics =
+        [Metric::ThrowCov].into_iter().chain(if problem.public { Some(Metric::ThrowCovPublic) } else { None });
     metrics.map(move |metric| (metric, f64::from(is_covered)))
 }
 
@@ -66,7 +67,9 @@ fn of_sample(problem: &Problem, sample: &Sample) -> Values {
     let is_runnable = sample.compiled && sample.matched && sample.passed;
     let mut values =
         Values::from([(Metric::Compilable, sample.compiled.into()), (Metric::Runnable, is_runnable.into())]);
-    values.extend(sample.compiled.then_some((Metric::MatchedException, f64::from(sample.matched))));
+    if sample.compiled {
+        values.insert(Metric::MatchedException, f64::from(sample.matched));
+    }
     values.extend(coverage(problem, is_runnable && sample.covered));
     if let Some(reference) = &problem.reference {
         // A text past the metrics' limits is like no test.

@@ -50,7 +50,9 @@ impl Examples {
             let cause = left_out.unwrap_or("give some rows the split \"train\"".into());
             return Err(Error::Input(format!("{} has no row to train on: {cause}", file.display())));
         }
-        left_out.iter().for_each(|left_out| progress.note(&format!("Left out: {left_out}.")));
+        if let Some(left_out) = &left_out {
+            progress.note(&format!("Left out: {left_out}."));
+        }
         Ok(Self { train, valid, too_long })
     }
 

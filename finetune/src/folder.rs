@@ -78,7 +78,7 @@ fn path_from(here: &Path, target: &Path) -> Option<String> {
     let shared = here.components().zip(target.components()).take_while(|(a, b)| a == b).count();
     let up = here.components().skip(shared).map(|_| Component::ParentDir);
     let path: PathBuf = [Component::CurDir].into_iter().chain(up).chain(target.components().skip(shared)).collect();
-    (shared > 0).then(|| path.to_string_lossy().into_owned())
+    if shared > 0 { Some(path.to_string_lossy().into_owned()) } else { None }
 }
 
 #[cfg(all(test, unix))]

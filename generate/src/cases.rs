@@ -55,16 +55,23 @@ impl Ebt {
     pub fn all_of(probed: &ProbedModule) -> Vec<Self> {
         let mut declared = HashSet::new();
         let ebt = |seen: &Observation| {
-            let test = seen.test.as_ref().filter(|_| !seen.failed && !seen.fired.is_empty())?;
+            if seen.failed || seen.fired.is_empty() {
+                return None;
+            }
+            let test = seen.test.as_ref()?;
             let (source, method) = probed.suite.declaration(test).filter(|(_, method)| method.expectation.is_some())?;
             let destination = probed.destination_at(&probed.suite.class(&test.class)?.path).ok()?;
-            declared.insert((&source.path, method.line)).then(|| Self {
-                source: method.source.clone(),
-                destination,
-                imports: source.file.imports().to_vec(),
-                fired: seen.fired.iter().copied().collect(),
-                test: Some(test.clone()),
-            })
+            if declared.insert((&source.path, method.line)) {
+                Some(Self {
+                    source: method.source.clone(),
+                    destination,
+                    imports: source.file.imports().to_vec(),
+                    fired: seen.fired.iter().copied().collect(),
+                    test: Some(test.clone()),
+                })
+            } else {
+                None
+            }
         };
         let mut ebts: Vec<Self> = probed.baseline.own.observations.iter().filter_map(ebt).collect();
         ebts.sort_by(|a, b| (a.source.len(), &a.test).cmp(&(b.source.len(), &b.test)));
@@ -159,7 +166,7 @@ impl<'a> CaseFinder<'a> {
                 run = self.verifier.run_warm(&candidate, &classes)?;
             }
         }
-        let stack = run.stack.filter(|_| run.verdict == Verdict::Verified);
+        let stack = if run.verdict == Verdict::Verified { run.stack } else { None };
         let trace = stack.and_then(|stack| self.trace_in(&stack, candidate.target, &candidate.class()));
         let is_named_there = |id: ThrowId| {
             let thrown = run.checked.iter().flat_map(|thrown| &thrown.classes);
@@ -189,7 +196,7 @@ pub fn skeleton(destination: &Destination) -> TestSource {
     let is_called = |name: &String| file.helpers().iter().any(|helper| helper.calls.contains(name));
     let bare = SourceText::decode(file.skeleton().into_bytes(), "UTF-8")
         .and_then(|text| TestFile::parse(text, file.class_name()));
-    let bare = bare.ok().filter(|_| !file.tests().iter().any(|test| is_called(&test.name)));
+    let bare = if !file.tests().iter().any(|test| is_called(&test.name)) { bare.ok() } else { None };
     TestSource { path: path.clone(), file: bare.unwrap_or_else(|| file.clone()) }
 }
 

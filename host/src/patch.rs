@@ -83,7 +83,9 @@ mod tests {
                 (0..random.usize(1..30)).flat_map(|_| pieces[random.usize(..8)]).copied().collect::<Vec<u8>>()
             });
             let before = Some(before).filter(|before| number % 5 > 0 && *before != after);
-            before.iter().for_each(|bytes| std::fs::write(dir.path().join(&name), bytes).unwrap());
+            if let Some(bytes) = &before {
+                std::fs::write(dir.path().join(&name), bytes).unwrap();
+            }
             patch.extend(diff(&name, before.as_deref(), &after));
             expected.push((name, after));
         }

@@ -190,7 +190,9 @@ fn wait_until(limit: Duration, mut done: impl FnMut() -> bool) {
 /// Ends every live child. No other can start while the result is held.
 pub(crate) fn kill_all() -> impl Sized {
     let live = lock(&LIVE);
-    live.iter().for_each(|(id, mark)| kill_tree(*id, mark));
+    for (id, mark) in live.iter() {
+        kill_tree(*id, mark);
+    }
     live
 }
 

@@ -96,8 +96,16 @@ pub fn value_contains_secret(value: &str) -> bool {
 pub fn redact_json(json: &mut serde_json::Value) {
     match json {
         serde_json::Value::String(text) => *text = redact(text).into_owned(),
-        serde_json::Value::Array(items) => items.iter_mut().for_each(redact_json),
-        serde_json::Value::Object(members) => members.values_mut().for_each(redact_json),
+        serde_json::Value::Array(items) => {
+            for item in items.iter_mut() {
+                redact_json(item);
+            }
+        }
+        serde_json::Value::Object(members) => {
+            for item in members.values_mut() {
+                redact_json(item);
+            }
+        }
         _ => {}
     }
 }

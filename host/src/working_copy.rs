@@ -102,8 +102,11 @@ pub fn copy(from: &Path, to: &Path) -> Result<()> {
 /// Copies what is in a folder, which need not exist.
 pub fn copy_tree(from: &Path, to: &Path) -> Result<()> {
     fs::create_dir_all(to).map_err(|cause| Error::io("create", to, &cause))?;
-    let mut entries = walkdir::WalkDir::new(from).min_depth(1).follow_links(true).into_iter().flatten();
-    entries.try_for_each(|entry| copy(entry.path(), &to.join(entry.path().strip_prefix(from).unwrap_or(entry.path()))))
+    let entries = walkdir::WalkDir::new(from).min_depth(1).follow_links(true).into_iter().flatten();
+    for entry in entries {
+        copy(entry.path(), &to.join(entry.path().strip_prefix(from).unwrap_or(entry.path())))?;
+    }
+    Ok(())
 }
 
 #[cfg(test)]

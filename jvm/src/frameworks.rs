@@ -48,10 +48,13 @@ fn plan(module: &Module) -> Result<Option<(Frameworks, Vec<String>)>> {
         .and_then(|version| version.strip_prefix("4.")?.split(['.', '-']).next()?.parse::<u32>().ok());
     let mut junit = Frameworks { junit4_has_assert_throws: junit4_minor >= Some(13), ..Frameworks::default() };
     let engine = module.tests.engine;
-    let platform =
-        version(PLATFORM, "junit-platform-commons").filter(|_| engine.is_none_or(|own| own == Engine::Platform));
-    if let Some(testng) =
-        version("org.testng", "testng").filter(|_| engine.map_or(platform.is_none(), |own| own == Engine::Testng))
+    let platform = if engine.is_none_or(|own| own == Engine::Platform) {
+        version(PLATFORM, "junit-platform-commons")
+    } else {
+        None
+    };
+    if let Some(testng) = version("org.testng", "testng")
+        && engine.map_or(platform.is_none(), |own| own == Engine::Testng)
     {
         let numbers: Vec<u32> = testng.split('.').map_while(|number| number.parse().ok()).collect();
         let frameworks = Frameworks { testng: true, testng_has_expect_throws: numbers >= vec![6, 9, 5], ..junit };
@@ -89,7 +92,7 @@ fn plan(module: &Module) -> Result<Option<(Frameworks, Vec<String>)>> {
             }
         }
     }
-    Ok((junit.jupiter || junit.junit4).then_some((junit, missing)))
+    Ok(if junit.jupiter || junit.junit4 { Some((junit, missing)) } else { None })
 }
 
 #[cfg(test)]

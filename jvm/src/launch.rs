@@ -75,10 +75,10 @@ impl Launch {
     fn copied_build_dir(&self) -> Option<PathBuf> {
         let (build_dir, original) = (&self.module.build_dir, &self.module.tests.working_dir);
         if let Ok(inside) = build_dir.strip_prefix(original) {
-            return (!inside.as_os_str().is_empty()).then(|| self.working_dir.join(inside));
+            return if !inside.as_os_str().is_empty() { Some(self.working_dir.join(inside)) } else { None };
         }
         // Some builds run their tests in the build folder itself.
-        (build_dir.is_absolute() && original.starts_with(build_dir)).then(|| self.working_dir.clone())
+        if build_dir.is_absolute() && original.starts_with(build_dir) { Some(self.working_dir.clone()) } else { None }
     }
 
     /// What else the module builds, such as Kotlin classes or its own jar. It has to share a loader with the

@@ -50,7 +50,7 @@ impl Outline {
         let is_visible = !is_local && !class.access_flags.contains(cafebabe::ClassAccessFlags::SYNTHETIC);
         Some(Self {
             name: class.this_class.replace('/', "."),
-            api: is_visible.then(|| declarations(&class, false)),
+            api: if is_visible { Some(declarations(&class, false)) } else { None },
             shape: declarations(&class, true),
             bodies: class.methods.iter().filter_map(body).collect(),
             shared_constants: shared_constants(&class),

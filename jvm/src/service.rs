@@ -67,7 +67,7 @@ impl Service {
             let mut java = Command::new(jdk.tool("java"));
             java.current_dir(folder).args(["-XX:+UseSerialGC", "-XX:-UsePerfData"]).args(blueprint.options);
             java.arg(format!("-Djava.io.tmpdir={}", folder.display()));
-            let writable = blueprint.is_confined.then(|| vec![folder.to_owned()]);
+            let writable = if blueprint.is_confined { Some(vec![folder.to_owned()]) } else { None };
             Channel::open(jdk, java, classpath, blueprint.main_class, &[], Scratch::new()?, writable)
         };
         let line = match Channel::exchange(channel, start, &json_line(request)?, limit)? {

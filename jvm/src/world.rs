@@ -124,7 +124,9 @@ fn translated_locale(module: &Module) -> Option<String> {
     let own = module.test_classpath.iter().filter(|entry| entry.starts_with(&module.build_dir));
     for file in files_under(own.chain([&module.classes])) {
         let name = file.file_stem().unwrap_or_default().to_string_lossy();
-        if let Some(locale) = locale_of_bundle(&name).filter(|_| has_extension(&file, "properties")) {
+        if let Some(locale) = locale_of_bundle(&name)
+            && has_extension(&file, "properties")
+        {
             return Some(locale.to_owned());
         }
     }
@@ -136,7 +138,7 @@ fn locale_of_bundle(name: &str) -> Option<&str> {
     let without_country = name.rsplit_once('_').filter(|(_, last)| is_country(last)).map_or(name, |(rest, _)| rest);
     let (base, language) = without_country.rsplit_once('_')?;
     let is_language = language.len() == 2 && language.chars().all(|c| c.is_ascii_lowercase()) && language != "en";
-    is_language.then(|| &name[base.len() + 1..])
+    if is_language { Some(&name[base.len() + 1..]) } else { None }
 }
 
 #[cfg(test)]

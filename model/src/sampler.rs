@@ -54,7 +54,9 @@ impl Odds {
 
     /// For logits that were those of `tokens` alone.
     pub fn among(mut self, tokens: &[u32]) -> Self {
-        self.likely.iter_mut().for_each(|(token, _)| *token = tokens[*token as usize]);
+        for (token, _) in &mut self.likely {
+            *token = tokens[*token as usize];
+        }
         self
     }
 

@@ -182,7 +182,11 @@ impl TinyModel {
             let size = (dot(x, x) / x.len() as f64 + 1e-5).sqrt();
             x.iter().zip(get(module, "weight").unwrap()).map(|(x, weight)| x / size * weight).collect()
         };
-        let add = |x: &mut [f64], y: &[f64], factor: f64| x.iter_mut().zip(y).for_each(|(x, y)| *x += factor * y);
+        let add = |x: &mut [f64], y: &[f64], factor: f64| {
+            for (x, y) in x.iter_mut().zip(y) {
+                *x += factor * y;
+            }
+        };
         let Config { hidden, head_size: size, heads, kv_heads, layers, .. } = self.config;
 
         let mut seen = vec![Vec::new(); layers];
@@ -208,7 +212,9 @@ impl TinyModel {
                     let at = head / (heads / kv_heads) * size;
                     let weight = |key: &[f64]| (dot(query, &key[at..]) / (size as f64).sqrt()).exp();
                     let total: f64 = seen.iter().map(|(key, _)| weight(key)).sum();
-                    seen.iter().for_each(|(key, value)| add(output, &value[at..], weight(key) / total));
+                    for (key, value) in seen.iter() {
+                        add(output, &value[at..], weight(key) / total);
+                    }
                 }
                 add(&mut x, &linear(&name("self_attn.o_proj"), &attended), 1.0);
                 let normed = norm(&name("post_attention_layernorm"), &x);

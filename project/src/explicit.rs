@@ -103,9 +103,12 @@ fn module(root: &Path, settings: &ModuleSettings, earlier: &[Module]) -> Result<
 
 /// As for `java`, a last part `*` or `*.jar` stands for the jars of a folder.
 fn expanded(path: &Path) -> Vec<PathBuf> {
-    let Some(folder) = path.parent().filter(|_| path.ends_with("*") || path.ends_with("*.jar")) else {
+    let Some(folder) = path.parent() else {
         return path.exists().then(|| path.to_owned()).into_iter().collect();
     };
+    if !(path.ends_with("*") || path.ends_with("*.jar")) {
+        return path.exists().then(|| path.to_owned()).into_iter().collect();
+    }
     let files = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
     let mut jars: Vec<PathBuf> = files.filter(|file| has_extension(file, "jar")).collect();
     jars.sort();

@@ -70,7 +70,8 @@ impl Launcher {
         let title = if self.tool == BuildTool::Gradle { "Gradle " } else { "Apache Maven " };
         let finished = run_within(Command::new(&self.program).current_dir(&self.dir).arg("--version"), VERSION_LIMIT)?;
         let line = |start: &str| finished.output.lines().find_map(|line| line.strip_prefix(start)).map(str::trim);
-        let Some(version) = line(title).filter(|_| finished.succeeded()) else {
+        let version = if finished.succeeded() { line(title) } else { None };
+        let Some(version) = version else {
             let lines = finished.output.lines().filter(|line| !line.trim_start().starts_with("at "));
             let said = process::last_lines(&lines.collect::<Vec<_>>().join("\n"), 5);
             return Err(Error::Environment(format!("{} does not start:\n{said}", self.program.display())));

@@ -20,7 +20,7 @@ pub fn tool_of(dir: &Path, settings: &Settings) -> Option<BuildTool> {
         (has_any(dir, &[POM]), BuildTool::Maven),
         (has_any(dir, &GRADLE_SETTINGS) || has_any(dir, &GRADLE_SCRIPTS), BuildTool::Gradle),
     ];
-    settings.build.tool.or(found.into_iter().find_map(|(is_there, tool)| is_there.then_some(tool)))
+    settings.build.tool.or(found.into_iter().find_map(|(is_there, tool)| if is_there { Some(tool) } else { None }))
 }
 
 /// The root of the whole build that `start` belongs to.

@@ -96,7 +96,7 @@ fn variables(context: &Context, cut: Cut) -> Variables<'_> {
         guard: &context.guard,
         source: frames.next().unwrap_or_default(),
         callees: frames.collect(),
-        example: context.example.as_deref().filter(|_| cut < Cut::Example),
+        example: if cut < Cut::Example { context.example.as_deref() } else { None },
         constructors: makers.filter(|maker| cut < Cut::Constructors && listed.insert(*maker)).collect(),
         inputs: if cut < Cut::AllButTheMark { &context.inputs } else { &[] },
         call: &context.call,
@@ -105,7 +105,7 @@ fn variables(context: &Context, cut: Cut) -> Variables<'_> {
         named: context.is_named,
         framework: context.frame.framework(),
         imports: if cut < Cut::Imports { &context.imports } else { &[] },
-        attempt: context.attempt.as_ref().filter(|_| cut < Cut::AllButTheMark),
+        attempt: if cut < Cut::AllButTheMark { context.attempt.as_ref() } else { None },
         members: members.map(|member| member.source.as_str()).collect(),
     }
 }

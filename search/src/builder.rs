@@ -72,13 +72,13 @@ impl<'a> Builder<'a> {
         let member = self.catalog.member(id);
         let mut arguments = Vec::with_capacity(member.inputs.len());
         for (position, input) in member.inputs.iter().enumerate() {
-            let example = pick(self.pool.examples(id, position), self.rng).filter(|_| {
-                // The JDK is not under test, so it gets the values that suit it.
-                self.catalog.class(member.owner).origin == Origin::Jdk
-                    && input.class == STRING
-                    && self.is_file(member.result)
-                    || self.chance(if self.catalog.class(member.owner).origin == Origin::Jdk { 90 } else { 45 })
-            });
+            // The JDK is not under test, so it gets the values that suit it.
+            let is_of_jdk = self.catalog.class(member.owner).origin == Origin::Jdk;
+            let names_a_file = is_of_jdk && input.class == STRING && self.is_file(member.result);
+            let example = match pick(self.pool.examples(id, position), self.rng) {
+                Some(example) if names_a_file || self.chance(if is_of_jdk { 90 } else { 45 }) => Some(example),
+                _ => None,
+            };
             arguments.push(match (given(self, position), example) {
                 (Some(argument), _) => argument,
                 (None, _) if position == 0 && member.has_receiver() => self.object(input)?,
@@ -94,7 +94,7 @@ impl<'a> Builder<'a> {
     }
 
     pub fn call_on(&mut self, id: MemberId, receiver: &Argument) -> Option<Argument> {
-        self.call(id, &mut |_, position| (position == 0).then(|| receiver.clone()))
+        self.call(id, &mut |_, position| if position == 0 { Some(receiver.clone()) } else { None })
     }
 
     pub fn value(&mut self, input: &Input) -> Argument {
@@ -112,7 +112,9 @@ impl<'a> Builder<'a> {
             return Some(Argument::Literal(dictionary.primitive(ty, self.rng)));
         }
         let is_literal = [STRING, BYTES, CHARS, CLASS].contains(&input.class);
-        if let Some(at_hand) = self.at_hand(input.class).filter(|_| self.chance(if is_literal { 25 } else { 40 })) {
+        if let Some(at_hand) = self.at_hand(input.class)
+            && self.chance(if is_literal { 25 } else { 40 })
+        {
             return Some(at_hand);
         }
         Some(Argument::Literal(match input.class {
@@ -122,7 +124,10 @@ impl<'a> Builder<'a> {
             STRING => self.text(),
             CHARS => Literal::Chars(dictionary.text(self.rng)),
             BYTES => {
-                let data = pick(&self.pool.data, self.rng).filter(|_| self.chance(25));
+                let data = match pick(&self.pool.data, self.rng) {
+                    Some(found) if self.chance(25) => Some(found),
+                    _ => None,
+                };
                 Literal::Bytes(data.cloned().unwrap_or_else(|| dictionary.bytes(self.rng)))
             }
             CLASS => self.class_literal(input)?,
@@ -147,7 +152,10 @@ impl<'a> Builder<'a> {
 
     /// A value that a method can be called on.
     pub fn object(&mut self, input: &Input) -> Option<Argument> {
-        self.at_hand(input.class).filter(|_| self.chance(75)).or_else(|| self.new_object(input))
+        match self.at_hand(input.class) {
+            Some(at_hand) if self.chance(75) => Some(at_hand),
+            _ => self.new_object(input),
+        }
     }
 
     pub fn at_hand(&mut self, wanted: ClassId) -> Option<Argument> {
@@ -199,7 +207,10 @@ impl<'a> Builder<'a> {
         self.depth += 1;
         // The JDK's factories take the elements in the order of the type's arguments.
         let made = self.call(id, &mut |builder, position| {
-            let own = maker.inputs.get(position).filter(|_| is_generic)?;
+            if !is_generic {
+                return None;
+            }
+            let own = maker.inputs.get(position)?;
             match own.class {
                 // A stub takes its answer, whose type comes last, as in `Function<String, IOException>`.
                 OBJECT if maker.stub.is_some() => builder.present(&Input::of(*input.arguments.last()?)),
@@ -207,7 +218,10 @@ impl<'a> Builder<'a> {
                 _ => builder.present(&Input { arguments: input.arguments.clone(), ..own.clone() }),
             }
         });
-        if let Some(object) = made.as_ref().filter(|_| self.depth <= 2 && self.chance(25)) {
+        if let Some(object) = made.as_ref()
+            && self.depth <= 2
+            && self.chance(25)
+        {
             self.change(object);
         }
         self.depth -= 1;
@@ -270,7 +284,7 @@ impl<'a> Builder<'a> {
     /// An array of the input's class. An `Object[]` holds what the input's type argument says.
     pub fn array(&mut self, input: &Input, length: usize) -> Argument {
         let element = self.catalog.class(input.class).element.unwrap_or(OBJECT);
-        let element = input.arguments.first().copied().filter(|_| element == OBJECT).unwrap_or(element);
+        let element = if element == OBJECT { input.arguments.first().copied().unwrap_or(element) } else { element };
         self.depth += 1;
         let elements =
             (0..length).map(|_| self.value(&Input { name: input.name.clone(), ..Input::of(element) })).collect();

@@ -80,12 +80,16 @@ impl GoalGraph {
     pub fn new(graph: &FlowGraph, catalog: &Catalog, index: &Index) -> Self {
         let mut predecessors = vec![Vec::new(); graph.successors.len()];
         for (node, successors) in graph.successors.iter().enumerate() {
-            successors.iter().for_each(|next| predecessors[*next].push(node));
+            for next in successors {
+                predecessors[*next].push(node);
+            }
         }
         let entry = |id: MemberId| {
             let own = catalog.member(id);
-            let node =
-                graph.entries.get(&catalog.key(id)).filter(|_| matches!(own.kind, Kind::Method | Kind::Constructor))?;
+            if !matches!(own.kind, Kind::Method | Kind::Constructor) {
+                return None;
+            }
+            let node = graph.entries.get(&catalog.key(id))?;
             // A method of a class that no test can name may be inherited by one that it can.
             let member = catalog.callable(id, own.owner)?;
             Some((*node, EntryCall { member, receiver: own.owner, distance: 0 }, own.source))

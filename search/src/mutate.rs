@@ -12,7 +12,8 @@ use throwline_core::literal::Literal;
 pub fn mutant(builder: &mut Builder, writers: &Writers, parent: &Specimen) -> Option<Program> {
     builder.settle_in(&parent.program);
     let mut mutation = Mutation { builder, writers };
-    if let Some((seen, wanted)) = parent.compared.as_ref().filter(|_| mutation.builder.chance(30))
+    if let Some((seen, wanted)) = parent.compared.as_ref()
+        && mutation.builder.chance(30)
         && let Some(program) = mutation.meet_comparison(&parent.program, seen, wanted)
     {
         return Some(program);

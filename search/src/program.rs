@@ -193,7 +193,7 @@ impl Program {
         let mut steps = Vec::new();
         for (at, step) in self.steps.iter().enumerate() {
             let stays = is_kept(at) && step.needs().all(|needed| numbers[needed].is_some());
-            numbers.push(stays.then_some(steps.len()));
+            numbers.push(if stays { Some(steps.len()) } else { None });
             if stays {
                 steps.push(step.renumbered(|old| numbers[old].unwrap_or_default()));
             }
@@ -217,12 +217,15 @@ impl Program {
         let mut is_needed = vec![false; self.steps.len()];
         is_needed[last] = true;
         for (at, step) in self.steps[..=last].iter().enumerate().rev() {
-            let receiver = step.arguments.first().and_then(Argument::step).filter(|_| step.has_receiver(catalog));
+            let receiver =
+                if step.has_receiver(catalog) { step.arguments.first().and_then(Argument::step) } else { None };
             let gives_nothing_new =
                 step.made.is_none() || receiver.is_some_and(|own| self.steps[own].made == step.made);
             is_needed[at] |= changes && gives_nothing_new && receiver.is_some_and(|receiver| is_needed[receiver]);
             if is_needed[at] {
-                step.needs().for_each(|needed| is_needed[needed] = true);
+                for needed in step.needs() {
+                    is_needed[needed] = true;
+                }
             }
         }
         self.only(|at| is_needed[at])

@@ -43,7 +43,10 @@ pub fn programs(
     let program = |run: &[usize]| {
         let (mut kept, mut pending) = (BTreeSet::new(), run.to_vec());
         while let Some(at) = pending.pop() {
-            if let Some(step) = steps[at].as_ref().filter(|_| at <= run[run.len() - 1] && kept.insert(at)) {
+            if let Some(step) = steps[at].as_ref()
+                && at <= run[run.len() - 1]
+                && kept.insert(at)
+            {
                 pending.extend(step.needs().chain(set_up[at].iter().copied()));
             }
         }
@@ -105,8 +108,10 @@ fn step(text: &str, catalog: &Catalog, folder: &Path) -> Option<Step> {
                 .contains(&member.name.as_str())
                 || member.name.starts_with("shuffle"));
         let has_object = !member.has_receiver() || arguments.first()?.step().is_some();
-        (member.inputs.len() == arguments.len() && has_object && !is_plumbing)
-            .then_some((Action::Use(id), member.result))?
+        if member.inputs.len() != arguments.len() || !has_object || is_plumbing {
+            return None;
+        }
+        (Action::Use(id), member.result)
     };
     Some(Step { action, arguments, made: Some(made).filter(|class| *class != VOID) })
 }
@@ -121,7 +126,7 @@ pub fn spelt_out(program: &Program, values: &[Option<String>]) -> Option<Program
             *argument = Argument::Literal(literal);
         }
     }
-    (changed != *program).then(|| changed.without_orphans(program))
+    if changed != *program { Some(changed.without_orphans(program)) } else { None }
 }
 
 /// Each call of the project that takes something, with only what it needs. Such a part is a far better

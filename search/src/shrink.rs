@@ -11,8 +11,20 @@ use throwline_core::literal::Literal;
 /// Two plain steps.
 const MAX_STAND_IN_SIZE: usize = 36;
 
-/// A simpler program to try, by its number; `None` past the last. `Some(None)` is a number with no program.
-type Proposals<'a> = dyn Fn(&Program, usize, &Catalog, &Pool) -> Option<Option<Program>> + 'a;
+enum Variant {
+    Try(Program),
+    /// This number has no program, and a later one may.
+    Skip,
+}
+
+impl Variant {
+    fn of(program: Option<Program>) -> Self {
+        program.map_or(Self::Skip, Self::Try)
+    }
+}
+
+/// A simpler program to try, by its number; `None` past the last.
+type Proposals<'a> = dyn Fn(&Program, usize, &Catalog, &Pool) -> Option<Variant> + 'a;
 
 /// Runs programs for a shrinker.
 pub trait Judge {
@@ -61,27 +73,30 @@ fn improved(mut program: Program, propose: &Proposals, judge: &mut dyn Judge) ->
         let (catalog, pool) = judge.knowledge();
         let Some(proposal) = propose(&program, number, catalog, pool) else { return Ok(program) };
         let size = program.size(catalog);
-        match proposal
-            .filter(|simpler| *simpler != program)
-            .map(|simpler| judge.still_wins(simpler))
-            .transpose()?
-            .flatten()
-        {
+        let winner = match proposal {
+            Variant::Try(simpler) if simpler != program => judge.still_wins(simpler)?,
+            _ => None,
+        };
+        match winner {
             // What follows has moved up, so the same number is tried again.
             Some(simpler) if simpler.size(judge.knowledge().0) < size => program = simpler,
-            Some(simpler) => (program, number) = (simpler, number + 1),
+            Some(simpler) => {
+                program = simpler;
+                number += 1;
+            }
             None => number += 1,
         }
     }
 }
 
-fn sliced(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Option<Program>> {
-    (number < 2).then(|| Some(program.slice(program.steps.len() - 1, number == 1, catalog)))
+fn sliced(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
+    if number < 2 { Some(Variant::Try(program.slice(program.steps.len() - 1, number == 1, catalog))) } else { None }
 }
 
-fn without_step(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Option<Program>> {
+fn without_step(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
     let at = program.steps.len().checked_sub(number + 2)?;
-    Some(Some(program.without(at, catalog)).filter(|shorter| !shorter.steps.is_empty()))
+    let shorter = program.without(at, catalog);
+    Some(if shorter.steps.is_empty() { Variant::Skip } else { Variant::Try(shorter) })
 }
 
 fn arguments(program: &Program) -> impl Iterator<Item = (usize, usize)> {
@@ -92,18 +107,18 @@ fn arguments(program: &Program) -> impl Iterator<Item = (usize, usize)> {
         .flat_map(|(at, step)| (0..step.arguments.len()).map(move |position| (at, position)))
 }
 
-fn without_element(program: &Program, number: usize, _: &Catalog, _: &Pool) -> Option<Option<Program>> {
+fn without_element(program: &Program, number: usize, _: &Catalog, _: &Pool) -> Option<Variant> {
     let (at, position) =
         arguments(program).filter(|(at, _)| matches!(program.steps[*at].action, Action::Array(_))).nth(number)?;
     let mut shorter = program.clone();
     shorter.steps[at].arguments.remove(position);
-    Some(Some(shorter.without_orphans(program)))
+    Some(Variant::Try(shorter.without_orphans(program)))
 }
 
 /// Where a call hands back its receiver, the later steps use that.
-fn without_alias(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Option<Program>> {
+fn without_alias(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
     let step = program.steps.get(number)?;
-    let receiver = step.arguments.first().and_then(Argument::step).filter(|_| step.has_receiver(catalog));
+    let receiver = if step.has_receiver(catalog) { step.arguments.first().and_then(Argument::step) } else { None };
     let uses = |of: usize| program.steps.iter().flat_map(Step::needs).filter(|needed| *needed == of).count();
     // A chain reads well as long as nothing else needs its links.
     let receiver =
@@ -111,11 +126,11 @@ fn without_alias(program: &Program, number: usize, catalog: &Catalog, _: &Pool) 
     let steps = |receiver: usize| {
         program.steps.iter().map(|step| step.renumbered(|old| if old == number { receiver } else { old })).collect()
     };
-    Some(receiver.map(|receiver| Program { steps: steps(receiver) }))
+    Some(Variant::of(receiver.map(|receiver| Program { steps: steps(receiver) })))
 }
 
 /// Each call in turn takes an overload with fewer parameters, or with narrower ones that need no cast.
-fn plainer_overload(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Option<Program>> {
+fn plainer_overload(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
     let overloads =
         program.steps.iter().enumerate().filter_map(|(at, step)| Some((at, catalog.member(step.member()?)))).flat_map(
             |(at, old)| {
@@ -144,33 +159,39 @@ fn plainer_overload(program: &Program, number: usize, catalog: &Catalog, _: &Poo
         unused.find(fits).map(|(argument, _)| argument.clone())
     };
     let arguments: Option<Vec<Argument>> = new.inputs.iter().map(take).collect();
-    Some(arguments.filter(|_| new.scope == old.scope && !new.info.is_deprecated).map(|arguments| {
-        let mut changed = program.clone();
-        (changed.steps[at].action, changed.steps[at].arguments) = (Action::Use(id), arguments);
-        changed.without_orphans(program)
+    Some(Variant::of(if new.scope == old.scope && !new.info.is_deprecated {
+        arguments.map(|arguments| {
+            let mut changed = program.clone();
+            (changed.steps[at].action, changed.steps[at].arguments) = (Action::Use(id), arguments);
+            changed.without_orphans(program)
+        })
+    } else {
+        None
     }))
 }
 
 /// A call that only serves to give `null` becomes that literal.
-fn null_in_sight(program: &Program, number: usize, _: &Catalog, _: &Pool) -> Option<Option<Program>> {
+fn null_in_sight(program: &Program, number: usize, _: &Catalog, _: &Pool) -> Option<Variant> {
     let is_hidden = |(at, position): &(usize, usize)| {
         program.steps[*at].arguments[*position].step().is_some_and(|step| program.steps[step].made.is_none())
     };
     let (at, position) = arguments(program).filter(is_hidden).nth(number)?;
-    Some(Some(program.with(at, position, Argument::Literal(Literal::Null)).without_orphans(program)))
+    Some(Variant::Try(program.with(at, position, Argument::Literal(Literal::Null)).without_orphans(program)))
 }
 
 /// Each file in turn gets a name that says what it is, unless it has one.
-fn plain_file_name(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Option<Program>> {
+fn plain_file_name(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
     let (at, step) = program.steps.iter().enumerate().filter(|(_, step)| names_a_file(step, catalog)).nth(number)?;
     let is_plain = |old: &str| old.starts_with("file.") || old.starts_with("src/") || old.ends_with(".txt");
     let name = match catalog.key(step.member()?).as_str() {
-        _ if matches!(&step.arguments[0], Argument::Literal(Literal::Text(old)) if is_plain(old)) => return Some(None),
+        _ if matches!(&step.arguments[0], Argument::Literal(Literal::Text(old)) if is_plain(old)) => {
+            return Some(Variant::Skip);
+        }
         library::SCRATCH_FOLDER => "folder",
         library::SCRATCH_FILE => "file.dat",
         _ => "missing.txt",
     };
-    Some(Some(program.with(at, 0, Argument::Literal(Literal::Text(name.into())))))
+    Some(Variant::Try(program.with(at, 0, Argument::Literal(Literal::Text(name.into())))))
 }
 
 /// The class of the elements that the users of a collection expect, if this step adds another kind to it.
@@ -191,22 +212,22 @@ fn expected_element(program: &Program, at: usize, position: usize, catalog: &Cat
 
 /// A `null` that does not matter would mislead the reader, and an element of the wrong class needs raw
 /// types. Both give way to a simple object.
-fn without_oddity(program: &Program, number: usize, catalog: &Catalog, pool: &Pool) -> Option<Option<Program>> {
+fn without_oddity(program: &Program, number: usize, catalog: &Catalog, pool: &Pool) -> Option<Variant> {
     let (at, position) = arguments(program).nth(number)?;
     let is_null = program.steps[at].arguments[position] == Argument::Literal(Literal::Null);
-    let of_null = is_null.then(|| program.steps[at].input(position, catalog).class);
-    let Some(wanted) = expected_element(program, at, position, catalog).or(of_null) else { return Some(None) };
+    let of_null = if is_null { Some(program.steps[at].input(position, catalog).class) } else { None };
+    let Some(wanted) = expected_element(program, at, position, catalog).or(of_null) else { return Some(Variant::Skip) };
     let classes = pool.subclasses(wanted, catalog);
     let makers = classes.iter().flat_map(|class| pool.makers(*class));
     let is_simple = |recipe: &&Program| recipe.size(catalog) <= MAX_STAND_IN_SIZE && nulls(recipe) == 0;
-    Some(makers.filter(is_simple).min_by_key(|recipe| recipe.size(catalog)).map(|recipe| {
+    Some(Variant::of(makers.filter(is_simple).min_by_key(|recipe| recipe.size(catalog)).map(|recipe| {
         let shift = recipe.steps.len();
         program.after(recipe).with(at + shift, position, Argument::Result(shift - 1))
-    }))
+    })))
 }
 
 /// Each argument in turn takes the first value that a person would write, unless it has an earlier one.
-fn plain_literal(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Option<Program>> {
+fn plain_literal(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
     const CHOICES: usize = 4;
     let (at, position) = arguments(program).nth(number / CHOICES)?;
     let (step, old) = (&program.steps[at], &program.steps[at].arguments[position]);
@@ -217,7 +238,9 @@ fn plain_literal(program: &Program, number: usize, catalog: &Catalog, _: &Pool) 
         && step.member().is_some_and(|id| catalog.class(catalog.member(id).owner).origin == Origin::Jdk);
     let words = [own, "a", "invalid", ""];
     let choices: [Literal; CHOICES] = match old {
-        _ if position == 0 && (step.has_receiver(catalog) || names_a_file(step, catalog)) => return Some(None),
+        _ if position == 0 && (step.has_receiver(catalog) || names_a_file(step, catalog)) => {
+            return Some(Variant::Skip);
+        }
         Argument::Literal(Literal::Primitive(ty, _)) => match ty {
             Type::Char => [97, 32, 48, 0].map(|code| Literal::number(ty, code)),
             Type::Boolean => [0; CHOICES].map(|flag| Literal::number(ty, flag)),
@@ -228,7 +251,7 @@ fn plain_literal(program: &Program, number: usize, catalog: &Catalog, _: &Pool) 
                 .map(|name| Literal::Class(name.into()))
         }
         Argument::Literal(Literal::Chars(_)) => words.map(|word| Literal::Chars(word.into())),
-        _ if is_in_collection && old.step().is_some() => return Some(None),
+        _ if is_in_collection && old.step().is_some() => return Some(Variant::Skip),
         _ if input.class == OBJECT => [
             Literal::Text(own.into()),
             Literal::number(&Type::Int, 1),
@@ -237,11 +260,11 @@ fn plain_literal(program: &Program, number: usize, catalog: &Catalog, _: &Pool) 
         ],
         _ if catalog.is_a(STRING, input.class) => words.map(|word| Literal::Text(word.into())),
         _ if input.class == CLASS => [(); CHOICES].map(|()| Literal::Class("java.lang.String".into())),
-        _ => return Some(None),
+        _ => return Some(Variant::Skip),
     };
     let is_settled = choices[..number % CHOICES].iter().any(|earlier| *old == Argument::Literal(earlier.clone()));
     let changed = program.with(at, position, Argument::Literal(choices[number % CHOICES].clone()));
-    Some((!is_settled).then(|| changed.without_orphans(program)))
+    Some(if is_settled { Variant::Skip } else { Variant::Try(changed.without_orphans(program)) })
 }
 
 fn nulls(program: &Program) -> usize {
@@ -254,7 +277,7 @@ fn names_a_file(step: &Step, catalog: &Catalog) -> bool {
 }
 
 /// Each object in turn is made in the shortest known way for its class, or for what its user takes.
-fn simpler_object(program: &Program, number: usize, catalog: &Catalog, pool: &Pool) -> Option<Option<Program>> {
+fn simpler_object(program: &Program, number: usize, catalog: &Catalog, pool: &Pool) -> Option<Variant> {
     const CHOICES: usize = 4;
     let is_object = |(at, position): &(usize, usize)| program.steps[*at].arguments[*position].step().is_some();
     let (at, position) = arguments(program).filter(is_object).nth(number / CHOICES)?;
@@ -263,14 +286,18 @@ fn simpler_object(program: &Program, number: usize, catalog: &Catalog, pool: &Po
     let mut others: Vec<&Program> = classes.iter().filter_map(|class| pool.makers(*class).first()).collect();
     others.sort_by_cached_key(|recipe| recipe.size(catalog));
     let own = program.steps[old].made.into_iter().flat_map(|class| pool.makers(class).iter().take(2));
-    let Some(recipe) = others.into_iter().take(2).chain(own).nth(number % CHOICES) else { return Some(None) };
+    let Some(recipe) = others.into_iter().take(2).chain(own).nth(number % CHOICES) else { return Some(Variant::Skip) };
 
     let shift = recipe.steps.len();
     let shifted = program.after(recipe);
     let steps =
         shifted.steps.iter().map(|step| step.renumbered(|n| if n == old + shift { shift - 1 } else { n })).collect();
     let changed = Program { steps }.without_orphans(&shifted);
-    Some((changed.size(catalog) < program.size(catalog) && nulls(&changed) <= nulls(program)).then_some(changed))
+    Some(Variant::of(if changed.size(catalog) < program.size(catalog) && nulls(&changed) <= nulls(program) {
+        Some(changed)
+    } else {
+        None
+    }))
 }
 
 /// Deletes ever smaller runs of a text or byte array, then makes the odd characters plain.

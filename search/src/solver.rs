@@ -17,7 +17,9 @@ const MAX_ELEMENTS: usize = 12;
 /// Adds a call towards the throw.
 pub fn call_toward_goal(builder: &mut Builder, writers: &Writers) -> Option<Argument> {
     let goal = builder.goal;
-    if let Some((entry, solution)) = pick(&goal.solved, builder.rng).filter(|_| builder.chance(60)) {
+    if let Some((entry, solution)) = pick(&goal.solved, builder.rng)
+        && builder.chance(60)
+    {
         return call(builder, writers, entry, solution);
     }
     let nearest = goal.entries.first()?.distance;
@@ -35,8 +37,8 @@ fn call(builder: &mut Builder, writers: &Writers, entry: &EntryCall, solution: &
     let result = builder.call(entry.member, &mut |builder, position| {
         let is_receiver = position == 0 && member.has_receiver();
         let input = if is_receiver { &Input::of(entry.receiver) } else { &named.inputs[position] };
-        let about =
-            solution.iter().filter(|(place, _)| place.parameter.as_deref() == (!is_receiver).then_some(&*input.name));
+        let parameter = if is_receiver { None } else { Some(&*input.name) };
+        let about = solution.iter().filter(|(place, _)| place.parameter.as_deref() == parameter);
         let fields: Vec<(&str, &Choice)> =
             about.clone().filter_map(|(place, choice)| Some((place.field.as_deref()?, choice))).collect();
         match about.clone().find(|(place, _)| place.field.is_none()) {
@@ -49,7 +51,7 @@ fn call(builder: &mut Builder, writers: &Writers, entry: &EntryCall, solution: &
             }
         }
     });
-    result.filter(|_| has_receiver)
+    if has_receiver { result } else { None }
 }
 
 fn chosen(builder: &mut Builder, input: &Input, choice: &Choice) -> Option<Argument> {
@@ -121,10 +123,10 @@ fn with_fields(
                 writers.of(field).iter().any(|writer| writer.member == member && writer.from == Some(position))
             };
             let choice = fields.iter().find(|(field, _)| sets(field)).map(|(_, choice)| *choice);
-            receiver
-                .filter(|_| position == 0)
-                .cloned()
-                .or_else(|| chosen(builder, &catalog.member(member).inputs[position], choice?))
+            match receiver {
+                Some(receiver) if position == 0 => Some(receiver.clone()),
+                _ => chosen(builder, &catalog.member(member).inputs[position], choice?),
+            }
         })
     };
     let usable = |builder: &Builder, field: &str, fits: &dyn Fn(MemberId) -> bool| -> Vec<Writer> {
@@ -140,7 +142,9 @@ fn with_fields(
         let fits = |id: MemberId| catalog.member(id).has_receiver() && catalog.is_a(class, catalog.member(id).owner);
         for (field, _) in fields {
             // The field may have its value already.
-            if let Some(writer) = pick(&usable(builder, field, &fits), builder.rng).filter(|_| builder.rng.bool()) {
+            if let Some(writer) = pick(&usable(builder, field, &fits), builder.rng)
+                && builder.rng.bool()
+            {
                 set(builder, writer.member, Some(object))?;
             }
         }

@@ -164,8 +164,9 @@ impl SearchState {
         let is_home = |class: ClassId| {
             self.catalog.class(class).info.as_ref().is_some_and(|info| info.top == self.homes[&target])
         };
-        (last.stub.is_none() && !self.only_reflected.contains(&target) && (self.is_acceptable)(program, &self.catalog))
-            .then(|| Win {
+        if last.stub.is_none() && !self.only_reflected.contains(&target) && (self.is_acceptable)(program, &self.catalog)
+        {
+            Some(Win {
                 program: program.clone(),
                 thrown: run.thrown[..=depth].iter().map(|cause| cause.exception.clone()).collect(),
                 leaves_traces: run.leaves_traces,
@@ -176,6 +177,9 @@ impl SearchState {
                 size: program.size(&self.catalog),
                 is_rechecked: false,
             })
+        } else {
+            None
+        }
     }
 
     /// The winners of a throw end in different calls, so that they do not all fail for one reason.

@@ -73,7 +73,11 @@ pub fn stubs(catalog: &Catalog) -> Vec<Stub> {
             ),
         ];
         let stubs =
-            behaviours.map(|(behaviour, is_apt)| is_apt.then(|| Stub { class, behaviour, methods: methods.clone() }));
+            behaviours.map(
+                |(behaviour, is_apt)| {
+                    if is_apt { Some(Stub { class, behaviour, methods: methods.clone() }) } else { None }
+                },
+            );
         stubs.into_iter().flatten()
     };
     stubbable.take(MAX_STUBBED_TYPES).flat_map(variants).collect()
@@ -101,21 +105,23 @@ fn abstract_methods(catalog: &Catalog, id: ClassId) -> Option<Vec<MemberId>> {
     }
     // The nearest declaration decides, and an interface inherits Object's methods.
     let mut nearest: BTreeMap<&str, MemberId> = BTreeMap::new();
-    let of_object = Some(OBJECT).filter(|_| info.is_interface);
+    let of_object = if info.is_interface { Some(OBJECT) } else { None };
     for member in of_object.into_iter().chain(catalog.lineage(id)).flat_map(|owner| &catalog.class(owner).members) {
         nearest.entry(&catalog.member(*member).info.key).or_insert(*member);
     }
     let methods: Vec<MemberId> = nearest.into_values().filter(|id| catalog.member(*id).info.is_abstract).collect();
     let can_be_made =
         if info.is_interface { !methods.is_empty() } else { class.members.iter().any(is_plain_constructor) };
-    (can_be_made && methods.len() <= MAX_METHODS).then_some(methods)
+    if can_be_made && methods.len() <= MAX_METHODS { Some(methods) } else { None }
 }
 
 impl Stub {
     /// The class of the value that [`Behaviour::Answers`] takes.
     fn answer(&self, catalog: &Catalog) -> Option<ClassId> {
-        let results = self.methods.iter().map(|id| catalog.member(*id).result);
-        results.filter(|_| self.behaviour == Behaviour::Answers).find(|result| *result != VOID)
+        if self.behaviour != Behaviour::Answers {
+            return None;
+        }
+        self.methods.iter().map(|id| catalog.member(*id).result).find(|result| *result != VOID)
     }
 
     /// What it costs a reader, in the units of a program's size. A failure must earn its place.
@@ -154,8 +160,11 @@ impl Stub {
             };
             let checked =
                 ["java.io.IOException"].into_iter().find(|class| method.info.checked.iter().any(|own| own == class));
-            let exception =
-                fails.then(|| names.form(&format!("{{{}}}", checked.unwrap_or("java.lang.IllegalStateException"))));
+            let exception = if fails {
+                Some(names.form(&format!("{{{}}}", checked.unwrap_or("java.lang.IllegalStateException"))))
+            } else {
+                None
+            };
             let value = match &catalog.class(method.result) {
                 _ if method.result == VOID => None,
                 _ if self.behaviour == Behaviour::Answers => Some(answer),
@@ -199,7 +208,10 @@ impl Stub {
                 names.form(&method.info.result.overridden),
                 method.name,
                 parameters.join(", "),
-                exception.filter(|_| checked.is_some()).map(|class| format!(" throws {class}")).unwrap_or_default(),
+                match exception {
+                    Some(class) if checked.is_some() => format!(" throws {class}"),
+                    _ => String::new(),
+                },
                 body.map(|body| format!("        {body}\n")).unwrap_or_default(),
             ));
         }

@@ -47,7 +47,7 @@ pub struct Dictionary {
 }
 
 pub fn pick<'a, T>(items: &'a [T], rng: &mut Rng) -> Option<&'a T> {
-    (!items.is_empty()).then(|| &items[rng.usize(..items.len())])
+    if !items.is_empty() { Some(&items[rng.usize(..items.len())]) } else { None }
 }
 
 pub fn pick_weighted<'a, T>(items: &'a [T], rng: &mut Rng, weight: impl Fn(&T) -> f32) -> Option<&'a T> {
@@ -80,7 +80,11 @@ impl Dictionary {
         match ty {
             Type::Boolean => Literal::number(ty, rng.i64(0..2)),
             Type::Char if chance(rng, 70) => {
-                Literal::number(ty, self.fragment(rng).chars().next().filter(|_| rng.bool()).map_or(97, |c| c as i64))
+                let letter = match self.fragment(rng).chars().next() {
+                    Some(first) if rng.bool() => first,
+                    _ => 'a',
+                };
+                Literal::number(ty, letter as i64)
             }
             Type::Float | Type::Double if chance(rng, 40) => {
                 Literal::floating(ty, [0.5, 1.5, f64::NAN, f64::INFINITY, f64::NEG_INFINITY][rng.usize(..5)])
@@ -90,7 +94,12 @@ impl Dictionary {
     }
 
     fn fragment(&self, rng: &mut Rng) -> &str {
-        pick(&self.texts, rng).filter(|_| chance(rng, 60)).map_or(FRAGMENTS[rng.usize(..FRAGMENTS.len())], |text| text)
+        let own = match pick(&self.texts, rng) {
+            Some(text) if chance(rng, 60) => Some(&**text),
+            _ => None,
+        };
+        let common = FRAGMENTS[rng.usize(..FRAGMENTS.len())];
+        own.unwrap_or(common)
     }
 
     pub fn text(&self, rng: &mut Rng) -> Arc<str> {
@@ -200,7 +209,11 @@ pub fn steered(literal: &Literal, seen: &Literal, wanted: &Literal, rng: &mut Rn
         wanted.wrapping_add(if seen == wanted { [1, -1][rng.usize(..2)] } else { [0, 0, 0, 1, -1][rng.usize(..5)] });
     if let Literal::Primitive(ty, _) = literal {
         let shifted = literal.as_integer()?.wrapping_add(wanted.wrapping_sub(seen));
-        return (literal.as_integer() == Some(seen) || chance(rng, 25)).then(|| Literal::number(ty, shifted));
+        return if literal.as_integer() == Some(seen) || chance(rng, 25) {
+            Some(Literal::number(ty, shifted))
+        } else {
+            None
+        };
     }
     let mut units = units(literal)?;
     let is_binary = matches!(literal, Literal::Bytes(_));

@@ -75,7 +75,8 @@ fn writes_of(index: &Index, id: MethodId, of_callees: &[Writes]) -> Writes {
         Form::Assign(assign) => {
             let target = if let Form::Element(array, _) = &assign.target.form { array } else { &assign.target };
             if let Form::Field { field, .. } = &target.form {
-                writes.insert((field.name.clone(), parameter(&assign.value).filter(|_| assign.operator.is_none())));
+                let source = if assign.operator.is_none() { parameter(&assign.value) } else { None };
+                writes.insert((field.name.clone(), source));
             }
         }
         Form::Call(call) => match (call.callee, call.receiver.as_ref().map(|receiver| &receiver.form)) {

@@ -12,7 +12,7 @@ pub fn confined(root: &Path, path: impl AsRef<Path>) -> Handled<PathBuf> {
         let existing = whole.ancestors().find(|ancestor| ancestor.symlink_metadata().is_ok())?;
         let missing = whole.strip_prefix(existing).ok()?;
         let real: PathBuf = existing.canonicalize().ok()?.iter().chain(missing).collect();
-        missing.components().all(|part| matches!(part, Component::Normal(_))).then_some(real)
+        if missing.components().all(|part| matches!(part, Component::Normal(_))) { Some(real) } else { None }
     };
     resolve().filter(|real| real.starts_with(root)).ok_or_else(|| {
         Code::OutsideProject.because(format!("{path:?} leads out of the project; give a path within it"))
@@ -35,7 +35,9 @@ mod tests {
     fn whatever_is_let_through_is_written_within_the_project() {
         let dir = tempfile::tempdir().unwrap();
         let (root, outside) = (dir.path().canonicalize().unwrap().join("in"), dir.path().join("inner"));
-        [&root.join("src"), &outside].iter().for_each(|folder| std::fs::create_dir_all(folder).unwrap());
+        for folder in &[&root.join("src"), &outside] {
+            std::fs::create_dir_all(folder).unwrap();
+        }
         symlink(&outside, root.join("out")).unwrap();
         symlink(outside.join("absent"), root.join("dangling")).unwrap();
         symlink("src", root.join("alias")).unwrap();

@@ -43,7 +43,9 @@ impl<T: Task> Queue<T> {
         let mut waiting = lock(&self.waiting);
         waiting.tasks.retain(|task| !task.is_abandoned());
         let has_room = task.can_wait() || waiting.urgent() < MAX_WAITING;
-        waiting.tasks.extend(has_room.then_some(task));
+        if has_room {
+            waiting.tasks.push_back(task);
+        }
         self.changed.notify_all();
         has_room
     }

@@ -95,7 +95,9 @@ impl Verifier<'_> {
         log: &mut AttemptLog,
     ) -> Result<Vec<Confirmation>> {
         loop {
-            proposals.iter_mut().for_each(|proposal| self.refuse_static_conditions(proposal, log));
+            for proposal in &mut proposals {
+                self.refuse_static_conditions(proposal, log);
+            }
             let (positions, candidates) = place_all(before, &mut proposals, log);
             let mut live: Vec<&mut Proposal> = proposals.iter_mut().filter(|proposal| proposal.has_draft()).collect();
             match self.examine(before, &candidates, &mut live)? {
@@ -108,7 +110,11 @@ impl Verifier<'_> {
                     }
                     return Ok(confirmations);
                 }
-                Examination::Blamed(blame) => blame.into_iter().for_each(|(at, why)| live[at].reject(why, log)),
+                Examination::Blamed(blame) => {
+                    for (at, why) in blame {
+                        live[at].reject(why, log);
+                    }
+                }
                 Examination::FileFails(verdict) if live.len() == 1 => live[0].reject(Rejection::of_draft(verdict), log),
                 Examination::FileFails(_) => {
                     let second = proposals.split_off(positions[positions.len() / 2]);

@@ -65,10 +65,9 @@ impl Cache {
     pub fn keep_files(&self, files: &BTreeMap<PathBuf, String>) {
         let Ok(folder) = state_path(&self.root, KEPT_FILES) else { return };
         let wanted: BTreeSet<PathBuf> = files.values().map(|print| folder.join(print)).collect();
-        content::files_under([&folder])
-            .iter()
-            .filter(|old| !wanted.contains(*old))
-            .for_each(|old| _ = fs::remove_file(old));
+        for old in content::files_under([&folder]).iter().filter(|old| !wanted.contains(*old)) {
+            let _ = fs::remove_file(old);
+        }
         let _ = fs::create_dir_all(&folder);
         for (file, print) in files.iter().filter(|(_, print)| !folder.join(print).exists()) {
             let _ = fs::copy(file, folder.join(print));

@@ -41,7 +41,9 @@ impl<'a> Writer<'a> {
                 return;
             }
         }
-        term.kind().parts().into_iter().for_each(|part| self.count(part));
+        for part in term.kind().parts() {
+            self.count(part);
+        }
     }
 
     fn rewrite(&mut self, term: &Term) -> Term {
@@ -52,8 +54,9 @@ impl<'a> Writer<'a> {
             return term.clone();
         }
         let spelt = term.map_parts(|part| self.rewrite(part));
-        let Some(mut name) = self.names.get(term).filter(|_| self.uses.get(term) > Some(&1)).cloned() else {
-            return spelt;
+        let mut name = match self.names.get(term) {
+            Some(name) if self.uses.get(term) > Some(&1) => name.clone(),
+            _ => return spelt,
         };
         while !self.taken.insert(name.clone()) {
             name.push('2');

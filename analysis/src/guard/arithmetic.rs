@@ -113,7 +113,7 @@ pub fn binary(operator: Operator, left: &Term, right: &Term) -> Term {
         return compare(operator, left, right);
     }
     let whole = folded(Term::new(left.ty().clone(), Kind::Binary(operator, left.clone(), right.clone())));
-    let literal = |term: &Term| constant(term).filter(|_| matches!(term.kind(), Kind::Literal(_)));
+    let literal = |term: &Term| if matches!(term.kind(), Kind::Literal(_)) { constant(term) } else { None };
     match (operator, literal(left), literal(right)) {
         _ if whole.value().is_some() => whole,
         (Operator::Add, _, Some(step)) => offset(left, step),

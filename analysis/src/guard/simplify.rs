@@ -167,7 +167,9 @@ fn risks(term: &Term, even_conditional: bool) -> Vec<Risk<'_>> {
             _ => (None, false),
         };
         found.extend(reference.filter(|reference| !is_never_null(reference)).map(Risk::Reference));
-        found.extend(can_fail.then_some(Risk::Operation(term)));
+        if can_fail {
+            found.push(Risk::Operation(term));
+        }
         let is_lazy = matches!(term.kind(), Kind::And(_) | Kind::Or(_) | Kind::Conditional(..));
         pending.extend(term.kind().parts().into_iter().take(if is_lazy && !even_conditional { 1 } else { usize::MAX }));
     }

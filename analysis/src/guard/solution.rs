@@ -69,7 +69,11 @@ fn divisor(term: &Term) -> Option<&Term> {
 fn place(term: &Term) -> Option<Place> {
     let within = |object: &Term, field: String| {
         let parameter = if *object.kind() == Kind::This { None } else { Some(place(object)?.parameter?) };
-        matches!(object.kind(), Kind::This | Kind::Parameter(_)).then_some(Place { parameter, field: Some(field) })
+        if matches!(object.kind(), Kind::This | Kind::Parameter(_)) {
+            Some(Place { parameter, field: Some(field) })
+        } else {
+            None
+        }
     };
     match term.kind() {
         Kind::Parameter(name) => Some(Place { parameter: Some(name.clone()), field: None }),
@@ -78,7 +82,11 @@ fn place(term: &Term) -> Option<Place> {
             let property = name.strip_prefix("get").or(name.strip_prefix("is")).unwrap_or(name);
             let mut letters = property.chars();
             let field = letters.next()?.to_lowercase().chain(letters).collect();
-            within(object, field).filter(|_| !owner.class_name().is_some_and(|class| class.starts_with("java.")))
+            if !owner.class_name().is_some_and(|class| class.starts_with("java.")) {
+                within(object, field)
+            } else {
+                None
+            }
         }
         _ => None,
     }
@@ -200,7 +208,9 @@ impl Chooser<'_> {
     }
 
     fn length(&mut self, term: &Term) -> Option<usize> {
-        self.take(compared(Operator::LessOrEqual, term, Term::int(MAX_LENGTH as i32))).then_some(())?;
+        if !self.take(compared(Operator::LessOrEqual, term, Term::int(MAX_LENGTH as i32))) {
+            return None;
+        }
         self.integer(term).filter(|length| (0..=MAX_LENGTH).contains(length)).map(|length| length as usize)
     }
 

@@ -164,9 +164,9 @@ impl DraftWriter<'_> {
         } else {
             statement.to_owned()
         };
-        match statement.split_once(" = ").filter(|_| declares) {
-            Some((variable, value)) => self.fitted(&format!("{variable} ="), value),
-            None => statement,
+        match statement.split_once(" = ") {
+            Some((variable, value)) if declares => self.fitted(&format!("{variable} ="), value),
+            _ => statement,
         }
     }
 
@@ -249,11 +249,11 @@ impl DraftWriter<'_> {
 
     /// The class of the exception that the target wraps, if the message does not say it all.
     fn cause(&self) -> Option<&str> {
-        self.expected
-            .last()?
-            .cause
-            .as_deref()
-            .filter(|_| self.checks_cause && !matches!(self.message, Some(Message::Whole(_))))
+        if self.checks_cause && !matches!(self.message, Some(Message::Whole(_))) {
+            self.expected.last()?.cause.as_deref()
+        } else {
+            None
+        }
     }
 
     /// Without its message, an assertion of such a type would pass on almost any fault.

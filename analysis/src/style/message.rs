@@ -47,7 +47,7 @@ pub fn stable_message<'a>(thrown: &'a Thrown, others: &[String]) -> Option<Messa
         words.find(|(at, word)| is_unstable(word) || at + word.len() > MAX_MESSAGE_CHARS).map(|(at, _)| at),
         message.find(|c: char| c.is_control() || !c.is_ascii()),
         of_cause.and_then(|cause| message.find(cause)),
-        message.strip_suffix("null").filter(|_| has_silent_cause).map(str::len),
+        if has_silent_cause { message.strip_suffix("null").map(str::len) } else { None },
         thrown.jdk_text.as_ref().and_then(|text| message.find(text)),
         others.iter().filter_map(|other| start_of_difference(message, other)).min(),
     ];

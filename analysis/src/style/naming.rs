@@ -20,7 +20,7 @@ pub fn behaviours(index: &Index, id: ThrowId, guard: &Guard, chain: &[Thrown], s
     let conjuncts = guard.condition().conjuncts();
     let is_in_catch = guard.is_in_catch();
     let is_unsupported = conjuncts.is_empty() && exception == "UnsupportedOperationException" && guard.is_exact();
-    let condition = conjuncts.last().filter(|_| !is_in_catch).and_then(|last| clause(last, true));
+    let condition = if !is_in_catch { conjuncts.last().and_then(|last| clause(last, true)) } else { None };
     let seen = thrown.filter(|thrown| !thrown.is_from_jdk && thrown.cause_class.is_none());
     let seen =
         seen.and_then(|thrown| thrown.message.as_deref()).filter(|message| *message != STUB_MESSAGE).and_then(phrase);
@@ -36,13 +36,13 @@ pub fn behaviours(index: &Index, id: ThrowId, guard: &Guard, chain: &[Thrown], s
         .and_then(|class| class.rsplit(['.', '$']).next());
     let mut told = [
         condition.filter(|clause| clause.len() <= MAX_CHARS).map(|clause| format!("throwsWhen{clause}")),
-        message.filter(|_| !is_unsupported).map(|words| format!("reports{words}")),
+        if !is_unsupported { message.map(|words| format!("reports{words}")) } else { None },
     ];
     if !speaks_of_arguments(conjuncts) {
         told.reverse();
     }
-    let wraps = cause.filter(|_| is_in_catch).map(|cause| format!("wraps{cause}"));
-    let unsupported = is_unsupported.then(|| "isUnsupported".to_owned());
+    let wraps = if is_in_catch { cause.map(|cause| format!("wraps{cause}")) } else { None };
+    let unsupported = if is_unsupported { Some("isUnsupported".to_owned()) } else { None };
     let mut found: Vec<String> = unsupported.into_iter().chain(told.into_iter().flatten()).chain(wraps).collect();
     if found.is_empty() {
         let verb = if chain.len() > 1 {
@@ -61,8 +61,11 @@ pub fn behaviours(index: &Index, id: ThrowId, guard: &Guard, chain: &[Thrown], s
     let (telling, plain): (Vec<&String>, Vec<&String>) = sketch.context.iter().partition(is_telling);
     let with = |word: &String| format!("{best}For{}", camel(word));
     let name = &index.method(own).name;
-    let inner =
-        (sketch.callee.as_ref() != Some(name) && !name.starts_with('<')).then(|| format!("{best}In{}", camel(name)));
+    let inner = if sketch.callee.as_ref() != Some(name) && !name.starts_with('<') {
+        Some(format!("{best}In{}", camel(name)))
+    } else {
+        None
+    };
     found.extend(telling.into_iter().map(with).chain(inner).chain(plain.into_iter().map(with)));
     found
 }
@@ -128,10 +131,12 @@ fn clause(term: &Term, holds: bool) -> Option<String> {
 
 fn comparison(operator: Operator, left: &Term, right: &Term) -> Option<String> {
     let subject = subject(left)?;
-    let container = subject
-        .strip_suffix("Length")
-        .or(subject.strip_suffix("Size"))
-        .filter(|_| matches!(left.kind(), Kind::Length(_) | Kind::Call { .. }) && !left.to_string().contains(".get"));
+    let container = if matches!(left.kind(), Kind::Length(_) | Kind::Call { .. }) && !left.to_string().contains(".get")
+    {
+        subject.strip_suffix("Length").or(subject.strip_suffix("Size"))
+    } else {
+        None
+    };
     let quality = match (operator, right.kind(), right.value()) {
         (Operator::Equal, Kind::EnumConstant(name) | Kind::Constant { name, .. }, _) => camel(name),
         (Operator::Equal, _, Some(Value::Null)) => "Null".into(),

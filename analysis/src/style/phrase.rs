@@ -32,7 +32,7 @@ pub fn phrase(message: &str) -> Option<String> {
     }
     // Its subject was a value.
     let start = usize::from(words.first().is_some_and(|word| is_among("is are was", word)));
-    (words.len() >= start + 2).then(|| words[start..].iter().copied().map(camel).collect())
+    if words.len() >= start + 2 { Some(words[start..].iter().copied().map(camel).collect()) } else { None }
 }
 
 /// A label such as "Invalid data: " begins many messages, and tells none apart.

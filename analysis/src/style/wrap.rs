@@ -45,7 +45,7 @@ fn breaks(line: &str) -> Vec<(usize, usize)> {
                 previous = ' ';
                 continue;
             }
-            (Some(open), _) => quote = Some(open).filter(|_| c != open),
+            (Some(open), _) => quote = if c != open { Some(open) } else { None },
             (None, '"' | '\'') => quote = Some(c),
             (None, '/') if previous == '/' => break,
             (None, '(' | '{') => depth += 1,

@@ -23,7 +23,9 @@ pub fn throwing_cases(method: &str) -> Vec<String> {
             setup.extend(Some(read(statement)).filter(|step| !step.is_assertion));
         }
     }
-    if let Some(last) = setup.pop().filter(|_| ends_by_throwing) {
+    if let Some(last) = setup.pop()
+        && ends_by_throwing
+    {
         cases.push(joined(&setup, vec![last.source]));
     }
     cases
@@ -51,7 +53,10 @@ fn asserted(statement: Node) -> Option<Vec<String>> {
 
 /// What a `try` does before it calls `fail`.
 fn tried(statement: Node) -> Option<Vec<String>> {
-    let attempt = statement.field("body").filter(|_| statement.kind() == "try_statement")?.parts();
+    if statement.kind() != "try_statement" {
+        return None;
+    }
+    let attempt = statement.field("body")?.parts();
     let end = attempt.iter().position(|inner| fails(*inner)).filter(|end| *end > 0)?;
     Some(unasserted(attempt[..end].to_vec()))
 }

@@ -23,17 +23,33 @@ pub struct Expectation {
     pub exception: Option<String>,
 }
 
-/// A pattern's match, which may or may not name the exception.
-type Match = Option<Option<String>>;
+/// A pattern's match.
+pub(super) struct Match {
+    /// `None` if the test does not name it.
+    exception: Option<String>,
+}
+
+impl Match {
+    const UNNAMED: Self = Self { exception: None };
+
+    fn naming(exception: String) -> Self {
+        Self { exception: Some(exception) }
+    }
+}
 
 pub fn expectation(method: Node) -> Option<Expectation> {
-    let found = |pattern, matched: Match| matched.map(|exception| Expectation { pattern, exception });
     let body = method.field("body")?;
     let calls = || body.descendants().filter(|node| node.kind() == "method_invocation");
-    found(Pattern::ExpectedAttribute, expected_attribute(method))
-        .or_else(|| found(Pattern::AssertThrows, calls().find_map(assert_throws)))
-        .or_else(|| found(Pattern::ExpectedRule, calls().filter_map(expected_rule).min_by_key(Option::is_none)))
-        .or_else(|| found(Pattern::TryFail, body.descendants().flat_map(try_fails_in).next()))
+    let (pattern, exception) = if let Some(found) = expected_attribute(method) {
+        (Pattern::ExpectedAttribute, found.exception)
+    } else if let Some(found) = calls().find_map(assert_throws) {
+        (Pattern::AssertThrows, found.exception)
+    } else if let Some(found) = calls().filter_map(expected_rule).min_by_key(|found| found.exception.is_none()) {
+        (Pattern::ExpectedRule, found.exception)
+    } else {
+        (Pattern::TryFail, body.descendants().flat_map(try_fails_in).next()?)
+    };
+    Some(Expectation { pattern, exception })
 }
 
 /// Every exception that a test expects by name, as written.
@@ -42,29 +58,29 @@ pub fn expected_exceptions(method: &str) -> Vec<String> {
     let Some(method) = parsed.as_ref().and_then(LoneMethod::method) else { return Vec::new() };
     let calls = method.descendants().filter(|node| node.kind() == "method_invocation");
     let asserted = calls.filter_map(|call| assert_throws(call).or_else(|| expected_rule(call)));
-    let matches = asserted.chain(expected_attribute(method)).chain(method.descendants().flat_map(try_fails_in));
-    matches.flatten().collect()
+    let named = asserted.chain(expected_attribute(method)).map(|found| found.exception);
+    named.chain(method.descendants().flat_map(try_fails_in)).flatten().collect()
 }
 
 fn class_literal(node: Node) -> Option<String> {
-    (node.kind() == "class_literal").then(|| node.parts().first().map(|named| named.compact_text()))?
+    if node.kind() == "class_literal" { node.parts().first().map(|named| named.compact_text()) } else { None }
 }
 
 fn class_argument(call: Node) -> Option<String> {
     call.arguments().into_iter().find_map(class_literal)
 }
 
-pub(super) fn expected_attribute(method: Node) -> Match {
+pub(super) fn expected_attribute(method: Node) -> Option<Match> {
     let test = method.annotations().into_iter().find(|annotation| annotation.simple_name() == "Test")?;
     let is_expected = |key: Node| matches!(key.text(), "expected" | "expectedExceptions");
     let pair = test.arguments().into_iter().find(|pair| pair.field("key").is_some_and(is_expected))?;
     let exception = pair.descendants().find_map(class_literal)?;
     // The attribute's default value.
-    (exception != "None" && !exception.ends_with("Test.None")).then_some(Some(exception))
+    if exception != "None" && !exception.ends_with("Test.None") { Some(Match::naming(exception)) } else { None }
 }
 
 /// `outermost` ends a chain such as `assertThatThrownBy(...).isInstanceOf(X.class)`.
-pub(super) fn assert_throws(outermost: Node) -> Match {
+pub(super) fn assert_throws(outermost: Node) -> Option<Match> {
     let mut chain: Vec<Node> = call_chain(outermost).collect();
     let first = chain.pop()?;
     // What follows `cause()` describes another exception.
@@ -78,25 +94,27 @@ pub(super) fn assert_throws(outermost: Node) -> Match {
         | "expectThrows"
         | "assertThatExceptionOfType"
         | "thenExceptionOfType"
-        | "catchThrowableOfType" => Some(class_argument(first)),
-        "assertThatThrownBy" | "thenThrownBy" | "catchThrowable" | "catchException" => Some(checked),
-        "assertThatCode" | "thenCode" => checked.map(Some),
+        | "catchThrowableOfType" => Some(Match { exception: class_argument(first) }),
+        "assertThatThrownBy" | "thenThrownBy" | "catchThrowable" | "catchException" => {
+            Some(Match { exception: checked })
+        }
+        "assertThatCode" | "thenCode" => checked.map(Match::naming),
         "assertThatNoException" | "thenNoException" => None,
         name => {
             let exception = name.strip_prefix("assertThat").or(name.strip_prefix("then"))?;
             let is_shortcut = exception.ends_with("Exception") && first.arguments().is_empty() && is_static_call(first);
-            is_shortcut.then(|| Some(exception.to_owned()))
+            if is_shortcut { Some(Match::naming(exception.to_owned())) } else { None }
         }
     }
 }
 
-pub(super) fn expected_rule(call: Node) -> Match {
+pub(super) fn expected_rule(call: Node) -> Option<Match> {
     let [argument] = call.arguments()[..] else { return None };
     call.field("object")?;
     match call.name() {
-        "expect" if matches!(argument.name(), "instanceOf" | "isA") => class_argument(argument).map(Some),
-        "expect" => class_literal(argument).map(Some),
-        "expectMessage" | "expectCause" => Some(None),
+        "expect" if matches!(argument.name(), "instanceOf" | "isA") => class_argument(argument).map(Match::naming),
+        "expect" => class_literal(argument).map(Match::naming),
+        "expectMessage" | "expectCause" => Some(Match::UNNAMED),
         _ => None,
     }
 }

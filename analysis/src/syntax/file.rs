@@ -224,7 +224,13 @@ fn framework_of(annotation: Node, imports: &[Import]) -> Option<Framework> {
     let of_path = |path: &str| match path.rsplit_once('.')?.0 {
         "org.junit" | "org.junit.experimental.theories" => Some(Framework::JUnit4),
         "org.testng.annotations" => Some(Framework::TestNg),
-        package => package.starts_with("org.junit.jupiter.").then_some(Framework::Jupiter),
+        package => {
+            if package.starts_with("org.junit.jupiter.") {
+                Some(Framework::Jupiter)
+            } else {
+                None
+            }
+        }
     };
     let name = annotation.field("name")?.compact_text();
     let types = || imports.iter().filter(|import| !import.is_static);

@@ -33,7 +33,11 @@ impl Import {
         }
         let has_keyword = |keyword: &str| node.children().iter().any(|child| child.kind() == keyword);
         let parts: Vec<String> = node.parts().into_iter().map(Node::compact_text).collect();
-        (!has_keyword("module")).then(|| Import { path: parts.join("."), is_static: has_keyword("static") })
+        if !has_keyword("module") {
+            Some(Import { path: parts.join("."), is_static: has_keyword("static") })
+        } else {
+            None
+        }
     }
 
     /// The last segment: a simple name or `*`.

@@ -140,7 +140,7 @@ pub fn distinct(names: impl Iterator<Item = String>) -> Vec<String> {
 
 /// A type as written, without its type arguments.
 pub fn raw_type_name(written: Node) -> String {
-    let raw = written.parts().first().copied().filter(|_| written.kind() == "generic_type");
+    let raw = if written.kind() == "generic_type" { written.parts().first().copied() } else { None };
     raw.unwrap_or(written).compact_text()
 }
 

@@ -118,7 +118,12 @@ fn statements(test: Node, members: &[Node]) -> Vec<String> {
         kept[at] = true;
         needed.extend(words(&set_up[at].1));
     }
-    set_up.into_iter().zip(kept).filter_map(|((_, text), is_kept)| is_kept.then_some(text)).chain(own).collect()
+    set_up
+        .into_iter()
+        .zip(kept)
+        .filter_map(|((_, text), is_kept)| if is_kept { Some(text) } else { None })
+        .chain(own)
+        .collect()
 }
 
 fn dedented(text: &str, node: Node) -> String {

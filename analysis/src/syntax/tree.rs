@@ -112,7 +112,11 @@ impl LoneMethod {
         let [class] = self.root().parts()[..] else { return None };
         let [method] = class.field("body")?.parts()[..] else { return None };
         let is_whole = !self.root().has_error() && class.range().end == self.text.len();
-        (is_whole && method.kind() == "method_declaration" && method.field("body").is_some()).then_some(method)
+        if is_whole && method.kind() == "method_declaration" && method.field("body").is_some() {
+            Some(method)
+        } else {
+            None
+        }
     }
 
     /// Where an offset of the tree lies in the source that was given.
@@ -177,7 +181,11 @@ impl<'a> Node<'a> {
     }
 
     pub fn first_error(self) -> Option<Self> {
-        self.has_error().then(|| self.descendants().find(|n| n.raw.is_error() || n.raw.is_missing()).unwrap_or(self))
+        if self.has_error() {
+            Some(self.descendants().find(|n| n.raw.is_error() || n.raw.is_missing()).unwrap_or(self))
+        } else {
+            None
+        }
     }
 
     pub fn is_comment(self) -> bool {

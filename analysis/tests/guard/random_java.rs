@@ -127,7 +127,8 @@ impl Generator<'_> {
 
     fn compound(&mut self, depth: usize, goal: Option<Goal>) -> String {
         let arm = self.random.usize(..3);
-        let block = move |this: &mut Self, position: usize| this.block(depth, goal.filter(|_| position == arm));
+        let block =
+            move |this: &mut Self, position: usize| this.block(depth, if position == arm { goal } else { None });
         let only_block = move |this: &mut Self| block(this, arm);
         let (label, counter) = (self.name("label"), self.name("i"));
         let leave = format!("break {label};");
@@ -161,10 +162,10 @@ impl Generator<'_> {
             4 => format!("{label}: {}", self.within(&[&leave], only_block)),
             5 | 6 => {
                 let caught = self.pick(&["IllegalArgumentException", "RuntimeException", "NullPointerException"]);
-                let (body, handler) = (self.block(depth, goal.filter(|_| arm != 1)), block(self, 1));
+                let (body, handler) = (self.block(depth, if arm != 1 { goal } else { None }), block(self, 1));
                 format!("try {body} catch ({caught} {}) {handler}", self.name("e"))
             }
-            7 => format!("try {} finally {}", self.block(depth, goal.filter(|_| arm != 1)), block(self, 1)),
+            7 => format!("try {} finally {}", self.block(depth, if arm != 1 { goal } else { None }), block(self, 1)),
             8 => {
                 let (limit, next) = (self.expression(Int, 0), format!("continue {label};"));
                 let body = self.within(&["break;", "continue;", &leave, &next], only_block);

@@ -17,7 +17,7 @@ use throwline_core::completer::{Chat, Completer, Sampling};
 use throwline_core::progress::Silent;
 use throwline_model::{Hardware, LocalModel, ModelSource, Speedups};
 
-type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
+type Fallible<T> = Result<T, Box<dyn std::error::Error>>;
 
 const PLAIN_PROMPT: usize = 512;
 const PLAIN_REPLY: usize = 48;
@@ -42,7 +42,7 @@ struct Race {
     peer: Peer,
 }
 
-fn main() -> Outcome<()> {
+fn main() -> Fallible<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     match &arguments[..] {
         [mode, project, model, file] if mode == "record" => {
@@ -70,7 +70,7 @@ fn main() -> Outcome<()> {
 
 impl Race {
     /// Both get the same tokens and stop at the same strings, since the server cannot count braces or heal a token.
-    fn replay(&mut self, requests: &[Request]) -> Outcome<()> {
+    fn replay(&mut self, requests: &[Request]) -> Fallible<()> {
         let (mut seconds, mut read, mut written) = ([0.0; 2], 0.0, 0.0);
         for (number, request) in requests.iter().enumerate() {
             let Request { samples, seed, temperature, top_p, max_new_tokens, .. } = *request;
@@ -108,7 +108,7 @@ impl Race {
     }
 
     /// One greedy sample after a prompt that neither has cached, with no guessing.
-    fn plain(&mut self, requests: &[Request], rounds: usize) -> Outcome<()> {
+    fn plain(&mut self, requests: &[Request], rounds: usize) -> Fallible<()> {
         self.model.set_speedups(Speedups::NONE);
         let mut chat = Chat { reply_start: "```java\nimport".into(), ..Chat::default() };
         for line in requests.iter().flat_map(|request| request.user.split_inclusive('\n')) {

@@ -1,6 +1,6 @@
 //! A `llama-server` of our own, on loopback.
 
-use crate::Outcome;
+use crate::Fallible;
 use serde_json::Value;
 use std::net::TcpListener;
 use std::process::{Child, Command, Stdio};
@@ -15,7 +15,7 @@ pub struct Peer {
 }
 
 impl Peer {
-    pub fn start(command: &[String], gguf: &str) -> Outcome<Self> {
+    pub fn start(command: &[String], gguf: &str) -> Fallible<Self> {
         let port = TcpListener::bind("127.0.0.1:0")?.local_addr()?.port().to_string();
         let threads = std::thread::available_parallelism()?.to_string();
         let (http, runtime) = (reqwest::Client::builder().no_proxy().build()?, Runtime::new()?);
@@ -41,7 +41,7 @@ impl Peer {
     }
 
     /// One result for each sample.
-    pub fn complete(&self, request: &Value) -> Outcome<Vec<Value>> {
+    pub fn complete(&self, request: &Value) -> Fallible<Vec<Value>> {
         let answer: Value = self.runtime.block_on(async {
             self.http
                 .post(format!("{}/completion", self.url))

@@ -1,6 +1,6 @@
 //! Runs a real sweep and keeps what it asked of the model.
 
-use crate::{Outcome, Request};
+use crate::{Fallible, Request};
 use std::cell::RefCell;
 use std::path::Path;
 use throwline_core::completer::{
@@ -64,7 +64,7 @@ impl Models for Recorded {
 }
 
 /// As `throwline sweep --from-scratch --generators model`.
-pub fn sweep(project: &Path, model: &str) -> Outcome<Vec<Request>> {
+pub fn sweep(project: &Path, model: &str) -> Fallible<Vec<Request>> {
     let source = ModelSource::locate(Some(model), None, &Silent)?;
     let recorder = Recorder { model: LocalModel::load(&source, Hardware::default(), &Silent)?, requests: Vec::new() };
     let models = Recorded { source, recorder: recorder.into() };

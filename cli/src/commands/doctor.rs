@@ -83,7 +83,9 @@ impl Diagnosis {
         let project = self.check("build", Project::load(root, &settings, progress), |project| {
             format!("{} module(s) compile", project.modules.len())
         })?;
-        project.notes.iter().for_each(|note| self.add("build", Health::Warning, note));
+        for note in &project.notes {
+            self.add("build", Health::Warning, note);
+        }
         for module in project.modules.iter().filter(|module| !module.source_roots.is_empty()) {
             self.module(module, root, progress);
         }
@@ -105,8 +107,10 @@ impl Diagnosis {
             }
             Ok(Some(run)) => {
                 let frameworks = [(run.jupiter, "JUnit Jupiter"), (run.junit4, "JUnit 4"), (run.testng, "TestNG")];
-                let frameworks: Vec<&str> =
-                    frameworks.into_iter().filter_map(|(is_run, name)| is_run.then_some(name)).collect();
+                let frameworks: Vec<&str> = frameworks
+                    .into_iter()
+                    .filter_map(|(is_run, name)| if is_run { Some(name) } else { None })
+                    .collect();
                 let Module { jdk, test_release, encoding, .. } = module;
                 self.add(
                     &name,

@@ -82,7 +82,7 @@ impl Finetune {
         } else if ModelSource::is_adapted(model, common.prompting.adapter.as_deref()) {
             return Err(Error::Input("training starts from a model without an adapter; give --model a base or a merged model, and no --adapter".into()));
         }
-        let gigabytes = self.activation_memory.or(self.gradient_checkpointing.then_some(0.0));
+        let gigabytes = self.activation_memory.or(if self.gradient_checkpointing { Some(0.0) } else { None });
         let job = Job {
             base: &ModelSource::locate(model, None, progress)?,
             data: &self.data,

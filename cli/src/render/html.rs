@@ -44,7 +44,9 @@ struct Throw<'a> {
 
 pub fn page(report: &Report, sources: &Sources) -> Result<String> {
     let mut packages: BTreeMap<&str, Vec<&Entry>> = BTreeMap::new();
-    report.throws.iter().for_each(|entry| packages.entry(package(entry)).or_default().push(entry));
+    for entry in &report.throws {
+        packages.entry(package(entry)).or_default().push(entry);
+    }
     let packages: Vec<Section> = packages.into_iter().map(|(name, entries)| section(name, entries, sources)).collect();
     let checks =
         report.preconditions.as_ref().map(|own| section("Preconditions", own.checks.iter().collect(), sources));
@@ -106,7 +108,7 @@ impl Sources {
     fn text(&self, file: &str) -> String {
         let path = self.root.join(file);
         let encoding = self.encodings.iter().find(|(root, _)| path.starts_with(root)).map_or("UTF-8", |(_, name)| name);
-        let bytes = std::fs::read(&path).ok().filter(|_| file.ends_with(".java"));
+        let bytes = if file.ends_with(".java") { std::fs::read(&path).ok() } else { None };
         let source = bytes.and_then(|bytes| SourceText::decode(bytes, encoding).ok());
         source.map(|source| source.text().to_owned()).unwrap_or_default()
     }

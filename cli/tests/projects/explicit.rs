@@ -78,3 +78,30 @@ fn a_module_that_cannot_be_analysed_is_named_and_the_rest_is_finished() {
     assert_eq!((&report["summary"]["total"], &report["partial"]), (&7.into(), &true.into()));
     assert!(warnings(&report).contains("module odd was not analysed"), "{report:#}");
 }
+
+/// `UPDATE_EXPECT=1` writes the files anew, to be reviewed.
+#[test]
+fn the_example_gets_the_reviewed_tests() {
+    let (_, files) = &*SWEPT_EXAMPLE;
+    let written = |file: &str| files[&PathBuf::from(file)].as_str();
+
+    expect_test::expect_file!["../golden/AccountTest.java"].assert_eq(written(ACCOUNT_TEST));
+    expect_test::expect_file!["../golden/MoneyTest.java"]
+        .assert_eq(written("src/test/java/com/acme/bank/MoneyTest.java"));
+}
+
+#[test]
+fn verbose_shows_the_commands_and_the_time_of_each_stage() {
+    let copy =
+        TestProject::with(&[GUARD, ("throwline.toml", "[[module]]\nsources = ['src/main/java']\ntests = ['test']")]);
+
+    let (verbose, quiet) = (copy.run(&["scan", "--verbose"]).ended(0), copy.run(&["scan"]).ended(0));
+
+    assert!(
+        verbose.stderr.lines().any(|line| line.starts_with("verbose: running") && line.contains("javac")),
+        "{}",
+        verbose.stderr
+    );
+    assert!(verbose.stderr.contains(" s for: Working out guards"), "{}", verbose.stderr);
+    assert!(!quiet.stderr.contains("verbose") && quiet.stdout == verbose.stdout, "{}", quiet.stderr);
+}

@@ -9,7 +9,9 @@ fn a_class_path_of_200_kb_with_odd_names_works_on_jdk_8_and_25() {
         let folders: Vec<String> = (0..250)
             .map(|number| format!("lib/a b#\\\u{e9}{}{number}", format!("{}/", "x".repeat(199)).repeat(4)))
             .collect();
-        folders.iter().for_each(|folder| copy.write(format!("{folder}/empty"), ""));
+        for folder in &folders {
+            copy.write(format!("{folder}/empty"), "");
+        }
         copy.write(format!("{}/last.dat", folders[249]), "");
         std::fs::remove_dir_all(copy.root.join("src")).unwrap();
         copy.write(GUARD.0, GUARD.1.replace("n == 7", &format!(

@@ -41,7 +41,7 @@ impl Planted {
     /// Runs a command, and checks what it printed and all that is in the project afterwards.
     #[track_caller]
     fn run(&self, copy: &TestProject, arguments: &[&str], status: i32) -> Ran {
-        let mut command = copy.command(&[arguments, &["--candidate-timeout", "120"]].concat());
+        let mut command = copy.command(&[arguments, &["--candidate-timeout", "120", "--verbose"]].concat());
         let ran = Ran::of(command.envs(self.variables.clone())).ended(status);
         self.assert_absent(&format!("{}\n{}", ran.stdout, ran.stderr), &format!("the output of {arguments:?}"));
         self.assert_absent_from_files(copy);
@@ -117,7 +117,7 @@ fn no_command_lets_a_secret_of_the_environment_out() {
 
     for format in ["text", "html", "sarif"] {
         let scan = run(&["scan", "--format", format]);
-        assert!(!scan.stderr.contains("Maven"), "the build model was not kept: {}", scan.stderr);
+        assert!(!scan.stderr.contains("mvn"), "the build model was not kept: {}", scan.stderr);
     }
     copy.write("shard.json", run(&["scan", "--shard", "1/1", "--format", "json"]).stdout);
     run(&["merge", "shard.json"]);
@@ -148,7 +148,8 @@ fn no_command_lets_a_secret_of_the_environment_out() {
     run(&["snapshot", "accept", "--all"]);
     run(&["astgen", "generate", "two-fields", "--out", "programs", "--limit", "1"]);
     run(&["bench", "--layers", "1"]);
-    let tiny_model = concat!(env!("CARGO_MANIFEST_DIR"), "/../model/tests/reference/qwen2/model");
+    let tiny_model = in_repository("model/tests/reference/qwen2/model");
+    let tiny_model = tiny_model.to_str().unwrap();
     copy.write("short.jsonl", json!({"instruction": "Test parse(1)", "output": "parse(1);"}).to_string());
     run(&["finetune", "--model", tiny_model, "--data", "short.jsonl", "--out", "adapter", "--max-steps", "1"]);
 

@@ -40,12 +40,13 @@ pub struct Subject {
     pub program: Program,
     pub study: Study,
     /// It is run when that is first needed.
-    behaviour: Option<Option<Behaviour>>,
+    behaviour: Option<Behaviour>,
+    has_run: bool,
 }
 
 impl Subject {
     pub fn new(program: Program, study: Study) -> Self {
-        Self { program, study, behaviour: None }
+        Self { program, study, behaviour: None, has_run: false }
     }
 
     pub fn takes(&self, refactoring: &Refactoring) -> bool {
@@ -85,7 +86,11 @@ impl Jury {
                     Some(failure(Oracle::Hang, "no answer", "it gave no answer in time, and was restarted".into()))
                 }
                 Reply::Refused(why) => {
-                    is_fresh.then(|| failure(Oracle::WarningStatus, "refuses a safe rename", why.clone()))
+                    if is_fresh {
+                        Some(failure(Oracle::WarningStatus, "refuses a safe rename", why.clone()))
+                    } else {
+                        None
+                    }
                 }
                 Reply::Changed(after) => {
                     let study = self.lab.study(after)?;
@@ -128,10 +133,11 @@ impl Jury {
         }
         // The result first, since the lab still has its classes.
         let new = self.lab.run(after)?;
-        if subject.behaviour.is_none() {
-            subject.behaviour = Some(self.lab.run(&subject.program)?);
+        if !subject.has_run {
+            subject.behaviour = self.lab.run(&subject.program)?;
+            subject.has_run = true;
         }
-        let Some(old) = subject.behaviour.clone().flatten() else { return Ok(None) };
+        let Some(old) = subject.behaviour.clone() else { return Ok(None) };
         let as_before = |behaviour: &Behaviour| {
             let is_renamed = refactoring.kind == Kind::RenameClass;
             let named =
@@ -175,7 +181,13 @@ impl Jury {
         let detail = match self.engines[at].refactor(after, &inverse)? {
             Reply::Changed(back) if back == subject.program => None,
             Reply::Changed(back) => first_difference(&subject.study.plain, &self.lab.study(&back)?.plain),
-            Reply::Refused(why) => is_safe.then(|| format!("it refuses: {why}")),
+            Reply::Refused(why) => {
+                if is_safe {
+                    Some(format!("it refuses: {why}"))
+                } else {
+                    None
+                }
+            }
             Reply::Crashed(detail) => Some(format!("it crashes: {detail}")),
             Reply::Hung => Some("it hangs".into()),
         };

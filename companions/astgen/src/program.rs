@@ -81,10 +81,13 @@ impl Program {
         }
         let name = folder.file_name().unwrap_or_default().to_string_lossy();
         let partial = folder.with_file_name(format!(".{name}.{}.partial", std::process::id()));
-        let written = self.0.iter().try_for_each(|(path, text)| write_atomically(&partial.join(path), text.as_bytes()));
-        let moved =
-            written.and_then(|()| fs::rename(&partial, folder).map_err(|cause| Error::io("write", folder, &cause)));
-        moved.inspect_err(|_| drop(fs::remove_dir_all(&partial)))
+        let write = || {
+            for (path, text) in &self.0 {
+                write_atomically(&partial.join(path), text.as_bytes())?;
+            }
+            fs::rename(&partial, folder).map_err(|cause| Error::io("write", folder, &cause))
+        };
+        write().inspect_err(|_| drop(fs::remove_dir_all(&partial)))
     }
 
     pub fn key(&self) -> String {
@@ -114,7 +117,9 @@ fn lines(code: &str) -> Vec<(usize, String)> {
     let mut words = code.split_whitespace().peekable();
     while let Some(word) = words.next() {
         if word.starts_with('}') && open.len() > 1 {
-            lines.extend((!line.is_empty()).then(|| (open.len() - 1, std::mem::take(&mut line).join(" "))));
+            if !line.is_empty() {
+                lines.push((open.len() - 1, std::mem::take(&mut line).join(" ")));
+            }
             open.pop();
         }
         line.push(word);
@@ -125,7 +130,9 @@ fn lines(code: &str) -> Vec<(usize, String)> {
         if ends || word == "{" || SELECTION.contains(&word) {
             lines.push((depth, std::mem::take(&mut line).join(" ")));
         }
-        open.extend((word == "{").then_some(0));
+        if word == "{" {
+            open.push(0);
+        }
     }
     lines
 }

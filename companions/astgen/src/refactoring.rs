@@ -190,7 +190,7 @@ impl Refactoring {
             Kind::InlineMethod => (is_gone(), "the method is still there"),
             Kind::InlineVariable => (loses(&|one| one.kind == Sort::Variable), "the variable is still there"),
         };
-        (!is_kept).then_some(promise)
+        if !is_kept { Some(promise) } else { None }
     }
 
     fn target<'a>(&self, declarations: &'a [Declaration]) -> Option<&'a Declaration> {

@@ -104,7 +104,9 @@ pub fn check_analysis(selection: Selection, progress: &dyn Progress) -> Result<S
 fn analyse(samples: &mut [Sample], tool: &mut Tool, z3: &mut Z3) -> Result<()> {
     let folder = Scratch::in_memory()?;
     let files = Vec::from_iter(samples.iter().map(|sample| folder.path().join(format!("p{}/A.java", sample.position))));
-    files.iter().zip(&*samples).try_for_each(|(file, sample)| write_atomically(file, sample.source.as_bytes()))?;
+    for (file, sample) in files.iter().zip(&*samples) {
+        write_atomically(file, sample.source.as_bytes())?;
+    }
     let module = Module { encoding: "UTF-8".into(), classes: folder.path().join("classes"), ..Module::default() };
     let index = tool.index(&module, &files)?;
     if let Some(problem) = index.problems.first() {
@@ -208,7 +210,9 @@ impl SelfCheck {
             self.programs += 1;
             let proved = sample.claims.iter().filter(|claim| claim.proof.is_some()).map(|claim| claim.lines.last());
             self.unreachable += std::collections::BTreeSet::from_iter(proved).len();
-            sample.claims.iter().zip(seen).for_each(|(claim, seen)| self.compare(sample, claim, seen));
+            for (claim, seen) in sample.claims.iter().zip(seen) {
+                self.compare(sample, claim, seen);
+            }
         }
         Ok(())
     }
@@ -220,14 +224,15 @@ impl SelfCheck {
         self.solutions += claim.solutions.len();
         let told = |problem: &'static str| move |input: String| (problem, input);
         let of_guard = (seen.fired_against_guard.map(told("the throw fires though its guard does not hold")))
-            .or(seen.guard_threw.filter(|_| claim.is_exact).map(told("the guard itself throws")))
-            .or(seen
-                .held_in_vain
-                .filter(|_| claim.is_exact)
-                .map(told("an exact guard holds and the throw does not fire")));
+            .or(if claim.is_exact { seen.guard_threw.map(told("the guard itself throws")) } else { None })
+            .or(if claim.is_exact {
+                seen.held_in_vain.map(told("an exact guard holds and the throw does not fire"))
+            } else {
+                None
+            });
         let of_solution = seen.solved_in_vain.map(told("the solver's values do not fire the throw"));
         let of_proof =
-            seen.fired.filter(|_| claim.proof.is_some()).map(told("a throw that is proved unreachable fires"));
+            if claim.proof.is_some() { seen.fired.map(told("a throw that is proved unreachable fires")) } else { None };
         for (count, found, said) in [
             (&mut self.wrong_guards, of_guard, Some(&claim.guard)),
             (&mut self.wrong_solutions, of_solution, Some(&claim.guard)),

@@ -49,8 +49,11 @@ pub fn shrink(jury: &mut Jury, mut case: Case) -> Result<Case> {
             let mut subject = Subject::new(program.clone(), jury.lab.study(program)?);
             if subject.takes(&refactoring) {
                 left -= 1;
-                let verdicts =
-                    jury.judge(&mut subject, &refactoring, (oracle != Oracle::Differential).then_some(engine))?;
+                let verdicts = jury.judge(
+                    &mut subject,
+                    &refactoring,
+                    if oracle != Oracle::Differential { Some(engine) } else { None },
+                )?;
                 let mut cases =
                     verdicts.into_iter().filter_map(|(by, verdict)| Case::of(by, &refactoring, program, verdict));
                 if let Some(smaller) = cases

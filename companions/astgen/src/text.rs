@@ -58,7 +58,9 @@ impl Display for Applied {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         for answer in &self.engines {
             writeln!(f, "{} {}, {}", answer.engine, answer.version, self.refactoring)?;
-            answer.result.iter().try_for_each(|result| write_changes(f, &self.program, result))?;
+            if let Some(result) = &answer.result {
+                write_changes(f, &self.program, result)?;
+            }
             match (&answer.failure, &answer.refused) {
                 (Some(failure), _) => writeln!(f, "Failed, {failure}\n")?,
                 (None, Some(why)) => writeln!(f, "Refused: {why}\n")?,
@@ -80,7 +82,9 @@ fn write_changes(f: &mut Formatter<'_>, old: &Program, new: &Program) -> fmt::Re
 impl Display for SelfCheck {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         for fault in self.faults.iter().take(FAULTS_SHOWN) {
-            (1..).zip(fault.source.lines()).try_for_each(|(number, line)| writeln!(f, "{number:3} {line}"))?;
+            for (number, line) in (1..).zip(fault.source.lines()) {
+                writeln!(f, "{number:3} {line}")?;
+            }
             writeln!(
                 f,
                 "At lines {:?}, {}.\n  throwline says: {}\n  input: {}\n",

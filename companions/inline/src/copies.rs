@@ -93,7 +93,8 @@ pub(crate) fn compile<Owner: Copy + Ord>(
             let distance = |span: &Range<usize>| {
                 span.start.saturating_sub(error.offset) + (error.offset + 1).saturating_sub(span.end)
             };
-            let nearest = places.iter().map(|(span, _)| distance(span)).min().filter(|_| round < PATIENT_ROUNDS);
+            let nearest =
+                if round < PATIENT_ROUNDS { places.iter().map(|(span, _)| distance(span)).min() } else { None };
             for (_, owner) in places.iter().filter(|(span, _)| nearest.is_none_or(|nearest| distance(span) == nearest))
             {
                 refused.entry(*owner).or_insert_with(|| one_line(&error.message));

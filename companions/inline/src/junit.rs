@@ -1,6 +1,6 @@
 //! The outcome in the XML that CI servers read.
 
-use crate::outcome::{Outcome, TestOutcome};
+use crate::run_report::{RunReport, TestOutcome};
 use throwline_core::{Error, Result};
 
 const TEMPLATE: &str = r#"<?xml version="1.0" encoding="UTF-8"?>
@@ -19,7 +19,7 @@ const TEMPLATE: &str = r#"<?xml version="1.0" encoding="UTF-8"?>
 </testsuites>
 "#;
 
-impl Outcome {
+impl RunReport {
     pub fn junit_xml(&self) -> Result<String> {
         let suites: Vec<&[TestOutcome]> = self.tests.chunk_by(|a, b| a.file == b.file).collect();
         let values = minijinja::context! { total => self.summary.total, failed => self.summary.failed, suites };
@@ -33,7 +33,7 @@ impl Outcome {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::outcome::Failure;
+    use crate::run_report::Failure;
 
     #[test]
     fn a_message_stays_text() {
@@ -47,7 +47,7 @@ mod tests {
             failure,
         };
         let failure = Failure { line: 4, message: "\"]]><b>&\0".into(), ..Failure::default() };
-        let xml = Outcome::new(vec![test(None), test(Some(failure))], Vec::new()).junit_xml().unwrap();
+        let xml = RunReport::new(vec![test(None), test(Some(failure))], Vec::new()).junit_xml().unwrap();
         assert!(xml.contains("<testsuite name=\"A\" tests=\"2\" failures=\"1\""), "{xml}");
         assert!(xml.contains("time=\"0.5\"><failure message=\"&quot;]]&gt;&lt;b&gt;&amp;\u{fffd}\">A:4: "), "{xml}");
     }

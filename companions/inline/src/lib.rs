@@ -8,14 +8,14 @@ mod java_value;
 mod junit;
 mod jvm;
 mod library;
-mod outcome;
 mod run;
+mod run_report;
 mod sources;
 mod stored;
 mod strip;
 mod syntax;
 
 pub use extract::{ExtractOptions, Extraction, extract};
-pub use outcome::Outcome;
 pub use run::run;
+pub use run_report::RunReport;
 pub use strip::{Stripped, strip};

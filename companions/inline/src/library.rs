@@ -53,8 +53,11 @@ impl Library {
         let (mut names, mut folder): (Vec<String>, _) =
             (model.package().split_terminator('.').map(str::to_owned).collect(), path.parent().ok_or_else(no_place)?);
         let has_sources = |folder: &&Path| sources.iter().any(|source| source.parent() == Some(folder));
-        while let Some(around) = folder.parent().filter(|_| names.len() > 1).filter(has_sources) {
-            (folder, _) = (around, names.pop());
+        while names.len() > 1
+            && let Some(around) = folder.parent().filter(has_sources)
+        {
+            folder = around;
+            names.pop();
         }
         let package = qualified(&names.join("."), OWN_PACKAGE);
         let bytes = model.neighbour(&OWN_SOURCE.replace("PACKAGE", &package)).ok_or_else(no_place)?;

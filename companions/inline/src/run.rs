@@ -4,7 +4,7 @@ use crate::copies::{self, Method};
 use crate::java_value::Spelling;
 use crate::jvm::statements::{Pair, TestCopy, TestToCopy, Texts, copy_tests};
 use crate::jvm::{Answer, Case, EXTENSION, Replayed, Replayer, Shown};
-use crate::outcome::{Failure, Outcome, TestOutcome};
+use crate::run_report::{Failure, RunReport, TestOutcome};
 use crate::sources::{Files, Scope, texts};
 use crate::stored;
 use crate::syntax::{Arguments, InlineCheck, InlineFile, InlineTest, Malformed};
@@ -29,7 +29,7 @@ pub fn run(
     load: &LoadOptions,
     options: TestOptions,
     progress: &dyn Progress,
-) -> Result<Outcome> {
+) -> Result<RunReport> {
     let scope = Scope::new(root, paths)?;
     scope.check_tests()?;
     let project = built_project(root, load, progress)?;
@@ -53,7 +53,7 @@ pub fn run(
             )?);
         }
     }
-    Ok(Outcome::new(outcomes, warnings))
+    Ok(RunReport::new(outcomes, warnings))
 }
 
 /// A test with the values from its files.

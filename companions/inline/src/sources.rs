@@ -88,10 +88,10 @@ impl Scope {
 
     /// Names a malformed test before the build stumbles over it.
     pub fn check_tests(&self) -> Result<()> {
-        self.scan()?
-            .iter()
-            .filter(|(path, _)| self.holds(path))
-            .try_for_each(|(path, file)| self.tests(path, file).map(drop))
+        for (path, file) in self.scan()?.iter().filter(|(path, _)| self.holds(path)) {
+            self.tests(path, file).map(drop)?;
+        }
+        Ok(())
     }
 
     pub fn tests(&self, path: &Path, file: &InlineFile) -> Result<Vec<InlineTest>> {

@@ -30,7 +30,7 @@ pub(crate) fn folder(module: &Module) -> PathBuf {
 pub(crate) fn named_by(code: &str) -> Option<&str> {
     let name = code.strip_prefix('"')?.strip_prefix(FOLDER)?.strip_prefix('/')?.strip_suffix('"')?;
     let is_plain = name.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c));
-    (is_plain && name.ends_with(".json")).then_some(name)
+    if is_plain && name.ends_with(".json") { Some(name) } else { None }
 }
 
 pub(crate) fn reference(name: &str) -> String {

@@ -56,7 +56,9 @@ pub fn strip(root: &Path, paths: &[PathBuf]) -> Result<Stripped> {
     for path in &deleted {
         std::fs::remove_file(path).map_err(|cause| Error::io("remove", path, &cause))?;
         // Only if it is empty.
-        path.parent().into_iter().for_each(|folder| _ = std::fs::remove_dir(folder));
+        if let Some(folder) = path.parent() {
+            let _ = std::fs::remove_dir(folder);
+        }
     }
     let changed = changes.iter().map(|(path, _)| scope.name(path)).collect();
     Ok(Stripped { schema: 1, changed, deleted: deleted.iter().map(|path| scope.name(path)).collect() })

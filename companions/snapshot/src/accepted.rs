@@ -47,9 +47,10 @@ pub struct Acceptance {
 impl fmt::Display for Acceptance {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "Accepted {} in {}", counted(self.accepted.len(), "change"), self.file)?;
-        self.accepted
-            .iter()
-            .try_for_each(|entry| writeln!(f, "  {} {} ({})", entry.id, entry.method, entry.kind.name()))
+        for entry in &self.accepted {
+            writeln!(f, "  {} {} ({})", entry.id, entry.method, entry.kind.name())?;
+        }
+        Ok(())
     }
 }
 

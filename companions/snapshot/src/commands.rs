@@ -2,7 +2,7 @@
 
 use crate::comparing::compare::{Difference, differences};
 use crate::library::Library;
-use crate::model::{Outcome, Snapshot};
+use crate::model::{Snapshot, TestStatus};
 use crate::recording::masking::{self, Masked, absorb};
 use crate::recording::recorder::{Classes, Recorder, Run, Side};
 use crate::recording::secrets::mask_earlier_secrets;
@@ -108,7 +108,7 @@ impl Job<'_> {
             tests: snapshot
                 .tests
                 .values()
-                .filter(|test| test.outcome.is_some_and(|own| own != Outcome::Skipped))
+                .filter(|test| test.outcome.is_some_and(|own| own != TestStatus::Skipped))
                 .count(),
             interactions: snapshot.interactions().count(),
             unreached: report::unreached(&snapshot.unreached),

@@ -1,7 +1,7 @@
 //! A snapshot as JSON Lines: a header, a line for each test and each interaction, and an end. It has no time and no
 //! path of the machine, so recording again changes only the lines whose behaviour changed.
 
-use crate::model::{Interaction, Outcome, Removal, Snapshot, Test, TestKey, Use};
+use crate::model::{Interaction, Removal, Snapshot, Test, TestKey, TestStatus, Use};
 use crate::recording::secrets;
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
@@ -32,7 +32,7 @@ enum Line<'a> {
         name: String,
         module: String,
         #[serde(default, skip_serializing_if = "Option::is_none")]
-        outcome: Option<Outcome>,
+        outcome: Option<TestStatus>,
         #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
         varying: BTreeSet<String>,
     },

@@ -55,12 +55,11 @@ impl Library {
             let stem = file.file_name()?.to_str()?.strip_suffix(".jar")?;
             let version = stem.strip_prefix(&self.name)?.strip_prefix('-')?;
             let (group, name) = (self.group.clone(), self.name.clone());
-            version.starts_with(|c: char| c.is_ascii_digit()).then(|| Artifact {
-                group,
-                name,
-                version: version.into(),
-                file: file.clone(),
-            })
+            if version.starts_with(|c: char| c.is_ascii_digit()) {
+                Some(Artifact { group, name, version: version.into(), file: file.clone() })
+            } else {
+                None
+            }
         };
         module.test_classpath.iter().filter_map(by_name).collect()
     }

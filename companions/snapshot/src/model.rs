@@ -31,7 +31,7 @@ pub struct TestKey {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Test {
     /// `None` if it varies, or if this is no test method.
-    pub outcome: Option<Outcome>,
+    pub outcome: Option<TestStatus>,
     /// The methods whose calls vary in number or order. They are left out.
     pub varying: BTreeSet<String>,
     /// Those of the test's own thread in their order, then the others sorted.
@@ -43,7 +43,7 @@ pub struct Test {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Outcome {
+pub enum TestStatus {
     Passed,
     Failed,
     Skipped,

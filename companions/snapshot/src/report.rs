@@ -1,7 +1,7 @@
 //! The differences, grouped by the library's method. This is the JSON of `upgrade` and `diff`.
 
 use crate::comparing::compare::Difference;
-use crate::model::{Outcome, Snapshot, Use};
+use crate::model::{Snapshot, TestStatus, Use};
 use crate::recording::masking::{self, Masked};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
@@ -157,8 +157,8 @@ impl Report {
             new.tests.iter().filter_map(|(key, test)| old.tests.get(key)?.outcome.zip(test.outcome)).collect();
         let accepted = changes.iter().filter(|change| change.accepted).count();
         let summary = Summary {
-            tests: outcomes.iter().filter(|pair| **pair != (Outcome::Skipped, Outcome::Skipped)).count(),
-            newly_failing: outcomes.iter().filter(|pair| **pair == (Outcome::Passed, Outcome::Failed)).count(),
+            tests: outcomes.iter().filter(|pair| **pair != (TestStatus::Skipped, TestStatus::Skipped)).count(),
+            newly_failing: outcomes.iter().filter(|pair| **pair == (TestStatus::Passed, TestStatus::Failed)).count(),
             interactions: old.interactions().count(),
             methods: old.interactions().map(|one| &one.method).collect::<BTreeSet<_>>().len(),
             changes: changes.len() - accepted,

@@ -1,7 +1,7 @@
 //! Masking, comparing and storing, on snapshots written out by hand or drawn at random.
 
 use crate::comparing::compare::differences;
-use crate::model::{Interaction, Outcome, Snapshot, Test, TestKey};
+use crate::model::{Interaction, Snapshot, Test, TestKey, TestStatus};
 use crate::recording::masking::{absorb, masked};
 use crate::report::{Kind, Report};
 use crate::value::{Object, Value};
@@ -10,7 +10,7 @@ use fastrand::Rng;
 use serde_json::json;
 
 fn of(interactions: Vec<Interaction>) -> Snapshot {
-    let test = Test { outcome: Some(Outcome::Passed), interactions, ..Test::default() };
+    let test = Test { outcome: Some(TestStatus::Passed), interactions, ..Test::default() };
     let tests = [(TestKey { module: "app".into(), name: "T#t".into() }, test)].into();
     Snapshot { library: "g:lib".into(), version: "1".into(), tests, ..Snapshot::default() }
 }
@@ -56,13 +56,17 @@ fn random_value(random: &mut Rng, depth: usize) -> Value {
 }
 
 fn random_call(random: &mut Rng, method: String) -> Interaction {
-    let thrown = Object { class: "Oops".into(), text: random.bool().then(|| "no".into()), ..Object::default() };
-    let throws = (random.u8(..5) == 0).then(|| thrown.into());
+    let thrown = Object {
+        class: "Oops".into(),
+        text: if random.bool() { Some("no".into()) } else { None },
+        ..Object::default()
+    };
+    let throws = if random.u8(..5) == 0 { Some(thrown.into()) } else { None };
     Interaction {
         method,
         at: "A.java:1".into(),
         args: vec![random_value(random, 0)],
-        returns: throws.is_none().then(|| random_value(random, 0)),
+        returns: if throws.is_none() { Some(random_value(random, 0)) } else { None },
         throws,
         written: (0..random.usize(..2)).map(|_| Value::Text(random.u8(..2).to_string())).collect(),
         ..Interaction::default()
@@ -80,7 +84,9 @@ fn joined_runs_differ_from_none_of_them_and_survive_the_file() {
     for round in 0..1500 {
         let runs: Vec<Snapshot> = (0..3).map(|_| of(random_run(&mut random, round % 4 == 0))).collect();
         let mut joined = runs[0].clone();
-        runs[1..].iter().for_each(|run| absorb(&mut joined.tests, run.tests.clone()));
+        for run in &runs[1..] {
+            absorb(&mut joined.tests, run.tests.clone());
+        }
         for run in &runs {
             assert_eq!([found(&joined, run), found(run, &joined)].concat(), [""; 0], "{joined:?}\n{run:?}");
         }
@@ -93,7 +99,9 @@ fn one_call_more_or_less_is_one_difference() {
     let mut random = Rng::with_seed(2);
     for _ in 0..500 {
         let mut calls = random_run(&mut random, true);
-        calls.iter_mut().enumerate().for_each(|(at, call)| call.args = vec![Value::Int(at as i64)]);
+        for (at, call) in calls.iter_mut().enumerate() {
+            call.args = vec![Value::Int(at as i64)];
+        }
         let (mut more, method) = (calls.clone(), format!("m{}", random.usize(..5)));
         let extra = Interaction { args: vec![Value::Int(-1)], ..random_call(&mut random, method.clone()) };
         more.insert(random.usize(..=calls.len()), extra);
@@ -195,7 +203,7 @@ fn exceptions_come_first_and_a_methods_changes_stand_together() {
         snapshot(json!([
             {"method": "a", "returns": n},
             {"method": "z", "returns": n},
-            {"method": "z", "throws": {"class": "Oops", "text": (n > 1).then_some("why")}},
+            {"method": "z", "throws": {"class": "Oops", "text": if n > 1 { Some("why") } else { None }}},
         ]))
     };
     let (old, new) = (run(1), run(2));

@@ -26,7 +26,9 @@ impl Display for Report {
         let open: Vec<&Change> = self.changes.iter().filter(|change| !change.accepted).collect();
         for changes in open.chunk_by(|a, b| a.method == b.method) {
             writeln!(f, "\n{}", changes[0].method)?;
-            changes.iter().try_for_each(|change| write_change(f, change))?;
+            for change in changes {
+                write_change(f, change)?;
+            }
         }
         write_blind_spots(f, &self.unreached, &self.masked)?;
         let accepted =
@@ -102,7 +104,9 @@ fn write_blind_spots(f: &mut Formatter<'_>, unreached: &[Unreached], masked: &[M
     ];
     for (title, lines) in lists.iter().filter(|(_, lines)| !lines.is_empty()) {
         writeln!(f, "\n{title}:")?;
-        lines.iter().take(LINES_SHOWN).try_for_each(|line| writeln!(f, "  {line}"))?;
+        for line in lines.iter().take(LINES_SHOWN) {
+            writeln!(f, "  {line}")?;
+        }
         if lines.len() > LINES_SHOWN {
             writeln!(f, "  and {} more; --format json has all", lines.len() - LINES_SHOWN)?;
         }

@@ -89,7 +89,9 @@ impl Value {
         visit(self);
         if let Self::Object(object) = self {
             let inner = object.items.iter().chain(&object.cause).chain(object.fields.values());
-            inner.chain(object.state.values()).for_each(|value| value.walk(visit));
+            for value in inner.chain(object.state.values()) {
+                value.walk(visit);
+            }
         }
     }
 }

@@ -210,7 +210,8 @@ pub struct LineChange {
 impl Report {
     pub fn new(entries: Vec<Entry>, with_preconditions: bool, partial: bool, warnings: Vec<String>) -> Self {
         let (checks, throws): (Vec<Entry>, Vec<Entry>) = entries.into_iter().partition(|entry| entry.check.is_some());
-        let preconditions = with_preconditions.then(|| Preconditions { summary: Summary::of(&checks), checks });
+        let preconditions =
+            if with_preconditions { Some(Preconditions { summary: Summary::of(&checks), checks }) } else { None };
         Self {
             schema: SCHEMA,
             summary: Summary::of(&throws),

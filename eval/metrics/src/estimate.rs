@@ -28,12 +28,16 @@ pub fn share(outcomes: &[bool]) -> Option<Estimate> {
         let spread = Z * (hits * (count - hits) / count + Z * Z / 4.0).sqrt();
         if hits == 0.0 { 0.0 } else { (hits + Z * Z / 2.0 - spread) / (count + Z * Z) }
     };
-    (count > 0).then(|| Estimate {
-        value: hits as f64 / count as f64,
-        low: lower_bound(hits),
-        high: 1.0 - lower_bound(count - hits),
-        count,
-    })
+    if count > 0 {
+        Some(Estimate {
+            value: hits as f64 / count as f64,
+            low: lower_bound(hits),
+            high: 1.0 - lower_bound(count - hits),
+            count,
+        })
+    } else {
+        None
+    }
 }
 
 /// The mean, with a percentile bootstrap interval. The order of the values does not matter.

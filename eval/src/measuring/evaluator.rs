@@ -72,7 +72,9 @@ impl Evaluator<'_, '_, '_> {
         }
         if !has(Part::Guard) {
             context.guard = true.to_string();
-            context.inputs.iter_mut().for_each(|input| input.needed = None);
+            for input in &mut context.inputs {
+                input.needed = None;
+            }
         }
         if !has(Part::Inputs) {
             context.inputs.clear();

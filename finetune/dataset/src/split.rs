@@ -24,7 +24,10 @@ pub fn remove_duplicates(rows: &mut Vec<Row>) -> usize {
 pub fn assign_splits(rows: &mut [Row], seed: u64) {
     let project = |row: &Row| row.project.clone().unwrap_or_default();
     let valid = held_out(rows.iter().map(project), seed);
-    for row in rows.iter_mut().filter(|_| !valid.is_empty()) {
+    if valid.is_empty() {
+        return;
+    }
+    for row in rows {
         row.split = Some(if valid.contains(&project(row)) { Split::Valid } else { Split::Train });
     }
 }
@@ -34,7 +37,9 @@ pub fn assign_splits(rows: &mut [Row], seed: u64) {
 pub fn partition(mut rows: Vec<Row>, seed: u64) -> (Vec<Row>, Vec<Row>) {
     let is_valid = |row: &Row| row.split == Some(Split::Valid);
     if rows.iter().all(is_valid) || !rows.iter().any(is_valid) {
-        rows.iter_mut().for_each(|row| row.split = None);
+        for row in &mut rows {
+            row.split = None;
+        }
         assign_splits(&mut rows, seed);
     }
     if rows.iter().any(is_valid) {
@@ -48,7 +53,9 @@ pub fn partition(mut rows: Vec<Row>, seed: u64) -> (Vec<Row>, Vec<Row>) {
 /// Some groups but never all, given each row's.
 fn held_out(groups: impl Iterator<Item = String>, seed: u64) -> BTreeSet<String> {
     let mut sizes: BTreeMap<String, usize> = BTreeMap::new();
-    groups.for_each(|group| *sizes.entry(group).or_default() += 1);
+    for group in groups {
+        *sizes.entry(group).or_default() += 1;
+    }
     if sizes.len() < 2 {
         return BTreeSet::new();
     }

@@ -289,16 +289,7 @@ fn explain_gives_the_observed_trace_and_its_guard_and_via_gives_another() {
     assert_eq!(explanation.trace_origin, TraceOrigin::Observed);
     assert_eq!(explanation.relevant_tests[0].name, "addKeepsTheItem");
     assert_eq!(explanation.destination.as_deref(), Some(CART_TEST));
-    let prompt = explanation.prompt.unwrap();
-    for part in [
-        &guard,
-        "cart = new Cart();",
-        "cart.add(\"tea\", 2);",
-        "checkSize(count + 1); // <-",
-        "assertThrows(IndexOutOfBoundsException.class",
-    ] {
-        assert!(prompt.contains(part), "{part} is missing from {prompt}");
-    }
+    expect_test::expect_file!["../golden/prompt.txt"].assert_eq(&explanation.prompt.unwrap());
 
     let (guard, explanation) =
         explain(TestConstraints { via: Some("Cart.addAll(List)".into()), ..TestConstraints::default() });
@@ -329,6 +320,7 @@ fn a_prompt_makes_an_inner_class_from_an_object_of_the_outer_one() {
     let report = run_without_model(&copy, Task::Explain, Request { selection, ..sweep(false) }).unwrap();
 
     let prompts = Vec::from_iter(report.throws.into_iter().map(|own| own.explanation.unwrap().prompt.unwrap()));
+    expect_test::expect_file!["../golden/inner-class-prompt.txt"].assert_eq(&prompts[0]);
     for part in ["shelf.new Slot(tag, size)", "new Shelf()", "new Shelf.Tag()"] {
         assert!(prompts[0].contains(part), "{part} is missing from {}", prompts[0]);
     }

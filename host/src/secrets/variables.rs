@@ -100,7 +100,7 @@ fn credential_kind(value: &str) -> Option<Kind> {
 
 fn ordinary_kind(value: &str) -> Option<Kind> {
     if is_number(value) {
-        (value.len() >= SHORTEST_NUMBER).then_some(Kind::Word)
+        if value.len() >= SHORTEST_NUMBER { Some(Kind::Word) } else { None }
     } else if value.len() < SHORTEST_WORD {
         None
     } else if looks_random(value) && !value.contains([' ', ':']) {

@@ -46,7 +46,9 @@ impl CausalAttention<'_> {
                 row.fill(0.0);
                 for (sums, sharers) in row.chunks_mut(self.head_size).zip(heads.chunks(width / own_width)) {
                     for head in sharers {
-                        sums.iter_mut().zip(&head[which][token * self.head_size..]).for_each(|(sum, x)| *sum += x);
+                        for (sum, x) in sums.iter_mut().zip(&head[which][token * self.head_size..]) {
+                            *sum += x;
+                        }
                     }
                 }
             });
@@ -70,7 +72,9 @@ impl CausalAttention<'_> {
                     #[inline(always)]
                     || {
                         let mean = dot(of_scores, weights);
-                        of_scores.iter_mut().zip(weights).for_each(|(score, weight)| *score = weight * (*score - mean));
+                        for (score, weight) in of_scores.iter_mut().zip(weights) {
+                            *score = weight * (*score - mean);
+                        }
                     },
                 );
             }

@@ -48,7 +48,9 @@ impl<'a> View<'a> {
             let rows = copy.len() / self.columns;
             for column in 0..self.columns {
                 let source = &self.data[band * AT_ONCE * self.row_stride + column * self.column_stride..];
-                (0..rows).for_each(|row| copy[row * self.columns + column] = source[row * self.row_stride]);
+                for row in 0..rows {
+                    copy[row * self.columns + column] = source[row * self.row_stride];
+                }
             }
         });
         copy

@@ -63,7 +63,10 @@ impl Isa {
             #[cfg(target_arch = "aarch64")]
             (Level::Neon, neon::is_supported()),
         ];
-        levels.into_iter().filter_map(|(level, is_supported)| is_supported.then_some(Self(level))).collect()
+        levels
+            .into_iter()
+            .filter_map(|(level, is_supported)| if is_supported { Some(Self(level)) } else { None })
+            .collect()
     }
 
     pub fn best() -> Self {

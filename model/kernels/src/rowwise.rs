@@ -30,7 +30,11 @@ impl Rowwise {
         self.each(
             sums,
             #[inline(always)]
-            |at, sums| sums.iter_mut().zip(&terms[at % terms.len()..]).for_each(|(sum, term)| *sum += term),
+            |at, sums| {
+                for (sum, term) in sums.iter_mut().zip(&terms[at % terms.len()..]) {
+                    *sum += term;
+                }
+            },
         );
     }
 
@@ -66,7 +70,9 @@ impl Rowwise {
             |at, output| {
                 let x = &x[at..][..self.width];
                 let inverse = inverse_rms(x, epsilon);
-                output.iter_mut().zip(x).zip(gains).for_each(|((output, x), gain)| *output = x * inverse * gain);
+                for ((output, x), gain) in output.iter_mut().zip(x).zip(gains) {
+                    *output = x * inverse * gain;
+                }
             },
         );
     }
@@ -79,9 +85,13 @@ impl Rowwise {
             |at, gradient| {
                 let x = &x[at..][..self.width];
                 let inverse = inverse_rms(x, epsilon);
-                gradient.iter_mut().zip(gains).for_each(|(slope, gain)| *slope *= gain * inverse);
+                for (slope, gain) in gradient.iter_mut().zip(gains) {
+                    *slope *= gain * inverse;
+                }
                 let along_x = dot(gradient, x) * inverse * inverse / self.width as f32;
-                gradient.iter_mut().zip(x).for_each(|(slope, x)| *slope -= x * along_x);
+                for (slope, x) in gradient.iter_mut().zip(x) {
+                    *slope -= x * along_x;
+                }
             },
         );
     }
@@ -138,10 +148,14 @@ impl Rowwise {
                 || {
                     let largest = reduce(logits, f32::NEG_INFINITY, |a, b| if a > b { a } else { b });
                     let shortfall = largest - logits[target as usize];
-                    logits.iter_mut().for_each(|logit| *logit = exp(*logit - largest));
+                    for logit in logits.iter_mut() {
+                        *logit = exp(*logit - largest);
+                    }
                     let total = reduce(logits, 0.0, |a, b| a + b);
                     let scale = weight / total;
-                    logits.iter_mut().for_each(|odds| *odds *= scale);
+                    for odds in logits.iter_mut() {
+                        *odds *= scale;
+                    }
                     logits[target as usize] -= weight;
                     loss = f64::from(shortfall + total.ln());
                 },

@@ -90,6 +90,8 @@ fn accumulation_matches() {
             isa.accumulate(Strided { data: &data, stride: 40, rows, width: 37 }, &table, &mut sums, 20);
             sums
         };
-        Isa::available().into_iter().for_each(|isa| assert_close(&sums(isa), &sums(Isa::PORTABLE), 1e-6));
+        for isa in Isa::available() {
+            assert_close(&sums(isa), &sums(Isa::PORTABLE), 1e-6);
+        }
     }
 }

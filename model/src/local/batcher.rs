@@ -158,7 +158,9 @@ impl Loop {
                 }
             }
             if let Err(error) = self.step() {
-                self.running.drain(..).for_each(|one| _ = one.request.pieces.send(Err(error.clone())));
+                for one in self.running.drain(..) {
+                    let _ = one.request.pieces.send(Err(error.clone()));
+                }
             }
         }
     }
@@ -193,7 +195,9 @@ impl Loop {
             return Ok(());
         }
         let cheap_rows = backend.cheap_rows() / writers.len();
-        writers.iter_mut().for_each(|one| one.writing.guess(&one.request.prompt, cheap_rows, &mut Work::default()));
+        for one in &mut writers {
+            one.writing.guess(&one.request.prompt, cheap_rows, &mut Work::default());
+        }
         let growths: Vec<_> = writers.iter().map(|one| one.writing.growth()).collect();
         let twins = writers.iter_mut().zip(&growths).map(|(one, growth)| (&mut one.network, growth.as_slice()));
         let logits = Network::extend_all(twins.collect()).map_err(failed)?;
@@ -229,8 +233,10 @@ impl Running {
             let text =
                 shown.get(start..).filter(|new| !new.is_empty()).map(|new| Piece::Text { sample, text: new.into() });
             let end = reply.finish.map(|finish| Piece::End { sample, finish, tokens: reply.drawn.len() });
-            *sent = end.is_none().then_some(shown.len());
-            text.into_iter().chain(end).for_each(|piece| _ = pieces.send(Ok(piece)));
+            *sent = if end.is_none() { Some(shown.len()) } else { None };
+            for piece in text.into_iter().chain(end) {
+                let _ = pieces.send(Ok(piece));
+            }
         }
         Ok(())
     }

@@ -48,7 +48,9 @@ pub fn ration(guesses: &mut [Guess], spare: usize) {
     for (rank, (chance, at)) in rows.into_iter().enumerate() {
         lengths[at] += usize::from(chance >= if rank < spare { WORTH_A_CHEAP_ROW } else { WORTH_ANY_ROW });
     }
-    guesses.iter_mut().zip(lengths).for_each(|(guess, length)| guess.tokens.truncate(length));
+    for (guess, length) in guesses.iter_mut().zip(lengths) {
+        guess.tokens.truncate(length);
+    }
 }
 
 #[cfg(test)]

@@ -16,7 +16,7 @@ pub struct Reply<'a> {
 
 impl<'a> Reply<'a> {
     pub fn new(dice: Dice, owed: &'a [u8], room: usize) -> Self {
-        let finish = (room == 0).then_some(Finish::Length);
+        let finish = if room == 0 { Some(Finish::Length) } else { None };
         Self { dice, owed, drawn: Vec::new(), finish, written: Vec::new(), room }
     }
 

@@ -7,7 +7,7 @@ pub fn has_stop(text: &str, stops: &[String]) -> bool {
 /// Up to the first stop. Of an open reply, also less an end that may yet become one.
 pub fn settled<'a>(text: &'a str, stops: &[String], is_open: bool) -> &'a str {
     let may_stop_at = |at: &usize| stops.iter().any(|stop| stop.starts_with(&text[*at..]));
-    let unsure = || text.char_indices().map(|(at, _)| at).find(may_stop_at).filter(|_| is_open);
+    let unsure = || if is_open { text.char_indices().map(|(at, _)| at).find(may_stop_at) } else { None };
     &text[..stops.iter().filter_map(|stop| text.find(stop)).min().or_else(unsure).unwrap_or(text.len())]
 }
 

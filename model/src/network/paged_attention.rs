@@ -36,7 +36,9 @@ impl Track {
     fn copy_start(&self, length: usize, head_size: usize, spare: &mut Vec<Page>) -> Self {
         let mut copy = Self::default();
         copy.reserve(length, head_size, spare);
-        copy.pages.iter_mut().zip(&self.pages).for_each(|(copy, page)| copy.copy_from_slice(page));
+        for (copy, page) in copy.pages.iter_mut().zip(&self.pages) {
+            copy.copy_from_slice(page);
+        }
         Self { length, ..copy }
     }
 
@@ -44,7 +46,9 @@ impl Track {
         let token = self.length % PAGE_TOKENS;
         let (keys, values) = self.pages[self.length / PAGE_TOKENS].split_at_mut(PAGE_TOKENS * key.len());
         let column = keys[token / STRIP * STRIP * key.len() + token % STRIP..].iter_mut().step_by(STRIP);
-        column.zip(key).for_each(|(slot, number)| *slot = *number);
+        for (slot, number) in column.zip(key) {
+            *slot = *number;
+        }
         for (table, strip) in values.chunks_mut(PAGE_TOKENS * STRIP).zip(value.chunks(STRIP)) {
             table[token * STRIP..][..STRIP].copy_from_slice(strip);
         }
@@ -156,8 +160,11 @@ impl Attention for PagedAttention {
         for head in self.layers.iter_mut().flatten() {
             match rows {
                 Rows::Prompt(count) => head.prompt.reserve(count, self.head_size, &mut self.spare),
-                Rows::Replies(counts) => (head.replies.iter_mut().zip(counts))
-                    .for_each(|(reply, &count)| reply.reserve(count, self.head_size, &mut self.spare)),
+                Rows::Replies(counts) => {
+                    for (reply, &count) in head.replies.iter_mut().zip(counts) {
+                        reply.reserve(count, self.head_size, &mut self.spare);
+                    }
+                }
             }
         }
         Ok(())

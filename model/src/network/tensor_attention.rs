@@ -124,7 +124,9 @@ impl Attention for TensorAttention {
         let mut views = mask.chunks_mut(self.used).zip(first..);
         match rows {
             Rows::Prompt(_) => {
-                views.for_each(|(view, slot)| view[..=slot].fill(0.0));
+                for (view, slot) in views {
+                    view[..=slot].fill(0.0);
+                }
                 self.prompt = self.used;
             }
             Rows::Replies(counts) => {
@@ -132,7 +134,9 @@ impl Attention for TensorAttention {
                     for (view, slot) in views.by_ref().take(count) {
                         reply.push(slot as u32);
                         view[..self.prompt].fill(0.0);
-                        reply.iter().for_each(|&own| view[own as usize] = 0.0);
+                        for &own in reply.iter() {
+                            view[own as usize] = 0.0;
+                        }
                     }
                 }
             }

@@ -36,7 +36,9 @@ impl Transformer {
 
     /// The logits of the last `wanted` rows.
     pub fn forward(&self, tokens: &[u32], positions: &[usize], parts: &mut [Part], wanted: usize) -> Result<Vec<f32>> {
-        parts.iter_mut().try_for_each(|(attention, rows)| attention.begin(*rows))?;
+        for (attention, rows) in parts.iter_mut() {
+            attention.begin(*rows)?;
+        }
         let (backend, epsilon, head_size) = (&self.backend, self.config.norm_epsilon, self.config.head_size);
         let (cos, sin) = (self.rotations(positions, f64::cos)?, self.rotations(positions, f64::sin)?);
         let rotate =

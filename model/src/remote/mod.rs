@@ -97,10 +97,9 @@ impl<'a> RemoteModel<'a> {
         let own = listed.iter().filter(|entry| entry["id"] == model.as_str());
         let windows =
             own.flat_map(|entry| [&entry["max_model_len"], &entry["meta"]["n_ctx"], &entry["context_length"]]);
-        windows
-            .filter_map(Value::as_u64)
-            .filter(|tokens| *tokens > 0)
-            .for_each(|tokens| format.limit_to(tokens as usize));
+        for tokens in windows.filter_map(Value::as_u64).filter(|tokens| *tokens > 0) {
+            format.limit_to(tokens as usize);
+        }
         Ok(Self {
             runtime,
             client,
@@ -143,9 +142,9 @@ impl<'a> RemoteModel<'a> {
         if self.refused.contains(&"max_tokens") {
             body["max_completion_tokens"] = sampling.max_new_tokens.into();
         }
-        body.as_object_mut()
-            .into_iter()
-            .for_each(|fields| fields.retain(|name, _| !self.refused.contains(&name.as_str())));
+        if let Some(fields) = body.as_object_mut() {
+            fields.retain(|name, _| !self.refused.contains(&name.as_str()));
+        }
         let client = self.client.clone();
         Pending { task: self.runtime.spawn(async move { client.send("chat/completions", Some(&body)).await }), choices }
     }

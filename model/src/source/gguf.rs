@@ -29,7 +29,11 @@ pub fn read(path: &Path) -> Result<(Config, TextFormat, Checkpoint), String> {
             offset: content.tensor_data_offset.saturating_add(tensor.offset),
             dtype: tensor.ggml_dtype,
             dims: tensor.shape.dims().to_vec(),
-            interleaved_heads: (rotated && metadata["general.architecture"] == "llama").then_some(config.head_size),
+            interleaved_heads: if rotated && metadata["general.architecture"] == "llama" {
+                Some(config.head_size)
+            } else {
+                None
+            },
         };
         checkpoint.0.insert(transformers_name(name).unwrap_or_else(|| name.clone()), stored);
     }

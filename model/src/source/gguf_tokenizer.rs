@@ -79,7 +79,9 @@ fn sentence_piece(mut pieces: Vec<(&str, f64)>, vocabulary: &Map<String, Value>,
         .filter(|(left, right)| vocabulary.contains_key(*left) && vocabulary.contains_key(*right))
         .collect();
     let mut normalizers = vec![json!({"type": "Replace", "pattern": {"String": " "}, "content": "▁"})];
-    normalizers.extend(space_first.then(|| json!({"type": "Prepend", "prepend": "▁"})));
+    if space_first {
+        normalizers.push(json!({"type": "Prepend", "prepend": "▁"}));
+    }
     json!({
         "normalizer": {"type": "Sequence", "normalizers": normalizers},
         "decoder": {"type": "ByteFallback"},

@@ -47,7 +47,7 @@ impl ChatTemplate {
     fn find_reply_lead(&self, prompt: &str) -> Option<String> {
         let answered = self.answered_greeting()?;
         let (lead, _) = answered.strip_prefix(prompt)?.split_once("Hi")?;
-        lead.trim().is_empty().then(|| lead.to_owned())
+        if lead.trim().is_empty() { Some(lead.to_owned()) } else { None }
     }
 
     /// The text up to where the assistant's reply begins. A turn is a role and its text.

@@ -115,7 +115,9 @@ impl<A: Arithmetic> Pass<'_, A> {
         let narrowed = math.product([Plain(dropped.as_ref().unwrap_or(x)), Transposed(a)], self.scale)?;
         let mut output = math.project(x, &linear.weights, Forward)?;
         math.add_product(&mut output, [Plain(&narrowed), Transposed(b)])?;
-        linear.bias.iter().try_for_each(|bias| math.add(&mut output, bias))?;
+        if let Some(bias) = &linear.bias {
+            math.add(&mut output, bias)?;
+        }
         all_narrowed.insert(index, narrowed);
         Ok(output)
     }

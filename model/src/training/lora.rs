@@ -75,6 +75,6 @@ impl Lora {
     /// Where the masks of a layer's projections begin.
     pub(super) fn mask_windows(self, seed: u64, layer: usize) -> Option<[usize; PROJECTIONS.len()]> {
         let mut random = Rng::with_seed(Rng::with_seed(seed).u64(..) ^ layer as u64).fork();
-        (self.dropout > 0.0).then(|| PROJECTIONS.map(|_| random.u32(..MASK_WINDOWS) as usize))
+        if self.dropout > 0.0 { Some(PROJECTIONS.map(|_| random.u32(..MASK_WINDOWS) as usize)) } else { None }
     }
 }

@@ -66,7 +66,9 @@ impl Trained<'_> {
         let mut config = read_json(&self.base.file(CONFIG, progress)?.ok_or_else(missing)?)?;
         // transformers loads a model in the type that its configuration names.
         for key in ["dtype", "torch_dtype"] {
-            config.get_mut(key).into_iter().for_each(|dtype| *dtype = json!("float32"));
+            if let Some(dtype) = config.get_mut(key) {
+                *dtype = json!("float32");
+            }
         }
         write_atomically(&folder.join(CONFIG), format!("{config:#}\n").as_bytes())
     }

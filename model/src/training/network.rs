@@ -148,7 +148,7 @@ impl<A: Arithmetic> Trainable for Network<A> {
         let (mut x, mut kept) = (self.math.matrix(embedded, self.hidden)?, Vec::new());
         for index in 0..self.layers.len() {
             let (output, tape) = self.pass(index, Some(lesson.dropout_seed)).forward(&x)?;
-            kept.push((std::mem::replace(&mut x, output), Some(tape).filter(|_| index >= recomputed)));
+            kept.push((std::mem::replace(&mut x, output), if index >= recomputed { Some(tape) } else { None }));
         }
         let (loss, mut gradient) = self.score(lesson.example, &x, Some(lesson.weight))?;
         while let (Some((input, tape)), Some(of_output)) = (kept.pop(), gradient.take()) {

@@ -22,7 +22,9 @@ pub fn has_nibbles(dtype: GgmlDType) -> bool {
 /// `None` for another format.
 pub fn unpack(dtype: GgmlDType, bytes: &[u8]) -> Option<Vec<NibbleBlock>> {
     let (unpack, mut blocks) = (unpacker(dtype)?, Vec::new());
-    bytes.chunks_exact(dtype.type_size()).for_each(|block| unpack(block, &mut blocks));
+    for block in bytes.chunks_exact(dtype.type_size()) {
+        unpack(block, &mut blocks);
+    }
     Some(blocks)
 }
 

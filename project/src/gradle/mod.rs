@@ -54,7 +54,8 @@ fn watch_build(gradle: &Launcher, upgrade: Option<&str>) -> Result<Vec<Report>> 
     let finished = gradle.run(&mut command)?;
     if !finished.succeeded() {
         let lacks_jdk = finished.output.contains("toolchain");
-        let installed = lacks_jdk.then(|| Jdk::hint("install the one that the build's toolchain asks for"));
+        let installed =
+            if lacks_jdk { Some(Jdk::hint("install the one that the build's toolchain asks for")) } else { None };
         return Err(Error::Environment(format!(
             "the project in {} does not build; make `gradle testClasses` pass first. {} says:\n{}{}",
             gradle.dir.display(),

@@ -22,7 +22,7 @@ impl Jdk {
         let home = fs::canonicalize(home)
             .map_err(|cause| Error::Environment(format!("there is no JDK at {}: {cause}; {REMEDY}", home.display())))?;
         let has = |home: &Path, tool: &str| Jdk { home: home.to_owned(), major: 0 }.tool(tool).is_file();
-        let enclosing = home.parent().filter(|_| home.ends_with("jre"));
+        let enclosing = if home.ends_with("jre") { home.parent() } else { None };
         let Some(found) = [Some(home.as_path()), enclosing].into_iter().flatten().find(|home| has(home, "javac"))
         else {
             let what = if has(&home, "java") { "is a Java runtime without a compiler" } else { "holds no JDK" };

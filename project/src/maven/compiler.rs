@@ -20,7 +20,9 @@ pub fn options(compile: &Execution, jdk: &Jdk) -> Vec<String> {
     add("-processor", Some(settings.list("annotationProcessors").join(",")).filter(|names| !names.is_empty()));
     options.extend(settings.text("proc").map(|mode| format!("-proc:{mode}")));
     for (setting, flag) in [("enablePreview", "--enable-preview"), ("parameters", "-parameters")] {
-        options.extend(settings.is_on(setting).then(|| flag.to_owned()));
+        if settings.is_on(setting) {
+            options.push(flag.to_owned());
+        }
     }
 
     javac::add_deciding(&mut options, written_arguments(compile));
@@ -33,7 +35,8 @@ pub fn fails_on_warning(compile: &Execution) -> bool {
 
 /// Error Prone with its settings and, where a warning fails the build, the options that turn warnings on.
 pub fn lint_options(compile: &Execution) -> Vec<String> {
-    let deprecation = compile.configuration.is_on("showDeprecation").then(|| "-deprecation".to_owned());
+    let deprecation =
+        if compile.configuration.is_on("showDeprecation") { Some("-deprecation".to_owned()) } else { None };
     javac::lint_options(written_arguments(compile).into_iter().chain(deprecation), fails_on_warning(compile))
 }
 

@@ -17,7 +17,8 @@ pub fn gates(executions: &[Execution], maven: &Launcher) -> Vec<Gate> {
     let gate = |execution: &Execution, plugin: &GatePlugin| {
         let formatter =
             FORMATTERS.iter().find(|(name, ..)| *name == plugin.name).map(|(_, title, goal)| (*title, *goal));
-        let (title, goal) = formatter.or_else(|| checks_tests(plugin).then_some(("Checkstyle", "check")))?;
+        let (title, goal) =
+            formatter.or_else(|| if checks_tests(plugin) { Some(("Checkstyle", "check")) } else { None })?;
         let id = plugin.execution.as_ref().map(|id| format!("@{id}")).unwrap_or_default();
         let mut command = maven.words();
         // One module's failure must not keep the others from being judged.

@@ -91,7 +91,8 @@ fn jdk(compile: &Execution, run: Option<&Execution>, notes: &mut Vec<String>) ->
             None => Jdk::at(&execution.maven_java_home),
         }
     };
-    let forked_compiler = compile.configuration.text("executable").filter(|_| compile.configuration.is_on("fork"));
+    let forked_compiler =
+        if compile.configuration.is_on("fork") { compile.configuration.text("executable") } else { None };
     let compiling = of(compile, forked_compiler)?;
     let running = match run.map(|run| of(run, run.configuration.text("jvm"))) {
         Some(Ok(running)) => running,

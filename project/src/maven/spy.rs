@@ -66,8 +66,11 @@ pub fn watch_build(maven: &Launcher, upgrade: Option<&str>) -> Result<Vec<Execut
         let lacks_jdk = ["toolchain", "release version", "target release", "source release", "--release"]
             .iter()
             .any(|words| errors.contains(words));
-        let installed =
-            lacks_jdk.then(|| Jdk::hint("set JAVA_HOME or toolchains.xml to the one that the build asks for"));
+        let installed = if lacks_jdk {
+            Some(Jdk::hint("set JAVA_HOME or toolchains.xml to the one that the build asks for"))
+        } else {
+            None
+        };
         return Err(Error::Environment(format!(
             "the project in {} does not build; make `mvn test-compile` pass first. Maven says:\n{errors}{}",
             maven.dir.display(),

@@ -118,7 +118,9 @@ impl Catalog {
         while !self.waiting.is_empty() {
             let ids = std::mem::take(&mut self.waiting);
             for (id, info) in ids.iter().zip(self.describe(&ids, false, executor)?) {
-                info.into_iter().for_each(|info| self.fill(*id, info, sources));
+                if let Some(info) = info {
+                    self.fill(*id, info, sources);
+                }
             }
             arrays.extend(ids.into_iter().filter(|id| self.class(*id).element.is_some()));
         }
@@ -167,11 +169,13 @@ impl Catalog {
         };
         let element = element_name(&name).map(|element| self.name(element));
         // A primitive can be passed for whatever its box can.
-        let boxed = self.class(id).primitive.clone().filter(|_| self.class(id).is_primitive);
+        let boxed = if self.class(id).is_primitive { self.class(id).primitive.clone() } else { None };
         let numeric = boxed.filter(|ty| !matches!(ty, Type::Boolean | Type::Char)).map(|_| "java.lang.Number");
         let supertypes =
             info.supertypes.iter().map(String::as_str).chain(numeric).map(|parent| self.name(parent)).collect();
-        info.type_parameters.iter().for_each(|bound| _ = self.name(bound));
+        for bound in &info.type_parameters {
+            let _ = self.name(bound);
+        }
         let class = &mut self.classes[id.0];
         (class.origin, class.scope, class.element, class.supertypes, class.info) =
             (origin, scope, element, supertypes, Some(info));
@@ -219,12 +223,14 @@ impl Catalog {
             arguments: used.arguments.iter().map(|argument| self.name(argument)).collect(),
             ..Input::of(self.name(&used.class))
         };
-        let receiver = (kind != Kind::Constructor && !info.is_static).then(|| Input::of(owner));
+        let receiver = if kind != Kind::Constructor && !info.is_static { Some(Input::of(owner)) } else { None };
         let inputs = receiver.into_iter().chain(info.parameters.iter().map(&mut input)).collect();
         // Source forms name classes that no erasure does.
         let forms = info.parameters.iter().chain([&info.result]).flat_map(|used| [&used.declared, &used.overridden]);
         let named = forms.flat_map(|form| form.split(['{', '}']).skip(1).step_by(2));
-        named.chain(info.checked.iter().map(String::as_str)).for_each(|class| _ = self.name(class));
+        for class in named.chain(info.checked.iter().map(String::as_str)) {
+            let _ = self.name(class);
+        }
 
         let class = self.class(owner);
         let cannot_be_made = class.info.as_ref().is_none_or(|info| info.is_abstract || info.is_enum || info.is_inner);
@@ -255,11 +261,12 @@ impl Catalog {
             let canonical = |input: &Input| self.class(input.class).info.as_ref()?.canonical.as_deref();
             let types: Vec<&str> = member.parameters().iter().filter_map(canonical).collect();
             let key = format!("{}#{}({})", self.class(member.owner).name, member.name, types.join(","));
-            let Some(method) =
-                by_signature.get(&key).filter(|_| matches!(member.kind, Kind::Method | Kind::Constructor))
-            else {
+            let Some(method) = by_signature.get(&key) else {
                 continue;
             };
+            if !matches!(member.kind, Kind::Method | Kind::Constructor) {
+                continue;
+            }
             let member = &mut self.members[id.0];
             member.source = Some(*method);
             for (input, declared) in member.inputs.iter_mut().rev().zip(index.method(*method).parameters.iter().rev()) {

@@ -220,7 +220,7 @@ impl Catalog {
         let member = self.member(id);
         let is_overridable = member.has_receiver() && member.kind == Kind::Method;
         if member.scope == Scope::Anywhere || !is_overridable {
-            return (member.scope != Scope::Nowhere).then_some(id);
+            return if member.scope != Scope::Nowhere { Some(id) } else { None };
         }
         // With generics, an override's parameters may be narrower.
         let is_overridden = |other: &MemberId| {

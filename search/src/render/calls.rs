@@ -18,13 +18,13 @@ impl<'a> Renderer<'a> {
             Action::Array(class) => return self.array(at, class, values),
         };
         if let Some(stub) = member.stub {
-            let in_scope = Some(&self.sketch.variables).filter(|_| self.dialect.has_lambdas);
+            let in_scope = if self.dialect.has_lambdas { Some(&self.sketch.variables) } else { None };
             let text =
                 self.stubs[stub].source(&mut self.names, values.first().map_or("", |value| &value.text), in_scope);
             return Value { text, class: member.result, adapts: false };
         }
 
-        let receiver = member.has_receiver().then(|| values.remove(0));
+        let receiver = if member.has_receiver() { Some(values.remove(0)) } else { None };
         let seen = receiver.as_ref().and_then(|receiver| self.declaration_in(receiver.class, member)).unwrap_or(member);
         let searched =
             receiver.as_ref().map(|receiver| receiver.class).filter(|class| catalog.is_a(*class, seen.owner));

@@ -70,7 +70,9 @@ pub fn sketch(program: &Program, catalog: &Catalog, stubs: &[Stub], dialect: &Di
         values: Vec::new(),
         sketch: Sketch::default(),
     };
-    (0..program.steps.len()).for_each(|at| renderer.step(at));
+    for at in 0..program.steps.len() {
+        renderer.step(at);
+    }
     Sketch { imports: renderer.names.imports(), ..renderer.sketch }
 }
 

@@ -97,7 +97,10 @@ impl Renderer<'_> {
         };
         let cast = if unmet.is_some() && !is_unknown { format!("({type_name}) ") } else { String::new() };
         let is_own_kind = catalog.class(class).origin != Origin::Jdk;
-        let name = as_argument.filter(|_| !is_own_kind).map(|(input, _)| input.name.clone()).unwrap_or_default();
+        let name = match as_argument {
+            Some((input, _)) if !is_own_kind => input.name.clone(),
+            _ => "".into(),
+        };
         let name = self.names.variable(&Input { name, ..Input::of(class) }, &mut self.sketch.variables);
         // A stub's methods may read it.
         let is_captured =
@@ -127,9 +130,9 @@ impl Renderer<'_> {
     pub(super) fn scratch_file(&mut self, step: &Step) -> Option<Value> {
         let id = step.member()?;
         let (key, class) = (self.catalog.key(id), self.catalog.member(id).result);
-        [library::SCRATCH_FILE, library::SCRATCH_ABSENT, library::SCRATCH_FOLDER]
-            .contains(&key.as_str())
-            .then_some(())?;
+        if ![library::SCRATCH_FILE, library::SCRATCH_ABSENT, library::SCRATCH_FOLDER].contains(&key.as_str()) {
+            return None;
+        }
         let arguments: Vec<String> = step.arguments.iter().map(|argument| self.value(argument).text).collect();
         let wanted = if key == library::SCRATCH_FOLDER { "directory" } else { "file" };
         let name = self.names.variable(&Input { name: wanted.into(), ..Input::of(class) }, &mut self.sketch.variables);

@@ -122,7 +122,9 @@ impl Search {
             }
             self.recheck()?;
         }
-        self.targets.iter_mut().for_each(|target| target.is_tried |= target.runs > 0 || !is_past(until));
+        for target in &mut self.targets {
+            target.is_tried |= target.runs > 0 || !is_past(until);
+        }
         Ok(())
     }
 
@@ -131,8 +133,14 @@ impl Search {
         let (target, SearchState { catalog, pool, rng, archive, .. }) = (&mut self.targets[at], &mut self.state);
         let frontier: Vec<usize> = archive.frontier(&target.goal).take(FRONTIER_NODES).collect();
         let draw = |_| {
-            let kin = archive.any_of(&target.goal.kin_nodes, rng).filter(|_| rng.u32(..7) == 0);
-            let parent = archive.parent(&frontier, rng).filter(|_| rng.u32(..10) > 0);
+            let kin = match archive.any_of(&target.goal.kin_nodes, rng) {
+                Some(found) if rng.u32(..7) == 0 => Some(found),
+                _ => None,
+            };
+            let parent = match archive.parent(&frontier, rng) {
+                Some(found) if rng.u32(..10) > 0 => Some(found),
+                _ => None,
+            };
             let mut builder = Builder::new(catalog, pool, &target.goal, rng);
             match (kin, parent) {
                 (Some(kin), _) => mutate::continued(&mut builder, &self.goal_graph.writers, kin),
@@ -167,7 +175,9 @@ impl Search {
             let wins = state.wins.entry(id).or_default();
             reload = again.is_none() || wins.iter().any(|win| win.program == program && win.leaves_traces);
             wins.retain(|win| win.program != program || again.is_some());
-            wins.iter_mut().filter(|win| win.program == program).for_each(|win| win.is_rechecked = true);
+            for win in wins.iter_mut().filter(|win| win.program == program) {
+                win.is_rechecked = true;
+            }
             wins.extend(twice);
             wins.sort_by_key(Win::cost);
         }

@@ -68,7 +68,9 @@ impl Search {
         }
 
         let names: BTreeSet<&str> = recordings.iter().flat_map(seeds::names).collect();
-        names.iter().filter(|name| !name.contains('#')).for_each(|class| _ = catalog.name(class));
+        for class in names.iter().filter(|name| !name.contains('#')) {
+            let _ = catalog.name(class);
+        }
         catalog.load_keys(names.iter().copied(), executor.as_mut(), &sources)?;
         let mut seeds: Vec<Program> = recordings
             .iter()
@@ -176,7 +178,9 @@ fn compile_stubs(stubs: &[Stub], catalog: &Catalog, compile: &mut Compile) -> Re
             break;
         }
         for line in errors {
-            lines.get_mut((line as usize).wrapping_sub(2)).into_iter().for_each(String::clear);
+            if let Some(item) = lines.get_mut((line as usize).wrapping_sub(2)) {
+                String::clear(item);
+            }
         }
     }
     Ok(())
@@ -197,7 +201,9 @@ fn first_pool(catalog: &Catalog, seeds: &[Program], data_files: Vec<(String, Opt
                 Literal::Text(text) if text.len() <= 40 => drop(texts.insert(text.clone())),
                 _ => {}
             }
-            seed.steps[step].member().into_iter().for_each(|id| pool.add_example(id, position, literal.clone(), rng));
+            if let Some(id) = seed.steps[step].member() {
+                pool.add_example(id, position, literal.clone(), rng);
+            }
         }
     }
     pool.classes = classes.into_iter().chain(used_classes).collect();
@@ -217,10 +223,9 @@ fn first_pool(catalog: &Catalog, seeds: &[Program], data_files: Vec<(String, Opt
     examples.extend(library::EXAMPLES.iter().map(|(key, position, text)| (*key, *position, (*text).to_owned())));
     examples.extend(data_files.iter().map(|(path, _)| (library::NEW_FILE, 0, path.clone())));
     for (key, position, text) in examples {
-        catalog
-            .member_named(key)
-            .into_iter()
-            .for_each(|id| pool.add_example(id, position, Literal::Text(text.as_str().into()), rng));
+        if let Some(id) = catalog.member_named(key) {
+            pool.add_example(id, position, Literal::Text(text.as_str().into()), rng);
+        }
     }
     pool.data = data_files.into_iter().filter_map(|(_, content)| Some(content?.into())).collect();
     pool

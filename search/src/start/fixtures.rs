@@ -23,7 +23,7 @@ pub(crate) struct Fixtures {
 pub(crate) fn fixtures(probed: &ProbedModule) -> Fixtures {
     let (module, suite) = (&probed.module, &probed.suite);
     let test_classes = suite.test_classes();
-    let mentions = probed.options.from_scratch.then(|| mentions(probed, &test_classes));
+    let mentions = if probed.options.from_scratch { Some(mentions(probed, &test_classes)) } else { None };
     let is_allowed = |name: &str| mentions.as_ref().is_none_or(|words| words.contains(name));
 
     let test: BTreeSet<String> = class_names(&module.test_classes).into_iter().collect();

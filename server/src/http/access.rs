@@ -42,15 +42,16 @@ impl Token {
     }
 }
 
-pub struct Guard {
+pub struct AccessRules {
     pub token: Token,
     pub hosts: Vec<String>,
     pub is_loopback: bool,
 }
 
-impl Guard {
+impl AccessRules {
     fn check(&self, path: &str, headers: &HeaderMap) -> Handled<()> {
-        let only = |name| headers.get(&name).filter(|_| headers.get_all(&name).iter().count() == 1)?.to_str().ok();
+        let only =
+            |name| if headers.get_all(&name).iter().count() == 1 { headers.get(&name)?.to_str().ok() } else { None };
         let Some(host) = only(header::HOST).filter(|host| self.is_own(host)) else {
             return Err(Code::ForeignHost
                 .because("the Host is not this server's; use localhost, or start it with --allow-host"));
@@ -71,7 +72,10 @@ impl Guard {
 
     /// Any port will do, since it may be forwarded. Only a name can be made to point here by a stranger.
     fn is_own(&self, host: &str) -> bool {
-        let Some(authority) = host.parse::<Authority>().ok().filter(|_| !host.contains('@')) else { return false };
+        let Some(authority) = host.parse::<Authority>().ok() else { return false };
+        if host.contains('@') {
+            return false;
+        }
         match authority.host().trim_matches(['[', ']']).parse::<IpAddr>() {
             Ok(address) if address.is_loopback() || !self.is_loopback => true,
             _ => self
@@ -95,14 +99,15 @@ mod tests {
 
     #[test]
     fn only_loopback_and_allowed_names_are_the_servers_own() {
-        let guard = Guard { token: Token::random().unwrap(), hosts: vec!["box.example".into()], is_loopback: true };
+        let guard =
+            AccessRules { token: Token::random().unwrap(), hosts: vec!["box.example".into()], is_loopback: true };
         for host in ["localhost", "LOCALHOST:80", "127.0.0.1:7433", "[::1]:1", "box.example:8"] {
             assert!(guard.is_own(host), "{host}");
         }
         for host in ["", "localhost.example", "127.0.0.1.example", "a.example@localhost", "192.0.2.1", "localhost/x"] {
             assert!(!guard.is_own(host), "{host}");
         }
-        let exposed = Guard { is_loopback: false, ..guard };
+        let exposed = AccessRules { is_loopback: false, ..guard };
         assert!(exposed.is_own("192.0.2.1:7433") && !exposed.is_own("other.example"));
     }
 }

@@ -30,7 +30,9 @@ impl<S: Sync, T: DeserializeOwned> FromRequest<S> for Body<T> {
         let object: Option<Map<String, Value>> =
             if bytes.is_empty() { None } else { serde_json::from_slice(&bytes).map_err(unfit)? };
         let mut object = object.unwrap_or_default();
-        object.values_mut().for_each(whole_as_integer);
+        for item in object.values_mut() {
+            whole_as_integer(item);
+        }
         parsed(object).map(Self)
     }
 }
@@ -59,7 +61,9 @@ async fn read(request: Request) -> Handled<Vec<u8>> {
         return Err(too_large());
     }
     let (mut chunks, mut bytes, mut length) = (request.into_body().into_data_stream(), Vec::new(), 0);
-    while let Some(chunk) = chunks.next().await.filter(|_| length <= MAX_DRAINED_BYTES) {
+    while let Some(chunk) = chunks.next().await
+        && length <= MAX_DRAINED_BYTES
+    {
         let chunk = chunk.map_err(unfit)?;
         length += chunk.len();
         if length <= MAX_BODY_BYTES {
@@ -106,7 +110,9 @@ mod tests {
     #[test]
     fn only_whole_numbers_that_fit_become_integers() {
         let mut values = [json!(19.0), json!(-1e3), json!(0.5), json!(1e19), json!(u64::MAX), json!("1.0")];
-        values.iter_mut().for_each(whole_as_integer);
+        for item in &mut values {
+            whole_as_integer(item);
+        }
         assert_eq!(values, [json!(19), json!(-1000), json!(0.5), json!(1e19), json!(u64::MAX), json!("1.0")]);
     }
 }

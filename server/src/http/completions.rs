@@ -157,7 +157,7 @@ impl Replies {
                 }
                 Err(error) => return Some((Event::default().json_data(Failure { error }), None)),
             };
-            let role = (!std::mem::replace(&mut has_begun[index], true)).then_some("assistant");
+            let role = if !std::mem::replace(&mut has_begun[index], true) { Some("assistant") } else { None };
             let choice = match replies.is_chat {
                 true => Choice { index, finish_reason, delta: Some(Message { role, content }), ..Choice::default() },
                 false => Choice { index, finish_reason, text: Some(content), ..Choice::default() },

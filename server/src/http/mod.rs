@@ -15,7 +15,7 @@ use crate::problem::{Code, Handled, Problem};
 use crate::project::{ProjectHandle, Question};
 use crate::sweeps::Sweeps;
 use crate::{OptionSource, Stop, log};
-use access::{Guard, OPEN_ROUTES};
+use access::{AccessRules, OPEN_ROUTES};
 use axum::extract::State;
 use axum::middleware::from_fn_with_state;
 use axum::{Json, Router};
@@ -55,7 +55,7 @@ struct App {
     models: Arc<Provider>,
     /// With the model's name.
     batcher: OnceCell<(String, Batcher)>,
-    guard: Guard,
+    guard: AccessRules,
     metrics: Metrics,
     document: Value,
     stop: Stop,
@@ -150,7 +150,7 @@ pub fn serve_http(
             Sweeps::open(Arc::clone(&project)).map(|sweeps| (project, sweeps))
         };
         let (project, (router, document)) = (root.map(open).transpose()?, routes());
-        let (guard, metrics) = (Guard { token, hosts, is_loopback: address.ip().is_loopback() }, Metrics::new());
+        let (guard, metrics) = (AccessRules { token, hosts, is_loopback: address.ip().is_loopback() }, Metrics::new());
         let app =
             Arc::new(App { project, models, batcher: OnceCell::new(), guard, metrics, document, stop: stop.clone() });
         preload(&app, loads_model);

@@ -103,6 +103,6 @@ impl Follower {
         });
         let goes_on = end.is_none();
         events.extend(end);
-        (events, goes_on.then_some(self))
+        (events, if goes_on { Some(self) } else { None })
     }
 }

@@ -88,7 +88,9 @@ fn marked(text: &str, line: u32) -> Range {
 fn keyword(line: &str) -> Option<usize> {
     let is_word = |letter: char| letter.is_alphanumeric() || letter == '_' || letter == '$';
     let mut rest = Some(line).filter(|line| !line.trim_start().starts_with('*') || line.contains("*/"))?;
-    while let Some(first) = rest.chars().next().filter(|_| !rest.starts_with("//")) {
+    while let Some(first) = rest.chars().next()
+        && !rest.starts_with("//")
+    {
         let length = if let Some(comment) = rest.strip_prefix("/*") {
             comment.find("*/")? + 4
         } else if first == '"' || first == '\'' {

@@ -91,8 +91,11 @@ impl Editor {
         if !has_versions && !creates {
             return Ok(WorkspaceEdit::new([(uri, edits)].into()));
         }
-        let create =
-            creates.then(|| ResourceOp::Create(CreateFile { uri: uri.clone(), options: None, annotation_id: None }));
+        let create = if creates {
+            Some(ResourceOp::Create(CreateFile { uri: uri.clone(), options: None, annotation_id: None }))
+        } else {
+            None
+        };
         let text_document = OptionalVersionedTextDocumentIdentifier { uri, version };
         let change = TextDocumentEdit { text_document, edits: edits.into_iter().map(OneOf::Left).collect() };
         let operations =

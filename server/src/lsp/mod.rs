@@ -157,7 +157,8 @@ impl LanguageServer for Backend {
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
-        let arguments = serde_json::from_value(params.arguments.into()).ok().filter(|_| params.command == GENERATE);
+        let arguments =
+            if params.command == GENERATE { serde_json::from_value(params.arguments.into()).ok() } else { None };
         let (uri, line): (Uri, u32) = arguments.ok_or_else(|| {
             jsonrpc::Error::invalid_params(format!("the command is {GENERATE}, with a URI and a line"))
         })?;

@@ -62,14 +62,17 @@ impl Sweep {
         write_atomically(&folder.join(format!("{}.json", self.id)), &json)?;
         let mut records = files_under([&folder]);
         records.sort_by_cached_key(|file| std::cmp::Reverse(fs::metadata(file).and_then(|it| it.modified()).ok()));
-        records.iter().skip(RECORDS_KEPT).for_each(|old| _ = fs::remove_file(old));
+        for old in records.iter().skip(RECORDS_KEPT) {
+            let _ = fs::remove_file(old);
+        }
         Ok(())
     }
 
     /// One that this server is not working on.
     pub fn load(root: &Path, id: &str) -> Handled<Self> {
         let is_id = id.len() == 2 * ID_BYTES && id.bytes().all(|byte| byte.is_ascii_hexdigit());
-        let file = state_path(root, FOLDER).ok().filter(|_| is_id).map(|folder| folder.join(format!("{id}.json")));
+        let file =
+            if is_id { state_path(root, FOLDER).ok().map(|folder| folder.join(format!("{id}.json"))) } else { None };
         let bytes = file.and_then(|file| fs::read(file).ok()).ok_or_else(|| {
             Code::NotFound.because(format!("there is no such sweep; the last {RECORDS_KEPT} are kept"))
         })?;

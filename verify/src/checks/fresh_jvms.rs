@@ -68,7 +68,9 @@ impl FreshJvms {
             run_job(Runner::new(confined(launch, classes, copy)), copy, probed, &job)
         });
         // Only now, since a starting JVM takes a core.
-        self.standbys.iter_mut().filter(|one| one.starting.is_none()).try_for_each(|one| one.start(probed))?;
+        for one in self.standbys.iter_mut().filter(|one| one.starting.is_none()) {
+            one.start(probed)?;
+        }
         let (whole, alone): (Vec<_>, Vec<_>) = done?.into_iter().unzip();
         Ok((whole.into_iter().flatten().next().unwrap_or_default(), alone.into_iter().flatten().collect()))
     }
@@ -113,7 +115,9 @@ impl Standby {
 impl Drop for Standby {
     /// Its JVM has to end before its folders go.
     fn drop(&mut self) {
-        self.starting.take().into_iter().for_each(|thread| drop(thread.join()));
+        if let Some(thread) = self.starting.take() {
+            let _ = thread.join();
+        }
     }
 }
 

@@ -34,7 +34,9 @@ pub(super) fn split<'a>(
                         methods[holder.0].add((offset, line - index.method(holder).start_line));
                     }
                 }
-                source.into_iter().for_each(|id| _ = methods[id.0].add(&body.code));
+                if let Some(id) = source {
+                    let _ = methods[id.0].add(&body.code);
+                }
             }
         }
         frames.push((name.as_str(), frame.finish()));

@@ -46,7 +46,9 @@ impl Joined {
         let (first_type, first_method) = (self.index.types.len(), self.index.methods.len());
         let renumber = |id: &mut TypeId| id.0 += first_type;
         for mut declared in part.types.iter().cloned() {
-            declared.enclosing.iter_mut().chain(&mut declared.supertypes).for_each(renumber);
+            for item in declared.enclosing.iter_mut().chain(&mut declared.supertypes) {
+                renumber(item);
+            }
             self.index.types.push(declared);
         }
         for mut method in part.methods.iter().cloned() {

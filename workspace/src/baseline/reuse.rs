@@ -86,7 +86,9 @@ impl Units {
             }
         }
         let (frames, bodies) = frames::split(&outlines, index, probes);
-        frames.into_iter().for_each(|(name, frame)| _ = units.entry(name.to_owned()).or_default().print.add(frame));
+        for (name, frame) in frames {
+            let _ = units.entry(name.to_owned()).or_default().print.add(frame);
+        }
         let mut counts: HashMap<String, usize> = HashMap::new();
         let place = |id: MethodId| {
             let name = unit_of(&index.owner(id).binary_name);
@@ -129,13 +131,17 @@ impl Units {
                 .chain(frames)
                 .map(|id| &self.methods[id.0])
                 .chain(throws.map(|id| &self.throws[id.0]));
-            places.for_each(|(name, ..)| _ = needed.contains(name) || needed.insert(name.clone()));
+            for (name, ..) in places {
+                if !needed.contains(name) {
+                    needed.insert(name.clone());
+                }
+            }
         }
         // An earlier test may have run their initialisers.
         let statics =
             needed.iter().flat_map(|name| self.named_by(name)).filter(|(_, unit)| unit.has_static_initialiser);
         // What a test did before it died is not known.
-        let unknown = result.died.then(|| EVERYTHING.to_owned());
+        let unknown = if result.died { Some(EVERYTHING.to_owned()) } else { None };
         let names = statics.map(|(name, _)| name).chain(&needed).chain(&unknown);
         names.filter_map(|name| Some((name.clone(), self.prints.get(name)?.clone()))).collect()
     }

@@ -39,7 +39,10 @@ pub(crate) fn add_unsaved(
     for (file, text) in unsaved {
         let refuse = |why: &str| Error::Input(format!("{} {why}; save it first", relative(&project.root, file)));
         let is_class = has_extension(file, "java") && !file.ends_with("module-info.java");
-        let part = part_of(project, file).filter(|_| is_class).ok_or_else(|| refuse("is no class of the build"))?;
+        let part = match part_of(project, file) {
+            Some(part) if is_class => part,
+            _ => return Err(refuse("is no class of the build")),
+        };
         let old = fs::read(file).map_err(|_| refuse("is not on disk"))?;
         check_limits(text.as_bytes())?;
         let saved = SourceText::decode(old.clone(), &project.modules[part.module].encoding)?;
@@ -77,9 +80,14 @@ fn compile_in(project: &Project, part: Part, edits: &[&Edit]) -> Result<()> {
             "the unsaved text changes the constant {constant}, of which other classes hold copies; save it first"
         )));
     }
-    old.keys().filter(|name| name.ends_with(".class")).for_each(|name| _ = fs::remove_file(classes.join(name)));
-    let mut compiled = new.iter().filter(|(name, _)| name.ends_with(".class"));
-    compiled.try_for_each(|(name, bytes)| write_atomically(&classes.join(name), bytes))
+    for name in old.keys().filter(|name| name.ends_with(".class")) {
+        let _ = fs::remove_file(classes.join(name));
+    }
+    let compiled = new.iter().filter(|(name, _)| name.ends_with(".class"));
+    for (name, bytes) in compiled {
+        write_atomically(&classes.join(name), bytes)?;
+    }
+    Ok(())
 }
 
 fn changed_constant(old: &Output, new: &Output) -> Option<String> {

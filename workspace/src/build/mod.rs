@@ -80,7 +80,7 @@ pub(crate) fn cached(root: &Path, sources: &SourceState, cache: &Cache) -> Optio
     secrets::add_project(root);
     let (project, known): (Project, String) = cache.get("build", root, &inputs(sources, |_| true))?;
     let project = variables::with_values(project)?;
-    (known == outputs(&classes(&project), &source_prints(&project, sources))).then_some(project)
+    if known == outputs(&classes(&project), &source_prints(&project, sources)) { Some(project) } else { None }
 }
 
 /// Also gives the files as the build left them.

@@ -74,7 +74,10 @@ pub(crate) fn part_of(project: &Project, file: &Path) -> Option<Part> {
             .filter(|(roots, _)| roots.iter().any(|root| file.starts_with(root)))
             .map(move |(_, is_test)| Part { module: at, is_test })
     });
-    parts.next().filter(|_| parts.next().is_none())
+    match parts.next() {
+        Some(found) if parts.next().is_none() => Some(found),
+        _ => None,
+    }
 }
 
 pub(crate) fn classes_of(module: &Module, part: Part) -> &PathBuf {
@@ -139,8 +142,10 @@ fn fill(copy: &Path, classes: &PathBuf, old: &Output, new: &Output) -> Option<()
         fs::create_dir_all(target.parent()?).ok()?;
         fs::hard_link(file, &target).or_else(|_| fs::copy(file, &target).map(drop)).ok()?;
     }
-    let mut fresh = new.iter().filter(|(name, _)| is_replaced(name));
-    fresh.try_for_each(|(name, bytes)| write_atomically(&copy.join(name), bytes)).ok()
+    for (name, bytes) in new.iter().filter(|(name, _)| is_replaced(name)) {
+        write_atomically(&copy.join(name), bytes).ok()?;
+    }
+    Some(())
 }
 
 /// Has the part's module, and those that use it, take its classes from `copy`.

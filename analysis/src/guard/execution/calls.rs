@@ -30,13 +30,18 @@ impl<'a> Executor<'a> {
         let receiver = call.receiver.as_ref().map(|receiver| self.evaluate(receiver, state));
         let arguments = call.arguments.iter().zip(&call.parameters);
         let arguments: Vec<Term> = arguments.map(|(argument, ty)| self.evaluate_as(argument, ty, state)).collect();
-        receiver.iter().for_each(|receiver| self.require_present(receiver, state));
+        if let Some(receiver) = &receiver {
+            self.require_present(receiver, state);
+        }
         if state.is_dead {
             return self.numbers.opaque(&site.ty, Opaque::Elided);
         }
         let shown = shown(call, &site.ty, &receiver, &arguments);
-        let made = (call.dispatch == Dispatch::New)
-            .then(|| self.numbers.opaque(&site.ty, Opaque::Allocated { name: holder.clone(), by: shown.clone() }));
+        let made = if call.dispatch == Dispatch::New {
+            Some(self.numbers.opaque(&site.ty, Opaque::Allocated { name: holder.clone(), by: shown.clone() }))
+        } else {
+            None
+        };
         let inputs = Inputs { receiver: made.clone().or(receiver), arguments };
         if self.visits(Node::Expression(site)) {
             self.enter_next_frame(call, inputs.clone(), state.clone());
@@ -132,7 +137,7 @@ impl<'a> Executor<'a> {
         self.without_goal(|executor| executor.until(&Jump::Return, &body.code, &mut trial));
         self.activation = caller;
 
-        let result = trial.locals.get(&RESULT).cloned().filter(|_| !trial.is_dead);
+        let result = if !trial.is_dead { trial.locals.get(&RESULT).cloned() } else { None };
         let added: Vec<&Term> = trial.path_after(state.path.len()).iter().chain(&result).collect();
         let may_show_calls = method.access == Access::Private || result.is_none();
         let mut is_obscure = |term: &Term| match term.kind() {
@@ -148,7 +153,9 @@ impl<'a> Executor<'a> {
             self.hazards = hazards;
             return None;
         }
-        self.exits[start..].iter_mut().for_each(|exit| exit.state.locals = state.locals.clone());
+        for exit in &mut self.exits[start..] {
+            exit.state.locals = state.locals.clone();
+        }
         *state = State { locals: std::mem::take(&mut state.locals), ..trial };
         Some(result.unwrap_or_else(|| self.numbers.opaque(shown.ty(), Opaque::Elided)))
     }
@@ -170,7 +177,7 @@ impl<'a> Executor<'a> {
             Behaviour::Query { .. } if self.world == World::Open => {}
             Behaviour::Query { .. } => return state.heap.query(shown),
             Behaviour::Allocates => {
-                let name = holder.filter(|_| call.dispatch == Dispatch::New);
+                let name = if call.dispatch == Dispatch::New { holder } else { None };
                 return self.numbers.opaque(shown.ty(), Opaque::Allocated { name, by: shown.clone() });
             }
             Behaviour::ChangesItself => state.heap.change_library_state(&mut self.numbers),
@@ -181,7 +188,9 @@ impl<'a> Executor<'a> {
 
     fn function(&mut self, call: &Call, inputs: Inputs, shown: &Term, state: &mut State) -> Term {
         if !accepts_null(call) {
-            inputs.arguments.iter().for_each(|argument| self.require_present(argument, state));
+            for argument in &inputs.arguments {
+                self.require_present(argument, state);
+            }
         }
         let owner = call.owner.class_name().unwrap_or_default();
         match (owner, call.name.as_str(), &inputs.receiver, inputs.arguments.as_slice()) {
@@ -224,8 +233,8 @@ fn on_constant_text(method: &str, text: &Term, arguments: &[Term]) -> Option<Ter
 /// The call as it is written, with variable arguments spread again.
 fn shown(call: &Call, ty: &Type, receiver: &Option<Term>, arguments: &[Term]) -> Term {
     let mut arguments = arguments.to_vec();
-    if let Some(Kind::Opaque(_, Opaque::Allocated { by, .. })) =
-        arguments.last().filter(|_| call.is_spread).map(Term::kind)
+    if call.is_spread
+        && let Some(Kind::Opaque(_, Opaque::Allocated { by, .. })) = arguments.last().map(Term::kind)
     {
         let elements: Vec<Term> = by.kind().parts().into_iter().cloned().collect();
         arguments.pop();

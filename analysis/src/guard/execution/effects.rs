@@ -29,7 +29,9 @@ impl Effects {
     }
 
     pub fn apply(&self, heap: &mut Heap, numbers: &mut Numbers) {
-        self.writes.iter().for_each(|slot| heap.overwrite(slot, numbers));
+        for slot in &self.writes {
+            heap.overwrite(slot, numbers);
+        }
         if self.runs_unknown_code {
             heap.disturb(numbers);
         } else if self.changes_library_state {
@@ -114,8 +116,8 @@ impl<'a> Program<'a> {
             if method.kind == MethodKind::Constructor {
                 pending.extend(self.initializers(id));
             }
-            match method.body.as_ref().filter(|_| seen.len() <= MAX_METHODS) {
-                Some(body) => {
+            match method.body.as_ref() {
+                Some(body) if seen.len() <= MAX_METHODS => {
                     self.scan(
                         Node::Statement(&body.code),
                         method.kind != MethodKind::Method,
@@ -123,7 +125,7 @@ impl<'a> Program<'a> {
                         &mut pending,
                     );
                 }
-                None => (effects.runs_unknown_code, effects.can_fail) = (true, true),
+                _ => (effects.runs_unknown_code, effects.can_fail) = (true, true),
             }
         }
         effects

@@ -26,7 +26,13 @@ impl Suspect {
     /// The operation with a rank that rises with its likelihood, unless it cannot be the cause.
     fn ranked(&self, catch: &Catch) -> Option<(u8, &Term)> {
         match self {
-            Self::Check { term, raises } => catch.types.contains(&Type::named(raises)).then_some((2, term)),
+            Self::Check { term, raises } => {
+                if catch.types.contains(&Type::named(raises)) {
+                    Some((2, term))
+                } else {
+                    None
+                }
+            }
             Self::Call { term, declares } if declares.iter().any(|ty| catch.types.contains(ty)) => Some((2, term)),
             Self::Call { term, declares } => Some((u8::from(!declares.is_empty()), term)),
         }
@@ -42,7 +48,9 @@ impl<'a> Executor<'a> {
         match &throw.value.form {
             // The library's exceptions are made without fail.
             Form::Call(call) if call.dispatch == Dispatch::New && call.callee.is_none() => {
-                call.arguments.iter().for_each(|argument| drop(self.evaluate(argument, state)));
+                for argument in &call.arguments {
+                    self.evaluate(argument, state);
+                }
                 if self.visits(Node::Expression(&throw.value)) {
                     self.arrive(state.clone(), None);
                 }
@@ -115,7 +123,9 @@ impl<'a> Executor<'a> {
     fn forget_unfinished(&mut self, code: &'a Statement, state: &mut State) {
         match code {
             Statement::Block(statements) if let Some((last, earlier)) = statements.split_last() => {
-                earlier.iter().for_each(|statement| self.forget_changes(Node::Statement(statement), state));
+                for statement in earlier {
+                    self.forget_changes(Node::Statement(statement), state);
+                }
                 self.forget_unfinished(last, state);
             }
             Statement::Evaluate(last)

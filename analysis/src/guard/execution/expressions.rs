@@ -80,7 +80,9 @@ impl<'a> Executor<'a> {
             Form::InstanceOf(operand, class) => instance_of(&self.evaluate(operand, state), class),
             Form::Verbatim(text) => self.numbers.opaque(ty, Opaque::Named(text.clone())),
             Form::Unknown { text, parts } => {
-                parts.iter().for_each(|part| drop(self.evaluate(part, state)));
+                for part in parts {
+                    self.evaluate(part, state);
+                }
                 self.run_unknown_code(state);
                 self.numbers.opaque(ty, Opaque::Named(text.clone()))
             }
@@ -177,7 +179,9 @@ impl<'a> Executor<'a> {
 
     pub(super) fn require_index(&mut self, index: &Term, length: &Term, state: &mut State) {
         let checks = [binary(Operator::GreaterOrEqual, index, &Term::int(0)), binary(Operator::Less, index, length)];
-        checks.iter().for_each(|check| self.require(check, state));
+        for check in &checks {
+            self.require(check, state);
+        }
     }
 
     fn dereference(&mut self, expression: &'a Expression, state: &mut State) -> Term {
@@ -263,7 +267,10 @@ impl<'a> Executor<'a> {
                 state.heap.write(&place, &value, &mut self.numbers);
             }
         }
-        old.filter(|_| assign.is_postfix).map_or(value, |(_, old)| old)
+        match old {
+            Some((_, old)) if assign.is_postfix => old,
+            _ => value,
+        }
     }
 
     fn operation(
@@ -361,7 +368,9 @@ impl<'a> Executor<'a> {
         state: &mut State,
     ) -> Term {
         let lengths: Vec<Term> = lengths.iter().map(|each| self.evaluate_as(each, &Type::Int, state)).collect();
-        lengths.iter().for_each(|each| self.require(&binary(Operator::GreaterOrEqual, each, &Term::int(0)), state));
+        for each in &lengths {
+            self.require(&binary(Operator::GreaterOrEqual, each, &Term::int(0)), state);
+        }
         self.numbers.allocated(ty, holder, Kind::ArrayOfLength(lengths))
     }
 

@@ -62,7 +62,7 @@ fn as_of(change: u32, term: &Term, opaque: fn(Term) -> Opaque) -> Term {
 fn hint(stored: &Term) -> Option<&Term> {
     let shown = if let Kind::Opaque(_, Opaque::Evaluated(shown)) = stored.kind() { shown } else { stored };
     let mut is_input = |part: &Term| matches!(part.kind(), Kind::Parameter(_));
-    (!shown.is_opaque() && shown.contains(&mut is_input)).then_some(shown)
+    if !shown.is_opaque() && shown.contains(&mut is_input) { Some(shown) } else { None }
 }
 
 /// Whether two places of one slot may be the same.
@@ -178,7 +178,9 @@ impl Heap {
                     .map(|selector| conditional(selector, &a, &b))
                     .filter(|chosen| !chosen.is_opaque() && chosen.size() <= MAX_JOINED_SIZE),
             };
-            if let Some(value) = value.filter(|_| joined.known.iter().all(|(seen, _)| seen != place)) {
+            if let Some(value) = value
+                && joined.known.iter().all(|(seen, _)| seen != place)
+            {
                 joined.known.push((place.clone(), value));
             }
         }

@@ -53,8 +53,12 @@ impl<'a> Executor<'a> {
             can_end = condition.as_boolean() != Some(true);
             test = Some(condition);
         }
-        needs.iter().for_each(|need| state.assume(need));
-        needs.iter().chain(&first_test).chain(&test).for_each(|condition| round.assume(condition));
+        for need in &needs {
+            state.assume(need);
+        }
+        for condition in needs.iter().chain(&first_test).chain(&test) {
+            round.assume(condition);
+        }
         if let Some(test) = test.filter(|test| test.is_opaque() && first_test.is_some()) {
             self.later_rounds.push(test);
         }

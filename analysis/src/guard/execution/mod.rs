@@ -78,13 +78,17 @@ pub fn reach(index: &Index, trace: &Trace, world: World) -> Option<Reach> {
             arrivals = vec![executor.blur(&arrivals)];
         }
     }
-    (executor.steps <= MAX_STEPS).then(|| Reach {
-        condition: and(&any_path(&arrivals)),
-        is_complete: arrivals.iter().all(|arrival| !arrival.state.has_gaps),
-        is_certain: executor.is_certain,
-        later_rounds: executor.later_rounds,
-        names: executor.names,
-    })
+    if executor.steps <= MAX_STEPS {
+        Some(Reach {
+            condition: and(&any_path(&arrivals)),
+            is_complete: arrivals.iter().all(|arrival| !arrival.state.has_gaps),
+            is_certain: executor.is_certain,
+            later_rounds: executor.later_rounds,
+            names: executor.names,
+        })
+    } else {
+        None
+    }
 }
 
 fn any_path(arrivals: &[Arrival]) -> Vec<Term> {
@@ -210,10 +214,14 @@ impl<'a> Executor<'a> {
 
     fn run_frame(&mut self, id: MethodId, is_entry: bool, arrival: Arrival, goal: Goal<'a>) -> Vec<Arrival> {
         let Arrival { mut state, inputs } = arrival;
-        let Some(body) = self.index.method(id).body.as_ref().filter(|_| !goal.sites.is_empty()) else {
+        let Some(body) = self.index.method(id).body.as_ref() else {
             state.has_gaps = true;
             return vec![Arrival { state, inputs: None }];
         };
+        if goal.sites.is_empty() {
+            state.has_gaps = true;
+            return vec![Arrival { state, inputs: None }];
+        }
         let Inputs { receiver, arguments } = inputs.unwrap_or_else(|| self.unknown_inputs(id));
         self.activation = Activation { method: id, body: Some(body), this: receiver, is_entry, depth: 0 };
         self.bind(arguments, &mut state);
@@ -227,7 +235,11 @@ impl<'a> Executor<'a> {
     fn unknown_inputs(&mut self, id: MethodId) -> Inputs {
         let class = self.class_of(id);
         let name = if class == self.class_of(self.entry) { "this".into() } else { variable_for(&class) };
-        let receiver = (!self.index.method(id).is_static).then(|| self.numbers.opaque(&class, Opaque::Named(name)));
+        let receiver = if !self.index.method(id).is_static {
+            Some(self.numbers.opaque(&class, Opaque::Named(name)))
+        } else {
+            None
+        };
         Inputs { receiver, arguments: Vec::new() }
     }
 
@@ -291,9 +303,11 @@ impl<'a> Executor<'a> {
 
     fn unknown_local(&mut self, id: LocalId) -> Term {
         let ty = self.local_type(id);
-        let about = match self.index.method(self.entry).parameters.get(id.0).filter(|_| self.activation.is_entry) {
-            Some(parameter) => Opaque::Updated(Term::new(ty.clone(), Kind::Parameter(parameter.name.clone()))),
-            None => Opaque::Named(self.local_name(id)),
+        let about = match self.index.method(self.entry).parameters.get(id.0) {
+            Some(parameter) if self.activation.is_entry => {
+                Opaque::Updated(Term::new(ty.clone(), Kind::Parameter(parameter.name.clone())))
+            }
+            _ => Opaque::Named(self.local_name(id)),
         };
         self.numbers.opaque(&ty, about)
     }

@@ -49,7 +49,7 @@ impl State {
             if values.contains(&Some(decisive)) {
                 Some(decisive)
             } else {
-                (!values.contains(&None)).then_some(!decisive)
+                if !values.contains(&None) { Some(!decisive) } else { None }
             }
         };
         match condition.kind() {

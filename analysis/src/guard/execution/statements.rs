@@ -11,7 +11,11 @@ impl<'a> Executor<'a> {
         }
         match statement {
             Statement::Evaluate(expression) => drop(self.evaluate(expression, state)),
-            Statement::Block(statements) => statements.iter().for_each(|each| self.execute(each, state)),
+            Statement::Block(statements) => {
+                for each in statements {
+                    self.execute(each, state);
+                }
+            }
             Statement::If { condition, then, otherwise } => self.choose(condition, then, otherwise, state),
             Statement::Loop(repeat) => self.repeat(statement, repeat, state),
             Statement::Switch(cases) => self.switch(cases, state),

@@ -48,7 +48,7 @@ impl Z3 {
     /// `None` unless `program` starts and answers as z3 does.
     pub fn start(program: &Path) -> Option<Self> {
         let mut z3 = Self { program: program.to_owned(), session: None, answers: HashMap::new() };
-        (z3.check("(assert false)", Instant::now() + START_LIMIT) == Answer::Unsatisfiable).then_some(z3)
+        if z3.check("(assert false)", Instant::now() + START_LIMIT) == Answer::Unsatisfiable { Some(z3) } else { None }
     }
 
     /// The same program with no history. It starts when it is first asked.
@@ -86,9 +86,19 @@ impl Session {
     fn start(program: &Path) -> Option<Self> {
         let (child, mut stdin, stdout) = Child::spawn_piped(Command::new(program).args(["-in", "-smt2"])).ok()?;
         let ((input, scripts), (output, lines)) = (channel::<String>(), channel());
-        thread::spawn(move || scripts.iter().try_for_each(|script| stdin.write_all(script.as_bytes())));
         thread::spawn(move || {
-            BufReader::new(stdout).lines().map_while(|line| line.ok()).try_for_each(|line| output.send(line))
+            for script in scripts {
+                if stdin.write_all(script.as_bytes()).is_err() {
+                    break;
+                }
+            }
+        });
+        thread::spawn(move || {
+            for line in BufReader::new(stdout).lines().map_while(|line| line.ok()) {
+                if output.send(line).is_err() {
+                    break;
+                }
+            }
         });
         Some(Self { _child: child, input, lines: lines.into() })
     }
@@ -104,6 +114,6 @@ impl Session {
             "unknown" => Answer::Unknown,
             _ => return None,
         };
-        line()?.contains(END_OF_ANSWER).then_some(answer)
+        if line()?.contains(END_OF_ANSWER) { Some(answer) } else { None }
     }
 }

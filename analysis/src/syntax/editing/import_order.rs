@@ -38,7 +38,9 @@ impl ImportOrder {
                 seen.extend([([first.clone(), second.clone()], is_apart), ([any(first), any(second)], is_apart)]);
             }
         }
-        seen.into_iter().for_each(|(pair, is_apart)| self.pairs.entry(pair).or_default()[usize::from(is_apart)] += 1);
+        for (pair, is_apart) in seen {
+            self.pairs.entry(pair).or_default()[usize::from(is_apart)] += 1;
+        }
     }
 
     /// The counts with `a` first and with `b` first; for groups that no file has both of, those of their kinds.

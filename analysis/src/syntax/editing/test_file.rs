@@ -50,9 +50,13 @@ impl TestFile {
             + insertions.iter().filter(|(offset, _)| *offset <= at).map(|(_, text)| line_ends(text)).sum::<u32>()
             + line_ends(opening)
             + 1;
-        insertions.iter_mut().for_each(|(_, text)| *text = escape(text));
+        for (_, text) in &mut insertions {
+            *text = escape(text);
+        }
         insertions.push((at, format!("{opening}{indented}{closing}")));
-        insertions.iter_mut().for_each(|(_, text)| *text = text.replace('\n', self.style.line_end));
+        for (_, text) in &mut insertions {
+            *text = text.replace('\n', self.style.line_end);
+        }
 
         let mut file = TestFile::parse(self.source().with(insertions)?, self.class_name())?;
         if file.root().has_error() {
@@ -80,7 +84,9 @@ impl TestFile {
         let mut insertions =
             imports::insertions(self.root(), &self.style, &imports.iter().filter(is_lacking).cloned().collect());
         insertions.push((layout::end_of_line(&nodes, 0).0, text));
-        insertions.iter_mut().for_each(|(_, text)| *text = text.replace('\n', self.style.line_end));
+        for (_, text) in &mut insertions {
+            *text = text.replace('\n', self.style.line_end);
+        }
         let mut file = TestFile::parse(self.source().with(insertions)?, self.class_name())?;
         file.style = self.style.clone();
         Ok(file)
@@ -89,9 +95,13 @@ impl TestFile {
     /// Makes each of `files`, and each new class that is like one, place new imports as most of them do.
     pub fn share_import_order(files: &mut [&mut TestFile]) {
         let mut order = super::import_order::ImportOrder::default();
-        files.iter().for_each(|file| order.learn(file.root()));
+        for file in files.iter() {
+            order.learn(file.root());
+        }
         let order = std::sync::Arc::new(order);
-        files.iter_mut().for_each(|file| file.style.imports = Some(order.clone()));
+        for file in files.iter_mut() {
+            file.style.imports = Some(order.clone());
+        }
     }
 
     /// An empty class with the header, indentation and line ends of its neighbour `like`.

@@ -57,7 +57,9 @@ impl Inline {
         let ProjectOptions { root, load, .. } = project;
         match self {
             Self::Extract { paths, output, inputs, compare } => {
-                output.patch.iter().try_for_each(|file| check_file("--patch", file))?;
+                if let Some(file) = &output.patch {
+                    check_file("--patch", file)?;
+                }
                 let (programs, write) = (*inputs as usize, output.write);
                 let options = ExtractOptions {
                     options: general.tests,
@@ -69,7 +71,9 @@ impl Inline {
                 let extraction = throwline_inline::extract(&root, paths, &load, &options, progress)?;
                 progress.finish();
                 warn_all(&extraction.warnings);
-                output.patch.iter().try_for_each(|file| write_atomically(file, &extraction.patch()))?;
+                if let Some(file) = &output.patch {
+                    write_atomically(file, &extraction.patch())?;
+                }
                 if write || output.patch.is_some() || format == Format::Json {
                     return print_as(format, &extraction);
                 }
@@ -78,12 +82,16 @@ impl Inline {
                 Ok(0)
             }
             Self::Run { paths, junit_xml } => {
-                junit_xml.iter().try_for_each(|file| check_file("--junit-xml", file))?;
+                if let Some(file) = junit_xml {
+                    check_file("--junit-xml", file)?;
+                }
                 let outcome = throwline_inline::run(&root, paths, &load, general.tests, progress)?;
                 progress.finish();
                 warn_all(&outcome.warnings);
                 print_as(format, &outcome)?;
-                junit_xml.iter().try_for_each(|file| write_atomically(file, outcome.junit_xml()?.as_bytes()))?;
+                if let Some(file) = junit_xml {
+                    write_atomically(file, outcome.junit_xml()?.as_bytes())?;
+                }
                 Ok(u8::from(outcome.summary.failed > 0))
             }
             Self::Strip { paths, .. } => print_as(format, &throwline_inline::strip(&root, paths)?),

@@ -116,7 +116,9 @@ impl Snapshot {
                 job(comparing.jar.as_deref()).diff(&found(old), comparing.confirm.into())?
             }
             Self::Record { library, out, runs, jar, check, .. } => {
-                out.iter().try_for_each(|file| check_file("--out", file))?;
+                if let Some(file) = out {
+                    check_file("--out", file)?;
+                }
                 let recorded = job(jar.as_deref()).record(library, (*runs).into(), out.as_deref(), *check)?;
                 progress.finish();
                 warn_all(&recorded.warnings);

@@ -66,7 +66,9 @@ pub fn run(common: &Common, args: &EvalArgs, progress: &dyn Progress) -> Result<
 fn compare(args: &EvalArgs) -> Result<Comparison> {
     let runs = args.compare.iter().map(|path| Ok((path.clone(), throwline_eval::read(path)?)));
     let comparison = Comparison::of(&runs.collect::<Result<Vec<_>>>()?)?;
-    args.out.iter().try_for_each(|folder| comparison.save(folder))?;
+    if let Some(folder) = &args.out {
+        comparison.save(folder)?;
+    }
     Ok(comparison)
 }
 

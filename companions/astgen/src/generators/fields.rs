@@ -62,10 +62,16 @@ pub static DUAL_CLASS_FIELD_REFERENCE: Generator = Generator {
         let placed = |classes: &'static str, is_inner: bool| {
             Space::of([false, true]).dependent(|is_heir| {
                 let mut references = vec!["new A().f"];
-                references.extend(["f"].into_iter().filter(|_| is_heir || is_inner));
-                references.extend(["this.f", "super.f", "((A) this).f"].into_iter().filter(|_| is_heir));
-                references.extend(["A.this.f"].into_iter().filter(|_| is_inner));
-                let b = node(
+                if is_heir || is_inner {
+                references.push("f");
+            }
+            if is_heir {
+                references.extend(["this.f", "super.f", "((A) this).f"]);
+            }
+            if is_inner {
+                references.push("A.this.f");
+            }
+            let b = node(
                     r#"class B $0 { $1 String seen = ""; void log(Object value) { seen += value; } String m() { $2 return seen + " " + $3; } }"#,
                     [just(if is_heir { "extends A" } else { "" }), any(&["", "int g = 7;", "int f = 8;"]), statements(&references), any(&references[references.len() - 1..])],
                 );

@@ -142,5 +142,5 @@ fn changed_elements(before: &Value, after: &Value) -> Option<Vec<(Option<usize>,
         .take(MAX_CHANGED_ELEMENTS + 1)
         .map(|place| Some((Some(place), at(&new, place)?)))
         .collect::<Option<_>>()?;
-    (changes.len() <= MAX_CHANGED_ELEMENTS).then_some(changes)
+    if changes.len() <= MAX_CHANGED_ELEMENTS { Some(changes) } else { None }
 }

@@ -111,7 +111,9 @@ pub fn extract(
         if job.subjects.iter().any(Subject::is_open) {
             job.extract(&mut extraction)?;
         }
-        job.subjects.iter().for_each(|subject| extraction.add(&scope, &job.files[&subject.target.file], subject));
+        for subject in &job.subjects {
+            extraction.add(&scope, &job.files[&subject.target.file], subject);
+        }
     }
     extraction.warnings.extend(warnings.messages);
     if options.write {

@@ -79,8 +79,12 @@ mod tests {
             ("barren", 2, &[]),
         ] {
             // A test with parameters reports once for each.
-            (0..runs).for_each(|_| givers.ran(test(method), LONG_RUNS / 2));
-            targets.iter().for_each(|target| givers.gave(test(method), *target));
+            for _ in 0..runs {
+                givers.ran(test(method), LONG_RUNS / 2);
+            }
+            for target in targets {
+                givers.gave(test(method), *target);
+            }
         }
 
         assert_eq!(givers.repeats().left_out, ["barren", "longest", "same"].map(test));

@@ -121,7 +121,7 @@ impl Extraction {
             kinds: target.kinds.clone(),
             statement: one_line(&file.source().text()[target.span.start..target.code.end]),
             status,
-            reason: subject.reason.clone().filter(|_| !subject.is_tested),
+            reason: if !subject.is_tested { subject.reason.clone() } else { None },
             executed_by: reach.origin,
             tests: subject.tests.clone(),
         });
@@ -146,10 +146,9 @@ impl PerRound {
 impl fmt::Display for Extraction {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         for entry in &self.targets {
-            entry
-                .reason
-                .iter()
-                .try_for_each(|reason| writeln!(out, "{}:{}: no test: {reason}", entry.file, entry.line))?;
+            if let Some(reason) = &entry.reason {
+                writeln!(out, "{}:{}: no test: {reason}", entry.file, entry.line)?;
+            }
         }
         let Summary { targets, extracted, existing, missed, unexecuted, tests, mutants, killed } = &self.summary;
         writeln!(

@@ -95,7 +95,9 @@ impl Recording {
                     target.rows.entry(key).and_modify(|row| row.is_stable = true);
                 } else {
                     let row = target.rows.entry(key).or_insert_with(|| {
-                        target.test.iter().for_each(|test| self.givers.gave(test.clone(), number));
+                        if let Some(test) = &target.test {
+                            self.givers.gave(test.clone(), number);
+                        }
                         Row { origin, coverage: BTreeSet::new(), is_stable: false }
                     });
                     row.coverage.extend(numbers(own).chain(numbers(context).map(|probe| !probe)));
@@ -124,7 +126,9 @@ mod tests {
         }
         recording.add("ran\t1000000\ta.Long\tm", Origin::Tests, false);
         let repeats = recording.givers.repeats();
-        [2, 3].into_iter().for_each(|input| recording.add(&row(input), Origin::Tests, true));
+        for input in [2, 3] {
+            recording.add(&row(input), Origin::Tests, true);
+        }
 
         let classes = ["a.First", "a.Same", "a.Outer", "a.Out", "a.Long"];
         assert_eq!(classes.map(|class| repeats.has_class(class)), [true, false, true, false, false]);

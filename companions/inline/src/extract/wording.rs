@@ -60,7 +60,8 @@ impl<'a> Wording<'a> {
     pub fn test(&self, case: &Case, stores_objects: bool) -> Worded {
         let mut files = Vec::new();
         let mut java = |value: &Value| {
-            self.readable(value).filter(|_| !stores_objects || is_scalar(value)).unwrap_or_else(|| {
+            let readable = if !stores_objects || is_scalar(value) { self.readable(value) } else { None };
+            readable.unwrap_or_else(|| {
                 let (name, bytes) = stored::write(&self.target.file, value);
                 files.push((name.clone(), bytes));
                 stored::reference(&name)

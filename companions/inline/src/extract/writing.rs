@@ -50,7 +50,9 @@ impl Job<'_> {
             for (id, (candidates, failure)) in failures {
                 let (subject, setbacks) = (&mut self.subjects[id], &mut setbacks[id]);
                 // The first time, its objects go to files: their expressions may be of types that do not fit.
-                setbacks.banned.extend(candidates.into_iter().filter(|_| setbacks.count > 0));
+                if setbacks.count > 0 {
+                    setbacks.banned.extend(candidates);
+                }
                 setbacks.count += 1;
                 if setbacks.count == MAX_SETBACKS || setbacks.banned.len() == subject.candidates.len() {
                     subject.reason = Some(format!("its tests fail where they would stand: {failure}"));
@@ -63,13 +65,11 @@ impl Job<'_> {
 
         let folder = stored::folder(&self.module_runner.launch.module);
         let mut new: BTreeMap<PathBuf, Vec<u8>> = BTreeMap::new();
-        new.extend(
-            library
-                .new_file
-                .iter()
-                .filter(|_| !done.is_empty())
-                .map(|(path, source)| (path.clone(), source.bytes().to_vec())),
-        );
+        if !done.is_empty()
+            && let Some((path, source)) = &library.new_file
+        {
+            new.insert(path.clone(), source.bytes().to_vec());
+        }
         let mut changes = Vec::new();
         for (path, Draft { file, values, .. }) in done {
             new.extend(
@@ -156,12 +156,9 @@ impl Job<'_> {
                 })
             };
             let (before, after) = (tests.range(..=error.offset).next_back(), tests.range(error.offset..).next());
-            before
-                .filter(|(start, _)| is_inside(start))
-                .or(after)
-                .or(before)
-                .into_iter()
-                .for_each(|(_, owner)| fail(*owner, &error.message));
+            if let Some((_, owner)) = before.filter(|(start, _)| is_inside(start)).or(after).or(before) {
+                fail(*owner, &error.message);
+            }
             files.remove(&error.file);
         }
 
@@ -183,10 +180,9 @@ impl Job<'_> {
                 self.progress,
             )?;
             for (test, outcome) in tests.iter().zip(outcomes) {
-                outcome
-                    .failure
-                    .into_iter()
-                    .for_each(|failure| fail(drafts[test.path].tests[&test.test.span.start], &failure.message));
+                if let Some(failure) = outcome.failure {
+                    fail(drafts[test.path].tests[&test.test.span.start], &failure.message);
+                }
             }
         }
         Ok(failures)

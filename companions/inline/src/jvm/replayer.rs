@@ -98,7 +98,11 @@ pub struct Replayer {
 
 /// What a JVM needs to read a regex matcher's text.
 pub fn sampling_options(launch: &Launch) -> Option<String> {
-    (launch.module.jdk.major > 8).then(|| "--add-opens=java.base/java.util.regex=ALL-UNNAMED".to_owned())
+    if launch.module.jdk.major > 8 {
+        Some("--add-opens=java.base/java.util.regex=ALL-UNNAMED".to_owned())
+    } else {
+        None
+    }
 }
 
 impl Replayer {

@@ -62,7 +62,9 @@ impl InlineFile {
             for (number, line) in test.code.lines().enumerate() {
                 let levels = 1 + (line.len() - line.trim_start().len()) / 4;
                 *text += &lay_out(&format!("\n{margin}{}", style.step.repeat(levels)));
-                starts.extend((number == 0).then_some((at, text.len())));
+                if number == 0 {
+                    starts.push((at, text.len()));
+                }
                 *text += &lay_out(line.trim_start());
             }
         }

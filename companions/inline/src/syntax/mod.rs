@@ -48,9 +48,13 @@ impl InlineFile {
     /// New imports then go where these files have their like.
     pub fn share_import_order<'a>(files: impl IntoIterator<Item = &'a mut Self>) {
         let (files, mut order) = (files.into_iter().collect::<Vec<_>>(), ImportOrder::default());
-        files.iter().for_each(|file| order.learn(file.root()));
+        for file in &files {
+            order.learn(file.root());
+        }
         let order = Arc::new(order);
-        files.into_iter().for_each(|file| file.order = Some(Arc::clone(&order)));
+        for file in files {
+            file.order = Some(Arc::clone(&order));
+        }
     }
 
     pub fn source(&self) -> &SourceText {

@@ -90,11 +90,14 @@ fn is_opening(call: Node) -> bool {
 
 /// The calls of a chain, from `itest()` on.
 fn links(statement: Node) -> Option<Vec<Node>> {
-    let last = statement.parts().pop().filter(|_| statement.kind() == "expression_statement");
+    let last = match statement.parts().pop() {
+        Some(found) if statement.kind() == "expression_statement" => Some(found),
+        _ => None,
+    };
     let calls = std::iter::successors(last, |call| call.field("object"));
     let mut links: Vec<Node> = calls.take_while(|call| call.kind() == "method_invocation").collect();
     links.reverse();
-    links.first().is_some_and(|first| is_opening(*first)).then_some(links)
+    if links.first().is_some_and(|first| is_opening(*first)) { Some(links) } else { None }
 }
 
 /// `None` unless the statement is a test, or a guard with only tests in it.
@@ -107,8 +110,11 @@ fn chains(statement: Node) -> Option<Vec<Node>> {
     let (name, body) = (last_segment(condition.text()), statement.field("consequence")?);
     let inside = if body.kind() == "block" { body.parts() } else { vec![body] };
     let is_guard = is_constant && (name == INLINE_GUARD || (name == "false" && !inside.is_empty()));
-    (is_guard && statement.field("alternative").is_none() && inside.iter().all(|one| links(*one).is_some()))
-        .then_some(inside)
+    if is_guard && statement.field("alternative").is_none() && inside.iter().all(|one| links(*one).is_some()) {
+        Some(inside)
+    } else {
+        None
+    }
 }
 
 fn read(chain: Node, holder: Node) -> Result<InlineTest, Malformed> {

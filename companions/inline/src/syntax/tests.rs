@@ -72,7 +72,9 @@ fn stripping_restores_every_byte_however_the_file_is_laid_out() {
     for _ in 0..1500 {
         let mut text =
             format!("{}{}class A {{~void m() {{~", random.choice(tops).unwrap(), random.choice(imports).unwrap());
-        (0..random.usize(1..6)).for_each(|_| text += &format!("{}~", random.choice(shapes).unwrap()));
+        for _ in 0..random.usize(1..6) {
+            text += &format!("{}~", random.choice(shapes).unwrap());
+        }
         let text: String = text.split('~').map(|part| format!("{part}{}", random.choice(gaps).unwrap())).collect();
         let text = (text.replace('@', "x = y & 1;").replace('#', "if (y > 1) ") + "}}")
             .replace("\r\n", "\n")

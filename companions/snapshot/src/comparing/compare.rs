@@ -3,7 +3,7 @@
 use super::align::{Pair, align};
 use super::mismatch::{Mismatch, View};
 use crate::comparing::mismatch;
-use crate::model::{Interaction, Outcome, Snapshot, Test, TestKey};
+use crate::model::{Interaction, Snapshot, Test, TestKey, TestStatus};
 use crate::recording::masking::MAY_THROW;
 use crate::report::Kind;
 use crate::value::Value;
@@ -34,7 +34,7 @@ pub fn differences(old: &Snapshot, new: &Snapshot) -> Vec<Difference> {
         match old.tests.get(key) {
             Some(before) => found.extend(in_test(key, before, test)),
             // A class whose set-up fails has this in place of its tests.
-            None if key.name.ends_with('#') && test.outcome == Some(Outcome::Failed) => {
+            None if key.name.ends_with('#') && test.outcome == Some(TestStatus::Failed) => {
                 found.extend(of_outcome(key, &absent, test));
             }
             None => {}
@@ -47,7 +47,7 @@ fn in_test(key: &TestKey, old: &Test, new: &Test) -> Vec<Difference> {
     let is_stable = |one: &&Interaction| !old.varying.contains(&one.method) && !new.varying.contains(&one.method);
     let olds: Vec<&Interaction> = old.interactions.iter().filter(is_stable).collect();
     let news: Vec<&Interaction> = new.interactions.iter().filter(is_stable).collect();
-    let test_fails = (old.outcome, new.outcome) == (Some(Outcome::Passed), Some(Outcome::Failed));
+    let test_fails = (old.outcome, new.outcome) == (Some(TestStatus::Passed), Some(TestStatus::Failed));
     let mut pairs = align(&olds, &news);
     if test_fails {
         // The calls that it did not get to say less than its failure. A callback that never came may be the cause.
@@ -76,12 +76,12 @@ fn in_test(key: &TestKey, old: &Test, new: &Test) -> Vec<Difference> {
 
 fn of_outcome(key: &TestKey, old: &Test, new: &Test) -> Option<Difference> {
     let told = |test: &Test| match (test.outcome, &test.failure) {
-        (Some(Outcome::Failed), Some(failure)) => format!("fails: {failure}"),
-        (Some(Outcome::Failed), None) => "fails".to_owned(),
-        (Some(Outcome::Skipped), _) => "is skipped".to_owned(),
+        (Some(TestStatus::Failed), Some(failure)) => format!("fails: {failure}"),
+        (Some(TestStatus::Failed), None) => "fails".to_owned(),
+        (Some(TestStatus::Skipped), _) => "is skipped".to_owned(),
         _ => "passes".to_owned(),
     };
-    let (test, test_fails) = (key.clone(), new.outcome? == Outcome::Failed);
+    let (test, test_fails) = (key.clone(), new.outcome? == TestStatus::Failed);
     let (method, at, part) = (String::new(), String::new(), "outcome".to_owned());
     Some(Difference { test, test_fails, method, at, kind: Kind::Test, part, old: told(old), new: told(new) })
 }
@@ -111,7 +111,9 @@ impl Input<'_> {
         let mut contents = self.after.clone();
         if let Value::Object(object) = &mut contents {
             let untouched = object.state.iter_mut().filter(|(field, _)| self.keeps(field) && counterpart.keeps(field));
-            untouched.for_each(|(_, value)| *value = Value::Null);
+            for (_, value) in untouched {
+                *value = Value::Null;
+            }
         }
         contents
     }
@@ -121,7 +123,8 @@ impl<'a> Side<'a> {
     fn after(&mut self, one: &'a Interaction) -> Vec<Input<'a>> {
         let inputs = one.inputs().map(|(name, value)| {
             let is_only_named = value.object().is_some_and(|object| object.is_only_named());
-            let last_seen = value.id().filter(|_| is_only_named).and_then(|id| self.contents.get(&id).copied());
+            let last_seen =
+                if is_only_named { value.id().and_then(|id| self.contents.get(&id).copied()) } else { None };
             let before = last_seen.unwrap_or(value);
             let after = one.changes.get(&name).unwrap_or(before);
             self.contents.extend(value.id().map(|id| (id, after)));
@@ -167,12 +170,14 @@ impl<'a> Walk<'a> {
         };
         self.have_inputs_differed |= matches!(finding.0, Kind::Call | Kind::Arguments);
         self.gravest = Some(self.gravest.map_or(finding.0, |gravest| gravest.min(finding.0)));
-        (!follows).then_some(finding)
+        if !follows { Some(finding) } else { None }
     }
 
     fn in_pair(&mut self, old: &'a Interaction, new: &'a Interaction) -> Option<Finding> {
         let inputs = || old.inputs().zip(new.inputs()).map(|((name, old), (_, new))| (name, old, new));
-        inputs().for_each(|(_, old, new)| drop(self.pair_ids(old, new)));
+        for (_, old, new) in inputs() {
+            self.pair_ids(old, new);
+        }
         let results = old.returns.as_ref().zip(new.returns.as_ref());
         let of_identity = results.and_then(|(old, new)| self.pair_ids(old, new));
         let after: Vec<_> = self.old.after(old).into_iter().zip(self.new.after(new)).collect();
@@ -227,8 +232,11 @@ impl<'a> Walk<'a> {
         let told = |value: &Value, id: Option<u32>| {
             id.map_or(format!("a new {value}"), |id| format!("the earlier object #{id}, {value}"))
         };
-        (partners.0 != Some(&new_id))
-            .then(|| Mismatch::of(&told(old, partners.0.map(|_| old_id)), &told(new, partners.1.copied())))
+        if partners.0 != Some(&new_id) {
+            Some(Mismatch::of(&told(old, partners.0.map(|_| old_id)), &told(new, partners.1.copied())))
+        } else {
+            None
+        }
     }
 }
 

@@ -38,11 +38,23 @@ pub fn first(old: &Value, new: &Value, view: View) -> Option<Mismatch> {
     match (old, new) {
         _ if old.mask().is_some() || new.mask().is_some() => None,
         (Value::Object(old), Value::Object(new)) => in_objects(old, new, view),
-        (Value::Text(a), Value::Text(b)) => (!matches(a, b)).then(|| Mismatch::of(old, new)),
+        (Value::Text(a), Value::Text(b)) => {
+            if !matches(a, b) {
+                Some(Mismatch::of(old, new))
+            } else {
+                None
+            }
+        }
         (Value::Text(text), Value::Object(long)) | (Value::Object(long), Value::Text(text)) if may_be(text, long) => {
             None
         }
-        _ => (old != new).then(|| Mismatch::of(old, new)),
+        _ => {
+            if old != new {
+                Some(Mismatch::of(old, new))
+            } else {
+                None
+            }
+        }
     }
 }
 
@@ -55,22 +67,27 @@ fn may_be(text: &str, long: &Object) -> bool {
 /// Unlike other contents, a message or a cause that is absent is known to be.
 pub fn in_exceptions(old: &Value, new: &Value) -> Option<Mismatch> {
     let lacks_part = old.object().zip(new.object()).is_some_and(|(a, b)| {
-        let has_text =
-            |object: &Object| object.text.as_ref().map_or(Some(false), |text| (text != WILDCARD).then_some(true));
-        let has_cause =
-            |object: &Object| object.cause.as_ref().map_or(Some(false), |cause| cause.mask().is_none().then_some(true));
+        let has_text = |object: &Object| {
+            object.text.as_ref().map_or(Some(false), |text| if text != WILDCARD { Some(true) } else { None })
+        };
+        let has_cause = |object: &Object| {
+            object.cause.as_ref().map_or(Some(false), |cause| if cause.mask().is_none() { Some(true) } else { None })
+        };
         let differ = |a: Option<bool>, b: Option<bool>| a.zip(b).is_some_and(|(a, b)| a != b);
         a.masked.is_none()
             && b.masked.is_none()
             && (differ(has_text(a), has_text(b)) || differ(has_cause(a), has_cause(b)))
     });
-    first(old, new, View::Visible).or_else(|| lacks_part.then(|| Mismatch::of(old, new)))
+    first(old, new, View::Visible).or_else(|| if lacks_part { Some(Mismatch::of(old, new)) } else { None })
 }
 
 fn in_objects(old: &Object, new: &Object, view: View) -> Option<Mismatch> {
     // The library's private choice of a class is no behaviour.
-    let of_type = (old.class != new.class && view == View::Visible)
-        .then(|| Mismatch { is_of_type: true, ..Mismatch::of(old, new) });
+    let of_type = if old.class != new.class && view == View::Visible {
+        Some(Mismatch { is_of_type: true, ..Mismatch::of(old, new) })
+    } else {
+        None
+    };
     if old.masked.is_some() || new.masked.is_some() {
         return of_type;
     }
@@ -85,7 +102,10 @@ fn in_objects(old: &Object, new: &Object, view: View) -> Option<Mismatch> {
     };
     let in_fields = || old.fields.iter().find_map(|(name, old)| within(format!(".{name}"), old, new.fields.get(name)?));
     let in_state = || {
-        let pairs = old.state.iter().zip(new.state.values()).filter(|_| has_same_state);
+        if !has_same_state {
+            return None;
+        }
+        let pairs = old.state.iter().zip(new.state.values());
         let mut compared =
             pairs.filter(|((_, old), new)| view != View::Filled || ![*old, *new].contains(&&Value::Null));
         compared.find_map(|((name, old), new)| within(format!(".{name}"), old, new))

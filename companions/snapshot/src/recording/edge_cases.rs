@@ -34,7 +34,7 @@ pub fn record(mut launch: Launch, sites: &[Site], folder: &Path) -> Result<Tests
             at: place(site),
             throws: thrown.map(|class| Object { class: class.into(), ..Object::default() }.into()),
             // It hung, ended the JVM or was refused.
-            returns: (failure.is_some() && thrown.is_none()).then(|| Value::masked(MAY_THROW)),
+            returns: if failure.is_some() && thrown.is_none() { Some(Value::masked(MAY_THROW)) } else { None },
             ..Interaction::default()
         };
         let name = format!("{EDGE_CASE} {} with ({})", site.method, call.method);

@@ -1,7 +1,7 @@
 //! Reads what a recording JVM wrote: one line of JSON for each test.
 
 use crate::jvm::Site;
-use crate::model::{Interaction, Outcome, Test, TestKey, Tests, even_null};
+use crate::model::{Interaction, Test, TestKey, TestStatus, Tests, even_null};
 use crate::recording::secrets;
 use crate::value::Value;
 use serde::Deserialize;
@@ -108,17 +108,17 @@ impl<'a> Reader<'a> {
             }
             unfinished.remove(&id);
             let outcome = line.outcome.map(|outcome| match outcome {
-                throwline_jvm::TestOutcome::Passed => Outcome::Passed,
-                throwline_jvm::TestOutcome::Failed => Outcome::Failed,
-                throwline_jvm::TestOutcome::Skipped => Outcome::Skipped,
+                throwline_jvm::TestOutcome::Passed => TestStatus::Passed,
+                throwline_jvm::TestOutcome::Failed => TestStatus::Failed,
+                throwline_jvm::TestOutcome::Skipped => TestStatus::Skipped,
             });
-            let failure = if outcome == Some(Outcome::Failed) { unlogged.remove(&id) } else { None };
+            let failure = if outcome == Some(TestStatus::Failed) { unlogged.remove(&id) } else { None };
             self.cut += usize::from(line.threads.iter().any(|thread| thread.has_skipped));
             let (interactions, varying) = self.joined(line.threads);
             self.insert(id, Test { outcome, varying, interactions, run_by: run_by.into(), failure });
         }
         for (id, failure) in unlogged {
-            let (outcome, failure) = (Some(Outcome::Failed), Some(failure));
+            let (outcome, failure) = (Some(TestStatus::Failed), Some(failure));
             let (interactions, varying) = self.joined(unfinished.remove(&id).unwrap_or_default());
             self.insert(id, Test { outcome, varying, interactions, run_by: run_by.into(), failure });
         }
@@ -145,15 +145,13 @@ impl<'a> Reader<'a> {
         secrets::mask(&mut interactions);
         secrets::mask(&mut others);
         for one in &mut others {
-            one.this
-                .iter_mut()
-                .chain(&mut one.args)
-                .chain(&mut one.returns)
-                .chain(&mut one.throws)
-                .for_each(Value::forget_id);
+            for item in one.this.iter_mut().chain(&mut one.args).chain(&mut one.returns).chain(&mut one.throws) {
+                Value::forget_id(item);
+            }
         }
         others.sort();
-        let varying: BTreeSet<String> = others.iter().filter(|_| is_sample).map(|one| one.method.clone()).collect();
+        let varying: BTreeSet<String> =
+            if is_sample { others.iter().map(|one| one.method.clone()).collect() } else { BTreeSet::new() };
         interactions.append(&mut others);
         interactions.retain(|one| !varying.contains(&one.method));
         (interactions, varying)

@@ -43,7 +43,9 @@ fn absorb_test(test: &mut Test, mut other: Test) {
     test.varying.append(&mut other.varying);
     let counts = |test: &Test| {
         let mut counts: BTreeMap<String, usize> = BTreeMap::new();
-        test.interactions.iter().for_each(|one| *counts.entry(one.method.clone()).or_default() += 1);
+        for one in &test.interactions {
+            *counts.entry(one.method.clone()).or_default() += 1;
+        }
         counts
     };
     let (own_counts, other_counts) = (counts(test), counts(&other));
@@ -69,7 +71,7 @@ fn merged_interaction(a: &Interaction, b: &Interaction) -> Interaction {
         this: merged_option(&a.this, &b.this),
         args: a.args.iter().zip(&b.args).map(|(a, b)| merged(a, b)).collect(),
         returns: if may_throw { Some(Value::masked(MAY_THROW)) } else { merged_option(&a.returns, &b.returns) },
-        throws: merged_option(&a.throws, &b.throws).filter(|_| !may_throw),
+        throws: if !may_throw { merged_option(&a.throws, &b.throws) } else { None },
         changes: merged_map(&a.changes, &b.changes),
         written: merged_list(&a.written, &b.written).unwrap_or_else(|| vec![Value::masked(VARIES)]),
         ..a.clone()
@@ -86,7 +88,7 @@ fn merged(a: &Value, b: &Value) -> Value {
 }
 
 fn merged_object(a: &Object, b: &Object) -> Object {
-    let named = Object { id: a.id.filter(|_| a.id == b.id), class: a.class.clone(), ..Object::default() };
+    let named = Object { id: if a.id == b.id { a.id } else { None }, class: a.class.clone(), ..Object::default() };
     let has_stable_size = a.size == b.size || a.text.is_some();
     if a.masked.is_some() || b.masked.is_some() || !has_stable_size {
         let masked = a.masked.clone().or_else(|| b.masked.clone()).or_else(|| Some(VARIES.into()));
@@ -104,9 +106,9 @@ fn merged_object(a: &Object, b: &Object) -> Object {
             _ if is_rest_stable => text,
             parts => format!("{}{WILDCARD}", parts.map_or(text.as_str(), |(start, _)| start)),
         }),
-        size: a.size.filter(|_| a.size == b.size && (is_rest_stable || a.text.is_none())),
+        size: if a.size == b.size && (is_rest_stable || a.text.is_none()) { a.size } else { None },
         items: merged_list(&a.items, &b.items).unwrap_or_default(),
-        digest: a.digest.clone().filter(|_| is_rest_stable),
+        digest: if is_rest_stable { a.digest.clone() } else { None },
         cause: merged_option(&a.cause, &b.cause),
         fields: merged_map(&a.fields, &b.fields),
         state: merged_map(&a.state, &b.state),
@@ -123,7 +125,7 @@ fn merged_option(a: &Option<Value>, b: &Option<Value>) -> Option<Value> {
 }
 
 fn merged_list(a: &[Value], b: &[Value]) -> Option<Vec<Value>> {
-    (a.len() == b.len()).then(|| a.iter().zip(b).map(|(a, b)| merged(a, b)).collect())
+    if a.len() == b.len() { Some(a.iter().zip(b).map(|(a, b)| merged(a, b)).collect()) } else { None }
 }
 
 fn merged_map(a: &BTreeMap<String, Value>, b: &BTreeMap<String, Value>) -> BTreeMap<String, Value> {
@@ -143,7 +145,9 @@ fn widen(tests: &mut Tests) {
         let varying = values.iter().filter(|value| value.mask() == Some(VARIES)).count();
         if varying * WIDEN_FROM >= values.len() {
             let is_small = |value: &&mut Value| matches!(value, Value::Bool(_) | Value::Int(_));
-            values.into_iter().filter(is_small).for_each(|value| *value = Value::masked(VARIES));
+            for value in values.into_iter().filter(is_small) {
+                *value = Value::masked(VARIES);
+            }
         }
     }
 }
@@ -164,7 +168,9 @@ pub fn masked(snapshots: &[&Snapshot]) -> Vec<Masked> {
                     let text = value.text();
                     let placeholders =
                         PLACEHOLDERS.iter().filter(|(mark, _)| text.is_some_and(|text| text.contains(mark)));
-                    placeholders.for_each(|(_, reason)| add(reason));
+                    for (_, reason) in placeholders {
+                        add(reason);
+                    }
                 });
             }
         }

@@ -74,7 +74,7 @@ impl<'a> Recorder<'a> {
             dependencies: dependencies(library, &upgrades),
             warnings: project.notes.clone(),
         };
-        recorder.warnings.extend(sandbox::support().gap().filter(|_| job.with_edge_cases).map(Into::into));
+        recorder.warnings.extend(if job.with_edge_cases { sandbox::support().gap().map(Into::into) } else { None });
         let mut is_used = false;
         for (module, upgrade) in users.into_iter().zip(&upgrades) {
             is_used |= recorder.add(&project, module, library, upgrade, with_dependencies)?;
@@ -128,7 +128,9 @@ impl<'a> Recorder<'a> {
         let compared = if *upgrade == Upgrade::default() { None } else { Some(&other) };
         let request = FindFootprint { client: &client, current: &current, other: compared, out: folder.path() };
         let mut footprint = Tool::new(helper.clone()).perform(&request)?;
-        if let Some(jar) = jar.filter(|_| footprint.shared_classes == 0) {
+        if let Some(jar) = jar
+            && footprint.shared_classes == 0
+        {
             return Err(Error::Input(format!(
                 "{} has no class of {library}; give --jar a build of that library",
                 jar.display()
@@ -140,15 +142,15 @@ impl<'a> Recorder<'a> {
         }
         self.warnings.append(&mut footprint.skipped);
         let is_used = footprint.sites.iter().any(|site| site.is_librarys);
-        match Frameworks::of(module, root)?.filter(|_| is_used) {
-            Some(frameworks) => {
+        match Frameworks::of(module, root)? {
+            Some(frameworks) if is_used => {
                 let launch = Launch { frameworks, classes, ..Launch::without_tests(helper, module) };
                 self.modules.push(Probed { launch, other_classpath: other.classpath, footprint, folder });
             }
             None if is_used => {
                 self.warnings.push(format!("{} uses {library} but has no JUnit or TestNG tests", module.name))
             }
-            None => {}
+            _ => {}
         }
         Ok(is_used)
     }
@@ -217,7 +219,9 @@ impl<'a> Recorder<'a> {
             .filter(|site| listed.insert(&site.method))
             .map(|site| Use { method: site.method.clone(), at: place(site) })
             .collect();
-        let removed: BTreeSet<Removal> = (footprints().filter(|_| side == Side::Other))
+        let breaking = if side == Side::Other { footprints().collect() } else { Vec::new() };
+        let removed: BTreeSet<Removal> = breaking
+            .into_iter()
             .flat_map(|footprint| {
                 footprint.breaks.iter().filter_map(|gone| Some((footprint.sites.get(gone.site)?, gone)))
             })

@@ -115,7 +115,9 @@ pub fn mask_earlier_secrets(stored: &mut Snapshot, other: &Snapshot) {
         }
     }
     if has_found_one {
-        stored.tests.values_mut().for_each(|test| mask(&mut test.interactions));
+        for test in stored.tests.values_mut() {
+            mask(&mut test.interactions);
+        }
     }
 }
 
@@ -132,5 +134,5 @@ fn behind_mask<'a>(text: &'a str, masked: &str) -> Option<&'a str> {
     let (before, after) = masked.split_once(MASK)?;
     let stretch = text.strip_prefix(before)?.strip_suffix(after)?;
     let is_one_word = !stretch.contains(char::is_whitespace) && !stretch.contains("${");
-    (is_one_word && SECRET_LENGTHS.contains(&stretch.len())).then_some(stretch)
+    if is_one_word && SECRET_LENGTHS.contains(&stretch.len()) { Some(stretch) } else { None }
 }

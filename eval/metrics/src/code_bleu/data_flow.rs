@@ -95,10 +95,13 @@ impl<'a> Walk<'a> {
             "if_statement" => self.branch(node, definitions),
             // A loop is walked twice, so that the end of its body reaches the start.
             "while_statement" => self.visit_all(children(node).repeat(2), definitions),
-            "enhanced_for_statement" => (0..2).try_for_each(|_| {
-                self.assign(field("name"), Relation::ComputedFrom, field("value"), definitions)?;
-                self.visit_all(field("body"), definitions)
-            }),
+            "enhanced_for_statement" => {
+                for _ in 0..2 {
+                    self.assign(field("name"), Relation::ComputedFrom, field("value"), definitions)?;
+                    self.visit_all(field("body"), definitions)?;
+                }
+                Ok(())
+            }
             "for_statement" => {
                 let parts = children(node);
                 let after_declaration = parts.iter().skip_while(|part| part.kind() != "local_variable_declaration");
@@ -113,7 +116,10 @@ impl<'a> Walk<'a> {
         nodes: impl IntoIterator<Item = Node<'t>>,
         definitions: &mut Definitions,
     ) -> Result<()> {
-        nodes.into_iter().try_for_each(|node| self.visit(node, definitions))
+        for node in nodes {
+            self.visit(node, definitions)?;
+        }
+        Ok(())
     }
 
     /// An identifier that nothing has defined is defined by its first use.

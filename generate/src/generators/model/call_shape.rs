@@ -44,7 +44,8 @@ impl CallShape {
             owner = method.overrides.first().map_or(owner, |overridden| index.owner(*overridden));
         }
         let is_constructor = method.kind == MethodKind::Constructor;
-        let outer = owner.enclosing.filter(|_| is_constructor && owner.is_inner).map(|outer| index.type_decl(outer));
+        let outer =
+            if is_constructor && owner.is_inner { owner.enclosing.map(|outer| index.type_decl(outer)) } else { None };
         let owner = outer.unwrap_or(owner);
         let owner_name = shape.shorten(&owner.name);
 
@@ -59,8 +60,11 @@ impl CallShape {
             let last_test = last_test(route, known_as).map(|text| renamed(&text, known_as, &name));
             Slot { type_name, name, condition, last_test, makers: makers(index, erased, entry) }
         };
-        let receiver = (outer.is_some() || (method.kind == MethodKind::Method && !method.is_static))
-            .then(|| add(&owner.name, owner_name.clone(), "this", decapitalized(simple_name(&owner.name))));
+        let receiver = if outer.is_some() || (method.kind == MethodKind::Method && !method.is_static) {
+            Some(add(&owner.name, owner_name.clone(), "this", decapitalized(simple_name(&owner.name))))
+        } else {
+            None
+        };
         let arguments: Vec<Slot> = (method.parameters.iter())
             .map(|given| add(&given.type_name, shape.shorten(&given.declared), &given.name, given.name.clone()))
             .collect();
@@ -118,7 +122,9 @@ fn is_word(c: char) -> bool {
 /// A name from its first capitalised part on; with none, its last part.
 pub fn without_package(name: &str) -> &str {
     let mut rest = name;
-    while let Some((_, after)) = rest.split_once('.').filter(|_| !rest.starts_with(char::is_uppercase)) {
+    while let Some((_, after)) = rest.split_once('.')
+        && !rest.starts_with(char::is_uppercase)
+    {
         rest = after;
     }
     rest
@@ -131,7 +137,7 @@ fn condition(route: &Route, input: &str) -> Option<String> {
     let parts = route.guard.condition().conjuncts().iter().rev().map(ToString::to_string);
     let mut parts: Vec<String> = parts.filter(|part| mentions(part, input) && fits(part)).collect();
     parts.reverse();
-    (!parts.is_empty()).then(|| parts.join(" and "))
+    if !parts.is_empty() { Some(parts.join(" and ")) } else { None }
 }
 
 fn last_test(route: &Route, input: &str) -> Option<String> {

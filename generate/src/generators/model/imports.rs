@@ -21,7 +21,9 @@ impl KnownTypes {
     pub fn new(index: &Index, jdk_types: Vec<String>) -> Self {
         let by_simple_name = |names: Vec<String>| {
             let mut table: BTreeMap<String, Vec<String>> = BTreeMap::new();
-            names.into_iter().for_each(|name| table.entry(simple_name(&name).to_owned()).or_default().push(name));
+            for name in names {
+                table.entry(simple_name(&name).to_owned()).or_default().push(name);
+            }
             table
         };
         let mut table = by_simple_name(jdk_types);

@@ -148,7 +148,8 @@ fn body(declarations: &[String], steps: &str, call: &str) -> String {
 }
 
 fn hints(slot: &Slot) -> impl Iterator<Item = String> {
-    let makers = (!slot.makers.is_empty()).then(|| format!("// made by: {}\n", slot.makers.join(" or ")));
+    let makers =
+        if !slot.makers.is_empty() { Some(format!("// made by: {}\n", slot.makers.join(" or "))) } else { None };
     makers.into_iter().chain(slot.condition.iter().map(|condition| needed(condition) + "\n"))
 }
 

@@ -29,8 +29,11 @@ fn unasserted(step: Step, entry: &str) -> Option<String> {
         return Some(step.source);
     }
     let is_expected_to_throw = step.source.contains("Throw");
-    let call =
-        step.calls.iter().find(|call| call.name == entry).or(step.calls.first().filter(|_| is_expected_to_throw));
+    let call = step.calls.iter().find(|call| call.name == entry).or(if is_expected_to_throw {
+        step.calls.first()
+    } else {
+        None
+    });
     call.map(|call| format!("{};", call.source))
 }
 

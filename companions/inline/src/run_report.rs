@@ -4,7 +4,7 @@ use serde::Serialize;
 use std::fmt;
 
 #[derive(Debug, Serialize)]
-pub struct Outcome {
+pub struct RunReport {
     schema: u32,
     pub summary: Summary,
     pub tests: Vec<TestOutcome>,
@@ -40,7 +40,7 @@ pub struct Failure {
     pub actual: Option<String>,
 }
 
-impl Outcome {
+impl RunReport {
     pub(crate) fn new(tests: Vec<TestOutcome>, warnings: Vec<String>) -> Self {
         let failed = tests.iter().filter(|test| test.failure.is_some()).count();
         Self {
@@ -52,7 +52,7 @@ impl Outcome {
     }
 }
 
-impl fmt::Display for Outcome {
+impl fmt::Display for RunReport {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         for (test, failure) in self.tests.iter().filter_map(|test| Some((test, test.failure.as_ref()?))) {
             let name = test.name.as_ref().map(|name| format!("{name}: ")).unwrap_or_default();
