@@ -3,6 +3,7 @@
 #![cfg(unix)]
 
 use serde_json::Value;
+use throwline_core::progress::Silent;
 use throwline_testkit::served::Served;
 use throwline_testkit::{TestProject, in_repository};
 
@@ -81,16 +82,22 @@ fn a_data_set_is_read_with_every_field() {
 
     let rows = throwline_dataset::read(&copy.root.join("rows.jsonl")).unwrap();
 
-    let old: Vec<Value> = copy.text("rows.jsonl").lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    assert_eq!(old.len(), 10);
-    assert_holds_all_of(&serde_json::to_value(rows).unwrap(), &old.into(), "rows");
+    throwline_dataset::write(&copy.root.join("again.jsonl"), &rows).unwrap();
+    let lines = |file| Vec::from_iter(copy.text(file).lines().map(|line| serde_json::from_str::<Value>(line).unwrap()));
+    assert_eq!(rows.len(), 10);
+    assert_holds_all_of(&lines("again.jsonl").into(), &lines("rows.jsonl").into(), "rows");
 }
 
 #[test]
 fn training_goes_on_from_a_checkpoint_to_the_loss_that_the_release_reached() {
     let copy = stored("checkpoint");
-    copy.write("out/checkpoint.safetensors", copy.read("checkpoint.safetensors"));
     let model = in_repository(TINY_MODEL);
+    // A checkpoint knows a local model by the paths and times of its files, which differ in each clone.
+    let here = throwline_model::ModelSource::locate(model.to_str(), None, &Silent).unwrap().fingerprint().unwrap();
+    let (mut checkpoint, there) = (copy.read("checkpoint.safetensors"), b"64c30aa529ffd0a7");
+    let at = checkpoint.windows(there.len()).position(|bytes| bytes == there).unwrap();
+    checkpoint[at..at + there.len()].copy_from_slice(here.as_bytes());
+    copy.write("out/checkpoint.safetensors", checkpoint);
     let options = "finetune --device cpu --accumulate 2 --warmup 1 --rank 2 --epochs 10 --learning-rate 0.01";
     let mut arguments: Vec<&str> = options.split(' ').collect();
     arguments.extend(["--data", "short.jsonl", "--out", "out", "--model", model.to_str().unwrap()]);
@@ -146,6 +153,7 @@ fn snapshots_show_their_changes_unless_those_were_accepted() {
 fn inline_tests_pass_with_their_value_files_and_are_stripped_with_them() {
     let copy = stored("inline");
     copy.write("throwline.toml", "[[module]]\nsources = ['src/main/java']\ntests = ['none']");
+    copy.write("src/test/java/.keep", "");
     let values = "src/test/inline-values/Tags-1b9f866eae50.json";
 
     let ran = copy.report(&["inline", "run", "--candidate-timeout", "120"]);

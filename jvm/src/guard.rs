@@ -112,8 +112,8 @@ impl Guard {
 }
 
 /// Puts the probes and the guard where the classes of every loader can call them.
-pub(crate) fn boot_classpath_option(helper: &Helper) -> Result<String> {
-    Ok(format!("-Xbootclasspath/a:{}", join_paths(&helper.probe_classpath())?.display()))
+pub(crate) fn boot_classpath_option(probes: &[PathBuf]) -> Result<String> {
+    Ok(format!("-Xbootclasspath/a:{}", join_paths(probes)?.display()))
 }
 
 #[derive(Serialize)]
@@ -166,7 +166,7 @@ impl BuildGuard {
         guard.add("log", guard.folder.path().join(ATTEMPTS));
         let temporary = guard.make_folder("temporary")?;
         let mut options = guard.jvm_options(module, &temporary)?;
-        options.push(boot_classpath_option(helper)?);
+        options.push(boot_classpath_option(&helper.probe_classpath())?);
         Ok(Self { guard, options })
     }
 

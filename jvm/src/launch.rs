@@ -1,6 +1,7 @@
 //! The command line, the guard and the sandbox of a JVM that runs the project's code.
 
 use crate::channel::Channel;
+use crate::class_archive::ClassArchive;
 use crate::frameworks::Frameworks;
 use crate::guard::{Guard, boot_classpath_option};
 use crate::helper::Helper;
@@ -45,15 +46,25 @@ impl Launch {
         let late = if classes.is_empty() { self.other_outputs() } else { Vec::new() };
         let libraries: Vec<PathBuf> =
             module.test_classpath.iter().filter(|entry| !late.contains(entry)).cloned().collect();
-        let classpath = [classes.as_slice(), &libraries, &frameworks.added_jars, &helper.runner_classpath()].concat();
+        let mut classpath =
+            [classes.as_slice(), &libraries, &frameworks.added_jars, &helper.runner_classpath()].concat();
         let own_options =
             module.tests.jvm_args.iter().map(|option| relocated(option, &module.tests.working_dir, working_dir));
 
         let mut java = Command::new(module.jdk.tool("java"));
         java.current_dir(working_dir);
+        let mut probes = helper.probe_classpath();
+        if world.is_some()
+            && role == Role::TESTS
+            && let Some(archive) = ClassArchive::for_classpath(helper, &module.jdk, &classpath)
+        {
+            java.args(archive.jvm_options());
+            classpath.insert(0, archive.runner_jar);
+            probes = vec![archive.probes_jar];
+        }
         let (folder, writable) = if let Some(world) = *world {
             let mut guard = Guard::new(helper, module, world, working_dir, self.copied_build_dir().as_deref())?;
-            let others = [vec![module.jdk.home.clone(), module.build_dir.clone()], helper.probe_classpath()].concat();
+            let others = [vec![module.jdk.home.clone(), module.build_dir.clone()], probes.clone()].concat();
             guard.allow_reading_only(classpath.iter().chain(&others).filter(|path| path.is_absolute()));
             java.env_clear().envs(needed_variables()).env("HOME", guard.home());
             java.args(quick_start_options(module)).args(world.jvm_options(module)).args(own_options);
@@ -65,7 +76,7 @@ impl Launch {
             (Scratch::new()?, None)
         };
         java.envs(&module.tests.environment);
-        java.args(options).arg(boot_classpath_option(helper)?);
+        java.args(options).arg(boot_classpath_option(&probes)?);
         let mut arguments = vec![role.0];
         arguments.extend(helper.extension().map(|extension| extension.listener));
         Channel::open(&module.jdk, java, &classpath, "throwline.runner.Main", &arguments, folder, writable)

@@ -7,6 +7,7 @@
 //! Internal to throwline: no stable API.
 
 mod channel;
+mod class_archive;
 mod class_file;
 mod explorer;
 mod frameworks;

@@ -11,7 +11,7 @@ use throwline_core::{Error, Result};
 use throwline_host::secrets::redact;
 
 /// What a runner JVM is started for: the name of a class that implements `throwline.runner.Role`.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Role(pub &'static str);
 
 impl Role {

@@ -3,11 +3,15 @@
 use crate::BuildTool;
 use crate::java_tools::jdk::on_path;
 use regex::Regex;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
+use std::sync::Mutex;
+use std::sync::PoisonError;
 use std::time::Duration;
 use throwline_core::{Error, Result};
+use throwline_host::content::stamp;
 use throwline_host::process::{self, Finished};
 
 const BUILD_LIMIT: Duration = Duration::from_secs(60 * 60);
@@ -50,20 +54,34 @@ impl Launcher {
         let start = |program: PathBuf| {
             let (dir, arguments) = (dir.to_owned(), arguments.to_vec());
             Self { tool, program, dir, arguments, home: PathBuf::new(), version: String::new(), wrapper_note: None }
-                .started()
         };
         let wrapper = dir.join(format!("{name}w{extension}"));
-        let wrapper_failure = match wrapper.is_file().then(|| start(wrapper)) {
-            Some(Ok(launcher)) => return Ok(launcher),
-            Some(Err(failure)) => Some(failure),
-            None => None,
-        };
+        let mut wrapper_failure = None;
+        if wrapper.is_file() {
+            match start(wrapper).started() {
+                Ok(launcher) => return Ok(launcher),
+                Err(failure) => wrapper_failure = Some(failure),
+            }
+        }
         let Some(installed) = on_path(&format!("{name}{extension}")) else {
             let wrapper = wrapper_failure.map(|failure| format!("\n{failure}")).unwrap_or_default();
             return Err(Error::Environment(format!("there is no {name} on the PATH; install {title}{wrapper}")));
         };
         let wrapper_note = wrapper_failure.map(|failure| format!("using the installed {title}, since {failure}"));
-        Ok(Self { wrapper_note, ..start(installed)? })
+        Ok(Self { wrapper_note, ..start(installed).started_once()? })
+    }
+
+    /// An installed tool is the same in every folder, and asking for its version costs a JVM.
+    fn started_once(self) -> Result<Self> {
+        static SEEN: Mutex<BTreeMap<(PathBuf, String), (PathBuf, String)>> = Mutex::new(BTreeMap::new());
+        let seen = || SEEN.lock().unwrap_or_else(PoisonError::into_inner);
+        let key = (self.program.clone(), stamp(&self.program));
+        if let Some((home, version)) = seen().get(&key).cloned() {
+            return Ok(Self { home, version, ..self });
+        }
+        let started = self.started()?;
+        seen().insert(key, (started.home.clone(), started.version.clone()));
+        Ok(started)
     }
 
     fn started(self) -> Result<Self> {

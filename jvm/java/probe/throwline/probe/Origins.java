@@ -12,7 +12,7 @@ public final class Origins {
         "org.junit.", "junit.", "org.opentest4j.", "org.testng.", "org.assertj.", "org.hamcrest.", "org.jacoco.",
         "org.mockito.", "org.easymock.", "io.mockk.", "net.bytebuddy.", "org.objenesis.",
         "org.slf4j.", "ch.qos.logback.", "org.apache.logging.", "org.apache.log4j.", "org.apache.commons.logging.",
-        "org.jboss.logging.", "org.tinylog.",
+        "org.jboss.logging.", "org.tinylog.", "throwline.",
     };
 
     private Origins() {}

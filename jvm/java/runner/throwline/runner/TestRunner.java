@@ -2,6 +2,9 @@ package throwline.runner;
 
 import java.io.IOException;
 import java.net.URLClassLoader;
+import throwline.runner.drivers.JUnit4Driver;
+import throwline.runner.drivers.PlatformDriver;
+import throwline.runner.drivers.TestNgDriver;
 
 /** Runs one test class for each request. */
 public final class TestRunner implements Role {

@@ -1,4 +1,4 @@
-package throwline.runner;
+package throwline.runner.drivers;
 
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -15,10 +15,12 @@ import org.junit.runner.manipulation.Filter;
 import org.junit.runner.manipulation.NoTestsRemainException;
 import org.junit.runner.notification.Failure;
 import org.junit.runner.notification.RunListener;
+import throwline.runner.Reporter;
 import throwline.runner.Reporter.Outcome;
+import throwline.runner.Request;
 
 /** Runs a class with JUnit 4 itself, for projects that have no JUnit Platform. */
-final class JUnit4Driver extends RunListener {
+public final class JUnit4Driver extends RunListener {
     private final Reporter reporter;
     private Description running;
     private Outcome outcome;
@@ -28,7 +30,7 @@ final class JUnit4Driver extends RunListener {
         this.reporter = reporter;
     }
 
-    static void run(Class<?> testClass, Request request, Reporter reporter) throws ClassNotFoundException {
+    public static void run(Class<?> testClass, Request request, Reporter reporter) throws ClassNotFoundException {
         if (!isTestClass(testClass)) {
             return;
         }

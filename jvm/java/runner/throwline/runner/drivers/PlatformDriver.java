@@ -1,4 +1,4 @@
-package throwline.runner;
+package throwline.runner.drivers;
 
 import java.util.HashMap;
 import java.util.Map;
@@ -14,10 +14,12 @@ import org.junit.platform.launcher.TestExecutionListener;
 import org.junit.platform.launcher.TestIdentifier;
 import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
 import org.junit.platform.launcher.core.LauncherFactory;
+import throwline.runner.Reporter;
 import throwline.runner.Reporter.Outcome;
+import throwline.runner.Request;
 
 /** Runs a class on the JUnit Platform: Jupiter, and JUnit 4 through the vintage engine. */
-final class PlatformDriver implements TestExecutionListener {
+public final class PlatformDriver implements TestExecutionListener {
     private final String testClass;
     private final Reporter reporter;
     /** The test method behind each node; a dynamic test has that of its parent. */
@@ -28,7 +30,7 @@ final class PlatformDriver implements TestExecutionListener {
         this.reporter = reporter;
     }
 
-    static void run(Class<?> testClass, Request request, Reporter reporter) {
+    public static void run(Class<?> testClass, Request request, Reporter reporter) {
         PostDiscoveryFilter selected = test -> FilterResult.includedIf(methodOf(test.getSource())
                 .map(method -> request.selects(method.getClassName(), method.getMethodName()))
                 .orElse(true));

@@ -1,4 +1,4 @@
-package throwline.runner;
+package throwline.runner.drivers;
 
 import java.lang.reflect.Modifier;
 import java.util.List;
@@ -11,10 +11,12 @@ import org.testng.ITestListener;
 import org.testng.ITestNGListener;
 import org.testng.ITestResult;
 import org.testng.TestNG;
+import throwline.runner.Reporter;
 import throwline.runner.Reporter.Outcome;
+import throwline.runner.Request;
 
 /** Runs a class with TestNG. Its listeners have default methods only from version 7, so all are written out. */
-final class TestNgDriver implements ITestListener, IConfigurationListener, IMethodInterceptor {
+public final class TestNgDriver implements ITestListener, IConfigurationListener, IMethodInterceptor {
     private final Request request;
     private final Reporter reporter;
 
@@ -23,7 +25,7 @@ final class TestNgDriver implements ITestListener, IConfigurationListener, IMeth
         this.reporter = reporter;
     }
 
-    static void run(Class<?> testClass, Request request, Reporter reporter) throws ReflectiveOperationException {
+    public static void run(Class<?> testClass, Request request, Reporter reporter) throws ReflectiveOperationException {
         if (Modifier.isAbstract(testClass.getModifiers())) {
             return;
         }

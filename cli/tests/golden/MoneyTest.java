@@ -1,0 +1,22 @@
+package com.acme.bank;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+
+import org.junit.jupiter.api.Test;
+
+class MoneyTest {
+    @Test
+    void parseThrowsWhenTextIsEmpty() {
+        IllegalArgumentException e =
+                assertThrows(IllegalArgumentException.class, () -> Money.parse(""));
+        assertEquals("the amount is empty", e.getMessage());
+    }
+
+    @Test
+    void parseReportsNotAmount() {
+        IllegalArgumentException e =
+                assertThrows(IllegalArgumentException.class, () -> Money.parse("text"));
+        assertEquals("not an amount: text", e.getMessage());
+    }
+}
