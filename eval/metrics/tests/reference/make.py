@@ -5,7 +5,7 @@ grammar, and works with a newer one.
 
     pip install nltk==3.6.7 'fuzzywuzzy[speedup]' scipy statsmodels tree-sitter tree-sitter-java==0.23.5
     pip install --no-deps codebleu==0.7.0
-    python metrics/tests/reference/make.py
+    python eval/metrics/tests/reference/make.py
 """
 
 import json
