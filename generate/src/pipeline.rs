@@ -3,6 +3,7 @@
 
 use crate::delivery::{DeliveryOptions, Handover};
 use crate::finished::{FinishedRun, RunEnding};
+use crate::generators::GeneratorKind;
 use crate::generators::model::ModelOptions;
 use crate::loaded::LoadedProject;
 use crate::measure::{Measured, measure};
@@ -17,7 +18,6 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 use throwline_core::completer::Models;
 use throwline_core::progress::{Progress, Silent};
-use throwline_core::report::GeneratorName;
 use throwline_core::{Error, Result};
 use throwline_workspace::{IndexedProject, LoadOptions, Selection, TestOptions};
 
@@ -120,7 +120,8 @@ fn load_and_measure(source: ProjectSource, request: &Request, progress: &dyn Pro
     let mut from_disk;
     let (project, journal, mut recent) = match source {
         ProjectSource::Disk { root, load, resumable } => {
-            let searches = request.options.generators.iter().any(|name| *name != GeneratorName::Model);
+            let searches =
+                request.options.generators.iter().any(|name| GeneratorKind::of(*name) == GeneratorKind::Search);
             let options = TestOptions { records_calls: request.generates() && searches, ..request.options.tests };
             let (project, journal) = match resumable {
                 Some(sweep) => sweep.open(root, load, options, progress)?,

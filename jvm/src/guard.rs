@@ -24,13 +24,13 @@ const SYSTEM_FILES: [&str; 6] =
     ["/dev/null", "/dev/random", "/dev/urandom", "/proc/self", "/proc/cgroups", "/sys/fs/cgroup"];
 
 /// What the agent is told, as `Rules.java` reads it, and the folders that stand in for the user's.
-pub(crate) struct Guard {
+pub(crate) struct EffectGuard {
     rules: String,
     agent: PathBuf,
     pub folder: Scratch,
 }
 
-impl Guard {
+impl EffectGuard {
     /// `project` is the disposable copy, and `build_dir` the module's build folder in it, if it has one there.
     pub fn new(
         helper: &Helper,
@@ -146,7 +146,7 @@ fn agent_for(helper: &Helper, jdk: &Jdk) -> Result<PathBuf> {
 
 /// The guard for the JVM in which Maven or Gradle runs a module's tests.
 pub struct BuildGuard {
-    guard: Guard,
+    guard: EffectGuard,
     options: Vec<String>,
 }
 
@@ -162,7 +162,7 @@ pub struct Attempt {
 impl BuildGuard {
     /// `copy_root` is the disposable copy of the project, and `build_dir` the module's build folder in it.
     pub fn new(helper: &Helper, module: &Module, copy_root: &Path, build_dir: Option<&Path>) -> Result<Self> {
-        let mut guard = Guard::new(helper, module, World::Home, copy_root, build_dir)?;
+        let mut guard = EffectGuard::new(helper, module, World::Home, copy_root, build_dir)?;
         guard.add("log", guard.folder.path().join(ATTEMPTS));
         let temporary = guard.make_folder("temporary")?;
         let mut options = guard.jvm_options(module, &temporary)?;

@@ -3,7 +3,7 @@
 use crate::channel::Channel;
 use crate::class_archive::ClassArchive;
 use crate::frameworks::Frameworks;
-use crate::guard::{Guard, boot_classpath_option};
+use crate::guard::{EffectGuard, boot_classpath_option};
 use crate::helper::Helper;
 use crate::protocol::Role;
 use crate::world::{World, needed_variables};
@@ -63,7 +63,7 @@ impl Launch {
             probes = vec![archive.probes_jar];
         }
         let (folder, writable) = if let Some(world) = *world {
-            let mut guard = Guard::new(helper, module, world, working_dir, self.copied_build_dir().as_deref())?;
+            let mut guard = EffectGuard::new(helper, module, world, working_dir, self.copied_build_dir().as_deref())?;
             let others = [vec![module.jdk.home.clone(), module.build_dir.clone()], probes.clone()].concat();
             guard.allow_reading_only(classpath.iter().chain(&others).filter(|path| path.is_absolute()));
             java.env_clear().envs(needed_variables()).env("HOME", guard.home());

@@ -68,7 +68,10 @@ fn download(libraries: &[&Coordinates], into: &Path, near: Option<&Path>) -> Res
             Error::Environment("throwline fetches its own Java libraries with Maven or Gradle; install either".into())
         })?,
     };
-    let download = if launcher.tool == BuildTool::Gradle { gradle::download } else { maven::download::download };
+    let download = match launcher.tool {
+        BuildTool::Gradle => gradle::download,
+        BuildTool::Maven | BuildTool::Explicit => maven::download::download,
+    };
     let Some(errors) = download(&launcher, libraries, into)? else { return Ok(()) };
     let jars: Vec<String> = libraries.iter().map(|library| library.jar()).collect();
     Err(Error::Environment(format!(

@@ -45,12 +45,42 @@ pub struct Launcher {
     pub wrapper_note: Option<String>,
 }
 
+/// How a build tool's program is named and called.
+struct BuildProgram {
+    name: &'static str,
+    title: &'static str,
+    windows_extension: &'static str,
+    /// What precedes the number in the answer to `--version`.
+    version_prefix: &'static str,
+    options: &'static [&'static str],
+}
+
+impl BuildProgram {
+    fn of(tool: BuildTool) -> Self {
+        match tool {
+            BuildTool::Maven | BuildTool::Explicit => Self {
+                name: "mvn",
+                title: "Maven",
+                windows_extension: ".cmd",
+                version_prefix: "Apache Maven ",
+                options: &["--batch-mode"],
+            },
+            BuildTool::Gradle => Self {
+                name: "gradle",
+                title: "Gradle",
+                windows_extension: ".bat",
+                version_prefix: "Gradle ",
+                options: &GRADLE_OPTIONS,
+            },
+        }
+    }
+}
+
 impl Launcher {
     /// The wrapper in `dir` if it works, else the program on the `PATH`. Either runs in `dir`, with `arguments`.
     pub fn new(tool: BuildTool, dir: &Path, arguments: &[String]) -> Result<Self> {
-        let (name, title, windows) =
-            if tool == BuildTool::Gradle { ("gradle", "Gradle", ".bat") } else { ("mvn", "Maven", ".cmd") };
-        let extension = if cfg!(windows) { windows } else { "" };
+        let BuildProgram { name, title, windows_extension, .. } = BuildProgram::of(tool);
+        let extension = if cfg!(windows) { windows_extension } else { "" };
         let start = |program: PathBuf| {
             let (dir, arguments) = (dir.to_owned(), arguments.to_vec());
             Self { tool, program, dir, arguments, home: PathBuf::new(), version: String::new(), wrapper_note: None }
@@ -85,7 +115,7 @@ impl Launcher {
     }
 
     fn started(self) -> Result<Self> {
-        let title = if self.tool == BuildTool::Gradle { "Gradle " } else { "Apache Maven " };
+        let title = BuildProgram::of(self.tool).version_prefix;
         let finished = run_within(Command::new(&self.program).current_dir(&self.dir).arg("--version"), VERSION_LIMIT)?;
         let line = |start: &str| finished.output.lines().find_map(|line| line.strip_prefix(start)).map(str::trim);
         let version = if finished.succeeded() { line(title) } else { None };
@@ -100,8 +130,7 @@ impl Launcher {
 
     /// The program with the arguments that every run has.
     pub(crate) fn words(&self) -> Vec<String> {
-        let own: &[&str] = if self.tool == BuildTool::Gradle { &GRADLE_OPTIONS } else { &["--batch-mode"] };
-        let own = own.iter().map(|word| (*word).to_owned());
+        let own = BuildProgram::of(self.tool).options.iter().map(|word| (*word).to_owned());
         [self.program.to_string_lossy().into_owned()].into_iter().chain(own).chain(self.arguments.clone()).collect()
     }
 

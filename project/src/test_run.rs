@@ -89,11 +89,9 @@ impl Launcher {
             }
         }
 
-        let is_gradle = self.tool == BuildTool::Gradle;
-        let mut command = if is_gradle {
-            gradle::test_command(self, requests, scratch.path())?
-        } else {
-            maven::test_command(self, requests, scratch.path())?
+        let mut command = match self.tool {
+            BuildTool::Gradle => gradle::test_command(self, requests, scratch.path())?,
+            BuildTool::Maven | BuildTool::Explicit => maven::test_command(self, requests, scratch.path())?,
         };
         keep_in_copy(&mut command, &self.dir);
         let finished = self.run(&mut command)?;
@@ -102,7 +100,10 @@ impl Launcher {
         for number in 0..requests.len() {
             results.push(read_results(&folder_of(number).join("results"))?);
         }
-        let errors_in = if is_gradle { gradle::errors } else { maven::log::errors };
+        let errors_in = match self.tool {
+            BuildTool::Gradle => gradle::errors,
+            BuildTool::Maven | BuildTool::Explicit => maven::log::errors,
+        };
         let errors = if finished.succeeded() { None } else { Some(errors_in(&finished.output)) };
         Ok(TestRun { results, errors, output: finished.output })
     }

@@ -16,6 +16,22 @@ use throwline_core::progress::{Progress, Unit};
 use throwline_core::report::{GeneratorName, ModelRun, ReasonCode};
 use turn::{Generator, Turn};
 
+/// Which implementation of `Generator` stands behind a name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum GeneratorKind {
+    Search,
+    Model,
+}
+
+impl GeneratorKind {
+    pub fn of(name: GeneratorName) -> Self {
+        match name {
+            GeneratorName::Solver | GeneratorName::Mutate => Self::Search,
+            GeneratorName::Model => Self::Model,
+        }
+    }
+}
+
 /// It is an error if there are throws to test, and none of their modules has a test framework.
 pub(crate) fn check_for_a_framework(modules: &[ModuleWork]) -> Result<()> {
     let waiting: Vec<&ModuleWork> = modules.iter().filter(|module| !module.open_throws().is_empty()).collect();
@@ -35,26 +51,29 @@ pub(crate) fn generate(
     progress: &dyn Progress,
 ) -> Result<()> {
     // `solver` and `mutate` share one search when one follows the other.
-    for names in options.generators.chunk_by(|a, b| (*a == GeneratorName::Model) == (*b == GeneratorName::Model)) {
+    for names in options.generators.chunk_by(|a, b| GeneratorKind::of(*a) == GeneratorKind::of(*b)) {
         progress.checkpoint()?;
         if open_throws(modules) == 0 || run.is_out_of_time() {
             break;
         }
         let z3 = Z3::locate(progress)?;
-        if names[0] == GeneratorName::Model {
-            let options = ModelOptions::new(options)?;
-            models.with_model(progress, &mut |name, format, completer| {
-                progress.start("Asking the model", Some(open_throws(modules) as u64), Unit::Items);
-                let model = ModelAccess { format, completer, options: &options };
-                run_stage(&mut ModelGenerator { model, z3: &z3 }, run, modules, progress)?;
-                let entries = modules.iter().flat_map(|module| module.results.entries.values());
-                let samples = entries.filter_map(|entry| entry.samples).sum();
-                *model_run = Some(ModelRun { name: name.to_owned(), seed: options.seed, samples });
-                Ok(())
-            })?;
-        } else {
-            let mut search = SearchGenerator { names, mutants: options.mutants, seed: options.seed, z3: &z3 };
-            run_stage(&mut search, run, modules, progress)?;
+        match GeneratorKind::of(names[0]) {
+            GeneratorKind::Model => {
+                let options = ModelOptions::new(options)?;
+                models.with_model(progress, &mut |name, format, completer| {
+                    progress.start("Asking the model", Some(open_throws(modules) as u64), Unit::Items);
+                    let model = ModelAccess { format, completer, options: &options };
+                    run_stage(&mut ModelGenerator { model, z3: &z3 }, run, modules, progress)?;
+                    let entries = modules.iter().flat_map(|module| module.results.entries.values());
+                    let samples = entries.filter_map(|entry| entry.samples).sum();
+                    *model_run = Some(ModelRun { name: name.to_owned(), seed: options.seed, samples });
+                    Ok(())
+                })?;
+            }
+            GeneratorKind::Search => {
+                let mut search = SearchGenerator { names, mutants: options.mutants, seed: options.seed, z3: &z3 };
+                run_stage(&mut search, run, modules, progress)?;
+            }
         }
     }
     Ok(())
