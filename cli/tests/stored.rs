@@ -152,7 +152,7 @@ fn snapshots_show_their_changes_unless_those_were_accepted() {
 #[test]
 fn inline_tests_pass_with_their_value_files_and_are_stripped_with_them() {
     let copy = stored("inline");
-    copy.write("throwline.toml", "[[module]]\nsources = ['src/main/java']\ntests = ['none']");
+    copy.write("throwline.toml", "[[module]]\nsources = ['src/main/java']\ntests = ['src/test/java']");
     copy.write("src/test/java/.keep", "");
     let values = "src/test/inline-values/Tags-1b9f866eae50.json";
 

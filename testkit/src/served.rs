@@ -104,8 +104,17 @@ impl Served {
 
     /// The ids of its JVMs that run the project's code.
     pub fn runners(&self) -> Vec<String> {
+        self.jvms_with("runner.Main")
+    }
+
+    /// Unlike the other runners, none of these is started in the background.
+    pub fn search_jvms(&self) -> Vec<String> {
+        self.jvms_with("runner.Explorer")
+    }
+
+    fn jvms_with(&self, class: &str) -> Vec<String> {
         let is_runner = |process: &std::path::PathBuf| {
-            String::from_utf8_lossy(&std::fs::read(process.join("cmdline")).unwrap_or_default()).contains("runner.Main")
+            String::from_utf8_lossy(&std::fs::read(process.join("cmdline")).unwrap_or_default()).contains(class)
         };
         let runners = processes_in(self.temporary.path()).into_iter().filter(is_runner);
         runners.map(|process| process.file_name().unwrap().to_str().unwrap().to_owned()).collect()

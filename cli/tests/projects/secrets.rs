@@ -117,7 +117,7 @@ fn no_command_lets_a_secret_of_the_environment_out() {
 
     for format in ["text", "html", "sarif"] {
         let scan = run(&["scan", "--format", format]);
-        assert!(!scan.stderr.contains("mvn"), "the build model was not kept: {}", scan.stderr);
+        assert!(!scan.stderr.contains("--batch-mode"), "the build model was not kept: {}", scan.stderr);
     }
     copy.write("shard.json", run(&["scan", "--shard", "1/1", "--format", "json"]).stdout);
     run(&["merge", "shard.json"]);

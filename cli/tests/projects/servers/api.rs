@@ -156,10 +156,13 @@ fn a_request_overtakes_a_sweep_and_cancelled_work_ends_with_its_jvms() {
     eventually("it is being answered", || served.log().contains("Mutating"));
     drop(leaver);
     eventually("the server has nothing to do", || served.metric("pending_requests") == 0);
-    let own_jvms = served.runners().len();
+    let own_jvms = served.search_jvms();
     let sweep = start_sweep(&served, json!({"paths": [hard], "mutants": 100_000, "write": true}));
     let read = || served.ask(&format!("GET {sweep}")).json(200);
     eventually("the sweep searches", || read()["progress"]["stage"] == "Mutating near misses");
+    let mut sweep_jvms = served.search_jvms();
+    sweep_jvms.retain(|id| !own_jvms.contains(id));
+    assert!(!sweep_jvms.is_empty());
 
     assert!(source(&generate(&served, json!({"file": MONEY, "line": 11}))).contains("parse(\"\")"));
     assert_eq!(read()["status"], "running");
@@ -167,6 +170,6 @@ fn a_request_overtakes_a_sweep_and_cancelled_work_ends_with_its_jvms() {
 
     eventually("the sweep ends", || read()["status"] == "cancelled");
     assert_eq!(read()["report"]["summary"]["total"], 40);
-    assert!(served.runners().len() <= own_jvms);
+    assert!(served.runners().iter().all(|id| !sweep_jvms.contains(id)));
     assert_eq!(copy.files(), before);
 }
