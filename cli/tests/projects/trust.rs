@@ -111,8 +111,8 @@ fn no_test_changes_static_state_for_others_or_needs_it_untouched() {
 #[test]
 fn no_test_changes_a_librarys_static_state_or_needs_it_untouched() {
     let copy = project("library", "main", "classpath = ['library.jar']");
-    let compile = ["-d", "library/classes", "library/lib/Printer.java", "library/lib/Sessions.java"];
-    Ran::of(Command::new("javac").args(compile).current_dir(&copy.root)).ended(0);
+    let sources = ["Network", "Printer", "Sessions"].map(|name| format!("library/lib/{name}.java"));
+    Ran::of(Command::new("javac").args(["-d", "library/classes"]).args(sources).current_dir(&copy.root)).ended(0);
     let pack = ["cf", "library.jar", "-C", "library/classes", "."];
     Ran::of(Command::new("jar").args(pack).current_dir(&copy.root)).ended(0);
 

@@ -7,12 +7,14 @@ import java.security.ProtectionDomain;
 /** Whose a class is. The project's classes come from folders, and its libraries' from jars. */
 public final class Origins {
     private static final ClassLoader CLASS_PATH = ClassLoader.getSystemClassLoader();
-    /** Test frameworks and loggers keep records of every test, which are no state that a test leaves behind. */
+    /** These run the tests or generate classes. Their static state is how they work, and offers a test no setting. */
+    private static final String[] TOOLS = {
+        "org.junit.", "junit.", "org.opentest4j.", "org.testng.", "org.jacoco.", "net.bytebuddy.", "org.objenesis.", "throwline.",
+    };
+    /** Loggers, assertions and mocks keep records of every test, close to their static fields. */
     private static final String[] RECORD_KEEPERS = {
-        "org.junit.", "junit.", "org.opentest4j.", "org.testng.", "org.assertj.", "org.hamcrest.", "org.jacoco.",
-        "org.mockito.", "org.easymock.", "io.mockk.", "net.bytebuddy.", "org.objenesis.",
-        "org.slf4j.", "ch.qos.logback.", "org.apache.logging.", "org.apache.log4j.", "org.apache.commons.logging.",
-        "org.jboss.logging.", "org.tinylog.", "throwline.",
+        "org.assertj.", "org.hamcrest.", "org.mockito.", "org.easymock.", "io.mockk.", "org.slf4j.", "ch.qos.logback.",
+        "org.apache.logging.", "org.apache.log4j.", "org.apache.commons.logging.", "org.jboss.logging.", "org.tinylog.",
     };
 
     private Origins() {}
@@ -27,15 +29,20 @@ public final class Origins {
     }
 
     public static boolean isLibrary(ClassLoader loader, String className, ProtectionDomain domain) {
-        if (loader != CLASS_PATH || !location(domain).endsWith(".jar")) {
-            return false;
-        }
-        for (String prefix : RECORD_KEEPERS) {
+        return loader == CLASS_PATH && !startsWithAny(className, TOOLS) && location(domain).endsWith(".jar");
+    }
+
+    static boolean keepsRecords(Class<?> type) {
+        return startsWithAny(type.getName(), RECORD_KEEPERS);
+    }
+
+    private static boolean startsWithAny(String className, String[] prefixes) {
+        for (String prefix : prefixes) {
             if (className.startsWith(prefix)) {
-                return false;
+                return true;
             }
         }
-        return true;
+        return false;
     }
 
     private static String location(ProtectionDomain domain) {

@@ -1,6 +1,5 @@
 package throwline.probe;
 
-import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -9,6 +8,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import throwline.probe.StatePlace.Strictness;
 
 /** One changeable part of the static state, with what it held before: a field, a holder, an array or a collection. */
 public final class StateCell {
@@ -17,7 +17,7 @@ public final class StateCell {
 
     /** From the most harmless on. */
     public enum Change {
-        /** A collection gained elements and lost none, as a cache does. */
+        /** A collection gained elements and lost none, as a cache does, or a library's machinery moved. */
         GROWN,
         /** What was empty has a value, as after a lazy initialisation. */
         FILLED,
@@ -26,62 +26,28 @@ public final class StateCell {
         OVERWRITTEN
     }
 
-    /** The way from a static field to a cell. */
-    public static final class Place {
-        /** As a user would name it: {@code Hub.INSTANCE.closed}. */
-        public final String name;
-        /** How many of the fields on the way are a library's. */
-        final int librarySteps;
-        private final Field root;
-        private final Field last;
-
-        private Place(Field root, Field last, int earlierLibrarySteps) {
-            String holder = root.getDeclaringClass().getName();
-            String start = holder.substring(holder.lastIndexOf('.') + 1).replace('$', '.') + "." + root.getName();
-            this.name = last == root ? start : start + "." + last.getName();
-            this.root = root;
-            this.last = last;
-            // A lambda only passes on what it captured.
-            Class<?> owner = last.getDeclaringClass();
-            this.librarySteps = earlierLibrarySteps + (Origins.isLibrary(owner) && !owner.isSynthetic() ? 1 : 0);
-        }
-
-        static Place of(Field staticField) {
-            return new Place(staticField, staticField, 0);
-        }
-
-        Place through(Field next) {
-            return new Place(root, next, librarySteps);
-        }
-
-        /** The class of the static field, and that of the last field on the way. */
-        public List<String> classes() {
-            return Arrays.asList(root.getDeclaringClass().getName(), last.getDeclaringClass().getName());
-        }
-    }
-
-    public final Place place;
+    public final StatePlace place;
     private final Supplier<List<Object>> reader;
     /** The cell has so many parts to an element, and may gain elements; 0 if its slots are fixed. */
     private final int partsPerElement;
     private final List<Object> before;
 
-    private StateCell(Place place, int partsPerElement, Supplier<List<Object>> reader) {
+    private StateCell(StatePlace place, int partsPerElement, Supplier<List<Object>> reader) {
         this.place = place;
         this.partsPerElement = partsPerElement;
         this.reader = reader;
-        this.before = read();
+        this.before = partsNow();
     }
 
-    static StateCell ofValue(Place place, Supplier<Object> reader) {
+    static StateCell ofValue(StatePlace place, Supplier<Object> reader) {
         return ofSlots(place, () -> Collections.singletonList(reader.get()));
     }
 
-    static StateCell ofSlots(Place place, Supplier<List<Object>> reader) {
+    static StateCell ofSlots(StatePlace place, Supplier<List<Object>> reader) {
         return new StateCell(place, 0, reader);
     }
 
-    static StateCell ofContents(Place place, Object container) {
+    static StateCell ofContents(StatePlace place, Object container) {
         if (container instanceof Collection) {
             return new StateCell(place, 1, () -> new ArrayList<>((Collection<?>) container));
         }
@@ -99,13 +65,34 @@ public final class StateCell {
                         || object.getClass().getName().startsWith("java.math."));
     }
 
-    List<Object> parts() {
+    List<Object> partsBefore() {
         return before;
+    }
+
+    /** False for a number, a flag or a table of them, which would be costly to read again and again. */
+    boolean canLeadToObjects() {
+        return partsPerElement > 0 || !before.isEmpty() && !isValue(before.get(0));
     }
 
     /** Null if it is as it was. */
     public Change change() {
-        List<Object> now = read();
+        List<Object> now = partsNow();
+        Change change = compare(now);
+        if (change == null || place.strictness == Strictness.ANY_CHANGE) {
+            return change;
+        }
+        return place.strictness == Strictness.SETTINGS && isSetting(now) ? change : Change.GROWN;
+    }
+
+    /** A flag or a mode is one, even where the library has no setter for it. */
+    private boolean isSetting(List<Object> now) {
+        if (partsPerElement > 0 || now.size() != 1) {
+            return false;
+        }
+        return now.get(0) instanceof Boolean || now.get(0) instanceof Enum || place.isLibrarySetting();
+    }
+
+    private Change compare(List<Object> now) {
         if (partsPerElement > 0) {
             List<Object> oldElements = elements(before);
             List<Object> newElements = elements(now);
@@ -127,13 +114,15 @@ public final class StateCell {
     private Change change(Object old, Object now) {
         if (old == now || isValue(old) && old.equals(now)) {
             return null;
+        } else if ((old != null || isValue(now) || StaticState.isConstant(now)) && place.isLibrarySetting()) {
+            return Change.OVERWRITTEN;
         } else if (old == null) {
             // A literal or a constant was handed in, where a lazy initialisation would have computed something.
             boolean isLiteral = now instanceof String && new String((String) now).intern() == now;
             return isLiteral || now instanceof Enum ? Change.OVERWRITTEN : Change.FILLED;
-        } else if (isValue(old) && !(old instanceof String) && place.name.matches(LAZY_NAMES) && old.toString().matches("false|0|-1")) {
+        } else if (isValue(old) && !(old instanceof String) && place.name().matches(LAZY_NAMES) && old.toString().matches("false|0|-1")) {
             return Change.FILLED;
-        } else if (place.librarySteps > 0 && place.last != place.root && old instanceof Number && ((Number) old).longValue() == 0) {
+        } else if (place.isInLibraryObject() && old instanceof Number && ((Number) old).longValue() == 0) {
             // A library's object counts what it has stored.
             return Change.FILLED;
         } else if ((old instanceof Integer || old instanceof Long) && now instanceof Number) {
@@ -154,7 +143,7 @@ public final class StateCell {
         return elements;
     }
 
-    private List<Object> read() {
+    List<Object> partsNow() {
         try {
             return reader.get();
         } catch (RuntimeException unreadable) {

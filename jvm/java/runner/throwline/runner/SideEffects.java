@@ -37,7 +37,7 @@ final class SideEffects {
         for (StateCell cell : StaticState.cells()) {
             StateCell.Change change = cell.change();
             if (change != null) {
-                changes.add(Json.object("classes", Json.texts(cell.place.classes()), "name", Json.quote(cell.place.name),
+                changes.add(Json.object("classes", Json.texts(cell.place.classes()), "name", Json.quote(cell.place.name()),
                         "kind", Json.quote(change.name())));
             }
         }

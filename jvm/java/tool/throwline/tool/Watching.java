@@ -16,9 +16,13 @@ import org.objectweb.asm.ClassTooLargeException;
 import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.MethodTooLargeException;
 import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.FieldInsnNode;
+import org.objectweb.asm.tree.InsnList;
+import org.objectweb.asm.tree.InsnNode;
+import org.objectweb.asm.tree.LdcInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
 import throwline.hook.InitialiserHook;
@@ -29,6 +33,8 @@ import throwline.hook.InitialiserHook;
  */
 final class Watching {
     private static final String INITIALISER = "<clinit>";
+    /** In a longer method, reports of its calls' results could pass the JVM's limit of 64 KB. */
+    private static final int MAX_INSTRUCTIONS = 6_000;
     private static final InitialiserHook STATE_HOOK = new InitialiserHook();
     private static final Pattern BY_CHANCE = Restricting.any(
             ".*[Rr]andom(?!Access).*",
@@ -75,7 +81,7 @@ final class Watching {
     private static void writeWatched(ClassNode type, Path folder) throws IOException {
         Path file = folder.resolve(type.name + ".class");
         try {
-            byte[] classFile = withChanceReported(type);
+            byte[] classFile = withCallsReported(type);
             byte[] hooked = STATE_HOOK.apply(classFile);
             Files.createDirectories(file.getParent());
             Files.write(file, hooked == null ? classFile : hooked);
@@ -88,20 +94,43 @@ final class Watching {
     static byte[] addTo(byte[] classFile) {
         ClassNode type = new ClassNode();
         new ClassReader(classFile).accept(type, ClassReader.EXPAND_FRAMES);
-        return withChanceReported(type);
+        return withCallsReported(type);
     }
 
-    private static byte[] withChanceReported(ClassNode type) {
+    private static byte[] withCallsReported(ClassNode type) {
         for (MethodNode method : type.methods) {
+            // What an initialiser keeps is noted when it ends, with the settings that it has made.
+            boolean reportsResults = !method.name.equals(INITIALISER) && method.instructions.size() <= MAX_INSTRUCTIONS;
             for (AbstractInsnNode instruction : method.instructions.toArray()) {
                 if (instruction instanceof MethodInsnNode call && isByChance(call)) {
                     method.instructions.insertBefore(call, Bytecode.call("Chance", "takesPart", "()V"));
+                }
+                if (instruction instanceof MethodInsnNode call && mayHandOutSharedObject(call) && reportsResults) {
+                    method.instructions.insert(call, reportResult(call));
                 }
             }
         }
         ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
         type.accept(writer);
         return writer.toByteArray();
+    }
+
+    private static boolean mayHandOutSharedObject(MethodInsnNode call) {
+        Type result = Type.getReturnType(call.desc);
+        if (call.getOpcode() != Opcodes.INVOKESTATIC || result.getSort() != Type.OBJECT) {
+            return false;
+        } else if (call.owner.startsWith("java/") || call.owner.startsWith("throwline/")) {
+            return result.getInternalName().equals("java/util/logging/Logger");
+        }
+        return !result.getInternalName().equals("java/lang/String");
+    }
+
+    private static InsnList reportResult(MethodInsnNode call) {
+        InsnList report = new InsnList();
+        report.add(new InsnNode(Opcodes.DUP));
+        report.add(new LdcInsnNode(call.owner + "." + call.name));
+        report.add(Bytecode.call("StaticState", "handedOut", "(Ljava/lang/Object;Ljava/lang/String;)V"));
+        return report;
     }
 
     private static List<ClassNode> read(Path folderOrJar) throws IOException {
