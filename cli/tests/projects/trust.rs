@@ -110,7 +110,16 @@ fn no_test_changes_static_state_for_others_or_needs_it_untouched() {
 
 #[test]
 fn no_test_changes_a_librarys_static_state_or_needs_it_untouched() {
-    let copy = project("library", "main", "classpath = ['library.jar']");
+    let loggers = [
+        "org.apache.logging.log4j:log4j-api:2.24.3",
+        "org.apache.logging.log4j:log4j-core:2.24.3",
+        "org.slf4j:slf4j-api:2.0.17",
+        "ch.qos.logback:logback-core:1.5.38",
+        "ch.qos.logback:logback-classic:1.5.38",
+    ];
+    let mut jars = throwline_project::fetch_artifacts(&loggers, None).unwrap();
+    jars.push("library.jar".into());
+    let copy = project("library", "main", &format!("classpath = {jars:?}"));
     let sources = ["Network", "Printer", "Sessions"].map(|name| format!("library/lib/{name}.java"));
     Ran::of(Command::new("javac").args(["-d", "library/classes"]).args(sources).current_dir(&copy.root)).ended(0);
     let pack = ["cf", "library.jar", "-C", "library/classes", "."];

@@ -29,14 +29,19 @@ public final class Leftovers {
         }
     }
 
-    /** Runs the hooks and waits for the threads, under the guard. Work that is still to come counts as an attempt. */
-    public static void finish() {
+    /** Runs them to their end, under the guard. */
+    public static void runShutdownHooks() {
         for (Thread hook = HOOKS.poll(); hook != null; hook = HOOKS.poll()) {
             if (Runtime.getRuntime().removeShutdownHook(hook)) {
                 hook.start();
                 THREADS.add(hook);
             }
         }
+        awaitThreads();
+    }
+
+    /** Work that is still to come after a grace period counts as an attempt. */
+    public static void awaitThreads() {
         // A thread that is being waited for may start another.
         isCollecting = true;
         long end = System.nanoTime() + GRACE_MILLIS * 1_000_000;

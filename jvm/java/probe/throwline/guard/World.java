@@ -71,7 +71,8 @@ public final class World {
         if (callers.isJdkOnItsOwn() || callers.isHarness() || callers.isTestFramework() || callers.asker().isEmpty()) {
             return value;
         }
-        return madeUp(name);
+        // Log4j looks each of its settings up, and does not start if one makes no sense.
+        return callers.isLogger() ? value : madeUp(name);
     }
 
     /**

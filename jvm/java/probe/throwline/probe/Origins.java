@@ -11,11 +11,11 @@ public final class Origins {
     private static final String[] TOOLS = {
         "org.junit.", "junit.", "org.opentest4j.", "org.testng.", "org.jacoco.", "net.bytebuddy.", "org.objenesis.", "throwline.",
     };
-    /** Loggers, assertions and mocks keep records of every test, close to their static fields. */
-    private static final String[] RECORD_KEEPERS = {
-        "org.assertj.", "org.hamcrest.", "org.mockito.", "org.easymock.", "io.mockk.", "org.slf4j.", "ch.qos.logback.",
-        "org.apache.logging.", "org.apache.log4j.", "org.apache.commons.logging.", "org.jboss.logging.", "org.tinylog.",
+    private static final String[] LOGGERS = {
+        "org.slf4j.", "ch.qos.logback.", "org.apache.logging.", "org.apache.log4j.", "org.apache.commons.logging.",
+        "org.jboss.logging.", "org.tinylog.",
     };
+    private static final String[] ASSERTIONS_AND_MOCKS = {"org.assertj.", "org.hamcrest.", "org.mockito.", "org.easymock.", "io.mockk."};
 
     private Origins() {}
 
@@ -32,8 +32,13 @@ public final class Origins {
         return loader == CLASS_PATH && !startsWithAny(className, TOOLS) && location(domain).endsWith(".jar");
     }
 
+    static boolean isOfLogger(Class<?> type) {
+        return startsWithAny(type.getName(), LOGGERS);
+    }
+
+    /** Loggers, assertions and mocks keep records of every test, close to their static fields. */
     static boolean keepsRecords(Class<?> type) {
-        return startsWithAny(type.getName(), RECORD_KEEPERS);
+        return isOfLogger(type) || startsWithAny(type.getName(), ASSERTIONS_AND_MOCKS);
     }
 
     private static boolean startsWithAny(String className, String[] prefixes) {

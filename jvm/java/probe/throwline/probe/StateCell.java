@@ -114,14 +114,14 @@ public final class StateCell {
     private Change change(Object old, Object now) {
         if (old == now || isValue(old) && old.equals(now)) {
             return null;
+        } else if (isValue(old) && !(old instanceof String) && place.name().matches(LAZY_NAMES) && old.toString().matches("false|0|-1")) {
+            return Change.FILLED;
         } else if ((old != null || isValue(now) || StaticState.isConstant(now)) && place.isLibrarySetting()) {
             return Change.OVERWRITTEN;
         } else if (old == null) {
             // A literal or a constant was handed in, where a lazy initialisation would have computed something.
             boolean isLiteral = now instanceof String && new String((String) now).intern() == now;
             return isLiteral || now instanceof Enum ? Change.OVERWRITTEN : Change.FILLED;
-        } else if (isValue(old) && !(old instanceof String) && place.name().matches(LAZY_NAMES) && old.toString().matches("false|0|-1")) {
-            return Change.FILLED;
         } else if (place.isInLibraryObject() && old instanceof Number && ((Number) old).longValue() == 0) {
             // A library's object counts what it has stored.
             return Change.FILLED;

@@ -21,7 +21,7 @@ public final class StatePlace {
         ANY_CHANGE,
         /** The inside of a library, and all of a logger or a mocking library. */
         SETTINGS,
-        /** What is kept only to be used again: a cache, a pool or a buffer. */
+        /** A cache, a pool, a buffer, or a logging library that has yet to hand out a logger. */
         NO_CHANGE
     }
 
@@ -39,7 +39,12 @@ public final class StatePlace {
     }
 
     static StatePlace of(Field staticField) {
-        return new StatePlace(staticField, staticField, 0, Strictness.ANY_CHANGE).through(staticField);
+        // A logging library goes on configuring itself after its classes are initialised. Its settings count from the
+        // moment at which a logger leads to them.
+        Class<?> owner = staticField.getDeclaringClass();
+        boolean isStartingUp = Origins.isLibrary(owner) && Origins.isOfLogger(owner);
+        Strictness strictness = isStartingUp ? Strictness.NO_CHANGE : Strictness.ANY_CHANGE;
+        return new StatePlace(staticField, staticField, 0, strictness).through(staticField);
     }
 
     /** The JDK's own fields cannot be opened, so its loggers have no way that leads to them. */

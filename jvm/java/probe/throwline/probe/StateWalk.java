@@ -19,6 +19,7 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BiPredicate;
 import java.util.logging.Logger;
 import java.util.regex.Pattern;
+import throwline.probe.StatePlace.Strictness;
 
 /**
  * Finds the cells that some fields or objects lead to. It follows the objects of the project and of its libraries,
@@ -99,7 +100,7 @@ final class StateWalk {
                 changeable.add(place);
             }
             add(StateCell.ofContents(place, object));
-        } else if (isHolder(object)) {
+        } else if (isHolder(object) && !(place.strictness == Strictness.NO_CHANGE && makesItsValue(object))) {
             changeable.add(place);
             add(StateCell.ofValue(place, () -> held(object)));
         }
@@ -116,6 +117,12 @@ final class StateWalk {
         return object instanceof AtomicReference || object instanceof AtomicBoolean || object instanceof AtomicInteger
                 || object instanceof AtomicLong || object instanceof LongAdder || object instanceof ThreadLocal
                 || object instanceof ExecutorService || object instanceof Logger;
+    }
+
+    /** Reading such a thread-local runs its library's code, which may need a class that is not yet initialised. */
+    private static boolean makesItsValue(Object holder) {
+        return holder instanceof ThreadLocal && holder.getClass() != ThreadLocal.class
+                && holder.getClass() != InheritableThreadLocal.class;
     }
 
     private static Object held(Object holder) {

@@ -31,8 +31,7 @@ final class SideEffects {
 
     /** Once the tests have ended. */
     String toJson() {
-        Leftovers.finish();
-        String attempt = Attempts.take();
+        Leftovers.awaitThreads();
         Set<String> changes = new LinkedHashSet<>();
         for (StateCell cell : StaticState.cells()) {
             StateCell.Change change = cell.change();
@@ -41,6 +40,9 @@ final class SideEffects {
                         "kind", Json.quote(change.name())));
             }
         }
+        // In a build they run after the last test, so no test sees what they do to the static state.
+        Leftovers.runShutdownHooks();
+        String attempt = Attempts.take();
         StringJoiner list = Json.list();
         changes.forEach(list::add);
         return Json.object("attempt", Json.quote(attempt), "is_uncertain", Chance.hadPart, "changes", list,
