@@ -84,4 +84,14 @@ fn every_path_in_the_architecture_exists() {
     let paths: Vec<&str> = path.captures_iter(&text).map(|found| found.get(1).unwrap().as_str()).collect();
     let missing: Vec<&&str> = paths.iter().filter(|path| !in_repository(path).exists()).collect();
     assert!(!paths.is_empty() && missing.is_empty(), "{missing:#?}");
+
+    // A table may give a folder once, and then its files.
+    let folder_and_files = Regex::new(r"`([a-z]+/[\w/]+)`: ((?:`[\w.]+`(?:, )?)+)").unwrap();
+    assert!(folder_and_files.is_match(&text));
+    for found in folder_and_files.captures_iter(&text) {
+        for file in found[2].split(", ") {
+            let path = format!("{}/{}", &found[1], file.trim_matches('`'));
+            assert!(in_repository(&path).exists(), "{path}");
+        }
+    }
 }
