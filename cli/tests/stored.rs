@@ -73,7 +73,9 @@ fn a_sweep_is_served_with_its_report_and_edits() {
     let served = Served::start(&copy, &[]);
 
     assert_eq!((old["status"].as_str(), old["edits"].as_array().unwrap().len()), (Some("done"), 1));
-    assert_holds_all_of(&served.ask(&format!("GET /v1/sweeps/{ID}")).json(200), &old, "sweep");
+    let sweep = served.ask(&format!("GET /v1/sweeps/{ID}")).json(200);
+    assert_holds_all_of(&sweep, &old, "sweep");
+    assert_eq!(sweep["report"]["gated"]["total"], old["report"]["summary"]["total"]);
 }
 
 #[test]

@@ -1,19 +1,20 @@
 //! The first step of every run: which of the selected throws the existing tests fire, and the guard of each.
 
 use crate::loaded::{LoadedProject, PreparedModule};
+use crate::request::{Request, Task};
 use crate::results::{EditedFiles, ModuleResults};
-use crate::targets::{Ignores, Target, entry_of};
+use crate::targets::{Ignores, Target, entry_of, unused_ignores};
 use crate::work::{ModuleWork, RunState, TargetGroup};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
-use throwline_analysis::guard::Z3;
+use throwline_analysis::guard::{Z3, why_unreachable};
 use throwline_core::Result;
 use throwline_core::index::ThrowId;
 use throwline_core::progress::{Progress, Unit};
 use throwline_core::report::{Entry, Shard, Status};
 use throwline_host::parallel;
-use throwline_workspace::{Group, Selection, Warnings};
+use throwline_workspace::{Group, Warnings};
 
 /// So many guards share one z3. The number is fixed, since what z3 did before may bear on its answers.
 const GUARDS_PER_SOLVER: usize = 32;
@@ -37,13 +38,18 @@ pub(crate) struct CachedModule {
 /// module as it is done.
 pub(crate) fn measure(
     project: &mut LoadedProject,
-    selection: &Selection,
+    request: &Request,
     needs_only_entries: bool,
     run: &mut RunState,
     on_module: &mut dyn FnMut(&ModuleWork),
     progress: &dyn Progress,
 ) -> Result<Measured> {
-    let (selected, shard) = selection.resolve(&project.indexes()?)?;
+    let Request { selection, task, .. } = request;
+    let indexes = project.indexes()?;
+    let (selected, shard) = selection.resolve(&indexes)?;
+    for warning in selection.warnings(&indexes).into_iter().chain(unused_ignores(&run.context, &indexes)) {
+        run.warnings.add(warning);
+    }
     let mut measured = Measured { shard, ..Measured::default() };
     for (position, groups) in selected.iter().enumerate() {
         if groups.is_empty() {
@@ -59,7 +65,10 @@ pub(crate) fn measure(
         }
         let prepared = project.measured(position, progress)?;
         let mut warnings = prepared.warnings.clone();
-        let module = with_guards(prepared, groups, run, &mut warnings, progress)?;
+        let mut module = with_guards(prepared, groups, run, &mut warnings, progress)?;
+        if matches!(task, Task::Scan) {
+            mark_unreachable(&mut module, progress)?;
+        }
         if let Some((owner, key)) = &key {
             let entries: Vec<&Entry> = module.results.entries.values().collect();
             run.context.cache.put("scan", owner, key, &(entries, &warnings));
@@ -70,6 +79,24 @@ pub(crate) fn measure(
     }
     progress.finish();
     Ok(measured)
+}
+
+/// A sweep proves this after its search. A scan has to say the same, or such a throw would fail its gate.
+fn mark_unreachable(
+    ModuleWork { probed, results, groups, .. }: &mut ModuleWork,
+    progress: &dyn Progress,
+) -> Result<()> {
+    for target in groups.iter().flat_map(|group| &group.targets) {
+        let is_uncovered = results.entries.get(&target.id).is_some_and(|entry| entry.status == Status::Uncovered);
+        if is_uncovered
+            && target.own_guard.is_unsatisfiable()
+            && probed.firing(target.id, false).is_empty()
+            && let Some(proof) = why_unreachable(&probed.index, target.id, &mut Z3::locate(progress)?)
+        {
+            results.set(target.id, Status::Unreachable, Some(proof), None);
+        }
+    }
+    Ok(())
 }
 
 fn with_guards(

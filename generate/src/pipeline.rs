@@ -7,9 +7,8 @@ use crate::generators::GeneratorKind;
 use crate::generators::model::ModelOptions;
 use crate::loaded::LoadedProject;
 use crate::measure::{Measured, measure};
-use crate::options::GenerateOptions;
+use crate::request::{Request, Task};
 use crate::results::{Journal, Resumable};
-use crate::targets::TestConstraints;
 use crate::warm::WarmProject;
 use crate::work::{ModuleWork, RunState};
 use crate::{delivery, generators};
@@ -19,7 +18,7 @@ use std::time::{Duration, Instant};
 use throwline_core::completer::Models;
 use throwline_core::progress::{Progress, Silent};
 use throwline_core::{Error, Result};
-use throwline_workspace::{IndexedProject, LoadOptions, Selection, TestOptions};
+use throwline_workspace::{IndexedProject, LoadOptions, TestOptions};
 
 /// Where the project comes from.
 pub enum ProjectSource<'a> {
@@ -31,50 +30,6 @@ pub enum ProjectSource<'a> {
     },
     /// As its last [`WarmProject::refresh`] found it.
     Warm(&'a mut WarmProject),
-}
-
-/// How far a run goes.
-#[derive(Debug, Clone, Default)]
-pub enum Task {
-    /// Only the report is wanted, so it may come from the cache.
-    #[default]
-    Scan,
-    /// The caller goes on to work with the measured modules.
-    Measure,
-    /// Each entry gains its trace, relevant tests and first prompt.
-    Explain,
-    /// The tests are confirmed, and go neither through the project's gates nor anywhere else.
-    Generate,
-    GenerateAndDeliver(DeliveryOptions),
-}
-
-#[derive(Debug, Clone)]
-pub struct Request {
-    pub task: Task,
-    pub selection: Selection,
-    pub constraints: TestConstraints,
-    pub options: GenerateOptions,
-    /// With one, the likeliest throws go first, and no work begins after it.
-    pub deadline: Option<Instant>,
-    /// If the generators are cancelled, the run ends with the tests that it has, rather than with an error.
-    pub keeps_cancelled_work: bool,
-}
-
-impl Request {
-    pub fn new(task: Task, selection: Selection, options: GenerateOptions) -> Self {
-        Self {
-            task,
-            selection,
-            constraints: TestConstraints::default(),
-            options,
-            deadline: None,
-            keeps_cancelled_work: false,
-        }
-    }
-
-    fn generates(&self) -> bool {
-        matches!(self.task, Task::Generate | Task::GenerateAndDeliver(_))
-    }
 }
 
 /// The model is loaded only if a throw needs it.
@@ -146,7 +101,7 @@ fn load_and_measure(source: ProjectSource, request: &Request, progress: &dyn Pro
             recent.add(module);
         }
     };
-    let measured = measure(project, &request.selection, needs_only_entries, &mut run, &mut on_module, progress)?;
+    let measured = measure(project, request, needs_only_entries, &mut run, &mut on_module, progress)?;
     let with_preconditions = project.options.preconditions;
     Ok(FinishedRun {
         ending: RunEnding::Complete,

@@ -1,14 +1,22 @@
-//! What git knows of the project: where it lies in its repository, and which lines a change touches.
+//! What git knows of the project: where it lies in its repository, and its history.
 
-use std::collections::BTreeMap;
-use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use throwline_core::{Error, Result};
 
 /// What git prints, or its complaint.
-fn git(root: &Path, arguments: &[&str]) -> std::result::Result<String, String> {
+pub(crate) fn git(root: &Path, arguments: &[&str]) -> std::result::Result<String, String> {
     output_of(Command::new("git").current_dir(root).arg("--literal-pathspecs").args(arguments))
+}
+
+/// As [`git`], but in another repository than the project's, at which a hook's variables point.
+pub(crate) fn git_elsewhere(folder: &Path, arguments: &[&str]) -> std::result::Result<String, String> {
+    let mut git = Command::new("git");
+    git.current_dir(folder).arg("--literal-pathspecs").args(arguments);
+    for variable in ["GIT_DIR", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_WORK_TREE"] {
+        git.env_remove(variable);
+    }
+    output_of(&mut git)
 }
 
 fn output_of(git: &mut Command) -> std::result::Result<String, String> {
@@ -43,13 +51,7 @@ pub fn tracked_files(top: &Path) -> Vec<PathBuf> {
 /// objects in place, and whatever is written to it stays in `copy`.
 pub fn clone_history(top: &Path, copy: &Path) -> Result<()> {
     let git_in_copy = |arguments: &[&str]| {
-        let mut git = Command::new("git");
-        git.current_dir(copy).args(arguments);
-        // In a hook, these point at the user's repository.
-        for variable in ["GIT_DIR", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_WORK_TREE"] {
-            git.env_remove(variable);
-        }
-        output_of(&mut git).map_err(|why| {
+        git_elsewhere(copy, arguments).map_err(|why| {
             Error::Environment(format!(
                 "cannot copy the repository in {}: {why}; check it with `git fsck`",
                 top.display()
@@ -76,69 +78,4 @@ pub fn clone_history(top: &Path, copy: &Path) -> Result<()> {
         git_in_copy(&["--git-dir=.git", "read-tree", "HEAD"])?;
     }
     Ok(())
-}
-
-/// For each Java file, the lines that differ from where the work branched off.
-#[derive(Debug, Clone)]
-pub struct Changes(BTreeMap<PathBuf, Vec<RangeInclusive<u32>>>);
-
-impl Changes {
-    /// Commits, edits and new files all count.
-    pub fn since(root: &Path, reference: &str) -> Result<Self> {
-        let refuse = |why: String| {
-            Error::Input(format!(
-                "--since cannot compare with {reference:?}: {}; name a commit or branch that shares history with HEAD \
-                 (a shallow clone needs `git fetch --unshallow`)",
-                if why.is_empty() { "git finds no common commit" } else { &why }
-            ))
-        };
-        let ask = |arguments: &[&str]| git(root, arguments).map_err(refuse);
-        let base = ask(&["merge-base", "--end-of-options", reference, "HEAD"])?;
-        let diff =
-            ["diff", "--no-ext-diff", "--no-textconv", "--no-color", "--relative", "--find-renames", base.trim()];
-        let (listing, mut changes) = (ask(&[&diff[..], &["--name-status", "-z"]].concat())?, BTreeMap::new());
-        let mut words = listing.split_terminator('\0');
-        while let Some(status) = words.next() {
-            let names: Vec<&str> = words.by_ref().take(if status.starts_with(['R', 'C']) { 2 } else { 1 }).collect();
-            if let Some(name) = names.last().filter(|name| name.ends_with(".java") && status != "D") {
-                let options = ["--text", "--unified=0", "--inter-hunk-context=0", "--ignore-cr-at-eol", "--"];
-                let hunks = ask(&[&diff[..], &options, &names].concat())?;
-                changes.insert(root.join(name), hunks.lines().filter_map(changed_lines).collect());
-            }
-        }
-        let new = ask(&["ls-files", "--others", "--exclude-standard", "-z"])?;
-        changes.extend(new.split_terminator('\0').map(|name| (root.join(name), vec![1..=u32::MAX])));
-        Ok(Self(changes))
-    }
-
-    /// A deletion counts only if it lies between two of `lines`.
-    pub fn touches(&self, file: &Path, lines: RangeInclusive<u32>) -> bool {
-        self.0.get(file).into_iter().flatten().any(|hunk| hunk.start() <= lines.end() && lines.start() <= hunk.end())
-    }
-}
-
-/// From `@@ -3,2 +4,5 @@`. A deletion gives the empty range between its neighbours.
-fn changed_lines(header: &str) -> Option<RangeInclusive<u32>> {
-    let new = header.strip_prefix("@@ -")?.split(' ').nth(1)?.strip_prefix('+')?;
-    let (start, count) = new.split_once(',').unwrap_or((new, "1"));
-    let (start, count): (u32, u32) = (start.parse().ok()?, count.parse().ok()?);
-    Some(if count == 0 { start + 1..=start } else { start..=start + count - 1 })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_hunk_touches_the_lines_that_it_adds_or_parts() {
-        let touches = |header: &str| {
-            Changes([("A".into(), vec![changed_lines(header).unwrap()])].into()).touches(Path::new("A"), 10..=12)
-        };
-        assert!(
-            ["@@ -1 +10 @@", "@@ -1,0 +8,3 @@ void f() {", "@@ -11 +10,0 @@", "@@ -12 +11,0 @@"]
-                .into_iter()
-                .all(touches)
-        );
-        assert!(!["@@ -1 +9 @@", "@@ -1 +13,4 @@", "@@ -10 +9,0 @@", "@@ -13 +12,0 @@"].into_iter().any(touches));
-    }
 }

@@ -5,6 +5,7 @@
 //! Internal to throwline: no stable API.
 
 pub mod cache;
+pub mod changes;
 pub mod content;
 pub mod files;
 pub mod git;

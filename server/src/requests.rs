@@ -13,7 +13,7 @@ use throwline_core::Error;
 use throwline_core::report::GeneratorName;
 use throwline_generate::options::{ChosenOptions, Origin};
 use throwline_generate::{DeliveryOptions, Task, TestConstraints};
-use throwline_host::git::Changes;
+use throwline_host::changes::Changes;
 use throwline_project::settings::parse_budget;
 use throwline_workspace::{Location, Selection};
 use utoipa::ToSchema;

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use throwline_core::index::{Index, ThrowId};
 use throwline_core::report::Shard;
 use throwline_core::{Error, Result};
+use throwline_host::changes::Changes;
 use throwline_host::content::Fingerprint;
 use throwline_host::files::relative;
-use throwline_host::git::Changes;
 use throwline_project::Module;
 
 const NEAREST_SHOWN: usize = 3;
@@ -79,6 +79,21 @@ impl Selection {
         })
     }
 
+    /// Names each source root of which git cannot say what has changed.
+    pub fn warnings(&self, project: &Indexes) -> Vec<String> {
+        let Some(changes) = &self.changes else { return Vec::new() };
+        let mut warnings = Vec::new();
+        for root in project.modules.iter().flat_map(|(module, _)| &module.source_roots) {
+            if root.exists() && !changes.is_in_repository(&real(root)) {
+                let name = relative(project.root, root);
+                warnings.push(format!(
+                    "--since leaves out {name}, which lies outside the repository; scan it without --since"
+                ));
+            }
+        }
+        warnings
+    }
+
     /// The groups of each module, and the shard's description.
     pub fn resolve(&self, project: &Indexes) -> Result<(Vec<Vec<Group>>, Option<Shard>)> {
         let (mut selected, mut print) = (self.place.resolve(project)?, Fingerprint::default());
@@ -86,10 +101,11 @@ impl Selection {
             ids.retain(|id| {
                 let (method, file) =
                     (index.method(index.throw(*id).method), &index.owner(index.throw(*id).method).file);
-                let is_kept = self
-                    .changes
-                    .as_ref()
-                    .is_none_or(|changes| changes.touches(file, method.start_line..=method.end_line));
+                let is_kept = self.changes.as_ref().is_none_or(|changes| {
+                    let file = real(file);
+                    changes.touches(&file, method.start_line..=method.end_line)
+                        || changes.old_path(&file).is_some_and(|old| !was_main_source(project, old))
+                });
                 let kept = (relative(project.root, file), index.throw(*id).line, &method.source);
                 print.add(if is_kept { Some(kept) } else { None });
                 is_kept
@@ -144,6 +160,24 @@ impl Place {
 /// Throws in sources that the build generates are not the maintainer's to test.
 fn written_throws((module, index): &Indexed) -> impl Iterator<Item = ThrowId> {
     index.throw_ids().filter(|id| !index.owner(index.throw(*id).method).file.starts_with(&module.build_dir))
+}
+
+/// Whether a file lay in a main source root, or in one that has since moved with its module.
+fn was_main_source(project: &Indexes, old_path: &Path) -> bool {
+    for (module, _) in &project.modules {
+        if module.test_roots.iter().any(|root| old_path.starts_with(real(root))) {
+            return false;
+        }
+    }
+    for (module, _) in &project.modules {
+        for root in &module.source_roots {
+            let in_module = root.strip_prefix(&module.dir).unwrap_or(root);
+            if old_path.starts_with(real(root)) || old_path.ancestors().any(|folder| folder.ends_with(in_module)) {
+                return true;
+            }
+        }
+    }
+    false
 }
 
 fn real(path: &Path) -> PathBuf {

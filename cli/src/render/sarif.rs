@@ -56,7 +56,8 @@ fn result(entry: &Entry, prefix: &str, fingerprint: String) -> Option<Value> {
         guard => format!("No test fires this {exception}. It needs: {guard}"),
     };
     let (rule, text) = match (entry.status, &entry.test) {
-        (Status::Covered, _) => return None,
+        // GitHub shows a suppressed result as an open alert.
+        (Status::Covered | Status::Ignored, _) => return None,
         (_, Some(test)) if test.written => return None,
         (_, Some(test)) => {
             (0, format!("{untested}\nthrowline has a verified test for it: {}#{}.", test.class, test.name))
@@ -67,7 +68,7 @@ fn result(entry: &Entry, prefix: &str, fingerprint: String) -> Option<Value> {
         _ => (0, untested),
     };
     let file = json!({"uri": percent_encoded(&format!("{prefix}{}", entry.file)), "uriBaseId": "%SRCROOT%"});
-    let mut result = json!({
+    Some(json!({
         "ruleId": RULES[rule].0,
         "ruleIndex": rule,
         "level": RULES[rule].1,
@@ -78,11 +79,7 @@ fn result(entry: &Entry, prefix: &str, fingerprint: String) -> Option<Value> {
         }],
         "partialFingerprints": {"throwline/v1": fingerprint},
         "properties": {"status": status_word(entry.status), "guard": entry.guard, "test": entry.test},
-    });
-    if entry.status == Status::Ignored {
-        result["suppressions"] = json!([{"kind": "external", "justification": reason}]);
-    }
-    Some(result)
+    }))
 }
 
 /// In a message, braces mark a placeholder and `[text](target)` a link.

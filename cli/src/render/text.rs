@@ -1,7 +1,9 @@
 //! The report as text for a person.
 
 use super::status_word;
-use throwline_core::report::{Entry, Explanation, GeneratedTest, GeneratorName, ReasonCode, Report, Status, Summary};
+use throwline_core::report::{
+    Entry, Explanation, Gated, GeneratedTest, GeneratorName, ReasonCode, Report, Status, Summary,
+};
 use throwline_core::trace::TraceOrigin;
 use throwline_host::secrets::redact;
 
@@ -17,7 +19,11 @@ pub enum Layout {
 pub fn text(report: &Report, layout: Layout) -> String {
     let entries = report.entries();
     let blocks: Vec<String> = match layout {
-        Layout::Scan => vec![entries.map(scan_line).collect(), totals(report), scan_advice(report)],
+        Layout::Scan => {
+            let mut listed: Vec<&Entry> = entries.collect();
+            listed.sort_by_key(|entry| (entry.status != Status::Uncovered, entry.status == Status::Covered));
+            vec![listed.into_iter().map(scan_line).collect(), totals(report), scan_advice(report)]
+        }
         Layout::Explain => entries.map(explained).collect(),
         Layout::Generate => entries.map(result_with_advice).chain([written(report)]).collect(),
         Layout::Sweep => {
@@ -45,7 +51,19 @@ fn indented(text: &str) -> String {
 }
 
 fn scan_line(entry: &Entry) -> String {
+    if entry.status == Status::Uncovered {
+        return heading(entry) + &indented(&format!("in {}\n{}", entry.method, condition(entry)));
+    }
     heading(entry) + &indented(entry.reason.as_deref().unwrap_or_default())
+}
+
+/// A guard speaks of the inputs of its entry method, which may be a caller of the throw's own.
+fn condition(entry: &Entry) -> String {
+    if entry.entry == entry.method {
+        format!("when: {}", entry.guard)
+    } else {
+        format!("through {}, when: {}", entry.entry, entry.guard)
+    }
 }
 
 fn result(entry: &Entry) -> String {
@@ -147,6 +165,11 @@ fn totals(report: &Report) -> String {
     let public = Summary::of(report.throws.iter().filter(|entry| entry.public));
     if public.total > 0 {
         text += &format!("; in public methods {}", share(public.fired(), public.total));
+    }
+    if report.gated.total < all.total {
+        let Gated { fired, total } = report.gated;
+        let left = if total == 0 { "none is left".to_owned() } else { share(fired, total) };
+        text += &format!("\nWithout ignored and unreachable throws, as --fail-under counts: {left}");
     }
     let counts = GeneratorName::ALL.map(|generator| {
         (report.throws.iter().filter(|entry| entry.generator == Some(generator)).count(), generator.name())

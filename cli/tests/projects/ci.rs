@@ -1,6 +1,7 @@
 //! What a pull request's job uses.
 
 use super::*;
+use serde_json::json;
 
 #[test]
 fn since_selects_the_methods_that_a_branch_touches_and_the_gate_judges_only_those() {
@@ -23,6 +24,98 @@ fn since_selects_the_methods_that_a_branch_touches_and_the_gate_judges_only_thos
     for reference in ["absent", "--output=x"] {
         assert!(copy.run(&["scan", &format!("--since={reference}")]).ended(2).stderr.contains("cannot compare"));
     }
+}
+
+/// A class with an old throw in one method, and room for a new one in another.
+fn class(name: &str, new_statement: &str) -> String {
+    format!(
+        "class {name} {{\n  void old() {{\n    throw new Error();\n  }}\n  void fresh() {{\n    {new_statement}\n  }}\n}}\n"
+    )
+}
+
+#[test]
+fn since_sees_changes_beside_the_project_behind_links_in_submodules_and_moves_into_the_main_sources() {
+    let files =
+        ["beside/Beside", "real/Linked", "later/Relinked", "app/vendor/Vendor", "app/main/Mac", "app/main/Moved"];
+    let (top, outside) = (TestProject::empty("repository"), TestProject::with(&[("Outside.java", "class Outside {}")]));
+    let write = |file: &str, new_statement: &str| {
+        let text = class(file.rsplit('/').next().unwrap(), new_statement);
+        top.write(format!("{file}.java"), if file.ends_with("Mac") { text.replace('\n', "\r") } else { text });
+    };
+    for file in files.into_iter().chain(["app/test/Helper"]) {
+        write(file, "");
+    }
+    let roots = format!("['main', '../beside', 'linked', 'relinked', 'vendor', {:?}]", outside.root);
+    top.write("app/throwline.toml", format!("[[module]]\nsources = {roots}\ntests = ['test']"));
+    top.write("app/test/.keep", "");
+    let link = |target: &str, name: &str| std::os::unix::fs::symlink(target, top.root.join(name)).unwrap();
+    link("../real", "app/linked");
+    for repository in ["app/vendor", "."] {
+        top.git(&["-C", repository, "init", "--initial-branch=main"]);
+        top.git(&["-C", repository, "add", "."]);
+        top.git(&["-C", repository, "commit", "-m", "first"]);
+    }
+    for file in ["beside/Beside", "real/Linked", "app/vendor/Vendor", "app/main/Mac"] {
+        write(file, "throw new Error();");
+    }
+    link("../later", "app/relinked");
+    top.git(&["mv", "app/test/Helper.java", "app/main"]);
+    top.git(&["mv", "app/main/Moved.java", "beside"]);
+    let selected = || {
+        let mut scan = top.command(&["scan", "--since", "main", "--fail-under", "80", "--format", "json"]);
+        let report = Ran::of(scan.current_dir(top.root.join("app"))).ended(1).json();
+        assert_eq!(warnings(&report).matches("lies outside the repository").count(), 1, "{report:#}");
+        let mut methods: Vec<String> = entries(&report).iter().map(|entry| entry["method"].to_string()).collect();
+        methods.sort();
+        methods.join(" ").replace(['"', '(', ')'], "")
+    };
+    let expected = "Beside.fresh Helper.old Linked.fresh Mac.fresh Mac.old Relinked.old Vendor.fresh";
+
+    assert_eq!(selected(), expected);
+
+    top.git(&["checkout", "-b", "work"]);
+    for repository in ["app/vendor", "."] {
+        top.git(&["-C", repository, "add", "--all", "--", ".", ":!.throwline"]);
+        top.git(&["-C", repository, "commit", "-m", "second"]);
+    }
+    assert_eq!(selected(), expected);
+}
+
+#[test]
+fn ignored_and_unreachable_throws_cannot_fail_the_gate_and_an_unused_ignore_is_named() {
+    let source = "class Door {
+        static void open(int n, String key) {
+            if (n == 1) throw new Error();
+            if (n == 2) throw new Error(); // throwline:ignore only on Windows
+            if (n > 5 && n < 3) throw new Error();
+            java.util.Objects.requireNonNull(key); // throwline:ignore for --preconditions
+            // throwline:ignore its throw has gone
+            System.out.println(key);
+        }
+    }";
+    let test =
+        "class DoorTest { @org.junit.jupiter.api.Test void t() { try { Door.open(1, null); } catch (Error e) { } } }";
+    let copy = TestProject::with(&[("src/main/java/Door.java", source), ("src/test/java/DoorTest.java", test)]);
+    copy.describe_build("[[ignore]]\npath = '**/Gone.java'\nreason = 'old'");
+
+    let report = copy.report(&["scan", "--fail-under", "100"]);
+
+    assert_statuses(&report, &["covered", "ignored", "unreachable"]);
+    assert_eq!((&report["summary"]["total"], &report["gated"]), (&3.into(), &json!({"total": 1, "fired": 1})));
+    let warnings = warnings(&report);
+    assert!(warnings.contains("Door.java:7: throwline:ignore is on no throw"), "{warnings}");
+    assert!(warnings.contains("\"**/Gone.java\" matches no throw"), "{warnings}");
+    assert_eq!(report["warnings"].as_array().unwrap().len(), 2, "{warnings}");
+    let sarif = copy.run(&["scan", "--format", "sarif"]).ended(0).json();
+    let rules: Vec<&Value> = sarif["runs"][0]["results"].as_array().unwrap().iter().map(|one| &one["ruleId"]).collect();
+    assert_eq!(rules, ["unreachable-throw"]);
+
+    copy.edit("src/main/java/Door.java", "n > 5 && n < 3", "n > 5");
+    let text = copy.run(&["scan", "--fail-under", "100"]).ended(1).stdout;
+    let first =
+        "uncovered  src/main/java/Door.java:5  Error\n    in Door.open(int,java.lang.String)\n    when: n > 5\n";
+    assert!(text.starts_with(first), "{text}");
+    assert!(text.contains("ThrowCov: 1 of 3") && text.contains("--fail-under counts: 1 of 2"), "{text}");
 }
 
 #[test]

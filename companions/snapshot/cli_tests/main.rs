@@ -150,7 +150,8 @@ fn each_kind_of_change_is_reported_once_with_its_place_and_can_be_accepted() {
     let text = copy.run(&again).ended(1).stdout;
     assert!(!text.contains(first) && text.contains("12 changes, besides 1 accepted"), "{text}");
     copy.run(&["snapshot", "accept", "--all"]).ended(0);
-    copy.run(&again).ended(0);
+    let sarif = copy.run(&[&again[..], &["--format", "sarif"]].concat()).ended(0).json();
+    assert_eq!(sarif["runs"][0]["results"], json!([]));
     assert!(copy.text("throwline-accepted.json").contains("we catch it"));
 }
 

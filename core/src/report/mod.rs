@@ -15,6 +15,8 @@ pub const SCHEMA: u32 = 1;
 pub struct Report {
     pub schema: u32,
     pub summary: Summary,
+    #[serde(default)]
+    pub gated: Gated,
     pub throws: Vec<Entry>,
     /// Present if they were asked for. They are no part of `summary` or `throws`.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -28,6 +30,14 @@ pub struct Report {
     /// Present under `--shard`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shard: Option<Shard>,
+}
+
+/// The throws that `--fail-under` judges: all but the ignored and the unreachable.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Gated {
+    pub total: usize,
+    /// Those that an existing or a new test fires.
+    pub fired: usize,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
@@ -212,9 +222,11 @@ impl Report {
         let (checks, throws): (Vec<Entry>, Vec<Entry>) = entries.into_iter().partition(|entry| entry.check.is_some());
         let preconditions =
             if with_preconditions { Some(Preconditions { summary: Summary::of(&checks), checks }) } else { None };
+        let summary = Summary::of(&throws);
         Self {
             schema: SCHEMA,
-            summary: Summary::of(&throws),
+            summary,
+            gated: Gated::of(summary),
             throws,
             preconditions,
             partial,
@@ -227,6 +239,18 @@ impl Report {
     /// The throws, then the preconditions.
     pub fn entries(&self) -> impl Iterator<Item = &Entry> {
         self.throws.iter().chain(self.preconditions.iter().flat_map(|preconditions| &preconditions.checks))
+    }
+}
+
+impl Gated {
+    pub fn of(summary: Summary) -> Self {
+        let total = summary.total.saturating_sub(summary.ignored).saturating_sub(summary.unreachable);
+        Self { total, fired: summary.fired() }
+    }
+
+    /// With no throw, none is untested.
+    pub fn percent(&self) -> f64 {
+        if self.total == 0 { 100.0 } else { 100.0 * self.fired as f64 / self.total as f64 }
     }
 }
 

@@ -1,11 +1,12 @@
 //! The throws that the user wants no test for: by a path in the settings, or by a comment with a reason.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
+use throwline_analysis::preconditions::add_preconditions;
 use throwline_analysis::syntax::{Comment, SourceText, comments};
-use throwline_core::index::ThrowId;
+use throwline_core::index::{Index, ThrowId, ThrowSite};
 use throwline_host::files::relative;
-use throwline_workspace::{ProbedModule, ProjectContext, Warnings};
+use throwline_workspace::{Indexes, ProbedModule, ProjectContext, Warnings};
 
 const MARK: &str = "throwline:ignore";
 
@@ -27,11 +28,7 @@ impl<'a> Ignores<'a> {
         let file = &probed.index.owner(throw.method).file;
         let name = relative(&probed.root, file);
         let marks = marks.entry(file.clone()).or_insert_with(|| marks_in(context, file, &probed.module.encoding));
-        let is_meant = |mark: &&Comment| {
-            (throw.line..=throw.end_line).contains(&mark.last_line)
-                || (mark.stands_alone && mark.last_line + 1 == throw.line)
-        };
-        match marks.iter().find(is_meant) {
+        match marks.iter().find(|mark| is_about(mark, throw)) {
             Some(mark) if mark.text.is_empty() => {
                 warnings
                     .add(format!("{name}:{}: {MARK} has no effect without a reason; add one after it", mark.last_line));
@@ -41,6 +38,48 @@ impl<'a> Ignores<'a> {
         }
         context.settings.ignore.iter().find(|ignore| ignore.path.matches(&name)).map(|ignore| ignore.reason.clone())
     }
+}
+
+/// A warning for each ignore that matches no throw of the project, whichever throws are selected.
+pub(crate) fn unused_ignores(context: &ProjectContext, project: &Indexes) -> Vec<String> {
+    let mut warnings = Vec::new();
+    let mut unused_paths: Vec<_> = context.settings.ignore.iter().map(|ignore| &ignore.path).collect();
+    for (module, index) in &project.modules {
+        let files: BTreeSet<&PathBuf> = index.types.iter().map(|declared| &declared.file).collect();
+        let mut marks = Vec::new();
+        for file in files {
+            marks.extend(marks_in(context, file, &module.encoding).into_iter().map(|mark| (file, mark)));
+        }
+        let mut strike_used = |index: &Index| {
+            for throw in &index.throws {
+                let file = &index.owner(throw.method).file;
+                marks.retain(|(marked, mark)| *marked != file || !is_about(mark, throw));
+                unused_paths.retain(|path| !path.matches(&relative(project.root, file)));
+            }
+            marks.is_empty() && unused_paths.is_empty()
+        };
+        // An ignore may be meant for the runs that have --preconditions.
+        if !strike_used(index) {
+            let mut with_checks = (*index).clone();
+            add_preconditions(&mut with_checks);
+            strike_used(&with_checks);
+        }
+        for (file, mark) in marks {
+            let place = format!("{}:{}", relative(project.root, file), mark.last_line);
+            warnings
+                .push(format!("{place}: {MARK} is on no throw; put it on a throw's line or just above, or remove it"));
+        }
+    }
+    for path in unused_paths {
+        warnings.push(format!(
+            "[[ignore]] with the path {path:?} matches no throw; correct it in throwline.toml, or remove it"
+        ));
+    }
+    warnings
+}
+
+fn is_about(mark: &Comment, throw: &ThrowSite) -> bool {
+    (throw.line..=throw.end_line).contains(&mark.last_line) || (mark.stands_alone && mark.last_line + 1 == throw.line)
 }
 
 fn marks_in(context: &ProjectContext, file: &Path, encoding: &str) -> Vec<Comment> {

@@ -7,7 +7,7 @@ mod route;
 
 pub use constraints::TestConstraints;
 pub(crate) use entry::entry_of;
-pub(crate) use ignores::Ignores;
+pub(crate) use ignores::{Ignores, unused_ignores};
 pub use route::{Route, Routes};
 
 use throwline_analysis::guard::Z3;

@@ -5,7 +5,7 @@ use crate::tracker::Step;
 use serde::{Deserialize, Serialize};
 use std::fs;
 use std::path::Path;
-use throwline_core::report::{FileEdit, Report};
+use throwline_core::report::{FileEdit, Gated, Report};
 use throwline_core::{Error, Result};
 use throwline_host::content::files_under;
 use throwline_host::files::{state_path, write_atomically};
@@ -76,10 +76,14 @@ impl Sweep {
         let bytes = file.and_then(|file| fs::read(file).ok()).ok_or_else(|| {
             Code::NotFound.because(format!("there is no such sweep; the last {RECORDS_KEPT} are kept"))
         })?;
-        let sweep =
+        let mut sweep =
             serde_json::from_slice::<Self>(&bytes).ok().filter(|sweep| sweep.schema <= SCHEMA).ok_or_else(|| {
                 Code::ProjectBroken.because("that sweep's record is damaged, or from a later throwline; sweep again")
             })?;
+        // A stored report may lack this figure.
+        if let Some(report) = &mut sweep.report {
+            report.gated = Gated::of(report.summary);
+        }
         Ok(if sweep.has_ended() { sweep } else { Self { status: SweepStatus::Interrupted, ..sweep } })
     }
 }

@@ -27,7 +27,8 @@ fn level(kind: Kind) -> &'static str {
 pub fn snapshot_log(report: &Report, root: &Path, prefix: &str) -> Value {
     let build_file = BUILD_FILES.into_iter().find(|name| root.join(name).is_file()).unwrap_or(BUILD_FILES[0]);
     let mut results = Vec::new();
-    for change in &report.changes {
+    // GitHub shows a suppressed result as an open alert.
+    for change in report.changes.iter().filter(|change| !change.accepted) {
         let mut places = BTreeSet::new();
         for one in change.occurrences.iter().filter(|one| places.insert((&one.file, one.line))).enumerate() {
             let file = format!("{prefix}{}", one.1.file.as_deref().unwrap_or(build_file));
@@ -50,7 +51,7 @@ fn result(report: &Report, change: &Change, (number, one): (usize, &Occurrence),
         report.new,
         one.part.replace("afterwards,", "state afterwards of"),
     );
-    let mut result = json!({
+    json!({
         "ruleId": rule_id(change.kind),
         "ruleIndex": change.kind as usize,
         "level": level(change.kind),
@@ -63,9 +64,5 @@ fn result(report: &Report, change: &Change, (number, one): (usize, &Occurrence),
         }],
         "partialFingerprints": {"throwline/v1": format!("{}:{}", change.id, number + 1)},
         "properties": {"id": change.id, "method": change.method, "test": one.test},
-    });
-    if change.accepted {
-        result["suppressions"] = json!([{"kind": "external", "justification": "accepted in throwline-accepted.json"}]);
-    }
-    result
+    })
 }

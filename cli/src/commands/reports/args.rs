@@ -7,7 +7,7 @@ use std::time::Duration;
 use throwline_core::Result;
 use throwline_generate::TestConstraints;
 use throwline_generate::options::PERCENT;
-use throwline_host::git::Changes;
+use throwline_host::changes::Changes;
 use throwline_project::settings::parse_budget;
 use throwline_workspace::{Location, Selection};
 
@@ -70,7 +70,7 @@ pub struct Scope {
 
 #[derive(Debug, Args)]
 pub struct Threshold {
-    /// Exit with status 1 if ThrowCov is lower
+    /// Exit with status 1 if ThrowCov is lower, not counting ignored and unreachable throws
     #[arg(long, value_name = "PERCENT", value_parser = percent)]
     pub fail_under: Option<f64>,
 }

@@ -162,11 +162,16 @@ fn fail_under(command: &ReportCommand, project: &ProjectOptions) -> Result<Optio
 }
 
 fn falls_short(command: &ReportCommand, report: &Report, fail_under: Option<f64>) -> bool {
-    let (all, summary) = (Summary::of(report.entries()), report.summary);
-    let least = fail_under.filter(|least| summary.percent() < *least);
+    let (all, gated) = (Summary::of(report.entries()), report.gated);
+    let least = fail_under.filter(|least| gated.percent() < *least);
     if let Some(least) = least {
-        let (percent, fired, total) = (summary.percent(), summary.fired(), summary.total);
-        tell("error", &format!("ThrowCov is {percent:.2}% ({fired} of {total}), below the {least}% of --fail-under"));
+        let (percent, fired, total) = (gated.percent(), gated.fired, gated.total);
+        tell(
+            "error",
+            &format!(
+                "tests fire {percent:.2}% ({fired} of {total}) of the throws that can have one, below the {least}% of --fail-under"
+            ),
+        );
     }
     least.is_some() || (matches!(command, ReportCommand::Generate { .. }) && all.fired() < all.total)
 }
