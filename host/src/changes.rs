@@ -10,7 +10,7 @@ const DIFF: [&str; 6] =
     ["diff", "--no-ext-diff", "--no-textconv", "--no-color", "--find-renames", "--ignore-submodules=none"];
 const HUNKS_ONLY: [&str; 5] = ["--text", "--unified=0", "--inter-hunk-context=0", "--ignore-cr-at-eol", "--"];
 
-/// Every path in it, and every path that it is asked about, is absolute and has no link in it.
+/// The paths that it is asked about have to be absolute, with their links resolved.
 #[derive(Debug, Clone, Default)]
 pub struct Changes {
     top: PathBuf,
@@ -18,6 +18,14 @@ pub struct Changes {
     /// Files and folders of which every line counts.
     all_new: Vec<PathBuf>,
     old_paths: BTreeMap<PathBuf, PathBuf>,
+    new_links: Vec<Link>,
+}
+
+/// A symbolic link that is new, or leads elsewhere than it did.
+#[derive(Debug, Clone)]
+pub struct Link {
+    pub path: PathBuf,
+    pub target: PathBuf,
 }
 
 impl Changes {
@@ -41,6 +49,10 @@ impl Changes {
     /// Where the file was, if it has been moved.
     pub fn old_path(&self, file: &Path) -> Option<&Path> {
         self.old_paths.get(file).map(PathBuf::as_path)
+    }
+
+    pub fn new_links(&self) -> &[Link] {
+        &self.new_links
     }
 
     pub fn is_in_repository(&self, path: &Path) -> bool {
@@ -67,8 +79,7 @@ impl Changes {
             if status == "D" {
                 continue;
             } else if path.is_symlink() {
-                // What a link leads to may be old, but it is new in this place.
-                self.all_new.extend(path.canonicalize());
+                self.add_link(path);
             } else if path.join(".git").exists() {
                 // A submodule that is new, or whose clone lacks the old commit, has nothing to be compared with.
                 let old = git(top, &["rev-parse", "--verify", &format!("{base}:{old_name}")]);
@@ -89,11 +100,19 @@ impl Changes {
         }
         for name in git(top, &["ls-files", "--others", "--exclude-standard", "-z"])?.split_terminator('\0') {
             let path = top.join(name);
-            if name.ends_with(".java") || path.is_dir() {
-                self.all_new.extend(path.canonicalize());
+            if path.is_symlink() {
+                self.add_link(path);
+            } else if name.ends_with(".java") || path.is_dir() {
+                self.all_new.push(path);
             }
         }
         Ok(())
+    }
+
+    fn add_link(&mut self, path: PathBuf) {
+        if let Ok(target) = path.canonicalize() {
+            self.new_links.push(Link { path, target });
+        }
     }
 }
 

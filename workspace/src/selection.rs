@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use throwline_core::index::{Index, ThrowId};
 use throwline_core::report::Shard;
 use throwline_core::{Error, Result};
-use throwline_host::changes::Changes;
+use throwline_host::changes::{Changes, Link};
 use throwline_host::content::Fingerprint;
 use throwline_host::files::relative;
 use throwline_project::Module;
@@ -97,7 +97,7 @@ impl Selection {
     /// The groups of each module, and the shard's description.
     pub fn resolve(&self, project: &Indexes) -> Result<(Vec<Vec<Group>>, Option<Shard>)> {
         let (mut selected, mut print) = (self.place.resolve(project)?, Fingerprint::default());
-        for ((_, index), ids) in project.modules.iter().zip(&mut selected) {
+        for ((module, index), ids) in project.modules.iter().zip(&mut selected) {
             ids.retain(|id| {
                 let (method, file) =
                     (index.method(index.throw(*id).method), &index.owner(index.throw(*id).method).file);
@@ -105,6 +105,7 @@ impl Selection {
                     let file = real(file);
                     changes.touches(&file, method.start_line..=method.end_line)
                         || changes.old_path(&file).is_some_and(|old| !was_main_source(project, old))
+                        || changes.new_links().iter().any(|link| brings_in(link, module, &file))
                 });
                 let kept = (relative(project.root, file), index.throw(*id).line, &method.source);
                 print.add(if is_kept { Some(kept) } else { None });
@@ -160,6 +161,13 @@ impl Place {
 /// Throws in sources that the build generates are not the maintainer's to test.
 fn written_throws((module, index): &Indexed) -> impl Iterator<Item = ThrowId> {
     index.throw_ids().filter(|id| !index.owner(index.throw(*id).method).file.starts_with(&module.build_dir))
+}
+
+/// Whether the module has the file by way of this link. The build names its source roots with their links resolved.
+fn brings_in(link: &Link, module: &Module, file: &Path) -> bool {
+    let is_among_sources = module.source_roots.iter().any(|root| link.path.starts_with(root));
+    let leads_elsewhere = !link.target.starts_with(&module.dir) && !module.dir.starts_with(&link.target);
+    file.starts_with(&link.target) && (is_among_sources || (link.path.starts_with(&module.dir) && leads_elsewhere))
 }
 
 /// Whether a file lay in a main source root, or in one that has since moved with its module.

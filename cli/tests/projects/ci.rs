@@ -59,6 +59,10 @@ fn since_sees_changes_beside_the_project_behind_links_in_submodules_and_moves_in
         write(file, "throw new Error();");
     }
     link("../later", "app/relinked");
+    // These bring nothing into the project.
+    link("vendor", "app/alias");
+    link("..", "app/up");
+    link("beside", "shortcut");
     top.git(&["mv", "app/test/Helper.java", "app/main"]);
     top.git(&["mv", "app/main/Moved.java", "beside"]);
     let selected = || {
