@@ -47,7 +47,7 @@ pub(crate) fn measure(
     let Request { selection, task, .. } = request;
     let indexes = project.indexes()?;
     let (selected, shard) = selection.resolve(&indexes)?;
-    for warning in selection.warnings(&indexes).into_iter().chain(unused_ignores(&run.context, &indexes)) {
+    for warning in unused_ignores(&run.context, &indexes) {
         run.warnings.add(warning);
     }
     let mut measured = Measured { shard, ..Measured::default() };

@@ -42,6 +42,10 @@ impl Changes {
 
     /// A deletion counts only if it lies between two of `lines`.
     pub fn touches(&self, file: &Path, lines: RangeInclusive<u32>) -> bool {
+        // Git cannot say that a file outside the repository is unchanged.
+        if !file.starts_with(&self.top) {
+            return true;
+        }
         let overlaps = |hunk: &RangeInclusive<u32>| hunk.start() <= lines.end() && lines.start() <= hunk.end();
         self.all_new.iter().any(|new| file.starts_with(new)) || self.hunks.get(file).into_iter().flatten().any(overlaps)
     }
@@ -53,10 +57,6 @@ impl Changes {
 
     pub fn new_links(&self) -> &[Link] {
         &self.new_links
-    }
-
-    pub fn is_in_repository(&self, path: &Path) -> bool {
-        path.starts_with(&self.top)
     }
 
     fn read(root: &Path, reference: &str) -> std::result::Result<Self, String> {

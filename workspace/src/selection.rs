@@ -79,21 +79,6 @@ impl Selection {
         })
     }
 
-    /// Names each source root of which git cannot say what has changed.
-    pub fn warnings(&self, project: &Indexes) -> Vec<String> {
-        let Some(changes) = &self.changes else { return Vec::new() };
-        let mut warnings = Vec::new();
-        for root in project.modules.iter().flat_map(|(module, _)| &module.source_roots) {
-            if root.exists() && !changes.is_in_repository(&real(root)) {
-                let name = relative(project.root, root);
-                warnings.push(format!(
-                    "--since leaves out {name}, which lies outside the repository; scan it without --since"
-                ));
-            }
-        }
-        warnings
-    }
-
     /// The groups of each module, and the shard's description.
     pub fn resolve(&self, project: &Indexes) -> Result<(Vec<Vec<Group>>, Option<Shard>)> {
         let (mut selected, mut print) = (self.place.resolve(project)?, Fingerprint::default());

@@ -37,7 +37,8 @@ fn class(name: &str, new_statement: &str) -> String {
 fn since_sees_changes_beside_the_project_behind_links_in_submodules_and_moves_into_the_main_sources() {
     let files =
         ["beside/Beside", "real/Linked", "later/Relinked", "app/vendor/Vendor", "app/main/Mac", "app/main/Moved"];
-    let (top, outside) = (TestProject::empty("repository"), TestProject::with(&[("Outside.java", "class Outside {}")]));
+    let (top, outside) =
+        (TestProject::empty("repository"), TestProject::with(&[("Outside.java", &class("Outside", ""))]));
     let write = |file: &str, new_statement: &str| {
         let text = class(file.rsplit('/').next().unwrap(), new_statement);
         top.write(format!("{file}.java"), if file.ends_with("Mac") { text.replace('\n', "\r") } else { text });
@@ -68,12 +69,11 @@ fn since_sees_changes_beside_the_project_behind_links_in_submodules_and_moves_in
     let selected = || {
         let mut scan = top.command(&["scan", "--since", "main", "--fail-under", "80", "--format", "json"]);
         let report = Ran::of(scan.current_dir(top.root.join("app"))).ended(1).json();
-        assert_eq!(warnings(&report).matches("lies outside the repository").count(), 1, "{report:#}");
         let mut methods: Vec<String> = entries(&report).iter().map(|entry| entry["method"].to_string()).collect();
         methods.sort();
         methods.join(" ").replace(['"', '(', ')'], "")
     };
-    let expected = "Beside.fresh Helper.old Linked.fresh Mac.fresh Mac.old Relinked.old Vendor.fresh";
+    let expected = "Beside.fresh Helper.old Linked.fresh Mac.fresh Mac.old Outside.old Relinked.old Vendor.fresh";
 
     assert_eq!(selected(), expected);
 
