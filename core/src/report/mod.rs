@@ -248,10 +248,14 @@ impl Gated {
         Self { total, fired: summary.fired() }
     }
 
-    /// With no throw, none is untested.
     pub fn percent(&self) -> f64 {
-        if self.total == 0 { 100.0 } else { 100.0 * self.fired as f64 / self.total as f64 }
+        percent_fired(self.fired, self.total)
     }
+}
+
+/// With no throw, none is untested.
+fn percent_fired(fired: usize, total: usize) -> f64 {
+    if total == 0 { 100.0 } else { 100.0 * fired as f64 / total as f64 }
 }
 
 impl GeneratorName {
@@ -284,9 +288,9 @@ impl Summary {
         summary
     }
 
-    /// ThrowCov, in percent. With no throw, none is untested.
+    /// ThrowCov, in percent.
     pub fn percent(&self) -> f64 {
-        if self.total == 0 { 100.0 } else { 100.0 * self.fired() as f64 / self.total as f64 }
+        percent_fired(self.fired(), self.total)
     }
 
     /// The throws that a test fires. ThrowCov is this over `total`.
