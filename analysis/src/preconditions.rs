@@ -1,9 +1,10 @@
 //! Calls that only check something, such as `Objects.requireNonNull(x)`. Each becomes a throw site of
-//! its own, which fires when the call throws.
+//! its own, which fires when the call throws. So does each check that Lombok writes for a `@NonNull`.
 
 use std::collections::BTreeMap;
-use throwline_core::body::{Call, Dispatch, Expression, Form, Node, Statement};
+use throwline_core::body::{Call, Dispatch, Expression, Form, Node, Statement, Throw};
 use throwline_core::index::{Access, Index, MethodId, MethodKind, Operand, TargetKind, ThrowId, ThrowSite};
+use throwline_core::java::Value;
 
 /// How deeply a project's checks may call each other.
 const MAX_DELEGATIONS: usize = 3;
@@ -35,12 +36,68 @@ pub fn library_check(call: &Call) -> Option<(Failure, &'static str)> {
         "checkState" | "validState" | "state" => (Failure::FirstIsFalse, "IllegalStateException"),
         name if name.contains("Index") => (Failure::Other, "IndexOutOfBoundsException"),
         _ if owner == "java.util.Objects" => return None,
-        _ => (Failure::Other, "RuntimeException"),
+        _ => (Failure::Other, "IllegalArgumentException"),
     })
 }
 
-/// Adds a site for each call of a check from a method that is no check itself.
-pub fn add_preconditions(index: &mut Index) {
+/// Finds the preconditions. They become targets if they `are_wanted`.
+pub fn add_preconditions(index: &mut Index, are_wanted: bool) {
+    let mut sites = calls_of_checks(index);
+    for method in index.method_ids() {
+        sites.extend(null_checks(index, method));
+    }
+    sites.sort_by_key(|site| (index.owner(site.method).file.clone(), site.line));
+    if are_wanted {
+        index.throws.extend(sites);
+    } else {
+        index.checks_left_out = sites;
+    }
+}
+
+/// The message of a throw that Lombok wrote for a `@NonNull`.
+pub fn null_check_message(throw: &Throw) -> Option<&str> {
+    let Form::Call(creation) = &throw.value.form else { return None };
+    let Form::Literal(Value::Text(message)) = &creation.arguments.first()?.form else { return None };
+    let is_lomboks = throw.site.is_none() && message.contains(" is marked ") && message.ends_with(" but is null");
+    if is_lomboks { Some(message) } else { None }
+}
+
+fn null_checks(index: &Index, id: MethodId) -> Vec<ThrowSite> {
+    let method = index.method(id);
+    let mut sites = Vec::new();
+    let Some(body) = &method.body else { return sites };
+    Node::Statement(&body.code).walk(&mut |node| {
+        if let Node::Statement(Statement::Throw(throw)) = node
+            && let Some(message) = null_check_message(throw)
+            && let Some(exception) = throw.value.ty.class_name()
+        {
+            let parameter = message.split(' ').next();
+            let declares = |line: &str| {
+                line.split(|letter: char| !letter.is_alphanumeric() && letter != '_')
+                    .any(|word| Some(word) == parameter)
+            };
+            let below = method.source.lines().position(|line| line.contains("NonNull") && declares(line));
+            let line = method.start_line + below.unwrap_or(0) as u32;
+            sites.push(ThrowSite {
+                method: id,
+                line,
+                end_line: line,
+                exception: exception.to_owned(),
+                catchable_as: vec![exception.to_owned()],
+                operand: Operand::Other,
+                in_lambda: false,
+                kind: TargetKind::NullCheck { message: message.to_owned() },
+            });
+        }
+        true
+    });
+    // The walk goes from the last statement to the first.
+    sites.reverse();
+    sites
+}
+
+/// Those from a method that is no check itself.
+fn calls_of_checks(index: &Index) -> Vec<ThrowSite> {
     let mut helpers: BTreeMap<MethodId, String> = BTreeMap::new();
     for _ in 0..MAX_DELEGATIONS {
         helpers = index.method_ids().filter_map(|id| Some((id, thrown_by_check(index, id, &helpers)?))).collect();
@@ -67,8 +124,7 @@ pub fn add_preconditions(index: &mut Index) {
             });
         }
     }
-    sites.sort_by_key(|site| (index.owner(site.method).file.clone(), site.line));
-    index.throws.extend(sites);
+    sites
 }
 
 /// Within one statement, in the order in which they run.

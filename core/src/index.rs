@@ -22,8 +22,11 @@ pub struct ThrowId(pub usize);
 pub struct Index {
     pub types: Vec<TypeDecl>,
     pub methods: Vec<Method>,
-    /// Every source `throw` once, ordered by file and position. Preconditions follow, if they were asked for.
+    /// Every `throw` and raising call once, ordered by file and position. Preconditions follow, if they were asked for.
     pub throws: Vec<ThrowSite>,
+    /// The preconditions, if they were not asked for.
+    #[serde(skip)]
+    pub checks_left_out: Vec<ThrowSite>,
     /// Files that could not be analysed in full.
     pub problems: Vec<FileProblem>,
     /// The constants of each enum whose constants a body names, a library's too.
@@ -138,7 +141,7 @@ pub struct Call {
 #[derive(Debug, Clone, Deserialize)]
 pub struct ThrowSite {
     pub method: MethodId,
-    /// The line of the `throw` keyword.
+    /// The line of the `throw` keyword, or of the called method's name.
     pub line: u32,
     /// The line of the closing semicolon.
     pub end_line: u32,
@@ -149,23 +152,63 @@ pub struct ThrowSite {
     pub catchable_as: Vec<String>,
     pub operand: Operand,
     pub in_lambda: bool,
-    /// The helper finds only `throw` statements; analysis adds the other kinds.
-    #[serde(skip)]
     pub kind: TargetKind,
 }
 
 /// The way in which a target raises its exception.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[serde(tag = "is", rename_all = "snake_case")]
 pub enum TargetKind {
-    #[default]
     Throw,
-    /// A call of a check, such as `Objects.requireNonNull`.
+    Call(RaisingCall),
+    /// A call of a check, such as `Objects.requireNonNull`. Analysis finds this kind and the next.
+    #[serde(skip)]
     Precondition {
         /// The name of the method that is called.
         check: String,
         /// The one throw by which it fails, if it is the project's own.
         fails_at: Option<ThrowId>,
     },
+    /// The throw that Lombok writes for a `@NonNull`. Its message tells it from the others of its method.
+    #[serde(skip)]
+    NullCheck {
+        message: String,
+    },
+}
+
+/// A call of a library's method that raises an exception as a `throw` does. `RaisingCall.java` lists them.
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+pub struct RaisingCall {
+    /// As the report names it: `or_else_throw`.
+    pub kind: String,
+    /// The class that declares the method, unless a call may name a subclass.
+    pub owner: Option<String>,
+    pub name: String,
+    pub condition: RaisingCondition,
+    pub source: ExceptionSource,
+}
+
+/// When a call that is reached raises its exception.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum RaisingCondition {
+    Always,
+    ReceiverIsEmpty,
+    /// When something subscribes to its result.
+    Subscribed,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ExceptionSource {
+    /// The method makes and throws it.
+    Callee,
+    /// It is the first argument.
+    Argument,
+    /// It is the only argument, and the method has an overload that takes a supplier instead.
+    DeferredArgument,
+    /// The only argument supplies it.
+    Supplier,
 }
 
 /// The form of the thrown expression, parentheses and casts aside. It tells apart the throw
@@ -188,8 +231,27 @@ impl ThrowSite {
     /// The name of the check, for a precondition.
     pub fn check(&self) -> Option<&str> {
         match &self.kind {
-            TargetKind::Throw => None,
+            TargetKind::Throw | TargetKind::Call(_) => None,
             TargetKind::Precondition { check, .. } => Some(check),
+            TargetKind::NullCheck { .. } => Some("@NonNull"),
+        }
+    }
+
+    /// The name of the method whose call is the target.
+    pub fn callee(&self) -> Option<&str> {
+        match &self.kind {
+            TargetKind::Throw | TargetKind::NullCheck { .. } => None,
+            TargetKind::Call(call) => Some(&call.name),
+            TargetKind::Precondition { check, .. } => Some(check),
+        }
+    }
+
+    /// The report's `kind`.
+    pub fn kind_name(&self) -> &str {
+        match &self.kind {
+            TargetKind::Throw => "throw",
+            TargetKind::Call(call) => &call.kind,
+            TargetKind::Precondition { .. } | TargetKind::NullCheck { .. } => "check",
         }
     }
 }

@@ -11,7 +11,7 @@ use throwline_core::index::ThrowId;
 use throwline_core::report::{Entry, FileEdit, ModelRun, Report, Shard, ShardTest};
 use throwline_host::files::{relative, state_path, write_atomically};
 use throwline_host::patch;
-use throwline_workspace::Warnings;
+use throwline_workspace::{ExistingTests, Warnings};
 
 pub struct FinishedRun {
     pub ending: RunEnding,
@@ -77,7 +77,14 @@ impl FinishedRun {
         let Warnings { messages, partial } = self.run.warnings.clone();
         let shard = self.measured.shard.clone().map(|shard| Shard { tests: shard_tests(self.modules()), ..shard });
         let report = Report::new(entries.concat(), self.with_preconditions, partial, messages);
-        Report { model: self.model.clone(), shard, ..report }
+        let no_test_passed = self.measured.tests == ExistingTests::NonePassed;
+        Report {
+            checks_left_out: self.measured.checks_left_out,
+            no_test_passed,
+            model: self.model.clone(),
+            shard,
+            ..report
+        }
     }
 }
 

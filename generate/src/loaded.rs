@@ -42,8 +42,15 @@ impl LoadedProject {
         Self { context: context.into(), warnings, options, modules, dependents, keeps_jvms }
     }
 
-    pub fn has_lost_a_module(&self) -> bool {
-        self.modules.iter().any(|stage| matches!(stage, ModuleStage::Lost))
+    /// False once it has lost a module, or something that its tests read has changed.
+    pub fn is_current(&self) -> bool {
+        self.modules.iter().all(|stage| match stage {
+            ModuleStage::Indexed(_) => true,
+            ModuleStage::Probed(PreparedModule { probed, .. }) => {
+                probed.baseline.reads.iter().flatten().all(|reads| reads.are_unchanged(&self.context))
+            }
+            ModuleStage::Lost => false,
+        })
     }
 
     /// The other methods take a module's position in these.

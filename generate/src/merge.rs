@@ -67,6 +67,10 @@ pub fn merge(
     check(&mut reports)?;
     let (mut entries, mut tests, mut warnings) = (Vec::<Entry>::new(), Vec::new(), Warnings::default());
     let with_preconditions = reports.iter().any(|(_, report)| report.preconditions.is_some());
+    let no_test_passed = reports.iter().any(|(_, report)| report.no_test_passed)
+        && reports.iter().all(|(_, report)| report.summary.covered == 0);
+    // Each shard counts those of the whole selection.
+    let checks_left_out = reports.iter().map(|(_, report)| report.checks_left_out).max().unwrap_or(0);
     let mut model = None;
     for (_, report) in reports {
         let (own, start): (Vec<Entry>, usize) = (report.entries().cloned().collect(), entries.len());
@@ -85,7 +89,7 @@ pub fn merge(
             write_atomically(patch, b"")?;
         }
     } else if let Some((root, load)) = project {
-        let options = TestOptions { preconditions: with_preconditions, ..options };
+        let options = TestOptions { preconditions: with_preconditions, uses_test_hosts: true, ..options };
         let mut project = LoadedProject::new(IndexedProject::open(root, load, options, progress)?, options, false);
         let mut run = RunState::new(
             Arc::clone(&project.context),
@@ -103,7 +107,12 @@ pub fn merge(
     }
     let model =
         model.map(|model| ModelRun { samples: entries.iter().filter_map(|entry| entry.samples).sum(), ..model });
-    let mut report = Report { model, ..Report::new(entries, with_preconditions, warnings.partial, warnings.messages) };
+    let mut report = Report {
+        checks_left_out,
+        no_test_passed,
+        model,
+        ..Report::new(entries, with_preconditions, warnings.partial, warnings.messages)
+    };
     let mut encodings = Vec::new();
     if let Some(context) = opened {
         save_report(&context.root, &mut report);
@@ -148,28 +157,31 @@ fn join(
 }
 
 /// The tests of each module. It is an error if a test's throw is not where its shard saw it.
-fn by_module<'a>(indexes: &Indexes, entries: &[Entry], tests: &'a [ShardTest]) -> Result<Vec<Vec<&'a ShardTest>>> {
+fn by_module(indexes: &Indexes, entries: &[Entry], tests: &[ShardTest]) -> Result<Vec<Vec<ShardTest>>> {
     let mut by_module = vec![Vec::new(); indexes.modules.len()];
     for test in tests {
-        let Entry { file, line, .. } = &entries[test.entry];
-        let has_throw = |index: &Index| {
-            let throw = index.throws.get(test.throw);
-            throw.is_some_and(|throw| {
-                throw.line == *line && relative(indexes.root, &index.owner(throw.method).file) == *file
-            })
+        let Entry { file, line, check, .. } = &entries[test.entry];
+        let find = |(position, (_, index)): (usize, &(_, &Index))| {
+            let is_there = |id: &ThrowId| {
+                let throw = index.throw(*id);
+                let is_alike = throw.line == *line && throw.check() == check.as_deref();
+                is_alike && relative(indexes.root, &index.owner(throw.method).file) == *file
+            };
+            // Release 0.1.0 numbered fewer kinds of target, so its numbers may be too low.
+            Some((position, index.throw_ids().skip(test.throw).find(is_there)?))
         };
-        let Some(position) = indexes.modules.iter().position(|(_, index)| has_throw(index)) else {
+        let Some((position, id)) = indexes.modules.iter().enumerate().find_map(find) else {
             return Err(Error::Input(format!(
                 "the shards saw other sources, with a throw at {file}:{line}; merge at the commit that they ran on"
             )));
         };
-        by_module[position].push(test);
+        by_module[position].push(ShardTest { throw: id.0, ..test.clone() });
     }
     Ok(by_module)
 }
 
 impl ModuleWork {
-    fn confirm_together(&mut self, tests: &[&ShardTest], log: &mut AttemptLog, progress: &dyn Progress) -> Result<()> {
+    fn confirm_together(&mut self, tests: &[ShardTest], log: &mut AttemptLog, progress: &dyn Progress) -> Result<()> {
         let Self { probed, jvms, results, .. } = self;
         let mut jvms = jvms.lock();
         let mut verifier = jvms.verifier(probed)?;

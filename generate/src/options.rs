@@ -188,6 +188,7 @@ impl ChosenOptions {
                 preconditions: self.preconditions.unwrap_or(false),
                 // The pipeline turns it on if a search will follow.
                 records_calls: false,
+                uses_test_hosts: false,
                 test_limit: TEST_TIMEOUT.seconds(self.test_timeout),
                 candidate_limit: CANDIDATE_TIMEOUT.seconds(self.candidate_timeout),
                 jobs: JOBS.count(self.jobs.or(cores)),

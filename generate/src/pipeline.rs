@@ -77,7 +77,11 @@ fn load_and_measure(source: ProjectSource, request: &Request, progress: &dyn Pro
         ProjectSource::Disk { root, load, resumable } => {
             let searches =
                 request.options.generators.iter().any(|name| GeneratorKind::of(*name) == GeneratorKind::Search);
-            let options = TestOptions { records_calls: request.generates() && searches, ..request.options.tests };
+            let options = TestOptions {
+                records_calls: request.generates() && searches,
+                uses_test_hosts: request.generates() || matches!(request.task, Task::Explain),
+                ..request.options.tests
+            };
             let (project, journal) = match resumable {
                 Some(sweep) => sweep.open(root, load, options, progress)?,
                 None => (IndexedProject::open(root, load, options, progress)?, Journal::default()),

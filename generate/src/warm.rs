@@ -7,8 +7,10 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, Weak};
 use throwline_core::Result;
 use throwline_core::progress::Progress;
-use throwline_host::content::{Fingerprint, own_files, stamp};
-use throwline_workspace::{IndexedProject, LoadOptions, Originals, ProbedModule, SourceState, TestOptions};
+use throwline_host::content::{Fingerprint, stamp};
+use throwline_workspace::{
+    IndexedProject, LoadOptions, Originals, ProbedModule, SourceState, TestOptions, input_files,
+};
 
 /// The project as it is on disk, and as an editor has it.
 const VERSIONS_KEPT: usize = 2;
@@ -22,12 +24,15 @@ pub struct WarmProject {
     content: String,
     /// The last one is in use.
     versions: Vec<ProjectVersion>,
+    loads: usize,
     recent: RecentModules,
 }
 
 /// The project under one set of options and unsaved texts.
 struct ProjectVersion {
     key: String,
+    /// Tells it from an earlier one of the same key, whose tests read other data.
+    number: usize,
     project: LoadedProject,
 }
 
@@ -43,7 +48,14 @@ pub(crate) struct RecentModules {
 impl WarmProject {
     pub fn new(root: &Path) -> Self {
         let recent = RecentModules::default();
-        Self { root: root.to_owned(), stamps: String::new(), content: String::new(), versions: Vec::new(), recent }
+        Self {
+            root: root.to_owned(),
+            stamps: String::new(),
+            content: String::new(),
+            versions: Vec::new(),
+            loads: 0,
+            recent,
+        }
     }
 
     /// Catches up with the files and with `load`. Gives a fingerprint that is the same for as long as they are.
@@ -52,26 +64,28 @@ impl WarmProject {
         load.is_detached = true;
         load.unsaved.retain(|file, text| !std::fs::read(file).is_ok_and(|saved| saved == text.as_bytes()));
         // Calls are always recorded, so that one run of the existing tests serves every request.
-        let options = TestOptions { records_calls: true, ..options };
+        let options = TestOptions { records_calls: true, uses_test_hosts: true, ..options };
         let key = Fingerprint::default().add((&self.content, &load.unsaved, options)).finish();
         let version = match self.versions.iter().position(|version| version.key == key) {
             Some(known) => self.versions.remove(known),
             None => {
                 let project = IndexedProject::open(&self.root, &load, options, progress)?;
-                ProjectVersion { key: key.clone(), project: LoadedProject::new(project, options, true) }
+                self.loads += 1;
+                ProjectVersion { key, number: self.loads, project: LoadedProject::new(project, options, true) }
             }
         };
+        let print = format!("{} {}", version.key, version.number);
         self.versions.push(version);
         if self.versions.len() > VERSIONS_KEPT {
             self.versions.remove(0);
         }
-        Ok(key)
+        Ok(print)
     }
 
     /// The fingerprints are taken before a load, so that a file that is saved during it is seen next time.
     fn forget_outdated_versions(&mut self) {
         let mut print = Fingerprint::default();
-        for file in own_files(&self.root) {
+        for file in input_files(&self.root) {
             print.add((&file, stamp(&file)));
         }
         let stamps = print.finish();
@@ -83,7 +97,7 @@ impl WarmProject {
             self.stamps = stamps;
             self.content = content;
         }
-        self.versions.retain(|version| !version.project.has_lost_a_module());
+        self.versions.retain(|version| version.project.is_current());
     }
 
     /// The project as the last [`Self::refresh`] found it.

@@ -14,6 +14,7 @@ const OPTIONS: TestOptions = TestOptions {
     from_scratch: false,
     preconditions: false,
     records_calls: true,
+    uses_test_hosts: false,
     test_limit: Duration::from_secs(120),
     candidate_limit: Duration::from_secs(20),
     jobs: 2,

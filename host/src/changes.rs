@@ -1,6 +1,6 @@
 //! Which lines of Java differ from where the work branched off, anywhere in the repository and its submodules.
 
-use crate::git::{git, git_elsewhere};
+use crate::git::{file_at, git, git_elsewhere};
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
@@ -19,6 +19,29 @@ pub struct Changes {
     all_new: Vec<PathBuf>,
     old_paths: BTreeMap<PathBuf, PathBuf>,
     new_links: Vec<Link>,
+    /// The commit where the work branched off.
+    pub base: String,
+    /// Every file that differs, Java or not.
+    pub files: Vec<ChangedFile>,
+}
+
+#[derive(Debug, Clone)]
+pub struct ChangedFile {
+    pub path: PathBuf,
+    /// The repository or submodule that it lies in, that one's base commit, and the file's name there.
+    place: (PathBuf, String, String),
+}
+
+impl ChangedFile {
+    fn new(top: &Path, base: &str, name: &str) -> Self {
+        Self { path: top.join(name), place: (top.to_owned(), base.to_owned(), name.to_owned()) }
+    }
+
+    /// `None` if the file is new.
+    pub fn old_content(&self) -> Option<Vec<u8>> {
+        let (top, base, name) = &self.place;
+        file_at(top, base, name)
+    }
 }
 
 /// A symbolic link that is new, or leads elsewhere than it did.
@@ -63,7 +86,7 @@ impl Changes {
         let base = git(root, &["merge-base", "--end-of-options", reference, "HEAD"])?;
         let top = git(root, &["rev-parse", "--show-toplevel"])?;
         let top = Path::new(top.trim_end_matches('\n')).canonicalize().map_err(|cause| cause.to_string())?;
-        let mut changes = Self { top: top.clone(), ..Self::default() };
+        let mut changes = Self { top: top.clone(), base: base.trim().to_owned(), ..Self::default() };
         changes.add_repository(&top, base.trim())?;
         Ok(changes)
     }
@@ -76,6 +99,7 @@ impl Changes {
             let names: Vec<&str> = words.by_ref().take(if status.starts_with(['R', 'C']) { 2 } else { 1 }).collect();
             let (Some(old_name), Some(name)) = (names.first(), names.last()) else { break };
             let path = top.join(name);
+            self.files.extend(names.iter().map(|name| ChangedFile::new(top, base, name)));
             if status == "D" {
                 continue;
             } else if path.is_symlink() {
@@ -100,6 +124,7 @@ impl Changes {
         }
         for name in git(top, &["ls-files", "--others", "--exclude-standard", "-z"])?.split_terminator('\0') {
             let path = top.join(name);
+            self.files.push(ChangedFile::new(top, base, name));
             if path.is_symlink() {
                 self.add_link(path);
             } else if name.ends_with(".java") || path.is_dir() {

@@ -11,12 +11,23 @@ pub(crate) fn git(root: &Path, arguments: &[&str]) -> std::result::Result<String
 
 /// As [`git`], but in another repository than the project's, at which a hook's variables point.
 pub(crate) fn git_elsewhere(folder: &Path, arguments: &[&str]) -> std::result::Result<String, String> {
+    output_of(&mut command_elsewhere(folder, arguments))
+}
+
+/// A file of the repository in `top` as it was in a commit, if it was there.
+pub(crate) fn file_at(top: &Path, commit: &str, name: &str) -> Option<Vec<u8>> {
+    let mut git = command_elsewhere(top, &["cat-file", "blob", &format!("{commit}:{name}")]);
+    let output = git.stdin(Stdio::null()).output().ok()?;
+    if output.status.success() { Some(output.stdout) } else { None }
+}
+
+fn command_elsewhere(folder: &Path, arguments: &[&str]) -> Command {
     let mut git = Command::new("git");
     git.current_dir(folder).arg("--literal-pathspecs").args(arguments);
     for variable in ["GIT_DIR", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_WORK_TREE"] {
         git.env_remove(variable);
     }
-    output_of(&mut git)
+    git
 }
 
 fn output_of(git: &mut Command) -> std::result::Result<String, String> {

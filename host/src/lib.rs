@@ -7,6 +7,7 @@
 pub mod cache;
 pub mod changes;
 pub mod content;
+pub mod environment;
 pub mod files;
 pub mod git;
 pub mod parallel;

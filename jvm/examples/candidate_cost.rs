@@ -58,6 +58,7 @@ fn main() -> TestOutcome<()> {
         classes: Vec::new(),
         working_dir,
         world: Some(World::Home),
+        agent: None,
     };
 
     let cold = median(9, || {

@@ -171,13 +171,20 @@ fn class_path_arguments(jdk: &Jdk, classpath: &[PathBuf], folder: &Path) -> Resu
     }
     let header = format!("Class-Path: {}", classpath.iter().map(|entry| file_url(entry)).collect::<Vec<_>>().join(" "));
     let lines: Vec<&[u8]> = header.as_bytes().chunks(MANIFEST_LINE_BYTES).collect();
-    let mut jar = zip::ZipWriter::new(std::fs::File::create(&file).map_err(failed)?);
-    jar.start_file("META-INF/MANIFEST.MF", zip::write::SimpleFileOptions::default())
-        .map_err(io::Error::from)
-        .map_err(failed)?;
-    jar.write_all(&[b"Manifest-Version: 1.0\n", &lines.join(&b"\n "[..])[..], b"\n"].concat()).map_err(failed)?;
-    jar.finish().map_err(io::Error::from).map_err(failed)?;
+    write_manifest_jar(&file, &[&lines.join(&b"\n "[..])[..], b"\n"].concat())?;
     Ok(vec!["-cp".into(), file.into()])
+}
+
+/// A jar that has nothing but these lines in its manifest.
+pub(crate) fn write_manifest_jar(file: &Path, lines: &[u8]) -> Result<()> {
+    let write = || -> io::Result<()> {
+        let mut jar = zip::ZipWriter::new(std::fs::File::create(file)?);
+        jar.start_file("META-INF/MANIFEST.MF", zip::write::SimpleFileOptions::default())?;
+        jar.write_all(&[b"Manifest-Version: 1.0\n", lines].concat())?;
+        jar.finish()?;
+        Ok(())
+    };
+    write().map_err(|cause| Error::io("write", file, &cause))
 }
 
 fn file_url(entry: &Path) -> String {

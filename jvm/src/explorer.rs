@@ -80,6 +80,8 @@ pub struct ProgramRun {
     pub gains: Vec<Gain>,
     /// What the step after the completed ones threw, then its causes.
     pub thrown: Vec<Cause>,
+    /// Set if every step completed, and `thrown` is what one of their results holds.
+    pub awaited: Option<Awaited>,
     /// It did what no test should, or was no valid Java.
     pub is_refused: bool,
     /// What the guard refused, as the end of a sentence that begins "it".
@@ -90,6 +92,15 @@ pub struct ProgramRun {
     /// It hung or ended its JVM.
     #[serde(skip)]
     pub died: bool,
+}
+
+/// A failed future, `Mono` or `Flux`.
+#[derive(Debug, Clone, Deserialize)]
+pub struct Awaited {
+    /// The step whose result it is.
+    pub step: usize,
+    /// What a test calls on it to have it throw: `join()`.
+    pub call: String,
 }
 
 /// A node, how near the run came to it, and the tokens of what it compared there if the node is watched.

@@ -26,13 +26,15 @@ pub struct Launch {
     /// For code that nobody has read: it runs under the guard and the sandbox, in this world and without the user's
     /// variables. `None` for the project's own tests, which run as they always do.
     pub world: Option<World>,
+    /// The option of a [`crate::BaselineAgent`], which then keeps the runner off the class path.
+    pub agent: Option<String>,
 }
 
 impl Launch {
     /// For a JVM that runs no test framework.
     pub fn without_tests(helper: Helper, module: &Module) -> Self {
         let (frameworks, working_dir) = (Frameworks::default(), module.tests.working_dir.clone());
-        Self { helper, module: module.clone(), frameworks, classes: Vec::new(), working_dir, world: None }
+        Self { helper, module: module.clone(), frameworks, classes: Vec::new(), working_dir, world: None, agent: None }
     }
 
     /// For code that nobody has read, which works in the disposable folder `working_dir`.
@@ -42,17 +44,22 @@ impl Launch {
 
     /// `options` come after the build's own, and so overrule them. A candidate's files go to `temporary`.
     pub(crate) fn open(&self, role: Role, options: &[String], temporary: &Path) -> Result<Channel> {
-        let Launch { helper, module, frameworks, classes, working_dir, world } = self;
+        let Launch { helper, module, frameworks, classes, working_dir, world, agent } = self;
         let late = if classes.is_empty() { self.other_outputs() } else { Vec::new() };
         let libraries: Vec<PathBuf> =
             module.test_classpath.iter().filter(|entry| !late.contains(entry)).cloned().collect();
-        let mut classpath =
-            [classes.as_slice(), &libraries, &frameworks.added_jars, &helper.runner_classpath()].concat();
+        let mut classpath = [classes.as_slice(), &libraries, &frameworks.added_jars].concat();
+        let mut main_class = "throwline.baseline.Agent";
+        if agent.is_none() {
+            classpath.extend(helper.runner_classpath());
+            main_class = "throwline.runner.Main";
+        }
         let own_options =
             module.tests.jvm_args.iter().map(|option| relocated(option, &module.tests.working_dir, working_dir));
 
         let mut java = Command::new(module.jdk.tool("java"));
-        java.current_dir(working_dir);
+        // It goes before the build's agents, so that it meets each class as it was compiled.
+        java.current_dir(working_dir).args(agent);
         let mut probes = helper.probe_classpath();
         if world.is_some()
             && role == Role::TESTS
@@ -79,7 +86,7 @@ impl Launch {
         java.args(options).arg(boot_classpath_option(&probes)?);
         let mut arguments = vec![role.0];
         arguments.extend(helper.extension().map(|extension| extension.listener));
-        Channel::open(&module.jdk, java, &classpath, "throwline.runner.Main", &arguments, folder, writable)
+        Channel::open(&module.jdk, java, &classpath, main_class, &arguments, folder, writable)
     }
 
     /// Where the module's build folder is in the copy of its working folder.

@@ -24,7 +24,7 @@ mod world;
 
 pub use channel::Lost;
 pub use class_file::constant_texts;
-pub use explorer::{Cause, ClassInfo, Explorer, Gain, MemberInfo, ProgramRun, RunOptions, TypeUse};
+pub use explorer::{Awaited, Cause, ClassInfo, Explorer, Gain, MemberInfo, ProgramRun, RunOptions, TypeUse};
 pub use frameworks::Frameworks;
 pub use guard::{Attempt, BuildGuard};
 pub use helper::{Extension, Helper};
@@ -32,8 +32,8 @@ pub use launch::Launch;
 pub use outline::{Body, Outline};
 pub use protocol::Role;
 pub use runner::{
-    ChangeKind, ClassResults, ClassRun, Ending, Hits, OnHits, RunRequest, Runner, SideEffects, StateChange,
-    TestOutcome, TestResult, TestSelection, run_class,
+    BaselineAgent, ChangeKind, ClassResults, ClassRun, Ending, Hits, OnHits, ReadNames, RunRequest, Runner,
+    SideEffects, StateChange, Swap, TestOutcome, TestResult, TestSelection, run_class,
 };
 pub use service::{Blueprint, Service};
 pub use session::Session;

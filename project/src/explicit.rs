@@ -93,6 +93,7 @@ fn module(root: &Path, settings: &ModuleSettings, earlier: &[Module]) -> Result<
             excludes: or_default(&settings.excludes, &["**/*$*"]),
             ..TestSettings::default()
         },
+        test_host: None,
         name,
         jdk,
         build_dir,

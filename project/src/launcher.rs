@@ -120,12 +120,30 @@ impl Launcher {
         let line = |start: &str| finished.output.lines().find_map(|line| line.strip_prefix(start)).map(str::trim);
         let version = if finished.succeeded() { line(title) } else { None };
         let Some(version) = version else {
+            if finished.succeeded()
+                && self.tool != BuildTool::Gradle
+                && let Some((home, version)) = self.of_quiet_maven()?
+            {
+                return Ok(Self { home, version: format!("{title}{version}"), ..self });
+            }
             let lines = finished.output.lines().filter(|line| !line.trim_start().starts_with("at "));
             let said = process::last_lines(&lines.collect::<Vec<_>>().join("\n"), 5);
             return Err(Error::Environment(format!("{} does not start:\n{said}", self.program.display())));
         };
         let home = self.dir.join(line("Maven home: ").unwrap_or_default());
         Ok(Self { home, version: format!("{title}{version}"), ..self })
+    }
+
+    /// With `--quiet` in its settings Maven prints only its number, so its JVM has to tell its home.
+    fn of_quiet_maven(&self) -> Result<Option<(PathBuf, String)>> {
+        let mut options = std::env::var_os("MAVEN_OPTS").unwrap_or_default();
+        options.push(" -XshowSettings:properties");
+        let mut command = Command::new(&self.program);
+        let finished =
+            run_within(command.current_dir(&self.dir).env("MAVEN_OPTS", options).arg("--version"), VERSION_LIMIT)?;
+        let home = finished.output.lines().find_map(|line| line.trim().strip_prefix("maven.home = "));
+        let version = finished.output.lines().rfind(|line| line.starts_with(|first: char| first.is_ascii_digit()));
+        Ok(home.map(|home| self.dir.join(home)).zip(version.map(str::to_owned)))
     }
 
     /// The program with the arguments that every run has.

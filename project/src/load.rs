@@ -38,23 +38,42 @@ impl Project {
             )));
         }
         project.move_to_class_path();
+        project.choose_suites(settings.integration_tests);
         project.replace_gates(true, settings.gates.format.as_deref());
         project.replace_gates(false, settings.gates.check.as_deref());
         Ok(project)
     }
 
     fn move_to_class_path(&mut self) {
-        let modular: Vec<&str> =
-            self.modules.iter().filter(|module| module.is_modular()).map(|module| module.name.as_str()).collect();
-        if !modular.is_empty() {
-            let names = modular.join(", ");
-            self.notes.push(format!(
-                "{names}: tests run on the class path, so services declared only in module-info.java are not found"
-            ));
-        }
         for module in self.modules.iter_mut().filter(|module| module.is_modular()) {
-            for options in [&mut module.javac_options, &mut module.test_javac_options, &mut module.tests.jvm_args] {
+            let on_class_path = arguments::for_class_path(&module.tests.jvm_args);
+            if module.tool == BuildTool::Explicit {
+                self.notes.push(format!(
+                    "{}: tests run on the class path, so services declared only in module-info.java are not found",
+                    module.name
+                ));
+            } else if on_class_path != module.tests.jvm_args {
+                module.tests.uncopied.push("the JVM's options for modules".into());
+            }
+            module.tests.jvm_args = on_class_path;
+            for options in [&mut module.javac_options, &mut module.test_javac_options] {
                 *options = arguments::for_class_path(options);
+            }
+        }
+    }
+
+    /// Integration tests may need services, so they run only when they are asked for.
+    fn choose_suites(&mut self, are_wanted: bool) {
+        for module in self.modules.iter_mut().filter(|module| !module.tests.other_suites.is_empty()) {
+            let suites = module.tests.other_suites.join(", ");
+            module.tests.runs_other_suites = are_wanted;
+            if are_wanted {
+                module.tests.uncopied.push(suites);
+            } else {
+                self.notes.push(format!(
+                    "{}: left out {suites}; to count such tests, set `integration_tests = true` in throwline.toml",
+                    module.name
+                ));
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Project {
@@ -79,6 +79,8 @@ pub struct Module {
     pub test_lint_options: Vec<String>,
     pub fails_on_warning: bool,
     pub tests: TestSettings,
+    /// The name and folder of the module whose tests this one has taken for its own; see [`Self::with_tests_of`].
+    pub test_host: Option<(String, PathBuf)>,
 }
 
 /// A library with its Maven coordinates.
@@ -106,6 +108,14 @@ pub struct TestSettings {
     /// JUnit 5 tag expressions, JUnit 4 category classes or TestNG groups. None is blank.
     pub groups: Vec<String>,
     pub excluded_groups: Vec<String>,
+    /// Each class gets a JVM of its own.
+    pub is_isolated: bool,
+    /// The settings that the fields above cannot express. With any, the build itself has to run the existing tests.
+    pub uncopied: Vec<String>,
+    /// Failsafe's tests, or Gradle's other test tasks by name.
+    pub other_suites: Vec<String>,
+    /// The user has asked for those.
+    pub runs_other_suites: bool,
 }
 
 /// What a build runs its tests with.
@@ -125,16 +135,61 @@ impl Jdk {
 }
 
 impl Module {
+    /// This module's main code, with all that concerns tests taken from `host`, which depends on it.
+    pub fn with_tests_of(&self, host: &Self) -> Self {
+        let seen_from_here = |classpath: &[PathBuf]| {
+            let others = classpath.iter().filter(|entry| **entry != self.classes);
+            [&host.classes].into_iter().chain(others).cloned().collect()
+        };
+        let compiles_apart = !host.test_compile_classpath.is_empty();
+        Self {
+            test_roots: host.test_roots.clone(),
+            test_classes: host.test_classes.clone(),
+            other_test_classes: host.other_test_classes.clone(),
+            test_classpath: seen_from_here(&host.test_classpath),
+            test_compile_classpath: if compiles_apart {
+                seen_from_here(&host.test_compile_classpath)
+            } else {
+                Vec::new()
+            },
+            test_artifacts: host.test_artifacts.clone(),
+            test_release: host.test_release,
+            test_javac_options: host.test_javac_options.clone(),
+            test_lint_options: host.test_lint_options.clone(),
+            fails_on_warning: host.fails_on_warning,
+            tests: host.tests.clone(),
+            test_host: Some((host.name.clone(), host.dir.clone())),
+            ..self.clone()
+        }
+    }
+
+    /// The name and the folder under which the build runs this module's tests.
+    pub fn where_tests_run(&self) -> (&String, &PathBuf) {
+        match &self.test_host {
+            Some((name, dir)) => (name, dir),
+            None => (&self.name, &self.dir),
+        }
+    }
+
+    /// Whether this module's tests can run the code of `other`. Gradle hands a module its siblings as jars, and Maven as
+    /// folders.
+    pub fn depends_on(&self, other: &Self) -> bool {
+        self.classes != other.classes && self.test_classpath.iter().any(|entry| other.has_classes_in(entry))
+    }
+
+    pub fn has_classes_in(&self, entry: &Path) -> bool {
+        entry == self.classes || (entry.starts_with(&self.build_dir) && entry.is_file())
+    }
+
     /// The command that runs a test, or all of a class if `method` is empty.
     pub fn test_command(&self, class: &str, method: &str) -> String {
         let test = |joint: &str| if method.is_empty() { class.to_owned() } else { format!("{class}{joint}{method}") };
+        let (name, _) = self.where_tests_run();
         match self.tool {
             BuildTool::Maven => format!("mvn test -Dtest='{}'", test("#")),
-            BuildTool::Gradle => format!(
-                "gradle {}:test --tests '{}'",
-                if self.name.starts_with(':') { &self.name } else { "" },
-                test(".")
-            ),
+            BuildTool::Gradle => {
+                format!("gradle {}:test --tests '{}'", if name.starts_with(':') { name } else { "" }, test("."))
+            }
             BuildTool::Explicit => test("#"),
         }
     }
@@ -143,6 +198,14 @@ impl Module {
         let libraries =
             if self.test_compile_classpath.is_empty() { &self.test_classpath } else { &self.test_compile_classpath };
         [&self.test_classes, &self.classes].into_iter().chain(libraries)
+    }
+
+    /// For a command that runs the existing tests in throwline's own JVMs, whatever their settings.
+    pub fn uncopied_note(&self) -> Option<String> {
+        if self.tests.uncopied.is_empty() {
+            return None;
+        }
+        Some(format!("{}: its tests ran in throwline's own JVM, without {}", self.name, self.tests.uncopied.join(", ")))
     }
 
     pub fn is_modular(&self) -> bool {

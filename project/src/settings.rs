@@ -26,6 +26,7 @@ pub struct Settings {
     pub samples: Option<u64>,
     pub repairs: Option<u64>,
     pub preconditions: bool,
+    pub integration_tests: bool,
     pub test_timeout: Option<u64>,
     pub candidate_timeout: Option<u64>,
     #[serde(deserialize_with = "budget")]

@@ -1,15 +1,15 @@
-//! Having Maven or Gradle itself run some test classes, in a copy of the project.
+//! Having Maven or Gradle itself run tests: new ones in a copy of the project, and existing ones in place.
 //!
 //! The Maven extension and the Gradle init script get their orders as a folder of text files, a value on each line:
 //!
 //! | File | Holds |
 //! |---|---|
-//! | `copy` | The folder outside which no output may be written |
+//! | `copy` | The folder outside which no output may be written. A run in place has none |
 //! | `module-N/dir` | The folder of a module whose tests are to run |
-//! | `module-N/classes` | Its top-level test classes to run |
+//! | `module-N/classes` | Its top-level test classes to run. Without this file, all run |
 //! | `module-N/options` | More options for its test JVM |
 //! | `module-N/isolated` | Nothing. If it exists, each class gets a JVM of its own |
-//! | `module-N/results` | Written by the build: a [`TestResult`] as JSON for each test |
+//! | `module-N/results` | Written by a build in a copy: a [`TestResult`] as JSON for each test |
 
 use crate::launcher::{for_copy, keep_in_copy};
 use crate::{BuildTool, Launcher, gradle, maven};
@@ -22,10 +22,12 @@ use throwline_host::files::{Scratch, write_atomically};
 pub struct TestRequest {
     /// As in [`crate::Module::name`].
     pub module: String,
-    /// The module's folder in the copy.
+    /// The module's folder, in the copy if there is one.
     pub dir: PathBuf,
-    /// Top-level classes, by binary name. The build's own filters still apply to them.
-    pub classes: Vec<String>,
+    /// Top-level classes, by binary name; `None` for all. The build's own filters still apply to them.
+    pub classes: Option<Vec<String>>,
+    /// Those of [`crate::TestSettings::other_suites`] that run too.
+    pub other_suites: Vec<String>,
     /// Added to the build's own options for the test JVM.
     pub jvm_options: Vec<String>,
     /// Each class gets a JVM of its own, whatever the build says.
@@ -73,15 +75,19 @@ impl Launcher {
         Self::new(tool, copy, &arguments)
     }
 
-    /// Builds the copy and runs the requested tests. The build's output stays below `disposable`.
-    pub fn run_tests(&self, requests: &[TestRequest], disposable: &Path) -> Result<TestRun> {
+    /// Builds the project and runs the requested tests. In a copy, the build's output stays below `disposable`.
+    pub fn run_tests(&self, requests: &[TestRequest], disposable: Option<&Path>) -> Result<TestRun> {
         let scratch = Scratch::new()?;
         let folder_of = |number: usize| scratch.path().join(format!("module-{number}"));
-        write_atomically(&scratch.path().join("copy"), disposable.to_string_lossy().as_bytes())?;
+        if let Some(disposable) = disposable {
+            write_atomically(&scratch.path().join("copy"), disposable.to_string_lossy().as_bytes())?;
+        }
         for (number, request) in requests.iter().enumerate() {
             let folder = folder_of(number);
             write_atomically(&folder.join("dir"), request.dir.to_string_lossy().as_bytes())?;
-            write_atomically(&folder.join("classes"), request.classes.join("\n").as_bytes())?;
+            if let Some(classes) = &request.classes {
+                write_atomically(&folder.join("classes"), classes.join("\n").as_bytes())?;
+            }
             write_atomically(&folder.join("options"), request.jvm_options.join("\n").as_bytes())?;
             write_atomically(&folder.join("results"), b"")?;
             if request.is_isolated {
@@ -91,9 +97,13 @@ impl Launcher {
 
         let mut command = match self.tool {
             BuildTool::Gradle => gradle::test_command(self, requests, scratch.path())?,
-            BuildTool::Maven | BuildTool::Explicit => maven::test_command(self, requests, scratch.path())?,
+            BuildTool::Maven | BuildTool::Explicit => {
+                maven::test_command(self, requests, scratch.path(), disposable.is_none())?
+            }
         };
-        keep_in_copy(&mut command, &self.dir);
+        if disposable.is_some() {
+            keep_in_copy(&mut command, &self.dir);
+        }
         let finished = self.run(&mut command)?;
 
         let mut results = Vec::new();

@@ -12,7 +12,7 @@ use throwline_core::Result;
 use throwline_core::index::ThrowId;
 use throwline_core::report::GeneratorName;
 use throwline_core::verdict::Thrown;
-use throwline_jvm::{ProgramRun, RunOptions};
+use throwline_jvm::{Awaited, ProgramRun, RunOptions};
 
 /// In case the best does not compile or is not confirmed.
 pub const WINS_KEPT: usize = 3;
@@ -26,6 +26,8 @@ pub struct Win {
     pub program: Program,
     /// What the last step throws, and its causes down to the target's exception.
     pub thrown: Vec<Thrown>,
+    /// The result that throws instead, when a test waits for it.
+    pub awaited: Option<Awaited>,
     pub leaves_traces: bool,
     /// Its last step is a call that any user of the project could make.
     pub is_public: bool,
@@ -46,7 +48,7 @@ impl Win {
             .last()
             .is_some_and(|thrown| thrown.cause_class.as_deref() == Some("java.lang.NullPointerException"));
         let flaws = [
-            (self.thrown.len() > 1, 60),
+            (self.thrown.len() > 1 && self.awaited.is_none(), 60),
             (self.leaves_traces, 200),
             (is_accident, 50),
             (!self.is_public, 45),
@@ -169,6 +171,7 @@ impl SearchState {
             Some(Win {
                 program: program.clone(),
                 thrown: run.thrown[..=depth].iter().map(|cause| cause.exception.clone()).collect(),
+                awaited: run.awaited.clone(),
                 leaves_traces: run.leaves_traces,
                 is_public: last.scope == Scope::Anywhere,
                 is_deprecated: last.info.is_deprecated,

@@ -1,12 +1,13 @@
 //! One module with its probes in place: all that is needed to describe and to test its throws.
 
 use crate::baseline;
-use crate::baseline::{BaselineInputs, Dependents, ModuleBaseline};
+use crate::baseline::{BaselineInputs, Dependents, ExistingTests, ModuleBaseline};
 use crate::cache::fingerprint;
 use crate::context::ProjectContext;
 use crate::options::TestOptions;
 use crate::project::IndexedModule;
-use crate::test_classes::read_test_sources;
+use crate::test_classes::{classes_to_run, read_test_sources};
+use crate::test_hosts::TestClassOwners;
 use crate::warnings::Warnings;
 use std::path::{Path, PathBuf};
 use throwline_analysis::destination::{self, Conventions, Destination};
@@ -19,9 +20,9 @@ use throwline_core::index::{Index, ThrowId};
 use throwline_core::progress::{Progress, Unit};
 use throwline_core::trace::Trace;
 use throwline_core::{Error, Result};
-use throwline_host::files::Scratch;
-use throwline_jvm::{Frameworks, Launch, Probes, Tool};
-use throwline_project::{ClassNames, Module};
+use throwline_host::files::{Scratch, relative};
+use throwline_jvm::{Frameworks, Helper, Launch, Probes, Tool};
+use throwline_project::{BuildTool, ClassNames, Module};
 
 const RECORDING: &str = "recording";
 
@@ -37,11 +38,13 @@ pub struct ProbedModule {
     pub options: TestOptions,
     /// Empty until someone sets it to what [`Self::run_baseline`] gives.
     pub baseline: ModuleBaseline,
+    helper: Helper,
     /// As in [`IndexedModule`].
     surroundings: String,
     /// A fingerprint of its main and test sources and its surroundings.
     version: String,
     class_names: ClassNames,
+    test_owners: TestClassOwners,
     /// Holds the probed classes.
     scratch: Scratch,
 }
@@ -55,7 +58,7 @@ impl ProbedModule {
         warnings: &mut Warnings,
         progress: &dyn Progress,
     ) -> Result<(Self, Tool)> {
-        let IndexedModule { module, index, mut tool, surroundings } = indexed;
+        let IndexedModule { module, index, mut tool, surroundings, test_owners } = indexed;
         progress.start(&format!("Placing probes in {}", module.name), None, Unit::Items);
         let scratch = Scratch::new()?;
         let probes = tool.probe(&index, &module.classes, &scratch.path().join("probed"))?;
@@ -82,10 +85,12 @@ impl ProbedModule {
                 probes,
                 launch,
                 options,
+                helper: tool.helper.clone(),
                 surroundings,
                 version,
                 baseline: ModuleBaseline::default(),
                 class_names,
+                test_owners,
                 scratch,
             },
             tool,
@@ -110,44 +115,55 @@ impl ProbedModule {
         warnings: &mut Warnings,
         progress: &dyn Progress,
     ) -> Result<ModuleBaseline> {
-        let mut own = Baseline::default();
-        if let Some(launch) = self.launch.clone() {
-            let classes = self.recording_classes().into_iter().collect();
-            let inputs = BaselineInputs {
-                title: format!("Running the tests of {}", self.module.name),
-                cache_kind: "baseline",
-                module: &self.module,
-                main_classes: &self.module.classes,
-                index: &self.index,
-                probes: &self.probes,
-                options: self.options,
-                surroundings: &self.surroundings,
-            };
-            own = baseline::run(Launch { classes, ..launch }, &inputs, &context.cache, warnings, progress)?;
-        }
-        let from_dependents = dependents.firings(&self.module, context, warnings, progress)?;
-        let problem = self.why_nothing_ran(&own);
-        if let Some(problem) = &problem {
+        let inputs = BaselineInputs {
+            title: format!("Running the tests of {}", self.module.name),
+            cache_kind: "baseline",
+            module: &self.module,
+            helper: &self.helper,
+            frameworks: self.launch.as_ref().map(|launch| &launch.frameworks),
+            main_classes: &self.module.classes,
+            recording_classes: self.recording_classes(),
+            index: &self.index,
+            probes: &self.probes,
+            options: self.options,
+            surroundings: &self.surroundings,
+        };
+        let run = baseline::run(&inputs, context, warnings, progress)?;
+        let problem = if run.tests == ExistingTests::Absent { self.why_nothing_ran(&run.baseline) } else { None };
+        let mut baseline = ModuleBaseline {
+            tests: if problem.is_some() { ExistingTests::NonePassed } else { run.tests },
+            problem,
+            own: run.baseline,
+            from_dependents: Vec::new(),
+            reads: vec![run.reads],
+            version: Some(self.version.clone()),
+        };
+        dependents.add_firings(&self.module, &mut baseline, context, warnings, progress)?;
+        if let Some(problem) = &baseline.problem {
             warnings.add_gap(problem.clone());
         }
-        Ok(ModuleBaseline { own, from_dependents, problem, version: Some(self.version.clone()) })
+        Ok(baseline)
     }
 
-    /// `None` if a test ran, or if the module has none.
+    /// `None` if the module has no test for the build to run.
     fn why_nothing_ran(&self, baseline: &Baseline) -> Option<String> {
+        let name = &self.module.name;
         let is_test_class = |source: &TestSource| match self.launch {
             Some(_) => !source.file.tests().is_empty(),
             None => self.module.tests.runs_class(&source.class()) && source.class().contains("Test"),
         };
-        let mut tests = baseline.observations.iter().filter_map(|seen| seen.test.as_ref());
-        if tests.any(|test| !test.method.is_empty()) || !self.suite.sources().any(is_test_class) {
+        // Tests that are switched off, or that wait to be asked for, leave their throws truly uncovered.
+        let has_skipped = baseline.observations.iter().any(|seen| seen.test.is_some());
+        let has_left_out = !self.module.tests.other_suites.is_empty() && classes_to_run(&self.module).is_empty();
+        if has_skipped || has_left_out || !self.suite.sources().any(is_test_class) {
             return None;
         }
-        let remedy = match self.launch {
-            Some(_) => "check that the build runs them",
-            None => "throwline runs JUnit 4 or later, and TestNG",
+        let remedy = if self.launch.is_none() && self.module.tool == BuildTool::Explicit {
+            "without Maven or Gradle, throwline runs JUnit 4 or later, and TestNG"
+        } else {
+            "check that the build runs them"
         };
-        Some(format!("{} has test sources, but no test ran; {remedy}", self.module.name))
+        Some(format!("{name} has test sources, but no test ran; {remedy}"))
     }
 
     /// Why nothing is known of whether tests fire this throw.
@@ -184,6 +200,12 @@ impl ProbedModule {
         let working_dir = &self.module.tests.working_dir;
         let around = self.module.test_roots.first().and_then(|root| root.parent());
         around.filter(|folder| folder.starts_with(working_dir) && folder != working_dir).map(Path::to_owned).into_iter()
+    }
+
+    /// Whether new tests of this module may go to this file.
+    pub fn owns_test_file(&self, file: &Path) -> bool {
+        let Some(root) = self.module.test_roots.iter().find(|root| file.starts_with(root)) else { return false };
+        self.test_owners.is_own(&relative(root, &file.with_extension("")).replace('/', "."))
     }
 
     /// The test file at `path`, which need not exist.
@@ -235,7 +257,7 @@ impl ProbedModule {
             test_root: self.module.test_roots.first().unwrap_or(&self.module.dir),
             encoding: &self.module.encoding,
             frameworks: &frameworks,
-            runs_class: &|class| self.module.tests.runs_class(class),
+            runs_class: &|class| self.module.tests.runs_class(class) && self.test_owners.is_own(class),
             is_taken: &|class| self.class_names.contains(&self.module, class),
         })
     }

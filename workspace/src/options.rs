@@ -15,6 +15,8 @@ pub struct TestOptions {
     pub preconditions: bool,
     /// The existing tests' calls are recorded, for a search to start from.
     pub records_calls: bool,
+    /// A module without tests takes those of the module that tests it for its own, so that new ones go there.
+    pub uses_test_hosts: bool,
     /// The longest that one existing test may run.
     pub test_limit: Duration,
     /// The longest that one candidate may run.

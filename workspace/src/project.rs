@@ -5,6 +5,7 @@ use crate::cache::{Cache, fingerprint};
 use crate::context::{ModuleVersions, ProjectContext};
 use crate::options::{LoadOptions, TestOptions};
 use crate::sources::SourceState;
+use crate::test_hosts::{TestClassOwners, host_of};
 use crate::warnings::Warnings;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -31,6 +32,7 @@ pub struct IndexedModule {
     pub tool: Tool,
     /// A fingerprint of what its tests meet besides its own Java code: libraries, settings and data.
     pub surroundings: String,
+    pub(crate) test_owners: TestClassOwners,
 }
 
 impl IndexedProject {
@@ -52,7 +54,7 @@ impl IndexedProject {
         progress: &dyn Progress,
     ) -> Result<Option<Self>> {
         let _lock = lock_build(root, progress);
-        match build::cached(root, &sources, &Cache::new(root, false)) {
+        match build::cached(root, &sources, &Cache::new(root, false), true) {
             Some(built) => Self::index(built, sources, load, options, progress).map(Some),
             None => Ok(None),
         }
@@ -81,20 +83,29 @@ impl IndexedProject {
             let mut tool = Tool::new(helper);
             match index_of(versions, &context, &load.unsaved, &mut tool, &mut warnings, progress) {
                 Ok(mut index) => {
-                    if options.preconditions {
-                        add_preconditions(&mut index);
-                    }
+                    add_preconditions(&mut index, options.preconditions);
                     // Only the module in hand keeps a JVM, however many there are.
                     if let Some(earlier) = modules.last_mut() {
                         earlier.tool.stop_jvm();
                     }
-                    modules.push(IndexedModule { module, index, tool, surroundings: surroundings(versions, &context) });
+                    let host = if options.uses_test_hosts { host_of(&module, &context) } else { None };
+                    modules.push(IndexedModule {
+                        surroundings: surroundings(host.unwrap_or(versions), &context),
+                        module: host.map_or(module.clone(), |host| module.with_tests_of(&host.used)),
+                        test_owners: TestClassOwners::default(),
+                        index,
+                        tool,
+                    });
                 }
                 Err(error) => {
                     warnings.add_gap(format!("module {} was not analysed: {error}", module.name));
                     failure = Some(error);
                 }
             }
+        }
+        let all: Vec<Module> = modules.iter().map(|indexed| indexed.module.clone()).collect();
+        for indexed in &mut modules {
+            indexed.test_owners = TestClassOwners::of(&indexed.module, &all);
         }
         match failure {
             Some(error) if modules.is_empty() => Err(error),

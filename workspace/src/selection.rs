@@ -1,8 +1,9 @@
 //! Which throws a command is about.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use throwline_core::index::{Index, ThrowId};
+use throwline_core::index::{Index, TargetKind, ThrowId, ThrowSite};
 use throwline_core::report::Shard;
 use throwline_core::{Error, Result};
 use throwline_host::changes::{Changes, Link};
@@ -21,6 +22,10 @@ pub struct Selection {
     place: Place,
     /// Only the throws of the methods that these touch.
     pub changes: Option<Changes>,
+    /// The throws that `changes` keeps all the same, each with its module's position.
+    pub with_lost_test: BTreeSet<(usize, ThrowId)>,
+    /// Leaves out calls such as `orElseThrow`, as the exLong paper does.
+    pub without_raising_calls: bool,
     /// Only one of several equal parts: its number, from 1, and how many there are.
     pub shard: Option<(usize, usize)>,
 }
@@ -79,20 +84,51 @@ impl Selection {
         })
     }
 
+    /// Whether [`Self::changes`] keeps a target.
+    fn is_changed(&self, project: &Indexes, (module, index): Indexed, throw: &ThrowSite) -> bool {
+        let Some(changes) = &self.changes else { return true };
+        let (method, file) = (index.method(throw.method), real(&index.owner(throw.method).file));
+        changes.touches(&file, method.start_line..=method.end_line)
+            || changes.old_path(&file).is_some_and(|old| !was_main_source(project, old))
+            || changes.new_links().iter().any(|link| brings_in(link, module, &file))
+    }
+
+    /// For each module, the throws that only [`Self::changes`] leaves out.
+    pub fn unchanged(&self, project: &Indexes) -> Result<Vec<Vec<ThrowId>>> {
+        let mut selected = self.place.resolve(project)?;
+        for (&(module, index), ids) in project.modules.iter().zip(&mut selected) {
+            ids.retain(|id| !self.is_changed(project, (module, index), index.throw(*id)));
+        }
+        Ok(selected)
+    }
+
+    /// How many more targets `--preconditions` would select.
+    pub fn count_checks_left_out(&self, project: &Indexes) -> usize {
+        let Place::Under(paths) = &self.place else { return 0 };
+        let mut count = 0;
+        for &(module, index) in &project.modules {
+            for check in &index.checks_left_out {
+                let file = &index.owner(check.method).file;
+                let is_under = paths.is_empty() || paths.iter().any(|path| real(file).starts_with(path));
+                let is_written = !file.starts_with(&module.build_dir);
+                count += usize::from(is_under && is_written && self.is_changed(project, (module, index), check));
+            }
+        }
+        count
+    }
+
     /// The groups of each module, and the shard's description.
     pub fn resolve(&self, project: &Indexes) -> Result<(Vec<Vec<Group>>, Option<Shard>)> {
         let (mut selected, mut print) = (self.place.resolve(project)?, Fingerprint::default());
-        for ((module, index), ids) in project.modules.iter().zip(&mut selected) {
+        for (position, ((module, index), ids)) in project.modules.iter().zip(&mut selected).enumerate() {
             ids.retain(|id| {
-                let (method, file) =
-                    (index.method(index.throw(*id).method), &index.owner(index.throw(*id).method).file);
-                let is_kept = self.changes.as_ref().is_none_or(|changes| {
-                    let file = real(file);
-                    changes.touches(&file, method.start_line..=method.end_line)
-                        || changes.old_path(&file).is_some_and(|old| !was_main_source(project, old))
-                        || changes.new_links().iter().any(|link| brings_in(link, module, &file))
-                });
-                let kept = (relative(project.root, file), index.throw(*id).line, &method.source);
+                let throw = index.throw(*id);
+                let (method, file) = (index.method(throw.method), &index.owner(throw.method).file);
+                let is_left_out = self.without_raising_calls && matches!(throw.kind, TargetKind::Call(_));
+                let is_kept = !is_left_out
+                    && (self.is_changed(project, (module, index), throw)
+                        || self.with_lost_test.contains(&(position, *id)));
+                let kept = (relative(project.root, file), throw.line, &method.source);
                 print.add(if is_kept { Some(kept) } else { None });
                 is_kept
             });

@@ -1,11 +1,9 @@
 //! The project's files as a run sees them. A sweep that resumes sees those that it wrote as they were before.
 
+use crate::inputs::input_files;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use throwline_host::content::{self, Fingerprint, files_under, has_extension, own_files};
-
-/// A file of these kinds beside the build file is taken for someone's report, which must not spoil the cache.
-const REPORTS: [&str; 10] = ["diff", "err", "html", "json", "log", "md", "out", "patch", "sarif", "txt"];
+use throwline_host::content::{self, Fingerprint, files_under, has_extension};
 
 /// Each file's content before a sweep; `None` if there was no such file.
 pub type Originals = BTreeMap<PathBuf, Option<Vec<u8>>>;
@@ -20,10 +18,8 @@ pub struct SourceState {
 
 impl SourceState {
     pub fn take(root: &Path, originals: Originals) -> Self {
-        let is_report =
-            |file: &PathBuf| file.parent() == Some(root) && REPORTS.iter().any(|kind| has_extension(file, kind));
         let mut sources = Self { own: BTreeMap::new(), originals, unsaved: BTreeMap::new() };
-        let files = own_files(root).into_iter().filter(|file| !is_report(file) && sources.existed(file));
+        let files = input_files(root).into_iter().filter(|file| sources.existed(file));
         sources.own = files.map(|file| (file.clone(), sources.print_of(&file))).collect();
         sources
     }

@@ -58,3 +58,12 @@ pub fn class_names(folder: &Path) -> Vec<String> {
         .map(|file| name(file))
         .collect()
 }
+
+/// The class itself, or the one that it lies in. Slashes in its binary name become dots.
+pub(crate) fn top_level(binary_name: &str) -> String {
+    let name = binary_name.replace('/', ".");
+    let start = name.rfind('.').map_or(0, |dot| dot + 1);
+    // A name may begin with a dollar sign of its own.
+    let nested = name[start..].match_indices('$').map(|(at, _)| start + at).find(|at| *at > start);
+    name[..nested.unwrap_or(name.len())].to_owned()
+}

@@ -167,7 +167,7 @@ fn written_message(index: &Index, id: ThrowId) -> Option<String> {
         .skip(throw.line.checked_sub(method.start_line)? as usize)
         .take((throw.end_line - throw.line) as usize + 1);
     let statement = lines.collect::<String>().replace("\\\"", "").replace("'\"'", "");
-    let pieces = statement.split_once(throw.check().unwrap_or("throw"))?.1.split('"').enumerate().skip(1);
+    let pieces = statement.split_once(throw.callee().unwrap_or("throw"))?.1.split('"').enumerate().skip(1);
     let text = pieces.map(|(at, piece)| match piece.trim() {
         _ if at % 2 == 1 => piece.to_owned(),
         "+" => String::new(),

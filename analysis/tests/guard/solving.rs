@@ -113,7 +113,7 @@ fn each_call_of_a_check_is_a_site_with_its_own_guard() {
             add(present(name).length());
         } }";
     let mut index = index_sources(&[("T.java", source)]);
-    add_preconditions(&mut index);
+    add_preconditions(&mut index, true);
     let describe = |id| {
         let site = index.throw(id);
         Some(format!(

@@ -100,6 +100,10 @@ impl Diagnosis {
 
     fn module(&mut self, module: &Module, root: &Path, progress: &dyn Progress) {
         let name = format!("module {}", module.name);
+        if !module.tests.uncopied.is_empty() {
+            let (tool, settings) = (module.tool, module.tests.uncopied.join(", "));
+            self.add(&name, Health::Ok, &format!("{tool:?} itself runs its existing tests, because of {settings}"));
+        }
         match Helper::prepare(&module.jdk, Some(root), progress).and_then(|_| Frameworks::of(module, root)) {
             Err(error) => self.fail(&name, &error),
             Ok(None) => {

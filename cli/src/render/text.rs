@@ -143,6 +143,9 @@ fn totals(report: &Report) -> String {
     let checks = report.preconditions.as_ref().map(|checks| checks.summary).map(|checks| {
         format!("Preconditions: {} fired, {} by new tests\n", share(checks.fired(), checks.total), checks.generated)
     });
+    let left_out =
+        format!("Checks: {} more, such as `requireNonNull`, which --preconditions counts\n", report.checks_left_out);
+    let checks = checks.or(if report.checks_left_out > 0 { Some(left_out) } else { None });
     if all.total == 0 {
         return format!("No throw was found.\n{}", checks.unwrap_or_default());
     }

@@ -21,8 +21,14 @@ pub struct Report {
     /// Present if they were asked for. They are no part of `summary` or `throws`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub preconditions: Option<Preconditions>,
+    /// How many checks `--preconditions` would add.
+    #[serde(default)]
+    pub checks_left_out: usize,
     /// True if some code could not be analysed or measured; `warnings` says which.
     pub partial: bool,
+    /// True if the project has tests, and none of them could run and pass.
+    #[serde(default)]
+    pub no_test_passed: bool,
     pub warnings: Vec<String>,
     /// Present when a model was asked.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -108,6 +114,10 @@ pub struct Entry {
     pub file: String,
     pub line: u32,
     pub exception: String,
+    /// How it raises: `throw`, `or_else_throw`, `failed_future`, `complete_exceptionally`, `mono_error`, `flux_error`, or
+    /// `check` for a precondition.
+    #[serde(default = "throw_kind")]
+    pub kind: String,
     /// The name of the check that a precondition calls.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub check: Option<String>,
@@ -219,7 +229,12 @@ pub struct LineChange {
 
 impl Report {
     pub fn new(entries: Vec<Entry>, with_preconditions: bool, partial: bool, warnings: Vec<String>) -> Self {
-        let (checks, throws): (Vec<Entry>, Vec<Entry>) = entries.into_iter().partition(|entry| entry.check.is_some());
+        let (mut checks, throws): (Vec<Entry>, Vec<Entry>) =
+            entries.into_iter().partition(|entry| entry.check.is_some());
+        // The entries of release 0.1.0 have no kind.
+        for check in &mut checks {
+            check.kind = "check".into();
+        }
         let preconditions =
             if with_preconditions { Some(Preconditions { summary: Summary::of(&checks), checks }) } else { None };
         let summary = Summary::of(&throws);
@@ -229,7 +244,9 @@ impl Report {
             gated: Gated::of(summary),
             throws,
             preconditions,
+            checks_left_out: 0,
             partial,
+            no_test_passed: false,
             warnings,
             model: None,
             shard: None,
@@ -251,6 +268,10 @@ impl Gated {
     pub fn percent(&self) -> f64 {
         percent_fired(self.fired, self.total)
     }
+}
+
+fn throw_kind() -> String {
+    "throw".into()
 }
 
 /// With no throw, none is untested.

@@ -78,8 +78,9 @@ impl<'a> Build<'a> {
         self.progress.checkpoint()?;
         self.progress.start(&format!("Running the new tests with {:?}", self.tool), None, Unit::Items);
         copy.restore()?;
-        let mut guards = Vec::new();
-        let mut requests = Vec::new();
+        // Each request has a guard, and the positions of the modules whose tests it runs.
+        let mut guards: Vec<(Vec<usize>, BuildGuard)> = Vec::new();
+        let mut requests: Vec<TestRequest> = Vec::new();
         for (position, (module, edited_files)) in modules.iter().zip(edited_files).enumerate() {
             module.put_files(edited_files, copy)?;
             if module.results.kept.is_empty() {
@@ -91,24 +92,35 @@ impl<'a> Build<'a> {
                     classes.push(qualified(file.package(), file.class_name()));
                 }
             }
+            let (name, dir) = module.probed.module.where_tests_run();
+            let dir = copy.path_of(dir)?;
+            if let Some(shared) = requests.iter().position(|request| request.dir == dir) {
+                requests[shared].classes.get_or_insert_default().extend(classes);
+                guards[shared].0.push(position);
+                continue;
+            }
             let guard = self.guard_for(&module.probed, copy)?;
             requests.push(TestRequest {
-                module: module.probed.module.name.clone(),
-                dir: copy.path_of(&module.probed.module.dir)?,
-                classes,
+                module: name.clone(),
+                dir,
+                classes: Some(classes),
+                other_suites: Vec::new(),
                 jvm_options: guard.jvm_options(),
                 is_isolated: self.is_isolated,
             });
-            guards.push((position, guard));
+            guards.push((vec![position], guard));
         }
 
-        let run = self.launcher.run_tests(&requests, copy.folder())?;
+        let run = self.launcher.run_tests(&requests, Some(copy.folder()))?;
 
         let has_broken_off = run.errors.is_some() && guards.iter().any(|(_, guard)| guard.was_used());
         let mut by_module: Vec<ModuleRun> = modules.iter().map(|_| ModuleRun::default()).collect();
-        for ((position, guard), results) in guards.into_iter().zip(run.results) {
+        for ((positions, guard), results) in guards.into_iter().zip(run.results) {
             let was_unguarded = !results.is_empty() && !guard.was_used();
-            by_module[position] = ModuleRun { results: by_test(results), attempts: guard.attempts(), was_unguarded };
+            for position in positions {
+                by_module[position] =
+                    ModuleRun { results: by_test(results.clone()), attempts: guard.attempts(), was_unguarded };
+            }
         }
         Ok(BuildRun { modules: by_module, errors: run.errors, output: run.output, has_broken_off })
     }

@@ -147,7 +147,7 @@ impl ModuleWork {
             let mut tests = self.results.new_tests();
             tests.retain(|(_, test)| test.file == name);
             let is_new = original(&self.probed.suite, path).is_none();
-            for (line, complaint) in complaints(output, &relative(&self.probed.module.dir, path)) {
+            for (line, complaint) in complaints(output, &relative(self.probed.module.where_tests_run().1, path)) {
                 found.extend(offenders(file, line, &tests, is_new).into_iter().map(|id| (id, complaint)));
             }
         }

@@ -10,7 +10,7 @@ use crate::results::{EditedFiles, original};
 use crate::work::{ModuleWork, RunState};
 use build_check::History;
 use build_runs::Build;
-use project_copy::ProjectCopy;
+pub(crate) use project_copy::ProjectCopy;
 use std::path::{Path, PathBuf};
 use throwline_core::Result;
 use throwline_core::progress::Progress;

@@ -17,7 +17,7 @@ use throwline_workspace::{ModuleVersions, ProjectContext};
 const MAX_EXTRA_FILES: usize = 20_000;
 const MAX_EXTRA_BYTES: u64 = 1 << 30;
 
-pub(super) struct ProjectCopy {
+pub(crate) struct ProjectCopy {
     scratch: Scratch,
     /// The user's folder that the scratch folder stands for.
     base: PathBuf,

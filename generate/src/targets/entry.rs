@@ -26,6 +26,7 @@ pub(crate) fn entry_of(probed: &ProbedModule, target: &Target, ignored: Option<S
         file: relative(&probed.root, &index.owner(throw.method).file),
         line: throw.line,
         exception: throw.exception.clone(),
+        kind: throw.kind_name().to_owned(),
         check: throw.check().map(str::to_owned),
         method: method.signature.clone(),
         public: method.access == Access::Public,

@@ -2,9 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
-use throwline_analysis::preconditions::add_preconditions;
 use throwline_analysis::syntax::{Comment, SourceText, comments};
-use throwline_core::index::{Index, ThrowId, ThrowSite};
+use throwline_core::index::{ThrowId, ThrowSite};
 use throwline_host::files::relative;
 use throwline_workspace::{Indexes, ProbedModule, ProjectContext, Warnings};
 
@@ -50,19 +49,11 @@ pub(crate) fn unused_ignores(context: &ProjectContext, project: &Indexes) -> Vec
         for file in files {
             marks.extend(marks_in(context, file, &module.encoding).into_iter().map(|mark| (file, mark)));
         }
-        let mut strike_used = |index: &Index| {
-            for throw in &index.throws {
-                let file = &index.owner(throw.method).file;
-                marks.retain(|(marked, mark)| *marked != file || !is_about(mark, throw));
-                unused_paths.retain(|path| !path.matches(&relative(project.root, file)));
-            }
-            marks.is_empty() && unused_paths.is_empty()
-        };
         // An ignore may be meant for the runs that have --preconditions.
-        if !strike_used(index) {
-            let mut with_checks = (*index).clone();
-            add_preconditions(&mut with_checks);
-            strike_used(&with_checks);
+        for throw in index.throws.iter().chain(&index.checks_left_out) {
+            let file = &index.owner(throw.method).file;
+            marks.retain(|(marked, mark)| *marked != file || !is_about(mark, throw));
+            unused_paths.retain(|path| !path.matches(&relative(project.root, file)));
         }
         for (file, mark) in marks {
             let place = format!("{}:{}", relative(project.root, file), mark.last_line);

@@ -1,15 +1,19 @@
 //! Runner JVMs: they run tests under a deadline that is kept from outside, and are replaced when
 //! a test exits, hangs or leaves a thread behind.
 
+mod agent;
+mod events;
 mod side_effects;
 mod whole_class;
 
+pub use agent::{BaselineAgent, ReadNames, Swap};
 pub use side_effects::{ChangeKind, SideEffects, StateChange};
 pub use whole_class::{ClassResults, OnHits, run_class};
 
 use crate::channel::{Channel, Silence};
 use crate::launch::Launch;
 use crate::protocol::{Role, key_value_lines, read_reply};
+use events::{Event, Events};
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -20,7 +24,8 @@ use throwline_core::index::ThrowId;
 use throwline_core::verdict::Thrown;
 use throwline_host::files::Scratch;
 use throwline_host::process::last_lines;
-use throwline_host::secrets::{redact, redact_call};
+use throwline_host::secrets::redact;
+use throwline_project::Engine;
 
 #[derive(Debug, Clone, Copy)]
 pub enum TestSelection<'a> {
@@ -40,7 +45,7 @@ pub struct RunRequest<'a> {
     pub limit: Duration,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
 pub enum TestOutcome {
     Passed,
@@ -72,19 +77,17 @@ pub struct TestResult {
     pub hits: Hits,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub enum Ending {
+    #[default]
     Completed,
     /// The class could not be loaded or handed to JUnit.
     Unloadable(String),
     /// The JVM exited or missed the deadline, during `running` if a test had begun.
-    Died {
-        running: Option<TestId>,
-        detail: String,
-    },
+    Died { running: Option<TestId>, detail: String },
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct ClassRun {
     pub results: Vec<TestResult>,
     /// Hits while no test was running: static initialisers and the set-up of classes.
@@ -103,6 +106,7 @@ struct RunMessage<'a> {
     load: Vec<PathBuf>,
     platform: bool,
     testng: bool,
+    skips_nested: bool,
     group: &'a [String],
     excluded_group: &'a [String],
     method: Option<&'a str>,
@@ -111,46 +115,11 @@ struct RunMessage<'a> {
     coverage: bool,
 }
 
-#[derive(Deserialize)]
-struct SentHits {
-    throws: Vec<ThrowId>,
-    methods: Vec<usize>,
-    stacks: Vec<(usize, usize)>,
-    calls: (usize, Vec<String>),
-}
-
-#[derive(Deserialize)]
-#[serde(tag = "event", rename_all = "snake_case")]
-enum Event {
-    Stack {
-        frames: Vec<StackFrame>,
-    },
-    Started {
-        test: TestId,
-    },
-    Finished {
-        test: TestId,
-        outcome: TestOutcome,
-        failure: Option<String>,
-        checked: Option<Box<Thrown>>,
-        stack: Option<usize>,
-        hits: SentHits,
-    },
-    Between {
-        hits: SentHits,
-    },
-    Done {
-        problem: Option<String>,
-        reusable: bool,
-        side_effects: SideEffects,
-    },
-}
-
 pub struct Runner {
     launch: Launch,
     channel: Option<Channel>,
-    /// The stacks that the current JVM has sent, by number.
-    stacks: Vec<Arc<[StackFrame]>>,
+    /// Those of the current JVM.
+    events: Events,
     /// The current JVM's temporary folder.
     temporary: Option<Scratch>,
     /// In a world with another date, each step moves the clock on by a month, a day and an hour.
@@ -160,13 +129,18 @@ pub struct Runner {
 impl Runner {
     /// The JVM starts with the first request.
     pub fn new(launch: Launch) -> Self {
-        Self { launch, channel: None, stacks: Vec::new(), temporary: None, clock_steps: 0 }
+        Self { launch, channel: None, events: Events::default(), temporary: None, clock_steps: 0 }
     }
 
     /// Starts the JVM and has it load the test framework, but no test class.
     pub fn warm_up(&mut self, limit: Duration) -> Result<()> {
         let selection = TestSelection::Method { name: "none", target: None };
         self.run(&RunRequest { class: "throwline.runner.Main", selection, fresh_classes: &[], limit }).map(drop)
+    }
+
+    /// The next request gets a new JVM.
+    pub fn end_jvm(&mut self) {
+        self.channel = None;
     }
 
     /// Fails only if no JVM can be started or understood; whatever a test does is part of the result.
@@ -176,15 +150,9 @@ impl Runner {
             Some(channel) => channel,
             None => self.start()?,
         };
-        let mut run = ClassRun {
-            results: Vec::new(),
-            between_tests: Vec::new(),
-            ending: Ending::Completed,
-            side_effects: SideEffects::default(),
-        };
-        let mut running = None;
+        let mut run = ClassRun::default();
         let followed = match channel.send(&key_value_lines(&self.message(request))?) {
-            Ok(()) => self.follow(&mut channel, request, &mut run, &mut running)?,
+            Ok(()) => self.follow(&mut channel, request, &mut run)?,
             Err(silence) => Err(silence),
         };
         match followed {
@@ -197,7 +165,8 @@ impl Runner {
                     (_, Some(status)) => format!("the JVM ended ({status}) {}", last_lines(&finished.output, 2)),
                     (_, None) => "the JVM stopped answering".to_owned(),
                 };
-                run.ending = Ending::Died { running, detail: redact(detail.trim_end()).into() };
+                run.ending =
+                    Ending::Died { running: self.events.running.take(), detail: redact(detail.trim_end()).into() };
             }
         }
         Ok(run)
@@ -209,7 +178,6 @@ impl Runner {
         channel: &mut Channel,
         request: &RunRequest,
         run: &mut ClassRun,
-        running: &mut Option<TestId>,
     ) -> Result<std::result::Result<bool, Silence>> {
         let is_candidate = matches!(request.selection, TestSelection::Method { target: Some(_), .. });
         loop {
@@ -218,41 +186,16 @@ impl Runner {
                 Err(silence) => return Ok(Err(silence)),
             };
             match read_reply(&line)? {
-                Event::Stack { frames } => self.stacks.push(frames.into()),
-                Event::Started { test } => *running = Some(test),
-                Event::Finished { test, outcome, failure, checked, stack, hits } => {
-                    *running = None;
-                    let hits = self.resolve(hits);
-                    let stack = stack.and_then(|number| self.stacks.get(number).cloned());
-                    let failure = failure.map(|text| redact(&text).into());
-                    run.results.push(TestResult {
-                        test,
-                        outcome,
-                        failure,
-                        checked: checked.map(|thrown| *thrown),
-                        stack,
-                        hits,
-                    });
-                }
-                Event::Between { hits } => run.between_tests.push(self.resolve(hits)),
                 Event::Done { problem, reusable, side_effects } => {
                     // A class that tried something as it was initialised would not try again in this JVM.
                     let is_clean = side_effects.attempt.is_none() || !is_candidate;
                     run.side_effects = side_effects;
                     run.ending = problem.map_or(Ending::Completed, |text| Ending::Unloadable(redact(&text).into()));
+                    self.events.running = None;
                     return Ok(Ok(reusable && is_clean));
                 }
+                event => self.events.add(event, run),
             }
-        }
-    }
-
-    fn resolve(&self, hits: SentHits) -> Hits {
-        let stack = |(method, number): (usize, usize)| Some((method, Arc::clone(self.stacks.get(number)?)));
-        Hits {
-            throws: hits.throws,
-            methods: hits.methods,
-            stacks: hits.stacks.into_iter().filter_map(stack).collect(),
-            calls: (hits.calls.0, hits.calls.1.into_iter().map(redact_call).collect()),
         }
     }
 
@@ -263,6 +206,7 @@ impl Runner {
             day: self.clock_steps,
             platform: frameworks.platform,
             testng: frameworks.testng,
+            skips_nested: module.tests.engine == Some(Engine::Platform),
             group: &module.tests.groups,
             excluded_group: &module.tests.excluded_groups,
             ..RunMessage::default()
@@ -284,7 +228,7 @@ impl Runner {
     }
 
     fn start(&mut self) -> Result<Channel> {
-        self.stacks.clear();
+        self.events = Events::default();
         self.launch.open(Role::TESTS, &[], self.temporary.insert(Scratch::new()?).path())
     }
 }

@@ -1,6 +1,6 @@
 //! Runs a test class to its end, over as many JVMs as that takes.
 
-use super::{Ending, Hits, RunRequest, Runner, TestOutcome, TestSelection};
+use super::{Ending, Hits, RunRequest, Runner, TestOutcome, TestResult, TestSelection};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -17,7 +17,7 @@ pub struct ClassResults {
 }
 
 /// Hears what a test hit; without a test, what was hit outside any.
-pub type OnHits<'a> = dyn FnMut(Option<&TestId>, &Hits) + 'a;
+pub type OnHits<'a> = dyn FnMut(Option<&TestResult>, &Hits) + 'a;
 
 /// Runs a class to its end. A test that exits or hangs fails, and the rest go on in a new JVM.
 pub fn run_class(
@@ -39,7 +39,7 @@ pub fn run_class(
                 on_hits(None, hits);
             }
             for result in &run.results {
-                on_hits(Some(&result.test), &result.hits);
+                on_hits(Some(result), &result.hits);
             }
         }
         let skipped = done.clone();

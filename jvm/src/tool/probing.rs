@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use throwline_core::Result;
-use throwline_core::index::{Index, Operand, TargetKind, ThrowId};
+use throwline_core::index::{ExceptionSource, Index, Operand, TargetKind, ThrowId};
 use throwline_project::Module;
 
 /// The classes whose use in an existing test is recorded: any but those of test frameworks and
@@ -71,6 +71,7 @@ struct ProbeSite<'a> {
     id: usize,
     kind: &'static str,
     callee: Option<&'a str>,
+    callee_owner: Option<&'a str>,
     file: String,
     line: u32,
     end_line: u32,
@@ -175,17 +176,33 @@ impl Tool {
 
 fn probe_site(index: &Index, id: ThrowId) -> ProbeSite<'_> {
     let throw = index.throw(id);
-    let (kind, callee) = match &throw.kind {
-        TargetKind::Throw => ("THROW", None),
-        TargetKind::Precondition { check, .. } => ("PRECONDITION", Some(check.as_str())),
+    let (mut callee, mut callee_owner, mut lines) = (throw.callee(), None, (throw.line, throw.end_line));
+    let kind = match &throw.kind {
+        TargetKind::Throw => "THROW",
+        TargetKind::Precondition { .. } => "CALLEE",
+        TargetKind::NullCheck { message } => {
+            let method = index.method(throw.method);
+            (callee, lines) = (Some(message.as_str()), (method.start_line, method.end_line));
+            "NULL_CHECK"
+        }
+        TargetKind::Call(call) => {
+            callee_owner = call.owner.as_deref();
+            match call.source {
+                ExceptionSource::Callee => "CALLEE",
+                ExceptionSource::Argument => "ARGUMENT",
+                ExceptionSource::DeferredArgument => "DEFERRED_ARGUMENT",
+                ExceptionSource::Supplier => "SUPPLIER",
+            }
+        }
     };
     ProbeSite {
         id: id.0,
         kind,
         callee,
+        callee_owner,
         file: source_path(index, id),
-        line: throw.line,
-        end_line: throw.end_line,
+        line: lines.0,
+        end_line: lines.1,
         operand: &throw.operand,
         class_name: &index.owner(throw.method).binary_name,
         method: &index.method(throw.method).name,

@@ -49,6 +49,7 @@ impl Probed {
             classes: Vec::new(),
             working_dir: dir.path().to_owned(),
             world: Some(World::Home),
+            agent: None,
         };
         Self { index, probes, module, runner: Runner::new(launch.clone()), launch, dir }
     }

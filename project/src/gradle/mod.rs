@@ -28,8 +28,11 @@ const GATES: [(&str, &str, bool); 4] = [
 ];
 
 pub fn load(gradle: &Launcher) -> Result<Project> {
-    let reports = watch_build(gradle, None)?;
+    let (reports, android_projects) = watch_build(gradle, None)?;
     let mut notes = Vec::new();
+    for name in android_projects {
+        notes.push(format!("{name}: left out, since throwline does not read Android projects"));
+    }
     let modules = reports.iter().map(|report| report.module(&mut notes)).collect::<Result<_>>()?;
     let has_task = |task: &str| reports.iter().any(|report| report.tasks.iter().any(|own| own == task));
     let gate = |(task, title, formats): (&str, &str, bool)| Gate {
@@ -42,11 +45,12 @@ pub fn load(gradle: &Launcher) -> Result<Project> {
 }
 
 pub fn resolve(gradle: &Launcher, coordinates: &str) -> Result<Vec<Resolution>> {
-    Ok(watch_build(gradle, Some(coordinates))?.into_iter().filter_map(|report| report.upgrade).collect())
+    Ok(watch_build(gradle, Some(coordinates))?.0.into_iter().filter_map(|report| report.upgrade).collect())
 }
 
 /// With the coordinates of an `upgrade`, each project also tells what its libraries would then be.
-fn watch_build(gradle: &Launcher, upgrade: Option<&str>) -> Result<Vec<Report>> {
+/// Also gives the paths of the Android projects, which make no report.
+fn watch_build(gradle: &Launcher, upgrade: Option<&str>) -> Result<(Vec<Report>, Vec<String>)> {
     let (scratch, folder) = (Scratch::new()?, Scratch::new()?);
     let mut command = command_with_script(gradle, MODEL_SCRIPT, scratch.path())?;
     command.env("THROWLINE_UPGRADE", upgrade.unwrap_or_default());
@@ -72,7 +76,8 @@ fn watch_build(gradle: &Launcher, upgrade: Option<&str>) -> Result<Vec<Report>> 
     };
     let mut reports: Vec<Report> = files_under([&folder.path().to_owned()]).iter().map(read).collect::<Result<_>>()?;
     reports.sort_by(|a, b| a.path.cmp(&b.path));
-    Ok(reports)
+    let android = finished.output.lines().filter_map(|line| line.strip_prefix("throwline: Android project "));
+    Ok((reports, android.map(str::to_owned).collect()))
 }
 
 /// Runs the `test` task of each requested project, on the classes that the requests in `folder` name.
@@ -84,6 +89,7 @@ pub fn test_command(gradle: &Launcher, requests: &[TestRequest], folder: &Path) 
         // Only the root project goes by its name rather than its path.
         let path = if request.module.starts_with(':') { request.module.as_str() } else { "" };
         command.arg(format!("{path}:test"));
+        command.args(request.other_suites.iter().map(|task| format!("{path}:{task}")));
     }
     Ok(command)
 }

@@ -60,6 +60,10 @@ struct Run {
     groups: Vec<String>,
     excluded_groups: Vec<String>,
     suites: Vec<PathBuf>,
+    /// How many classes share a JVM; 0 for all.
+    fork_every: u64,
+    uncopied: Vec<String>,
+    other_suites: Vec<String>,
 }
 
 impl Report {
@@ -97,6 +101,7 @@ impl Report {
             test_lint_options: javac::lint_options(test.arguments.iter().cloned(), fails_on_warning),
             fails_on_warning,
             tests: run.settings(&mut own_notes),
+            test_host: None,
             classes,
             test_classes,
             jdk,
@@ -139,13 +144,22 @@ impl Run {
     fn settings(&self, notes: &mut Vec<String>) -> TestSettings {
         let by_name = |patterns: &[String]| patterns.iter().map(|pattern| class_pattern(pattern)).collect::<Vec<_>>();
         let suites = patterns::of_suites(self.suites.clone());
-        let includes = [suites, self.includes.clone(), by_name(&self.filter_includes)];
-        if includes.iter().filter(|patterns| !patterns.is_empty()).count() > 1 {
-            notes.push("of the test task's suites, includes and filter, only the first that is set applies".into());
+        // A pattern that includes a method needs its class, and one that excludes a method keeps it.
+        let classes_of_methods = self.filter_includes.iter().filter_map(|filter| class_of_method(filter));
+        let filter_includes = [self.filter_includes.clone(), classes_of_methods.collect()].concat();
+        let includes = [suites, self.includes.clone(), by_name(&filter_includes)];
+        let mut uncopied = self.uncopied.clone();
+        for (name, is_set) in [
+            ("suites", !self.suites.is_empty()),
+            ("filter", !self.filter_includes.is_empty() || !self.filter_excludes.is_empty()),
+            ("forkEvery", self.fork_every > 1),
+        ] {
+            if is_set {
+                uncopied.push(name.into());
+            }
         }
         let not_blank = |groups: &[String]| groups.iter().filter(|group| !group.trim().is_empty()).cloned().collect();
-        // The Platform runs a nested class with the class around it.
-        let nested = if self.engine == Engine::Platform { "**/*$*" } else { r"%regex[.*\$\d.*]" };
+        let anonymous = r"%regex[.*\$\d.*]";
         TestSettings {
             jvm_args: self
                 .jvm_args
@@ -157,9 +171,13 @@ impl Run {
             working_dir: canonical(&self.working_dir),
             engine: Some(self.engine),
             includes: includes.into_iter().find(|patterns| !patterns.is_empty()).unwrap_or_default(),
-            excludes: [self.excludes.clone(), by_name(&self.filter_excludes), vec![nested.into()]].concat(),
+            excludes: [self.excludes.clone(), by_name(&self.filter_excludes), vec![anonymous.into()]].concat(),
             groups: not_blank(&self.groups),
             excluded_groups: not_blank(&self.excluded_groups),
+            is_isolated: self.fork_every == 1,
+            uncopied: uncopied.iter().map(|name| format!("the test task's {name}")).collect(),
+            other_suites: self.other_suites.clone(),
+            runs_other_suites: false,
         }
     }
 }
@@ -169,6 +187,13 @@ fn class_pattern(filter: &str) -> String {
     let anywhere = if filter.starts_with(char::is_uppercase) { "(.*/)?" } else { "" };
     let path = regex::escape(&filter.replace('.', "/")).replace(r"\*", ".*");
     format!(r"%regex[{anywhere}{path}\.class]")
+}
+
+/// What is left of a pattern without its last part, if that is a method's name.
+fn class_of_method(filter: &str) -> Option<String> {
+    let (class, method) = filter.rsplit_once('.')?;
+    let names_class = class.rsplit('.').next()?.starts_with(|first: char| first.is_uppercase() || first == '*');
+    if names_class && !method.starts_with(char::is_uppercase) { Some(class.to_owned()) } else { None }
 }
 
 #[cfg(test)]
@@ -182,5 +207,7 @@ mod tests {
         };
         assert!(["*Test", "Slow*", "a.b.SlowTest", "a.*"].into_iter().all(runs));
         assert!(!["Test", "b.*", "*IT"].into_iter().any(runs));
+        assert_eq!(class_of_method("a.b.SlowTest.one").as_deref(), Some("a.b.SlowTest"));
+        assert_eq!(["a.b.SlowTest", "a.b.*", "SlowTest"].map(class_of_method), [None, None, None]);
     }
 }

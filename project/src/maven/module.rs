@@ -26,7 +26,11 @@ fn module(executions: &[&Execution], notes: &mut Vec<String>) -> Result<Option<M
     let test_compile = principal(executions, Goal::TestCompile, notes);
     let (Some(main), Some(test)) = (compile.or(test_compile), test_compile.or(compile)) else { return Ok(None) };
     let unbound = Execution { dir: main.dir.clone(), ..Execution::default() };
-    let run = principal(executions, Goal::Test, notes);
+    let mut uncopied = Vec::new();
+    let run = principal(executions, Goal::Test, &mut Vec::new());
+    if executions.iter().filter(|other| other.goal == Goal::Test && !other.is_skipped()).count() > 1 {
+        uncopied.push("Surefire's other executions".to_owned());
+    }
     if test_compile.is_none_or(Execution::is_skipped) {
         notes.push("the build does not compile tests, so the existing ones cannot be run".into());
     } else if run.is_none_or(Execution::is_skipped) {
@@ -42,7 +46,7 @@ fn module(executions: &[&Execution], notes: &mut Vec<String>) -> Result<Option<M
     let additional = libraries.configuration.list("additionalClasspathElements");
     let additional = additional.iter().flat_map(|element| element.split(',')).map(|element| element.trim().into());
 
-    let module = Module {
+    let mut module = Module {
         tool: BuildTool::Maven,
         name: main.module.clone(),
         dir: main.path("."),
@@ -61,10 +65,16 @@ fn module(executions: &[&Execution], notes: &mut Vec<String>) -> Result<Option<M
         test_lint_options: compiler::lint_options(test),
         fails_on_warning: compiler::fails_on_warning(test),
         tests: surefire::settings(run.unwrap_or(&unbound), notes)?,
+        test_host: None,
         classes,
         test_classes,
         jdk,
     };
+    if module.is_modular() && run.is_some_and(surefire::uses_module_path) {
+        uncopied.push("the module path".into());
+    }
+    module.tests.uncopied.extend(uncopied);
+    module.tests.other_suites.extend(surefire::failsafe_suite(test));
     Ok(Some(module))
 }
 

@@ -23,6 +23,10 @@ pub struct Execution {
     pub goal: Goal,
     pub id: String,
     pub plugin_version: String,
+    /// The names of the libraries that the pom gives the plugin.
+    pub plugin_dependencies: Vec<String>,
+    /// `None` if the build does not run Failsafe. Empty for its default patterns.
+    pub failsafe_includes: Option<Vec<String>>,
     pub module: String,
     pub pom: PathBuf,
     pub dir: PathBuf,
@@ -91,6 +95,10 @@ impl Execution {
 
     pub fn is_skipped(&self) -> bool {
         ["skip", "skipMain", "skipTests", "skipExec"].iter().any(|name| self.configuration.is_on(name))
+    }
+
+    pub fn has_library(&self, group: &str) -> bool {
+        self.artifacts.iter().any(|library| library.group == group)
     }
 
     pub fn plugin_is_older_than(&self, major: u32, minor: u32) -> bool {

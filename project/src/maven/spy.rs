@@ -91,14 +91,19 @@ pub fn watch_build(maven: &Launcher, upgrade: Option<&str>) -> Result<Vec<Execut
 }
 
 /// Builds the requested modules and those that they need, and runs the tests that the requests in `folder` name.
-pub fn test_command(maven: &Launcher, requests: &[TestRequest], folder: &Path) -> Result<Command> {
+pub fn test_command(maven: &Launcher, requests: &[TestRequest], folder: &Path, is_in_place: bool) -> Result<Command> {
     let mut command = command_with_extension(maven)?;
     command.arg(define(TESTS_PROPERTY, folder));
     let modules: Option<Vec<String>> = requests.iter().map(|request| selector(maven, &request.dir)).collect();
     if let Some(modules) = modules {
         command.args(["--also-make", "--projects", &modules.join(",")]);
     }
-    command.args(["--fail-at-end", "test"]);
+    if is_in_place {
+        command.arg(format!("-D{JACOCO_SWITCH}=true"));
+    }
+    // This phase stops the services that were started for Failsafe.
+    let has_suites = requests.iter().any(|request| !request.other_suites.is_empty());
+    command.args(["--fail-at-end", if has_suites { "post-integration-test" } else { "test" }]);
     Ok(command)
 }
 

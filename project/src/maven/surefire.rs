@@ -7,11 +7,14 @@ use crate::{TestSettings, patterns};
 use regex::{Captures, Regex};
 use std::sync::LazyLock;
 use throwline_core::{Error, Result};
+use throwline_host::content::{files_under, has_extension};
+use throwline_host::files::relative;
 
+const FAILSAFE_INCLUDES: [&str; 3] = ["**/IT*.java", "**/*IT.java", "**/*ITCase.java"];
 const DEFAULT_EXCLUDES: [&str; 1] = ["**/*$*"];
 
 /// Settings that change how tests run and that `TestSettings` cannot express.
-const NOT_APPLIED: [&str; 7] = [
+const UNCOPIED: [&str; 10] = [
     "additionalClasspathDependencies",
     "classpathDependencyExcludes",
     "classpathDependencyScopeExclude",
@@ -19,6 +22,18 @@ const NOT_APPLIED: [&str; 7] = [
     "excludedEnvironmentVariables",
     "excludeJUnit5Engines",
     "includeJUnit5Engines",
+    "objectFactory",
+    "suiteXmlFiles",
+    "test",
+];
+/// More of them, each with the values that need no copying.
+const USUAL_VALUES: [(&str, &[&str]); 6] = [
+    ("childDelegation", &["false"]),
+    ("forkMode", &["once", "always", "pertest", "perthread"]),
+    ("junitArtifactName", &["junit:junit"]),
+    ("runOrder", &["filesystem", "alphabetical", "random"]),
+    ("testNGArtifactName", &["org.testng:testng"]),
+    ("useSystemClassLoader", &["true"]),
 ];
 
 static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[@$]\{([^{}]*)\}").expect("a valid regex"));
@@ -44,10 +59,16 @@ pub fn settings(run: &Execution, notes: &mut Vec<String>) -> Result<TestSettings
     if excludes.is_empty() {
         excludes.extend(DEFAULT_EXCLUDES.map(str::to_owned));
     }
-    for pattern in includes.iter().chain(&excludes).filter(|pattern| !patterns::is_understood(pattern)) {
-        notes.push(format!("Surefire's pattern {pattern} uses regex features that throwline lacks and is ignored"));
+    let mut uncopied = uncopied(run);
+    for pattern in includes.iter().chain(&excludes) {
+        if pattern.contains('#') || !patterns::is_understood(pattern) {
+            uncopied.push(format!("Surefire's pattern {pattern}"));
+        }
     }
-    note_differences(run, notes);
+    if run.plugin_is_older_than(2, 22) && run.has_library("org.junit.jupiter") && run.plugin_dependencies.is_empty() {
+        let version = &run.plugin_version;
+        notes.push(format!("Surefire {version} does not run JUnit 5 tests by itself; use 2.22 or later"));
+    }
 
     let working_dir = settings.text("workingDirectory").map(in_first_fork);
     let environment = settings.entries("environmentVariables").iter();
@@ -61,18 +82,68 @@ pub fn settings(run: &Execution, notes: &mut Vec<String>) -> Result<TestSettings
         excludes,
         groups: filters("groups"),
         excluded_groups: filters("excludedGroups"),
+        is_isolated: settings.text("reuseForks").is_some_and(|value| value.eq_ignore_ascii_case("false"))
+            || matches!(settings.text("forkMode"), Some("always" | "pertest")),
+        uncopied,
+        ..TestSettings::default()
     })
 }
 
-fn note_differences(run: &Execution, notes: &mut Vec<String>) {
+fn uncopied(run: &Execution) -> Vec<String> {
     let settings = &run.configuration;
-    for name in NOT_APPLIED.iter().filter(|name| settings.text(name).is_some() || !settings.entries(name).is_empty()) {
-        notes.push(format!("Surefire's {name} is not applied"));
+    let mut names: Vec<&str> = Vec::new();
+    for name in UNCOPIED {
+        if settings.text(name).is_some() || !settings.entries(name).is_empty() {
+            names.push(name);
+        }
     }
-    if run.plugin_is_older_than(2, 22) && run.artifacts.iter().any(|library| library.group == "org.junit.jupiter") {
-        let version = &run.plugin_version;
-        notes.push(format!("Surefire {version} does not run JUnit 5 tests by itself; use 2.22 or later"));
+    for (name, usual) in USUAL_VALUES {
+        if settings.text(name).is_some_and(|value| !usual.contains(&value)) {
+            names.push(name);
+        }
     }
+    for (name, usual) in [("classesDirectory", &run.classes), ("testClassesDirectory", &run.test_classes)] {
+        if settings.text(name).is_some_and(|folder| run.path(folder) != run.path(usual)) {
+            names.push(name);
+        }
+    }
+    if settings.text("forkCount") == Some("0") && settings.text("argLine").is_some() {
+        names.push("forkCount");
+    }
+    if settings.entries("properties").iter().any(|entry| entry.name != "configurationParameters") {
+        names.push("properties");
+    }
+    if !run.plugin_dependencies.is_empty() {
+        names.push("own dependencies");
+    }
+    if adds_engines(run) {
+        names.push("added engines");
+    }
+    names.iter().map(|name| format!("Surefire's {name}")).collect()
+}
+
+/// Surefire has TestNG run JUnit's tests too, and from 3.6 adds the engine of each framework that it finds.
+fn adds_engines(run: &Execution) -> bool {
+    let (junit4, jupiter) = (run.has_library("junit"), run.has_library("org.junit.jupiter"));
+    let adds_vintage = junit4 && jupiter && !run.has_library("org.junit.vintage") && !run.plugin_is_older_than(3, 6);
+    adds_vintage || (run.has_library("org.testng") && (junit4 || jupiter))
+}
+
+pub fn uses_module_path(run: &Execution) -> bool {
+    !run.plugin_is_older_than(2, 21) && run.configuration.text("useModulePath") != Some("false")
+}
+
+/// Failsafe's tests in words, if the module has any.
+pub fn failsafe_suite(run: &Execution) -> Option<String> {
+    let includes = run.failsafe_includes.as_ref()?;
+    let includes = if includes.is_empty() { FAILSAFE_INCLUDES.map(str::to_owned).to_vec() } else { includes.clone() };
+    let failsafe = TestSettings { includes, excludes: vec!["**/*$*".into()], ..TestSettings::default() };
+    let folder = run.path(&run.test_classes);
+    let mut count = 0;
+    for file in files_under([&folder]).iter().filter(|file| has_extension(file, "class")) {
+        count += usize::from(failsafe.runs_class(&relative(&folder, &file.with_extension(""))));
+    }
+    if count == 0 { None } else { Some(format!("Failsafe's {count} test class(es)")) }
 }
 
 fn arg_line(run: &Execution, notes: &mut Vec<String>) -> Vec<String> {

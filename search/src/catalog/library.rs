@@ -69,6 +69,14 @@ pub const MAKERS: &[&str] = &[
     "java.util.regex.Pattern#compile(java.lang.String)",
 ];
 
+/// Makers that a search gets only if a method of the project takes their class. They would make a poor `Object`.
+pub const SPECIAL_MAKERS: &[&str] = &[
+    "java.util.OptionalDouble#empty()",
+    "java.util.OptionalInt#empty()",
+    "java.util.OptionalLong#empty()",
+    "java.util.concurrent.CompletableFuture#<init>()",
+];
+
 /// Texts that suit a maker's parameter.
 pub const EXAMPLES: &[(&str, usize, &str)] = &[
     (SCRATCH_FOLDER, 0, "folder"),

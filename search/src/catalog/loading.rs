@@ -39,6 +39,9 @@ impl Catalog {
         // A test has to make the enums and the libraries' objects that the project takes.
         let is_main = |id: &&MemberId| catalog.class(catalog.member(**id).owner).origin == Origin::Main;
         let inputs = own.iter().filter(is_main).flat_map(|id| &catalog.member(*id).inputs).map(|input| input.class);
+        let taken: BTreeSet<String> = inputs.clone().map(|class| catalog.class(class).name.to_string()).collect();
+        let is_taken = |key: &&str| key.split_once('#').is_some_and(|(class, _)| taken.contains(class));
+        let special = library::SPECIAL_MAKERS.iter().copied().filter(is_taken);
         let is_needed = |class: &Class| {
             let info = class.info.as_ref();
             class.origin == Origin::Library || info.is_some_and(|info| info.is_enum || info.is_abstract)
@@ -53,7 +56,7 @@ impl Catalog {
         let foreign: Vec<MemberId> =
             needed.iter().flat_map(|class| &catalog.class(*class).members).copied().filter(makes_its_class).collect();
 
-        let makers = catalog.load_keys(library::MAKERS.iter().copied(), executor, sources)?;
+        let makers = catalog.load_keys(library::MAKERS.iter().copied().chain(special), executor, sources)?;
         catalog.uses = catalog.load_keys(library::USES.iter().copied(), executor, sources)?;
         catalog.offer([own, foreign, makers].concat());
         Ok(catalog)

@@ -12,6 +12,7 @@ use crate::program::{Argument, Program, Step};
 use crate::stubs::Stub;
 use throwline_analysis::style::Sketch;
 use throwline_core::literal::Literal;
+use throwline_jvm::Awaited;
 
 /// A longer expression gets a variable.
 const MAX_INLINE_CHARS: usize = 64;
@@ -49,6 +50,8 @@ struct Renderer<'a> {
     catalog: &'a Catalog,
     stubs: &'a [Stub],
     program: &'a Program,
+    /// The step whose result the assertion waits for.
+    awaited: Option<usize>,
     dialect: &'a Dialect<'a>,
     typing: Typing,
     scope: Scope,
@@ -57,12 +60,20 @@ struct Renderer<'a> {
     sketch: Sketch,
 }
 
-pub fn sketch(program: &Program, catalog: &Catalog, stubs: &[Stub], dialect: &Dialect, typing: Typing) -> Sketch {
+pub fn sketch(
+    program: &Program,
+    awaited: Option<&Awaited>,
+    catalog: &Catalog,
+    stubs: &[Stub],
+    dialect: &Dialect,
+    typing: Typing,
+) -> Sketch {
     let (names, scope) = (Names::importing(catalog), program.scope(catalog));
     let mut renderer = Renderer {
         catalog,
         stubs,
         program,
+        awaited: awaited.map(|awaited| awaited.step),
         dialect,
         typing,
         scope,
@@ -72,6 +83,9 @@ pub fn sketch(program: &Program, catalog: &Catalog, stubs: &[Stub], dialect: &Di
     };
     for at in 0..program.steps.len() {
         renderer.step(at);
+    }
+    if let Some(awaited) = awaited {
+        renderer.wait_for(awaited);
     }
     Sketch { imports: renderer.names.imports(), ..renderer.sketch }
 }
@@ -137,6 +151,8 @@ impl Renderer<'_> {
                     member.filter(|member| member.kind != Kind::Constructor).map(|member| member.name.clone());
                 self.sketch.call = value.text.clone();
                 value
+            } else if self.awaited == Some(at) {
+                self.declare(at, &uses, value)
             } else if uses.is_empty() {
                 if member.is_some_and(|member| member.kind != Kind::Read) {
                     self.sketch.setup.push(format!("{};", value.text));
@@ -149,6 +165,19 @@ impl Renderer<'_> {
             }
         };
         self.values.push(value);
+    }
+
+    /// Makes the wait the throwing call. The last step becomes set-up, unless the failed result is its own.
+    fn wait_for(&mut self, Awaited { step, call }: &Awaited) {
+        let sketch = &mut self.sketch;
+        if step + 1 < self.program.steps.len() {
+            sketch.setup.push(format!("{};", sketch.call));
+            sketch.setup_throws.append(&mut sketch.call_throws);
+        }
+        sketch.call = format!("{}.{call}", self.values[*step].text);
+        if call == "get()" {
+            sketch.call_throws.insert("java.lang.Exception".into());
+        }
     }
 
     fn is_jdk_container(&self, step: &Step) -> bool {

@@ -73,7 +73,8 @@ impl Search {
     }
 
     pub fn sketch(&self, finding: &Finding, dialect: &Dialect, typing: Typing) -> Sketch {
-        render::sketch(&finding.win.program, &self.state.catalog, &self.stubs, dialect, typing)
+        let Win { program, awaited, .. } = &finding.win;
+        render::sketch(program, awaited.as_ref(), &self.state.catalog, &self.stubs, dialect, typing)
     }
 
     /// The nearest class of an exception that a test in `test_class` can name: as source, and its import.
@@ -89,7 +90,7 @@ impl Search {
     pub fn nearest_miss(&self, id: ThrowId, dialect: &Dialect) -> Option<Sketch> {
         let goal = &self.targets.iter().find(|target| target.goal.id == id)?.goal;
         let program = self.state.archive.smallest(self.state.archive.frontier(goal).next()?)?;
-        Some(render::sketch(program, &self.state.catalog, &self.stubs, dialect, Typing::Inferred))
+        Some(render::sketch(program, None, &self.state.catalog, &self.stubs, dialect, Typing::Inferred))
     }
 
     /// Why the search has no winner for a throw; `None` if time ran out before its turn.

@@ -3,22 +3,22 @@
 //! Such tests get one run of their own, with probes in all those modules, however many there are.
 
 use super::joined::{Joined, Part};
-use super::running::{self, BaselineInputs};
+use super::{BaselineInputs, ExistingTests, ModuleBaseline, Reads, running};
 use crate::cache::fingerprint;
 use crate::context::ProjectContext;
 use crate::options::TestOptions;
 use crate::project::IndexedModule;
-use crate::test_classes::{is_run, read_test_sources, test_classes};
+use crate::test_classes::{classes_to_run, read_test_sources};
 use crate::warnings::Warnings;
 use std::cell::OnceCell;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use throwline_analysis::suite::Suite;
 use throwline_core::Result;
 use throwline_core::baseline::TestId;
 use throwline_core::index::ThrowId;
 use throwline_core::progress::{Progress, Unit};
 use throwline_host::files::Scratch;
-use throwline_jvm::{Frameworks, Helper, Launch, Tool};
+use throwline_jvm::{Frameworks, Helper, Tool};
 use throwline_project::Module;
 
 /// A test of another module that fires a throw.
@@ -53,11 +53,8 @@ struct DependentRun {
     /// Each with the position of its part.
     firings: Vec<(usize, Firing)>,
     warnings: Warnings,
-}
-
-/// Gradle hands a module its siblings as jars, and Maven as folders.
-fn holds_classes_of(entry: &Path, module: &Module) -> bool {
-    entry == module.classes || (entry.starts_with(&module.build_dir) && entry.is_file())
+    reads: Option<Reads>,
+    tests: ExistingTests,
 }
 
 fn is_same(first: &Module, second: &Module) -> bool {
@@ -72,14 +69,14 @@ impl Dependents {
             let module = &versions.used;
             let mut siblings: Vec<&IndexedModule> = Vec::new();
             for entry in &module.test_classpath {
-                let owner = indexed.iter().find(|other| holds_classes_of(entry, &other.module));
+                let owner = indexed.iter().find(|other| other.module.has_classes_in(entry));
                 if let Some(owner) = owner.filter(|owner| !is_same(&owner.module, module))
                     && !siblings.iter().any(|known| is_same(&known.module, &owner.module))
                 {
                     siblings.push(owner);
                 }
             }
-            if siblings.is_empty() || !test_classes(module).iter().any(|class| is_run(module, class)) {
+            if siblings.is_empty() || (classes_to_run(module).is_empty() && module.tests.uncopied.is_empty()) {
                 continue;
             }
             let own = indexed.iter().find(|own| is_same(&own.module, module));
@@ -99,13 +96,13 @@ impl Dependents {
 
     fn of(&self, module: &Module, context: &ProjectContext) -> Vec<&Dependent> {
         let depends = |dependent: &&Dependent| {
-            !is_same(&context.modules[dependent.position].used, module)
+            context.modules[dependent.position].used.test_classes != module.test_classes
                 && dependent.parts.iter().any(|part| is_same(&self.parts[*part].module, module))
         };
         self.dependents.iter().filter(depends).collect()
     }
 
-    /// Changes whenever [`Self::firings`] may.
+    /// Changes whenever [`Self::add_firings`] may.
     pub fn fingerprint(&self, module: &Module, context: &ProjectContext) -> String {
         let mut print = fingerprint();
         for dependent in self.of(module, context) {
@@ -121,15 +118,15 @@ impl Dependents {
         print.finish()
     }
 
-    /// The tests of other modules that fire the throws of `module`. Those that have not run yet run now.
-    pub fn firings(
+    /// Adds the tests of other modules that fire the throws of `module`. Those that have not run yet run now.
+    pub fn add_firings(
         &self,
         module: &Module,
+        baseline: &mut ModuleBaseline,
         context: &ProjectContext,
         warnings: &mut Warnings,
         progress: &dyn Progress,
-    ) -> Result<Vec<Firing>> {
-        let mut firings = Vec::new();
+    ) -> Result<()> {
         for dependent in self.of(module, context) {
             let ran = match dependent.ran.get() {
                 Some(earlier) => earlier,
@@ -139,13 +136,15 @@ impl Dependents {
                 }
             };
             warnings.add_all(ran.warnings.clone());
+            baseline.tests = baseline.tests.max(ran.tests);
+            baseline.reads.push(ran.reads.clone());
             for (part, firing) in &ran.firings {
                 if is_same(&self.parts[*part].module, module) {
-                    firings.push(firing.clone());
+                    baseline.from_dependents.push(firing.clone());
                 }
             }
         }
-        Ok(firings)
+        Ok(())
     }
 
     /// A fingerprint of what the tests meet besides their own code and that of the parts. An edit to those
@@ -156,7 +155,7 @@ impl Dependents {
         let mut libraries: Vec<&PathBuf> = tester.built.test_classpath.iter().collect();
         let mut compared_roots: Vec<&PathBuf> = tester.used.test_roots.iter().collect();
         for part in context.modules.iter().filter(|versions| is_part(&versions.used)) {
-            libraries.retain(|entry| !holds_classes_of(entry, &part.built));
+            libraries.retain(|entry| !part.built.has_classes_in(entry));
             compared_roots.extend(&part.used.source_roots);
         }
         (fingerprint().add((
@@ -173,8 +172,7 @@ impl Dependents {
         let tester = &context.modules[dependent.position].used;
         let mut ran = DependentRun::default();
         let frameworks = match Frameworks::of(tester, &context.root) {
-            Ok(Some(frameworks)) => frameworks,
-            Ok(None) => return Ok(ran),
+            Ok(frameworks) => frameworks,
             Err(error) => {
                 ran.warnings.add_gap(format!("the tests of {} do not count for other modules: {error}", tester.name));
                 return Ok(ran);
@@ -192,18 +190,21 @@ impl Dependents {
             title: format!("Running the tests of {} for the modules that it uses", tester.name),
             cache_kind: "dependent",
             module: tester,
+            helper: &helper,
+            frameworks: frameworks.as_ref(),
             main_classes: &classes,
+            recording_classes: None,
             index: &joined.index,
             probes: &probes,
             options: TestOptions { records_calls: false, ..self.options },
             surroundings: &self.surroundings(dependent, context),
         };
-        let launch = Launch { frameworks, ..Launch::without_tests(helper, tester) };
-        let baseline = running::run(launch, &inputs, &context.cache, &mut ran.warnings, progress)?;
+        let tests_run = running::run(&inputs, context, &mut ran.warnings, progress)?;
+        (ran.reads, ran.tests) = (tests_run.reads, tests_run.tests);
         let tests =
             if self.options.from_scratch { read_test_sources(tester, context, &mut ran.warnings) } else { Vec::new() };
         let suite = Suite::new(tests);
-        for seen in &baseline.observations {
+        for seen in &tests_run.baseline.observations {
             for fired in &seen.fired {
                 let (part, throw) = joined.origins[fired.0];
                 let firing = Firing { throw, test: seen.test.clone(), is_ebt: suite.is_ebt(seen) };

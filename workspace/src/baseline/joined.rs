@@ -15,6 +15,7 @@ pub(super) struct Part {
 impl Part {
     pub fn new(module: &Module, index: &Index) -> Self {
         let mut index = index.clone();
+        index.checks_left_out.clear();
         for method in &mut index.methods {
             (method.body, method.calls, method.overrides) = (None, Vec::new(), Vec::new());
         }

@@ -3,14 +3,30 @@
 mod dependents;
 mod frames;
 mod joined;
+mod observing;
+mod reads;
 mod reuse;
 mod running;
+mod runs;
 
 pub use dependents::{Dependents, Firing};
-pub use running::Calls;
-pub(crate) use running::{BaselineInputs, run};
+pub use observing::Calls;
+pub use reads::Reads;
+pub(crate) use running::run;
+pub(crate) use runs::BaselineInputs;
 
+use serde::{Deserialize, Serialize};
 use throwline_core::baseline::Baseline;
+
+/// How far a run of tests got, in rising order.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum ExistingTests {
+    /// There are none, or all are switched off.
+    #[default]
+    Absent,
+    NonePassed,
+    SomePassed,
+}
 
 /// It says which sources it was measured on, since it can outlast them. The default has measured nothing.
 #[derive(Clone, Default)]
@@ -19,8 +35,11 @@ pub struct ModuleBaseline {
     pub own: Baseline,
     /// What the tests of other modules fire here.
     pub from_dependents: Vec<Firing>,
+    pub tests: ExistingTests,
     /// Why it says nothing, although the module has tests.
     pub problem: Option<String>,
+    /// Those of each run of tests behind it. `None` for a run that broke off, and must not be taken for a later one.
+    pub reads: Vec<Option<Reads>>,
     /// The `ProbedModule::version` that it describes.
     pub(crate) version: Option<String>,
 }

@@ -4,7 +4,9 @@
 //! code of methods that report their entry and have no part in its static state.
 
 use super::frames;
-use super::running::ClassResult;
+use super::observing::ClassResult;
+use super::runs::OTHER_TESTS;
+use crate::test_classes::top_level;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;
@@ -50,14 +52,6 @@ pub(super) struct Units {
     throws: Vec<Place>,
 }
 
-fn unit_of(binary_name: &str) -> String {
-    let name = binary_name.replace('/', ".");
-    let start = name.rfind('.').map_or(0, |dot| dot + 1);
-    // A name may begin with a dollar sign of its own.
-    let nested = name[start..].match_indices('$').map(|(at, _)| start + at).find(|at| *at > start);
-    name[..nested.unwrap_or(name.len())].to_owned()
-}
-
 impl Units {
     pub fn read(module: &Module, main_classes: &PathBuf, index: &Index, probes: &Probes) -> Self {
         let (mut everything, mut outlines) = (Fingerprint::default(), BTreeMap::<String, Vec<Outline>>::new());
@@ -65,7 +59,7 @@ impl Units {
         let tests = [&module.test_classes].into_iter().chain(&module.other_test_classes).map(|folder| (folder, true));
         for (folder, is_test) in tests.chain([(main_classes, false)]) {
             for file in files_under([folder]).iter().filter(|file: &&PathBuf| has_extension(file, "class")) {
-                let name = unit_of(&relative(folder, &file.with_extension("")));
+                let name = top_level(&relative(folder, &file.with_extension("")));
                 let unit = units.entry(name.clone()).or_default();
                 let bytes = std::fs::read(file).unwrap_or_default();
                 let texts = constant_texts(&bytes);
@@ -80,7 +74,7 @@ impl Units {
                 for word in texts.iter().flat_map(|text| text.split([';', '<', '(', ')', '[', '#', ':'])) {
                     // In a descriptor, an `L` comes before the name.
                     unit.words.extend(
-                        [Some(word), word.split_once('L').map(|(_, name)| name)].into_iter().flatten().map(unit_of),
+                        [Some(word), word.split_once('L').map(|(_, name)| name)].into_iter().flatten().map(top_level),
                     );
                 }
             }
@@ -91,7 +85,7 @@ impl Units {
         }
         let mut counts: HashMap<String, usize> = HashMap::new();
         let place = |id: MethodId| {
-            let name = unit_of(&index.owner(id).binary_name);
+            let name = top_level(&index.owner(id).binary_name);
             units.entry(name.clone()).or_default().print.add(&index.method(id).signature);
             let position = *counts.entry(name.clone()).and_modify(|count| *count += 1).or_default();
             (name, position, bodies[id.0].finish())
@@ -115,8 +109,8 @@ impl Units {
     }
 
     fn needs(&self, class: &str, result: &ClassResult) -> BTreeMap<String, String> {
-        let tests = result.observations.iter().filter_map(|seen| Some(unit_of(&seen.test.as_ref()?.class)));
-        let (mut needed, mut pending) = (BTreeSet::new(), tests.chain([unit_of(class)]).collect::<Vec<_>>());
+        let tests = result.observations.iter().filter_map(|seen| Some(top_level(&seen.test.as_ref()?.class)));
+        let (mut needed, mut pending) = (BTreeSet::new(), tests.chain([top_level(class)]).collect::<Vec<_>>());
         while let Some(name) = pending.pop() {
             if needed.insert(name.clone()) && self.units.get(&name).is_some_and(|unit| unit.is_test) {
                 pending.extend(self.named_by(&name).map(|(other, _)| other.clone()));
@@ -140,8 +134,9 @@ impl Units {
         // An earlier test may have run their initialisers.
         let statics =
             needed.iter().flat_map(|name| self.named_by(name)).filter(|(_, unit)| unit.has_static_initialiser);
-        // What a test did before it died is not known.
-        let unknown = if result.died { Some(EVERYTHING.to_owned()) } else { None };
+        // What a test did before it died is not known, nor is the code of a test from elsewhere.
+        let is_unknown = result.died || (class == OTHER_TESTS && !result.outcomes.is_empty());
+        let unknown = if is_unknown { Some(EVERYTHING.to_owned()) } else { None };
         let names = statics.map(|(name, _)| name).chain(&needed).chain(&unknown);
         names.filter_map(|name| Some((name.clone(), self.prints.get(name)?.clone()))).collect()
     }

@@ -1,142 +1,153 @@
-//! The one run of a module's existing tests under probes.
+//! Which of a module's existing tests run, and who runs them.
+//!
+//! Our own JVMs do, where they can copy all the build's settings. The build itself does otherwise, and it also gets
+//! each class that fails in ours.
 
-use super::reuse::Units;
-use crate::cache::{Cache, fingerprint};
-use crate::options::TestOptions;
-use crate::test_classes::{is_run, test_classes};
+use super::ExistingTests;
+use super::reads::Reads;
+use super::reuse::{Stored, Units};
+use super::runs::{BaselineInputs, Results, Runs};
+use crate::cache::fingerprint;
+use crate::context::ProjectContext;
+use crate::test_classes::classes_to_run;
 use crate::warnings::Warnings;
-use serde::{Deserialize, Serialize};
-use std::collections::{BTreeMap, HashSet};
-use std::path::PathBuf;
-use throwline_analysis::stacks::Locator;
+use std::collections::{BTreeMap, BTreeSet};
 use throwline_core::Result;
-use throwline_core::baseline::{Approach, Baseline, Observation, RecordedCall, Recording, TestId};
-use throwline_core::index::{Index, MethodId};
+use throwline_core::baseline::{Baseline, Observation, TestId};
 use throwline_core::progress::{Progress, Unit};
-use throwline_core::trace::Frame;
-use throwline_jvm::{ClassResults, Hits, Launch, Probes, Runner, run_class};
-use throwline_project::Module;
+use throwline_host::secrets::redact;
+use throwline_host::verbose;
+use throwline_jvm::TestOutcome;
+use throwline_project::{BuildTool, Module};
 
 const FAILURES_SHOWN: usize = 10;
 
-/// What one test class did under probes.
-#[derive(Clone, Serialize, Deserialize)]
-pub(super) struct ClassResult {
-    pub observations: Vec<Observation>,
-    pub failures: Vec<(TestId, String)>,
-    pub died: bool,
-    /// `None` if its calls were not recorded.
-    pub recording: Option<Recording>,
+/// What a run of a module's tests showed, and how long that stands.
+pub(crate) struct TestsRun {
+    pub baseline: Baseline,
+    pub tests: ExistingTests,
+    /// `None` if the build broke off, so that nothing may be kept of this run.
+    pub reads: Option<Reads>,
 }
 
-/// A module's tests, and the main code in which they are watched.
-pub(crate) struct BaselineInputs<'a> {
-    pub title: String,
-    /// Keeps apart the runs of one module's tests in the cache.
-    pub cache_kind: &'static str,
-    pub module: &'a Module,
-    /// The classes that `index` describes and `probes` copies.
-    pub main_classes: &'a PathBuf,
-    pub index: &'a Index,
-    pub probes: &'a Probes,
-    pub options: TestOptions,
-    /// A fingerprint of all else that the tests meet.
-    pub surroundings: &'a str,
-}
-
-/// Runs the test classes whose last result no longer stands. The `classes` of `launch` come before the
-/// test classes and the probed ones.
+/// Runs the test classes whose last result no longer stands.
 pub(crate) fn run(
-    launch: Launch,
     inputs: &BaselineInputs,
-    cache: &Cache,
+    context: &ProjectContext,
     warnings: &mut Warnings,
     progress: &dyn Progress,
-) -> Result<Baseline> {
-    let BaselineInputs { title, cache_kind, module, main_classes, index, probes, options, surroundings } = inputs;
-    let all_classes = test_classes(module);
-    let classes: Vec<&String> = all_classes.iter().filter(|class| is_run(module, class)).collect();
+) -> Result<TestsRun> {
+    let BaselineInputs { title, cache_kind, module, main_classes, index, probes, options, surroundings, .. } = inputs;
+    // The build would not see an editor's unsaved text.
+    let can_ask_build = module.tool != BuildTool::Explicit && context.sources.unsaved.is_empty();
+    let lacks_runner = inputs.frameworks.is_none() && !classes_to_run(module).is_empty();
+    let is_in_build = can_ask_build && (lacks_runner || !module.tests.uncopied.is_empty());
+    if !is_in_build && let Some(note) = module.uncopied_note() {
+        warnings.add(note);
+    }
+    let mut runs = Runs::new(inputs, context, progress);
+    let classes =
+        if is_in_build || inputs.frameworks.is_some() { runs.top_level_classes(is_in_build) } else { BTreeSet::new() };
+
     let units = Units::read(module, main_classes, index, probes);
+    let cache_kind = if is_in_build { format!("{cache_kind}-in-build") } else { (*cache_kind).to_owned() };
     let key = fingerprint().add((surroundings, options.preconditions, options.test_limit)).finish();
-    let mut results = units.still_valid(cache.get(cache_kind, &module.build_dir, &key).unwrap_or_default());
-    results.retain(|class, result| classes.contains(&class) && (result.recording.is_some() || !options.records_calls));
-    let due: Vec<&String> = classes.iter().copied().filter(|class| !results.contains_key(*class)).collect();
+    let cached: Option<(Stored, Reads)> = context.cache.get(&cache_kind, &module.build_dir, &key);
+    // A sweep that resumes goes on from the baseline that it began with.
+    let is_resuming = !context.sources.originals.is_empty();
+    let (stored, mut reads) =
+        cached.filter(|(_, reads)| is_resuming || reads.are_unchanged(context)).unwrap_or_default();
+    let mut results = units.still_valid(stored);
+    results.retain(|class, result| {
+        let awaits_build = can_ask_build && !result.failures.is_empty() && !result.is_from_build;
+        classes.contains(class) && !awaits_build && (result.recordings.is_some() || !options.records_calls)
+    });
+
+    let due: BTreeSet<String> = classes.iter().filter(|class| !results.contains_key(*class)).cloned().collect();
+    let mut errors = None;
     if !due.is_empty() {
         let part =
             if results.is_empty() { String::new() } else { format!(": {} of {} classes", due.len(), classes.len()) };
-        progress.start(&format!("{title}{part}"), Some(due.len() as u64), Unit::Items);
-        let folders =
-            [launch.classes.clone(), vec![module.test_classes.clone(), probes.classes.clone(), module.classes.clone()]]
-                .concat();
-        let mut runner = Runner::new(Launch { classes: folders, ..launch });
-        let mut recorder = Recorder::new(index, probes, all_classes.iter().cloned().collect());
-        let run_all = || -> Result<()> {
-            for class in due {
-                results.insert(class.clone(), observe(&mut runner, &mut recorder, class, options)?);
-                progress.advance(1);
-                progress.checkpoint()?;
-            }
-            Ok(())
+        let ran = if is_in_build {
+            progress.start(&format!("{title} with {:?}{part}", module.tool), None, Unit::Items);
+            verbose::log(|| format!("the build runs them because of: {}", module.tests.uncopied.join(", ")));
+            runs.in_build(&due, &mut results)
+        } else {
+            progress.start(&format!("{title}{part}"), Some(due.len() as u64), Unit::Items);
+            runs.in_own_jvms(&due, &mut results).and_then(|()| {
+                if can_ask_build { ask_about_failures(&mut runs, module, &mut results, progress) } else { Ok(None) }
+            })
         };
-        let ran = run_all();
-        drop(runner);
-        // Also when cancelled, or a client that keeps leaving would never get to the end.
-        cache.put(cache_kind, &module.build_dir, &key, &units.cache(&results));
-        ran?;
-    }
-    Ok(joined(module, classes.into_iter().filter_map(|class| results.remove_entry(class)), warnings))
-}
-
-/// What a test class called, by the number of each call.
-#[derive(Default)]
-pub struct Calls(BTreeMap<usize, RecordedCall>);
-
-impl Calls {
-    pub fn add(&mut self, test: Option<&TestId>, hits: &Hits) {
-        let (first, texts) = &hits.calls;
-        self.0
-            .extend((*first..).zip(texts.iter().map(|text| RecordedCall { test: test.cloned(), text: text.clone() })));
-    }
-
-    /// A new JVM numbers its calls from the start again, so there are none if one `died`.
-    pub fn into_recording(self, died: bool) -> Recording {
-        let mut calls = Vec::new();
-        for (number, call) in self.0 {
-            if died || number != calls.len() {
-                break;
-            }
-            calls.push(call);
+        if runs.reads.has_unprobed_class {
+            ran.as_ref().map_err(Clone::clone)?;
+            progress.start(&format!("{title}, for their own class loader"), Some(due.len() as u64), Unit::Items);
+            runs.add_hits_from_probes_on_disk(&due, &mut results)?;
         }
-        Recording { calls }
+        reads.add(runs.reads, module, context);
+        // Also when cancelled, or a client that keeps leaving would never get to the end.
+        context.cache.put(&cache_kind, &module.build_dir, &key, &(units.cache(&results), &reads));
+        errors = ran?;
     }
+    if let Some(errors) = &errors {
+        let (tool, name) = (module.tool, &module.name);
+        warnings.add_gap(format!("{tool:?} failed as it ran the tests of {name}:\n{}", redact(errors)));
+    }
+    let mut tests = ExistingTests::Absent;
+    for (test, outcome) in results.values().flat_map(|result| &result.outcomes) {
+        tests = tests.max(match outcome {
+            TestOutcome::Passed => ExistingTests::SomePassed,
+            TestOutcome::Failed => ExistingTests::NonePassed,
+            TestOutcome::Skipped => ExistingTests::Absent,
+        });
+        verbose::log(|| format!("{title}: {outcome:?} {test}"));
+    }
+    let reads = if errors.is_none() { Some(reads) } else { None };
+    Ok(TestsRun { baseline: joined(module, results, warnings), tests, reads })
 }
 
-fn observe(runner: &mut Runner, recorder: &mut Recorder, class: &str, options: &TestOptions) -> Result<ClassResult> {
-    let mut calls = Calls::default();
-    let mut on_hits = |test: Option<&TestId>, hits: &Hits| {
-        recorder.record(test, hits);
-        calls.add(test, hits);
-    };
-    let ClassResults { failures, died, .. } =
-        run_class(runner, class, &[], &[], options.test_limit, Some(&mut on_hits))?;
-
-    Ok(ClassResult {
-        observations: std::mem::take(&mut recorder.observations).into_values().collect(),
-        failures: failures.into_iter().collect(),
-        died,
-        recording: if options.records_calls { Some(calls.into_recording(died)) } else { None },
-    })
+/// A test that fails in our JVM may need something of the build's that we do not know of.
+fn ask_about_failures(
+    runs: &mut Runs,
+    module: &Module,
+    results: &mut Results,
+    progress: &dyn Progress,
+) -> Result<Option<String>> {
+    let failing = results.iter().filter(|(_, result)| !result.failures.is_empty() && !result.is_from_build);
+    let failing: BTreeSet<String> = failing.map(|(class, _)| class.clone()).collect();
+    if failing.is_empty() {
+        return Ok(None);
+    }
+    progress.start(
+        &format!("Asking {:?} about {} failing test class(es)", module.tool, failing.len()),
+        None,
+        Unit::Items,
+    );
+    let mut answers = Results::new();
+    let errors = runs.in_build(&failing, &mut answers)?;
+    for (class, answer) in answers {
+        let Some(own) = results.get_mut(&class).filter(|_| failing.contains(&class)) else { continue };
+        // The build loses the rest of a class with a test that ends its JVM, and we do not.
+        if answer.died && own.died {
+            own.is_from_build = true;
+        } else {
+            *own = answer;
+        }
+    }
+    Ok(errors)
 }
 
-fn joined(module: &Module, results: impl Iterator<Item = (String, ClassResult)>, warnings: &mut Warnings) -> Baseline {
+fn joined(module: &Module, results: Results, warnings: &mut Warnings) -> Baseline {
     let (mut failures, mut recordings) = (BTreeMap::new(), Vec::new());
     let mut observations: BTreeMap<Option<TestId>, Observation> = BTreeMap::new();
+    let mut has_build_agreed = true;
     for (class, result) in results {
         if result.died {
+            let class = if class.is_empty() { &module.name } else { &class };
             warnings.add_gap(format!("a test of {class} ended its JVM or hung, so what it fires is not counted"));
         }
+        has_build_agreed &= result.is_from_build || result.failures.is_empty();
         failures.extend(result.failures);
-        recordings.extend(result.recording);
+        recordings.extend(result.recordings.into_iter().flatten());
         for seen in result.observations {
             let all = observations.entry(seen.test.clone()).or_default();
             all.fired.extend(seen.fired);
@@ -145,7 +156,7 @@ fn joined(module: &Module, results: impl Iterator<Item = (String, ClassResult)>,
         }
     }
     if !failures.is_empty() {
-        warnings.add(describe_failures(module, &failures));
+        warnings.add(describe_failures(module, &failures, has_build_agreed));
     }
     let finished = |(test, seen): (Option<TestId>, Observation)| Observation {
         failed: test.as_ref().is_some_and(|test| failures.contains_key(test)),
@@ -155,9 +166,10 @@ fn joined(module: &Module, results: impl Iterator<Item = (String, ClassResult)>,
     Baseline { observations: observations.into_iter().map(finished).collect(), recordings }
 }
 
-fn describe_failures(module: &Module, failures: &BTreeMap<TestId, String>) -> String {
-    let mode = if module.is_modular() { ", which runs them on the class path and not the module path" } else { "" };
-    let mut text = format!("{} existing test(s) of {} fail under throwline{mode}:", failures.len(), module.name);
+fn describe_failures(module: &Module, failures: &BTreeMap<TestId, String>, has_build_agreed: bool) -> String {
+    let runner = if has_build_agreed { format!("{:?}", module.tool) } else { "throwline".to_owned() };
+    let mut text =
+        format!("{} existing test(s) of {} fail under {runner}, and so cover nothing:", failures.len(), module.name);
     for (test, failure) in failures.iter().take(FAILURES_SHOWN) {
         text += &format!(
             "\n  {}\n    {}",
@@ -169,41 +181,4 @@ fn describe_failures(module: &Module, failures: &BTreeMap<TestId, String>) -> St
         text += &format!("\n  and {} more", failures.len() - FAILURES_SHOWN);
     }
     text + "\n  If the cause lies outside the project, mend it and pass --no-cache."
-}
-
-/// Turns probe numbers and stack frames into the words of the index.
-struct Recorder<'a> {
-    index: &'a Index,
-    probes: &'a Probes,
-    locator: Locator<'a>,
-    /// The source method of each entry probe.
-    methods: Vec<Option<MethodId>>,
-    test_classes: HashSet<String>,
-    observations: BTreeMap<Option<TestId>, Observation>,
-}
-
-impl<'a> Recorder<'a> {
-    fn new(index: &'a Index, probes: &'a Probes, test_classes: HashSet<String>) -> Self {
-        let locator = Locator::new(index);
-        let methods =
-            probes.methods.iter().map(|probe| locator.method_at(&probe.class_name, &probe.name, probe.line)).collect();
-        Self { index, probes, locator, methods, test_classes, observations: BTreeMap::new() }
-    }
-
-    fn record(&mut self, test: Option<&TestId>, hits: &Hits) {
-        let seen = (self.observations.entry(test.cloned()))
-            .or_insert_with(|| Observation { test: test.cloned(), ..Observation::default() });
-        seen.fired.extend(&hits.throws);
-        seen.reached.extend(hits.methods.iter().filter_map(|probe| *self.methods.get(*probe)?));
-        for (probe, stack) in &hits.stacks {
-            let Some(probed) = self.probes.methods.get(*probe) else { continue };
-            let callers = self.locator.main_frames(stack.get(1..).unwrap_or_default(), &self.test_classes);
-            for &target in &probed.sites {
-                // An instance initialiser runs inside the constructor that was entered.
-                let around = self.methods[*probe].filter(|method| *method != self.index.throw(target).method);
-                let around = around.map(|method| Frame { method, line: probed.line });
-                seen.approaches.insert(Approach { target, callers: callers.iter().copied().chain(around).collect() });
-            }
-        }
-    }
 }

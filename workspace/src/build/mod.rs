@@ -15,19 +15,10 @@ use std::path::{Path, PathBuf};
 use throwline_core::Result;
 use throwline_core::progress::{Progress, Unit};
 use throwline_host::content::{self, Fingerprint, has_extension};
+use throwline_host::environment::of_all_variables;
 use throwline_host::secrets;
 use throwline_project::{Project, Settings};
 
-const VARIABLES: [&str; 8] = [
-    "GRADLE_OPTS",
-    "GRADLE_USER_HOME",
-    "JAVA_HOME",
-    "JAVA_TOOL_OPTIONS",
-    "JDK_JAVA_OPTIONS",
-    "MAVEN_ARGS",
-    "MAVEN_OPTS",
-    "PATH",
-];
 const HOME_FILES: [&str; 4] =
     [".m2/settings.xml", ".m2/toolchains.xml", ".gradle/gradle.properties", ".gradle/init.gradle"];
 
@@ -47,12 +38,14 @@ fn is_source(file: &Path) -> bool {
     has_extension(file, "java")
 }
 
-/// All that a build is known to read, of the project's own files those that are `wanted`.
+/// The files that a build is known to read; of the project's own files those that are `wanted`.
 fn inputs(sources: &SourceState, wanted: impl Fn(&Path) -> bool) -> String {
     let home = std::env::home_dir().unwrap_or_default();
-    (fingerprint().add(sources.of_own(wanted)).add(VARIABLES.map(std::env::var_os)))
-        .add(HOME_FILES.map(|file| content::of_file(&home.join(file))))
-        .finish()
+    (fingerprint().add(sources.of_own(wanted))).add(HOME_FILES.map(|file| content::of_file(&home.join(file)))).finish()
+}
+
+fn all_but_sources(sources: &SourceState) -> String {
+    inputs(sources, |file| !is_source(file)) + &of_all_variables()
 }
 
 /// What the model points at, which someone may have cleaned or built anew.
@@ -76,9 +69,14 @@ fn outputs(classes: &str, sources: &BTreeMap<PathBuf, String>) -> String {
     Fingerprint::default().add((classes, sources)).finish()
 }
 
-pub(crate) fn cached(root: &Path, sources: &SourceState, cache: &Cache) -> Option<Project> {
+/// A build may read any variable. With `is_resuming` they may differ all the same, as they do in another terminal.
+pub(crate) fn cached(root: &Path, sources: &SourceState, cache: &Cache, is_resuming: bool) -> Option<Project> {
     secrets::add_project(root);
-    let (project, known): (Project, String) = cache.get("build", root, &inputs(sources, |_| true))?;
+    let (project, known, environment): (Project, String, String) =
+        cache.get("build", root, &inputs(sources, |_| true))?;
+    if !is_resuming && environment != of_all_variables() {
+        return None;
+    }
     let project = variables::with_values(project)?;
     if known == outputs(&classes(&project), &source_prints(&project, sources)) { Some(project) } else { None }
 }
@@ -91,7 +89,7 @@ pub(crate) fn built(
     progress: &dyn Progress,
 ) -> Result<(Project, SourceState)> {
     let before = SourceState::take(root, Default::default());
-    if let Some(project) = cached(root, &before, cache).or_else(|| edited(root, &before, cache, progress)) {
+    if let Some(project) = cached(root, &before, cache, false).or_else(|| edited(root, &before, cache, progress)) {
         return Ok((project, before));
     }
     let project = Project::load(root, settings, progress)?;
@@ -101,8 +99,13 @@ pub(crate) fn built(
     let is_current = before.of_own(is_source) == after.of_own(is_source);
     if is_current && let Some(kept) = variables::with_names(&project) {
         let last = LastBuild { classes: classes(&project), sources: source_prints(&project, &after), project: kept };
-        cache.put("build", root, &inputs(&after, |_| true), &(&last.project, outputs(&last.classes, &last.sources)));
-        cache.put("last-build", root, &inputs(&after, |file| !is_source(file)), &last);
+        cache.put(
+            "build",
+            root,
+            &inputs(&after, |_| true),
+            &(&last.project, outputs(&last.classes, &last.sources), of_all_variables()),
+        );
+        cache.put("last-build", root, &all_but_sources(&after), &last);
         cache.keep_files(&last.sources);
     } else {
         // An earlier release may have left a model with secrets.
@@ -114,7 +117,7 @@ pub(crate) fn built(
 
 /// The last build with the sources that were edited since, if nothing else has changed.
 fn edited(root: &Path, sources: &SourceState, cache: &Cache, progress: &dyn Progress) -> Option<Project> {
-    let last: LastBuild = cache.get("last-build", root, &inputs(sources, |file| !is_source(file)))?;
+    let last: LastBuild = cache.get("last-build", root, &all_but_sources(sources))?;
     let now = source_prints(&last.project, sources);
     let changed: Vec<(&PathBuf, &String)> =
         last.sources.iter().filter(|(file, old)| now.get(*file) != Some(old)).collect();
@@ -133,7 +136,12 @@ fn edited(root: &Path, sources: &SourceState, cache: &Cache, progress: &dyn Prog
     progress.start("Compiling the edited sources", None, Unit::Items);
     let project = recompiling::with_edits(&variables::with_values(last.project)?, &edits)?;
     if let Some(kept) = variables::with_names(&project) {
-        cache.put("build", root, &inputs(sources, |_| true), &(&kept, outputs(&classes(&project), &now)));
+        cache.put(
+            "build",
+            root,
+            &inputs(sources, |_| true),
+            &(&kept, outputs(&classes(&project), &now), of_all_variables()),
+        );
     }
     Some(project)
 }

@@ -1,11 +1,16 @@
-//! The secrets that a build passes on to its tests, as with `${env.TOKEN}`. The cache has the names of their variables
-//! in their place, so it holds no secret, and a new value takes effect without a build.
+//! The values of variables that a build passes on to its tests, as with `${env.TOKEN}`. The cache has the variables' names
+//! in their place.
 
+use std::cmp::Reverse;
+use std::path::Path;
 use throwline_host::secrets::{add_setting, contains_secret, value_contains_secret};
 use throwline_project::Project;
 
 /// Stands on both sides of a variable's name. No argument or variable of a process can hold it.
 const QUOTE: char = '\0';
+
+/// A shorter value turns up in settings by chance, and so does a path.
+const MIN_VALUE_BYTES: usize = 8;
 
 /// What a build may have made of its environment.
 fn settings(project: &mut Project) -> Vec<&mut String> {
@@ -34,11 +39,14 @@ pub(super) fn note_credentials(project: &Project) {
 /// `None` if a secret is no variable's value. Such a model is not to be kept.
 pub(super) fn with_names(project: &Project) -> Option<Project> {
     let mut project = project.clone();
+    let variables = private_variables();
     for setting in settings(&mut project) {
-        if value_contains_secret(setting)
-            && let Some((name, value)) = longest_secret_in(setting)
-        {
-            *setting = setting.replace(&value, &format!("{QUOTE}{name}{QUOTE}"));
+        for (name, value) in &variables {
+            let mut parts: Vec<String> = setting.split(QUOTE).map(str::to_owned).collect();
+            for text in parts.iter_mut().step_by(2) {
+                *text = text.replace(value, &format!("{QUOTE}{name}{QUOTE}"));
+            }
+            *setting = parts.join(&QUOTE.to_string());
         }
         if setting.split(QUOTE).step_by(2).any(contains_secret) {
             return None;
@@ -47,12 +55,18 @@ pub(super) fn with_names(project: &Project) -> Option<Project> {
     Some(project)
 }
 
-/// A variable's name and its value.
-fn longest_secret_in(setting: &str) -> Option<(String, String)> {
-    let variables =
-        std::env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
-    let found = variables.filter(|(_, value)| setting.contains(value.as_str()) && value_contains_secret(value));
-    found.max_by_key(|(_, value)| value.len())
+/// Each name with its value, the longest value first.
+fn private_variables() -> Vec<(String, String)> {
+    let mut variables = Vec::new();
+    for (name, value) in std::env::vars_os() {
+        if let (Ok(name), Ok(value)) = (name.into_string(), value.into_string())
+            && (value_contains_secret(&value) || (value.len() >= MIN_VALUE_BYTES && !Path::new(&value).is_absolute()))
+        {
+            variables.push((name, value));
+        }
+    }
+    variables.sort_by_key(|(_, value)| Reverse(value.len()));
+    variables
 }
 
 /// `None` if one of the variables is no longer set.

@@ -9,7 +9,7 @@ use crate::guard::logic::{is_allocation, is_null_literal, is_present, not, witho
 
 use crate::preconditions::{Failure, library_check};
 use throwline_core::body::{Body, Call, Dispatch, Expression, Node, Statement};
-use throwline_core::index::{Access, MethodId};
+use throwline_core::index::{Access, MethodId, RaisingCondition, TargetKind};
 use throwline_core::java::{Operator, Type, Value};
 use throwline_core::term::{Kind, Opaque, Term};
 
@@ -62,12 +62,18 @@ impl<'a> Executor<'a> {
     }
 
     fn enter_next_frame(&mut self, call: &Call, mut inputs: Inputs, mut state: State) {
-        if self.goal.as_ref().is_some_and(|goal| goal.is_check) {
-            match (library_check(call), inputs.arguments.first()) {
+        match self.goal.as_ref().and_then(|goal| goal.raises) {
+            Some(TargetKind::Call(raising)) => match (raising.condition, &inputs.receiver) {
+                (RaisingCondition::Always, _) => {}
+                (RaisingCondition::ReceiverIsEmpty, Some(optional)) => state.assume(&not(&has_value(call, optional))),
+                _ => state.has_gaps = true,
+            },
+            Some(_) => match (library_check(call), inputs.arguments.first()) {
                 (Some((Failure::FirstIsNull, _)), Some(first)) => state.assume(&not(&is_present(first))),
                 (Some((Failure::FirstIsFalse, _)), Some(first)) => state.assume(&not(first)),
                 _ => state.has_gaps = true,
-            }
+            },
+            None => {}
         }
         let Some(next) = self.goal.as_ref().and_then(|goal| goal.callee) else { return self.arrive(state, None) };
         state.has_gaps |= self.program.target(call) != Some(next);
@@ -213,6 +219,12 @@ impl<'a> Executor<'a> {
             _ => shown.clone(),
         }
     }
+}
+
+/// `optional.isPresent()`, where `call` is another method of that `Optional`.
+fn has_value(call: &Call, optional: &Term) -> Term {
+    let (owner, receiver) = (call.owner.clone(), Some(optional.clone()));
+    Term::new(Type::Boolean, Kind::Call { owner, name: "isPresent".into(), receiver, arguments: Vec::new() })
 }
 
 fn on_constant_text(method: &str, text: &Term, arguments: &[Term]) -> Option<Term> {

@@ -2,8 +2,9 @@
 
 use super::state::State;
 use super::{Executor, Inputs};
+use crate::preconditions::null_check_message;
 use throwline_core::body::{Call, Dispatch, Expression, Form, Node, Statement};
-use throwline_core::index::{Index, MethodId, MethodKind};
+use throwline_core::index::{Index, MethodId, MethodKind, TargetKind};
 use throwline_core::trace::Trace;
 
 /// javac gives `new` no line of its own, so a frame may show one nearby.
@@ -19,8 +20,8 @@ pub struct Goal<'a> {
     pub callee: Option<MethodId>,
     /// Whether the sites are surely how the trace goes on.
     pub is_certain: bool,
-    /// The sites are calls of a check, which has to fail.
-    pub is_check: bool,
+    /// The target, if the sites are calls that have to raise its exception.
+    pub raises: Option<&'a TargetKind>,
 }
 
 /// A state at a goal.
@@ -82,13 +83,22 @@ impl<'a> Goal<'a> {
             |test: &dyn Fn(Node<'a>) -> bool| nodes.iter().copied().filter(|node| test(*node)).collect::<Vec<_>>();
         let calls = |test: &dyn Fn(&Call) -> bool| select(&|node| call_at(node).is_some_and(test));
         let Some(next) = trace.frames.get(position + 1).map(|next| next.method) else {
-            if let Some(check) = index.throws.get(trace.target.0).and_then(|site| site.check()) {
-                let sites = calls(&|call| call.line == frame.line && call.name == check);
-                return Self { sites, callee: None, is_certain: true, is_check: true };
+            let site = index.throws.get(trace.target.0);
+            let kind = site.map(|site| &site.kind);
+            if let Some(name) = site.and_then(|site| site.callee()) {
+                let owner = if let Some(TargetKind::Call(raising)) = kind { raising.owner.as_deref() } else { None };
+                let is_owners = |call: &Call| owner.is_none() || call.owner.class_name() == owner;
+                let sites = calls(&|call| call.line == frame.line && call.name == name && is_owners(call));
+                return Self { sites, callee: None, is_certain: true, raises: kind };
             }
-            let is_target =
-                |node| matches!(node, Node::Statement(Statement::Throw(throw)) if throw.site == Some(trace.target));
-            return Self { sites: select(&is_target), callee: None, is_certain: true, is_check: false };
+            let is_target = |node| match (node, kind) {
+                (Node::Statement(Statement::Throw(throw)), Some(TargetKind::NullCheck { message })) => {
+                    null_check_message(throw) == Some(message)
+                }
+                (Node::Statement(Statement::Throw(throw)), _) => throw.site == Some(trace.target),
+                _ => false,
+            };
+            return Self { sites: select(&is_target), callee: None, is_certain: true, raises: None };
         };
 
         let method = index.method(next);
@@ -104,19 +114,19 @@ impl<'a> Goal<'a> {
         });
         let direct = calls(&|call| call.line == frame.line && enters(call));
         if !direct.is_empty() {
-            return Self { sites: direct, callee: Some(next), is_certain: references.is_empty(), is_check: false };
+            return Self { sites: direct, callee: Some(next), is_certain: references.is_empty(), raises: None };
         }
         let is_near = |call: &Call| call.line.abs_diff(frame.line) <= NEW_LINE_TOLERANCE;
         let nearby = calls(&|call| call.dispatch == Dispatch::New && is_near(call) && enters(call));
         if !nearby.is_empty() {
-            return Self { sites: nearby, callee: Some(next), is_certain: false, is_check: false };
+            return Self { sites: nearby, callee: Some(next), is_certain: false, raises: None };
         }
 
         let is_named = !calls(&|call| call.line == frame.line && call.name == method.name).is_empty();
         let has_no_site = matches!(method.kind, MethodKind::StaticInitializer | MethodKind::InstanceInitializer)
             || (CALLED_IMPLICITLY.contains(&method.name.as_str()) && !is_named);
         let on_line = [calls(&|call| call.line == frame.line), references].concat();
-        Self { sites: if has_no_site { Vec::new() } else { on_line }, callee: None, is_certain: false, is_check: false }
+        Self { sites: if has_no_site { Vec::new() } else { on_line }, callee: None, is_certain: false, raises: None }
     }
 
     pub fn is_within(&self, root: Node<'a>) -> bool {

@@ -47,8 +47,9 @@ pub fn run(common: &Common, args: &EvalArgs, progress: &dyn Progress) -> Result<
         let resumed = if done.is_empty() { String::new() } else { format!(", with {} problems done", done.len()) };
         progress.note(&format!("Project {}{resumed}", folder.name));
         if !known.finished {
-            let measured = folder.project(common).and_then(|(project, selection)| {
+            let measured = folder.project(common).and_then(|(project, mut selection)| {
                 let source = ProjectSource::Disk { root: &project.root, load: &project.load, resumable: None };
+                selection.without_raising_calls = true;
                 evaluation.measure(source, selection, project.resolved().tests.test_limit, &done, &mut store)
             });
             let error = measured.err();

@@ -74,6 +74,14 @@ pub fn run(command: &ReportCommand, common: &Common, progress: &dyn Progress) ->
     if let Some(sweep) = resumable {
         sweep.close(&sources.root);
     }
+    // A shard may have only such modules, and a new test that was verified has run.
+    if report.no_test_passed
+        && report.shard.is_none()
+        && !matches!(layout, Layout::Explain)
+        && Summary::of(report.entries()).generated == 0
+    {
+        return Err(Error::Environment("no existing test could run and pass; the warnings above say why".into()));
+    }
     Ok(u8::from(falls_short(command, &report, fail_under)))
 }
 

@@ -97,6 +97,7 @@ pub fn extract(
             continue;
         }
         InlineFile::share_import_order(files.values_mut());
+        extraction.warnings.extend(indexed.module.uncopied_note());
         let module_runner = ModuleRunner::new(&context, indexed, tests, &mut warnings, progress)?;
         let mut job = Job {
             scope: &scope,

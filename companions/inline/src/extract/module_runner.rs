@@ -78,7 +78,7 @@ impl ModuleRunner {
         progress.start(run.title, Some(classes.len() as u64), Unit::Items);
         for class in classes {
             let mut calls = Calls::default();
-            let mut on_hits = |test: Option<&TestId>, hits: &Hits| calls.add(test, hits);
+            let mut on_hits = |result: Option<&throwline_jvm::TestResult>, hits: &Hits| calls.add(result, hits);
             let outcome =
                 run_class(&mut runner, &class, run.left_out, &[], probed.options.test_limit, Some(&mut on_hits))?;
             if recording.is_some() {

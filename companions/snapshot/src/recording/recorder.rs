@@ -144,6 +144,7 @@ impl<'a> Recorder<'a> {
         let is_used = footprint.sites.iter().any(|site| site.is_librarys);
         match Frameworks::of(module, root)? {
             Some(frameworks) if is_used => {
+                self.warnings.extend(module.uncopied_note());
                 let launch = Launch { frameworks, classes, ..Launch::without_tests(helper, module) };
                 self.modules.push(Probed { launch, other_classpath: other.classpath, footprint, folder });
             }

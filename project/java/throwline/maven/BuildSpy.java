@@ -26,6 +26,7 @@ import org.codehaus.plexus.util.xml.Xpp3Dom;
 @Singleton
 public final class BuildSpy extends AbstractEventSpy implements MojoExecutionListener {
     private static final String SUREFIRE = "maven-surefire-plugin:test";
+    private static final String FAILSAFE = "maven-failsafe-plugin:integration-test";
 
     private final PlexusContainer container;
     /** The configuration of the mojo that this thread is starting, as the build wrote it. */
@@ -63,7 +64,7 @@ public final class BuildSpy extends AbstractEventSpy implements MojoExecutionLis
                 }
                 break;
             case MojoStarted:
-                if (goal(event.getMojoExecution()).equals(SUREFIRE)) {
+                if (goal(event.getMojoExecution()).matches(SUREFIRE + "|" + FAILSAFE)) {
                     run.beforeSurefire(event);
                 } else if (goal(event.getMojoExecution()).matches("jacoco-maven-plugin:(check|report.*)")) {
                     // The coverage of a few classes says nothing, and would fail the check.

@@ -17,6 +17,7 @@ import org.apache.maven.artifact.Artifact;
 import org.apache.maven.execution.MavenSession;
 import org.apache.maven.execution.MojoExecutionEvent;
 import org.apache.maven.model.Plugin;
+import org.apache.maven.model.PluginExecution;
 import org.apache.maven.plugin.MojoExecution;
 import org.apache.maven.plugin.PluginParameterExpressionEvaluator;
 import org.apache.maven.project.MavenProject;
@@ -58,6 +59,8 @@ final class Execution {
         record.put("goal", mojo.getGoal());
         record.put("id", mojo.getExecutionId());
         record.put("plugin_version", mojo.getVersion());
+        record.put("plugin_dependencies", pluginDependencies());
+        record.put("failsafe_includes", failsafeIncludes());
         record.put("module", project.getArtifactId());
         record.put("pom", project.getFile());
         record.put("dir", project.getBasedir());
@@ -98,6 +101,34 @@ final class Execution {
             }
         }
         return described;
+    }
+
+    private List<String> pluginDependencies() {
+        List<String> names = new ArrayList<>();
+        mojo.getPlugin().getDependencies().forEach(dependency -> names.add(dependency.getArtifactId()));
+        return names;
+    }
+
+    /** The patterns of all Failsafe's executions. Null if it has none, and empty if each has the default patterns. */
+    private List<String> failsafeIncludes() throws ExpressionEvaluationException {
+        Plugin failsafe = project.getPlugin("org.apache.maven.plugins:maven-failsafe-plugin");
+        if (failsafe == null) {
+            return null;
+        }
+        List<String> includes = null;
+        for (PluginExecution execution : failsafe.getExecutions()) {
+            if (execution.getGoals().contains("integration-test") && !"none".equals(execution.getPhase())) {
+                includes = includes == null ? new ArrayList<>() : includes;
+                Xpp3Dom written = (Xpp3Dom) execution.getConfiguration();
+                if (written != null) {
+                    Setting settings = Setting.evaluate(written, new PluginParameterExpressionEvaluator(session, mojo));
+                    for (Setting pattern : settings.child("includes").children) {
+                        includes.add(pattern.valueOr(""));
+                    }
+                }
+            }
+        }
+        return includes;
     }
 
     /** Each execution of a plugin that may format or check sources, or the plugin itself if it has none. */

@@ -15,7 +15,7 @@ import org.apache.maven.project.MavenProject;
 import org.codehaus.plexus.component.configurator.expression.ExpressionEvaluationException;
 
 /**
- * Has Surefire run only the classes that throwline asks for, and reports each test. The folder of requests is
+ * Has Surefire or Failsafe run only the classes that throwline asks for, and reports each test. The folder of requests is
  * described in {@code project/src/test_run.rs}.
  */
 final class TestRun {
@@ -27,6 +27,9 @@ final class TestRun {
 
     /** A pom can name an absolute output folder, which the copy would share with the user's project. */
     void keepOutputInCopy(MavenProject project) throws IOException {
+        if (isInPlace()) {
+            return;
+        }
         Path copy = Paths.get(Files.readAllLines(folder.resolve("copy")).get(0)).toRealPath();
         Path spare = copy.resolve("throwline-output").resolve(project.getGroupId() + "." + project.getArtifactId());
         Build build = project.getBuild();
@@ -50,7 +53,13 @@ final class TestRun {
         if (request == null) {
             return;
         }
-        runOnly(surefire, Files.readAllLines(request.resolve("classes")));
+        if (Files.exists(request.resolve("classes"))) {
+            runOnly(surefire, Files.readAllLines(request.resolve("classes")));
+        }
+        if (isInPlace()) {
+            // A probe's hit is credited to the one test that is running.
+            surefire.remove("parallel");
+        }
         addJvmOptions(surefire, Files.readAllLines(request.resolve("options")));
         if (Files.exists(request.resolve("isolated"))) {
             surefire.set("reuseForks", "false");
@@ -61,11 +70,15 @@ final class TestRun {
 
     void afterSurefire(ExecutionEvent event) throws Exception {
         Path request = requestFor(event.getProject());
-        if (request != null) {
+        if (request != null && !isInPlace()) {
             for (Map<String, String> test : SurefireReports.read(reportsOf(event))) {
                 JsonLines.append(request.resolve("results"), test);
             }
         }
+    }
+
+    private boolean isInPlace() {
+        return !Files.exists(folder.resolve("copy"));
     }
 
     /** Null if no test of this module is to run. */
@@ -88,7 +101,8 @@ final class TestRun {
     /** Each run and each execution has a folder of its own, so that no report in it is stale. */
     private Path reportsOf(ExecutionEvent event) {
         String execution = event.getMojoExecution().getExecutionId().replaceAll("\\W", "-");
-        return Paths.get(event.getProject().getBuild().getDirectory(), folder.getFileName() + "-" + execution);
+        Path parent = isInPlace() ? folder : Paths.get(event.getProject().getBuild().getDirectory());
+        return parent.resolve(folder.getFileName() + "-" + execution);
     }
 
     /** Excludes all other classes. Naming these in {@code test} would overrule the build's includes and excludes. */

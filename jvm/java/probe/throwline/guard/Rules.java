@@ -7,19 +7,19 @@ import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 
-/** What {@code jvm/src/guard.rs} tells the agent: lines of {@code key=value}, in which NUL stands for a line break. */
-final class Rules {
+/** What throwline tells an agent: lines of {@code key=value}, in which NUL stands for a line break. */
+public final class Rules {
     private final List<String> lines;
 
     private Rules(List<String> lines) {
         this.lines = lines;
     }
 
-    static Rules read(File file) throws IOException {
+    public static Rules read(File file) throws IOException {
         return new Rules(Files.readAllLines(file.toPath(), StandardCharsets.UTF_8));
     }
 
-    List<String> all(String key) {
+    public List<String> all(String key) {
         List<String> values = new ArrayList<>();
         for (String line : lines) {
             if (line.startsWith(key + "=")) {
@@ -30,7 +30,7 @@ final class Rules {
     }
 
     /** Null if there is none. */
-    String one(String key) {
+    public String one(String key) {
         List<String> values = all(key);
         return values.isEmpty() ? null : values.get(0);
     }

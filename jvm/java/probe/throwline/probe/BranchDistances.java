@@ -3,6 +3,7 @@ package throwline.probe;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Supplier;
 
 /**
  * What steered code calls during a search: how near one run came to each node, where a node is a
@@ -90,6 +91,10 @@ public final class BranchDistances {
 
     public static void fire(Throwable thrown, int site, int node) {
         fireIf(thrown, true, site, node);
+    }
+
+    public static Supplier<Object> fireWhenSupplied(Supplier<?> supplier, int site, int node) {
+        return Intent.watched(supplier, thrown -> fire(thrown, site, node));
     }
 
     /** The node after the throw's records a run that got there by accident, which is no hit. */

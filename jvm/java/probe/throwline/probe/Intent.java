@@ -3,6 +3,8 @@ package throwline.probe;
 import java.util.Collections;
 import java.util.Set;
 import java.util.WeakHashMap;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
 /**
@@ -42,6 +44,25 @@ public final class Intent {
     /** Whether a {@code throw} has something to throw. With null, the JVM raises an exception of its own. */
     public static boolean isPresent(Throwable operand) {
         return operand != null;
+    }
+
+    /** A supplier of this exception, for a library that would otherwise be given it before it is known to be raised. */
+    public static Supplier<Throwable> deferred(Throwable exception) {
+        return exception == null ? null : () -> exception;
+    }
+
+    /** Null stays null, and a supplier that fails or gives null has raised nothing that was meant. */
+    static Supplier<Object> watched(Supplier<?> supplier, Consumer<Throwable> onRaised) {
+        if (supplier == null) {
+            return null;
+        }
+        return () -> {
+            Object supplied = supplier.get();
+            if (supplied instanceof Throwable) {
+                onRaised.accept((Throwable) supplied);
+            }
+            return supplied;
+        };
     }
 
     /**

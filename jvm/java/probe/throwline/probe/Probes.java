@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 
 /**
  * What probed code calls. It sits on the boot class path, so that every class loader finds it and
@@ -71,6 +72,11 @@ public final class Probes {
         // This may run the project's getCause, so no lock is held.
         boolean isAccident = !isMeant || NullDereferences.explain(thrown);
         record(thrown, site, isAccident);
+    }
+
+    /** For a library's method that asks for the exception only when it raises it. */
+    public static Supplier<Object> fireWhenSupplied(Supplier<?> supplier, int site) {
+        return Intent.watched(supplier, thrown -> fire(thrown, site));
     }
 
     private static synchronized void record(Throwable thrown, int site, boolean isAccident) {

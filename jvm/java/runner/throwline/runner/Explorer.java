@@ -106,6 +106,8 @@ public final class Explorer implements Role {
         }
         List<Object> results = new ArrayList<>();
         Throwable thrown = interpreter.run(Arrays.copyOfRange(parts, 1, parts.length), results);
+        FailedResult failed = thrown == null && !Restrictions.isRefused ? FailedResult.among(results, interpreter.resultTypes) : null;
+        thrown = failed == null ? thrown : failed.thrown;
         Thread.interrupted();
 
         StringJoiner made = Json.list();
@@ -123,7 +125,8 @@ public final class Explorer implements Role {
         String gains = gains(Long.parseLong(parts[0]) + work, watched, isRefused);
         String answer = Json.object("made", made, "values", values, "gains", gains, "work", work,
                 "thrown", isRefused ? "[]" : causes(thrown), "is_refused", isRefused, "leaves_traces", Restrictions.leavesTraces,
-                "attempt", Json.quote(attempt));
+                "attempt", Json.quote(attempt),
+                "awaited", failed == null ? null : Json.object("step", failed.step, "call", Json.quote(failed.call)));
         if (FileRules.hasWritten) {
             ScratchFiles.reset();
         }

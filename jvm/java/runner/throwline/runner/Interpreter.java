@@ -10,6 +10,7 @@ import java.lang.reflect.Member;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.net.URLClassLoader;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -23,6 +24,9 @@ final class Interpreter {
     private final List<String> memberKeys;
     private final Map<String, Class<?>> classes = new HashMap<>();
     private final Map<Integer, Member> members = new HashMap<>();
+
+    /** The declared type of each step's result in the last run. */
+    final List<Class<?>> resultTypes = new ArrayList<>();
 
     /** {@code memberKeys} may grow; a step names a member by its position. */
     Interpreter(URLClassLoader loader, List<String> memberKeys) {
@@ -53,6 +57,7 @@ final class Interpreter {
      */
     Throwable run(String[] steps, List<Object> results) {
         Thread.currentThread().setContextClassLoader(loader);
+        resultTypes.clear();
         try {
             for (String step : steps) {
                 Object result = perform(step.split(" "), results);
@@ -82,9 +87,12 @@ final class Interpreter {
             for (int i = 0; i < arguments.length; i++) {
                 Array.set(array, i, arguments[i]);
             }
+            resultTypes.add(array.getClass());
             return array;
         }
         Member member = member(Integer.parseInt(words[0]));
+        resultTypes.add(member instanceof Method ? ((Method) member).getReturnType()
+                : member instanceof Field ? ((Field) member).getType() : member.getDeclaringClass());
         if (member instanceof Constructor) {
             return ((Constructor<?>) member).newInstance(arguments);
         }

@@ -32,7 +32,7 @@ public final class Reporter {
         PASSED, FAILED, SKIPPED
     }
 
-    Reporter(Writer out, Listener listener) {
+    public Reporter(Writer out, Listener listener) {
         this.out = out;
         this.listener = listener;
     }
@@ -45,6 +45,14 @@ public final class Reporter {
         Recorder.reset();
         listener.classStarted(requestedClass);
         refusalsBefore = Attempts.refusals();
+    }
+
+    /** In a build's own JVM, where no request names the class. What was hit since the last class counts for this one. */
+    public synchronized void beginInBuild(String className) {
+        target = -1;
+        withCoverage = true;
+        Recorder.reset();
+        send("{\"event\":\"class\",\"name\":" + Json.quote(className) + "}");
     }
 
     public synchronized void started(String className, String method) {
@@ -95,7 +103,7 @@ public final class Reporter {
         return whole.length() > MAX_MESSAGE_CHARS ? whole.substring(0, MAX_MESSAGE_CHARS) + "..." : whole;
     }
 
-    private void sendHitsOutsideTests() {
+    public synchronized void sendHitsOutsideTests() {
         Probes.Hits hits = Probes.take(target);
         List<String> calls = Recorder.take();
         if (!hits.throwSites.isEmpty() || !hits.stacks.isEmpty() || !calls.isEmpty()) {

@@ -17,7 +17,7 @@ public final class TestRunner implements Role {
     @Override
     public void serve(Request request) throws IOException {
         SideEffects sideEffects = new SideEffects(request);
-        ClassLoader shared = TestRunner.class.getClassLoader();
+        ClassLoader shared = ClassLoader.getSystemClassLoader();
         String problem = null;
         try (URLClassLoader fresh = request.loader()) {
             ClassLoader loader = request.has("load") ? fresh : shared;

@@ -3,6 +3,7 @@ package throwline.index;
 import com.sun.source.tree.BlockTree;
 import com.sun.source.tree.ClassTree;
 import com.sun.source.tree.LiteralTree;
+import com.sun.source.tree.MethodInvocationTree;
 import com.sun.source.tree.MethodTree;
 import com.sun.source.tree.ThrowTree;
 import com.sun.source.tree.Tree;
@@ -29,7 +30,18 @@ final class Declarations {
     /** {@code element} is null for an initialiser. */
     record Method(SourceFile file, TreePath path, TypeElement owner, ExecutableElement element, boolean isStatic) {}
 
-    record Throw(SourceFile file, TreePath path, int method) {}
+    /** {@code call} is null for a {@code throw} statement. */
+    record Throw(SourceFile file, TreePath path, int method, RaisingCall call) {
+        /** For a call, the line that a stack frame shows. */
+        int line() {
+            return call == null ? file.startLine(path.getLeaf()) : file.endLine(((MethodInvocationTree) path.getLeaf()).getMethodSelect());
+        }
+
+        /** The calls of one line run in the order of their ends. */
+        int position() {
+            return call == null ? file.start(path.getLeaf()) : file.end(path.getLeaf());
+        }
+    }
 
     final List<Type> types = new ArrayList<>();
     final List<Method> methods = new ArrayList<>();
@@ -60,7 +72,7 @@ final class Declarations {
     void add(SourceFile file) {
         Collector collector = new Collector(file);
         collector.scan(file.unit(), null);
-        collector.found.sort(Comparator.comparingInt(site -> file.start(site.path().getLeaf())));
+        collector.found.sort(Comparator.comparingInt(Throw::line).thenComparingInt(Throw::position));
         for (Throw site : collector.found) {
             if (throwIds.putIfAbsent(site.path().getLeaf(), throwSites.size()) == null) {
                 throwSites.add(site);
@@ -119,9 +131,18 @@ final class Declarations {
         @Override
         public Void visitThrow(ThrowTree tree, Integer method) {
             if (method != null && !file.isGenerated(tree)) {
-                found.add(new Throw(file, getCurrentPath(), method));
+                found.add(new Throw(file, getCurrentPath(), method, null));
             }
             return super.visitThrow(tree, method);
+        }
+
+        @Override
+        public Void visitMethodInvocation(MethodInvocationTree tree, Integer method) {
+            RaisingCall call = method == null || file.isGenerated(tree) ? null : RaisingCall.at(getCurrentPath(), trees);
+            if (call != null) {
+                found.add(new Throw(file, getCurrentPath(), method, call));
+            }
+            return super.visitMethodInvocation(tree, method);
         }
     }
 }

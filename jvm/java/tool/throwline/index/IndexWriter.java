@@ -149,9 +149,22 @@ final class IndexWriter {
 
     private JsonObject throwSite(Declarations.Throw site) {
         compilation.workOn(site.file());
-        ThrowTree tree = (ThrowTree) site.path().getLeaf();
-        TreePath thrown = new TreePath(site.path(), tree.getExpression());
-        TypeElement exception = exceptionClass(trees.getTypeMirror(thrown));
+        Tree tree = site.path().getLeaf();
+        RaisingCall call = site.call();
+        TypeElement exception;
+        JsonObject operand = Json.object("form", "other");
+        JsonObject kind = Json.object("is", "throw");
+        if (call == null) {
+            TreePath thrown = new TreePath(site.path(), ((ThrowTree) tree).getExpression());
+            exception = exceptionClass(trees.getTypeMirror(thrown));
+            operand = operand(thrown);
+        } else {
+            exception = call.source().equals("callee")
+                    ? elements.getTypeElement("java.util.NoSuchElementException")
+                    : exceptionClass(call.exceptionType(site.path(), trees));
+            kind = Json.object("is", "call", "kind", call.kind(), "owner", call.owner(), "name", call.name(),
+                    "condition", call.condition(), "source", call.source());
+        }
         Declarations.Method method = declarations.methods.get(site.method());
         List<String> catchable = new ArrayList<>();
         TypeElement type = exception;
@@ -170,11 +183,12 @@ final class IndexWriter {
         }
         return Json.object(
                 "method", site.method(),
-                "line", site.file().startLine(tree),
+                "line", site.line(),
                 "end_line", site.file().endLine(tree),
                 "exception", names.of(exception),
                 "catchable_as", catchable,
-                "operand", operand(thrown),
+                "operand", operand,
+                "kind", kind,
                 "in_lambda", inLambda);
     }
 

@@ -1,6 +1,7 @@
 package throwline.index;
 
 import com.sun.source.tree.CompilationUnitTree;
+import com.sun.source.tree.MethodInvocationTree;
 import com.sun.source.tree.MethodTree;
 import com.sun.source.tree.ThrowTree;
 import com.sun.source.tree.Tree;
@@ -29,7 +30,7 @@ public final class SourceFile {
         new TreeScanner<Void, Void>() {
             @Override
             public Void scan(Tree tree, Void unused) {
-                if (tree instanceof ThrowTree || tree instanceof MethodTree) {
+                if (canBeGenerated(tree)) {
                     written.add(tree);
                 }
                 return super.scan(tree, unused);
@@ -50,7 +51,11 @@ public final class SourceFile {
     }
 
     boolean isGenerated(Tree tree) {
-        return (tree instanceof ThrowTree || tree instanceof MethodTree) && !written.contains(tree);
+        return canBeGenerated(tree) && !written.contains(tree);
+    }
+
+    private static boolean canBeGenerated(Tree tree) {
+        return tree instanceof ThrowTree || tree instanceof MethodTree || tree instanceof MethodInvocationTree;
     }
 
     public int start(Tree tree) {

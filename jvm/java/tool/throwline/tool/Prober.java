@@ -35,6 +35,8 @@ import throwline.tool.ThrowMatcher.Site;
  * No member is added, and code that cannot take a probe is left as it is.
  */
 final class Prober {
+    private static final String SUPPLIER = "Ljava/util/function/Supplier;";
+
     private final Path classes;
     private final Map<String, List<Site>> sitesByFile;
     private final Result result = new Result(new ArrayList<>(), new ArrayList<>());
@@ -111,7 +113,7 @@ final class Prober {
                 continue;
             }
             Map<AbstractInsnNode, Site> throwInstructions = ThrowMatcher.match(type, method, sitesOfFile);
-            throwInstructions.forEach((instruction, site) -> probeThrow(type, method, instruction, site));
+            throwInstructions.forEach((instruction, site) -> probeTarget(type, method, instruction, site));
             NullProbes.add(type, method);
             List<Integer> sites = throwInstructions.values().stream().map(Site::id).distinct().toList();
             method.instructions.insert(Bytecode.list(
@@ -138,12 +140,34 @@ final class Prober {
         return null;
     }
 
+    private void probeTarget(ClassNode type, MethodNode method, AbstractInsnNode instruction, Site site) {
+        switch (site.kind()) {
+            case THROW -> probeThrow(type, method, instruction, site);
+            case NULL_CHECK -> method.instructions.insertBefore(instruction, fire(site));
+            case CALLEE -> probeCheck(type, method, instruction, site);
+            case ARGUMENT -> probeArgument(method, (MethodInsnNode) instruction, site);
+            case SUPPLIER -> method.instructions.insertBefore(instruction, fireWhenSupplied(site));
+            case DEFERRED_ARGUMENT -> {
+                // In `switchIfEmpty(Mono.error(e))` the call always runs. Its overload for a supplier shows when `e` is raised.
+                MethodInsnNode call = (MethodInsnNode) instruction;
+                call.desc = call.desc.replace("(Ljava/lang/Throwable;)", "(" + SUPPLIER + ")");
+                method.instructions.insertBefore(call, Bytecode.call("Intent", "deferred", "(Ljava/lang/Throwable;)" + SUPPLIER));
+                method.instructions.insertBefore(call, fireWhenSupplied(site));
+            }
+        }
+    }
+
+    private static void probeArgument(MethodNode method, MethodInsnNode call, Site site) {
+        InsnList before = new InsnList();
+        VarInsnNode exception = Bytecode.copyOperands(method, List.of(Type.getArgumentTypes(call.desc)), before).get(0);
+        before.add(exception);
+        before.add(fireIf(isPresent(), site));
+        before.add(new InsnNode(Opcodes.POP));
+        method.instructions.insertBefore(call, before);
+    }
+
     private void probeThrow(ClassNode type, MethodNode method, AbstractInsnNode athrow, Site site) {
         String form = site.operand().form();
-        if (site.kind() == ThrowMatcher.Kind.PRECONDITION) {
-            probeCheck(type, method, athrow, site);
-            return;
-        }
         AbstractInsnNode producer = Bytecode.producer(athrow);
         if (form.equals("call")) {
             method.instructions.insert(athrow, probeThrowingHelper(type, method, (MethodInsnNode) producer, site));
@@ -153,8 +177,7 @@ final class Prober {
         if (form.equals("new") || throwsLiteralNull) {
             method.instructions.insertBefore(athrow, fire(site));
         } else {
-            InsnList isPresent = Bytecode.list(Bytecode.call("Intent", "isPresent", "(Ljava/lang/Throwable;)Z"));
-            method.instructions.insertBefore(athrow, fireIf(isPresent, site));
+            method.instructions.insertBefore(athrow, fireIf(isPresent(), site));
         }
     }
 
@@ -233,6 +256,14 @@ final class Prober {
 
     private static InsnList fire(Site site) {
         return Bytecode.list(new InsnNode(Opcodes.DUP), new LdcInsnNode(site.id()), Bytecode.callProbes("fire", "(Ljava/lang/Throwable;I)V"));
+    }
+
+    private static InsnList fireWhenSupplied(Site site) {
+        return Bytecode.list(new LdcInsnNode(site.id()), Bytecode.callProbes("fireWhenSupplied", "(" + SUPPLIER + "I)" + SUPPLIER));
+    }
+
+    private static InsnList isPresent() {
+        return Bytecode.list(Bytecode.call("Intent", "isPresent", "(Ljava/lang/Throwable;)Z"));
     }
 
     /** {@code test} takes the exception from the stack, and leaves whether it counts. */

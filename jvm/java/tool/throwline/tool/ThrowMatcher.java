@@ -9,6 +9,7 @@ import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.FieldInsnNode;
+import org.objectweb.asm.tree.LdcInsnNode;
 import org.objectweb.asm.tree.LineNumberNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
@@ -16,7 +17,7 @@ import org.objectweb.asm.tree.TryCatchBlockNode;
 import org.objectweb.asm.tree.VarInsnNode;
 
 /**
- * Finds the source throw behind each ATHROW of a method, and the precondition behind each call of a check.
+ * Finds the source throw behind each ATHROW of a method, and the target behind each call that is one.
  *
  * <p>The line is not enough. In {@code try { if (a) throw new A(); } finally { if (b) throw e; }}
  * javac emits four on one line: {@code new A()}, two copies of {@code e}, and its own rethrow that
@@ -28,16 +29,23 @@ final class ThrowMatcher {
 
     record Operand(String form, String name) {}
 
-    /** Mirrors {@code TargetKind} in {@code core/src/index.rs}. */
+    /** Where a target's exception comes from. The last four mirror {@code ExceptionSource} in {@code core/src/index.rs}. */
     enum Kind {
-        THROW, PRECONDITION
+        THROW, NULL_CHECK, CALLEE, ARGUMENT, DEFERRED_ARGUMENT, SUPPLIER
     }
 
     /**
-     * @param callee the name of the method whose call is the target; null for a {@code throw}
+     * @param callee the name of the method whose call is the target; the message of a null check that Lombok wrote; null
+     *     for a {@code throw}
+     * @param calleeOwner the class that the call names, if that is known
      * @param file the package's path and the file's name, such as {@code com/acme/Parser.java}
      */
-    record Site(int id, Kind kind, String callee, String file, int line, int endLine, Operand operand, String className, String method, boolean inLambda) {}
+    record Site(int id, Kind kind, String callee, String calleeOwner, String file, int line, int endLine, Operand operand,
+            String className, String method, boolean inLambda) {
+        boolean isCall(MethodInsnNode call, int at) {
+            return line == at && call.name.equals(callee) && (calleeOwner == null || calleeOwner.equals(call.owner.replace('/', '.')));
+        }
+    }
 
     /** Leaves out each instruction whose source is in doubt. */
     static Map<AbstractInsnNode, Site> match(ClassNode type, MethodNode method, List<Site> sitesOfFile) {
@@ -51,7 +59,9 @@ final class ThrowMatcher {
                 inAssert = field.getOpcode() == Opcodes.GETSTATIC;
             } else if (instruction instanceof MethodInsnNode call) {
                 int at = line;
-                List<Site> possible = sitesOfFile.stream().filter(site -> site.line() == at && call.name.equals(site.callee())).toList();
+                List<Site> possible = sitesOfFile.stream().filter(site -> site.isCall(call, at)).toList();
+                possible = prefer(possible, site -> site.className().equals(type.name.replace('/', '.')));
+                possible = prefer(possible, site -> site.inLambda() == method.name.startsWith("lambda$"));
                 byPossibleSites.computeIfAbsent(possible, key -> new ArrayList<>()).add(instruction);
             } else if (instruction.getOpcode() == Opcodes.ATHROW) {
                 AbstractInsnNode producer = Bytecode.producer(instruction);
@@ -76,15 +86,20 @@ final class ThrowMatcher {
 
     private static List<Site> possibleSites(ClassNode type, MethodNode method, AbstractInsnNode producer, int line, List<Site> all) {
         List<Site> sites = all.stream()
-                .filter(site -> site.kind() == Kind.THROW)
+                .filter(site -> site.kind() == Kind.THROW || site.kind() == Kind.NULL_CHECK && hasMessage(producer, site.callee()))
                 .filter(site -> site.line() <= line && line <= site.endLine() && produces(producer, site.operand()))
                 .toList();
         boolean isLambda = method.name.startsWith("lambda$");
+        sites = prefer(sites, site -> site.kind() == Kind.NULL_CHECK);
         sites = prefer(sites, site -> site.className().equals(type.name.replace('/', '.')));
         sites = prefer(sites, site -> site.inLambda() == isLambda);
         sites = prefer(sites, site -> site.method().equals(method.name));
         sites = prefer(sites, site -> site.line() == line);
         return sites;
+    }
+
+    private static boolean hasMessage(AbstractInsnNode creation, String message) {
+        return Bytecode.producer(creation) instanceof LdcInsnNode text && message.equals(text.cst);
     }
 
     private static List<Site> prefer(List<Site> sites, Predicate<Site> fits) {

@@ -1,5 +1,7 @@
 package throwline.runner.drivers;
 
+import java.lang.annotation.Annotation;
+import java.lang.reflect.Modifier;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -31,6 +33,9 @@ public final class PlatformDriver implements TestExecutionListener {
     }
 
     public static void run(Class<?> testClass, Request request, Reporter reporter) {
+        if (request.has("skips-nested") && !request.has("method") && runsWithOuterClass(testClass)) {
+            return;
+        }
         PostDiscoveryFilter selected = test -> FilterResult.includedIf(methodOf(test.getSource())
                 .map(method -> request.selects(method.getClassName(), method.getMethodName()))
                 .orElse(true));
@@ -46,6 +51,20 @@ public final class PlatformDriver implements TestExecutionListener {
             discovery.filters(TagFilter.excludeTags(request.all("excluded-group")));
         }
         LauncherFactory.create().execute(discovery.build(), new PlatformDriver(testClass.getName(), reporter));
+    }
+
+    /** Gradle leaves an inner class to the class around it, and so any class within one that has a JUnit 4 runner for them. */
+    private static boolean runsWithOuterClass(Class<?> testClass) {
+        Class<?> outer = testClass.getEnclosingClass();
+        if (outer == null) {
+            return false;
+        }
+        for (Annotation annotation : outer.getAnnotations()) {
+            if (annotation.toString().contains("org.junit.experimental.runners.Enclosed")) {
+                return true;
+            }
+        }
+        return !Modifier.isStatic(testClass.getModifiers());
     }
 
     @Override

@@ -1,10 +1,13 @@
 //! The first step of every run: which of the selected throws the existing tests fire, and the guard of each.
 
+mod lost_tests;
+
 use crate::loaded::{LoadedProject, PreparedModule};
 use crate::request::{Request, Task};
 use crate::results::{EditedFiles, ModuleResults};
 use crate::targets::{Ignores, Target, entry_of, unused_ignores};
 use crate::work::{ModuleWork, RunState, TargetGroup};
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -14,7 +17,7 @@ use throwline_core::index::ThrowId;
 use throwline_core::progress::{Progress, Unit};
 use throwline_core::report::{Entry, Shard, Status};
 use throwline_host::parallel;
-use throwline_workspace::{Group, Warnings};
+use throwline_workspace::{ExistingTests, Group, ModuleBaseline, Reads, Warnings};
 
 /// So many guards share one z3. The number is fixed, since what z3 did before may bear on its answers.
 const GUARDS_PER_SOLVER: usize = 32;
@@ -25,6 +28,18 @@ pub(crate) struct Measured {
     /// The modules that a scan took from the cache.
     pub cached: Vec<CachedModule>,
     pub shard: Option<Shard>,
+    pub checks_left_out: usize,
+    /// The best that any module's tests did.
+    pub tests: ExistingTests,
+}
+
+/// A module's scan, as the cache has it.
+#[derive(Serialize, Deserialize)]
+struct Scanned {
+    entries: Vec<Entry>,
+    warnings: Warnings,
+    reads: Vec<Reads>,
+    tests: ExistingTests,
 }
 
 pub(crate) struct CachedModule {
@@ -45,20 +60,25 @@ pub(crate) fn measure(
     progress: &dyn Progress,
 ) -> Result<Measured> {
     let Request { selection, task, .. } = request;
+    let mut selection = selection.clone();
+    selection.with_lost_test = lost_tests::throws_with_lost_test(project, &selection, &mut run.warnings, progress)?;
     let indexes = project.indexes()?;
     let (selected, shard) = selection.resolve(&indexes)?;
     for warning in unused_ignores(&run.context, &indexes) {
         run.warnings.add(warning);
     }
-    let mut measured = Measured { shard, ..Measured::default() };
+    let mut measured =
+        Measured { shard, checks_left_out: selection.count_checks_left_out(&indexes), ..Measured::default() };
     for (position, groups) in selected.iter().enumerate() {
         if groups.is_empty() {
             continue;
         }
         let key = if needs_only_entries { project.scan_key(position, groups) } else { None };
         if let Some((owner, key)) = &key
-            && let Some((entries, warnings)) = run.context.cache.get("scan", owner, key)
+            && let Some(Scanned { entries, warnings, reads, tests }) = run.context.cache.get("scan", owner, key)
+            && reads.iter().all(|reads| reads.are_unchanged(&run.context))
         {
+            measured.tests = measured.tests.max(tests);
             measured.cached.push(CachedModule { position: measured.modules.len(), entries });
             run.warnings.add_all(warnings);
             continue;
@@ -69,9 +89,18 @@ pub(crate) fn measure(
         if matches!(task, Task::Scan) {
             mark_unreachable(&mut module, progress)?;
         }
-        if let Some((owner, key)) = &key {
-            let entries: Vec<&Entry> = module.results.entries.values().collect();
-            run.context.cache.put("scan", owner, key, &(entries, &warnings));
+        let ModuleBaseline { reads, tests, .. } = &module.probed.baseline;
+        measured.tests = measured.tests.max(*tests);
+        if let Some((owner, key)) = &key
+            && let Some(reads) = reads.iter().cloned().collect()
+        {
+            let entries = module.results.entries.values().cloned().collect();
+            run.context.cache.put(
+                "scan",
+                owner,
+                key,
+                &Scanned { entries, warnings: warnings.clone(), reads, tests: *tests },
+            );
         }
         on_module(&module);
         measured.modules.push(module);
@@ -138,7 +167,7 @@ fn with_guards(
         }
         groups.push(TargetGroup { number: group.number, targets });
     }
-    let is_own = |file: &&PathBuf| probed.module.test_roots.iter().any(|root| file.starts_with(root));
+    let is_own = |file: &&PathBuf| probed.owns_test_file(file);
     let edited_files = EditedFiles::resuming(context.sources.originals.keys().filter(is_own));
     let results = ModuleResults { entries, edited_files, ..ModuleResults::default() };
     Ok(ModuleWork { probed: Arc::clone(probed), jvms: jvms.clone(), results, groups })

@@ -1,0 +1,47 @@
+package throwline.baseline;
+
+import java.io.File;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Logs the names of the files and variables that this JVM reads, each once and at once, since the JVM may be killed. */
+public final class Reads {
+    private static final int MAX_ENTRIES = 100_000;
+    private static final Set<String> SEEN = ConcurrentHashMap.newKeySet();
+
+    private static OutputStream log;
+
+    private Reads() {}
+
+    static void start(File folder) throws IOException {
+        log = new FileOutputStream(new File(folder, "reads-" + UUID.randomUUID()));
+        note("folder", System.getProperty("user.dir"));
+    }
+
+    /** Called by the JDK's hooked methods. {@code subject} is a name or a path, and null if the kind has none. */
+    public static void note(String kind, Object subject) {
+        String name = subject == null ? "" : subject.toString();
+        // The cache knows the classes already.
+        if (name.endsWith(".class")) {
+            return;
+        }
+        String line = SEEN.size() < MAX_ENTRIES ? kind + "=" + name.replace('\n', '\0') + "\n" : "too-many=\n";
+        if (SEEN.add(line)) {
+            write(line.getBytes(StandardCharsets.UTF_8));
+        }
+    }
+
+    private static synchronized void write(byte[] line) {
+        try {
+            log.write(line);
+        } catch (IOException diskIsFull) {
+            // With a read missing from the log, a stale result would pass for a current one.
+            Runtime.getRuntime().halt(1);
+        }
+    }
+}

@@ -1,0 +1,182 @@
+package throwline.runner.build;
+
+import java.io.File;
+import java.io.IOException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.Optional;
+import throwline.baseline.TestEvents;
+import throwline.runner.Reporter.Outcome;
+
+/**
+ * Reads the events of each framework into a {@link TestLog}. It uses reflection, since a build may load its framework
+ * in any loader or module.
+ */
+public final class BuildTests implements TestEvents.Listener {
+    /** The constants of TestNG's {@code ITestResult}. */
+    private static final int TESTNG_FAILURE = 2;
+    private static final int TESTNG_SKIP = 3;
+    private static final int TESTNG_STARTED = 16;
+
+    private final TestLog log;
+
+    public BuildTests(File folder, long limitMillis) throws IOException {
+        log = new TestLog(folder, limitMillis);
+    }
+
+    @Override
+    public void on(String event, Object receiver, Object first, Object second) {
+        try {
+            if (event.startsWith("platform")) {
+                onPlatform(event, receiver, first, second);
+            } else if (event.startsWith("junit4-class")) {
+                onJUnit4Class(event, receiver, first);
+            } else if (event.startsWith("junit4")) {
+                onJUnit4(event, receiver, first);
+            } else if (event.startsWith("junit3")) {
+                onJUnit3(event, receiver, first, second);
+            } else {
+                onTestNg(first);
+            }
+        } catch (ReflectiveOperationException | RuntimeException unknownShape) {
+            // A test of a framework's own classes may hand them mocks. If real tests go unseen, the user is told.
+        }
+    }
+
+    private void onPlatform(String event, Object adapter, Object node, Object result) throws ReflectiveOperationException {
+        if (!log.listensTo(adapter)) {
+            return;
+        }
+        String outermostClass = "";
+        String className = "";
+        String method = "";
+        for (Object level = node; level != null; level = optional(level, "getParent")) {
+            Object source = optional(level, "getSource");
+            String kind = source == null ? "" : source.getClass().getSimpleName();
+            if (kind.equals("MethodSource")) {
+                // A dynamic test counts as the method that made it.
+                className = (String) call(source, "getClassName");
+                method = (String) call(source, "getMethodName");
+            } else if (kind.equals("ClassSource")) {
+                outermostClass = (String) call(source, "getClassName");
+                className = className.isEmpty() ? outermostClass : className;
+            }
+        }
+        boolean isTest = (Boolean) call(node, "isTest");
+        if (isTest && method.isEmpty()) {
+            method = (String) call(node, "getDisplayName");
+        }
+        TestLog.Node test = new TestLog.Node(outermostClass, className, method, isTest);
+        if (event.endsWith("started")) {
+            log.open(adapter, node, test);
+        } else if (event.endsWith("skipped")) {
+            log.report(node, test, Outcome.SKIPPED, null);
+        } else {
+            String status = call(result, "getStatus").toString();
+            if (!status.equals("SUCCESSFUL")) {
+                log.report(node, test, status.equals("FAILED") ? Outcome.FAILED : Outcome.SKIPPED, (Throwable) optional(result, "getThrowable"));
+            }
+            log.close(node);
+        }
+    }
+
+    private void onJUnit4Class(String event, Object runner, Object notifier) throws ReflectiveOperationException {
+        if (!log.listensTo(notifier)) {
+            return;
+        }
+        if (event.endsWith("end")) {
+            log.close(runner);
+            return;
+        }
+        // A suite that Surefire or Gradle made up has no class.
+        Class<?> type = (Class<?>) call(call(runner, "getDescription"), "getTestClass");
+        String name = type == null ? "" : type.getName();
+        log.open(notifier, runner, new TestLog.Node(log.outermostClassOr(name), name, "", false));
+    }
+
+    private void onJUnit4(String event, Object notifier, Object argument) throws ReflectiveOperationException {
+        if (!log.listensTo(notifier)) {
+            return;
+        }
+        boolean isFailure = event.endsWith("failed") || event.endsWith("aborted");
+        Object description = isFailure ? call(argument, "getDescription") : argument;
+        String className = (String) call(description, "getClassName");
+        String method = (String) call(description, "getMethodName");
+        // A parameterised runner appends an index.
+        method = method == null ? "" : method.split("[\\[(]", 2)[0];
+        TestLog.Node test = new TestLog.Node(log.outermostClassOr(className), className, method, true);
+        if (event.endsWith("started")) {
+            log.open(notifier, description, test);
+        } else if (event.endsWith("finished")) {
+            log.close(description);
+        } else {
+            Throwable cause = isFailure ? (Throwable) call(argument, "getException") : null;
+            log.report(description, test, event.endsWith("failed") ? Outcome.FAILED : Outcome.SKIPPED, cause);
+        }
+    }
+
+    private void onJUnit3(String event, Object result, Object testCase, Object cause) throws ReflectiveOperationException {
+        if (!log.listensTo(result)) {
+            return;
+        }
+        String className = testCase.getClass().getName();
+        // Only a suite's source says which tests it runs, so no class stands for these.
+        TestLog.Node test = new TestLog.Node("", className, String.valueOf(call(testCase, "getName")), true);
+        if (event.endsWith("started")) {
+            log.open(result, testCase, test);
+        } else if (event.endsWith("finished")) {
+            log.close(testCase);
+        } else {
+            log.report(testCase, test, Outcome.FAILED, (Throwable) cause);
+        }
+    }
+
+    private void onTestNg(Object result) throws ReflectiveOperationException {
+        // The Platform's engine for TestNG finds its tests by a dry run.
+        if (!log.listensTo(this) || Boolean.getBoolean("testng.mode.dryrun")) {
+            return;
+        }
+        String className = (String) call(call(result, "getTestClass"), "getName");
+        String method = (String) call(call(result, "getMethod"), "getMethodName");
+        TestLog.Node test = new TestLog.Node(className, className, method, true);
+        // The result at a test's end need not be the object of its start, but the thread is the same.
+        Object key = Thread.currentThread();
+        int status = (Integer) call(result, "getStatus");
+        if (status == TESTNG_STARTED) {
+            log.close(key);
+            log.open(this, key, test);
+            return;
+        }
+        Outcome outcome = status == TESTNG_FAILURE ? Outcome.FAILED : status == TESTNG_SKIP ? Outcome.SKIPPED : Outcome.PASSED;
+        log.report(key, test, outcome, outcome == Outcome.PASSED ? null : (Throwable) call(result, "getThrowable"));
+        log.close(key);
+    }
+
+    private static Object optional(Object receiver, String getter) throws ReflectiveOperationException {
+        return ((Optional<?>) call(receiver, getter)).orElse(null);
+    }
+
+    private static Object call(Object receiver, String getter) throws ReflectiveOperationException {
+        Method method = declaration(receiver.getClass(), getter);
+        if (method == null) {
+            throw new NoSuchMethodException(getter);
+        }
+        return method.invoke(receiver);
+    }
+
+    /** The most general declaration, since the object's own class may be closed to us. */
+    private static Method declaration(Class<?> type, String getter) {
+        if (type == null) {
+            return null;
+        }
+        Method found = declaration(type.getSuperclass(), getter);
+        for (Class<?> contract : type.getInterfaces()) {
+            found = found == null ? declaration(contract, getter) : found;
+        }
+        try {
+            return found == null && Modifier.isPublic(type.getModifiers()) ? type.getMethod(getter) : found;
+        } catch (NoSuchMethodException notHere) {
+            return null;
+        }
+    }
+}

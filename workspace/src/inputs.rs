@@ -1,0 +1,63 @@
+//! The files of a project that its build may read. What its tests read is watched as they run.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use throwline_host::content::{has_extension, own_and_ignored_files, own_files};
+
+/// A file of these kinds beside the build file is taken for someone's report, which must not spoil the cache.
+const REPORTS: [&str; 10] = ["diff", "err", "html", "json", "log", "md", "out", "patch", "sarif", "txt"];
+
+/// The project's own files, sorted. A report, or a file that git ignores, counts if it lies among the sources or if a
+/// build file names it or its folder.
+pub fn input_files(root: &Path) -> Vec<PathBuf> {
+    let own: HashSet<PathBuf> = own_files(root).into_iter().collect();
+    let mut files = own_and_ignored_files(root);
+    let mut words = HashSet::new();
+    for file in files.iter().filter(|file| is_build_file(file)) {
+        let bytes = std::fs::read(file).unwrap_or_default();
+        let is_in_name = |letter: char| letter.is_alphanumeric() || "._-".contains(letter);
+        words.extend(String::from_utf8_lossy(&bytes).split(|letter| !is_in_name(letter)).map(str::to_owned));
+    }
+    let is_named = |path: &Path| path.file_name().is_some_and(|name| words.contains(&*name.to_string_lossy()));
+    files.retain(|file| {
+        let inside = file.strip_prefix(root).unwrap_or(file);
+        let folder = inside.parent().unwrap_or(inside);
+        let is_like_report = REPORTS.iter().any(|kind| has_extension(file, kind));
+        if own.contains(file) && !(is_like_report && folder.as_os_str().is_empty()) {
+            return true;
+        }
+        let is_hidden = folder.iter().any(|name| name.to_string_lossy().starts_with('.'));
+        let is_in_named_folder = is_named(folder) && !is_hidden && !has_extension(file, "log");
+        is_build_file(file) || folder.iter().any(|name| name == "src") || is_named(inside) || is_in_named_folder
+    });
+    files
+}
+
+fn is_build_file(file: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    let is_maven_setting = file.parent().is_some_and(|folder| folder.ends_with(".mvn"));
+    let is_gradle_script = name.ends_with(".gradle") || name.ends_with(".gradle.kts");
+    is_maven_setting || is_gradle_script || ["pom.xml", "gradle.properties", "throwline.toml"].contains(&&*name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use throwline_host::files::{Scratch, write_atomically};
+
+    #[test]
+    fn ignored_files_and_reports_count_where_the_build_may_read_them() {
+        let folder = Scratch::new().unwrap();
+        let inputs =
+            [".gitignore", "conf/a.local", "keys.local", "pom.xml", "skipped.txt", "src/test/resources/b.local"];
+        for name in inputs.iter().chain(&["report.json", "other.local", "conf/run.log", ".idea/c.local"]) {
+            let text = if *name == "pom.xml" {
+                "<a>conf</a> ${basedir}/keys.local skipped.txt .idea"
+            } else {
+                "*.local\n*.log"
+            };
+            write_atomically(&folder.path().join(name), text.as_bytes()).unwrap();
+        }
+        assert_eq!(input_files(folder.path()), inputs.map(|name| folder.path().join(name)));
+    }
+}
