@@ -12,6 +12,7 @@ mod context;
 mod inputs;
 mod module;
 mod options;
+mod probing;
 mod project;
 mod selection;
 mod sources;

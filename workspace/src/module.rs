@@ -5,6 +5,7 @@ use crate::baseline::{BaselineInputs, Dependents, ExistingTests, ModuleBaseline}
 use crate::cache::fingerprint;
 use crate::context::ProjectContext;
 use crate::options::TestOptions;
+use crate::probing::probe;
 use crate::project::IndexedModule;
 use crate::test_classes::{classes_to_run, read_test_sources};
 use crate::test_hosts::TestClassOwners;
@@ -61,7 +62,7 @@ impl ProbedModule {
         let IndexedModule { module, index, mut tool, surroundings, test_owners } = indexed;
         progress.start(&format!("Placing probes in {}", module.name), None, Unit::Items);
         let scratch = Scratch::new()?;
-        let probes = tool.probe(&index, &module.classes, &scratch.path().join("probed"))?;
+        let probes = probe(&mut tool, &index, &module.classes, &[&module], context, scratch.path())?;
         let suite = Suite::new(read_test_sources(&module, context, warnings));
         if options.records_calls {
             tool.record(&module.test_classes, &suite.test_classes(), &scratch.path().join(RECORDING))?;

@@ -26,6 +26,41 @@ fn since_selects_the_methods_that_a_branch_touches_and_the_gate_judges_only_thos
     }
 }
 
+#[test]
+fn since_selects_a_throw_that_has_lost_its_test_in_any_way() {
+    let throwing = |name: &str| format!("  static void {name}() {{\n    throw new Error();\n  }}\n");
+    let methods = ["deleted", "disabled", "bypassed", "kept", "never"].map(throwing).concat();
+    let test = |class: &str, call: &str| {
+        format!(
+            "class {class} {{ @org.junit.jupiter.api.Test void t() {{ try {{ {call}(); }} catch (Error e) {{ }} }} }}"
+        )
+    };
+    let copy = TestProject::with(&[
+        ("src/main/java/Old.java", &format!("class Old {{\n{methods}}}\n")),
+        ("src/main/java/Caller.java", "class Caller { static void call() { Old.bypassed(); } }"),
+        ("src/test/java/DeletedTest.java", &test("DeletedTest", "Old.deleted")),
+        ("src/test/java/DisabledTest.java", &test("DisabledTest", "Old.disabled")),
+        ("src/test/java/CallerTest.java", &test("CallerTest", "Caller.call")),
+        ("src/test/java/KeptTest.java", &test("KeptTest", "Old.kept")),
+    ]);
+    copy.describe_build("");
+    copy.git(&["init", "--initial-branch=main"]);
+    copy.git(&["add", "."]);
+    copy.git(&["commit", "-m", "first"]);
+    copy.git(&["rm", "src/test/java/DeletedTest.java"]);
+    copy.edit("src/test/java/DisabledTest.java", "class ", "@org.junit.jupiter.api.Disabled class ");
+    copy.edit("src/main/java/Caller.java", "Old.bypassed();", "");
+    copy.edit("src/main/java/Old.java", "class Old", "// Every line moves.\nclass Old");
+
+    for is_base_run in [true, false] {
+        let ran = copy.run(&["scan", "--since", "main", "--fail-under", "1", "--format", "json"]).ended(1);
+
+        let methods: Vec<Value> = entries(&ran.json()).iter().map(|entry| entry["method"].clone()).collect();
+        assert_eq!(methods, ["Old.deleted()", "Old.disabled()", "Old.bypassed()"]);
+        assert_eq!(ran.stderr.contains("tests of the base commit"), is_base_run, "{}", ran.stderr);
+    }
+}
+
 /// A class with an old throw in one method, and room for a new one in another.
 fn class(name: &str, new_statement: &str) -> String {
     format!(

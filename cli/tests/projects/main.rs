@@ -10,6 +10,7 @@ mod delivery;
 mod explicit;
 mod gates;
 mod maven;
+mod measuring;
 mod models;
 mod needs_gradle;
 mod needs_jdks;

@@ -71,7 +71,7 @@ fn a_spy_keeps_its_probes_in_the_sandbox_and_jacoco_is_dropped() {
 }
 
 #[test]
-fn class_path_mode_is_named_with_the_tests_that_it_breaks() {
+fn the_tests_of_a_modular_project_run_on_the_module_path() {
     let copy = TestProject::of("fixtures/junit5");
     copy.write(
         "src/main/java/module-info.java",
@@ -79,18 +79,19 @@ fn class_path_mode_is_named_with_the_tests_that_it_breaks() {
     );
     copy.write(
         "src/main/java/com/acme/shop/Job.java",
-        "package com.acme.shop; public class Job implements Runnable { public void run() { } }",
+        "package com.acme.shop; public class Job implements Runnable { public void run() {
+            try { throw new IllegalStateException(); } catch (IllegalStateException e) { } } }",
     );
     copy.write(
         "src/test/java/com/acme/shop/JobTest.java",
         "package com.acme.shop; class JobTest { @org.junit.jupiter.api.Test void loads() {
-            java.util.ServiceLoader.load(Runnable.class).findFirst().get(); } }",
+            java.util.ServiceLoader.load(Runnable.class).findFirst().get().run(); } }",
     );
 
-    let report = copy.sweep(&["--write", CART]);
+    let report = copy.sweep(&["--write", CART, "src/main/java/com/acme/shop/Job.java"]);
 
-    let warnings = warnings(&report);
-    assert!(warnings.contains("not the module path:\n  mvn test -Dtest='com.acme.shop.JobTest#loads'"), "{warnings}");
+    assert!(!warnings(&report).contains("fail"), "{}", warnings(&report));
+    assert_eq!(entries(&report).last().unwrap()["covered_by"][0], "com.acme.shop.JobTest#loads");
     assert_eq!(copy.maven_test(), 4 + 1 + 3);
 }
 

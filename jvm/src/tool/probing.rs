@@ -27,6 +27,8 @@ pub struct Probes {
     pub methods: Vec<ProbedMethod>,
     /// The throws that have no probe, each with the reason.
     pub unmeasured: BTreeMap<ThrowId, String>,
+    /// Some of those are in classes without line tables.
+    pub lacks_lines: bool,
 }
 
 /// How a module's classes, its tests among them, use static members.
@@ -91,11 +93,24 @@ struct Probed {
 struct SkippedFile {
     file: String,
     reason: String,
+    lacks_lines: bool,
 }
 
 impl Operation for Probe<'_> {
     const NAME: &'static str = "probe";
     type Answer = Probed;
+}
+
+#[derive(Serialize)]
+struct AddLines<'a> {
+    classes: &'a Path,
+    twins: &'a Path,
+    out: &'a Path,
+}
+
+impl Operation for AddLines<'_> {
+    const NAME: &'static str = "add_lines";
+    type Answer = usize;
 }
 
 #[derive(Serialize)]
@@ -143,18 +158,26 @@ impl Tool {
         let Probed { methods, skipped } = self.perform(&Probe { classes, sites, out })?;
 
         let probed: BTreeSet<&ThrowId> = methods.iter().flat_map(|method| &method.sites).collect();
-        let mut unmeasured = BTreeMap::new();
+        let (mut unmeasured, mut lacks_lines) = (BTreeMap::new(), false);
         for id in index.throw_ids().filter(|id| !probed.contains(id)) {
             let file = source_path(index, id);
             let reason = match skipped.iter().find(|skipped| skipped.file == file) {
-                Some(skipped) => &skipped.reason,
+                Some(skipped) => {
+                    lacks_lines |= skipped.lacks_lines;
+                    &skipped.reason
+                }
                 None => {
                     "no instruction belongs to it alone: the compiler dropped it, or its line has throws that look the same"
                 }
             };
             unmeasured.insert(id, reason.to_owned());
         }
-        Ok(Probes { classes: out.to_owned(), methods, unmeasured })
+        Ok(Probes { classes: out.to_owned(), methods, unmeasured, lacks_lines })
+    }
+
+    /// Writes copies of `classes` to `out` that have the line tables of their `twins`, wherever the code is the same.
+    pub fn add_lines(&mut self, classes: &Path, twins: &Path, out: &Path) -> Result<usize> {
+        self.perform(&AddLines { classes, twins, out })
     }
 
     /// Writes the classes that a search runs to `out`: the `probed` ones steered, and all of them restricted.

@@ -24,10 +24,12 @@ pub fn modules(executions: &[Execution], notes: &mut Vec<String>) -> Result<Vec<
 fn module(executions: &[&Execution], notes: &mut Vec<String>) -> Result<Option<Module>> {
     let compile = principal(executions, Goal::Compile, notes);
     let test_compile = principal(executions, Goal::TestCompile, notes);
+    let run = principal(executions, Goal::Test, &mut Vec::new());
+    // Another language's plugin may have compiled the tests.
+    let test_compile = test_compile.or(run.filter(|run| compile.is_none() && run.path(&run.test_classes).is_dir()));
     let (Some(main), Some(test)) = (compile.or(test_compile), test_compile.or(compile)) else { return Ok(None) };
     let unbound = Execution { dir: main.dir.clone(), ..Execution::default() };
     let mut uncopied = Vec::new();
-    let run = principal(executions, Goal::Test, &mut Vec::new());
     if executions.iter().filter(|other| other.goal == Goal::Test && !other.is_skipped()).count() > 1 {
         uncopied.push("Surefire's other executions".to_owned());
     }

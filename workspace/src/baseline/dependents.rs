@@ -7,6 +7,7 @@ use super::{BaselineInputs, ExistingTests, ModuleBaseline, Reads, running};
 use crate::cache::fingerprint;
 use crate::context::ProjectContext;
 use crate::options::TestOptions;
+use crate::probing::probe;
 use crate::project::IndexedModule;
 use crate::test_classes::{classes_to_run, read_test_sources};
 use crate::warnings::Warnings;
@@ -184,7 +185,8 @@ impl Dependents {
         let classes = scratch.path().join("classes");
         let parts: Vec<&Part> = dependent.parts.iter().map(|part| &self.parts[*part]).collect();
         let joined = Joined::of(&parts, &classes)?;
-        let probes = Tool::new(helper.clone()).probe(&joined.index, &classes, &scratch.path().join("probed"))?;
+        let modules: Vec<&Module> = parts.iter().map(|part| &part.module).collect();
+        let probes = probe(&mut Tool::new(helper.clone()), &joined.index, &classes, &modules, context, scratch.path())?;
 
         let inputs = BaselineInputs {
             title: format!("Running the tests of {} for the modules that it uses", tester.name),

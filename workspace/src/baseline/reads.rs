@@ -4,6 +4,7 @@ use crate::context::ProjectContext;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 use throwline_host::content::{self, has_extension};
 use throwline_host::environment::{of_all_variables, private_fingerprint};
 use throwline_jvm::ReadNames;
@@ -36,8 +37,8 @@ fn class_folders(context: &ProjectContext) -> Vec<&PathBuf> {
 }
 
 impl Reads {
-    /// Adds what the tests of `module` have just read, and takes the fingerprint anew.
-    pub(super) fn add(&mut self, names: ReadNames, module: &Module, context: &ProjectContext) {
+    /// Adds what the tests of `module` have read since `start`, and takes the fingerprint anew.
+    pub(super) fn add(&mut self, names: ReadNames, start: SystemTime, module: &Module, context: &ProjectContext) {
         let folders = class_folders(context);
         let sets = [
             (names.contents, &mut self.contents),
@@ -45,7 +46,8 @@ impl Reads {
             (names.listings, &mut self.listings),
         ];
         for (paths, places) in sets {
-            places.extend(paths.into_iter().filter_map(|path| place_of(path, &folders, module, &context.root)));
+            let inputs = paths.into_iter().filter(|path| path.starts_with(&context.root) || !is_scratch(path, start));
+            places.extend(inputs.filter_map(|path| place_of(path, &folders, module)));
         }
         self.variables.extend(names.variables);
         self.has_all_variables |= names.has_all_variables;
@@ -86,8 +88,15 @@ impl Reads {
     }
 }
 
+/// Whether a run that began at `start` has made this in the temporary folder, from where it may go at any time.
+fn is_scratch(path: &Path, start: SystemTime) -> bool {
+    let temporary = std::env::temp_dir();
+    let is_new = path.metadata().and_then(|metadata| metadata.modified()).is_ok_and(|time| time >= start);
+    path == temporary || (path.starts_with(temporary) && is_new)
+}
+
 /// `None` for what the cache's keys cover already, and for what a run itself makes.
-fn place_of(path: PathBuf, class_folders: &[&PathBuf], module: &Module, root: &Path) -> Option<Place> {
+fn place_of(path: PathBuf, class_folders: &[&PathBuf], module: &Module) -> Option<Place> {
     for (position, folder) in class_folders.iter().enumerate() {
         if let Ok(inside) = path.strip_prefix(folder) {
             return Some(Place { class_folder: Some(position), path: inside.to_owned() });
@@ -96,7 +105,6 @@ fn place_of(path: PathBuf, class_folders: &[&PathBuf], module: &Module, root: &P
     let is_on_class_path = module.test_classpath.iter().any(|entry| path.starts_with(entry));
     let is_library = is_on_class_path && has_extension(&path, "jar");
     let is_output = !is_on_class_path && path.starts_with(&module.build_dir);
-    let is_temporary = path.starts_with(std::env::temp_dir()) && !path.starts_with(root);
     let is_systems = path.starts_with(&module.jdk.home) || SYSTEM_FOLDERS.iter().any(|folder| path.starts_with(folder));
-    if is_library || is_output || is_temporary || is_systems { None } else { Some(Place { class_folder: None, path }) }
+    if is_library || is_output || is_systems { None } else { Some(Place { class_folder: None, path }) }
 }

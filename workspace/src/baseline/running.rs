@@ -12,6 +12,7 @@ use crate::context::ProjectContext;
 use crate::test_classes::classes_to_run;
 use crate::warnings::Warnings;
 use std::collections::{BTreeMap, BTreeSet};
+use std::time::SystemTime;
 use throwline_core::Result;
 use throwline_core::baseline::{Baseline, Observation, TestId};
 use throwline_core::progress::{Progress, Unit};
@@ -66,6 +67,7 @@ pub(crate) fn run(
     let due: BTreeSet<String> = classes.iter().filter(|class| !results.contains_key(*class)).cloned().collect();
     let mut errors = None;
     if !due.is_empty() {
+        let start = SystemTime::now();
         let part =
             if results.is_empty() { String::new() } else { format!(": {} of {} classes", due.len(), classes.len()) };
         let ran = if is_in_build {
@@ -83,7 +85,7 @@ pub(crate) fn run(
             progress.start(&format!("{title}, for their own class loader"), Some(due.len() as u64), Unit::Items);
             runs.add_hits_from_probes_on_disk(&due, &mut results)?;
         }
-        reads.add(runs.reads, module, context);
+        reads.add(runs.reads, start, module, context);
         // Also when cancelled, or a client that keeps leaving would never get to the end.
         context.cache.put(&cache_kind, &module.build_dir, &key, &(units.cache(&results), &reads));
         errors = ran?;

@@ -151,18 +151,14 @@ impl<'a> Runs<'a> {
         self.reads.has_all_variables = true;
         let (name, dir) = module.where_tests_run();
         let mut left = classes.clone();
-        let mut runs_all = classes.contains(OTHER_TESTS);
-        loop {
+        let mut ran = Results::new();
+        let errors = loop {
             self.progress.checkpoint()?;
             let (agent, jvm_options) = BaselineAgent::for_build(helper, &self.swaps(), options.test_limit)?;
             let request = TestRequest {
                 module: name.clone(),
                 dir: dir.clone(),
-                classes: if runs_all {
-                    None
-                } else {
-                    Some(left.iter().filter(|class| *class != OTHER_TESTS).cloned().collect())
-                },
+                classes: if left.remove(OTHER_TESTS) { None } else { Some(left.iter().cloned().collect()) },
                 other_suites: if module.tests.runs_other_suites {
                     module.tests.other_suites.clone()
                 } else {
@@ -173,30 +169,36 @@ impl<'a> Runs<'a> {
             };
             let errors = launcher.run_tests(&[request], None)?.errors;
             agent.add_reads(&mut self.reads)?;
-            let ran = self.results_of(agent.class_runs()?);
-            let has_died = ran.values().any(|result| result.died);
+            let runs = agent.class_runs()?;
+            let has_died = runs.iter().any(|(_, run)| run.ending != Ending::Completed);
             let before = left.len();
-            left.retain(|class| !ran.contains_key(class));
-            results.extend(ran);
-            // The build gives up the classes that come after a test that ends its JVM.
-            if has_died && left.len() < before && left.iter().any(|class| class != OTHER_TESTS) {
-                runs_all = false;
-                continue;
+            for (class, result) in self.results_of(runs) {
+                left.remove(&class);
+                for (test, _) in &result.outcomes {
+                    left.remove(&top_level(&test.class));
+                }
+                ran.entry(class).or_default().append(result);
             }
-            if errors.is_some() && !has_died {
-                return Ok(errors);
+            // The build gives up the classes that come after a test that ends its JVM, so it is asked for those.
+            if !has_died || left.is_empty() || left.len() == before {
+                break errors.filter(|_| !has_died);
             }
-            for class in left {
+        };
+        if errors.is_none() {
+            for class in classes {
                 let recordings = if options.records_calls { Some(Vec::new()) } else { None };
-                results.insert(class, ClassResult { recordings, is_from_build: true, ..ClassResult::default() });
+                ran.entry(class.clone()).or_insert(ClassResult { recordings, ..ClassResult::default() });
             }
-            return Ok(None);
         }
+        for (class, result) in ran {
+            results.insert(class, ClassResult { is_from_build: true, ..result });
+        }
+        Ok(errors)
     }
 
-    fn results_of(&mut self, runs: Vec<(String, ClassRun)>) -> Results {
+    fn results_of(&mut self, runs: Vec<(String, ClassRun)>) -> Vec<(String, ClassResult)> {
         let own: BTreeSet<String> = self.top_level_classes(true);
-        let mut results = Results::new();
+        let mut results = Vec::new();
         for (class, run) in runs {
             for hits in &run.between_tests {
                 self.observer.add(None, hits);
@@ -215,9 +217,7 @@ impl<'a> Runs<'a> {
             let result = self.observer.finish_class(failures, died);
             if !result.outcomes.is_empty() {
                 let top = Some(top_level(&class)).filter(|top| own.contains(top)).unwrap_or(OTHER_TESTS.into());
-                let all = results.entry(top).or_default();
-                all.is_from_build = true;
-                all.append(result);
+                results.push((top, result));
             }
         }
         results

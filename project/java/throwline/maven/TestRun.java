@@ -149,6 +149,7 @@ final class TestRun {
     /** Each test is to be reported under its class's and method's own names, whatever became of the others. */
     private static void reportEveryTest(Parameters surefire, Path reports) {
         surefire.set("reportsDirectory", reports.toString());
+        surefire.set("summaryFile", reports.resolve("failsafe-summary").toString());
         surefire.remove("disableXmlReport");
         surefire.remove("statelessTestsetReporter");
         surefire.remove("reportNameSuffix");

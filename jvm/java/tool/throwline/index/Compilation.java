@@ -103,7 +103,9 @@ public final class Compilation implements AutoCloseable {
 
     private void record(Diagnostic<? extends JavaFileObject> diagnostic) {
         Path file = pathOf(diagnostic.getSource());
-        if (diagnostic.getKind() == Diagnostic.Kind.ERROR && file != null) {
+        // The build has passed, so a processor can only object to meeting the sources that it wrote then, as MapStruct does.
+        boolean isProcessors = "compiler.err.proc.messager".equals(diagnostic.getCode());
+        if (diagnostic.getKind() == Diagnostic.Kind.ERROR && file != null && !isProcessors) {
             String message = diagnostic.getMessage(Locale.ROOT).replaceAll("\\s+", " ");
             problems.putIfAbsent(file, "line " + diagnostic.getLineNumber() + ": " + message);
         }

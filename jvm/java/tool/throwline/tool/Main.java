@@ -12,6 +12,7 @@ import java.net.Socket;
 import java.nio.charset.StandardCharsets;
 import java.util.Map;
 import throwline.index.Indexer;
+import throwline.tool.lines.LineTables;
 
 /**
  * The tool JVM: analyses, compiles and places probes, and never runs the project's code. Each
@@ -22,6 +23,7 @@ public final class Main {
 
     private Main() {
         operations.add("index", Indexer.Request.class, Indexer::index);
+        operations.add("add_lines", LineTables.Request.class, LineTables::add);
         operations.add("probe", Prober.Request.class, Prober::probe);
         operations.add("steer", Steerer.Request.class, Steerer::steer);
         operations.add("watch", Watching.Request.class, Watching::watch);

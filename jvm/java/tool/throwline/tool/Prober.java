@@ -46,7 +46,7 @@ final class Prober {
     /** Its position in {@link Result#methods} is the number that its entry probe reports. */
     record ProbedMethod(String className, String name, int line, List<Integer> sites) {}
 
-    record Skipped(String file, String reason) {}
+    record Skipped(String file, String reason, boolean lacksLines) {}
 
     record Result(List<ProbedMethod> methods, List<Skipped> skipped) {}
 
@@ -82,12 +82,12 @@ final class Prober {
             try {
                 return probeClass(classFile, tooLarge);
             } catch (MethodTooLargeException large) {
-                result.skipped().add(new Skipped(likelySource, "probes would push " + large.getMethodName() + " past the JVM's 64 KB limit"));
+                result.skipped().add(new Skipped(likelySource, "probes would push " + large.getMethodName() + " past the JVM's 64 KB limit", false));
                 if (!tooLarge.add(large.getMethodName() + large.getDescriptor())) {
                     return classFile;
                 }
             } catch (RuntimeException unreadable) {
-                result.skipped().add(new Skipped(likelySource, "its class file cannot be read (" + unreadable.getMessage() + ")"));
+                result.skipped().add(new Skipped(likelySource, "its class file cannot be read (" + unreadable.getMessage() + ")", false));
                 return classFile;
             }
         }
@@ -122,7 +122,7 @@ final class Prober {
             probed.add(new ProbedMethod(type.name.replace('/', '.'), method.name, firstLine.line, sites));
         }
         if (hasCode && probed.isEmpty()) {
-            result.skipped().add(new Skipped(folder + fileName, "its classes have no line tables; compile with -g"));
+            result.skipped().add(new Skipped(folder + fileName, "its classes have no line tables; compile with -g", true));
         }
         ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
         type.accept(writer);
