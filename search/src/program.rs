@@ -161,16 +161,6 @@ impl Program {
             (OBJECT, Argument::Result(made)) => is_a(self.steps[*made].made, position),
             _ => self.fits(part, wanted, catalog),
         };
-        // A library's factory may fix the type argument itself, as `Mono.when` does.
-        if let Some(maker) = step.member().map(|id| catalog.member(id))
-            && catalog.class(maker.owner).origin == Origin::Library
-            && !maker.has_receiver()
-            && maker.info.type_parameters.is_empty()
-            && let ([fixed], [wanted]) = (&maker.info.result.arguments[..], wanted)
-            && maker.kind == Kind::Method
-        {
-            return *wanted == OBJECT || catalog.class_named(fixed).is_some_and(|class| catalog.is_a(class, *wanted));
-        }
         // `Properties` is a map of objects, whatever it holds.
         if step.made.is_some_and(|class| &*catalog.class(class).name == "java.util.Properties") {
             return wanted.iter().all(|class| *class == OBJECT);

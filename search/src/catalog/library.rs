@@ -77,6 +77,11 @@ pub const SPECIAL_MAKERS: &[&str] = &[
     "java.util.concurrent.CompletableFuture#<init>()",
 ];
 
+/// Reactor's classes have dozens of factories that block, never end, or fix the type argument. Only the plain ones serve.
+pub fn is_usable_factory(class: &str, name: &str) -> bool {
+    !class.starts_with("reactor.core.publisher.") || ["empty", "error", "just"].contains(&name)
+}
+
 /// Texts that suit a maker's parameter.
 pub const EXAMPLES: &[(&str, usize, &str)] = &[
     (SCRATCH_FOLDER, 0, "folder"),

@@ -51,7 +51,8 @@ impl Catalog {
         let makes_its_class = |id: &MemberId| {
             let (member, owner) = (catalog.member(*id), catalog.class(catalog.member(*id).owner));
             let is_constant = member.kind == Kind::Read && owner.info.as_ref().is_some_and(|info| info.is_enum);
-            member.result == member.owner && !member.has_receiver() && (is_constant || owner.origin == Origin::Library)
+            let is_librarys = owner.origin == Origin::Library && library::is_usable_factory(&owner.name, &member.name);
+            member.result == member.owner && !member.has_receiver() && (is_constant || is_librarys)
         };
         let foreign: Vec<MemberId> =
             needed.iter().flat_map(|class| &catalog.class(*class).members).copied().filter(makes_its_class).collect();

@@ -41,11 +41,11 @@ impl<'a> Renderer<'a> {
             Kind::Read => format!("{owner}.{}", member.name),
             Kind::Write => format!("{owner}.{} = {list}", member.name),
         };
-        // As in `Mono.empty()`, nothing but its use decides the type argument.
-        let is_empty_factory = catalog.class(member.owner).origin == Origin::Library
-            && member.inputs.is_empty()
+        // As in `Mono.empty()`, its use may decide the type argument.
+        let is_librarys_factory = catalog.class(member.owner).origin == Origin::Library
+            && !member.has_receiver()
             && !member.info.type_parameters.is_empty();
-        let is_generic_factory = self.is_jdk_container(step) || (is_empty_factory && self.is_generic(member.result));
+        let is_generic_factory = self.is_jdk_container(step) || (is_librarys_factory && self.is_generic(member.result));
         Value { text, class: seen.result, adapts: has_diamond || is_generic_factory }
     }
 
