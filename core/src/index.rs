@@ -209,6 +209,8 @@ pub enum ExceptionSource {
     DeferredArgument,
     /// The only argument supplies it.
     Supplier,
+    /// As `Callee`, but the target is a reference to the method.
+    Reference,
 }
 
 /// The form of the thrown expression, parentheses and casts aside. It tells apart the throw

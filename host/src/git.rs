@@ -1,5 +1,6 @@
 //! What git knows of the project: where it lies in its repository, and its history.
 
+use crate::files::relative;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use throwline_core::{Error, Result};
@@ -40,6 +41,29 @@ fn output_of(git: &mut Command) -> std::result::Result<String, String> {
 /// The project's folder within its repository, with a `/` at its end. Empty at the top, or outside any.
 pub fn repository_prefix(root: &Path) -> String {
     git(root, &["rev-parse", "--show-prefix"]).unwrap_or_default().trim_end_matches('\n').to_owned()
+}
+
+/// Names files from the top of the project's repository, as patches and SARIF do.
+pub struct RepositoryPaths {
+    prefix: String,
+    top: PathBuf,
+}
+
+impl RepositoryPaths {
+    pub fn of(root: &Path) -> Self {
+        let prefix = repository_prefix(root);
+        let top = root.ancestors().nth(Path::new(&prefix).iter().count()).unwrap_or(root).to_owned();
+        Self { prefix, top }
+    }
+
+    /// `file` is as the report has it: relative to the project, or absolute if it lies outside.
+    pub fn name(&self, file: &str) -> String {
+        if Path::new(file).is_absolute() {
+            relative(&self.top, Path::new(file))
+        } else {
+            format!("{}{file}", self.prefix)
+        }
+    }
 }
 
 /// The commit that is checked out, if any.

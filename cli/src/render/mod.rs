@@ -16,7 +16,7 @@ pub fn rendered(report: &Report, format: Format, layout: Layout, sources: &Sourc
     match format {
         Format::Text => Ok(text::text(report, layout)),
         Format::Json => json(report),
-        Format::Sarif => json(&sarif::log(report, &throwline_host::git::repository_prefix(&sources.root))),
+        Format::Sarif => json(&sarif::log(report, &throwline_host::git::RepositoryPaths::of(&sources.root))),
         Format::Html => html::page(report, sources),
     }
 }

@@ -7,6 +7,7 @@ use throwline_analysis::traces::simple_name;
 use throwline_core::report::{Entry, Report, Status};
 use throwline_host::cache::key;
 use throwline_host::files::percent_encoded;
+use throwline_host::git::RepositoryPaths;
 
 /// Each rule's id, level and description.
 const RULES: [(&str, &str, &str); 3] = [
@@ -15,14 +16,13 @@ const RULES: [(&str, &str, &str); 3] = [
     ("unmeasured-throw", "note", "It is not known whether a test fires this throw."),
 ];
 
-/// `prefix` is the project's folder within its repository, where code scanning starts its paths.
-pub fn log(report: &Report, prefix: &str) -> Value {
+pub fn log(report: &Report, paths: &RepositoryPaths) -> Value {
     let mut seen: HashMap<String, usize> = HashMap::new();
     let results = report.entries().filter_map(|entry| {
         // It outlasts a move to another line.
         let identity = key([entry.file.as_str(), &entry.method, &entry.exception]);
         let count = seen.entry(identity.clone()).and_modify(|count| *count += 1).or_insert(1);
-        result(entry, prefix, format!("{identity}:{count}"))
+        result(entry, paths, format!("{identity}:{count}"))
     });
     let rules = RULES.map(|(id, level, text)| (id.to_owned(), level, text.to_owned()));
     document(&rules, results.collect(), &report.warnings, json!({"summary": report.summary, "partial": report.partial}))
@@ -49,7 +49,7 @@ pub fn document(
     })
 }
 
-fn result(entry: &Entry, prefix: &str, fingerprint: String) -> Option<Value> {
+fn result(entry: &Entry, paths: &RepositoryPaths, fingerprint: String) -> Option<Value> {
     let (exception, reason) = (simple_name(&entry.exception), entry.reason.as_deref().unwrap_or_default());
     let untested = match entry.guard.as_str() {
         "true" => format!("No test fires this {exception}."),
@@ -67,7 +67,7 @@ fn result(entry: &Entry, prefix: &str, fingerprint: String) -> Option<Value> {
         (Status::Missed, _) => (0, format!("{untested}\nthrowline found no test: {reason}.")),
         _ => (0, untested),
     };
-    let file = json!({"uri": percent_encoded(&format!("{prefix}{}", entry.file)), "uriBaseId": "%SRCROOT%"});
+    let file = json!({"uri": percent_encoded(&paths.name(&entry.file)), "uriBaseId": "%SRCROOT%"});
     Some(json!({
         "ruleId": RULES[rule].0,
         "ruleIndex": rule,

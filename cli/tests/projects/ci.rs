@@ -111,6 +111,8 @@ fn since_sees_changes_beside_the_project_behind_links_in_submodules_and_moves_in
     let expected = "Beside.fresh Helper.old Linked.fresh Mac.fresh Mac.old Outside.old Relinked.old Vendor.fresh";
 
     assert_eq!(selected(), expected);
+    let sarif = Ran::of(top.command(&["scan", "--format", "sarif"]).current_dir(top.root.join("app"))).ended(0).stdout;
+    assert!(sarif.contains(r#""uri": "beside/Beside.java""#), "{sarif}");
 
     top.git(&["checkout", "-b", "work"]);
     for repository in ["app/vendor", "."] {

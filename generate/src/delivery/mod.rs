@@ -16,7 +16,7 @@ use throwline_core::Result;
 use throwline_core::progress::Progress;
 use throwline_core::report::Status;
 use throwline_host::files::{relative, state_path, write_atomically};
-use throwline_host::git::repository_prefix;
+use throwline_host::git::RepositoryPaths;
 use throwline_host::patch;
 use throwline_project::BuildTool;
 
@@ -180,12 +180,12 @@ impl Deliverer<'_> {
 
     /// Its paths start at the top of the repository, where `git apply` takes them from.
     fn patch(&self, is_wanted: impl Fn(&EditedFiles, &Path) -> bool) -> Vec<u8> {
-        let (mut bytes, prefix) = (Vec::new(), repository_prefix(&self.run.context.root));
+        let (mut bytes, paths) = (Vec::new(), RepositoryPaths::of(&self.run.context.root));
         for ModuleWork { probed, results, .. } in self.modules.iter() {
             for (path, file) in
                 results.edited_files.files().iter().filter(|(path, _)| is_wanted(&results.edited_files, path))
             {
-                let name = prefix.clone() + &relative(&probed.root, path);
+                let name = paths.name(&relative(&probed.root, path));
                 bytes.extend(patch::diff(&name, original(&probed.suite, path), file.source().bytes()));
             }
         }

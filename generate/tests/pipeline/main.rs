@@ -419,3 +419,31 @@ fn tests_that_are_never_discovered_are_a_setup_problem_and_not_zero_coverage() {
     let report = run_without_model(&copy, Task::Measure, sweep(false)).unwrap();
     assert_eq!((report.summary.unmeasured, report.summary.uncovered, report.partial), (6, 0, true));
 }
+
+#[test]
+fn a_reply_that_does_not_wait_for_a_failed_future_is_made_to() {
+    let source_file = "import java.util.concurrent.CompletableFuture;\npublic class Jobs {
+        public static CompletableFuture<String> start() { return CompletableFuture.failedFuture(new Error(\"no\")); }
+        public static void stop(CompletableFuture<String> job) { job.completeExceptionally(new Error(\"stop\")); }
+        public static int first(java.util.Optional<Integer> ids) { return ids.orElseThrow(); }\n}";
+    let copy = TestProject::with(&[("src/main/java/Jobs.java", source_file)]);
+    copy.write("src/test/java/.keep", "");
+    copy.describe_build("");
+    let script = |throw: &str| match throw {
+        _ if throw.contains("start") => vec!["Jobs.start();"],
+        _ if throw.contains("stop") => {
+            vec!["CompletableFuture<String> job = new CompletableFuture<>();\nJobs.stop(job);"]
+        }
+        _ => vec!["Jobs.first(Optional.empty());"],
+    };
+    let settings = throwline_project::Settings::read(&copy.root).unwrap();
+    let load = LoadOptions { settings, ..LoadOptions::default() };
+    let project = ProjectSource::Disk { root: &copy.root, load: &load, resumable: None };
+
+    let run = throwline_generate::run(project, &sweep(false), &Fake(Scripted(script).into()), &Silent);
+
+    let report = run.unwrap().report();
+    assert!(source(&report, 3).contains("Jobs.start().getNow(null);"), "{}", source(&report, 3));
+    assert!(source(&report, 4).contains("job.getNow(null);"), "{}", source(&report, 4));
+    assert!(source(&report, 5).contains("NoSuchElementException.class"), "{}", source(&report, 5));
+}

@@ -199,12 +199,12 @@ impl Tool {
 
 fn probe_site(index: &Index, id: ThrowId) -> ProbeSite<'_> {
     let throw = index.throw(id);
+    let method = index.method(throw.method);
     let (mut callee, mut callee_owner, mut lines) = (throw.callee(), None, (throw.line, throw.end_line));
     let kind = match &throw.kind {
         TargetKind::Throw => "THROW",
         TargetKind::Precondition { .. } => "CALLEE",
         TargetKind::NullCheck { message } => {
-            let method = index.method(throw.method);
             (callee, lines) = (Some(message.as_str()), (method.start_line, method.end_line));
             "NULL_CHECK"
         }
@@ -215,6 +215,10 @@ fn probe_site(index: &Index, id: ThrowId) -> ProbeSite<'_> {
                 ExceptionSource::Argument => "ARGUMENT",
                 ExceptionSource::DeferredArgument => "DEFERRED_ARGUMENT",
                 ExceptionSource::Supplier => "SUPPLIER",
+                ExceptionSource::Reference => {
+                    lines = (method.start_line, method.end_line);
+                    "REFERENCE"
+                }
             }
         }
     };
@@ -228,7 +232,7 @@ fn probe_site(index: &Index, id: ThrowId) -> ProbeSite<'_> {
         end_line: lines.1,
         operand: &throw.operand,
         class_name: &index.owner(throw.method).binary_name,
-        method: &index.method(throw.method).name,
+        method: &method.name,
         in_lambda: throw.in_lambda,
     }
 }

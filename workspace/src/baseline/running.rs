@@ -131,7 +131,8 @@ fn ask_about_failures(
         // The build loses the rest of a class with a test that ends its JVM, and we do not.
         if answer.died && own.died {
             own.is_from_build = true;
-        } else {
+        } else if !answer.outcomes.is_empty() {
+            // A build whose tests are switched off gives no answer.
             *own = answer;
         }
     }

@@ -4,7 +4,7 @@ use super::state::State;
 use super::{Executor, Inputs};
 use crate::preconditions::null_check_message;
 use throwline_core::body::{Call, Dispatch, Expression, Form, Node, Statement};
-use throwline_core::index::{Index, MethodId, MethodKind, TargetKind};
+use throwline_core::index::{ExceptionSource, Index, MethodId, MethodKind, TargetKind};
 use throwline_core::trace::Trace;
 
 /// javac gives `new` no line of its own, so a frame may show one nearby.
@@ -88,7 +88,11 @@ impl<'a> Goal<'a> {
             if let Some(name) = site.and_then(|site| site.callee()) {
                 let owner = if let Some(TargetKind::Call(raising)) = kind { raising.owner.as_deref() } else { None };
                 let is_owners = |call: &Call| owner.is_none() || call.owner.class_name() == owner;
-                let sites = calls(&|call| call.line == frame.line && call.name == name && is_owners(call));
+                let mut sites = calls(&|call| call.line == frame.line && call.name == name && is_owners(call));
+                // Nothing shows when a library calls a method reference.
+                if matches!(kind, Some(TargetKind::Call(raising)) if raising.source == ExceptionSource::Reference) {
+                    sites.clear();
+                }
                 return Self { sites, callee: None, is_certain: true, raises: kind };
             }
             let is_target = |node| match (node, kind) {

@@ -19,6 +19,8 @@ public class Ways {
   public Mono<String> mono(int n) { return n < 0 ? Mono.error(new java.io.IOException()) : Mono.just(""); } // mono_error IOException n < 0
   public Mono<String> eager(Mono<String> m) { return m.switchIfEmpty(Mono.error(new Gone())); } // mono_error Gone true
   public Flux<String> flux() { return Flux.error(Gone::new); } // flux_error Gone true
+  public Object unbound(Optional<String> o) { return Optional.of(o).map(Optional::orElseThrow); } // or_else_throw NoSuchElementException true
+  public int bound(OptionalInt o) { return OptionalInt.empty().orElseGet(o::orElseThrow); } // or_else_throw NoSuchElementException true
   public int lombok(int n, @lombok.NonNull String name) { return name.length(); }
   public void valid(String text) { org.apache.commons.lang3.Validate.matchesPattern(text, "a+"); }
 }
@@ -33,6 +35,8 @@ const HAPPY_PATHS: &str = r#"Ways ways = new Ways();
         Assertions.assertThrows(NullPointerException.class, () -> ways.bare(null));
         ways.eager(reactor.core.publisher.Mono.just("")).block();
         ways.flux();
+        ways.unbound(java.util.Optional.of(""));
+        Assertions.assertEquals(1, ways.bound(java.util.OptionalInt.of(1)));
     }"#;
 
 fn ways() -> TestProject {
@@ -61,18 +65,18 @@ fn each_kind_is_found_gets_a_test_and_is_then_covered() {
     let report = project.run(&["scan", "--fail-under", "1", "--format", "json"]).ended(1).json();
 
     assert_eq!(Vec::from_iter(entries(&report).iter().map(described)), expected);
-    assert_statuses(&report, &["uncovered"; 10]);
+    assert_statuses(&report, &["uncovered"; 12]);
     assert_eq!(report["checks_left_out"], 2);
     assert!(project.run(&["scan"]).stdout.contains("Checks: 2 more"));
 
     let report = project.sweep(&["--write", "--preconditions"]);
 
-    assert_statuses(&report, &["generated"; 10]);
+    assert_statuses(&report, &["generated"; 12]);
     let checks = report["preconditions"]["checks"].as_array().unwrap();
     let expected = ["check NullPointerException name == null", "check IllegalArgumentException true"];
     assert_eq!(Vec::from_iter(checks.iter().map(described)), expected);
     let report = project.report(&["scan", "--preconditions"]);
-    assert_statuses(&report, &["covered"; 10]);
+    assert_statuses(&report, &["covered"; 12]);
     assert_eq!(report["preconditions"]["summary"]["covered"], 2);
 }
 

@@ -10,6 +10,7 @@ mod prompter;
 mod refine;
 mod refusals;
 mod sampler;
+mod waiting;
 mod whole_reply;
 
 pub use access::{ModelAccess, ModelOptions, TEMPERATURE, TOP_P};

@@ -110,7 +110,11 @@ impl Prompter<'_, '_> {
         log.prompt(&model.format.render(&prompt.chat)?);
 
         let scope = ImportScope::new(known, probed, trace, destination, example, &shape);
-        let entry = EntryMethod { name: call_name(index, trace.entry()), is_required: constraints.via.is_some() };
+        let entry = EntryMethod {
+            name: call_name(index, trace.entry()),
+            returns: &index.method(trace.entry()).returns,
+            is_required: constraints.via.is_some(),
+        };
         let style = probed.test_style(destination);
         let mut judge = SampleJudge {
             target,

@@ -2,6 +2,7 @@
 //! written and then in tidier forms: the call alone under the assertion, without the set-up that
 //! does not compile or is not needed.
 
+use super::waiting::with_waits;
 use throwline_analysis::steps::{self, Step};
 use throwline_analysis::style::Sketch;
 use throwline_analysis::syntax::parse_statements;
@@ -26,15 +27,16 @@ pub(crate) struct Refined {
 }
 
 #[derive(Clone)]
-struct Focus {
-    setup: Vec<String>,
-    call: String,
+pub(super) struct Focus {
+    pub setup: Vec<String>,
+    pub call: String,
 }
 
 /// The method under test.
 #[derive(Clone, Copy)]
 pub(crate) struct EntryMethod<'a> {
     pub name: &'a str,
+    pub returns: &'a str,
     /// The user chose it, so a test that gets to the throw by another call will not do.
     pub is_required: bool,
 }
@@ -56,9 +58,14 @@ pub(crate) fn refine(frame: &TestFrame, body: &str, entry: EntryMethod, judge: &
         Verdict::Failed { .. } => steps.iter().any(|step| step.is_inert),
         _ => refined.as_written.fired(),
     };
-    for focus in
-        foci(&steps, entry, refined.as_written.fired()).into_iter().take(if is_promising { MAX_CALLS_TRIED } else { 0 })
-    {
+    let mut forms = Vec::new();
+    for focus in foci(&steps, entry, refined.as_written.fired()).into_iter().take(MAX_CALLS_TRIED) {
+        let waiting =
+            if refined.as_written == Verdict::Verified { Vec::new() } else { with_waits(&focus, entry.returns) };
+        forms.extend(if is_promising { Some(focus) } else { None });
+        forms.extend(waiting);
+    }
+    for focus in forms {
         let (focus, verdict) = mend(frame, focus, judge)?;
         refined.best = refined.best.max(verdict.clone());
         if verdict == Verdict::Verified {
@@ -67,7 +74,8 @@ pub(crate) fn refine(frame: &TestFrame, body: &str, entry: EntryMethod, judge: &
                 frame.focused(&short.setup, &short.call, declares_throws),
                 frame.focused(&focus.setup, &focus.call, true),
             ];
-            refined.sketch = Some(sketch(short, declares_throws));
+            // A sketch holds an expression, and no block.
+            refined.sketch = if short.call.starts_with('{') { None } else { Some(sketch(short, declares_throws)) };
             refined.verified.dedup();
             break;
         }

@@ -3,6 +3,7 @@ package throwline.probe;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /**
@@ -93,8 +94,12 @@ public final class BranchDistances {
         fireIf(thrown, true, site, node);
     }
 
+    public static Consumer<Throwable> fireLater(int site, int node) {
+        return thrown -> fire(thrown, site, node);
+    }
+
     public static Supplier<Object> fireWhenSupplied(Supplier<?> supplier, int site, int node) {
-        return Intent.watched(supplier, thrown -> fire(thrown, site, node));
+        return Intent.watched(supplier, fireLater(site, node));
     }
 
     /** The node after the throw's records a run that got there by accident, which is no hit. */

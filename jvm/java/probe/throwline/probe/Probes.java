@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /**
@@ -74,9 +75,13 @@ public final class Probes {
         record(thrown, site, isAccident);
     }
 
+    public static Consumer<Throwable> fireLater(int site) {
+        return thrown -> fire(thrown, site);
+    }
+
     /** For a library's method that asks for the exception only when it raises it. */
     public static Supplier<Object> fireWhenSupplied(Supplier<?> supplier, int site) {
-        return Intent.watched(supplier, thrown -> fire(thrown, site));
+        return Intent.watched(supplier, fireLater(site));
     }
 
     private static synchronized void record(Throwable thrown, int site, boolean isAccident) {

@@ -3,6 +3,7 @@ package throwline.index;
 import com.sun.source.tree.BlockTree;
 import com.sun.source.tree.ClassTree;
 import com.sun.source.tree.LiteralTree;
+import com.sun.source.tree.MemberReferenceTree;
 import com.sun.source.tree.MethodInvocationTree;
 import com.sun.source.tree.MethodTree;
 import com.sun.source.tree.ThrowTree;
@@ -34,7 +35,8 @@ final class Declarations {
     record Throw(SourceFile file, TreePath path, int method, RaisingCall call) {
         /** For a call, the line that a stack frame shows. */
         int line() {
-            return call == null ? file.startLine(path.getLeaf()) : file.endLine(((MethodInvocationTree) path.getLeaf()).getMethodSelect());
+            Tree tree = path.getLeaf();
+            return call == null ? file.startLine(tree) : file.endLine(tree instanceof MethodInvocationTree made ? made.getMethodSelect() : tree);
         }
 
         /** The calls of one line run in the order of their ends. */
@@ -138,11 +140,21 @@ final class Declarations {
 
         @Override
         public Void visitMethodInvocation(MethodInvocationTree tree, Integer method) {
+            addIfRaising(tree, method);
+            return super.visitMethodInvocation(tree, method);
+        }
+
+        @Override
+        public Void visitMemberReference(MemberReferenceTree tree, Integer method) {
+            addIfRaising(tree, method);
+            return super.visitMemberReference(tree, method);
+        }
+
+        private void addIfRaising(Tree tree, Integer method) {
             RaisingCall call = method == null || file.isGenerated(tree) ? null : RaisingCall.at(getCurrentPath(), trees);
             if (call != null) {
                 found.add(new Throw(file, getCurrentPath(), method, call));
             }
-            return super.visitMethodInvocation(tree, method);
         }
     }
 }

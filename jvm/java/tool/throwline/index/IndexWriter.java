@@ -159,7 +159,7 @@ final class IndexWriter {
             exception = exceptionClass(trees.getTypeMirror(thrown));
             operand = operand(thrown);
         } else {
-            exception = call.source().equals("callee")
+            exception = call.makesItsException()
                     ? elements.getTypeElement("java.util.NoSuchElementException")
                     : exceptionClass(call.exceptionType(site.path(), trees));
             kind = Json.object("is", "call", "kind", call.kind(), "owner", call.owner(), "name", call.name(),

@@ -33,7 +33,7 @@ record RaisingCall(String kind, String owner, String name, String condition, Str
             new Rule("mono_error", "reactor\\.core\\.publisher\\.Mono", "error", "subscribed"),
             new Rule("flux_error", "reactor\\.core\\.publisher\\.Flux", "error", "subscribed"));
 
-    /** Null for any other call. */
+    /** For a call or a method reference. Null if its method is any other. */
     static RaisingCall at(TreePath path, Trees trees) {
         if (!(trees.getElement(path) instanceof ExecutableElement method)
                 || !(method.getEnclosingElement() instanceof TypeElement owner)) {
@@ -41,7 +41,11 @@ record RaisingCall(String kind, String owner, String name, String condition, Str
         }
         for (Rule rule : RULES) {
             if (method.getSimpleName().contentEquals(rule.method()) && owner.getQualifiedName().toString().matches(rule.owners())) {
-                if (hasOwnThrow((MethodInvocationTree) path.getLeaf())) {
+                if (path.getLeaf() instanceof MemberReferenceTree) {
+                    // A reference such as `Mono::error` only hands on an exception from elsewhere.
+                    boolean makesException = method.getParameters().isEmpty();
+                    return makesException ? new RaisingCall(rule.kind(), owner.toString(), rule.method(), rule.condition(), "reference") : null;
+                } else if (hasOwnThrow((MethodInvocationTree) path.getLeaf())) {
                     return null;
                 }
                 // Bytecode names the receiver's own class, which may be a subclass.
@@ -84,11 +88,12 @@ record RaisingCall(String kind, String owner, String name, String condition, Str
                 && method.getParameters().get(0).asType().toString().startsWith("java.util.function.Supplier");
     }
 
-    /** The type of what the call at {@code path} raises, as precise as javac knows it. Null if the callee makes it. */
+    boolean makesItsException() {
+        return source.equals("callee") || source.equals("reference");
+    }
+
+    /** The type of what the call at {@code path} raises, as precise as javac knows it. It has an argument. */
     TypeMirror exceptionType(TreePath path, Trees trees) {
-        if (source.equals("callee")) {
-            return null;
-        }
         TreePath argument = new TreePath(path, ((MethodInvocationTree) path.getLeaf()).getArguments().get(0));
         TypeMirror type = trees.getTypeMirror(argument);
         if (!source.equals("supplier")) {

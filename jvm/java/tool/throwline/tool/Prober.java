@@ -12,6 +12,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.Handle;
 import org.objectweb.asm.MethodTooLargeException;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
@@ -21,6 +22,7 @@ import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.FrameNode;
 import org.objectweb.asm.tree.InsnList;
 import org.objectweb.asm.tree.InsnNode;
+import org.objectweb.asm.tree.InvokeDynamicInsnNode;
 import org.objectweb.asm.tree.LabelNode;
 import org.objectweb.asm.tree.LdcInsnNode;
 import org.objectweb.asm.tree.LineNumberNode;
@@ -146,6 +148,7 @@ final class Prober {
             case NULL_CHECK -> method.instructions.insertBefore(instruction, fire(site));
             case CALLEE -> probeCheck(type, method, instruction, site);
             case ARGUMENT -> probeArgument(method, (MethodInsnNode) instruction, site);
+            case REFERENCE -> probeReference(method, (InvokeDynamicInsnNode) instruction, site);
             case SUPPLIER -> method.instructions.insertBefore(instruction, fireWhenSupplied(site));
             case DEFERRED_ARGUMENT -> {
                 // In `switchIfEmpty(Mono.error(e))` the call always runs. Its overload for a supplier shows when `e` is raised.
@@ -155,6 +158,18 @@ final class Prober {
                 method.instructions.insertBefore(call, fireWhenSupplied(site));
             }
         }
+    }
+
+    /** Makes it refer to a stand-in, which captures a probe besides the receiver, if that is bound. */
+    private static void probeReference(MethodNode method, InvokeDynamicInsnNode link, Site site) {
+        String consumer = "Ljava/util/function/Consumer;";
+        Handle original = (Handle) link.bsmArgs[1];
+        String receiver = "L" + original.getOwner() + ";";
+        String parameters = link.desc.startsWith("()") ? consumer + receiver : receiver + consumer;
+        String descriptor = original.getDesc().replace("()", "(" + parameters + ")");
+        link.bsmArgs[1] = new Handle(Opcodes.H_INVOKESTATIC, "throwline/probe/references/StandIns", original.getName(), descriptor, false);
+        link.desc = link.desc.replace(")", consumer + ")");
+        method.instructions.insertBefore(link, Bytecode.list(new LdcInsnNode(site.id()), Bytecode.callProbes("fireLater", "(I)" + consumer)));
     }
 
     private static void probeArgument(MethodNode method, MethodInsnNode call, Site site) {

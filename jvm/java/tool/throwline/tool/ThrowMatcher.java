@@ -5,10 +5,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import org.objectweb.asm.Handle;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.FieldInsnNode;
+import org.objectweb.asm.tree.InvokeDynamicInsnNode;
 import org.objectweb.asm.tree.LdcInsnNode;
 import org.objectweb.asm.tree.LineNumberNode;
 import org.objectweb.asm.tree.MethodInsnNode;
@@ -29,9 +31,9 @@ final class ThrowMatcher {
 
     record Operand(String form, String name) {}
 
-    /** Where a target's exception comes from. The last four mirror {@code ExceptionSource} in {@code core/src/index.rs}. */
+    /** Where a target's exception comes from. The last five mirror {@code ExceptionSource} in {@code core/src/index.rs}. */
     enum Kind {
-        THROW, NULL_CHECK, CALLEE, ARGUMENT, DEFERRED_ARGUMENT, SUPPLIER
+        THROW, NULL_CHECK, CALLEE, ARGUMENT, DEFERRED_ARGUMENT, SUPPLIER, REFERENCE
     }
 
     /**
@@ -43,7 +45,14 @@ final class ThrowMatcher {
     record Site(int id, Kind kind, String callee, String calleeOwner, String file, int line, int endLine, Operand operand,
             String className, String method, boolean inLambda) {
         boolean isCall(MethodInsnNode call, int at) {
-            return line == at && call.name.equals(callee) && (calleeOwner == null || calleeOwner.equals(call.owner.replace('/', '.')));
+            return kind != Kind.REFERENCE && line == at && call.name.equals(callee) && (calleeOwner == null || calleeOwner.equals(call.owner.replace('/', '.')));
+        }
+
+        /** A method reference has no line of its own, so the site has those of its method. */
+        boolean isReference(InvokeDynamicInsnNode link, int at) {
+            return kind == Kind.REFERENCE && line <= at && at <= endLine && link.bsm.getName().equals("metafactory")
+                    && link.bsmArgs[1] instanceof Handle method && method.getDesc().startsWith("()")
+                    && method.getName().equals(callee) && calleeOwner.equals(method.getOwner().replace('/', '.'));
         }
     }
 
@@ -57,9 +66,11 @@ final class ThrowMatcher {
                 line = number.line;
             } else if (instruction instanceof FieldInsnNode field && field.name.equals("$assertionsDisabled")) {
                 inAssert = field.getOpcode() == Opcodes.GETSTATIC;
-            } else if (instruction instanceof MethodInsnNode call) {
+            } else if (instruction instanceof MethodInsnNode || instruction instanceof InvokeDynamicInsnNode) {
                 int at = line;
-                List<Site> possible = sitesOfFile.stream().filter(site -> site.isCall(call, at)).toList();
+                List<Site> possible = sitesOfFile.stream()
+                        .filter(site -> instruction instanceof MethodInsnNode call ? site.isCall(call, at) : site.isReference((InvokeDynamicInsnNode) instruction, at))
+                        .toList();
                 possible = prefer(possible, site -> site.className().equals(type.name.replace('/', '.')));
                 possible = prefer(possible, site -> site.inLambda() == method.name.startsWith("lambda$"));
                 byPossibleSites.computeIfAbsent(possible, key -> new ArrayList<>()).add(instruction);
