@@ -81,6 +81,7 @@ fn null_checks(index: &Index, id: MethodId) -> Vec<ThrowSite> {
             sites.push(ThrowSite {
                 method: id,
                 line,
+                start_line: line,
                 end_line: line,
                 exception: exception.to_owned(),
                 catchable_as: vec![exception.to_owned()],
@@ -114,6 +115,7 @@ fn calls_of_checks(index: &Index) -> Vec<ThrowSite> {
             sites.push(ThrowSite {
                 method,
                 line: call.line,
+                start_line: call.line,
                 end_line: call.line,
                 catchable_as: inner
                     .map_or_else(|| vec![exception.clone()], |inner| index.throw(inner).catchable_as.clone()),

@@ -143,6 +143,8 @@ pub struct ThrowSite {
     pub method: MethodId,
     /// The line of the `throw` keyword, or of the called method's name.
     pub line: u32,
+    /// Where its expression begins. In a chain of calls that may be above `line`.
+    pub start_line: u32,
     /// The line of the closing semicolon.
     pub end_line: u32,
     /// The static type of what is thrown; for a rethrown catch parameter, as precise as javac knows it.
@@ -205,9 +207,9 @@ pub enum ExceptionSource {
     Callee,
     /// It is the first argument.
     Argument,
-    /// It is the only argument, and the method has an overload that takes a supplier instead.
-    DeferredArgument,
-    /// The only argument supplies it.
+    /// The `Mono` or `Flux` that the method gives signals it.
+    Publisher,
+    /// The only argument supplies it, and the method throws it.
     Supplier,
     /// As `Callee`, but the target is a reference to the method.
     Reference,

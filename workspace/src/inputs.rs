@@ -7,16 +7,22 @@ use throwline_host::content::{has_extension, own_and_ignored_files, own_files};
 /// A file of these kinds beside the build file is taken for someone's report, which must not spoil the cache.
 const REPORTS: [&str; 10] = ["diff", "err", "html", "json", "log", "md", "out", "patch", "sarif", "txt"];
 
+/// Of one folder outside the project. Each is read on every run.
+const MAX_FILES_OUTSIDE: usize = 10_000;
+
 /// The project's own files, sorted. A report, or a file that git ignores, counts if it lies among the sources or if a
-/// build file names it or its folder.
+/// build file names it or its folder. So does what a build file names outside the project.
 pub fn input_files(root: &Path) -> Vec<PathBuf> {
     let own: HashSet<PathBuf> = own_files(root).into_iter().collect();
     let mut files = own_and_ignored_files(root);
-    let mut words = HashSet::new();
+    let (mut words, mut outside) = (HashSet::new(), Vec::new());
     for file in files.iter().filter(|file| is_build_file(file)) {
         let bytes = std::fs::read(file).unwrap_or_default();
-        let is_in_name = |letter: char| letter.is_alphanumeric() || "._-".contains(letter);
-        words.extend(String::from_utf8_lossy(&bytes).split(|letter| !is_in_name(letter)).map(str::to_owned));
+        let is_in_path = |letter: char| letter.is_alphanumeric() || "._-/".contains(letter);
+        for path in String::from_utf8_lossy(&bytes).split(|letter| !is_in_path(letter)) {
+            words.extend(path.split('/').map(str::to_owned));
+            outside.extend(named_outside(path, file.parent().unwrap_or(root), root));
+        }
     }
     let is_named = |path: &Path| path.file_name().is_some_and(|name| words.contains(&*name.to_string_lossy()));
     files.retain(|file| {
@@ -30,6 +36,28 @@ pub fn input_files(root: &Path) -> Vec<PathBuf> {
         let is_in_named_folder = is_named(folder) && !is_hidden && !has_extension(file, "log");
         is_build_file(file) || folder.iter().any(|name| name == "src") || is_named(inside) || is_in_named_folder
     });
+    files.extend(outside);
+    files.sort();
+    files.dedup();
+    files
+}
+
+/// The files outside `root` that `path` stands for in a build file in `folder`.
+fn named_outside(path: &str, folder: &Path, root: &Path) -> Vec<PathBuf> {
+    let mut places = Vec::new();
+    if path.contains("../") {
+        // What comes before, as in `$rootDir/..`, stands for one of these two folders.
+        let relative = &path[path.find("../").unwrap_or_default()..];
+        places.extend([folder.join(relative), root.join(relative)]);
+    } else if Path::new(path).is_absolute() && Path::new(path).is_file() {
+        places.push(path.into());
+    }
+    let mut files = Vec::new();
+    for place in places.iter().filter_map(|place| place.canonicalize().ok()) {
+        if !place.starts_with(root) && !root.starts_with(&place) {
+            files.extend(own_files(&place).into_iter().take(MAX_FILES_OUTSIDE));
+        }
+    }
     files
 }
 
@@ -59,5 +87,16 @@ mod tests {
             write_atomically(&folder.path().join(name), text.as_bytes()).unwrap();
         }
         assert_eq!(input_files(folder.path()), inputs.map(|name| folder.path().join(name)));
+    }
+
+    #[test]
+    fn what_a_build_file_names_beside_the_project_counts() {
+        let scratch = Scratch::new().unwrap();
+        let folder = scratch.path().canonicalize().unwrap();
+        let inputs = ["app/pom.xml", "filter.properties", "shared/a.txt"];
+        for name in inputs.iter().chain(&["other/b.txt"]) {
+            write_atomically(&folder.join(name), b"${basedir}/../shared '../filter.properties' ../").unwrap();
+        }
+        assert_eq!(input_files(&folder.join("app")), inputs.map(|name| folder.join(name)));
     }
 }

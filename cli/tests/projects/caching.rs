@@ -27,7 +27,11 @@ fn only_the_tests_that_an_edit_can_affect_run_again() {
     let edited = scan("Running the tests of app: 1 of 2 classes");
     assert_eq!(edited, copy.report(&["scan", "--no-cache"]));
 
-    copy.edit(MONEY, "parse(String text) {", "parse(String text) {\n if (text.length() == 4) throw new Error();");
+    copy.edit(
+        MONEY,
+        "parse(String text) {",
+        "parse(String text) {\n if (text.length() == 4) throw new RuntimeException();",
+    );
     assert_eq!(scan("1 of 2 classes")["summary"]["covered"], edited["summary"]["covered"].as_u64().unwrap() + 1);
 
     copy.write("data/amount", "1.000");

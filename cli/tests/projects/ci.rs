@@ -52,11 +52,16 @@ fn since_selects_a_throw_that_has_lost_its_test_in_any_way() {
     copy.edit("src/main/java/Caller.java", "Old.bypassed();", "");
     copy.edit("src/main/java/Old.java", "class Old", "// Every line moves.\nclass Old");
 
+    copy.git(&["mv", "src/main/java/Old.java", "src/main/java/New.java"]);
+    for file in ["src/main/java/New.java", "src/test/java/KeptTest.java", "src/test/java/DisabledTest.java"] {
+        copy.edit(file, "Old", "New");
+    }
+
     for is_base_run in [true, false] {
         let ran = copy.run(&["scan", "--since", "main", "--fail-under", "1", "--format", "json"]).ended(1);
 
         let methods: Vec<Value> = entries(&ran.json()).iter().map(|entry| entry["method"].clone()).collect();
-        assert_eq!(methods, ["Old.deleted()", "Old.disabled()", "Old.bypassed()"]);
+        assert_eq!(methods, ["New.deleted()", "New.disabled()", "New.bypassed()"]);
         assert_eq!(ran.stderr.contains("tests of the base commit"), is_base_run, "{}", ran.stderr);
     }
 }

@@ -71,8 +71,8 @@ class SetUpTests {
     copy.edit(&format!("core/{}", GUARD.0), "n == 7", "n == 1");
     let edited = copy.run(&["scan", "--format", "json"]).ended(0);
     assert!(!edited.stderr.contains("Compiling with Gradle"), "{}", edited.stderr);
-    assert_statuses(&edited.json(), &["uncovered", "covered", "covered"]);
-    assert_eq!(entries(&edited.json())[2]["covered_by"][0], "AppTests#runReportsTooMany");
+    assert_statuses(&edited.json(), &["uncovered", "covered", "uncovered"]);
+    assert!(warnings(&edited.json()).contains("AppTests.runReportsTooMany"), "{}", edited.stderr);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use crate::delivery::ProjectCopy;
 use crate::loaded::LoadedProject;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use throwline_core::index::{Index, ThrowId};
+use throwline_core::index::{Index, ThrowId, ThrowSite};
 use throwline_core::progress::{Progress, Silent, Unit};
 use throwline_core::{Error, Result};
 use throwline_host::changes::Changes;
@@ -85,12 +85,12 @@ fn can_be_affected(module: &Module, changes: &Changes, context: &ProjectContext)
     })
 }
 
-/// The same at both commits for a throw whose method is unchanged.
+/// The same at both commits for a throw whose method is unchanged, also if its class has another name.
 fn name_of(index: &Index, id: ThrowId) -> String {
-    let method = index.throw(id).method;
-    let earlier = index.throws[..id.0].iter().filter(|other| other.method == method).count();
-    let class = index.owner(method).name.rsplit('.').next().unwrap_or_default();
-    format!("{class} {} {earlier}", content::of_bytes(index.method(method).source.as_bytes()))
+    let place = |throw: &ThrowSite| (&index.owner(throw.method).file, &index.method(throw.method).source);
+    let own = place(index.throw(id));
+    let earlier = index.throws[..id.0].iter().filter(|other| place(other) == own).count();
+    format!("{} {earlier}", content::of_bytes(own.1.as_bytes()))
 }
 
 /// Has an entry for each of `files`.

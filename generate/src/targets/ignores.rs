@@ -70,7 +70,8 @@ pub(crate) fn unused_ignores(context: &ProjectContext, project: &Indexes) -> Vec
 }
 
 fn is_about(mark: &Comment, throw: &ThrowSite) -> bool {
-    (throw.line..=throw.end_line).contains(&mark.last_line) || (mark.stands_alone && mark.last_line + 1 == throw.line)
+    (throw.line..=throw.end_line).contains(&mark.last_line)
+        || (mark.stands_alone && [throw.line, throw.start_line].contains(&(mark.last_line + 1)))
 }
 
 fn marks_in(context: &ProjectContext, file: &Path, encoding: &str) -> Vec<Comment> {

@@ -74,6 +74,7 @@ struct ProbeSite<'a> {
     kind: &'static str,
     callee: Option<&'a str>,
     callee_owner: Option<&'a str>,
+    exception: &'a str,
     file: String,
     line: u32,
     end_line: u32,
@@ -213,7 +214,7 @@ fn probe_site(index: &Index, id: ThrowId) -> ProbeSite<'_> {
             match call.source {
                 ExceptionSource::Callee => "CALLEE",
                 ExceptionSource::Argument => "ARGUMENT",
-                ExceptionSource::DeferredArgument => "DEFERRED_ARGUMENT",
+                ExceptionSource::Publisher => "PUBLISHER",
                 ExceptionSource::Supplier => "SUPPLIER",
                 ExceptionSource::Reference => {
                     lines = (method.start_line, method.end_line);
@@ -227,6 +228,7 @@ fn probe_site(index: &Index, id: ThrowId) -> ProbeSite<'_> {
         kind,
         callee,
         callee_owner,
+        exception: &throw.exception,
         file: source_path(index, id),
         line: lines.0,
         end_line: lines.1,

@@ -77,7 +77,7 @@ impl Report {
             distinct(entries.filter(|entry| *entry != classes && *entry != test_classes))
         };
         if !run.is_enabled {
-            own_notes.push("the build's test task is disabled".into());
+            own_notes.push("the build skips its test task; switch it on, if need be with `[build] arguments`".into());
         }
         let fails_on_warning = test.arguments.iter().any(|argument| argument == "-Werror");
         let module = Module {
@@ -150,6 +150,7 @@ impl Run {
         let includes = [suites, self.includes.clone(), by_name(&filter_includes)];
         let mut uncopied = self.uncopied.clone();
         for (name, is_set) in [
+            ("onlyIf", !self.is_enabled),
             ("suites", !self.suites.is_empty()),
             ("filter", !self.filter_includes.is_empty() || !self.filter_excludes.is_empty()),
             ("forkEvery", self.fork_every > 1),

@@ -36,7 +36,10 @@ fn module(executions: &[&Execution], notes: &mut Vec<String>) -> Result<Option<M
     if test_compile.is_none_or(Execution::is_skipped) {
         notes.push("the build does not compile tests, so the existing ones cannot be run".into());
     } else if run.is_none_or(Execution::is_skipped) {
-        notes.push("the build does not run tests with Surefire".into());
+        notes.push(
+            "the build does not run tests with Surefire; switch it on, if need be with `[build] arguments`".into(),
+        );
+        uncopied.push("Surefire's skipTests".into());
     }
 
     let jdk = jdk(test, run, notes)?;

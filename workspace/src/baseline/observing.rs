@@ -1,7 +1,7 @@
 //! From what a JVM reports of a test class to what the baseline keeps of it.
 
 use serde::{Deserialize, Serialize};
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use throwline_analysis::stacks::Locator;
 use throwline_core::baseline::{Approach, Observation, RecordedCall, Recording, TestId};
 use throwline_core::index::{Index, MethodId};
@@ -18,11 +18,20 @@ pub(super) struct ClassResult {
     pub died: bool,
     /// `None` if its calls were not recorded.
     pub recordings: Option<Vec<Recording>>,
-    /// Maven or Gradle ran it.
-    pub is_from_build: bool,
+    /// If it has failures and the build has run it without probes: the tests that failed then too.
+    pub failing_in_build: Option<BTreeSet<TestId>>,
 }
 
 impl ClassResult {
+    pub fn failing_tests(&self) -> BTreeSet<TestId> {
+        self.failures.iter().map(|(test, _)| test.clone()).collect()
+    }
+
+    /// Whether the build has yet to be asked about its failures.
+    pub fn is_in_doubt(&self) -> bool {
+        !self.failures.is_empty() && self.failing_in_build.is_none()
+    }
+
     pub fn append(&mut self, other: Self) {
         self.observations.extend(other.observations);
         self.failures.extend(other.failures);
@@ -127,7 +136,7 @@ impl<'a> Observer<'a> {
             outcomes,
             died,
             recordings: if self.records_calls { Some(vec![calls.into_recording(died)]) } else { None },
-            is_from_build: false,
+            failing_in_build: None,
         }
     }
 }

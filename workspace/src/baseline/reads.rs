@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 use throwline_host::content::{self, has_extension};
 use throwline_host::environment::{of_all_variables, private_fingerprint};
+use throwline_host::secrets::contains_secret;
 use throwline_jvm::ReadNames;
 use throwline_project::Module;
 
@@ -45,7 +46,10 @@ impl Reads {
             (names.presences, &mut self.presences),
             (names.listings, &mut self.listings),
         ];
-        for (paths, places) in sets {
+        for (mut paths, places) in sets {
+            let count = paths.len();
+            paths.retain(|path| !contains_secret(&path.to_string_lossy()));
+            self.is_incomplete |= paths.len() < count;
             let inputs = paths.into_iter().filter(|path| path.starts_with(&context.root) || !is_scratch(path, start));
             places.extend(inputs.filter_map(|path| place_of(path, &folders, module)));
         }

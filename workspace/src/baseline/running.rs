@@ -1,7 +1,7 @@
 //! Which of a module's existing tests run, and who runs them.
 //!
-//! Our own JVMs do, where they can copy all the build's settings. The build itself does otherwise, and it also gets
-//! each class that fails in ours.
+//! Our own JVMs do, where they can copy all the build's settings. The build itself does otherwise, and it is also asked
+//! about each class that fails.
 
 use super::ExistingTests;
 use super::reads::Reads;
@@ -60,7 +60,7 @@ pub(crate) fn run(
         cached.filter(|(_, reads)| is_resuming || reads.are_unchanged(context)).unwrap_or_default();
     let mut results = units.still_valid(stored);
     results.retain(|class, result| {
-        let awaits_build = can_ask_build && !result.failures.is_empty() && !result.is_from_build;
+        let awaits_build = can_ask_build && result.is_in_doubt();
         classes.contains(class) && !awaits_build && (result.recordings.is_some() || !options.records_calls)
     });
 
@@ -70,16 +70,17 @@ pub(crate) fn run(
         let start = SystemTime::now();
         let part =
             if results.is_empty() { String::new() } else { format!(": {} of {} classes", due.len(), classes.len()) };
-        let ran = if is_in_build {
+        let mut ran = if is_in_build {
             progress.start(&format!("{title} with {:?}{part}", module.tool), None, Unit::Items);
             verbose::log(|| format!("the build runs them because of: {}", module.tests.uncopied.join(", ")));
             runs.in_build(&due, &mut results)
         } else {
             progress.start(&format!("{title}{part}"), Some(due.len() as u64), Unit::Items);
-            runs.in_own_jvms(&due, &mut results).and_then(|()| {
-                if can_ask_build { ask_about_failures(&mut runs, module, &mut results, progress) } else { Ok(None) }
-            })
+            runs.in_own_jvms(&due, &mut results).map(|()| None)
         };
+        if can_ask_build && matches!(ran, Ok(None)) {
+            ran = ask_about_failures(&mut runs, module, is_in_build, &mut results, progress);
+        }
         if runs.reads.has_unprobed_class {
             ran.as_ref().map_err(Clone::clone)?;
             progress.start(&format!("{title}, for their own class loader"), Some(due.len() as u64), Unit::Items);
@@ -107,14 +108,15 @@ pub(crate) fn run(
     Ok(TestsRun { baseline: joined(module, results, warnings), tests, reads })
 }
 
-/// A test that fails in our JVM may need something of the build's that we do not know of.
+/// A test may fail only because our JVM lacks something of the build's, or because it notices a probe.
 fn ask_about_failures(
     runs: &mut Runs,
     module: &Module,
+    is_from_build: bool,
     results: &mut Results,
     progress: &dyn Progress,
 ) -> Result<Option<String>> {
-    let failing = results.iter().filter(|(_, result)| !result.failures.is_empty() && !result.is_from_build);
+    let failing = results.iter().filter(|(_, result)| result.is_in_doubt());
     let failing: BTreeSet<String> = failing.map(|(class, _)| class.clone()).collect();
     if failing.is_empty() {
         return Ok(None);
@@ -125,22 +127,22 @@ fn ask_about_failures(
         Unit::Items,
     );
     let mut answers = Results::new();
-    let errors = runs.in_build(&failing, &mut answers)?;
+    let mut errors = runs.in_build_without_probes(&failing, &mut answers)?;
+    answers.retain(|class, _| failing.contains(class));
+
+    let differing = answers.iter().filter(|(class, answer)| answer.failing_tests() != results[*class].failing_tests());
+    let differing: BTreeSet<String> = differing.map(|(class, _)| class.clone()).collect();
+    if !is_from_build && !differing.is_empty() && errors.is_none() {
+        errors = runs.in_build(&differing, results)?;
+    }
     for (class, answer) in answers {
-        let Some(own) = results.get_mut(&class).filter(|_| failing.contains(&class)) else { continue };
-        // The build loses the rest of a class with a test that ends its JVM, and we do not.
-        if answer.died && own.died {
-            own.is_from_build = true;
-        } else if !answer.outcomes.is_empty() {
-            // A build whose tests are switched off gives no answer.
-            *own = answer;
-        }
+        results.entry(class).or_default().failing_in_build = Some(answer.failing_tests());
     }
     Ok(errors)
 }
 
 fn joined(module: &Module, results: Results, warnings: &mut Warnings) -> Baseline {
-    let (mut failures, mut recordings) = (BTreeMap::new(), Vec::new());
+    let (mut failures, mut reported, mut recordings) = (BTreeSet::new(), BTreeMap::new(), Vec::new());
     let mut observations: BTreeMap<Option<TestId>, Observation> = BTreeMap::new();
     let mut has_build_agreed = true;
     for (class, result) in results {
@@ -148,8 +150,18 @@ fn joined(module: &Module, results: Results, warnings: &mut Warnings) -> Baselin
             let class = if class.is_empty() { &module.name } else { &class };
             warnings.add_gap(format!("a test of {class} ended its JVM or hung, so what it fires is not counted"));
         }
-        has_build_agreed &= result.is_from_build || result.failures.is_empty();
-        failures.extend(result.failures);
+        has_build_agreed &= !result.is_in_doubt();
+        for (test, failure) in result.failures {
+            if result.failing_in_build.as_ref().is_some_and(|failing| !failing.contains(&test)) {
+                let tool = module.tool;
+                warnings.add_gap(format!(
+                    "{test} passes under {tool:?}, but failed with probes, so what it fires is not counted"
+                ));
+            } else {
+                reported.insert(test.clone(), failure);
+            }
+            failures.insert(test);
+        }
         recordings.extend(result.recordings.into_iter().flatten());
         for seen in result.observations {
             let all = observations.entry(seen.test.clone()).or_default();
@@ -158,11 +170,11 @@ fn joined(module: &Module, results: Results, warnings: &mut Warnings) -> Baselin
             all.approaches.extend(seen.approaches);
         }
     }
-    if !failures.is_empty() {
-        warnings.add(describe_failures(module, &failures, has_build_agreed));
+    if !reported.is_empty() {
+        warnings.add(describe_failures(module, &reported, has_build_agreed));
     }
     let finished = |(test, seen): (Option<TestId>, Observation)| Observation {
-        failed: test.as_ref().is_some_and(|test| failures.contains_key(test)),
+        failed: test.as_ref().is_some_and(|test| failures.contains(test)),
         test,
         ..seen
     };

@@ -143,6 +143,24 @@ impl<'a> Runs<'a> {
     /// Gives the build's errors, if it failed for another reason than a test. Classes that it did not run then have no
     /// result.
     pub fn in_build(&mut self, classes: &BTreeSet<String>, results: &mut Results) -> Result<Option<String>> {
+        self.with_build(&self.swaps(), classes, results)
+    }
+
+    /// As [`Self::in_build`], on the project's classes as they are.
+    pub fn in_build_without_probes(
+        &mut self,
+        classes: &BTreeSet<String>,
+        results: &mut Results,
+    ) -> Result<Option<String>> {
+        self.with_build(&[], classes, results)
+    }
+
+    fn with_build(
+        &mut self,
+        swaps: &[Swap],
+        classes: &BTreeSet<String>,
+        results: &mut Results,
+    ) -> Result<Option<String>> {
         let BaselineInputs { module, helper, options, .. } = self.inputs;
         let ProjectContext { root, settings, .. } = self.context;
         let _lock = lock_build(root, self.progress);
@@ -154,7 +172,7 @@ impl<'a> Runs<'a> {
         let mut ran = Results::new();
         let errors = loop {
             self.progress.checkpoint()?;
-            let (agent, jvm_options) = BaselineAgent::for_build(helper, &self.swaps(), options.test_limit)?;
+            let (agent, jvm_options) = BaselineAgent::for_build(helper, swaps, options.test_limit)?;
             let request = TestRequest {
                 module: name.clone(),
                 dir: dir.clone(),
@@ -190,9 +208,7 @@ impl<'a> Runs<'a> {
                 ran.entry(class.clone()).or_insert(ClassResult { recordings, ..ClassResult::default() });
             }
         }
-        for (class, result) in ran {
-            results.insert(class, ClassResult { is_from_build: true, ..result });
-        }
+        results.extend(ran);
         Ok(errors)
     }
 

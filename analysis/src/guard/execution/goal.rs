@@ -4,7 +4,7 @@ use super::state::State;
 use super::{Executor, Inputs};
 use crate::preconditions::null_check_message;
 use throwline_core::body::{Call, Dispatch, Expression, Form, Node, Statement};
-use throwline_core::index::{ExceptionSource, Index, MethodId, MethodKind, TargetKind};
+use throwline_core::index::{ExceptionSource, Index, MethodId, MethodKind, TargetKind, ThrowId};
 use throwline_core::trace::Trace;
 
 /// javac gives `new` no line of its own, so a frame may show one nearby.
@@ -89,6 +89,18 @@ impl<'a> Goal<'a> {
                 let owner = if let Some(TargetKind::Call(raising)) = kind { raising.owner.as_deref() } else { None };
                 let is_owners = |call: &Call| owner.is_none() || call.owner.class_name() == owner;
                 let mut sites = calls(&|call| call.line == frame.line && call.name == name && is_owners(call));
+                // The targets of one line are in the order in which their calls run, and the walk finds the last first.
+                let is_alike = |id: &ThrowId| {
+                    let other = index.throw(*id);
+                    other.method == frame.method && other.line == frame.line && Some(&other.kind) == kind
+                };
+                let alike: Vec<ThrowId> =
+                    if sites.len() > 1 { index.throw_ids().filter(is_alike).collect() } else { Vec::new() };
+                if alike.len() == sites.len()
+                    && let Some(position) = alike.iter().rev().position(|id| *id == trace.target)
+                {
+                    sites = vec![sites[position]];
+                }
                 // Nothing shows when a library calls a method reference.
                 if matches!(kind, Some(TargetKind::Call(raising)) if raising.source == ExceptionSource::Reference) {
                     sites.clear();

@@ -17,7 +17,7 @@ public class Ways {
   public CompletionStage<String> stage() { return CompletableFuture.failedStage(new Gone()); } // failed_future Gone true
   public void fail(CompletableFuture<String> f) { f.completeExceptionally(new Gone()); } // complete_exceptionally Gone f != null
   public Mono<String> mono(int n) { return n < 0 ? Mono.error(new java.io.IOException()) : Mono.just(""); } // mono_error IOException n < 0
-  public Mono<String> eager(Mono<String> m) { return m.switchIfEmpty(Mono.error(new Gone())); } // mono_error Gone true
+  public Mono<String> eager(Mono<String> m) { return m.switchIfEmpty(Mono.error(new Gone()).flux().next().cast(String.class)); } // mono_error Gone true
   public Flux<String> flux() { return Flux.error(Gone::new); } // flux_error Gone true
   public Object unbound(Optional<String> o) { return Optional.of(o).map(Optional::orElseThrow); } // or_else_throw NoSuchElementException true
   public int bound(OptionalInt o) { return OptionalInt.empty().orElseGet(o::orElseThrow); } // or_else_throw NoSuchElementException true

@@ -146,9 +146,9 @@ fn junit_3_counts_and_so_do_the_classes_after_one_that_ends_its_jvm() {
 #[test]
 fn a_testng_suite_file_gives_its_parameters_and_its_methods() {
     let suites = "<suiteXmlFiles><suiteXmlFile>suite.xml</suiteXmlFile></suiteXmlFiles>";
-    let project = project(&[TESTNG], &["chosen", "other"], suites);
+    let project = project(&[TESTNG], &["chosen", "other", "setUp"], suites);
     let suite = r#"<suite name="s" parallel="methods"><parameter name="mode" value="fire"/><test name="t"><classes>
-        <class name="a.NgTest"><methods><include name="chosen"/></methods></class></classes></test></suite>"#;
+        <class name="a.NgTest"><methods><include name="chosen"/></methods></class><class name="a.FailingTest"/></classes></test></suite>"#;
     project.write("suite.xml", suite);
     let test = format!(
         "package a; import org.testng.annotations.*; public class NgTest {{
@@ -157,10 +157,17 @@ fn a_testng_suite_file_gives_its_parameters_and_its_methods() {
         firing("other")
     );
     project.write("src/test/java/a/NgTest.java", test);
+    let failing = format!(
+        "package a; import org.testng.annotations.*; public class FailingTest {{
+         @BeforeMethod public void setUp() {{ {} }} @Test public void fails() {{ throw new Error(); }} }}",
+        firing("setUp")
+    );
+    project.write("src/test/java/a/FailingTest.java", failing);
 
     let report = project.report(&["scan"]);
 
-    assert_eq!((warnings(&report), covered(&report)), (String::new(), vec!["chosen"]));
+    assert_eq!(covered(&report), ["chosen"]);
+    assert!(warnings(&report).starts_with("1 existing test(s) of shop fail under Maven"), "{}", warnings(&report));
 }
 
 #[test]

@@ -38,4 +38,9 @@ fn nested_classes_filters_late_settings_and_other_suites_count_as_in_gradle() {
     let report = project.report(&["scan"]);
     assert_eq!((warnings(&report), covered(&report)), (String::new(), vec!["late", "integration"]));
     assert!(!project.root.join("build/reports/tests").exists());
+
+    project.edit("build.gradle", task, "test.onlyIf { false }");
+    project.write("throwline.toml", "");
+    let ran = project.run(&["scan", "--format", "json"]).ended(3);
+    assert!(covered(&ran.json()).is_empty() && ran.stderr.contains("the build skips its test task"), "{}", ran.stderr);
 }

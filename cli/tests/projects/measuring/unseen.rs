@@ -32,7 +32,16 @@ fn a_class_loader_that_rewrites_classes_still_fires_their_probes() {
     let test = r#"@Test void loads() throws Exception {
         String text = new String(Checks.class.getResourceAsStream("Checks.class").readAllBytes(), "ISO-8859-1");
         byte[] bytes = text.replace("untested", "UNTESTED").getBytes("ISO-8859-1");
-        Class<?> changed = new ClassLoader(null) { Class<?> type = defineClass("a.Checks", bytes, 0, bytes.length); }.type;
+        // Like PowerMock's, it also makes its own copy of every other class outside the JDK.
+        Class<?> changed = new ClassLoader(null) {
+            protected Class<?> loadClass(String name, boolean links) throws ClassNotFoundException {
+                if (name.startsWith("java.") || name.startsWith("jdk.")) return super.loadClass(name, links);
+                try {
+                    byte[] own = name.equals("a.Checks") ? bytes : getSystemResourceAsStream(name.replace('.', '/') + ".class").readAllBytes();
+                    return findLoadedClass(name) != null ? findLoadedClass(name) : defineClass(name, own, 0, own.length);
+                } catch (java.io.IOException e) { throw new ClassNotFoundException(name); }
+            }
+        }.loadClass("a.Checks", false);
         changed.getMethod("UNTESTED");
         Assertions.assertThrows(Exception.class, () -> changed.getMethod("loaded").invoke(null));
     }"#;

@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 
 /**
  * What steered code calls during a search: how near one run came to each node, where a node is a
@@ -96,10 +95,6 @@ public final class BranchDistances {
 
     public static Consumer<Throwable> fireLater(int site, int node) {
         return thrown -> fire(thrown, site, node);
-    }
-
-    public static Supplier<Object> fireWhenSupplied(Supplier<?> supplier, int site, int node) {
-        return Intent.watched(supplier, fireLater(site, node));
     }
 
     /** The node after the throw's records a run that got there by accident, which is no hit. */

@@ -3,8 +3,6 @@ package throwline.probe;
 import java.util.Collections;
 import java.util.Set;
 import java.util.WeakHashMap;
-import java.util.function.Consumer;
-import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
 /**
@@ -46,23 +44,9 @@ public final class Intent {
         return operand != null;
     }
 
-    /** A supplier of this exception, for a library that would otherwise be given it before it is known to be raised. */
-    public static Supplier<Throwable> deferred(Throwable exception) {
-        return exception == null ? null : () -> exception;
-    }
-
-    /** Null stays null, and a supplier that fails or gives null has raised nothing that was meant. */
-    static Supplier<Object> watched(Supplier<?> supplier, Consumer<Throwable> onRaised) {
-        if (supplier == null) {
-            return null;
-        }
-        return () -> {
-            Object supplied = supplier.get();
-            if (supplied instanceof Throwable) {
-                onRaised.accept((Throwable) supplied);
-            }
-            return supplied;
-        };
+    /** Whether {@code orElseThrow} threw what its supplier gave, which is declared as {@code exception}, or the supplier broke. */
+    public static boolean isSupplied(Throwable thrown, String exception) {
+        return !isOfTheJvmsKinds(thrown) || thrown.getClass().getName().equals(exception);
     }
 
     /**

@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 
 /**
  * What probed code calls. It sits on the boot class path, so that every class loader finds it and
@@ -19,6 +18,9 @@ import java.util.function.Supplier;
 public final class Probes {
     /** A loop that throws for ever must not fill the heap through us. */
     private static final int MAX_KEPT_EXCEPTIONS = 10_000;
+
+    /** Null, unless this class is a copy that a loader has made for itself, as PowerMock's does. */
+    private static final Class<?> ORIGINAL = original();
 
     private static boolean[] entered = new boolean[0];
     private static Hits hits = new Hits(-1);
@@ -72,16 +74,15 @@ public final class Probes {
         }
         // This may run the project's getCause, so no lock is held.
         boolean isAccident = !isMeant || NullDereferences.explain(thrown);
-        record(thrown, site, isAccident);
+        if (ORIGINAL == null) {
+            record(thrown, site, isAccident);
+        } else {
+            callOriginal("fireIf", new Class<?>[] {Throwable.class, boolean.class, int.class}, thrown, !isAccident, site);
+        }
     }
 
     public static Consumer<Throwable> fireLater(int site) {
         return thrown -> fire(thrown, site);
-    }
-
-    /** For a library's method that asks for the exception only when it raises it. */
-    public static Supplier<Object> fireWhenSupplied(Supplier<?> supplier, int site) {
-        return Intent.watched(supplier, fireLater(site));
     }
 
     private static synchronized void record(Throwable thrown, int site, boolean isAccident) {
@@ -113,7 +114,28 @@ public final class Probes {
         return taken;
     }
 
+    private static Class<?> original() {
+        try {
+            return Probes.class.getClassLoader() == null ? null : Class.forName(Probes.class.getName(), true, null);
+        } catch (ClassNotFoundException isTheOnlyOne) {
+            return null;
+        }
+    }
+
+    private static void callOriginal(String name, Class<?>[] types, Object... arguments) {
+        try {
+            ORIGINAL.getMethod(name, types).invoke(null, arguments);
+        } catch (ReflectiveOperationException impossible) {
+            throw new IllegalStateException(impossible);
+        }
+    }
+
     private static synchronized void firstEntry(int method, boolean withStack) {
+        if (ORIGINAL != null) {
+            // Without a stack, which would begin with the frames of this detour.
+            callOriginal("enter", new Class<?>[] {int.class}, method);
+            return;
+        }
         if (method >= entered.length) {
             entered = Arrays.copyOf(entered, 2 * method + 64);
         }

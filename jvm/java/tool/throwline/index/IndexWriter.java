@@ -184,6 +184,7 @@ final class IndexWriter {
         return Json.object(
                 "method", site.method(),
                 "line", site.line(),
+                "start_line", site.file().startLine(tree),
                 "end_line", site.file().endLine(tree),
                 "exception", names.of(exception),
                 "catchable_as", catchable,

@@ -15,7 +15,6 @@ import javax.lang.model.element.Modifier;
 import javax.lang.model.element.TypeElement;
 import javax.lang.model.type.DeclaredType;
 import javax.lang.model.type.TypeMirror;
-import javax.lang.model.util.ElementFilter;
 
 /**
  * A call of a library's method that raises an exception as a {@code throw} does. {@code RaisingCall} in
@@ -51,7 +50,7 @@ record RaisingCall(String kind, String owner, String name, String condition, Str
                 // Bytecode names the receiver's own class, which may be a subclass.
                 boolean isFixed = method.getModifiers().contains(Modifier.STATIC) || owner.getModifiers().contains(Modifier.FINAL);
                 String ownerName = isFixed ? owner.getQualifiedName().toString() : null;
-                return new RaisingCall(rule.kind(), ownerName, rule.method(), rule.condition(), source(rule, method, owner));
+                return new RaisingCall(rule.kind(), ownerName, rule.method(), rule.condition(), source(rule, method));
             }
         }
         return null;
@@ -67,20 +66,11 @@ record RaisingCall(String kind, String owner, String name, String condition, Str
         return !block.getStatements().isEmpty() && block.getStatements().get(block.getStatements().size() - 1) instanceof ThrowTree;
     }
 
-    private static String source(Rule rule, ExecutableElement method, TypeElement owner) {
-        if (method.getParameters().isEmpty()) {
-            return "callee";
-        } else if (takesSupplier(method)) {
-            return "supplier";
+    private static String source(Rule rule, ExecutableElement method) {
+        if (rule.condition().equals("subscribed")) {
+            return "publisher";
         }
-        if (rule.condition().equals("subscribed") && method.getParameters().size() == 1) {
-            for (ExecutableElement other : ElementFilter.methodsIn(owner.getEnclosedElements())) {
-                if (other.getSimpleName().equals(method.getSimpleName()) && takesSupplier(other)) {
-                    return "deferred_argument";
-                }
-            }
-        }
-        return "argument";
+        return method.getParameters().isEmpty() ? "callee" : takesSupplier(method) ? "supplier" : "argument";
     }
 
     private static boolean takesSupplier(ExecutableElement method) {
@@ -96,7 +86,7 @@ record RaisingCall(String kind, String owner, String name, String condition, Str
     TypeMirror exceptionType(TreePath path, Trees trees) {
         TreePath argument = new TreePath(path, ((MethodInvocationTree) path.getLeaf()).getArguments().get(0));
         TypeMirror type = trees.getTypeMirror(argument);
-        if (!source.equals("supplier")) {
+        if (!takesSupplier((ExecutableElement) trees.getElement(path))) {
             return type;
         }
         if (argument.getLeaf() instanceof LambdaExpressionTree lambda && lambda.getBody().getKind() != Tree.Kind.BLOCK) {

@@ -37,7 +37,7 @@ import throwline.tool.ThrowMatcher.Site;
  * No member is added, and code that cannot take a probe is left as it is.
  */
 final class Prober {
-    private static final String SUPPLIER = "Ljava/util/function/Supplier;";
+    private static final String CONSUMER = "Ljava/util/function/Consumer;";
 
     private final Path classes;
     private final Map<String, List<Site>> sitesByFile;
@@ -146,30 +146,32 @@ final class Prober {
         switch (site.kind()) {
             case THROW -> probeThrow(type, method, instruction, site);
             case NULL_CHECK -> method.instructions.insertBefore(instruction, fire(site));
-            case CALLEE -> probeCheck(type, method, instruction, site);
+            case CALLEE -> probeCall(type, method, instruction,
+                    fireIf(Bytecode.list(Bytecode.call("Intent", "isChecksOwn", "(Ljava/lang/Throwable;)Z")), site));
             case ARGUMENT -> probeArgument(method, (MethodInsnNode) instruction, site);
             case REFERENCE -> probeReference(method, (InvokeDynamicInsnNode) instruction, site);
-            case SUPPLIER -> method.instructions.insertBefore(instruction, fireWhenSupplied(site));
-            case DEFERRED_ARGUMENT -> {
-                // In `switchIfEmpty(Mono.error(e))` the call always runs. Its overload for a supplier shows when `e` is raised.
-                MethodInsnNode call = (MethodInsnNode) instruction;
-                call.desc = call.desc.replace("(Ljava/lang/Throwable;)", "(" + SUPPLIER + ")");
-                method.instructions.insertBefore(call, Bytecode.call("Intent", "deferred", "(Ljava/lang/Throwable;)" + SUPPLIER));
-                method.instructions.insertBefore(call, fireWhenSupplied(site));
-            }
+            case SUPPLIER -> probeCall(type, method, instruction, fireIf(Bytecode.list(new LdcInsnNode(site.exception()),
+                    Bytecode.call("Intent", "isSupplied", "(Ljava/lang/Throwable;Ljava/lang/String;)Z")), site));
+            case PUBLISHER -> probePublisher(method, (MethodInsnNode) instruction, site);
         }
+    }
+
+    /** In {@code switchIfEmpty(Mono.error(e))} the call always runs. Only a subscriber shows whether {@code e} is raised. */
+    private static void probePublisher(MethodNode method, MethodInsnNode call, Site site) {
+        InsnList after = fireLater(site);
+        after.add(new MethodInsnNode(Opcodes.INVOKEVIRTUAL, call.owner, "doOnError", "(" + CONSUMER + ")L" + call.owner + ";", false));
+        method.instructions.insert(call, after);
     }
 
     /** Makes it refer to a stand-in, which captures a probe besides the receiver, if that is bound. */
     private static void probeReference(MethodNode method, InvokeDynamicInsnNode link, Site site) {
-        String consumer = "Ljava/util/function/Consumer;";
         Handle original = (Handle) link.bsmArgs[1];
         String receiver = "L" + original.getOwner() + ";";
-        String parameters = link.desc.startsWith("()") ? consumer + receiver : receiver + consumer;
+        String parameters = link.desc.startsWith("()") ? CONSUMER + receiver : receiver + CONSUMER;
         String descriptor = original.getDesc().replace("()", "(" + parameters + ")");
         link.bsmArgs[1] = new Handle(Opcodes.H_INVOKESTATIC, "throwline/probe/references/StandIns", original.getName(), descriptor, false);
-        link.desc = link.desc.replace(")", consumer + ")");
-        method.instructions.insertBefore(link, Bytecode.list(new LdcInsnNode(site.id()), Bytecode.callProbes("fireLater", "(I)" + consumer)));
+        link.desc = link.desc.replace(")", CONSUMER + ")");
+        method.instructions.insertBefore(link, fireLater(site));
     }
 
     private static void probeArgument(MethodNode method, MethodInsnNode call, Site site) {
@@ -220,13 +222,12 @@ final class Prober {
     }
 
     /** No jump passes the handler, so it goes to the method's end, and the call's try blocks are extended to it. */
-    private static void probeCheck(ClassNode type, MethodNode method, AbstractInsnNode call, Site site) {
+    private static void probeCall(ClassNode type, MethodNode method, AbstractInsnNode call, InsnList probe) {
         InsnList code = method.instructions;
         List<TryCatchBlockNode> around = method.tryCatchBlocks.stream()
                 .filter(block -> code.indexOf(block.start) < code.indexOf(call) && code.indexOf(call) < code.indexOf(block.end))
                 .toList();
-        InsnList isOwn = Bytecode.list(Bytecode.call("Intent", "isChecksOwn", "(Ljava/lang/Throwable;)Z"));
-        InsnList handler = handlerAround(type, method, call, fireIf(isOwn, site));
+        InsnList handler = handlerAround(type, method, call, probe);
         LabelNode start = (LabelNode) handler.getFirst();
         LabelNode end = new LabelNode();
         code.add(handler);
@@ -273,8 +274,9 @@ final class Prober {
         return Bytecode.list(new InsnNode(Opcodes.DUP), new LdcInsnNode(site.id()), Bytecode.callProbes("fire", "(Ljava/lang/Throwable;I)V"));
     }
 
-    private static InsnList fireWhenSupplied(Site site) {
-        return Bytecode.list(new LdcInsnNode(site.id()), Bytecode.callProbes("fireWhenSupplied", "(" + SUPPLIER + "I)" + SUPPLIER));
+    /** Leaves a consumer that reports the exception that it is given. */
+    private static InsnList fireLater(Site site) {
+        return Bytecode.list(new LdcInsnNode(site.id()), Bytecode.callProbes("fireLater", "(I)" + CONSUMER));
     }
 
     private static InsnList isPresent() {

@@ -33,7 +33,7 @@ final class ThrowMatcher {
 
     /** Where a target's exception comes from. The last five mirror {@code ExceptionSource} in {@code core/src/index.rs}. */
     enum Kind {
-        THROW, NULL_CHECK, CALLEE, ARGUMENT, DEFERRED_ARGUMENT, SUPPLIER, REFERENCE
+        THROW, NULL_CHECK, CALLEE, ARGUMENT, PUBLISHER, SUPPLIER, REFERENCE
     }
 
     /**
@@ -42,7 +42,7 @@ final class ThrowMatcher {
      * @param calleeOwner the class that the call names, if that is known
      * @param file the package's path and the file's name, such as {@code com/acme/Parser.java}
      */
-    record Site(int id, Kind kind, String callee, String calleeOwner, String file, int line, int endLine, Operand operand,
+    record Site(int id, Kind kind, String callee, String calleeOwner, String exception, String file, int line, int endLine, Operand operand,
             String className, String method, boolean inLambda) {
         boolean isCall(MethodInsnNode call, int at) {
             return kind != Kind.REFERENCE && line == at && call.name.equals(callee) && (calleeOwner == null || calleeOwner.equals(call.owner.replace('/', '.')));
@@ -73,6 +73,7 @@ final class ThrowMatcher {
                         .toList();
                 possible = prefer(possible, site -> site.className().equals(type.name.replace('/', '.')));
                 possible = prefer(possible, site -> site.inLambda() == method.name.startsWith("lambda$"));
+                possible = prefer(possible, site -> site.method().equals(method.name));
                 byPossibleSites.computeIfAbsent(possible, key -> new ArrayList<>()).add(instruction);
             } else if (instruction.getOpcode() == Opcodes.ATHROW) {
                 AbstractInsnNode producer = Bytecode.producer(instruction);

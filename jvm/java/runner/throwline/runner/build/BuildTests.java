@@ -4,6 +4,8 @@ import java.io.File;
 import java.io.IOException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
 import throwline.baseline.TestEvents;
 import throwline.runner.Reporter.Outcome;
@@ -19,6 +21,7 @@ public final class BuildTests implements TestEvents.Listener {
     private static final int TESTNG_STARTED = 16;
 
     private final TestLog log;
+    private final ThreadLocal<List<Object>> lastOfTestNg = new ThreadLocal<>();
 
     public BuildTests(File folder, long limitMillis) throws IOException {
         log = new TestLog(folder, limitMillis);
@@ -142,8 +145,13 @@ public final class BuildTests implements TestEvents.Listener {
         // The result at a test's end need not be the object of its start, but the thread is the same.
         Object key = Thread.currentThread();
         int status = (Integer) call(result, "getStatus");
+        // TestNG announces the same thing once for each of its lists of listeners.
+        List<Object> announcement = Arrays.asList(System.identityHashCode(result), status);
+        if (announcement.equals(lastOfTestNg.get())) {
+            return;
+        }
+        lastOfTestNg.set(announcement);
         if (status == TESTNG_STARTED) {
-            log.close(key);
             log.open(this, key, test);
             return;
         }
