@@ -50,6 +50,8 @@ public final class BaselineHooks implements BiFunction<String, byte[], byte[]> {
         add(EVENTS, "junit/framework/TestResult", "junit3-finished", "endTest");
         add(EVENTS, "org/testng/internal/Invoker", "testng", "runTestListeners");
         add(EVENTS, "org/testng/internal/TestListenerHelper", "testng", "runTestListeners");
+        add(EVENTS, "org/testng/internal/TestListenerHelper", "testng-set-up", "runPostConfigurationListeners");
+        add(EVENTS, "org/testng/SuiteRunner", "testng-suite", "run");
     }
 
     private static void add(Map<String, Map<String, String>> table, String className, String value, String... methods) {

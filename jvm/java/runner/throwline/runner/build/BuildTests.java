@@ -4,6 +4,7 @@ import java.io.File;
 import java.io.IOException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -38,8 +39,10 @@ public final class BuildTests implements TestEvents.Listener {
                 onJUnit4(event, receiver, first);
             } else if (event.startsWith("junit3")) {
                 onJUnit3(event, receiver, first, second);
+            } else if (event.equals("testng-suite")) {
+                runOneAtATime(call(receiver, "getXmlSuite"));
             } else {
-                onTestNg(first);
+                onTestNg(event, first);
             }
         } catch (ReflectiveOperationException | RuntimeException unknownShape) {
             // A test of a framework's own classes may hand them mocks. If real tests go unseen, the user is told.
@@ -134,12 +137,31 @@ public final class BuildTests implements TestEvents.Listener {
         }
     }
 
-    private void onTestNg(Object result) throws ReflectiveOperationException {
+    /** A suite's file may ask for threads, and then one test's set-up would run during another test. */
+    private void runOneAtATime(Object suite) throws ReflectiveOperationException {
+        if (!log.listensTo(this)) {
+            return;
+        }
+        List<Object> levels = new ArrayList<>((List<?>) call(suite, "getTests"));
+        levels.add(suite);
+        for (Object level : levels) {
+            Class<?> mode = level.getClass().getMethod("getParallel").getReturnType();
+            level.getClass().getMethod("setParallel", mode).invoke(level, mode.isEnum() ? mode.getField("NONE").get(null) : "false");
+        }
+    }
+
+    private void onTestNg(String event, Object result) throws ReflectiveOperationException {
         // The Platform's engine for TestNG finds its tests by a dry run.
         if (!log.listensTo(this) || Boolean.getBoolean("testng.mode.dryrun")) {
             return;
         }
         String className = (String) call(call(result, "getTestClass"), "getName");
+        if (event.endsWith("set-up")) {
+            // It ends like a container, so that what it fired counts for its own class.
+            log.open(this, result, new TestLog.Node(className, className, "", false));
+            log.close(result);
+            return;
+        }
         String method = (String) call(call(result, "getMethod"), "getMethodName");
         TestLog.Node test = new TestLog.Node(className, className, method, true);
         // The result at a test's end need not be the object of its start, but the thread is the same.
