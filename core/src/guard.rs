@@ -1,6 +1,6 @@
 //! The condition under which a trace reaches its throw.
 
-use crate::java::Type;
+use crate::java::{Operator, Type, Value};
 use crate::term::{Kind, Opaque, Term};
 use std::fmt;
 
@@ -49,6 +49,30 @@ impl Guard {
     /// Whether something has to throw first.
     pub fn is_in_catch(&self) -> bool {
         self.condition.contains(&mut |term| matches!(term.kind(), Kind::Opaque(_, Opaque::ThrownBy(_))))
+    }
+
+    /// For each comparison of order with a whole constant, last first: the nearest number that meets it, and the nearest that
+    /// does not.
+    pub fn boundaries(&self) -> Vec<(i64, i64)> {
+        let mut boundaries = Vec::new();
+        for conjunct in self.condition.conjuncts().iter().rev() {
+            conjunct.contains(&mut |term| {
+                if let Kind::Binary(operator, _, right) = term.kind()
+                    && let Some(&Value::Integer(limit)) = right.value()
+                    && let (Some(below), Some(above)) = (limit.checked_sub(1), limit.checked_add(1))
+                {
+                    boundaries.extend(match operator {
+                        Operator::Less => Some((below, limit)),
+                        Operator::LessOrEqual => Some((limit, above)),
+                        Operator::Greater => Some((above, limit)),
+                        Operator::GreaterOrEqual => Some((limit, below)),
+                        _ => None,
+                    });
+                }
+                false
+            });
+        }
+        boundaries
     }
 
     /// The part that speaks of the inputs alone: the guard with each opaque test taken to hold.

@@ -31,6 +31,9 @@ pub struct ClassInfo {
     pub access: Access,
     pub is_interface: bool,
     pub is_abstract: bool,
+    pub is_final: bool,
+    /// By simple name. `ExtendWith` and `RunWith` have their values in brackets.
+    pub annotations: Vec<String>,
     pub is_enum: bool,
     /// It needs an enclosing instance.
     pub is_inner: bool,
@@ -51,6 +54,7 @@ pub struct MemberInfo {
     pub is_abstract: bool,
     pub is_final: bool,
     pub is_varargs: bool,
+    pub annotations: Vec<String>,
     pub is_deprecated: bool,
     pub type_parameters: Vec<String>,
     pub parameters: Vec<TypeUse>,
@@ -82,6 +86,7 @@ pub struct ProgramRun {
     pub thrown: Vec<Cause>,
     /// Set if every step completed, and `thrown` is what one of their results holds.
     pub awaited: Option<Awaited>,
+    pub mock_calls: Vec<MockCall>,
     /// It did what no test should, or was no valid Java.
     pub is_refused: bool,
     /// What the guard refused, as the end of a sentence that begins "it".
@@ -92,6 +97,24 @@ pub struct ProgramRun {
     /// It hung or ended its JVM.
     #[serde(skip)]
     pub died: bool,
+}
+
+/// A method that was called on a mock, once or more. Its types have the mock's type arguments filled in.
+#[derive(Debug, Clone, Deserialize)]
+pub struct MockCall {
+    /// The step that made the mock, or the test's object whose `field` holds it.
+    pub step: usize,
+    pub field: Option<String>,
+    /// The mock's class.
+    pub class: String,
+    pub declared_in: String,
+    pub method: MemberInfo,
+    pub parameters: Vec<String>,
+    pub result: String,
+    pub result_arguments: Vec<String>,
+    pub is_overloaded: bool,
+    /// The tokens of the arguments, if each has one and all calls had the same.
+    pub arguments: Option<Vec<String>>,
 }
 
 /// A failed future, `Mono` or `Flux`.

@@ -24,7 +24,7 @@ mod world;
 
 pub use channel::Lost;
 pub use class_file::constant_texts;
-pub use explorer::{Awaited, Cause, ClassInfo, Explorer, Gain, MemberInfo, ProgramRun, RunOptions, TypeUse};
+pub use explorer::{Awaited, Cause, ClassInfo, Explorer, Gain, MemberInfo, MockCall, ProgramRun, RunOptions, TypeUse};
 pub use frameworks::Frameworks;
 pub use guard::{Attempt, BuildGuard};
 pub use helper::{Extension, Helper};

@@ -12,12 +12,13 @@ use throwline_host::content::{files_under, has_extension};
 use throwline_host::files::state_path;
 
 /// The groups of the libraries that throwline has to recognise, by the beginning of their names.
-const GROUPS: [(&str, &str); 6] = [
+const GROUPS: [(&str, &str); 7] = [
     ("junit-jupiter", "org.junit.jupiter"),
     ("junit-platform", "org.junit.platform"),
     ("junit-vintage", "org.junit.vintage"),
     ("junit", "junit"),
     ("testng", "org.testng"),
+    ("mockito", "org.mockito"),
     ("byte-buddy", "net.bytebuddy"),
 ];
 

@@ -2,6 +2,7 @@
 //! nearest to its throw.
 
 use crate::goal::Goal;
+use crate::mocks::Collaboration;
 use crate::program::Program;
 use crate::values::chance;
 use fastrand::Rng;
@@ -18,6 +19,8 @@ const SIZE_SLACK: usize = 100;
 #[derive(Clone)]
 pub struct Specimen {
     pub program: Arc<Program>,
+    /// What its mocks were asked.
+    pub calls: Arc<[Collaboration]>,
     /// The two sides of the comparison that kept it from the node.
     pub compared: Option<(Literal, Literal)>,
 }
@@ -40,12 +43,14 @@ impl Archive {
     pub fn add(
         &mut self,
         program: &Arc<Program>,
+        calls: &Arc<[Collaboration]>,
         size: usize,
         Gain(node, distance, operands): &Gain,
         rng: &mut Rng,
     ) -> bool {
         let operand = |at: usize| Literal::from_token(operands.get(at)?.as_deref()?);
-        let specimen = Specimen { program: Arc::clone(program), compared: operand(0).zip(operand(1)) };
+        let specimen =
+            Specimen { program: Arc::clone(program), calls: Arc::clone(calls), compared: operand(0).zip(operand(1)) };
         match &mut self.0[*node] {
             Some(niche) if niche.distance < *distance => {}
             Some(niche) if niche.distance == *distance => {

@@ -7,7 +7,7 @@ use crate::writers::{Writers, each_expression};
 use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::ops::Range;
 use throwline_analysis::guard::Solution;
-use throwline_core::body::Form;
+use throwline_core::body::{Form, Node, Statement};
 use throwline_core::index::{Index, MethodId, ThrowId};
 use throwline_core::java::{Type, Value};
 use throwline_core::trace::Trace;
@@ -27,12 +27,14 @@ pub struct SearchTarget {
     pub routes: Vec<(Trace, Vec<Solution>)>,
     /// It is in a `catch`, so a callee has to fail.
     pub needs_failure: bool,
+    /// For each comparison with a constant in its guard: the nearest number that meets it, and the nearest that does not.
+    pub boundaries: Vec<(i64, i64)>,
 }
 
 impl SearchTarget {
     /// A line that has a probe and throws nothing. No program wins it, so the search keeps varying those that get there.
     pub fn line(probe: usize, method: MethodId) -> Self {
-        Self { id: ThrowId(probe), method, routes: Vec::new(), needs_failure: false }
+        Self { id: ThrowId(probe), method, routes: Vec::new(), needs_failure: false, boundaries: Vec::new() }
     }
 }
 
@@ -63,6 +65,11 @@ pub struct Goal {
     /// They set a field that is read on the way.
     pub setters: BTreeSet<MemberId>,
     pub wants_failure: bool,
+    /// The class of the throw, which is never mocked.
+    pub class: Option<ClassId>,
+    /// The exceptions that its method catches, if it is in a `catch`.
+    pub caught: Vec<String>,
+    pub boundaries: Vec<(i64, i64)>,
 }
 
 /// What all goals of a module share.
@@ -160,7 +167,11 @@ impl GoalGraph {
             .chain([own])
             .collect();
         let mut setters = BTreeSet::new();
-        for method in &on_the_way {
+        // What a mock answers is read through getters, and no guard tells of those fields.
+        let callees = on_the_way.iter().flat_map(|method| &index.method(*method).calls).map(|call| call.callee);
+        let getters =
+            callees.filter(|callee| index.method(*callee).parameters.is_empty() && !catalog.mocks.matchers.is_empty());
+        for method in &on_the_way.iter().copied().chain(getters).collect::<BTreeSet<_>>() {
             each_expression(index, *method, &mut |expression| {
                 if let Form::Field { object: Some(_), field } = &expression.form {
                     setters.extend(self.writers.of(&field.name).iter().map(|writer| writer.member));
@@ -182,8 +193,28 @@ impl GoalGraph {
             dictionary: constants(index, [own; 2].into_iter().chain(on_the_way), neighbours),
             setters,
             wants_failure: wanted_target.needs_failure,
+            class: catalog.class_named(&index.owner(own).binary_name),
+            caught: if wanted_target.needs_failure { caught_in(index, own) } else { Vec::new() },
+            boundaries: wanted_target.boundaries.clone(),
         }
     }
+}
+
+/// The classes that a method's `catch` clauses name.
+pub fn caught_in(index: &Index, method: MethodId) -> Vec<String> {
+    let mut classes = Vec::new();
+    if let Some(body) = &index.method(method).body {
+        Node::Statement(&body.code).walk(&mut |node| {
+            if let Node::Statement(Statement::Try(attempt)) = node {
+                let types = attempt.catches.iter().flat_map(|catch| &catch.types);
+                classes.extend(types.filter_map(Type::class_name).map(str::to_owned));
+            }
+            true
+        });
+    }
+    // A null dereference is no behaviour to test.
+    classes.retain(|class| class != "java.lang.NullPointerException");
+    classes
 }
 
 /// The constants of `near` make up about half, however many `far` has.

@@ -9,6 +9,7 @@ mod builder;
 mod catalog;
 mod executor;
 mod goal;
+mod mocks;
 mod mutate;
 mod pool;
 mod program;

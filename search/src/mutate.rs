@@ -3,6 +3,7 @@
 use crate::archive::Specimen;
 use crate::builder::Builder;
 use crate::catalog::{Input, MemberId};
+use crate::mocks::with_stub;
 use crate::program::{Action, Argument, Program};
 use crate::solver;
 use crate::values::{pick, steered};
@@ -11,6 +12,9 @@ use throwline_core::literal::Literal;
 
 pub fn mutant(builder: &mut Builder, writers: &Writers, parent: &Specimen) -> Option<Program> {
     builder.settle_in(&parent.program);
+    if !parent.calls.is_empty() && builder.chance(35) {
+        return with_stub(builder, &parent.program, &parent.calls);
+    }
     let mut mutation = Mutation { builder, writers };
     if let Some((seen, wanted)) = parent.compared.as_ref()
         && mutation.builder.chance(30)

@@ -1,6 +1,7 @@
 //! What is known to work: ways to make an object of each class, and the literals that tests pass.
 
 use crate::catalog::{Catalog, ClassId, MemberId, Origin, STRING, Scope};
+use crate::mocks::Role;
 use crate::program::Program;
 use crate::values::chance;
 use fastrand::Rng;
@@ -41,7 +42,13 @@ impl Pool {
             let recipe = program.slice(at, true, catalog);
             // The JDK's objects are better made by the JDK than fetched from some corner of the project.
             let limit = if catalog.class(class).origin == Origin::Jdk { 3 } else { MAX_RECIPE_STEPS };
-            if recipe.steps.len() > limit || recipe.scope(catalog) == Scope::Nowhere {
+            // A mock is no object of its class, and a test class's fields serve only the tests that belong there.
+            let has_fixture = recipe.steps.iter().any(|step| *step.role(catalog) == Role::Fixture);
+            if has_fixture
+                || step.role(catalog).is_mock()
+                || recipe.steps.len() > limit
+                || recipe.scope(catalog) == Scope::Nowhere
+            {
                 continue;
             }
             if known == 0 {

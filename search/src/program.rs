@@ -3,6 +3,7 @@
 
 use crate::catalog::{Catalog, ClassId, Input, Kind, MemberId, OBJECT, Origin, Scope};
 
+use crate::mocks::Role;
 use std::fmt::Write;
 use throwline_core::literal::Literal;
 
@@ -65,6 +66,10 @@ impl Step {
         }
     }
 
+    pub fn role<'a>(&self, catalog: &'a Catalog) -> &'a Role {
+        self.member().map_or(&Role::Plain, |member| &catalog.member(member).role)
+    }
+
     pub fn has_receiver(&self, catalog: &Catalog) -> bool {
         self.member().is_some_and(|member| catalog.member(member).has_receiver())
     }
@@ -103,6 +108,12 @@ impl Program {
                 + 8 * member.inputs.len().saturating_sub(USUAL_INPUTS)
         };
         let of_step = |step: &Step| {
+            // What the test's class has already costs next to nothing.
+            match step.role(catalog) {
+                Role::Fixture => return 0,
+                Role::FixtureField { .. } => return 2,
+                _ => {}
+            }
             16 + step.member().map_or(0, of_member) + step.arguments.iter().map(of_argument).sum::<usize>()
         };
         self.steps.iter().map(of_step).sum()

@@ -1,6 +1,7 @@
 //! Cuts a winning program down to the steps and the characters that matter, with plain values for the rest.
 
 use crate::catalog::{CLASS, Catalog, ClassId, Input, MemberId, OBJECT, Origin, STRING, library};
+use crate::mocks::Role;
 use crate::pool::Pool;
 use crate::program::{Action, Argument, Program, Step};
 use crate::values::{units, with_units};
@@ -65,6 +66,29 @@ pub fn shrink(mut program: Program, judge: &mut dyn Judge) -> Result<Program> {
         }
     }
     Ok(program)
+}
+
+/// Puts each number that decides the guard just past its limit, so that the test fails if the limit moves. Each of the
+/// `boundaries` is a number that meets a comparison, and its neighbour that does not.
+pub fn move_to_boundaries(mut program: Program, boundaries: &[(i64, i64)], judge: &mut dyn Judge) -> Result<()> {
+    for (at, position) in arguments(&program).collect::<Vec<_>>() {
+        let argument = program.steps.get(at).and_then(|step| step.arguments.get(position));
+        let Some(Argument::Literal(Literal::Primitive(ty, _))) = argument.cloned() else { continue };
+        if !matches!(ty, Type::Byte | Type::Short | Type::Int | Type::Long) {
+            continue;
+        }
+        for (inside, outside) in boundaries {
+            let with = |number: i64| program.with(at, position, Argument::Literal(Literal::number(&ty, number)));
+            // A judge keeps the last program that won, so a number that decides nothing is put back.
+            if judge.still_wins(with(*outside))?.is_some() {
+                judge.still_wins(program.clone())?;
+            } else if let Some(moved) = judge.still_wins(with(*inside))? {
+                program = moved;
+                break;
+            }
+        }
+    }
+    Ok(())
 }
 
 fn improved(mut program: Program, propose: &Proposals, judge: &mut dyn Judge) -> Result<Program> {
@@ -217,6 +241,11 @@ fn without_oddity(program: &Program, number: usize, catalog: &Catalog, pool: &Po
     let is_null = program.steps[at].arguments[position] == Argument::Literal(Literal::Null);
     let of_null = if is_null { Some(program.steps[at].input(position, catalog).class) } else { None };
     let Some(wanted) = expected_element(program, at, position, catalog).or(of_null) else { return Some(Variant::Skip) };
+    if let Some(mock) = catalog.mocks.maker_of(wanted) {
+        let made =
+            Program { steps: vec![Step { action: Action::Use(mock), arguments: Vec::new(), made: Some(wanted) }] };
+        return Some(Variant::Try(program.after(&made).with(at + 1, position, Argument::Result(0))));
+    }
     let classes = pool.subclasses(wanted, catalog);
     let makers = classes.iter().flat_map(|class| pool.makers(*class));
     let is_simple = |recipe: &&Program| recipe.size(catalog) <= MAX_STAND_IN_SIZE && nulls(recipe) == 0;
@@ -246,6 +275,8 @@ fn plain_literal(program: &Program, number: usize, catalog: &Catalog, _: &Pool) 
             Type::Boolean => [0; CHOICES].map(|flag| Literal::number(ty, flag)),
             _ => [0, 1, -1, 2].map(|number| Literal::number(ty, number)),
         },
+        // Only an exception will do, and the one that the search chose is the one that the code catches.
+        _ if matches!(step.role(catalog), Role::Failure(_)) => return Some(Variant::Skip),
         Argument::Literal(Literal::Class(_)) => {
             ["java.lang.String", "java.lang.Object", "java.lang.Integer", "java.lang.Runnable"]
                 .map(|name| Literal::Class(name.into()))

@@ -3,6 +3,7 @@
 use crate::archive::Archive;
 use crate::catalog::{Catalog, ClassId, Scope, Sources};
 use crate::executor::Executor;
+use crate::mocks::{Collaboration, Role};
 use crate::pool::Pool;
 use crate::program::Program;
 use fastrand::Rng;
@@ -26,6 +27,7 @@ pub struct Win {
     pub program: Program,
     /// What the last step throws, and its causes down to the target's exception.
     pub thrown: Vec<Thrown>,
+    pub calls: Arc<[Collaboration]>,
     /// The result that throws instead, when a test waits for it.
     pub awaited: Option<Awaited>,
     pub leaves_traces: bool,
@@ -92,6 +94,8 @@ pub struct BatchResult {
     pub programs: usize,
     /// The programs that the guard refused.
     pub refused: usize,
+    /// The programs whose mocks were called, with those calls.
+    pub with_calls: Vec<(Arc<Program>, Arc<[Collaboration]>)>,
 }
 
 impl SearchState {
@@ -110,12 +114,17 @@ impl SearchState {
             self.catalog.name(name);
         }
         self.catalog.load_pending(self.executor.as_mut(), &self.sources)?;
+        for call in runs.iter().flat_map(|run| &run.mock_calls) {
+            self.catalog.load_stubs(call, self.executor.as_mut(), &self.sources)?;
+        }
         for (program, run) in programs.iter_mut().zip(&runs) {
             program.steps.truncate(run.made.len() + 1);
             for (at, step) in program.steps.iter_mut().enumerate() {
                 let known =
                     |name: &String| self.catalog.class_named(name).filter(|id| self.catalog.class(*id).info.is_some());
-                let made = run.made.get(at).and_then(Option::as_ref);
+                // The test's own object is no value to pass on.
+                let made =
+                    run.made.get(at).and_then(Option::as_ref).filter(|_| *step.role(&self.catalog) != Role::Fixture);
                 step.made = made.map(|name| known(name).unwrap_or(step.static_type(&self.catalog)));
             }
         }
@@ -130,27 +139,36 @@ impl SearchState {
             outcome.programs += 1;
             outcome.refused += usize::from(run.attempt.is_some());
             outcome.attempt = outcome.attempt.take().or(run.attempt.clone());
-            outcome.came_nearer |= self.learn(program, &run, watched);
+            let program = Arc::new(program);
+            outcome.came_nearer |= self.learn(&program, &run, watched);
+            if !run.is_refused && !run.mock_calls.is_empty() {
+                let calls = self.collaborations(&program, &run);
+                outcome.with_calls.push((program, calls));
+            }
         }
         Ok(outcome)
     }
 
+    fn collaborations(&self, program: &Program, run: &ProgramRun) -> Arc<[Collaboration]> {
+        run.mock_calls.iter().filter_map(|call| Collaboration::of(call, program, &self.catalog)).collect()
+    }
+
     /// Returns whether the program came nearer to a watched node than any before.
-    pub fn learn(&mut self, program: Program, run: &ProgramRun, watched: &[usize]) -> bool {
+    pub fn learn(&mut self, program: &Arc<Program>, run: &ProgramRun, watched: &[usize]) -> bool {
         if run.is_refused {
             return false;
         }
         if !run.leaves_traces && run.work < SLOW_WORK {
-            self.pool.learn(&program, &self.catalog, &mut self.rng);
+            self.pool.learn(program, &self.catalog, &mut self.rng);
         }
-        let (size, program) = (program.size(&self.catalog) + run.work, Arc::new(program));
+        let (size, calls) = (program.size(&self.catalog) + run.work, self.collaborations(program, run));
         let mut came_nearer = false;
         for gain in &run.gains {
-            came_nearer |= self.archive.add(&program, size, gain, &mut self.rng) && watched.contains(&gain.0);
+            came_nearer |= self.archive.add(program, &calls, size, gain, &mut self.rng) && watched.contains(&gain.0);
         }
         for site in run.thrown.iter().flat_map(|cause| &cause.sites) {
             if self.wins.contains_key(site)
-                && let Some(win) = self.win(*site, &program, run)
+                && let Some(win) = self.win(*site, program, run)
             {
                 self.keep(*site, win);
             }
@@ -166,11 +184,15 @@ impl SearchState {
         let is_home = |class: ClassId| {
             self.catalog.class(class).info.as_ref().is_some_and(|info| info.top == self.homes[&target])
         };
-        if last.stub.is_none() && !self.only_reflected.contains(&target) && (self.is_acceptable)(program, &self.catalog)
+        if last.stub.is_none()
+            && last.role == Role::Plain
+            && !self.only_reflected.contains(&target)
+            && (self.is_acceptable)(program, &self.catalog)
         {
             Some(Win {
                 program: program.clone(),
                 thrown: run.thrown[..=depth].iter().map(|cause| cause.exception.clone()).collect(),
+                calls: self.collaborations(program, run),
                 awaited: run.awaited.clone(),
                 leaves_traces: run.leaves_traces,
                 is_public: last.scope == Scope::Anywhere,

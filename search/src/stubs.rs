@@ -3,6 +3,7 @@
 //! from the same text that a test gets.
 
 use crate::catalog::{Catalog, ClassId, Kind, MemberId, OBJECT, Origin, Scope, VOID};
+use crate::mocks::Role;
 use crate::render::Names;
 use std::collections::{BTreeMap, BTreeSet};
 use throwline_analysis::style::STUB_MESSAGE;
@@ -46,7 +47,7 @@ pub fn stubs(catalog: &Catalog) -> Vec<Stub> {
         .map(|id| catalog.member(id))
         .filter(|member| catalog.class(member.owner).origin == Origin::Main);
     let taken: BTreeSet<ClassId> = of_main
-        .filter(|member| member.scope != Scope::Nowhere)
+        .filter(|member| member.scope != Scope::Nowhere && member.role == Role::Plain)
         .flat_map(|member| &member.inputs)
         .map(|input| input.class)
         .collect();

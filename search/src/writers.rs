@@ -1,6 +1,7 @@
 //! Which members set which fields. Fields go by name alone, so a builder's stand for those of what it builds.
 
 use crate::catalog::{Catalog, Kind, MemberId, Scope};
+use crate::mocks::Role;
 use std::collections::{BTreeSet, HashMap};
 use throwline_core::body::{Dispatch, Expression, Form, Node, Statement};
 use throwline_core::index::{Index, MethodId};
@@ -28,7 +29,9 @@ impl Writers {
         let mut writers: HashMap<String, Vec<Writer>> = HashMap::new();
         for id in catalog.member_ids() {
             let member = catalog.member(id);
-            let Some(callable) = catalog.callable(id, member.owner) else { continue };
+            let Some(callable) = catalog.callable(id, member.owner).filter(|_| member.role == Role::Plain) else {
+                continue;
+            };
             if member.kind == Kind::Write && member.scope == Scope::Anywhere {
                 writers.entry(member.name.clone()).or_default().push(Writer { member: id, from: Some(1) });
             }

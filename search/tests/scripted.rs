@@ -93,6 +93,7 @@ fn safe_class(with_members: bool) -> ClassInfo {
     };
     let open = MemberInfo {
         key: "open(int)".into(),
+        annotations: Vec::new(),
         access: Access::Public,
         is_static: true,
         is_abstract: false,
@@ -107,6 +108,8 @@ fn safe_class(with_members: bool) -> ClassInfo {
     ClassInfo {
         canonical: Some("Safe".into()),
         top: "Safe".into(),
+        is_final: false,
+        annotations: Vec::new(),
         access: Access::Public,
         is_interface: false,
         is_abstract: false,
@@ -139,8 +142,7 @@ fn searched(safe: Safe, seed: u64) -> (Search, Vec<String>) {
         compile: &mut |_, _| Ok(Vec::new()),
         seed,
     };
-    let target =
-        SearchTarget { id: THROW, method: INDEX.throw(THROW).method, routes: Vec::new(), needs_failure: false };
+    let target = SearchTarget::line(THROW.0, INDEX.throw(THROW).method);
     let mut search = Search::new(inputs, &[target], WinnerConstraints::default()).unwrap();
     search.solve(None, &Silent).unwrap();
     search.mutate(200, None, &Silent).unwrap();

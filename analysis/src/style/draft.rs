@@ -20,6 +20,8 @@ pub struct Sketch {
     pub context: Vec<String>,
     /// Top-level classes, in full.
     pub imports: Vec<String>,
+    /// Static methods, in full.
+    pub static_imports: BTreeSet<String>,
     /// The checked exceptions that the set-up and the call declare, by binary name.
     pub setup_throws: BTreeSet<String>,
     pub call_throws: BTreeSet<String>,

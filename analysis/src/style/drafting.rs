@@ -153,6 +153,7 @@ impl DraftWriter<'_> {
             .chain(["org.junit.jupiter.api.io.TempDir"])
             .chain(declared)
             .chain(self.cause());
+        let methods = methods.chain(self.sketch.static_imports.iter().cloned());
         types.map(Import::of_type).chain(methods.map(|path| Import { path, is_static: true })).collect()
     }
 

@@ -4,6 +4,7 @@ use super::{
     Catalog, Class, ClassId, Input, Kind, Member, MemberId, Origin, Scope, VOID, WELL_KNOWN, library, package_of,
 };
 use crate::executor::Executor;
+use crate::mocks::Role;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 use throwline_core::Result;
@@ -21,6 +22,9 @@ pub struct Sources {
     pub fixtures: BTreeSet<String>,
     /// The top-level classes with tests, and whether each can take a new one.
     pub test_classes: HashMap<String, bool>,
+    pub has_mockito: bool,
+    /// The test classes that use Mockito and can take a new test.
+    pub mocking_tests: BTreeSet<String>,
 }
 
 impl Catalog {
@@ -60,6 +64,7 @@ impl Catalog {
         let makers = catalog.load_keys(library::MAKERS.iter().copied().chain(special), executor, sources)?;
         catalog.uses = catalog.load_keys(library::USES.iter().copied(), executor, sources)?;
         catalog.offer([own, foreign, makers].concat());
+        catalog.load_mocks(executor, sources)?;
         Ok(catalog)
     }
 
@@ -212,7 +217,32 @@ impl Catalog {
         self.load_pending(executor, sources)
     }
 
-    fn add_member(&mut self, owner: ClassId, mut info: MemberInfo, executor: &mut dyn Executor) {
+    fn add_member(&mut self, owner: ClassId, info: MemberInfo, executor: &mut dyn Executor) {
+        let id = self.new_member(owner, info, executor);
+        self.member_ids.insert(self.key(id), id);
+        self.classes[owner.0].members.push(id);
+    }
+
+    /// Adds a member that is used only in its `role`.
+    pub fn add_special(
+        &mut self,
+        owner: ClassId,
+        info: MemberInfo,
+        role: Role,
+        executor: &mut dyn Executor,
+    ) -> MemberId {
+        let key = info.key.clone();
+        let id = self.new_member(owner, info, executor);
+        self.members[id.0].role = role;
+        self.special_ids.insert((owner, key), id);
+        id
+    }
+
+    pub fn set_scope(&mut self, id: MemberId, scope: Scope) {
+        self.members[id.0].scope = scope;
+    }
+
+    fn new_member(&mut self, owner: ClassId, mut info: MemberInfo, executor: &mut dyn Executor) -> MemberId {
         let kind = match info.key.as_str() {
             key if key.starts_with("<init>") => Kind::Constructor,
             key if key.contains('(') => Kind::Method,
@@ -245,10 +275,22 @@ impl Catalog {
         };
         let (id, key) = (MemberId(self.members.len()), format!("{}#{}", class.name, info.key));
         let name = info.key.split(['(', '=']).next().unwrap_or_default().to_owned();
-        executor.add_member(key.clone());
-        self.member_ids.insert(key, id);
-        self.classes[owner.0].members.push(id);
-        self.members.push(Member { owner, name, kind, scope, inputs, result, info, source: None, stub: None, bulk: 0 });
+        executor.add_member(key);
+        let role = Role::Plain;
+        self.members.push(Member {
+            owner,
+            name,
+            kind,
+            scope,
+            inputs,
+            result,
+            info,
+            source: None,
+            stub: None,
+            role,
+            bulk: 0,
+        });
+        id
     }
 
     /// Joins members with their declarations, which know the names of the parameters.

@@ -8,6 +8,7 @@ mod scope;
 pub use loading::Sources;
 pub use scope::{Scope, package_of};
 
+use crate::mocks::{MockMembers, Role};
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -77,6 +78,7 @@ pub struct Member {
     pub source: Option<MethodId>,
     /// It makes a stub, and has this position among them.
     pub stub: Option<usize>,
+    pub role: Role,
     /// What its use costs a reader, beyond that of any call.
     pub bulk: usize,
 }
@@ -96,6 +98,9 @@ pub struct Catalog {
     members: Vec<Member>,
     class_ids: HashMap<Arc<str>, ClassId>,
     member_ids: HashMap<String, MemberId>,
+    /// Those that have a [`Role`], by class and key. They are no class's members.
+    special_ids: HashMap<(ClassId, String), MemberId>,
+    pub mocks: MockMembers,
     /// Named, but not yet described.
     waiting: Vec<ClassId>,
     /// What may be used to make a value.
@@ -149,6 +154,10 @@ impl Catalog {
             let (owner, own_key) = key.split_once('#').filter(|(_, own_key)| !own_key.starts_with('<'))?;
             self.lineage(self.class_named(owner)?).find_map(|class| self.declared_in(class, own_key))
         })
+    }
+
+    pub fn special_named(&self, class: ClassId, own_key: &str) -> Option<MemberId> {
+        self.special_ids.get(&(class, own_key.to_owned())).copied()
     }
 
     fn declared_in(&self, class: ClassId, own_key: &str) -> Option<MemberId> {

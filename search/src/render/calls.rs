@@ -17,6 +17,9 @@ impl<'a> Renderer<'a> {
             Action::Use(id) => catalog.member(id),
             Action::Array(class) => return self.array(at, class, values),
         };
+        if let Some(special) = self.special(at, member, &values) {
+            return special;
+        }
         if let Some(stub) = member.stub {
             let in_scope = if self.dialect.has_lambdas { Some(&self.sketch.variables) } else { None };
             let text =

@@ -2,13 +2,16 @@
 //! and the throwing call apart from the rest.
 
 mod calls;
+mod mocks;
 mod names;
 mod variables;
 
 pub use names::Names;
 
 use crate::catalog::{Catalog, ClassId, Kind, Origin, Scope, VOID};
+use crate::mocks::{Collaboration, Role};
 use crate::program::{Argument, Program, Step};
+use crate::state::Win;
 use crate::stubs::Stub;
 use throwline_analysis::style::Sketch;
 use throwline_core::literal::Literal;
@@ -50,6 +53,8 @@ struct Renderer<'a> {
     catalog: &'a Catalog,
     stubs: &'a [Stub],
     program: &'a Program,
+    /// What its mocks were asked, if it has run.
+    calls: &'a [Collaboration],
     /// The step whose result the assertion waits for.
     awaited: Option<usize>,
     dialect: &'a Dialect<'a>,
@@ -62,17 +67,19 @@ struct Renderer<'a> {
 
 pub fn sketch(
     program: &Program,
-    awaited: Option<&Awaited>,
+    win: Option<&Win>,
     catalog: &Catalog,
     stubs: &[Stub],
     dialect: &Dialect,
     typing: Typing,
 ) -> Sketch {
+    let awaited = win.and_then(|win| win.awaited.as_ref());
     let (names, scope) = (Names::importing(catalog), program.scope(catalog));
     let mut renderer = Renderer {
         catalog,
         stubs,
         program,
+        calls: win.map_or(&[], |win| &win.calls),
         awaited: awaited.map(|awaited| awaited.step),
         dialect,
         typing,
@@ -81,6 +88,12 @@ pub fn sketch(
         values: Vec::new(),
         sketch: Sketch::default(),
     };
+    // No variable may hide a field of the test's class.
+    for (fixture, field) in &catalog.mocks.fixture_fields {
+        if program.steps.iter().any(|step| step.member() == Some(*fixture)) {
+            renderer.sketch.variables.insert(catalog.member(*field).name.clone());
+        }
+    }
     for at in 0..program.steps.len() {
         renderer.step(at);
     }
@@ -113,7 +126,11 @@ impl Renderer<'_> {
             // What the throwing call is made on is no news.
             let makes_subject =
                 member.kind == Kind::Constructor && self.program.last_receiver(self.catalog) == Some(member.owner);
-            if !is_last && !makes_subject && self.catalog.class(member.owner).origin == Origin::Main {
+            if !is_last
+                && !makes_subject
+                && member.role == Role::Plain
+                && self.catalog.class(member.owner).origin == Origin::Main
+            {
                 let class = self.catalog.class(member.owner).name.rsplit(['.', '$']).next().unwrap_or_default();
                 self.sketch
                     .context
@@ -150,6 +167,8 @@ impl Renderer<'_> {
                 self.sketch.callee =
                     member.filter(|member| member.kind != Kind::Constructor).map(|member| member.name.clone());
                 self.sketch.call = value.text.clone();
+                value
+            } else if matches!(step.role(self.catalog), Role::Fixture | Role::FixtureField { .. }) {
                 value
             } else if self.awaited == Some(at) {
                 self.declare(at, &uses, value)

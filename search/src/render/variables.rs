@@ -2,6 +2,7 @@
 
 use super::{MAX_INLINE_CHARS, Renderer, Typing, Value};
 use crate::catalog::{ClassId, Input, Kind, OBJECT, Origin, Scope, library, package_of};
+use crate::mocks::Role;
 use crate::program::{Action, Step};
 
 impl Renderer<'_> {
@@ -12,6 +13,11 @@ impl Renderer<'_> {
             return true;
         }
         let &[(user, position)] = uses else { return false };
+        // Mockito cannot make a mock in the middle of a stubbing.
+        let has_mock = value.text.contains("mock(");
+        if has_mock && matches!(steps[user].role(self.catalog), Role::Answer(_) | Role::Failure(_)) {
+            return false;
+        }
         let is_receiver = position == 0 && steps[user].has_receiver(self.catalog);
         let is_shared = |needed: usize| self.uses(needed).len() > 1;
         // Nothing between here and its user may change what it reads.
@@ -98,7 +104,7 @@ impl Renderer<'_> {
         let cast = if unmet.is_some() && !is_unknown { format!("({type_name}) ") } else { String::new() };
         let is_own_kind = catalog.class(class).origin != Origin::Jdk;
         let name = match as_argument {
-            Some((input, _)) if !is_own_kind => input.name.clone(),
+            Some((input, _)) if !is_own_kind || steps[at].role(catalog).is_mock() => input.name.clone(),
             _ => "".into(),
         };
         let name = self.names.variable(&Input { name, ..Input::of(class) }, &mut self.sketch.variables);

@@ -6,7 +6,7 @@ use crate::pool::Pool;
 use crate::program::Program;
 use crate::render;
 use crate::render::{Dialect, Names, Typing};
-use crate::shrink::{Judge, shrink};
+use crate::shrink::{Judge, move_to_boundaries, shrink};
 use crate::state::{SearchState, WINS_KEPT, Win};
 use throwline_analysis::style::Sketch;
 use throwline_core::Result;
@@ -50,7 +50,9 @@ impl Search {
         let reload = win.leaves_traces || rank >= WINS_KEPT;
         let runs_left = if reload { MAX_SHRINK_RUNS_WITH_TRACES } else { MAX_SHRINK_RUNS };
         let mut judge = Shrinking { state: &mut self.state, id, win: win.clone(), reload, runs_left };
-        shrink(win.program, &mut judge)?;
+        let program = shrink(win.program, &mut judge)?;
+        let goal = self.targets.iter().map(|target| &target.goal).find(|goal| goal.id == id);
+        move_to_boundaries(program, goal.map_or(&[], |goal| &goal.boundaries), &mut judge)?;
         let win = Win { generator: win.generator, ..judge.win };
         let catalog = &self.state.catalog;
         let (steps, entry) = (&win.program.steps, entry_of(&win.program, catalog));
@@ -73,8 +75,7 @@ impl Search {
     }
 
     pub fn sketch(&self, finding: &Finding, dialect: &Dialect, typing: Typing) -> Sketch {
-        let Win { program, awaited, .. } = &finding.win;
-        render::sketch(program, awaited.as_ref(), &self.state.catalog, &self.stubs, dialect, typing)
+        render::sketch(&finding.win.program, Some(&finding.win), &self.state.catalog, &self.stubs, dialect, typing)
     }
 
     /// The nearest class of an exception that a test in `test_class` can name: as source, and its import.

@@ -8,6 +8,7 @@ pub use prepare::{SearchInputs, WinnerConstraints};
 
 use crate::builder::Builder;
 use crate::goal::{Goal, GoalGraph};
+use crate::mocks::with_stub;
 use crate::program::Program;
 use crate::state::{BatchResult, SearchState, Win};
 use crate::stubs::Stub;
@@ -21,6 +22,7 @@ use throwline_jvm::RunOptions;
 
 const BATCH: usize = 48;
 const SOLVER_PASSES: usize = 4;
+const STUBBING_ROUNDS: usize = 5;
 /// The batches that one throw gets in one pass, unless it keeps coming nearer.
 const BATCHES_PER_TURN: usize = 4;
 /// A hard throw may take so many times its share from the easy ones.
@@ -81,7 +83,7 @@ impl Search {
                             .map(|_| Program { steps: builder.steps })
                     };
                     let programs = (0..BATCH << pass.min(1)).filter_map(draw).collect();
-                    target.note(&self.state.try_out(programs, &[])?);
+                    try_out_and_stub(&mut self.state, target, programs)?;
                 }
                 progress.advance(u64::from(pass + 1 == SOLVER_PASSES));
             }
@@ -188,6 +190,24 @@ impl Search {
     pub fn stop_jvms(&mut self) {
         self.state.executor.stop_jvms();
     }
+}
+
+/// A mock's default answer often ends a call early, at no branch that could guide a mutant. So each program whose mocks
+/// were called gets one more stub, round after round.
+fn try_out_and_stub(state: &mut SearchState, target: &mut TargetState, mut programs: Vec<Program>) -> Result<()> {
+    for _ in 0..=STUBBING_ROUNDS {
+        let outcome = state.try_out(programs, &[])?;
+        target.note(&outcome);
+        if outcome.with_calls.is_empty() || is_won(state, target) || target.deaths >= MAX_DEATHS {
+            break;
+        }
+        let SearchState { catalog, pool, rng, .. } = state;
+        programs = Vec::new();
+        for (program, calls) in outcome.with_calls.iter().take(BATCH) {
+            programs.extend(with_stub(&mut Builder::new(catalog, pool, &target.goal, rng), program, calls));
+        }
+    }
+    Ok(())
 }
 
 fn run_twice(state: &mut SearchState, id: ThrowId, program: &Program) -> Result<Option<Win>> {

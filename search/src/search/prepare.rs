@@ -5,7 +5,7 @@ use super::{BATCH, Search, TargetState};
 use crate::archive::Archive;
 use crate::catalog::{Catalog, ClassId, Origin, Scope, Sources, library};
 use crate::executor::Executor;
-use crate::goal::{Goal, GoalGraph, SearchTarget, constants};
+use crate::goal::{Goal, GoalGraph, SearchTarget, caught_in, constants};
 use crate::pool::Pool;
 use crate::program::Program;
 use crate::seeds;
@@ -14,6 +14,7 @@ use crate::stubs::{self, Stub};
 use fastrand::Rng;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
+use std::sync::Arc;
 use throwline_core::Result;
 use throwline_core::baseline::{Recording, TestId};
 use throwline_core::index::{Access, Index, MethodId};
@@ -55,6 +56,15 @@ impl Search {
     pub fn new(inputs: SearchInputs, wanted: &[SearchTarget], constraints: WinnerConstraints) -> Result<Self> {
         let SearchInputs { index, mut executor, graph, sources, recordings, .. } = inputs;
         let mut catalog = Catalog::load(executor.as_mut(), &sources, index)?;
+        if sources.has_mockito {
+            // A mock may be told to throw any of these.
+            for class in
+                index.method_ids().flat_map(|id| caught_in(index, id)).chain(["java.lang.RuntimeException".into()])
+            {
+                catalog.name(&class);
+            }
+            catalog.load_pending(executor.as_mut(), &sources)?;
+        }
         let stubs = stubs::stubs(&catalog);
         compile_stubs(&stubs, &catalog, inputs.compile)?;
         let factories = format!("{}.Stubs#", stubs::PACKAGE);
@@ -158,7 +168,7 @@ impl Search {
                     );
                 }
                 run.thrown.clear();
-                state.learn(program, &run, &[]);
+                state.learn(&Arc::new(program), &run, &[]);
             }
         }
         state.rng.shuffle(&mut parts);

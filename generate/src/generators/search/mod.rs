@@ -78,7 +78,13 @@ impl SearchGenerator<'_> {
             }
             progress.advance(1);
             let method = probed.index.throw(target.id).method;
-            Ok(SearchTarget { id: target.id, method, routes, needs_failure: target.own_guard.is_in_catch() })
+            Ok(SearchTarget {
+                id: target.id,
+                method,
+                routes,
+                needs_failure: target.own_guard.is_in_catch(),
+                boundaries: target.own_guard.boundaries(),
+            })
         };
         let targets = parallel::map(vec![(); probed.options.jobs], turn.targets.clone(), solve)?;
 

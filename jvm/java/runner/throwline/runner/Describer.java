@@ -24,7 +24,7 @@ import java.util.stream.Collectors;
  * Describes a class and its members without initialising it. In a type that is meant for source
  * code, each class is a binary name in braces, so that the reader can import it.
  */
-final class Describer {
+public final class Describer {
     private Describer() {}
 
     static String describe(Class<?> type, boolean withMembers) {
@@ -38,7 +38,7 @@ final class Describer {
         }
         StringJoiner members = Json.list();
         if (withMembers) {
-            members(type).forEach((key, member) -> members.add(member(key, member)));
+            members(type).forEach((key, member) -> members.add(member(member)));
         }
         return Json.object(
                 "canonical", Json.quote(type.getCanonicalName()),
@@ -46,6 +46,8 @@ final class Describer {
                 "access", accessName(access),
                 "is_interface", type.isInterface(),
                 "is_abstract", Modifier.isAbstract(type.getModifiers()),
+                "is_final", Modifier.isFinal(type.getModifiers()),
+                "annotations", annotations(type),
                 "is_enum", type.isEnum(),
                 "is_inner", type.getEnclosingClass() != null && !Modifier.isStatic(type.getModifiers()),
                 "is_deprecated", type.isAnnotationPresent(Deprecated.class),
@@ -55,7 +57,7 @@ final class Describer {
     }
 
     /** By their keys, such as {@code parse(java.lang.String,int)}; reflection's own order varies. */
-    static Map<String, Member> members(Class<?> type) {
+    public static Map<String, Member> members(Class<?> type) {
         Map<String, Member> members = new TreeMap<>();
         for (Member[] kind : new Member[][] {type.getDeclaredConstructors(), type.getDeclaredMethods(), type.getDeclaredFields()}) {
             Arrays.stream(kind).filter(member -> !member.isSynthetic()).forEach(member -> members.put(key(member), member));
@@ -73,7 +75,7 @@ final class Describer {
                 .collect(Collectors.joining(",", name + "(", ")"));
     }
 
-    private static String member(String key, Member member) {
+    public static String member(Member member) {
         Executable code = member instanceof Executable ? (Executable) member : null;
         Type result = member instanceof Field ? ((Field) member).getGenericType()
                 : member instanceof Method ? ((Method) member).getGenericReturnType() : member.getDeclaringClass();
@@ -85,7 +87,8 @@ final class Describer {
         }
         int modifiers = member.getModifiers();
         return Json.object(
-                "key", Json.quote(key),
+                "key", Json.quote(key(member)),
+                "annotations", annotations((AnnotatedElement) member),
                 "access", accessName(access(modifiers)),
                 "is_static", Modifier.isStatic(modifiers),
                 "is_abstract", Modifier.isAbstract(modifiers),
@@ -99,6 +102,14 @@ final class Describer {
                         .filter(type -> !RuntimeException.class.isAssignableFrom(type) && !Error.class.isAssignableFrom(type))
                         .map(Class::getName)
                         .collect(Collectors.toList())));
+    }
+
+    /** By simple name. Those that say who runs a test class have their values too, in brackets. */
+    private static String annotations(AnnotatedElement element) {
+        return list(element.getDeclaredAnnotations(), annotation -> {
+            String name = annotation.annotationType().getSimpleName();
+            return name.equals("ExtendWith") || name.equals("RunWith") ? name + "(" + annotation + ")" : name;
+        });
     }
 
     private static String use(Type type) {
@@ -134,7 +145,7 @@ final class Describer {
         return "{" + erasure(type).getName() + "}";
     }
 
-    private static Class<?> erasure(Type type) {
+    public static Class<?> erasure(Type type) {
         if (type instanceof ParameterizedType) {
             return erasure(((ParameterizedType) type).getRawType());
         } else if (type instanceof GenericArrayType) {

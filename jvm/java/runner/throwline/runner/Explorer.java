@@ -113,7 +113,8 @@ public final class Explorer implements Role {
         StringJoiner made = Json.list();
         StringJoiner values = Json.list();
         for (Object result : results) {
-            made.add(result == null ? "null" : Json.quote(result.getClass().isSynthetic() ? "" : result.getClass().getName()));
+            boolean isNameless = result != null && (result.getClass().isSynthetic() || interpreter.mockSteps.isMock(result));
+            made.add(result == null ? "null" : Json.quote(isNameless ? "" : result.getClass().getName()));
             if (withValues) {
                 values.add(Json.quote(Tokens.of(result)));
             }
@@ -125,7 +126,7 @@ public final class Explorer implements Role {
         String gains = gains(Long.parseLong(parts[0]) + work, watched, isRefused);
         String answer = Json.object("made", made, "values", values, "gains", gains, "work", work,
                 "thrown", isRefused ? "[]" : causes(thrown), "is_refused", isRefused, "leaves_traces", Restrictions.leavesTraces,
-                "attempt", Json.quote(attempt),
+                "attempt", Json.quote(attempt), "mock_calls", interpreter.mockSteps.finish(),
                 "awaited", failed == null ? null : Json.object("step", failed.step, "call", Json.quote(failed.call)));
         if (FileRules.hasWritten) {
             ScratchFiles.reset();

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import throwline.probe.Restrictions;
 import throwline.probe.Tokens;
+import throwline.runner.mocks.MockSteps;
 
 /** Runs the steps of a program by reflection, in one class loader: a call costs microseconds and no compiler. */
 final class Interpreter {
@@ -25,6 +26,7 @@ final class Interpreter {
     private final Map<String, Class<?>> classes = new HashMap<>();
     private final Map<Integer, Member> members = new HashMap<>();
 
+    final MockSteps mockSteps;
     /** The declared type of each step's result in the last run. */
     final List<Class<?>> resultTypes = new ArrayList<>();
 
@@ -32,6 +34,7 @@ final class Interpreter {
     Interpreter(URLClassLoader loader, List<String> memberKeys) {
         this.loader = loader;
         this.memberKeys = memberKeys;
+        mockSteps = new MockSteps(loader);
         for (Class<?> type : new Class<?>[] {
                 void.class, boolean.class, byte.class, short.class, char.class, int.class, long.class, float.class, double.class}) {
             classes.put(type.getName(), type);
@@ -90,7 +93,13 @@ final class Interpreter {
             resultTypes.add(array.getClass());
             return array;
         }
-        Member member = member(Integer.parseInt(words[0]));
+        int number = Integer.parseInt(words[0]);
+        if (!members.containsKey(number) && isMockStep(memberKeys.get(number))) {
+            String[] key = memberKeys.get(number).split("#");
+            resultTypes.add(Object.class);
+            return mockSteps.perform(load(key[0]), key[1], arguments, results.size());
+        }
+        Member member = member(number);
         resultTypes.add(member instanceof Method ? ((Method) member).getReturnType()
                 : member instanceof Field ? ((Field) member).getType() : member.getDeclaringClass());
         if (member instanceof Constructor) {
@@ -106,6 +115,10 @@ final class Interpreter {
         }
         ((Field) member).set(receiver, rest[0]);
         return null;
+    }
+
+    private static boolean isMockStep(String key) {
+        return key.endsWith("#$mock()") || key.endsWith("#$fixture()") || key.contains("#$answer ") || key.contains("#$fail ");
     }
 
     private Member member(int number) throws ClassNotFoundException {

@@ -29,7 +29,7 @@ public final class Json {
         return new StringJoiner(",", "[", "]");
     }
 
-    static String texts(Iterable<String> texts) {
+    public static String texts(Iterable<String> texts) {
         StringJoiner list = list();
         texts.forEach(text -> list.add(quote(text)));
         return list.toString();

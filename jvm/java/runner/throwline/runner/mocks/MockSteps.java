@@ -1,0 +1,122 @@
+package throwline.runner.mocks;
+
+import java.lang.annotation.Annotation;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Member;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import throwline.runner.Describer;
+import throwline.runner.Json;
+
+/**
+ * The steps of a program that no member stands for: making a mock, stubbing it, and setting up a test class. Their keys
+ * are made in {@code search/src/mocks/members.rs}.
+ */
+public final class MockSteps {
+    private final ClassLoader loader;
+    /** Those of the current program. */
+    private final List<MockCalls> mocks = new ArrayList<>();
+    private final Map<Class<?>, Object> fixtures = new HashMap<>();
+    private Mockito mockito;
+    private boolean isUsed;
+
+    public MockSteps(ClassLoader loader) {
+        this.loader = loader;
+    }
+
+    /** {@code key} is the part after the class's name, and {@code step} the step's number. */
+    public Object perform(Class<?> owner, String key, Object[] arguments, int step) throws ReflectiveOperationException {
+        mockito = mockito == null ? new Mockito(loader) : mockito;
+        isUsed = true;
+        String[] words = key.split(" ");
+        if (key.startsWith("$mock")) {
+            Object mock = mockito.mock(owner);
+            mocks.add(new MockCalls(mock, owner, step, null));
+            return mock;
+        } else if (key.startsWith("$fixture")) {
+            // A test has one instance of its class, however many steps ask for it.
+            if (!fixtures.containsKey(owner)) {
+                fixtures.put(owner, setUp(owner, step));
+            }
+            return fixtures.get(owner);
+        }
+        Method method = (Method) Describer.members(Class.forName(words[1], false, loader)).get(words[2]);
+        if (key.startsWith("$answer")) {
+            mockito.answer(arguments[0], method, arguments[1]);
+        } else {
+            mockito.fail(arguments[0], method, (Class<?>) arguments[1]);
+        }
+        return null;
+    }
+
+    /** Whether the current program has made this mock. Its class has no lasting name. */
+    public boolean isMock(Object object) {
+        return mocks.stream().anyMatch(calls -> calls.mock == object);
+    }
+
+    /** Ends the program, and gives the calls that its mocks received as JSON. */
+    public String finish() {
+        StringJoiner calls = Json.list();
+        if (isUsed) {
+            try {
+                for (MockCalls mock : mocks) {
+                    mock.describe(mockito.invocations(mock.mock), calls);
+                }
+            } catch (ReflectiveOperationException | RuntimeException | LinkageError unknown) {
+                // Then the search stubs nothing more for this program.
+            }
+            mockito.reset();
+        }
+        mocks.clear();
+        fixtures.clear();
+        isUsed = false;
+        return calls.toString();
+    }
+
+    /** As JUnit and Mockito's extension would before a test. */
+    private Object setUp(Class<?> testClass, int step) throws ReflectiveOperationException {
+        Map<String, Member> members = Describer.members(testClass);
+        Object test;
+        try {
+            Constructor<?> constructor = testClass.getDeclaredConstructor();
+            constructor.setAccessible(true);
+            test = constructor.newInstance();
+            mockito.fill(test);
+            for (Member member : members.values()) {
+                if (member instanceof Method && isSetUp((Method) member)) {
+                    ((Method) member).setAccessible(true);
+                    ((Method) member).invoke(test);
+                }
+            }
+        } catch (InvocationTargetException failed) {
+            throw new IllegalStateException("the set-up fails", failed.getCause());
+        }
+        for (Member member : members.values()) {
+            if (member instanceof Field && !Modifier.isStatic(member.getModifiers())) {
+                Field field = (Field) member;
+                field.setAccessible(true);
+                Object value = field.get(test);
+                if (value != null && mockito.isMock(value)) {
+                    mocks.add(new MockCalls(value, field.getGenericType(), step, field.getName()));
+                }
+            }
+        }
+        return test;
+    }
+
+    private static boolean isSetUp(Method method) {
+        for (Annotation annotation : method.getAnnotations()) {
+            if (annotation.annotationType().getSimpleName().matches("Before(Each|Method)?")) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

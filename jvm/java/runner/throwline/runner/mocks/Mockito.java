@@ -1,0 +1,106 @@
+package throwline.runner.mocks;
+
+import java.lang.reflect.Array;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+
+/** The project's own Mockito, of whatever version, by reflection. A failure of its own is never the project's exception. */
+final class Mockito {
+    private final Class<?> api;
+    private final ClassLoader loader;
+
+    /** A call that a mock has received. */
+    static final class Invocation {
+        Method method;
+        Object[] arguments;
+    }
+
+    Mockito(ClassLoader loader) throws ClassNotFoundException {
+        this.loader = loader;
+        api = loader.loadClass("org.mockito.Mockito");
+    }
+
+    Object mock(Class<?> type) throws ReflectiveOperationException {
+        return call(api.getMethod("mock", Class.class), null, type);
+    }
+
+    /** Fills the fields of a test that are marked {@code @Mock} and {@code @InjectMocks}. */
+    void fill(Object test) throws ReflectiveOperationException {
+        call(loader.loadClass("org.mockito.MockitoAnnotations").getMethod("initMocks", Object.class), null, test);
+    }
+
+    boolean isMock(Object object) throws ReflectiveOperationException {
+        return (Boolean) detail(object, "isMock") && !(Boolean) detail(object, "isSpy");
+    }
+
+    void answer(Object mock, Method method, Object value) throws ReflectiveOperationException {
+        stub(call(api.getMethod("doReturn", Object.class), null, value), mock, method);
+    }
+
+    void fail(Object mock, Method method, Class<?> exception) throws ReflectiveOperationException {
+        boolean isAllowed = RuntimeException.class.isAssignableFrom(exception);
+        for (Class<?> declared : method.getExceptionTypes()) {
+            isAllowed |= declared.isAssignableFrom(exception);
+        }
+        if (!isAllowed || Modifier.isAbstract(exception.getModifiers())) {
+            throw new IllegalArgumentException("the method cannot throw " + exception);
+        }
+        stub(call(api.getMethod("doThrow", Class.class), null, exception), mock, method);
+    }
+
+    List<Invocation> invocations(Object mock) throws ReflectiveOperationException {
+        Class<?> contract = loader.loadClass("org.mockito.invocation.InvocationOnMock");
+        List<Invocation> invocations = new ArrayList<>();
+        for (Object made : (Collection<?>) detail(mock, "getInvocations")) {
+            Invocation invocation = new Invocation();
+            invocation.method = (Method) call(contract.getMethod("getMethod"), made);
+            invocation.arguments = (Object[]) call(contract.getMethod("getArguments"), made);
+            invocations.add(invocation);
+        }
+        return invocations;
+    }
+
+    /** Frees the mocks, which the inline mock maker would keep, and ends any stubbing that was left half done. */
+    void reset() {
+        try {
+            api.getMethod("validateMockitoUsage").invoke(null);
+        } catch (ReflectiveOperationException wasHalfDone) {
+            // The check has also cleared the state.
+        }
+        try {
+            loader.loadClass("org.mockito.MockitoFramework").getMethod("clearInlineMocks").invoke(api.getMethod("framework").invoke(null));
+        } catch (ReflectiveOperationException olderVersion) {
+            // It has no inline mocks to free.
+        }
+    }
+
+    /** For any arguments. */
+    private void stub(Object stubber, Object mock, Method method) throws ReflectiveOperationException {
+        call(loader.loadClass("org.mockito.stubbing.Stubber").getMethod("when", Object.class), stubber, mock);
+        Class<?>[] types = method.getParameterTypes();
+        Object[] arguments = new Object[types.length];
+        for (int at = 0; at < types.length; at++) {
+            call(api.getMethod("any"), null);
+            arguments[at] = Array.get(Array.newInstance(types[at], 1), 0);
+        }
+        method.setAccessible(true);
+        call(method, mock, arguments);
+    }
+
+    private Object detail(Object object, String getter) throws ReflectiveOperationException {
+        Object details = call(api.getMethod("mockingDetails", Object.class), null, object);
+        return call(loader.loadClass("org.mockito.MockingDetails").getMethod(getter), details);
+    }
+
+    private static Object call(Method method, Object receiver, Object... arguments) throws ReflectiveOperationException {
+        try {
+            return method.invoke(receiver, arguments);
+        } catch (InvocationTargetException refused) {
+            throw new IllegalStateException(refused.getCause());
+        }
+    }
+}

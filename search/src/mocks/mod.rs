@@ -1,0 +1,10 @@
+//! Collaborators as inputs, where the project has Mockito.
+//!
+//! A program first gets mocks that answer by default, its own or those of a test class. The JVM reports which of their
+//! methods were called, and only those are then stubbed. So no stub is needless, and no analysis has to follow a chain.
+
+mod members;
+mod stubbing;
+
+pub use members::{MockMembers, MockedMethod, Role};
+pub use stubbing::{Collaboration, with_stub};

@@ -1,0 +1,110 @@
+//! Changes what one of a program's mocks answers to a call that it has received.
+
+use super::members::stub_keys;
+use crate::builder::Builder;
+use crate::catalog::{Catalog, Input, MemberId};
+use crate::program::{Action, Argument, Program};
+use crate::values::{pick, pick_weighted};
+use throwline_core::java::Type;
+use throwline_core::literal::Literal;
+use throwline_jvm::MockCall;
+
+const OPTIONAL_OF: &str = "java.util.Optional#of(java.lang.Object)";
+const UNCHECKED: &str = "java.lang.RuntimeException";
+
+/// A method of a mock that a program's run has called.
+#[derive(Debug, Clone)]
+pub struct Collaboration {
+    /// The step that made the mock, or the test's object whose `field` holds it.
+    step: usize,
+    field: Option<MemberId>,
+    /// `None` for a method without a result.
+    answer: Option<MemberId>,
+    failure: MemberId,
+    /// Those of every such call, if they are all the same and can be written as literals.
+    pub arguments: Option<Vec<Literal>>,
+}
+
+impl Collaboration {
+    /// [`Catalog::load_stubs`] must have seen the call.
+    pub fn of(call: &MockCall, program: &Program, catalog: &Catalog) -> Option<Self> {
+        let class = catalog.class_named(&call.class)?;
+        let [answer, failure] = stub_keys(call).map(|key| catalog.special_named(class, &key));
+        let field = match &call.field {
+            Some(name) => Some(catalog.special_named(catalog.member(program.steps.get(call.step)?.member()?).owner, name)?),
+            None => None,
+        };
+        let arguments = call.arguments.as_ref().and_then(|tokens| tokens.iter().map(|token| Literal::from_token(token)).collect());
+        Some(Self { step: call.step, field, answer, failure: failure?, arguments })
+    }
+
+    /// Whether step `at` of the program stubs this method of this mock.
+    pub fn is_stubbed_by(&self, program: &Program, at: usize) -> bool {
+        let step = &program.steps[at];
+        let is_stub = step.member().is_some_and(|member| Some(member) == self.answer || member == self.failure);
+        let is_own = |mock: usize| self.field.map_or(mock == self.step, |field| program.steps[mock].member() == Some(field));
+        is_stub && step.needs().next().is_some_and(is_own)
+    }
+
+    fn is_stubbed(&self, program: &Program) -> bool {
+        (0..program.steps.len()).any(|at| self.is_stubbed_by(program, at))
+    }
+}
+
+/// `program` with a new stub, just before its last step, for one of the `calls` that its run made.
+pub fn with_stub(builder: &mut Builder, program: &Program, calls: &[Collaboration]) -> Option<Program> {
+    let (last, set_up) = program.steps.split_last()?;
+    let fails = !builder.goal.caught.is_empty() && builder.chance(50);
+    let weight = |call: &&Collaboration| match (call.answer, fails) {
+        (None, false) => 0.0,
+        _ if call.is_stubbed(program) => 1.0,
+        _ => 5.0,
+    };
+    let calls: Vec<&Collaboration> = calls.iter().filter(|call| call.step < set_up.len()).collect();
+    let call = *pick_weighted(&calls, builder.rng, weight)?;
+
+    builder.settle_in(program);
+    builder.steps = set_up.to_vec();
+    let mock = match call.field {
+        Some(field) => builder.fixture_field(program.steps[call.step].member()?, field),
+        None => Argument::Result(call.step),
+    };
+    let (stub, value) = match call.answer {
+        Some(answer) if !fails => (answer, answer_for(builder, &builder.catalog.member(answer).inputs[1])?),
+        _ => (call.failure, exception_for(builder, call.failure)?),
+    };
+    builder.push(Action::Use(stub), vec![mock, value]);
+    let mut steps = std::mem::take(&mut builder.steps);
+    steps.push(last.clone());
+    let longer = Program { steps };
+    Some(longer.only(|at| at >= set_up.len() || !call.is_stubbed_by(&longer, at)))
+}
+
+/// Mostly one that a mock would not give by itself.
+fn answer_for(builder: &mut Builder, wanted: &Input) -> Option<Argument> {
+    let class = builder.catalog.class(wanted.class);
+    if class.primitive == Some(Type::Boolean) {
+        return Some(Argument::Literal(Literal::number(&Type::Boolean, i64::from(builder.chance(85)))));
+    }
+    if let ("java.util.Optional", [element]) = (&*class.name, &wanted.arguments[..])
+        && builder.chance(90)
+    {
+        let element = builder.present(&Input::of(*element))?;
+        return Some(builder.push(Action::Use(builder.catalog.member_named(OPTIONAL_OF)?), vec![element]));
+    }
+    builder.present(wanted)
+}
+
+/// A class that the method may throw and that a `catch` on the way takes.
+fn exception_for(builder: &mut Builder, failure: MemberId) -> Option<Argument> {
+    let (catalog, member) = (builder.catalog, builder.catalog.member(failure));
+    let caught = pick(&builder.goal.caught, builder.rng)?;
+    let is_general = ["java.lang.Exception", "java.lang.Throwable"].contains(&caught.as_str());
+    let is_caught = |class: &&String| match (catalog.class_named(class), catalog.class_named(caught)) {
+        (Some(class), Some(caught)) => catalog.is_a(class, caught),
+        _ => false,
+    };
+    let declared = member.info.checked.iter().find(is_caught).map(String::as_str);
+    let class = declared.unwrap_or(if is_general { UNCHECKED } else { caught });
+    Some(Argument::Literal(Literal::Class(class.into())))
+}

@@ -1,0 +1,64 @@
+//! Mocks, their stubs and the fields of the test's own class, as Mockito's users write them.
+
+use super::{Renderer, Typing, Value};
+use crate::catalog::{ClassId, Member};
+use crate::mocks::{MockedMethod, Role};
+use throwline_analysis::words::capitalized;
+
+const MOCKITO: &str = "org.mockito.Mockito";
+
+impl Renderer<'_> {
+    /// `None` for a plain member. `values` are the step's arguments.
+    pub(super) fn special(&mut self, at: usize, member: &Member, values: &[Value]) -> Option<Value> {
+        let text = match &member.role {
+            Role::Plain => return None,
+            Role::Fixture => "this".to_owned(),
+            Role::FixtureField { .. } => member.name.clone(),
+            Role::Mock => format!("{}({}.class)", self.imported(MOCKITO, "mock"), self.names.of(member.result)),
+            Role::Injection => {
+                let helper = self.names.top_level("org.springframework.test.util.ReflectionTestUtils");
+                format!("{helper}.setField({}, \"{}\", {})", values[0].text, member.name, values[1].text)
+            }
+            Role::Answer(method) | Role::Failure(method) => {
+                let (mock, value) = (&values[0].text, &values[1].text);
+                let call = format!("{}({})", method.name, self.stub_arguments(at, method));
+                let is_answer = matches!(member.role, Role::Answer(_));
+                // This form takes any type, and so also serves where the result has a wildcard.
+                if method.is_void || self.typing == Typing::Cast {
+                    let stubber = self.imported(MOCKITO, if is_answer { "doReturn" } else { "doThrow" });
+                    format!("{stubber}({value}).when({mock}).{call}")
+                } else {
+                    let then = if is_answer { "thenReturn" } else { "thenThrow" };
+                    format!("{}({mock}.{call}).{then}({value})", self.imported(MOCKITO, "when"))
+                }
+            }
+        };
+        Some(Value { text, class: member.result, adapts: member.role == Role::Mock && self.is_generic(member.result) })
+    }
+
+    /// The values that the method was called with, or else matchers.
+    fn stub_arguments(&mut self, at: usize, method: &MockedMethod) -> String {
+        let call = self.calls.iter().find(|call| call.is_stubbed_by(self.program, at));
+        let texts: Vec<String> = match call.and_then(|call| call.arguments.clone()) {
+            Some(literals) => literals.iter().map(|literal| self.literal(literal)).collect(),
+            None => method.parameters.iter().map(|class| self.matcher(*class, method.is_overloaded)).collect(),
+        };
+        texts.join(", ")
+    }
+
+    fn matcher(&mut self, id: ClassId, is_overloaded: bool) -> String {
+        let (class, matchers) = (self.catalog.class(id), self.catalog.mocks.matchers);
+        if class.is_primitive {
+            format!("{}()", self.imported(matchers, &format!("any{}", capitalized(&class.name))))
+        } else if is_overloaded && self.typing != Typing::Loose {
+            format!("{}({}.class)", self.imported(matchers, "any"), self.names.of(id))
+        } else {
+            format!("{}()", self.imported(matchers, "any"))
+        }
+    }
+
+    fn imported(&mut self, class: &str, method: &str) -> String {
+        self.sketch.static_imports.insert(format!("{class}.{method}"));
+        method.to_owned()
+    }
+}
