@@ -11,6 +11,7 @@ mod explicit;
 mod gates;
 mod maven;
 mod measuring;
+mod mocks;
 mod models;
 mod needs_gradle;
 mod needs_jdks;

@@ -72,8 +72,15 @@ impl Role {
 
 fn type_use(class: &str, arguments: &[String]) -> TypeUse {
     let inside: Vec<String> = arguments.iter().map(|argument| format!("{{{argument}}}")).collect();
-    let declared = if inside.is_empty() { format!("{{{class}}}") } else { format!("{{{class}}}<{}>", inside.join(", ")) };
-    TypeUse { class: class.into(), arguments: arguments.to_vec(), is_variable: false, overridden: declared.clone(), declared }
+    let declared =
+        if inside.is_empty() { format!("{{{class}}}") } else { format!("{{{class}}}<{}>", inside.join(", ")) };
+    TypeUse {
+        class: class.into(),
+        arguments: arguments.to_vec(),
+        is_variable: false,
+        overridden: declared.clone(),
+        declared,
+    }
 }
 
 fn static_maker(key: &str, class: &str) -> MemberInfo {
@@ -109,9 +116,11 @@ impl Catalog {
         if !sources.has_mockito {
             return Ok(());
         }
-        let known = executor.describe(&["org.mockito.ArgumentMatchers", "org.springframework.test.util.ReflectionTestUtils"], false)?;
+        let known = executor
+            .describe(&["org.mockito.ArgumentMatchers", "org.springframework.test.util.ReflectionTestUtils"], false)?;
         let (has_argument_matchers, can_inject) = (known[0].is_some(), known[1].is_some());
-        self.mocks.matchers = if has_argument_matchers { "org.mockito.ArgumentMatchers" } else { "org.mockito.Matchers" };
+        self.mocks.matchers =
+            if has_argument_matchers { "org.mockito.ArgumentMatchers" } else { "org.mockito.Matchers" };
 
         let (mut held, mut taken) = (BTreeSet::new(), BTreeSet::new());
         for id in self.member_ids() {
@@ -162,7 +171,8 @@ impl Catalog {
             }
         }
         let is_accessor = |name: &&str| ["get", "set", "is", "toString"].iter().any(|start| name.starts_with(start));
-        let is_value = has_any(&info.annotations, &OF_VALUES) || methods.contains(&"equals") || methods.iter().all(is_accessor);
+        let is_value =
+            has_any(&info.annotations, &OF_VALUES) || methods.contains(&"equals") || methods.iter().all(is_accessor);
         let is_component = has_any(&info.annotations, &["Component", "Repository", "Service"]);
         is_held && !info.is_final && (is_component || !is_value)
     }
@@ -203,12 +213,14 @@ impl Catalog {
         }
         let result = self.name(&call.result);
         let parameters = call.parameters.iter().map(|parameter| self.name(parameter)).collect();
-        let given: Vec<ClassId> = call.result_arguments.iter().map(|argument| self.name(argument)).chain([result]).collect();
+        let given: Vec<ClassId> =
+            call.result_arguments.iter().map(|argument| self.name(argument)).chain([result]).collect();
         self.load_pending(executor, sources)?;
         let name = call.method.key.split('(').next().unwrap_or_default().to_owned();
         let method = MockedMethod { name, parameters, is_overloaded: call.is_overloaded, is_void };
         let mut add = |catalog: &mut Self, key: String, input: TypeUse, role: Role| {
-            let info = MemberInfo { key, parameters: vec![input], result: type_use("void", &[]), ..call.method.clone() };
+            let info =
+                MemberInfo { key, parameters: vec![input], result: type_use("void", &[]), ..call.method.clone() };
             catalog.add_special(class, MemberInfo { type_parameters: Vec::new(), ..info }, role, executor);
         };
         add(self, failure, type_use("java.lang.Class", &[]), Role::Failure(method.clone()));
@@ -243,5 +255,7 @@ fn has_plain_set_up(info: &ClassInfo) -> bool {
         is_mockitos || has_any(std::slice::from_ref(annotation), &["DisplayName", "DisplayNameGeneration", "Tag"])
     };
     let has_more = |member: &MemberInfo| has_any(&member.annotations, &["Autowired", "BeforeAll", "BeforeClass"]);
-    info.supertypes == ["java.lang.Object"] && info.annotations.iter().all(is_harmless) && !info.members.iter().any(has_more)
+    info.supertypes == ["java.lang.Object"]
+        && info.annotations.iter().all(is_harmless)
+        && !info.members.iter().any(has_more)
 }

@@ -31,10 +31,13 @@ impl Collaboration {
         let class = catalog.class_named(&call.class)?;
         let [answer, failure] = stub_keys(call).map(|key| catalog.special_named(class, &key));
         let field = match &call.field {
-            Some(name) => Some(catalog.special_named(catalog.member(program.steps.get(call.step)?.member()?).owner, name)?),
+            Some(name) => {
+                Some(catalog.special_named(catalog.member(program.steps.get(call.step)?.member()?).owner, name)?)
+            }
             None => None,
         };
-        let arguments = call.arguments.as_ref().and_then(|tokens| tokens.iter().map(|token| Literal::from_token(token)).collect());
+        let arguments =
+            call.arguments.as_ref().and_then(|tokens| tokens.iter().map(|token| Literal::from_token(token)).collect());
         Some(Self { step: call.step, field, answer, failure: failure?, arguments })
     }
 
@@ -42,7 +45,8 @@ impl Collaboration {
     pub fn is_stubbed_by(&self, program: &Program, at: usize) -> bool {
         let step = &program.steps[at];
         let is_stub = step.member().is_some_and(|member| Some(member) == self.answer || member == self.failure);
-        let is_own = |mock: usize| self.field.map_or(mock == self.step, |field| program.steps[mock].member() == Some(field));
+        let is_own =
+            |mock: usize| self.field.map_or(mock == self.step, |field| program.steps[mock].member() == Some(field));
         is_stub && step.needs().next().is_some_and(is_own)
     }
 

@@ -2,6 +2,8 @@ package throwline.runner.build;
 
 import java.io.File;
 import java.io.IOException;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
@@ -40,11 +42,11 @@ public final class BuildTests implements TestEvents.Listener {
             } else if (event.startsWith("junit3")) {
                 onJUnit3(event, receiver, first, second);
             } else if (event.equals("testng-suite")) {
-                runOneAtATime(call(receiver, "getXmlSuite"));
+                runOneAtATime(receiver);
             } else {
                 onTestNg(event, first);
             }
-        } catch (ReflectiveOperationException | RuntimeException unknownShape) {
+        } catch (Throwable unknownShape) {
             // A test of a framework's own classes may hand them mocks. If real tests go unseen, the user is told.
         }
     }
@@ -138,10 +140,13 @@ public final class BuildTests implements TestEvents.Listener {
     }
 
     /** A suite's file may ask for threads, and then one test's set-up would run during another test. */
-    private void runOneAtATime(Object suite) throws ReflectiveOperationException {
+    private void runOneAtATime(Object runner) throws Throwable {
         if (!log.listensTo(this)) {
             return;
         }
+        // Reflection would load the types of all the runner's methods, and Guice's may be missing.
+        Class<?> suiteType = Class.forName("org.testng.xml.XmlSuite", false, runner.getClass().getClassLoader());
+        Object suite = MethodHandles.publicLookup().findVirtual(runner.getClass(), "getXmlSuite", MethodType.methodType(suiteType)).invoke(runner);
         List<Object> levels = new ArrayList<>((List<?>) call(suite, "getTests"));
         levels.add(suite);
         for (Object level : levels) {
