@@ -63,7 +63,7 @@ fn named_outside(path: &str, folder: &Path, root: &Path) -> Vec<PathBuf> {
 
 fn is_build_file(file: &Path) -> bool {
     let name = file.file_name().unwrap_or_default().to_string_lossy();
-    let is_maven_setting = file.parent().is_some_and(|folder| folder.ends_with(".mvn"));
+    let is_maven_setting = file.parent().and_then(Path::file_name).is_some_and(|folder| folder == ".mvn");
     let is_gradle_script = name.ends_with(".gradle") || name.ends_with(".gradle.kts");
     is_maven_setting || is_gradle_script || ["pom.xml", "gradle.properties", "throwline.toml"].contains(&&*name)
 }
