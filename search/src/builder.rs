@@ -26,7 +26,8 @@ pub struct Builder<'a> {
     pub steps: Vec<Step>,
     /// Where the test will stand, as far as that is settled.
     pub scope: Scope,
-    depth: usize,
+    /// How many objects are being made around the next value.
+    pub depth: usize,
 }
 
 const NULL: Argument = Argument::Literal(Literal::Null);
@@ -159,67 +160,6 @@ impl<'a> Builder<'a> {
         match at_hand.filter(is_real) {
             Some(at_hand) if self.chance(75) => Some(at_hand),
             _ => self.subject_in_fixture(input).or_else(|| self.new_object(input)),
-        }
-    }
-
-    /// The object that a test class sets up, more often than not if there is one.
-    fn subject_in_fixture(&mut self, input: &Input) -> Option<Argument> {
-        let mut fields = self.catalog.subjects_in_fixtures(input);
-        fields.retain(|(fixture, _)| self.can_use(*fixture));
-        if fields.is_empty() || self.depth > 0 || !self.chance(65) {
-            return None;
-        }
-        let (fixture, field) = *pick(&fields, self.rng)?;
-        Some(self.fixture_field(fixture, field))
-    }
-
-    /// Reads a field of the test's own object, unless a step does so already.
-    pub fn fixture_field(&mut self, fixture: MemberId, field: MemberId) -> Argument {
-        self.scope = self.scope.and(&self.catalog.member(fixture).scope);
-        let mut once = |member: MemberId, arguments: Vec<Argument>| match self
-            .steps
-            .iter()
-            .position(|step| step.member() == Some(member))
-        {
-            Some(known) => Argument::Result(known),
-            None => self.push(Action::Use(member), arguments),
-        };
-        let test = once(fixture, Vec::new());
-        once(field, vec![test])
-    }
-
-    /// A field of the test class in which the program stands, or a new mock; or `None`, for a real object.
-    fn collaborator(&mut self, input: &Input) -> Option<Argument> {
-        let catalog = self.catalog;
-        let fits = |(fixture, field): &&(MemberId, MemberId)| {
-            let is_set_up = self.steps.iter().any(|step| step.member() == Some(*fixture));
-            is_set_up && input.class != OBJECT && catalog.is_a(catalog.member(*field).result, input.class)
-        };
-        let fields: Vec<(MemberId, MemberId)> = catalog.mocks.fixture_fields.iter().filter(fits).copied().collect();
-        if !fields.is_empty() && self.chance(50) {
-            let (fixture, field) = *pick(&fields, self.rng)?;
-            return Some(self.fixture_field(fixture, field));
-        }
-        let maker = catalog.mocks.maker_of(input.class).filter(|maker| self.can_use(*maker))?;
-        let is_under_test = self
-            .goal
-            .class
-            .is_some_and(|class| catalog.is_a(class, input.class) && !is_interface(catalog, input.class));
-        // What an object is made with is likelier to be a collaborator than what a method is given.
-        if is_under_test || !self.chance(if self.depth > 0 { 85 } else { 40 }) {
-            return None;
-        }
-        self.scope = self.scope.and(&catalog.member(maker).scope);
-        Some(self.push(Action::Use(maker), Vec::new()))
-    }
-
-    /// Fills the fields that a container would.
-    fn inject(&mut self, object: &Argument, class: ClassId) {
-        let catalog = self.catalog;
-        for injection in catalog.mocks.injections.iter().filter(|id| catalog.is_a(class, catalog.member(**id).owner)) {
-            if let Some(value) = self.present(&catalog.member(*injection).inputs[1]) {
-                self.push(Action::Use(*injection), vec![object.clone(), value]);
-            }
         }
     }
 
@@ -384,10 +324,6 @@ impl<'a> Builder<'a> {
         self.scope = self.scope.and(&class.scope);
         Some(Literal::Class(class.name.clone()))
     }
-}
-
-fn is_interface(catalog: &Catalog, class: ClassId) -> bool {
-    catalog.class(class).info.as_ref().is_some_and(|info| info.is_interface)
 }
 
 fn names_a_file(input: &Input) -> bool {

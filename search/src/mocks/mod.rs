@@ -3,6 +3,7 @@
 //! A program first gets mocks that answer by default, its own or those of a test class. The JVM reports which of their
 //! methods were called, and only those are then stubbed. So no stub is needless, and no analysis has to follow a chain.
 
+mod choosing;
 mod members;
 mod stubbing;
 

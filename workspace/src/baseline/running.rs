@@ -4,6 +4,7 @@
 //! about each class that fails.
 
 use super::ExistingTests;
+use super::observing::ClassResult;
 use super::reads::Reads;
 use super::reuse::{Stored, Units};
 use super::runs::{BaselineInputs, Results, Runs};
@@ -128,15 +129,28 @@ fn ask_about_failures(
     );
     let mut answers = Results::new();
     let mut errors = runs.in_build_without_probes(&failing, &mut answers)?;
-    answers.retain(|class, _| failing.contains(class));
-
-    let differing = answers.iter().filter(|(class, answer)| answer.failing_tests() != results[*class].failing_tests());
-    let differing: BTreeSet<String> = differing.map(|(class, _)| class.clone()).collect();
-    if !is_from_build && !differing.is_empty() && errors.is_none() {
-        errors = runs.in_build(&differing, results)?;
+    // The build loses the rest of a class with a test that ends its JVM, so there it can only confirm the end.
+    for (class, answer) in &mut answers {
+        if let Some(own) = results.get(class).filter(|own| own.died && answer.died) {
+            answer.failures = own.failures.clone();
+        }
     }
-    for (class, answer) in answers {
-        results.entry(class).or_default().failing_in_build = Some(answer.failing_tests());
+    let agrees = |class: &String| {
+        answers.get(class).is_none_or(|answer| answer.failing_tests() == results[class].failing_tests())
+    };
+    // A class that fares better there may only have been spared the other classes, so the whole suite has to decide.
+    if errors.is_none() && !failing.iter().all(agrees) {
+        let all = runs.top_level_classes(true);
+        if !is_from_build {
+            errors = runs.in_build(&all, results)?;
+        }
+        answers.clear();
+        if errors.is_none() && results.values().any(ClassResult::is_in_doubt) {
+            errors = runs.in_build_without_probes(&all, &mut answers)?;
+        }
+    }
+    for (class, result) in results.iter_mut().filter(|(_, result)| result.is_in_doubt()) {
+        result.failing_in_build = answers.get(class).map(ClassResult::failing_tests);
     }
     Ok(errors)
 }

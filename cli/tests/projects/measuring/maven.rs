@@ -63,6 +63,20 @@ fn forks_are_copied_and_maven_is_asked_about_a_test_that_fails_in_our_jvm() {
 }
 
 #[test]
+fn a_test_that_fails_only_after_another_is_not_excused_by_passing_alone() {
+    let project = project(&[JUPITER_5], &[], "<runOrder>alphabetical</runOrder>");
+    project.write(ONCE.0, ONCE.1);
+    write_test(&project, "FirstTest", "@Test void t() { Once.again(); }");
+    write_test(&project, "SecondTest", "@Test void t() { Once.again(); }");
+
+    let report = project.report(&["scan"]);
+
+    assert_statuses(&report, &["uncovered"]);
+    let told = warnings(&report);
+    assert!(told.starts_with("1 existing test(s) of shop fail under Maven") && told.contains("SecondTest#t"), "{told}");
+}
+
+#[test]
 fn maven_applies_method_filters_and_its_own_engines_and_failsafe_waits_to_be_asked() {
     let methods = ["quick", "slow", "vintage", "integration", "late"];
     let project = project(&[JUPITER_5, JUNIT_4], &methods, "<excludesFile>skipped.txt</excludesFile>");
