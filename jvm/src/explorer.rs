@@ -2,13 +2,14 @@
 //! are replaced when a program hangs or ends one.
 
 use crate::channel::Channel;
+use crate::class_info::{ClassInfo, MemberInfo, TypeUse};
 use crate::launch::Launch;
 use crate::protocol::{Role, key_value_lines, read_reply};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-use throwline_core::index::{Access, ThrowId};
+use throwline_core::index::ThrowId;
 use throwline_core::verdict::Thrown;
 use throwline_core::{Error, Result};
 use throwline_host::files::Scratch;
@@ -21,60 +22,6 @@ const FIRST_RUN_LIMIT: Duration = Duration::from_secs(20);
 const MAX_JVMS: usize = 8;
 const DESCRIBE_LIMIT: Duration = Duration::from_secs(60);
 
-#[derive(Debug, Clone, Deserialize)]
-pub struct ClassInfo {
-    /// `None` for a local or anonymous class.
-    pub canonical: Option<String>,
-    /// The top-level class that it is or is in.
-    pub top: String,
-    /// The narrowest of its own and that of the classes around it.
-    pub access: Access,
-    pub is_interface: bool,
-    pub is_abstract: bool,
-    pub is_final: bool,
-    /// By simple name. `ExtendWith` and `RunWith` have their values in brackets.
-    pub annotations: Vec<String>,
-    pub is_enum: bool,
-    /// It needs an enclosing instance.
-    pub is_inner: bool,
-    pub is_deprecated: bool,
-    /// The erasure of each.
-    pub type_parameters: Vec<String>,
-    /// All of them, superclasses first.
-    pub supertypes: Vec<String>,
-    pub members: Vec<MemberInfo>,
-}
-
-#[derive(Debug, Clone, Deserialize)]
-pub struct MemberInfo {
-    /// `parse(java.lang.String,int)`, `<init>()`, or a field's name.
-    pub key: String,
-    pub access: Access,
-    pub is_static: bool,
-    pub is_abstract: bool,
-    pub is_final: bool,
-    pub is_varargs: bool,
-    pub annotations: Vec<String>,
-    pub is_deprecated: bool,
-    pub type_parameters: Vec<String>,
-    pub parameters: Vec<TypeUse>,
-    pub result: TypeUse,
-    pub checked: Vec<String>,
-}
-
-/// Class names are those of `Class.getName`. In source forms they stand in braces: `{java.util.List}<?>`.
-#[derive(Debug, Clone, Deserialize)]
-pub struct TypeUse {
-    pub class: String,
-    /// The erasure of each type argument.
-    pub arguments: Vec<String>,
-    pub is_variable: bool,
-    /// As a caller can declare it.
-    pub declared: String,
-    /// As an overriding method declares it.
-    pub overridden: String,
-}
-
 #[derive(Debug, Clone, Default, Deserialize)]
 pub struct ProgramRun {
     /// The class of each completed step's result: `None` for null, empty for a lambda.
@@ -82,6 +29,8 @@ pub struct ProgramRun {
     /// If asked for, each result that has a token.
     pub values: Vec<Option<String>>,
     pub gains: Vec<Gain>,
+    /// If any node is watched: the token of a value that the JDK compared, and of one that would have changed the result.
+    pub compared: Vec<(String, String)>,
     /// What the step after the completed ones threw, then its causes.
     pub thrown: Vec<Cause>,
     /// Set if every step completed, and `thrown` is what one of their results holds.
@@ -110,8 +59,9 @@ pub struct MockCall {
     pub declared_in: String,
     pub method: MemberInfo,
     pub parameters: Vec<String>,
-    pub result: String,
-    pub result_arguments: Vec<String>,
+    pub result: TypeUse,
+    /// How often it was called.
+    pub count: usize,
     pub is_overloaded: bool,
     /// The tokens of the arguments, if each has one and all calls had the same.
     pub arguments: Option<Vec<String>>,

@@ -9,6 +9,7 @@
 mod channel;
 mod class_archive;
 mod class_file;
+mod class_info;
 mod explorer;
 mod frameworks;
 mod guard;
@@ -24,7 +25,8 @@ mod world;
 
 pub use channel::Lost;
 pub use class_file::constant_texts;
-pub use explorer::{Awaited, Cause, ClassInfo, Explorer, Gain, MemberInfo, MockCall, ProgramRun, RunOptions, TypeUse};
+pub use class_info::{ClassInfo, GenericType, MemberInfo, TypeUse};
+pub use explorer::{Awaited, Cause, Explorer, Gain, MockCall, ProgramRun, RunOptions};
 pub use frameworks::Frameworks;
 pub use guard::{Attempt, BuildGuard};
 pub use helper::{Extension, Helper};

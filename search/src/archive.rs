@@ -23,6 +23,8 @@ pub struct Specimen {
     pub calls: Arc<[Collaboration]>,
     /// The two sides of the comparison that kept it from the node.
     pub compared: Option<(Literal, Literal)>,
+    /// Values that its run gave the JDK to compare or look up, each with one that would have changed the result.
+    pub compared_in_jdk: Arc<[(Literal, Literal)]>,
 }
 
 struct Niche {
@@ -40,17 +42,9 @@ impl Archive {
     }
 
     /// Returns whether the program came nearer to the node than any before.
-    pub fn add(
-        &mut self,
-        program: &Arc<Program>,
-        calls: &Arc<[Collaboration]>,
-        size: usize,
-        Gain(node, distance, operands): &Gain,
-        rng: &mut Rng,
-    ) -> bool {
+    pub fn add(&mut self, run: &Specimen, size: usize, Gain(node, distance, operands): &Gain, rng: &mut Rng) -> bool {
         let operand = |at: usize| Literal::from_token(operands.get(at)?.as_deref()?);
-        let specimen =
-            Specimen { program: Arc::clone(program), calls: Arc::clone(calls), compared: operand(0).zip(operand(1)) };
+        let specimen = Specimen { compared: operand(0).zip(operand(1)), ..run.clone() };
         match &mut self.0[*node] {
             Some(niche) if niche.distance < *distance => {}
             Some(niche) if niche.distance == *distance => {

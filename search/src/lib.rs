@@ -21,8 +21,8 @@ mod solver;
 mod start;
 mod state;
 mod stubs;
+mod types;
 mod values;
-mod writers;
 
 pub use catalog::{Scope, Sources};
 pub use executor::Executor;

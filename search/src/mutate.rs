@@ -2,12 +2,12 @@
 
 use crate::archive::Specimen;
 use crate::builder::Builder;
-use crate::catalog::{Input, MemberId};
+use crate::catalog::{Input, Kind, MemberId};
+use crate::goal::Writers;
 use crate::mocks::with_stub;
 use crate::program::{Action, Argument, Program};
 use crate::solver;
 use crate::values::{pick, steered};
-use crate::writers::Writers;
 use throwline_core::literal::Literal;
 
 pub fn mutant(builder: &mut Builder, writers: &Writers, parent: &Specimen) -> Option<Program> {
@@ -18,6 +18,12 @@ pub fn mutant(builder: &mut Builder, writers: &Writers, parent: &Specimen) -> Op
     let mut mutation = Mutation { builder, writers };
     if let Some((seen, wanted)) = parent.compared.as_ref()
         && mutation.builder.chance(30)
+        && let Some(program) = mutation.meet_comparison(&parent.program, seen, wanted)
+    {
+        return Some(program);
+    }
+    if let Some((seen, wanted)) = pick(&parent.compared_in_jdk, mutation.builder.rng)
+        && mutation.builder.chance(20)
         && let Some(program) = mutation.meet_comparison(&parent.program, seen, wanted)
     {
         return Some(program);
@@ -158,7 +164,7 @@ impl Mutation<'_, '_> {
         let at = self.late_step(program)?;
         let (catalog, step) = (self.builder.catalog, &program.steps[at]);
         let old = catalog.member(step.member()?);
-        let others: Vec<MemberId> = if old.has_receiver() {
+        let others: Vec<MemberId> = if old.has_receiver() && old.kind != Kind::Constructor {
             catalog.calls_on(program.steps[step.arguments[0].step()?].made?).to_vec()
         } else {
             catalog.makers(old.result).iter().copied().filter(|id| catalog.member(*id).owner == old.owner).collect()

@@ -20,6 +20,8 @@ pub struct Pool {
     makers: BTreeMap<ClassId, Vec<Program>>,
     subclasses: RefCell<HashMap<ClassId, Arc<[ClassId]>>>,
     examples: HashMap<(MemberId, usize), Vec<Literal>>,
+    /// For each method and constructor of the project, the shortest program that ends in a call which returned.
+    happy_calls: HashMap<MemberId, Program>,
     pub texts: Vec<Arc<str>>,
     /// For class literals. Those that tests use appear more than once.
     pub classes: Vec<ClassId>,
@@ -43,7 +45,8 @@ impl Pool {
             // The JDK's objects are better made by the JDK than fetched from some corner of the project.
             let limit = if catalog.class(class).origin == Origin::Jdk { 3 } else { MAX_RECIPE_STEPS };
             // A mock is no object of its class, and a test class's fields serve only the tests that belong there.
-            let has_fixture = recipe.steps.iter().any(|step| *step.role(catalog) == Role::Fixture);
+            let has_fixture =
+                recipe.steps.iter().any(|step| matches!(step.role(catalog), Role::Fixture | Role::Helper));
             if has_fixture
                 || step.role(catalog).is_mock()
                 || recipe.steps.len() > limit
@@ -63,6 +66,20 @@ impl Pool {
                 }
             }
         }
+    }
+
+    /// `completed` counts the steps that returned.
+    pub fn learn_happy_calls(&mut self, program: &Program, completed: usize, catalog: &Catalog) {
+        for (at, step) in program.steps.iter().enumerate().take(completed) {
+            let Some(id) = step.member().filter(|id| catalog.member(*id).source.is_some()) else { continue };
+            if self.happy_calls.get(&id).is_none_or(|known| known.steps.len() > at + 1) {
+                self.happy_calls.insert(id, Program { steps: program.steps[..=at].to_vec() });
+            }
+        }
+    }
+
+    pub fn happy_call(&self, member: MemberId) -> Option<&Program> {
+        self.happy_calls.get(&member)
     }
 
     pub fn makers(&self, class: ClassId) -> &[Program] {

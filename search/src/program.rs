@@ -112,6 +112,7 @@ impl Program {
             match step.role(catalog) {
                 Role::Fixture => return 0,
                 Role::FixtureField { .. } => return 2,
+                Role::Helper => return 6 + step.arguments.iter().map(of_argument).sum::<usize>(),
                 _ => {}
             }
             16 + step.member().map_or(0, of_member) + step.arguments.iter().map(of_argument).sum::<usize>()
@@ -122,6 +123,9 @@ impl Program {
     /// The class that the last step's receiver had at run time.
     pub fn last_receiver(&self, catalog: &Catalog) -> Option<ClassId> {
         let last = self.steps.last().filter(|step| step.has_receiver(catalog))?;
+        if catalog.member(last.member()?).kind == Kind::Constructor {
+            return None;
+        }
         self.steps[last.arguments.first()?.step()?].made
     }
 
@@ -140,43 +144,6 @@ impl Program {
             }
         }
         scope
-    }
-
-    /// Whether class literals and the elements of the JDK's collections fit the type arguments that
-    /// they are passed for. The JVM would not notice, but javac would.
-    pub fn respects_generics(&self, catalog: &Catalog) -> bool {
-        let inputs = self
-            .steps
-            .iter()
-            .filter_map(|step| Some(catalog.member(step.member()?).inputs.iter().zip(&step.arguments)));
-        inputs
-            .flatten()
-            .all(|(input, argument)| input.arguments.is_empty() || self.fits(argument, &input.arguments, catalog))
-    }
-
-    fn fits(&self, argument: &Argument, wanted: &[ClassId], catalog: &Catalog) -> bool {
-        let is_a = |class: Option<ClassId>, position: usize| {
-            class.is_none_or(|class| catalog.is_a(class, wanted[position.min(wanted.len() - 1)]))
-        };
-        let step = match argument {
-            Argument::Literal(Literal::Class(name)) => return is_a(catalog.class_named(name), 0),
-            Argument::Literal(_) => return true,
-            Argument::Result(step) => &self.steps[*step],
-        };
-        let is_container = step
-            .member()
-            .map(|id| catalog.member(id))
-            .is_none_or(|maker| catalog.class(maker.owner).name.starts_with("java.util.") && !maker.has_receiver());
-        let fits_as_part = |(position, part): (usize, &Argument)| match (step.input(position, catalog).class, part) {
-            (OBJECT, Argument::Literal(literal)) => is_a(catalog.class_of(literal), position),
-            (OBJECT, Argument::Result(made)) => is_a(self.steps[*made].made, position),
-            _ => self.fits(part, wanted, catalog),
-        };
-        // `Properties` is a map of objects, whatever it holds.
-        if step.made.is_some_and(|class| &*catalog.class(class).name == "java.util.Properties") {
-            return wanted.iter().all(|class| *class == OBJECT);
-        }
-        !is_container || step.arguments.iter().enumerate().all(fits_as_part)
     }
 
     /// As `Explorer.java` reads it.

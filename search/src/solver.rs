@@ -4,9 +4,9 @@
 use crate::builder::Builder;
 use crate::catalog::{BYTES, CHARS, Input, Kind, MemberId, STRING, library};
 use crate::goal::EntryCall;
+use crate::goal::{Writer, Writers};
 use crate::program::{Action, Argument};
 use crate::values::{pick, pick_weighted};
-use crate::writers::{Writer, Writers};
 use throwline_analysis::guard::{Choice, Solution};
 use throwline_core::java::{Type, Value};
 use throwline_core::literal::Literal;
@@ -17,6 +17,7 @@ const MAX_ELEMENTS: usize = 12;
 /// Adds a call towards the throw.
 pub fn call_toward_goal(builder: &mut Builder, writers: &Writers) -> Option<Argument> {
     let goal = builder.goal;
+    builder.sign_in();
     if let Some((entry, solution)) = pick(&goal.solved, builder.rng)
         && builder.chance(60)
     {
@@ -36,6 +37,9 @@ fn call(builder: &mut Builder, writers: &Writers, entry: &EntryCall, solution: &
     let mut has_receiver = true;
     let result = builder.call(entry.member, &mut |builder, position| {
         let is_receiver = position == 0 && member.has_receiver();
+        if is_receiver && member.kind == Kind::Constructor {
+            return None;
+        }
         let input = if is_receiver { &Input::of(entry.receiver) } else { &named.inputs[position] };
         let parameter = if is_receiver { None } else { Some(&*input.name) };
         let about = solution.iter().filter(|(place, _)| place.parameter.as_deref() == parameter);
@@ -153,7 +157,10 @@ fn with_fields(
 
     let makers = catalog.makers(input.class);
     let field = pick(fields, builder.rng).map(|(field, _)| *field).unwrap_or_default();
-    let direct = usable(builder, field, &|id| makers.contains(&id) && !catalog.member(id).has_receiver());
+    let direct = usable(builder, field, &|id| {
+        let member = catalog.member(id);
+        makers.contains(&id) && (member.kind == Kind::Constructor || !member.has_receiver())
+    });
     let is_builders = |id: &MemberId| {
         let maker = catalog.member(*id);
         maker.has_receiver()

@@ -1,16 +1,18 @@
 //! Runs programs and keeps what they teach: recipes, near misses and winners.
 
-use crate::archive::Archive;
+use crate::archive::{Archive, Specimen};
 use crate::catalog::{Catalog, ClassId, Scope, Sources};
 use crate::executor::Executor;
 use crate::mocks::{Collaboration, Role};
 use crate::pool::Pool;
 use crate::program::Program;
+use crate::types::Inference;
 use fastrand::Rng;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use throwline_core::Result;
-use throwline_core::index::ThrowId;
+use throwline_core::index::{MethodId, ThrowId};
+use throwline_core::literal::Literal;
 use throwline_core::report::GeneratorName;
 use throwline_core::verdict::Thrown;
 use throwline_jvm::{Awaited, ProgramRun, RunOptions};
@@ -36,6 +38,10 @@ pub struct Win {
     /// Its last step is a call of the class that holds the throw.
     pub is_direct: bool,
     pub is_deprecated: bool,
+    /// Its last step is a call such as `hashCode()`, which tells a reader nothing of the throw.
+    pub is_oblique: bool,
+    /// It makes mocks for an object that its test class has ready.
+    pub ignores_fixture: bool,
     pub generator: GeneratorName,
     pub size: usize,
     /// It has also won with the classes loaded anew.
@@ -56,6 +62,8 @@ impl Win {
             (!self.is_public, 45),
             (!self.is_direct, 35),
             (self.is_deprecated, 25),
+            (self.is_oblique, 40),
+            (self.ignores_fixture, 60),
         ];
         self.size + flaws.iter().filter(|(has_it, _)| *has_it).map(|(_, cost)| cost).sum::<usize>()
     }
@@ -74,6 +82,8 @@ pub struct SearchState {
     pub wins: BTreeMap<ThrowId, Vec<Win>>,
     /// The top-level class of each.
     pub homes: BTreeMap<ThrowId, String>,
+    /// The method of each.
+    pub methods: BTreeMap<ThrowId, MethodId>,
     /// Those in private code that nothing calls. A test that has the project reflect on it shows nothing.
     pub only_reflected: BTreeSet<ThrowId>,
     /// Who is credited with a win.
@@ -104,7 +114,7 @@ impl SearchState {
         programs.retain(|program| {
             (1..=MAX_STEPS).contains(&program.steps.len())
                 && program.scope(&self.catalog) != Scope::Nowhere
-                && program.respects_generics(&self.catalog)
+                && Inference::of(program, &self.catalog).is_some()
         });
         let encoded: Vec<String> = programs.iter().map(|program| program.encode(&self.catalog)).collect();
         let runs = self.executor.run(&encoded, options)?;
@@ -160,11 +170,15 @@ impl SearchState {
         }
         if !run.leaves_traces && run.work < SLOW_WORK {
             self.pool.learn(program, &self.catalog, &mut self.rng);
+            self.pool.learn_happy_calls(program, run.made.len(), &self.catalog);
         }
         let (size, calls) = (program.size(&self.catalog) + run.work, self.collaborations(program, run));
+        let pair = |(seen, wanted): &(String, String)| Literal::from_token(seen).zip(Literal::from_token(wanted));
+        let compared_in_jdk = run.compared.iter().filter_map(pair).collect();
+        let specimen = Specimen { program: Arc::clone(program), calls, compared: None, compared_in_jdk };
         let mut came_nearer = false;
         for gain in &run.gains {
-            came_nearer |= self.archive.add(program, &calls, size, gain, &mut self.rng) && watched.contains(&gain.0);
+            came_nearer |= self.archive.add(&specimen, size, gain, &mut self.rng) && watched.contains(&gain.0);
         }
         for site in run.thrown.iter().flat_map(|cause| &cause.sites) {
             if self.wins.contains_key(site)
@@ -180,11 +194,17 @@ impl SearchState {
         let depth = run.thrown.iter().position(|cause| cause.sites.contains(&target))?;
         let last = self.catalog.member(program.steps.last()?.member()?);
         let receiver = program.last_receiver(&self.catalog);
-        let mut classes = receiver.into_iter().chain([last.owner]).flat_map(|class| self.catalog.lineage(class));
+        let mut classes = receiver
+            .into_iter()
+            .chain([if last.stub.is_some() { last.result } else { last.owner }])
+            .flat_map(|class| self.catalog.lineage(class));
         let is_home = |class: ClassId| {
             self.catalog.class(class).info.as_ref().is_some_and(|info| info.top == self.homes[&target])
         };
-        if last.stub.is_none()
+        let has_role = |role: Role| program.steps.iter().any(|step| *step.role(&self.catalog) == role);
+        let has_fixture = receiver.is_some_and(|class| !self.catalog.subjects_in_fixtures(class).is_empty());
+        // A stub is under test only for the constructor that it calls.
+        if (last.stub.is_none() || last.source.is_some())
             && last.role == Role::Plain
             && !self.only_reflected.contains(&target)
             && (self.is_acceptable)(program, &self.catalog)
@@ -198,6 +218,9 @@ impl SearchState {
                 is_public: last.scope == Scope::Anywhere,
                 is_deprecated: last.info.is_deprecated,
                 is_direct: classes.any(is_home),
+                is_oblique: ["equals", "hashCode", "toString"].contains(&last.name.as_str())
+                    && last.source != self.methods.get(&target).copied(),
+                ignores_fixture: has_fixture && has_role(Role::Mock) && !has_role(Role::Fixture),
                 generator: self.generator,
                 size: program.size(&self.catalog),
                 is_rechecked: false,

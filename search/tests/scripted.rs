@@ -7,7 +7,7 @@ use throwline_core::index::{Access, Index, ThrowId};
 use throwline_core::progress::Silent;
 use throwline_core::report::{GeneratorName, ReasonCode};
 use throwline_core::verdict::Thrown;
-use throwline_jvm::{Cause, ClassInfo, FlowGraph, Gain, MemberInfo, ProgramRun, RunOptions, TypeUse};
+use throwline_jvm::{Cause, ClassInfo, FlowGraph, Gain, GenericType, MemberInfo, ProgramRun, RunOptions, TypeUse};
 use throwline_search::{Dialect, Executor, Search, SearchInputs, SearchTarget, Sources, Typing, WinnerConstraints};
 
 const THROW: ThrowId = ThrowId(0);
@@ -86,7 +86,7 @@ impl FakeJvm {
 fn safe_class(with_members: bool) -> ClassInfo {
     let plain = |name: &str| TypeUse {
         class: name.into(),
-        arguments: Vec::new(),
+        generic: GenericType::Class(name.into(), Vec::new()),
         is_variable: false,
         declared: name.into(),
         overridden: name.into(),
@@ -102,6 +102,7 @@ fn safe_class(with_members: bool) -> ClassInfo {
         is_deprecated: false,
         type_parameters: Vec::new(),
         parameters: vec![plain("int")],
+        parameter_names: vec![String::new()],
         result: plain("void"),
         checked: Vec::new(),
     };
@@ -117,6 +118,9 @@ fn safe_class(with_members: bool) -> ClassInfo {
         is_inner: false,
         is_deprecated: false,
         type_parameters: Vec::new(),
+        type_variables: Vec::new(),
+        is_self_bounded: false,
+        generic_supertypes: Vec::new(),
         supertypes: Vec::new(),
         members: if with_members { vec![open] } else { Vec::new() },
     }

@@ -14,6 +14,8 @@ pub struct Sketch {
     pub setup: Vec<String>,
     /// The expression that throws.
     pub call: String,
+    /// Statements that undo the set-up, whether the assertion holds or not.
+    pub cleanup: Vec<String>,
     /// The name of the method that it calls; `None` for a constructor.
     pub callee: Option<String>,
     /// For telling tests apart: the class literals, what the set-up calls and makes, latest first, then the call's parameter types.

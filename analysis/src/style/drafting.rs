@@ -99,6 +99,11 @@ impl DraftWriter<'_> {
         } else {
             self.try_and_catch()
         };
+        let assertion = if sketch.cleanup.is_empty() {
+            assertion
+        } else {
+            format!("try {{\n{}\n}} finally {{\n{}\n}}", indented(&assertion), indented(&sketch.cleanup.join("\n")))
+        };
         let setup: Vec<String> = sketch.setup.iter().map(|statement| self.set_up(statement)).collect();
         let gap = if setup.len() > 1 || setup.iter().any(|statement| statement.contains('\n')) { "\n\n" } else { "\n" };
         let body = if setup.is_empty() { assertion } else { setup.join("\n") + gap + &assertion };

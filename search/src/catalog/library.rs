@@ -8,6 +8,7 @@ pub const NEW_FILE: &str = "java.io.File#<init>(java.lang.String)";
 pub const FILE_PATH: &str = "java.io.File#getPath()";
 pub const AS_LIST: &str = "java.util.Arrays#asList([Ljava.lang.Object;)";
 pub const NEW_SET: &str = "java.util.HashSet#<init>(java.util.Collection)";
+pub const UUID: &str = "123e4567-e89b-12d3-a456-426614174000";
 
 /// Ways to make a value.
 pub const MAKERS: &[&str] = &[
@@ -47,8 +48,8 @@ pub const MAKERS: &[&str] = &[
     "java.nio.charset.StandardCharsets#US_ASCII",
     "java.text.ParsePosition#<init>(int)",
     "java.time.Duration#ofSeconds(long)",
-    "java.time.Instant#ofEpochSecond(long)",
-    "java.time.LocalDate#ofEpochDay(long)",
+    "java.time.Instant#parse(java.lang.CharSequence)",
+    "java.time.LocalDate#parse(java.lang.CharSequence)",
     "java.time.ZoneOffset#UTC",
     "java.util.ArrayList#<init>()",
     "java.util.ArrayDeque#<init>()",
@@ -71,24 +72,69 @@ pub const MAKERS: &[&str] = &[
 
 /// Makers that a search gets only if a method of the project takes their class. They would make a poor `Object`.
 pub const SPECIAL_MAKERS: &[&str] = &[
+    "java.time.Clock#fixed(java.time.Instant,java.time.ZoneId)",
+    "java.time.LocalDateTime#parse(java.lang.CharSequence)",
+    "java.time.LocalTime#parse(java.lang.CharSequence)",
+    "java.time.OffsetDateTime#parse(java.lang.CharSequence)",
+    "java.time.Period#ofDays(int)",
+    "java.time.Year#of(int)",
+    "java.time.YearMonth#parse(java.lang.CharSequence)",
+    "java.time.ZonedDateTime#parse(java.lang.CharSequence)",
+    "java.sql.Timestamp#<init>(long)",
+    "java.util.Currency#getInstance(java.lang.String)",
+    "java.util.EnumMap#<init>(java.lang.Class)",
+    "java.util.EnumSet#noneOf(java.lang.Class)",
+    "java.util.EnumSet#of(java.lang.Enum)",
+    "java.util.LinkedHashMap#<init>()",
+    "java.util.LinkedList#<init>()",
+    "java.util.TreeSet#<init>()",
+    "java.util.UUID#fromString(java.lang.String)",
     "java.util.OptionalDouble#empty()",
     "java.util.OptionalInt#empty()",
     "java.util.OptionalLong#empty()",
     "java.util.concurrent.CompletableFuture#<init>()",
 ];
 
+/// For an interface that is a value and so gets no mock, a library's own plain implementation.
+pub const IMPLEMENTATIONS: &[(&str, &str)] = &[
+    ("org.springframework.data.domain.Page", "org.springframework.data.domain.PageImpl#<init>(java.util.List)"),
+    ("org.springframework.data.domain.Slice", "org.springframework.data.domain.SliceImpl#<init>(java.util.List)"),
+    ("org.springframework.data.domain.Pageable", "org.springframework.data.domain.PageRequest#of(int,int)"),
+];
+
 /// Reactor's classes have dozens of factories that block, never end, or fix the type argument. Only the plain ones serve.
 pub fn is_usable_factory(class: &str, name: &str) -> bool {
-    !class.starts_with("reactor.core.publisher.") || ["empty", "error", "just"].contains(&name)
+    let varies = name == "now" || name.to_lowercase().contains("random");
+    !varies && (!class.starts_with("reactor.core.publisher.") || ["empty", "error", "just"].contains(&name))
 }
 
-/// Texts that suit a maker's parameter.
+/// Texts that suit a maker's parameter, the most ordinary first. Dates lie far from any day on which a test will run.
 pub const EXAMPLES: &[(&str, usize, &str)] = &[
     (SCRATCH_FOLDER, 0, "folder"),
     (NEW_FILE, 0, "missing.txt"),
     ("java.io.RandomAccessFile#<init>(java.io.File,java.lang.String)", 1, "r"),
     ("java.io.RandomAccessFile#<init>(java.io.File,java.lang.String)", 1, "rw"),
+    ("java.math.BigDecimal#<init>(java.lang.String)", 0, "10"),
+    ("java.math.BigDecimal#<init>(java.lang.String)", 0, "0"),
+    ("java.math.BigDecimal#<init>(java.lang.String)", 0, "-0.01"),
     ("java.math.BigDecimal#<init>(java.lang.String)", 0, "1.5"),
+    ("java.time.Instant#parse(java.lang.CharSequence)", 0, "2000-01-01T00:00:00Z"),
+    ("java.time.Instant#parse(java.lang.CharSequence)", 0, "2999-01-01T00:00:00Z"),
+    ("java.time.LocalDate#parse(java.lang.CharSequence)", 0, "2000-01-01"),
+    ("java.time.LocalDate#parse(java.lang.CharSequence)", 0, "2999-01-01"),
+    ("java.time.LocalDateTime#parse(java.lang.CharSequence)", 0, "2000-01-01T12:00"),
+    ("java.time.LocalDateTime#parse(java.lang.CharSequence)", 0, "2999-01-01T12:00"),
+    ("java.time.OffsetDateTime#parse(java.lang.CharSequence)", 0, "2000-01-01T12:00Z"),
+    ("java.time.OffsetDateTime#parse(java.lang.CharSequence)", 0, "2999-01-01T12:00Z"),
+    ("java.time.YearMonth#parse(java.lang.CharSequence)", 0, "2000-01"),
+    ("java.time.YearMonth#parse(java.lang.CharSequence)", 0, "2999-01"),
+    ("java.time.ZonedDateTime#parse(java.lang.CharSequence)", 0, "2000-01-01T12:00Z"),
+    ("java.time.ZonedDateTime#parse(java.lang.CharSequence)", 0, "2999-01-01T12:00Z"),
+    ("java.time.LocalTime#parse(java.lang.CharSequence)", 0, "12:00"),
+    ("java.util.Currency#getInstance(java.lang.String)", 0, "EUR"),
+    ("java.util.Currency#getInstance(java.lang.String)", 0, "USD"),
+    ("java.util.UUID#fromString(java.lang.String)", 0, UUID),
+    ("java.util.UUID#fromString(java.lang.String)", 0, "00000000-0000-0000-0000-000000000002"),
     ("java.net.URI#create(java.lang.String)", 0, "urn:example"),
     ("java.util.TimeZone#getTimeZone(java.lang.String)", 0, "UTC"),
 ];

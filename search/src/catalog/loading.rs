@@ -5,12 +5,13 @@ use super::{
 };
 use crate::executor::Executor;
 use crate::mocks::Role;
+use crate::stubs::STUBS_CLASS;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 use throwline_core::Result;
 use throwline_core::index::{Access, Index, MethodId};
 use throwline_core::java::Type;
-use throwline_jvm::{ClassInfo, MemberInfo, TypeUse};
+use throwline_jvm::{ClassInfo, MemberInfo};
 
 /// What the module's sources say about its classes. All names are binary.
 #[derive(Default)]
@@ -23,8 +24,14 @@ pub struct Sources {
     /// The top-level classes with tests, and whether each can take a new one.
     pub test_classes: HashMap<String, bool>,
     pub has_mockito: bool,
-    /// The test classes that use Mockito and can take a new test.
-    pub mocking_tests: BTreeSet<String>,
+    /// From scratch, the words that the tests which expect no exception mention.
+    pub usable_names: Option<BTreeSet<String>>,
+}
+
+impl Sources {
+    pub fn may_use(&self, name: &str) -> bool {
+        self.usable_names.as_ref().is_none_or(|names| names.contains(name))
+    }
 }
 
 impl Catalog {
@@ -42,30 +49,43 @@ impl Catalog {
 
         // A test has to make the enums and the libraries' objects that the project takes.
         let is_main = |id: &&MemberId| catalog.class(catalog.member(**id).owner).origin == Origin::Main;
-        let inputs = own.iter().filter(is_main).flat_map(|id| &catalog.member(*id).inputs).map(|input| input.class);
-        let taken: BTreeSet<String> = inputs.clone().map(|class| catalog.class(class).name.to_string()).collect();
+        let mut inputs = BTreeSet::new();
+        for input in own.iter().filter(is_main).flat_map(|id| &catalog.member(*id).inputs) {
+            inputs.extend([input.class].into_iter().chain(input.arguments.iter().map(|argument| argument.class)));
+        }
+        let taken: BTreeSet<String> = inputs.iter().map(|class| catalog.class(*class).name.to_string()).collect();
         let is_taken = |key: &&str| key.split_once('#').is_some_and(|(class, _)| taken.contains(class));
         let special = library::SPECIAL_MAKERS.iter().copied().filter(is_taken);
-        let is_needed = |class: &Class| {
-            let info = class.info.as_ref();
-            class.origin == Origin::Library || info.is_some_and(|info| info.is_enum || info.is_abstract)
-        };
-        let needed: BTreeSet<ClassId> = inputs.filter(|class| is_needed(catalog.class(*class))).collect();
-        catalog.load_members(needed.iter().copied(), executor, sources)?;
+        catalog.offer_foreign(inputs, executor, sources)?;
+
+        let makers = catalog.load_keys(library::MAKERS.iter().copied().chain(special), executor, sources)?;
+        catalog.uses = catalog.load_keys(library::USES.iter().copied(), executor, sources)?;
+        catalog.offer([own, makers].concat());
+        catalog.load_mocks(executor, sources, index)?;
+        Ok(catalog)
+    }
+
+    /// Offers the constants of the enums among `classes`, and the constructors and factories of the libraries' classes.
+    pub fn offer_foreign(
+        &mut self,
+        mut classes: BTreeSet<ClassId>,
+        executor: &mut dyn Executor,
+        sources: &Sources,
+    ) -> Result<()> {
+        classes.retain(|id| {
+            let class = self.class(*id);
+            class.origin == Origin::Library || class.info.as_ref().is_some_and(|info| info.is_enum || info.is_abstract)
+        });
+        self.load_members(classes.iter().copied(), executor, sources)?;
         let makes_its_class = |id: &MemberId| {
-            let (member, owner) = (catalog.member(*id), catalog.class(catalog.member(*id).owner));
+            let (member, owner) = (self.member(*id), self.class(self.member(*id).owner));
             let is_constant = member.kind == Kind::Read && owner.info.as_ref().is_some_and(|info| info.is_enum);
             let is_librarys = owner.origin == Origin::Library && library::is_usable_factory(&owner.name, &member.name);
             member.result == member.owner && !member.has_receiver() && (is_constant || is_librarys)
         };
-        let foreign: Vec<MemberId> =
-            needed.iter().flat_map(|class| &catalog.class(*class).members).copied().filter(makes_its_class).collect();
-
-        let makers = catalog.load_keys(library::MAKERS.iter().copied().chain(special), executor, sources)?;
-        catalog.uses = catalog.load_keys(library::USES.iter().copied(), executor, sources)?;
-        catalog.offer([own, foreign, makers].concat());
-        catalog.load_mocks(executor, sources)?;
-        Ok(catalog)
+        let members = classes.iter().flat_map(|class| &self.class(*class).members);
+        self.offer(members.copied().filter(makes_its_class).collect());
+        Ok(())
     }
 
     /// Makes these members available for making values.
@@ -94,7 +114,12 @@ impl Catalog {
         Ok(keys.filter_map(|key| self.member_named(key)).collect())
     }
 
-    pub fn mark_stub(&mut self, id: MemberId, position: usize, bulk: usize) {
+    /// Makes a factory stand for a stub, and for the `constructor` that the stub calls.
+    pub fn mark_stub(&mut self, id: MemberId, position: usize, bulk: usize, constructor: Option<MemberId>) {
+        if let Some(constructor) = constructor {
+            let Member { inputs, source, .. } = self.member(constructor);
+            (self.members[id.0].inputs, self.members[id.0].source) = (inputs.clone(), *source);
+        }
         (self.members[id.0].stub, self.members[id.0].bulk) = (Some(position), bulk);
     }
 
@@ -114,6 +139,7 @@ impl Catalog {
             is_primitive: !ty.is_reference(),
             element: None,
             supertypes: Vec::new(),
+            generic_supertypes: Vec::new(),
             members: Vec::new(),
             info: None,
         });
@@ -161,7 +187,7 @@ impl Catalog {
             {
                 Origin::Jdk
             }
-            _ if self.class(id).is_primitive => Origin::Jdk,
+            own if self.class(id).is_primitive || own.ends_with(STUBS_CLASS) => Origin::Jdk,
             _ => Origin::Library,
         };
         let scope = match (sources.test_classes.get(&info.top), origin) {
@@ -185,7 +211,9 @@ impl Catalog {
         for bound in &info.type_parameters {
             let _ = self.name(bound);
         }
+        let generic_supertypes = info.generic_supertypes.iter().map(|supertype| self.type_of(supertype)).collect();
         let class = &mut self.classes[id.0];
+        class.generic_supertypes = generic_supertypes;
         (class.origin, class.scope, class.element, class.supertypes, class.info) =
             (origin, scope, element, supertypes, Some(info));
     }
@@ -242,57 +270,6 @@ impl Catalog {
         self.members[id.0].scope = scope;
     }
 
-    fn new_member(&mut self, owner: ClassId, mut info: MemberInfo, executor: &mut dyn Executor) -> MemberId {
-        let kind = match info.key.as_str() {
-            key if key.starts_with("<init>") => Kind::Constructor,
-            key if key.contains('(') => Kind::Method,
-            key if key.ends_with('=') => Kind::Write,
-            _ => Kind::Read,
-        };
-        if kind == Kind::Write {
-            info.parameters = vec![info.result.clone()];
-        }
-        let result = if kind == Kind::Write { VOID } else { self.name(&info.result.class) };
-        let mut input = |used: &TypeUse| Input {
-            arguments: used.arguments.iter().map(|argument| self.name(argument)).collect(),
-            ..Input::of(self.name(&used.class))
-        };
-        let receiver = if kind != Kind::Constructor && !info.is_static { Some(Input::of(owner)) } else { None };
-        let inputs = receiver.into_iter().chain(info.parameters.iter().map(&mut input)).collect();
-        // Source forms name classes that no erasure does.
-        let forms = info.parameters.iter().chain([&info.result]).flat_map(|used| [&used.declared, &used.overridden]);
-        let named = forms.flat_map(|form| form.split(['{', '}']).skip(1).step_by(2));
-        for class in named.chain(info.checked.iter().map(String::as_str)) {
-            let _ = self.name(class);
-        }
-
-        let class = self.class(owner);
-        let cannot_be_made = class.info.as_ref().is_none_or(|info| info.is_abstract || info.is_enum || info.is_inner);
-        let scope = match &class.scope {
-            _ if kind == Kind::Constructor && cannot_be_made => Scope::Nowhere,
-            own @ Scope::TestClass(_) => own.clone(),
-            own => own.and(&scope_of(info.access, class.origin, &class.name)),
-        };
-        let (id, key) = (MemberId(self.members.len()), format!("{}#{}", class.name, info.key));
-        let name = info.key.split(['(', '=']).next().unwrap_or_default().to_owned();
-        executor.add_member(key);
-        let role = Role::Plain;
-        self.members.push(Member {
-            owner,
-            name,
-            kind,
-            scope,
-            inputs,
-            result,
-            info,
-            source: None,
-            stub: None,
-            role,
-            bulk: 0,
-        });
-        id
-    }
-
     /// Joins members with their declarations, which know the names of the parameters.
     fn link(&mut self, index: &Index) {
         let signature = |id: MethodId| {
@@ -322,7 +299,7 @@ impl Catalog {
     }
 }
 
-fn scope_of(access: Access, origin: Origin, class: &str) -> Scope {
+pub(super) fn scope_of(access: Access, origin: Origin, class: &str) -> Scope {
     match (access, origin) {
         (Access::Public, _) => Scope::Anywhere,
         (Access::Private, _) | (_, Origin::Jdk | Origin::Library) => Scope::Nowhere,

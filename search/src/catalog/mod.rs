@@ -3,12 +3,14 @@
 
 pub mod library;
 mod loading;
+mod new_member;
 mod scope;
 
 pub use loading::Sources;
 pub use scope::{Scope, package_of};
 
 use crate::mocks::{MockMembers, Role};
+use crate::types::Ty;
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -51,6 +53,8 @@ pub struct Class {
     pub is_primitive: bool,
     pub element: Option<ClassId>,
     pub supertypes: Vec<ClassId>,
+    /// Those that have type arguments, in terms of its own variables.
+    pub generic_supertypes: Vec<Ty>,
     /// Its own, if they were asked for.
     pub members: Vec<MemberId>,
     /// `None` if it cannot be loaded.
@@ -70,9 +74,11 @@ pub struct Member {
     pub name: String,
     pub kind: Kind,
     pub scope: Scope,
-    /// The receiver comes first, if there is one.
+    /// The receiver comes first, if there is one. That of an inner class's constructor is the outer object.
     pub inputs: Vec<Input>,
+    pub input_types: Vec<Ty>,
     pub result: ClassId,
+    pub result_type: Ty,
     pub info: MemberInfo,
     /// Its declaration in the main sources.
     pub source: Option<MethodId>,
@@ -86,9 +92,9 @@ pub struct Member {
 #[derive(Debug, Clone)]
 pub struct Input {
     pub class: ClassId,
-    /// The erasures of its type arguments.
-    pub arguments: Vec<ClassId>,
-    /// Empty outside the main sources.
+    /// Its type arguments.
+    pub arguments: Vec<Input>,
+    /// Empty if it is unknown.
     pub name: Arc<str>,
 }
 
@@ -119,7 +125,7 @@ impl Input {
 
 impl Member {
     pub fn has_receiver(&self) -> bool {
-        self.kind != Kind::Constructor && !self.info.is_static
+        self.inputs.len() > self.info.parameters.len()
     }
 
     pub fn parameters(&self) -> &[Input] {
@@ -138,6 +144,34 @@ impl Catalog {
 
     pub fn class_named(&self, name: &str) -> Option<ClassId> {
         self.class_ids.get(name).copied()
+    }
+
+    /// The index names a nested class with a dot, where its binary name has a dollar sign.
+    pub fn class_of_type(&self, ty: &Type) -> Option<ClassId> {
+        let mut name = ty.class_name()?.to_owned();
+        loop {
+            if let Some(class) = self.class_named(&name).filter(|class| self.class(*class).info.is_some()) {
+                return Some(class);
+            }
+            let dot = name.rfind('.')?;
+            name.replace_range(dot..=dot, "$");
+        }
+    }
+
+    /// The class itself, unless it is primitive.
+    pub fn boxed(&self, id: ClassId) -> ClassId {
+        let name = match &self.class(id).primitive {
+            Some(Type::Boolean) => "java.lang.Boolean",
+            Some(Type::Byte) => "java.lang.Byte",
+            Some(Type::Short) => "java.lang.Short",
+            Some(Type::Char) => "java.lang.Character",
+            Some(Type::Int) => "java.lang.Integer",
+            Some(Type::Long) => "java.lang.Long",
+            Some(Type::Float) => "java.lang.Float",
+            Some(Type::Double) => "java.lang.Double",
+            _ => return id,
+        };
+        self.class_named(name).unwrap_or(id)
     }
 
     pub fn class_ids(&self) -> impl Iterator<Item = ClassId> + use<> {
@@ -206,7 +240,8 @@ impl Catalog {
     pub fn calls_on(&self, class: ClassId) -> Arc<[MemberId]> {
         let find = || {
             let own = self.lineage(class).filter(|owner| self.class(*owner).origin != Origin::Jdk);
-            let own = own.flat_map(|owner| &self.class(owner).members).filter(|id| self.member(**id).has_receiver());
+            let own = own.flat_map(|owner| &self.class(owner).members);
+            let own = own.filter(|id| self.member(**id).has_receiver() && self.member(**id).kind != Kind::Constructor);
             // A subclass in another package does not inherit what is private to the package.
             let is_inherited = |id: &&MemberId| {
                 let member = self.member(**id);

@@ -8,7 +8,7 @@ use crate::values::pick;
 impl Builder<'_> {
     /// The object that a test class sets up, more often than not if there is one.
     pub fn subject_in_fixture(&mut self, input: &Input) -> Option<Argument> {
-        let mut fields = self.catalog.subjects_in_fixtures(input);
+        let mut fields = self.catalog.subjects_in_fixtures(input.class);
         fields.retain(|(fixture, _)| self.can_use(*fixture));
         if fields.is_empty() || self.depth > 0 || !self.chance(65) {
             return None;
@@ -40,9 +40,16 @@ impl Builder<'_> {
             is_set_up && input.class != OBJECT && catalog.is_a(catalog.member(*field).result, input.class)
         };
         let fields: Vec<(MemberId, MemberId)> = catalog.mocks.fixture_fields.iter().filter(fits).copied().collect();
+        let helpers: Vec<(MemberId, MemberId)> = catalog.mocks.helpers.iter().filter(fits).copied().collect();
         if !fields.is_empty() && self.chance(50) {
             let (fixture, field) = *pick(&fields, self.rng)?;
             return Some(self.fixture_field(fixture, field));
+        }
+        if let Some((fixture, helper)) = pick(&helpers, self.rng).copied()
+            && self.depth < 2
+            && self.chance(60)
+        {
+            return self.call_helper(fixture, helper);
         }
         let maker = catalog.mocks.maker_of(input.class).filter(|maker| self.can_use(*maker))?;
         let is_under_test = self
@@ -57,11 +64,28 @@ impl Builder<'_> {
         Some(self.push(Action::Use(maker), Vec::new()))
     }
 
-    /// Fills the fields that a container would.
+    fn call_helper(&mut self, fixture: MemberId, helper: MemberId) -> Option<Argument> {
+        let test = Argument::Result(self.steps.iter().position(|step| step.member() == Some(fixture))?);
+        self.depth += 1;
+        let made = if self.catalog.member(helper).has_receiver() {
+            self.call_on(helper, &test)
+        } else {
+            self.call(helper, &mut |_, _| None)
+        };
+        self.depth -= 1;
+        made
+    }
+
+    /// Fills the fields that a container or a database would.
     pub fn inject(&mut self, object: &Argument, class: ClassId) {
         let catalog = self.catalog;
         for injection in catalog.mocks.injections.iter().filter(|id| catalog.is_a(class, catalog.member(**id).owner)) {
-            if let Some(value) = self.present(&catalog.member(*injection).inputs[1]) {
+            let field = catalog.member(*injection);
+            // Some throws need an entity that is not yet stored.
+            if field.info.annotations.iter().any(|annotation| annotation == "Id") && self.chance(30) {
+                continue;
+            }
+            if let Some(value) = self.present(&field.inputs[1]) {
                 self.push(Action::Use(*injection), vec![object.clone(), value]);
             }
         }

@@ -1,19 +1,21 @@
-//! The members that stand for mocks, their stubs and the fixtures of test classes. `MockSteps.java` runs them.
+//! The members that stand for mocks, their stubs and injected fields. `MockSteps.java` runs them.
 
-use crate::catalog::{Catalog, ClassId, Input, Kind, MemberId, Origin, Scope, Sources};
+use crate::catalog::{Catalog, ClassId, Kind, MemberId, Origin, Scope, Sources, library};
 use crate::executor::Executor;
+use crate::goal::casts_in;
+use crate::types::Bindings;
 use std::collections::{BTreeMap, BTreeSet};
+use throwline_analysis::words::{capitalized, decapitalized};
 use throwline_core::Result;
-use throwline_core::index::Access;
-use throwline_jvm::{ClassInfo, MemberInfo, MockCall, TypeUse};
+use throwline_core::index::{Access, Index};
+use throwline_jvm::{GenericType, MemberInfo, MockCall, TypeUse};
 
 /// The JDK's types that are services. Any other of its types is a value or a collection, or gets a stub of its own.
-const JDK_SERVICES: [&str; 7] = [
+const JDK_SERVICES: [&str; 6] = [
     "java.sql.",
     "javax.",
     "java.net.http.HttpClient",
     "java.security.Principal",
-    "java.time.Clock",
     "java.util.concurrent.Executor",
     "java.util.concurrent.ScheduledExecutor",
 ];
@@ -36,8 +38,14 @@ pub enum Role {
     Fixture,
     /// Reads a field of that object.
     FixtureField { is_mock: bool },
-    /// Sets a field that a container would.
+    /// Calls a method of the test's class.
+    Helper,
+    /// Sets a field that a container or a database would.
     Injection,
+    /// Takes the user whom Spring Security is to hold, and a role.
+    SignIn,
+    /// Has Spring Security hold its anonymous user.
+    Anonymous,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -53,6 +61,10 @@ pub struct MockMembers {
     makers: BTreeMap<ClassId, MemberId>,
     /// Each field of a test class that a test may use, after the member that gives its object.
     pub fixture_fields: Vec<(MemberId, MemberId)>,
+    /// Likewise each of its helper methods.
+    pub helpers: Vec<(MemberId, MemberId)>,
+    /// [`Role::SignIn`] and [`Role::Anonymous`].
+    pub sign_ins: Option<(MemberId, MemberId)>,
     pub injections: Vec<MemberId>,
     /// The class with `any()`, which Mockito 1 names otherwise. Empty without Mockito.
     pub matchers: &'static str,
@@ -65,25 +77,26 @@ impl MockMembers {
 }
 
 impl Role {
+    pub fn is_sign_in(&self) -> bool {
+        matches!(self, Self::SignIn | Self::Anonymous)
+    }
+
     pub fn is_mock(&self) -> bool {
         matches!(self, Self::Mock | Self::FixtureField { is_mock: true })
     }
 }
 
-fn type_use(class: &str, arguments: &[String]) -> TypeUse {
-    let inside: Vec<String> = arguments.iter().map(|argument| format!("{{{argument}}}")).collect();
-    let declared =
-        if inside.is_empty() { format!("{{{class}}}") } else { format!("{{{class}}}<{}>", inside.join(", ")) };
+pub(super) fn type_use(class: &str) -> TypeUse {
     TypeUse {
         class: class.into(),
-        arguments: arguments.to_vec(),
+        generic: GenericType::Class(class.into(), Vec::new()),
         is_variable: false,
-        overridden: declared.clone(),
-        declared,
+        declared: format!("{{{class}}}"),
+        overridden: format!("{{{class}}}"),
     }
 }
 
-fn static_maker(key: &str, class: &str) -> MemberInfo {
+pub(super) fn static_member(key: &str, class: &str) -> MemberInfo {
     MemberInfo {
         key: key.into(),
         access: Access::Public,
@@ -95,24 +108,26 @@ fn static_maker(key: &str, class: &str) -> MemberInfo {
         annotations: Vec::new(),
         type_parameters: Vec::new(),
         parameters: Vec::new(),
-        result: type_use(class, &[]),
+        parameter_names: Vec::new(),
+        result: type_use(class),
         checked: Vec::new(),
     }
 }
 
-fn has_any(annotations: &[String], wanted: &[&str]) -> bool {
+pub(super) fn has_any(annotations: &[String], wanted: &[&str]) -> bool {
     annotations.iter().any(|annotation| wanted.contains(&annotation.split('(').next().unwrap_or_default()))
 }
 
 /// The keys of the members that make a call answer and fail.
 pub(super) fn stub_keys(call: &MockCall) -> [String; 2] {
     let method = format!("{} {}", call.declared_in, call.method.key);
-    [format!("$answer {method} {} {}", call.result, call.result_arguments.join(",")), format!("$fail {method}")]
+    [format!("<answer> {method} {}", call.result.class), format!("<fail> {method}")]
 }
 
 impl Catalog {
-    /// Does nothing for a project without Mockito.
-    pub fn load_mocks(&mut self, executor: &mut dyn Executor, sources: &Sources) -> Result<()> {
+    pub fn load_mocks(&mut self, executor: &mut dyn Executor, sources: &Sources, index: &Index) -> Result<()> {
+        self.load_fixtures(executor, sources)?;
+        self.load_sign_in(executor, sources)?;
         if !sources.has_mockito {
             return Ok(());
         }
@@ -122,7 +137,13 @@ impl Catalog {
         self.mocks.matchers =
             if has_argument_matchers { "org.mockito.ArgumentMatchers" } else { "org.mockito.Matchers" };
 
+        // What the code casts to may have to be given for an `Object`.
         let (mut held, mut taken) = (BTreeSet::new(), BTreeSet::new());
+        for ty in index.method_ids().flat_map(|method| casts_in(index, method)) {
+            taken.extend(ty.class_name().map(|name| self.name(name)));
+        }
+        self.load_pending(executor, sources)?;
+        self.offer_foreign(taken.clone(), executor, sources)?;
         for id in self.member_ids() {
             let member = self.member(id);
             if self.class(member.owner).origin != Origin::Main {
@@ -132,19 +153,37 @@ impl Catalog {
             if member.kind == Kind::Read && !member.info.is_static {
                 held.insert(member.result);
             }
-            if can_inject && member.kind == Kind::Write && has_any(&member.info.annotations, &INJECTING) {
+            if can_inject && member.kind == Kind::Write && self.is_set_from_outside(id) {
                 let (owner, info) = (member.owner, MemberInfo { access: Access::Public, ..member.info.clone() });
                 let injection = self.add_special(owner, info, Role::Injection, executor);
                 self.mocks.injections.push(injection);
             }
         }
         for class in held.union(&taken) {
-            if self.is_collaborator(*class, held.contains(class)) {
-                self.add_mock(*class, executor);
-            }
+            self.provide(*class, held.contains(class), executor, sources)?;
         }
-        self.load_fixtures(executor, sources)?;
         self.load_pending(executor, sources)
+    }
+
+    /// Whether a container or a database sets the field, and a test has no other way to.
+    fn is_set_from_outside(&self, field: MemberId) -> bool {
+        let field = self.member(field);
+        let setter = format!("set{}", capitalized(&field.name));
+        let mut methods = self.class(field.owner).members.iter().map(|id| self.member(*id));
+        has_any(&field.info.annotations, &INJECTING)
+            || (has_any(&field.info.annotations, &["Id"])
+                && !methods.any(|method| method.name == setter && method.info.access == Access::Public))
+    }
+
+    /// Adds a way to get a `class` that has no plain one: its library's implementation, or a mock.
+    fn provide(&mut self, class: ClassId, is_held: bool, executor: &mut dyn Executor, sources: &Sources) -> Result<()> {
+        if let Some((_, key)) = library::IMPLEMENTATIONS.iter().find(|(name, _)| **name == *self.class(class).name) {
+            let makers = self.load_keys([*key].into_iter(), executor, sources)?;
+            self.offer(makers);
+        } else if self.is_collaborator(class, is_held) {
+            self.add_mock(class, executor);
+        }
+        Ok(())
     }
 
     /// A class counts only if another holds it in a field, and if it is no mere value.
@@ -179,83 +218,40 @@ impl Catalog {
 
     fn add_mock(&mut self, class: ClassId, executor: &mut dyn Executor) {
         if self.mocks.maker_of(class).is_none() {
-            let maker = self.add_special(class, static_maker("$mock()", &self.class(class).name), Role::Mock, executor);
+            let maker =
+                self.add_special(class, static_member("<mock>()", &self.class(class).name), Role::Mock, executor);
             self.mocks.makers.insert(class, maker);
         }
-    }
-
-    fn load_fixtures(&mut self, executor: &mut dyn Executor, sources: &Sources) -> Result<()> {
-        let names: Vec<&str> = sources.mocking_tests.iter().map(String::as_str).collect();
-        if names.is_empty() {
-            return Ok(());
-        }
-        for (name, info) in names.iter().zip(executor.describe(&names, true)?) {
-            let Some(info) = info.filter(has_plain_set_up) else { continue };
-            let (class, scope) = (self.name(name), Scope::TestClass((*name).into()));
-            let fixture = self.add_special(class, static_maker("$fixture()", name), Role::Fixture, executor);
-            self.set_scope(fixture, scope.clone());
-            for field in info.members.into_iter().filter(|member| !member.key.contains('(') && !member.is_static) {
-                let role = Role::FixtureField { is_mock: has_any(&field.annotations, &["Mock"]) };
-                let field = self.add_special(class, field, role, executor);
-                self.set_scope(field, scope.clone());
-                self.mocks.fixture_fields.push((fixture, field));
-            }
-        }
-        Ok(())
     }
 
     /// Adds the members that stub a method which a mock was asked, unless they are known.
     pub fn load_stubs(&mut self, call: &MockCall, executor: &mut dyn Executor, sources: &Sources) -> Result<()> {
         let [answer, failure] = stub_keys(call);
-        let (class, is_void) = (self.name(&call.class), call.result == "void");
+        let (class, is_void) = (self.name(&call.class), call.result.class == "void");
         if self.special_named(class, if is_void { &failure } else { &answer }).is_some() {
             return Ok(());
         }
-        let result = self.name(&call.result);
         let parameters = call.parameters.iter().map(|parameter| self.name(parameter)).collect();
-        let given: Vec<ClassId> =
-            call.result_arguments.iter().map(|argument| self.name(argument)).chain([result]).collect();
+        let result = self.type_of(&call.result.generic).as_input(&Bindings::new());
+        let given: BTreeSet<ClassId> = result.arguments.iter().chain([&result]).map(|input| input.class).collect();
         self.load_pending(executor, sources)?;
         let name = call.method.key.split('(').next().unwrap_or_default().to_owned();
+        let property = name.strip_prefix("get").map(decapitalized).unwrap_or_default();
         let method = MockedMethod { name, parameters, is_overloaded: call.is_overloaded, is_void };
         let mut add = |catalog: &mut Self, key: String, input: TypeUse, role: Role| {
-            let info =
-                MemberInfo { key, parameters: vec![input], result: type_use("void", &[]), ..call.method.clone() };
-            catalog.add_special(class, MemberInfo { type_parameters: Vec::new(), ..info }, role, executor);
+            let info = MemberInfo { key, parameters: vec![input], result: type_use("void"), ..call.method.clone() };
+            let info = MemberInfo { type_parameters: Vec::new(), parameter_names: vec![property.clone()], ..info };
+            catalog.add_special(class, info, role, executor);
         };
-        add(self, failure, type_use("java.lang.Class", &[]), Role::Failure(method.clone()));
+        add(self, failure, type_use("java.lang.Class"), Role::Failure(method.clone()));
         if !is_void {
-            add(self, answer, type_use(&call.result, &call.result_arguments), Role::Answer(method));
+            add(self, answer, call.result.clone(), Role::Answer(method));
         }
         // What a mock gives may have to be a mock too.
-        for class in given {
-            if self.is_collaborator(class, false) {
-                self.add_mock(class, executor);
-            }
+        for class in &given {
+            self.provide(*class, false, executor, sources)?;
         }
+        self.offer_foreign(given, executor, sources)?;
         self.load_pending(executor, sources)
     }
-
-    /// The fields of test classes that hold a real `wanted`, in the classes that are named after what they hold.
-    pub fn subjects_in_fixtures(&self, wanted: &Input) -> Vec<(MemberId, MemberId)> {
-        let is_subject = |(_, field): &&(MemberId, MemberId)| {
-            let field = self.member(*field);
-            let simple_name = self.class(field.result).name.rsplit('.').next().unwrap_or_default();
-            let is_named_after = self.class(field.owner).name.contains(simple_name.trim_end_matches("Impl"));
-            !field.role.is_mock() && self.is_a(field.result, wanted.class) && is_named_after
-        };
-        self.mocks.fixture_fields.iter().filter(is_subject).copied().collect()
-    }
-}
-
-/// Whether nothing but Mockito and the class's own methods set up its tests, so that the search can do the same.
-fn has_plain_set_up(info: &ClassInfo) -> bool {
-    let is_harmless = |annotation: &String| {
-        let is_mockitos = annotation.contains("Mockito") && !annotation.contains("Spring");
-        is_mockitos || has_any(std::slice::from_ref(annotation), &["DisplayName", "DisplayNameGeneration", "Tag"])
-    };
-    let has_more = |member: &MemberInfo| has_any(&member.annotations, &["Autowired", "BeforeAll", "BeforeClass"]);
-    info.supertypes == ["java.lang.Object"]
-        && info.annotations.iter().all(is_harmless)
-        && !info.members.iter().any(has_more)
 }

@@ -4,8 +4,10 @@
 //! methods were called, and only those are then stubbed. So no stub is needless, and no analysis has to follow a chain.
 
 mod choosing;
+mod fixtures;
 mod members;
 mod stubbing;
+mod user;
 
 pub use members::{MockMembers, MockedMethod, Role};
 pub use stubbing::{Collaboration, with_stub};

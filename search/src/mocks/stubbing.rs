@@ -1,8 +1,8 @@
 //! Changes what one of a program's mocks answers to a call that it has received.
 
-use super::members::stub_keys;
+use super::members::{Role, stub_keys};
 use crate::builder::Builder;
-use crate::catalog::{Catalog, Input, MemberId};
+use crate::catalog::{Catalog, Input, MemberId, OBJECT};
 use crate::program::{Action, Argument, Program};
 use crate::values::{pick, pick_weighted};
 use throwline_core::java::Type;
@@ -10,6 +10,8 @@ use throwline_core::literal::Literal;
 use throwline_jvm::MockCall;
 
 const OPTIONAL_OF: &str = "java.util.Optional#of(java.lang.Object)";
+const OPTIONAL_EMPTY: &str = "java.util.Optional#empty()";
+const MAX_ANSWERS: usize = 3;
 const UNCHECKED: &str = "java.lang.RuntimeException";
 
 /// A method of a mock that a program's run has called.
@@ -21,6 +23,8 @@ pub struct Collaboration {
     /// `None` for a method without a result.
     answer: Option<MemberId>,
     failure: MemberId,
+    /// How often the run called it.
+    count: usize,
     /// Those of every such call, if they are all the same and can be written as literals.
     pub arguments: Option<Vec<Literal>>,
 }
@@ -38,7 +42,7 @@ impl Collaboration {
         };
         let arguments =
             call.arguments.as_ref().and_then(|tokens| tokens.iter().map(|token| Literal::from_token(token)).collect());
-        Some(Self { step: call.step, field, answer, failure: failure?, arguments })
+        Some(Self { step: call.step, field, answer, failure: failure?, count: call.count, arguments })
     }
 
     /// Whether step `at` of the program stubs this method of this mock.
@@ -61,7 +65,7 @@ pub fn with_stub(builder: &mut Builder, program: &Program, calls: &[Collaboratio
     let fails = !builder.goal.caught.is_empty() && builder.chance(50);
     let weight = |call: &&Collaboration| match (call.answer, fails) {
         (None, false) => 0.0,
-        _ if call.is_stubbed(program) => 1.0,
+        _ if call.is_stubbed(program) && call.count == 1 => 1.0,
         _ => 5.0,
     };
     let calls: Vec<&Collaboration> = calls.iter().filter(|call| call.step < set_up.len()).collect();
@@ -74,27 +78,44 @@ pub fn with_stub(builder: &mut Builder, program: &Program, calls: &[Collaboratio
         None => Argument::Result(call.step),
     };
     let (stub, value) = match call.answer {
-        Some(answer) if !fails => (answer, answer_for(builder, &builder.catalog.member(answer).inputs[1])?),
+        Some(answer) if !fails => (answer, answer_for(builder, answer)?),
         _ => (call.failure, exception_for(builder, call.failure)?),
     };
     builder.push(Action::Use(stub), vec![mock, value]);
     let mut steps = std::mem::take(&mut builder.steps);
     steps.push(last.clone());
     let longer = Program { steps };
+    // A second answer is for the second call, as when a transfer finds its first account and not the other.
+    let stubs = (0..set_up.len()).filter(|at| call.is_stubbed_by(program, *at));
+    let (answers, failures): (Vec<usize>, Vec<usize>) = stubs.partition(|at| set_up[*at].member() == call.answer);
+    if !fails && failures.is_empty() && answers.len() < call.count.min(MAX_ANSWERS) && builder.chance(70) {
+        return Some(longer);
+    }
     Some(longer.only(|at| at >= set_up.len() || !call.is_stubbed_by(&longer, at)))
 }
 
 /// Mostly one that a mock would not give by itself.
-fn answer_for(builder: &mut Builder, wanted: &Input) -> Option<Argument> {
-    let class = builder.catalog.class(wanted.class);
+fn answer_for(builder: &mut Builder, answer: MemberId) -> Option<Argument> {
+    let (catalog, member) = (builder.catalog, builder.catalog.member(answer));
+    let (wanted, class) = (&member.inputs[1], catalog.class(member.inputs[1].class));
+    let is_later = builder.steps.iter().any(|step| step.member() == Some(answer));
     if class.primitive == Some(Type::Boolean) {
-        return Some(Argument::Literal(Literal::number(&Type::Boolean, i64::from(builder.chance(85)))));
+        let flag = builder.chance(if is_later { 40 } else { 85 });
+        return Some(Argument::Literal(Literal::number(&Type::Boolean, i64::from(flag))));
     }
-    if let ("java.util.Optional", [element]) = (&*class.name, &wanted.arguments[..])
-        && builder.chance(90)
+    if let ("java.util.Optional", [element]) = (&*class.name, &wanted.arguments[..]) {
+        if builder.chance(if is_later { 40 } else { 5 }) {
+            return Some(builder.push(Action::Use(catalog.member_named(OPTIONAL_EMPTY)?), Vec::new()));
+        }
+        let element = builder.present(element)?;
+        return Some(builder.push(Action::Use(catalog.member_named(OPTIONAL_OF)?), vec![element]));
+    }
+    if let Role::Answer(method) = &member.role
+        && wanted.class == OBJECT
+        && let Some(classes) = builder.goal.clues.result_classes.get(&method.name)
+        && let Some(expected) = pick(classes, builder.rng)
     {
-        let element = builder.present(&Input::of(*element))?;
-        return Some(builder.push(Action::Use(builder.catalog.member_named(OPTIONAL_OF)?), vec![element]));
+        return builder.present(&Input::of(*expected));
     }
     builder.present(wanted)
 }

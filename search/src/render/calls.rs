@@ -2,6 +2,7 @@
 
 use super::{MAX_INLINE_CHARS, Renderer, Typing, Value};
 use crate::catalog::{BYTES, ClassId, Input, Kind, Member, Origin, STRING, Scope, VOID, package_of};
+use crate::mocks::Role;
 use crate::program::{Action, Argument, Step};
 use throwline_core::index::Access;
 use throwline_core::java::Type;
@@ -22,12 +23,15 @@ impl<'a> Renderer<'a> {
         }
         if let Some(stub) = member.stub {
             let in_scope = if self.dialect.has_lambdas { Some(&self.sketch.variables) } else { None };
-            let text =
-                self.stubs[stub].source(&mut self.names, values.first().map_or("", |value| &value.text), in_scope);
+            let given: Vec<&str> = values.iter().map(|value| value.text.as_str()).collect();
+            let text = self.stubs[stub].source(&mut self.names, &given.join(", "), in_scope);
             return Value { text, class: member.result, adapts: false };
         }
 
         let receiver = if member.has_receiver() { Some(values.remove(0)) } else { None };
+        if member.kind == Kind::Constructor {
+            return self.construction(at, member, receiver, values);
+        }
         let seen = receiver.as_ref().and_then(|receiver| self.declaration_in(receiver.class, member)).unwrap_or(member);
         let searched =
             receiver.as_ref().map(|receiver| receiver.class).filter(|class| catalog.is_a(*class, seen.owner));
@@ -37,10 +41,9 @@ impl<'a> Renderer<'a> {
             Some(receiver) => format!("(({}) {})", self.wildcarded(seen.owner), receiver.text),
             None => self.names.of(member.owner),
         };
-        let has_diamond = member.kind == Kind::Constructor && self.is_generic(member.owner);
         let text = match member.kind {
-            Kind::Constructor => format!("new {owner}{}({list})", if has_diamond { "<>" } else { "" }),
-            Kind::Method => format!("{owner}.{}({list})", member.name),
+            _ if member.role == Role::Helper => format!("{}({list})", member.name),
+            Kind::Method | Kind::Constructor => format!("{owner}.{}({list})", member.name),
             Kind::Read => format!("{owner}.{}", member.name),
             Kind::Write => format!("{owner}.{} = {list}", member.name),
         };
@@ -49,7 +52,64 @@ impl<'a> Renderer<'a> {
             && !member.has_receiver()
             && !member.info.type_parameters.is_empty();
         let is_generic_factory = self.is_jdk_container(step) || (is_librarys_factory && self.is_generic(member.result));
-        Value { text, class: seen.result, adapts: has_diamond || is_generic_factory }
+        Value { text, class: seen.result, adapts: is_generic_factory }
+    }
+
+    /// `outer` is the object that an inner class is made in.
+    fn construction(&mut self, at: usize, member: &Member, outer: Option<Value>, values: Vec<Value>) -> Value {
+        let list = self.arguments(at, member, member.owner, values);
+        let has_diamond = self.is_generic(member.owner);
+        let diamond = if has_diamond { "<>" } else { "" };
+        let name = self.names.of(member.owner);
+        let text = match outer {
+            Some(outer) => {
+                let simple = name.rsplit('.').next().unwrap_or_default();
+                format!("{}.new {simple}{diamond}({list})", outer.text)
+            }
+            None if self.needs_subclass(member.owner) => {
+                return Value {
+                    text: format!("new {}({list})", self.subclass(member)),
+                    class: member.owner,
+                    adapts: false,
+                };
+            }
+            None => format!("new {name}{diamond}({list})"),
+        };
+        Value { text, class: member.owner, adapts: has_diamond }
+    }
+
+    /// No type argument but a subclass fits a class such as `Node<N extends Node<N>>`.
+    pub(super) fn needs_subclass(&self, class: ClassId) -> bool {
+        let info = self.catalog.class(class).info.as_ref();
+        self.typing == Typing::Solved && info.is_some_and(|info| info.is_self_bounded && !info.is_final)
+    }
+
+    pub(super) fn subclass_name(&self, class: ClassId) -> String {
+        format!("Sample{}", self.catalog.class(class).name.rsplit(['.', '$']).next().unwrap_or_default())
+    }
+
+    /// Declares a local subclass with this constructor, unless the test has one, and gives its name.
+    fn subclass(&mut self, constructor: &Member) -> String {
+        let name = self.subclass_name(constructor.owner);
+        if !self.sketch.variables.insert(name.clone()) {
+            return name;
+        }
+        let (mut taken, mut parameters, mut arguments) = (Default::default(), Vec::new(), Vec::new());
+        for (input, used) in constructor.inputs.iter().zip(&constructor.info.parameters) {
+            let variable = self.names.variable(input, &mut taken);
+            let is_own_type = used.is_variable && input.class == constructor.owner;
+            let declared = if is_own_type { name.clone() } else { self.names.form(&used.declared) };
+            parameters.push(format!("{declared} {variable}"));
+            arguments.push(variable);
+        }
+        let body = if parameters.is_empty() {
+            " ".to_owned()
+        } else {
+            format!("\n    {name}({}) {{\n        super({});\n    }}\n", parameters.join(", "), arguments.join(", "))
+        };
+        let parent = self.names.of(constructor.owner);
+        self.sketch.setup.push(format!("class {name} extends {parent}<{name}> {{{body}}}"));
+        name
     }
 
     fn array(&mut self, at: usize, class: ClassId, elements: Vec<Value>) -> Value {

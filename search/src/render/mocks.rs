@@ -2,16 +2,18 @@
 
 use super::{Renderer, Typing, Value};
 use crate::catalog::{ClassId, Member};
+use crate::goal::SECURITY_HOLDER;
 use crate::mocks::{MockedMethod, Role};
 use throwline_analysis::words::capitalized;
 
+const SECURITY: &str = "org.springframework.security";
 const MOCKITO: &str = "org.mockito.Mockito";
 
 impl Renderer<'_> {
     /// `None` for a plain member. `values` are the step's arguments.
     pub(super) fn special(&mut self, at: usize, member: &Member, values: &[Value]) -> Option<Value> {
         let text = match &member.role {
-            Role::Plain => return None,
+            Role::Plain | Role::Helper => return None,
             Role::Fixture => "this".to_owned(),
             Role::FixtureField { .. } => member.name.clone(),
             Role::Mock => format!("{}({}.class)", self.imported(MOCKITO, "mock"), self.names.of(member.result)),
@@ -19,21 +21,58 @@ impl Renderer<'_> {
                 let helper = self.names.top_level("org.springframework.test.util.ReflectionTestUtils");
                 format!("{helper}.setField({}, \"{}\", {})", values[0].text, member.name, values[1].text)
             }
+            Role::SignIn => {
+                let token = self.names.top_level(&format!("{SECURITY}.authentication.TestingAuthenticationToken"));
+                self.sign_in(&format!("new {token}({}, null, {})", values[0].text, values[1].text))
+            }
+            Role::Anonymous => {
+                let token = self.names.top_level(&format!("{SECURITY}.authentication.AnonymousAuthenticationToken"));
+                let roles = self.names.top_level(&format!("{SECURITY}.core.authority.AuthorityUtils"));
+                self.sign_in(&format!(
+                    "new {token}(\"key\", \"anonymousUser\", {roles}.createAuthorityList(\"ROLE_ANONYMOUS\"))"
+                ))
+            }
+            // All the answers of one method are written where the last one is.
+            Role::Answer(_) if self.same_stubs(at).last() != Some(&at) => String::new(),
             Role::Answer(method) | Role::Failure(method) => {
-                let (mock, value) = (&values[0].text, &values[1].text);
+                let mock = &values[0].text;
                 let call = format!("{}({})", method.name, self.stub_arguments(at, method));
                 let is_answer = matches!(member.role, Role::Answer(_));
+                let mut answers = Vec::new();
+                for stub in self.same_stubs(at) {
+                    answers.push(self.value(&self.program.steps[stub].arguments[1]).text);
+                }
                 // This form takes any type, and so also serves where the result has a wildcard.
                 if method.is_void || self.typing == Typing::Cast {
                     let stubber = self.imported(MOCKITO, if is_answer { "doReturn" } else { "doThrow" });
-                    format!("{stubber}({value}).when({mock}).{call}")
+                    format!("{stubber}({}).when({mock}).{call}", answers.join(&format!(").{stubber}(")))
                 } else {
                     let then = if is_answer { "thenReturn" } else { "thenThrow" };
-                    format!("{}({mock}.{call}).{then}({value})", self.imported(MOCKITO, "when"))
+                    format!(
+                        "{}({mock}.{call}).{then}({})",
+                        self.imported(MOCKITO, "when"),
+                        answers.join(&format!(").{then}("))
+                    )
                 }
             }
         };
         Some(Value { text, class: member.result, adapts: member.role == Role::Mock && self.is_generic(member.result) })
+    }
+
+    /// The steps that stub the same method of the same mock in the same way, this one among them.
+    fn same_stubs(&self, at: usize) -> Vec<usize> {
+        let steps = &self.program.steps;
+        let is_same = |other: &usize| {
+            steps[*other].action == steps[at].action && steps[*other].arguments[0] == steps[at].arguments[0]
+        };
+        (0..steps.len()).filter(is_same).collect()
+    }
+
+    /// The user is signed out again whatever happens, since other tests share the thread.
+    fn sign_in(&mut self, authentication: &str) -> String {
+        let holder = self.names.top_level(SECURITY_HOLDER);
+        self.sketch.cleanup = vec![format!("{holder}.clearContext();")];
+        format!("{holder}.getContext().setAuthentication({authentication})")
     }
 
     /// The values that the method was called with, or else matchers.

@@ -8,11 +8,12 @@ mod variables;
 
 pub use names::Names;
 
-use crate::catalog::{Catalog, ClassId, Kind, Origin, Scope, VOID};
+use crate::catalog::{Catalog, ClassId, Kind, Origin, Scope, VOID, package_of};
 use crate::mocks::{Collaboration, Role};
 use crate::program::{Argument, Program, Step};
 use crate::state::Win;
 use crate::stubs::Stub;
+use crate::types::Inference;
 use throwline_analysis::style::Sketch;
 use throwline_core::literal::Literal;
 use throwline_jvm::Awaited;
@@ -27,11 +28,13 @@ pub struct Dialect<'a> {
     pub folder: &'a str,
 }
 
-/// Only erased types are known for sure, so these are tried in turn until one compiles. None uses raw
+/// Wildcards and lambdas can be typed in several ways, so these are tried in turn until one compiles. None uses raw
 /// types: a program that needs them is one that the API does not allow.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Typing {
-    /// Leaves to javac what it can infer.
+    /// Declares a variable with the type arguments that the whole program gives it.
+    Solved,
+    /// Declares a variable as its first user takes it.
     Inferred,
     /// Casts wherever the erased types differ.
     Cast,
@@ -59,6 +62,7 @@ struct Renderer<'a> {
     awaited: Option<usize>,
     dialect: &'a Dialect<'a>,
     typing: Typing,
+    types: Option<Inference<'a>>,
     scope: Scope,
     names: Names<'a>,
     values: Vec<Value>,
@@ -74,7 +78,9 @@ pub fn sketch(
     typing: Typing,
 ) -> Sketch {
     let awaited = win.and_then(|win| win.awaited.as_ref());
-    let (names, scope) = (Names::importing(catalog), program.scope(catalog));
+    let scope = program.scope(catalog);
+    let last = program.steps.last().and_then(Step::member).map(|id| catalog.member(id));
+    let names = Names::importing(catalog, last.map_or("", |last| package_of(&catalog.class(last.owner).name)));
     let mut renderer = Renderer {
         catalog,
         stubs,
@@ -83,6 +89,7 @@ pub fn sketch(
         awaited: awaited.map(|awaited| awaited.step),
         dialect,
         typing,
+        types: if typing == Typing::Solved { Inference::of(program, catalog) } else { None },
         scope,
         names,
         values: Vec::new(),
@@ -164,8 +171,8 @@ impl Renderer<'_> {
         } else {
             let value = self.expression(at);
             if is_last {
-                self.sketch.callee =
-                    member.filter(|member| member.kind != Kind::Constructor).map(|member| member.name.clone());
+                let method = member.filter(|member| member.kind != Kind::Constructor && member.stub.is_none());
+                self.sketch.callee = method.map(|member| member.name.clone());
                 self.sketch.call = value.text.clone();
                 value
             } else if matches!(step.role(self.catalog), Role::Fixture | Role::FixtureField { .. }) {
@@ -173,7 +180,7 @@ impl Renderer<'_> {
             } else if self.awaited == Some(at) {
                 self.declare(at, &uses, value)
             } else if uses.is_empty() {
-                if member.is_some_and(|member| member.kind != Kind::Read) {
+                if member.is_some_and(|member| member.kind != Kind::Read) && !value.text.is_empty() {
                     self.sketch.setup.push(format!("{};", value.text));
                 }
                 value

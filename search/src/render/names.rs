@@ -12,15 +12,17 @@ pub struct Names<'a> {
     pub catalog: &'a Catalog,
     /// Top-level classes by their simple names. `None` means that every name is written in full.
     imported: Option<BTreeMap<String, String>>,
+    /// The test's package, whose classes hide others of the same simple name.
+    package: String,
 }
 
 impl<'a> Names<'a> {
-    pub fn importing(catalog: &'a Catalog) -> Self {
-        Self { catalog, imported: Some(BTreeMap::new()) }
+    pub fn importing(catalog: &'a Catalog, package: &str) -> Self {
+        Self { catalog, imported: Some(BTreeMap::new()), package: package.into() }
     }
 
     pub fn qualified(catalog: &'a Catalog) -> Self {
-        Self { catalog, imported: None }
+        Self { catalog, imported: None, package: String::new() }
     }
 
     pub fn imports(&self) -> Vec<String> {
@@ -45,6 +47,10 @@ impl<'a> Names<'a> {
 
     pub fn top_level(&mut self, class: &str) -> String {
         let simple = class.strip_prefix(package_of(class)).unwrap_or(class).trim_start_matches('.');
+        let namesake = self.catalog.class_named(&format!("{}.{simple}", self.package));
+        if namesake.is_some_and(|namesake| *self.catalog.class(namesake).name != *class) {
+            return class.to_owned();
+        }
         let meaning =
             self.imported.as_mut().map(|imported| &*imported.entry(simple.to_owned()).or_insert(class.to_owned()));
         if meaning.is_some_and(|meaning| meaning == class) { simple } else { class }.to_owned()

@@ -81,9 +81,23 @@ impl Renderer<'_> {
                 && input.class != OBJECT
         });
         let stub = member.and_then(|member| member.stub).map(|stub| &self.stubs[stub]);
+        let is_new = member.is_some_and(|member| member.kind == Kind::Constructor);
+        // A collection is declared as its user takes it: a `List`, and not an `ArrayList`.
+        let solved_class = match is_taken_as_is {
+            Some((input, _)) if value.adapts => input.class,
+            _ => class,
+        };
+        let solved = self.types.as_ref().and_then(|types| types.declared_type(at, solved_class, &self.scope));
         let type_name = match (stub, is_taken_as_is, member) {
             _ if !self.is_generic(class) => self.names.of(class),
             (Some(stub), ..) => stub.type_name(&mut self.names),
+            _ if is_new && self.needs_subclass(class) => self.subclass_name(class),
+            _ if unmet.is_none()
+                && let Some(solved) = solved =>
+            {
+                class = solved_class;
+                self.names.form(&solved)
+            }
             (_, Some((input, used)), _) if value.adapts || unmet.is_some() => {
                 class = input.class;
                 self.names.form(&used.declared)

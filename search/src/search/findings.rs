@@ -1,12 +1,12 @@
 //! What a search hands over: shrunk winners, near misses, and reasons.
 
 use super::{MAX_DEATHS, Search};
-use crate::catalog::{Catalog, Scope};
+use crate::catalog::{Catalog, Scope, package_of};
 use crate::pool::Pool;
-use crate::program::Program;
+use crate::program::{Program, Step};
 use crate::render;
 use crate::render::{Dialect, Names, Typing};
-use crate::shrink::{Judge, move_to_boundaries, shrink};
+use crate::shrink::{Judge, make_others_valid, move_to_boundaries, shrink};
 use crate::state::{SearchState, WINS_KEPT, Win};
 use throwline_analysis::style::Sketch;
 use throwline_core::Result;
@@ -20,6 +20,8 @@ pub const FINDINGS_PER_THROW: usize = WINS_KEPT + 1;
 const MAX_SHRINK_RUNS: usize = 2500;
 /// Each of these loads the project's classes anew.
 const MAX_SHRINK_RUNS_WITH_TRACES: usize = 80;
+/// The first constants of a goal are those of its own method, and so the likeliest limits of its other checks.
+const MAX_LIMITS_TRIED: usize = 8;
 
 /// A shrunk program that fires a throw.
 pub struct Finding {
@@ -50,8 +52,13 @@ impl Search {
         let reload = win.leaves_traces || rank >= WINS_KEPT;
         let runs_left = if reload { MAX_SHRINK_RUNS_WITH_TRACES } else { MAX_SHRINK_RUNS };
         let mut judge = Shrinking { state: &mut self.state, id, win: win.clone(), reload, runs_left };
-        let program = shrink(win.program, &mut judge)?;
+        let mut program = shrink(win.program, &mut judge)?;
         let goal = self.targets.iter().map(|target| &target.goal).find(|goal| goal.id == id);
+        let entry = program.steps.last().and_then(Step::member);
+        if let Some(happy) = entry.and_then(|entry| judge.state.pool.happy_call(entry)).cloned() {
+            let limits = goal.map_or(&[][..], |goal| &goal.dictionary.numbers);
+            program = make_others_valid(program, &happy, &limits[..limits.len().min(MAX_LIMITS_TRIED)], &mut judge)?;
+        }
         move_to_boundaries(program, goal.map_or(&[], |goal| &goal.boundaries), &mut judge)?;
         let win = Win { generator: win.generator, ..judge.win };
         let catalog = &self.state.catalog;
@@ -83,7 +90,7 @@ impl Search {
         let (catalog, scope) = (&self.state.catalog, Scope::TestClass(test_class.into()));
         let mut classes = thrown.classes.iter().filter_map(|name| catalog.class_named(name));
         let class = classes.find(|id| scope.and(&catalog.class(*id).scope) == scope)?;
-        let mut names = Names::importing(catalog);
+        let mut names = Names::importing(catalog, package_of(test_class));
         Some((names.of(class), names.imports()))
     }
 
@@ -158,6 +165,14 @@ impl Judge for Shrinking<'_> {
             self.win = win;
             self.win.program.clone()
         }))
+    }
+
+    fn completes(&mut self, program: Program) -> Result<bool> {
+        let Some(left) = self.runs_left.checked_sub(1) else { return Ok(false) };
+        let steps = program.steps.len();
+        let ran = self.state.run(vec![program], RunOptions { reload: self.reload, ..RunOptions::default() })?;
+        self.runs_left = if ran.iter().any(|(_, run)| run.died) { 0 } else { left };
+        Ok(ran.first().is_some_and(|(_, run)| !run.is_refused && run.thrown.is_empty() && run.made.len() == steps))
     }
 
     fn knowledge(&self) -> (&Catalog, &Pool) {

@@ -10,7 +10,7 @@ use crate::pool::Pool;
 use crate::program::Program;
 use crate::seeds;
 use crate::state::SearchState;
-use crate::stubs::{self, Stub};
+use crate::stubs::{self, Compile};
 use fastrand::Rng;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
@@ -23,9 +23,6 @@ use throwline_core::report::GeneratorName;
 use throwline_jvm::{FlowGraph, RunOptions};
 
 const MAX_SEEDS: usize = 6000;
-
-/// Compiles a class for the explorer from its name and source, and gives the lines with errors.
-type Compile<'a> = dyn FnMut(&str, &str) -> Result<Vec<u32>> + 'a;
 
 pub struct SearchInputs<'a> {
     pub index: &'a Index,
@@ -65,17 +62,7 @@ impl Search {
             }
             catalog.load_pending(executor.as_mut(), &sources)?;
         }
-        let stubs = stubs::stubs(&catalog);
-        compile_stubs(&stubs, &catalog, inputs.compile)?;
-        let factories = format!("{}.Stubs#", stubs::PACKAGE);
-        catalog.load_keys([factories.as_str()].into_iter(), executor.as_mut(), &sources)?;
-        let made: Vec<_> = catalog.member_ids().filter(|id| catalog.key(*id).starts_with(&factories)).collect();
-        for id in made {
-            if let Some(number) = catalog.member(id).name.rsplit_once('$').and_then(|(_, number)| number.parse().ok()) {
-                catalog.mark_stub(id, number, stubs[number].bulk());
-                catalog.offer(vec![id]);
-            }
-        }
+        let stubs = stubs::load(&mut catalog, inputs.compile, executor.as_mut(), &sources)?;
 
         let names: BTreeSet<&str> = recordings.iter().flat_map(seeds::names).collect();
         for class in names.iter().filter(|name| !name.contains('#')) {
@@ -95,6 +82,7 @@ impl Search {
         let goal_graph = GoalGraph::new(graph, &catalog, index);
         let state = SearchState {
             homes: BTreeMap::new(),
+            methods: BTreeMap::new(),
             only_reflected: BTreeSet::new(),
             executor,
             sources,
@@ -125,7 +113,7 @@ impl Search {
         wanted: &[SearchTarget],
         WinnerConstraints { entries, class }: WinnerConstraints,
     ) {
-        let SearchState { catalog, homes, only_reflected, wins, is_acceptable, .. } = &mut self.state;
+        let SearchState { catalog, homes, methods, only_reflected, wins, is_acceptable, .. } = &mut self.state;
         let target = |wanted_target| TargetState {
             goal: self.goal_graph.goal(wanted_target, index, catalog),
             runs: 0,
@@ -148,6 +136,7 @@ impl Search {
             (wanted_target.id, info.map_or(name, |info| &info.top).clone())
         };
         *homes = wanted.iter().map(home).collect();
+        *methods = wanted.iter().map(|wanted_target| (wanted_target.id, wanted_target.method)).collect();
         let is_only_reflected =
             |goal: &&Goal| goal.entries.is_empty() && index.method(goal.method).access == Access::Private;
         *only_reflected =
@@ -176,24 +165,6 @@ impl Search {
         self.seeds = parts;
         Ok(())
     }
-}
-
-fn compile_stubs(stubs: &[Stub], catalog: &Catalog, compile: &mut Compile) -> Result<()> {
-    let mut lines: Vec<String> = stubs.iter().enumerate().map(|(number, stub)| stub.factory(number, catalog)).collect();
-    // javac reports errors of one phase at a time.
-    for _ in 0..4 {
-        let source = format!("package {}; public class Stubs {{\n{}\n}}", stubs::PACKAGE, lines.join("\n"));
-        let errors = compile(&format!("{}.Stubs", stubs::PACKAGE), &source)?;
-        if errors.is_empty() {
-            break;
-        }
-        for line in errors {
-            if let Some(item) = lines.get_mut((line as usize).wrapping_sub(2)) {
-                String::clear(item);
-            }
-        }
-    }
-    Ok(())
 }
 
 fn first_pool(catalog: &Catalog, seeds: &[Program], data_files: Vec<(String, Option<Vec<u8>>)>, rng: &mut Rng) -> Pool {

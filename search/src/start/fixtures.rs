@@ -34,8 +34,6 @@ pub(crate) fn fixtures(probed: &ProbedModule) -> Fixtures {
         !test_classes.contains(class) && nesting.nth(usize::from(is_in_test)).is_some_and(is_allowed)
     };
     let can_host = |source: &TestSource| !suite.is_extended(source) && probed.destination_at(&source.path).is_ok();
-    let takes_mocking_test =
-        |source: &TestSource| source.file.source().text().contains("org.mockito") && can_host(source);
     let sources = Sources {
         main: class_names(&module.classes)
             .into_iter()
@@ -49,11 +47,7 @@ pub(crate) fn fixtures(probed: &ProbedModule) -> Fixtures {
         has_mockito: ["mockito-core", "mockito-all"]
             .iter()
             .any(|name| module.test_artifact("org.mockito", name).is_some()),
-        mocking_tests: test_classes
-            .iter()
-            .filter(|class| suite.class(class).is_some_and(takes_mocking_test))
-            .cloned()
-            .collect(),
+        usable_names: mentions.clone(),
         test,
     };
 

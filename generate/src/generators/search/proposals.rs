@@ -57,7 +57,7 @@ impl Winners<'_> {
             };
             let Some(expected) = finding.thrown().iter().map(expect).collect::<Option<Vec<_>>>() else { continue };
             let dialect = Dialect { has_lambdas: style.has_lambdas, folder: &style.folder().unwrap_or_default() };
-            let mut sketches = [Typing::Inferred, Typing::Loose, Typing::Cast]
+            let mut sketches = [Typing::Solved, Typing::Inferred, Typing::Loose, Typing::Cast]
                 .map(|typing| self.search.sketch(&finding, &dialect, typing))
                 .to_vec();
             sketches.dedup_by(|later, earlier| (&later.setup, &later.call) == (&earlier.setup, &earlier.call));

@@ -56,6 +56,7 @@ public final class BranchDistances {
         }
         THROWN.clear();
         THROWN_AT.clear();
+        ComparedValues.forget();
         NullDereferences.reset(true);
         searcher = Thread.currentThread();
         fuel = allowance;

@@ -15,7 +15,9 @@ import throwline.guard.FileRules;
 import throwline.guard.JdkMessages;
 import throwline.probe.Restrictions;
 import throwline.probe.BranchDistances;
+import throwline.probe.ComparedValues;
 import throwline.probe.Tokens;
+import throwline.runner.types.Describer;
 
 /** Serves a search: describes classes, and runs programs on steered classes. The first request sets it up. */
 public final class Explorer implements Role {
@@ -119,6 +121,10 @@ public final class Explorer implements Role {
                 values.add(Json.quote(Tokens.of(result)));
             }
         }
+        StringJoiner compared = Json.list();
+        if (watched.length > 0) {
+            ComparedValues.pairs().forEach(pair -> compared.add(Json.texts(Arrays.asList(pair))));
+        }
         // The gains come first, because an exception's message may run steered code.
         String attempt = Attempts.take();
         boolean isRefused = attempt != null || Restrictions.isRefused || isFatal(thrown);
@@ -126,7 +132,7 @@ public final class Explorer implements Role {
         String gains = gains(Long.parseLong(parts[0]) + work, watched, isRefused);
         String answer = Json.object("made", made, "values", values, "gains", gains, "work", work,
                 "thrown", isRefused ? "[]" : causes(thrown), "is_refused", isRefused, "leaves_traces", Restrictions.leavesTraces,
-                "attempt", Json.quote(attempt), "mock_calls", interpreter.mockSteps.finish(),
+                "compared", compared, "attempt", Json.quote(attempt), "mock_calls", interpreter.mockSteps.finish(),
                 "awaited", failed == null ? null : Json.object("step", failed.step, "call", Json.quote(failed.call)));
         if (FileRules.hasWritten) {
             ScratchFiles.reset();

@@ -18,6 +18,7 @@ import java.util.Map;
 import throwline.probe.Restrictions;
 import throwline.probe.Tokens;
 import throwline.runner.mocks.MockSteps;
+import throwline.runner.types.Describer;
 
 /** Runs the steps of a program by reflection, in one class loader: a call costs microseconds and no compiler. */
 final class Interpreter {
@@ -94,7 +95,7 @@ final class Interpreter {
             return array;
         }
         int number = Integer.parseInt(words[0]);
-        if (!members.containsKey(number) && isMockStep(memberKeys.get(number))) {
+        if (!members.containsKey(number) && MockSteps.isOne(memberKeys.get(number))) {
             String[] key = memberKeys.get(number).split("#");
             resultTypes.add(Object.class);
             return mockSteps.perform(load(key[0]), key[1], arguments, results.size());
@@ -115,10 +116,6 @@ final class Interpreter {
         }
         ((Field) member).set(receiver, rest[0]);
         return null;
-    }
-
-    private static boolean isMockStep(String key) {
-        return key.endsWith("#$mock()") || key.endsWith("#$fixture()") || key.contains("#$answer ") || key.contains("#$fail ");
     }
 
     private Member member(int number) throws ClassNotFoundException {

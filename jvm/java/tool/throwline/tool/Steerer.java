@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -16,6 +17,7 @@ import org.objectweb.asm.tree.InsnNode;
 import org.objectweb.asm.tree.LdcInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
+import org.objectweb.asm.tree.VarInsnNode;
 
 /**
  * Writes the classes that a search runs: the probed main classes with a call of {@code BranchDistances} at
@@ -23,6 +25,9 @@ import org.objectweb.asm.tree.MethodNode;
  */
 final class Steerer {
     private static final Set<String> TEXT_TESTS = Set.of("equals", "equalsIgnoreCase", "startsWith", "endsWith", "contains");
+    /** The JDK's methods whose first two objects are compared, or are a collection and a key. */
+    private static final Set<String> COMPARISONS = Set.of("compareTo", "compareToIgnoreCase", "contains", "containsKey", "equals", "get",
+            "getOrDefault", "indexOf", "isAfter", "isBefore", "isEqual", "lastIndexOf", "regionMatches");
     /** Each run of a switch looks at all its cases. */
     private static final int MAX_CASES = 256;
 
@@ -78,6 +83,8 @@ final class Steerer {
                 code.set(probe, steering(probe.name, probe.desc.replace(")", "I)")));
             } else if (instruction instanceof MethodInsnNode call && call.owner.equals("throwline/probe/Probes")) {
                 code.set(instruction, new InsnNode(Opcodes.POP));
+            } else if (instruction instanceof MethodInsnNode call && call.owner.startsWith("java/")) {
+                reportCompared(method, call);
             } else if (!FlowGraph.cases(instruction).isEmpty()) {
                 steerSwitch(code, instruction);
             } else if (!FlowGraph.outcomes(instruction).isEmpty()) {
@@ -85,6 +92,32 @@ final class Steerer {
             }
         }
         code.insert(at(graph.entry(method)));
+    }
+
+    private static void reportCompared(MethodNode method, MethodInsnNode call) {
+        InsnList before = new InsnList();
+        List<Type> operands = Bytecode.operands(call);
+        if (call.name.equals("hashCode") && call.owner.equals("java/lang/String") && !FlowGraph.cases(Bytecode.next(call)).isEmpty()) {
+            before.add(Bytecode.list(new InsnNode(Opcodes.DUP), new LdcInsnNode(labelsOf(Bytecode.next(call))),
+                    Bytecode.call("ComparedValues", "selects", "(Ljava/lang/Object;Ljava/lang/String;)V")));
+        } else if (COMPARISONS.contains(call.name) && operands.stream().filter(type -> type.getSort() >= Type.ARRAY).count() >= 2) {
+            List<VarInsnNode> loads = Bytecode.copyOperands(method, operands, before);
+            loads.stream().filter(load -> load.getOpcode() == Opcodes.ALOAD).limit(2).forEach(before::add);
+            before.add(Bytecode.call("ComparedValues", "compares", "(Ljava/lang/Object;Ljava/lang/Object;)V"));
+        }
+        method.instructions.insertBefore(call, before);
+    }
+
+    /** A switch on a string is one on its hash code, and each case then loads its label to call {@code equals}. */
+    private static String labelsOf(AbstractInsnNode select) {
+        Set<Integer> hashes = FlowGraph.cases(select).keySet();
+        Set<String> labels = new LinkedHashSet<>();
+        for (AbstractInsnNode next = select; next != null && labels.size() < Math.min(hashes.size(), MAX_CASES); next = next.getNext()) {
+            if (next instanceof LdcInsnNode load && load.cst instanceof String label && hashes.contains(label.hashCode())) {
+                labels.add(label);
+            }
+        }
+        return String.join("\0", labels);
     }
 
     private void steerSwitch(InsnList code, AbstractInsnNode select) {

@@ -9,51 +9,79 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
-import throwline.runner.Describer;
 import throwline.runner.Json;
+import throwline.runner.types.Describer;
 
 /**
- * The steps of a program that no member stands for: making a mock, stubbing it, and setting up a test class. Their keys
- * are made in {@code search/src/mocks/members.rs}.
+ * The steps of a program that no member stands for: making a mock, stubbing it, setting up a test class, and signing a
+ * user in. Their keys are made in {@code search/src/mocks}.
  */
 public final class MockSteps {
     private final ClassLoader loader;
     /** Those of the current program. */
     private final List<MockCalls> mocks = new ArrayList<>();
     private final Map<Class<?>, Object> fixtures = new HashMap<>();
+    /** For each mock, what its methods have been told to return. */
+    private final Map<Object, Map<Method, List<Object>>> answers = new IdentityHashMap<>();
+    private final SignedInUser user;
+    /** Null in a project without it. */
     private Mockito mockito;
     private boolean isUsed;
 
     public MockSteps(ClassLoader loader) {
         this.loader = loader;
+        user = new SignedInUser(loader);
+        try {
+            mockito = new Mockito(loader);
+        } catch (ClassNotFoundException | LinkageError absent) {
+            mockito = null;
+        }
+    }
+
+    /** Whether a member's key is that of such a step. */
+    public static boolean isOne(String key) {
+        return key.contains("#<") && !key.contains("#<init>");
     }
 
     /** {@code key} is the part after the class's name, and {@code step} the step's number. */
     public Object perform(Class<?> owner, String key, Object[] arguments, int step) throws ReflectiveOperationException {
-        mockito = mockito == null ? new Mockito(loader) : mockito;
-        isUsed = true;
         String[] words = key.split(" ");
-        if (key.startsWith("$mock")) {
-            Object mock = mockito.mock(owner);
-            mocks.add(new MockCalls(mock, owner, step, null));
-            return mock;
-        } else if (key.startsWith("$fixture")) {
-            // A test has one instance of its class, however many steps ask for it.
-            if (!fixtures.containsKey(owner)) {
-                fixtures.put(owner, setUp(owner, step));
-            }
-            return fixtures.get(owner);
+        isUsed |= mockito != null;
+        switch (words[0]) {
+            case "<signIn>()":
+                user.signIn(arguments[0], (String) arguments[1]);
+                return null;
+            case "<anonymous>()":
+                user.stayAnonymous();
+                return null;
+            case "<mock>()":
+                Object mock = mockito.mock(owner);
+                mocks.add(new MockCalls(mock, owner, step, null));
+                return mock;
+            case "<fixture>()":
+                // A test has one instance of its class, however many steps ask for it.
+                if (!fixtures.containsKey(owner)) {
+                    fixtures.put(owner, setUp(owner, step));
+                }
+                return fixtures.get(owner);
+            case "<answer>":
+                List<Object> values = answers.computeIfAbsent(arguments[0], unstubbed -> new HashMap<>())
+                        .computeIfAbsent(stubbedMethod(words), unstubbed -> new ArrayList<>());
+                values.add(arguments[1]);
+                mockito.answer(arguments[0], stubbedMethod(words), values);
+                return null;
+            default:
+                mockito.fail(arguments[0], stubbedMethod(words), (Class<?>) arguments[1]);
+                return null;
         }
-        Method method = (Method) Describer.members(Class.forName(words[1], false, loader)).get(words[2]);
-        if (key.startsWith("$answer")) {
-            mockito.answer(arguments[0], method, arguments[1]);
-        } else {
-            mockito.fail(arguments[0], method, (Class<?>) arguments[1]);
-        }
-        return null;
+    }
+
+    private Method stubbedMethod(String[] words) throws ClassNotFoundException {
+        return (Method) Describer.members(Class.forName(words[1], false, loader)).get(words[2]);
     }
 
     /** Whether the current program has made this mock. Its class has no lasting name. */
@@ -74,6 +102,8 @@ public final class MockSteps {
             }
             mockito.reset();
         }
+        user.signOut();
+        answers.clear();
         mocks.clear();
         fixtures.clear();
         isUsed = false;
@@ -88,7 +118,9 @@ public final class MockSteps {
             Constructor<?> constructor = testClass.getDeclaredConstructor();
             constructor.setAccessible(true);
             test = constructor.newInstance();
-            mockito.fill(test);
+            if (mockito != null) {
+                mockito.fill(test);
+            }
             for (Member member : members.values()) {
                 if (member instanceof Method && isSetUp((Method) member)) {
                     ((Method) member).setAccessible(true);
@@ -103,7 +135,7 @@ public final class MockSteps {
                 Field field = (Field) member;
                 field.setAccessible(true);
                 Object value = field.get(test);
-                if (value != null && mockito.isMock(value)) {
+                if (value != null && mockito != null && mockito.isMock(value)) {
                     mocks.add(new MockCalls(value, field.getGenericType(), step, field.getName()));
                 }
             }

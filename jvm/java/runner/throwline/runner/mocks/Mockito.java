@@ -37,8 +37,13 @@ final class Mockito {
         return (Boolean) detail(object, "isMock") && !(Boolean) detail(object, "isSpy");
     }
 
-    void answer(Object mock, Method method, Object value) throws ReflectiveOperationException {
-        stub(call(api.getMethod("doReturn", Object.class), null, value), mock, method);
+    /** Each call gets the next of the values, and all later ones get the last. */
+    void answer(Object mock, Method method, List<Object> values) throws ReflectiveOperationException {
+        Object stubber = call(api.getMethod("doReturn", Object.class), null, values.get(0));
+        for (Object value : values.subList(1, values.size())) {
+            stubber = call(loader.loadClass("org.mockito.stubbing.Stubber").getMethod("doReturn", Object.class), stubber, value);
+        }
+        stub(stubber, mock, method);
     }
 
     void fail(Object mock, Method method, Class<?> exception) throws ReflectiveOperationException {

@@ -1,8 +1,9 @@
 //! Which members set which fields. Fields go by name alone, so a builder's stand for those of what it builds.
 
-use crate::catalog::{Catalog, Kind, MemberId, Scope};
+use crate::catalog::{Catalog, Kind, MemberId, Origin, Scope};
 use crate::mocks::Role;
 use std::collections::{BTreeSet, HashMap};
+use throwline_analysis::words::decapitalized;
 use throwline_core::body::{Dispatch, Expression, Form, Node, Statement};
 use throwline_core::index::{Index, MethodId};
 
@@ -34,6 +35,16 @@ impl Writers {
             };
             if member.kind == Kind::Write && member.scope == Scope::Anywhere {
                 writers.entry(member.name.clone()).or_default().push(Writer { member: id, from: Some(1) });
+            }
+            // Lombok's setters and builders have no source, but their names tell.
+            if member.source.is_none()
+                && member.kind == Kind::Method
+                && catalog.class(member.owner).origin == Origin::Main
+                && member.has_receiver()
+                && member.inputs.len() == 2
+            {
+                let property = decapitalized(member.name.strip_prefix("set").unwrap_or(&member.name));
+                writers.entry(property).or_default().push(Writer { member: callable, from: Some(1) });
             }
             for (field, from) in member.source.iter().flat_map(|method| &writes[method.0]) {
                 let from = from.map(|parameter| parameter + usize::from(member.has_receiver()));

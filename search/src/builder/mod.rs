@@ -1,22 +1,20 @@
 //! Makes a value of any type: a literal, an object that is at hand, one that is known to work, or a
 //! new one from a constructor, factory, builder, constant or stub.
 
+mod objects;
+
 use crate::catalog::{
-    BYTES, CHARS, CLASS, Catalog, ClassId, Input, Kind, MemberId, OBJECT, Origin, STRING, Scope, VOID, library,
+    BYTES, CHARS, CLASS, Catalog, ClassId, Input, Member, MemberId, OBJECT, Origin, STRING, Scope, VOID, library,
 };
 use crate::goal::Goal;
 use crate::mocks::Role;
 use crate::pool::Pool;
 use crate::program::{Action, Argument, Program, Step};
-use crate::values::{chance, pick, pick_weighted};
+use crate::types::{Bindings, Ty};
+use crate::values::{chance, pick};
 use fastrand::Rng;
 use throwline_core::java::Type;
 use throwline_core::literal::Literal;
-
-/// How deeply constructors nest.
-const MAX_DEPTH: usize = 4;
-/// Of a type's many makers, so many are weighed for one choice.
-const MAKERS_WEIGHED: usize = 24;
 
 pub struct Builder<'a> {
     pub catalog: &'a Catalog,
@@ -72,24 +70,62 @@ impl<'a> Builder<'a> {
         id: MemberId,
         given: &mut dyn FnMut(&mut Self, usize) -> Option<Argument>,
     ) -> Option<Argument> {
+        self.call_with(id, Bindings::new(), given)
+    }
+
+    fn call_with(
+        &mut self,
+        id: MemberId,
+        mut bindings: Bindings,
+        given: &mut dyn FnMut(&mut Self, usize) -> Option<Argument>,
+    ) -> Option<Argument> {
         let member = self.catalog.member(id);
         let mut arguments = Vec::with_capacity(member.inputs.len());
-        for (position, input) in member.inputs.iter().enumerate() {
+        for (position, declared) in member.inputs.iter().enumerate() {
+            let bound = self.bound_input(member, position, &bindings);
+            let input = bound.as_ref().unwrap_or(declared);
             // The JDK is not under test, so it gets the values that suit it.
             let is_of_jdk = self.catalog.class(member.owner).origin == Origin::Jdk;
             let names_a_file = is_of_jdk && input.class == STRING && self.is_file(member.result);
             let example = match pick(self.pool.examples(id, position), self.rng) {
-                Some(example) if names_a_file || self.chance(if is_of_jdk { 90 } else { 45 }) => Some(example),
+                Some(example) if names_a_file || self.chance(if is_of_jdk { 95 } else { 45 }) => Some(example),
                 _ => None,
             };
             arguments.push(match (given(self, position), example) {
                 (Some(argument), _) => argument,
                 (None, _) if position == 0 && member.has_receiver() => self.object(input)?,
                 (None, Some(example)) => Argument::Literal(example.clone()),
+                // A `null` among the elements would only get in the way.
+                (None, None) if is_of_jdk && !bindings.is_empty() => self.present(input).unwrap_or(NULL),
                 (None, None) => self.value(input),
             });
+            if position == 0 && member.has_receiver() && !member.input_types[0].is_plain() {
+                bindings.extend(self.bindings_of(&arguments[0], member.owner));
+            }
         }
         Some(self.push(Action::Use(id), arguments))
+    }
+
+    /// A member's input with its type variables filled in, if that tells more than its declaration.
+    fn bound_input(&self, member: &Member, position: usize, bindings: &Bindings) -> Option<Input> {
+        if bindings.is_empty() {
+            return None;
+        }
+        let (declared, bound) = (&member.inputs[position], member.input_types[position].as_input(bindings));
+        let is_narrower = self.catalog.is_a(bound.class, declared.class);
+        if is_narrower { Some(Input { name: declared.name.clone(), ..bound }) } else { None }
+    }
+
+    /// What the variables of `owner` stand for in a receiver.
+    fn bindings_of(&self, receiver: &Argument, owner: ClassId) -> Bindings {
+        let Some(step) = receiver.step().map(|at| &self.steps[at]) else { return Bindings::new() };
+        let declared = step.member().map(|id| self.catalog.member(id).result_type.clone());
+        let mut bindings = Bindings::new();
+        for ty in declared.into_iter().chain(step.made.map(Ty::plain)) {
+            bindings.extend(self.catalog.bindings_of_receiver(&ty, owner));
+        }
+        bindings.retain(|(_, input)| input.class != OBJECT);
+        bindings
     }
 
     fn is_file(&self, class: ClassId) -> bool {
@@ -112,7 +148,7 @@ impl<'a> Builder<'a> {
     pub fn present(&mut self, input: &Input) -> Option<Argument> {
         let (catalog, dictionary) = (self.catalog, &self.goal.dictionary);
         if let Some(ty) = &catalog.class(input.class).primitive {
-            return Some(Argument::Literal(dictionary.primitive(ty, self.rng)));
+            return Some(Argument::Literal(self.number(ty)));
         }
         let is_literal = [STRING, BYTES, CHARS, CLASS].contains(&input.class);
         if let Some(at_hand) = self.at_hand(input.class)
@@ -172,135 +208,43 @@ impl<'a> Builder<'a> {
         pick(&found, self.rng).copied().map(Argument::Result)
     }
 
-    pub fn new_object(&mut self, input: &Input) -> Option<Argument> {
-        // A known collection has elements of who knows what type.
-        let has_elements = !input.arguments.is_empty() && self.catalog.class(input.class).origin == Origin::Jdk;
-        let prefers_known = !has_elements && self.chance(if self.depth == 0 { 55 } else { 80 });
-        if prefers_known {
-            self.known(input).or_else(|| self.made(input))
-        } else {
-            self.made(input).or_else(|| self.known(input))
-        }
-    }
-
-    fn known(&mut self, input: &Input) -> Option<Argument> {
-        let classes = self.pool.subclasses(input.class, self.catalog);
-        for _ in 0..3 {
-            let makers = self.pool.makers(*pick(&classes, self.rng)?);
-            let recipe = if self.rng.bool() { makers.first() } else { pick(makers, self.rng) }?;
-            let scope = recipe.scope(self.catalog);
-            if self.scope.allows(&scope) {
-                self.scope = self.scope.and(&scope);
-                return Some(self.append(recipe));
-            }
-        }
-        None
-    }
-
-    fn made(&mut self, input: &Input) -> Option<Argument> {
-        let makers = self.catalog.makers(input.class);
-        let weighed: Vec<MemberId> = if makers.len() <= MAKERS_WEIGHED {
-            makers.to_vec()
-        } else {
-            (0..MAKERS_WEIGHED).map(|_| makers[self.rng.usize(..makers.len())]).collect()
-        };
-        let weights: Vec<(MemberId, f32)> = weighed.into_iter().map(|id| (id, self.weight(id, input))).collect();
-        let id = pick_weighted(&weights, self.rng, |(_, weight)| *weight)?.0;
-        let maker = self.catalog.member(id);
-        self.scope = self.scope.and(&maker.scope);
-        let is_generic = self.catalog.class(maker.owner).origin == Origin::Jdk && !input.arguments.is_empty();
-        self.depth += 1;
-        // The JDK's factories take the elements in the order of the type's arguments.
-        let made = self.call(id, &mut |builder, position| {
-            if !is_generic {
-                return None;
-            }
-            let own = maker.inputs.get(position)?;
-            match own.class {
-                // A stub takes its answer, whose type comes last, as in `Function<String, IOException>`.
-                OBJECT if maker.stub.is_some() => builder.present(&Input::of(*input.arguments.last()?)),
-                OBJECT => builder.present(&Input::of(*input.arguments.get(position)?)),
-                _ => builder.present(&Input { arguments: input.arguments.clone(), ..own.clone() }),
-            }
-        });
-        if let Some(object) = made.as_ref().filter(|_| maker.kind == Kind::Constructor && self.depth <= 2) {
-            self.inject(object, maker.owner);
-        }
-        if let Some(object) = made.as_ref()
-            && self.depth <= 2
-            && self.chance(25)
-        {
-            self.change(object);
-        }
-        self.depth -= 1;
-        made
-    }
-
-    fn weight(&self, id: MemberId, wanted: &Input) -> f32 {
-        let (catalog, maker) = (self.catalog, self.catalog.member(id));
-        let is_object = |input: &&Input| catalog.class(input.class).primitive.is_none() && input.class != STRING;
-        let objects = maker.inputs.iter().filter(is_object).count();
-        if !self.can_use(id) || self.depth > MAX_DEPTH || (objects > 0 && self.depth == MAX_DEPTH) {
-            return 0.0;
-        }
-        let is_from_jdk = |class: ClassId| catalog.class(class).origin == Origin::Jdk;
-        let base = match maker.kind {
-            _ if maker.stub.is_some() && !maker.inputs.is_empty() && self.supplies_exception(wanted) => 12.0,
-            _ if maker.stub.is_some() && self.goal.wants_failure => 6.0,
-            _ if maker.stub.is_some() => 1.0,
-            _ if is_from_jdk(wanted.class)
-                && wanted.class != OBJECT
-                && !is_from_jdk(maker.owner)
-                && maker.kind != Kind::Constructor =>
-            {
-                0.05
-            }
-            Kind::Constructor => 4.0,
-            _ if !maker.has_receiver() => 3.0,
-            _ if catalog.is_a(maker.owner, wanted.class) => 0.3,
-            _ => 1.0,
-        };
-        base / (1 + objects * self.depth.max(1)) as f32 * if maker.info.is_deprecated { 0.2 } else { 1.0 }
-    }
-
-    /// Whether this is a type such as `Supplier<? extends IOException>`.
-    fn supplies_exception(&self, input: &Input) -> bool {
-        match (input.arguments.last(), self.catalog.class_named("java.lang.Throwable")) {
-            (Some(supplied), Some(throwable)) => self.catalog.is_a(*supplied, throwable),
-            _ => false,
-        }
-    }
-
-    /// Calls a method on an object, most likely one that sets what the throw depends on.
-    pub fn change(&mut self, object: &Argument) -> Option<Argument> {
-        let calls = self.catalog.calls_on(self.steps[object.step()?].made?);
-        let (catalog, goal, scope) = (self.catalog, self.goal, &self.scope);
-        let weight = |id: &MemberId| match catalog.member(*id) {
-            member if !scope.allows(&member.scope) => 0.0,
-            _ if goal.setters.contains(id) => 10.0,
-            // A test that sets a field directly can make states that the class never would.
-            member if member.kind == Kind::Write => 0.0,
-            member if member.kind == Kind::Read => 0.3,
-            member if member.result == VOID || member.inputs.len() > 1 => 2.0,
-            member if member.result == STRING || catalog.class(member.result).is_primitive => 0.7,
-            _ => 1.5,
-        };
-        let id = *pick_weighted(&calls, self.rng, weight)?;
-        self.call_on(id, object)
-    }
-
     /// An array of the input's class. An `Object[]` holds what the input's type argument says.
     pub fn array(&mut self, input: &Input, length: usize) -> Argument {
         let element = self.catalog.class(input.class).element.unwrap_or(OBJECT);
-        let element = if element == OBJECT { input.arguments.first().copied().unwrap_or(element) } else { element };
+        let element = match input.arguments.first() {
+            Some(argument) if self.catalog.is_a(argument.class, element) => argument.clone(),
+            _ => Input::of(element),
+        };
         self.depth += 1;
         let elements =
-            (0..length).map(|_| self.value(&Input { name: input.name.clone(), ..Input::of(element) })).collect();
+            (0..length).map(|_| self.value(&Input { name: input.name.clone(), ..element.clone() })).collect();
         self.depth -= 1;
         self.push(Action::Array(input.class), elements)
     }
 
+    /// Often one that the program has used, since two ids that have to be equal seldom are by chance.
+    fn number(&mut self, ty: &Type) -> Literal {
+        let mut earlier = Vec::new();
+        for argument in self.steps.iter().flat_map(|step| &step.arguments) {
+            if let Argument::Literal(literal @ Literal::Primitive(own, _)) = argument
+                && own == ty
+                && *ty != Type::Boolean
+            {
+                earlier.push(literal);
+            }
+        }
+        match pick(&earlier, self.rng) {
+            Some(literal) if chance(self.rng, 25) => (*literal).clone(),
+            _ => self.goal.dictionary.primitive(ty, self.rng),
+        }
+    }
+
     fn text(&mut self) -> Literal {
+        if let Some(valid) = pick(&self.goal.clues.valid_texts, self.rng)
+            && self.chance(40)
+        {
+            return Literal::Text(valid.clone());
+        }
         // A name that is used twice is often what a check looks for.
         let earlier = self.steps.iter().flat_map(|step| &step.arguments).filter_map(|argument| match argument {
             Argument::Literal(Literal::Text(text)) => Some(text),
@@ -316,7 +260,7 @@ impl<'a> Builder<'a> {
     }
 
     fn class_literal(&mut self, input: &Input) -> Option<Literal> {
-        let bound = input.arguments.first().copied().unwrap_or(OBJECT);
+        let bound = input.arguments.first().map_or(OBJECT, |argument| argument.class);
         let fits =
             |class: &ClassId| self.catalog.is_a(*class, bound) && self.scope.allows(&self.catalog.class(*class).scope);
         let drawn: Vec<ClassId> = (0..40).filter_map(|_| pick(&self.pool.classes, self.rng)).copied().collect();

@@ -1,9 +1,14 @@
 //! One throw as a search sees it: the nodes on the way to it, the calls that lead there, and the
 //! constants and setters that matter.
 
+mod clues;
+mod writers;
+
+pub use clues::{Clues, SECURITY_HOLDER, casts_in};
+pub use writers::{Writer, Writers};
+
 use crate::catalog::{Catalog, ClassId, Kind, MemberId, Scope};
 use crate::values::Dictionary;
-use crate::writers::{Writers, each_expression};
 use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::ops::Range;
 use throwline_analysis::guard::Solution;
@@ -12,6 +17,7 @@ use throwline_core::index::{Index, MethodId, ThrowId};
 use throwline_core::java::{Type, Value};
 use throwline_core::trace::Trace;
 use throwline_jvm::FlowGraph;
+use writers::each_expression;
 
 const MAX_NEAR_NODES: usize = 4000;
 const MAX_ENTRIES: usize = 48;
@@ -62,6 +68,7 @@ pub struct Goal {
     pub entries: Vec<EntryCall>,
     pub solved: Vec<(EntryCall, Solution)>,
     pub dictionary: Dictionary,
+    pub clues: Clues,
     /// They set a field that is read on the way.
     pub setters: BTreeSet<MemberId>,
     pub wants_failure: bool,
@@ -95,6 +102,14 @@ impl GoalGraph {
             let own = catalog.member(id);
             if !matches!(own.kind, Kind::Method | Kind::Constructor) {
                 return None;
+            }
+            if own.stub.is_some() {
+                // It stands for the constructor of an abstract class.
+                let is_called =
+                    |other: &&MemberId| own.source.is_some() && catalog.member(**other).source == own.source;
+                let node =
+                    graph.entries.get(&catalog.key(*catalog.class(own.result).members.iter().find(is_called)?))?;
+                return Some((*node, EntryCall { member: id, receiver: own.result, distance: 0 }, own.source));
             }
             let node = graph.entries.get(&catalog.key(id))?;
             // A method of a class that no test can name may be inherited by one that it can.
@@ -148,7 +163,8 @@ impl GoalGraph {
         let reaching = self.entries.iter().filter_map(|(node, entry, source)| {
             // A constructor is near everything in its class, but is a way there only if it holds the way.
             let is_on_route = |trace: &Trace| Some(trace.entry()) == *source;
-            let is_aside = catalog.member(entry.member).kind == Kind::Constructor
+            let member = catalog.member(entry.member);
+            let is_aside = (member.kind == Kind::Constructor || member.stub.is_some())
                 && !wanted_target.routes.iter().any(|(trace, _)| is_on_route(trace));
             Some((EntryCall { distance: distances[*node]? + 6 * usize::from(is_aside), ..*entry }, *source))
         });
@@ -167,11 +183,13 @@ impl GoalGraph {
             .chain([own])
             .collect();
         let mut setters = BTreeSet::new();
-        // What a mock answers is read through getters, and no guard tells of those fields.
-        let callees = on_the_way.iter().flat_map(|method| &index.method(*method).calls).map(|call| call.callee);
-        let getters =
-            callees.filter(|callee| index.method(*callee).parameters.is_empty() && !catalog.mocks.matchers.is_empty());
-        for method in &on_the_way.iter().copied().chain(getters).collect::<BTreeSet<_>>() {
+        let clues = Clues::new(&on_the_way, index, catalog);
+        for property in &clues.properties {
+            setters.extend(
+                self.writers.of(property).iter().filter(|writer| writer.from.is_some()).map(|writer| writer.member),
+            );
+        }
+        for method in &on_the_way {
             each_expression(index, *method, &mut |expression| {
                 if let Form::Field { object: Some(_), field } = &expression.form {
                     setters.extend(self.writers.of(&field.name).iter().map(|writer| writer.member));
@@ -191,6 +209,7 @@ impl GoalGraph {
             solved: solved.collect(),
             entries: reaching.iter().map(|(entry, _)| *entry).take(MAX_ENTRIES).collect(),
             dictionary: constants(index, [own; 2].into_iter().chain(on_the_way), neighbours),
+            clues,
             setters,
             wants_failure: wanted_target.needs_failure,
             class: catalog.class_named(&index.owner(own).binary_name),

@@ -1,5 +1,9 @@
 //! Literals: new ones, small changes to old ones, and the changes that a comparison asks for.
 
+mod patterns;
+
+pub use patterns::matching;
+
 use fastrand::Rng;
 use std::sync::Arc;
 use throwline_core::java::Type;

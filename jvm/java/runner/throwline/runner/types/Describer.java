@@ -1,12 +1,14 @@
-package throwline.runner;
+package throwline.runner.types;
+
+import static throwline.runner.types.Generics.erasure;
 
 import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Field;
-import java.lang.reflect.GenericArrayType;
 import java.lang.reflect.Member;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.lang.reflect.Parameter;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
 import java.lang.reflect.TypeVariable;
@@ -19,6 +21,7 @@ import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import throwline.runner.Json;
 
 /**
  * Describes a class and its members without initialising it. In a type that is meant for source
@@ -27,7 +30,7 @@ import java.util.stream.Collectors;
 public final class Describer {
     private Describer() {}
 
-    static String describe(Class<?> type, boolean withMembers) {
+    public static String describe(Class<?> type, boolean withMembers) {
         Set<String> supertypes = new LinkedHashSet<>();
         collectSupertypes(type, supertypes);
         Class<?> top = type;
@@ -52,6 +55,9 @@ public final class Describer {
                 "is_inner", type.getEnclosingClass() != null && !Modifier.isStatic(type.getModifiers()),
                 "is_deprecated", type.isAnnotationPresent(Deprecated.class),
                 "type_parameters", list(type.getTypeParameters(), variable -> erasure(variable).getName()),
+                "type_variables", list(type.getTypeParameters(), Type::getTypeName),
+                "is_self_bounded", isSelfBounded(type),
+                "generic_supertypes", new Generics(type).supertypesAsJson(),
                 "supertypes", Json.texts(supertypes),
                 "members", members);
     }
@@ -79,11 +85,11 @@ public final class Describer {
         Executable code = member instanceof Executable ? (Executable) member : null;
         Type result = member instanceof Field ? ((Field) member).getGenericType()
                 : member instanceof Method ? ((Method) member).getGenericReturnType() : member.getDeclaringClass();
-        Class<?>[] erased = code == null ? new Class<?>[0] : code.getParameterTypes();
-        Type[] generic = code == null || code.getGenericParameterTypes().length != erased.length ? erased : code.getGenericParameterTypes();
         StringJoiner parameters = Json.list();
-        for (Type parameter : generic) {
-            parameters.add(use(parameter));
+        StringJoiner names = Json.list();
+        for (Parameter parameter : code == null ? new Parameter[0] : code.getParameters()) {
+            parameters.add(use(parameter.getParameterizedType(), Generics.NONE));
+            names.add(Json.quote(parameter.isNamePresent() ? parameter.getName() : ""));
         }
         int modifiers = member.getModifiers();
         return Json.object(
@@ -97,7 +103,8 @@ public final class Describer {
                 "is_deprecated", ((AnnotatedElement) member).isAnnotationPresent(Deprecated.class),
                 "type_parameters", list(code == null ? new Type[0] : code.getTypeParameters(), Type::getTypeName),
                 "parameters", parameters,
-                "result", use(result),
+                "parameter_names", names,
+                "result", use(result, Generics.NONE),
                 "checked", Json.texts(Arrays.stream(code == null ? new Class<?>[0] : code.getExceptionTypes())
                         .filter(type -> !RuntimeException.class.isAssignableFrom(type) && !Error.class.isAssignableFrom(type))
                         .map(Class::getName)
@@ -112,11 +119,10 @@ public final class Describer {
         });
     }
 
-    private static String use(Type type) {
-        Type[] arguments = type instanceof ParameterizedType ? ((ParameterizedType) type).getActualTypeArguments() : new Type[0];
+    public static String use(Type type, Generics seenFrom) {
         return Json.object(
-                "class", Json.quote(erasure(type).getName()),
-                "arguments", list(arguments, argument -> erasure(argument).getName()),
+                "class", Json.quote(seenFrom.classOf(type).getName()),
+                "generic", seenFrom.json(type),
                 "is_variable", type instanceof TypeVariable,
                 "declared", Json.quote(source(type, false, true)),
                 "overridden", Json.quote(source(type, true, true)));
@@ -145,17 +151,9 @@ public final class Describer {
         return "{" + erasure(type).getName() + "}";
     }
 
-    public static Class<?> erasure(Type type) {
-        if (type instanceof ParameterizedType) {
-            return erasure(((ParameterizedType) type).getRawType());
-        } else if (type instanceof GenericArrayType) {
-            return java.lang.reflect.Array.newInstance(erasure(((GenericArrayType) type).getGenericComponentType()), 0).getClass();
-        } else if (type instanceof TypeVariable) {
-            return erasure(((TypeVariable<?>) type).getBounds()[0]);
-        } else if (type instanceof WildcardType) {
-            return erasure(((WildcardType) type).getUpperBounds()[0]);
-        }
-        return (Class<?>) type;
+    /** As in {@code Node<N extends Node<N>>}, which only a subclass can stand in for. */
+    private static boolean isSelfBounded(Class<?> type) {
+        return type.getTypeParameters().length == 1 && erasure(type.getTypeParameters()[0]) == type;
     }
 
     /** Superclasses come before interfaces, nearest first. */

@@ -2,7 +2,11 @@
 //! fails, such as a reader that throws, and one that does as little as it can. They are compiled
 //! from the same text that a test gets.
 
-use crate::catalog::{Catalog, ClassId, Kind, MemberId, OBJECT, Origin, Scope, VOID};
+mod compiling;
+
+pub use compiling::{Compile, STUBS_CLASS, load};
+
+use crate::catalog::{Catalog, ClassId, Kind, MemberId, OBJECT, Origin, Scope, VOID, package_of};
 use crate::mocks::Role;
 use crate::render::Names;
 use std::collections::{BTreeMap, BTreeSet};
@@ -10,9 +14,11 @@ use throwline_analysis::style::STUB_MESSAGE;
 use throwline_core::index::Access;
 use throwline_core::java::Type;
 
-pub const PACKAGE: &str = "throwline.stubs";
 const MAX_METHODS: usize = 4;
-const MAX_STUBBED_TYPES: usize = 120;
+/// For a type of the project that can have no mock.
+const MAX_METHODS_WITHOUT_MOCK: usize = 12;
+const MAX_STUBBED_TYPES: usize = 160;
+const MAX_CONSTRUCTORS: usize = 3;
 /// These are as easily made without a stub.
 const NEVER: [&str; 6] = [
     "java.lang.Number",
@@ -39,64 +45,92 @@ pub struct Stub {
     pub class: ClassId,
     pub behaviour: Behaviour,
     methods: Vec<MemberId>,
+    /// That of its superclass, unless it has no parameters.
+    constructor: Option<MemberId>,
+    /// Where a test can declare it.
+    scope: Scope,
 }
 
-pub fn stubs(catalog: &Catalog) -> Vec<Stub> {
-    let of_main = catalog
-        .member_ids()
-        .map(|id| catalog.member(id))
-        .filter(|member| catalog.class(member.owner).origin == Origin::Main);
-    let taken: BTreeSet<ClassId> = of_main
-        .filter(|member| member.scope != Scope::Nowhere && member.role == Role::Plain)
-        .flat_map(|member| &member.inputs)
-        .map(|input| input.class)
-        .collect();
+fn stubs(catalog: &Catalog) -> Vec<Stub> {
+    let mut taken = BTreeSet::new();
+    for member in catalog.member_ids().map(|id| catalog.member(id)) {
+        if catalog.class(member.owner).origin != Origin::Main || member.role != Role::Plain {
+            continue;
+        }
+        if member.scope != Scope::Nowhere {
+            taken.extend(member.inputs.iter().map(|input| input.class));
+        } else if member.kind == Kind::Constructor && !member.inputs.is_empty() {
+            taken.insert(member.owner);
+        }
+    }
     let stubbable = taken.into_iter().filter_map(|class| Some((class, abstract_methods(catalog, class)?)));
-    let variants = |(class, methods): (ClassId, Vec<MemberId>)| {
-        let count = |test: &dyn Fn(MemberId) -> bool| methods.iter().filter(|id| test(**id)).count();
-        let can_close =
-            catalog.class_named("java.io.Closeable").is_some_and(|closeable| catalog.is_a(class, closeable));
-        let is_input = ["java.io.InputStream", "java.io.Reader"]
-            .iter()
-            .filter_map(|name| catalog.class_named(name))
-            .any(|input| catalog.is_a(class, input));
-        let answers = |id: MemberId| catalog.member(id).result != VOID;
-        let behaviours = [
-            (Behaviour::Fails, !methods.is_empty()),
-            (Behaviour::FailsToClose, can_close && !is_input && count(&|id| is_closing(catalog, id)) > 0),
-            // An input that never ends is of no use.
-            (Behaviour::Idles, !can_close),
-            (
-                Behaviour::Answers,
-                !can_close
-                    && count(&answers) == 1
-                    && count(&|id| !catalog.member(id).info.type_parameters.is_empty()) == 0,
-            ),
-        ];
-        let stubs =
-            behaviours.map(
-                |(behaviour, is_apt)| {
-                    if is_apt { Some(Stub { class, behaviour, methods: methods.clone() }) } else { None }
-                },
-            );
-        stubs.into_iter().flatten()
-    };
-    stubbable.take(MAX_STUBBED_TYPES).flat_map(variants).collect()
+    let mut stubs = Vec::new();
+    for (class, methods) in stubbable.take(MAX_STUBBED_TYPES) {
+        for constructor in constructors(catalog, class) {
+            let mut scope = catalog.class(class).scope.clone();
+            for member in methods.iter().chain(&constructor).map(|id| catalog.member(*id)) {
+                if member.info.access == Access::Package {
+                    scope = scope.and(&Scope::Package(package_of(&catalog.class(member.owner).name).into()));
+                }
+            }
+            let constructor = constructor.filter(|id| !catalog.member(*id).inputs.is_empty());
+            for behaviour in behaviours(catalog, class, &methods) {
+                // A factory takes either an answer or the constructor's arguments.
+                if scope != Scope::Nowhere && (behaviour != Behaviour::Answers || constructor.is_none()) {
+                    stubs.push(Stub { class, behaviour, methods: methods.clone(), constructor, scope: scope.clone() });
+                }
+            }
+        }
+    }
+    stubs
+}
+
+/// Those that a subclass can call, the shortest first. An interface has one that is no member.
+fn constructors(catalog: &Catalog, class: ClassId) -> Vec<Option<MemberId>> {
+    let class = catalog.class(class);
+    if class.info.as_ref().is_some_and(|info| info.is_interface) {
+        return vec![None];
+    }
+    let mut constructors = class.members.clone();
+    constructors.retain(|id| {
+        let member = catalog.member(*id);
+        let is_wanted = member.inputs.is_empty() || class.origin == Origin::Main;
+        member.kind == Kind::Constructor && member.info.access > Access::Private && is_wanted
+    });
+    constructors.sort_by_key(|id| catalog.member(*id).inputs.len());
+    constructors.into_iter().take(MAX_CONSTRUCTORS).map(Some).collect()
+}
+
+fn behaviours(catalog: &Catalog, class: ClassId, methods: &[MemberId]) -> Vec<Behaviour> {
+    let is_a = |name: &str| catalog.class_named(name).is_some_and(|other| catalog.is_a(class, other));
+    let (can_close, is_input) = (is_a("java.io.Closeable"), is_a("java.io.InputStream") || is_a("java.io.Reader"));
+    let mut behaviours = Vec::new();
+    if !methods.is_empty() {
+        behaviours.push(Behaviour::Fails);
+    }
+    if can_close && !is_input && methods.iter().any(|id| is_closing(catalog, *id)) {
+        behaviours.push(Behaviour::FailsToClose);
+    }
+    // An input that never ends is of no use.
+    if !can_close {
+        behaviours.push(Behaviour::Idles);
+        let answering = methods.iter().filter(|id| catalog.member(**id).result != VOID).count();
+        if answering == 1 && methods.iter().all(|id| catalog.member(*id).info.type_parameters.is_empty()) {
+            behaviours.push(Behaviour::Answers);
+        }
+    }
+    behaviours
 }
 
 fn is_closing(catalog: &Catalog, id: MemberId) -> bool {
     ["close", "flush"].contains(&catalog.member(id).name.as_str())
 }
 
-/// `None` unless a test anywhere can extend the class in a few lines.
+/// `None` unless a test can extend the class in a few lines.
 fn abstract_methods(catalog: &Catalog, id: ClassId) -> Option<Vec<MemberId>> {
     let class = catalog.class(id);
     let info = class.info.as_ref().filter(|info| info.is_abstract && !info.is_enum && !info.is_inner)?;
-    let is_plain_constructor = |id: &MemberId| {
-        let member = catalog.member(*id);
-        member.kind == Kind::Constructor && member.inputs.is_empty() && member.info.access >= Access::Protected
-    };
-    if class.scope != Scope::Anywhere
+    if !matches!(class.scope, Scope::Anywhere | Scope::Package(_))
         || class.is_primitive
         || class.element.is_some()
         || NEVER.contains(&&*class.name)
@@ -111,9 +145,9 @@ fn abstract_methods(catalog: &Catalog, id: ClassId) -> Option<Vec<MemberId>> {
         nearest.entry(&catalog.member(*member).info.key).or_insert(*member);
     }
     let methods: Vec<MemberId> = nearest.into_values().filter(|id| catalog.member(*id).info.is_abstract).collect();
-    let can_be_made =
-        if info.is_interface { !methods.is_empty() } else { class.members.iter().any(is_plain_constructor) };
-    if can_be_made && methods.len() <= MAX_METHODS { Some(methods) } else { None }
+    let has_no_mock = class.origin == Origin::Main && catalog.mocks.maker_of(id).is_none();
+    let is_short = methods.len() <= if has_no_mock { MAX_METHODS_WITHOUT_MOCK } else { MAX_METHODS };
+    if is_short && !(info.is_interface && methods.is_empty()) { Some(methods) } else { None }
 }
 
 impl Stub {
@@ -140,16 +174,26 @@ impl Stub {
     }
 
     /// A method that gives the stub, on one line. Its name ends in `number`.
-    pub fn factory(&self, number: usize, catalog: &Catalog) -> String {
+    fn factory(&self, number: usize, catalog: &Catalog) -> String {
         let mut names = Names::qualified(catalog);
-        let parameter =
-            self.answer(catalog).map(|class| format!("final {} answer", names.of(class))).unwrap_or_default();
-        let expression = self.source(&mut names, "answer", None).replace('\n', " ");
-        format!("public static {} make${number}({parameter}) {{ return {expression}; }}", names.of(self.class))
+        let constructor = self.constructor.map(|id| catalog.member(id));
+        let classes = constructor.iter().flat_map(|member| &member.inputs).map(|input| input.class);
+        let (mut parameters, mut arguments) = (Vec::new(), Vec::new());
+        for (at, class) in classes.chain(self.answer(catalog)).enumerate() {
+            parameters.push(format!("final {} given{at}", names.of(class)));
+            arguments.push(format!("given{at}"));
+        }
+        let throws =
+            if constructor.is_some_and(|member| !member.info.checked.is_empty()) { " throws Exception" } else { "" };
+        let expression = self.source(&mut names, &arguments.join(", "), None).replace('\n', " ");
+        let (class, parameters) = (names.of(self.class), parameters.join(", "));
+        format!("public static {class} make${number}({parameters}){throws} {{ return {expression}; }}")
     }
 
-    /// An expression. `lambda_names` are the variables in scope, if it may be a lambda.
-    pub fn source(&self, names: &mut Names, answer: &str, lambda_names: Option<&BTreeSet<String>>) -> String {
+    /// An expression. `given` is its answer or its constructor's arguments. `lambda_names` are the variables in scope, if it
+    /// may be a lambda.
+    pub fn source(&self, names: &mut Names, given: &str, lambda_names: Option<&BTreeSet<String>>) -> String {
+        let (answer, arguments) = if self.constructor.is_some() { ("", given) } else { (given, "") };
         let catalog = names.catalog;
         let is_interface = catalog.class(self.class).info.as_ref().is_some_and(|info| info.is_interface);
         let mut methods = Vec::new();
@@ -203,8 +247,12 @@ impl Stub {
                 .filter(|all| !all.is_empty())
                 .map(|all| format!("<{}> ", all.join(", ")));
             methods.push(format!(
-                "    @Override\n    {} {}{} {}({}){} {{\n{}    }}\n",
-                if method.info.access == Access::Public { "public" } else { "protected" },
+                "    @Override\n    {}{}{} {}({}){} {{\n{}    }}\n",
+                match method.info.access {
+                    Access::Public => "public ",
+                    Access::Protected => "protected ",
+                    Access::Package | Access::Private => "",
+                },
                 generics.unwrap_or_default(),
                 names.form(&method.info.result.overridden),
                 method.name,
@@ -217,6 +265,6 @@ impl Stub {
             ));
         }
         let body = if methods.is_empty() { " ".to_owned() } else { format!("\n{}", methods.join("\n")) };
-        format!("new {}() {{{body}}}", self.type_name(names))
+        format!("new {}({arguments}) {{{body}}}", self.type_name(names))
     }
 }

@@ -1,12 +1,16 @@
 //! Cuts a winning program down to the steps and the characters that matter, with plain values for the rest.
 
-use crate::catalog::{CLASS, Catalog, ClassId, Input, MemberId, OBJECT, Origin, STRING, library};
-use crate::mocks::Role;
+mod boundaries;
+mod literals;
+mod ordinary;
+
+pub use boundaries::{make_others_valid, move_to_boundaries};
+
+use crate::catalog::{Catalog, Input, MemberId, Origin, library};
 use crate::pool::Pool;
 use crate::program::{Action, Argument, Program, Step};
-use crate::values::{units, with_units};
+use literals::{plain_literal, plain_twins, shorter_text};
 use throwline_core::Result;
-use throwline_core::java::Type;
 use throwline_core::literal::Literal;
 
 /// Two plain steps.
@@ -31,13 +35,15 @@ type Proposals<'a> = dyn Fn(&Program, usize, &Catalog, &Pool) -> Option<Variant>
 pub trait Judge {
     /// The program as it ran, if it still wins.
     fn still_wins(&mut self, program: Program) -> Result<Option<Program>>;
+    /// Whether every step of the program returns.
+    fn completes(&mut self, program: Program) -> Result<bool>;
     fn knowledge(&self) -> (&Catalog, &Pool);
 }
 
 pub fn shrink(mut program: Program, judge: &mut dyn Judge) -> Result<Program> {
     for _ in 0..3 {
         let before = program.clone();
-        let passes: [&Proposals; 10] = [
+        let passes: [&Proposals; 11] = [
             &sliced,
             &without_step,
             &without_element,
@@ -46,15 +52,18 @@ pub fn shrink(mut program: Program, judge: &mut dyn Judge) -> Result<Program> {
             &plain_file_name,
             &plainer_overload,
             &simpler_object,
-            &without_oddity,
-            // Last, since the objects of the two before come with values of their own.
+            &without_null,
+            // Last, since the objects of the passes before come with values of their own.
+            &plain_twins,
             &plain_literal,
         ];
         for pass in passes {
             program = improved(program, pass, judge)?;
         }
-        let is_free = |(step, position, _): &(usize, usize, _)| {
-            *position > 0 || !names_a_file(&program.steps[*step], judge.knowledge().0)
+        let is_free = |(step, position, literal): &(usize, usize, &Literal)| {
+            let (step, catalog) = (&program.steps[*step], judge.knowledge().0);
+            let is_file_name = *position == 0 && names_a_file(step, catalog);
+            !is_file_name && !literals::choices(step, *position, catalog).contains(literal)
         };
         let texts: Vec<(usize, usize)> =
             program.literals().filter(is_free).map(|(step, position, _)| (step, position)).collect();
@@ -66,29 +75,6 @@ pub fn shrink(mut program: Program, judge: &mut dyn Judge) -> Result<Program> {
         }
     }
     Ok(program)
-}
-
-/// Puts each number that decides the guard just past its limit, so that the test fails if the limit moves. Each of the
-/// `boundaries` is a number that meets a comparison, and its neighbour that does not.
-pub fn move_to_boundaries(mut program: Program, boundaries: &[(i64, i64)], judge: &mut dyn Judge) -> Result<()> {
-    for (at, position) in arguments(&program).collect::<Vec<_>>() {
-        let argument = program.steps.get(at).and_then(|step| step.arguments.get(position));
-        let Some(Argument::Literal(Literal::Primitive(ty, _))) = argument.cloned() else { continue };
-        if !matches!(ty, Type::Byte | Type::Short | Type::Int | Type::Long) {
-            continue;
-        }
-        for (inside, outside) in boundaries {
-            let with = |number: i64| program.with(at, position, Argument::Literal(Literal::number(&ty, number)));
-            // A judge keeps the last program that won, so a number that decides nothing is put back.
-            if judge.still_wins(with(*outside))?.is_some() {
-                judge.still_wins(program.clone())?;
-            } else if let Some(moved) = judge.still_wins(with(*inside))? {
-                program = moved;
-                break;
-            }
-        }
-    }
-    Ok(())
 }
 
 fn improved(mut program: Program, propose: &Proposals, judge: &mut dyn Judge) -> Result<Program> {
@@ -103,7 +89,9 @@ fn improved(mut program: Program, propose: &Proposals, judge: &mut dyn Judge) ->
         };
         match winner {
             // What follows has moved up, so the same number is tried again.
-            Some(simpler) if simpler.size(judge.knowledge().0) < size => program = simpler,
+            Some(simpler) if simpler.size(judge.knowledge().0) < size || nulls(&simpler) < nulls(&program) => {
+                program = simpler
+            }
             Some(simpler) => {
                 program = simpler;
                 number += 1;
@@ -218,29 +206,10 @@ fn plain_file_name(program: &Program, number: usize, catalog: &Catalog, _: &Pool
     Some(Variant::Try(program.with(at, 0, Argument::Literal(Literal::Text(name.into())))))
 }
 
-/// The class of the elements that the users of a collection expect, if this step adds another kind to it.
-fn expected_element(program: &Program, at: usize, position: usize, catalog: &Catalog) -> Option<ClassId> {
-    let step = &program.steps[at];
-    let member = catalog.member(step.member()?);
-    let is_addition = catalog.class(member.owner).origin == Origin::Jdk && member.has_receiver() && position > 0;
-    let takers = arguments(program)
-        .filter(|(user, taken)| is_addition && program.steps[*user].arguments[*taken] == step.arguments[0]);
-    let mut inputs = takers.map(|(user, taken)| program.steps[user].input(taken, catalog));
-    let wanted = inputs.find_map(|input| input.arguments.get(position - 1).copied())?;
-    let class = match &step.arguments[position] {
-        Argument::Literal(literal) => catalog.class_of(literal),
-        Argument::Result(made) => program.steps[*made].made,
-    };
-    class.filter(|class| !catalog.is_a(*class, wanted)).map(|_| wanted)
-}
-
-/// A `null` that does not matter would mislead the reader, and an element of the wrong class needs raw
-/// types. Both give way to a simple object.
-fn without_oddity(program: &Program, number: usize, catalog: &Catalog, pool: &Pool) -> Option<Variant> {
-    let (at, position) = arguments(program).nth(number)?;
-    let is_null = program.steps[at].arguments[position] == Argument::Literal(Literal::Null);
-    let of_null = if is_null { Some(program.steps[at].input(position, catalog).class) } else { None };
-    let Some(wanted) = expected_element(program, at, position, catalog).or(of_null) else { return Some(Variant::Skip) };
+/// A `null` that does not matter would mislead the reader, so it gives way to a mock or a simple object.
+fn without_null(program: &Program, number: usize, catalog: &Catalog, pool: &Pool) -> Option<Variant> {
+    let (at, position, _) = program.literals().filter(|(.., literal)| **literal == Literal::Null).nth(number)?;
+    let wanted = program.steps[at].input(position, catalog).class;
     if let Some(mock) = catalog.mocks.maker_of(wanted) {
         let made =
             Program { steps: vec![Step { action: Action::Use(mock), arguments: Vec::new(), made: Some(wanted) }] };
@@ -253,49 +222,6 @@ fn without_oddity(program: &Program, number: usize, catalog: &Catalog, pool: &Po
         let shift = recipe.steps.len();
         program.after(recipe).with(at + shift, position, Argument::Result(shift - 1))
     })))
-}
-
-/// Each argument in turn takes the first value that a person would write, unless it has an earlier one.
-fn plain_literal(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
-    const CHOICES: usize = 4;
-    let (at, position) = arguments(program).nth(number / CHOICES)?;
-    let (step, old) = (&program.steps[at], &program.steps[at].arguments[position]);
-    let input = step.input(position, catalog);
-    // A parameter's own name says what the value is for.
-    let own = if (3..=16).contains(&input.name.len()) { &input.name } else { "text" };
-    let is_in_collection = step.has_receiver(catalog)
-        && step.member().is_some_and(|id| catalog.class(catalog.member(id).owner).origin == Origin::Jdk);
-    let words = [own, "a", "invalid", ""];
-    let choices: [Literal; CHOICES] = match old {
-        _ if position == 0 && (step.has_receiver(catalog) || names_a_file(step, catalog)) => {
-            return Some(Variant::Skip);
-        }
-        Argument::Literal(Literal::Primitive(ty, _)) => match ty {
-            Type::Char => [97, 32, 48, 0].map(|code| Literal::number(ty, code)),
-            Type::Boolean => [0; CHOICES].map(|flag| Literal::number(ty, flag)),
-            _ => [0, 1, -1, 2].map(|number| Literal::number(ty, number)),
-        },
-        // Only an exception will do, and the one that the search chose is the one that the code catches.
-        _ if matches!(step.role(catalog), Role::Failure(_)) => return Some(Variant::Skip),
-        Argument::Literal(Literal::Class(_)) => {
-            ["java.lang.String", "java.lang.Object", "java.lang.Integer", "java.lang.Runnable"]
-                .map(|name| Literal::Class(name.into()))
-        }
-        Argument::Literal(Literal::Chars(_)) => words.map(|word| Literal::Chars(word.into())),
-        _ if is_in_collection && old.step().is_some() => return Some(Variant::Skip),
-        _ if input.class == OBJECT => [
-            Literal::Text(own.into()),
-            Literal::number(&Type::Int, 1),
-            Literal::Text("a".into()),
-            Literal::Text("".into()),
-        ],
-        _ if catalog.is_a(STRING, input.class) => words.map(|word| Literal::Text(word.into())),
-        _ if input.class == CLASS => [(); CHOICES].map(|()| Literal::Class("java.lang.String".into())),
-        _ => return Some(Variant::Skip),
-    };
-    let is_settled = choices[..number % CHOICES].iter().any(|earlier| *old == Argument::Literal(earlier.clone()));
-    let changed = program.with(at, position, Argument::Literal(choices[number % CHOICES].clone()));
-    Some(if is_settled { Variant::Skip } else { Variant::Try(changed.without_orphans(program)) })
 }
 
 fn nulls(program: &Program) -> usize {
@@ -329,49 +255,4 @@ fn simpler_object(program: &Program, number: usize, catalog: &Catalog, pool: &Po
     } else {
         None
     }))
-}
-
-/// Deletes ever smaller runs of a text or byte array, then makes the odd characters plain.
-fn shorter_text(mut program: Program, step: usize, position: usize, judge: &mut dyn Judge) -> Result<Program> {
-    let Some(Argument::Literal(literal)) =
-        program.steps.get(step).and_then(|step| step.arguments.get(position)).cloned()
-    else {
-        return Ok(program);
-    };
-    let Some(mut current) = units(&literal) else { return Ok(program) };
-    let is_word = |units: &[u32]| {
-        units.len() <= 16
-            && units.iter().all(|unit| char::from_u32(*unit).is_some_and(|c| c.is_ascii_alphanumeric() || c == '.'))
-    };
-    let is_binary = matches!(literal, Literal::Bytes(_));
-    let steps = program.steps.len();
-    let mut accept = |units: &[u32], program: &mut Program| -> Result<bool> {
-        let changed = program.with(step, position, Argument::Literal(with_units(&literal, units)));
-        let ran = judge.still_wins(changed)?.filter(|ran| ran.steps.len() == steps);
-        Ok(ran.map(|ran| *program = ran).is_some())
-    };
-    let mut width = current.len().next_power_of_two();
-    while width > 0 && (is_binary || !is_word(&current)) {
-        let mut at = 0;
-        while at < current.len() {
-            let shorter = [&current[..at], &current[(at + width).min(current.len())..]].concat();
-            if accept(&shorter, &mut program)? {
-                current = shorter;
-            } else {
-                // An element or an attribute rarely starts at a multiple of its width.
-                at += if current.len() <= 300 { width.div_ceil(4) } else { width };
-            }
-        }
-        width = if width > 16 { width / 2 } else { width - 1 };
-    }
-    for at in (0..current.len()).take(200) {
-        let plain = if is_binary { 0 } else { 97 };
-        if current[at] != plain && (is_binary || !(33..127).contains(&current[at])) {
-            let plainer = [&current[..at], &[plain], &current[at + 1..]].concat();
-            if accept(&plainer, &mut program)? {
-                current = plainer;
-            }
-        }
-    }
-    Ok(program)
 }

@@ -1,0 +1,136 @@
+//! What the code on the way to a throw tells of the inputs that get through it.
+
+use super::writers::each_expression;
+use crate::catalog::{Catalog, ClassId};
+use crate::values::matching;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+use throwline_analysis::words::decapitalized;
+use throwline_core::body::{Call, Expression, Form};
+use throwline_core::index::{Index, MethodId};
+use throwline_core::java::{Type, Value};
+
+const CALL_DEPTH: usize = 3;
+const MAX_METHODS: usize = 60;
+pub const SECURITY_HOLDER: &str = "org.springframework.security.core.context.SecurityContextHolder";
+
+/// A text that each of the JDK's parsers takes.
+const PARSED: [(&str, &str); 9] = [
+    ("java.math.BigDecimal", "1"),
+    ("java.net.URI", "https://example.com"),
+    ("java.net.URL", "https://example.com"),
+    ("java.time.Duration", "PT1S"),
+    ("java.time.Instant", "2020-01-01T00:00:00Z"),
+    ("java.time.LocalDate", "2020-01-01"),
+    ("java.time.LocalDateTime", "2020-01-01T00:00"),
+    ("java.time.LocalTime", "12:00"),
+    ("java.util.UUID", crate::catalog::library::UUID),
+];
+
+#[derive(Default)]
+pub struct Clues {
+    /// The properties whose getters it calls.
+    pub properties: BTreeSet<String>,
+    /// By a method's name, the classes that it takes the result for, where the method promises only an `Object`.
+    pub result_classes: BTreeMap<String, Vec<ClassId>>,
+    /// They get past its patterns and parsers.
+    pub valid_texts: Vec<Arc<str>>,
+    /// It asks Spring Security who is signed in.
+    pub reads_user: bool,
+}
+
+impl Clues {
+    pub fn new(on_the_way: &BTreeSet<MethodId>, index: &Index, catalog: &Catalog) -> Self {
+        let mut clues = Self::default();
+        // A pattern is most often compiled where its class is initialised.
+        let mut pattern_owners = BTreeSet::new();
+        for method in with_callees(on_the_way, index) {
+            let casts = casts_in(index, method);
+            each_expression(index, method, &mut |expression| match &expression.form {
+                Form::Call(call) => {
+                    clues.read_call(call);
+                    if call.callee.is_none() && call.receiver.is_some() {
+                        let is_vague = expression.ty == Type::object();
+                        let types = if is_vague { &casts[..] } else { std::slice::from_ref(&expression.ty) };
+                        let classes = types.iter().filter_map(|ty| catalog.class_of_type(ty));
+                        clues.result_classes.entry(call.name.clone()).or_default().extend(classes);
+                    }
+                }
+                Form::Field { field, .. } if expression.ty.class_name() == Some("java.util.regex.Pattern") => {
+                    pattern_owners.extend(field.owner.class_name());
+                }
+                _ => {}
+            });
+        }
+        for method in index.method_ids() {
+            if index.method(method).name.starts_with('<') && pattern_owners.contains(index.owner(method).name.as_str())
+            {
+                each_expression(index, method, &mut |expression| {
+                    if let Form::Call(call) = &expression.form {
+                        clues.add_matches(call);
+                    }
+                });
+            }
+        }
+        clues
+    }
+
+    fn read_call(&mut self, call: &Call) {
+        let owner = call.owner.class_name().unwrap_or_default();
+        self.reads_user |= owner == SECURITY_HOLDER;
+        if call.arguments.is_empty() && call.receiver.is_some() && !owner.starts_with("java.") {
+            let property = call.name.strip_prefix("get").or(call.name.strip_prefix("is")).unwrap_or(&call.name);
+            self.properties.insert(decapitalized(property));
+        }
+        if call.receiver.is_none()
+            && call.parameters.first().is_some_and(is_text)
+            && let Some((_, text)) = PARSED.iter().find(|(class, _)| *class == owner)
+        {
+            self.valid_texts.push((*text).into());
+        }
+        self.add_matches(call);
+    }
+
+    fn add_matches(&mut self, call: &Call) {
+        let takes_pattern = matches!(
+            (call.owner.class_name(), call.name.as_str()),
+            (Some("java.util.regex.Pattern"), "compile" | "matches") | (Some("java.lang.String"), "matches")
+        );
+        if takes_pattern
+            && let Some(Expression { form, .. }) = call.arguments.first()
+            && let Form::Literal(Value::Text(pattern)) | Form::Constant { value: Value::Text(pattern), .. } = form
+        {
+            self.valid_texts.extend(matching(pattern).into_iter().map(Arc::from));
+        }
+    }
+}
+
+fn is_text(ty: &Type) -> bool {
+    ty.is_string() || ty.class_name() == Some("java.lang.CharSequence")
+}
+
+/// The types that a method casts to or tests for.
+pub fn casts_in(index: &Index, method: MethodId) -> Vec<Type> {
+    let mut types = Vec::new();
+    each_expression(index, method, &mut |expression| match &expression.form {
+        Form::Cast(inner) if inner.ty == Type::object() => types.push(expression.ty.clone()),
+        Form::InstanceOf(inner, ty) if inner.ty == Type::object() => types.push(ty.clone()),
+        _ => {}
+    });
+    types
+}
+
+/// The nearest callees are taken first.
+fn with_callees(methods: &BTreeSet<MethodId>, index: &Index) -> BTreeSet<MethodId> {
+    let mut all = methods.clone();
+    for _ in 0..CALL_DEPTH {
+        for method in all.clone() {
+            for call in &index.method(method).calls {
+                if all.len() < MAX_METHODS {
+                    all.insert(call.callee);
+                }
+            }
+        }
+    }
+    all
+}

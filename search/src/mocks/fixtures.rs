@@ -1,0 +1,101 @@
+//! What a test class offers its tests: its fields as its set-up leaves them, and its helper methods.
+
+use super::members::{Role, has_any, static_member};
+use crate::catalog::{Catalog, ClassId, MemberId, Origin, Scope, Sources};
+use crate::executor::Executor;
+use throwline_core::Result;
+use throwline_jvm::{ClassInfo, MemberInfo};
+
+/// On a member, these mean that a framework has a hand in the set-up.
+const OF_FRAMEWORKS: [&str; 9] = [
+    "Autowired",
+    "BeforeAll",
+    "BeforeClass",
+    "ClassRule",
+    "Inject",
+    "RegisterExtension",
+    "Rule",
+    "TempDir",
+    "Parameter",
+];
+
+impl Catalog {
+    pub(super) fn load_fixtures(&mut self, executor: &mut dyn Executor, sources: &Sources) -> Result<()> {
+        let mut names = Vec::from_iter(
+            sources.test_classes.iter().filter(|(_, can_host)| **can_host).map(|(name, _)| name.as_str()),
+        );
+        names.sort_unstable();
+        if names.is_empty() {
+            return Ok(());
+        }
+        for (name, info) in names.iter().zip(executor.describe(&names, true)?) {
+            let Some(info) = info.filter(has_plain_set_up) else { continue };
+            let holds_subject = |member: &MemberInfo| {
+                !member.key.contains('(') && !member.is_static && is_named_after(name, &member.result.class)
+            };
+            if !info.members.iter().any(holds_subject) {
+                continue;
+            }
+            let (class, scope) = (self.name(name), Scope::TestClass((*name).into()));
+            let fixture = self.add_special(class, static_member("<fixture>()", name), Role::Fixture, executor);
+            self.set_scope(fixture, scope.clone());
+            for member in info.members {
+                let role = match member.key.split_once('(') {
+                    None if !member.is_static => {
+                        Role::FixtureField { is_mock: has_any(&member.annotations, &["Mock"]) }
+                    }
+                    Some((method, _)) if self.is_helper(&member) && sources.may_use(method) => Role::Helper,
+                    _ => continue,
+                };
+                let is_helper = role == Role::Helper;
+                let member = self.add_special(class, member, role, executor);
+                self.set_scope(member, scope.clone());
+                if is_helper {
+                    self.mocks.helpers.push((fixture, member));
+                } else {
+                    self.mocks.fixture_fields.push((fixture, member));
+                }
+            }
+        }
+        self.load_pending(executor, sources)
+    }
+
+    /// A method that makes one of the project's objects.
+    fn is_helper(&self, method: &MemberInfo) -> bool {
+        let result = self.class_named(&method.result.class);
+        method.annotations.is_empty() && result.is_some_and(|class| self.class(class).origin == Origin::Main)
+    }
+
+    /// The fields of test classes that hold a real `wanted`, in the classes that are named after what they hold.
+    pub fn subjects_in_fixtures(&self, wanted: ClassId) -> Vec<(MemberId, MemberId)> {
+        let is_subject = |(_, field): &&(MemberId, MemberId)| {
+            let field = self.member(*field);
+            let (owner, held) = (&self.class(field.owner).name, &self.class(field.result).name);
+            // A field may have the type of an interface, and its class the name of the implementation.
+            let may_hold = self.is_a(field.result, wanted)
+                || (self.is_a(wanted, field.result) && is_named_after(owner, &self.class(wanted).name));
+            !field.role.is_mock() && may_hold && is_named_after(owner, held)
+        };
+        self.mocks.fixture_fields.iter().filter(is_subject).copied().collect()
+    }
+}
+
+fn is_named_after(test_class: &str, class: &str) -> bool {
+    let simple = |name: &'_ str| name.rsplit('.').next().unwrap_or_default().to_owned();
+    !class.starts_with("java.") && simple(test_class).contains(simple(class).trim_end_matches("Impl"))
+}
+
+/// Whether nothing but Mockito and the class's own methods set up its tests, so that the search can do the same.
+fn has_plain_set_up(info: &ClassInfo) -> bool {
+    let is_harmless = |annotation: &String| {
+        let is_mockitos = annotation.contains("Mockito") && !annotation.contains("Spring");
+        is_mockitos || has_any(std::slice::from_ref(annotation), &["DisplayName", "DisplayNameGeneration", "Tag"])
+    };
+    let is_plain = |member: &MemberInfo| {
+        let is_mockitos_rule = member.result.class.starts_with("org.mockito.");
+        is_mockitos_rule || !has_any(&member.annotations, &OF_FRAMEWORKS)
+    };
+    info.supertypes == ["java.lang.Object"]
+        && info.annotations.iter().all(is_harmless)
+        && info.members.iter().all(is_plain)
+}

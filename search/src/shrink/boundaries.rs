@@ -1,0 +1,86 @@
+//! Makes a winner fail for its one reason, and only just: what decides the guard lies past the limit, and the rest is valid.
+
+use super::{Judge, arguments, ordinary};
+use crate::program::{Argument, Program};
+use throwline_core::Result;
+use throwline_core::java::Type;
+use throwline_core::literal::Literal;
+
+/// A longer text at the limit would bury the test.
+const MAX_TEXT_AT_LIMIT: i64 = 300;
+
+/// Puts each number and each text's length that decides the guard just past its limit, so that the test fails if the limit
+/// moves. Each of the `boundaries` is a number that meets a comparison, and its neighbour that does not.
+pub fn move_to_boundaries(mut program: Program, boundaries: &[(i64, i64)], judge: &mut dyn Judge) -> Result<()> {
+    for (at, position) in arguments(&program).collect::<Vec<_>>() {
+        let argument = program.steps.get(at).and_then(|step| step.arguments.get(position));
+        let Some(Argument::Literal(old)) = argument.cloned() else { continue };
+        for (inside, outside) in boundaries {
+            let (Some(inside), Some(outside)) = (with_size(&old, *inside), with_size(&old, *outside)) else { continue };
+            if inside == old {
+                break;
+            }
+            let with = |literal: Literal| program.with(at, position, Argument::Literal(literal));
+            // A judge keeps the last program that won, so a value that decides nothing is put back.
+            if judge.still_wins(with(outside))?.is_some() {
+                judge.still_wins(program.clone())?;
+            } else if let Some(moved) = judge.still_wins(with(inside))? {
+                program = moved;
+                break;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// That number, or a text of that length.
+fn with_size(like: &Literal, size: i64) -> Option<Literal> {
+    match like {
+        Literal::Primitive(ty @ (Type::Byte | Type::Short | Type::Int | Type::Long), _) => {
+            Some(Literal::number(ty, size))
+        }
+        // A limit of 0 or 1 is too often that of something else.
+        Literal::Text(_) if (2..=MAX_TEXT_AT_LIMIT).contains(&size) => {
+            Some(Literal::Text("a".repeat(size as usize).into()))
+        }
+        _ => None,
+    }
+}
+
+/// Replaces each literal of the last call that a later check would refuse too. `happy` is a program that ends in the same
+/// call, and that ran to its end. A literal is valid if `happy` also does so with it.
+pub fn make_others_valid(
+    mut program: Program,
+    happy: &Program,
+    numbers: &[i64],
+    judge: &mut dyn Judge,
+) -> Result<Program> {
+    let happy_last = happy.steps.len() - 1;
+    for (position, known_good) in happy.steps[happy_last].arguments.iter().enumerate() {
+        let last = program.steps.len() - 1;
+        let (Some(Argument::Literal(own)), Argument::Literal(known_good)) =
+            (program.steps[last].arguments.get(position).cloned(), known_good)
+        else {
+            continue;
+        };
+        let in_happy = |literal: &Literal| happy.with(happy_last, position, Argument::Literal(literal.clone()));
+        if own == *known_good || judge.completes(in_happy(&own))? {
+            continue;
+        }
+        let input = program.steps[last].input(position, judge.knowledge().0);
+        let mut choices = ordinary::choices(known_good, &input.name);
+        if let Literal::Primitive(ty, _) = known_good {
+            choices.extend(numbers.iter().map(|number| Literal::number(ty, *number)));
+        }
+        choices.push(known_good.clone());
+        for choice in choices.into_iter().filter(|choice| *choice != Literal::Null) {
+            if judge.completes(in_happy(&choice))?
+                && let Some(valid) = judge.still_wins(program.with(last, position, Argument::Literal(choice)))?
+            {
+                program = valid;
+                break;
+            }
+        }
+    }
+    Ok(program)
+}

@@ -1,0 +1,125 @@
+//! Makes a winner's literals plain and its texts short.
+
+use super::{Judge, Variant, arguments, names_a_file, ordinary};
+use crate::catalog::{CLASS, Catalog, OBJECT, Origin, STRING, library};
+use crate::mocks::Role;
+use crate::pool::Pool;
+use crate::program::{Argument, Program, Step};
+use crate::values::{units, with_units};
+use throwline_core::Result;
+use throwline_core::java::Type;
+use throwline_core::literal::Literal;
+
+/// No argument has more.
+const MAX_CHOICES: usize = 4;
+
+/// The literals that a person would write for an argument, the best first.
+pub fn choices(step: &Step, position: usize, catalog: &Catalog) -> Vec<Literal> {
+    let (input, old) = (step.input(position, catalog), &step.arguments[position]);
+    let is_of_jdk = step.member().is_some_and(|id| catalog.class(catalog.member(id).owner).origin == Origin::Jdk);
+    let is_element = is_of_jdk && old.step().is_some() && (step.has_receiver(catalog) || input.class == OBJECT);
+    // Only an exception will do for a failure, and the one that the search chose is the one that the code catches.
+    if position == 0 && (step.has_receiver(catalog) || names_a_file(step, catalog))
+        || matches!(step.role(catalog), Role::Failure(_))
+        || is_element
+    {
+        return Vec::new();
+    }
+    if let Some(id) = step.member().filter(|_| is_of_jdk) {
+        let key = catalog.key(id);
+        let examples = library::EXAMPLES.iter().filter(|(maker, at, _)| *maker == key && *at == position);
+        let examples: Vec<Literal> = examples.map(|(.., text)| Literal::Text((*text).into())).collect();
+        if !examples.is_empty() {
+            return examples;
+        }
+    }
+    let like = match (old, &catalog.class(input.class).primitive) {
+        (Argument::Literal(like @ (Literal::Primitive(..) | Literal::Class(_) | Literal::Chars(_))), _) => like.clone(),
+        (_, Some(ty)) => Literal::number(ty, 0),
+        _ if input.class == OBJECT => {
+            let text = |text: &str| Literal::Text(text.into());
+            return vec![text(ordinary::texts(&input.name)[0]), Literal::number(&Type::Int, 1), text("a"), text("")];
+        }
+        _ if catalog.is_a(STRING, input.class) => Literal::Text("".into()),
+        _ if input.class == CLASS => Literal::Class("".into()),
+        _ => return Vec::new(),
+    };
+    ordinary::choices(&like, &input.name)
+}
+
+/// The step and position of an argument with a choice for it, unless it has an earlier one.
+fn numbered_choice(program: &Program, number: usize, catalog: &Catalog) -> Option<(usize, usize, Option<Argument>)> {
+    let (at, position) = arguments(program).nth(number / MAX_CHOICES)?;
+    let mut choices = choices(&program.steps[at], position, catalog).into_iter().map(Argument::Literal);
+    let is_settled =
+        choices.clone().take(number % MAX_CHOICES).any(|earlier| earlier == program.steps[at].arguments[position]);
+    Some((at, position, if is_settled { None } else { choices.nth(number % MAX_CHOICES) }))
+}
+
+/// Each argument in turn takes the first value that a person would write.
+pub fn plain_literal(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
+    let (at, position, choice) = numbered_choice(program, number, catalog)?;
+    Some(Variant::of(choice.map(|choice| program.with(at, position, choice).without_orphans(program))))
+}
+
+/// Equal literals change together, since the throw may need them to be equal.
+pub fn plain_twins(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
+    let (at, position, choice) = numbered_choice(program, number, catalog)?;
+    let old = &program.steps[at].arguments[position];
+    let twins: Vec<(usize, usize)> =
+        arguments(program).filter(|(step, position)| program.steps[*step].arguments[*position] == *old).collect();
+    let has_value = matches!(old, Argument::Literal(literal) if *literal != Literal::Null);
+    let Some(choice) = choice.filter(|_| has_value && twins.len() > 1 && twins[0] == (at, position)) else {
+        return Some(Variant::Skip);
+    };
+    let mut changed = program.clone();
+    for (step, position) in twins {
+        changed.steps[step].arguments[position] = choice.clone();
+    }
+    Some(Variant::Try(changed))
+}
+
+/// Deletes ever smaller runs of a text or byte array, then makes the odd characters plain.
+pub fn shorter_text(mut program: Program, step: usize, position: usize, judge: &mut dyn Judge) -> Result<Program> {
+    let Some(Argument::Literal(literal)) =
+        program.steps.get(step).and_then(|step| step.arguments.get(position)).cloned()
+    else {
+        return Ok(program);
+    };
+    let Some(mut current) = units(&literal) else { return Ok(program) };
+    let is_word = |units: &[u32]| {
+        units.len() <= 16
+            && units.iter().all(|unit| char::from_u32(*unit).is_some_and(|c| c.is_ascii_alphanumeric() || c == '.'))
+    };
+    let is_binary = matches!(literal, Literal::Bytes(_));
+    let steps = program.steps.len();
+    let mut accept = |units: &[u32], program: &mut Program| -> Result<bool> {
+        let changed = program.with(step, position, Argument::Literal(with_units(&literal, units)));
+        let ran = judge.still_wins(changed)?.filter(|ran| ran.steps.len() == steps);
+        Ok(ran.map(|ran| *program = ran).is_some())
+    };
+    let mut width = current.len().next_power_of_two();
+    while width > 0 && (is_binary || !is_word(&current)) {
+        let mut at = 0;
+        while at < current.len() {
+            let shorter = [&current[..at], &current[(at + width).min(current.len())..]].concat();
+            if accept(&shorter, &mut program)? {
+                current = shorter;
+            } else {
+                // An element or an attribute rarely starts at a multiple of its width.
+                at += if current.len() <= 300 { width.div_ceil(4) } else { width };
+            }
+        }
+        width = if width > 16 { width / 2 } else { width - 1 };
+    }
+    for at in (0..current.len()).take(200) {
+        let plain = if is_binary { 0 } else { 97 };
+        if current[at] != plain && (is_binary || !(33..127).contains(&current[at])) {
+            let plainer = [&current[..at], &[plain], &current[at + 1..]].concat();
+            if accept(&plainer, &mut program)? {
+                current = plainer;
+            }
+        }
+    }
+    Ok(program)
+}

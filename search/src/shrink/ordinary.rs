@@ -1,0 +1,42 @@
+//! The literals that a person would write where any will do.
+
+use throwline_analysis::words::camel;
+use throwline_core::java::Type;
+use throwline_core::literal::Literal;
+
+/// By the last word of a parameter's name.
+const TEXTS: [(&str, &str); 4] = [
+    ("Email", "user@example.com"),
+    ("Mail", "user@example.com"),
+    ("Url", "https://example.com"),
+    ("Uuid", crate::catalog::library::UUID),
+];
+/// Zero is no ordinary value of these.
+const COUNTED: [&str; 6] = ["Amount", "Id", "Ids", "Price", "Qty", "Quantity"];
+
+/// The best first, of the same kind as `like`. `name` is that of the parameter, and may be empty.
+pub fn choices(like: &Literal, name: &str) -> Vec<Literal> {
+    match like {
+        Literal::Primitive(ty @ Type::Char, _) => [97, 32, 48, 0].map(|code| Literal::number(ty, code)).to_vec(),
+        Literal::Primitive(ty @ Type::Boolean, _) => vec![Literal::number(ty, 0)],
+        Literal::Primitive(ty, _) => {
+            let is_counted =
+                COUNTED.iter().any(|word| camel(name).ends_with(word)) || (name.is_empty() && *ty == Type::Long);
+            let numbers = if is_counted { [1, 2, 0, -1] } else { [0, 1, -1, 2] };
+            numbers.map(|number| Literal::number(ty, number)).to_vec()
+        }
+        Literal::Text(_) => texts(name).map(|text| Literal::Text(text.into())).to_vec(),
+        Literal::Chars(_) => texts(name).map(|text| Literal::Chars(text.into())).to_vec(),
+        Literal::Class(_) => ["java.lang.String", "java.lang.Object", "java.lang.Integer", "java.lang.Runnable"]
+            .map(|class| Literal::Class(class.into()))
+            .to_vec(),
+        Literal::Null | Literal::Bytes(_) => Vec::new(),
+    }
+}
+
+/// A parameter's own name says what the value is for.
+pub fn texts(name: &str) -> [&str; 4] {
+    let usual = TEXTS.iter().find(|(word, _)| camel(name).ends_with(word)).map(|(_, text)| *text);
+    let own = if (2..=24).contains(&name.len()) { name } else { "text" };
+    [usual.unwrap_or(own), "other", "a", ""]
+}
