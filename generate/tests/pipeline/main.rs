@@ -443,7 +443,15 @@ fn a_reply_that_does_not_wait_for_a_failed_future_is_made_to() {
     let run = throwline_generate::run(project, &sweep(false), &Fake(Scripted(script).into()), &Silent);
 
     let report = run.unwrap().report();
-    assert!(source(&report, 3).contains("Jobs.start().getNow(null);"), "{}", source(&report, 3));
-    assert!(source(&report, 4).contains("job.getNow(null);"), "{}", source(&report, 4));
+    assert!(source(&report, 3).contains("Jobs.start().get(5, TimeUnit.SECONDS);"), "{}", source(&report, 3));
+    assert!(source(&report, 3).contains("catch (ExecutionException wrapper)"), "{}", source(&report, 3));
+    assert!(source(&report, 4).contains("job.get(5, TimeUnit.SECONDS);"), "{}", source(&report, 4));
     assert!(source(&report, 5).contains("NoSuchElementException.class"), "{}", source(&report, 5));
+
+    copy.write("src/main/java/Jobs.java", source_file.lines().take(3).collect::<Vec<_>>().join("\n") + "}");
+    copy.write("src/main/java/TimeUnit.java", "public enum TimeUnit { SHIFT }");
+    let project = ProjectSource::Disk { root: &copy.root, load: &load, resumable: None };
+    let run = throwline_generate::run(project, &sweep(false), &Fake(Scripted(script).into()), &Silent);
+    let report = run.unwrap().report();
+    assert!(source(&report, 3).contains("get(5, java.util.concurrent.TimeUnit.SECONDS)"), "{}", source(&report, 3));
 }

@@ -2,7 +2,7 @@
 //! written and then in tidier forms: the call alone under the assertion, without the set-up that
 //! does not compile or is not needed.
 
-use super::waiting::with_waits;
+use super::waiting::{with_full_names, with_waits};
 use throwline_analysis::steps::{self, Step};
 use throwline_analysis::style::Sketch;
 use throwline_analysis::syntax::parse_statements;
@@ -66,7 +66,12 @@ pub(crate) fn refine(frame: &TestFrame, body: &str, entry: EntryMethod, judge: &
         forms.extend(waiting);
     }
     for focus in forms {
-        let (focus, verdict) = mend(frame, focus, judge)?;
+        let (mut focus, mut verdict) = mend(frame, focus, judge)?;
+        if matches!(verdict, Verdict::CompileError { .. })
+            && let Some(qualified) = with_full_names(&focus)
+        {
+            (focus, verdict) = mend(frame, qualified, judge)?;
+        }
         refined.best = refined.best.max(verdict.clone());
         if verdict == Verdict::Verified {
             let (short, declares_throws) = shrink(frame, focus.clone(), judge)?;

@@ -3,6 +3,9 @@
 use super::refine::Focus;
 use throwline_analysis::syntax::parse_statements;
 
+/// Another thread may fail the future a little later. A wrong guess never completes, so the wait has to end.
+const WAIT_SECONDS: u32 = 5;
+
 /// The ways to wait for what the call gives, whose type is `returns`, and for each future that the set-up declares.
 pub(super) fn with_waits(focus: &Focus, returns: &str) -> Vec<Focus> {
     let Focus { setup, call } = focus;
@@ -22,10 +25,22 @@ pub(super) fn with_waits(focus: &Focus, returns: &str) -> Vec<Focus> {
     forms
 }
 
-/// A lambda's body that throws what the future failed with. `getNow` cannot hang, as `join` would on a wrong guess.
+/// The same wait for a file or project in which `ExecutionException` or `TimeUnit` means another class. It is `None` if the
+/// call is no such wait.
+pub(super) fn with_full_names(focus: &Focus) -> Option<Focus> {
+    let (start, _) = focus.call.rsplit_once(&wait_and_unwrap(""))?;
+    Some(Focus { setup: focus.setup.clone(), call: format!("{start}{}", wait_and_unwrap("java.util.concurrent.")) })
+}
+
+/// A lambda's body that throws what the future fails with.
 fn unwrapping(future: &str) -> String {
+    format!("{{\n    try {{\n        {future}{}", wait_and_unwrap(""))
+}
+
+/// What follows the future in that body. `prefix` goes before the names of the JDK's classes.
+fn wait_and_unwrap(prefix: &str) -> String {
     format!(
-        "{{\n    try {{\n        {future}.getNow(null);\n    }} catch (CompletionException wrapper) {{\n        \
+        ".get({WAIT_SECONDS}, {prefix}TimeUnit.SECONDS);\n    }} catch ({prefix}ExecutionException wrapper) {{\n        \
          throw wrapper.getCause();\n    }}\n}}"
     )
 }
