@@ -215,6 +215,16 @@ pub enum Node<'a> {
 }
 
 impl<'a> Node<'a> {
+    /// This node and all those within it.
+    pub fn all(self) -> Vec<Node<'a>> {
+        let mut nodes = Vec::new();
+        self.walk(&mut |node| {
+            nodes.push(node);
+            true
+        });
+        nodes
+    }
+
     /// Shows `visit` this node and those within it. It answers whether to look inside a node.
     pub fn walk(self, visit: &mut impl FnMut(Node<'a>) -> bool) {
         let mut pending = vec![self];
@@ -234,6 +244,14 @@ impl<'a> Node<'a> {
 type Parts<'a> = (Vec<&'a Expression>, Vec<&'a Statement>);
 
 impl Statement {
+    /// The statements that it runs one after the other, with the blocks among them opened.
+    pub fn in_sequence(&self) -> Vec<&Statement> {
+        match self {
+            Self::Block(statements) => statements.iter().flat_map(Self::in_sequence).collect(),
+            _ => vec![self],
+        }
+    }
+
     fn parts(&self) -> Parts<'_> {
         match self {
             Self::Evaluate(value) | Self::Return(Some(value)) => (vec![value], vec![]),

@@ -32,6 +32,9 @@ pub struct Index {
     /// The constants of each enum whose constants a body names, a library's too.
     #[serde(default)]
     pub enums: BTreeMap<String, Vec<String>>,
+    /// Each exception that a body throws or catches, or that its callees declare: the class itself, then its superclasses.
+    #[serde(default)]
+    pub exceptions: BTreeMap<String, Vec<String>>,
 }
 
 #[derive(Debug, Clone, Deserialize)]
@@ -75,6 +78,9 @@ pub struct TypeDecl {
     pub enclosing: Option<TypeId>,
     /// A member class that is not static: making one takes an object of the enclosing class.
     pub is_inner: bool,
+    /// It implements `Cloneable`, directly or not.
+    #[serde(default)]
+    pub is_cloneable: bool,
     /// Direct supertypes that are declared in this index.
     pub supertypes: Vec<TypeId>,
 }

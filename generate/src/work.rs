@@ -90,9 +90,10 @@ impl ModuleWork {
     }
 }
 
-/// A later generator takes what an earlier one missed, if there is a way to it.
+/// A later generator takes what an earlier one missed, if there is a way to it. None takes a defensive throw.
 pub(crate) fn is_open(target: &Target, results: &ModuleResults) -> bool {
     match results.entries.get(&target.id) {
+        Some(entry) if entry.is_defensive() => false,
         Some(entry) => entry.status == Status::Uncovered || (entry.status == Status::Missed && target.has_entry),
         None => target.is_wanted,
     }

@@ -3,6 +3,7 @@
 mod agreement;
 mod calls;
 mod control_flow;
+mod defensive;
 mod limits;
 mod random_java;
 mod semantics;

@@ -14,7 +14,7 @@ use throwline_host::secrets::{contains_secret, redact_json};
 
 pub fn rendered(report: &Report, format: Format, layout: Layout, sources: &Sources) -> Result<String> {
     match format {
-        Format::Text => Ok(text::text(report, layout)),
+        Format::Text => Ok(text::text(report, layout, sources.root.join(text::ATTEMPT_LOG).is_file())),
         Format::Json => json(report),
         Format::Sarif => json(&sarif::log(report, &throwline_host::git::RepositoryPaths::of(&sources.root))),
         Format::Html => html::page(report, sources),

@@ -64,6 +64,7 @@ fn result(entry: &Entry, paths: &RepositoryPaths, fingerprint: String) -> Option
         }
         (Status::Unreachable, _) => (1, format!("This {exception} never fires: {reason}.")),
         (Status::Unmeasured, _) => (2, format!("This {exception} could not be measured: {reason}.")),
+        _ if entry.is_defensive() => (0, format!("No test fires this {exception}, and {reason}.")),
         (Status::Missed, _) => (0, format!("{untested}\nthrowline found no test: {reason}.")),
         _ => (0, untested),
     };

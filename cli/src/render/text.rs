@@ -7,6 +7,8 @@ use throwline_core::report::{
 use throwline_core::trace::TraceOrigin;
 use throwline_host::secrets::redact;
 
+pub const ATTEMPT_LOG: &str = ".throwline/attempts.log";
+
 /// Which command's report it is.
 #[derive(Clone, Copy)]
 pub enum Layout {
@@ -16,7 +18,8 @@ pub enum Layout {
     Sweep,
 }
 
-pub fn text(report: &Report, layout: Layout) -> String {
+/// `has_log` says whether the project has an [`ATTEMPT_LOG`].
+pub fn text(report: &Report, layout: Layout, has_log: bool) -> String {
     let entries = report.entries();
     let blocks: Vec<String> = match layout {
         Layout::Scan => {
@@ -25,11 +28,11 @@ pub fn text(report: &Report, layout: Layout) -> String {
             vec![listed.into_iter().map(scan_line).collect(), totals(report), scan_advice(report)]
         }
         Layout::Explain => entries.map(explained).collect(),
-        Layout::Generate => entries.map(result_with_advice).chain([written(report)]).collect(),
+        Layout::Generate => entries.map(result_with_advice).chain([written(report, has_log)]).collect(),
         Layout::Sweep => {
             let mut tried: Vec<&Entry> = entries.filter(|entry| entry.status != Status::Covered).collect();
             tried.sort_by_key(|entry| entry.status != Status::Generated);
-            tried.into_iter().map(result).chain([totals(report), written(report)]).collect()
+            tried.into_iter().map(result).chain([totals(report), written(report, has_log)]).collect()
         }
     };
     printable(&blocks.into_iter().filter(|block| !block.is_empty()).collect::<Vec<_>>().join("\n"))
@@ -51,7 +54,7 @@ fn indented(text: &str) -> String {
 }
 
 fn scan_line(entry: &Entry) -> String {
-    if entry.status == Status::Uncovered {
+    if entry.status == Status::Uncovered && !entry.is_defensive() {
         return heading(entry) + &indented(&format!("in {}\n{}", entry.method, condition(entry)));
     }
     heading(entry) + &indented(entry.reason.as_deref().unwrap_or_default())
@@ -98,6 +101,8 @@ fn explained(entry: &Entry) -> String {
     let mut text = heading(entry);
     if entry.status == Status::Covered {
         text += &indented(&covered_by(entry));
+    } else if let Some(reason) = &entry.reason {
+        text += &indented(reason);
     }
     let meaning = if entry.guard_exact { "it fires exactly when" } else { "it fires only when" };
     text += &format!("\nGuard ({meaning}):\n{}", indented(&entry.guard));
@@ -161,7 +166,7 @@ fn totals(report: &Report) -> String {
     let counts: Vec<String> = counts
         .iter()
         .filter(|(count, _)| *count > 0)
-        .map(|(count, status)| format!("{count} {}", status_word(*status)))
+        .map(|(count, status)| format!("{count} {}{}", status_word(*status), defensive_among(report, *status)))
         .collect();
     let partial = if report.partial { " (partial; see the warnings)" } else { "" };
     let mut text = format!("Throws{partial}: {}\nThrowCov: {}", counts.join(", "), share(all.fired(), all.total));
@@ -195,22 +200,29 @@ fn totals(report: &Report) -> String {
     text + "\n" + &checks.unwrap_or_default()
 }
 
+fn defensive_among(report: &Report, status: Status) -> String {
+    match report.throws.iter().filter(|entry| entry.status == status && entry.is_defensive()).count() {
+        0 => String::new(),
+        count => format!(" ({count} defensive)"),
+    }
+}
+
 fn scan_advice(report: &Report) -> String {
-    if report.summary.uncovered == 0 {
+    if !report.throws.iter().any(|entry| entry.status == Status::Uncovered && !entry.is_defensive()) {
         return String::new();
     }
     "`throwline sweep` writes tests for the uncovered throws; `throwline explain FILE:LINE` shows one.\n".to_owned()
 }
 
-fn written(report: &Report) -> String {
+fn written(report: &Report, has_log: bool) -> String {
     let tests: Vec<&GeneratedTest> = report.entries().filter_map(|entry| entry.test.as_ref()).collect();
     let mut text = match tests.iter().filter(|test| test.written).count() {
         0 if tests.is_empty() => "No test was written.".to_owned(),
         0 => "No test file was changed; --write adds the tests above.".to_owned(),
         count => format!("{count} of {} verified test(s) are now in the project.", tests.len()),
     };
-    if report.summary.missed > 0 {
-        text += " More --mutants, more --samples or another --seed may reach the rest; see .throwline/attempts.log.";
+    if has_log && report.entries().any(|entry| entry.status == Status::Missed && !entry.is_defensive()) {
+        text += &format!(" The candidates that were last tried are in {ATTEMPT_LOG}.");
     }
     text + "\n"
 }

@@ -131,7 +131,7 @@ pub struct Entry {
     pub status: Status,
     pub generator: Option<GeneratorName>,
     pub reason: Option<String>,
-    /// Why it has no test, if it is `missed` or the budget ran out.
+    /// Why it has no test, if it is `missed` or defensive, or the budget ran out.
     #[serde(default)]
     pub reason_code: Option<ReasonCode>,
     pub test: Option<GeneratedTest>,
@@ -256,6 +256,12 @@ impl Report {
     /// The throws, then the preconditions.
     pub fn entries(&self) -> impl Iterator<Item = &Entry> {
         self.throws.iter().chain(self.preconditions.iter().flat_map(|preconditions| &preconditions.checks))
+    }
+}
+
+impl Entry {
+    pub fn is_defensive(&self) -> bool {
+        self.reason_code == Some(ReasonCode::Defensive)
     }
 }
 

@@ -28,6 +28,7 @@ pub enum ReasonCode {
     BuildRefused,
     SourceChanged,
     OutOfTime,
+    Defensive,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -47,15 +48,19 @@ impl ReasonCode {
         match self {
             Self::NoEntry => "It is dead code, a static initialiser, or reached only by reflection or a library.",
             Self::MethodNotReached => {
-                "Try more `--mutants` or another `--seed`. A passing test that gets near gives `mutate` a start."
+                "Write a passing test that makes the call which the reason names; `mutate` starts from it."
             }
-            Self::ConditionNotMet => "Try more `--mutants` or another `--seed`. `explain` shows what the guard needs.",
+            Self::ConditionNotMet => {
+                "Set up what the reason names, by hand or in a passing test that `mutate` can start from. `explain` shows the whole guard."
+            }
             Self::NothingFailed => {
-                "The `try` block has to fail. Often nothing can make it, as with `CloneNotSupportedException`."
+                "Write a test in which the call that the reason names fails, through bad input or a stub."
             }
             Self::NullDereference => "The search found no real failure; write a test in which a collaborator fails.",
             Self::Caught => "The project's own code catches or wraps the exception; try `--via` a nearer method.",
-            Self::NoTestClass => "Name a test class that the build runs with `--test-file`.",
+            Self::NoTestClass => {
+                "Have the build include a test class in that package, or name one that it runs with `--test-file`."
+            }
             Self::NoFramework => "Add JUnit or TestNG to the module as a test dependency.",
             Self::PromptTooLong => "Choose a `--model` with a larger window.",
             Self::NoCode => "Raise `--reply-tokens`, or choose a larger `--model`.",
@@ -78,6 +83,9 @@ impl ReasonCode {
             Self::BuildRefused => "Maven or Gradle did not run or pass the test. It is in `.throwline/attempts.log`.",
             Self::SourceChanged => "Run throwline again.",
             Self::OutOfTime => "Sweep again to go on from here, or raise `--budget`.",
+            Self::Defensive => {
+                "It needs no test. A `throwline:ignore` comment takes it out of what `--fail-under` counts."
+            }
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The first step of every run: which of the selected throws the existing tests fire, and the guard of each.
 
+mod defensive;
 mod lost_tests;
 
 use crate::loaded::{LoadedProject, PreparedModule};
@@ -87,7 +88,11 @@ pub(crate) fn measure(
         let mut warnings = prepared.warnings.clone();
         let mut module = with_guards(prepared, groups, run, &mut warnings, progress)?;
         if matches!(task, Task::Scan) {
-            mark_unreachable(&mut module, progress)?;
+            mark_unreachable(&mut module, |_| true, progress)?;
+        } else if request.generates() {
+            // No generator takes the defensive throws, so they are settled here.
+            mark_unreachable(&mut module, Entry::is_defensive, progress)?;
+            defensive::mark_missed(&mut module.results);
         }
         let ModuleBaseline { reads, tests, .. } = &module.probed.baseline;
         measured.tests = measured.tests.max(*tests);
@@ -113,11 +118,13 @@ pub(crate) fn measure(
 /// A sweep proves this after its search. A scan has to say the same, or such a throw would fail its gate.
 fn mark_unreachable(
     ModuleWork { probed, results, groups, .. }: &mut ModuleWork,
+    is_due: fn(&Entry) -> bool,
     progress: &dyn Progress,
 ) -> Result<()> {
     for target in groups.iter().flat_map(|group| &group.targets) {
-        let is_uncovered = results.entries.get(&target.id).is_some_and(|entry| entry.status == Status::Uncovered);
-        if is_uncovered
+        if let Some(entry) = results.entries.get(&target.id)
+            && entry.status == Status::Uncovered
+            && is_due(entry)
             && target.own_guard.is_unsatisfiable()
             && probed.firing(target.id, false).is_empty()
             && let Some(proof) = why_unreachable(&probed.index, target.id, &mut Z3::locate(progress)?)
@@ -158,8 +165,9 @@ fn with_guards(
             if constraints.test_file.is_some() {
                 target.route.destination(probed, constraints)?;
             }
-            let entry = entry_of(probed, &target, ignores.reason(target.id, warnings));
-            target.is_wanted = entry.status == Status::Uncovered;
+            let mut entry = entry_of(probed, &target, ignores.reason(target.id, warnings));
+            defensive::note(probed, target.id, &mut entry);
+            target.is_wanted = entry.status == Status::Uncovered && !entry.is_defensive();
             if group.own.contains(&at) {
                 entries.insert(target.id, entry);
             }

@@ -22,8 +22,17 @@ final class BodyContext {
     /** The reader recurses once per level, so deeper code is not exported. */
     private static final int MAX_DEPTH = 100;
 
-    /** The services of one compilation; {@code enums} collects the constants of each enum in use. */
-    record Shared(Trees trees, Types types, Names names, Declarations declarations, Map<String, List<String>> enums) {}
+    /**
+     * The services of one compilation. {@code enums} collects the constants of each enum in use, and {@code exceptions}
+     * the superclasses of each exception.
+     */
+    record Shared(
+            Trees trees,
+            Types types,
+            Names names,
+            Declarations declarations,
+            Map<String, List<String>> enums,
+            Map<String, List<String>> exceptions) {}
 
     /** The body does not compile, or is too deep. */
     static final class NotExportable extends RuntimeException {
@@ -130,6 +139,23 @@ final class BodyContext {
                 .filter(member -> member.getKind() == ElementKind.ENUM_CONSTANT)
                 .map(member -> member.getSimpleName().toString())
                 .toList());
+    }
+
+    /** The class of a type, and then its superclasses. */
+    List<String> superclasses(TypeMirror start) {
+        Names names = shared.names();
+        List<String> classes = new ArrayList<>();
+        for (TypeElement type = names.classOf(start); type != null; type = names.classOf(type.getSuperclass())) {
+            classes.add(names.of(type));
+        }
+        return classes;
+    }
+
+    /** Records the superclasses of an exception, and gives its name. */
+    String noteException(TypeMirror type) {
+        String name = name(type);
+        shared.exceptions().computeIfAbsent(name, unused -> superclasses(type));
+        return name;
     }
 
     /** A tree's source on one line, for a reader; {@code fallback} if that is long. */

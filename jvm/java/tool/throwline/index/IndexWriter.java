@@ -46,7 +46,8 @@ final class IndexWriter {
         elements = compilation.task().getElements();
         names = new Names(elements, compilation.task().getTypes());
         declarations = new Declarations(trees);
-        shared = new BodyContext.Shared(trees, compilation.task().getTypes(), names, declarations, new TreeMap<>());
+        shared = new BodyContext.Shared(
+                trees, compilation.task().getTypes(), names, declarations, new TreeMap<>(), new TreeMap<>());
     }
 
     JsonObject write() {
@@ -61,6 +62,9 @@ final class IndexWriter {
         JsonObject enums = new JsonObject();
         shared.enums().forEach((name, constants) -> enums.add(name, Json.of(constants)));
         index.add("enums", enums);
+        JsonObject exceptions = new JsonObject();
+        shared.exceptions().forEach((name, superclasses) -> exceptions.add(name, Json.of(superclasses)));
+        index.add("exceptions", exceptions);
         return index;
     }
 
@@ -76,7 +80,14 @@ final class IndexWriter {
                 "access", Names.lowerCase(Names.effectiveAccess(element)),
                 "enclosing", type.enclosing(),
                 "is_inner", element.getNestingKind() == NestingKind.MEMBER && !element.getModifiers().contains(Modifier.STATIC),
+                "is_cloneable", isCloneable(element),
                 "supertypes", supertypes(element).map(declarations::typeId).filter(Objects::nonNull).toList());
+    }
+
+    private boolean isCloneable(TypeElement type) {
+        Set<TypeElement> ancestors = new LinkedHashSet<>();
+        collectAncestors(type, ancestors);
+        return ancestors.stream().anyMatch(each -> each.getQualifiedName().contentEquals("java.lang.Cloneable"));
     }
 
     private Stream<TypeElement> supertypes(TypeElement type) {

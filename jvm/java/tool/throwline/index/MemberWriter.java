@@ -196,7 +196,7 @@ final class MemberWriter {
                 "arguments", arguments,
                 "parameters", parameters,
                 "is_spread", isSpread,
-                "declares", callee.getThrownTypes().stream().map(context::name).toList(),
+                "declares", callee.getThrownTypes().stream().map(context::noteException).toList(),
                 "line", context.calls.lineOf(path.getLeaf())));
     }
 

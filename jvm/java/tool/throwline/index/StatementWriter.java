@@ -28,13 +28,11 @@ import com.sun.source.tree.VariableTree;
 import com.sun.source.tree.WhileLoopTree;
 import com.sun.source.tree.YieldTree;
 import com.sun.source.util.TreePath;
-import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import javax.lang.model.element.Element;
 import javax.lang.model.element.Name;
-import javax.lang.model.element.TypeElement;
 import javax.lang.model.element.VariableElement;
 import javax.lang.model.type.ArrayType;
 import javax.lang.model.type.TypeMirror;
@@ -176,20 +174,11 @@ final class StatementWriter {
 
     private JsonObject throwing(TreePath path, ThrowTree tree) {
         JsonObject value = expression(path, tree.getExpression());
-        List<String> classes = tree.getExpression() instanceof NewClassTree
-                ? superclasses(context.mirror(new TreePath(path, tree.getExpression())))
-                : List.of();
+        TypeMirror thrown = context.mirror(new TreePath(path, tree.getExpression()));
+        context.noteException(thrown);
+        List<String> classes = tree.getExpression() instanceof NewClassTree ? context.superclasses(thrown) : List.of();
         return Json.variant(
                 "throw", "site", context.shared.declarations().throwId(tree), "value", value, "classes", classes);
-    }
-
-    private List<String> superclasses(TypeMirror start) {
-        Names names = context.shared.names();
-        List<String> classes = new ArrayList<>();
-        for (TypeElement type = names.classOf(start); type != null; type = names.classOf(type.getSuperclass())) {
-            classes.add(names.of(type));
-        }
-        return classes;
     }
 
     private JsonObject attempt(TreePath path, TryTree tree) {
@@ -213,8 +202,9 @@ final class StatementWriter {
                         .toList()
                 : List.of(context.element(parameter).asType());
         return Json.object(
-                "types", caught.stream().map(context::name).toList(),
-                "catches_errors", caught.stream().anyMatch(type -> !superclasses(type).contains("java.lang.Exception")),
+                "types", caught.stream().map(context::noteException).toList(),
+                "catches_errors",
+                caught.stream().anyMatch(type -> !context.superclasses(type).contains("java.lang.Exception")),
                 "body", write(path, tree.getBlock()));
     }
 }
