@@ -2,12 +2,15 @@
 
 use crate::suite::{Suite, TestSource};
 use crate::syntax::{Framework, TestFile, qualified};
+use crate::test_home::TestHome;
 use crate::traces::simple_name;
 use std::path::Path;
 use throwline_core::baseline::Baseline;
 use throwline_core::index::Index;
 use throwline_core::trace::Trace;
 use throwline_core::{Error, Result};
+
+const PATTERNS_SHOWN: usize = 4;
 
 /// What the build demands of a test class.
 pub struct Conventions<'a> {
@@ -17,6 +20,8 @@ pub struct Conventions<'a> {
     pub encoding: &'a str,
     /// The frameworks that the build runs, the preferred one first.
     pub frameworks: &'a [Framework],
+    /// The build's patterns for the classes that it runs, as Surefire reads them.
+    pub includes: &'a [String],
     /// Whether the build runs a class, given by binary name.
     pub runs_class: &'a dyn Fn(&str) -> bool,
     /// Whether any source, output or library of the module has a class of that name.
@@ -34,8 +39,9 @@ pub struct Destination {
 /// The entry's own test class, else that of a class around it. If there is none, the class of a non-EBT
 /// in the same package that calls the entry. Else a class for exception tests alone.
 pub fn choose(index: &Index, trace: &Trace, suite: &Suite, conventions: &Conventions) -> Result<Destination> {
-    let package = &index.owner(trace.entry()).package;
-    let names = nesting(index, trace).into_iter().flat_map(test_names);
+    let home = TestHome::of(index, trace.entry(), suite, conventions);
+    let package = &home.package;
+    let names = nesting(index, trace).into_iter().flat_map(|class| home.test_names(class));
     let mut classes: Vec<&TestSource> = names.filter_map(|name| suite.class(&qualified(package, &name))).collect();
     if classes.is_empty() {
         let callers =
@@ -62,35 +68,46 @@ fn first_fit(classes: Vec<&TestSource>, suite: &Suite, conventions: &Conventions
 
 /// A class that no other set-up disturbs: `...ExceptionTest` if that exists, else a new one.
 pub fn apart(index: &Index, trace: &Trace, suite: &Suite, conventions: &Conventions) -> Result<Destination> {
-    let owner = index.owner(trace.entry());
+    let home = TestHome::of(index, trace.entry(), suite, conventions);
     let class = nesting(index, trace).pop().unwrap_or_default().replace('$', "");
-    let earlier = test_names(&format!("{class}Exception")).map(|name| suite.class(&qualified(&owner.package, &name)));
-    if let Some(destination) = first_fit(earlier.into_iter().flatten().collect(), suite, conventions) {
+    let earlier = home.test_names(&format!("{class}Exception"));
+    let earlier = earlier.iter().filter_map(|name| suite.class(&qualified(&home.package, name)));
+    if let Some(destination) = first_fit(earlier.collect(), suite, conventions) {
         return Ok(destination);
     }
-    let folder = conventions.test_root.join(owner.package.replace('.', "/"));
+    let folder = conventions.test_root.join(home.package.replace('.', "/"));
     let is_free_and_run = |name: &String| {
-        let class = qualified(&owner.package, name);
+        let class = qualified(&home.package, name);
         suite.class(&class).is_none() && !(conventions.is_taken)(&class) && (conventions.runs_class)(&class)
     };
     // A new class is named as most of the module's are.
-    let patterns = test_names("*");
     let followers = |pattern: &str| {
         let (start, end) = pattern.split_once('*').unwrap_or_default();
         let names =
             suite.sources().filter(|source| !source.file.tests().is_empty()).map(|source| source.file.class_name());
         names.filter(|name| name.starts_with(start) && name.ends_with(end)).count()
     };
-    let mut patterns = patterns.map(|pattern| (std::cmp::Reverse(followers(&pattern)), pattern));
-    patterns.sort_by_key(|(followers, _)| *followers);
+    let mut patterns = home.name_patterns.clone();
+    patterns.sort_by_key(|pattern| std::cmp::Reverse(followers(pattern)));
     let stems = [class.clone(), format!("{class}Exception")];
-    let mut names = patterns.iter().flat_map(|(_, pattern)| stems.iter().map(|stem| pattern.replace('*', stem)));
+    let mut names = patterns.iter().flat_map(|pattern| stems.iter().map(|stem| pattern.replace('*', stem)));
     let name = names.find(is_free_and_run).ok_or_else(|| {
         Error::Input(format!(
-            "each usual name for a test of {class} is taken, or not run by the build; name a file with --test-file"
+            "each usual name for a test of {class} is taken, or not run by the build{}; name a file with --test-file",
+            what_the_build_includes(conventions.includes)
         ))
     })?;
-    create(&folder.join(format!("{name}.java")), &owner.package, suite, conventions)
+    create(&folder.join(format!("{name}.java")), &home.package, suite, conventions)
+}
+
+/// A clause to follow "the build", which names its first few patterns. It is empty if there are none.
+pub fn what_the_build_includes(includes: &[String]) -> String {
+    if includes.is_empty() {
+        return String::new();
+    }
+    let shown: Vec<String> = includes.iter().take(PATTERNS_SHOWN).map(|pattern| format!("`{pattern}`")).collect();
+    let rest = if includes.len() > PATTERNS_SHOWN { " and others" } else { "" };
+    format!(", which includes {}{rest}", shown.join(", "))
 }
 
 /// A test file that the user named, which need not exist. `test_roots` are the module's.
@@ -124,12 +141,6 @@ pub fn named(
         ));
     }
     create(path, &words[..words.len() - 1].join("."), suite, conventions)
-}
-
-/// Builds take a name with a `$` for that of a nested class, and do not run it.
-fn test_names(class: &str) -> [String; 4] {
-    let class = class.replace('$', "");
-    [format!("{class}Test"), format!("{class}Tests"), format!("Test{class}"), format!("{class}TestCase")]
 }
 
 fn existing(source: &TestSource, suite: &Suite, conventions: &Conventions) -> Result<Destination> {

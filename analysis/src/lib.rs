@@ -11,5 +11,6 @@ pub mod steps;
 pub mod style;
 pub mod suite;
 pub mod syntax;
+mod test_home;
 pub mod traces;
 pub mod words;

@@ -116,6 +116,7 @@ fn destination(classes: &[(&str, &str)], caller: &str) -> Result<Destination> {
         test_root: Path::new("/tests"),
         encoding: "UTF-8",
         frameworks: &[Framework::JUnit4],
+        includes: &[],
         runs_class: &|class| class.ends_with("Test"),
         is_taken: &|_| false,
     };
@@ -150,4 +151,43 @@ fn a_class_where_the_test_would_not_run_as_verified_is_no_destination() {
     for classes in unfit {
         assert_eq!(destination(classes, "None").unwrap().source.class(), "p.AExceptionTest", "{classes:?}");
     }
+}
+
+/// The class for a test of `p.A.go`, where the build runs what `runs_class` says and has the `existing` test classes.
+fn home(method: &str, include: &str, runs_class: fn(&str) -> bool, existing: &[&str]) -> Result<String> {
+    let index = index(&format!("{method} {{ throw new Error(); }}"));
+    let source = |class: &&str| {
+        let (package, name) = class.rsplit_once('.').unwrap();
+        let text =
+            format!("package {package}; import org.junit.Test; public class {name} {{ @Test public void t() {{}} }}");
+        let text = SourceText::decode(text.into_bytes(), "UTF-8").unwrap();
+        let path = format!("/tests/{}.java", class.replace('.', "/"));
+        TestSource { path: path.into(), file: TestFile::parse(text, name).unwrap() }
+    };
+    let conventions = Conventions {
+        baseline: &Baseline::default(),
+        test_root: Path::new("/tests"),
+        encoding: "UTF-8",
+        frameworks: &[Framework::JUnit4],
+        includes: &[include.to_owned()],
+        runs_class: &runs_class,
+        is_taken: &|_| false,
+    };
+    let suite = Suite::new(existing.iter().map(source).collect());
+    Ok(destination::choose(&index, &own_trace(&index, TARGET), &suite, &conventions)?.source.class())
+}
+
+#[test]
+fn a_test_goes_where_the_builds_patterns_run_it() {
+    let in_unit = |method, existing| {
+        home(method, "**/unit/*Test.java", |class| class.contains("unit.") && class.ends_with("Test"), existing)
+    };
+    assert_eq!(in_unit("public void go()", &[]).unwrap(), "p.unit.ATest");
+    assert_eq!(in_unit("public void go()", &["p.unit.ATest"]).unwrap(), "p.unit.ATest");
+    assert_eq!(in_unit("public void go()", &["unit.SmokeTest"]).unwrap(), "unit.ATest");
+    assert_eq!(in_unit("public void go()", &["q.unit.SmokeTest"]).unwrap(), "p.unit.ATest");
+    let refusal = in_unit("void go()", &[]).unwrap_err().to_string();
+    assert!(refusal.contains("which includes `**/unit/*Test.java`"), "{refusal}");
+
+    assert_eq!(home("void go()", "**/*Spec.java", |class| class.ends_with("Spec"), &[]).unwrap(), "p.ASpec");
 }

@@ -258,6 +258,7 @@ impl ProbedModule {
             test_root: self.module.test_roots.first().unwrap_or(&self.module.dir),
             encoding: &self.module.encoding,
             frameworks: &frameworks,
+            includes: &self.module.tests.includes,
             runs_class: &|class| self.module.tests.runs_class(class) && self.test_owners.is_own(class),
             is_taken: &|class| self.class_names.contains(&self.module, class),
         })

@@ -116,6 +116,11 @@ impl Winners<'_> {
             Trace { frames: vec![Frame { method, line: index.method(method).start_line }], ..own_trace(index, id) };
         // The usual class may be what kept the earlier tries from passing.
         let choose = if is_last_try { destination::apart } else { destination::choose };
-        self.probed.with_conventions(|conventions| choose(index, &trace, suite, conventions))
+        let chosen = self.probed.with_conventions(|conventions| choose(index, &trace, suite, conventions))?;
+        // The build may run tests only in another package, from which these calls cannot be made.
+        if package.is_some_and(|package| chosen.source.file.package() != package) {
+            return Err(nowhere());
+        }
+        Ok(chosen)
     }
 }
