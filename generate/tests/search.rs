@@ -1,5 +1,8 @@
 //! The `solver` and `mutate` generators with real Maven, z3 and JVMs.
 
+#[path = "search/reasons.rs"]
+mod reasons;
+
 use std::time::Duration;
 use throwline_core::Result;
 use throwline_core::completer::{ChatFormat, ModelWork, Models};

@@ -1,6 +1,8 @@
 //! The `solver` and `mutate` generators: one search for a group of throws, then its winners rank by rank.
 
+mod needs;
 mod proposals;
+mod unplaced;
 
 use super::turn::{Generator, TargetResult, Turn};
 use crate::module_jvms::ModuleJvms;
@@ -41,6 +43,7 @@ impl Generator for SearchGenerator<'_> {
         for target in &own {
             if turn.tried_earlier(target.id).is_none() {
                 let obstacle = jvms.search()?.obstacle(target.id);
+                let obstacle = obstacle.map(|miss| needs::with_need(miss, turn.probed, target));
                 turn.set(target.id, obstacle.map_or(TargetResult::Untried, TargetResult::Missed));
             }
         }
@@ -49,6 +52,7 @@ impl Generator for SearchGenerator<'_> {
         }
         for target in &own {
             if turn.results().lacks_test(target.id) {
+                unplaced::explain(target.id, turn, jvms.search()?)?;
                 self.account_for_miss(target.id, turn, jvms.search()?);
             }
         }
