@@ -1,18 +1,34 @@
 //! One test as each kind of test class would have it, against the reviewed files in `golden`. `UPDATE_EXPECT=1`
-//! writes them anew.
+//! writes them anew. `Club.java` has throws, each with the name that its test must get.
 
 use expect_test::expect_file;
 use throwline_analysis::destination::Destination;
-use throwline_analysis::style::{Expected, JavaFeatures, Sketch, TestParts, TestStyle};
+use throwline_analysis::guard::{Z3, guard_of};
+use throwline_analysis::style::{
+    Behaviour, Expected, JavaFeatures, NamePattern, Sketch, TestParts, TestStyle, behaviours,
+};
 use throwline_analysis::suite::{Suite, TestSource};
 use throwline_analysis::syntax::{Framework, SourceText, TestFile};
+use throwline_analysis::traces::own_trace;
 use throwline_core::index::Index;
-use throwline_core::verdict::Thrown;
+use throwline_core::progress::Silent;
+use throwline_core::verdict::{Getter, GetterValue, Thrown};
+use throwline_testkit::jvm::index_sources;
 
 const MODERN: JavaFeatures = JavaFeatures { has_lambdas: true, has_assert_throws: true };
 
 /// `class` with a test of `cart.add("tea", 0)` added.
 fn with_new_test(class: &str, framework: Framework, features: JavaFeatures) -> String {
+    let thrown = Thrown {
+        classes: vec!["java.lang.IllegalArgumentException".into()],
+        message: Some("a \"count\" must be positive".into()),
+        ..Thrown::default()
+    };
+    with_test_that_expects(thrown, class, framework, features)
+}
+
+fn with_test_that_expects(thrown: Thrown, class: &str, framework: Framework, features: JavaFeatures) -> String {
+    let exception = thrown.classes[0].rsplit('.').next().unwrap().to_owned();
     let file = TestFile::parse(SourceText::decode(class.into(), "UTF-8").unwrap(), "CartTest").unwrap();
     let source = TestSource { path: "CartTest.java".into(), file };
     let suite = Suite::new(vec![source.clone()]);
@@ -24,13 +40,8 @@ fn with_new_test(class: &str, framework: Framework, features: JavaFeatures) -> S
         variables: ["cart".to_owned()].into(),
         ..Sketch::default()
     };
-    let thrown = Thrown {
-        classes: vec!["java.lang.IllegalArgumentException".into()],
-        message: Some("a \"count\" must be positive".into()),
-        ..Thrown::default()
-    };
-    let expected = vec![Expected::new(thrown, "IllegalArgumentException".into(), Vec::new(), &Index::default())];
-    let names = vec![style.name("add", "throwsWhenCountIsZero")];
+    let expected = vec![Expected::new(thrown, exception.clone(), Vec::new(), &Index::default())];
+    let names = style.names.names("add", &Behaviour::throws_when("CountIsZero".into(), &exception));
     let parts = TestParts { sketch, expected, names, style, imports: Vec::new(), other_messages: Vec::new() };
     let draft = &parts.drafts()[0];
     destination.source.file.with_test(&draft.source, &draft.imports).unwrap().file.source().text().to_owned()
@@ -54,4 +65,67 @@ fn jupiter_with_assertj() {
 fn testng() {
     let class = "import org.testng.annotations.Test;\n\npublic class CartTest {\n    @Test\n    public void startsEmpty() {\n        new Cart();\n    }\n}\n";
     expect_file!["golden/testng.java"].assert_eq(&with_new_test(class, Framework::TestNg, MODERN));
+}
+
+#[test]
+fn getters_are_checked_in_the_classs_own_library() {
+    let getter = |name: &str, value| Getter { name: name.into(), owner: "Refusal".into(), is_primitive: false, value };
+    let kind = GetterValue::Constant { class: "shop.Rules$Kind".into(), name: "EMPTY".into() };
+    let getters = vec![getter("getCode", GetterValue::Int(7)), getter("getKind", kind)];
+    let thrown = Thrown { classes: vec!["Refusal".into()], getters, ..Thrown::default() };
+    let libraries = [
+        ("org.junit.Assert", Framework::JUnit4, JavaFeatures { has_lambdas: false, has_assert_throws: false }),
+        ("org.testng.Assert", Framework::TestNg, MODERN),
+        ("org.assertj.core.api.Assertions", Framework::Jupiter, MODERN),
+        ("com.google.common.truth.Truth", Framework::JUnit4, MODERN),
+    ];
+    let mut written = String::new();
+    for (library, framework, features) in libraries {
+        let class = format!(
+            "import static {library}.*;\n\nimport {};\n\npublic class CartTest {{\n    @Test\n    public void isEmpty() {{\n        \
+             Cart cart = new Cart();\n\n        cart.clear();\n    }}\n}}\n",
+            framework.test_annotation()
+        );
+        written += &with_test_that_expects(thrown.clone(), &class, framework, features);
+    }
+    expect_file!["golden/getters.txt"].assert_eq(&written);
+}
+
+/// The best name for a test of each target in `source`, with the target's line. The test has these statements first.
+fn names_in(source: &str, setup: &[&str]) -> Vec<(String, String)> {
+    let index = index_sources(&[("Club.java", source)]);
+    assert!(index.problems.is_empty(), "{:?}", index.problems);
+    let mut z3 = Z3::locate(&Silent).unwrap();
+    let mut names = Vec::new();
+    for id in index.throw_ids() {
+        let throw = index.throw(id);
+        let method = &index.method(throw.method).name;
+        let setup = setup.iter().map(|statement| statement.to_string()).collect();
+        let sketch = Sketch { callee: Some(method.clone()), setup, ..Sketch::default() };
+        let guard = guard_of(&index, &own_trace(&index, id), &mut z3);
+        let best = &behaviours(&index, id, &guard, &[], &sketch)[0];
+        let line = source.lines().nth(throw.line as usize - 1).unwrap();
+        names.push((NamePattern::of(&[]).names(method, best).remove(0), line.to_owned()));
+    }
+    names
+}
+
+#[test]
+fn each_throw_gets_the_name_in_its_comment() {
+    let source = include_str!("Club.java");
+    let mut names = names_in(source, &[]);
+    assert_eq!(names.len(), source.matches("} // ").count());
+    names.retain(|(name, line)| !line.ends_with(&format!("// {name}")));
+    assert!(names.is_empty(), "{names:#?}");
+}
+
+#[test]
+fn a_name_agrees_with_the_tests_stubs() {
+    let stubs = [
+        "doThrow(new IOException()).when(pager).flush();",
+        "when(members.findOneByEmailIgnoreCase(any())).thenReturn(Optional.of(member));",
+    ];
+    let names: Vec<String> = names_in(include_str!("Club.java"), &stubs).into_iter().map(|(name, _)| name).collect();
+    assert!(names.contains(&"alarmThrowsWhenFlushFails".to_owned()), "{names:#?}");
+    assert!(names.contains(&"greetThrowsNoSuchElementException".to_owned()), "{names:#?}");
 }

@@ -18,6 +18,34 @@ pub struct Thrown {
     pub is_from_jdk: bool,
     /// A message of the JDK's that was copied into this one.
     pub jdk_text: Option<String>,
+    /// Those that are declared outside the JDK, a subclass's first.
+    #[serde(default)]
+    pub getters: Vec<Getter>,
+}
+
+/// A public method of an exception, with the value of the field that it seems to give.
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+pub struct Getter {
+    pub name: String,
+    /// The class that declares it, by binary name.
+    pub owner: String,
+    /// It returns an `int`, say, and not an `Integer`.
+    pub is_primitive: bool,
+    pub value: GetterValue,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum GetterValue {
+    Text(String),
+    Int(i32),
+    Long(i64),
+    Boolean(bool),
+    /// Of a public enum, whose name is binary.
+    Constant {
+        class: String,
+        name: String,
+    },
 }
 
 /// Ordered by how near the candidate came, so the greatest is the best reason to give for a miss.

@@ -210,6 +210,40 @@ fn the_solver_fills_the_elements_that_a_guard_names() {
 }
 
 #[test]
+fn getters_tell_throws_apart_unless_they_vary_or_mislead() {
+    let copy = TestProject::of("fixtures/junit5");
+    let file = "src/main/java/com/acme/shop/Till.java";
+    copy.write(
+        file,
+        "package com.acme.shop; public class Till {
+            public enum Kind { EMPTY, FULL }
+            public static class Refusal extends RuntimeException {
+                private final Kind kind; private final String zone = java.util.TimeZone.getDefault().getID();
+                Refusal(Kind kind) { super(\"refused\"); this.kind = kind; }
+                public Kind getKind() { return kind; }
+                public String getZone() { return zone; } }
+            public static class Jam extends RuntimeException {
+                private final int code = 4;
+                public int getCode() { return code + 1; } }
+            public static void take(int coins) {
+                if (coins == 0) throw new Refusal(Kind.EMPTY);
+                if (coins > 9) throw new Refusal(Kind.FULL);
+                if (coins < 0) throw new Refusal(Kind.values()[0]);
+                if (coins == 5) throw new Jam(); } }",
+    );
+
+    let report =
+        search(&copy, Selection::under(&copy.root, &[file.into()]).unwrap(), TestConstraints::default(), OPTIONS);
+
+    for (throw, kind) in [("coins == 0", "EMPTY"), ("coins > 9", "FULL"), ("coins < 0", "EMPTY")] {
+        let test = test_for(&copy, &report, throw);
+        assert!(test.contains(&format!("assertEquals(Till.Kind.{kind}, e.getKind());")), "{test}");
+        assert!(!test.contains("getZone"), "{test}");
+    }
+    assert!(!test_for(&copy, &report, "new Jam").contains("getCode"));
+}
+
+#[test]
 fn java_7_gets_no_lambda() {
     // Later JDKs cannot compile for Java 7; JUnit 4.12 leads to the same form of test.
     let has_java_7 = throwline_testkit::jvm::jdk().major < 20;

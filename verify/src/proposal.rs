@@ -7,7 +7,7 @@ use throwline_analysis::style::{Draft, TestParts};
 use throwline_core::guard::Guard;
 use throwline_core::index::ThrowId;
 use throwline_core::term::Kind;
-use throwline_core::verdict::Verdict;
+use throwline_core::verdict::{Thrown, Verdict};
 
 /// One way to write a test's calls. Its drafts differ only in what they assert.
 pub struct Form {
@@ -25,11 +25,16 @@ impl Form {
         Self { drafts: [draft].into(), parts: None }
     }
 
-    /// Makes the drafts check no more of the message than this other one shares. Returns whether that changed them.
-    fn allow_message(&mut self, message: String) -> bool {
+    /// Makes the drafts check no more than this other exception shares. Returns whether that changed them.
+    fn allow(&mut self, other: &Thrown) -> bool {
+        self.redraft(|parts| parts.allow(other))
+    }
+
+    /// Returns whether the drafts are now different.
+    fn redraft(&mut self, change: impl FnOnce(&mut TestParts)) -> bool {
         let Some(parts) = &mut self.parts else { return false };
         let before = parts.drafts();
-        parts.other_messages.push(message);
+        change(parts);
         let after = parts.drafts();
         let has_changed = after != before;
         if has_changed {
@@ -97,7 +102,9 @@ impl Proposal {
         log.candidate(&form.drafts[0].source, &verdict);
         match fault {
             Fault::Calls => self.forms.clear(),
-            Fault::Message(message) if form.allow_message(message.clone()) => {}
+            Fault::Check(thrown) if form.allow(&thrown) => {}
+            // It may be the check of a getter that does not compile, and not the calls.
+            _ if !verdict.compiled() && form.redraft(TestParts::forget_getters) => {}
             _ if verdict.compiled() && form.drafts.len() > 1 => drop(form.drafts.pop_front()),
             _ => drop(self.forms.pop_front()),
         }

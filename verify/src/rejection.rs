@@ -1,7 +1,7 @@
 //! Why a candidate was not confirmed, and what is worth trying next.
 
 use crate::judgement::Judgement;
-use throwline_core::verdict::Verdict;
+use throwline_core::verdict::{Thrown, Verdict};
 
 pub(crate) struct Rejection {
     pub verdict: Verdict,
@@ -11,8 +11,8 @@ pub(crate) struct Rejection {
 pub(crate) enum Fault {
     /// Another draft of the same test may pass.
     Draft,
-    /// The throw fired with this message, and the test's check of the exception failed.
-    Message(String),
+    /// The throw fired with this exception, and the test's check of it failed.
+    Check(Box<Thrown>),
     /// The test's calls are at fault, whatever it asserts.
     Calls,
 }
@@ -34,7 +34,7 @@ impl Rejection {
             (Verdict::Harmful { .. }, _) => {
                 return Some(Self { verdict: judgement.verdict.clone(), fault: Fault::Calls });
             }
-            (_, Some(thrown)) => thrown.message.clone().map_or(Fault::Draft, Fault::Message),
+            (_, Some(thrown)) => Fault::Check(Box::new(thrown.clone())),
             (_, None) => Fault::Calls,
         };
         Some(Self { verdict: Verdict::Unconfirmed { detail: detail.to_owned() }, fault })

@@ -1,17 +1,19 @@
 //! Turns statements that fire a throw into a test that belongs in its class: a name, the assertion of
-//! the exact type, and the message as far as it is stable.
+//! the exact type, the message as far as it is stable, and getters where that does not tell the throw.
 
 use super::draft::{Draft, Sketch};
+use super::getters::{Neighbourhood, getters_to_check};
 use super::message::{Message, is_of_jdk, stable_message};
+use super::statement::ThrowStatement;
 use super::test_style::Assertions;
 use super::wrap::{CONTINUATION, wrapped};
 use crate::style::TestStyle;
 use crate::syntax::{Framework, Import, parse_statements};
 use crate::traces::simple_name;
 use std::collections::BTreeSet;
-use throwline_core::index::{Access, Index};
+use throwline_core::index::{Access, Index, ThrowId};
 use throwline_core::literal::Literal;
-use throwline_core::verdict::Thrown;
+use throwline_core::verdict::{Getter, GetterValue, Thrown};
 
 /// An exception that a test expects, or a cause of one.
 #[derive(Clone)]
@@ -22,14 +24,29 @@ pub struct Expected {
     pub imports: Vec<String>,
     /// The class of its cause, if any test can name that.
     cause: Option<String>,
+    throws: Neighbourhood,
 }
 
 impl Expected {
-    pub fn new(thrown: Thrown, class: String, imports: Vec<String>, index: &Index) -> Self {
+    pub fn new(mut thrown: Thrown, class: String, imports: Vec<String>, index: &Index) -> Self {
         let is_own = |name: &str| index.types.iter().any(|own| own.binary_name == name && own.access == Access::Public);
         let cause =
             thrown.lasting_cause_class.clone().filter(|name| !name.contains('$') && (is_of_jdk(name) || is_own(name)));
-        Self { thrown, class, imports, cause }
+        // The test cannot call what only a subclass of the class that it names has.
+        let is_named = |name: &&String| simple_name(&name.replace('$', ".")) == simple_name(&class);
+        let visible: Vec<&String> = thrown.classes.iter().skip_while(|name| !is_named(name)).collect();
+        thrown.getters.retain(|getter| visible.contains(&&getter.owner));
+        Self { thrown, class, imports, cause, throws: Neighbourhood::default() }
+    }
+
+    /// Lets the assertion tell this target from the throws beside it.
+    pub fn of_throw(self, index: &Index, id: ThrowId) -> Self {
+        if self.thrown.getters.is_empty() {
+            return self;
+        }
+        let throws =
+            Neighbourhood { own: ThrowStatement::of(index, id), siblings: ThrowStatement::siblings_of(index, id) };
+        Self { throws, ..self }
     }
 }
 
@@ -52,14 +69,32 @@ impl TestParts {
         let Self { sketch, expected, style, .. } = self;
         let Some(target) = expected.last() else { return Vec::new() };
         let message = stable_message(&target.thrown, &self.other_messages);
+        let message = message.as_ref();
+        let getters = getters_to_check(&target.thrown, message, &target.throws);
         let mut drafts = Vec::new();
-        for (message, checks_cause) in [(message.as_ref(), true), (None, false)] {
-            let mut draft = DraftWriter { sketch, expected, message, checks_cause, style }.draft(&self.names);
+        for (message, getters, checks_cause) in
+            [(message, &getters[..], true), (message, &[], true), (None, &[], false)]
+        {
+            let mut draft = DraftWriter { sketch, expected, message, getters, checks_cause, style }.draft(&self.names);
             draft.imports.extend(self.imports.iter().cloned());
             drafts.push(draft);
         }
         drafts.dedup();
         drafts
+    }
+
+    /// Leaves unchecked whatever was different when the target threw this in another run.
+    pub fn allow(&mut self, other: &Thrown) {
+        self.other_messages.extend(other.message.clone());
+        if let Some(target) = self.expected.last_mut() {
+            target.thrown.getters.retain(|getter| other.getters.contains(getter));
+        }
+    }
+
+    pub fn forget_getters(&mut self) {
+        for expected in &mut self.expected {
+            expected.thrown.getters.clear();
+        }
     }
 }
 
@@ -82,6 +117,7 @@ struct DraftWriter<'a> {
     sketch: &'a Sketch,
     expected: &'a [Expected],
     message: Option<&'a Message<'a>>,
+    getters: &'a [&'a Getter],
     checks_cause: bool,
     style: &'a TestStyle,
 }
@@ -105,7 +141,8 @@ impl DraftWriter<'_> {
             format!("try {{\n{}\n}} finally {{\n{}\n}}", indented(&assertion), indented(&sketch.cleanup.join("\n")))
         };
         let setup: Vec<String> = sketch.setup.iter().map(|statement| self.set_up(statement)).collect();
-        let gap = if setup.len() > 1 || setup.iter().any(|statement| statement.contains('\n')) { "\n\n" } else { "\n" };
+        let is_long = setup.len() > 1 || setup.iter().any(|statement| statement.contains('\n'));
+        let gap = if is_long || style.has_blank_lines { "\n\n" } else { "\n" };
         let body = if setup.is_empty() { assertion } else { setup.join("\n") + gap + &assertion };
 
         let is_caught = |class: &&String| uses_lambda || self.expected[0].class == simple_name(class);
@@ -146,7 +183,7 @@ impl DraftWriter<'_> {
         } else {
             "org.assertj.core.api.Assertions"
         };
-        let of_junit = [self.style.framework.assert_throws(), "assertEquals", "assertTrue", "fail"]
+        let of_junit = [self.style.framework.assert_throws(), "assertEquals", "assertTrue", "assertFalse", "fail"]
             .map(|name| format!("{assertions}.{name}"));
         let methods =
             of_junit.into_iter().chain(["assertThat", "assertThatThrownBy"].map(|name| format!("{fluent}.{name}")));
@@ -157,7 +194,8 @@ impl DraftWriter<'_> {
             .chain(own)
             .chain(["org.junit.jupiter.api.io.TempDir"])
             .chain(declared)
-            .chain(self.cause());
+            .chain(self.cause())
+            .chain(self.getters.iter().filter_map(|getter| enum_import(&getter.value)));
         let methods = methods.chain(self.sketch.static_imports.iter().cloned());
         types.map(Import::of_type).chain(methods.map(|path| Import { path, is_static: true })).collect()
     }
@@ -198,7 +236,53 @@ impl DraftWriter<'_> {
         let cause =
             self.cause().map(|cause| format!("\n{CONTINUATION}.hasCauseInstanceOf({}.class)", simple_name(cause)));
         let checks: String = [message, cause].into_iter().flatten().collect();
-        format!("{start})\n{CONTINUATION}.is{exactly}InstanceOf({class}.class){checks};")
+        if self.getters.is_empty() {
+            return format!("{start})\n{CONTINUATION}.is{exactly}InstanceOf({class}.class){checks};");
+        }
+        format!("{start})\n{}{checks};", self.fluent_getters(class))
+    }
+
+    /// AssertJ hands the exception to a lambda as the class that it has checked.
+    fn fluent_getters(&self, class: &str) -> String {
+        let variable = self.variable(&["e", "thrown"]);
+        let opening = format!("{CONTINUATION}.isInstanceOfSatisfying({class}.class, {variable} ->");
+        let checks: Vec<String> = self.getters.iter().map(|getter| self.getter_check(variable, getter)).collect();
+        if let [only] = &checks[..] {
+            let line = format!("{opening} {})", only.trim_end_matches(';'));
+            if line.len() < self.style.width {
+                return line;
+            }
+        }
+        let lines: String = checks.iter().map(|check| format!("\n{CONTINUATION}    {check}")).collect();
+        format!("{opening} {{{lines}\n{CONTINUATION}}})")
+    }
+
+    fn getter_check(&self, exception: &str, getter: &Getter) -> String {
+        let actual = format!("{exception}.{}()", getter.name);
+        let is_junit = self.style.library == Assertions::JUnit;
+        // With a number on one side and an object on the other, `assertEquals` is ambiguous.
+        let number = |source: String, class: &str| {
+            if is_junit && !getter.is_primitive { format!("{class}.valueOf({source})") } else { source }
+        };
+        let expected = match &getter.value {
+            GetterValue::Boolean(flag) => {
+                let truth = if *flag { "True" } else { "False" };
+                return if is_junit {
+                    format!("assert{truth}({actual});")
+                } else {
+                    format!("assertThat({actual}).is{truth}();")
+                };
+            }
+            GetterValue::Text(text) => quoted(text),
+            GetterValue::Int(value) => number(value.to_string(), "Integer"),
+            GetterValue::Long(value) => number(format!("{value}L"), "Long"),
+            GetterValue::Constant { class, name } => format!("{}.{name}", simple_name(class).replace('$', ".")),
+        };
+        if is_junit {
+            self.assert_equals(&expected, &actual)
+        } else {
+            format!("assertThat({actual}).isEqualTo({expected});")
+        }
     }
 
     fn fluent_message(&self, message: &Message) -> String {
@@ -294,9 +378,17 @@ impl DraftWriter<'_> {
             }
             _ => format!("assertThat({target}){};", self.fluent_message(message)),
         }));
+        let typed = if self.expected.len() > 1 { format!("(({class}) {target})") } else { target.clone() };
+        checks.extend(self.getters.iter().map(|getter| self.getter_check(&typed, getter)));
         checks.extend(self.cause().map(|cause| is_instance(&format!("{target}.getCause()"), simple_name(cause))));
         checks
     }
+}
+
+/// The top-level class that an enum constant is named through.
+fn enum_import(value: &GetterValue) -> Option<&str> {
+    let GetterValue::Constant { class, .. } = value else { return None };
+    class.split('$').next().filter(|outermost| outermost.contains('.'))
 }
 
 fn quoted(text: &str) -> String {

@@ -13,6 +13,28 @@ pub enum Message<'a> {
     Start(&'a str),
 }
 
+impl<'a> Message<'a> {
+    pub fn text(&self) -> &'a str {
+        let (Self::Whole(text) | Self::Start(text)) = self;
+        text
+    }
+}
+
+/// Whether a word looks like a hash code, a path, a time or a name that the JVM made up.
+pub fn is_unstable(word: &str) -> bool {
+    let has_hash = word.split('@').skip(1).any(|after| after.chars().take_while(char::is_ascii_hexdigit).count() >= 4);
+    let is_path = word.trim_start_matches(['"', '\'', '(', '[']).starts_with('/') && word.matches('/').count() > 1
+        || word.contains(":\\");
+    let is_long_number = word.split(|c: char| !c.is_ascii_digit()).any(|digits| digits.len() == 13);
+    has_hash
+        || is_path
+        || is_long_number
+        || word.contains("$$")
+        || word.contains("throwline")
+        || word.contains("jdk.")
+        || word.contains("sun.")
+}
+
 pub fn is_of_jdk(class: &str) -> bool {
     class.starts_with("java.") || class.starts_with("javax.xml.") || class.starts_with("javax.crypto.")
 }
@@ -25,20 +47,6 @@ pub fn stable_message<'a>(thrown: &'a Thrown, others: &[String]) -> Option<Messa
         return None;
     }
     let of_cause = thrown.cause_message.as_deref().filter(|cause| cause.len() > 3 && *cause != STUB_MESSAGE);
-    let is_unstable = |word: &str| {
-        let has_hash =
-            word.split('@').skip(1).any(|after| after.chars().take_while(char::is_ascii_hexdigit).count() >= 4);
-        let is_path = word.trim_start_matches(['"', '\'', '(', '[']).starts_with('/') && word.matches('/').count() > 1
-            || word.contains(":\\");
-        let is_long_number = word.split(|c: char| !c.is_ascii_digit()).any(|digits| digits.len() == 13);
-        has_hash
-            || is_path
-            || is_long_number
-            || word.contains("$$")
-            || word.contains("throwline")
-            || word.contains("jdk.")
-            || word.contains("sun.")
-    };
     // A cause without a message is copied as "null", and may have one on another JDK.
     let has_silent_cause = thrown.cause_class.is_some() && thrown.cause_message.is_none();
     let mut words =

@@ -2,14 +2,15 @@
 
 mod draft;
 mod drafting;
+mod getters;
 mod message;
 mod naming;
-mod phrase;
+mod statement;
 mod test_style;
 mod wrap;
 
 pub use draft::{Draft, FOLDER_RULE_NAME, STUB_MESSAGE, Sketch};
 pub use drafting::{Expected, TestParts, suppressing};
-pub use naming::behaviours;
+pub use naming::{Behaviour, NamePattern, behaviours};
 pub use test_style::{JavaFeatures, TestStyle};
 pub use wrap::wrapped;

@@ -1,178 +1,213 @@
 //! Says in a few words what a test of a throw shows: `throwsWhenTextIsEmpty`. The words come from the
-//! throw's own condition, else from its message.
+//! throw's own condition, else from its message or its exception's name.
+
+mod clause;
+mod comparison;
+mod failure;
+mod lookup;
+mod pattern;
+mod phrase;
+mod question;
+mod subject;
+mod written;
+
+pub use pattern::NamePattern;
 
 use super::draft::{STUB_MESSAGE, Sketch};
-use super::phrase::{HOLE, MAX_CHARS, phrase};
-
+use super::statement::ThrowStatement;
 use crate::traces::simple_name;
-use crate::words::{camel, capitalized};
+use crate::words::{camel, is_among, words_of};
+use clause::Wording;
+use phrase::{fact, phrase};
+use subject::Called;
 use throwline_core::guard::Guard;
-use throwline_core::index::{Index, ThrowId};
-use throwline_core::java::{Operator, UnaryOperator, Value};
-use throwline_core::term::{Kind, Opaque, Term};
+use throwline_core::index::{Index, Operand, ThrowId};
+use throwline_core::java::Operator;
+use throwline_core::term::{Kind, Term};
 use throwline_core::verdict::Thrown;
+use written::Reason;
+
+/// How long a name should be at most, without its prefix and underscores.
+const MAX_NAME_CHARS: usize = 60;
+/// What a behaviour may take even after a method with a very long name.
+const MIN_ROOM: usize = 36;
+/// A word that tells two tests apart may go this far past the limit, since the other choice is a number.
+const SPARE_CHARS: usize = 12;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Behaviour {
+    /// What the method does: `throws`, `reportsNoRoom`.
+    result: String,
+    /// `ClubIsFull`
+    condition: Option<String>,
+    /// For a pattern that has it beside the condition.
+    exception: String,
+}
+
+impl Behaviour {
+    pub fn of(result: String) -> Self {
+        Self { result, condition: None, exception: String::new() }
+    }
+
+    pub fn throws_when(condition: String, exception: &str) -> Self {
+        Self { result: "throws".into(), condition: Some(condition), exception: exception.into() }
+    }
+
+    fn chars(&self) -> usize {
+        self.result.len() + self.condition.as_ref().map_or(0, |condition| "When".len() + condition.len())
+    }
+
+    fn followed_by(&self, words: &str) -> Self {
+        let mut longer = self.clone();
+        longer.condition.as_mut().unwrap_or(&mut longer.result).push_str(words);
+        longer
+    }
+}
 
 /// Best first, and never none. `guard` is that of the throw within its own method, `chain` what
 /// the call throws with its causes down to this throw's exception, and `sketch` the test.
-pub fn behaviours(index: &Index, id: ThrowId, guard: &Guard, chain: &[Thrown], sketch: &Sketch) -> Vec<String> {
+pub fn behaviours(index: &Index, id: ThrowId, guard: &Guard, chain: &[Thrown], sketch: &Sketch) -> Vec<Behaviour> {
+    let room = MAX_NAME_CHARS.saturating_sub(sketch.callee.as_deref().unwrap_or("constructor").len()).max(MIN_ROOM);
     let exception = simple_name(&index.throw(id).exception);
-    let thrown = chain.last();
-    let conjuncts = guard.condition().conjuncts();
-    let is_in_catch = guard.is_in_catch();
-    let is_unsupported = conjuncts.is_empty() && exception == "UnsupportedOperationException" && guard.is_exact();
-    let condition = if !is_in_catch { conjuncts.last().and_then(|last| clause(last, true)) } else { None };
-    let seen = thrown.filter(|thrown| !thrown.is_from_jdk && thrown.cause_class.is_none());
-    let seen =
-        seen.and_then(|thrown| thrown.message.as_deref()).filter(|message| *message != STUB_MESSAGE).and_then(phrase);
-    // The source has no values in it, but it may hold only a piece of the message.
-    let is_piece = |written: &String| {
-        written.matches(char::is_uppercase).count() <= 2
-            && seen.as_ref().is_some_and(|seen| !seen.starts_with(written.as_str()))
-    };
-    let message =
-        written_message(index, id).and_then(|text| phrase(&text)).filter(|written| !is_piece(written)).or(seen);
-    let cause = thrown
-        .and_then(|thrown| thrown.lasting_cause_class.as_deref())
-        .and_then(|class| class.rsplit(['.', '$']).next());
-    let mut told = [
-        condition.filter(|clause| clause.len() <= MAX_CHARS).map(|clause| format!("throwsWhen{clause}")),
-        if !is_unsupported { message.map(|words| format!("reports{words}")) } else { None },
-    ];
-    if !speaks_of_arguments(conjuncts) {
-        told.reverse();
+    // The test expects what its call throws, which may wrap the target's exception.
+    let expected = chain.first().and_then(|thrown| thrown.classes.first()).map_or(exception, |class| last_name(class));
+    let throws_when = |condition: String| Behaviour::throws_when(condition, expected);
+    let (plain_conditions, inner_conditions) = conditions(index, id, guard, sketch);
+    let message = message_words(index, id, chain.last(), room - "throwsWhen".len());
+    let is_unsupported =
+        guard.condition().conjuncts().is_empty() && exception == "UnsupportedOperationException" && guard.is_exact();
+
+    let mut found = Vec::new();
+    if is_unsupported {
+        found.push(Behaviour::of("isUnsupported".into()));
+    } else if message.is_none() {
+        found.extend(fact_in_name(exception).map(throws_when));
     }
-    let wraps = if is_in_catch { cause.map(|cause| format!("wraps{cause}")) } else { None };
-    let unsupported = if is_unsupported { Some("isUnsupported".to_owned()) } else { None };
-    let mut found: Vec<String> = unsupported.into_iter().chain(told.into_iter().flatten()).chain(wraps).collect();
+    found.extend(plain_conditions.into_iter().map(throws_when));
+    if let Some(words) = message.filter(|_| !is_unsupported) {
+        found.push(fact(&words_of(&words)).map_or_else(|| Behaviour::of(format!("reports{words}")), throws_when));
+    }
+    found.extend(inner_conditions.into_iter().map(throws_when));
+    if guard.is_in_catch()
+        && let Some(cause) = chain.last().and_then(|thrown| thrown.lasting_cause_class.as_deref())
+    {
+        found.push(Behaviour::of(format!("wraps{}", last_name(cause))));
+    }
+    found.retain(|behaviour| behaviour.chars() <= room);
     if found.is_empty() {
         let verb = if chain.len() > 1 {
             "wraps"
-        } else if is_in_catch {
+        } else if guard.is_in_catch() && !matches!(index.throw(id).operand, Operand::New(_)) {
             "propagates"
         } else {
             "throws"
         };
-        found.push(format!("{verb}{exception}"));
+        found.push(Behaviour::of(format!("{verb}{exception}")));
     }
-    let best = found[0].clone();
-    let own = index.throw(id).method;
-    // These are in nearly every test of a class, so the throw's own method says more.
-    let is_telling = |word: &&String| word.len() > 2 && !["String", "Object", "int"].contains(&word.as_str());
-    let (telling, plain): (Vec<&String>, Vec<&String>) = sketch.context.iter().partition(is_telling);
-    let with = |word: &String| format!("{best}For{}", camel(word));
-    let name = &index.method(own).name;
-    let inner = if sketch.callee.as_ref() != Some(name) && !name.starts_with('<') {
-        Some(format!("{best}In{}", camel(name)))
-    } else {
-        None
-    };
-    found.extend(telling.into_iter().map(with).chain(inner).chain(plain.into_iter().map(with)));
+    for words in distinctions(index, id, sketch) {
+        let longer = found[0].followed_by(&words);
+        if longer.chars() <= room + SPARE_CHARS {
+            found.push(longer);
+        }
+    }
     found
 }
 
-/// Fields and locals mean nothing to a caller, and the last of several type tests is not the reason.
-fn speaks_of_arguments(conjuncts: &[Term]) -> bool {
+/// The throw's condition in words: first those that mean something to a caller, then those about the code's insides.
+fn conditions(index: &Index, id: ThrowId, guard: &Guard, sketch: &Sketch) -> (Vec<String>, Vec<String>) {
+    let (mut plain, mut inner) = (Vec::new(), Vec::new());
+    let mut terms = Vec::new();
+    match written::reason(index, id) {
+        Some(Reason::Condition(term)) => terms.push(term),
+        Some(Reason::Failure(catch, attempt)) => match failure::stubbed_failure(attempt, sketch) {
+            Some(words) => plain.push(words),
+            None => inner.extend(failure::declared_failure(catch, attempt, sketch)),
+        },
+        None => {}
+    }
+    // Where the guard has gaps, its last part may be an earlier check that the test has passed.
+    if !guard.is_in_catch() && (terms.is_empty() || guard.is_exact()) {
+        terms.extend(deciding_part(guard, terms.first()).cloned());
+    }
+    let wording = Wording { index, sketch };
+    for term in terms {
+        let Some(clause) = wording.clause(&term, true) else { continue };
+        if concerns_caller(&term) { plain.push(clause.text()) } else { inner.push(clause.text()) }
+    }
+    plain.truncate(1);
+    inner.truncate(1);
+    (plain, inner)
+}
+
+/// The guard's last part, if that alone can be the reason.
+fn deciding_part<'a>(guard: &'a Guard, written: Option<&Term>) -> Option<&'a Term> {
     let has = |term: &Term, is_it: fn(&Kind) -> bool| term.contains(&mut |part| is_it(part.kind()));
     let tests_type = |term: &&Term| has(term, |kind| matches!(kind, Kind::InstanceOf(..)));
-    conjuncts.last().is_some_and(|last| {
-        has(last, |kind| matches!(kind, Kind::Parameter(_)))
-            && !(tests_type(&last) && conjuncts.iter().filter(tests_type).count() > 1)
+    let conjuncts = guard.condition().conjuncts();
+    let last = conjuncts.last()?;
+    // After a `switch` or a row of tests, the value is none of several, and each dereference adds a `!= null`.
+    let is_one_of_many = matches!(last.kind(), Kind::Binary(Operator::NotEqual, ..))
+        || (matches!(last.kind(), Kind::Unary(..))
+            && conjuncts.iter().filter(|one| matches!(one.kind(), Kind::Unary(..))).count() > 1)
+        || (tests_type(&last) && conjuncts.iter().filter(tests_type).count() > 1)
+        || written.is_some_and(|term| matches!(term.kind(), Kind::And(_)));
+    if is_one_of_many { None } else { Some(last) }
+}
+
+/// A caller knows the arguments, and what other objects answer. Fields and locals mean nothing to it.
+fn concerns_caller(condition: &Term) -> bool {
+    condition.contains(&mut |part| {
+        let asks_another = Called::behind(part).is_some_and(|call| {
+            !call.is_of_jdk() && call.receiver.is_none_or(|receiver| *receiver.kind() != Kind::This)
+        });
+        asks_another || matches!(part.kind(), Kind::Parameter(_))
     })
 }
 
-fn subject(term: &Term) -> Option<String> {
-    Some(match term.kind() {
-        Kind::Parameter(name) | Kind::Opaque(_, Opaque::Assigned(name, _)) if name.len() > 2 => camel(name),
-        Kind::Field { field, .. } => camel(&field.name),
-        Kind::Cast(inner) | Kind::Opaque(_, Opaque::Updated(inner)) => subject(inner)?,
-        Kind::Length(array) => subject(array)? + "Length",
-        Kind::Call { name, receiver: Some(receiver), arguments, .. } if arguments.is_empty() => match name.as_str() {
-            "length" | "size" => subject(receiver)? + &capitalized(name),
-            "trim" => subject(receiver)?,
-            getter => getter.strip_prefix("get").filter(|property| !property.is_empty())?.to_owned(),
-        },
-        _ => return None,
-    })
-}
-
-/// Such as `TextIsEmpty`, for a term that `holds` or does not.
-fn clause(term: &Term, holds: bool) -> Option<String> {
-    let is = if holds { "Is" } else { "IsNot" };
-    let quality =
-        |name: &str| name.strip_prefix("is").filter(|rest| rest.starts_with(char::is_uppercase)).map(str::to_owned);
-    Some(match term.kind() {
-        Kind::Unary(UnaryOperator::Not, inner) => clause(inner, !holds)?,
-        Kind::Or(parts) if holds => {
-            let clauses: Vec<String> = parts.iter().map(|part| clause(part, true)).collect::<Option<_>>()?;
-            let halves: Vec<(&str, &str)> =
-                clauses.iter().map(|clause| clause.rsplit_once("Is")).collect::<Option<_>>()?;
-            let (subject, qualities): (&str, Vec<&str>) =
-                (halves.first()?.0, halves.iter().map(|half| half.1).collect());
-            let is_range = qualities.contains(&"TooLarge");
-            let quality = if is_range { "OutOfRange".to_owned() } else { qualities.join("Or") };
-            halves.iter().all(|half| half.0 == subject).then(|| format!("{subject}Is{quality}"))?
-        }
-        Kind::Field { field, .. } => {
-            format!("{}{}", if holds { "" } else { "Not" }, quality(&field.name).unwrap_or(camel(&field.name)))
-        }
-        Kind::InstanceOf(value, class) => {
-            format!("{}{is}{}", subject(value)?, capitalized(simple_name(&class.short_name())).replace("[]", "Array"))
-        }
-        Kind::Call { name, receiver: Some(receiver), arguments, .. } if arguments.is_empty() => match subject(receiver)
-        {
-            Some(subject) => format!("{subject}{is}{}", quality(name)?),
-            None if *receiver.kind() == Kind::This => format!("{}{}", if holds { "" } else { "Not" }, quality(name)?),
-            None => return None,
-        },
-        Kind::Binary(operator, left, right) if holds => comparison(*operator, left, right)?,
-        _ => return None,
-    })
-}
-
-fn comparison(operator: Operator, left: &Term, right: &Term) -> Option<String> {
-    let subject = subject(left)?;
-    let container = if matches!(left.kind(), Kind::Length(_) | Kind::Call { .. }) && !left.to_string().contains(".get")
-    {
-        subject.strip_suffix("Length").or(subject.strip_suffix("Size"))
-    } else {
-        None
+/// The opening phrase of the message, from the source if it is there, and else as it was thrown.
+fn message_words(index: &Index, id: ThrowId, thrown: Option<&Thrown>, room: usize) -> Option<String> {
+    let thrown = thrown.filter(|thrown| !thrown.is_from_jdk && thrown.cause_class.is_none());
+    let seen = thrown.and_then(|thrown| thrown.message.as_deref());
+    // A message with `=` in it is an object's fields, and no sentence.
+    let seen = seen.filter(|message| *message != STUB_MESSAGE && !message.contains("='"));
+    let seen = seen.and_then(|message| phrase(without_status(message), room));
+    let Some(written) = ThrowStatement::of(index, id).message().and_then(|text| phrase(&text, room)) else {
+        return seen;
     };
-    let quality = match (operator, right.kind(), right.value()) {
-        (Operator::Equal, Kind::EnumConstant(name) | Kind::Constant { name, .. }, _) => camel(name),
-        (Operator::Equal, _, Some(Value::Null)) => "Null".into(),
-        (Operator::Equal | Operator::LessOrEqual, _, Some(Value::Integer(0)))
-        | (Operator::Less, _, Some(Value::Integer(1)))
-            if container.is_some() =>
-        {
-            return Some(format!("{}IsEmpty", container?));
-        }
-        (Operator::Equal, _, Some(Value::Integer(0))) => "Zero".into(),
-        (Operator::Less, _, Some(Value::Integer(0))) => "Negative".into(),
-        (Operator::LessOrEqual, _, Some(Value::Integer(0))) | (Operator::Less, _, Some(Value::Integer(1))) => {
-            "NotPositive".into()
-        }
-        (Operator::Less | Operator::LessOrEqual, _, Some(_)) => "TooSmall".into(),
-        (Operator::Greater | Operator::GreaterOrEqual, _, Some(Value::Integer(2..))) => "TooLarge".into(),
-        _ => return None,
-    };
-    Some(format!("{subject}Is{quality}"))
+    // The source has no values in it, but it may hold only a piece of the message.
+    let is_piece = words_of(&written).len() <= 2 && seen.as_ref().is_some_and(|seen| !seen.starts_with(&written));
+    if is_piece { seen } else { Some(written) }
 }
 
-/// The text that the throw statement spells out, with a hole for each value between its literals.
-fn written_message(index: &Index, id: ThrowId) -> Option<String> {
-    let (throw, method) = (index.throw(id), index.method(index.throw(id).method));
-    let lines = method
-        .source
-        .lines()
-        .skip(throw.line.checked_sub(method.start_line)? as usize)
-        .take((throw.end_line - throw.line) as usize + 1);
-    let statement = lines.collect::<String>().replace("\\\"", "").replace("'\"'", "");
-    let pieces = statement.split_once(throw.callee().unwrap_or("throw"))?.1.split('"').enumerate().skip(1);
-    let text = pieces.map(|(at, piece)| match piece.trim() {
-        _ if at % 2 == 1 => piece.to_owned(),
-        "+" => String::new(),
-        _ => format!(" {HOLE} "),
-    });
-    // What follows a line break is advice, and not the news.
-    text.collect::<String>().split("\\n").next().map(str::to_owned)
+/// Web frameworks begin a message with a status, such as `404 NOT_FOUND`.
+fn without_status(message: &str) -> &str {
+    let mut words = message.splitn(3, ' ');
+    let is_code = words.next().is_some_and(|code| code.len() == 3 && code.parse::<u16>().is_ok());
+    let is_name = words.next().is_some_and(|name| !name.contains(char::is_lowercase));
+    if is_code && is_name { words.next().unwrap_or("") } else { message }
+}
+
+/// `EmailIsAlreadyUsed` for `EmailAlreadyUsedException`, unless the exception is one for any kind of thing.
+fn fact_in_name(exception: &str) -> Option<String> {
+    let words = words_of(exception.strip_suffix("Exception")?);
+    let is_general = is_among("class data element entity file item object record resource", words.first()?);
+    if is_general { None } else { fact(&words) }
+}
+
+/// Endings that tell tests with one behaviour apart, best first.
+fn distinctions(index: &Index, id: ThrowId, sketch: &Sketch) -> Vec<String> {
+    // These are in nearly every test of a class, so the throw's own method says more.
+    let is_telling = |word: &&String| word.len() > 2 && !["String", "Object", "int"].contains(&word.as_str());
+    let (telling, common): (Vec<&String>, Vec<&String>) = sketch.context.iter().partition(is_telling);
+    let mut endings: Vec<String> = telling.iter().map(|word| format!("For{}", camel(word))).collect();
+    let own = &index.method(index.throw(id).method).name;
+    if sketch.callee.as_ref() != Some(own) && !own.starts_with('<') {
+        endings.push(format!("In{}", camel(own)));
+    }
+    endings.extend(common.iter().map(|word| format!("For{}", camel(word))));
+    endings
+}
+
+fn last_name(binary_name: &str) -> &str {
+    binary_name.rsplit(['.', '$']).next().unwrap_or(binary_name)
 }

@@ -1,10 +1,10 @@
 //! How a test class writes its tests. A class with none of its own follows its module.
 
 use super::draft::FOLDER_RULE_NAME;
+use super::naming::{Behaviour, NamePattern};
 use crate::destination::Destination;
 use crate::suite::Suite;
 use crate::syntax::{Framework, MemberKind, TestFile, TestMethod};
-use crate::words::capitalized;
 
 /// So many tests show whether local variables are final.
 const TESTS_READ: usize = 12;
@@ -34,12 +34,9 @@ pub struct TestStyle {
     pub has_final_locals: bool,
     /// The class as a whole suppresses warnings of deprecation.
     pub ignores_deprecation: bool,
-    /// What names begin with: `test`, `test_` or nothing.
-    pub prefix: &'static str,
-    /// An underscore parts the pieces of a name.
-    pub has_underscores: bool,
-    /// The piece after an underscore begins with a capital.
-    pub has_capitals: bool,
+    pub names: NamePattern,
+    /// Its tests have blank lines between their steps.
+    pub has_blank_lines: bool,
     /// What a statement in a test may take of a line.
     pub width: usize,
     /// The name of the class's own `TemporaryFolder` rule.
@@ -97,14 +94,8 @@ impl TestStyle {
                 .text()
                 .lines()
                 .any(|line| line.starts_with("@SuppressWarnings(") && line.contains("deprecation")),
-            prefix: ["test_", "test"]
-                .into_iter()
-                .find(|prefix| most(&|test| test.name.starts_with(prefix)))
-                .unwrap_or(""),
-            has_capitals: most(&|test| {
-                test.name.rsplit_once('_').is_none_or(|(_, last)| last.starts_with(char::is_uppercase))
-            }),
-            has_underscores: most(&|test| test.name.contains('_')),
+            names: NamePattern::of(&tests.iter().map(|test| test.name.as_str()).collect::<Vec<_>>()),
+            has_blank_lines: most(&|test| test.source.lines().any(|line| line.trim().is_empty())),
             width: USUAL_LINE_WIDTHS.into_iter().find(|width| longest <= *width).unwrap_or(120).min(120)
                 - 2 * own.indent_width(),
             folder_rule: members
@@ -113,12 +104,9 @@ impl TestStyle {
         }
     }
 
-    /// From `parse` and `throwsWhenTextIsEmpty`.
-    pub fn name(&self, subject: &str, behaviour: &str) -> String {
-        let subject = if self.prefix == "test" { capitalized(subject) } else { subject.to_owned() };
-        let behaviour =
-            if self.has_underscores && !self.has_capitals { behaviour.to_owned() } else { capitalized(behaviour) };
-        format!("{}{subject}{}{behaviour}", self.prefix, if self.has_underscores { "_" } else { "" })
+    /// From `parse` and `throwsIOException`.
+    pub fn name(&self, method: &str, result: &str) -> String {
+        self.names.names(method, &Behaviour::of(result.to_owned())).remove(0)
     }
 
     /// The test's temporary folder, as a `File`. TestNG has none.

@@ -52,7 +52,7 @@ class AccountTest {
     }
 
     @Test
-    void depositReportsAccountIsClosed() {
+    void depositThrowsWhenAccountIsClosed() {
         Account account = new Account("owner");
         account.close();
 

@@ -78,7 +78,7 @@ impl Target {
         let subject = sketch.callee.as_deref().unwrap_or("constructor");
         match &constraints.name {
             Some(name) => vec![name.clone()],
-            None => behaviours.iter().map(|behaviour| style.name(subject, behaviour)).collect(),
+            None => behaviours.iter().flat_map(|behaviour| style.names.names(subject, behaviour)).collect(),
         }
     }
 }

@@ -53,7 +53,10 @@ impl Winners<'_> {
             });
             let expect = |thrown: &Thrown| {
                 let (class, imports) = self.search.exception_name(thrown, &batch.destination.source.class())?;
-                Some(Expected::new(thrown.clone(), class, imports, &self.probed.index))
+                Some(
+                    Expected::new(thrown.clone(), class, imports, &self.probed.index)
+                        .of_throw(&self.probed.index, target.id),
+                )
             };
             let Some(expected) = finding.thrown().iter().map(expect).collect::<Option<Vec<_>>>() else { continue };
             let dialect = Dialect { has_lambdas: style.has_lambdas, folder: &style.folder().unwrap_or_default() };

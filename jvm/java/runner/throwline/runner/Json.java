@@ -2,6 +2,7 @@ package throwline.runner;
 
 import java.util.StringJoiner;
 import throwline.guard.JdkMessages;
+import throwline.runner.exceptions.Getters;
 
 /** The little JSON that the runner writes. */
 public final class Json {
@@ -44,7 +45,7 @@ public final class Json {
         return object.toString();
     }
 
-    /** An exception's class with its superclasses, and its message. */
+    /** An exception's class with its superclasses, its message and its getters. */
     static String exception(Throwable thrown) {
         StringJoiner classes = list();
         for (Class<?> type = JdkMessages.lastingClass(thrown); type != Object.class; type = type.getSuperclass()) {
@@ -54,7 +55,8 @@ public final class Json {
             return object("classes", classes, "message", message(thrown), "cause_message", message(thrown.getCause()),
                     "cause_class", quote(thrown.getCause() == null ? null : thrown.getCause().getClass().getName()),
                     "lasting_cause_class", quote(thrown.getCause() == null ? null : JdkMessages.lastingClass(thrown.getCause()).getName()),
-                    "is_from_jdk", JdkMessages.isFromJdk(thrown), "jdk_text", quote(JdkMessages.copiedInto(thrown)));
+                    "is_from_jdk", JdkMessages.isFromJdk(thrown), "jdk_text", quote(JdkMessages.copiedInto(thrown)),
+                    "getters", Getters.of(thrown));
         } catch (RuntimeException | Error broken) {
             return object("classes", classes, "is_from_jdk", false);
         }

@@ -1,11 +1,8 @@
 //! The opening phrase of an exception's message, for a test's name. It has no value in it and does
 //! not stop in mid-air.
 
-use crate::words::camel;
+use crate::words::{camel, is_among, is_quality, joined};
 
-pub const MAX_CHARS: usize = 52;
-/// Stands for a value in a message.
-pub const HOLE: &str = "%";
 const MAX_WORDS: usize = 8;
 
 /// These lead up to something, so they go when that does.
@@ -13,16 +10,16 @@ const LEAD_INS: &str = "and as at because before between by for from in into of 
 /// Nor does a phrase end in one of these.
 const DANGLING: &str = "are be been cannot contain contains does got has have is it must not only was were";
 
-fn is_among(words: &str, word: &str) -> bool {
-    words.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
-}
+/// With one of these, a message states a rule or a consequence, and not what was the case.
+const OF_RULES: &str = "allowed can cannot could expected mandatory may must need needed needs only permitted required \
+    requires should unable will would";
 
-/// Such as `InputFileIsNull`; `None` if fewer than two words are left.
-pub fn phrase(message: &str) -> Option<String> {
+/// Such as `InputFileIsNull`; `None` if fewer than two words fit into `room` characters.
+pub fn phrase(message: &str, room: usize) -> Option<String> {
     let plain =
         message.replace("an't", "annot").replace("an not", "annot").replace("n't", " not").replace("\\n", " \\ ");
     let mut words = first_clause(without_label(&plain));
-    let fits = |words: &[&str]| words.len() <= MAX_WORDS && words.concat().len() <= MAX_CHARS;
+    let fits = |words: &[&str]| words.len() <= MAX_WORDS && words.concat().len() <= room;
     while !fits(&words) {
         // Half a thought would mislead, so with no joint to cut at there is no phrase.
         words.truncate(words.iter().rposition(|word| is_among(LEAD_INS, word))?);
@@ -33,6 +30,27 @@ pub fn phrase(message: &str) -> Option<String> {
     // Its subject was a value.
     let start = usize::from(words.first().is_some_and(|word| is_among("is are was", word)));
     if words.len() >= start + 2 { Some(words[start..].iter().copied().map(camel).collect()) } else { None }
+}
+
+/// The words as a clause that can follow "when", if they state a fact: `NickIsTaken`, `OrderIsNotFound`.
+pub fn fact(words: &[String]) -> Option<String> {
+    let verb = words.iter().position(|word| is_among("already are does exists has is not was were", word))?;
+    let (subject, predicate) = words.split_at(verb);
+    if subject.is_empty() || words.iter().any(|word| is_among(OF_RULES, word)) {
+        return None;
+    }
+    // In "error while file is open", the fact is not the reason.
+    if subject.iter().any(|word| is_among("because if that when while", word)) {
+        return None;
+    }
+    match (predicate[0].as_str(), predicate.get(1).map(String::as_str)) {
+        ("already", Some("exists")) => Some(joined(words)),
+        ("already" | "not", Some(quality)) if is_quality(quality) && !is_among("do did", subject.last()?) => {
+            Some(format!("{}Is{}", joined(subject), joined(predicate)))
+        }
+        ("already" | "not", _) => None,
+        _ => Some(joined(words)),
+    }
 }
 
 /// A label such as "Invalid data: " begins many messages, and tells none apart.
@@ -82,6 +100,23 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_fact_can_follow_when_and_a_rule_cannot() {
+        let cases = [
+            ("NickIsTaken", Some("NickIsTaken")),
+            ("OrderNotFound", Some("OrderIsNotFound")),
+            ("EmailAlreadyUsed", Some("EmailIsAlreadyUsed")),
+            ("TagAlreadyExists", Some("TagAlreadyExists")),
+            ("NameIsRequired", None),
+            ("NameMustNotBeEmpty", None),
+            ("NotValidColour", None),
+            ("UnterminatedString", None),
+        ];
+        for (words, expected) in cases {
+            assert_eq!(fact(&crate::words::words_of(words)).as_deref(), expected, "{words}");
+        }
+    }
+
+    #[test]
     fn a_message_gives_its_first_whole_phrase() {
         let cases = [
             ("input file is null, cannot add", Some("InputFileIsNull")),
@@ -102,7 +137,7 @@ mod tests {
             ("\u{4e16}\u{754c} x", None),
         ];
         for (message, expected) in cases {
-            assert_eq!(phrase(message).as_deref(), expected, "{message}");
+            assert_eq!(phrase(message, 52).as_deref(), expected, "{message}");
         }
     }
 }

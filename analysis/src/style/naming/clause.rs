@@ -1,0 +1,180 @@
+//! Says a condition in a few words: `TextIsNullOrEmpty`. What it says holds whenever the condition does. Where it is
+//! not sure of that, it says nothing.
+
+use super::comparison::opposite;
+use super::subject::{Called, is_optional, subject};
+use crate::style::Sketch;
+use crate::traces::simple_name;
+use crate::words::{camel, capitalized, is_among, is_quality, joined, words_of};
+use throwline_core::index::Index;
+use throwline_core::java::{Operator, UnaryOperator, Value};
+use throwline_core::term::{Kind, Opaque, Term};
+
+const OUTSIDE_A_RANGE: &str = "IsNegative IsNotPositive IsTooSmall IsTooLarge";
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Clause {
+    /// Empty for the object under test.
+    subject: String,
+    predicate: String,
+}
+
+impl Clause {
+    pub fn new(subject: String, predicate: &str) -> Self {
+        Self { subject, predicate: predicate.to_owned() }
+    }
+
+    pub fn is(subject: String, holds: bool, quality: &str) -> Self {
+        Self { subject, predicate: format!("Is{}{quality}", if holds { "" } else { "Not" }) }
+    }
+
+    /// Of the object under test: `Closed`, `NotOpen`.
+    pub fn bare(holds: bool, quality: &str) -> Self {
+        Self { subject: String::new(), predicate: format!("{}{quality}", if holds { "" } else { "Not" }) }
+    }
+
+    pub fn text(&self) -> String {
+        format!("{}{}", self.subject, self.predicate)
+    }
+}
+
+/// What the words for one test's condition are taken from.
+pub struct Wording<'a> {
+    pub index: &'a Index,
+    pub sketch: &'a Sketch,
+}
+
+impl Wording<'_> {
+    /// For a condition that `holds`, or does not.
+    pub fn clause(&self, term: &Term, holds: bool) -> Option<Clause> {
+        match term.kind() {
+            Kind::Unary(UnaryOperator::Not, inner) => self.clause(inner, !holds),
+            Kind::And(_) if holds => self.all_of(&operands(term, true, true)),
+            Kind::Or(_) if !holds => self.all_of(&operands(term, false, true)),
+            Kind::And(_) | Kind::Or(_) => self.any_of(&operands(term, holds, false)),
+            Kind::Binary(operator, left, right) if operator.is_comparison() => {
+                // With NaN, `a < b` and `a >= b` are both false.
+                let may_be_nan = left.ty().unboxed().is_floating() || right.ty().unboxed().is_floating();
+                if !holds && may_be_nan && !operator.is_equality() {
+                    return None;
+                }
+                self.comparison(if holds { *operator } else { opposite(*operator) }, left, right)
+            }
+            Kind::InstanceOf(value, class) => {
+                let class = capitalized(simple_name(&class.short_name())).replace("[]", "Array").replace('$', "");
+                Some(Clause::is(self.subject(value)?, holds, &class))
+            }
+            Kind::Call { .. } => self.question(Called::behind(term)?, holds),
+            Kind::Cast(inner) | Kind::Opaque(_, Opaque::Evaluated(inner)) => self.clause(inner, holds),
+            Kind::Opaque(_, Opaque::Assigned(name, value)) => self.clause(value, holds).or_else(|| flag(name, holds)),
+            Kind::Field { object: Some(object), field } if *object.kind() != Kind::This => {
+                let quality = flag(&field.name, true).filter(|clause| clause.subject.is_empty())?;
+                Some(Clause::is(self.subject(object)?, holds, &quality.predicate))
+            }
+            Kind::Field { field, .. } => flag(&field.name, holds),
+            Kind::Parameter(name) if name.len() > 2 => {
+                Some(Clause::is(camel(name), true, if holds { "True" } else { "False" }))
+            }
+            _ => None,
+        }
+    }
+
+    pub fn subject(&self, term: &Term) -> Option<String> {
+        subject(term, self.index)
+    }
+
+    /// Whether a statement before the test's call holds this code.
+    pub fn sets_up(&self, code: &str) -> bool {
+        self.sketch.setup.iter().any(|statement| statement.contains(code))
+    }
+
+    fn all_of(&self, operands: &[(&Term, bool)]) -> Option<Clause> {
+        let (last, earlier) = operands.split_last()?;
+        let mut clauses = Vec::new();
+        for (term, holds) in earlier {
+            if !only_protects(term, *holds, last.0) {
+                clauses.push(self.clause(term, *holds)?);
+            }
+        }
+        clauses.push(self.clause(last.0, last.1)?);
+        combined(&clauses, "And")
+    }
+
+    fn any_of(&self, operands: &[(&Term, bool)]) -> Option<Clause> {
+        let clauses: Vec<Clause> =
+            operands.iter().map(|(term, holds)| self.clause(term, *holds)).collect::<Option<_>>()?;
+        let subject = &clauses.first()?.subject;
+        let is_range = clauses.iter().any(|clause| clause.predicate == "IsTooLarge")
+            && clauses.iter().all(|clause| clause.subject == *subject && is_among(OUTSIDE_A_RANGE, &clause.predicate));
+        if is_range { Some(Clause::is(subject.clone(), true, "OutOfRange")) } else { combined(&clauses, "Or") }
+    }
+}
+
+/// The parts of a condition that all hold, or of which one does, each with its truth value.
+fn operands(term: &Term, holds: bool, all_hold: bool) -> Vec<(&Term, bool)> {
+    match term.kind() {
+        Kind::Unary(UnaryOperator::Not, inner) => operands(inner, !holds, all_hold),
+        Kind::And(parts) if holds == all_hold => {
+            parts.iter().flat_map(|part| operands(part, holds, all_hold)).collect()
+        }
+        Kind::Or(parts) if holds != all_hold => parts.iter().flat_map(|part| operands(part, holds, all_hold)).collect(),
+        _ => vec![(term, holds)],
+    }
+}
+
+/// Whether a test only makes sure of a value that `later` uses, as the first in `a != null && a.isEmpty()` does.
+fn only_protects(test: &Term, holds: bool, later: &Term) -> bool {
+    let value = match test.kind() {
+        Kind::Binary(operator, value, null) if null.value() == Some(&Value::Null) => {
+            if holds == (*operator == Operator::NotEqual) { Some(value) } else { None }
+        }
+        Kind::Call { owner, name, receiver, .. } if is_optional(owner) && holds == (name == "isPresent") => {
+            receiver.as_ref()
+        }
+        _ => None,
+    };
+    value.is_some_and(|value| later.contains(&mut |part| part == value))
+}
+
+/// Several clauses as one, saying only once what they share.
+fn combined(clauses: &[Clause], joint: &str) -> Option<Clause> {
+    let (first, others) = clauses.split_first()?;
+    let mut whole = first.clone();
+    for other in others {
+        if other == first {
+            continue;
+        } else if other.subject == first.subject {
+            // `IsNotOpenOrFull` could be read in two ways.
+            let shares_verb = first.predicate.starts_with("Is") && !whole.predicate.contains("Not");
+            let rest = other.predicate.strip_prefix("Is").filter(|_| shares_verb).unwrap_or(&other.predicate);
+            whole.predicate += &format!("{joint}{rest}");
+        } else if others.len() > 1 {
+            return None;
+        } else if other.predicate == first.predicate && first.predicate.starts_with("Is") {
+            whole.subject += &format!("{joint}{}", other.subject);
+            if joint == "And" {
+                whole.predicate = first.predicate.replacen("Is", "Are", 1);
+            }
+        } else {
+            whole.predicate += &format!("{joint}{}", other.text());
+        }
+    }
+    Some(whole)
+}
+
+/// For a boolean variable whose name is a quality, as `closed` and `isDoorOpen` are.
+fn flag(name: &str, holds: bool) -> Option<Clause> {
+    let words = words_of(name);
+    let has_verb = words.first()? == "is";
+    let words = &words[usize::from(has_verb)..];
+    let (last, start) = words.split_last()?;
+    if start.iter().any(|word| is_among("already has no not", word)) {
+        None
+    } else if !start.is_empty() && is_quality(last) {
+        Some(Clause::is(joined(start), holds, &camel(last)))
+    } else if has_verb || is_quality(last) {
+        Some(Clause::bare(holds, &joined(words)))
+    } else {
+        None
+    }
+}

@@ -1,0 +1,139 @@
+//! Words for asking a repository, a map or an `Optional` for something: `OrderIsNotFound`, `NickIsTaken`.
+
+use super::clause::{Clause, Wording};
+use super::subject::{Called, is_optional};
+use crate::traces::simple_name;
+use crate::words::{camel, is_among, joined, words_of};
+use throwline_core::term::{Kind, Opaque, Term};
+
+const FINDING_VERBS: &str = "fetch find get load lookup query retrieve select";
+/// What the classes that hold entities are called.
+const STORE_WORDS: &str = "cache client dao gateway jpa mapper query read registry repo repository service store";
+/// Two entities seldom share one of these, so to find one by it means that it is taken.
+const UNIQUE_KEYS: &str = "address alias email handle isbn login name nick nickname phone sku slug title username";
+
+impl Wording<'_> {
+    /// For an `Optional` that holds a value, or is empty.
+    pub fn presence(&self, optional: &Term, is_present: bool) -> Option<Clause> {
+        let Some(call) = Called::behind(optional) else {
+            return Some(Clause::is(self.subject(optional)?, true, if is_present { "Present" } else { "Missing" }));
+        };
+        if is_optional(call.owner) {
+            return match (call.name, call.receiver, call.arguments) {
+                ("ofNullable", None, [value]) => self.nullness(value, !is_present),
+                // If the test supplies a value, it may be this step that drops it.
+                ("map" | "flatMap" | "filter", Some(earlier), _) if is_present || !self.sets_up("Optional.of") => {
+                    self.presence(earlier, is_present)
+                }
+                _ => None,
+            };
+        }
+        if let Some(clause) = self.lookup(optional, is_present) {
+            return Some(clause);
+        }
+        match self.subject(optional) {
+            Some(noun) => Some(Clause::is(noun, true, if is_present { "Present" } else { "Missing" })),
+            None if is_present => None,
+            None if call.is_of_jdk() => Some(Clause::is(self.streamed(call)?, false, "Found")),
+            None if call.name.starts_with("get") => Some(Clause::is(camel(&call.name[3..]), true, "Missing")),
+            None => Some(Clause::new(camel(call.name), "ReturnsEmpty")),
+        }
+    }
+
+    /// For the result of a call such as `findByNick(nick)`; `None` for any other value.
+    pub fn lookup(&self, result: &Term, is_found: bool) -> Option<Clause> {
+        let call = Called::behind(result)?;
+        let words = words_of(call.name);
+        let (verb, rest) = words.split_first()?;
+        if !is_among(FINDING_VERBS, verb) || (verb == "get" && call.arguments.is_empty()) {
+            return None;
+        }
+        let variable =
+            if matches!(result.kind(), Kind::Opaque(_, Opaque::Assigned(..))) { self.subject(result) } else { None };
+        let variable = variable.filter(|noun| !is_among("entity result value", noun));
+        if call.is_of_jdk() {
+            let is_map = call.owner.class_name().is_some_and(|class| class.ends_with("Map"));
+            return match (variable, call.arguments) {
+                (Some(noun), _) if is_map && !is_found => Some(Clause::is(noun, false, "Found")),
+                (_, [key]) if is_map => self.key_presence(key, is_found),
+                _ => None,
+            };
+        }
+        if is_found && let Some(key) = unique_key(rest) {
+            return Some(Clause::is(key, true, "Taken"));
+        }
+        let entity = entity_named(rest).or_else(|| entity_of_store(call.receiver?)).or(variable)?;
+        Some(if is_found { Clause::new(entity, "Exists") } else { Clause::is(entity, false, "Found") })
+    }
+
+    /// For a call such as `existsById(id)`. `rest` is its name after `exists`.
+    pub fn existence(&self, call: Called, rest: &[String], exists: bool) -> Option<Clause> {
+        if exists && let Some(key) = unique_key(rest) {
+            return Some(Clause::is(key, true, "Taken"));
+        }
+        let entity = match (call.receiver, call.arguments) {
+            (Some(receiver), []) if rest.is_empty() => self.subject(receiver)?,
+            (None, [path, ..]) if rest.is_empty() => self.subject(path)?,
+            (receiver, _) => entity_named(rest).or_else(|| entity_of_store(receiver?))?,
+        };
+        Some(Clause::new(entity, if exists { "AlreadyExists" } else { "DoesNotExist" }))
+    }
+
+    pub fn key_presence(&self, key: &Term, is_present: bool) -> Option<Clause> {
+        Some(Clause::new(self.subject(key)?, if is_present { "AlreadyExists" } else { "IsUnknown" }))
+    }
+
+    /// `Item` for `items.stream().filter(...).findFirst()`.
+    fn streamed(&self, mut call: Called) -> Option<String> {
+        while call.name != "stream" {
+            call = Called::behind(call.receiver?)?;
+        }
+        singular(&self.subject(call.receiver?)?)
+    }
+}
+
+/// `Nick` for the words of `OneByNickIgnoreCase`.
+fn unique_key(words: &[String]) -> Option<String> {
+    let mut key = words[words.iter().position(|word| word == "by")? + 1..].to_vec();
+    key.retain(|word| !is_among("ignore ignoring case", word));
+    let is_unique = key.len() <= 2 && is_among(UNIQUE_KEYS, key.last()?);
+    if is_unique { Some(joined(&key)) } else { None }
+}
+
+/// `User` for the words of `FirstUserByEmail`.
+fn entity_named(words: &[String]) -> Option<String> {
+    let mut nouns: Vec<String> = words.iter().take_while(|word| !is_among("by for from with", word)).cloned().collect();
+    nouns.retain(|word| !is_among("all any distinct first one optional top", word));
+    if nouns.is_empty() { None } else { Some(joined(&nouns)) }
+}
+
+/// `Order` for an `OrderRepository`, or for a field called `orderRepository` or `orders`.
+fn entity_of_store(store: &Term) -> Option<String> {
+    let variable = match store.kind() {
+        Kind::Field { field, .. } => field.name.as_str(),
+        Kind::Parameter(name) => name.as_str(),
+        _ => "",
+    };
+    for name in [variable, simple_name(store.ty().class_name()?)] {
+        let mut words = words_of(name);
+        let count = words.len();
+        while words.last().is_some_and(|word| is_among(STORE_WORDS, word)) {
+            words.pop();
+        }
+        if words.len() < count && !words.is_empty() && words != ["crud"] {
+            return Some(joined(&words));
+        }
+    }
+    singular(&camel(variable))
+}
+
+/// `None` unless the noun is plainly a plural.
+fn singular(noun: &str) -> Option<String> {
+    if ["ss", "us", "is", "ses", "xes", "hes", "ovies", "okies", "eries"].iter().any(|ending| noun.ends_with(ending)) {
+        None
+    } else if let Some(stem) = noun.strip_suffix("ies") {
+        Some(format!("{stem}y"))
+    } else {
+        noun.strip_suffix('s').map(str::to_owned)
+    }
+}

@@ -1,0 +1,179 @@
+//! The pattern that a class's test names follow, and new names in that pattern.
+
+use super::{Behaviour, MAX_NAME_CHARS};
+use crate::words::{capitalized, decapitalized, words_of};
+
+/// The order of the method, the condition and the result in a name.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Order {
+    /// `joinThrowsWhenFull`
+    Plain,
+    /// `joinShouldThrowWhenFull`
+    MethodShould,
+    /// `shouldThrowIllegalStateExceptionWhenFull`
+    Should,
+    /// `join_full_throws`
+    ResultLast,
+    /// `join_whenFull_throws`
+    WhenInTheMiddle,
+    /// `givenFull_whenJoin_thenThrows`
+    GivenWhenThen,
+    /// `whenFull_thenJoinThrows`
+    WhenThen,
+}
+
+#[derive(Debug, Clone)]
+pub struct NamePattern {
+    /// What names begin with: `test`, `test_` or nothing.
+    prefix: &'static str,
+    order: Order,
+    /// The result begins with `should`, wherever it stands.
+    says_should: bool,
+    /// An underscore parts the pieces of a name.
+    has_underscores: bool,
+    /// The result and the condition are two pieces, and not one.
+    has_three_pieces: bool,
+    /// The piece after an underscore begins with a capital.
+    has_capitals: bool,
+    /// An underscore parts all words, which are in lower case.
+    is_snake_case: bool,
+}
+
+impl NamePattern {
+    /// Each trait is taken over if most of these names have it.
+    pub fn of(names: &[&str]) -> Self {
+        let most = |holds: &dyn Fn(&str) -> bool| 2 * names.iter().filter(|name| holds(name)).count() > names.len();
+        let mut orders = names.iter().map(|name| order_of(name));
+        Self {
+            prefix: ["test_", "test"].into_iter().find(|prefix| most(&|name| name.starts_with(prefix))).unwrap_or(""),
+            order: orders.find(|order| most(&|name| order_of(name) == *order)).unwrap_or(Order::Plain),
+            says_should: most(&|name| words_of(name).iter().any(|word| word == "should")),
+            has_underscores: most(&|name| name.contains('_')),
+            has_three_pieces: most(&|name| pieces_of(name).len() > 2),
+            has_capitals: most(&|name| {
+                name.rsplit_once('_').is_none_or(|(_, last)| last.starts_with(char::is_uppercase))
+            }),
+            is_snake_case: most(&|name| is_snake_case(name)),
+        }
+    }
+
+    /// The names for a test of `method` that shows `behaviour`, best first; never none.
+    pub fn names(&self, method: &str, behaviour: &Behaviour) -> Vec<String> {
+        let method = capitalized(method);
+        let result = if self.says_should { should(&behaviour.result) } else { capitalized(&behaviour.result) };
+        let Some(condition) = &behaviour.condition else {
+            return vec![self.spelt(&match self.order {
+                Order::Should => vec![result, format!("On{method}")],
+                Order::GivenWhenThen | Order::WhenThen => vec![format!("When{method}"), format!("Then{result}")],
+                _ => vec![method, result],
+            })];
+        };
+        let when = format!("When{condition}");
+        let pieces = match self.order {
+            Order::Plain | Order::MethodShould if self.has_three_pieces => vec![method, result, when],
+            Order::Plain | Order::MethodShould => vec![method, result + &when],
+            Order::ResultLast => vec![method, condition.clone(), result],
+            Order::WhenInTheMiddle => vec![method, when, result],
+            Order::GivenWhenThen => vec![format!("Given{condition}"), format!("When{method}"), format!("Then{result}")],
+            Order::WhenThen => vec![when, format!("Then{method}{result}")],
+            Order::Should => {
+                // Such names leave the method out, so it is added only where they would be long, or the same twice.
+                let usual = self.spelt(&[format!("{result}{}", behaviour.exception), when.clone()]);
+                let with_method = self.spelt(&[format!("{result}On{method}"), when]);
+                let fits = usual.replace('_', "").len() <= MAX_NAME_CHARS;
+                return if fits { vec![usual, with_method] } else { vec![with_method] };
+            }
+        };
+        vec![self.spelt(&pieces)]
+    }
+
+    /// Each piece begins with a capital.
+    fn spelt(&self, pieces: &[String]) -> String {
+        if self.is_snake_case {
+            return format!("{}{}", self.prefix, words_of(&pieces.concat()).join("_"));
+        }
+        let mut name = self.prefix.to_owned();
+        for (at, piece) in pieces.iter().enumerate() {
+            if at > 0 && self.has_underscores {
+                name.push('_');
+            }
+            let is_lowered = if at == 0 { self.prefix != "test" } else { self.has_underscores && !self.has_capitals };
+            name += &if is_lowered { decapitalized(piece) } else { piece.clone() };
+        }
+        name
+    }
+}
+
+fn pieces_of(name: &str) -> Vec<&str> {
+    name.strip_prefix("test_").unwrap_or(name).split('_').filter(|piece| !piece.is_empty()).collect()
+}
+
+/// Two words such as `add_works` may as well be two pieces.
+fn is_snake_case(name: &str) -> bool {
+    !name.contains(char::is_uppercase) && pieces_of(name).len() > 2
+}
+
+fn order_of(name: &str) -> Order {
+    let mut words = words_of(name);
+    if words.first().is_some_and(|word| word == "test") {
+        words.remove(0);
+    }
+    let has = |wanted: &str| words.iter().any(|word| word == wanted);
+    let pieces = pieces_of(name);
+    let begins = |at: usize, word: &str| words_of(pieces[at]).first().is_some_and(|first| first == word);
+    let has_three_pieces = pieces.len() == 3 && !is_snake_case(name);
+    match words.first().map_or("", String::as_str) {
+        "given" => Order::GivenWhenThen,
+        "when" if has("then") => Order::WhenThen,
+        "should" => Order::Should,
+        _ if has_three_pieces && begins(1, "when") => Order::WhenInTheMiddle,
+        _ if has_three_pieces && !begins(2, "when") && !begins(2, "if") && !begins(1, "should") => Order::ResultLast,
+        _ if has("should") => Order::MethodShould,
+        _ => Order::Plain,
+    }
+}
+
+/// `reportsNoRoom` becomes `ShouldReportNoRoom`.
+fn should(result: &str) -> String {
+    let (verb, rest) = result.split_at(result.find(char::is_uppercase).unwrap_or(result.len()));
+    let verb = if verb == "is" { "be" } else { verb.strip_suffix('s').unwrap_or(verb) };
+    format!("Should{}{rest}", capitalized(verb))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_new_name_follows_the_old_ones() {
+        let cases = [
+            ("addsOne", "joinThrowsWhenClubIsFull", "joinReportsNoRoom"),
+            ("testAdd", "testJoinThrowsWhenClubIsFull", "testJoinReportsNoRoom"),
+            ("test_add", "test_join_throwsWhenClubIsFull", "test_join_reportsNoRoom"),
+            ("add_Works", "join_ThrowsWhenClubIsFull", "join_ReportsNoRoom"),
+            ("add_counts_one_more", "join_throws_when_club_is_full", "join_reports_no_room"),
+            ("shouldAdd", "shouldThrowRefusalWhenClubIsFull", "shouldReportNoRoomOnJoin"),
+            ("should_add_one", "should_throw_refusal_when_club_is_full", "should_report_no_room_on_join"),
+            ("addShouldCount", "joinShouldThrowWhenClubIsFull", "joinShouldReportNoRoom"),
+            ("add_shouldCount_whenNew", "join_shouldThrow_whenClubIsFull", "join_shouldReportNoRoom"),
+            ("add_newItem_counts", "join_clubIsFull_throws", "join_reportsNoRoom"),
+            ("add_WhenNew_ShouldCount", "join_WhenClubIsFull_ShouldThrow", "join_ShouldReportNoRoom"),
+            ("givenItem_whenAdd_thenCounts", "givenClubIsFull_whenJoin_thenThrows", "whenJoin_thenReportsNoRoom"),
+            ("whenAdded_thenCounts", "whenClubIsFull_thenJoinThrows", "whenJoin_thenReportsNoRoom"),
+        ];
+        for (old, with_condition, without) in cases {
+            let pattern = NamePattern::of(&[old]);
+            assert_eq!(
+                pattern.names("join", &Behaviour::throws_when("ClubIsFull".into(), "Refusal"))[0],
+                with_condition
+            );
+            assert_eq!(pattern.names("join", &Behaviour::of("reportsNoRoom".into()))[0], without);
+        }
+    }
+
+    #[test]
+    fn a_pattern_that_few_names_have_is_not_followed() {
+        let pattern = NamePattern::of(&["shouldAdd", "addsOne", "givenItem_whenAdd_thenCounts"]);
+        assert_eq!(pattern.names("URLOf", &Behaviour::of("reportsNoRoom".into())), ["urlOfReportsNoRoom"]);
+    }
+}

@@ -1,0 +1,145 @@
+//! Words for a call that answers yes or no: `MemberIsSuspended`, `UserCannotEditPost`.
+
+use super::clause::{Clause, Wording};
+use super::comparison::opposite;
+use super::subject::{Called, is_optional};
+use crate::words::{is_among, is_quality, joined, words_of};
+use throwline_core::java::Operator;
+use throwline_core::term::{Kind, Term};
+
+impl Wording<'_> {
+    pub fn question(&self, call: Called, answer: bool) -> Option<Clause> {
+        let order = |operator| if answer { operator } else { opposite(operator) };
+        match (call.name, call.receiver, call.arguments) {
+            ("isPresent" | "isEmpty", Some(optional), []) if is_optional(call.owner) => {
+                self.presence(optional, answer == (call.name == "isPresent"))
+            }
+            ("isEmpty", Some(text), [])
+                if Called::behind(text).is_some_and(|inner| is_among("trim strip", inner.name)) =>
+            {
+                Some(Clause::is(self.subject(text)?, answer, "Blank"))
+            }
+            ("equals" | "equalsIgnoreCase" | "contentEquals" | "isEqual", Some(left), [right])
+            | ("equals" | "equalsIgnoreCase", None, [left, right]) => self.equality(left, right, answer),
+            ("isBefore" | "before", Some(left), [right]) => self.comparison(order(Operator::Less), left, right),
+            ("isAfter" | "after", Some(left), [right]) => self.comparison(order(Operator::Greater), left, right),
+            ("isNull" | "nonNull", None, [value]) => self.nullness(value, answer == (call.name == "isNull")),
+            ("isEmpty" | "isNullOrEmpty", None, [value]) => self.lack(value, answer, "Empty"),
+            ("isNotEmpty" | "hasLength", None, [value]) => self.lack(value, !answer, "Empty"),
+            ("isBlank", None, [value]) => self.lack(value, answer, "Blank"),
+            ("isNotBlank" | "hasText", None, [value]) => self.lack(value, !answer, "Blank"),
+            ("containsKey", Some(_), [key]) => self.key_presence(key, answer),
+            ("contains", Some(container), [element]) => {
+                Some(Clause::is(self.subject(element)?, answer, &format!("In{}", self.subject(container)?)))
+            }
+            ("matches", ..) => self.matching(call, answer),
+            _ => self.by_its_words(call, answer),
+        }
+    }
+
+    /// The libraries' static helpers take null for empty.
+    fn lack(&self, value: &Term, is_lacking: bool, quality: &str) -> Option<Clause> {
+        let noun = self.subject(value)?;
+        Some(if is_lacking {
+            Clause::is(noun, true, &format!("NullOr{quality}"))
+        } else {
+            Clause::is(noun, false, quality)
+        })
+    }
+
+    fn matching(&self, call: Called, answer: bool) -> Option<Clause> {
+        let verb = if answer { "Matches" } else { "DoesNotMatch" };
+        let text = match (call.receiver, call.arguments) {
+            // An encoder compares what the caller gave with what is stored.
+            (Some(_), [given, _]) if !call.is_of_jdk() => return Some(Clause::new(self.subject(given)?, verb)),
+            (Some(matcher), []) if call.is_of_jdk() => Called::behind(matcher)?.arguments.first()?,
+            (Some(text), [_]) | (None, [_, text]) if call.is_of_jdk() => text,
+            _ => return None,
+        };
+        Some(Clause::new(self.subject(text)?, &format!("{verb}Pattern")))
+    }
+
+    fn by_its_words(&self, call: Called, answer: bool) -> Option<Clause> {
+        let words = words_of(call.name);
+        let (first, rest) = words.split_first()?;
+        let (last, start) = words.split_last()?;
+        let either = |yes: &str, no: &str| format!("{}{}", if answer { yes } else { no }, joined(rest));
+        match (first.as_str(), last.as_str()) {
+            ("exists", _) => self.existence(call, rest, answer),
+            _ if rest.is_empty() => None,
+            (_, "exists" | "exist") => {
+                let mut nouns = start.to_vec();
+                nouns.retain(|word| !is_among("already check does if is", word));
+                let predicate = if answer { "AlreadyExists" } else { "DoesNotExist" };
+                if nouns.is_empty() { None } else { Some(Clause::new(joined(&nouns), predicate)) }
+            }
+            (_, "matches") => Some(Clause::new(joined(start), if answer { "Matches" } else { "DoesNotMatch" })),
+            ("is", _) => self.quality(call, rest, answer),
+            ("get", _) if call.arguments.is_empty() && is_quality(last) => self.quality(call, rest, answer),
+            ("has", _) if call.arguments.is_empty() && is_quality(last) => {
+                Some(Clause::new(self.asked_about(call)?, &either("Has", "HasNot")))
+            }
+            ("has", _) if call.arguments.is_empty() => {
+                Some(Clause::new(self.asked_about(call)?, &either("Has", "HasNo")))
+            }
+            ("has", _) => Some(Clause::new(self.asked_about(call)?, &either("Has", "Lacks"))),
+            ("can", _) => Some(Clause::new(self.asked_about(call)?, &either("Can", "Cannot"))),
+            _ => None,
+        }
+    }
+
+    /// For a name of `is` and these words.
+    fn quality(&self, call: Called, words: &[String], answer: bool) -> Option<Clause> {
+        let (first, rest) = words.split_first()?;
+        let (last, start) = words.split_last()?;
+        if first == "not" {
+            return self.quality(call, rest, !answer);
+        }
+        let is_own = call.receiver.is_none_or(|receiver| *receiver.kind() == Kind::This);
+        if !start.is_empty() && is_quality(last) && !is_quality(first) && (is_own || !call.arguments.is_empty()) {
+            // `isPasswordExpired(user)` names its own subject.
+            let mut nouns = start.to_vec();
+            nouns.retain(|word| !is_among("already not", word));
+            let is_plain = nouns.len() == start.len();
+            return if is_plain {
+                Some(Clause::is(joined(start), answer, &joined(&words[start.len()..])))
+            } else {
+                None
+            };
+        }
+        match call.arguments {
+            [] if is_own => Some(Clause::bare(answer, &joined(words))),
+            [] => Some(Clause::is(self.subject(call.receiver?)?, answer, &joined(words))),
+            [object] if is_among("by for from in of to with", last) && !is_helper(call) => {
+                Some(Clause::is(self.subject(call.receiver?)?, answer, &(joined(words) + &self.subject(object)?)))
+            }
+            [_] if is_helper(call) && first == "valid" && !rest.is_empty() => {
+                Some(Clause::is(joined(rest), answer, "Valid"))
+            }
+            [value] if is_helper(call) && rest.is_empty() => {
+                Some(Clause::is(self.subject(value)?, answer, &joined(words)))
+            }
+            _ => None,
+        }
+    }
+
+    /// A helper is asked about its first argument, and any other object about itself.
+    fn asked_about(&self, call: Called) -> Option<String> {
+        match call.arguments.first() {
+            Some(first) if is_helper(call) => {
+                // An id or a text neither has nor can do anything.
+                let is_of_project = first.ty().class_name().is_some_and(|class| !class.starts_with("java."));
+                if is_of_project { self.subject(first) } else { None }
+            }
+            _ => self.subject(call.receiver?),
+        }
+    }
+}
+
+/// Whether the method is static, the class's own or a collaborator's, and compares no two things of a kind.
+fn is_helper(call: Called) -> bool {
+    let Some(receiver) = call.receiver else { return true };
+    matches!(receiver.kind(), Kind::This | Kind::Field { .. })
+        && !call.is_of_jdk()
+        && call.arguments.iter().all(|argument| argument.ty() != receiver.ty())
+}

@@ -1,0 +1,84 @@
+//! The noun for a value in a condition: `Nick` for `member.getNick()`.
+
+use crate::traces::simple_name;
+use crate::words::{camel, capitalized, is_among, joined, words_of};
+use throwline_core::index::{Index, TypeKind};
+use throwline_core::java::Type;
+use throwline_core::term::{Kind, Opaque, Term};
+
+/// These give their receiver in another shape.
+const CONVERSIONS: &str =
+    "doubleValue getTime intValue longValue strip toInstant toLocalDate toLowerCase toString toUpperCase trim";
+/// These say how a value is held, and not what it is.
+const FILLERS: &str = "db dto existing found maybe opt optional the vm";
+
+/// The parts of a call.
+#[derive(Clone, Copy)]
+pub struct Called<'a> {
+    pub owner: &'a Type,
+    pub name: &'a str,
+    pub receiver: Option<&'a Term>,
+    pub arguments: &'a [Term],
+}
+
+impl<'a> Called<'a> {
+    /// The call that gave this value, even if a local now holds it.
+    pub fn behind(term: &'a Term) -> Option<Self> {
+        match term.kind() {
+            Kind::Call { owner, name, receiver, arguments } => {
+                Some(Self { owner, name, receiver: receiver.as_ref(), arguments })
+            }
+            Kind::Cast(inner) | Kind::Opaque(_, Opaque::Evaluated(inner) | Opaque::Assigned(_, inner)) => {
+                Self::behind(inner)
+            }
+            _ => None,
+        }
+    }
+
+    pub fn is_of_jdk(&self) -> bool {
+        self.owner.class_name().is_some_and(|name| name.starts_with("java."))
+    }
+}
+
+pub fn is_optional(ty: &Type) -> bool {
+    ty.class_name().is_some_and(|name| simple_name(name).starts_with("Optional"))
+}
+
+pub fn subject(term: &Term, index: &Index) -> Option<String> {
+    match term.kind() {
+        Kind::Parameter(name) | Kind::Opaque(_, Opaque::Assigned(name, _) | Opaque::Named(name)) => {
+            of_variable(name, term.ty())
+        }
+        Kind::Field { field, .. } => of_variable(&field.name, term.ty()),
+        Kind::Cast(inner) | Kind::Opaque(_, Opaque::Evaluated(inner)) => subject(inner, index),
+        Kind::Length(array) => Some(subject(array, index)? + "Length"),
+        Kind::Call { owner, name, receiver: Some(receiver), arguments } if arguments.is_empty() => {
+            let is_record = |name: &str| index.types.iter().any(|own| own.name == name && own.kind == TypeKind::Record);
+            if is_among(CONVERSIONS, name) || (is_optional(owner) && is_among("get orElseThrow", name)) {
+                subject(receiver, index)
+            } else if is_among("length size", name) {
+                Some(subject(receiver, index)? + &capitalized(name))
+            } else if let Some(property) = name.strip_prefix("get").filter(|rest| rest.starts_with(char::is_uppercase))
+            {
+                Some(property.to_owned())
+            } else if owner.class_name().is_some_and(is_record) {
+                Some(camel(name))
+            } else {
+                None
+            }
+        }
+        _ => None,
+    }
+}
+
+/// A name such as `m` says nothing, so its class stands in for it, unless that is the JDK's.
+fn of_variable(name: &str, ty: &Type) -> Option<String> {
+    let mut words = words_of(name);
+    words.retain(|word| !is_among(FILLERS, word));
+    let noun = joined(&words);
+    if (noun.len() > 2 || noun == "Id") && noun.chars().all(char::is_alphanumeric) {
+        return Some(noun);
+    }
+    let class = ty.class_name().filter(|class| !class.starts_with("java."))?;
+    Some(camel(simple_name(class)))
+}

@@ -1,0 +1,159 @@
+//! The reason for a throw as its author wrote it. A guard is worked out for the solver: it has lost the names of
+//! locals and of small methods, and those are the words that a person would name a test with.
+
+use throwline_core::body::{Body, Call, Catch, Dispatch, Expression, Form, LocalId, Node, Statement};
+use throwline_core::index::{Index, RaisingCondition, TargetKind, ThrowId};
+use throwline_core::java::{Type, UnaryOperator};
+use throwline_core::term::{Kind, Opaque, Term};
+
+/// How many locals deep a value is followed.
+const MAX_DEPTH: usize = 3;
+
+pub enum Reason<'a> {
+    /// The condition of the `if` around the throw, or that an `Optional` is empty.
+    Condition(Term),
+    /// The handler that holds the throw, and the block whose failure it handles.
+    Failure(&'a Catch, &'a Statement),
+}
+
+pub fn reason(index: &Index, id: ThrowId) -> Option<Reason<'_>> {
+    let throw = index.throw(id);
+    let method = index.method(throw.method);
+    let body = method.body.as_ref()?;
+    let reader = Reader { body, parameters: method.parameters.len() };
+    match &throw.kind {
+        TargetKind::Throw => reader.reason_for(id),
+        TargetKind::Call(raising) if raising.condition == RaisingCondition::ReceiverIsEmpty => {
+            let mut calls = calls_in(&body.code);
+            calls.retain(|call| call.line == throw.line && call.name == raising.name);
+            let [call] = calls[..] else { return None };
+            let receiver = Some(reader.term(call.receiver.as_ref()?, 0));
+            let is_empty =
+                Kind::Call { owner: call.owner.clone(), name: "isEmpty".into(), receiver, arguments: vec![] };
+            Some(Reason::Condition(Term::new(Type::Boolean, is_empty)))
+        }
+        _ => None,
+    }
+}
+
+pub fn calls_in(code: &Statement) -> Vec<&Call> {
+    let mut calls = Vec::new();
+    Node::Statement(code).walk(&mut |node| {
+        if let Node::Expression(Expression { form: Form::Call(call), .. }) = node {
+            calls.push(&**call);
+        }
+        true
+    });
+    calls
+}
+
+pub fn has_statement(code: &Statement, is_it: fn(&Statement) -> bool) -> bool {
+    let mut is_found = false;
+    Node::Statement(code).walk(&mut |node| {
+        is_found |= matches!(node, Node::Statement(statement) if is_it(statement));
+        !is_found
+    });
+    is_found
+}
+
+/// Whether `code` always ends in the throw. If it can leave earlier, entering it is only a part of the reason.
+fn leads_to(code: &Statement, id: ThrowId) -> bool {
+    let leaves = |one: &Statement| matches!(one, Statement::Return(_) | Statement::Break(_) | Statement::Throw(_));
+    match code {
+        Statement::Throw(throw) => throw.site == Some(id),
+        Statement::Block(statements) => {
+            statements.iter().find(|one| has_statement(one, leaves)).is_some_and(|first| leads_to(first, id))
+        }
+        _ => false,
+    }
+}
+
+struct Reader<'a> {
+    body: &'a Body,
+    parameters: usize,
+}
+
+impl<'a> Reader<'a> {
+    fn reason_for(&self, id: ThrowId) -> Option<Reason<'a>> {
+        let mut reason = None;
+        let mut else_branches: Vec<&Statement> = Vec::new();
+        Node::Statement(&self.body.code).walk(&mut |node| {
+            match node {
+                Node::Statement(statement @ Statement::If { condition, then, otherwise }) => {
+                    // The last `else` of a chain has all the chain's conditions for its reason.
+                    let is_in_chain = else_branches.iter().any(|branch| std::ptr::eq(*branch, statement));
+                    else_branches.push(otherwise);
+                    if leads_to(then, id) {
+                        reason = Some(Reason::Condition(self.term(condition, 0)));
+                    } else if leads_to(otherwise, id) && !is_in_chain {
+                        let negated = Kind::Unary(UnaryOperator::Not, self.term(condition, 0));
+                        reason = Some(Reason::Condition(Term::new(Type::Boolean, negated)));
+                    }
+                }
+                Node::Statement(Statement::Try(attempt)) => {
+                    if let Some(catch) = attempt.catches.iter().find(|catch| leads_to(&catch.body, id)) {
+                        reason = Some(Reason::Failure(catch, &attempt.body));
+                    }
+                }
+                _ => {}
+            }
+            reason.is_none()
+        });
+        reason
+    }
+
+    /// The expression as it stands, with nothing folded or inlined.
+    fn term(&self, expression: &Expression, depth: usize) -> Term {
+        let term = |part: &Expression| self.term(part, depth);
+        let kind = match &expression.form {
+            Form::Literal(value) => Kind::Literal(value.clone()),
+            Form::Constant { owner, name, value } => {
+                Kind::Constant { owner: owner.clone(), name: name.clone(), value: value.clone() }
+            }
+            Form::EnumConstant(name) => Kind::EnumConstant(name.clone()),
+            Form::Local(id) => self.local(*id, depth),
+            Form::This => Kind::This,
+            Form::Field { object, field } => Kind::Field { object: object.as_deref().map(term), field: field.clone() },
+            Form::Length(array) => Kind::Length(term(array)),
+            Form::Unary(operator, operand) => Kind::Unary(*operator, term(operand)),
+            Form::Binary(operator, left, right) => Kind::Binary(*operator, term(left), term(right)),
+            Form::And(left, right) => Kind::And(vec![term(left), term(right)]),
+            Form::Or(left, right) => Kind::Or(vec![term(left), term(right)]),
+            Form::Cast(inner) | Form::NonNull(inner) => return term(inner),
+            Form::InstanceOf(value, class) => Kind::InstanceOf(term(value), class.clone()),
+            Form::Call(call) if call.dispatch == Dispatch::New => Kind::New(call.arguments.iter().map(term).collect()),
+            Form::Call(call) => Kind::Call {
+                owner: call.owner.clone(),
+                name: call.name.clone(),
+                receiver: call.receiver.as_ref().map(term),
+                arguments: call.arguments.iter().map(term).collect(),
+            },
+            _ => Kind::Opaque(0, Opaque::Elided),
+        };
+        Term::new(expression.ty.clone(), kind)
+    }
+
+    fn local(&self, id: LocalId, depth: usize) -> Kind {
+        let mut values = Vec::new();
+        Node::Statement(&self.body.code).walk(&mut |node| {
+            if let Node::Expression(Expression { form: Form::Assign(assign), .. }) = node
+                && matches!(assign.target.form, Form::Local(target) if target == id)
+            {
+                values.push(&assign.value);
+            }
+            true
+        });
+        let local = &self.body.locals[id.0];
+        let name = local.name.clone();
+        let is_number = !local.ty.is_reference() && local.ty != Type::Boolean;
+        match values[..] {
+            [] if id.0 < self.parameters => Kind::Parameter(name),
+            // It may no longer be what the test passed.
+            _ if id.0 < self.parameters => Kind::Opaque(0, Opaque::Elided),
+            [value] if depth < MAX_DEPTH && !is_number => {
+                Kind::Opaque(0, Opaque::Assigned(name, self.term(value, depth + 1)))
+            }
+            _ => Kind::Opaque(0, Opaque::Named(name)),
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! What the source of a throw spells out: the texts in it, and how it differs from the throws beside it.
+
+use throwline_core::index::{Index, ThrowId};
+
+/// Stands for a value in a message.
+pub const HOLE: &str = "%";
+
+/// The source of a target, from its keyword or its call onwards.
+#[derive(Debug, Clone, Default)]
+pub struct ThrowStatement(String);
+
+impl ThrowStatement {
+    pub fn of(index: &Index, id: ThrowId) -> Self {
+        let throw = index.throw(id);
+        let method = index.method(throw.method);
+        let Some(above) = throw.line.checked_sub(method.start_line) else { return Self::default() };
+        let count = (throw.end_line - throw.line) as usize + 1;
+        let lines: String = method.source.lines().skip(above as usize).take(count).collect();
+        let rest = lines.split_once(throw.callee().unwrap_or("throw")).map_or("", |(_, rest)| rest);
+        // With these gone, every quote begins or ends a literal.
+        Self(rest.replace("\\\\", "").replace("\\\"", "").replace("'\"'", ""))
+    }
+
+    /// The other throws of the same exception in the same file. A test of this one could pass on any of them.
+    pub fn siblings_of(index: &Index, id: ThrowId) -> Vec<Self> {
+        let own = index.throw(id);
+        let mut siblings = Vec::new();
+        for other_id in index.throw_ids() {
+            let other = index.throw(other_id);
+            if other_id != id
+                && other.exception == own.exception
+                && index.owner(other.method).file == index.owner(own.method).file
+            {
+                siblings.push(Self::of(index, other_id));
+            }
+        }
+        siblings
+    }
+
+    pub fn contains(&self, text: &str) -> bool {
+        self.0.contains(text)
+    }
+
+    /// Whether a constant or a number is written here as a whole word.
+    pub fn mentions(&self, word: &str) -> bool {
+        crate::words::mentions(&self.0, word)
+    }
+
+    /// The stretches of its literals that get into a message unchanged: those between placeholders and escapes.
+    pub fn fixed_texts(&self) -> Vec<&str> {
+        let mut texts = Vec::new();
+        for literal in self.0.split('"').skip(1).step_by(2) {
+            for (at, piece) in literal.split(['%', '{', '\\']).enumerate() {
+                let text = if at == 0 { piece } else { piece.split_once(' ').map_or("", |(_, rest)| rest) };
+                if text.contains(char::is_alphabetic) {
+                    texts.push(text.trim());
+                }
+            }
+        }
+        texts
+    }
+
+    /// The argument that is the message, with a hole for each value in it. Keys and labels may stand beside it, so it
+    /// is the first that reads as a sentence, or else the first with a literal.
+    pub fn message(&self) -> Option<String> {
+        let arguments = self.arguments_with_text();
+        let is_sentence =
+            |text: &&String| text.split_whitespace().skip(1).any(|word| word.starts_with(char::is_lowercase));
+        let message = arguments.iter().find(is_sentence).or(arguments.first())?;
+        // What follows a line break is advice, and not the news.
+        message.split("\\n").next().map(str::to_owned)
+    }
+
+    fn arguments_with_text(&self) -> Vec<String> {
+        let mut arguments: Vec<String> = Vec::new();
+        let mut is_new_argument = true;
+        for (at, piece) in self.0.split('"').enumerate().skip(1) {
+            let is_literal = at % 2 == 1;
+            match arguments.last_mut() {
+                Some(_) if !is_literal && piece.trim() == "+" => {}
+                Some(argument) if !is_literal => {
+                    argument.push_str(&format!(" {HOLE} "));
+                    is_new_argument = ends_argument(piece);
+                }
+                Some(argument) if !is_new_argument => argument.push_str(piece),
+                _ => {
+                    arguments.push(piece.to_owned());
+                    is_new_argument = false;
+                }
+            }
+        }
+        arguments
+    }
+}
+
+/// Whether the code after a literal has a comma outside the brackets that it opens itself.
+fn ends_argument(code: &str) -> bool {
+    let mut depth = 0;
+    for c in code.chars() {
+        match c {
+            '(' => depth += 1,
+            ')' => depth -= 1,
+            ',' if depth <= 0 => return true,
+            _ => {}
+        }
+    }
+    false
+}
+
+#[cfg(test)]
+impl From<&str> for ThrowStatement {
+    fn from(source: &str) -> Self {
+        Self(source.to_owned())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_message_is_one_argument_and_not_the_keys_beside_it() {
+        let cases = [
+            (r#"new Alert("A new pet has no tag", "pets", "tagged");"#, "A new pet has no tag %"),
+            (r#"new Alert("Pet Passport", id, "Stamp is missing");"#, "Stamp is missing %"),
+            (r#"new Alert("Pet " + name(a, b) + " is " + "away", "away");"#, "Pet % is away %"),
+            (r#"new Alert("tagged");"#, "tagged %"),
+        ];
+        for (source, expected) in cases {
+            let message = ThrowStatement::from(source).message().unwrap();
+            assert_eq!(message.split_whitespace().collect::<Vec<_>>().join(" "), expected);
+        }
+    }
+}

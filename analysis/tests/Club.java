@@ -1,0 +1,69 @@
+import java.io.*;
+import java.math.BigDecimal;
+import java.time.*;
+import java.util.*;
+
+/** Each method has one target. The comment after it is the name that its test gets. */
+class Club {
+    enum Status { OPEN, PAID, CLOSED }
+    record Payment(BigDecimal amount) {}
+    interface Order { Long getId(); Status getStatus(); LocalDate getDueDate(); Boolean getActive(); boolean isOwnedBy(Member member); }
+    interface Member { boolean isSuspended(); boolean hasCard(); String getNick(); }
+    interface OrderRepository { Optional<Order> findById(long id); boolean existsById(long id); Order findByNumber(int number); }
+    interface Members { boolean existsByNick(String nick); Optional<Member> findOneByEmailIgnoreCase(String email); }
+    interface Rules { boolean matches(String given, String stored); boolean canEditOrder(Member member, Order order); }
+    interface Pager { void page(String text) throws IOException; void flush() throws IOException; }
+    static class Alert extends RuntimeException { Alert(String... texts) {} }
+    static class SeatAlreadyBookedException extends RuntimeException {}
+
+    OrderRepository repository;
+    Members members;
+    Rules rules;
+    Pager pager;
+    Map<String, Member> byCard;
+    Set<String> banned;
+    List<Order> orders;
+    boolean closed;
+    int state;
+
+    void create(Order order) { if (order.getId() != null) throw new Alert("A new order cannot have an ID", "orders", "idexists"); } // createThrowsWhenIdIsSet
+    void update(Long id, Order order) { if (!Objects.equals(id, order.getId())) throw new Alert(); } // updateThrowsWhenIdDoesNotMatch
+    void join(String nick) { if (members.existsByNick(nick)) throw new Alert(); } // joinThrowsWhenNickIsTaken
+    void invite(String email) { if (members.findOneByEmailIgnoreCase(email).isPresent()) throw new Alert(); } // inviteThrowsWhenEmailIsTaken
+    void delete(long id) { if (!repository.existsById(id)) throw new Alert(); } // deleteThrowsWhenOrderDoesNotExist
+    Order getOrder(long id) { return repository.findById(id).orElseThrow(() -> new Alert()); } // getOrderThrowsWhenOrderIsNotFound
+    void greet(String email) { members.findOneByEmailIgnoreCase(email).map(Member::getNick).orElseThrow(); } // greetThrowsWhenMemberIsNotFound
+    void print(int number) { Order found = repository.findByNumber(number); if (found == null) throw new Alert(); } // printThrowsWhenOrderIsNotFound
+    void pick(Long id) { orders.stream().filter(o -> o.getId() == id).findFirst().orElseThrow(); } // pickThrowsWhenOrderIsNotFound
+    void swipe(String card) { if (byCard.get(card) == null) throw new Alert(); } // swipeThrowsWhenCardIsUnknown
+    void post(String word) { if (banned.contains(word)) throw new Alert(); } // postThrowsWhenWordIsInBanned
+    void enter(String email) { members.findOneByEmailIgnoreCase(email).ifPresent(m -> { if (m.isSuspended()) throw new Alert(); }); } // enterThrowsWhenMemberIsSuspended
+    void lend(Member member) { if (member != null && !member.hasCard()) throw new Alert(); } // lendThrowsWhenMemberHasNoCard
+    void edit(Member member, Order order) { if (!rules.canEditOrder(member, order)) throw new Alert(); } // editThrowsWhenMemberCannotEditOrder
+    void view(Member member, Order order) { if (order.isOwnedBy(member)) print(1); else throw new Alert(); } // viewThrowsWhenOrderIsNotOwnedByMember
+    void logIn(String password) { if (!rules.matches(password, "x")) throw new Alert(); } // logInThrowsWhenPasswordDoesNotMatch
+    void ship(Order order) { if (Status.PAID != order.getStatus()) throw new Alert(); } // shipThrowsWhenStatusIsNotPaid
+    void renew(Order order) { if (!Boolean.TRUE.equals(order.getActive())) throw new Alert(); } // renewThrowsWhenOrderIsNotActive
+    void pay(Payment payment) { if (payment.amount().compareTo(BigDecimal.ZERO) <= 0) throw new Alert(); } // payThrowsWhenAmountIsNotPositive
+    void draw(BigDecimal amount, BigDecimal balance) { if (amount.compareTo(balance) > 0) throw new Alert(); } // drawThrowsWhenAmountExceedsBalance
+    void extend(Order order) { if (order.getDueDate().isBefore(LocalDate.now())) throw new Alert(); } // extendThrowsWhenDueDateIsInThePast
+    void plan(Instant start, Instant end) { if (!end.isAfter(start)) throw new Alert(); } // planThrowsWhenEndIsNotAfterStart
+    void rename(String name) { if (name == null || name.trim().isEmpty()) throw new Alert(); } // renameThrowsWhenNameIsNullOrBlank
+    void label(String text) { if (text.length() > 20) throw new Alert(); } // labelThrowsWhenTextIsTooLong
+    void code(String zip) { if (!zip.matches("[0-9]+")) throw new Alert(); } // codeThrowsWhenZipDoesNotMatchPattern
+    void list(Integer first, Integer last) { if (first == null && last == null) throw new Alert(); } // listThrowsWhenFirstAndLastAreNull
+    void rate(int stars) { if (stars < 1 || stars > 5) throw new Alert(); } // rateThrowsWhenStarsIsOutOfRange
+    void remind(String text) { try { pager.page(text.trim()); } catch (IOException e) { throw new Alert(); } } // remindThrowsWhenPageFails
+    void visit() { if (closed) throw new Alert("the club is closed"); } // visitThrowsWhenClubIsClosed
+    void step() { if (state * 2 == 6) throw new Alert("Unexpected step", "club", "badstep"); } // stepReportsUnexpectedStep
+    void book() { if (state * 2 == 6) throw new SeatAlreadyBookedException(); } // bookThrowsWhenSeatIsAlreadyBooked
+    void sort(int a) { if (a % 2 == 0) throw new Alert("Cannot sort members of several clubs into one list for any season"); } // sortReportsCannotSortMembersOfSeveralClubs
+
+    // In these, the nearest condition is not the reason, or is not true of what the test passes.
+
+    void alarm(String text) { try { pager.page(text); pager.flush(); } catch (IOException e) { throw new Alert(); } } // alarmThrowsAlert
+    void shrink(int size) { size -= 4; if (size < 0) throw new Alert(); } // shrinkThrowsAlert
+    void scale(double factor) { if (!(factor >= 0)) throw new Alert(); } // scaleThrowsAlert
+    void route(Status status) { if (status == Status.OPEN) state++; else if (status == Status.PAID) state--; else throw new Alert(); } // routeThrowsAlert
+    void seek(int[] seats) { if (seats != null) { for (int seat : seats) if (seat == 0) return; throw new Alert(); } } // seekThrowsAlert
+}
