@@ -103,7 +103,7 @@ fn shard_tests(modules: &[ModuleWork]) -> Vec<ShardTest> {
     let (throws, checks): (Vec<_>, Vec<_>) = entries.partition(|(.., entry)| entry.check.is_none());
     let test = |(position, (module, id, _)): (usize, (&ModuleWork, &ThrowId, &Entry))| {
         let kept = module.results.kept.iter().find(|kept| kept.target() == *id)?;
-        let Draft { source, names, imports, needs_folder_rule } = kept.test.draft().clone();
+        let Draft { source, names, imports, needs_folder_rule, class_set_up } = kept.test.draft().clone();
         let imports = imports.into_iter().map(|import| (import.path, import.is_static)).collect();
         let Position { stage, group, rank } = kept.position;
         Some(ShardTest {
@@ -114,6 +114,7 @@ fn shard_tests(modules: &[ModuleWork]) -> Vec<ShardTest> {
             names,
             imports,
             needs_folder_rule,
+            class_set_up,
         })
     };
     throws.into_iter().chain(checks).enumerate().filter_map(test).collect()

@@ -204,10 +204,13 @@ impl ModuleWork {
         }
         for (file, tests) in by_file {
             let proposal = |test: &&ShardTest| {
-                let ShardTest { source, names, needs_folder_rule, .. } = (*test).clone();
+                let ShardTest { source, names, needs_folder_rule, class_set_up, .. } = (*test).clone();
                 let imports =
                     test.imports.iter().cloned().map(|(path, is_static)| Import { path, is_static }).collect();
-                Proposal::passed_alone(ThrowId(test.throw), Draft { source, names, imports, needs_folder_rule })
+                Proposal::passed_alone(
+                    ThrowId(test.throw),
+                    Draft { source, names, imports, needs_folder_rule, class_set_up },
+                )
             };
             let before = probed.destination_at(&probed.root.join(&file))?.source;
             log.file(&file);

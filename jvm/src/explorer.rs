@@ -36,6 +36,8 @@ pub struct ProgramRun {
     /// Set if every step completed, and `thrown` is what one of their results holds.
     pub awaited: Option<Awaited>,
     pub mock_calls: Vec<MockCall>,
+    /// It never needed a stub of its test class's set-up, for which strict stubs would fail the test.
+    pub leaves_stub_unused: bool,
     /// It did what no test should, or was no valid Java.
     pub is_refused: bool,
     /// What the guard refused, as the end of a sentence that begins "it".
@@ -62,6 +64,8 @@ pub struct MockCall {
     pub result: TypeUse,
     /// How often it was called.
     pub count: usize,
+    /// Of two, the one that was called last has the greater.
+    pub order: u64,
     pub is_overloaded: bool,
     /// The tokens of the arguments, if each has one and all calls had the same.
     pub arguments: Option<Vec<String>>,

@@ -206,6 +206,7 @@ impl SearchState {
         // A stub is under test only for the constructor that it calls.
         if (last.stub.is_none() || last.source.is_some())
             && last.role == Role::Plain
+            && !run.leaves_stub_unused
             && !self.only_reflected.contains(&target)
             && (self.is_acceptable)(program, &self.catalog)
         {
@@ -230,12 +231,12 @@ impl SearchState {
         }
     }
 
-    /// The winners of a throw end in different calls, so that they do not all fail for one reason.
+    /// The winners of a throw end in different calls or differ in their set-up, so that they do not all fail for one reason.
     fn keep(&mut self, target: ThrowId, mut win: Win) {
         let wins = self.wins.entry(target).or_default();
         // A later generator that only shortens a test does not take the credit for it.
         win.generator = wins.first().map_or(win.generator, |first| first.generator);
-        let last = |win: &Win| win.program.steps.last().map(|step| step.action);
+        let last = |win: &Win| (win.program.steps.last().map(|step| step.action), win.ignores_fixture);
         match wins.iter_mut().find(|other| last(other) == last(&win)) {
             Some(other) if win.cost() < other.cost() => *other = win,
             Some(_) => return,

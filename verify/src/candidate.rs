@@ -14,9 +14,10 @@ pub struct Candidate {
     pub path: std::path::PathBuf,
     /// The destination with the test in it.
     pub edited: Edited,
-    /// The imports and the field that the destination gained.
+    /// What the destination gained besides.
     pub imports: Vec<Import>,
-    pub field: Option<&'static str>,
+    pub field: Option<String>,
+    pub class_annotation: Option<String>,
     pub check: CheckStyle,
     pub draft: Draft,
 }
@@ -49,18 +50,36 @@ impl Candidate {
         let old = &destination.file;
         let name = draft.names.iter().find(|name| !old.method_names().contains(*name)).unwrap_or(&parsed.name);
         let source = draft.source.replacen(&format!("void {}(", parsed.name), &format!("void {name}("), 1);
-        let has_rule = old.members().iter().any(|member| member.names == [FOLDER_RULE_NAME]);
-        let field = if draft.needs_folder_rule && !has_rule { Some(FOLDER_RULE) } else { None };
-        let rule_imports = ["org.junit.Rule", "org.junit.rules.TemporaryFolder"].map(Import::of_type);
-        let edited = match field {
-            Some(field) => {
-                old.with_field(field, &rule_imports).and_then(|file| file.with_test(&source, &draft.imports))
-            }
+        let has_field = |name: &str| old.members().iter().any(|member| member.names == [name]);
+        let (mut fields, mut field_imports) = (Vec::new(), draft.imports.clone());
+        if draft.needs_folder_rule && !has_field(FOLDER_RULE_NAME) {
+            fields.push(FOLDER_RULE);
+            field_imports.extend(["org.junit.Rule", "org.junit.rules.TemporaryFolder"].map(Import::of_type));
+        }
+        fields.extend(
+            draft.class_set_up.fields.iter().filter(|field| !has_field(&field.name)).map(|field| field.source.as_str()),
+        );
+        let gap = if fields.iter().any(|field| field.starts_with('@')) { "\n\n" } else { "\n" };
+        let field = if fields.is_empty() { None } else { Some(fields.join(gap)) };
+        let class_annotation = draft.class_set_up.annotation.clone().filter(|new| !old.source().text().contains(new));
+        let edited = match &field {
+            Some(field) => old
+                .with_set_up(class_annotation.as_deref(), field, &field_imports)
+                .and_then(|file| file.with_test(&source, &draft.imports)),
             None => old.with_test(&source, &draft.imports),
         };
         let edited = edited.map_err(|error| malformed(error.to_string()))?;
         let imports = edited.file.imports().iter().filter(|import| !old.imports().contains(import)).cloned().collect();
-        Ok(Self { target, path: destination.path.clone(), edited, imports, field, check, draft: draft.clone() })
+        Ok(Self {
+            target,
+            path: destination.path.clone(),
+            edited,
+            imports,
+            field,
+            class_annotation,
+            check,
+            draft: draft.clone(),
+        })
     }
 
     pub fn class(&self) -> String {

@@ -2,6 +2,7 @@
 
 use crate::syntax::Import;
 use std::collections::BTreeSet;
+use throwline_core::report::ClassSetUp;
 
 /// The name of the `TemporaryFolder` rule that a JUnit 4 class gains.
 pub const FOLDER_RULE_NAME: &str = "temporaryFolder";
@@ -11,6 +12,7 @@ pub const STUB_MESSAGE: &str = "simulated failure";
 /// The statements of a test, without its assertion.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Sketch {
+    pub class_set_up: ClassSetUp,
     pub setup: Vec<String>,
     /// The expression that throws.
     pub call: String,
@@ -42,4 +44,6 @@ pub struct Draft {
     pub imports: Vec<Import>,
     /// It uses JUnit 4's temporary folder under [`FOLDER_RULE_NAME`], which the class may have yet to get.
     pub needs_folder_rule: bool,
+    #[serde(default)]
+    pub class_set_up: ClassSetUp,
 }

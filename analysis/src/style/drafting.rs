@@ -171,6 +171,7 @@ impl DraftWriter<'_> {
             source: suppressing(&source, warns.then(|| "deprecation".to_owned()).into_iter().collect()),
             names: names.to_vec(),
             imports: self.imports(declared),
+            class_set_up: sketch.class_set_up.clone(),
             needs_folder_rule: sketch.uses_folder && !is_jupiter && style.folder_rule.is_none(),
         }
     }

@@ -22,7 +22,7 @@ fn a_field_goes_first_and_every_byte_stays() {
         ("class ATest {\n\n  int a;\n}", "class ATest {\n\n  @R\n  F f;\n\n  int a;\n}"),
     ];
     for (before, after) in cases {
-        let edited = file(&format!("import a.F;{before}")).with_field("@R\nF f;", &imports(&["a.F"])).unwrap();
+        let edited = file(&format!("import a.F;{before}")).with_set_up(None, "@R\nF f;", &imports(&["a.F"])).unwrap();
         assert_eq!(edited.source().text(), format!("import a.F;{after}"));
     }
 }

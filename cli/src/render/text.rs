@@ -93,7 +93,8 @@ fn test_listing(test: &GeneratedTest) -> String {
     if test.written {
         return format!("// in {}\n{}", test.file, test.source);
     }
-    let additions: String = test.imports.iter().chain(&test.field).map(|line| format!("{line}\n")).collect();
+    let additions: String =
+        test.imports.iter().chain(&test.class_annotation).chain(&test.field).map(|line| format!("{line}\n")).collect();
     format!("// for {}\n{additions}{}", test.file, test.source)
 }
 

@@ -68,6 +68,22 @@ pub struct ShardTest {
     /// Each path, and whether it is static.
     pub imports: Vec<(String, bool)>,
     pub needs_folder_rule: bool,
+    #[serde(default)]
+    pub class_set_up: ClassSetUp,
+}
+
+/// What a test needs its class to have, and shares with the class's other tests.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct ClassSetUp {
+    pub annotation: Option<String>,
+    pub fields: Vec<TestField>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct TestField {
+    pub name: String,
+    /// Its declaration.
+    pub source: String,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
@@ -152,8 +168,11 @@ pub struct GeneratedTest {
     pub source: String,
     /// The import statements that the file gains with this test.
     pub imports: Vec<String>,
-    /// The field that the class gains with this test: a temporary folder.
+    /// The fields that the class gains with this test: a temporary folder, or the object under test and its mocks.
     pub field: Option<String>,
+    /// The annotation that a new class gains with those mocks.
+    #[serde(default)]
+    pub class_annotation: Option<String>,
     /// Whether the test is in `file` on disk.
     pub written: bool,
 }

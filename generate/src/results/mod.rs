@@ -79,7 +79,8 @@ impl ModuleResults {
             name: test.edited.name.clone(),
             source: test.edited.source.clone(),
             imports: test.imports.iter().map(ToString::to_string).collect(),
-            field: test.field.map(str::to_owned),
+            field: test.field.clone(),
+            class_annotation: test.class_annotation.clone(),
             written: false,
         };
         self.credit(test.target, described, generator);
@@ -171,6 +172,7 @@ impl ModuleResults {
             source: method.source.clone(),
             imports: Vec::new(),
             field: None,
+            class_annotation: None,
             written: true,
         })
     }

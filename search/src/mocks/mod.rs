@@ -10,4 +10,4 @@ mod stubbing;
 mod user;
 
 pub use members::{MockMembers, MockedMethod, Role};
-pub use stubbing::{Collaboration, with_stub};
+pub use stubbing::{Collaboration, with_default_stated, with_stub};

@@ -3,7 +3,7 @@
 use super::members::{Role, stub_keys};
 use crate::builder::Builder;
 use crate::catalog::{Catalog, Input, MemberId, OBJECT};
-use crate::program::{Action, Argument, Program};
+use crate::program::{Action, Argument, Program, Step};
 use crate::values::{pick, pick_weighted};
 use throwline_core::java::Type;
 use throwline_core::literal::Literal;
@@ -25,6 +25,8 @@ pub struct Collaboration {
     failure: MemberId,
     /// How often the run called it.
     count: usize,
+    /// Of two, the one that was called last has the greater.
+    order: u64,
     /// Those of every such call, if they are all the same and can be written as literals.
     pub arguments: Option<Vec<Literal>>,
 }
@@ -42,7 +44,15 @@ impl Collaboration {
         };
         let arguments =
             call.arguments.as_ref().and_then(|tokens| tokens.iter().map(|token| Literal::from_token(token)).collect());
-        Some(Self { step: call.step, field, answer, failure: failure?, count: call.count, arguments })
+        Some(Self {
+            step: call.step,
+            field,
+            answer,
+            failure: failure?,
+            count: call.count,
+            order: call.order,
+            arguments,
+        })
     }
 
     /// Whether step `at` of the program stubs this method of this mock.
@@ -92,6 +102,35 @@ pub fn with_stub(builder: &mut Builder, program: &Program, calls: &[Collaboratio
         return Some(longer);
     }
     Some(longer.only(|at| at >= set_up.len() || !call.is_stubbed_by(&longer, at)))
+}
+
+/// `program` with a stub that says what its last call of a mock gets by default, if that is `false` or an empty `Optional`.
+/// That answer is most often why the throw fires, and a reader should see it.
+pub fn with_default_stated(program: &Program, calls: &[Collaboration], catalog: &Catalog) -> Option<Program> {
+    let call = calls.iter().max_by_key(|call| call.order).filter(|call| !call.is_stubbed(program))?;
+    let answer = call.answer?;
+    let (last, set_up) = program.steps.split_last()?;
+    let mut steps = set_up.to_vec();
+    let mut step_for = |member: MemberId, arguments: Vec<Argument>| {
+        let known = steps.iter().position(|step| step.member() == Some(member) && Some(member) == call.field);
+        Argument::Result(known.unwrap_or_else(|| {
+            steps.push(Step { action: Action::Use(member), arguments, made: None });
+            steps.len() - 1
+        }))
+    };
+    let mut mock = Argument::Result(call.step);
+    if let Some(field) = call.field {
+        mock = step_for(field, vec![mock]);
+    }
+    let class = catalog.class(catalog.member(answer).inputs[1].class);
+    let value = match &*class.name {
+        "boolean" | "java.lang.Boolean" => Argument::Literal(Literal::number(&Type::Boolean, 0)),
+        "java.util.Optional" => step_for(catalog.member_named(OPTIONAL_EMPTY)?, Vec::new()),
+        _ => return None,
+    };
+    step_for(answer, vec![mock, value]);
+    steps.push(last.clone());
+    Some(Program { steps })
 }
 
 /// Mostly one that a mock would not give by itself.

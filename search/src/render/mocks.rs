@@ -1,7 +1,7 @@
 //! Mocks, their stubs and the fields of the test's own class, as Mockito's users write them.
 
 use super::{Renderer, Typing, Value};
-use crate::catalog::{ClassId, Member};
+use crate::catalog::{ClassId, Input, Member, OBJECT};
 use crate::goal::SECURITY_HOLDER;
 use crate::mocks::{MockedMethod, Role};
 use throwline_analysis::words::capitalized;
@@ -16,7 +16,7 @@ impl Renderer<'_> {
             Role::Plain | Role::Helper => return None,
             Role::Fixture => "this".to_owned(),
             Role::FixtureField { .. } => member.name.clone(),
-            Role::Mock => format!("{}({}.class)", self.imported(MOCKITO, "mock"), self.names.of(member.result)),
+            Role::Mock => self.new_mock(member.result),
             Role::Injection => {
                 let helper = self.names.top_level("org.springframework.test.util.ReflectionTestUtils");
                 format!("{helper}.setField({}, \"{}\", {})", values[0].text, member.name, values[1].text)
@@ -28,9 +28,8 @@ impl Renderer<'_> {
             Role::Anonymous => {
                 let token = self.names.top_level(&format!("{SECURITY}.authentication.AnonymousAuthenticationToken"));
                 let roles = self.names.top_level(&format!("{SECURITY}.core.authority.AuthorityUtils"));
-                self.sign_in(&format!(
-                    "new {token}(\"key\", \"anonymousUser\", {roles}.createAuthorityList(\"ROLE_ANONYMOUS\"))"
-                ))
+                let roles = format!("{roles}.createAuthorityList(\"ROLE_ANONYMOUS\")");
+                self.sign_in(&format!("new {token}(\"key\", \"anonymousUser\", {roles})"))
             }
             // All the answers of one method are written where the last one is.
             Role::Answer(_) if self.same_stubs(at).last() != Some(&at) => String::new(),
@@ -59,6 +58,10 @@ impl Renderer<'_> {
         Some(Value { text, class: member.result, adapts: member.role == Role::Mock && self.is_generic(member.result) })
     }
 
+    pub(super) fn new_mock(&mut self, class: ClassId) -> String {
+        format!("{}({}.class)", self.imported(MOCKITO, "mock"), self.names.of(class))
+    }
+
     /// The steps that stub the same method of the same mock in the same way, this one among them.
     fn same_stubs(&self, at: usize) -> Vec<usize> {
         let steps = &self.program.steps;
@@ -72,7 +75,11 @@ impl Renderer<'_> {
     fn sign_in(&mut self, authentication: &str) -> String {
         let holder = self.names.top_level(SECURITY_HOLDER);
         self.sketch.cleanup = vec![format!("{holder}.clearContext();")];
-        format!("{holder}.getContext().setAuthentication({authentication})")
+        let input = Input { name: "authentication".into(), ..Input::of(OBJECT) };
+        let variable = self.names.variable(&input, &mut self.sketch.variables);
+        let type_name = self.names.top_level(&format!("{SECURITY}.core.Authentication"));
+        self.sketch.setup.push(format!("{type_name} {variable} = {authentication};"));
+        format!("{holder}.getContext().setAuthentication({variable})")
     }
 
     /// The values that the method was called with, or else matchers.

@@ -2,10 +2,12 @@
 //! and the throwing call apart from the rest.
 
 mod calls;
+mod fields;
 mod mocks;
 mod names;
 mod variables;
 
+pub use fields::FieldStyle;
 pub use names::Names;
 
 use crate::catalog::{Catalog, ClassId, Kind, Origin, Scope, VOID, package_of};
@@ -14,6 +16,7 @@ use crate::program::{Argument, Program, Step};
 use crate::state::Win;
 use crate::stubs::Stub;
 use crate::types::Inference;
+use std::collections::BTreeMap;
 use throwline_analysis::style::Sketch;
 use throwline_core::literal::Literal;
 use throwline_jvm::Awaited;
@@ -26,6 +29,8 @@ pub struct Dialect<'a> {
     pub has_lambdas: bool,
     /// An expression for the test's temporary folder, as a `File`.
     pub folder: &'a str,
+    /// Set if the class may gain fields for the object under test and its mocks.
+    pub fields: Option<FieldStyle>,
 }
 
 /// Wildcards and lambdas can be typed in several ways, so these are tried in turn until one compiles. None uses raw
@@ -66,6 +71,8 @@ struct Renderer<'a> {
     scope: Scope,
     names: Names<'a>,
     values: Vec<Value>,
+    /// The steps that the class's new fields stand for.
+    in_fields: BTreeMap<usize, Value>,
     sketch: Sketch,
 }
 
@@ -93,6 +100,7 @@ pub fn sketch(
         scope,
         names,
         values: Vec::new(),
+        in_fields: BTreeMap::new(),
         sketch: Sketch::default(),
     };
     // No variable may hide a field of the test's class.
@@ -100,6 +108,9 @@ pub fn sketch(
         if program.steps.iter().any(|step| step.member() == Some(*fixture)) {
             renderer.sketch.variables.insert(catalog.member(*field).name.clone());
         }
+    }
+    if let Some(style) = dialect.fields {
+        renderer.declare_fields(style);
     }
     for at in 0..program.steps.len() {
         renderer.step(at);
@@ -124,6 +135,9 @@ impl Renderer<'_> {
     }
 
     fn step(&mut self, at: usize) {
+        if let Some(field) = self.in_fields.get(&at) {
+            return self.values.push(field.clone());
+        }
         let step = &self.program.steps[at];
         let is_last = at + 1 == self.program.steps.len();
         let member = step.member().map(|id| self.catalog.member(id));

@@ -6,7 +6,7 @@ use throwline_analysis::destination::is_identifier;
 use throwline_analysis::words::decapitalized;
 
 /// A variable of a class with a longer name is called by that name's last word.
-const MAX_NAME_CHARS: usize = 14;
+const MAX_NAME_CHARS: usize = 22;
 
 pub struct Names<'a> {
     pub catalog: &'a Catalog,

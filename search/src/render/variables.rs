@@ -25,7 +25,7 @@ impl Renderer<'_> {
             (at + 1..user).all(|between| {
                 matches!(self.uses(between)[..], [(next, _)] if next <= user) && !steps[between].needs().any(is_shared)
             }) || !step.needs().any(|needed| is_shared(needed) || steps[needed].needs().next().is_some())
-                && member.is_none_or(|member| member.kind == Kind::Constructor);
+                && member.is_none_or(|member| member.kind == Kind::Constructor || member.role == Role::Mock);
         let is_plain_data = member.is_none_or(|member| {
             self.catalog.class(member.owner).origin == Origin::Jdk
                 && member.info.checked.is_empty()

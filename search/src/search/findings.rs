@@ -2,6 +2,7 @@
 
 use super::{MAX_DEATHS, Search};
 use crate::catalog::{Catalog, Scope, package_of};
+use crate::mocks::with_default_stated;
 use crate::pool::Pool;
 use crate::program::{Program, Step};
 use crate::render;
@@ -60,6 +61,9 @@ impl Search {
             program = make_others_valid(program, &happy, &limits[..limits.len().min(MAX_LIMITS_TRIED)], &mut judge)?;
         }
         move_to_boundaries(program, goal.map_or(&[], |goal| &goal.boundaries), &mut judge)?;
+        if let Some(stated) = with_default_stated(&judge.win.program, &judge.win.calls, &judge.state.catalog) {
+            judge.still_wins(stated)?;
+        }
         let win = Win { generator: win.generator, ..judge.win };
         let catalog = &self.state.catalog;
         let (steps, entry) = (&win.program.steps, entry_of(&win.program, catalog));

@@ -2,6 +2,7 @@
 
 mod boundaries;
 mod literals;
+mod mocks;
 mod ordinary;
 
 pub use boundaries::{make_others_valid, move_to_boundaries};
@@ -43,7 +44,7 @@ pub trait Judge {
 pub fn shrink(mut program: Program, judge: &mut dyn Judge) -> Result<Program> {
     for _ in 0..3 {
         let before = program.clone();
-        let passes: [&Proposals; 11] = [
+        let passes: [&Proposals; 13] = [
             &sliced,
             &without_step,
             &without_element,
@@ -53,6 +54,8 @@ pub fn shrink(mut program: Program, judge: &mut dyn Judge) -> Result<Program> {
             &plainer_overload,
             &simpler_object,
             &without_null,
+            &mocks::mocked_collaborator,
+            &mocks::late_sign_in,
             // Last, since the objects of the passes before come with values of their own.
             &plain_twins,
             &plain_literal,
@@ -210,10 +213,8 @@ fn plain_file_name(program: &Program, number: usize, catalog: &Catalog, _: &Pool
 fn without_null(program: &Program, number: usize, catalog: &Catalog, pool: &Pool) -> Option<Variant> {
     let (at, position, _) = program.literals().filter(|(.., literal)| **literal == Literal::Null).nth(number)?;
     let wanted = program.steps[at].input(position, catalog).class;
-    if let Some(mock) = catalog.mocks.maker_of(wanted) {
-        let made =
-            Program { steps: vec![Step { action: Action::Use(mock), arguments: Vec::new(), made: Some(wanted) }] };
-        return Some(Variant::Try(program.after(&made).with(at + 1, position, Argument::Result(0))));
+    if let Some(with_mock) = mocks::with_new_mock(program, at, position, wanted, catalog) {
+        return Some(Variant::Try(with_mock));
     }
     let classes = pool.subclasses(wanted, catalog);
     let makers = classes.iter().flat_map(|class| pool.makers(*class));

@@ -4,6 +4,7 @@ use super::layout::{self, Style};
 use crate::syntax::source::Insertion;
 use crate::syntax::tree::{LoneMethod, Node};
 use crate::syntax::{Import, SourceText, TestFile, imports, names, scope};
+use crate::words::mentions;
 use throwline_core::{Error, Result};
 
 /// A file with one more test.
@@ -66,10 +67,17 @@ impl TestFile {
         Ok(Edited { file, name, first_line, last_line: first_line + line_ends(&source), source })
     }
 
-    /// The file with `field` as the first member of its primary class, and with the `imports` that it lacks.
-    pub fn with_field(&self, field: &str, imports: &[Import]) -> Result<TestFile> {
-        let nodes = self.editable_class()?.field("body").map(Node::children).unwrap_or_default();
-        let lines: String = field.lines().map(|line| format!("\n{}{line}", self.style.margin)).collect();
+    /// The file with `fields` as the first members of its primary class, and with an `annotation` on that class. Of the
+    /// `imports` it gains those that they use and that it lacks.
+    pub fn with_set_up(&self, annotation: Option<&str>, fields: &str, imports: &[Import]) -> Result<TestFile> {
+        let class = self.editable_class()?;
+        let nodes = class.field("body").map(Node::children).unwrap_or_default();
+        let mut lines = String::new();
+        for line in fields.lines() {
+            let levels = (line.len() - line.trim_start().len()) / 4;
+            let margin = if line.is_empty() { "" } else { &self.style.margin };
+            lines += &format!("\n{margin}{}{}", self.style.step.repeat(levels), line.trim_start());
+        }
         let is_followed_by_gap = nodes.get(1).is_some_and(|next| next.line() > nodes[0].line() + 1);
         let text = if is_followed_by_gap {
             format!("\n{lines}")
@@ -79,13 +87,18 @@ impl TestFile {
             lines
         };
         let is_lacking = |new: &&Import| {
-            !self.imports().iter().any(|old| old == *new || (old.is_wildcard() && old.owner() == new.owner()))
+            let name = new.path.rsplit('.').next().unwrap_or_default();
+            let is_used = mentions(fields, name) || annotation.is_some_and(|annotation| mentions(annotation, name));
+            let is_visible = !new.is_static && [self.package(), "java.lang"].contains(&new.owner());
+            let covers = |old: &Import| old == *new || (old.is_wildcard() && old.owner() == new.owner());
+            is_used && !is_visible && !self.imports().iter().any(covers)
         };
         let mut insertions =
             imports::insertions(self.root(), &self.style, &imports.iter().filter(is_lacking).cloned().collect());
+        insertions.extend(annotation.map(|annotation| (class.range().start, format!("{annotation}\n"))));
         insertions.push((layout::end_of_line(&nodes, 0).0, text));
         for (_, text) in &mut insertions {
-            *text = text.replace('\n', self.style.line_end);
+            *text = self.source().escape(text, self.source().text()).replace('\n', self.style.line_end);
         }
         let mut file = TestFile::parse(self.source().with(insertions)?, self.class_name())?;
         file.style = self.style.clone();

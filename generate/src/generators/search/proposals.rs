@@ -4,7 +4,8 @@ use crate::targets::{Target, TestConstraints};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use throwline_analysis::destination::{self, Destination};
-use throwline_analysis::style::{Expected, TestParts, TestStyle};
+use throwline_analysis::style::{Expected, Sketch, TestParts, TestStyle};
+use throwline_analysis::syntax::Framework;
 use throwline_analysis::traces::own_trace;
 use throwline_core::index::{MethodId, ThrowId};
 use throwline_core::report::GeneratorName;
@@ -14,7 +15,7 @@ use throwline_workspace::ProbedModule;
 use throwline_core::trace::{Frame, Trace};
 use throwline_core::verdict::Thrown;
 use throwline_core::{Error, Result};
-use throwline_search::{Dialect, FINDINGS_PER_THROW, Finding, Scope, Search, Typing};
+use throwline_search::{Dialect, FINDINGS_PER_THROW, FieldStyle, Finding, Scope, Search, Typing};
 
 const MAX_NEAR_MISS_CHARS: usize = 600;
 
@@ -59,11 +60,18 @@ impl Winners<'_> {
                 )
             };
             let Some(expected) = finding.thrown().iter().map(expect).collect::<Option<Vec<_>>>() else { continue };
-            let dialect = Dialect { has_lambdas: style.has_lambdas, folder: &style.folder().unwrap_or_default() };
-            let mut sketches = [Typing::Solved, Typing::Inferred, Typing::Loose, Typing::Cast]
-                .map(|typing| self.search.sketch(&finding, &dialect, typing))
-                .to_vec();
-            sketches.dedup_by(|later, earlier| (&later.setup, &later.call) == (&earlier.setup, &earlier.call));
+            let folder = style.folder().unwrap_or_default();
+            // Each form is tried without the fields too, in case another test has declared them otherwise.
+            let mut sketches: Vec<Sketch> = Vec::new();
+            for fields in [field_style(self.probed, &batch.destination), None] {
+                let dialect = Dialect { has_lambdas: style.has_lambdas, folder: &folder, fields };
+                for typing in [Typing::Solved, Typing::Inferred, Typing::Loose, Typing::Cast] {
+                    let sketch = self.search.sketch(&finding, &dialect, typing);
+                    if !sketches.contains(&sketch) {
+                        sketches.push(sketch);
+                    }
+                }
+            }
             let names = target.test_names(self.probed, &sketches[0], finding.thrown(), style, self.constraints);
             if sketches[0].uses_folder && style.folder().is_none() {
                 continue;
@@ -88,7 +96,7 @@ impl Winners<'_> {
 
     /// The statements that came nearest to a throw, if they are few enough for a prompt.
     pub fn near_miss(&self, id: ThrowId) -> Option<String> {
-        let sketch = self.search.nearest_miss(id, &Dialect { has_lambdas: false, folder: "" })?;
+        let sketch = self.search.nearest_miss(id, &Dialect { has_lambdas: false, folder: "", fields: None })?;
         let code =
             sketch.setup.iter().map(|statement| format!("{statement}\n")).collect::<String>() + &sketch.call + ";";
         if code.len() <= MAX_NEAR_MISS_CHARS && !sketch.uses_folder { Some(code) } else { None }
@@ -125,5 +133,20 @@ impl Winners<'_> {
             return Err(nowhere());
         }
         Ok(chosen)
+    }
+}
+
+/// Only a new class gains fields. TestNG would share them between its tests.
+fn field_style(probed: &ProbedModule, destination: &Destination) -> Option<FieldStyle> {
+    if !destination.is_new || destination.framework == Framework::TestNg {
+        return None;
+    }
+    let users = |word: &str| probed.suite.sources().filter(|source| source.file.source().text().contains(word)).count();
+    let has_extension = destination.framework == Framework::Jupiter
+        && probed.module.test_artifact("org.mockito", "mockito-junit-jupiter").is_some();
+    if has_extension && users("@InjectMocks") >= users("= mock(") {
+        Some(FieldStyle::Annotated)
+    } else {
+        Some(FieldStyle::Initialised)
     }
 }

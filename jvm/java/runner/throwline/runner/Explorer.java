@@ -132,7 +132,8 @@ public final class Explorer implements Role {
         String gains = gains(Long.parseLong(parts[0]) + work, watched, isRefused);
         String answer = Json.object("made", made, "values", values, "gains", gains, "work", work,
                 "thrown", isRefused ? "[]" : causes(thrown), "is_refused", isRefused, "leaves_traces", Restrictions.leavesTraces,
-                "compared", compared, "attempt", Json.quote(attempt), "mock_calls", interpreter.mockSteps.finish(),
+                "compared", compared, "attempt", Json.quote(attempt),
+                "leaves_stub_unused", interpreter.mockSteps.leavesStubUnused(), "mock_calls", interpreter.mockSteps.finish(),
                 "awaited", failed == null ? null : Json.object("step", failed.step, "call", Json.quote(failed.call)));
         if (FileRules.hasWritten) {
             ScratchFiles.reset();

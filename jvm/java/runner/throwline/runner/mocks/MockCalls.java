@@ -32,11 +32,11 @@ final class MockCalls {
 
     /** Adds one entry for each method that was called. */
     void describe(List<Mockito.Invocation> invocations, StringJoiner out) {
-        Map<Method, List<Object[]>> byMethod = new LinkedHashMap<>();
+        Map<Method, List<Mockito.Invocation>> byMethod = new LinkedHashMap<>();
         for (Mockito.Invocation invocation : invocations) {
             // Versions of Mockito differ in how a matcher takes variable arguments.
             if (!invocation.method.isVarArgs() && byMethod.size() < MAX_METHODS) {
-                byMethod.computeIfAbsent(invocation.method, method -> new ArrayList<>()).add(invocation.arguments);
+                byMethod.computeIfAbsent(invocation.method, method -> new ArrayList<>()).add(invocation);
             }
         }
         if (!byMethod.isEmpty()) {
@@ -45,7 +45,7 @@ final class MockCalls {
         }
     }
 
-    private String describe(Method method, List<Object[]> calls, Generics generics) {
+    private String describe(Method method, List<Mockito.Invocation> calls, Generics generics) {
         Class<?> mocked = Generics.erasure(type);
         long namesakes = Arrays.stream(mocked.getMethods())
                 .filter(other -> other.getName().equals(method.getName()) && other.getParameterCount() == method.getParameterCount())
@@ -57,15 +57,16 @@ final class MockCalls {
         return Json.object("step", step, "field", Json.quote(field), "class", Json.quote(mocked.getName()),
                 "declared_in", Json.quote(method.getDeclaringClass().getName()), "method", Describer.member(method),
                 "parameters", Json.texts(parameters), "result", Describer.use(method.getGenericReturnType(), generics),
-                "count", calls.size(), "is_overloaded", namesakes > 1, "arguments", commonArguments(calls));
+                "count", calls.size(), "order", calls.get(calls.size() - 1).order,
+                "is_overloaded", namesakes > 1, "arguments", commonArguments(calls));
     }
 
     /** The tokens of the arguments, if each has one and all calls had the same. */
-    private static String commonArguments(List<Object[]> calls) {
+    private static String commonArguments(List<Mockito.Invocation> calls) {
         List<String> common = null;
-        for (Object[] arguments : calls) {
+        for (Mockito.Invocation call : calls) {
             List<String> tokens = new ArrayList<>();
-            for (Object argument : arguments) {
+            for (Object argument : call.arguments) {
                 tokens.add(argument == null ? null : Tokens.of(argument));
             }
             if (tokens.contains(null) || (common != null && !common.equals(tokens))) {

@@ -8,6 +8,7 @@ import java.lang.reflect.Member;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -27,6 +28,8 @@ public final class MockSteps {
     private final Map<Class<?>, Object> fixtures = new HashMap<>();
     /** For each mock, what its methods have been told to return. */
     private final Map<Object, Map<Method, List<Object>>> answers = new IdentityHashMap<>();
+    /** Those that a test class's set-up made, if Mockito's extension will want them used. */
+    private final List<Object> strictStubs = new ArrayList<>();
     private final SignedInUser user;
     /** Null in a project without it. */
     private Mockito mockito;
@@ -89,6 +92,19 @@ public final class MockSteps {
         return mocks.stream().anyMatch(calls -> calls.mock == object);
     }
 
+    public boolean leavesStubUnused() {
+        try {
+            for (Object stub : strictStubs) {
+                if (!mockito.wasUsed(stub)) {
+                    return true;
+                }
+            }
+        } catch (ReflectiveOperationException unknown) {
+            // The test's own run will tell.
+        }
+        return false;
+    }
+
     /** Ends the program, and gives the calls that its mocks received as JSON. */
     public String finish() {
         StringJoiner calls = Json.list();
@@ -103,6 +119,7 @@ public final class MockSteps {
             mockito.reset();
         }
         user.signOut();
+        strictStubs.clear();
         answers.clear();
         mocks.clear();
         fixtures.clear();
@@ -137,10 +154,18 @@ public final class MockSteps {
                 Object value = field.get(test);
                 if (value != null && mockito != null && mockito.isMock(value)) {
                     mocks.add(new MockCalls(value, field.getGenericType(), step, field.getName()));
+                    if (isStrict(testClass)) {
+                        strictStubs.addAll(mockito.strictStubs(value));
+                    }
                 }
             }
         }
         return test;
+    }
+
+    private static boolean isStrict(Class<?> testClass) {
+        String annotations = Arrays.toString(testClass.getAnnotations());
+        return annotations.contains("MockitoExtension") && !annotations.contains("LENIENT") && !annotations.contains("WARN");
     }
 
     private static boolean isSetUp(Method method) {

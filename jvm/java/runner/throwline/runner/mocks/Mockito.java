@@ -17,6 +17,7 @@ final class Mockito {
     static final class Invocation {
         Method method;
         Object[] arguments;
+        int order;
     }
 
     Mockito(ClassLoader loader) throws ClassNotFoundException {
@@ -64,9 +65,35 @@ final class Mockito {
             Invocation invocation = new Invocation();
             invocation.method = (Method) call(contract.getMethod("getMethod"), made);
             invocation.arguments = (Object[]) call(contract.getMethod("getArguments"), made);
+            invocation.order = (Integer) call(loader.loadClass("org.mockito.invocation.Invocation").getMethod("getSequenceNumber"), made);
             invocations.add(invocation);
         }
         return invocations;
+    }
+
+    /** The stubs of a mock that strict stubs would want used. Only versions with a JUnit 5 extension are asked. */
+    List<Object> strictStubs(Object mock) throws ReflectiveOperationException {
+        List<Object> stubs = new ArrayList<>();
+        if (((Collection<?>) detail(mock, "getStubbings")).isEmpty()) {
+            return stubs;
+        }
+        Object settings = detail(mock, "getMockCreationSettings");
+        if (!(Boolean) call(loader.loadClass("org.mockito.mock.MockCreationSettings").getMethod("isLenient"), settings)) {
+            for (Object stub : (Collection<?>) detail(mock, "getStubbings")) {
+                if (!String.valueOf(ofStub(stub, "getStrictness")).equals("LENIENT")) {
+                    stubs.add(stub);
+                }
+            }
+        }
+        return stubs;
+    }
+
+    boolean wasUsed(Object stub) throws ReflectiveOperationException {
+        return (Boolean) ofStub(stub, "wasUsed");
+    }
+
+    private Object ofStub(Object stub, String getter) throws ReflectiveOperationException {
+        return call(loader.loadClass("org.mockito.stubbing.Stubbing").getMethod(getter), stub);
     }
 
     /** Frees the mocks, which the inline mock maker would keep, and ends any stubbing that was left half done. */
