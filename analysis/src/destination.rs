@@ -51,6 +51,20 @@ pub fn choose(index: &Index, trace: &Trace, suite: &Suite, conventions: &Convent
     first_fit(classes, suite, conventions).map_or_else(|| apart(index, trace, suite, conventions), Ok)
 }
 
+/// Whether each run of a test class starts a container, which a plain test neither needs nor belongs in.
+pub fn starts_container(source: &TestSource, suite: &Suite) -> bool {
+    const SIGNS: [&str; 7] = [
+        "@Autowired",
+        "@ContextConfiguration",
+        "@MicronautTest",
+        "@MockBean",
+        "@MockitoBean",
+        "@QuarkusTest",
+        "@SpringBootTest",
+    ];
+    suite.lineage(source).any(|class| SIGNS.iter().any(|sign| class.file.source().text().contains(sign)))
+}
+
 /// The simple names of the entry's class and of those around it.
 fn nesting<'a>(index: &'a Index, trace: &Trace) -> Vec<&'a str> {
     std::iter::successors(Some(index.owner(trace.entry())), |inner| inner.enclosing.map(|outer| index.type_decl(outer)))

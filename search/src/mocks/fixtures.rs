@@ -1,45 +1,51 @@
 //! What a test class offers its tests: its fields as its set-up leaves them, and its helper methods.
 
 use super::members::{Role, has_any, static_member};
-use crate::catalog::{Catalog, ClassId, MemberId, Origin, Scope, Sources};
+use crate::catalog::{Catalog, ClassId, MemberId, Origin, Scope, Sources, package_of};
 use crate::executor::Executor;
+use std::collections::BTreeMap;
 use throwline_core::Result;
+use throwline_core::index::Access;
 use throwline_jvm::{ClassInfo, MemberInfo};
 
 /// On a member, these mean that a framework has a hand in the set-up.
-const OF_FRAMEWORKS: [&str; 9] = [
+const OF_FRAMEWORKS: [&str; 10] = [
     "Autowired",
-    "BeforeAll",
-    "BeforeClass",
     "ClassRule",
     "Inject",
+    "MockBean",
+    "MockitoBean",
+    "Parameter",
     "RegisterExtension",
     "Rule",
     "TempDir",
-    "Parameter",
+    "Value",
 ];
+/// On a class, these leave the set-up alone.
+const HARMLESS: [&str; 6] =
+    ["ActiveProfiles", "DisplayName", "DisplayNameGeneration", "Tag", "TestMethodOrder", "Timeout"];
 
 impl Catalog {
     pub(super) fn load_fixtures(&mut self, executor: &mut dyn Executor, sources: &Sources) -> Result<()> {
-        let mut names = Vec::from_iter(
-            sources.test_classes.iter().filter(|(_, can_host)| **can_host).map(|(name, _)| name.as_str()),
-        );
+        let mut names = Vec::from_iter(sources.test_classes.keys().chain(&sources.fixtures).map(String::as_str));
         names.sort_unstable();
         if names.is_empty() {
             return Ok(());
         }
-        for (name, info) in names.iter().zip(executor.describe(&names, true)?) {
-            let Some(info) = info.filter(has_plain_set_up) else { continue };
+        let described: BTreeMap<&str, Option<ClassInfo>> =
+            names.iter().copied().zip(executor.describe(&names, true)?).collect();
+        for name in names.iter().filter(|name| sources.test_classes.get(**name) == Some(&true)) {
+            let Some(members) = plainly_set_up_members(name, &described) else { continue };
             let holds_subject = |member: &MemberInfo| {
                 !member.key.contains('(') && !member.is_static && is_named_after(name, &member.result.class)
             };
-            if !info.members.iter().any(holds_subject) {
+            if !members.iter().any(holds_subject) {
                 continue;
             }
             let (class, scope) = (self.name(name), Scope::TestClass((*name).into()));
             let fixture = self.add_special(class, static_member("<fixture>()", name), Role::Fixture, executor);
             self.set_scope(fixture, scope.clone());
-            for member in info.members {
+            for member in members {
                 let role = match member.key.split_once('(') {
                     None if !member.is_static => {
                         Role::FixtureField { is_mock: has_any(&member.annotations, &["Mock"]) }
@@ -63,7 +69,9 @@ impl Catalog {
     /// A method that makes one of the project's objects.
     fn is_helper(&self, method: &MemberInfo) -> bool {
         let result = self.class_named(&method.result.class);
-        method.annotations.is_empty() && result.is_some_and(|class| self.class(class).origin == Origin::Main)
+        method.annotations.is_empty()
+            && !method.key.starts_with('<')
+            && result.is_some_and(|class| self.class(class).origin == Origin::Main)
     }
 
     /// The fields of test classes that hold a real `wanted`, in the classes that are named after what they hold.
@@ -85,17 +93,31 @@ fn is_named_after(test_class: &str, class: &str) -> bool {
     !class.starts_with("java.") && simple(test_class).contains(simple(class).trim_end_matches("Impl"))
 }
 
-/// Whether nothing but Mockito and the class's own methods set up its tests, so that the search can do the same.
-fn has_plain_set_up(info: &ClassInfo) -> bool {
+/// A test class's own and inherited members, if nothing but Mockito and their own methods set it up, as the search can too.
+fn plainly_set_up_members(class: &str, described: &BTreeMap<&str, Option<ClassInfo>>) -> Option<Vec<MemberInfo>> {
+    let own = described.get(class)?.as_ref()?;
+    let mut members = own.members.clone();
+    let mut lineage = vec![own];
+    for name in own.supertypes.iter().take_while(|name| *name != "java.lang.Object") {
+        let parent = described.get(name.as_str())?.as_ref()?;
+        let least = if package_of(name) == package_of(class) { Access::Package } else { Access::Protected };
+        for member in parent.members.iter().filter(|member| member.access >= least) {
+            if members.iter().all(|known| known.key != member.key) {
+                members.push(member.clone());
+            }
+        }
+        lineage.push(parent);
+    }
+    // Spring's runners start nothing for a class that names no context.
     let is_harmless = |annotation: &String| {
-        let is_mockitos = annotation.contains("Mockito") && !annotation.contains("Spring");
-        is_mockitos || has_any(std::slice::from_ref(annotation), &["DisplayName", "DisplayNameGeneration", "Tag"])
+        ["Mockito", "SpringExtension", "SpringRunner"].iter().any(|runner| annotation.contains(runner))
+            || has_any(std::slice::from_ref(annotation), &HARMLESS)
     };
     let is_plain = |member: &MemberInfo| {
         let is_mockitos_rule = member.result.class.starts_with("org.mockito.");
         is_mockitos_rule || !has_any(&member.annotations, &OF_FRAMEWORKS)
     };
-    info.supertypes == ["java.lang.Object"]
-        && info.annotations.iter().all(is_harmless)
-        && info.members.iter().all(is_plain)
+    let is_set_up_plainly =
+        |info: &&ClassInfo| info.annotations.iter().all(is_harmless) && info.members.iter().all(is_plain);
+    if lineage.iter().all(is_set_up_plainly) { Some(members) } else { None }
 }

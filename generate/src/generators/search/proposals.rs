@@ -126,8 +126,11 @@ impl Winners<'_> {
         let trace =
             Trace { frames: vec![Frame { method, line: index.method(method).start_line }], ..own_trace(index, id) };
         // The usual class may be what kept the earlier tries from passing.
-        let choose = if is_last_try { destination::apart } else { destination::choose };
-        let chosen = self.probed.with_conventions(|conventions| choose(index, &trace, suite, conventions))?;
+        let chosen = self.probed.with_conventions(|conventions| {
+            let usual = destination::choose(index, &trace, suite, conventions)?;
+            let is_unfit = is_last_try || destination::starts_container(&usual.source, suite);
+            if is_unfit { destination::apart(index, &trace, suite, conventions) } else { Ok(usual) }
+        })?;
         // The build may run tests only in another package, from which these calls cannot be made.
         if package.is_some_and(|package| chosen.source.file.package() != package) {
             return Err(nowhere());

@@ -123,7 +123,10 @@ final class Interpreter {
         if (member == null) {
             String[] key = memberKeys.get(number).split("#");
             Class<?> owner = load(key[0]);
-            member = Describer.members(owner).get(key[1].replace("=", ""));
+            // A test class stands for the members that it inherits too.
+            for (Class<?> level = owner; member == null; level = level.getSuperclass()) {
+                member = Describer.members(level).get(key[1].replace("=", ""));
+            }
             if (owner.getClassLoader() != null) {
                 ((AccessibleObject) member).setAccessible(true);
             }

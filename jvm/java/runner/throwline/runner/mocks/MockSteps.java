@@ -1,9 +1,6 @@
 package throwline.runner.mocks;
 
-import java.lang.annotation.Annotation;
-import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
-import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Member;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -30,6 +27,7 @@ public final class MockSteps {
     private final Map<Object, Map<Method, List<Object>>> answers = new IdentityHashMap<>();
     /** Those that a test class's set-up made, if Mockito's extension will want them used. */
     private final List<Object> strictStubs = new ArrayList<>();
+    private final TestObjects testObjects = new TestObjects();
     private final SignedInUser user;
     /** Null in a project without it. */
     private Mockito mockito;
@@ -127,32 +125,14 @@ public final class MockSteps {
         return calls.toString();
     }
 
-    /** As JUnit and Mockito's extension would before a test. */
     private Object setUp(Class<?> testClass, int step) throws ReflectiveOperationException {
-        Map<String, Member> members = Describer.members(testClass);
-        Object test;
-        try {
-            Constructor<?> constructor = testClass.getDeclaredConstructor();
-            constructor.setAccessible(true);
-            test = constructor.newInstance();
-            if (mockito != null) {
-                mockito.fill(test);
-            }
-            for (Member member : members.values()) {
-                if (member instanceof Method && isSetUp((Method) member)) {
-                    ((Method) member).setAccessible(true);
-                    ((Method) member).invoke(test);
-                }
-            }
-        } catch (InvocationTargetException failed) {
-            throw new IllegalStateException("the set-up fails", failed.getCause());
-        }
-        for (Member member : members.values()) {
+        Object test = testObjects.create(testClass, mockito);
+        for (Member member : TestObjects.members(testClass)) {
             if (member instanceof Field && !Modifier.isStatic(member.getModifiers())) {
                 Field field = (Field) member;
                 field.setAccessible(true);
                 Object value = field.get(test);
-                if (value != null && mockito != null && mockito.isMock(value)) {
+                if (value != null && mockito != null && mockito.isMock(value) && !isMock(value)) {
                     mocks.add(new MockCalls(value, field.getGenericType(), step, field.getName()));
                     if (isStrict(testClass)) {
                         strictStubs.addAll(mockito.strictStubs(value));
@@ -166,14 +146,5 @@ public final class MockSteps {
     private static boolean isStrict(Class<?> testClass) {
         String annotations = Arrays.toString(testClass.getAnnotations());
         return annotations.contains("MockitoExtension") && !annotations.contains("LENIENT") && !annotations.contains("WARN");
-    }
-
-    private static boolean isSetUp(Method method) {
-        for (Annotation annotation : method.getAnnotations()) {
-            if (annotation.annotationType().getSimpleName().matches("Before(Each|Method)?")) {
-                return true;
-            }
-        }
-        return false;
     }
 }

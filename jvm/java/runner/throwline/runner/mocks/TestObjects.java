@@ -1,0 +1,69 @@
+package throwline.runner.mocks;
+
+import java.lang.annotation.Annotation;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Member;
+import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import throwline.probe.Restrictions;
+import throwline.runner.types.Describer;
+
+/** Makes an object of a test class, and sets it up as JUnit and Mockito's extension would before a test. */
+final class TestObjects {
+    /** Those whose set-up for all tests has run. */
+    private final Set<Class<?>> prepared = new HashSet<>();
+
+    /** {@code mockito} is null in a project without it. */
+    Object create(Class<?> testClass, Mockito mockito) throws ReflectiveOperationException {
+        boolean hadTraces = Restrictions.leavesTraces;
+        try {
+            if (prepared.add(testClass)) {
+                runMarked("BeforeAll|BeforeClass", testClass, null);
+            }
+            Constructor<?> constructor = testClass.getDeclaredConstructor();
+            constructor.setAccessible(true);
+            Object test = constructor.newInstance();
+            if (mockito != null) {
+                mockito.fill(test);
+            }
+            runMarked("Before|BeforeEach|BeforeMethod", testClass, test);
+            return test;
+        } catch (InvocationTargetException failed) {
+            throw new IllegalStateException("the set-up fails", failed.getCause());
+        } finally {
+            // Every test of the class leaves what its set-up leaves.
+            Restrictions.leavesTraces = hadTraces;
+        }
+    }
+
+    /** Those of the superclasses come first, less the ones that a subclass declares again. */
+    static List<Member> members(Class<?> testClass) {
+        List<Map<String, Member>> levels = new ArrayList<>();
+        for (Class<?> level = testClass; level != Object.class; level = level.getSuperclass()) {
+            levels.add(0, Describer.members(level));
+        }
+        Map<String, Member> members = new LinkedHashMap<>();
+        for (Map<String, Member> level : levels) {
+            members.keySet().removeAll(level.keySet());
+            members.putAll(level);
+        }
+        return new ArrayList<>(members.values());
+    }
+
+    private static void runMarked(String annotations, Class<?> testClass, Object test) throws ReflectiveOperationException {
+        for (Member member : members(testClass)) {
+            for (Annotation annotation : member instanceof Method ? ((Method) member).getAnnotations() : new Annotation[0]) {
+                if (annotation.annotationType().getSimpleName().matches(annotations)) {
+                    ((Method) member).setAccessible(true);
+                    ((Method) member).invoke(test);
+                }
+            }
+        }
+    }
+}
