@@ -33,6 +33,8 @@ class Club {
     void delete(long id) { if (!repository.existsById(id)) throw new Alert(); } // deleteThrowsWhenOrderDoesNotExist
     Order getOrder(long id) { return repository.findById(id).orElseThrow(() -> new Alert()); } // getOrderThrowsWhenOrderIsNotFound
     void greet(String email) { members.findOneByEmailIgnoreCase(email).map(Member::getNick).orElseThrow(); } // greetThrowsWhenMemberIsNotFound
+    void give(String email) { Member donor = members.findOneByEmailIgnoreCase(email).orElseThrow(); } // giveThrowsWhenDonorIsNotFound
+    void move(String email) { members.findOneByEmailIgnoreCase(email).ifPresent(m -> { throw new Alert(); }); } // moveThrowsWhenEmailIsTaken
     void print(int number) { Order found = repository.findByNumber(number); if (found == null) throw new Alert(); } // printThrowsWhenOrderIsNotFound
     void pick(Long id) { orders.stream().filter(o -> o.getId() == id).findFirst().orElseThrow(); } // pickThrowsWhenOrderIsNotFound
     void swipe(String card) { if (byCard.get(card) == null) throw new Alert(); } // swipeThrowsWhenCardIsUnknown

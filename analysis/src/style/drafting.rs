@@ -70,10 +70,13 @@ impl TestParts {
         let Some(target) = expected.last() else { return Vec::new() };
         let message = stable_message(&target.thrown, &self.other_messages);
         let message = message.as_ref();
-        let getters = getters_to_check(&target.thrown, message, &target.throws);
+        // A beginning that all of a class's messages share adds nothing to a getter, and ties the test to its format.
+        let beside_getters = message.filter(|message| !target.throws.is_boilerplate(message));
+        let getters = getters_to_check(&target.thrown, beside_getters, &target.throws);
+        let first_message = if getters.is_empty() { message } else { beside_getters };
         let mut drafts = Vec::new();
         for (message, getters, checks_cause) in
-            [(message, &getters[..], true), (message, &[], true), (None, &[], false)]
+            [(first_message, &getters[..], true), (message, &[], true), (None, &[], false)]
         {
             let mut draft = DraftWriter { sketch, expected, message, getters, checks_cause, style }.draft(&self.names);
             draft.imports.extend(self.imports.iter().cloned());

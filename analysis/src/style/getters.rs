@@ -41,12 +41,23 @@ pub struct Neighbourhood {
 }
 
 impl Neighbourhood {
+    /// Whether this beginning of a message has none of the throw's own words, as a status line has not.
+    pub fn is_boilerplate(&self, message: &Message) -> bool {
+        let has_own_words = !self.own.fixed_texts().is_empty();
+        matches!(message, Message::Start(_)) && has_own_words && self.own_texts_in(message).is_empty()
+    }
+
+    fn own_texts_in(&self, message: &Message) -> Vec<&str> {
+        let mut texts = self.own.fixed_texts();
+        texts.retain(|text| message.text().contains(text) || text.contains(message.text()));
+        texts
+    }
+
     /// Whether a check of this message would fail on any other throw.
     fn is_told_by(&self, message: Option<&Message>) -> bool {
         let Some(message) = message else { return false };
-        let mut texts = self.own.fixed_texts();
-        texts.retain(|text| message.text().contains(text) || text.contains(message.text()));
-        // Such a beginning is the exception class's own, as a status line is.
+        let texts = self.own_texts_in(message);
+        // What tells the throw may be in the part that cannot be checked.
         if texts.is_empty() && matches!(message, Message::Start(_)) {
             return false;
         }
@@ -164,6 +175,13 @@ mod tests {
         for message in [None, Some(Message::Whole("no room")), Some(Message::Start("409 CONFLICT"))] {
             assert_eq!(checked(own, &[sibling], message), ["getKey"]);
         }
+    }
+
+    #[test]
+    fn a_beginning_without_the_throws_words_is_boilerplate() {
+        let throws = Neighbourhood { own: r#"new Alert("no room for " + pet)"#.into(), siblings: Vec::new() };
+        assert!(throws.is_boilerplate(&Message::Start("409 CONFLICT")));
+        assert!(!throws.is_boilerplate(&Message::Start("409 CONFLICT no room for")));
     }
 
     #[test]

@@ -166,12 +166,17 @@ fn concerns_caller(condition: &Term) -> bool {
 
 /// The opening phrase of the message, from the source if it is there, and else as it was thrown.
 fn message_words(index: &Index, id: ThrowId, thrown: Option<&Thrown>, room: usize) -> Option<String> {
+    let source = ThrowStatement::of(index, id).message();
+    // Without its accented words, a sentence in another language could mean the opposite.
+    if source.as_ref().is_some_and(|text| text.contains(|c: char| c.is_alphabetic() && !c.is_ascii())) {
+        return None;
+    }
     let thrown = thrown.filter(|thrown| !thrown.is_from_jdk && thrown.cause_class.is_none());
     let seen = thrown.and_then(|thrown| thrown.message.as_deref());
-    // A message with `=` in it is an object's fields, and no sentence.
+    // A message with `='` in it lists an object's fields and is no sentence.
     let seen = seen.filter(|message| *message != STUB_MESSAGE && !message.contains("='"));
     let seen = seen.and_then(|message| phrase(without_status(message), room));
-    let Some(written) = ThrowStatement::of(index, id).message().and_then(|text| phrase(&text, room)) else {
+    let Some(written) = source.and_then(|text| phrase(&text, room)) else {
         return seen;
     };
     // The source has no values in it, but it may hold only a piece of the message.

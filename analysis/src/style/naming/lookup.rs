@@ -31,12 +31,13 @@ impl Wording<'_> {
         if let Some(clause) = self.lookup(optional, is_present) {
             return Some(clause);
         }
-        match self.subject(optional) {
+        match self.subject(optional).filter(|_| is_optional(optional.ty())) {
             Some(noun) => Some(Clause::is(noun, true, if is_present { "Present" } else { "Missing" })),
             None if is_present => None,
             None if call.is_of_jdk() => Some(Clause::is(self.streamed(call)?, false, "Found")),
             None if call.name.starts_with("get") => Some(Clause::is(camel(&call.name[3..]), true, "Missing")),
-            None => Some(Clause::new(camel(call.name), "ReturnsEmpty")),
+            // The name of a static factory, such as `from`, says too little.
+            None => call.receiver.map(|_| Clause::new(camel(call.name), "ReturnsEmpty")),
         }
     }
 
@@ -62,7 +63,9 @@ impl Wording<'_> {
         if is_found && let Some(key) = unique_key(rest) {
             return Some(Clause::is(key, true, "Taken"));
         }
-        let entity = entity_named(rest).or_else(|| entity_of_store(call.receiver?)).or(variable)?;
+        // A variable tells the sender from the receiver, though both are users.
+        let role = variable.clone().filter(|noun| !is_optional(result.ty()) && words_of(noun).len() <= 2);
+        let entity = role.or_else(|| entity_named(rest)).or_else(|| entity_of_store(call.receiver?)).or(variable)?;
         Some(if is_found { Clause::new(entity, "Exists") } else { Clause::is(entity, false, "Found") })
     }
 

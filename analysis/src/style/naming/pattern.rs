@@ -121,12 +121,13 @@ fn order_of(name: &str) -> Order {
     let has = |wanted: &str| words.iter().any(|word| word == wanted);
     let pieces = pieces_of(name);
     let begins = |at: usize, word: &str| words_of(pieces[at]).first().is_some_and(|first| first == word);
-    let has_three_pieces = pieces.len() == 3 && !is_snake_case(name);
+    let has_pieces = pieces.len() > 1 && !is_snake_case(name);
+    let has_three_pieces = has_pieces && pieces.len() == 3;
     match words.first().map_or("", String::as_str) {
         "given" => Order::GivenWhenThen,
         "when" if has("then") => Order::WhenThen,
         "should" => Order::Should,
-        _ if has_three_pieces && begins(1, "when") => Order::WhenInTheMiddle,
+        _ if has_pieces && begins(1, "when") => Order::WhenInTheMiddle,
         _ if has_three_pieces && !begins(2, "when") && !begins(2, "if") && !begins(1, "should") => Order::ResultLast,
         _ if has("should") => Order::MethodShould,
         _ => Order::Plain,
@@ -159,6 +160,7 @@ mod tests {
             ("add_newItem_counts", "join_clubIsFull_throws", "join_reportsNoRoom"),
             ("add_WhenNew_ShouldCount", "join_WhenClubIsFull_ShouldThrow", "join_ShouldReportNoRoom"),
             ("givenItem_whenAdd_thenCounts", "givenClubIsFull_whenJoin_thenThrows", "whenJoin_thenReportsNoRoom"),
+            ("add_whenNew", "join_whenClubIsFull_throws", "join_reportsNoRoom"),
             ("whenAdded_thenCounts", "whenClubIsFull_thenJoinThrows", "whenJoin_thenReportsNoRoom"),
         ];
         for (old, with_condition, without) in cases {

@@ -139,7 +139,7 @@ impl Wording<'_> {
 /// Whether the method is static, the class's own or a collaborator's, and compares no two things of a kind.
 fn is_helper(call: Called) -> bool {
     let Some(receiver) = call.receiver else { return true };
-    matches!(receiver.kind(), Kind::This | Kind::Field { .. })
+    matches!(receiver.kind(), Kind::This | Kind::Field { .. } | Kind::Call { receiver: None, .. })
         && !call.is_of_jdk()
         && call.arguments.iter().all(|argument| argument.ty() != receiver.ty())
 }

@@ -74,6 +74,12 @@ pub fn subject(term: &Term, index: &Index) -> Option<String> {
 /// A name such as `m` says nothing, so its class stands in for it, unless that is the JDK's.
 fn of_variable(name: &str, ty: &Type) -> Option<String> {
     let mut words = words_of(name);
+    // `orderById` and `orderFromCache` are orders.
+    if let Some(at) = words.iter().skip(1).position(|word| is_among("by from", word))
+        && at + 2 < words.len()
+    {
+        words.truncate(at + 1);
+    }
     words.retain(|word| !is_among(FILLERS, word));
     let noun = joined(&words);
     if (noun.len() > 2 || noun == "Id") && noun.chars().all(char::is_alphanumeric) {

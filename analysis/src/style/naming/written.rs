@@ -10,7 +10,7 @@ use throwline_core::term::{Kind, Opaque, Term};
 const MAX_DEPTH: usize = 3;
 
 pub enum Reason<'a> {
-    /// The condition of the `if` around the throw, or that an `Optional` is empty.
+    /// The condition of the `if` around the throw, or what an `Optional` must hold.
     Condition(Term),
     /// The handler that holds the throw, and the block whose failure it handles.
     Failure(&'a Catch, &'a Statement),
@@ -27,13 +27,17 @@ pub fn reason(index: &Index, id: ThrowId) -> Option<Reason<'_>> {
             let mut calls = calls_in(&body.code);
             calls.retain(|call| call.line == throw.line && call.name == raising.name);
             let [call] = calls[..] else { return None };
-            let receiver = Some(reader.term(call.receiver.as_ref()?, 0));
-            let is_empty =
-                Kind::Call { owner: call.owner.clone(), name: "isEmpty".into(), receiver, arguments: vec![] };
-            Some(Reason::Condition(Term::new(Type::Boolean, is_empty)))
+            let receiver = Some(reader.named_after_result(call, reader.term(call.receiver.as_ref()?, 0)));
+            Some(asked(call, receiver, "isEmpty"))
         }
         _ => None,
     }
+}
+
+/// That an `Optional` says yes to `question`. `call` is another of its methods.
+fn asked(call: &Call, receiver: Option<Term>, question: &str) -> Reason<'static> {
+    let kind = Kind::Call { owner: call.owner.clone(), name: question.into(), receiver, arguments: Vec::new() };
+    Reason::Condition(Term::new(Type::Boolean, kind))
 }
 
 pub fn calls_in(code: &Statement) -> Vec<&Call> {
@@ -95,11 +99,39 @@ impl<'a> Reader<'a> {
                         reason = Some(Reason::Failure(catch, &attempt.body));
                     }
                 }
+                Node::Expression(Expression { form: Form::Call(call), .. }) if call.name == "ifPresent" => {
+                    if let [Expression { form: Form::Lambda(action), .. }] = &call.arguments[..]
+                        && leads_to(&action.body, id)
+                    {
+                        let receiver = call.receiver.as_ref().map(|optional| self.term(optional, 0));
+                        reason = Some(asked(call, receiver, "isPresent"));
+                    }
+                }
                 _ => {}
             }
             reason.is_none()
         });
         reason
+    }
+
+    /// In `User sender = users.find(id).orElseThrow()`, it is the sender who is not found.
+    fn named_after_result(&self, call: &Call, optional: Term) -> Term {
+        let mut holder = None;
+        Node::Statement(&self.body.code).walk(&mut |node| {
+            if let Node::Expression(Expression { form: Form::Assign(assign), .. }) = node
+                && let Form::Local(target) = assign.target.form
+                && matches!(&assign.value.form, Form::Call(value) if std::ptr::eq(&**value, call))
+            {
+                holder = Some(&self.body.locals[target.0]);
+            }
+            true
+        });
+        match holder {
+            Some(local) if matches!(optional.kind(), Kind::Call { .. }) => {
+                Term::new(local.ty.clone(), Kind::Opaque(0, Opaque::Assigned(local.name.clone(), optional)))
+            }
+            _ => optional,
+        }
     }
 
     /// The expression as it stands, with nothing folded or inlined.
