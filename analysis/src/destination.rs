@@ -51,6 +51,17 @@ pub fn choose(index: &Index, trace: &Trace, suite: &Suite, conventions: &Convent
     first_fit(classes, suite, conventions).map_or_else(|| apart(index, trace, suite, conventions), Ok)
 }
 
+/// The test class that is named after the entry's class and imports it. It suits a test that calls only what is public.
+pub fn in_other_package(index: &Index, trace: &Trace, suite: &Suite, conventions: &Conventions) -> Option<Destination> {
+    let owner = &index.owner(trace.entry()).name;
+    let names = TestHome::of(index, trace.entry(), suite, conventions).test_names(simple_name(owner));
+    let is_its_test = |source: &&TestSource| {
+        names.iter().any(|name| name == source.file.class_name())
+            && source.file.imports().iter().any(|import| import.path == *owner)
+    };
+    first_fit(suite.sources().filter(is_its_test).collect(), suite, conventions)
+}
+
 /// Whether each run of a test class starts a container, which a plain test neither needs nor belongs in.
 pub fn starts_container(source: &TestSource, suite: &Suite) -> bool {
     const SIGNS: [&str; 7] = [

@@ -1,11 +1,11 @@
 //! Runs programs and keeps what they teach: recipes, near misses and winners.
 
 use crate::archive::{Archive, Specimen};
-use crate::catalog::{Catalog, ClassId, Scope, Sources};
+use crate::catalog::{Catalog, ClassId, Kind, Scope, Sources};
 use crate::executor::Executor;
 use crate::mocks::{Collaboration, Role};
 use crate::pool::Pool;
-use crate::program::Program;
+use crate::program::{Argument, Program, Step};
 use crate::types::Inference;
 use fastrand::Rng;
 use std::collections::{BTreeMap, BTreeSet};
@@ -40,7 +40,7 @@ pub struct Win {
     pub is_deprecated: bool,
     /// Its last step is a call such as `hashCode()`, which tells a reader nothing of the throw.
     pub is_oblique: bool,
-    /// It makes mocks for an object that its test class has ready.
+    /// It makes an object with its collaborators, although its test class has one ready.
     pub ignores_fixture: bool,
     pub generator: GeneratorName,
     pub size: usize,
@@ -173,8 +173,7 @@ impl SearchState {
             self.pool.learn_happy_calls(program, run.made.len(), &self.catalog);
         }
         let (size, calls) = (program.size(&self.catalog) + run.work, self.collaborations(program, run));
-        let pair = |(seen, wanted): &(String, String)| Literal::from_token(seen).zip(Literal::from_token(wanted));
-        let compared_in_jdk = run.compared.iter().filter_map(pair).collect();
+        let compared_in_jdk = compared_in_jdk(run).into();
         let specimen = Specimen { program: Arc::clone(program), calls, compared: None, compared_in_jdk };
         let mut came_nearer = false;
         for gain in &run.gains {
@@ -201,12 +200,12 @@ impl SearchState {
         let is_home = |class: ClassId| {
             self.catalog.class(class).info.as_ref().is_some_and(|info| info.top == self.homes[&target])
         };
-        let has_role = |role: Role| program.steps.iter().any(|step| *step.role(&self.catalog) == role);
         let has_fixture = receiver.is_some_and(|class| !self.catalog.subjects_in_fixtures(class).is_empty());
         // A stub is under test only for the constructor that it calls.
         if (last.stub.is_none() || last.source.is_some())
             && last.role == Role::Plain
             && !run.leaves_stub_unused
+            && !program.steps.iter().any(|step| is_stream_of_null(step, &self.catalog))
             && !self.only_reflected.contains(&target)
             && (self.is_acceptable)(program, &self.catalog)
         {
@@ -221,7 +220,9 @@ impl SearchState {
                 is_direct: classes.any(is_home),
                 is_oblique: ["equals", "hashCode", "toString"].contains(&last.name.as_str())
                     && last.source != self.methods.get(&target).copied(),
-                ignores_fixture: has_fixture && has_role(Role::Mock) && !has_role(Role::Fixture),
+                ignores_fixture: has_fixture
+                    && !program.steps.iter().any(|step| *step.role(&self.catalog) == Role::Fixture)
+                    && has_collaborators(program, &self.catalog),
                 generator: self.generator,
                 size: program.size(&self.catalog),
                 is_rechecked: false,
@@ -245,4 +246,26 @@ impl SearchState {
         wins.sort_by_key(Win::cost);
         wins.truncate(WINS_KEPT);
     }
+}
+
+/// Whether the last step's receiver is made with, or given, something that is or could be a mock.
+fn has_collaborators(program: &Program, catalog: &Catalog) -> bool {
+    let subject = program.steps.last().and_then(|last| last.needs().next());
+    let inputs = subject.and_then(|at| program.steps[at].member()).map_or(&[][..], |id| &catalog.member(id).inputs);
+    inputs.iter().any(|input| catalog.mocks.maker_of(input.class).is_some())
+        || program.steps.iter().any(|step| *step.role(catalog) == Role::Injection)
+}
+
+/// Such as `new DataInputStream(null)`. It fails when it is read, but a stub says so plainly.
+fn is_stream_of_null(step: &Step, catalog: &Catalog) -> bool {
+    step.arguments.contains(&Argument::Literal(Literal::Null))
+        && catalog.class(step.static_type(catalog)).name.starts_with("java.io.")
+        && step.member().is_some_and(|id| catalog.member(id).kind == Kind::Constructor)
+}
+
+pub fn compared_in_jdk(run: &ProgramRun) -> Vec<(Literal, Literal)> {
+    run.compared
+        .iter()
+        .filter_map(|(seen, wanted)| Literal::from_token(seen).zip(Literal::from_token(wanted)))
+        .collect()
 }

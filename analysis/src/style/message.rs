@@ -35,6 +35,12 @@ pub fn is_unstable(word: &str) -> bool {
         || word.contains("sun.")
 }
 
+/// Letters and the marks of a sentence are safe in any script. Another sign may come from a locale, or from a wrong encoding.
+fn is_doubtful(letter: char) -> bool {
+    const MARKS: &str = "\u{a1}\u{ab}\u{bb}\u{bf}\u{2019}\u{3001}\u{3002}\u{ff01}\u{ff0c}\u{ff1a}\u{ff1f}";
+    !letter.is_ascii() && !letter.is_alphabetic() && !MARKS.contains(letter)
+}
+
 pub fn is_of_jdk(class: &str) -> bool {
     class.starts_with("java.") || class.starts_with("javax.xml.") || class.starts_with("javax.crypto.")
 }
@@ -53,7 +59,8 @@ pub fn stable_message<'a>(thrown: &'a Thrown, others: &[String]) -> Option<Messa
         message.split_inclusive(' ').scan(0, |at, word| Some((std::mem::replace(at, *at + word.len()), word)));
     let cuts = [
         words.find(|(at, word)| is_unstable(word) || at + word.len() > MAX_MESSAGE_CHARS).map(|(at, _)| at),
-        message.find(|c: char| c.is_control() || !c.is_ascii()),
+        message.find(char::is_control),
+        message.find(is_doubtful).map(|at| message[..at].rfind(' ').unwrap_or(0)),
         of_cause.and_then(|cause| message.find(cause)),
         if has_silent_cause { message.strip_suffix("null").map(str::len) } else { None },
         thrown.jdk_text.as_ref().and_then(|text| message.find(text)),
@@ -109,6 +116,8 @@ mod tests {
             ("Bad JSON at 3\nSee the guide", None, Some(Message::Start("Bad JSON at 3"))),
             ("Bad number: For input string", Some("For input string"), Some(Message::Start("Bad number:"))),
             ("[B@1b6d3586", None, None),
+            ("Utilisateur non trouv\u{e9}", None, Some(Message::Whole("Utilisateur non trouv\u{e9}"))),
+            ("Utilisateur non trouv\u{c3}\u{a9}", None, Some(Message::Start("Utilisateur non"))),
         ];
         for (message, cause, expected) in cases {
             let thrown =

@@ -62,41 +62,118 @@ class DeskTest {
 }
 ";
 
-#[test]
-fn mocks_answer_and_fail_as_each_throw_needs_on_the_test_classs_own_fields() {
+fn project_with(sources: &[(&str, &str)], tests: &[(&str, &str)]) -> TestProject {
+    let for_main = ["spring-beans</artifactId><version>6.1.18", "spring-security-core</artifactId><version>6.1.5"];
     let libraries = [
         "org.junit.jupiter:junit-jupiter:5.10.2",
         "org.mockito:mockito-junit-jupiter:5.11.0",
         "org.springframework:spring-test:6.1.18",
         "org.springframework:spring-beans:6.1.18",
+        "org.springframework.security:spring-security-core:6.1.5",
     ];
-    let project = maven_project(&libraries, &[("src/test/java/gym/DeskTest.java", DESK_TEST)]);
-    project.edit(
-        "pom.xml",
-        "spring-beans</artifactId><version>6.1.18</version><scope>test</scope>",
-        "spring-beans</artifactId><version>6.1.18</version>",
-    );
+    let project = maven_project(&libraries, tests);
+    for library in for_main {
+        project.edit("pom.xml", &format!("{library}</version><scope>test</scope>"), &format!("{library}</version>"));
+    }
     std::fs::remove_file(project.root.join(GUARD.0)).unwrap();
-    for (class, text) in SOURCES {
+    for (class, text) in sources {
         project.write(format!("src/main/java/gym/{class}.java"), format!("package gym;\n{text}\n"));
     }
+    project
+}
+
+/// Each entry in turn has a test with those parts.
+#[track_caller]
+fn assert_tests(report: &Value, expected: &[&[&str]]) {
+    assert_statuses(report, &vec!["generated"; expected.len()]);
+    for (entry, parts) in entries(report).iter().zip(expected) {
+        let test = entry["test"]["source"].as_str().unwrap();
+        assert!(parts.iter().all(|part| test.contains(part)), "{parts:?} in\n{test}");
+        assert!(!test.contains("mock("), "{test}");
+    }
+}
+
+#[test]
+fn mocks_answer_and_fail_as_each_throw_needs_on_the_test_classs_own_fields() {
+    let project = project_with(&SOURCES, &[("src/test/java/gym/DeskTest.java", DESK_TEST)]);
 
     let report = project.sweep(&["--write"]);
 
-    assert_statuses(&report, &["generated"; 7]);
-    let tests: Vec<&str> = entries(&report).iter().map(|entry| entry["test"]["source"].as_str().unwrap()).collect();
-    let expected: [&[&str]; 7] = [
-        &["when(members.has(0L)).thenReturn(true);", "desk.join(0L)"],
-        &["desk.enter("],
-        &["when(members.find(0L)).thenReturn(Optional.of(new Member(\"nick\", true)));"],
-        &["when(members.count(any())).thenReturn(41);"],
-        &["desk.enter(0L, 17)"],
-        &["ReflectionTestUtils.setField(gate, \"members\", members);"],
-        &["Pager pager = mock(Pager.class);", "doThrow(IOException.class).when(pager).page(\"text\");"],
-    ];
-    for (test, parts) in tests.iter().zip(expected) {
-        assert!(parts.iter().all(|part| test.contains(part)), "{parts:?} in\n{test}");
-    }
-    assert!(!tests[1].contains("when("), "{}", tests[1]);
-    assert!(tests[..5].iter().all(|test| !test.contains("new Desk")), "{tests:#?}");
+    assert_tests(
+        &report,
+        &[
+            &["when(members.has(1L)).thenReturn(true);", "desk.join(1L)"],
+            &["when(members.find(1L)).thenReturn(Optional.empty());", "desk.enter(1L, "],
+            &["when(members.find(1L)).thenReturn(Optional.of(new Member(\"nick\", true)));"],
+            &["when(members.count(any())).thenReturn(41);"],
+            &["desk.enter(1L, 17)"],
+            &["when(members.has(1L)).thenReturn(true);", "gate.open(1L)"],
+            &["doThrow(IOException.class).when(pager).page(\"text\");"],
+        ],
+    );
+    let set_up = "@ExtendWith(MockitoExtension.class)\nclass GateTest {\n  @Mock\n  private Members members;\n\n  \
+                  @InjectMocks\n  private Gate gate;\n\n  @Test\n";
+    let new_class = project.text("src/test/java/gym/GateTest.java");
+    assert!(new_class.contains(set_up), "{new_class}");
+}
+
+const LOCKERS: &str = r#"import org.springframework.security.core.context.SecurityContextHolder;
+public class Lockers {
+  private final Members members;
+  public Lockers(Members members) { this.members = members; }
+  public void swap(Long fromId, Long toId) {
+    if (!members.has(fromId)) return;
+    if (!members.has(toId)) throw new IllegalArgumentException("no partner");
+  }
+  public void open() {
+    Member user = (Member) SecurityContextHolder.getContext().getAuthentication().getPrincipal();
+    if (user.barred()) throw new IllegalStateException("barred");
+  }
+}"#;
+
+const BASE_TEST: &str = "package checks;
+
+@org.junit.jupiter.api.extension.ExtendWith(org.mockito.junit.jupiter.MockitoExtension.class)
+abstract class Base {
+  @org.mockito.Mock protected gym.Members members;
+}
+";
+
+const LOCKERS_TEST: &str = "package checks;
+
+import gym.Lockers;
+import org.junit.jupiter.api.*;
+
+class LockersTest extends Base {
+  private Lockers lockers;
+
+  @BeforeEach
+  void setUp() {
+    lockers = new Lockers(members);
+  }
+
+  @Test
+  void swapsNothing() {
+    lockers.swap(1L, 2L);
+  }
+}
+";
+
+#[test]
+fn a_test_uses_inherited_set_up_in_another_package_answers_calls_in_turn_and_signs_a_user_in() {
+    let project = project_with(
+        &[SOURCES[0], SOURCES[1], SOURCES[2], ("Lockers", LOCKERS)],
+        &[("src/test/java/checks/Base.java", BASE_TEST), ("src/test/java/checks/LockersTest.java", LOCKERS_TEST)],
+    );
+
+    let report = project.sweep(&["--write"]);
+
+    assert_tests(
+        &report,
+        &[
+            &[".thenReturn(true).thenReturn(false);", "lockers.swap("],
+            &["new Member(\"nick\", true)", "} finally {\n    SecurityContextHolder.clearContext();"],
+        ],
+    );
+    assert!(entries(&report).iter().all(|entry| entry["test"]["class"] == "checks.LockersTest"));
 }

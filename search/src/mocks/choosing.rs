@@ -2,14 +2,19 @@
 
 use crate::builder::Builder;
 use crate::catalog::{Catalog, ClassId, Input, MemberId, OBJECT};
-use crate::program::{Action, Argument};
+use crate::program::{Action, Argument, Program};
 use crate::values::pick;
 
 impl Builder<'_> {
     /// The object that a test class sets up, more often than not if there is one.
     pub fn subject_in_fixture(&mut self, input: &Input) -> Option<Argument> {
         let mut fields = self.catalog.subjects_in_fixtures(input.class);
-        fields.retain(|(fixture, _)| self.can_use(*fixture));
+        if fields.is_empty() {
+            return None;
+        }
+        // A test class need not lie in the package of the class that it tests.
+        let so_far = Program { steps: self.steps.clone() }.scope(self.catalog);
+        fields.retain(|(fixture, _)| so_far.allows(&self.catalog.member(*fixture).scope));
         if fields.is_empty() || self.depth > 0 || !self.chance(65) {
             return None;
         }
@@ -19,7 +24,7 @@ impl Builder<'_> {
 
     /// Reads a field of the test's own object, unless a step does so already.
     pub fn fixture_field(&mut self, fixture: MemberId, field: MemberId) -> Argument {
-        self.scope = self.scope.and(&self.catalog.member(fixture).scope);
+        self.scope = self.catalog.member(fixture).scope.clone();
         let mut once = |member: MemberId, arguments: Vec<Argument>| match self
             .steps
             .iter()

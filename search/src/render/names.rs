@@ -6,7 +6,7 @@ use throwline_analysis::destination::is_identifier;
 use throwline_analysis::words::decapitalized;
 
 /// A variable of a class with a longer name is called by that name's last word.
-const MAX_NAME_CHARS: usize = 22;
+const MAX_NAME_CHARS: usize = 24;
 
 pub struct Names<'a> {
     pub catalog: &'a Catalog,
@@ -71,6 +71,7 @@ impl<'a> Names<'a> {
     pub fn variable(&self, input: &Input, taken: &mut BTreeSet<String>) -> String {
         let class = self.catalog.class(input.class);
         let simple = class.name.rsplit(['.', '$']).find(|part| !part.is_empty()).unwrap_or_default();
+        let simple = simple.strip_suffix("Impl").filter(|stem| !stem.is_empty()).unwrap_or(simple);
         let wanted: Vec<String> = match &*class.name {
             _ if input.name.len() > 1 && !input.name.contains('_') => vec![input.name.to_string()],
             "[B" => vec!["bytes".into()],

@@ -7,8 +7,8 @@ use crate::pool::Pool;
 use crate::program::{Program, Step};
 use crate::render;
 use crate::render::{Dialect, Names, Typing};
-use crate::shrink::{Judge, make_others_valid, move_to_boundaries, shrink};
-use crate::state::{SearchState, WINS_KEPT, Win};
+use crate::shrink::{Judge, make_others_valid, move_to_boundaries, move_to_compared, shrink};
+use crate::state::{SearchState, WINS_KEPT, Win, compared_in_jdk};
 use throwline_analysis::style::Sketch;
 use throwline_core::Result;
 use throwline_core::index::{Index, MethodId, ThrowId};
@@ -59,6 +59,13 @@ impl Search {
         if let Some(happy) = entry.and_then(|entry| judge.state.pool.happy_call(entry)).cloned() {
             let limits = goal.map_or(&[][..], |goal| &goal.dictionary.numbers);
             program = make_others_valid(program, &happy, &limits[..limits.len().min(MAX_LIMITS_TRIED)], &mut judge)?;
+        }
+        // A run tells what the JDK compared only while a node is watched.
+        let watched = goal.map_or(&[][..], |goal| &goal.near[..goal.near.len().min(1)]);
+        if let Some((_, run)) =
+            judge.state.run(vec![program.clone()], RunOptions { watched, reload, ..RunOptions::default() })?.first()
+        {
+            program = move_to_compared(program, &compared_in_jdk(run), &mut judge)?;
         }
         move_to_boundaries(program, goal.map_or(&[], |goal| &goal.boundaries), &mut judge)?;
         if let Some(stated) = with_default_stated(&judge.win.program, &judge.win.calls, &judge.state.catalog) {

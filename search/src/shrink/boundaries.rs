@@ -33,6 +33,31 @@ pub fn move_to_boundaries(mut program: Program, boundaries: &[(i64, i64)], judge
     Ok(())
 }
 
+/// Moves a sum of money or a time of day to what the run compared it with, or just past that. A date stays where it is, since
+/// its limit is most often today's.
+pub fn move_to_compared(
+    mut program: Program,
+    compared: &[(Literal, Literal)],
+    judge: &mut dyn Judge,
+) -> Result<Program> {
+    for at in 0..program.steps.len() {
+        let (step, catalog) = (program.steps[at].clone(), judge.knowledge().0);
+        if !["java.math.BigDecimal", "java.time.LocalTime"].contains(&&*catalog.class(step.static_type(catalog)).name) {
+            continue;
+        }
+        for (seen, wanted) in compared {
+            if step.arguments == [Argument::Literal(seen.clone())]
+                && let Some(moved) = judge.still_wins(program.with(at, 0, Argument::Literal(wanted.clone())))?
+                && moved.steps.len() == program.steps.len()
+            {
+                program = moved;
+                break;
+            }
+        }
+    }
+    Ok(program)
+}
+
 /// That number, or a text of that length.
 fn with_size(like: &Literal, size: i64) -> Option<Literal> {
     match like {

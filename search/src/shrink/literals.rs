@@ -38,7 +38,7 @@ pub fn choices(step: &Step, position: usize, catalog: &Catalog) -> Vec<Literal> 
         (_, Some(ty)) => Literal::number(ty, 0),
         _ if input.class == OBJECT => {
             let text = |text: &str| Literal::Text(text.into());
-            return vec![text(ordinary::texts(&input.name)[0]), Literal::number(&Type::Int, 1), text("a"), text("")];
+            return vec![text(&ordinary::texts(&input.name)[0]), Literal::number(&Type::Int, 1), text("a"), text("")];
         }
         _ if catalog.is_a(STRING, input.class) => Literal::Text("".into()),
         _ if input.class == CLASS => Literal::Class("".into()),
@@ -79,7 +79,7 @@ pub fn plain_twins(program: &Program, number: usize, catalog: &Catalog, _: &Pool
     Some(Variant::Try(changed))
 }
 
-/// Deletes ever smaller runs of a text or byte array, then makes the odd characters plain.
+/// Deletes ever smaller runs of a text or byte array, then makes plain the characters that only fill a place.
 pub fn shorter_text(mut program: Program, step: usize, position: usize, judge: &mut dyn Judge) -> Result<Program> {
     let Some(Argument::Literal(literal)) =
         program.steps.get(step).and_then(|step| step.arguments.get(position)).cloned()
@@ -114,7 +114,9 @@ pub fn shorter_text(mut program: Program, step: usize, position: usize, judge: &
     }
     for at in (0..current.len()).take(200) {
         let plain = if is_binary { 0 } else { 97 };
-        if current[at] != plain && (is_binary || !(33..127).contains(&current[at])) {
+        if current[at] != plain
+            && (is_binary || !char::from_u32(current[at]).is_some_and(|c| c.is_ascii_alphanumeric() || c == '.'))
+        {
             let plainer = [&current[..at], &[plain], &current[at + 1..]].concat();
             if accept(&plainer, &mut program)? {
                 current = plainer;

@@ -1,10 +1,38 @@
 //! Arranges a winner's mocks as a person would.
 
 use super::Variant;
-use crate::catalog::{Catalog, ClassId, Kind};
+use crate::catalog::{Catalog, ClassId, Kind, MemberId};
 use crate::mocks::Role;
 use crate::pool::Pool;
 use crate::program::{Action, Argument, Program, Step};
+
+/// Takes the object under test from a test class that has it ready, and with it that class's mocks.
+pub fn in_fixture(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
+    let (fixture, field) = *catalog.subjects_in_fixtures(program.last_receiver(catalog)?).get(number)?;
+    if program.steps.iter().any(|step| *step.role(catalog) == Role::Fixture) {
+        return None;
+    }
+    let step_for = |member: MemberId, arguments| Step { action: Action::Use(member), arguments, made: None };
+    let read = |field: MemberId| step_for(field, vec![Argument::Result(0)]);
+    let mut changed = program.after(&Program { steps: vec![step_for(fixture, Vec::new())] });
+    let before = changed.clone();
+    let subject = changed.steps.last()?.needs().next()?;
+    for at in 0..changed.steps.len() {
+        let step = &changed.steps[at];
+        let holds_mock = |(owner, field): &&(MemberId, MemberId)| {
+            let field = catalog.member(*field);
+            *owner == fixture && field.role.is_mock() && field.result == step.static_type(catalog)
+        };
+        if at == subject {
+            changed.steps[at] = read(field);
+        } else if *step.role(catalog) == Role::Mock
+            && let Some((_, mock)) = catalog.mocks.fixture_fields.iter().find(holds_mock)
+        {
+            changed.steps[at] = read(*mock);
+        }
+    }
+    Some(Variant::Try(changed.without_orphans(&before)))
+}
 
 /// Where the object under test is made with a mock, each of its other collaborators in turn becomes one too.
 pub fn mocked_collaborator(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {

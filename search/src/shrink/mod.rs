@@ -5,7 +5,7 @@ mod literals;
 mod mocks;
 mod ordinary;
 
-pub use boundaries::{make_others_valid, move_to_boundaries};
+pub use boundaries::{make_others_valid, move_to_boundaries, move_to_compared};
 
 use crate::catalog::{Catalog, Input, MemberId, Origin, library};
 use crate::pool::Pool;
@@ -44,9 +44,10 @@ pub trait Judge {
 pub fn shrink(mut program: Program, judge: &mut dyn Judge) -> Result<Program> {
     for _ in 0..3 {
         let before = program.clone();
-        let passes: [&Proposals; 13] = [
+        let passes: [&Proposals; 14] = [
             &sliced,
             &without_step,
+            &mocks::in_fixture,
             &without_element,
             &without_alias,
             &null_in_sight,
@@ -57,8 +58,8 @@ pub fn shrink(mut program: Program, judge: &mut dyn Judge) -> Result<Program> {
             &mocks::mocked_collaborator,
             &mocks::late_sign_in,
             // Last, since the objects of the passes before come with values of their own.
-            &plain_twins,
             &plain_literal,
+            &plain_twins,
         ];
         for pass in passes {
             program = improved(program, pass, judge)?;

@@ -4,13 +4,6 @@ use throwline_analysis::words::camel;
 use throwline_core::java::Type;
 use throwline_core::literal::Literal;
 
-/// By the last word of a parameter's name.
-const TEXTS: [(&str, &str); 4] = [
-    ("Email", "user@example.com"),
-    ("Mail", "user@example.com"),
-    ("Url", "https://example.com"),
-    ("Uuid", crate::catalog::library::UUID),
-];
 /// Zero is no ordinary value of these.
 const COUNTED: [&str; 6] = ["Amount", "Id", "Ids", "Price", "Qty", "Quantity"];
 
@@ -35,8 +28,17 @@ pub fn choices(like: &Literal, name: &str) -> Vec<Literal> {
 }
 
 /// A parameter's own name says what the value is for.
-pub fn texts(name: &str) -> [&str; 4] {
-    let usual = TEXTS.iter().find(|(word, _)| camel(name).ends_with(word)).map(|(_, text)| *text);
-    let own = if (2..=24).contains(&name.len()) { name } else { "text" };
-    [usual.unwrap_or(own), "other", "a", ""]
+pub fn texts(name: &str) -> [String; 4] {
+    let words = camel(name);
+    let (usual, other) = if let Some(owner) = words.strip_suffix("Email").or(words.strip_suffix("Mail")) {
+        let owner = if owner.is_empty() || !owner.is_ascii() { "user".into() } else { owner.to_lowercase() };
+        (format!("{owner}@example.com"), "other@example.com")
+    } else if words.ends_with("Url") {
+        ("https://example.com".into(), "other")
+    } else if words.ends_with("Uuid") {
+        (crate::catalog::library::UUID.into(), "other")
+    } else {
+        (if (2..=24).contains(&name.len()) { name } else { "text" }.into(), "other")
+    };
+    [usual, other.into(), "a".into(), String::new()]
 }

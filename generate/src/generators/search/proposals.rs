@@ -127,7 +127,10 @@ impl Winners<'_> {
             Trace { frames: vec![Frame { method, line: index.method(method).start_line }], ..own_trace(index, id) };
         // The usual class may be what kept the earlier tries from passing.
         let chosen = self.probed.with_conventions(|conventions| {
-            let usual = destination::choose(index, &trace, suite, conventions)?;
+            let mut usual = destination::choose(index, &trace, suite, conventions)?;
+            if usual.is_new && package.is_none() {
+                usual = destination::in_other_package(index, &trace, suite, conventions).unwrap_or(usual);
+            }
             let is_unfit = is_last_try || destination::starts_container(&usual.source, suite);
             if is_unfit { destination::apart(index, &trace, suite, conventions) } else { Ok(usual) }
         })?;

@@ -37,9 +37,9 @@ public final class ComparedValues {
     public static void compares(Object left, Object right) {
         if (left != null && right != null && Thread.currentThread() == BranchDistances.searcher) {
             if (CALLS.size() == MAX_CALLS) {
-                CALLS.removeFirst();
+                CALLS.removeLast();
             }
-            CALLS.addLast(new Object[] {left, right});
+            CALLS.addFirst(new Object[] {left, right});
         }
     }
 
@@ -60,7 +60,7 @@ public final class ComparedValues {
         CALLS.clear();
     }
 
-    /** Each is the token of a value that the run had, and of one that would have changed a result. */
+    /** Each is the token of a value that the run had, and of one that could have changed a result. The latest come first. */
     public static List<String[]> pairs() {
         List<String[]> pairs = new ArrayList<>();
         for (Object[] call : CALLS.toArray(new Object[0][])) {
@@ -70,7 +70,7 @@ public final class ComparedValues {
             if (keys != null) {
                 keys.stream().limit(MAX_KEYS).forEach(key -> add(right, key, pairs));
             } else if (left.getClass() == right.getClass()) {
-                for (int steps = -1; steps <= 1; steps++) {
+                for (int steps : new int[] {0, -1, 1}) {
                     add(left, moved(right, steps), pairs);
                     add(right, moved(left, steps), pairs);
                 }

@@ -1,0 +1,99 @@
+//! The kinds of input that the search can make, with real Maven, z3 and JVMs.
+
+use super::{OPTIONS, search, test_for};
+use throwline_core::report::Report;
+use throwline_generate::TestConstraints;
+use throwline_testkit::TestProject;
+use throwline_workspace::Selection;
+
+const DEPOT: &str = "src/main/java/com/acme/shop/Depot.java";
+
+fn swept(copy: &TestProject, members: &str) -> Report {
+    let imports = "import java.math.*; import java.time.*; import java.util.*; import java.util.regex.*;";
+    copy.write(DEPOT, format!("package com.acme.shop; {imports}\npublic class Depot {{\n{members}\n}}"));
+    search(copy, Selection::under(&copy.root, &[DEPOT.into()]).unwrap(), TestConstraints::default(), OPTIONS)
+}
+
+#[track_caller]
+fn assert_parts(copy: &TestProject, report: &Report, expected: &[(&str, &str)]) {
+    for (throw, part) in expected {
+        let test = test_for(copy, report, throw);
+        assert!(test.contains(part), "{part} in\n{test}");
+    }
+}
+
+#[test]
+fn type_arguments_inner_classes_and_abstract_classes_are_made_as_javac_wants_them() {
+    let copy = TestProject::of("fixtures/junit5");
+    copy.write("src/main/java/com/acme/shop/Object.java", "package com.acme.shop; interface Object { }");
+    let report = swept(
+        &copy,
+        r#"
+        public static final class Crate { }
+        public static final class Van { public static List<Van> all() { return Arrays.asList(new Van()); } }
+        public static class Stack extends ArrayList<Crate> {
+            private static final long serialVersionUID = 1;
+            public void seal() { if (size() > 1) throw new IllegalStateException("piled"); } }
+        public static void load(Map<String, List<Crate>> crates) {
+            for (List<Crate> some : crates.values()) if (!some.isEmpty()) throw new IllegalStateException("loaded"); }
+        public static class Link<L extends Link<L>> {
+            private L next;
+            public Link(String label) { }
+            public void attach(L other) { if (next != null) throw new IllegalStateException("attached"); next = other; } }
+        public class Dock {
+            public Dock(int doors) { if (doors > 6) throw new IllegalArgumentException("doors"); } }
+        abstract static class Route {
+            Route(int stops) { if (stops < 2) throw new IllegalArgumentException("stops"); }
+            abstract java.lang.Object start();
+            void skip(int count) { if (count < 0) throw new IllegalArgumentException("backwards"); } }"#,
+    );
+
+    assert_parts(
+        &copy,
+        &report,
+        &[
+            ("piled", "new Depot.Crate()"),
+            ("loaded", "new Depot.Crate()"),
+            ("attached", "class SampleLink extends Depot.Link<SampleLink>"),
+            ("doors", "depot.new Dock(7)"),
+            ("\"stops\"", "new Depot.Route(1) {"),
+            ("backwards", "new Depot.Route(2) {"),
+            ("backwards", "java.lang.Object start()"),
+        ],
+    );
+}
+
+#[test]
+fn values_get_past_patterns_and_lookups_and_lie_just_past_their_limits() {
+    let copy = TestProject::of("fixtures/junit5");
+    let report = swept(
+        &copy,
+        r#"
+        private static final Pattern PLATE = Pattern.compile("[A-Z]{2} \\d{3}");
+        private final Map<String, Integer> zones = new HashMap<>();
+        public Depot() { zones.put(new StringBuilder("htron").reverse().toString(), 1); }
+        public static void park(String plate, int axles) {
+            if (!PLATE.matcher(plate).matches()) throw new IllegalArgumentException("no plate");
+            if (axles < 2) throw new IllegalArgumentException("few axles"); }
+        public void enter(String zone) { if (zones.get(zone) != null) throw new IllegalStateException("known zone"); }
+        public static void open(LocalTime at) { if (at.isBefore(LocalTime.of(6, 30))) throw new IllegalStateException("early"); }
+        public static void pay(BigDecimal sum) { if (sum.compareTo(new BigDecimal("499.50")) > 0) throw new IllegalStateException("dear"); }
+        public static void rest(EnumSet<DayOfWeek> days) { if (days.contains(DayOfWeek.FRIDAY)) throw new IllegalStateException("busy"); }
+        public static void label(String text) { if (text.length() < 5) throw new IllegalArgumentException("short label"); }"#,
+    );
+
+    assert_parts(
+        &copy,
+        &report,
+        &[
+            // The other argument is valid, so that the test has one reason to fail.
+            ("no plate", "park(\"plate\", 2)"),
+            ("few axles", "park(\"AA 111\", 1)"),
+            ("known zone", "enter(\"north\")"),
+            ("early", "LocalTime.parse(\"06:29\")"),
+            ("dear", "new BigDecimal(\"499.51\")"),
+            ("busy", "EnumSet.of(DayOfWeek.FRIDAY)"),
+            ("short label", "label(\"text\")"),
+        ],
+    );
+}
