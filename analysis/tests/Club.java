@@ -9,14 +9,14 @@ class Club {
     record Payment(BigDecimal amount) {}
     interface Order { Long getId(); Status getStatus(); LocalDate getDueDate(); Boolean getActive(); boolean isOwnedBy(Member member); }
     interface Member { boolean isSuspended(); boolean hasCard(); String getNick(); }
-    interface OrderRepository { Optional<Order> findById(long id); boolean existsById(long id); Order findByNumber(int number); }
+    interface OrderRepository { Optional<Order> findById(long id); boolean existsById(long id); Order findByNumber(int number); Optional<Order> reopen(long id); }
     interface Members { boolean existsByNick(String nick); Optional<Member> findOneByEmailIgnoreCase(String email); }
     interface Rules { boolean matches(String given, String stored); boolean canEditOrder(Member member, Order order); }
     interface Pager { void page(String text) throws IOException; void flush() throws IOException; }
     static class Alert extends RuntimeException { Alert(String... texts) {} }
     static class SeatAlreadyBookedException extends RuntimeException {}
 
-    OrderRepository repository;
+    OrderRepository repository, subscriptionRenewalOrderRepository;
     Members members;
     Rules rules;
     Pager pager;
@@ -35,6 +35,8 @@ class Club {
     void greet(String email) { members.findOneByEmailIgnoreCase(email).map(Member::getNick).orElseThrow(); } // greetThrowsWhenMemberIsNotFound
     void give(String email) { Member donor = members.findOneByEmailIgnoreCase(email).orElseThrow(); } // giveThrowsWhenDonorIsNotFound
     void move(String email) { members.findOneByEmailIgnoreCase(email).ifPresent(m -> { throw new Alert(); }); } // moveThrowsWhenEmailIsTaken
+    void cancelAndRefundAtOnce(long id) { subscriptionRenewalOrderRepository.findById(id).orElseThrow(); } // cancelAndRefundAtOnceThrowsWhenRenewalOrderIsNotFound
+    void reopen(long id) { repository.reopen(id).orElseThrow(); } // reopenThrowsWhenRepositoryReturnsEmpty
     void print(int number) { Order found = repository.findByNumber(number); if (found == null) throw new Alert(); } // printThrowsWhenOrderIsNotFound
     void pick(Long id) { orders.stream().filter(o -> o.getId() == id).findFirst().orElseThrow(); } // pickThrowsWhenOrderIsNotFound
     void swipe(String card) { if (byCard.get(card) == null) throw new Alert(); } // swipeThrowsWhenCardIsUnknown

@@ -72,8 +72,9 @@ pub fn behaviours(index: &Index, id: ThrowId, guard: &Guard, chain: &[Thrown], s
     // The test expects what its call throws, which may wrap the target's exception.
     let expected = chain.first().and_then(|thrown| thrown.classes.first()).map_or(exception, |class| last_name(class));
     let throws_when = |condition: String| Behaviour::throws_when(condition, expected);
-    let (plain_conditions, inner_conditions) = conditions(index, id, guard, sketch);
-    let message = message_words(index, id, chain.last(), room - "throwsWhen".len());
+    let room_for_words = room - "throwsWhen".len();
+    let (plain_conditions, inner_conditions) = conditions(index, id, guard, sketch, room_for_words);
+    let message = message_words(index, id, chain.last(), room_for_words);
     let is_unsupported =
         guard.condition().conjuncts().is_empty() && exception == "UnsupportedOperationException" && guard.is_exact();
 
@@ -114,7 +115,7 @@ pub fn behaviours(index: &Index, id: ThrowId, guard: &Guard, chain: &[Thrown], s
 }
 
 /// The throw's condition in words: first those that mean something to a caller, then those about the code's insides.
-fn conditions(index: &Index, id: ThrowId, guard: &Guard, sketch: &Sketch) -> (Vec<String>, Vec<String>) {
+fn conditions(index: &Index, id: ThrowId, guard: &Guard, sketch: &Sketch, room: usize) -> (Vec<String>, Vec<String>) {
     let (mut plain, mut inner) = (Vec::new(), Vec::new());
     let mut terms = Vec::new();
     match written::reason(index, id) {
@@ -132,7 +133,8 @@ fn conditions(index: &Index, id: ThrowId, guard: &Guard, sketch: &Sketch) -> (Ve
     let wording = Wording { index, sketch };
     for term in terms {
         let Some(clause) = wording.clause(&term, true) else { continue };
-        if concerns_caller(&term) { plain.push(clause.text()) } else { inner.push(clause.text()) }
+        let words = clause.shortened(room).text();
+        if concerns_caller(&term) { plain.push(words) } else { inner.push(words) }
     }
     plain.truncate(1);
     inner.truncate(1);

@@ -33,6 +33,18 @@ impl Clause {
         Self { subject: String::new(), predicate: format!("{}{quality}", if holds { "" } else { "Not" }) }
     }
 
+    /// A `MailVerificationToken` that is not found may be called a `Token`, if there is no `room` for more.
+    pub fn shortened(mut self, room: usize) -> Self {
+        let mut words = words_of(&self.subject);
+        let is_lookup = is_among("AlreadyExists DoesNotExist IsNotFound", &self.predicate)
+            && !words.iter().any(|word| is_among("and or", word));
+        while is_lookup && words.len() > 1 && self.text().len() > room {
+            words.remove(0);
+            self.subject = joined(&words);
+        }
+        self
+    }
+
     pub fn text(&self) -> String {
         format!("{}{}", self.subject, self.predicate)
     }

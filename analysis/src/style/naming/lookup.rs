@@ -36,6 +36,10 @@ impl Wording<'_> {
             None if is_present => None,
             None if call.is_of_jdk() => Some(Clause::is(self.streamed(call)?, false, "Found")),
             None if call.name.starts_with("get") => Some(Clause::is(camel(&call.name[3..]), true, "Missing")),
+            // `saveThrowsWhenSaveReturnsEmpty` would say nothing.
+            None if self.sketch.callee.as_deref() == Some(call.name) => {
+                Some(Clause::new(self.subject(call.receiver?)?, "ReturnsEmpty"))
+            }
             // The name of a static factory, such as `from`, says too little.
             None => call.receiver.map(|_| Clause::new(camel(call.name), "ReturnsEmpty")),
         }

@@ -53,7 +53,7 @@ impl NamePattern {
             has_capitals: most(&|name| {
                 name.rsplit_once('_').is_none_or(|(_, last)| last.starts_with(char::is_uppercase))
             }),
-            is_snake_case: most(&|name| is_snake_case(name)),
+            is_snake_case: most(&is_snake_case),
         }
     }
 
