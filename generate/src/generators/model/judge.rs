@@ -152,7 +152,9 @@ impl SampleJudge<'_, '_> {
             &self.style,
             self.constraints,
         );
-        let expected = Expected::new(thrown, self.frame.exception.clone(), Vec::new(), &self.verifier.probed.index);
+        let index = &self.verifier.probed.index;
+        let expected =
+            Expected::new(thrown, self.frame.exception.clone(), Vec::new(), index).of_throw(index, self.target.id);
         Some(Form::of_parts(TestParts {
             sketch: sketch.clone(),
             expected: vec![expected],

@@ -2,10 +2,11 @@ package throwline.probe;
 
 import java.io.File;
 import java.io.IOException;
-import java.net.URI;
+import java.net.URISyntaxException;
 import java.net.URL;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import throwline.guard.FileRules;
 
@@ -93,8 +94,20 @@ public final class Restrictions {
 
     private static boolean isPackage(String name) {
         ClassLoader loader = Thread.currentThread().getContextClassLoader();
-        URL found = loader == null ? null : loader.getResource(name.startsWith("/") ? name.substring(1) : name);
-        return found != null && found.getProtocol().equals("file") && new File(URI.create(found.toString())).isDirectory();
+        if (loader == null) {
+            return false;
+        }
+        try {
+            // A jar may have a folder of the same name, and come first only in the search.
+            for (URL found : Collections.list(loader.getResources(name.startsWith("/") ? name.substring(1) : name))) {
+                if (found.getPath().endsWith("/") || (found.getProtocol().equals("file") && new File(found.toURI()).isDirectory())) {
+                    return true;
+                }
+            }
+        } catch (IOException | URISyntaxException unreadable) {
+            return true;
+        }
+        return false;
     }
 
     /** On the module path a class loader does not find a resource in a module's package, as it does here. */
