@@ -95,6 +95,8 @@ pub struct Artifact {
 /// How the build runs tests.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct TestSettings {
+    /// The build files outside the project that it inherits from, each with its fingerprint at the time of the build.
+    pub inherited_files: Vec<(PathBuf, String)>,
     /// Ready for `java`: `argLine` split and expanded, system properties, and `-ea` if the build enables assertions.
     pub jvm_args: Vec<String>,
     /// On top of the inherited environment.

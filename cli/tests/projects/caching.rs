@@ -156,3 +156,32 @@ fn any_number_of_jobs_finds_the_tests() {
     assert!(statuses(&one).contains(&"generated"));
     assert_eq!(statuses(&one), statuses(&many));
 }
+
+#[test]
+fn a_parent_pom_that_is_installed_anew_is_noticed() {
+    let group = std::env::home_dir().unwrap().join(".m2/repository/throwline/tests/parent");
+    std::fs::create_dir_all(&group).unwrap();
+    let folder = tempfile::Builder::new().prefix("v").suffix("-SNAPSHOT").tempdir_in(group).unwrap();
+    let version = folder.path().file_name().unwrap().to_str().unwrap();
+    let coordinates =
+        format!("<groupId>throwline.tests</groupId><artifactId>parent</artifactId><version>{version}</version>");
+    let install = |properties: &str| {
+        let pom = format!(
+            "<project><modelVersion>4.0.0</modelVersion>{coordinates}<packaging>pom</packaging>
+            <properties>{properties}</properties></project>"
+        );
+        std::fs::write(folder.path().join(format!("parent-{version}.pom")), pom).unwrap();
+    };
+    let copy = TestProject::example();
+    copy.edit("pom.xml", "</modelVersion>", &format!("</modelVersion><parent>{coordinates}<relativePath/></parent>"));
+    copy.write("src/test/java/com/acme/bank/MoneyTest.java", MONEY_TEST);
+    copy.write("data/amount", "1.00");
+
+    install("");
+    let before = copy.report(&["scan"]);
+    install("<test>MoneyTest</test>");
+    let after = copy.report(&["scan"]);
+
+    assert_ne!(after["summary"], before["summary"]);
+    assert_eq!(after, copy.report(&["scan", "--no-cache"]));
+}

@@ -179,6 +179,7 @@ impl Run {
             uncopied: uncopied.iter().map(|name| format!("the test task's {name}")).collect(),
             other_suites: self.other_suites.clone(),
             runs_other_suites: false,
+            inherited_files: Vec::new(),
         }
     }
 }

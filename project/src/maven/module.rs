@@ -6,6 +6,7 @@ use crate::paths::distinct;
 use crate::{Artifact, BuildTool, Jdk, Module};
 use std::path::{Path, PathBuf};
 use throwline_core::Result;
+use throwline_host::content;
 
 /// The modules that compile Java, in build order.
 pub fn modules(executions: &[Execution], notes: &mut Vec<String>) -> Result<Vec<Module>> {
@@ -75,6 +76,7 @@ fn module(executions: &[&Execution], notes: &mut Vec<String>) -> Result<Option<M
         test_classes,
         jdk,
     };
+    module.tests.inherited_files = main.parent_poms.iter().map(|pom| (pom.clone(), content::of_file(pom))).collect();
     if module.is_modular() && run.is_some_and(surefire::uses_module_path) {
         uncopied.push("the module path".into());
     }

@@ -29,6 +29,8 @@ pub struct Execution {
     pub failsafe_includes: Option<Vec<String>>,
     pub module: String,
     pub pom: PathBuf,
+    /// Those in the local repository.
+    pub parent_poms: Vec<PathBuf>,
     pub dir: PathBuf,
     pub build_dir: PathBuf,
     pub classes: PathBuf,

@@ -74,6 +74,7 @@ pub fn settings(run: &Execution, notes: &mut Vec<String>) -> Result<TestSettings
     let environment = settings.entries("environmentVariables").iter();
     let filters = |name| settings.list(name).into_iter().map(str::to_owned).collect();
     Ok(TestSettings {
+        inherited_files: Vec::new(),
         jvm_args,
         environment: environment.map(|entry| (entry.name.clone(), value_or_empty(entry))).collect(),
         working_dir: run.path(working_dir.unwrap_or_default()),

@@ -54,6 +54,9 @@ fn classes(project: &Project) -> String {
     let mut entries = std::collections::BTreeSet::<&PathBuf>::new();
     for module in &project.modules {
         print.add(content::stamp(&module.jdk.tool("java")));
+        for (file, _) in &module.tests.inherited_files {
+            print.add(content::of_file(file));
+        }
         entries.extend([&module.classes, &module.test_classes]);
         entries.extend(module.compile_classpath.iter().chain(&module.test_classpath));
     }

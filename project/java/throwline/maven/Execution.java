@@ -63,6 +63,7 @@ final class Execution {
         record.put("failsafe_includes", failsafeIncludes());
         record.put("module", project.getArtifactId());
         record.put("pom", project.getFile());
+        record.put("parent_poms", parentPoms());
         record.put("dir", project.getBasedir());
         record.put("build_dir", project.getBuild().getDirectory());
         record.put("classes", project.getBuild().getOutputDirectory());
@@ -86,6 +87,17 @@ final class Execution {
             record.put("upgrade", new Upgrade(session, project, container.lookup(RepositorySystem.class), upgrade).describe());
         }
         return record;
+    }
+
+    /** Those that come from a repository, where a snapshot can be replaced. */
+    private List<Object> parentPoms() {
+        List<Object> poms = new ArrayList<>();
+        for (MavenProject child = project; child.getParent() != null; child = child.getParent()) {
+            if (child.getParent().getFile() == null) {
+                poms.add(session.getLocalRepository().find(child.getParentArtifact()).getFile());
+            }
+        }
+        return poms;
     }
 
     private List<Object> artifacts() {
