@@ -127,3 +127,10 @@ fn no_test_changes_a_librarys_static_state_or_needs_it_untouched() {
 
     assert_as_commented(&copy, &copy.sweep(&[]));
 }
+
+#[test]
+fn what_another_test_engine_does_to_its_own_state_is_no_tests_doing() {
+    let libraries = ["org.junit.jupiter:junit-jupiter:5.10.2", "com.tngtech.archunit:archunit-junit5-engine:1.4.2"];
+
+    assert_statuses(&maven_project(&libraries, &[]).sweep(&[]), &["generated"; 2]);
+}

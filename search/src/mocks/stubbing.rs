@@ -104,7 +104,7 @@ pub fn with_stub(builder: &mut Builder, program: &Program, calls: &[Collaboratio
     Some(longer.only(|at| at >= set_up.len() || !call.is_stubbed_by(&longer, at)))
 }
 
-/// `program` with a stub that says what its last call of a mock gets by default, if that is `false` or an empty `Optional`.
+/// `program` with a stub that says what its last call of a mock gets by default, if that is `false`, zero or an empty `Optional`.
 /// That answer is most often why the throw fires, and a reader should see it.
 pub fn with_default_stated(program: &Program, calls: &[Collaboration], catalog: &Catalog) -> Option<Program> {
     let call = calls.iter().max_by_key(|call| call.order).filter(|call| !call.is_stubbed(program))?;
@@ -123,10 +123,10 @@ pub fn with_default_stated(program: &Program, calls: &[Collaboration], catalog: 
         mock = step_for(field, vec![mock]);
     }
     let class = catalog.class(catalog.member(answer).inputs[1].class);
-    let value = match &*class.name {
-        "boolean" | "java.lang.Boolean" => Argument::Literal(Literal::number(&Type::Boolean, 0)),
-        "java.util.Optional" => step_for(catalog.member_named(OPTIONAL_EMPTY)?, Vec::new()),
-        _ => return None,
+    let value = match &class.primitive {
+        Some(ty) => Argument::Literal(Literal::number(ty, 0)),
+        None if &*class.name == "java.util.Optional" => step_for(catalog.member_named(OPTIONAL_EMPTY)?, Vec::new()),
+        None => return None,
     };
     step_for(answer, vec![mock, value]);
     steps.push(last.clone());

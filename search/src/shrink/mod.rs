@@ -16,6 +16,8 @@ use throwline_core::literal::Literal;
 
 /// Two plain steps.
 const MAX_STAND_IN_SIZE: usize = 36;
+/// A `null` in the throwing call looks like its cause, so it is worth twice as much to be rid of.
+const MAX_STAND_IN_SIZE_IN_LAST_CALL: usize = 2 * MAX_STAND_IN_SIZE;
 
 enum Variant {
     Try(Program),
@@ -219,7 +221,8 @@ fn without_null(program: &Program, number: usize, catalog: &Catalog, pool: &Pool
     }
     let classes = pool.subclasses(wanted, catalog);
     let makers = classes.iter().flat_map(|class| pool.makers(*class));
-    let is_simple = |recipe: &&Program| recipe.size(catalog) <= MAX_STAND_IN_SIZE && nulls(recipe) == 0;
+    let limit = if at + 1 == program.steps.len() { MAX_STAND_IN_SIZE_IN_LAST_CALL } else { MAX_STAND_IN_SIZE };
+    let is_simple = |recipe: &&Program| recipe.size(catalog) <= limit && nulls(recipe) == 0;
     Some(Variant::of(makers.filter(is_simple).min_by_key(|recipe| recipe.size(catalog)).map(|recipe| {
         let shift = recipe.steps.len();
         program.after(recipe).with(at + shift, position, Argument::Result(shift - 1))

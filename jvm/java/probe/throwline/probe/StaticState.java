@@ -55,6 +55,13 @@ public final class StaticState {
         known.forEach(StaticState::initialised);
     }
 
+    /** Forgets the changes so far. */
+    public static void beginAgain() {
+        if (isOn) {
+            begin(true);
+        }
+    }
+
     /** The last thing that a watched class's initialiser does. */
     public static void initialised(Class<?> type) {
         if (!isOn) {

@@ -14,8 +14,10 @@ import org.junit.platform.launcher.PostDiscoveryFilter;
 import org.junit.platform.launcher.TagFilter;
 import org.junit.platform.launcher.TestExecutionListener;
 import org.junit.platform.launcher.TestIdentifier;
+import org.junit.platform.launcher.TestPlan;
 import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
 import org.junit.platform.launcher.core.LauncherFactory;
+import throwline.probe.StaticState;
 import throwline.runner.Reporter;
 import throwline.runner.Reporter.Outcome;
 import throwline.runner.Request;
@@ -65,6 +67,12 @@ public final class PlatformDriver implements TestExecutionListener {
             }
         }
         return !Modifier.isStatic(testClass.getModifiers());
+    }
+
+    /** Every engine on the class path has looked for its tests by now. What that did to static state is no test's doing. */
+    @Override
+    public void testPlanExecutionStarted(TestPlan plan) {
+        StaticState.beginAgain();
     }
 
     @Override
