@@ -14,6 +14,17 @@ pub struct Guard {
     is_exact: bool,
 }
 
+/// Where a comparison in a guard changes from true to false.
+#[derive(Debug, Clone, Copy)]
+pub struct Boundary {
+    /// The nearest number that meets the comparison.
+    pub inside: i64,
+    /// Its neighbour, which does not.
+    pub outside: i64,
+    /// It is in the guard's last condition. An earlier one is most often a check that the call has to pass.
+    pub is_last: bool,
+}
+
 impl Guard {
     /// `is_complete` says that nothing but `condition` can keep execution from the throw.
     /// A condition of `false` claims a proof that the throw is never reached.
@@ -51,23 +62,27 @@ impl Guard {
         self.condition.contains(&mut |term| matches!(term.kind(), Kind::Opaque(_, Opaque::ThrownBy(_))))
     }
 
-    /// For each comparison of order with a whole constant, last first: the nearest number that meets it, and the nearest that
-    /// does not.
-    pub fn boundaries(&self) -> Vec<(i64, i64)> {
+    /// One for each comparison of order with a whole constant, the last first.
+    pub fn boundaries(&self) -> Vec<Boundary> {
         let mut boundaries = Vec::new();
-        for conjunct in self.condition.conjuncts().iter().rev() {
+        for (from_end, conjunct) in self.condition.conjuncts().iter().rev().enumerate() {
             conjunct.contains(&mut |term| {
                 if let Kind::Binary(operator, _, right) = term.kind()
                     && let Some(&Value::Integer(limit)) = right.value()
                     && let (Some(below), Some(above)) = (limit.checked_sub(1), limit.checked_add(1))
                 {
-                    boundaries.extend(match operator {
+                    let sides = match operator {
                         Operator::Less => Some((below, limit)),
                         Operator::LessOrEqual => Some((limit, above)),
                         Operator::Greater => Some((above, limit)),
                         Operator::GreaterOrEqual => Some((limit, below)),
                         _ => None,
-                    });
+                    };
+                    boundaries.extend(sides.map(|(inside, outside)| Boundary {
+                        inside,
+                        outside,
+                        is_last: from_end == 0,
+                    }));
                 }
                 false
             });

@@ -112,6 +112,8 @@ impl Program {
             match step.role(catalog) {
                 Role::Fixture => return 0,
                 Role::FixtureField { .. } => return 2,
+                // Where either will do, a reader expects a user who is signed in.
+                Role::Anonymous => return 60,
                 Role::Helper => return 6 + step.arguments.iter().map(of_argument).sum::<usize>(),
                 _ => {}
             }

@@ -124,6 +124,10 @@ impl Builder<'_> {
                 0.05
             }
             Kind::Constructor => 4.0,
+            // A person would not ask a mapper or a service for what `new` gives.
+            _ if maker.has_receiver() && maker.name != "build" && catalog.plain_constructor(wanted.class).is_some() => {
+                0.05
+            }
             // A builder's setters are called as it is made.
             _ if maker.name == "build" && maker.has_receiver() => 4.0,
             _ if maker.result == maker.owner && maker.has_receiver() => 0.3,

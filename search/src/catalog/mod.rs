@@ -230,6 +230,18 @@ impl Catalog {
         }
     }
 
+    /// The constructor without parameters of one of the project's classes, if a test can call it.
+    pub fn plain_constructor(&self, class: ClassId) -> Option<MemberId> {
+        if self.class(class).origin != Origin::Main {
+            return None;
+        }
+        let is_plain = |id: &MemberId| {
+            let member = self.member(*id);
+            member.kind == Kind::Constructor && member.inputs.is_empty() && member.scope != Scope::Nowhere
+        };
+        self.class(class).members.iter().copied().find(is_plain)
+    }
+
     /// The members whose result is a `wanted`.
     pub fn makers(&self, wanted: ClassId) -> Arc<[MemberId]> {
         let find = || self.offered.iter().copied().filter(|id| self.is_a(self.member(*id).result, wanted)).collect();

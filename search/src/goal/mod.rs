@@ -13,6 +13,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::ops::Range;
 use throwline_analysis::guard::Solution;
 use throwline_core::body::{Form, Node, Statement};
+use throwline_core::guard::Boundary;
 use throwline_core::index::{Index, MethodId, ThrowId};
 use throwline_core::java::{Type, Value};
 use throwline_core::trace::Trace;
@@ -33,8 +34,7 @@ pub struct SearchTarget {
     pub routes: Vec<(Trace, Vec<Solution>)>,
     /// It is in a `catch`, so a callee has to fail.
     pub needs_failure: bool,
-    /// For each comparison with a constant in its guard: the nearest number that meets it, and the nearest that does not.
-    pub boundaries: Vec<(i64, i64)>,
+    pub boundaries: Vec<Boundary>,
 }
 
 impl SearchTarget {
@@ -76,7 +76,7 @@ pub struct Goal {
     pub class: Option<ClassId>,
     /// The exceptions that its method catches, if it is in a `catch`.
     pub caught: Vec<String>,
-    pub boundaries: Vec<(i64, i64)>,
+    pub boundaries: Vec<Boundary>,
 }
 
 /// What all goals of a module share.

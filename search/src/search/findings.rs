@@ -7,7 +7,7 @@ use crate::pool::Pool;
 use crate::program::{Program, Step};
 use crate::render;
 use crate::render::{Dialect, Names, Typing};
-use crate::shrink::{Judge, make_others_valid, move_to_boundaries, move_to_compared, shrink};
+use crate::shrink::{Judge, arranged, make_others_valid, move_to_boundaries, move_to_compared, shrink};
 use crate::state::{SearchState, WINS_KEPT, Win, compared_in_jdk};
 use throwline_analysis::style::Sketch;
 use throwline_core::Result;
@@ -70,6 +70,10 @@ impl Search {
         move_to_boundaries(program, goal.map_or(&[], |goal| &goal.boundaries), &mut judge)?;
         if let Some(stated) = with_default_stated(&judge.win.program, &judge.win.calls, &judge.state.catalog) {
             judge.still_wins(stated)?;
+        }
+        let in_order = arranged(&judge.win.program, &judge.state.catalog);
+        if in_order != judge.win.program {
+            judge.still_wins(in_order)?;
         }
         let win = Win { generator: win.generator, ..judge.win };
         let catalog = &self.state.catalog;

@@ -3,6 +3,7 @@
 use super::{Judge, arguments, ordinary};
 use crate::program::{Argument, Program};
 use throwline_core::Result;
+use throwline_core::guard::Boundary;
 use throwline_core::java::Type;
 use throwline_core::literal::Literal;
 
@@ -10,12 +11,14 @@ use throwline_core::literal::Literal;
 const MAX_TEXT_AT_LIMIT: i64 = 300;
 
 /// Puts each number and each text's length that decides the guard just past its limit, so that the test fails if the limit
-/// moves. Each of the `boundaries` is a number that meets a comparison, and its neighbour that does not.
-pub fn move_to_boundaries(mut program: Program, boundaries: &[(i64, i64)], judge: &mut dyn Judge) -> Result<()> {
+/// moves.
+pub fn move_to_boundaries(mut program: Program, boundaries: &[Boundary], judge: &mut dyn Judge) -> Result<()> {
     for (at, position) in arguments(&program).collect::<Vec<_>>() {
         let argument = program.steps.get(at).and_then(|step| step.arguments.get(position));
         let Some(Argument::Literal(old)) = argument.cloned() else { continue };
-        for (inside, outside) in boundaries {
+        // An ordinary value that passes an earlier check has no need to lie at its limit.
+        let is_ordinary = old.as_integer().is_none_or(|number| (-1..=2).contains(&number));
+        for Boundary { inside, outside, .. } in boundaries.iter().filter(|boundary| boundary.is_last || !is_ordinary) {
             let (Some(inside), Some(outside)) = (with_size(&old, *inside), with_size(&old, *outside)) else { continue };
             if inside == old {
                 break;

@@ -63,12 +63,16 @@ pub fn with_new_mock(
     Some(longer.with(at + 1, position, Argument::Result(0)).without_orphans(&longer))
 }
 
-/// A user is signed in just before the last call, so that no failure can come between that and the clean-up.
-pub fn late_sign_in(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
-    let from = program.steps.iter().position(|step| step.role(catalog).is_sign_in())?;
-    let to = program.steps.len().checked_sub(2).filter(|to| number == 0 && *to > from)?;
-    let renumber = |old: usize| if old > from { old - 1 } else { old };
-    let mut steps: Vec<Step> = program.steps.iter().map(|step| step.renumbered(renumber)).collect();
-    steps[from..=to].rotate_left(1);
-    Some(Variant::Try(Program { steps }))
+/// `program` with its objects first, then its stubs, then the last call. A user is signed in just before that, so that no failure
+/// can come between the signing in and the clean-up.
+pub fn arranged(program: &Program, catalog: &Catalog) -> Program {
+    let mut order: Vec<usize> = (0..program.steps.len()).collect();
+    order.sort_by_key(|at| match program.steps[*at].role(catalog) {
+        _ if at + 1 == program.steps.len() => 3,
+        Role::SignIn | Role::Anonymous => 2,
+        Role::Answer(_) | Role::Failure(_) => 1,
+        _ => 0,
+    });
+    let new_number = |old: usize| order.iter().position(|at| *at == old).unwrap_or(old);
+    Program { steps: order.iter().map(|at| program.steps[*at].renumbered(new_number)).collect() }
 }

@@ -10,6 +10,8 @@ pub use boundaries::{make_others_valid, move_to_boundaries, move_to_compared};
 use crate::catalog::{Catalog, Input, MemberId, Origin, library};
 use crate::pool::Pool;
 use crate::program::{Action, Argument, Program, Step};
+pub use mocks::arranged;
+
 use literals::{plain_literal, plain_twins, shorter_text};
 use throwline_core::Result;
 use throwline_core::literal::Literal;
@@ -56,9 +58,9 @@ pub fn shrink(mut program: Program, judge: &mut dyn Judge) -> Result<Program> {
             &plain_file_name,
             &plainer_overload,
             &simpler_object,
+            &declared_class,
             &without_null,
             &mocks::mocked_collaborator,
-            &mocks::late_sign_in,
             // Last, since the objects of the passes before come with values of their own.
             &plain_literal,
             &plain_twins,
@@ -236,6 +238,24 @@ fn nulls(program: &Program) -> usize {
 fn names_a_file(step: &Step, catalog: &Catalog) -> bool {
     let makers = [library::SCRATCH_FILE, library::SCRATCH_ABSENT, library::SCRATCH_FOLDER, library::NEW_FILE];
     step.member().is_some_and(|id| makers.contains(&catalog.key(id).as_str()))
+}
+
+/// Each object of a subclass in turn becomes one of the class that its user declares, if both are made from nothing.
+fn declared_class(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
+    let (at, position) = arguments(program).nth(number)?;
+    let user = &program.steps[at];
+    let is_receiver = position == 0 && user.has_receiver(catalog);
+    let is_plain = |made: &usize| {
+        let step = &program.steps[*made];
+        step.member().is_some() && step.member() == catalog.plain_constructor(step.static_type(catalog))
+    };
+    let made = user.arguments[position].step().filter(|made| !is_receiver && is_plain(made));
+    let constructor = catalog.plain_constructor(user.input(position, catalog).class);
+    Some(Variant::of(made.zip(constructor).map(|(made, constructor)| {
+        let mut changed = program.clone();
+        changed.steps[made].action = Action::Use(constructor);
+        changed
+    })))
 }
 
 /// Each object in turn is made in the shortest known way for its class, or for what its user takes.
