@@ -172,7 +172,7 @@ fn a_parent_pom_that_is_installed_anew_is_noticed() {
         );
         std::fs::write(folder.path().join(format!("parent-{version}.pom")), pom).unwrap();
     };
-    let copy = TestProject::example();
+    let copy = TestProject::of("example");
     copy.edit("pom.xml", "</modelVersion>", &format!("</modelVersion><parent>{coordinates}<relativePath/></parent>"));
     copy.write("src/test/java/com/acme/bank/MoneyTest.java", MONEY_TEST);
     copy.write("data/amount", "1.00");
