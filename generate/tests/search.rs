@@ -186,7 +186,7 @@ fn no_test_has_a_raw_type_or_reaches_private_code_by_the_projects_reflection() {
 
     let report = sweep(&copy, OPTIONS);
 
-    assert!(test_for(&copy, &report, "bare").contains("Shelf<?> shelf = new Shelf<>(Integer.class);"));
+    assert!(test_for(&copy, &report, "bare").contains("Shelf<Integer> shelf = new Shelf<>(Integer.class);"));
     assert!(report.entries().find(|entry| entry.exception.ends_with("AssertionError")).unwrap().test.is_none());
 }
 

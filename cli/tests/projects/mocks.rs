@@ -47,6 +47,8 @@ const SOURCES: [(&str, &str); 7] = [
 /// Its extension makes a needless stub fail.
 const DESK_TEST: &str = "package gym;
 
+import static org.mockito.Mockito.*;
+
 import org.junit.jupiter.api.Test;
 import org.mockito.*;
 
@@ -58,6 +60,7 @@ class DeskTest {
   @Test
   void joins() {
     desk.join(1L);
+    verify(members).has(any());
   }
 }
 ";

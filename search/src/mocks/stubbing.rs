@@ -107,7 +107,14 @@ pub fn with_stub(builder: &mut Builder, program: &Program, calls: &[Collaboratio
 /// `program` with a stub that says what its last call of a mock gets by default, if that is `false`, zero or an empty `Optional`.
 /// That answer is most often why the throw fires, and a reader should see it.
 pub fn with_default_stated(program: &Program, calls: &[Collaboration], catalog: &Catalog) -> Option<Program> {
-    let call = calls.iter().max_by_key(|call| call.order).filter(|call| !call.is_stubbed(program))?;
+    // A later call that only gives a text or an object is most often one that makes the exception's message.
+    let may_decide = |call: &&Collaboration| {
+        let result = call.answer.map(|answer| catalog.class(catalog.member(answer).inputs[1].class));
+        call.is_stubbed(program)
+            || result.is_some_and(|class| class.primitive.is_some() || &*class.name == "java.util.Optional")
+    };
+    let call =
+        calls.iter().filter(may_decide).max_by_key(|call| call.order).filter(|call| !call.is_stubbed(program))?;
     let answer = call.answer?;
     let (last, set_up) = program.steps.split_last()?;
     let mut steps = set_up.to_vec();

@@ -20,7 +20,9 @@ pub fn move_to_boundaries(mut program: Program, boundaries: &[Boundary], judge: 
         let is_ordinary = old.as_integer().is_none_or(|number| (-1..=2).contains(&number));
         for Boundary { inside, outside, .. } in boundaries.iter().filter(|boundary| boundary.is_last || !is_ordinary) {
             let (Some(inside), Some(outside)) = (with_size(&old, *inside), with_size(&old, *outside)) else { continue };
-            if inside == old {
+            let is_as_long =
+                matches!((&inside, &old), (Literal::Text(new), Literal::Text(old)) if new.len() == old.len());
+            if inside == old || is_as_long {
                 break;
             }
             let with = |literal: Literal| program.with(at, position, Argument::Literal(literal));

@@ -66,7 +66,8 @@ impl Winners<'_> {
             for fields in [field_style(self.probed, &batch.destination), None] {
                 let dialect = Dialect { has_lambdas: style.has_lambdas, folder: &folder, fields };
                 for typing in [Typing::Solved, Typing::Inferred, Typing::Loose, Typing::Cast] {
-                    let sketch = self.search.sketch(&finding, &dialect, typing);
+                    let mut sketch = self.search.sketch(&finding, &dialect, typing);
+                    take_mockito_as_imported(&mut sketch, &batch.destination);
                     if !sketches.contains(&sketch) {
                         sketches.push(sketch);
                     }
@@ -154,5 +155,21 @@ fn field_style(probed: &ProbedModule, destination: &Destination) -> Option<Field
         Some(FieldStyle::Annotated)
     } else {
         Some(FieldStyle::Initialised)
+    }
+}
+
+/// `BDDMockito` extends `Mockito`, which extends the matchers. So a file may have a method from another class than its own.
+fn take_mockito_as_imported(sketch: &mut Sketch, destination: &Destination) {
+    let imports = destination.source.file.imports();
+    let has = |path: &str| imports.iter().any(|import| import.is_static && import.path == path);
+    for path in sketch.static_imports.clone() {
+        let Some((owner, method)) = path.rsplit_once('.').filter(|_| path.starts_with("org.mockito.")) else {
+            continue;
+        };
+        let provides = |class: &&str| has(&format!("{class}.{method}")) || has(&format!("{class}.*"));
+        if let Some(class) = [owner, "org.mockito.Mockito", "org.mockito.BDDMockito"].into_iter().find(provides) {
+            sketch.static_imports.remove(&path);
+            sketch.static_imports.insert(format!("{class}.{method}"));
+        }
     }
 }
