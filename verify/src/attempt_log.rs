@@ -4,7 +4,7 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use throwline_core::verdict::Verdict;
-use throwline_host::files::state_path;
+use throwline_host::files::{GENERATED_NOTICE, state_path};
 use throwline_host::secrets::redact;
 
 /// The last run's log stays until this one has something to say.
@@ -39,6 +39,7 @@ impl AttemptLog {
     fn write(&mut self, text: &str) {
         if let Some(root) = self.root.take() {
             self.file = state_path(&root, "attempts.log").ok().and_then(|path| fs::File::create(path).ok());
+            self.file.take_if(|file| file.write_all(GENERATED_NOTICE.as_bytes()).is_err());
         }
         self.file.take_if(|file| writeln!(file, "{}", redact(text)).is_err());
     }

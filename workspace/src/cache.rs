@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use throwline_host::content::{self, Fingerprint};
-use throwline_host::files::{state_path, write_atomically};
+use throwline_host::files::{GENERATED_NOTICE, state_path, write_atomically};
 use throwline_host::verbose;
 
 const KEPT_FILES: &str = "sources";
@@ -43,13 +43,13 @@ impl Cache {
             return None;
         }
         let text = fs::read_to_string(self.file(kind, owner)?).ok()?;
-        text.strip_prefix(key)?.strip_prefix('\n').map(str::to_owned)
+        text.strip_prefix(GENERATED_NOTICE)?.strip_prefix(key)?.strip_prefix('\n').map(str::to_owned)
     }
 
     /// What cannot be kept is worked out again next time.
     pub fn put_text(&self, kind: &str, owner: &Path, key: &str, text: &str) {
         if let Some(file) = self.file(kind, owner)
-            && let Err(error) = write_atomically(&file, format!("{key}\n{text}").as_bytes())
+            && let Err(error) = write_atomically(&file, format!("{GENERATED_NOTICE}{key}\n{text}").as_bytes())
         {
             verbose::log(|| format!("not cached: {error}"));
         }
@@ -70,14 +70,20 @@ impl Cache {
         }
         let _ = fs::create_dir_all(&folder);
         for (file, print) in files.iter().filter(|(_, print)| !folder.join(print).exists()) {
-            let _ = fs::copy(file, folder.join(print));
+            if let Ok(bytes) = fs::read(file) {
+                let _ = fs::write(folder.join(print), [GENERATED_NOTICE.as_bytes(), &bytes].concat());
+            }
         }
     }
 
     /// A copy that is not whole is dropped.
     pub fn kept_file(&self, print: &str) -> Option<Vec<u8>> {
         let file = state_path(&self.root, KEPT_FILES).ok()?.join(print);
-        let bytes = fs::read(&file).ok().filter(|bytes| content::of_bytes(bytes) == print);
+        let stored = fs::read(&file).unwrap_or_default();
+        let bytes = stored
+            .strip_prefix(GENERATED_NOTICE.as_bytes())
+            .map(<[u8]>::to_vec)
+            .filter(|bytes| content::of_bytes(bytes) == print);
         if bytes.is_none() {
             let _ = fs::remove_file(file);
         }

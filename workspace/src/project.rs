@@ -8,6 +8,7 @@ use crate::sources::SourceState;
 use crate::test_hosts::{TestClassOwners, host_of};
 use crate::warnings::Warnings;
 use std::collections::BTreeMap;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use throwline_analysis::preconditions::add_preconditions;
 use throwline_analysis::syntax::{MAX_SOURCE_BYTES, check_limits};
@@ -15,7 +16,7 @@ use throwline_core::index::Index;
 use throwline_core::progress::{Progress, Unit};
 use throwline_core::{Error, Result};
 use throwline_host::content::has_extension;
-use throwline_host::files::{Scratch, relative, state_path};
+use throwline_host::files::{GENERATED_NOTICE, Scratch, relative, state_path};
 use throwline_jvm::{Helper, Tool};
 use throwline_project::{Module, Project};
 
@@ -126,7 +127,8 @@ pub fn built_project(root: &Path, load: &LoadOptions, progress: &dyn Progress) -
 
 /// Two builds in one folder would spoil each other's classes.
 pub fn lock_build(root: &Path, progress: &dyn Progress) -> Option<std::fs::File> {
-    let lock = std::fs::File::create(state_path(root, "build.lock").ok()?).ok()?;
+    let mut lock = std::fs::File::create(state_path(root, "build.lock").ok()?).ok()?;
+    let _ = lock.write_all(GENERATED_NOTICE.as_bytes());
     if lock.try_lock().is_err() {
         progress.start("Waiting for another throwline to build the project", None, Unit::Items);
         let _ = lock.lock();

@@ -39,7 +39,7 @@ fn only_the_tests_that_an_edit_can_affect_run_again() {
     std::fs::remove_dir_all(copy.root.join(".throwline/build")).unwrap();
     assert_eq!(scan("Compiling"), with_other_data);
     for file in throwline_host::content::files_under([&copy.root.join(".throwline/cache")]) {
-        std::fs::write(&file, &std::fs::read(&file).unwrap()[..60]).unwrap();
+        std::fs::write(&file, &std::fs::read(&file).unwrap()[..110]).unwrap();
     }
     assert_eq!(scan("Running the tests of app\n"), with_other_data);
 }

@@ -47,3 +47,17 @@ fn a_formatter_changes_only_new_lines_and_never_breaks_a_test() {
     let (new, _, warnings) = format_with("s/getMessage/getCause/");
     assert!(!new.contains("getCause") && warnings.contains("would then no longer pass"), "{warnings}");
 }
+
+#[test]
+fn a_licence_check_of_every_file_passes_over_our_own_folder() {
+    let copy = TestProject::of("example");
+    let rat = "<plugin><groupId>org.apache.rat</groupId><artifactId>apache-rat-plugin</artifactId><version>0.15</version>
+        <configuration><includes><include>.throwline/**</include></includes></configuration>
+        <executions><execution><phase>validate</phase><goals><goal>check</goal></goals></execution></executions></plugin>";
+    copy.edit("pom.xml", "<plugins>", &format!("<plugins>{rat}"));
+
+    copy.run(&["generate", &format!("{ACCOUNT}:19"), "--generators", "solver"]).ended(0);
+
+    assert_eq!(copy.maven_test(), 3);
+    assert!(copy.text("target/rat.txt").contains(".throwline/attempts.log"));
+}

@@ -62,7 +62,7 @@ struct InterruptedSweep {
 
 impl Resumable {
     fn path(&self, root: &Path) -> Option<PathBuf> {
-        state_path(root, &format!("{}.journal", self.name)).ok()
+        state_path(root, &format!("{}.journal.json", self.name)).ok()
     }
 
     /// Call this once the sweep's results are out.
