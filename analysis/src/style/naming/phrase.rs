@@ -19,6 +19,8 @@ pub fn phrase(message: &str, room: usize) -> Option<String> {
     let plain =
         message.replace("an't", "annot").replace("an not", "annot").replace("n't", " not").replace("\\n", " \\ ");
     let mut words = first_clause(without_label(&plain));
+    // A test passes a parameter's name as its value, so a message may read "name name is taken".
+    words.dedup_by(|value, label| value.eq_ignore_ascii_case(label));
     let fits = |words: &[&str]| words.len() <= MAX_WORDS && words.concat().len() <= room;
     while !fits(&words) {
         // Half a thought would mislead, so with no joint to cut at there is no phrase.
@@ -120,6 +122,7 @@ mod tests {
     fn a_message_gives_its_first_whole_phrase() {
         let cases = [
             ("input file is null, cannot add", Some("InputFileIsNull")),
+            ("Slug slug is taken", Some("SlugIsTaken")),
             ("Expected an int but was %", Some("ExpectedInt")),
             ("Invalid data: Expected map, but was: 0x", Some("ExpectedMap")),
             ("Can't read %s as JSON.", Some("CannotReadAsJson")),
