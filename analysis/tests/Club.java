@@ -9,8 +9,8 @@ class Club {
     record Payment(BigDecimal amount) {}
     interface Order { Long getId(); Status getStatus(); LocalDate getDueDate(); Boolean getActive(); boolean isOwnedBy(Member member); }
     interface Member { boolean isSuspended(); boolean hasCard(); String getNick(); }
-    interface OrderRepository { Optional<Order> findById(long id); boolean existsById(long id); Order findByNumber(int number); Optional<Order> reopen(long id); }
-    interface Members { boolean existsByNick(String nick); Optional<Member> findOneByEmailIgnoreCase(String email); }
+    interface OrderRepository { Optional<Order> findById(long id); boolean existsById(long id); Order findByNumber(int number); Optional<Order> reopen(long id); boolean existsByMemberId(long id); List<Order> findAllByStatus(Status status); }
+    interface Members { boolean existsByNick(String nick); boolean existsByClubIdAndNick(long id, String nick); Optional<Member> findOneByEmailIgnoreCase(String email); }
     interface Rules { boolean matches(String given, String stored); boolean canEditOrder(Member member, Order order); }
     interface Pager { void page(String text) throws IOException; void flush() throws IOException; }
     static class Alert extends RuntimeException { Alert(String... texts) {} }
@@ -61,7 +61,15 @@ class Club {
     void visit() { if (closed) throw new Alert("the club is closed"); } // visitThrowsWhenClubIsClosed
     void step() { if (state * 2 == 6) throw new Alert("Unexpected step", "club", "badstep"); } // stepReportsUnexpectedStep
     void book() { if (state * 2 == 6) throw new SeatAlreadyBookedException(); } // bookThrowsWhenSeatIsAlreadyBooked
-    void sort(int a) { if (a % 2 == 0) throw new Alert("Cannot sort members of several clubs into one list for any season"); } // sortReportsCannotSortMembersOfSeveralClubs
+    void sort(int a) { if (a % 2 == 0) throw new Alert("Cannot sort members of several clubs into one list for any season"); } // sortRejectsMembersOfSeveralClubs
+    void expel(long id) { if (repository.existsByMemberId(id)) throw new Alert(); } // expelThrowsWhenOrderExistsForMember
+    void dub(Member member, String nick) { if (!nick.equals(member.getNick()) && members.existsByClubIdAndNick(1, nick)) throw new Alert(); } // dubThrowsWhenNickIsTaken
+    void bill(Status status) { List<Order> due = repository.findAllByStatus(status); if (due.isEmpty()) throw new Alert(); } // billThrowsWhenNoOrderIsFound
+    void pack(List<String> items) { if (items.isEmpty()) throw new Alert(); } // packThrowsWhenItemsAreEmpty
+    void tag(Set<String> tags, String tag) { if (!tags.contains(tag)) throw new Alert(); } // tagThrowsWhenTagIsUnknown
+    void dial(String number) { String[] parts = number.split("-"); if (parts.length == 1) throw new Alert("Area code must be given"); } // dialThrowsWhenAreaCodeIsMissing
+    void wire(java.sql.Connection conn) { if (conn == null) throw new Alert(); } // wireThrowsWhenConnectionIsNull
+    void refund() { throw new Alert(); } // refundAlwaysThrowsAlert
 
     // In these, the nearest condition is not the reason, or is not true of what the test passes.
 

@@ -35,6 +35,8 @@ pub struct ProgramRun {
     pub thrown: Vec<Cause>,
     /// Set if every step completed, and `thrown` is what one of their results holds.
     pub awaited: Option<Awaited>,
+    /// The tokens of each text and of a regular expression that was applied to it, while a node is watched.
+    pub matched: Vec<(String, String)>,
     pub mock_calls: Vec<MockCall>,
     /// It never needed a stub of its test class's set-up, for which strict stubs would fail the test.
     pub leaves_stub_unused: bool,
@@ -67,7 +69,7 @@ pub struct MockCall {
     /// Of two, the one that was called last has the greater.
     pub order: u64,
     pub is_overloaded: bool,
-    /// The tokens of the arguments, if each has one and all calls had the same.
+    /// The tokens of the arguments, if each has one and all calls had the same. That of a step's result is `r3`.
     pub arguments: Option<Vec<String>>,
 }
 

@@ -25,6 +25,8 @@ pub struct Specimen {
     pub compared: Option<(Literal, Literal)>,
     /// Values that its run gave the JDK to compare or look up, each with one that would have changed the result.
     pub compared_in_jdk: Arc<[(Literal, Literal)]>,
+    /// Texts of its run, each with a regular expression that was applied to it.
+    pub matched: Arc<[(Literal, Literal)]>,
 }
 
 struct Niche {

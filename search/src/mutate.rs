@@ -7,7 +7,7 @@ use crate::goal::Writers;
 use crate::mocks::with_stub;
 use crate::program::{Action, Argument, Program};
 use crate::solver;
-use crate::values::{pick, steered};
+use crate::values::{matching, pick, steered};
 use throwline_core::literal::Literal;
 
 pub fn mutant(builder: &mut Builder, writers: &Writers, parent: &Specimen) -> Option<Program> {
@@ -25,6 +25,12 @@ pub fn mutant(builder: &mut Builder, writers: &Writers, parent: &Specimen) -> Op
     if let Some((seen, wanted)) = pick(&parent.compared_in_jdk, mutation.builder.rng)
         && mutation.builder.chance(20)
         && let Some(program) = mutation.meet_comparison(&parent.program, seen, wanted)
+    {
+        return Some(program);
+    }
+    if let Some((Literal::Text(text), Literal::Text(pattern))) = pick(&parent.matched, mutation.builder.rng)
+        && mutation.builder.chance(25)
+        && let Some(program) = mutation.meet_pattern(&parent.program, text, pattern)
     {
         return Some(program);
     }
@@ -49,7 +55,8 @@ struct Mutation<'m, 'a> {
 impl Mutation<'_, '_> {
     fn once(&mut self, program: &Program) -> Option<Program> {
         let changed = match self.builder.rng.u32(..100) {
-            0..32 => self.change_literal(program),
+            0..28 => self.change_literal(program),
+            28..32 => self.resize_array(program),
             32..50 => self.replace_argument(program),
             50..64 => self.insert_call(program),
             64..78 => self.call_towards_throw(program),
@@ -93,6 +100,31 @@ impl Mutation<'_, '_> {
             let (seen, wanted) = if self.builder.chance(75) { (seen, wanted) } else { (wanted, seen) };
             Some(program.with(step, position, Argument::Literal(steered(literal, seen, wanted, self.builder.rng)?)))
         })
+    }
+
+    /// Puts a match of `pattern` in the place of `text`, or after it, so that what earlier checks needed stays.
+    fn meet_pattern(&mut self, program: &Program, text: &str, pattern: &str) -> Option<Program> {
+        let matches = matching(pattern);
+        let found = pick(&matches, self.builder.rng)?;
+        let wanted = match self.builder.rng.u32(..5) {
+            0 => found.clone(),
+            1 => format!("{text}{found}"),
+            2 => format!("{text} {found}"),
+            3 => format!("{text}\n{found}"),
+            _ => return self.with_line(program, text, found),
+        };
+        self.meet_comparison(program, &Literal::Text(text.into()), &Literal::Text(wanted.into()))
+    }
+
+    /// Adds `line` to an array of texts, after the one that holds `earlier`.
+    fn with_line(&mut self, program: &Program, earlier: &str, line: &str) -> Option<Program> {
+        let (step, position, _) = program.literals().find(|(step, _, literal)| {
+            matches!(program.steps[*step].action, Action::Array(_))
+                && matches!(literal, Literal::Text(text) if text.contains(earlier))
+        })?;
+        let mut longer = program.clone();
+        longer.steps[step].arguments.insert(position + 1, Argument::Literal(Literal::Text(line.into())));
+        Some(longer)
     }
 
     fn change_literal(&mut self, program: &Program) -> Option<Program> {
@@ -222,7 +254,13 @@ impl Mutation<'_, '_> {
         let arrays: Vec<usize> =
             (0..program.steps.len()).filter(|at| matches!(program.steps[*at].action, Action::Array(_))).collect();
         let Some(&at) = pick(&arrays, self.builder.rng) else { return self.change_literal(program) };
-        let input = program.steps[at].input(0, self.builder.catalog);
+        let mut input = program.steps[at].input(0, self.builder.catalog);
+        // The `Object[]` behind a list of lines wants another line.
+        if let Some(Argument::Literal(first)) = program.steps[at].arguments.first()
+            && let Some(class) = self.builder.catalog.class_of(first)
+        {
+            input = Input::of(class);
+        }
         let position = self.builder.rng.usize(..=program.steps[at].arguments.len());
         if position < program.steps[at].arguments.len() && self.builder.rng.bool() {
             let mut shorter = program.clone();

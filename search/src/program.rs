@@ -38,6 +38,14 @@ pub struct Program {
 }
 
 impl Argument {
+    /// As [`Program::encode`] writes it.
+    pub fn from_token(token: &str) -> Option<Self> {
+        match token.strip_prefix('r') {
+            Some(number) => number.parse().ok().map(Self::Result),
+            None => Literal::from_token(token).map(Self::Literal),
+        }
+    }
+
     pub fn step(&self) -> Option<usize> {
         if let Self::Result(step) = self { Some(*step) } else { None }
     }
@@ -227,10 +235,27 @@ impl Program {
         Self { steps: first.steps.iter().cloned().chain(shifted).collect() }
     }
 
+    /// With `new` before step `at`. Their arguments are numbered as they will stand.
+    pub fn with_steps_at(&self, at: usize, new: Vec<Step>) -> Self {
+        let mut steps = self.steps[..at].to_vec();
+        let shift = new.len();
+        steps.extend(new);
+        for step in &self.steps[at..] {
+            steps.push(step.renumbered(|old| if old < at { old } else { old + shift }));
+        }
+        Self { steps }
+    }
+
     pub fn with(&self, step: usize, position: usize, argument: Argument) -> Self {
         let mut changed = self.clone();
         changed.steps[step].arguments[position] = argument;
         changed
+    }
+
+    /// With the last result of `recipe` as one argument, and without what only the old argument needed.
+    pub fn with_object(&self, step: usize, position: usize, recipe: &Self) -> Self {
+        let (longer, shift) = (self.after(recipe), recipe.steps.len());
+        longer.with(step + shift, position, Argument::Result(shift - 1)).without_orphans(&longer)
     }
 
     /// Without the steps whose only purpose was a result that `before` used and this does not.

@@ -64,11 +64,7 @@ pub fn programs(
 fn step(text: &str, catalog: &Catalog, folder: &Path) -> Option<Step> {
     let mut words = text.split(' ');
     let head = words.next()?;
-    let argument = |word: &str| match word.strip_prefix('r') {
-        Some(number) => number.parse().ok().map(Argument::Result),
-        None => Literal::from_token(word).map(Argument::Literal),
-    };
-    let mut arguments: Vec<Argument> = words.map(argument).collect::<Option<_>>()?;
+    let mut arguments: Vec<Argument> = words.map(Argument::from_token).collect::<Option<_>>()?;
     let mut key = head;
     for argument in &mut arguments {
         match argument {

@@ -173,8 +173,8 @@ impl SearchState {
             self.pool.learn_happy_calls(program, run.made.len(), &self.catalog);
         }
         let (size, calls) = (program.size(&self.catalog) + run.work, self.collaborations(program, run));
-        let compared_in_jdk = compared_in_jdk(run).into();
-        let specimen = Specimen { program: Arc::clone(program), calls, compared: None, compared_in_jdk };
+        let (compared_in_jdk, matched) = (literal_pairs(&run.compared).into(), literal_pairs(&run.matched).into());
+        let specimen = Specimen { program: Arc::clone(program), calls, compared: None, compared_in_jdk, matched };
         let mut came_nearer = false;
         for gain in &run.gains {
             came_nearer |= self.archive.add(&specimen, size, gain, &mut self.rng) && watched.contains(&gain.0);
@@ -263,9 +263,6 @@ fn is_stream_of_null(step: &Step, catalog: &Catalog) -> bool {
         && step.member().is_some_and(|id| catalog.member(id).kind == Kind::Constructor)
 }
 
-pub fn compared_in_jdk(run: &ProgramRun) -> Vec<(Literal, Literal)> {
-    run.compared
-        .iter()
-        .filter_map(|(seen, wanted)| Literal::from_token(seen).zip(Literal::from_token(wanted)))
-        .collect()
+pub fn literal_pairs(tokens: &[(String, String)]) -> Vec<(Literal, Literal)> {
+    tokens.iter().filter_map(|(seen, wanted)| Literal::from_token(seen).zip(Literal::from_token(wanted))).collect()
 }

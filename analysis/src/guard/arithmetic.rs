@@ -175,7 +175,7 @@ fn is_fixed(term: &Term) -> bool {
 fn compare(operator: Operator, left: &Term, right: &Term) -> Term {
     let (left, right) = (without_downcast(left), without_downcast(right));
     if is_fixed(left) && !is_fixed(right) {
-        return compare(mirrored(operator), right, left);
+        return compare(operator.mirrored(), right, left);
     }
     if let Some(order) = known_order(left, right) {
         return Term::boolean(match operator {
@@ -212,16 +212,6 @@ fn known_order(left: &Term, right: &Term) -> Option<std::cmp::Ordering> {
             Some(std::cmp::Ordering::Less)
         }
         _ => Some(constant(left)?.cmp(&constant(right)?)),
-    }
-}
-
-fn mirrored(operator: Operator) -> Operator {
-    match operator {
-        Operator::Less => Operator::Greater,
-        Operator::LessOrEqual => Operator::GreaterOrEqual,
-        Operator::Greater => Operator::Less,
-        Operator::GreaterOrEqual => Operator::LessOrEqual,
-        symmetric => symmetric,
     }
 }
 

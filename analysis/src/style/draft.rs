@@ -22,6 +22,10 @@ pub struct Sketch {
     pub callee: Option<String>,
     /// For telling tests apart: the class literals, what the set-up calls and makes, latest first, then the call's parameter types.
     pub context: Vec<String>,
+    /// The one thing that it makes fail: a class such as `Reader`, or a method such as `Save`.
+    pub failing: Option<String>,
+    /// The call's one argument that is out of the ordinary, in words: `NameIsEmpty`.
+    pub odd_argument: Option<String>,
     /// Top-level classes, in full.
     pub imports: Vec<String>,
     /// Static methods, in full.

@@ -39,6 +39,12 @@ impl Expected {
         Self { thrown, class, imports, cause, throws: Neighbourhood::default() }
     }
 
+    /// Without its message, an assertion of such a type would pass on almost any fault.
+    fn is_too_general(&self) -> bool {
+        let exact = self.thrown.classes.first().map_or("", |class| class.trim_start_matches("java.lang."));
+        ["RuntimeException", "Exception", "Error", "Throwable"].contains(&exact)
+    }
+
     /// Lets the assertion tell this target from the throws beside it.
     pub fn of_throw(self, index: &Index, id: ThrowId) -> Self {
         if self.thrown.getters.is_empty() {
@@ -235,7 +241,7 @@ impl DraftWriter<'_> {
     fn fluent(&self) -> String {
         let class = &self.expected[0].class;
         let message = self.message.map(|message| format!("\n{CONTINUATION}{}", self.fluent_message(message)));
-        let exactly = if message.is_none() && self.is_too_general() { "Exactly" } else { "" };
+        let exactly = if message.is_none() && self.expected[0].is_too_general() { "Exactly" } else { "" };
         let start = self.fitted("assertThatThrownBy(() ->", &self.sketch.call);
         let cause =
             self.cause().map(|cause| format!("\n{CONTINUATION}.hasCauseInstanceOf({}.class)", simple_name(cause)));
@@ -350,28 +356,24 @@ impl DraftWriter<'_> {
         }
     }
 
-    /// Without its message, an assertion of such a type would pass on almost any fault.
-    fn is_too_general(&self) -> bool {
-        let exact = self.expected[0].thrown.classes.first().map_or("", |class| class.trim_start_matches("java.lang."));
-        ["RuntimeException", "Exception", "Error", "Throwable"].contains(&exact)
-    }
-
     /// The statements that look at the exception in `variable`.
     fn checks(&self, variable: &str) -> Vec<String> {
         let target = format!("{variable}{}", ".getCause()".repeat(self.expected.len() - 1));
         let class = &self.expected[self.expected.len() - 1].class;
+        let is_of_class = |value: &str, class: &str| match self.style.library {
+            Assertions::JUnit => self.assert_equals(&format!("{class}.class"), &format!("{value}.getClass()")),
+            _ => format!("assertThat({value}.getClass()).isEqualTo({class}.class);"),
+        };
         let is_instance = |value: &str, class: &str| match self.style.library {
             Assertions::JUnit => format!("assertTrue({value} instanceof {class});"),
             _ => format!("assertThat({value}).isInstanceOf({class}.class);"),
         };
         let mut checks = Vec::new();
         if self.expected.len() > 1 {
-            checks.push(is_instance(&target, class));
-        } else if self.message.is_none() && self.cause().is_none() && self.is_too_general() {
-            checks.push(match self.style.library {
-                Assertions::JUnit => self.assert_equals(&format!("{class}.class"), &format!("{variable}.getClass()")),
-                _ => format!("assertThat({variable}.getClass()).isEqualTo({class}.class);"),
-            });
+            let is_general = self.expected.last().is_some_and(Expected::is_too_general);
+            checks.push(if is_general { is_of_class(&target, class) } else { is_instance(&target, class) });
+        } else if self.message.is_none() && self.cause().is_none() && self.expected[0].is_too_general() {
+            checks.push(is_of_class(variable, class));
         }
         checks.extend(self.message.map(|message| match (self.style.library, message) {
             (Assertions::JUnit, Message::Whole(text)) => {

@@ -6,6 +6,8 @@ use throwline_core::verdict::Thrown;
 const MAX_MESSAGE_CHARS: usize = 100;
 /// A shorter beginning of a message tells nothing.
 const MIN_PREFIX_CHARS: usize = 8;
+/// These stand between the clauses of a sentence.
+const JOINTS: [&str; 3] = [" - ", ", ", "; "];
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Message<'a> {
@@ -58,7 +60,8 @@ pub fn stable_message<'a>(thrown: &'a Thrown, others: &[String]) -> Option<Messa
     let mut words =
         message.split_inclusive(' ').scan(0, |at, word| Some((std::mem::replace(at, *at + word.len()), word)));
     let cuts = [
-        words.find(|(at, word)| is_unstable(word) || at + word.len() > MAX_MESSAGE_CHARS).map(|(at, _)| at),
+        words.find(|(_, word)| is_unstable(word)).map(|(at, _)| at),
+        end_of_long_message(message),
         message.find(char::is_control),
         message.find(is_doubtful).map(|at| message[..at].rfind(' ').unwrap_or(0)),
         of_cause.and_then(|cause| message.find(cause)),
@@ -69,17 +72,27 @@ pub fn stable_message<'a>(thrown: &'a Thrown, others: &[String]) -> Option<Messa
     match cuts.into_iter().flatten().min() {
         None => Some(Message::Whole(message)),
         Some(cut) => {
-            let is_whole_line = message[cut..].starts_with(['\n', '\r']);
+            let is_whole_clause = ["\n", "\r"].iter().chain(&JOINTS).any(|end| message[cut..].starts_with(end));
             let phrase = [". ", ": "]
                 .iter()
                 .filter_map(|end| message[..cut].rfind(end))
                 .max()
-                .filter(|end| *end >= 2 * MIN_PREFIX_CHARS && !is_whole_line);
+                .filter(|end| *end >= 2 * MIN_PREFIX_CHARS && !is_whole_clause);
             Some(message[..phrase.map_or(cut, |end| end + 1)].trim_end())
                 .filter(|start| start.len() >= MIN_PREFIX_CHARS)
                 .map(Message::Start)
         }
     }
+}
+
+/// A long message is checked up to the end of a clause, or failing that of a word.
+fn end_of_long_message(message: &str) -> Option<usize> {
+    if message.len() <= MAX_MESSAGE_CHARS {
+        return None;
+    }
+    let start = &message[..message.floor_char_boundary(MAX_MESSAGE_CHARS)];
+    let clause = JOINTS.iter().filter_map(|joint| start.rfind(joint)).max();
+    Some(clause.filter(|end| *end >= 3 * MIN_PREFIX_CHARS).or(start.rfind(' ').map(|space| space + 1)).unwrap_or(0))
 }
 
 /// Where the part begins that differs between two messages. A date or a number may agree in its first words by
@@ -116,6 +129,11 @@ mod tests {
             ("Bad JSON at 3\nSee the guide", None, Some(Message::Start("Bad JSON at 3"))),
             ("Bad number: For input string", Some("For input string"), Some(Message::Start("Bad number:"))),
             ("[B@1b6d3586", None, None),
+            (
+                "The parcel is too heavy for this locker, so please take it to the counter on the ground floor instead",
+                None,
+                Some(Message::Start("The parcel is too heavy for this locker")),
+            ),
             ("Utilisateur non trouv\u{e9}", None, Some(Message::Whole("Utilisateur non trouv\u{e9}"))),
             ("Utilisateur non trouv\u{c3}\u{a9}", None, Some(Message::Start("Utilisateur non"))),
         ];

@@ -8,6 +8,7 @@ mod lookup;
 mod pattern;
 mod phrase;
 mod question;
+mod rule;
 mod subject;
 mod written;
 
@@ -19,11 +20,12 @@ use crate::traces::simple_name;
 use crate::words::{camel, is_among, words_of};
 use clause::Wording;
 use phrase::{fact, phrase};
+use rule::Reading;
 use subject::Called;
 use throwline_core::guard::Guard;
 use throwline_core::index::{Index, Operand, ThrowId};
 use throwline_core::java::Operator;
-use throwline_core::term::{Kind, Term};
+use throwline_core::term::{Kind, Opaque, Term};
 use throwline_core::verdict::Thrown;
 use written::Reason;
 
@@ -74,9 +76,19 @@ pub fn behaviours(index: &Index, id: ThrowId, guard: &Guard, chain: &[Thrown], s
     let throws_when = |condition: String| Behaviour::throws_when(condition, expected);
     let room_for_words = room - "throwsWhen".len();
     let (plain_conditions, inner_conditions) = conditions(index, id, guard, sketch, room_for_words);
+    let of_message = |words: String| match rule::reading(
+        &words,
+        sketch.callee.as_deref().unwrap_or_default(),
+        guard.is_in_catch(),
+    ) {
+        Reading::Condition(condition) => throws_when(condition),
+        Reading::Result(result) => Behaviour::of(result),
+    };
     let message = message_words(index, id, chain.last(), room_for_words);
-    let is_unsupported =
-        guard.condition().conjuncts().is_empty() && exception == "UnsupportedOperationException" && guard.is_exact();
+    let is_unconditional = guard.condition().conjuncts().is_empty() && guard.is_exact() && !guard.is_in_catch();
+    // A caller may reach an unconditional throw only on a condition of its own.
+    let is_called = sketch.callee.as_ref() == Some(&index.method(index.throw(id).method).name);
+    let is_unsupported = is_unconditional && exception == "UnsupportedOperationException";
 
     let mut found = Vec::new();
     if is_unsupported {
@@ -85,8 +97,14 @@ pub fn behaviours(index: &Index, id: ThrowId, guard: &Guard, chain: &[Thrown], s
         found.extend(fact_in_name(exception).map(throws_when));
     }
     found.extend(plain_conditions.into_iter().map(throws_when));
-    if let Some(words) = message.filter(|_| !is_unsupported) {
-        found.push(fact(&words_of(&words)).map_or_else(|| Behaviour::of(format!("reports{words}")), throws_when));
+    found.extend(sketch.failing.iter().map(|part| throws_when(format!("{part}Fails"))));
+    if !is_unsupported {
+        found.extend(message.into_iter().chain(later_sentences(index, id, room_for_words)).map(of_message));
+    }
+    if is_unconditional && is_called {
+        found.push(Behaviour::of(format!("alwaysThrows{expected}")));
+    } else {
+        found.extend(sketch.odd_argument.clone().map(throws_when));
     }
     found.extend(inner_conditions.into_iter().map(throws_when));
     if guard.is_in_catch()
@@ -103,7 +121,8 @@ pub fn behaviours(index: &Index, id: ThrowId, guard: &Guard, chain: &[Thrown], s
         } else {
             "throws"
         };
-        found.push(Behaviour::of(format!("{verb}{exception}")));
+        // `throw e` has a static type such as `Throwable`, which says less than what the test sees.
+        found.push(Behaviour::of(format!("{verb}{}", if chain.len() > 1 { exception } else { expected })));
     }
     for words in distinctions(index, id, sketch) {
         let longer = found[0].followed_by(&words);
@@ -133,8 +152,9 @@ fn conditions(index: &Index, id: ThrowId, guard: &Guard, sketch: &Sketch, room: 
     let wording = Wording { index, sketch };
     for term in terms {
         let Some(clause) = wording.clause(&term, true) else { continue };
+        let is_plain = concerns_caller(&term) && (clause.is_lookup() || !reads_working_variable(&term));
         let words = clause.shortened(room).text();
-        if concerns_caller(&term) { plain.push(words) } else { inner.push(words) }
+        if is_plain { plain.push(words) } else { inner.push(words) }
     }
     plain.truncate(1);
     inner.truncate(1);
@@ -166,6 +186,23 @@ fn concerns_caller(condition: &Term) -> bool {
     })
 }
 
+/// Whether the condition is about a local that the method has worked out for itself, such as the pieces of a text.
+fn reads_working_variable(condition: &Term) -> bool {
+    condition.contains(&mut |part| match part.kind() {
+        Kind::Opaque(_, Opaque::Assigned(_, value)) => Called::behind(value).is_some_and(|call| call.is_of_jdk()),
+        Kind::Opaque(_, Opaque::Named(_)) => true,
+        _ => false,
+    })
+}
+
+/// Throws whose messages begin alike often differ in the sentence that they end with, so that comes first.
+fn later_sentences(index: &Index, id: ThrowId, room: usize) -> Vec<String> {
+    let message = ThrowStatement::of(index, id).message().filter(|text| text.is_ascii()).unwrap_or_default();
+    let message = message.replace("! ", ". ");
+    let sentences: Vec<&str> = message.split(". ").skip(1).collect();
+    sentences.into_iter().rev().filter_map(|sentence| phrase(sentence, room)).collect()
+}
+
 /// The opening phrase of the message, from the source if it is there, and else as it was thrown.
 fn message_words(index: &Index, id: ThrowId, thrown: Option<&Thrown>, room: usize) -> Option<String> {
     let source = ThrowStatement::of(index, id).message();
@@ -177,13 +214,19 @@ fn message_words(index: &Index, id: ThrowId, thrown: Option<&Thrown>, room: usiz
     let seen = thrown.and_then(|thrown| thrown.message.as_deref());
     // A message with `='` in it lists an object's fields and is no sentence.
     let seen = seen.filter(|message| *message != STUB_MESSAGE && !message.contains("='"));
-    let seen = seen.and_then(|message| phrase(without_status(message), room));
+    let seen = seen.and_then(|message| phrase(&without_numbers(without_status(message)), room));
     let Some(written) = source.and_then(|text| phrase(&text, room)) else {
         return seen;
     };
     // The source has no values in it, but it may hold only a piece of the message.
     let is_piece = words_of(&written).len() <= 2 && seen.as_ref().is_some_and(|seen| !seen.starts_with(&written));
     if is_piece { seen } else { Some(written) }
+}
+
+/// In a message as it was thrown, a number is most often the test's own value.
+fn without_numbers(message: &str) -> String {
+    let is_number = |word: &str| word.contains(|c: char| c.is_ascii_digit()) && !word.contains(char::is_alphabetic);
+    message.split(' ').map(|word| if is_number(word) { "%" } else { word }).collect::<Vec<_>>().join(" ")
 }
 
 /// Web frameworks begin a message with a status, such as `404 NOT_FOUND`.

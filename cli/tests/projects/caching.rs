@@ -158,6 +158,22 @@ fn any_number_of_jobs_finds_the_tests() {
 }
 
 #[test]
+fn a_test_that_starts_a_process_is_not_taken_from_the_cache() {
+    let copy = TestProject::example();
+    let amount = copy.root.with_file_name("amount");
+    let read = format!("new String(new ProcessBuilder(\"cat\", {amount:?}).start().getInputStream().readAllBytes())");
+    let test = MONEY_TEST.replace("java.nio.file.Files.readString(java.nio.file.Path.of(\"data/amount\"))", &read);
+    copy.write("src/test/java/com/acme/bank/MoneyTest.java", test);
+
+    std::fs::write(&amount, "1.00").unwrap();
+    let before = copy.report(&["scan"]);
+    std::fs::write(&amount, "").unwrap();
+    let after = copy.report(&["scan"]);
+
+    assert_eq!(after["summary"]["covered"].as_u64(), before["summary"]["covered"].as_u64().map(|count| count + 1));
+}
+
+#[test]
 fn a_parent_pom_that_is_installed_anew_is_noticed() {
     let group = std::env::home_dir().unwrap().join(".m2/repository/throwline/tests/parent");
     std::fs::create_dir_all(&group).unwrap();

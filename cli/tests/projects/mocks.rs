@@ -4,7 +4,10 @@ use super::*;
 
 const SOURCES: [(&str, &str); 7] = [
     ("Store", "public interface Store<T, I> { java.util.Optional<T> find(I id); boolean has(I id); }"),
-    ("Members", "public interface Members extends Store<Member, Long> { int count(Member like); }"),
+    (
+        "Members",
+        "public interface Members extends Store<Member, Long> { int count(Member like); java.util.List<Member> findAll(); }",
+    ),
     ("Member", "public record Member(String nick, boolean barred) { }"),
     ("Pager", "public class Pager { public void page(String text) throws java.io.IOException { } }"),
     (
@@ -20,6 +23,12 @@ const SOURCES: [(&str, &str); 7] = [
     if (member.barred()) throw new IllegalStateException("barred");
     if (members.count(member) > 40) throw new IllegalStateException("crowded");
     if (weeks < 18) throw new IllegalArgumentException("too short");
+  }
+  public void greet(Member member) {
+    if (members.count(member) == 7) throw new IllegalStateException("lucky");
+  }
+  public void muster() {
+    if (members.findAll().isEmpty()) throw new IllegalStateException("nobody");
   }
 }"#,
     ),
@@ -110,6 +119,8 @@ fn mocks_answer_and_fail_as_each_throw_needs_on_the_test_classs_own_fields() {
             &["when(members.find(1L)).thenReturn(Optional.of(new Member(\"nick\", true)));"],
             &["when(members.count(any())).thenReturn(41);"],
             &["desk.enter(1L, 17)"],
+            &["when(members.count(member)).thenReturn(7);", "desk.greet(member)"],
+            &["when(members.findAll()).thenReturn(new ArrayList<>());", "musterThrowsWhenNoMemberIsFound"],
             &["when(members.has(1L)).thenReturn(true);", "gate.open(1L)"],
             &["doThrow(IOException.class).when(pager).page(\"text\");"],
         ],

@@ -97,3 +97,51 @@ fn values_get_past_patterns_and_lookups_and_lie_just_past_their_limits() {
         ],
     );
 }
+
+#[test]
+fn beans_are_filled_and_parsers_reflection_and_wide_interfaces_get_what_they_need() {
+    let copy = TestProject::of("fixtures/junit5");
+    let report = swept(
+        &copy,
+        r#"
+        public static class Parcel {
+            private String label, sender, note;
+            private int grams;
+            public String getLabel() { return label; } public void setLabel(String label) { this.label = label; }
+            public String getSender() { return sender; } public void setSender(String sender) { this.sender = sender; }
+            public String getNote() { return note; } public void setNote(String note) { this.note = note; }
+            public int getGrams() { return grams; } public void setGrams(int grams) { this.grams = grams; } }
+        public static String accept(Parcel parcel) {
+            if (parcel.getGrams() > 900) throw new IllegalArgumentException("heavy");
+            if (parcel.getSender() == null) throw new IllegalArgumentException("anonymous");
+            return parcel.getLabel(); }
+        public static int weigh(Parcel parcel) {
+            try { return parcel.getGrams(); } catch (RuntimeException broken) { throw broken; } }
+        private static final Pattern BAY = Pattern.compile(".* bay=\\[([0-9]+)]");
+        public static void read(String line) {
+            if (!line.startsWith("@load")) return;
+            if (BAY.matcher(line).matches()) throw new IllegalStateException("no bays"); }
+        public static void bind(java.lang.reflect.Field field) {
+            if (field.getType() == int.class) throw new IllegalArgumentException("primitive"); }
+        public static void commit(java.sql.Connection connection) {
+            try { connection.commit(); } catch (java.sql.SQLException e) { throw new IllegalStateException("lost", e); } }"#,
+    );
+
+    assert_parts(
+        &copy,
+        &report,
+        &[
+            ("heavy", "parcel.setGrams(901);"),
+            ("heavy", "parcel.setSender(\"sender\");"),
+            ("anonymous", "parcel.setLabel(\"label\");"),
+            ("throw broken", "public int getGrams() {"),
+            ("throw broken", "ThrowsWhenParcelFails"),
+            ("no bays", "read(\"@load bay=[1]\")"),
+            ("primitive", ".class.getDeclaredField(\"grams\")"),
+            ("lost", "throw new SQLException(\"simulated failure\");"),
+        ],
+    );
+    // The missing sender is the reason for the throw, and nothing reads the note.
+    let anonymous = test_for(&copy, &report, "anonymous");
+    assert!(!anonymous.contains("setSender") && !anonymous.contains("setNote"), "{anonymous}");
+}

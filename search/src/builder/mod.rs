@@ -2,6 +2,7 @@
 //! new one from a constructor, factory, builder, constant or stub.
 
 mod objects;
+mod reflection;
 
 use crate::catalog::{
     BYTES, CHARS, CLASS, Catalog, ClassId, Input, Member, MemberId, OBJECT, Origin, STRING, Scope, VOID, library,
@@ -26,19 +27,35 @@ pub struct Builder<'a> {
     pub scope: Scope,
     /// How many objects are being made around the next value.
     pub depth: usize,
+    /// Those that the program has literals of.
+    named_classes: Vec<ClassId>,
 }
 
 const NULL: Argument = Argument::Literal(Literal::Null);
 
 impl<'a> Builder<'a> {
     pub fn new(catalog: &'a Catalog, pool: &'a Pool, goal: &'a Goal, rng: &'a mut Rng) -> Self {
-        Self { catalog, pool, goal, rng, steps: Vec::new(), scope: goal.home.clone(), depth: 0 }
+        Self {
+            catalog,
+            pool,
+            goal,
+            rng,
+            steps: Vec::new(),
+            scope: goal.home.clone(),
+            depth: 0,
+            named_classes: Vec::new(),
+        }
     }
 
     /// Takes over the place where `program` has to stand, if it needs one.
     pub fn settle_in(&mut self, program: &Program) {
         self.scope =
             Some(program.scope(self.catalog)).filter(|scope| *scope != Scope::Anywhere).unwrap_or(self.scope.clone());
+        for (.., literal) in program.literals() {
+            if let Literal::Class(name) = literal {
+                self.named_classes.extend(self.catalog.class_named(name));
+            }
+        }
     }
 
     pub fn chance(&mut self, percent: u32) -> bool {
@@ -94,7 +111,12 @@ impl<'a> Builder<'a> {
             arguments.push(match (given(self, position), example) {
                 (Some(argument), _) => argument,
                 (None, _) if position == 0 && member.has_receiver() => self.object(input)?,
-                (None, Some(example)) => Argument::Literal(example.clone()),
+                (None, Some(example)) => {
+                    if let Literal::Class(name) = example {
+                        self.named_classes.extend(self.catalog.class_named(name));
+                    }
+                    Argument::Literal(example.clone())
+                }
                 // A `null` among the elements would only get in the way.
                 (None, None) if is_of_jdk && !bindings.is_empty() => self.present(input).unwrap_or(NULL),
                 (None, None) => self.value(input),
@@ -185,7 +207,10 @@ impl<'a> Builder<'a> {
             class if class != OBJECT && catalog.is_a(CLASS, class) && self.chance(75) => {
                 self.class_literal(&Input::of(CLASS))?
             }
-            _ => return self.collaborator(input).or_else(|| self.new_object(input)),
+            _ => {
+                let object = self.reflected_member(input.class).or_else(|| self.collaborator(input));
+                return object.or_else(|| self.new_object(input));
+            }
         }))
     }
 
@@ -245,6 +270,12 @@ impl<'a> Builder<'a> {
         {
             return Literal::Text(valid.clone());
         }
+        if !self.named_classes.is_empty()
+            && self.chance(25)
+            && let Some(name) = self.field_name()
+        {
+            return name;
+        }
         // A name that is used twice is often what a check looks for.
         let earlier = self.steps.iter().flat_map(|step| &step.arguments).filter_map(|argument| match argument {
             Argument::Literal(Literal::Text(text)) => Some(text),
@@ -264,7 +295,9 @@ impl<'a> Builder<'a> {
         let fits =
             |class: &ClassId| self.catalog.is_a(*class, bound) && self.scope.allows(&self.catalog.class(*class).scope);
         let drawn: Vec<ClassId> = (0..40).filter_map(|_| pick(&self.pool.classes, self.rng)).copied().collect();
-        let class = self.catalog.class(drawn.into_iter().find(fits).unwrap_or(bound));
+        let id = drawn.into_iter().find(fits).unwrap_or(bound);
+        self.named_classes.push(id);
+        let class = self.catalog.class(id);
         self.scope = self.scope.and(&class.scope);
         Some(Literal::Class(class.name.clone()))
     }

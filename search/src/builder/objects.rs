@@ -115,6 +115,12 @@ impl Builder<'_> {
         let base = match maker.kind {
             _ if maker.stub.is_some() && !maker.inputs.is_empty() && self.supplies_exception(wanted) => 12.0,
             _ if maker.stub.is_some() && self.goal.wants_failure => 6.0,
+            // A concrete class is extended only to make it fail.
+            _ if maker.stub.is_some()
+                && catalog.class(maker.result).info.as_ref().is_some_and(|info| !info.is_abstract) =>
+            {
+                0.0
+            }
             _ if maker.stub.is_some() => 1.0,
             _ if is_from_jdk(wanted.class)
                 && wanted.class != OBJECT

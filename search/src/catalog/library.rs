@@ -95,6 +95,16 @@ pub const SPECIAL_MAKERS: &[&str] = &[
     "java.util.concurrent.CompletableFuture#<init>()",
 ];
 
+/// Each class of reflection, with the method of `Class` that gives its objects.
+pub const REFLECTING: &[(&str, &str)] = &[
+    ("java.lang.reflect.Constructor", "java.lang.Class#getDeclaredConstructor([Ljava.lang.Class;)"),
+    ("java.lang.reflect.Field", "java.lang.Class#getDeclaredField(java.lang.String)"),
+    ("java.lang.reflect.Method", "java.lang.Class#getDeclaredMethod(java.lang.String,[Ljava.lang.Class;)"),
+];
+
+/// `lookup()` would see the search's own class, and not the test's.
+pub const PUBLIC_LOOKUP: &str = "java.lang.invoke.MethodHandles#publicLookup()";
+
 /// For an interface that is a value and so gets no mock, a library's own plain implementation.
 pub const IMPLEMENTATIONS: &[(&str, &str)] = &[
     ("org.springframework.data.domain.Page", "org.springframework.data.domain.PageImpl#<init>(java.util.List)"),

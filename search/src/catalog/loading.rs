@@ -55,7 +55,12 @@ impl Catalog {
         }
         let taken: BTreeSet<String> = inputs.iter().map(|class| catalog.class(*class).name.to_string()).collect();
         let is_taken = |key: &&str| key.split_once('#').is_some_and(|(class, _)| taken.contains(class));
-        let special = library::SPECIAL_MAKERS.iter().copied().filter(is_taken);
+        let mut special: Vec<&str> = library::SPECIAL_MAKERS.iter().copied().filter(is_taken).collect();
+        if taken.contains("java.lang.invoke.MethodHandles$Lookup") {
+            special.push(library::PUBLIC_LOOKUP);
+        }
+        let reflecting = library::REFLECTING.iter().filter(|(class, _)| taken.contains(*class));
+        catalog.load_keys(reflecting.map(|(_, key)| *key), executor, sources)?;
         catalog.offer_foreign(inputs, executor, sources)?;
 
         let makers = catalog.load_keys(library::MAKERS.iter().copied().chain(special), executor, sources)?;

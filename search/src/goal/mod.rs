@@ -2,9 +2,11 @@
 //! constants and setters that matter.
 
 mod clues;
+mod reads;
 mod writers;
 
 pub use clues::{Clues, SECURITY_HOLDER, casts_in};
+pub use reads::{PropertyRead, properties_read};
 pub use writers::{Writer, Writers};
 
 use crate::catalog::{Catalog, ClassId, Kind, MemberId, Scope};
@@ -197,6 +199,8 @@ impl GoalGraph {
             });
         }
         let neighbours = index.method_ids().filter(|id| index.owner(*id).file == index.owner(own).file);
+        let mut dictionary = constants(index, [own; 2].into_iter().chain(on_the_way), neighbours);
+        dictionary.texts.extend(clues.valid_texts.iter().cloned());
         Goal {
             id: wanted_target.id,
             method: own,
@@ -208,7 +212,7 @@ impl GoalGraph {
             near,
             solved: solved.collect(),
             entries: reaching.iter().map(|(entry, _)| *entry).take(MAX_ENTRIES).collect(),
-            dictionary: constants(index, [own; 2].into_iter().chain(on_the_way), neighbours),
+            dictionary,
             clues,
             setters,
             wants_failure: wanted_target.needs_failure,

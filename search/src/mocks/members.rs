@@ -114,7 +114,7 @@ pub(super) fn static_member(key: &str, class: &str) -> MemberInfo {
     }
 }
 
-pub(super) fn has_any(annotations: &[String], wanted: &[&str]) -> bool {
+pub fn has_any(annotations: &[String], wanted: &[&str]) -> bool {
     annotations.iter().any(|annotation| wanted.contains(&annotation.split('(').next().unwrap_or_default()))
 }
 

@@ -9,5 +9,5 @@ mod members;
 mod stubbing;
 mod user;
 
-pub use members::{MockMembers, MockedMethod, Role};
+pub use members::{MockMembers, MockedMethod, Role, has_any};
 pub use stubbing::{Collaboration, with_default_stated, with_stub};

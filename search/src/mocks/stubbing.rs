@@ -2,7 +2,7 @@
 
 use super::members::{Role, stub_keys};
 use crate::builder::Builder;
-use crate::catalog::{Catalog, Input, MemberId, OBJECT};
+use crate::catalog::{Catalog, Input, MemberId, OBJECT, Origin};
 use crate::program::{Action, Argument, Program, Step};
 use crate::values::{pick, pick_weighted};
 use throwline_core::java::Type;
@@ -11,6 +11,13 @@ use throwline_jvm::MockCall;
 
 const OPTIONAL_OF: &str = "java.util.Optional#of(java.lang.Object)";
 const OPTIONAL_EMPTY: &str = "java.util.Optional#empty()";
+const EMPTY_ANSWERS: [(&str, &str); 4] = [
+    ("java.util.Optional", OPTIONAL_EMPTY),
+    ("java.util.Collection", "java.util.ArrayList#<init>()"),
+    ("java.util.List", "java.util.ArrayList#<init>()"),
+    ("java.util.Set", "java.util.HashSet#<init>()"),
+];
+const FINDING_VERBS: [&str; 4] = ["find", "get", "load", "select"];
 const MAX_ANSWERS: usize = 3;
 const UNCHECKED: &str = "java.lang.RuntimeException";
 
@@ -27,8 +34,8 @@ pub struct Collaboration {
     count: usize,
     /// Of two, the one that was called last has the greater.
     order: u64,
-    /// Those of every such call, if they are all the same and can be written as literals.
-    pub arguments: Option<Vec<Literal>>,
+    /// Those of every such call, if they are all the same and are literals or objects of the program.
+    pub arguments: Option<Vec<Argument>>,
 }
 
 impl Collaboration {
@@ -43,7 +50,7 @@ impl Collaboration {
             None => None,
         };
         let arguments =
-            call.arguments.as_ref().and_then(|tokens| tokens.iter().map(|token| Literal::from_token(token)).collect());
+            call.arguments.as_ref().and_then(|tokens| tokens.iter().map(|token| Argument::from_token(token)).collect());
         Some(Self {
             step: call.step,
             field,
@@ -104,14 +111,12 @@ pub fn with_stub(builder: &mut Builder, program: &Program, calls: &[Collaboratio
     Some(longer.only(|at| at >= set_up.len() || !call.is_stubbed_by(&longer, at)))
 }
 
-/// `program` with a stub that says what its last call of a mock gets by default, if that is `false`, zero or an empty `Optional`.
-/// That answer is most often why the throw fires, and a reader should see it.
+/// `program` with a stub that says what its last call of a mock gets by default, if that is `false`, zero, something empty, or
+/// no entity. That answer is most often why the throw fires, and a reader should see it.
 pub fn with_default_stated(program: &Program, calls: &[Collaboration], catalog: &Catalog) -> Option<Program> {
-    // A later call that only gives a text or an object is most often one that makes the exception's message.
+    // A later call that gives anything else is most often one that makes the exception's message.
     let may_decide = |call: &&Collaboration| {
-        let result = call.answer.map(|answer| catalog.class(catalog.member(answer).inputs[1].class));
-        call.is_stubbed(program)
-            || result.is_some_and(|class| class.primitive.is_some() || &*class.name == "java.util.Optional")
+        call.is_stubbed(program) || call.answer.is_some_and(|answer| default_answer(answer, catalog).is_some())
     };
     let call =
         calls.iter().filter(may_decide).max_by_key(|call| call.order).filter(|call| !call.is_stubbed(program))?;
@@ -129,15 +134,33 @@ pub fn with_default_stated(program: &Program, calls: &[Collaboration], catalog: 
     if let Some(field) = call.field {
         mock = step_for(field, vec![mock]);
     }
-    let class = catalog.class(catalog.member(answer).inputs[1].class);
-    let value = match &class.primitive {
-        Some(ty) => Argument::Literal(Literal::number(ty, 0)),
-        None if &*class.name == "java.util.Optional" => step_for(catalog.member_named(OPTIONAL_EMPTY)?, Vec::new()),
-        None => return None,
+    let value = match default_answer(answer, catalog)? {
+        DefaultAnswer::Literal(literal) => Argument::Literal(literal),
+        DefaultAnswer::MadeBy(maker) => step_for(maker, Vec::new()),
     };
     step_for(answer, vec![mock, value]);
     steps.push(last.clone());
     Some(Program { steps })
+}
+
+enum DefaultAnswer {
+    Literal(Literal),
+    MadeBy(MemberId),
+}
+
+/// What Mockito answers without a stub, where that can decide a guard.
+fn default_answer(answer: MemberId, catalog: &Catalog) -> Option<DefaultAnswer> {
+    let member = catalog.member(answer);
+    let class = catalog.class(member.inputs[1].class);
+    if let Some(ty) = &class.primitive {
+        return Some(DefaultAnswer::Literal(Literal::number(ty, 0)));
+    }
+    if let Some((_, maker)) = EMPTY_ANSWERS.iter().find(|(name, _)| **name == *class.name) {
+        return catalog.member_named(maker).map(DefaultAnswer::MadeBy);
+    }
+    let Role::Answer(method) = &member.role else { return None };
+    let is_lookup = FINDING_VERBS.iter().any(|verb| method.name.starts_with(verb)) && !method.parameters.is_empty();
+    if is_lookup && class.origin == Origin::Main { Some(DefaultAnswer::Literal(Literal::Null)) } else { None }
 }
 
 /// Mostly one that a mock would not give by itself.

@@ -4,6 +4,7 @@ use super::{Renderer, Typing, Value};
 use crate::catalog::{ClassId, Input, Member, OBJECT};
 use crate::goal::SECURITY_HOLDER;
 use crate::mocks::{MockedMethod, Role};
+use crate::program::Argument;
 use throwline_analysis::words::capitalized;
 
 const SECURITY: &str = "org.springframework.security";
@@ -85,8 +86,17 @@ impl Renderer<'_> {
     /// The values that the method was called with, or else matchers.
     fn stub_arguments(&mut self, at: usize, method: &MockedMethod) -> String {
         let call = self.calls.iter().find(|call| call.is_stubbed_by(self.program, at));
-        let texts: Vec<String> = match call.and_then(|call| call.arguments.clone()) {
-            Some(literals) => literals.iter().map(|literal| self.literal(literal)).collect(),
+        let arguments = call.and_then(|call| call.arguments.as_ref());
+        // An object can stand for itself only where a variable holds it by now. Its declared type may pick another overload.
+        let can_write = |argument: &Argument| match argument {
+            Argument::Literal(_) => true,
+            Argument::Result(step) => {
+                let is_named = self.values.get(*step).is_some_and(|value| self.sketch.variables.contains(&value.text));
+                is_named && matches!(self.typing, Typing::Solved | Typing::Inferred)
+            }
+        };
+        let texts: Vec<String> = match arguments.filter(|arguments| arguments.iter().all(can_write)) {
+            Some(arguments) => arguments.iter().map(|argument| self.value(argument).text).collect(),
             None => method.parameters.iter().map(|class| self.matcher(*class, method.is_overloaded)).collect(),
         };
         texts.join(", ")

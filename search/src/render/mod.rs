@@ -5,6 +5,7 @@ mod calls;
 mod fields;
 mod mocks;
 mod names;
+mod naming;
 mod variables;
 
 pub use fields::FieldStyle;
@@ -18,7 +19,6 @@ use crate::stubs::Stub;
 use crate::types::Inference;
 use std::collections::BTreeMap;
 use throwline_analysis::style::Sketch;
-use throwline_core::literal::Literal;
 use throwline_jvm::Awaited;
 
 /// A longer expression gets a variable.
@@ -115,6 +115,7 @@ pub fn sketch(
     for at in 0..program.steps.len() {
         renderer.step(at);
     }
+    renderer.note_words_for_name();
     if let Some(awaited) = awaited {
         renderer.wait_for(awaited);
     }
@@ -144,38 +145,6 @@ impl Renderer<'_> {
         if let Some(member) = member {
             let throws = if is_last { &mut self.sketch.call_throws } else { &mut self.sketch.setup_throws };
             throws.extend(member.info.checked.iter().cloned());
-            // What the throwing call is made on is no news.
-            let makes_subject =
-                member.kind == Kind::Constructor && self.program.last_receiver(self.catalog) == Some(member.owner);
-            if !is_last
-                && !makes_subject
-                && member.role == Role::Plain
-                && self.catalog.class(member.owner).origin == Origin::Main
-            {
-                let class = self.catalog.class(member.owner).name.rsplit(['.', '$']).next().unwrap_or_default();
-                self.sketch
-                    .context
-                    .insert(0, if member.kind == Kind::Constructor { class } else { &member.name }.to_owned());
-            } else if is_last {
-                let receiver = self.program.last_receiver(self.catalog).filter(|class| *class != member.owner);
-                let subclass = receiver
-                    .and_then(|class| self.catalog.class(class).info.as_ref()?.canonical.as_ref()?.rsplit('.').next());
-                self.sketch.context.extend(subclass.map(str::to_owned));
-                let literals = self.program.literals().filter_map(|(.., literal)| {
-                    if let Literal::Class(name) = literal { name.rsplit(['.', '$']).next() } else { None }
-                });
-                self.sketch.context.splice(
-                    0..0,
-                    literals.filter(|name| !name.starts_with('[') && !name.ends_with(';')).map(str::to_owned),
-                );
-                let types = member
-                    .parameters()
-                    .iter()
-                    .filter_map(|input| self.catalog.class(input.class).info.as_ref()?.canonical.as_ref());
-                self.sketch
-                    .context
-                    .extend(types.map(|name| name.rsplit('.').next().unwrap_or_default().replace("[]", "Array")));
-            }
             let is_old_class = self.catalog.class(member.owner).info.as_ref().is_some_and(|info| info.is_deprecated);
             self.sketch.uses_deprecated |= member.info.is_deprecated || is_old_class;
         }

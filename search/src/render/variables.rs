@@ -18,6 +18,15 @@ impl Renderer<'_> {
         if has_mock && matches!(steps[user].role(self.catalog), Role::Answer(_) | Role::Failure(_)) {
             return false;
         }
+        // An `Optional` of a variable is the same whenever it is made.
+        let is_variable = |needed: usize| self.sketch.variables.contains(&self.values[needed].text);
+        if &*self.catalog.class(value.class).name == "java.util.Optional"
+            && self.is_jdk_container(step)
+            && matches!(steps[user].role(self.catalog), Role::Answer(_))
+            && step.needs().all(is_variable)
+        {
+            return true;
+        }
         let is_receiver = position == 0 && steps[user].has_receiver(self.catalog);
         let is_shared = |needed: usize| self.uses(needed).len() > 1;
         // Nothing between here and its user may change what it reads.
@@ -33,7 +42,13 @@ impl Renderer<'_> {
                 && value.adapts
         });
         let is_spread = member.is_none() && self.spreads(user, position);
-        let limit = if is_receiver { 2 * MAX_INLINE_CHARS } else { MAX_INLINE_CHARS };
+        // In `Optional.of(order)`, it is the order that deserves a name.
+        let is_element = self.is_jdk_container(&steps[user]);
+        let limit = match (is_receiver, is_element || value.text.contains(").")) {
+            (true, _) => 2 * MAX_INLINE_CHARS,
+            (false, true) => MAX_INLINE_CHARS / 2,
+            (false, false) => MAX_INLINE_CHARS,
+        };
         let is_stub = member.is_some_and(|member| member.stub.is_some());
         if is_stub && self.typing == Typing::Loose && !is_receiver && !value.text.contains('\n') {
             return true;

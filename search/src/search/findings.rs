@@ -2,13 +2,16 @@
 
 use super::{MAX_DEATHS, Search};
 use crate::catalog::{Catalog, Scope, package_of};
+use crate::goal::properties_read;
 use crate::mocks::with_default_stated;
 use crate::pool::Pool;
 use crate::program::{Program, Step};
 use crate::render;
 use crate::render::{Dialect, Names, Typing};
-use crate::shrink::{Judge, arranged, make_others_valid, move_to_boundaries, move_to_compared, shrink};
-use crate::state::{SearchState, WINS_KEPT, Win, compared_in_jdk};
+use crate::shrink::{
+    Judge, arranged, fill_beans, make_others_valid, move_to_boundaries, move_to_compared, moves_to_compared, shrink,
+};
+use crate::state::{SearchState, WINS_KEPT, Win, literal_pairs};
 use throwline_analysis::style::Sketch;
 use throwline_core::Result;
 use throwline_core::index::{Index, MethodId, ThrowId};
@@ -62,12 +65,16 @@ impl Search {
         }
         // A run tells what the JDK compared only while a node is watched.
         let watched = goal.map_or(&[][..], |goal| &goal.near[..goal.near.len().min(1)]);
-        if let Some((_, run)) =
-            judge.state.run(vec![program.clone()], RunOptions { watched, reload, ..RunOptions::default() })?.first()
+        if program.steps.iter().any(|step| moves_to_compared(step, &judge.state.catalog))
+            && let Some((_, run)) =
+                judge.state.run(vec![program.clone()], RunOptions { watched, reload, ..RunOptions::default() })?.first()
         {
-            program = move_to_compared(program, &compared_in_jdk(run), &mut judge)?;
+            program = move_to_compared(program, &literal_pairs(&run.compared), &mut judge)?;
         }
         move_to_boundaries(program, goal.map_or(&[], |goal| &goal.boundaries), &mut judge)?;
+        let entry = entry_of(&judge.win.program, &judge.state.catalog);
+        let reads = properties_read(entry.into_iter().chain([index.throw(id).method]).collect(), index);
+        fill_beans(judge.win.program.clone(), &reads, &mut judge)?;
         if let Some(stated) = with_default_stated(&judge.win.program, &judge.win.calls, &judge.state.catalog) {
             judge.still_wins(stated)?;
         }
@@ -180,6 +187,15 @@ impl Judge for Shrinking<'_> {
             self.win = win;
             self.win.program.clone()
         }))
+    }
+
+    fn still_wins_whole(&mut self, program: Program) -> Result<Option<Program>> {
+        let (before, steps) = (self.win.clone(), program.steps.len());
+        let won = self.still_wins(program)?.filter(|ran| ran.steps.len() == steps);
+        if won.is_none() {
+            self.win = before;
+        }
+        Ok(won)
     }
 
     fn completes(&mut self, program: Program) -> Result<bool> {

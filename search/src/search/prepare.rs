@@ -62,7 +62,7 @@ impl Search {
             }
             catalog.load_pending(executor.as_mut(), &sources)?;
         }
-        let stubs = stubs::load(&mut catalog, inputs.compile, executor.as_mut(), &sources)?;
+        let stubs = stubs::load(&mut catalog, inputs.compile, executor.as_mut(), &sources, index)?;
 
         let names: BTreeSet<&str> = recordings.iter().flat_map(seeds::names).collect();
         for class in names.iter().filter(|name| !name.contains('#')) {

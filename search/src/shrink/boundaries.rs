@@ -1,7 +1,8 @@
 //! Makes a winner fail for its one reason, and only just: what decides the guard lies past the limit, and the rest is valid.
 
 use super::{Judge, arguments, ordinary};
-use crate::program::{Argument, Program};
+use crate::catalog::Catalog;
+use crate::program::{Argument, Program, Step};
 use throwline_core::Result;
 use throwline_core::guard::Boundary;
 use throwline_core::java::Type;
@@ -47,7 +48,7 @@ pub fn move_to_compared(
 ) -> Result<Program> {
     for at in 0..program.steps.len() {
         let (step, catalog) = (program.steps[at].clone(), judge.knowledge().0);
-        if !["java.math.BigDecimal", "java.time.LocalTime"].contains(&&*catalog.class(step.static_type(catalog)).name) {
+        if !moves_to_compared(&step, catalog) {
             continue;
         }
         for (seen, wanted) in compared {
@@ -61,6 +62,10 @@ pub fn move_to_compared(
         }
     }
     Ok(program)
+}
+
+pub fn moves_to_compared(step: &Step, catalog: &Catalog) -> bool {
+    ["java.math.BigDecimal", "java.time.LocalTime"].contains(&&*catalog.class(step.static_type(catalog)).name)
 }
 
 /// That number, or a text of that length.

@@ -34,7 +34,11 @@ pub fn choices(step: &Step, position: usize, catalog: &Catalog) -> Vec<Literal> 
         }
     }
     let like = match (old, &catalog.class(input.class).primitive) {
-        (Argument::Literal(like @ (Literal::Primitive(..) | Literal::Class(_) | Literal::Chars(_))), _) => like.clone(),
+        (Argument::Literal(like @ (Literal::Class(_) | Literal::Chars(_))), _) => like.clone(),
+        // For an `Object` with a name, a text says more than a number.
+        (Argument::Literal(like @ Literal::Primitive(..)), _) if input.class != OBJECT || input.name.len() < 2 => {
+            like.clone()
+        }
         (_, Some(ty)) => Literal::number(ty, 0),
         _ if input.class == OBJECT => {
             let text = |text: &str| Literal::Text(text.into());

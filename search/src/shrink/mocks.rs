@@ -1,7 +1,7 @@
 //! Arranges a winner's mocks as a person would.
 
-use super::Variant;
-use crate::catalog::{Catalog, ClassId, Kind, MemberId};
+use super::{Variant, arguments, nulls};
+use crate::catalog::{Catalog, ClassId, Kind, MemberId, Origin};
 use crate::mocks::Role;
 use crate::pool::Pool;
 use crate::program::{Action, Argument, Program, Step};
@@ -59,8 +59,35 @@ pub fn with_new_mock(
     catalog: &Catalog,
 ) -> Option<Program> {
     let mock = Step { action: Action::Use(catalog.mocks.maker_of(class)?), arguments: Vec::new(), made: Some(class) };
-    let longer = program.after(&Program { steps: vec![mock] });
-    Some(longer.with(at + 1, position, Argument::Result(0)).without_orphans(&longer))
+    Some(program.with_object(at, position, &Program { steps: vec![mock] }))
+}
+
+/// Each mock that has no stub in turn gives way to a real object of the project, if that is as short. The collaborators of the
+/// object under test stay mocks together.
+pub fn real_object(program: &Program, number: usize, catalog: &Catalog, pool: &Pool) -> Option<Variant> {
+    let is_mock = |at: &usize| *program.steps[*at].role(catalog) == Role::Mock;
+    let mock = (0..program.steps.len()).filter(is_mock).nth(number)?;
+    let is_use = |(at, position): &(usize, usize)| program.steps[*at].arguments[*position] == Argument::Result(mock);
+    let [(user, position)] = arguments(program).filter(is_use).collect::<Vec<_>>()[..] else {
+        return Some(Variant::Skip);
+    };
+    let step = &program.steps[user];
+    let makes_subject = program.last_receiver(catalog).is_some() && program.steps.last()?.needs().next() == Some(user);
+    if *step.role(catalog) != Role::Plain || (makes_subject && step.needs().filter(is_mock).count() > 1) {
+        return Some(Variant::Skip);
+    }
+    let is_value = |recipe: &&Program| {
+        // A constructor that takes nothing is most often a service's.
+        let [only] = &recipe.steps[..] else { return false };
+        let is_plain_constructor = only.member() == catalog.plain_constructor(only.static_type(catalog));
+        only.member().is_some_and(|id| catalog.class(catalog.member(id).owner).origin == Origin::Main)
+            && !(makes_subject && is_plain_constructor)
+            && nulls(recipe) == 0
+    };
+    let classes = pool.subclasses(program.steps[mock].static_type(catalog), catalog);
+    let recipes = classes.iter().flat_map(|class| pool.makers(*class)).filter(is_value);
+    let shortest = recipes.min_by_key(|recipe| recipe.size(catalog));
+    Some(Variant::of(shortest.map(|recipe| program.with_object(user, position, recipe))))
 }
 
 /// `program` with its objects first, then its stubs, then the last call. A user is signed in just before that, so that no failure

@@ -1,11 +1,14 @@
 //! Cuts a winning program down to the steps and the characters that matter, with plain values for the rest.
 
+mod beans;
 mod boundaries;
 mod literals;
 mod mocks;
+mod objects;
 mod ordinary;
 
-pub use boundaries::{make_others_valid, move_to_boundaries, move_to_compared};
+pub use beans::fill_beans;
+pub use boundaries::{make_others_valid, move_to_boundaries, move_to_compared, moves_to_compared};
 
 use crate::catalog::{Catalog, Input, MemberId, Origin, library};
 use crate::pool::Pool;
@@ -15,11 +18,6 @@ pub use mocks::arranged;
 use literals::{plain_literal, plain_twins, shorter_text};
 use throwline_core::Result;
 use throwline_core::literal::Literal;
-
-/// Two plain steps.
-const MAX_STAND_IN_SIZE: usize = 36;
-/// A `null` in the throwing call looks like its cause, so it is worth twice as much to be rid of.
-const MAX_STAND_IN_SIZE_IN_LAST_CALL: usize = 2 * MAX_STAND_IN_SIZE;
 
 enum Variant {
     Try(Program),
@@ -40,6 +38,8 @@ type Proposals<'a> = dyn Fn(&Program, usize, &Catalog, &Pool) -> Option<Variant>
 pub trait Judge {
     /// The program as it ran, if it still wins.
     fn still_wins(&mut self, program: Program) -> Result<Option<Program>>;
+    /// Likewise, but only if it is the program's own last step that throws.
+    fn still_wins_whole(&mut self, program: Program) -> Result<Option<Program>>;
     /// Whether every step of the program returns.
     fn completes(&mut self, program: Program) -> Result<bool>;
     fn knowledge(&self) -> (&Catalog, &Pool);
@@ -48,19 +48,21 @@ pub trait Judge {
 pub fn shrink(mut program: Program, judge: &mut dyn Judge) -> Result<Program> {
     for _ in 0..3 {
         let before = program.clone();
-        let passes: [&Proposals; 14] = [
+        let passes: [&Proposals; 16] = [
             &sliced,
             &without_step,
             &mocks::in_fixture,
             &without_element,
             &without_alias,
-            &null_in_sight,
+            &objects::null_in_sight,
             &plain_file_name,
             &plainer_overload,
-            &simpler_object,
-            &declared_class,
-            &without_null,
+            &objects::without_detour,
+            &objects::simpler_object,
+            &objects::declared_class,
+            &objects::without_null,
             &mocks::mocked_collaborator,
+            &mocks::real_object,
             // Last, since the objects of the passes before come with values of their own.
             &plain_literal,
             &plain_twins,
@@ -96,10 +98,9 @@ fn improved(mut program: Program, propose: &Proposals, judge: &mut dyn Judge) ->
             _ => None,
         };
         match winner {
+            Some(simpler) if nulls(&simpler) < nulls(&program) => (program, number) = (simpler, 0),
             // What follows has moved up, so the same number is tried again.
-            Some(simpler) if simpler.size(judge.knowledge().0) < size || nulls(&simpler) < nulls(&program) => {
-                program = simpler
-            }
+            Some(simpler) if simpler.size(judge.knowledge().0) < size => program = simpler,
             Some(simpler) => {
                 program = simpler;
                 number += 1;
@@ -190,15 +191,6 @@ fn plainer_overload(program: &Program, number: usize, catalog: &Catalog, _: &Poo
     }))
 }
 
-/// A call that only serves to give `null` becomes that literal.
-fn null_in_sight(program: &Program, number: usize, _: &Catalog, _: &Pool) -> Option<Variant> {
-    let is_hidden = |(at, position): &(usize, usize)| {
-        program.steps[*at].arguments[*position].step().is_some_and(|step| program.steps[step].made.is_none())
-    };
-    let (at, position) = arguments(program).filter(is_hidden).nth(number)?;
-    Some(Variant::Try(program.with(at, position, Argument::Literal(Literal::Null)).without_orphans(program)))
-}
-
 /// Each file in turn gets a name that says what it is, unless it has one.
 fn plain_file_name(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
     let (at, step) = program.steps.iter().enumerate().filter(|(_, step)| names_a_file(step, catalog)).nth(number)?;
@@ -214,23 +206,6 @@ fn plain_file_name(program: &Program, number: usize, catalog: &Catalog, _: &Pool
     Some(Variant::Try(program.with(at, 0, Argument::Literal(Literal::Text(name.into())))))
 }
 
-/// A `null` that does not matter would mislead the reader, so it gives way to a mock or a simple object.
-fn without_null(program: &Program, number: usize, catalog: &Catalog, pool: &Pool) -> Option<Variant> {
-    let (at, position, _) = program.literals().filter(|(.., literal)| **literal == Literal::Null).nth(number)?;
-    let wanted = program.steps[at].input(position, catalog).class;
-    if let Some(with_mock) = mocks::with_new_mock(program, at, position, wanted, catalog) {
-        return Some(Variant::Try(with_mock));
-    }
-    let classes = pool.subclasses(wanted, catalog);
-    let makers = classes.iter().flat_map(|class| pool.makers(*class));
-    let limit = if at + 1 == program.steps.len() { MAX_STAND_IN_SIZE_IN_LAST_CALL } else { MAX_STAND_IN_SIZE };
-    let is_simple = |recipe: &&Program| recipe.size(catalog) <= limit && nulls(recipe) == 0;
-    Some(Variant::of(makers.filter(is_simple).min_by_key(|recipe| recipe.size(catalog)).map(|recipe| {
-        let shift = recipe.steps.len();
-        program.after(recipe).with(at + shift, position, Argument::Result(shift - 1))
-    })))
-}
-
 fn nulls(program: &Program) -> usize {
     program.literals().filter(|(.., literal)| **literal == Literal::Null).count()
 }
@@ -238,46 +213,4 @@ fn nulls(program: &Program) -> usize {
 fn names_a_file(step: &Step, catalog: &Catalog) -> bool {
     let makers = [library::SCRATCH_FILE, library::SCRATCH_ABSENT, library::SCRATCH_FOLDER, library::NEW_FILE];
     step.member().is_some_and(|id| makers.contains(&catalog.key(id).as_str()))
-}
-
-/// Each object of a subclass in turn becomes one of the class that its user declares, if both are made from nothing.
-fn declared_class(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
-    let (at, position) = arguments(program).nth(number)?;
-    let user = &program.steps[at];
-    let is_receiver = position == 0 && user.has_receiver(catalog);
-    let is_plain = |made: &usize| {
-        let step = &program.steps[*made];
-        step.member().is_some() && step.member() == catalog.plain_constructor(step.static_type(catalog))
-    };
-    let made = user.arguments[position].step().filter(|made| !is_receiver && is_plain(made));
-    let constructor = catalog.plain_constructor(user.input(position, catalog).class);
-    Some(Variant::of(made.zip(constructor).map(|(made, constructor)| {
-        let mut changed = program.clone();
-        changed.steps[made].action = Action::Use(constructor);
-        changed
-    })))
-}
-
-/// Each object in turn is made in the shortest known way for its class, or for what its user takes.
-fn simpler_object(program: &Program, number: usize, catalog: &Catalog, pool: &Pool) -> Option<Variant> {
-    const CHOICES: usize = 4;
-    let is_object = |(at, position): &(usize, usize)| program.steps[*at].arguments[*position].step().is_some();
-    let (at, position) = arguments(program).filter(is_object).nth(number / CHOICES)?;
-    let old = program.steps[at].arguments[position].step()?;
-    let classes = pool.subclasses(program.steps[at].input(position, catalog).class, catalog);
-    let mut others: Vec<&Program> = classes.iter().filter_map(|class| pool.makers(*class).first()).collect();
-    others.sort_by_cached_key(|recipe| recipe.size(catalog));
-    let own = program.steps[old].made.into_iter().flat_map(|class| pool.makers(class).iter().take(2));
-    let Some(recipe) = others.into_iter().take(2).chain(own).nth(number % CHOICES) else { return Some(Variant::Skip) };
-
-    let shift = recipe.steps.len();
-    let shifted = program.after(recipe);
-    let steps =
-        shifted.steps.iter().map(|step| step.renumbered(|n| if n == old + shift { shift - 1 } else { n })).collect();
-    let changed = Program { steps }.without_orphans(&shifted);
-    Some(Variant::of(if changed.size(catalog) < program.size(catalog) && nulls(&changed) <= nulls(program) {
-        Some(changed)
-    } else {
-        None
-    }))
 }

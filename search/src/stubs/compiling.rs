@@ -1,10 +1,11 @@
 //! Compiles a factory for each stub, so that a program can make one by a plain call.
 
-use super::{Stub, stubs};
+use super::{Stub, overriding, stubs};
 use crate::catalog::{Catalog, Scope, Sources};
 use crate::executor::Executor;
 use std::collections::BTreeMap;
 use throwline_core::Result;
+use throwline_core::index::Index;
 
 /// The simple name of each class of factories.
 pub const STUBS_CLASS: &str = "ThrowlineStubs";
@@ -20,8 +21,10 @@ pub fn load(
     compile: &mut Compile,
     executor: &mut dyn Executor,
     sources: &Sources,
+    index: &Index,
 ) -> Result<Vec<Stub>> {
-    let stubs = stubs(catalog);
+    let mut stubs = stubs(catalog);
+    stubs.extend(overriding::stubs(index, catalog));
     let mut factories: BTreeMap<&str, Vec<String>> = BTreeMap::new();
     for (number, stub) in stubs.iter().enumerate() {
         let package = if let Scope::Package(package) = &stub.scope { package } else { PACKAGE };

@@ -3,6 +3,8 @@
 //! from the same text that a test gets.
 
 mod compiling;
+mod overriding;
+mod proxy;
 
 pub use compiling::{Compile, STUBS_CLASS, load};
 
@@ -17,7 +19,7 @@ use throwline_core::java::Type;
 const MAX_METHODS: usize = 4;
 /// For a type of the project that can have no mock.
 const MAX_METHODS_WITHOUT_MOCK: usize = 12;
-const MAX_STUBBED_TYPES: usize = 160;
+const MAX_STUBBED_TYPES: usize = 240;
 const MAX_CONSTRUCTORS: usize = 3;
 /// These are as easily made without a stub.
 const NEVER: [&str; 6] = [
@@ -35,6 +37,8 @@ pub enum Behaviour {
     Fails,
     /// Those two throw, and the others do nothing.
     FailsToClose,
+    /// It extends a concrete class, and one of that class's methods throws.
+    FailsInOverride,
     /// Each method returns `null`, zero or `false`.
     Idles,
     /// The one method with a result returns a given value.
@@ -49,6 +53,8 @@ pub struct Stub {
     constructor: Option<MemberId>,
     /// Where a test can declare it.
     scope: Scope,
+    /// It is a `Proxy`, and no class of its own.
+    is_proxy: bool,
 }
 
 fn stubs(catalog: &Catalog) -> Vec<Stub> {
@@ -66,6 +72,11 @@ fn stubs(catalog: &Catalog) -> Vec<Stub> {
     let stubbable = taken.into_iter().filter_map(|class| Some((class, abstract_methods(catalog, class)?)));
     let mut stubs = Vec::new();
     for (class, methods) in stubbable.take(MAX_STUBBED_TYPES) {
+        let has_no_mock = catalog.class(class).origin == Origin::Main && catalog.mocks.maker_of(class).is_none();
+        if methods.len() > if has_no_mock { MAX_METHODS_WITHOUT_MOCK } else { MAX_METHODS } {
+            stubs.extend(proxy::stubs(class, &methods, catalog));
+            continue;
+        }
         for constructor in constructors(catalog, class) {
             let mut scope = catalog.class(class).scope.clone();
             for member in methods.iter().chain(&constructor).map(|id| catalog.member(*id)) {
@@ -77,7 +88,8 @@ fn stubs(catalog: &Catalog) -> Vec<Stub> {
             for behaviour in behaviours(catalog, class, &methods) {
                 // A factory takes either an answer or the constructor's arguments.
                 if scope != Scope::Nowhere && (behaviour != Behaviour::Answers || constructor.is_none()) {
-                    stubs.push(Stub { class, behaviour, methods: methods.clone(), constructor, scope: scope.clone() });
+                    let (methods, scope) = (methods.clone(), scope.clone());
+                    stubs.push(Stub { class, behaviour, methods, constructor, scope, is_proxy: false });
                 }
             }
         }
@@ -126,7 +138,7 @@ fn is_closing(catalog: &Catalog, id: MemberId) -> bool {
     ["close", "flush"].contains(&catalog.member(id).name.as_str())
 }
 
-/// `None` unless a test can extend the class in a few lines.
+/// `None` unless a test can extend the class.
 fn abstract_methods(catalog: &Catalog, id: ClassId) -> Option<Vec<MemberId>> {
     let class = catalog.class(id);
     let info = class.info.as_ref().filter(|info| info.is_abstract && !info.is_enum && !info.is_inner)?;
@@ -145,9 +157,7 @@ fn abstract_methods(catalog: &Catalog, id: ClassId) -> Option<Vec<MemberId>> {
         nearest.entry(&catalog.member(*member).info.key).or_insert(*member);
     }
     let methods: Vec<MemberId> = nearest.into_values().filter(|id| catalog.member(*id).info.is_abstract).collect();
-    let has_no_mock = class.origin == Origin::Main && catalog.mocks.maker_of(id).is_none();
-    let is_short = methods.len() <= if has_no_mock { MAX_METHODS_WITHOUT_MOCK } else { MAX_METHODS };
-    if is_short && !(info.is_interface && methods.is_empty()) { Some(methods) } else { None }
+    if info.is_interface && methods.is_empty() { None } else { Some(methods) }
 }
 
 impl Stub {
@@ -161,8 +171,14 @@ impl Stub {
 
     /// What it costs a reader, in the units of a program's size. A failure must earn its place.
     pub fn bulk(&self) -> usize {
-        12 + 14 * self.methods.len()
-            + 2 * usize::from(matches!(self.behaviour, Behaviour::Fails | Behaviour::FailsToClose))
+        // A real object that no longer behaves as one is the last resort.
+        12 + 14 * if self.is_proxy { MAX_METHODS } else { self.methods.len() }
+            + 80 * usize::from(self.behaviour == Behaviour::FailsInOverride)
+            + 2 * usize::from(self.fails())
+    }
+
+    pub fn fails(&self) -> bool {
+        matches!(self.behaviour, Behaviour::Fails | Behaviour::FailsToClose | Behaviour::FailsInOverride)
     }
 
     /// The type, with a bound for each type argument.
@@ -193,6 +209,9 @@ impl Stub {
     /// An expression. `given` is its answer or its constructor's arguments. `lambda_names` are the variables in scope, if it
     /// may be a lambda.
     pub fn source(&self, names: &mut Names, given: &str, lambda_names: Option<&BTreeSet<String>>) -> String {
+        if self.is_proxy {
+            return self.proxy_source(names, lambda_names);
+        }
         let (answer, arguments) = if self.constructor.is_some() { ("", given) } else { (given, "") };
         let catalog = names.catalog;
         let is_interface = catalog.class(self.class).info.as_ref().is_some_and(|info| info.is_interface);
@@ -201,6 +220,7 @@ impl Stub {
             let method = catalog.member(*id);
             let fails = match self.behaviour {
                 Behaviour::Fails => !is_closing(catalog, *id) || self.methods.len() == 1,
+                Behaviour::FailsInOverride => true,
                 other => other == Behaviour::FailsToClose && is_closing(catalog, *id),
             };
             let checked =

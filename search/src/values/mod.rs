@@ -205,6 +205,9 @@ pub fn with_units(like: &Literal, units: &[u32]) -> Literal {
 /// `literal` with `wanted` in a place where it holds `seen`: the two sides of a comparison that went
 /// the wrong way. A number may be held as itself, as a character, in digits, in bytes or as a length.
 pub fn steered(literal: &Literal, seen: &Literal, wanted: &Literal, rng: &mut Rng) -> Option<Literal> {
+    if matches!(wanted, Literal::Null | Literal::Class(_)) {
+        return if literal == seen { Some(wanted.clone()) } else { None };
+    }
     let (Some(seen), Some(wanted)) = (seen.as_integer(), wanted.as_integer()) else {
         let replaced = replaced(&units(literal)?, &units(seen)?, &units(wanted)?, rng)?;
         return Some(with_units(literal, &replaced));
@@ -258,6 +261,7 @@ mod tests {
             (text("a,b"), int(44), int(59), text("a;b")),
             (text("n=12"), int(12), int(300), text("n=300")),
             (text("<old/>"), text("old"), text("new"), text("<new/>")),
+            (text("key"), text("key"), Literal::Null, Literal::Null),
             (text("xy"), int(2), int(4), text("xyyy")),
             (bytes(&[9, 1, 2, 0, 0]), int(0x201), int(0x0403_4b50), bytes(&[9, 0x50, 0x4b, 3, 4])),
         ];

@@ -2,6 +2,7 @@
 //! not sure of that, it says nothing.
 
 use super::comparison::opposite;
+use super::lookup::singular;
 use super::subject::{Called, is_optional, subject};
 use crate::style::Sketch;
 use crate::traces::simple_name;
@@ -36,8 +37,7 @@ impl Clause {
     /// A `MailVerificationToken` that is not found may be called a `Token`, if there is no `room` for more.
     pub fn shortened(mut self, room: usize) -> Self {
         let mut words = words_of(&self.subject);
-        let is_lookup = is_among("AlreadyExists DoesNotExist IsNotFound", &self.predicate)
-            && !words.iter().any(|word| is_among("and or", word));
+        let is_lookup = self.is_lookup() && !words.iter().any(|word| is_among("and or", word));
         while is_lookup && words.len() > 1 && self.text().len() > room {
             words.remove(0);
             self.subject = joined(&words);
@@ -45,7 +45,20 @@ impl Clause {
         self
     }
 
+    /// Whether it says that something is in a store, or is not.
+    pub fn is_lookup(&self) -> bool {
+        is_among("AlreadyExists DoesNotExist Exists IsNotFound IsTaken IsUnknown", &self.predicate)
+    }
+
     pub fn text(&self) -> String {
+        // A count such as `weeks` is one number, but a collection is its elements.
+        let is_of_elements = ["Empty", "Found", "Null"].iter().any(|ending| self.predicate.ends_with(ending));
+        if is_of_elements
+            && singular(&self.subject).is_some()
+            && let Some(rest) = self.predicate.strip_prefix("Is")
+        {
+            return format!("{}Are{rest}", self.subject);
+        }
         format!("{}{}", self.subject, self.predicate)
     }
 }
@@ -102,13 +115,18 @@ impl Wording<'_> {
 
     fn all_of(&self, operands: &[(&Term, bool)]) -> Option<Clause> {
         let (last, earlier) = operands.split_last()?;
+        // An update asks whether a name is taken only if the name has changed, which goes without saying.
+        let deciding = self.clause(last.0, last.1)?;
+        if is_among("AlreadyExists IsTaken", &deciding.predicate) {
+            return Some(deciding);
+        }
         let mut clauses = Vec::new();
         for (term, holds) in earlier {
             if !only_protects(term, *holds, last.0) {
                 clauses.push(self.clause(term, *holds)?);
             }
         }
-        clauses.push(self.clause(last.0, last.1)?);
+        clauses.push(deciding);
         combined(&clauses, "And")
     }
 

@@ -12,7 +12,7 @@ const MAX_WORD_CHARS: usize = 12;
 impl Wording<'_> {
     pub fn comparison(&self, operator: Operator, left: &Term, right: &Term) -> Option<Clause> {
         if (is_fixed(left) || is_now(left)) && !is_fixed(right) && !is_now(right) {
-            return self.comparison(mirrored(operator), right, left);
+            return self.comparison(operator.mirrored(), right, left);
         }
         if let Some(call) = Called::behind(left)
             && whole_number(right) == Some(0)
@@ -144,17 +144,6 @@ pub fn opposite(operator: Operator) -> Operator {
         Operator::LessOrEqual => Operator::Greater,
         Operator::Greater => Operator::LessOrEqual,
         _ => Operator::Less,
-    }
-}
-
-/// The same comparison with its sides exchanged.
-fn mirrored(operator: Operator) -> Operator {
-    match operator {
-        Operator::Less => Operator::Greater,
-        Operator::LessOrEqual => Operator::GreaterOrEqual,
-        Operator::Greater => Operator::Less,
-        Operator::GreaterOrEqual => Operator::LessOrEqual,
-        _ => operator,
     }
 }
 

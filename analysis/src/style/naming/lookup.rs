@@ -10,7 +10,8 @@ const FINDING_VERBS: &str = "fetch find get load lookup query retrieve select";
 /// What the classes that hold entities are called.
 const STORE_WORDS: &str = "cache client dao gateway jpa mapper query read registry repo repository service store";
 /// Two entities seldom share one of these, so to find one by it means that it is taken.
-const UNIQUE_KEYS: &str = "address alias email handle isbn login name nick nickname phone sku slug title username";
+const UNIQUE_KEYS: &str = "address alias code email handle iban isbn login name nick nickname number phone plate sku \
+    slug title username";
 
 impl Wording<'_> {
     /// For an `Optional` that holds a value, or is empty.
@@ -83,7 +84,20 @@ impl Wording<'_> {
             (None, [path, ..]) if rest.is_empty() => self.subject(path)?,
             (receiver, _) => entity_named(rest).or_else(|| entity_of_store(receiver?))?,
         };
+        if exists && let Some(owner) = owner_key(rest).filter(|owner| *owner != entity) {
+            return Some(Clause::new(entity, &format!("ExistsFor{owner}")));
+        }
         Some(Clause::new(entity, if exists { "AlreadyExists" } else { "DoesNotExist" }))
+    }
+
+    /// For a collection that a store has given, and that is empty: `NoOrderIsFound`.
+    pub fn nothing_found(&self, result: &Term) -> Option<Clause> {
+        let call = Called::behind(result).filter(|call| !call.is_of_jdk())?;
+        let verb = words_of(call.name).into_iter().next()?;
+        if !is_among(FINDING_VERBS, &verb) || (verb == "get" && call.arguments.is_empty()) {
+            return None;
+        }
+        Some(Clause::new(format!("No{}", entity_of_store(call.receiver?)?), "IsFound"))
     }
 
     pub fn key_presence(&self, key: &Term, is_present: bool) -> Option<Clause> {
@@ -99,18 +113,25 @@ impl Wording<'_> {
     }
 }
 
-/// `Nick` for the words of `OneByNickIgnoreCase`.
+/// `Nick` for the words of `OneByNickIgnoreCase`, `ByClubIdAndNick` or `ByNickAndIdNot`.
 fn unique_key(words: &[String]) -> Option<String> {
-    let mut key = words[words.iter().position(|word| word == "by")? + 1..].to_vec();
-    key.retain(|word| !is_among("ignore ignoring case", word));
-    let is_unique = key.len() <= 2 && is_among(UNIQUE_KEYS, key.last()?);
-    if is_unique { Some(joined(&key)) } else { None }
+    let mut keys = words[words.iter().position(|word| word == "by")? + 1..].to_vec();
+    keys.retain(|word| !is_among("ignore ignoring case", word));
+    let is_unique = |key: &&[String]| key.len() <= 2 && key.last().is_some_and(|last| is_among(UNIQUE_KEYS, last));
+    let unique: Vec<&[String]> = keys.split(|word| word == "and").filter(is_unique).collect();
+    if let [only] = unique[..] { Some(joined(only)) } else { None }
+}
+
+/// `Club` for the words of `ByClubId`.
+fn owner_key(words: &[String]) -> Option<String> {
+    let [owner @ .., id] = &words[words.iter().position(|word| word == "by")? + 1..] else { return None };
+    if id == "id" && (1..=2).contains(&owner.len()) { Some(joined(owner)) } else { None }
 }
 
 /// `User` for the words of `FirstUserByEmail`.
 fn entity_named(words: &[String]) -> Option<String> {
     let mut nouns: Vec<String> = words.iter().take_while(|word| !is_among("by for from with", word)).cloned().collect();
-    nouns.retain(|word| !is_among("all any distinct first one optional top", word));
+    nouns.retain(|word| !is_among("all any distinct entity first one optional top", word));
     if nouns.is_empty() { None } else { Some(joined(&nouns)) }
 }
 
@@ -135,7 +156,7 @@ fn entity_of_store(store: &Term) -> Option<String> {
 }
 
 /// `None` unless the noun is plainly a plural.
-fn singular(noun: &str) -> Option<String> {
+pub fn singular(noun: &str) -> Option<String> {
     if ["ss", "us", "is", "ses", "xes", "hes", "ovies", "okies", "eries"].iter().any(|ending| noun.ends_with(ending)) {
         None
     } else if let Some(stem) = noun.strip_suffix("ies") {

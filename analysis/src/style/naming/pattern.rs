@@ -136,6 +136,9 @@ fn order_of(name: &str) -> Order {
 
 /// `reportsNoRoom` becomes `ShouldReportNoRoom`.
 fn should(result: &str) -> String {
+    if let Some(exception) = result.strip_prefix("alwaysThrows") {
+        return format!("ShouldAlwaysThrow{exception}");
+    }
     let (verb, rest) = result.split_at(result.find(char::is_uppercase).unwrap_or(result.len()));
     let verb = if verb == "is" { "be" } else { verb.strip_suffix('s').unwrap_or(verb) };
     format!("Should{}{rest}", capitalized(verb))

@@ -31,7 +31,13 @@ pub fn phrase(message: &str, room: usize) -> Option<String> {
     }
     // Its subject was a value.
     let start = usize::from(words.first().is_some_and(|word| is_among("is are was", word)));
-    if words.len() >= start + 2 { Some(words[start..].iter().copied().map(camel).collect()) } else { None }
+    // "Expected: %, found: %" has only labels.
+    let has_only_labels = words.iter().all(|word| is_among("actual expected found", word));
+    if words.len() >= start + 2 && !has_only_labels {
+        Some(words[start..].iter().copied().map(camel).collect())
+    } else {
+        None
+    }
 }
 
 /// The words as a clause that can follow "when", if they state a fact: `NickIsTaken`, `OrderIsNotFound`.
@@ -50,6 +56,7 @@ pub fn fact(words: &[String]) -> Option<String> {
         ("already" | "not", Some(quality)) if is_quality(quality) && !is_among("do did", subject.last()?) => {
             Some(format!("{}Is{}", joined(subject), joined(predicate)))
         }
+        ("not", Some("in" | "within")) => Some(format!("{}Is{}", joined(subject), joined(predicate))),
         ("already" | "not", _) => None,
         _ => Some(joined(words)),
     }
@@ -135,6 +142,7 @@ mod tests {
             ),
             ("one two three four five six seven eight nine", None),
             ("Expected % but found %", None),
+            ("Expected: '?', found: %", None),
             ("12 cents short", Some("CentsShort")),
             ("Unexpected token: END_DOCUMENT", Some("UnexpectedToken")),
             ("\u{4e16}\u{754c} x", None),

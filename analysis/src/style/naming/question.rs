@@ -2,6 +2,7 @@
 
 use super::clause::{Clause, Wording};
 use super::comparison::opposite;
+use super::lookup::singular;
 use super::subject::{Called, is_optional};
 use crate::words::{is_among, is_quality, joined, words_of};
 use throwline_core::java::Operator;
@@ -19,6 +20,7 @@ impl Wording<'_> {
             {
                 Some(Clause::is(self.subject(text)?, answer, "Blank"))
             }
+            ("isEmpty", Some(result), []) if answer && let Some(clause) = self.nothing_found(result) => Some(clause),
             ("equals" | "equalsIgnoreCase" | "contentEquals" | "isEqual", Some(left), [right])
             | ("equals" | "equalsIgnoreCase", None, [left, right]) => self.equality(left, right, answer),
             ("isBefore" | "before", Some(left), [right]) => self.comparison(order(Operator::Less), left, right),
@@ -30,7 +32,12 @@ impl Wording<'_> {
             ("isNotBlank" | "hasText", None, [value]) => self.lack(value, !answer, "Blank"),
             ("containsKey", Some(_), [key]) => self.key_presence(key, answer),
             ("contains", Some(container), [element]) => {
-                Some(Clause::is(self.subject(element)?, answer, &format!("In{}", self.subject(container)?)))
+                let (noun, container) = (self.subject(element)?, self.subject(container)?);
+                // `TagIsNotInTags` would say it twice.
+                if singular(&container).as_ref() == Some(&noun) {
+                    return self.key_presence(element, answer);
+                }
+                Some(Clause::is(noun, answer, &format!("In{container}")))
             }
             ("matches", ..) => self.matching(call, answer),
             _ => self.by_its_words(call, answer),

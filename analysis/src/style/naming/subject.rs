@@ -10,7 +10,7 @@ use throwline_core::term::{Kind, Opaque, Term};
 const CONVERSIONS: &str =
     "doubleValue getTime intValue longValue strip toInstant toLocalDate toLowerCase toString toUpperCase trim";
 /// These say how a value is held, and not what it is.
-const FILLERS: &str = "db dto existing found maybe opt optional the vm";
+const FILLERS: &str = "db dto entity existing found maybe opt optional the vm";
 
 /// The parts of a call.
 #[derive(Clone, Copy)]
@@ -56,6 +56,8 @@ pub fn subject(term: &Term, index: &Index) -> Option<String> {
             let is_record = |name: &str| index.types.iter().any(|own| own.name == name && own.kind == TypeKind::Record);
             if is_among(CONVERSIONS, name) || (is_optional(owner) && is_among("get orElseThrow", name)) {
                 subject(receiver, index)
+            } else if name == "getValue" {
+                subject(receiver, index).or(Some("Value".into()))
             } else if is_among("length size", name) {
                 Some(subject(receiver, index)? + &capitalized(name))
             } else if let Some(property) = name.strip_prefix("get").filter(|rest| rest.starts_with(char::is_uppercase))
@@ -82,9 +84,24 @@ fn of_variable(name: &str, ty: &Type) -> Option<String> {
     }
     words.retain(|word| !is_among(FILLERS, word));
     let noun = joined(&words);
+    if let Some(class) = ty.class_name().filter(|class| is_abbreviation(&noun, class)) {
+        return Some(camel(simple_name(class)));
+    }
     if (noun.len() > 2 || noun == "Id") && noun.chars().all(char::is_alphanumeric) {
         return Some(noun);
     }
     let class = ty.class_name().filter(|class| !class.starts_with("java."))?;
     Some(camel(simple_name(class)))
+}
+
+/// Whether a short name is made of its class's letters, as `conn` of `Connection` and `rsh` of `ResultSetHandler`.
+fn is_abbreviation(noun: &str, class: &str) -> bool {
+    let (noun, words) = (noun.to_lowercase(), words_of(simple_name(class)));
+    let whole = words.concat();
+    let mut letters = whole.chars();
+    (3..=4).contains(&noun.len())
+        && !class.starts_with("java.lang.")
+        && !words.contains(&noun)
+        && whole.chars().next() == noun.chars().next()
+        && noun.chars().all(|letter| letters.any(|own| own == letter))
 }

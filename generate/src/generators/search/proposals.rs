@@ -42,15 +42,16 @@ pub(crate) struct Winners<'a> {
 impl Winners<'_> {
     /// The winners of one rank, by the file that they belong in.
     pub fn batches(&mut self, targets: &[&Target], rank: usize) -> Result<Vec<Batch>> {
-        let mut batches: BTreeMap<PathBuf, (Batch, TestStyle)> = BTreeMap::new();
+        let mut batches: BTreeMap<PathBuf, (Batch, TestStyle, Option<FieldStyle>)> = BTreeMap::new();
         for target in targets {
             let Some(finding) = self.search.finding(&self.probed.index, target.id, rank)? else { continue };
             let Ok(destination) = self.destination(target.id, &finding, rank + 1 == FINDINGS_PER_THROW) else {
                 continue;
             };
-            let (batch, style) = batches.entry(destination.source.path.clone()).or_insert_with(|| {
+            let (batch, style, fields) = batches.entry(destination.source.path.clone()).or_insert_with(|| {
                 let style = self.probed.test_style(&destination);
-                (Batch { destination, proposals: Vec::new() }, style)
+                let fields = field_style(self.probed, &destination);
+                (Batch { destination, proposals: Vec::new() }, style, fields)
             });
             let expect = |thrown: &Thrown| {
                 let (class, imports) = self.search.exception_name(thrown, &batch.destination.source.class())?;
@@ -63,7 +64,7 @@ impl Winners<'_> {
             let folder = style.folder().unwrap_or_default();
             // Each form is tried without the fields too, in case another test has declared them otherwise.
             let mut sketches: Vec<Sketch> = Vec::new();
-            for fields in [field_style(self.probed, &batch.destination), None] {
+            for fields in fields.map(Some).into_iter().chain([None]) {
                 let dialect = Dialect { has_lambdas: style.has_lambdas, folder: &folder, fields };
                 for typing in [Typing::Solved, Typing::Inferred, Typing::Loose, Typing::Cast] {
                     let mut sketch = self.search.sketch(&finding, &dialect, typing);
@@ -92,7 +93,7 @@ impl Winners<'_> {
             batch.proposals.push(Proposed { id: target.id, generator: finding.generator(), names, proposal });
         }
 
-        Ok(batches.into_values().map(|(batch, _)| batch).collect())
+        Ok(batches.into_values().map(|(batch, ..)| batch).collect())
     }
 
     /// The statements that came nearest to a throw, if they are few enough for a prompt.

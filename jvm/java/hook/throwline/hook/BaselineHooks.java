@@ -21,8 +21,7 @@ public final class BaselineHooks implements BiFunction<String, byte[], byte[]> {
 
     static {
         add(READS, "java/lang/System", "variable", "getenv");
-        // A child process inherits every variable.
-        add(READS, "java/lang/ProcessBuilder", "variable", "start");
+        add(READS, "java/lang/ProcessBuilder", "process", "start");
         add(READS, "java/io/File", "presence", "exists", "isFile", "isDirectory", "canRead");
         add(READS, "java/io/File", "content", "length", "lastModified");
         add(READS, "java/io/File", "listing", "list", "listFiles");

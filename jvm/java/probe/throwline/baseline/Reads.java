@@ -27,13 +27,23 @@ public final class Reads {
     public static void note(String kind, Object subject) {
         String name = subject == null ? "" : subject.toString();
         // The cache knows the classes already.
-        if (name.endsWith(".class")) {
+        if (name.endsWith(".class") || (kind.equals("process") && isCalledByTooling())) {
             return;
         }
         String line = SEEN.size() < MAX_ENTRIES ? kind + "=" + name.replace('\n', '\0') + "\n" : "too-many=\n";
         if (SEEN.add(line)) {
             write(line.getBytes(StandardCharsets.UTF_8));
         }
+    }
+
+    /** Mockito attaches its agent through a child process, and Surefire watches its parent through one. No test depends on those. */
+    private static boolean isCalledByTooling() {
+        for (StackTraceElement frame : new Throwable().getStackTrace()) {
+            if (!frame.getClassName().startsWith("java.") && !frame.getClassName().startsWith("throwline.")) {
+                return frame.getClassName().startsWith("net.bytebuddy.") || frame.getClassName().startsWith("org.apache.maven.surefire.");
+            }
+        }
+        return false;
     }
 
     private static synchronized void write(byte[] line) {

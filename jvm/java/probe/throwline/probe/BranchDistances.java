@@ -144,7 +144,10 @@ public final class BranchDistances {
         if (spend()) {
             boolean jumps = (left == right) == (relation == EQUAL);
             note(jumps ? node : node + 1, 0);
-            note(jumps ? node + 1 : node, 1);
+            int other = jumps ? node + 1 : node;
+            if (note(other, 1) && left != right && operands[other] != null) {
+                operands[other] = new Object[] {left, right};
+            }
         }
     }
 

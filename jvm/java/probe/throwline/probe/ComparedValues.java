@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Deque;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -23,20 +24,26 @@ import java.util.regex.Pattern;
  */
 public final class ComparedValues {
     /** The latest ones are the likeliest to have ended a run. */
-    private static final int MAX_CALLS = 4;
+    private static final int MAX_CALLS = 6;
     private static final int MAX_KEYS = 12;
     private static final int MAX_TOKEN_LENGTH = 160;
     private static final Pattern PLAIN_COLLECTIONS = Pattern.compile(
             "java\\.util\\.(concurrent\\.)?(\\w*(Hash|Tree)(Map|Set)|ArrayList|Arrays\\$ArrayList|ImmutableCollections\\$(List|Set|Map)\\w+)");
     private static final Pattern PARSED_VALUES = Pattern.compile("java\\.time\\.\\w+|java\\.util\\.UUID");
+    private static final int MAX_PATTERNS = 16;
     private static final Deque<Object[]> CALLS = new ArrayDeque<>();
+    /** Each regular expression of the run, with the last text that it was applied to. */
+    private static final Map<String, String> PATTERNS = new LinkedHashMap<>();
 
     private ComparedValues() {}
 
     /** A method of {@code left} is about to be called with {@code right}. */
     public static void compares(Object left, Object right) {
         if (left != null && right != null && Thread.currentThread() == BranchDistances.searcher) {
-            if (CALLS.size() == MAX_CALLS) {
+            // A loop over lines would fill the list with one comparison.
+            if (!CALLS.isEmpty() && CALLS.getFirst()[1] == right) {
+                CALLS.removeFirst();
+            } else if (CALLS.size() == MAX_CALLS) {
                 CALLS.removeLast();
             }
             CALLS.addFirst(new Object[] {left, right});
@@ -46,6 +53,28 @@ public final class ComparedValues {
     /** {@code cases} has the labels of a switch on a string, with a zero character between them. */
     public static void selects(Object value, String cases) {
         compares(new Labels(cases), value);
+    }
+
+    /** {@code pattern.matcher(text)} or {@code text.matches(pattern)} is about to be called. */
+    public static void matches(Object receiver, Object argument) {
+        Object pattern = receiver instanceof Pattern ? ((Pattern) receiver).pattern() : argument;
+        Object text = receiver instanceof Pattern ? argument : receiver;
+        if (pattern instanceof String && text instanceof String && Thread.currentThread() == BranchDistances.searcher
+                && (PATTERNS.size() < MAX_PATTERNS || PATTERNS.containsKey(pattern))) {
+            PATTERNS.put((String) pattern, (String) text);
+        }
+    }
+
+    /** Each is the token of a text, and that of a regular expression which the run applied to it. */
+    public static List<String[]> patterns() {
+        List<String[]> pairs = new ArrayList<>();
+        PATTERNS.forEach((pattern, text) -> {
+            String[] pair = {token(text), Tokens.of(pattern)};
+            if (pair[0] != null && pair[1] != null) {
+                pairs.add(pair);
+            }
+        });
+        return pairs;
     }
 
     private static final class Labels {
@@ -58,6 +87,7 @@ public final class ComparedValues {
 
     static void forget() {
         CALLS.clear();
+        PATTERNS.clear();
     }
 
     /** Each is the token of a value that the run had, and of one that could have changed a result. The latest come first. */

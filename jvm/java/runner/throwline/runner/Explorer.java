@@ -3,6 +3,7 @@ package throwline.runner;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.lang.reflect.Proxy;
 import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -115,15 +116,18 @@ public final class Explorer implements Role {
         StringJoiner made = Json.list();
         StringJoiner values = Json.list();
         for (Object result : results) {
-            boolean isNameless = result != null && (result.getClass().isSynthetic() || interpreter.mockSteps.isMock(result));
+            boolean isNameless = result != null && (result.getClass().isSynthetic() || Proxy.isProxyClass(result.getClass())
+                    || interpreter.mockSteps.isMock(result));
             made.add(result == null ? "null" : Json.quote(isNameless ? "" : result.getClass().getName()));
             if (withValues) {
                 values.add(Json.quote(Tokens.of(result)));
             }
         }
         StringJoiner compared = Json.list();
+        StringJoiner matched = Json.list();
         if (watched.length > 0) {
             ComparedValues.pairs().forEach(pair -> compared.add(Json.texts(Arrays.asList(pair))));
+            ComparedValues.patterns().forEach(pair -> matched.add(Json.texts(Arrays.asList(pair))));
         }
         // The gains come first, because an exception's message may run steered code.
         String attempt = Attempts.take();
@@ -132,8 +136,8 @@ public final class Explorer implements Role {
         String gains = gains(Long.parseLong(parts[0]) + work, watched, isRefused);
         String answer = Json.object("made", made, "values", values, "gains", gains, "work", work,
                 "thrown", isRefused ? "[]" : causes(thrown), "is_refused", isRefused, "leaves_traces", Restrictions.leavesTraces,
-                "compared", compared, "attempt", Json.quote(attempt),
-                "leaves_stub_unused", interpreter.mockSteps.leavesStubUnused(), "mock_calls", interpreter.mockSteps.finish(),
+                "compared", compared, "matched", matched, "attempt", Json.quote(attempt),
+                "leaves_stub_unused", interpreter.mockSteps.leavesStubUnused(), "mock_calls", interpreter.mockSteps.finish(results),
                 "awaited", failed == null ? null : Json.object("step", failed.step, "call", Json.quote(failed.call)));
         if (FileRules.hasWritten) {
             ScratchFiles.reset();

@@ -26,8 +26,9 @@ import org.objectweb.asm.tree.VarInsnNode;
 final class Steerer {
     private static final Set<String> TEXT_TESTS = Set.of("equals", "equalsIgnoreCase", "startsWith", "endsWith", "contains");
     /** The JDK's methods whose first two objects are compared, or are a collection and a key. */
-    private static final Set<String> COMPARISONS = Set.of("compareTo", "compareToIgnoreCase", "contains", "containsKey", "equals", "get",
-            "getOrDefault", "indexOf", "isAfter", "isBefore", "isEqual", "lastIndexOf", "regionMatches");
+    private static final Set<String> COMPARISONS = Set.of("compareTo", "compareToIgnoreCase", "contains", "containsKey", "endsWith",
+            "equals", "get", "getOrDefault", "indexOf", "isAfter", "isBefore", "isEqual", "lastIndexOf", "regionMatches", "startsWith");
+    private static final Set<String> MATCHING = Set.of("java/util/regex/Pattern.matcher", "java/lang/String.matches");
     /** Each run of a switch looks at all its cases. */
     private static final int MAX_CASES = 256;
 
@@ -100,6 +101,9 @@ final class Steerer {
         if (call.name.equals("hashCode") && call.owner.equals("java/lang/String") && !FlowGraph.cases(Bytecode.next(call)).isEmpty()) {
             before.add(Bytecode.list(new InsnNode(Opcodes.DUP), new LdcInsnNode(labelsOf(Bytecode.next(call))),
                     Bytecode.call("ComparedValues", "selects", "(Ljava/lang/Object;Ljava/lang/String;)V")));
+        } else if (MATCHING.contains(call.owner + "." + call.name)) {
+            before.add(Bytecode.list(new InsnNode(Opcodes.DUP2),
+                    Bytecode.call("ComparedValues", "matches", "(Ljava/lang/Object;Ljava/lang/Object;)V")));
         } else if (COMPARISONS.contains(call.name) && operands.stream().filter(type -> type.getSort() >= Type.ARRAY).count() >= 2) {
             List<VarInsnNode> loads = Bytecode.copyOperands(method, operands, before);
             loads.stream().filter(load -> load.getOpcode() == Opcodes.ALOAD).limit(2).forEach(before::add);

@@ -30,8 +30,8 @@ final class MockCalls {
         this.field = field;
     }
 
-    /** Adds one entry for each method that was called. */
-    void describe(List<Mockito.Invocation> invocations, StringJoiner out) {
+    /** Adds one entry for each method that was called. {@code results} are those of the program's steps. */
+    void describe(List<Mockito.Invocation> invocations, List<Object> results, StringJoiner out) {
         Map<Method, List<Mockito.Invocation>> byMethod = new LinkedHashMap<>();
         for (Mockito.Invocation invocation : invocations) {
             // Versions of Mockito differ in how a matcher takes variable arguments.
@@ -41,11 +41,11 @@ final class MockCalls {
         }
         if (!byMethod.isEmpty()) {
             Generics generics = new Generics(type);
-            byMethod.forEach((method, calls) -> out.add(describe(method, calls, generics)));
+            byMethod.forEach((method, calls) -> out.add(describe(method, calls, generics, results)));
         }
     }
 
-    private String describe(Method method, List<Mockito.Invocation> calls, Generics generics) {
+    private String describe(Method method, List<Mockito.Invocation> calls, Generics generics, List<Object> results) {
         Class<?> mocked = Generics.erasure(type);
         long namesakes = Arrays.stream(mocked.getMethods())
                 .filter(other -> other.getName().equals(method.getName()) && other.getParameterCount() == method.getParameterCount())
@@ -58,16 +58,16 @@ final class MockCalls {
                 "declared_in", Json.quote(method.getDeclaringClass().getName()), "method", Describer.member(method),
                 "parameters", Json.texts(parameters), "result", Describer.use(method.getGenericReturnType(), generics),
                 "count", calls.size(), "order", calls.get(calls.size() - 1).order,
-                "is_overloaded", namesakes > 1, "arguments", commonArguments(calls));
+                "is_overloaded", namesakes > 1, "arguments", commonArguments(calls, results));
     }
 
     /** The tokens of the arguments, if each has one and all calls had the same. */
-    private static String commonArguments(List<Mockito.Invocation> calls) {
+    private static String commonArguments(List<Mockito.Invocation> calls, List<Object> results) {
         List<String> common = null;
         for (Mockito.Invocation call : calls) {
             List<String> tokens = new ArrayList<>();
             for (Object argument : call.arguments) {
-                tokens.add(argument == null ? null : Tokens.of(argument));
+                tokens.add(argument == null ? null : token(argument, results));
             }
             if (tokens.contains(null) || (common != null && !common.equals(tokens))) {
                 return null;
@@ -75,5 +75,16 @@ final class MockCalls {
             common = tokens;
         }
         return Json.texts(common);
+    }
+
+    /** A literal's token, or {@code r3} for the very object that step 3 gave. */
+    private static String token(Object argument, List<Object> results) {
+        String literal = Tokens.of(argument);
+        for (int step = 0; literal == null && step < results.size(); step++) {
+            if (results.get(step) == argument) {
+                return "r" + step;
+            }
+        }
+        return literal;
     }
 }

@@ -103,13 +103,13 @@ public final class MockSteps {
         return false;
     }
 
-    /** Ends the program, and gives the calls that its mocks received as JSON. */
-    public String finish() {
+    /** Ends the program, and gives the calls that its mocks received as JSON. {@code results} are those of its steps. */
+    public String finish(List<Object> results) {
         StringJoiner calls = Json.list();
         if (isUsed) {
             try {
                 for (MockCalls mock : mocks) {
-                    mock.describe(mockito.invocations(mock.mock), calls);
+                    mock.describe(mockito.invocations(mock.mock), results, calls);
                 }
             } catch (ReflectiveOperationException | RuntimeException | LinkageError unknown) {
                 // Then the search stubs nothing more for this program.

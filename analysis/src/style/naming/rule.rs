@@ -1,0 +1,143 @@
+//! Turns a message into what a test shows. A message most often states a rule, and a test's name says how that is broken:
+//! "name must not be blank" gives `throwsWhenNameIsBlank`.
+
+use super::phrase::fact;
+use crate::words::{is_among, joined, words_of};
+
+const OBLIGING: &str = "has have must need needs should";
+const FORBIDDING: &str = "may must should";
+const BEING_THERE: &str = "defined given mandatory present provided required set specified supplied";
+const TOLERATED: &str = "allowed permitted";
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Reading {
+    /// It can follow "throws when".
+    Condition(String),
+    /// What the method does: `rejectsNegativeNumbers`.
+    Result(String),
+}
+
+/// `phrase` is the message's words as one name. `callee` is the method that the test calls.
+pub fn reading(phrase: &str, callee: &str, is_in_catch: bool) -> Reading {
+    let words = words_of(phrase);
+    let found = refusal(&words)
+        .or_else(|| broken_rule(&words).map(Reading::Condition))
+        .or_else(|| inability(&words, callee, is_in_catch))
+        .or_else(|| fact(&words).map(Reading::Condition));
+    match (found, words.split_first()) {
+        (Some(reading), _) => reading,
+        (None, Some((first, rest))) if is_among("expected expecting", first) => {
+            Reading::Result(format!("expects{}", joined(rest)))
+        }
+        _ => Reading::Result(format!("reports{phrase}")),
+    }
+}
+
+/// For "no pets allowed in rooms" and "pets are not allowed".
+fn refusal(words: &[String]) -> Option<Reading> {
+    let at = words.iter().position(|word| is_among(TOLERATED, word))?;
+    let mut refused = words[..at].to_vec();
+    if refused.first()? == "no" {
+        refused.remove(0);
+    } else if refused.pop()? != "not" {
+        return None;
+    }
+    refused.pop_if(|word| is_among("are is", word));
+    let rest = &words[at + 1..];
+    if refused.is_empty() || rest.first().is_some_and(|word| word == "to") {
+        return None;
+    }
+    Some(Reading::Result(format!("rejects{}{}", joined(&refused), joined(rest))))
+}
+
+fn broken_rule(words: &[String]) -> Option<String> {
+    let texts: Vec<&str> = words.iter().map(String::as_str).collect();
+    let verb = texts.iter().position(|word| is_among(OBLIGING, word) || is_among("are cannot is may", word))?;
+    let subject = joined(&words[..verb]);
+    if verb == 0 || texts[..verb].iter().any(|word| is_among("because if it only that we when while you", word)) {
+        return None;
+    }
+    let last = |count: usize| joined(&words[words.len() - count..]);
+    match &texts[verb..] {
+        ["is" | "are", quality] if is_among("mandatory required", quality) => Some(format!("{subject}IsMissing")),
+        ["cannot", "be", "found"] => Some(format!("{subject}IsNotFound")),
+        // "cannot be parsed" is a failure, and "cannot be null" a rule.
+        ["cannot", "be", first, ..] if first.ends_with("ed") || is_among("built found made read sent set", first) => {
+            Some(joined(words))
+        }
+        ["cannot", "be", rest @ ..] => Some(format!("{subject}Is{}", last(rest.len()))),
+        [must, "not", "be", rest @ ..] if is_among(FORBIDDING, must) => {
+            Some(format!("{subject}Is{}", last(rest.len())))
+        }
+        [must, "be", rest @ ..] | [must, "to", "be", rest @ ..] if is_among(OBLIGING, must) => match rest {
+            [quality] if is_among(BEING_THERE, quality) => Some(format!("{subject}IsMissing")),
+            ["non" | "not", quality] => Some(format!("{subject}Is{}", joined(&[(*quality).to_owned()]))),
+            // With these, "is not" could be read in two ways.
+            _ if rest.iter().any(|word| is_among("and non not or", word)) => None,
+            _ => Some(format!("{subject}IsNot{}", last(rest.len()))),
+        },
+        ["must" | "should", rest @ ..] if !rest.iter().any(|word| is_among("and never not only or", word)) => {
+            Some(format!("{subject}DoesNot{}", last(rest.len())))
+        }
+        _ => None,
+    }
+}
+
+/// For "failed to read the file" and "cannot delete an open order".
+fn inability(words: &[String], callee: &str, is_in_catch: bool) -> Option<Reading> {
+    let texts: Vec<&str> = words.iter().map(String::as_str).collect();
+    let (start, is_failure) = match texts[..] {
+        ["failed" | "unable", "to", _, ..] | ["could", "not", _, ..] => (2, true),
+        ["cannot", _, ..] => (1, is_in_catch),
+        ["you", "cannot", _, ..] => (2, false),
+        _ => return None,
+    };
+    let (verb, object) = words[start..].split_first()?;
+    let has_object = object.first().is_some_and(|word| !is_among("as for from in into on to with", word));
+    Some(if verb == "find" && has_object {
+        Reading::Condition(format!("{}IsNotFound", joined(object)))
+    } else if is_failure {
+        Reading::Condition(format!("UnableTo{}", joined(&words[start..])))
+    } else if has_object && words_of(callee).first() == Some(verb) {
+        Reading::Result(format!("rejects{}", joined(object)))
+    } else {
+        Reading::Result(format!("refusesTo{}", joined(&words[start..])))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rule_becomes_the_way_in_which_it_is_broken() {
+        let conditions = [
+            ("NameMustNotBeBlank", "NameIsBlank"),
+            ("AmountCannotBeNegative", "AmountIsNegative"),
+            ("AmountMustBePositive", "AmountIsNotPositive"),
+            ("SizeMustBeNonNegative", "SizeIsNegative"),
+            ("TimeShouldBeSpecified", "TimeIsMissing"),
+            ("TitleIsRequired", "TitleIsMissing"),
+            ("PathMustStartWithSlash", "PathDoesNotStartWithSlash"),
+            ("DateCannotBeParsed", "DateCannotBeParsed"),
+            ("CouldNotFindUser", "UserIsNotFound"),
+            ("FailedToReadFile", "UnableToReadFile"),
+            ("ValueNotInRange", "ValueIsNotInRange"),
+        ];
+        for (phrase, expected) in conditions {
+            assert_eq!(reading(phrase, "delete", false), Reading::Condition(expected.into()));
+        }
+        let results = [
+            ("NoPetsAllowedInRooms", "rejectsPetsInRooms"),
+            ("NegativeNumbersAreNotAllowed", "rejectsNegativeNumbers"),
+            ("CannotDeleteOpenOrder", "rejectsOpenOrder"),
+            ("CannotReopenOrder", "refusesToReopenOrder"),
+            ("ExpectedClosingBracket", "expectsClosingBracket"),
+            ("KeyMustBeShortOrEmpty", "reportsKeyMustBeShortOrEmpty"),
+            ("UnterminatedString", "reportsUnterminatedString"),
+        ];
+        for (phrase, expected) in results {
+            assert_eq!(reading(phrase, "delete", false), Reading::Result(expected.into()));
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! What a program can say towards its test's name.
+
+use super::Renderer;
+use crate::catalog::{Kind, Member, Origin};
+use crate::mocks::Role;
+use crate::program::Argument;
+use throwline_analysis::words::camel;
+use throwline_core::literal::Literal;
+
+impl Renderer<'_> {
+    pub(super) fn note_words_for_name(&mut self) {
+        let (catalog, program) = (self.catalog, self.program);
+        let Some((last, set_up)) = program.steps.split_last() else { return };
+        let mut failing = Vec::new();
+        for member in set_up.iter().filter_map(|step| step.member()).map(|id| catalog.member(id)) {
+            let is_constructor = member.kind == Kind::Constructor;
+            // What the throwing call is made on is no news.
+            let makes_subject = is_constructor && program.last_receiver(catalog) == Some(member.owner);
+            if !makes_subject && member.role == Role::Plain && catalog.class(member.owner).origin == Origin::Main {
+                let word = if is_constructor { last_name(&catalog.class(member.owner).name) } else { &member.name };
+                self.sketch.context.insert(0, word.to_owned());
+            }
+            if let Role::Failure(method) = &member.role {
+                // `nextThrowsWhenNextFails` would say nothing, and `GetRowFails` reads badly.
+                let is_callee = last.member().is_some_and(|id| catalog.member(id).name == method.name);
+                let names_class = is_callee || method.name.starts_with("get");
+                failing.push(camel(if names_class {
+                    last_name(&catalog.class(member.owner).name)
+                } else {
+                    &method.name
+                }));
+            } else if member.stub.is_some_and(|stub| self.stubs[stub].fails()) {
+                failing.push(last_name(&catalog.class(member.result).name).to_owned());
+            }
+        }
+        self.sketch.failing = the_only(failing);
+        if let Some(member) = last.member().map(|id| catalog.member(id)) {
+            self.note_context_of_call(member);
+            let inputs = member.inputs.iter().zip(&last.arguments).filter(|(input, _)| input.name.len() > 2);
+            let odd = inputs.filter_map(|(input, given)| Some(format!("{}Is{}", camel(&input.name), oddity(given)?)));
+            self.sketch.odd_argument = the_only(odd.collect());
+        }
+    }
+
+    fn note_context_of_call(&mut self, member: &Member) {
+        let catalog = self.catalog;
+        let simple_name = |class| {
+            let canonical = catalog.class(class).info.as_ref()?.canonical.as_ref()?;
+            Some(last_name(canonical).replace("[]", "Array"))
+        };
+        let mut literals = Vec::new();
+        for (.., literal) in self.program.literals() {
+            if let Literal::Class(name) = literal
+                && !name.starts_with('[')
+            {
+                literals.push(last_name(name).to_owned());
+            }
+        }
+        let context = &mut self.sketch.context;
+        context.splice(0..0, literals);
+        context
+            .extend(self.program.last_receiver(catalog).filter(|class| *class != member.owner).and_then(simple_name));
+        context.extend(member.parameters().iter().filter_map(|input| simple_name(input.class)));
+    }
+}
+
+/// Shrinking has made every argument ordinary that can be, so one that is not is the reason for the throw.
+fn oddity(argument: &Argument) -> Option<&'static str> {
+    match argument {
+        Argument::Literal(Literal::Null) => Some("Null"),
+        Argument::Literal(Literal::Text(text)) if text.is_empty() => Some("Empty"),
+        Argument::Literal(Literal::Text(text)) if text.trim().is_empty() => Some("Blank"),
+        Argument::Literal(literal) if literal.as_integer().is_some_and(|number| number < 0) => Some("Negative"),
+        _ => None,
+    }
+}
+
+fn the_only(mut words: Vec<String>) -> Option<String> {
+    if words.len() == 1 { words.pop() } else { None }
+}
+
+fn last_name(class: &str) -> &str {
+    class.rsplit(['.', '$']).next().unwrap_or(class)
+}

@@ -1,0 +1,233 @@
+//! Gives a winner's beans the values that a person would set. Shrinking leaves them empty, and a test of an empty request
+//! could fail for many reasons.
+
+use super::{Judge, ordinary};
+use crate::catalog::{Catalog, ClassId, Input, Kind, MemberId, Origin, STRING, Scope, library};
+use crate::goal::PropertyRead;
+use crate::mocks::{Role, has_any};
+use crate::program::{Action, Argument, Program, Step};
+use throwline_analysis::words::decapitalized;
+use throwline_core::Result;
+use throwline_core::java::Type;
+use throwline_core::literal::Literal;
+
+/// More would bury what the test is about.
+const MAX_PROPERTIES: usize = 5;
+const MAX_NEW_PROPERTIES_IN_TEST: usize = 8;
+/// For a bean of which nothing is read or required.
+const IDENTIFYING_PROPERTIES: usize = 2;
+/// Bean Validation refuses a bean that lacks a field with one of these.
+const REQUIRING: [&str; 4] = ["NonNull", "NotBlank", "NotEmpty", "NotNull"];
+
+/// An object of the project that takes its values from setters, or from a builder's.
+struct Bean {
+    class: ClassId,
+    /// The step whose result has the setters.
+    holder: usize,
+    /// The `build()` that makes the bean, if the holder is a builder.
+    build: Option<usize>,
+}
+
+struct Property {
+    name: String,
+    setter: MemberId,
+}
+
+/// Sets what the code `reads` and what validation requires, wherever the test still fires its throw.
+pub fn fill_beans(mut program: Program, reads: &[PropertyRead], judge: &mut dyn Judge) -> Result<Program> {
+    let mut added = 0;
+    for number in 0..beans(&program, judge.knowledge().0).len() {
+        let catalog = judge.knowledge().0;
+        let Some(bean) = beans(&program, catalog).into_iter().nth(number) else { break };
+        for setter in setters_to_call(&program, &bean, reads, catalog) {
+            if added == MAX_NEW_PROPERTIES_IN_TEST {
+                return Ok(program);
+            }
+            for longer in with_each_value(&program, number, setter, judge.knowledge().0) {
+                if let Some(won) = judge.still_wins_whole(longer)? {
+                    (program, added) = (won, added + 1);
+                    break;
+                }
+            }
+        }
+    }
+    Ok(program)
+}
+
+/// Those that the test passes to something. The object under test is none.
+fn beans(program: &Program, catalog: &Catalog) -> Vec<Bean> {
+    let mut beans = Vec::new();
+    for (at, step) in program.steps.iter().enumerate() {
+        let Some(maker) = step.member().map(|id| catalog.member(id)) else { continue };
+        let class = catalog.class(maker.result);
+        let is_exception = catalog.class_named("java.lang.Throwable").is_some_and(|id| catalog.is_a(maker.result, id));
+        if class.origin != Origin::Main || is_exception || first_taker(program, at, catalog).is_none() {
+            continue;
+        }
+        if step.member() == catalog.plain_constructor(maker.result) {
+            beans.push(Bean { class: maker.result, holder: at, build: None });
+        } else if maker.name == "build"
+            && let [Argument::Result(builder)] = step.arguments[..]
+        {
+            beans.push(Bean { class: maker.result, holder: builder, build: Some(at) });
+        }
+    }
+    beans
+}
+
+/// The first step that has this result as an argument, and not as its receiver.
+fn first_taker(program: &Program, result: usize, catalog: &Catalog) -> Option<usize> {
+    program.steps.iter().position(|step| {
+        let parameters = &step.arguments[usize::from(step.has_receiver(catalog))..];
+        *step.role(catalog) != Role::Injection && parameters.contains(&Argument::Result(result))
+    })
+}
+
+/// The id comes first, as a person would write it.
+fn setters_to_call(program: &Program, bean: &Bean, reads: &[PropertyRead], catalog: &Catalog) -> Vec<MemberId> {
+    let scope = program.scope(catalog);
+    let mut unset = simple_properties(program.steps[bean.holder].static_type(catalog), bean, catalog);
+    unset.retain(|property| [&Scope::Anywhere, &scope].contains(&&catalog.member(property.setter).scope));
+    let called = calls_on_bean(program, bean, catalog);
+    unset.retain(|property| !called.iter().any(|at| program.steps[*at].member() == Some(property.setter)));
+
+    let mut wanted: Vec<&str> = Vec::new();
+    for read in reads {
+        if catalog.class_of_type(&read.owner).is_some_and(|owner| catalog.is_a(bean.class, owner)) {
+            wanted.push(&read.name);
+        }
+    }
+    for property in &unset {
+        if field_named(bean.class, &property.name, catalog)
+            .is_some_and(|field| has_any(&catalog.member(field).info.annotations, &REQUIRING))
+        {
+            wanted.push(&property.name);
+        }
+    }
+    let is_unset = |name: &&str| unset.iter().any(|property| property.name == *name);
+    if called.is_empty() && !wanted.iter().any(is_unset) {
+        let mut names: Vec<&str> = unset.iter().map(|property| property.name.as_str()).collect();
+        names.sort_by_key(|name| (*name != "id", !name.to_lowercase().ends_with("name")));
+        wanted.extend(names.into_iter().take(IDENTIFYING_PROPERTIES));
+    }
+
+    let mut chosen: Vec<&str> = Vec::new();
+    for name in wanted.into_iter().filter(is_unset) {
+        if !chosen.contains(&name) && called.len() + chosen.len() < MAX_PROPERTIES {
+            chosen.push(name);
+        }
+    }
+    chosen.sort_by_key(|name| *name != "id");
+    let setter_of = |name: &str| unset.iter().find(|property| property.name == name).map(|property| property.setter);
+    chosen.into_iter().filter_map(setter_of).collect()
+}
+
+/// Those that have a field, and a type for which there is an ordinary value.
+fn simple_properties(holder: ClassId, bean: &Bean, catalog: &Catalog) -> Vec<Property> {
+    let mut properties = Vec::new();
+    for setter in catalog.calls_on(holder).iter() {
+        let member = catalog.member(*setter);
+        let [_, input] = &member.inputs[..] else { continue };
+        let is_chained = member.result == member.owner;
+        let name = match (member.name.strip_prefix("set"), bean.build) {
+            (_, Some(_)) if !is_chained => continue,
+            (Some(rest), _) if rest.starts_with(char::is_uppercase) => decapitalized(rest),
+            (_, Some(_)) => member.name.clone(),
+            (_, None) => continue,
+        };
+        let has_field = field_named(bean.class, &name, catalog).is_some();
+        if member.kind == Kind::Method && !member.info.is_deprecated && has_field && !values(input, catalog).is_empty()
+        {
+            properties.push(Property { name, setter: *setter });
+        }
+    }
+    properties
+}
+
+fn field_named(class: ClassId, name: &str, catalog: &Catalog) -> Option<MemberId> {
+    let mut members = catalog.lineage(class).flat_map(|owner| &catalog.class(owner).members).copied();
+    members.find(|id| catalog.member(*id).kind == Kind::Read && catalog.member(*id).name == name)
+}
+
+/// The steps that set the bean up.
+fn calls_on_bean(program: &Program, bean: &Bean, catalog: &Catalog) -> Vec<usize> {
+    let receiver_of = |at: usize| {
+        let step = &program.steps[at];
+        if step.has_receiver(catalog) { step.arguments[0].step() } else { None }
+    };
+    // The links of a builder's chain all stand for one object.
+    let start_of = |at: usize| std::iter::successors(Some(at), |link| receiver_of(*link)).last();
+    let end = bean.build.or(first_taker(program, bean.holder, catalog)).unwrap_or(0);
+    (0..end).filter(|at| receiver_of(*at).is_some() && start_of(*at) == start_of(bean.holder)).collect()
+}
+
+/// A literal, or a step that makes the value from literals.
+enum Ordinary {
+    Literal(Literal),
+    Made(Step),
+}
+
+/// The best first. A flag gets none, since `false` is as valid as `true`.
+fn values(input: &Input, catalog: &Catalog) -> Vec<Ordinary> {
+    let class = catalog.class(input.class);
+    let made = |member, arguments| Ordinary::Made(Step { action: Action::Use(member), arguments, made: None });
+    match &class.primitive {
+        Some(Type::Boolean | Type::Char) => return Vec::new(),
+        Some(ty) => return [1, 2].map(|number| Ordinary::Literal(Literal::number(ty, number))).into(),
+        None if input.class == STRING => {
+            let [usual, other, ..] = ordinary::texts(&input.name);
+            return [usual, other].map(|text| Ordinary::Literal(Literal::Text(text.into()))).into();
+        }
+        None => {}
+    }
+    let mut values = Vec::new();
+    if class.info.as_ref().is_some_and(|info| info.is_enum) {
+        for id in &class.members {
+            let member = catalog.member(*id);
+            if member.kind == Kind::Read && member.result == input.class && member.scope == Scope::Anywhere {
+                values.push(made(*id, Vec::new()));
+            }
+        }
+    }
+    for (key, _, text) in library::EXAMPLES {
+        if let Some(id) = catalog.member_named(key)
+            && catalog.member(id).result == input.class
+            && catalog.member(id).inputs.len() == 1
+            && !class.name.starts_with("java.io.")
+        {
+            values.push(made(id, vec![Argument::Literal(Literal::Text((*text).into()))]));
+        }
+    }
+    values.truncate(2);
+    values
+}
+
+/// `program` with one more call on the bean of this number, once for each value that it could take.
+fn with_each_value(program: &Program, number: usize, setter: MemberId, catalog: &Catalog) -> Vec<Program> {
+    let Some(bean) = beans(program, catalog).into_iter().nth(number) else { return Vec::new() };
+    let last_call = calls_on_bean(program, &bean, catalog).pop();
+    let at = bean.build.unwrap_or(last_call.unwrap_or(bean.holder) + 1);
+    let mut programs = Vec::new();
+    let input = &catalog.member(setter).inputs[1];
+    let own_id = if &*input.name == "id" && input.class == STRING { id_of(bean.class, program, catalog) } else { None };
+    for value in own_id.map(Ordinary::Literal).into_iter().chain(values(input, catalog)) {
+        let (mut steps, argument) = match value {
+            Ordinary::Literal(literal) => (Vec::new(), Argument::Literal(literal)),
+            Ordinary::Made(step) => (vec![step], Argument::Result(at)),
+        };
+        let arguments = vec![Argument::Result(bean.holder), argument];
+        steps.push(Step { action: Action::Use(setter), arguments, made: None });
+        let after = at + steps.len();
+        let longer = program.with_steps_at(at, steps);
+        programs.push(if bean.build.is_some() { longer.with(after, 0, Argument::Result(after - 1)) } else { longer });
+    }
+    programs
+}
+
+/// The text by which the program asks for such an entity, as `"orderId"` for an `Order`.
+fn id_of(class: ClassId, program: &Program, catalog: &Catalog) -> Option<Literal> {
+    let entity = decapitalized(catalog.class(class).name.rsplit(['.', '$']).next()?);
+    let names_entity = |text: &str| text.strip_suffix("Id").is_some_and(|stem| entity.starts_with(stem));
+    let mut literals = program.literals().map(|(.., literal)| literal);
+    literals.find(|literal| matches!(literal, Literal::Text(text) if names_entity(text))).cloned()
+}

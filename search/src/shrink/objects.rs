@@ -1,0 +1,99 @@
+//! Gives a winner plainer objects, and objects in place of the `null`s that do not matter.
+
+use super::{Variant, arguments, mocks, nulls};
+use crate::catalog::{Catalog, OBJECT};
+use crate::pool::Pool;
+use crate::program::{Action, Argument, Program};
+use std::collections::BTreeSet;
+use throwline_core::literal::Literal;
+
+/// Two plain steps.
+const MAX_STAND_IN_SIZE: usize = 36;
+/// A `null` in the throwing call looks like its cause, so it is worth twice as much to be rid of.
+const MAX_STAND_IN_SIZE_IN_LAST_CALL: usize = 2 * MAX_STAND_IN_SIZE;
+
+/// A call that only serves to give `null` becomes that literal.
+pub fn null_in_sight(program: &Program, number: usize, _: &Catalog, _: &Pool) -> Option<Variant> {
+    let is_hidden = |(at, position): &(usize, usize)| {
+        program.steps[*at].arguments[*position].step().is_some_and(|step| program.steps[step].made.is_none())
+    };
+    let (at, position) = arguments(program).filter(is_hidden).nth(number)?;
+    Some(Variant::Try(program.with(at, position, Argument::Literal(Literal::Null)).without_orphans(program)))
+}
+
+/// A `null` that does not matter would mislead the reader, so it gives way to a mock or a simple object. The throw may need
+/// an object of one subclass and not another, so several are tried.
+pub fn without_null(program: &Program, number: usize, catalog: &Catalog, pool: &Pool) -> Option<Variant> {
+    const CHOICES: usize = 5;
+    let mut null_arguments = program.literals().filter(|(.., literal)| **literal == Literal::Null);
+    let (at, position, _) = null_arguments.nth(number / CHOICES)?;
+    let wanted = program.steps[at].input(position, catalog).class;
+    let limit = if at + 1 == program.steps.len() { MAX_STAND_IN_SIZE_IN_LAST_CALL } else { MAX_STAND_IN_SIZE };
+    let is_simple = |recipe: &&Program| recipe.size(catalog) <= limit && nulls(recipe) == 0;
+    let classes = pool.subclasses(wanted, catalog);
+    let mut recipes: Vec<&Program> =
+        classes.iter().filter_map(|class| pool.makers(*class).iter().find(is_simple)).collect();
+    recipes.sort_by_cached_key(|recipe| recipe.size(catalog));
+    let with_objects = recipes.into_iter().map(|recipe| program.with_object(at, position, recipe));
+    let with_mock = mocks::with_new_mock(program, at, position, wanted, catalog);
+    Some(Variant::of(with_mock.into_iter().chain(with_objects).nth(number % CHOICES)))
+}
+
+/// Each object of a subclass in turn becomes one of the class that its user declares, if both are made from nothing.
+pub fn declared_class(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
+    let (at, position) = arguments(program).nth(number)?;
+    let user = &program.steps[at];
+    let is_receiver = position == 0 && user.has_receiver(catalog);
+    let is_plain = |made: &usize| {
+        let step = &program.steps[*made];
+        step.member().is_some() && step.member() == catalog.plain_constructor(step.static_type(catalog))
+    };
+    let made = user.arguments[position].step().filter(|made| !is_receiver && is_plain(made));
+    let constructor = catalog.plain_constructor(user.input(position, catalog).class);
+    Some(Variant::of(made.zip(constructor).map(|(made, constructor)| {
+        let mut changed = program.clone();
+        changed.steps[made].action = Action::Use(constructor);
+        changed
+    })))
+}
+
+/// Each object in turn gives way to one that it was made from, as where a test wraps a value only to take it out again.
+pub fn without_detour(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
+    let (at, position) = arguments(program).nth(number)?;
+    let wanted = program.steps[at].input(position, catalog).class;
+    let Some(made) = program.steps[at].arguments[position].step().filter(|_| wanted != OBJECT) else {
+        return Some(Variant::Skip);
+    };
+    let mut sources: BTreeSet<usize> = program.steps[made].needs().collect();
+    while let Some(source) = sources.pop_last() {
+        if program.steps[source].made.is_some_and(|class| catalog.is_a(class, wanted)) {
+            return Some(Variant::Try(program.with(at, position, Argument::Result(source)).without_orphans(program)));
+        }
+        sources.extend(program.steps[source].needs());
+    }
+    Some(Variant::Skip)
+}
+
+/// Each object in turn is made in the shortest known way for its class, or for what its user takes.
+pub fn simpler_object(program: &Program, number: usize, catalog: &Catalog, pool: &Pool) -> Option<Variant> {
+    const CHOICES: usize = 4;
+    let is_object = |(at, position): &(usize, usize)| program.steps[*at].arguments[*position].step().is_some();
+    let (at, position) = arguments(program).filter(is_object).nth(number / CHOICES)?;
+    let old = program.steps[at].arguments[position].step()?;
+    let classes = pool.subclasses(program.steps[at].input(position, catalog).class, catalog);
+    let mut others: Vec<&Program> = classes.iter().filter_map(|class| pool.makers(*class).first()).collect();
+    others.sort_by_cached_key(|recipe| recipe.size(catalog));
+    let own = program.steps[old].made.into_iter().flat_map(|class| pool.makers(class).iter().take(2));
+    let Some(recipe) = others.into_iter().take(2).chain(own).nth(number % CHOICES) else { return Some(Variant::Skip) };
+
+    let shift = recipe.steps.len();
+    let shifted = program.after(recipe);
+    let steps =
+        shifted.steps.iter().map(|step| step.renumbered(|n| if n == old + shift { shift - 1 } else { n })).collect();
+    let changed = Program { steps }.without_orphans(&shifted);
+    Some(Variant::of(if changed.size(catalog) < program.size(catalog) && nulls(&changed) <= nulls(program) {
+        Some(changed)
+    } else {
+        None
+    }))
+}
