@@ -15,9 +15,10 @@ use crate::state::{SearchState, WINS_KEPT, Win, literal_pairs};
 use throwline_analysis::style::Sketch;
 use throwline_core::Result;
 use throwline_core::index::{Index, MethodId, ThrowId};
+use throwline_core::literal::Literal;
 use throwline_core::report::{GeneratorName, Miss, ReasonCode};
 use throwline_core::verdict::Thrown;
-use throwline_jvm::RunOptions;
+use throwline_jvm::{ProgramRun, RunOptions};
 
 /// The winners, and then the best one again, shrunk with more care for static state.
 pub const FINDINGS_PER_THROW: usize = WINS_KEPT + 1;
@@ -176,13 +177,22 @@ struct Shrinking<'a> {
     runs_left: usize,
 }
 
+impl Shrinking<'_> {
+    /// `None` once its runs are used up, and for a program that no test could hold.
+    fn run(&mut self, program: Program, with_values: bool) -> Result<Option<(Program, ProgramRun)>> {
+        let Some(left) = self.runs_left.checked_sub(1) else { return Ok(None) };
+        let options = RunOptions { reload: self.reload, with_values, ..RunOptions::default() };
+        let ran = self.state.run(vec![program], options)?.pop();
+        self.runs_left = if ran.as_ref().is_some_and(|(_, run)| run.died) { 0 } else { left };
+        Ok(ran)
+    }
+}
+
 impl Judge for Shrinking<'_> {
     fn still_wins(&mut self, program: Program) -> Result<Option<Program>> {
-        let Some(left) = self.runs_left.checked_sub(1) else { return Ok(None) };
-        let ran = self.state.run(vec![program], RunOptions { reload: self.reload, ..RunOptions::default() })?;
-        self.runs_left = if ran.iter().any(|(_, run)| run.died) { 0 } else { left };
+        let ran = self.run(program, false)?;
         let is_as_good = |win: &Win| win.cost() - win.size <= self.win.cost() - self.win.size;
-        let win = ran.first().and_then(|(program, run)| self.state.win(self.id, program, run)).filter(is_as_good);
+        let win = ran.and_then(|(program, run)| self.state.win(self.id, &program, &run)).filter(is_as_good);
         Ok(win.map(|win| {
             self.win = win;
             self.win.program.clone()
@@ -199,11 +209,16 @@ impl Judge for Shrinking<'_> {
     }
 
     fn completes(&mut self, program: Program) -> Result<bool> {
-        let Some(left) = self.runs_left.checked_sub(1) else { return Ok(false) };
         let steps = program.steps.len();
-        let ran = self.state.run(vec![program], RunOptions { reload: self.reload, ..RunOptions::default() })?;
-        self.runs_left = if ran.iter().any(|(_, run)| run.died) { 0 } else { left };
-        Ok(ran.first().is_some_and(|(_, run)| !run.is_refused && run.thrown.is_empty() && run.made.len() == steps))
+        let ran = self.run(program, false)?;
+        Ok(ran.is_some_and(|(_, run)| !run.is_refused && run.thrown.is_empty() && run.made.len() == steps))
+    }
+
+    fn gives_nothing(&mut self, program: Program) -> Result<bool> {
+        let last = program.steps.len() - 1;
+        let token = self.run(program, true)?.and_then(|(_, run)| run.values.get(last)?.clone());
+        let value = token.and_then(|token| Literal::from_token(&token));
+        Ok(value.is_some_and(|value| value == Literal::Null || value.as_integer() == Some(0)))
     }
 
     fn knowledge(&self) -> (&Catalog, &Pool) {

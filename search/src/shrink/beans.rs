@@ -6,7 +6,7 @@ use crate::catalog::{Catalog, ClassId, Input, Kind, MemberId, Origin, STRING, Sc
 use crate::goal::PropertyRead;
 use crate::mocks::{Role, has_any};
 use crate::program::{Action, Argument, Program, Step};
-use throwline_analysis::words::decapitalized;
+use throwline_analysis::words::{capitalized, decapitalized};
 use throwline_core::Result;
 use throwline_core::java::Type;
 use throwline_core::literal::Literal;
@@ -15,7 +15,8 @@ use throwline_core::literal::Literal;
 const MAX_PROPERTIES: usize = 5;
 const MAX_NEW_PROPERTIES_IN_TEST: usize = 8;
 /// For a bean of which nothing is read or required.
-const IDENTIFYING_PROPERTIES: usize = 2;
+const IDENTIFYING: [&str; 5] = ["id", "name", "title", "username", "email"];
+const MAX_IDENTIFYING: usize = 2;
 /// Bean Validation refuses a bean that lacks a field with one of these.
 const REQUIRING: [&str; 4] = ["NonNull", "NotBlank", "NotEmpty", "NotNull"];
 
@@ -28,6 +29,7 @@ struct Bean {
     build: Option<usize>,
 }
 
+#[derive(Clone)]
 struct Property {
     name: String,
     setter: MemberId,
@@ -39,9 +41,15 @@ pub fn fill_beans(mut program: Program, reads: &[PropertyRead], judge: &mut dyn 
     for number in 0..beans(&program, judge.knowledge().0).len() {
         let catalog = judge.knowledge().0;
         let Some(bean) = beans(&program, catalog).into_iter().nth(number) else { break };
-        for setter in setters_to_call(&program, &bean, reads, catalog) {
+        for Property { name, setter } in properties_to_set(&program, &bean, reads, catalog) {
             if added == MAX_NEW_PROPERTIES_IN_TEST {
                 return Ok(program);
+            }
+            // A default is as ordinary as a value can be.
+            if let Some(asking) = asking_for(&name, &program, number, judge.knowledge().0)
+                && !judge.gives_nothing(asking)?
+            {
+                continue;
             }
             for longer in with_each_value(&program, number, setter, judge.knowledge().0) {
                 if let Some(won) = judge.still_wins_whole(longer)? {
@@ -84,7 +92,7 @@ fn first_taker(program: &Program, result: usize, catalog: &Catalog) -> Option<us
 }
 
 /// The id comes first, as a person would write it.
-fn setters_to_call(program: &Program, bean: &Bean, reads: &[PropertyRead], catalog: &Catalog) -> Vec<MemberId> {
+fn properties_to_set(program: &Program, bean: &Bean, reads: &[PropertyRead], catalog: &Catalog) -> Vec<Property> {
     let scope = program.scope(catalog);
     let mut unset = simple_properties(program.steps[bean.holder].static_type(catalog), bean, catalog);
     unset.retain(|property| [&Scope::Anywhere, &scope].contains(&&catalog.member(property.setter).scope));
@@ -106,9 +114,7 @@ fn setters_to_call(program: &Program, bean: &Bean, reads: &[PropertyRead], catal
     }
     let is_unset = |name: &&str| unset.iter().any(|property| property.name == *name);
     if called.is_empty() && !wanted.iter().any(is_unset) {
-        let mut names: Vec<&str> = unset.iter().map(|property| property.name.as_str()).collect();
-        names.sort_by_key(|name| (*name != "id", !name.to_lowercase().ends_with("name")));
-        wanted.extend(names.into_iter().take(IDENTIFYING_PROPERTIES));
+        wanted.extend(IDENTIFYING.into_iter().filter(is_unset).take(MAX_IDENTIFYING));
     }
 
     let mut chosen: Vec<&str> = Vec::new();
@@ -118,8 +124,7 @@ fn setters_to_call(program: &Program, bean: &Bean, reads: &[PropertyRead], catal
         }
     }
     chosen.sort_by_key(|name| *name != "id");
-    let setter_of = |name: &str| unset.iter().find(|property| property.name == name).map(|property| property.setter);
-    chosen.into_iter().filter_map(setter_of).collect()
+    chosen.into_iter().filter_map(|name| unset.iter().find(|property| property.name == name).cloned()).collect()
 }
 
 /// Those that have a field, and a type for which there is an ordinary value.
@@ -161,18 +166,29 @@ fn calls_on_bean(program: &Program, bean: &Bean, catalog: &Catalog) -> Vec<usize
     (0..end).filter(|at| receiver_of(*at).is_some() && start_of(*at) == start_of(bean.holder)).collect()
 }
 
+/// The bean of this number as it is set up, and a call of its getter for `property`.
+fn asking_for(property: &str, program: &Program, number: usize, catalog: &Catalog) -> Option<Program> {
+    let bean = beans(program, catalog).into_iter().nth(number)?;
+    let getter = catalog.member_named(&format!("{}#get{}()", catalog.class(bean.class).name, capitalized(property)))?;
+    let made = bean.build.unwrap_or(bean.holder);
+    let mut steps = program.steps[..first_taker(program, made, catalog)?].to_vec();
+    steps.push(Step { action: Action::Use(getter), arguments: vec![Argument::Result(made)], made: None });
+    Some(Program { steps })
+}
+
 /// A literal, or a step that makes the value from literals.
 enum Ordinary {
     Literal(Literal),
     Made(Step),
 }
 
-/// The best first. A flag gets none, since `false` is as valid as `true`.
+/// The best first. A flag or a plain number gets none, since `false` and zero are valid unless the number is an id or a count.
 fn values(input: &Input, catalog: &Catalog) -> Vec<Ordinary> {
     let class = catalog.class(input.class);
     let made = |member, arguments| Ordinary::Made(Step { action: Action::Use(member), arguments, made: None });
     match &class.primitive {
         Some(Type::Boolean | Type::Char) => return Vec::new(),
+        Some(_) if class.is_primitive && !ordinary::is_counted(&input.name) => return Vec::new(),
         Some(ty) => return [1, 2].map(|number| Ordinary::Literal(Literal::number(ty, number))).into(),
         None if input.class == STRING => {
             let [usual, other, ..] = ordinary::texts(&input.name);

@@ -42,6 +42,8 @@ pub trait Judge {
     fn still_wins_whole(&mut self, program: Program) -> Result<Option<Program>>;
     /// Whether every step of the program returns.
     fn completes(&mut self, program: Program) -> Result<bool>;
+    /// Whether its last step returns `null` or zero.
+    fn gives_nothing(&mut self, program: Program) -> Result<bool>;
     fn knowledge(&self) -> (&Catalog, &Pool);
 }
 

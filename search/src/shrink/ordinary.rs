@@ -13,8 +13,7 @@ pub fn choices(like: &Literal, name: &str) -> Vec<Literal> {
         Literal::Primitive(ty @ Type::Char, _) => [97, 32, 48, 0].map(|code| Literal::number(ty, code)).to_vec(),
         Literal::Primitive(ty @ Type::Boolean, _) => vec![Literal::number(ty, 0)],
         Literal::Primitive(ty, _) => {
-            let is_counted =
-                COUNTED.iter().any(|word| camel(name).ends_with(word)) || (name.is_empty() && *ty == Type::Long);
+            let is_counted = is_counted(name) || (name.is_empty() && *ty == Type::Long);
             let numbers = if is_counted { [1, 2, 0, -1] } else { [0, 1, -1, 2] };
             numbers.map(|number| Literal::number(ty, number)).to_vec()
         }
@@ -25,6 +24,10 @@ pub fn choices(like: &Literal, name: &str) -> Vec<Literal> {
             .to_vec(),
         Literal::Null | Literal::Bytes(_) => Vec::new(),
     }
+}
+
+pub fn is_counted(name: &str) -> bool {
+    COUNTED.iter().any(|word| camel(name).ends_with(word))
 }
 
 /// A parameter's own name says what the value is for.
