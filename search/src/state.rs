@@ -42,6 +42,8 @@ pub struct Win {
     pub is_oblique: bool,
     /// It makes an object with its collaborators, although its test class has one ready.
     pub ignores_fixture: bool,
+    /// It borrows the fields of another class's test, where no reader would look for it.
+    pub is_astray: bool,
     pub generator: GeneratorName,
     pub size: usize,
     /// It has also won with the classes loaded anew.
@@ -64,6 +66,7 @@ impl Win {
             (self.is_deprecated, 25),
             (self.is_oblique, 40),
             (self.ignores_fixture, 60),
+            (self.is_astray, 70),
         ];
         self.size + flaws.iter().filter(|(has_it, _)| *has_it).map(|(_, cost)| cost).sum::<usize>()
     }
@@ -223,6 +226,7 @@ impl SearchState {
                 ignores_fixture: has_fixture
                     && !program.steps.iter().any(|step| *step.role(&self.catalog) == Role::Fixture)
                     && has_collaborators(program, &self.catalog),
+                is_astray: is_astray(program, last.owner, &self.catalog),
                 generator: self.generator,
                 size: program.size(&self.catalog),
                 is_rechecked: false,
@@ -254,6 +258,19 @@ fn has_collaborators(program: &Program, catalog: &Catalog) -> bool {
     let inputs = subject.and_then(|at| program.steps[at].member()).map_or(&[][..], |id| &catalog.member(id).inputs);
     inputs.iter().any(|input| catalog.mocks.maker_of(input.class).is_some())
         || program.steps.iter().any(|step| *step.role(catalog) == Role::Injection)
+}
+
+/// `called` is the class that declares the last step's method. An abstract one is tested through its subclasses.
+fn is_astray(program: &Program, called: ClassId, catalog: &Catalog) -> bool {
+    let Some(fixture) = program.steps.iter().find(|step| *step.role(catalog) == Role::Fixture) else { return false };
+    let Some(info) = &catalog.class(called).info else { return false };
+    let simple_name = |class: &str| class.rsplit('.').next().unwrap_or_default().to_owned();
+    let test_class = simple_name(&catalog.class(fixture.static_type(catalog)).name);
+    let tested = test_class.trim_start_matches("Test");
+    let is_named_after = |class: &str| tested.starts_with(simple_name(class).trim_end_matches("Impl"));
+    let receiver = program.last_receiver(catalog).map(|class| &*catalog.class(class).name);
+    let is_of_subclass = info.is_abstract && receiver.is_some_and(is_named_after);
+    !is_named_after(&info.top) && !is_of_subclass
 }
 
 /// Such as `new DataInputStream(null)`. It fails when it is read, but a stub says so plainly.

@@ -22,13 +22,18 @@ impl<'a> Message<'a> {
     }
 }
 
-/// Whether a word looks like a hash code, a path, a time or a name that the JVM made up.
+/// Whether a word looks like a hash code, a path, a time, a version or a name that the JVM made up.
 pub fn is_unstable(word: &str) -> bool {
     let has_hash = word.split('@').skip(1).any(|after| after.chars().take_while(char::is_ascii_hexdigit).count() >= 4);
     let is_path = word.trim_start_matches(['"', '\'', '(', '[']).starts_with('/') && word.matches('/').count() > 1
         || word.contains(":\\");
     let is_long_number = word.split(|c: char| !c.is_ascii_digit()).any(|digits| digits.len() == 13);
+    let is_version = word
+        .split(|c: char| !c.is_ascii_digit() && c != '.')
+        .any(|numbers| numbers.split('.').filter(|number| !number.is_empty()).count() == 3);
     has_hash
+        || is_version
+        || word.contains("-SNAPSHOT")
         || is_path
         || is_long_number
         || word.contains("$$")
@@ -129,6 +134,7 @@ mod tests {
             ("Bad JSON at 3\nSee the guide", None, Some(Message::Start("Bad JSON at 3"))),
             ("Bad number: For input string", Some("For input string"), Some(Message::Start("Bad number:"))),
             ("[B@1b6d3586", None, None),
+            ("Unexpected access (Shop 2.11.0), sorry", None, Some(Message::Start("Unexpected access (Shop"))),
             (
                 "The parcel is too heavy for this locker, so please take it to the counter on the ground floor instead",
                 None,

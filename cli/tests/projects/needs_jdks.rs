@@ -6,13 +6,14 @@ use super::*;
 fn a_class_path_of_200_kb_with_odd_names_works_on_jdk_8_and_25() {
     for major in [8, 25] {
         let copy = TestProject::example();
-        let folders: Vec<String> = (0..250)
-            .map(|number| format!("lib/a b#\\\u{e9}{}{number}", format!("{}/", "x".repeat(199)).repeat(4)))
+        // Each class is looked for in every folder, so they are few and long.
+        let folders: Vec<String> = (0..63)
+            .map(|number| format!("lib/a b#\\\u{e9}{}{number}", format!("{}/", "x".repeat(199)).repeat(16)))
             .collect();
         for folder in &folders {
             copy.write(format!("{folder}/empty"), "");
         }
-        copy.write(format!("{}/last.dat", folders[249]), "");
+        copy.write(format!("{}/last.dat", folders[62]), "");
         std::fs::remove_dir_all(copy.root.join("src")).unwrap();
         copy.write(GUARD.0, GUARD.1.replace("n == 7", &format!(
             "Guard.class.getResource(\"/last.dat\") != null && System.getProperty(\"java.version\").matches(\"(1.)?{major}.*\")"

@@ -121,6 +121,7 @@ fn beans_are_filled_and_parsers_reflection_and_wide_interfaces_get_what_they_nee
         public static void read(String line) {
             if (!line.startsWith("@load")) return;
             if (BAY.matcher(line).matches()) throw new IllegalStateException("no bays"); }
+        public static void stamp(String mark) { if (mark == null) throw new NullPointerException("mark"); }
         public static void bind(java.lang.reflect.Field field) {
             if (field.getType() == int.class) throw new IllegalArgumentException("primitive"); }
         public static void commit(java.sql.Connection connection) {
@@ -136,6 +137,7 @@ fn beans_are_filled_and_parsers_reflection_and_wide_interfaces_get_what_they_nee
             ("anonymous", "parcel.setLabel(\"label\");"),
             ("throw broken", "public int getGrams() {"),
             ("throw broken", "ThrowsWhenParcelFails"),
+            ("\"mark\"", "assertEquals(\"mark\", e.getMessage());"),
             ("no bays", "read(\"@load bay=[1]\")"),
             ("primitive", ".class.getDeclaredField(\"grams\")"),
             ("lost", "throw new SQLException(\"simulated failure\");"),

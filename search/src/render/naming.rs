@@ -70,7 +70,8 @@ fn oddity(argument: &Argument) -> Option<&'static str> {
         Argument::Literal(Literal::Null) => Some("Null"),
         Argument::Literal(Literal::Text(text)) if text.is_empty() => Some("Empty"),
         Argument::Literal(Literal::Text(text)) if text.trim().is_empty() => Some("Blank"),
-        Argument::Literal(literal) if literal.as_integer().is_some_and(|number| number < 0) => Some("Negative"),
+        // Any other negative number is a code or a limit, and its sign is beside the point.
+        Argument::Literal(literal) if literal.as_integer() == Some(-1) => Some("Negative"),
         _ => None,
     }
 }

@@ -9,7 +9,8 @@ use crate::program::{Program, Step};
 use crate::render;
 use crate::render::{Dialect, Names, Typing};
 use crate::shrink::{
-    Judge, arranged, fill_beans, make_others_valid, move_to_boundaries, move_to_compared, moves_to_compared, shrink,
+    Judge, arranged, close_texts, fill_beans, make_others_valid, move_to_boundaries, move_to_compared,
+    moves_to_compared, shrink,
 };
 use crate::state::{SearchState, WINS_KEPT, Win, literal_pairs};
 use throwline_analysis::style::Sketch;
@@ -58,6 +59,7 @@ impl Search {
         let runs_left = if reload { MAX_SHRINK_RUNS_WITH_TRACES } else { MAX_SHRINK_RUNS };
         let mut judge = Shrinking { state: &mut self.state, id, win: win.clone(), reload, runs_left };
         let mut program = shrink(win.program, &mut judge)?;
+        program = close_texts(program, &mut judge)?;
         let goal = self.targets.iter().map(|target| &target.goal).find(|goal| goal.id == id);
         let entry = program.steps.last().and_then(Step::member);
         if let Some(happy) = entry.and_then(|entry| judge.state.pool.happy_call(entry)).cloned() {

@@ -39,17 +39,28 @@ pub fn without_null(program: &Program, number: usize, catalog: &Catalog, pool: &
     Some(Variant::of(with_mock.into_iter().chain(with_objects).nth(number % CHOICES)))
 }
 
-/// Each object of a subclass in turn becomes one of the class that its user declares, if both are made from nothing.
+/// Each object of a subclass in turn becomes one of the class that its user declares, if both are made from nothing
+/// or are arrays.
 pub fn declared_class(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
     let (at, position) = arguments(program).nth(number)?;
     let user = &program.steps[at];
     let is_receiver = position == 0 && user.has_receiver(catalog);
+    // javac warns of a `String[]` that stands for variable arguments of `Object`.
+    let declared = user.input(position, catalog).class;
+    if let Some(array) = user.arguments[position].step()
+        && matches!(program.steps[array].action, Action::Array(_))
+        && catalog.class(declared).element.is_some()
+    {
+        let mut changed = program.clone();
+        changed.steps[array].action = Action::Array(declared);
+        return Some(Variant::Try(changed));
+    }
     let is_plain = |made: &usize| {
         let step = &program.steps[*made];
         step.member().is_some() && step.member() == catalog.plain_constructor(step.static_type(catalog))
     };
     let made = user.arguments[position].step().filter(|made| !is_receiver && is_plain(made));
-    let constructor = catalog.plain_constructor(user.input(position, catalog).class);
+    let constructor = catalog.plain_constructor(declared);
     Some(Variant::of(made.zip(constructor).map(|(made, constructor)| {
         let mut changed = program.clone();
         changed.steps[made].action = Action::Use(constructor);

@@ -25,7 +25,9 @@ public final class JdkMessages {
                 "java\\.lang\\.(NullPointer|ArrayIndexOutOfBounds|ClassCast|Arithmetic|NegativeArraySize|ArrayStore)Exception");
         static final Pattern MESSAGES = Pattern.compile(
                 "Cannot (invoke \"|read |assign field|load from|store to|throw exception|enter sync).*"
-                        + "|Index -?\\d+ out of bounds.*|.* cannot be cast to .*|/ by zero|[-\\w.$\\[;]+");
+                        + "|Index -?\\d+ out of bounds.*|.* cannot be cast to .*|/ by zero");
+        /** An index, a size or a class. The JVM never gives a NullPointerException such a message. */
+        static final Pattern ONE_WORD = Pattern.compile("[-\\w.$\\[;]+");
     }
 
     public static void made(Object exception) {
@@ -49,8 +51,11 @@ public final class JdkMessages {
             return true;
         }
         String message = exception.getMessage();
-        return message != null && OfJvm.CLASSES.matcher(exception.getClass().getName()).matches()
-                && OfJvm.MESSAGES.matcher(message).matches();
+        if (message == null || !OfJvm.CLASSES.matcher(exception.getClass().getName()).matches()) {
+            return false;
+        }
+        return OfJvm.MESSAGES.matcher(message).matches()
+                || (!(exception instanceof NullPointerException) && OfJvm.ONE_WORD.matcher(message).matches());
     }
 
     /**
