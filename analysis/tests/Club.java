@@ -69,6 +69,7 @@ class Club {
     void tag(Set<String> tags, String tag) { if (!tags.contains(tag)) throw new Alert(); } // tagThrowsWhenTagIsUnknown
     void dial(String number) { String[] parts = number.split("-"); if (parts.length == 1) throw new Alert("Area code must be given"); } // dialThrowsWhenAreaCodeIsMissing
     void wire(java.sql.Connection conn) { if (conn == null) throw new Alert(); } // wireThrowsWhenConnectionIsNull
+    void reschedule(int a) { if (a % 2 == 0) throw new Alert("Replacement lesson should take place later"); } // rescheduleThrowsWhenReplacementLessonDoesNotTakePlaceLater
     void refund() { throw new Alert(); } // refundAlwaysThrowsAlert
 
     // In these, the nearest condition is not the reason, or is not true of what the test passes.

@@ -35,6 +35,8 @@ const MAX_NAME_CHARS: usize = 60;
 const MIN_ROOM: usize = 36;
 /// A word that tells two tests apart may go this far past the limit, since the other choice is a number.
 const SPARE_CHARS: usize = 12;
+/// A name may go this far past the limit where the other choice is to name only the exception.
+const LAST_RESORT_CHARS: usize = 28;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Behaviour {
@@ -84,7 +86,8 @@ pub fn behaviours(index: &Index, id: ThrowId, guard: &Guard, chain: &[Thrown], s
         Reading::Condition(condition) => throws_when(condition),
         Reading::Result(result) => Behaviour::of(result),
     };
-    let message = message_words(index, id, chain.last(), room_for_words);
+    let message = message_words(index, id, chain.last(), room_for_words)
+        .or_else(|| message_words(index, id, chain.last(), room_for_words + LAST_RESORT_CHARS));
     let is_unconditional = guard.condition().conjuncts().is_empty() && guard.is_exact() && !guard.is_in_catch();
     // A caller may reach an unconditional throw only on a condition of its own.
     let is_called = sketch.callee.as_ref() == Some(&index.method(index.throw(id).method).name);
@@ -112,6 +115,8 @@ pub fn behaviours(index: &Index, id: ThrowId, guard: &Guard, chain: &[Thrown], s
     {
         found.push(Behaviour::of(format!("wraps{}", last_name(cause))));
     }
+    let has_short_one = found.iter().any(|behaviour| behaviour.chars() <= room);
+    let room = if has_short_one { room } else { room + LAST_RESORT_CHARS };
     found.retain(|behaviour| behaviour.chars() <= room);
     if found.is_empty() {
         let verb = if chain.len() > 1 {

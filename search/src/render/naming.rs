@@ -36,9 +36,12 @@ impl Renderer<'_> {
         self.sketch.failing = the_only(failing);
         if let Some(member) = last.member().map(|id| catalog.member(id)) {
             self.note_context_of_call(member);
-            let inputs = member.inputs.iter().zip(&last.arguments).filter(|(input, _)| input.name.len() > 2);
-            let odd = inputs.filter_map(|(input, given)| Some(format!("{}Is{}", camel(&input.name), oddity(given)?)));
-            self.sketch.odd_argument = the_only(odd.collect());
+            let mut odd = Vec::new();
+            for (input, given) in member.inputs.iter().zip(&last.arguments) {
+                let noun = if input.name.len() > 2 { camel(&input.name) } else { "Argument".to_owned() };
+                odd.extend(oddity(given).map(|quality| format!("{noun}Is{quality}")));
+            }
+            self.sketch.odd_argument = the_only(odd);
         }
     }
 
@@ -60,6 +63,10 @@ impl Renderer<'_> {
         context.splice(0..0, literals);
         context
             .extend(self.program.last_receiver(catalog).filter(|class| *class != member.owner).and_then(simple_name));
+        // Nested classes share a test class, and often their methods' names.
+        if catalog.class(member.owner).name.contains('$') {
+            context.extend(simple_name(member.owner));
+        }
         context.extend(member.parameters().iter().filter_map(|input| simple_name(input.class)));
     }
 }

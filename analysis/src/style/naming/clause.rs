@@ -52,7 +52,7 @@ impl Clause {
 
     pub fn text(&self) -> String {
         // A count such as `weeks` is one number, but a collection is its elements.
-        let is_of_elements = ["Empty", "Found", "Null"].iter().any(|ending| self.predicate.ends_with(ending));
+        let is_of_elements = ["Empty", "Found", "Null"].iter().any(|word| self.predicate.contains(word));
         if is_of_elements
             && singular(&self.subject).is_some()
             && let Some(rest) = self.predicate.strip_prefix("Is")

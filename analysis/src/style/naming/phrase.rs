@@ -64,7 +64,8 @@ pub fn fact(words: &[String]) -> Option<String> {
 
 /// A label such as "Invalid data: " begins many messages, and tells none apart.
 fn without_label(message: &str) -> &str {
-    let labelled = message.split_once(": ").filter(|(label, _)| label.split_whitespace().count() <= 3);
+    let is_label = |label: &str| label.split_whitespace().count() <= 3 && label != "Expected";
+    let labelled = message.split_once(": ").filter(|(label, _)| is_label(label));
     labelled
         .map(|(_, rest)| rest)
         .filter(|rest| {
@@ -142,6 +143,7 @@ mod tests {
             ),
             ("one two three four five six seven eight nine", None),
             ("Expected % but found %", None),
+            ("Expected: comma, found: %", Some("ExpectedComma")),
             ("Expected: '?', found: %", None),
             ("12 cents short", Some("CentsShort")),
             ("Unexpected token: END_DOCUMENT", Some("UnexpectedToken")),

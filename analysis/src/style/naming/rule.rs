@@ -1,8 +1,9 @@
 //! Turns a message into what a test shows. A message most often states a rule, and a test's name says how that is broken:
 //! "name must not be blank" gives `throwsWhenNameIsBlank`.
 
+use super::lookup::singular;
 use super::phrase::fact;
-use crate::words::{is_among, joined, words_of};
+use crate::words::{is_among, is_quality, joined, words_of};
 
 const OBLIGING: &str = "has have must need needs should";
 const FORBIDDING: &str = "may must should";
@@ -23,7 +24,7 @@ pub fn reading(phrase: &str, callee: &str, is_in_catch: bool) -> Reading {
     let found = refusal(&words)
         .or_else(|| broken_rule(&words).map(Reading::Condition))
         .or_else(|| inability(&words, callee, is_in_catch))
-        .or_else(|| fact(&words).map(Reading::Condition));
+        .or_else(|| fact(&words).or_else(|| state(&words)).map(Reading::Condition));
     match (found, words.split_first()) {
         (Some(reading), _) => reading,
         (None, Some((first, rest))) if is_among("expected expecting", first) => {
@@ -48,6 +49,16 @@ fn refusal(words: &[String]) -> Option<Reading> {
         return None;
     }
     Some(Reading::Result(format!("rejects{}{}", joined(&refused), joined(rest))))
+}
+
+/// For "already closed" and "no seats left", which have no subject.
+fn state(words: &[String]) -> Option<String> {
+    match words {
+        [first, quality] if is_among("already not", first) && is_quality(quality) => Some(joined(words)),
+        [first, _, .., quality] if first == "no" && is_among("available found left", quality) => Some(joined(words)),
+        [first, things] if first == "no" && singular(things).is_some() => Some(format!("ThereAre{}", joined(words))),
+        _ => None,
+    }
 }
 
 fn broken_rule(words: &[String]) -> Option<String> {
@@ -122,6 +133,8 @@ mod tests {
             ("DateCannotBeParsed", "DateCannotBeParsed"),
             ("CouldNotFindUser", "UserIsNotFound"),
             ("FailedToReadFile", "UnableToReadFile"),
+            ("AlreadyLinked", "AlreadyLinked"),
+            ("NoTowels", "ThereAreNoTowels"),
             ("ValueNotInRange", "ValueIsNotInRange"),
         ];
         for (phrase, expected) in conditions {
