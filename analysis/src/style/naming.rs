@@ -102,9 +102,11 @@ pub fn behaviours(index: &Index, id: ThrowId, guard: &Guard, chain: &[Thrown], s
     found.extend(plain_conditions.into_iter().map(throws_when));
     found.extend(sketch.failing.iter().map(|part| throws_when(format!("{part}Fails"))));
     if !is_unsupported {
+        // An exception that was written for this case says it in fewer words than its message, which holds values.
+        found.extend(fact_in_name(exception).filter(|_| message.is_some()).map(throws_when));
         found.extend(message.into_iter().chain(later_sentences(index, id, room_for_words)).map(of_message));
     }
-    if is_unconditional && is_called {
+    if is_unconditional && is_called && matches!(index.throw(id).operand, Operand::New(_)) {
         found.push(Behaviour::of(format!("alwaysThrows{expected}")));
     } else {
         found.extend(sketch.odd_argument.clone().map(throws_when));
@@ -215,11 +217,14 @@ fn message_words(index: &Index, id: ThrowId, thrown: Option<&Thrown>, room: usiz
     if source.as_ref().is_some_and(|text| text.contains(|c: char| c.is_alphabetic() && !c.is_ascii())) {
         return None;
     }
+    // The key of a translated message, such as `expired_with_param`, is no sentence.
+    let is_key = |text: &String| text.contains('_') && !text.contains(' ') && fact(&words_of(text)).is_none();
+    let source = source.filter(|text| !is_key(text));
     let thrown = thrown.filter(|thrown| !thrown.is_from_jdk && thrown.cause_class.is_none());
     let seen = thrown.and_then(|thrown| thrown.message.as_deref());
     // A message with `='` in it lists an object's fields and is no sentence.
     let seen = seen.filter(|message| *message != STUB_MESSAGE && !message.contains("='"));
-    let seen = seen.and_then(|message| phrase(&without_numbers(without_status(message)), room));
+    let seen = seen.and_then(|message| phrase(&without_values(without_status(message)), room));
     let Some(written) = source.and_then(|text| phrase(&text, room)) else {
         return seen;
     };
@@ -228,10 +233,12 @@ fn message_words(index: &Index, id: ThrowId, thrown: Option<&Thrown>, room: usiz
     if is_piece { seen } else { Some(written) }
 }
 
-/// In a message as it was thrown, a number is most often the test's own value.
-fn without_numbers(message: &str) -> String {
+/// In a message as it was thrown, a number or a quoted text is most often the test's own value.
+fn without_values(message: &str) -> String {
+    let pieces = message.split('"').enumerate();
+    let unquoted: String = pieces.map(|(at, piece)| if at % 2 == 1 { "%" } else { piece }).collect();
     let is_number = |word: &str| word.contains(|c: char| c.is_ascii_digit()) && !word.contains(char::is_alphabetic);
-    message.split(' ').map(|word| if is_number(word) { "%" } else { word }).collect::<Vec<_>>().join(" ")
+    unquoted.split(' ').map(|word| if is_number(word) { "%" } else { word }).collect::<Vec<_>>().join(" ")
 }
 
 /// Web frameworks begin a message with a status, such as `404 NOT_FOUND`.

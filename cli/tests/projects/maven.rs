@@ -118,3 +118,39 @@ fn a_launcher_that_cannot_be_had_is_named_with_its_version() {
 
     assert!(stderr.contains("junit-platform-launcher:1.0.999") && stderr.contains("check the network"), "{stderr}");
 }
+
+#[test]
+fn a_library_counts_with_a_scope_that_maven_does_not_know_and_with_what_its_manifest_adds() {
+    let group = std::env::home_dir().unwrap().join(".m2/repository/throwline/tests/library");
+    std::fs::create_dir_all(&group).unwrap();
+    let folder = tempfile::Builder::new().prefix("v").tempdir_in(group).unwrap();
+    let version = folder.path().file_name().unwrap().to_str().unwrap();
+    let coordinates =
+        format!("<groupId>throwline.tests</groupId><artifactId>library</artifactId><version>{version}</version>");
+    let write = |name: &str, text: &str| std::fs::write(folder.path().join(name), text).unwrap();
+    write(
+        &format!("library-{version}.pom"),
+        &format!("<project><modelVersion>4.0.0</modelVersion>{coordinates}</project>"),
+    );
+    write("manifest.txt", "Class-Path: config/\n");
+    // An enumeration of resources looks into the class path after the class loader has returned.
+    write(
+        "Plugins.java",
+        "public class Plugins { public static boolean exist() { try {
+            return Plugins.class.getClassLoader().getResources(\"plugins.txt\").hasMoreElements();
+        } catch (java.io.IOException e) { return false; } } }",
+    );
+    for command in ["javac Plugins.java".into(), format!("jar cfm library-{version}.jar manifest.txt Plugins.class")] {
+        let words: Vec<&str> = command.split(' ').collect();
+        Ran::of(std::process::Command::new(words[0]).args(&words[1..]).current_dir(folder.path())).ended(0);
+    }
+    let copy = maven_project(&["org.junit.jupiter:junit-jupiter:5.10.2"], &[]);
+    let dependency = format!("<dependency>{coordinates}<scope>annotationProcessor</scope></dependency>");
+    copy.edit("pom.xml", "</dependencies>", &format!("{dependency}</dependencies>"));
+    copy.edit(GUARD.0, "n == 7", "!Plugins.exist() && n == 7");
+
+    let report = copy.sweep(&[]);
+
+    assert_statuses(&report, &["generated", "generated"]);
+    assert!(!warnings(&report).contains("not fully analysed"), "{}", warnings(&report));
+}

@@ -191,3 +191,40 @@ fn a_test_uses_inherited_set_up_in_another_package_answers_calls_in_turn_and_sig
     );
     assert!(entries(&report).iter().all(|entry| entry["test"]["class"] == "checks.LockersTest"));
 }
+
+#[test]
+fn a_bean_comes_from_the_test_classs_helper() {
+    let form = "public class Form { private String nick; private int age;
+      public String getNick() { return nick; } public void setNick(String nick) { this.nick = nick; }
+      public int getAge() { return age; } public void setAge(int age) { this.age = age; }
+      public Form toBuilder() { return this; } }";
+    let desk = "public class Desk { private final Members members; private Form last;
+      public Desk(Members members) { this.members = members; }
+      public void join(Long id) { members.has(id); }
+      public void apply(Form form) { if (form.getAge() > 99) throw new IllegalStateException(\"old\"); last = form; } }";
+    let helper =
+        "  private Form newForm() { Form form = new Form(); form.setNick(\"kim\"); return form; }\n\n  @Test\n";
+    let test = DESK_TEST.replace("  @Test\n", helper);
+    let sources = [SOURCES[0], SOURCES[1], SOURCES[2], ("Form", form), ("Desk", desk)];
+    let project = project_with(&sources, &[("src/test/java/gym/DeskTest.java", &test)]);
+
+    assert_tests(&project.sweep(&[]), &[&["Form form = newForm();", "form.setAge(100);"]]);
+}
+
+#[test]
+fn a_class_whose_set_up_leaves_a_user_signed_in_is_passed_over() {
+    let set_up = "  @org.junit.jupiter.api.BeforeEach void signIn() {
+    org.springframework.security.core.context.SecurityContextHolder.getContext().setAuthentication(
+        new org.springframework.security.authentication.TestingAuthenticationToken(\"user\", null));
+  }
+
+  @Test
+";
+    let test = DESK_TEST.replace("  @Test\n", set_up);
+    let project = project_with(&SOURCES[..5], &[("src/test/java/gym/DeskTest.java", &test)]);
+
+    let report = project.report(&["generate", "src/main/java/gym/Desk.java:6", "--generators", "solver"]);
+
+    assert_tests(&report, &[&["when(members.has(1L)).thenReturn(true);"]]);
+    assert_ne!(entries(&report)[0]["test"]["class"], "gym.DeskTest");
+}

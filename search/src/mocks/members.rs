@@ -21,6 +21,8 @@ const JDK_SERVICES: [&str; 6] = [
 ];
 /// They mark a field that a container sets.
 const INJECTING: [&str; 5] = ["Autowired", "Inject", "PersistenceContext", "Resource", "Value"];
+/// A class whose methods all begin so only holds data.
+const ACCESSORS: [&str; 5] = ["get", "is", "set", "toBuilder", "toString"];
 const OF_VALUES: [&str; 4] = ["Document", "Embeddable", "Entity", "MappedSuperclass"];
 
 /// What a member means to a test, beyond being called.
@@ -209,7 +211,7 @@ impl Catalog {
                 }
             }
         }
-        let is_accessor = |name: &&str| ["get", "set", "is", "toString"].iter().any(|start| name.starts_with(start));
+        let is_accessor = |name: &&str| ACCESSORS.iter().any(|start| name.starts_with(start));
         let is_value =
             has_any(&info.annotations, &OF_VALUES) || methods.contains(&"equals") || methods.iter().all(is_accessor);
         let is_component = has_any(&info.annotations, &["Component", "Repository", "Service"]);

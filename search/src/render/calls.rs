@@ -33,8 +33,15 @@ impl<'a> Renderer<'a> {
             return self.construction(at, member, receiver, values);
         }
         let seen = receiver.as_ref().and_then(|receiver| self.declaration_in(receiver.class, member)).unwrap_or(member);
-        let searched =
-            receiver.as_ref().map(|receiver| receiver.class).filter(|class| catalog.is_a(*class, seen.owner));
+        // A subclass in another package does not inherit what is private to the package.
+        let inherits = |class: &ClassId| {
+            let package = |id: ClassId| package_of(&catalog.class(id).name);
+            catalog.is_a(*class, seen.owner)
+                && (seen.info.access != Access::Package
+                    || seen.role != Role::Plain
+                    || package(*class) == package(seen.owner))
+        };
+        let searched = receiver.as_ref().map(|receiver| receiver.class).filter(inherits);
         let list = self.arguments(at, seen, searched.unwrap_or(seen.owner), values);
         let owner = match receiver {
             Some(receiver) if searched.is_some() => receiver.text,

@@ -18,14 +18,13 @@ impl Renderer<'_> {
         if has_mock && matches!(steps[user].role(self.catalog), Role::Answer(_) | Role::Failure(_)) {
             return false;
         }
-        // An `Optional` of a variable is the same whenever it is made.
+        // An answer reads best as `Order order = newOrder();` and then `thenReturn(Optional.of(order))`.
         let is_variable = |needed: usize| self.sketch.variables.contains(&self.values[needed].text);
-        if &*self.catalog.class(value.class).name == "java.util.Optional"
-            && self.is_jdk_container(step)
-            && matches!(steps[user].role(self.catalog), Role::Answer(_))
-            && step.needs().all(is_variable)
-        {
+        if self.wraps_answer(at) && step.needs().all(is_variable) && self.dialect.has_lambdas {
             return true;
+        }
+        if self.wraps_answer(user) && member.is_some_and(|member| member.role == Role::Helper) {
+            return false;
         }
         let is_receiver = position == 0 && steps[user].has_receiver(self.catalog);
         let is_shared = |needed: usize| self.uses(needed).len() > 1;
@@ -67,6 +66,13 @@ impl Renderer<'_> {
                 && value.text.len() <= limit
                 && infers_from_use
                 && (is_plain_data || !is_in_assertion)
+    }
+
+    /// Whether this step makes an `Optional` or a collection that only a stub takes.
+    fn wraps_answer(&self, at: usize) -> bool {
+        let steps = &self.program.steps;
+        let is_answer = |user: usize| matches!(steps[user].role(self.catalog), Role::Answer(_));
+        self.is_jdk_container(&steps[at]) && matches!(self.uses(at)[..], [(user, _)] if is_answer(user))
     }
 
     pub(super) fn declare(&mut self, at: usize, uses: &[(usize, usize)], value: Value) -> Value {

@@ -37,6 +37,7 @@ struct Property {
 
 /// Sets what the code `reads` and what validation requires, wherever the test still fires its throw.
 pub fn fill_beans(mut program: Program, reads: &[PropertyRead], judge: &mut dyn Judge) -> Result<Program> {
+    program = with_helpers(program, judge)?;
     let mut added = 0;
     for number in 0..beans(&program, judge.knowledge().0).len() {
         let catalog = judge.knowledge().0;
@@ -60,6 +61,42 @@ pub fn fill_beans(mut program: Program, reads: &[PropertyRead], judge: &mut dyn 
         }
     }
     Ok(program)
+}
+
+/// Where the test's class has a method that makes such a bean, its author expects a test to call it.
+fn with_helpers(mut program: Program, judge: &mut dyn Judge) -> Result<Program> {
+    for bean in beans(&program, judge.knowledge().0).iter().filter(|bean| bean.build.is_none()) {
+        for made in made_by_helpers(&program, bean, judge.knowledge().0) {
+            if let Some(won) = judge.still_wins_whole(made)? {
+                program = won;
+                break;
+            }
+        }
+    }
+    Ok(program)
+}
+
+/// `program` with each helper in turn for the bean's constructor. Those with the fewest parameters come first.
+fn made_by_helpers(program: &Program, bean: &Bean, catalog: &Catalog) -> Vec<Program> {
+    let mut programs = Vec::new();
+    for (fixture, helper) in &catalog.mocks.helpers {
+        let member = catalog.member(*helper);
+        let test = program.steps[..bean.holder].iter().position(|step| step.member() == Some(*fixture));
+        let Some(test) = test.filter(|_| member.result == bean.class) else { continue };
+        let mut arguments = if member.has_receiver() { vec![Argument::Result(test)] } else { Vec::new() };
+        for input in member.parameters() {
+            if let Some(Ordinary::Literal(literal)) = values(input, catalog).into_iter().next() {
+                arguments.push(Argument::Literal(literal));
+            }
+        }
+        if arguments.len() == member.inputs.len() {
+            let mut changed = program.clone();
+            changed.steps[bean.holder] = Step { action: Action::Use(*helper), arguments, made: None };
+            programs.push(changed);
+        }
+    }
+    programs.sort_by_key(|changed| changed.steps[bean.holder].arguments.len());
+    programs
 }
 
 /// Those that the test passes to something. The object under test is none.
@@ -91,6 +128,17 @@ fn first_taker(program: &Program, result: usize, catalog: &Catalog) -> Option<us
     })
 }
 
+/// Whether the last step takes this result, or something that was made from it.
+fn is_passed_to_last_call(program: &Program, result: usize) -> bool {
+    let mut holders = vec![result];
+    for (at, step) in program.steps.iter().enumerate() {
+        if step.needs().any(|needed| holders.contains(&needed)) {
+            holders.push(at);
+        }
+    }
+    holders.contains(&(program.steps.len() - 1))
+}
+
 /// The id comes first, as a person would write it.
 fn properties_to_set(program: &Program, bean: &Bean, reads: &[PropertyRead], catalog: &Catalog) -> Vec<Property> {
     let scope = program.scope(catalog);
@@ -105,7 +153,9 @@ fn properties_to_set(program: &Program, bean: &Bean, reads: &[PropertyRead], cat
             wanted.push(&read.name);
         }
     }
-    for property in &unset {
+    // What a mock answers passes no validation.
+    let is_argument = is_passed_to_last_call(program, bean.build.unwrap_or(bean.holder));
+    for property in unset.iter().filter(|_| is_argument) {
         if field_named(bean.class, &property.name, catalog)
             .is_some_and(|field| has_any(&catalog.member(field).info.annotations, &REQUIRING))
         {

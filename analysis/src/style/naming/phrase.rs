@@ -76,7 +76,8 @@ fn without_label(message: &str) -> &str {
 
 fn first_clause(message: &str) -> Vec<&str> {
     let mut words: Vec<&str> = Vec::new();
-    for word in message.split_whitespace() {
+    let mut rest = message.split_whitespace().peekable();
+    while let Some(word) = rest.next() {
         if word == "but" || (words.len() >= 2 && (word.starts_with('(') || word == "-")) {
             break;
         }
@@ -88,6 +89,10 @@ fn first_clause(message: &str) -> Vec<&str> {
             || word.contains(['%', '\\', '/', '@', '{'])
             || bare.contains(['.', '$'])
         {
+            // In "order with id 7 is closed", it is the order that is closed, and not its id.
+            if words.len() >= 2 && rest.peek().is_some_and(|next| is_among("already does has is not was", next)) {
+                words.pop_if(|label| is_among("code id key name number", label));
+            }
             while words.last().is_some_and(|word| is_among(LEAD_INS, word)) {
                 words.pop();
             }
@@ -143,6 +148,8 @@ mod tests {
             ),
             ("one two three four five six seven eight nine", None),
             ("Expected % but found %", None),
+            ("Order with id % is closed", Some("OrderIsClosed")),
+            ("Invalid name %", Some("InvalidName")),
             ("Expected: comma, found: %", Some("ExpectedComma")),
             ("Expected: '?', found: %", None),
             ("12 cents short", Some("CentsShort")),

@@ -71,6 +71,7 @@ fn broken_rule(words: &[String]) -> Option<String> {
     let last = |count: usize| joined(&words[words.len() - count..]);
     match &texts[verb..] {
         ["is" | "are", quality] if is_among("mandatory required", quality) => Some(format!("{subject}IsMissing")),
+        ["is" | "are", "not", "allowed", "to", _, ..] => Some(joined(words)),
         ["cannot", "be", "found"] => Some(format!("{subject}IsNotFound")),
         // "cannot be parsed" is a failure, and "cannot be null" a rule.
         ["cannot", "be", first, ..] if first.ends_with("ed") || is_among("built found made read sent set", first) => {

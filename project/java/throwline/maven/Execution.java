@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Properties;
 import org.apache.maven.RepositoryUtils;
 import org.apache.maven.artifact.Artifact;
+import org.apache.maven.artifact.DependencyResolutionRequiredException;
 import org.apache.maven.execution.MavenSession;
 import org.apache.maven.execution.MojoExecutionEvent;
 import org.apache.maven.model.Plugin;
@@ -69,7 +70,7 @@ final class Execution {
         record.put("classes", project.getBuild().getOutputDirectory());
         record.put("test_classes", project.getBuild().getTestOutputDirectory());
         record.put("test_root", project.getBuild().getTestSourceDirectory());
-        record.put("classpath", isMain ? project.getCompileClasspathElements() : project.getTestClasspathElements());
+        record.put("classpath", isMain ? compileClassPath() : project.getTestClasspathElements());
         record.put("artifacts", artifacts());
         record.put("processor_path", processorPath());
         record.put("charset", (encoding == null ? Charset.defaultCharset() : Charset.forName(encoding)).name());
@@ -87,6 +88,18 @@ final class Execution {
             record.put("upgrade", new Upgrade(session, project, container.lookup(RepositorySystem.class), upgrade).describe());
         }
         return record;
+    }
+
+    /** The compiler plugin takes every artifact that Maven resolved for it, also one whose scope Maven does not know. */
+    private List<String> compileClassPath() throws DependencyResolutionRequiredException {
+        List<String> entries = new ArrayList<>(project.getCompileClasspathElements());
+        for (Artifact artifact : project.getArtifacts()) {
+            boolean hasOddScope = !String.valueOf(artifact.getScope()).matches("compile|provided|system|runtime|test");
+            if (hasOddScope && artifact.getFile() != null && artifact.getArtifactHandler().isAddedToClasspath()) {
+                entries.add(artifact.getFile().getPath());
+            }
+        }
+        return entries;
     }
 
     /** Those that come from a repository, where a snapshot can be replaced. */

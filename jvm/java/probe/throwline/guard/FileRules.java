@@ -18,6 +18,7 @@ public final class FileRules {
     /** Judging a file looks at files itself. */
     private static final ThreadLocal<Boolean> IS_CHECKING = new ThreadLocal<>();
     private static final List<String> READABLE = new CopyOnWriteArrayList<>();
+    private static final List<String> IN_MANIFESTS = new ArrayList<>();
 
     /** Something was written since this was last cleared. */
     public static volatile boolean hasWritten;
@@ -31,6 +32,8 @@ public final class FileRules {
     private static List<String> buildOutput;
     private static List<String> classFolders;
     private static boolean checksReads;
+    /** How many of {@link #READABLE} have added to {@link #IN_MANIFESTS}. */
+    private static int manifestsRead;
 
     enum Use {
         READ, LIST, APPEND, MAKE_FOLDER, CHANGE
@@ -98,6 +101,9 @@ public final class FileRules {
         if (callers.isJdkOnItsOwn() || callers.isHarness() || callers.isTestFramework() || callers.isLogger() || callers.asker().isEmpty()) {
             return;
         }
+        if (!isAtHand && isOnClassPathByManifest(path)) {
+            return;
+        }
         String what = "depends on " + describe(path);
         if (furtherRule == null) {
             Attempts.note(what);
@@ -105,6 +111,16 @@ public final class FileRules {
             // A search names files at random, and some would never end.
             Attempts.refuse(what, callers);
         }
+    }
+
+    /** The jars are opened only when a read is about to be refused, which is seldom. */
+    private static synchronized boolean isOnClassPathByManifest(String path) {
+        for (; manifestsRead < READABLE.size(); manifestsRead++) {
+            if (READABLE.get(manifestsRead).endsWith(".jar")) {
+                IN_MANIFESTS.addAll(allResolved(ManifestEntries.of(READABLE.get(manifestsRead))));
+            }
+        }
+        return isInAny(path, IN_MANIFESTS);
     }
 
     private static void checkChange(String path, Use use) {

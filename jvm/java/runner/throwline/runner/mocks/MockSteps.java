@@ -126,7 +126,12 @@ public final class MockSteps {
     }
 
     private Object setUp(Class<?> testClass, int step) throws ReflectiveOperationException {
+        boolean hadUser = user.isSet();
         Object test = testObjects.create(testClass, mockito);
+        if (!hadUser && user.isSet() && !hasTearDown(testClass)) {
+            // Every test in this class would be dropped for the static state that it leaves, so the search must do without it.
+            throw new IllegalStateException("its set-up signs a user in for good");
+        }
         for (Member member : TestObjects.members(testClass)) {
             if (member instanceof Field && !Modifier.isStatic(member.getModifiers())) {
                 Field field = (Field) member;
@@ -141,6 +146,15 @@ public final class MockSteps {
             }
         }
         return test;
+    }
+
+    private static boolean hasTearDown(Class<?> testClass) {
+        for (Member member : TestObjects.members(testClass)) {
+            if (member instanceof Method && Arrays.toString(((Method) member).getAnnotations()).contains(".After")) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private static boolean isStrict(Class<?> testClass) {

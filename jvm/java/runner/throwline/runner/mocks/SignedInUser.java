@@ -36,6 +36,16 @@ final class SignedInUser {
                 .newInstance("key", "anonymousUser", (List<?>) roles));
     }
 
+    /** Whether the holder has a user, or a context that is not its own. */
+    boolean isSet() throws ReflectiveOperationException {
+        if (clearContext == null) {
+            return false;
+        }
+        Object context = loader.loadClass(HOLDER).getMethod("getContext").invoke(null);
+        Object empty = loader.loadClass(HOLDER).getMethod("createEmptyContext").invoke(null);
+        return !empty.equals(context);
+    }
+
     /** The project's own code may have signed a user in too, and the next program must not find one. */
     void signOut() {
         try {
