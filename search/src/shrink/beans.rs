@@ -1,7 +1,7 @@
 //! Gives a winner's beans the values that a person would set. Shrinking leaves them empty, and a test of an empty request
 //! could fail for many reasons.
 
-use super::{Judge, ordinary};
+use super::{Judge, arranged, ordinary};
 use crate::catalog::{Catalog, ClassId, Input, Kind, MemberId, Origin, STRING, Scope, library};
 use crate::goal::PropertyRead;
 use crate::mocks::{Role, has_any};
@@ -65,6 +65,11 @@ pub fn fill_beans(mut program: Program, reads: &[PropertyRead], judge: &mut dyn 
 
 /// Where the test's class has a method that makes such a bean, its author expects a test to call it.
 fn with_helpers(mut program: Program, judge: &mut dyn Judge) -> Result<Program> {
+    // The test's own object has to be there before a helper is called on it.
+    let in_order = arranged(&program, judge.knowledge().0);
+    if in_order != program {
+        program = judge.still_wins_whole(in_order)?.unwrap_or(program);
+    }
     for bean in beans(&program, judge.knowledge().0).iter().filter(|bean| bean.build.is_none()) {
         for made in made_by_helpers(&program, bean, judge.knowledge().0) {
             if let Some(won) = judge.still_wins_whole(made)? {

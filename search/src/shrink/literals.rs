@@ -70,10 +70,14 @@ pub fn plain_literal(program: &Program, number: usize, catalog: &Catalog, _: &Po
 pub fn plain_twins(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
     let (at, position, choice) = numbered_choice(program, number, catalog)?;
     let old = &program.steps[at].arguments[position];
-    let twins: Vec<(usize, usize)> =
-        arguments(program).filter(|(step, position)| program.steps[*step].arguments[*position] == *old).collect();
-    let has_value = matches!(old, Argument::Literal(literal) if *literal != Literal::Null);
-    let Some(choice) = choice.filter(|_| has_value && twins.len() > 1 && twins[0] == (at, position)) else {
+    let class_of = |step: usize, position: usize| program.steps[step].input(position, catalog).class;
+    // Two `null`s are alike only if they stand for one class.
+    let is_twin = |(step, other): &(usize, usize)| {
+        program.steps[*step].arguments[*other] == *old
+            && (*old != Argument::Literal(Literal::Null) || class_of(*step, *other) == class_of(at, position))
+    };
+    let twins: Vec<(usize, usize)> = arguments(program).filter(is_twin).collect();
+    let Some(choice) = choice.filter(|_| old.step().is_none() && twins.len() > 1 && twins[0] == (at, position)) else {
         return Some(Variant::Skip);
     };
     let mut changed = program.clone();

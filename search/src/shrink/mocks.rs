@@ -90,15 +90,16 @@ pub fn real_object(program: &Program, number: usize, catalog: &Catalog, pool: &P
     Some(Variant::of(shortest.map(|recipe| program.with_object(user, position, recipe))))
 }
 
-/// `program` with its objects first, then its stubs, then the last call. A user is signed in just before that, so that no failure
+/// `program` with its test's object first, then its other objects, then its stubs, then the last call. A user is signed in just before that, so that no failure
 /// can come between the signing in and the clean-up.
 pub fn arranged(program: &Program, catalog: &Catalog) -> Program {
     let mut order: Vec<usize> = (0..program.steps.len()).collect();
     order.sort_by_key(|at| match program.steps[*at].role(catalog) {
-        _ if at + 1 == program.steps.len() => 3,
-        Role::SignIn | Role::Anonymous => 2,
-        Role::Answer(_) | Role::Failure(_) => 1,
-        _ => 0,
+        _ if at + 1 == program.steps.len() => 4,
+        Role::SignIn | Role::Anonymous => 3,
+        Role::Answer(_) | Role::Failure(_) => 2,
+        Role::Fixture => 0,
+        _ => 1,
     });
     let new_number = |old: usize| order.iter().position(|at| *at == old).unwrap_or(old);
     Program { steps: order.iter().map(|at| program.steps[*at].renumbered(new_number)).collect() }
