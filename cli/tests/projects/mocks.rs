@@ -213,18 +213,19 @@ fn a_bean_comes_from_the_test_classs_helper() {
 
 #[test]
 fn a_class_whose_set_up_leaves_a_user_signed_in_is_passed_over() {
-    let set_up = "  @org.junit.jupiter.api.BeforeEach void signIn() {
-    org.springframework.security.core.context.SecurityContextHolder.getContext().setAuthentication(
+    let signing_in = "org.springframework.security.core.context.SecurityContextHolder.getContext().setAuthentication(
         new org.springframework.security.authentication.TestingAuthenticationToken(\"user\", null));
-  }
+    lockers = new";
+    let test = LOCKERS_TEST.replace("lockers = new", signing_in);
+    // Code that names the holder has the search sign a user in first, which must not hide what the set-up does.
+    let lockers = LOCKERS.replace("fromId)) return;", "fromId)) { SecurityContextHolder.getContext(); return; }");
+    let project = project_with(
+        &[SOURCES[0], SOURCES[1], SOURCES[2], ("Lockers", &lockers)],
+        &[("src/test/java/checks/Base.java", BASE_TEST), ("src/test/java/checks/LockersTest.java", &test)],
+    );
 
-  @Test
-";
-    let test = DESK_TEST.replace("  @Test\n", set_up);
-    let project = project_with(&SOURCES[..5], &[("src/test/java/gym/DeskTest.java", &test)]);
+    let report = project.report(&["generate", "src/main/java/gym/Lockers.java:8", "--generators", "solver"]);
 
-    let report = project.report(&["generate", "src/main/java/gym/Desk.java:6", "--generators", "solver"]);
-
-    assert_tests(&report, &[&["when(members.has(1L)).thenReturn(true);"]]);
-    assert_ne!(entries(&report)[0]["test"]["class"], "gym.DeskTest");
+    assert_statuses(&report, &["generated"]);
+    assert_ne!(entries(&report)[0]["test"]["class"], "checks.LockersTest");
 }

@@ -126,9 +126,12 @@ public final class MockSteps {
     }
 
     private Object setUp(Class<?> testClass, int step) throws ReflectiveOperationException {
-        boolean hadUser = user.isSet();
+        // In a real test, the set-up runs before any statement has signed a user in.
+        Object earlierContext = user.takeContext();
         Object test = testObjects.create(testClass, mockito);
-        if (!hadUser && user.isSet() && !hasTearDown(testClass)) {
+        if (!user.isSet()) {
+            user.restore(earlierContext);
+        } else if (!hasTearDown(testClass)) {
             // Every test in this class would be dropped for the static state that it leaves, so the search must do without it.
             throw new IllegalStateException("its set-up signs a user in for good");
         }

@@ -36,6 +36,20 @@ final class SignedInUser {
                 .newInstance("key", "anonymousUser", (List<?>) roles));
     }
 
+    /** Empties the holder, and gives the context that it had; null in a project without Spring Security. */
+    Object takeContext() throws ReflectiveOperationException {
+        Object context = clearContext == null ? null : loader.loadClass(HOLDER).getMethod("getContext").invoke(null);
+        signOut();
+        return context;
+    }
+
+    /** {@code context} is what {@link #takeContext} gave. */
+    void restore(Object context) throws ReflectiveOperationException {
+        if (context != null) {
+            loader.loadClass(HOLDER).getMethod("setContext", loader.loadClass(SECURITY + "core.context.SecurityContext")).invoke(null, context);
+        }
+    }
+
     /** Whether the holder has a user, or a context that is not its own. */
     boolean isSet() throws ReflectiveOperationException {
         if (clearContext == null) {
