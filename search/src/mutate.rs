@@ -85,12 +85,10 @@ impl Mutation<'_, '_> {
     ) -> Option<(Program, usize, Argument)> {
         self.builder.steps = program.steps[..at].to_vec();
         let built = build(self.builder)?;
-        let mut steps = std::mem::take(&mut self.builder.steps);
-        let shift = steps.len() - at;
-        steps.extend(
-            program.steps[at..].iter().map(|step| step.renumbered(|old| if old < at { old } else { old + shift })),
-        );
-        Some((Program { steps }, at + shift, built))
+        let new = self.builder.steps.split_off(at);
+        let moved_to = at + new.len();
+        self.builder.steps.clear();
+        Some((program.with_steps_at(at, new), moved_to, built))
     }
 
     fn meet_comparison(&mut self, program: &Program, seen: &Literal, wanted: &Literal) -> Option<Program> {
