@@ -47,7 +47,7 @@ impl LoadedProject {
         self.modules.iter().all(|stage| match stage {
             ModuleStage::Indexed(_) => true,
             ModuleStage::Probed(PreparedModule { probed, .. }) => {
-                probed.baseline.reads.iter().flatten().all(|reads| reads.are_unchanged_as_far_as_seen(&self.context))
+                probed.baseline.reads.iter().flatten().all(|reads| reads.are_unchanged(&self.context))
             }
             ModuleStage::Lost => false,
         })

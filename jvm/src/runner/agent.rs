@@ -32,9 +32,7 @@ pub struct ReadNames {
     pub listings: BTreeSet<PathBuf>,
     pub variables: BTreeSet<String>,
     pub has_all_variables: bool,
-    /// Nothing tells what a child process reads.
-    pub has_started_process: bool,
-    /// There were too many to log.
+    /// There were too many to log, or a test started a process, whose reads nothing tells.
     pub is_incomplete: bool,
     /// A class loader changed a main class, so that it ran without probes.
     pub has_unprobed_class: bool,
@@ -105,7 +103,6 @@ impl BaselineAgent {
                     "listing" => _ = reads.listings.insert(working_dir.join(name)),
                     "variable" if name.is_empty() => reads.has_all_variables = true,
                     "variable" => _ = reads.variables.insert(name),
-                    "process" => reads.has_started_process = true,
                     "unprobed" => reads.has_unprobed_class = true,
                     _ => reads.is_incomplete = true,
                 }

@@ -22,7 +22,6 @@ pub struct Reads {
     listings: BTreeSet<Place>,
     variables: BTreeSet<String>,
     has_all_variables: bool,
-    has_started_process: bool,
     is_incomplete: bool,
     print: String,
 }
@@ -56,18 +55,11 @@ impl Reads {
         }
         self.variables.extend(names.variables);
         self.has_all_variables |= names.has_all_variables;
-        self.has_started_process |= names.has_started_process;
         self.is_incomplete |= names.is_incomplete;
         self.print = self.print_now(context);
     }
 
-    /// Whether a later command may take over what the tests showed. What a child process has read is unknown.
     pub fn are_unchanged(&self, context: &ProjectContext) -> bool {
-        !self.has_started_process && self.are_unchanged_as_far_as_seen(context)
-    }
-
-    /// For a server, which would otherwise run such tests again for each request.
-    pub fn are_unchanged_as_far_as_seen(&self, context: &ProjectContext) -> bool {
         // The default has read nothing.
         self.print.is_empty() || (!self.is_incomplete && self.print == self.print_now(context))
     }
