@@ -9,7 +9,7 @@ use throwline_core::index::ThrowId;
 use throwline_core::text::one_line;
 use throwline_core::verdict::{Thrown, Verdict};
 use throwline_host::working_copy::WorkingCopy;
-use throwline_jvm::{ClassRun, Ending, RunRequest, Runner, SideEffects, TestOutcome, TestSelection};
+use throwline_jvm::{ChangeKind, ClassRun, Ending, RunRequest, Runner, SideEffects, TestOutcome, TestSelection};
 use throwline_workspace::ProbedModule;
 
 /// How a denial reads, be it the sandbox's or that of a file's permissions. Another user would not meet it.
@@ -48,12 +48,24 @@ pub(crate) fn run_alone(
     }
     let stack = run.results.iter().find_map(|result| result.stack.clone());
     let fired = run.results.iter().flat_map(|result| result.hits.throws.iter().copied()).collect();
-    let side_effects = run.side_effects.clone();
+    let mut side_effects = run.side_effects.clone();
+    excuse_set_up(&mut side_effects, probed, candidate);
     let verdict = match harm {
         Some(what) => Verdict::Harmful { what: one_line(&what) },
         None => verdict(run, candidate),
     };
     Ok(Judgement { verdict, checked, stack, fired, side_effects })
+}
+
+/// A class that has tests already does what its set-up does, with or without one more. Such a change is judged like an
+/// addition to a cache: the existing tests have to pass after it.
+fn excuse_set_up(side_effects: &mut SideEffects, probed: &ProbedModule, candidate: &Candidate) {
+    let class = candidate.class();
+    if probed.passing_tests().any(|(test, _)| test.class == class) {
+        for change in side_effects.changes.iter_mut().filter(|change| change.is_by_set_up) {
+            change.kind = ChangeKind::Grown;
+        }
+    }
 }
 
 /// A parameterised class runs the candidate several times, and each must pass on the target.

@@ -16,7 +16,7 @@ use throwline_analysis::style::{JavaFeatures, TestStyle};
 use throwline_analysis::suite::{Example, Suite, TestSource};
 use throwline_analysis::syntax::Framework;
 use throwline_analysis::traces::CallGraph;
-use throwline_core::baseline::{Approach, Baseline, TestId};
+use throwline_core::baseline::{Approach, Baseline, Observation, TestId};
 use throwline_core::index::{Index, ThrowId};
 use throwline_core::progress::{Progress, Unit};
 use throwline_core::trace::Trace;
@@ -170,6 +170,14 @@ impl ProbedModule {
     /// Why nothing is known of whether tests fire this throw.
     pub fn unmeasured(&self, id: ThrowId) -> Option<&String> {
         self.probes.unmeasured.get(&id).or(self.baseline.problem.as_ref())
+    }
+
+    /// The module's own tests that passed in the baseline.
+    pub fn passing_tests(&self) -> impl Iterator<Item = (&TestId, &Observation)> {
+        self.baseline.own.observations.iter().filter_map(|seen| match &seen.test {
+            Some(test) if !seen.failed && !test.method.is_empty() => Some((test, seen)),
+            _ => None,
+        })
     }
 
     /// The runs that fire a throw, this module's first; `None` stands for set-up outside any test.

@@ -23,6 +23,8 @@ pub struct StateChange {
     /// As a user would name it: `Hub.INSTANCE.closed`.
     pub name: String,
     pub kind: ChangeKind,
+    /// The test method left it alone, and its class's set-up or tear-down changed it.
+    pub is_by_set_up: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]

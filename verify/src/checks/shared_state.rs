@@ -112,7 +112,7 @@ impl OrderCheck<'_> {
             }
             let (mut direct, mut indirect) = (Vec::new(), BTreeSet::new());
             for user in self.statics.users.get(*class).into_iter().flatten() {
-                direct.extend(passing_tests(self.probed).map(|(test, _)| test).filter(|test| test.class == *user));
+                direct.extend(self.probed.passing_tests().map(|(test, _)| test).filter(|test| test.class == *user));
                 indirect.extend(tests_that_call(self.probed, user));
             }
             tests.extend(direct.into_iter().take(TESTS_PER_CLASS).cloned());
@@ -157,13 +157,6 @@ fn is_indexed(probed: &ProbedModule, class: &str) -> bool {
     probed.index.types.iter().any(|indexed| indexed.binary_name == class)
 }
 
-fn passing_tests(probed: &ProbedModule) -> impl Iterator<Item = (&TestId, &Observation)> {
-    probed.baseline.own.observations.iter().filter_map(|seen| match &seen.test {
-        Some(test) if !seen.failed && !test.method.is_empty() => Some((test, seen)),
-        _ => None,
-    })
-}
-
 /// A few existing tests that between them call as many of the class's methods as they can.
 fn tests_that_call(probed: &ProbedModule, class: &str) -> Vec<TestId> {
     let is_own = |method: &MethodId| probed.index.owner(*method).binary_name == class;
@@ -172,7 +165,7 @@ fn tests_that_call(probed: &ProbedModule, class: &str) -> Vec<TestId> {
     while tests.len() < TESTS_PER_CLASS {
         let gain = |seen: &Observation| uncalled.iter().filter(|method| seen.reached.contains(method)).count();
         // Of equals, the test that does least is likely to be the quickest.
-        let best = passing_tests(probed).max_by_key(|(_, seen)| (gain(seen), usize::MAX - seen.reached.len()));
+        let best = probed.passing_tests().max_by_key(|(_, seen)| (gain(seen), usize::MAX - seen.reached.len()));
         let Some((test, seen)) = best.filter(|(_, seen)| gain(seen) > 0) else { break };
         uncalled.retain(|method| !seen.reached.contains(method));
         tests.push(test.clone());

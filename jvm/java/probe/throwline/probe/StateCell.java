@@ -31,12 +31,17 @@ public final class StateCell {
     /** The cell has so many parts to an element, and may gain elements; 0 if its slots are fixed. */
     private final int partsPerElement;
     private final List<Object> before;
+    /** What it held when the test method began. */
+    private List<Object> beforeBody;
+    private boolean hasSeenBodyEnd;
+    private boolean isChangedByBody;
 
     private StateCell(StatePlace place, int partsPerElement, Supplier<List<Object>> reader) {
         this.place = place;
         this.partsPerElement = partsPerElement;
         this.reader = reader;
         this.before = partsNow();
+        this.beforeBody = before;
     }
 
     static StateCell ofValue(StatePlace place, Supplier<Object> reader) {
@@ -77,11 +82,27 @@ public final class StateCell {
     /** Null if it is as it was. */
     public Change change() {
         List<Object> now = partsNow();
-        Change change = compare(now);
+        Change change = compare(before, now);
         if (change == null || place.strictness == Strictness.ANY_CHANGE) {
             return change;
         }
         return place.strictness == Strictness.SETTINGS && isSetting(now) ? change : Change.GROWN;
+    }
+
+    void bodyBegins() {
+        List<Object> now = partsNow();
+        // Most cells never change, and then need no second copy.
+        beforeBody = compare(before, now) == null ? before : now;
+    }
+
+    void bodyEnds() {
+        hasSeenBodyEnd = true;
+        isChangedByBody |= compare(beforeBody, partsNow()) != null;
+    }
+
+    /** Whether the test method left it alone, so that any change is the work of its class's set-up or tear-down. */
+    public boolean isLeftAloneByBody() {
+        return hasSeenBodyEnd && !isChangedByBody;
     }
 
     /** A flag or a mode is one, even where the library has no setter for it. */
@@ -92,18 +113,16 @@ public final class StateCell {
         return now.get(0) instanceof Boolean || now.get(0) instanceof Enum || place.isLibrarySetting();
     }
 
-    private Change compare(List<Object> now) {
+    private Change compare(List<Object> old, List<Object> now) {
         if (partsPerElement > 0) {
-            List<Object> oldElements = elements(before);
-            List<Object> newElements = elements(now);
-            if (now.size() < before.size() || !new HashSet<>(newElements).containsAll(oldElements)) {
+            if (now.size() < old.size() || !new HashSet<>(elements(now)).containsAll(elements(old))) {
                 return Change.OVERWRITTEN;
             }
-            return now.size() > before.size() ? Change.GROWN : null;
+            return now.size() > old.size() ? Change.GROWN : null;
         }
         Change worst = null;
-        for (int slot = 0; slot < Math.min(before.size(), now.size()); slot++) {
-            Change change = change(before.get(slot), now.get(slot));
+        for (int slot = 0; slot < Math.min(old.size(), now.size()); slot++) {
+            Change change = change(old.get(slot), now.get(slot));
             if (change != null && (worst == null || change.compareTo(worst) > 0)) {
                 worst = change;
             }

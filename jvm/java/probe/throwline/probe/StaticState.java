@@ -62,6 +62,16 @@ public final class StaticState {
         }
     }
 
+    /** The first thing that a method of a candidate's class does, if it is a test. */
+    public static void bodyBegins() {
+        cells().forEach(StateCell::bodyBegins);
+    }
+
+    /** The last thing that such a method does, unless it throws. */
+    public static void bodyEnds() {
+        cells().forEach(StateCell::bodyEnds);
+    }
+
     /** The last thing that a watched class's initialiser does. */
     public static void initialised(Class<?> type) {
         if (!isOn) {

@@ -37,7 +37,7 @@ final class SideEffects {
             StateCell.Change change = cell.change();
             if (change != null) {
                 changes.add(Json.object("classes", Json.texts(cell.place.classes()), "name", Json.quote(cell.place.name()),
-                        "kind", Json.quote(change.name())));
+                        "kind", Json.quote(change.name()), "is_by_set_up", cell.isLeftAloneByBody()));
             }
         }
         // In a build they run after the last test, so no test sees what they do to the static state.

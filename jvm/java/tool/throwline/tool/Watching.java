@@ -94,7 +94,23 @@ final class Watching {
     static byte[] addTo(byte[] classFile) {
         ClassNode type = new ClassNode();
         new ClassReader(classFile).accept(type, ClassReader.EXPAND_FRAMES);
+        for (MethodNode method : type.methods) {
+            if (method.visibleAnnotations != null && method.visibleAnnotations.stream().anyMatch(mark -> mark.desc.endsWith("/Test;"))) {
+                markBody(method);
+            }
+        }
         return withCallsReported(type);
+    }
+
+    private static void markBody(MethodNode test) {
+        for (AbstractInsnNode instruction : test.instructions.toArray()) {
+            if (instruction.getOpcode() == Opcodes.RETURN) {
+                test.instructions.insertBefore(instruction, Bytecode.call("StaticState", "bodyEnds", "()V"));
+            }
+        }
+        if (test.instructions.size() > 0) {
+            test.instructions.insert(Bytecode.call("StaticState", "bodyBegins", "()V"));
+        }
     }
 
     private static byte[] withCallsReported(ClassNode type) {

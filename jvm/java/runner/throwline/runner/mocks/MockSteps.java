@@ -131,9 +131,6 @@ public final class MockSteps {
         Object test = testObjects.create(testClass, mockito);
         if (!user.isSet()) {
             user.restore(earlierContext);
-        } else if (!hasTearDown(testClass)) {
-            // Every test in this class would be dropped for the static state that it leaves, so the search must do without it.
-            throw new IllegalStateException("its set-up signs a user in for good");
         }
         for (Member member : TestObjects.members(testClass)) {
             if (member instanceof Field && !Modifier.isStatic(member.getModifiers())) {
@@ -149,15 +146,6 @@ public final class MockSteps {
             }
         }
         return test;
-    }
-
-    private static boolean hasTearDown(Class<?> testClass) {
-        for (Member member : TestObjects.members(testClass)) {
-            if (member instanceof Method && Arrays.toString(((Method) member).getAnnotations()).contains(".After")) {
-                return true;
-            }
-        }
-        return false;
     }
 
     private static boolean isStrict(Class<?> testClass) {
