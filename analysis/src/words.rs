@@ -20,6 +20,11 @@ pub fn camel(name: &str) -> String {
     name.split(['_', '$']).map(word).collect()
 }
 
+/// `Entry` for `java.util.Map$Entry`.
+pub fn last_name(class: &str) -> &str {
+    class.rsplit(['.', '$']).next().unwrap_or(class)
+}
+
 /// Whether `name` is a whole word of `code`.
 pub fn mentions(code: &str, name: &str) -> bool {
     code.split(|c: char| !(c.is_alphanumeric() || c == '_' || c == '$')).any(|word| word == name)

@@ -7,11 +7,11 @@ import java.util.*;
 class Club {
     enum Status { OPEN, PAID, CLOSED }
     record Payment(BigDecimal amount) {}
-    interface Order { Long getId(); Status getStatus(); LocalDate getDueDate(); Boolean getActive(); boolean isOwnedBy(Member member); }
-    interface Member { boolean isSuspended(); boolean hasCard(); String getNick(); }
+    interface Order { Long getId(); Status getStatus(); LocalDate getDueDate(); Boolean getActive(); boolean isOwnedBy(Member member); Member getBuyer(); Member getSeller(); }
+    interface Member { boolean isSuspended(); boolean hasCard(); String getNick(); Long getId(); }
     interface OrderRepository { Optional<Order> findById(long id); boolean existsById(long id); Order findByNumber(int number); Optional<Order> reopen(long id); boolean existsByMemberId(long id); List<Order> findAllByStatus(Status status); }
     interface Members { boolean existsByNick(String nick); boolean existsByClubIdAndNick(long id, String nick); Optional<Member> findOneByEmailIgnoreCase(String email); }
-    interface Rules { boolean matches(String given, String stored); boolean canEditOrder(Member member, Order order); }
+    interface Rules { boolean matches(String given, String stored); boolean canEditOrder(Member member, Order order); boolean isMemberAllowedToVote(Member member, int year); boolean isValidCard(String card, Member member); int rank(); }
     interface Pager { void page(String text) throws IOException; void flush() throws IOException; }
     static class Alert extends RuntimeException { Alert(String... texts) {} }
     static class SeatAlreadyBookedException extends RuntimeException {}
@@ -70,6 +70,13 @@ class Club {
     void dial(String number) { String[] parts = number.split("-"); if (parts.length == 1) throw new Alert("Area code must be given"); } // dialThrowsWhenAreaCodeIsMissing
     void wire(java.sql.Connection conn) { if (conn == null) throw new Alert(); } // wireThrowsWhenConnectionIsNull
     void reschedule(int a) { if (a % 2 == 0) throw new Alert("Replacement lesson should take place later"); } // rescheduleThrowsWhenReplacementLessonDoesNotTakePlaceLater
+    void track(Order order, Member member) { if (!order.getBuyer().getId().equals(member.getId())) throw new Alert(); } // trackThrowsWhenOrderBelongsToAnotherBuyer
+    void chat(Order order, Member member) { if (order.getBuyer() == member || order.getSeller() == member) state++; else throw new Alert(); } // chatThrowsWhenOrderBelongsToAnotherUser
+    void show(Member member, Long guestId) { if (!member.getId().equals(guestId)) throw new Alert(); } // showThrowsWhenMemberIdDiffersFromGuestId
+    void vote(Member member) { if (!rules.isMemberAllowedToVote(member, 1)) throw new Alert(); } // voteThrowsWhenMemberIsNotAllowedToVote
+    void tap(String card, Member member) { if (!rules.isValidCard(card, member)) throw new Alert(); } // tapThrowsWhenCardIsNotValid
+    void open(String path) { if (path.startsWith("/") || path.endsWith("/")) throw new Alert(); } // openThrowsWhenPathStartsWithSlashOrEndsWithSlash
+    void promote(Member member) { if (member.isSuspended() && rules.rank() % 2 == 0) throw new Alert(); } // promoteThrowsWhenMemberIsSuspended
     void refund() { throw new Alert(); } // refundAlwaysThrowsAlert
 
     // In these, the nearest condition is not the reason, or is not true of what the test passes.

@@ -5,6 +5,7 @@ mod clause;
 mod comparison;
 mod failure;
 mod lookup;
+mod ownership;
 mod pattern;
 mod phrase;
 mod question;
@@ -17,8 +18,8 @@ pub use pattern::NamePattern;
 use super::draft::{STUB_MESSAGE, Sketch};
 use super::statement::ThrowStatement;
 use crate::traces::simple_name;
-use crate::words::{camel, is_among, words_of};
-use clause::Wording;
+use crate::words::{camel, is_among, last_name, words_of};
+use clause::{Clause, Wording};
 use phrase::{fact, phrase};
 use rule::Reading;
 use subject::Called;
@@ -142,7 +143,7 @@ pub fn behaviours(index: &Index, id: ThrowId, guard: &Guard, chain: &[Thrown], s
 
 /// The throw's condition in words: first those that mean something to a caller, then those about the code's insides.
 fn conditions(index: &Index, id: ThrowId, guard: &Guard, sketch: &Sketch, room: usize) -> (Vec<String>, Vec<String>) {
-    let (mut plain, mut inner) = (Vec::new(), Vec::new());
+    let (mut plain, mut inner, mut parts) = (Vec::new(), Vec::new(), Vec::new());
     let mut terms = Vec::new();
     match written::reason(index, id) {
         Some(Reason::Condition(term)) => terms.push(term),
@@ -158,13 +159,19 @@ fn conditions(index: &Index, id: ThrowId, guard: &Guard, sketch: &Sketch, room: 
     }
     let wording = Wording { index, sketch };
     for term in terms {
-        let Some(clause) = wording.clause(&term, true) else { continue };
-        let is_plain = concerns_caller(&term) && (clause.is_lookup() || !reads_working_variable(&term));
-        let words = clause.shortened(room).text();
-        if is_plain { plain.push(words) } else { inner.push(words) }
+        let whole = wording.clause(&term, true).map(|clause| clause.shortened(room));
+        if let Some(clause) = &whole {
+            let is_plain = concerns_caller(&term) && (clause.is_lookup() || !reads_working_variable(&term));
+            if is_plain { plain.push(clause.text()) } else { inner.push(clause.text()) }
+        }
+        // A part of the condition holds too, and says more than the exception's name.
+        if whole.is_none_or(|clause| clause.text().len() > room) {
+            parts.extend(wording.clauses_of_parts(&term).iter().map(Clause::text).filter(|words| words.len() <= room));
+        }
     }
     plain.truncate(1);
     inner.truncate(1);
+    inner.extend(parts.into_iter().take(1));
     (plain, inner)
 }
 
@@ -268,8 +275,4 @@ fn distinctions(index: &Index, id: ThrowId, sketch: &Sketch) -> Vec<String> {
     }
     endings.extend(common.iter().map(|word| format!("For{}", camel(word))));
     endings
-}
-
-fn last_name(binary_name: &str) -> &str {
-    binary_name.rsplit(['.', '$']).next().unwrap_or(binary_name)
 }

@@ -4,7 +4,7 @@ use super::Renderer;
 use crate::catalog::{Kind, Member, Origin};
 use crate::mocks::Role;
 use crate::program::Argument;
-use throwline_analysis::words::camel;
+use throwline_analysis::words::{camel, last_name};
 use throwline_core::literal::Literal;
 
 impl Renderer<'_> {
@@ -85,8 +85,4 @@ fn oddity(argument: &Argument) -> Option<&'static str> {
 
 fn the_only(mut words: Vec<String>) -> Option<String> {
     if words.len() == 1 { words.pop() } else { None }
-}
-
-fn last_name(class: &str) -> &str {
-    class.rsplit(['.', '$']).next().unwrap_or(class)
 }

@@ -113,6 +113,19 @@ impl Wording<'_> {
         self.sketch.setup.iter().any(|statement| statement.contains(code))
     }
 
+    /// For each of the tests that hold together in a condition, where it has several. The last comes first, since it decides.
+    pub fn clauses_of_parts(&self, term: &Term) -> Vec<Clause> {
+        let parts = operands(term, true, true);
+        let mut clauses = Vec::new();
+        for (at, (part, holds)) in parts.iter().enumerate().rev() {
+            let protects = parts[at + 1..].iter().any(|(later, _)| only_protects(part, *holds, later));
+            if parts.len() > 1 && !protects {
+                clauses.extend(self.clause(part, *holds));
+            }
+        }
+        clauses
+    }
+
     fn all_of(&self, operands: &[(&Term, bool)]) -> Option<Clause> {
         let (last, earlier) = operands.split_last()?;
         // An update asks whether a name is taken only if the name has changed, which goes without saying.
@@ -173,6 +186,11 @@ fn combined(clauses: &[Clause], joint: &str) -> Option<Clause> {
     for other in others {
         if other == first {
             continue;
+        } else if other.subject == first.subject
+            && [first, other].iter().all(|one| one.predicate.starts_with("BelongsToAnother"))
+        {
+            // One who is neither the buyer nor the seller is just another user.
+            whole.predicate = "BelongsToAnotherUser".to_owned();
         } else if other.subject == first.subject {
             // `IsNotOpenOrFull` could be read in two ways.
             let shares_verb = first.predicate.starts_with("Is") && !whole.predicate.contains("Not");

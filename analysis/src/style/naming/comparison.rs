@@ -63,7 +63,14 @@ impl Wording<'_> {
             (_, Some(Value::Text(text))) if is_word(text) => camel(text),
             (_, Some(_)) => return None,
             _ => {
-                let (first, second) = (self.subject(left)?, self.subject(right)?);
+                if let Some(clause) = self.other_owner(left, right).filter(|_| !is_equal) {
+                    return Some(clause);
+                }
+                let (mut first, mut second) = (self.subject(left)?, self.subject(right)?);
+                let is_one_a_parameter = [left, right].iter().any(|side| matches!(side.kind(), Kind::Parameter(_)));
+                if first != second || !is_one_a_parameter {
+                    (first, second) = (self.subject_with_whose(left)?, self.subject_with_whose(right)?);
+                }
                 return Some(match (first == second, is_equal) {
                     (true, true) => Clause::is(first, true, "TheSame"),
                     (true, false) => Clause::new(first, "DoesNotMatch"),
@@ -154,7 +161,7 @@ fn is_fixed(term: &Term) -> bool {
     }
 }
 
-fn is_word(text: &str) -> bool {
+pub fn is_word(text: &str) -> bool {
     text.len() <= MAX_WORD_CHARS && text.chars().all(|c| c.is_ascii_alphabetic())
 }
 

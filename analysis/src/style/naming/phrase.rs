@@ -6,7 +6,8 @@ use crate::words::{camel, is_among, is_quality, joined};
 const MAX_WORDS: usize = 8;
 
 /// These lead up to something, so they go when that does.
-const LEAD_INS: &str = "and as at because before between by for from in into of on or per than that to when while with";
+pub const LEAD_INS: &str =
+    "and as at because before between by for from in into of on or per than that to when while with";
 /// Nor does a phrase end in one of these.
 const DANGLING: &str = "are be been cannot contain contains does got has have is it must not only was were";
 
@@ -28,6 +29,12 @@ pub fn phrase(message: &str, room: usize) -> Option<String> {
     }
     while words.last().is_some_and(|word| is_among(LEAD_INS, word) || is_among(DANGLING, word)) {
         words.pop();
+    }
+    // "% starts with a slash" has lost its subject, and what is left says nothing.
+    let is_verb =
+        |word: &&str| word.ends_with('s') && word.starts_with(char::is_lowercase) && !is_among("is was", word);
+    if message.trim_start_matches(['\'', '"']).starts_with(['%', '{']) && words.first().is_some_and(is_verb) {
+        return None;
     }
     // Its subject was a value.
     let start = usize::from(words.first().is_some_and(|word| is_among("is are was", word)));
@@ -146,6 +153,7 @@ mod tests {
                 "The archive is smaller than the least size that its format allows",
                 Some("ArchiveIsSmallerThanLeastSize"),
             ),
+            ("% starts or ends with a slash", None),
             ("one two three four five six seven eight nine", None),
             ("Expected % but found %", None),
             ("Order with id % is closed", Some("OrderIsClosed")),

@@ -1,12 +1,16 @@
 //! Words for a call that answers yes or no: `MemberIsSuspended`, `UserCannotEditPost`.
 
 use super::clause::{Clause, Wording};
-use super::comparison::opposite;
+use super::comparison::{is_word, opposite};
 use super::lookup::singular;
 use super::subject::{Called, is_optional};
-use crate::words::{is_among, is_quality, joined, words_of};
-use throwline_core::java::Operator;
+use crate::words::{camel, is_among, is_quality, joined, words_of};
+use throwline_core::java::{Operator, Value};
 use throwline_core::term::{Kind, Term};
+
+const SIGNS: [(&str, &str); 7] =
+    [("/", "Slash"), (".", "Dot"), ("-", "Dash"), (":", "Colon"), (",", "Comma"), ("#", "Hash"), (" ", "Space")];
+const PREPOSITIONS: &str = "by for from in of to with";
 
 impl Wording<'_> {
     pub fn question(&self, call: Called, answer: bool) -> Option<Clause> {
@@ -39,8 +43,31 @@ impl Wording<'_> {
                 }
                 Some(Clause::is(noun, answer, &format!("In{container}")))
             }
+            ("startsWith" | "endsWith", Some(text), [part]) if call.is_of_jdk() => {
+                let verb = match (call.name, answer) {
+                    ("startsWith", true) => "StartsWith",
+                    ("startsWith", false) => "DoesNotStartWith",
+                    (_, true) => "EndsWith",
+                    _ => "DoesNotEndWith",
+                };
+                Some(Clause::new(self.subject(text)?, &format!("{verb}{}", self.piece_of_text(part)?)))
+            }
             ("matches", ..) => self.matching(call, answer),
             _ => self.by_its_words(call, answer),
+        }
+    }
+
+    /// `Slash` for `"/"`, `Http` for `"http"`, and a variable's own name.
+    fn piece_of_text(&self, part: &Term) -> Option<String> {
+        match (part.kind(), part.value()) {
+            (Kind::Constant { name, .. }, _) => Some(camel(name)),
+            (_, Some(Value::Text(text))) => match SIGNS.iter().find(|(sign, _)| sign == text) {
+                Some((_, word)) => Some((*word).to_owned()),
+                None => Some(text.trim_matches(|c: char| c.is_ascii_punctuation() || c == ' '))
+                    .filter(|word| !word.is_empty() && is_word(word))
+                    .map(camel),
+            },
+            _ => self.subject(part),
         }
     }
 
@@ -117,16 +144,22 @@ impl Wording<'_> {
         match call.arguments {
             [] if is_own => Some(Clause::bare(answer, &joined(words))),
             [] => Some(Clause::is(self.subject(call.receiver?)?, answer, &joined(words))),
-            [object] if is_among("by for from in of to with", last) && !is_helper(call) => {
+            [object] if is_among(PREPOSITIONS, last) && !is_helper(call) => {
                 Some(Clause::is(self.subject(call.receiver?)?, answer, &(joined(words) + &self.subject(object)?)))
             }
-            [_] if is_helper(call) && first == "valid" && !rest.is_empty() => {
-                Some(Clause::is(joined(rest), answer, "Valid"))
+            [_, ..] if is_helper(call) && is_among("compatible supported valid", first) && !rest.is_empty() => {
+                Some(Clause::is(joined(rest), answer, &camel(first)))
             }
             [value] if is_helper(call) && rest.is_empty() => {
                 Some(Clause::is(self.subject(value)?, answer, &joined(words)))
             }
-            _ => None,
+            _ if !is_helper(call) || is_among(PREPOSITIONS, last) => None,
+            _ if is_quality(first) => Some(Clause::bare(answer, &joined(words))),
+            // `isUserAllowedToEdit` and `isWorkForCustomer` are whole sentences.
+            _ => {
+                let at = words.iter().position(|word| is_quality(word) || is_among(PREPOSITIONS, word))?;
+                if at == 0 { None } else { Some(Clause::is(joined(&words[..at]), answer, &joined(&words[at..]))) }
+            }
         }
     }
 

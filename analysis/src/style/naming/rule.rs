@@ -2,12 +2,14 @@
 //! "name must not be blank" gives `throwsWhenNameIsBlank`.
 
 use super::lookup::singular;
-use super::phrase::fact;
+use super::phrase::{LEAD_INS, fact};
 use crate::words::{is_among, is_quality, joined, words_of};
 
 const OBLIGING: &str = "has have must need needs should";
 const FORBIDDING: &str = "may must should";
 const BEING_THERE: &str = "defined given mandatory present provided required set specified supplied";
+const FAULTS: &str = "blank empty expired illegal incompatible incorrect invalid malformed missing negative null unknown \
+    unrecognised unrecognized unsupported wrong";
 const TOLERATED: &str = "allowed permitted";
 
 #[derive(Debug, PartialEq, Eq)]
@@ -20,11 +22,12 @@ pub enum Reading {
 
 /// `phrase` is the message's words as one name. `callee` is the method that the test calls.
 pub fn reading(phrase: &str, callee: &str, is_in_catch: bool) -> Reading {
-    let words = words_of(phrase);
+    let words = about_user(words_of(phrase));
     let found = refusal(&words)
         .or_else(|| broken_rule(&words).map(Reading::Condition))
         .or_else(|| inability(&words, callee, is_in_catch))
-        .or_else(|| fact(&words).or_else(|| state(&words)).map(Reading::Condition));
+        .or_else(|| failed_action(&words).or_else(|| fact(&words)).map(Reading::Condition))
+        .or_else(|| state(&words).or_else(|| fault_of_noun(&words)).map(Reading::Condition));
     match (found, words.split_first()) {
         (Some(reading), _) => reading,
         (None, Some((first, rest))) if is_among("expected expecting", first) => {
@@ -32,6 +35,53 @@ pub fn reading(phrase: &str, callee: &str, is_in_catch: bool) -> Reading {
         }
         _ => Reading::Result(format!("reports{phrase}")),
     }
+}
+
+/// A message speaks to the user, and a test's name of the user: "you have no card" becomes "user has no card".
+fn about_user(words: Vec<String>) -> Vec<String> {
+    let verb = match (words.first().map(String::as_str), words.get(1).map(String::as_str)) {
+        (Some("you"), Some("are")) => "is",
+        (Some("you"), Some("have")) if words.get(2).is_some_and(|next| next != "to") => "has",
+        (Some("you"), Some("do")) => "does",
+        _ => return words,
+    };
+    [&["user".to_owned(), verb.to_owned()], &words[2..]].concat()
+}
+
+/// For "error reading the file" and "upload failed".
+fn failed_action(words: &[String]) -> Option<String> {
+    let texts: Vec<&str> = words.iter().map(String::as_str).collect();
+    let lead_ins = "during error exception failed failure occurred on there unexpected was when while";
+    let start = texts.iter().position(|word| !is_among(lead_ins, word))?;
+    let tells_of_failure = texts[..start].iter().any(|word| is_among("error exception failed failure", word));
+    match texts[start..] {
+        [action, ..] if tells_of_failure && action.ends_with("ing") && action != "string" => {
+            Some(format!("{}Fails", joined(&words[start..])))
+        }
+        [_, "failed"] | [_, _, "failed"] if start == 0 && !texts.contains(&"has") => {
+            Some(format!("{}Fails", joined(&words[..words.len() - 1])))
+        }
+        _ => None,
+    }
+}
+
+/// For "invalid order status" and "retry limit exceeded".
+fn fault_of_noun(words: &[String]) -> Option<String> {
+    let faults = words.iter().take_while(|word| is_among(FAULTS, word) || *word == "or").count();
+    let noun_end = words.iter().position(|word| is_among(LEAD_INS, word) && word != "or").unwrap_or(words.len());
+    let (last, start) = words.split_last()?;
+    let (noun, quality) = if faults > 0 {
+        (words.get(faults..noun_end)?, &words[..faults])
+    } else if is_among("detected exceeded exhausted expired missing reached", last) && noun_end == words.len() {
+        (start, &words[start.len()..])
+    } else {
+        return None;
+    };
+    // A longer run of words, or one with a verb in it, is more than a noun.
+    let is_noun =
+        (1..=3).contains(&noun.len()) && !noun.iter().any(|word| is_quality(word) || is_among("has is no or", word));
+    let verb = if singular(noun.last()?).is_some() { "Are" } else { "Is" };
+    if is_noun { Some(format!("{}{verb}{}", joined(noun), joined(quality))) } else { None }
 }
 
 /// For "no pets allowed in rooms" and "pets are not allowed".
@@ -56,6 +106,9 @@ fn state(words: &[String]) -> Option<String> {
     match words {
         [first, quality] if is_among("already not", first) && is_quality(quality) => Some(joined(words)),
         [first, _, .., quality] if first == "no" && is_among("available found left", quality) => Some(joined(words)),
+        [first, noun @ .., quality] if first == "no" && !noun.is_empty() && is_among(BEING_THERE, quality) => {
+            Some(format!("{}IsMissing", joined(noun)))
+        }
         [first, things] if first == "no" && singular(things).is_some() => Some(format!("ThereAre{}", joined(words))),
         _ => None,
     }
@@ -100,6 +153,7 @@ fn inability(words: &[String], callee: &str, is_in_catch: bool) -> Option<Readin
     let texts: Vec<&str> = words.iter().map(String::as_str).collect();
     let (start, is_failure) = match texts[..] {
         ["failed" | "unable", "to", _, ..] | ["could", "not", _, ..] => (2, true),
+        ["not", "possible", "to", _, ..] => (3, true),
         ["cannot", _, ..] => (1, is_in_catch),
         ["you", "cannot", _, ..] => (2, false),
         _ => return None,
@@ -137,6 +191,16 @@ mod tests {
             ("AlreadyLinked", "AlreadyLinked"),
             ("NoTowels", "ThereAreNoTowels"),
             ("ValueNotInRange", "ValueIsNotInRange"),
+            ("YouAreNotAllowedToEditPost", "UserIsNotAllowedToEditPost"),
+            ("YouHaveActiveRental", "UserHasActiveRental"),
+            ("ThereWasErrorSigningToken", "SigningTokenFails"),
+            ("ImageUploadFailed", "ImageUploadFails"),
+            ("ExpiredOrInvalidToken", "TokenIsExpiredOrInvalid"),
+            ("InvalidTokenForUser", "TokenIsInvalid"),
+            ("IncompatibleTypes", "TypesAreIncompatible"),
+            ("RetryLimitExceeded", "RetryLimitIsExceeded"),
+            ("NoBaseUrlSet", "BaseUrlIsMissing"),
+            ("NotPossibleToAuthenticate", "UnableToAuthenticate"),
         ];
         for (phrase, expected) in conditions {
             assert_eq!(reading(phrase, "delete", false), Reading::Condition(expected.into()));
@@ -149,6 +213,7 @@ mod tests {
             ("ExpectedClosingBracket", "expectsClosingBracket"),
             ("KeyMustBeShortOrEmpty", "reportsKeyMustBeShortOrEmpty"),
             ("UnterminatedString", "reportsUnterminatedString"),
+            ("InvalidCharacterFoundInName", "reportsInvalidCharacterFoundInName"),
         ];
         for (phrase, expected) in results {
             assert_eq!(reading(phrase, "delete", false), Reading::Result(expected.into()));
