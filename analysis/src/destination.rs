@@ -4,6 +4,7 @@ use crate::suite::{Suite, TestSource};
 use crate::syntax::{Framework, TestFile, qualified};
 use crate::test_home::TestHome;
 use crate::traces::simple_name;
+use crate::words::mentions;
 use std::path::Path;
 use throwline_core::baseline::Baseline;
 use throwline_core::index::Index;
@@ -43,6 +44,11 @@ pub fn choose(index: &Index, trace: &Trace, suite: &Suite, conventions: &Convent
     let package = &home.package;
     let names = nesting(index, trace).into_iter().flat_map(|class| home.test_names(class));
     let mut classes: Vec<&TestSource> = names.filter_map(|name| suite.class(&qualified(package, &name))).collect();
+    let own = simple_name(&index.owner(trace.entry()).name);
+    for name in names_after_interface(own, &home) {
+        let source = suite.class(&qualified(package, &name));
+        classes.extend(source.filter(|source| mentions(source.file.source().text(), own)));
+    }
     if classes.is_empty() {
         let callers =
             suite.reaching(conventions.baseline, index, trace).into_iter().filter(|example| example.calls_entry);
@@ -54,12 +60,18 @@ pub fn choose(index: &Index, trace: &Trace, suite: &Suite, conventions: &Convent
 /// The test class that is named after the entry's class and imports it. It suits a test that calls only what is public.
 pub fn in_other_package(index: &Index, trace: &Trace, suite: &Suite, conventions: &Conventions) -> Option<Destination> {
     let owner = &index.owner(trace.entry()).name;
-    let names = TestHome::of(index, trace.entry(), suite, conventions).test_names(simple_name(owner));
+    let home = TestHome::of(index, trace.entry(), suite, conventions);
+    let names = [home.test_names(simple_name(owner)), names_after_interface(simple_name(owner), &home)].concat();
     let is_its_test = |source: &&TestSource| {
         names.iter().any(|name| name == source.file.class_name())
             && source.file.imports().iter().any(|import| import.path == *owner)
     };
     first_fit(suite.sources().filter(is_its_test).collect(), suite, conventions)
+}
+
+/// `UserServiceImpl` is often tested by a `UserServiceTest`.
+fn names_after_interface(class: &str, home: &TestHome) -> Vec<String> {
+    class.strip_suffix("Impl").map_or(Vec::new(), |interface| home.test_names(interface))
 }
 
 /// Whether each run of a test class starts a container, which a plain test neither needs nor belongs in.

@@ -27,6 +27,6 @@ mod values;
 pub use catalog::{Scope, Sources};
 pub use executor::Executor;
 pub use goal::SearchTarget;
-pub use render::{Dialect, FieldStyle, Typing};
+pub use render::{Dialect, FieldStyle, NewFields, Typing};
 pub use search::{FINDINGS_PER_THROW, Finding, Search, SearchInputs, WinnerConstraints};
 pub use start::{SearchSetup, start, working_folder};

@@ -212,20 +212,20 @@ fn a_bean_comes_from_the_test_classs_helper() {
 }
 
 #[test]
-fn a_class_whose_set_up_leaves_a_user_signed_in_is_passed_over() {
-    let signing_in = "org.springframework.security.core.context.SecurityContextHolder.getContext().setAuthentication(
-        new org.springframework.security.authentication.TestingAuthenticationToken(\"user\", null));
-    lockers = new";
-    let test = LOCKERS_TEST.replace("lockers = new", signing_in);
-    // Code that names the holder has the search sign a user in first, which must not hide what the set-up does.
-    let lockers = LOCKERS.replace("fromId)) return;", "fromId)) { SecurityContextHolder.getContext(); return; }");
-    let project = project_with(
-        &[SOURCES[0], SOURCES[1], SOURCES[2], ("Lockers", &lockers)],
-        &[("src/test/java/checks/Base.java", BASE_TEST), ("src/test/java/checks/LockersTest.java", &test)],
-    );
+fn a_class_named_after_the_interface_gains_the_mock_that_its_object_lacks() {
+    let desk = "public class DeskImpl { private final Members members; private final Pager pager;
+      public DeskImpl(Members members, Pager pager, Runnable bell) { this.members = members; this.pager = pager; }
+      public void join(Long id) { members.has(id); }
+      public void call(Long id) {
+        try { if (members.has(id)) pager.page(\"hello\"); }
+        catch (java.io.IOException e) { throw new java.io.UncheckedIOException(e); } } }";
+    let test = DESK_TEST.replace("Desk desk", "DeskImpl desk");
+    let sources = [SOURCES[0], SOURCES[1], SOURCES[2], SOURCES[3], ("DeskImpl", desk)];
+    let project = project_with(&sources, &[("src/test/java/gym/DeskTest.java", &test)]);
 
-    let report = project.report(&["generate", "src/main/java/gym/Lockers.java:8", "--generators", "solver"]);
+    let report = project.sweep(&["--write"]);
 
-    assert_statuses(&report, &["generated"]);
-    assert_ne!(entries(&report)[0]["test"]["class"], "checks.LockersTest");
+    assert_tests(&report, &[&["when(members.has(1L)).thenReturn(true);", ".when(pager).page(", "desk.call(1L)"]]);
+    let class = project.text("src/test/java/gym/DeskTest.java");
+    assert!(class.contains("@Mock\n  private Pager pager;") && !class.contains("bell"), "{class}");
 }

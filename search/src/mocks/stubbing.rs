@@ -62,6 +62,11 @@ impl Collaboration {
         })
     }
 
+    /// Whether the mock is the one that step `at` makes.
+    pub fn is_on_step(&self, at: usize) -> bool {
+        self.field.is_none() && self.step == at
+    }
+
     /// Whether step `at` of the program stubs this method of this mock.
     pub fn is_stubbed_by(&self, program: &Program, at: usize) -> bool {
         let step = &program.steps[at];
@@ -118,8 +123,9 @@ pub fn with_default_stated(program: &Program, calls: &[Collaboration], catalog: 
     let may_decide = |call: &&Collaboration| {
         call.is_stubbed(program) || call.answer.is_some_and(|answer| default_answer(answer, catalog).is_some())
     };
-    let call =
-        calls.iter().filter(may_decide).max_by_key(|call| call.order).filter(|call| !call.is_stubbed(program))?;
+    // So is a getter of a number, such as an id.
+    let rank = |call: &&Collaboration| (!call.answer.is_some_and(|answer| gets_a_number(answer, catalog)), call.order);
+    let call = calls.iter().filter(may_decide).max_by_key(rank).filter(|call| !call.is_stubbed(program))?;
     let answer = call.answer?;
     let (last, set_up) = program.steps.split_last()?;
     let mut steps = set_up.to_vec();
@@ -141,6 +147,13 @@ pub fn with_default_stated(program: &Program, calls: &[Collaboration], catalog: 
     step_for(answer, vec![mock, value]);
     steps.push(last.clone());
     Some(Program { steps })
+}
+
+fn gets_a_number(answer: MemberId, catalog: &Catalog) -> bool {
+    let member = catalog.member(answer);
+    let is_number = catalog.class(member.inputs[1].class).primitive.as_ref().is_some_and(|ty| *ty != Type::Boolean);
+    is_number
+        && matches!(&member.role, Role::Answer(method) if method.name.starts_with("get") && method.parameters.is_empty())
 }
 
 enum DefaultAnswer {

@@ -15,6 +15,15 @@ pub enum FieldStyle {
     Initialised,
 }
 
+/// Which fields a test may add to its class.
+#[derive(Debug, Clone, Copy)]
+pub enum NewFields<'a> {
+    /// The class is new, and gets the object under test and its mocks.
+    All(FieldStyle),
+    /// This class exists. It may gain the mocks that its object under test lacks.
+    MissingMocks(&'a str),
+}
+
 /// A collaborator of the object under test.
 struct Collaborator<'a> {
     input: &'a Input,
@@ -45,17 +54,10 @@ impl<'a> Renderer<'a> {
 
         let mut names = Vec::new();
         for Collaborator { input, declared, mock, injection } in collaborators {
-            let name = self.names.variable(input, &mut self.sketch.variables);
-            let type_name = self.names.form(declared);
-            let source = match style {
-                FieldStyle::Annotated => {
-                    format!("@{}\nprivate {type_name} {name};", self.names.top_level("org.mockito.Mock"))
-                }
-                FieldStyle::Initialised => {
-                    format!("private final {type_name} {name} = {};", self.new_mock(input.class))
-                }
+            let name = match style {
+                FieldStyle::Annotated => self.declare_annotated_mock(input, declared),
+                FieldStyle::Initialised => self.declare_initialised_mock(input, declared),
             };
-            self.sketch.class_set_up.fields.push(TestField { name: name.clone(), source });
             self.in_fields.extend(mock.map(|at| (at, Value { text: name.clone(), class: input.class, adapts: false })));
             self.in_fields
                 .extend(injection.map(|at| (at, Value { text: String::new(), class: input.class, adapts: false })));
@@ -79,6 +81,22 @@ impl<'a> Renderer<'a> {
         self.sketch.class_set_up.fields.push(TestField { name: name.clone(), source });
         self.in_fields.insert(subject, Value { text: name, class: constructor.owner, adapts: false });
         Some(())
+    }
+
+    /// Gives the new field's name. `declared` is its type.
+    pub(super) fn declare_annotated_mock(&mut self, input: &Input, declared: &str) -> String {
+        let name = self.names.variable(input, &mut self.sketch.variables);
+        let source =
+            format!("@{}\nprivate {} {name};", self.names.top_level("org.mockito.Mock"), self.names.form(declared));
+        self.sketch.class_set_up.fields.push(TestField { name: name.clone(), source });
+        name
+    }
+
+    fn declare_initialised_mock(&mut self, input: &Input, declared: &str) -> String {
+        let name = self.names.variable(input, &mut self.sketch.variables);
+        let source = format!("private final {} {name} = {};", self.names.form(declared), self.new_mock(input.class));
+        self.sketch.class_set_up.fields.push(TestField { name: name.clone(), source });
+        name
     }
 
     /// `None` unless each argument is a mock of its own.

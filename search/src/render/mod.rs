@@ -6,9 +6,10 @@ mod fields;
 mod mocks;
 mod names;
 mod naming;
+mod own_subject;
 mod variables;
 
-pub use fields::FieldStyle;
+pub use fields::{FieldStyle, NewFields};
 pub use names::Names;
 
 use crate::catalog::{Catalog, ClassId, Kind, Origin, Scope, VOID, package_of};
@@ -29,8 +30,7 @@ pub struct Dialect<'a> {
     pub has_lambdas: bool,
     /// An expression for the test's temporary folder, as a `File`.
     pub folder: &'a str,
-    /// Set if the class may gain fields for the object under test and its mocks.
-    pub fields: Option<FieldStyle>,
+    pub fields: Option<NewFields<'a>>,
 }
 
 /// Wildcards and lambdas can be typed in several ways, so these are tried in turn until one compiles. None uses raw
@@ -109,9 +109,11 @@ pub fn sketch(
             renderer.sketch.variables.insert(catalog.member(*field).name.clone());
         }
     }
-    if let Some(style) = dialect.fields {
-        renderer.declare_fields(style);
-    }
+    match dialect.fields {
+        Some(NewFields::All(style)) => renderer.declare_fields(style),
+        Some(NewFields::MissingMocks(class)) => renderer.use_injected_subject(class),
+        None => None,
+    };
     for at in 0..program.steps.len() {
         renderer.step(at);
     }

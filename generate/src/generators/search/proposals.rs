@@ -15,7 +15,7 @@ use throwline_workspace::ProbedModule;
 use throwline_core::trace::{Frame, Trace};
 use throwline_core::verdict::Thrown;
 use throwline_core::{Error, Result};
-use throwline_search::{Dialect, FINDINGS_PER_THROW, FieldStyle, Finding, Scope, Search, Typing};
+use throwline_search::{Dialect, FINDINGS_PER_THROW, FieldStyle, Finding, NewFields, Scope, Search, Typing};
 
 const MAX_NEAR_MISS_CHARS: usize = 600;
 
@@ -64,7 +64,9 @@ impl Winners<'_> {
             let folder = style.folder().unwrap_or_default();
             // Each form is tried without the fields too, in case another test has declared them otherwise.
             let mut sketches: Vec<Sketch> = Vec::new();
-            for fields in fields.map(Some).into_iter().chain([None]) {
+            let class = batch.destination.source.class();
+            let fields = fields.map_or(NewFields::MissingMocks(&class), NewFields::All);
+            for fields in [Some(fields), None] {
                 let dialect = Dialect { has_lambdas: style.has_lambdas, folder: &folder, fields };
                 for typing in [Typing::Solved, Typing::Inferred, Typing::Loose, Typing::Cast] {
                     let mut sketch = self.search.sketch(&finding, &dialect, typing);
@@ -144,7 +146,7 @@ impl Winners<'_> {
     }
 }
 
-/// Only a new class gains fields. TestNG would share them between its tests.
+/// Only a new class gains a field for the object under test. TestNG would share it between its tests.
 fn field_style(probed: &ProbedModule, destination: &Destination) -> Option<FieldStyle> {
     if !destination.is_new || destination.framework == Framework::TestNg {
         return None;
