@@ -55,17 +55,17 @@ struct Mutation<'m, 'a> {
 impl Mutation<'_, '_> {
     fn once(&mut self, program: &Program) -> Option<Program> {
         let changed = match self.builder.rng.u32(..100) {
-            0..28 => self.change_literal(program),
-            28..32 => self.resize_array(program),
-            32..50 => self.replace_argument(program),
-            50..64 => self.insert_call(program),
-            64..78 => self.call_towards_throw(program),
-            78..85 => self.replace_call(program),
-            85..89 => self.drop_step(program),
-            89..93 => self.repeat_step(program),
-            93..95 => self.move_step(program),
-            95..97 => Some(program.slice(self.late_step(program)?, self.builder.rng.bool(), self.builder.catalog)),
-            _ => self.resize_array(program),
+            0..27 => self.change_literal(program),
+            27..34 => self.resize_array(program),
+            34..51 => self.replace_argument(program),
+            51..54 => self.pass_null(program),
+            54..67 => self.insert_call(program),
+            67..81 => self.call_towards_throw(program),
+            81..88 => self.replace_call(program),
+            88..92 => self.drop_step(program),
+            92..96 => self.repeat_step(program),
+            96..98 => self.move_step(program),
+            _ => Some(program.slice(self.late_step(program)?, self.builder.rng.bool(), self.builder.catalog)),
         };
         changed.filter(|program| !program.steps.is_empty())
     }
@@ -146,6 +146,16 @@ impl Mutation<'_, '_> {
         let last = program.steps[step].arguments.len().checked_sub(1)?;
         let position = self.builder.rng.usize(..=last);
         self.replace(program, step, position)
+    }
+
+    /// A new value is seldom `null` deep in an object, where checks of keys and elements look for one.
+    fn pass_null(&mut self, program: &Program) -> Option<Program> {
+        let (catalog, at) = (self.builder.catalog, self.builder.rng.usize(..program.steps.len()));
+        let step = &program.steps[at];
+        let mut positions: Vec<usize> = (usize::from(step.has_receiver(catalog))..step.arguments.len()).collect();
+        positions.retain(|position| !catalog.class(step.input(*position, catalog).class).is_primitive);
+        let position = *pick(&positions, self.builder.rng)?;
+        Some(program.with(at, position, Argument::Literal(Literal::Null)).without_orphans(program))
     }
 
     fn replace(&mut self, program: &Program, at: usize, position: usize) -> Option<Program> {

@@ -124,6 +124,10 @@ fn beans_are_filled_and_parsers_reflection_and_wide_interfaces_get_what_they_nee
         public static void stamp(String mark) { if (mark == null) throw new NullPointerException("mark"); }
         public static void bind(java.lang.reflect.Field field) {
             if (field.getType() == int.class) throw new IllegalArgumentException("primitive"); }
+        public static int peek(java.io.Reader manifest) throws java.io.IOException {
+            try { return manifest.read(); } catch (StackOverflowError e) { throw new IllegalStateException("nested", e); } }
+        public static void store(Object goods) {
+            if (goods instanceof Map) for (Object key : ((Map<?, ?>) goods).keySet()) if (key == null) throw new Error("keyless"); }
         public static void commit(java.sql.Connection connection) {
             try { connection.commit(); } catch (java.sql.SQLException e) { throw new IllegalStateException("lost", e); } }"#,
     );
@@ -139,7 +143,9 @@ fn beans_are_filled_and_parsers_reflection_and_wide_interfaces_get_what_they_nee
             ("throw broken", "ThrowsWhenParcelFails"),
             ("\"mark\"", "assertEquals(\"mark\", e.getMessage());"),
             ("no bays", "read(\"@load bay=[1]\")"),
-            ("primitive", ".class.getDeclaredField(\"grams\")"),
+            ("primitive", ".class.getDeclaredField(\""),
+            ("nested", "throw new StackOverflowError(\"simulated failure\");"),
+            ("keyless", "(null, "),
             ("lost", "throw new SQLException(\"simulated failure\");"),
         ],
     );

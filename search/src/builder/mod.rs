@@ -178,6 +178,13 @@ impl<'a> Builder<'a> {
         {
             return Some(at_hand);
         }
+        if input.class == OBJECT
+            && let Some(tested) = pick(&self.goal.clues.tested_classes, self.rng).filter(|class| **class != OBJECT)
+            && self.chance(35)
+            && let Some(value) = self.present(&Input::of(*tested))
+        {
+            return Some(value);
+        }
         Some(Argument::Literal(match input.class {
             STRING if names_a_file(input) && self.chance(50) => {
                 return self.call(catalog.member_named(library::FILE_PATH)?, &mut |_, _| None);
@@ -292,9 +299,14 @@ impl<'a> Builder<'a> {
 
     fn class_literal(&mut self, input: &Input) -> Option<Literal> {
         let bound = input.arguments.first().map_or(OBJECT, |argument| argument.class);
+        let mut drawn: Vec<ClassId> = (0..40).filter_map(|_| pick(&self.pool.classes, self.rng)).copied().collect();
+        if let Some(named) = pick(&self.goal.clues.literal_classes, self.rng)
+            && self.chance(25)
+        {
+            drawn.insert(0, *named);
+        }
         let fits =
             |class: &ClassId| self.catalog.is_a(*class, bound) && self.scope.allows(&self.catalog.class(*class).scope);
-        let drawn: Vec<ClassId> = (0..40).filter_map(|_| pick(&self.pool.classes, self.rng)).copied().collect();
         let id = drawn.into_iter().find(fits).unwrap_or(bound);
         self.named_classes.push(id);
         let class = self.catalog.class(id);

@@ -111,6 +111,9 @@ impl Builder<'_> {
         if catalog.bindings_to_make(id, wanted).is_none() {
             return 0.0;
         }
+        if catalog.stub_failures.get(&id).is_some_and(|class| self.goal.caught.iter().all(|caught| caught != class)) {
+            return 0.0;
+        }
         let is_from_jdk = |class: ClassId| catalog.class(class).origin == Origin::Jdk;
         let base = match maker.kind {
             _ if maker.stub.is_some() && !maker.inputs.is_empty() && self.supplies_exception(wanted) => 12.0,

@@ -107,6 +107,8 @@ pub struct Catalog {
     /// Those that have a [`Role`], by class and key. They are no class's members.
     special_ids: HashMap<(ClassId, String), MemberId>,
     pub mocks: MockMembers,
+    /// The makers of the stubs that throw a particular class, each with that class.
+    pub stub_failures: HashMap<MemberId, &'static str>,
     /// Named, but not yet described.
     waiting: Vec<ClassId>,
     /// What may be used to make a value.

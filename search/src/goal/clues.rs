@@ -33,6 +33,10 @@ pub struct Clues {
     pub properties: BTreeSet<String>,
     /// By a method's name, the classes that it takes the result for, where the method promises only an `Object`.
     pub result_classes: BTreeMap<String, Vec<ClassId>>,
+    /// It casts an `Object` to them, or tests for them.
+    pub tested_classes: Vec<ClassId>,
+    /// It has literals of them, most often to compare a class with.
+    pub literal_classes: Vec<ClassId>,
     /// They get past its patterns and parsers.
     pub valid_texts: Vec<Arc<str>>,
     /// It asks Spring Security who is signed in.
@@ -46,6 +50,7 @@ impl Clues {
         let mut pattern_owners = BTreeSet::new();
         for method in with_callees(on_the_way, index) {
             let casts = casts_in(index, method);
+            clues.tested_classes.extend(casts.iter().filter_map(|ty| catalog.class_of_type(ty)));
             each_expression(index, method, &mut |expression| match &expression.form {
                 Form::Call(call) => {
                     clues.read_call(call);
@@ -56,6 +61,7 @@ impl Clues {
                         clues.result_classes.entry(call.name.clone()).or_default().extend(classes);
                     }
                 }
+                Form::ClassLiteral(ty) => clues.literal_classes.extend(catalog.class_of_type(ty)),
                 Form::Field { field, .. } if expression.ty.class_name() == Some("java.util.regex.Pattern") => {
                     pattern_owners.extend(field.owner.class_name());
                 }

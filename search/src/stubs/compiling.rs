@@ -1,6 +1,6 @@
 //! Compiles a factory for each stub, so that a program can make one by a plain call.
 
-use super::{Stub, overriding, stubs};
+use super::{Stub, caught, overriding, stubs};
 use crate::catalog::{Catalog, Scope, Sources};
 use crate::executor::Executor;
 use std::collections::BTreeMap;
@@ -24,6 +24,7 @@ pub fn load(
     index: &Index,
 ) -> Result<Vec<Stub>> {
     let mut stubs = stubs(catalog);
+    stubs.extend(caught::stubs(&stubs, index, catalog));
     stubs.extend(overriding::stubs(index, catalog));
     let mut factories: BTreeMap<&str, Vec<String>> = BTreeMap::new();
     for (number, stub) in stubs.iter().enumerate() {
@@ -39,6 +40,7 @@ pub fn load(
                 let stub: &Stub = &stubs[number];
                 catalog.mark_stub(id, number, stub.bulk(), stub.constructor);
                 catalog.set_scope(id, stub.scope.clone());
+                catalog.stub_failures.extend(stub.failure.map(|class| (id, class)));
                 catalog.offer(vec![id]);
             }
         }

@@ -2,6 +2,7 @@
 //! fails, such as a reader that throws, and one that does as little as it can. They are compiled
 //! from the same text that a test gets.
 
+mod caught;
 mod compiling;
 mod overriding;
 mod proxy;
@@ -45,6 +46,7 @@ pub enum Behaviour {
     Answers,
 }
 
+#[derive(Clone)]
 pub struct Stub {
     pub class: ClassId,
     pub behaviour: Behaviour,
@@ -55,6 +57,8 @@ pub struct Stub {
     scope: Scope,
     /// It is a `Proxy`, and no class of its own.
     is_proxy: bool,
+    /// The class that it throws, if that is not the usual one.
+    failure: Option<&'static str>,
 }
 
 fn stubs(catalog: &Catalog) -> Vec<Stub> {
@@ -89,7 +93,7 @@ fn stubs(catalog: &Catalog) -> Vec<Stub> {
                 // A factory takes either an answer or the constructor's arguments.
                 if scope != Scope::Nowhere && (behaviour != Behaviour::Answers || constructor.is_none()) {
                     let (methods, scope) = (methods.clone(), scope.clone());
-                    stubs.push(Stub { class, behaviour, methods, constructor, scope, is_proxy: false });
+                    stubs.push(Stub { class, behaviour, methods, constructor, scope, is_proxy: false, failure: None });
                 }
             }
         }
@@ -174,6 +178,7 @@ impl Stub {
         // A real object that no longer behaves as one is the last resort.
         12 + 14 * if self.is_proxy { MAX_METHODS } else { self.methods.len() }
             + 80 * usize::from(self.behaviour == Behaviour::FailsInOverride)
+            + 30 * usize::from(self.failure.is_some())
             + 2 * usize::from(self.fails())
     }
 
@@ -223,13 +228,18 @@ impl Stub {
                 Behaviour::FailsInOverride => true,
                 other => other == Behaviour::FailsToClose && is_closing(catalog, *id),
             };
-            let checked =
-                ["java.io.IOException"].into_iter().find(|class| method.info.checked.iter().any(|own| own == class));
-            let exception = if fails {
-                Some(names.form(&format!("{{{}}}", checked.unwrap_or("java.lang.IllegalStateException"))))
-            } else {
-                None
-            };
+            let is_declared =
+                |class: &&str| self.failure.is_none() && method.info.checked.iter().any(|own| own == class);
+            let checked = Some("java.io.IOException").filter(is_declared);
+            let exception =
+                if fails {
+                    Some(names.form(&format!(
+                        "{{{}}}",
+                        self.failure.or(checked).unwrap_or("java.lang.IllegalStateException")
+                    )))
+                } else {
+                    None
+                };
             let value = match &catalog.class(method.result) {
                 _ if method.result == VOID => None,
                 _ if self.behaviour == Behaviour::Answers => Some(answer),

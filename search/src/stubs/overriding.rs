@@ -29,7 +29,15 @@ pub(super) fn stubs(index: &Index, catalog: &Catalog) -> Vec<Stub> {
         if catalog.member(constructor).scope == Scope::Anywhere {
             let constructor = Some(constructor).filter(|id| !catalog.member(*id).inputs.is_empty());
             let (behaviour, methods) = (Behaviour::FailsInOverride, vec![method]);
-            stubs.push(Stub { class, behaviour, methods, constructor, scope: Scope::Anywhere, is_proxy: false });
+            stubs.push(Stub {
+                class,
+                behaviour,
+                methods,
+                constructor,
+                scope: Scope::Anywhere,
+                is_proxy: false,
+                failure: None,
+            });
         }
     }
     stubs

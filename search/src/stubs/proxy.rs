@@ -23,6 +23,7 @@ pub(super) fn stubs(id: ClassId, methods: &[MemberId], catalog: &Catalog) -> Vec
         constructor: None,
         scope: Scope::Anywhere,
         is_proxy: true,
+        failure: None,
     };
     vec![stub(Behaviour::Fails), stub(Behaviour::Idles)]
 }

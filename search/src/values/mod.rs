@@ -1,8 +1,10 @@
-//! Literals: new ones, small changes to old ones, and the changes that a comparison asks for.
+//! Literals: new ones, and small changes to old ones.
 
 mod patterns;
+mod steering;
 
 pub use patterns::matching;
+pub use steering::steered;
 
 use fastrand::Rng;
 use std::sync::Arc;
@@ -149,6 +151,11 @@ impl Dictionary {
         } else {
             self.fragment(rng).chars().map(u32::from).collect()
         };
+        // A count or a tag in a binary format is most often wrong by one.
+        if is_binary && at < units.len() && chance(rng, 25) {
+            units[at] = (units[at] + if rng.bool() { 1 } else { 0xff }) & 0xff;
+            return;
+        }
         match rng.u32(..14) {
             0 => units.truncate(at),
             1 | 2 => drop(units.drain(span)),
@@ -202,77 +209,9 @@ pub fn with_units(like: &Literal, units: &[u32]) -> Literal {
     }
 }
 
-/// `literal` with `wanted` in a place where it holds `seen`: the two sides of a comparison that went
-/// the wrong way. A number may be held as itself, as a character, in digits, in bytes or as a length.
-pub fn steered(literal: &Literal, seen: &Literal, wanted: &Literal, rng: &mut Rng) -> Option<Literal> {
-    if matches!(wanted, Literal::Null | Literal::Class(_)) {
-        return if literal == seen { Some(wanted.clone()) } else { None };
-    }
-    let (Some(seen), Some(wanted)) = (seen.as_integer(), wanted.as_integer()) else {
-        let replaced = replaced(&units(literal)?, &units(seen)?, &units(wanted)?, rng)?;
-        return Some(with_units(literal, &replaced));
-    };
-    let wanted =
-        wanted.wrapping_add(if seen == wanted { [1, -1][rng.usize(..2)] } else { [0, 0, 0, 1, -1][rng.usize(..5)] });
-    if let Literal::Primitive(ty, _) = literal {
-        let shifted = literal.as_integer()?.wrapping_add(wanted.wrapping_sub(seen));
-        return if literal.as_integer() == Some(seen) || chance(rng, 25) {
-            Some(Literal::number(ty, shifted))
-        } else {
-            None
-        };
-    }
-    let mut units = units(literal)?;
-    let is_binary = matches!(literal, Literal::Bytes(_));
-    let form = rng.u32(..if is_binary { 8 } else { 4 });
-    let encoded = |number: i64| -> Vec<u32> {
-        let bytes = |count: usize| number.to_le_bytes().into_iter().take(count).map(u32::from);
-        match form {
-            0 => number.to_string().chars().map(u32::from).collect(),
-            4 | 5 => bytes(2 << (form - 4)).collect(),
-            6 | 7 => bytes(2 << (form - 6)).rev().collect(),
-            _ => vec![number as u32 & if is_binary { 0xff } else { 0xffff }],
-        }
-    };
-    if let Some(replaced) = replaced(&units, &encoded(seen), &encoded(wanted), rng) {
-        return Some(with_units(literal, &replaced));
-    }
-    let length = (units.len() as i64).checked_add(wanted.checked_sub(seen)?)?;
-    units.resize(usize::try_from(length).ok().filter(|length| *length <= MAX_LENGTH)?, *units.last().unwrap_or(&97));
-    Some(with_units(literal, &units))
-}
-
-fn replaced(units: &[u32], old: &[u32], new: &[u32], rng: &mut Rng) -> Option<Vec<u32>> {
-    let places: Vec<usize> = (0..=units.len()).filter(|at| units[*at..].starts_with(old)).collect();
-    let at = *pick(&places, rng)?;
-    Some([&units[..at], new, &units[at + old.len()..]].concat())
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_comparison_is_met_in_each_form() {
-        let (int, text) = (|value| Literal::number(&Type::Int, value), |text: &str| Literal::Text(text.into()));
-        let bytes = |bytes: &[u8]| Literal::Bytes(bytes.into());
-        let cases = [
-            (int(3), int(3), int(4711), int(4711)),
-            (text("a,b"), int(44), int(59), text("a;b")),
-            (text("n=12"), int(12), int(300), text("n=300")),
-            (text("<old/>"), text("old"), text("new"), text("<new/>")),
-            (text("key"), text("key"), Literal::Null, Literal::Null),
-            (text("xy"), int(2), int(4), text("xyyy")),
-            (bytes(&[9, 1, 2, 0, 0]), int(0x201), int(0x0403_4b50), bytes(&[9, 0x50, 0x4b, 3, 4])),
-        ];
-        let mut rng = Rng::with_seed(1);
-        for (literal, seen, wanted, expected) in cases {
-            assert!(
-                (0..200).any(|_| steered(&literal, &seen, &wanted, &mut rng).as_ref() == Some(&expected)),
-                "{expected:?}"
-            );
-        }
-    }
 
     #[test]
     fn changes_keep_the_type_and_the_limit() {

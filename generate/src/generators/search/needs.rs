@@ -28,6 +28,9 @@ pub(super) fn with_need(miss: Miss, probed: &ProbedModule, target: &Target) -> M
             None => format!("calls got into its method, but {need}"),
         }),
         ReasonCode::NullDereference => failure(target).map(|need| format!("{}; {need}", miss.reason)),
+        ReasonCode::NotFinished => {
+            condition(index, target).or_else(|| failure(target)).map(|need| format!("{}; {need}", miss.reason))
+        }
         ReasonCode::MethodNotReached if site.in_lambda => {
             Some(format!("it needs the lambda in {} to run", method_name(index, site.method)))
         }

@@ -26,6 +26,8 @@ public final class Explorer implements Role {
     private static final long FUEL_PER_WORK = 1500;
     private static final long FLUSH_MILLIS = 200;
     private static final int MAX_CAUSES = 4;
+    /** That of whatever a stub throws. {@code analysis/src/style/draft.rs} is the other end. */
+    private static final String STUB_MESSAGE = "simulated failure";
 
     private final Reporter reporter;
     private final List<String> memberKeys = new ArrayList<>();
@@ -183,7 +185,12 @@ public final class Explorer implements Role {
 
     /** Such a run depends on the JVM's limits or on what ran before it. */
     private static boolean isFatal(Throwable thrown) {
-        return chain(thrown).stream().anyMatch(cause -> cause instanceof VirtualMachineError || cause instanceof LinkageError);
+        for (Throwable cause : chain(thrown)) {
+            if (cause instanceof LinkageError || cause instanceof VirtualMachineError && !STUB_MESSAGE.equals(cause.getMessage())) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private static List<Throwable> chain(Throwable thrown) {
