@@ -52,9 +52,8 @@ pub fn move_to_compared(
             continue;
         }
         for (seen, wanted) in compared {
-            if step.arguments == [Argument::Literal(seen.clone())]
-                && let Some(moved) = judge.still_wins(program.with(at, 0, Argument::Literal(wanted.clone())))?
-                && moved.steps.len() == program.steps.len()
+            if matches!(&step.arguments[..], [Argument::Literal(own)] if is_same_value(own, seen))
+                && let Some(moved) = judge.still_wins_whole(program.with(at, 0, Argument::Literal(wanted.clone())))?
             {
                 program = moved;
                 break;
@@ -62,6 +61,12 @@ pub fn move_to_compared(
         }
     }
     Ok(program)
+}
+
+/// A run reports a number as Java prints it, which for `1e9` is `1E+9`.
+fn is_same_value(written: &Literal, reported: &Literal) -> bool {
+    let number = |literal: &Literal| if let Literal::Text(text) = literal { text.parse::<f64>().ok() } else { None };
+    written == reported || (number(written).is_some() && number(written) == number(reported))
 }
 
 pub fn moves_to_compared(step: &Step, catalog: &Catalog) -> bool {

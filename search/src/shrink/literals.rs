@@ -32,6 +32,10 @@ pub fn choices(step: &Step, position: usize, catalog: &Catalog) -> Vec<Literal> 
         if !examples.is_empty() {
             return examples;
         }
+        // Dates lie far from any day on which a test will run, and the year 0 is no ordinary one.
+        if position == 0 && key.starts_with("java.time.") && key.contains("#of(int,") && !key.contains(".LocalTime#") {
+            return [2000, 2999].map(|year| Literal::number(&Type::Int, year)).to_vec();
+        }
     }
     let like = match (old, &catalog.class(input.class).primitive) {
         (Argument::Literal(like @ (Literal::Class(_) | Literal::Chars(_))), _) => like.clone(),
@@ -100,10 +104,9 @@ pub fn shorter_text(mut program: Program, step: usize, position: usize, judge: &
             && units.iter().all(|unit| char::from_u32(*unit).is_some_and(|c| c.is_ascii_alphanumeric() || c == '.'))
     };
     let is_binary = matches!(literal, Literal::Bytes(_));
-    let steps = program.steps.len();
     let mut accept = |units: &[u32], program: &mut Program| -> Result<bool> {
         let changed = program.with(step, position, Argument::Literal(with_units(&literal, units)));
-        let ran = judge.still_wins(changed)?.filter(|ran| ran.steps.len() == steps);
+        let ran = judge.still_wins_whole(changed)?;
         Ok(ran.map(|ran| *program = ran).is_some())
     };
     let mut width = current.len().next_power_of_two();
@@ -119,6 +122,10 @@ pub fn shorter_text(mut program: Program, step: usize, position: usize, judge: &
             }
         }
         width = if width > 16 { width / 2 } else { width - 1 };
+    }
+    // Where only its length matters, what the mutator left of a text would look as if it meant something.
+    if !is_binary && !is_word(&current) && accept(&vec![97; current.len()], &mut program)? {
+        return Ok(program);
     }
     for at in (0..current.len()).take(200) {
         let plain = if is_binary { 0 } else { 97 };
