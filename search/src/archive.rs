@@ -19,6 +19,8 @@ const SIZE_SLACK: usize = 100;
 #[derive(Clone)]
 pub struct Specimen {
     pub program: Arc<Program>,
+    /// See [`Program::hides_inputs`].
+    pub hides_inputs: bool,
     /// What its mocks were asked.
     pub calls: Arc<[Collaboration]>,
     /// The two sides of the comparison that kept it from the node.
@@ -71,6 +73,11 @@ impl Archive {
     /// The nodes on the way to the throw that some program has met, nearest first.
     pub fn frontier<'a>(&'a self, goal: &'a Goal) -> impl Iterator<Item = usize> {
         goal.near.iter().copied().filter(|node| self.0[*node].is_some())
+    }
+
+    /// Whether the node's programs spell their inputs out, so that a mutation can change them.
+    pub fn is_open_to_change(&self, node: usize) -> bool {
+        self.0[node].as_ref().is_some_and(|niche| !niche.specimens[0].hides_inputs)
     }
 
     pub fn parent(&self, frontier: &[usize], rng: &mut Rng) -> Option<&Specimen> {

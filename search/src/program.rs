@@ -1,7 +1,7 @@
 //! A straight line of calls. It ends at the first one that throws, and that call is the one under
 //! a test's assertion.
 
-use crate::catalog::{Catalog, ClassId, Input, Kind, MemberId, OBJECT, Origin, Scope};
+use crate::catalog::{BYTES, Catalog, ClassId, Input, Kind, MemberId, OBJECT, Origin, STRING, Scope};
 
 use crate::mocks::Role;
 use std::fmt::Write;
@@ -9,6 +9,8 @@ use throwline_core::literal::Literal;
 
 /// A call with more inputs is hard to read.
 const USUAL_INPUTS: usize = 5;
+/// More than the size of any program that spells its inputs out.
+const COST_OF_HIDDEN_INPUTS: usize = 10_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Action {
@@ -130,6 +132,27 @@ impl Program {
         self.steps.iter().map(of_step).sum()
     }
 
+    /// Of two programs that come equally near, the smaller is kept to be mutated.
+    pub fn size_as_parent(&self, catalog: &Catalog) -> usize {
+        self.size(catalog) + if self.hides_inputs(catalog) { COST_OF_HIDDEN_INPUTS } else { 0 }
+    }
+
+    /// Whether it passes on what no mutation can reach into: an object from a helper class of the tests, or a text or
+    /// byte array that the project has made, as in `read(write(order))`.
+    pub fn hides_inputs(&self, catalog: &Catalog) -> bool {
+        let is_hidden = |step: &Step| {
+            let Some(member) = step.member().map(|id| catalog.member(id)) else { return false };
+            let origin = catalog.class(member.owner).origin;
+            let is_from_helper = origin == Origin::Fixture && !member.has_receiver() && member.inputs.is_empty();
+            let is_made_text = origin != Origin::Jdk && [STRING, BYTES].contains(&member.result);
+            member.kind == Kind::Method
+                && member.role == Role::Plain
+                && member.stub.is_none()
+                && (is_from_helper || is_made_text)
+        };
+        self.steps.iter().flat_map(Step::needs).any(|needed| is_hidden(&self.steps[needed]))
+    }
+
     /// The class that the last step's receiver had at run time.
     pub fn last_receiver(&self, catalog: &Catalog) -> Option<ClassId> {
         let last = self.steps.last().filter(|step| step.has_receiver(catalog))?;
@@ -158,7 +181,7 @@ impl Program {
 
     /// As `Explorer.java` reads it.
     pub fn encode(&self, catalog: &Catalog) -> String {
-        let mut text = self.size(catalog).to_string();
+        let mut text = self.size_as_parent(catalog).to_string();
         for step in &self.steps {
             let _ = match step.action {
                 Action::Use(member) => write!(text, "\t{}", member.0),

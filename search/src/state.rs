@@ -175,9 +175,11 @@ impl SearchState {
             self.pool.learn(program, &self.catalog, &mut self.rng);
             self.pool.learn_happy_calls(program, run.made.len(), &self.catalog);
         }
-        let (size, calls) = (program.size(&self.catalog) + run.work, self.collaborations(program, run));
+        let (size, calls) = (program.size_as_parent(&self.catalog) + run.work, self.collaborations(program, run));
         let (compared_in_jdk, matched) = (literal_pairs(&run.compared).into(), literal_pairs(&run.matched).into());
-        let specimen = Specimen { program: Arc::clone(program), calls, compared: None, compared_in_jdk, matched };
+        let hides_inputs = program.hides_inputs(&self.catalog);
+        let specimen =
+            Specimen { program: Arc::clone(program), hides_inputs, calls, compared: None, compared_in_jdk, matched };
         let mut came_nearer = false;
         for gain in &run.gains {
             came_nearer |= self.archive.add(&specimen, size, gain, &mut self.rng) && watched.contains(&gain.0);

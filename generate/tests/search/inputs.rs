@@ -128,6 +128,11 @@ fn beans_are_filled_and_parsers_reflection_and_wide_interfaces_get_what_they_nee
             try { return manifest.read(); } catch (StackOverflowError e) { throw new IllegalStateException("nested", e); } }
         public static void store(Object goods) {
             if (goods instanceof Map) for (Object key : ((Map<?, ?>) goods).keySet()) if (key == null) throw new Error("keyless"); }
+        public static String manifest() { return "crates:" + 12 + ";seal:" + "intact".hashCode() + ";"; }
+        public static void unload(String manifest) {
+            String[] parts = manifest.split("[:;]");
+            if (parts.length != 4 || parts[3].hashCode() != String.valueOf("intact".hashCode()).hashCode()) return;
+            if (Integer.parseInt(parts[1]) > 500) throw new IllegalStateException("overloaded"); }
         public static void commit(java.sql.Connection connection) {
             try { connection.commit(); } catch (java.sql.SQLException e) { throw new IllegalStateException("lost", e); } }"#,
     );
@@ -145,6 +150,7 @@ fn beans_are_filled_and_parsers_reflection_and_wide_interfaces_get_what_they_nee
             ("no bays", "read(\"@load bay=[1]\")"),
             ("primitive", ".class.getDeclaredField(\""),
             ("nested", "throw new StackOverflowError(\"simulated failure\");"),
+            ("overloaded", "unload(\""),
             ("keyless", "(null, "),
             ("lost", "throw new SQLException(\"simulated failure\");"),
         ],

@@ -33,7 +33,7 @@ impl<'a> Builder<'a> {
     }
 
     /// A text that stands beside a class literal is often the name of one of its fields.
-    pub(super) fn field_name(&mut self) -> Option<Literal> {
+    pub fn field_name(&mut self) -> Option<Literal> {
         Some(Literal::Text(self.member_of_named_class(Kind::Read)?.name.as_str().into()))
     }
 

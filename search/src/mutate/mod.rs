@@ -1,5 +1,8 @@
 //! The `mutate` generator: one small change to a program that came near.
 
+mod binding;
+mod nulls;
+
 use crate::archive::Specimen;
 use crate::builder::Builder;
 use crate::catalog::{Input, Kind, MemberId};
@@ -7,7 +10,7 @@ use crate::goal::Writers;
 use crate::mocks::with_stub;
 use crate::program::{Action, Argument, Program};
 use crate::solver;
-use crate::values::{matching, pick, steered};
+use crate::values::{matching, pick, steered, with_word};
 use throwline_core::literal::Literal;
 
 pub fn mutant(builder: &mut Builder, writers: &Writers, parent: &Specimen) -> Option<Program> {
@@ -19,6 +22,13 @@ pub fn mutant(builder: &mut Builder, writers: &Writers, parent: &Specimen) -> Op
     if let Some((seen, wanted)) = parent.compared.as_ref()
         && mutation.builder.chance(30)
         && let Some(program) = mutation.meet_comparison(&parent.program, seen, wanted)
+    {
+        return Some(program);
+    }
+    if let Some((Literal::Class(_), Literal::Class(wanted))) = parent.compared.as_ref()
+        && mutation.builder.chance(30)
+        && let Some(program) =
+            mutation.bind_to_other_field(&parent.program, mutation.builder.catalog.class_named(wanted))
     {
         return Some(program);
     }
@@ -55,7 +65,8 @@ struct Mutation<'m, 'a> {
 impl Mutation<'_, '_> {
     fn once(&mut self, program: &Program) -> Option<Program> {
         let changed = match self.builder.rng.u32(..100) {
-            0..27 => self.change_literal(program),
+            0..22 => self.change_literal(program),
+            22..27 => self.bind_to_other_field(program, None).or_else(|| self.change_literal(program)),
             27..34 => self.resize_array(program),
             34..51 => self.replace_argument(program),
             51..54 => self.pass_null(program),
@@ -135,6 +146,13 @@ impl Mutation<'_, '_> {
         };
         let [first, second] = [(); 2].map(|()| pick(&literals, self.builder.rng));
         let (step, position, literal) = *[first?, second?].into_iter().max_by_key(|(.., literal)| length(literal))?;
+        // What binds data to a class looks for the names of its fields.
+        if matches!(literal, Literal::Text(_))
+            && self.builder.chance(15)
+            && let Some(name) = self.builder.field_name()
+        {
+            return Some(program.with(step, position, Argument::Literal(with_word(literal, &name, self.builder.rng)?)));
+        }
         match self.builder.goal.dictionary.changed(literal, self.builder.rng) {
             Some(changed) => Some(program.with(step, position, Argument::Literal(changed))),
             None => self.replace(program, step, position),
@@ -146,16 +164,6 @@ impl Mutation<'_, '_> {
         let last = program.steps[step].arguments.len().checked_sub(1)?;
         let position = self.builder.rng.usize(..=last);
         self.replace(program, step, position)
-    }
-
-    /// A new value is seldom `null` deep in an object, where checks of keys and elements look for one.
-    fn pass_null(&mut self, program: &Program) -> Option<Program> {
-        let (catalog, at) = (self.builder.catalog, self.builder.rng.usize(..program.steps.len()));
-        let step = &program.steps[at];
-        let mut positions: Vec<usize> = (usize::from(step.has_receiver(catalog))..step.arguments.len()).collect();
-        positions.retain(|position| !catalog.class(step.input(*position, catalog).class).is_primitive);
-        let position = *pick(&positions, self.builder.rng)?;
-        Some(program.with(at, position, Argument::Literal(Literal::Null)).without_orphans(program))
     }
 
     fn replace(&mut self, program: &Program, at: usize, position: usize) -> Option<Program> {

@@ -10,9 +10,12 @@ use crate::builder::Builder;
 use crate::goal::{Goal, GoalGraph};
 use crate::mocks::with_stub;
 use crate::program::Program;
+use crate::seeds::spelt_out;
 use crate::state::{BatchResult, SearchState, Win};
 use crate::stubs::Stub;
+use crate::values::chance;
 use crate::{mutate, solver};
+use std::collections::BTreeSet;
 use std::time::Instant;
 use throwline_core::Result;
 use throwline_core::index::ThrowId;
@@ -63,6 +66,8 @@ pub struct Search {
     stubs: Vec<Stub>,
     /// What `mutate` starts from.
     seeds: Vec<Program>,
+    /// The nodes whose nearest program has been tried with its inputs written out.
+    spelt_nodes: BTreeSet<usize>,
     targets: Vec<TargetState>,
 }
 
@@ -132,8 +137,13 @@ impl Search {
 
     /// Returns whether a mutant came nearer.
     fn mutate_once(&mut self, at: usize) -> Result<bool> {
+        self.spell_out_nearest(at)?;
         let (target, SearchState { catalog, pool, rng, archive, .. }) = (&mut self.targets[at], &mut self.state);
-        let frontier: Vec<usize> = archive.frontier(&target.goal).take(FRONTIER_NODES).collect();
+        let mut frontier: Vec<usize> = archive.frontier(&target.goal).take(FRONTIER_NODES).collect();
+        // The nearest programs may be beyond change, and those some way behind them then deserve most of the turns.
+        if frontier.iter().any(|node| archive.is_open_to_change(*node)) && chance(rng, 70) {
+            frontier.retain(|node| archive.is_open_to_change(*node));
+        }
         let draw = |_| {
             let kin = match archive.any_of(&target.goal.kin_nodes, rng) {
                 Some(found) if rng.u32(..7) == 0 => Some(found),
@@ -157,6 +167,20 @@ impl Search {
         target.runs += (self.state.runs - before).max(1);
         target.note(&outcome);
         Ok(outcome.came_nearer)
+    }
+
+    /// Writes out the texts and byte arrays that a throw's nearest program makes for itself, once for each node.
+    fn spell_out_nearest(&mut self, at: usize) -> Result<()> {
+        let state = &mut self.state;
+        let Some(node) = state.archive.frontier(&self.targets[at].goal).next() else { return Ok(()) };
+        if state.archive.is_open_to_change(node) || !self.spelt_nodes.insert(node) {
+            return Ok(());
+        }
+        let nearest = Vec::from_iter(state.archive.smallest(node).cloned());
+        for (program, run) in state.run(nearest, RunOptions { with_values: true, ..RunOptions::default() })? {
+            state.try_out(Vec::from_iter(spelt_out(&program, &run.values)), &[node])?;
+        }
+        Ok(())
     }
 
     /// Drops the winners that only won through static state which earlier programs left. If an earlier run of the same

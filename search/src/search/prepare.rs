@@ -95,7 +95,7 @@ impl Search {
             is_acceptable: Box::new(|_, _| true),
             runs: 0,
         };
-        let mut search = Self { state, goal_graph, stubs, seeds, targets: Vec::new() };
+        let mut search = Self { state, goal_graph, stubs, seeds, spelt_nodes: BTreeSet::new(), targets: Vec::new() };
         search.set_targets(index, wanted, constraints);
         search.run_seeds()?;
         Ok(search)

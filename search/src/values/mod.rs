@@ -13,7 +13,9 @@ use throwline_core::literal::Literal;
 
 const MAX_LENGTH: usize = 4096;
 const USUAL_NUMBERS: [i64; 12] = [1, 1, 1, 0, 0, -1, -1, 2, 3, 10, 100, 256];
-const EXTREME_NUMBERS: [i64; 6] = [i32::MAX as i64, i32::MIN as i64, i64::MAX, i64::MIN, 65_536, 1 << 32];
+/// The last is the first whole number that a `double` cannot hold.
+const EXTREME_NUMBERS: [i64; 7] =
+    [i32::MAX as i64, i32::MIN as i64, i64::MAX, i64::MIN, 65_536, 1 << 32, (1 << 53) + 1];
 const USUAL_TEXTS: [&str; 12] = ["a", "a", "name", "text", "", "", " ", "1", "-1", "1.5", "true", "a.b"];
 /// What formats tend to treat specially.
 const FRAGMENTS: [&str; 26] = [
@@ -156,6 +158,14 @@ impl Dictionary {
             units[at] = (units[at] + if rng.bool() { 1 } else { 0xff }) & 0xff;
             return;
         }
+        if !is_binary
+            && chance(rng, 10)
+            && let Some(number) = pick(&numbers_in(units), rng)
+        {
+            let extreme = EXTREME_NUMBERS[rng.usize(..EXTREME_NUMBERS.len())].to_string();
+            units.splice(number.clone(), extreme.chars().map(u32::from));
+            return;
+        }
         match rng.u32(..14) {
             0 => units.truncate(at),
             1 | 2 => drop(units.drain(span)),
@@ -175,6 +185,29 @@ impl Dictionary {
         }
         units.truncate(MAX_LENGTH);
     }
+}
+
+/// `text` with `word` in the place of one of its names or numbers.
+pub fn with_word(text: &Literal, word: &Literal, rng: &mut Rng) -> Option<Literal> {
+    let mut changed = units(text)?;
+    changed.splice(word_at(&changed, rng.usize(..=changed.len())), units(word)?);
+    Some(with_units(text, &changed))
+}
+
+/// The runs of digits.
+fn numbers_in(units: &[u32]) -> Vec<std::ops::Range<usize>> {
+    let mut numbers: Vec<std::ops::Range<usize>> = Vec::new();
+    for at in (0..units.len()).filter(|at| is_digit(units[*at])) {
+        match numbers.last_mut() {
+            Some(number) if number.end == at => number.end += 1,
+            _ => numbers.push(at..at + 1),
+        }
+    }
+    numbers
+}
+
+fn is_digit(unit: u32) -> bool {
+    char::from_u32(unit).is_some_and(|letter| letter.is_ascii_digit())
 }
 
 /// The name or number around a position.

@@ -1,6 +1,6 @@
 //! The change to a literal that a comparison asks for.
 
-use super::{MAX_LENGTH, chance, pick, units, with_units};
+use super::{MAX_LENGTH, chance, is_digit, pick, units, with_units};
 use fastrand::Rng;
 use throwline_core::literal::Literal;
 
@@ -101,8 +101,8 @@ fn with_number(
     let mut places = places_of(&old, units);
     if let Encoding::Digits = encoding {
         // A few digits of a longer number are seldom what was compared.
-        let is_digit = |at: usize| units.get(at).is_some_and(|unit| (48..58).contains(unit));
-        let is_whole = |at: &usize| !is_digit(at + old.len()) && !at.checked_sub(1).is_some_and(is_digit);
+        let has_digit = |at: usize| units.get(at).copied().is_some_and(is_digit);
+        let is_whole = |at: &usize| !has_digit(at + old.len()) && !at.checked_sub(1).is_some_and(has_digit);
         if places.iter().any(is_whole) {
             places.retain(is_whole);
         }
