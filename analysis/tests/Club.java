@@ -8,9 +8,9 @@ class Club {
     enum Status { OPEN, PAID, CLOSED }
     record Payment(BigDecimal amount) {}
     interface Order { Long getId(); Status getStatus(); LocalDate getDueDate(); Boolean getActive(); boolean isOwnedBy(Member member); Member getBuyer(); Member getSeller(); }
-    interface Member { boolean isSuspended(); boolean hasCard(); String getNick(); Long getId(); }
+    interface Member { boolean isSuspended(); boolean hasCard(); String getNick(); Long getId(); boolean hasRole(String role); }
     interface OrderRepository { Optional<Order> findById(long id); boolean existsById(long id); Order findByNumber(int number); Optional<Order> reopen(long id); boolean existsByMemberId(long id); List<Order> findAllByStatus(Status status); }
-    interface Members { boolean existsByNick(String nick); boolean existsByClubIdAndNick(long id, String nick); Optional<Member> findOneByEmailIgnoreCase(String email); }
+    interface Members { long countByEmail(String email); boolean existsByNick(String nick); boolean existsByClubIdAndNick(long id, String nick); Optional<Member> findOneByEmailIgnoreCase(String email); }
     interface Rules { boolean matches(String given, String stored); boolean canEditOrder(Member member, Order order); boolean isMemberAllowedToVote(Member member, int year); boolean isValidCard(String card, Member member); int rank(); }
     interface Pager { void page(String text) throws IOException; void flush() throws IOException; }
     static class Alert extends RuntimeException { Alert(String... texts) {} }
@@ -77,6 +77,11 @@ class Club {
     void tap(String card, Member member) { if (!rules.isValidCard(card, member)) throw new Alert(); } // tapThrowsWhenCardIsNotValid
     void open(String path) { if (path.startsWith("/") || path.endsWith("/")) throw new Alert(); } // openThrowsWhenPathStartsWithSlashOrEndsWithSlash
     void promote(Member member) { if (member.isSuspended() && rules.rank() % 2 == 0) throw new Alert(); } // promoteThrowsWhenMemberIsSuspended
+    void sign(String kind) { if (kind.equals("full")) state++; else if ("half".equals(kind)) state--; else throw new Alert(); } // signThrowsWhenKindIsUnknown
+    void file(Order order) { switch (order.getStatus()) { case OPEN: break; default: throw new Alert(); } } // fileThrowsWhenStatusIsUnsupported
+    void seat(Object guest) { if (guest instanceof Member) state++; else if (guest instanceof String) state--; else throw new Alert(); } // seatThrowsWhenGuestIsOfUnsupportedType
+    void enrol(String email) { if (members.countByEmail(email) > 0) throw new Alert(); } // enrolThrowsWhenEmailIsTaken
+    void ban(Member member) { if (!member.hasRole("ROLE_ADMIN")) throw new Alert(); } // banThrowsWhenMemberIsNotAdmin
     void refund() { throw new Alert(); } // refundAlwaysThrowsAlert
 
     // In these, the nearest condition is not the reason, or is not true of what the test passes.
@@ -84,6 +89,6 @@ class Club {
     void alarm(String text) { try { pager.page(text); pager.flush(); } catch (IOException e) { throw new Alert(); } } // alarmThrowsAlert
     void shrink(int size) { size -= 4; if (size < 0) throw new Alert(); } // shrinkThrowsAlert
     void scale(double factor) { if (!(factor >= 0)) throw new Alert(); } // scaleThrowsAlert
-    void route(Status status) { if (status == Status.OPEN) state++; else if (status == Status.PAID) state--; else throw new Alert(); } // routeThrowsAlert
+    void route(Status status) { if (status == Status.OPEN) state++; else if (state % 2 == 0) state--; else throw new Alert(); } // routeThrowsAlert
     void seek(int[] seats) { if (seats != null) { for (int seat : seats) if (seat == 0) return; throw new Alert(); } } // seekThrowsAlert
 }

@@ -4,6 +4,7 @@
 use super::draft::{Draft, Sketch};
 use super::getters::{Neighbourhood, getters_to_check};
 use super::message::{Message, is_of_jdk, stable_message};
+use super::naming::display_name;
 use super::statement::ThrowStatement;
 use super::test_style::Assertions;
 use super::wrap::{CONTINUATION, wrapped};
@@ -147,7 +148,8 @@ impl DraftWriter<'_> {
         let assertion = if sketch.cleanup.is_empty() {
             assertion
         } else {
-            format!("try {{\n{}\n}} finally {{\n{}\n}}", indented(&assertion), indented(&sketch.cleanup.join("\n")))
+            let attempt = if uses_lambda { format!("try {{\n{}\n}}", indented(&assertion)) } else { assertion };
+            format!("{attempt} finally {{\n{}\n}}", indented(&sketch.cleanup.join("\n")))
         };
         let setup: Vec<String> = sketch.setup.iter().map(|statement| self.set_up(statement)).collect();
         let is_long = setup.len() > 1 || setup.iter().any(|statement| statement.contains('\n'));
@@ -171,8 +173,9 @@ impl DraftWriter<'_> {
             String::new()
         };
         let access = if style.is_public { "public " } else { "" };
+        let title = if style.has_display_names { display_name(name) + "\n" } else { String::new() };
         let source = format!(
-            "@Test\n{access}void {name}({parameter}){throws} {{\n{}\n}}",
+            "@Test\n{title}{access}void {name}({parameter}){throws} {{\n{}\n}}",
             indented(&wrapped(&body, style.width))
         );
         let warns = sketch.uses_deprecated && !style.ignores_deprecation;
@@ -202,7 +205,7 @@ impl DraftWriter<'_> {
         let types = [test]
             .into_iter()
             .chain(own)
-            .chain(["org.junit.jupiter.api.io.TempDir"])
+            .chain(["org.junit.jupiter.api.DisplayName", "org.junit.jupiter.api.io.TempDir"])
             .chain(declared)
             .chain(self.cause())
             .chain(self.getters.iter().filter_map(|getter| enum_import(&getter.value)));

@@ -13,7 +13,7 @@ mod rule;
 mod subject;
 mod written;
 
-pub use pattern::NamePattern;
+pub use pattern::{NamePattern, display_name};
 
 use super::draft::{STUB_MESSAGE, Sketch};
 use super::statement::ThrowStatement;
@@ -33,7 +33,7 @@ use written::Reason;
 /// How long a name should be at most, without its prefix and underscores.
 const MAX_NAME_CHARS: usize = 60;
 /// What a behaviour may take even after a method with a very long name.
-const MIN_ROOM: usize = 36;
+const MIN_ROOM: usize = 40;
 /// A word that tells two tests apart may go this far past the limit, since the other choice is a number.
 const SPARE_CHARS: usize = 12;
 /// A name may go this far past the limit where the other choice is to name only the exception.
@@ -102,6 +102,8 @@ pub fn behaviours(index: &Index, id: ThrowId, guard: &Guard, chain: &[Thrown], s
     }
     found.extend(plain_conditions.into_iter().map(throws_when));
     found.extend(sketch.failing.iter().map(|part| throws_when(format!("{part}Fails"))));
+    // A handler's message speaks of what failed inside, and an odd argument is why it did.
+    found.extend(sketch.odd_argument.clone().filter(|_| guard.is_in_catch()).map(throws_when));
     if !is_unsupported {
         // An exception that was written for this case says it in fewer words than its message, which holds values.
         found.extend(fact_in_name(exception).filter(|_| message.is_some()).map(throws_when));
@@ -145,8 +147,15 @@ pub fn behaviours(index: &Index, id: ThrowId, guard: &Guard, chain: &[Thrown], s
 fn conditions(index: &Index, id: ThrowId, guard: &Guard, sketch: &Sketch, room: usize) -> (Vec<String>, Vec<String>) {
     let (mut plain, mut inner, mut parts) = (Vec::new(), Vec::new(), Vec::new());
     let mut terms = Vec::new();
+    let wording = Wording { index, sketch };
+    let mut no_case = |value: &Term, quality: &str| {
+        let words = wording.subject(value).map(|noun| format!("{noun}Is{quality}"));
+        if concerns_caller(value) && !reads_working_variable(value) { plain.extend(words) } else { inner.extend(words) }
+    };
     match written::reason(index, id) {
         Some(Reason::Condition(term)) => terms.push(term),
+        Some(Reason::NoCase(value)) => no_case(&value, if value.ty().is_string() { "Unknown" } else { "Unsupported" }),
+        Some(Reason::NoCaseForClass(value)) => no_case(&value, "OfUnsupportedType"),
         Some(Reason::Failure(catch, attempt)) => match failure::stubbed_failure(attempt, sketch) {
             Some(words) => plain.push(words),
             None => inner.extend(failure::declared_failure(catch, attempt, sketch)),
@@ -157,7 +166,6 @@ fn conditions(index: &Index, id: ThrowId, guard: &Guard, sketch: &Sketch, room: 
     if !guard.is_in_catch() && (terms.is_empty() || guard.is_exact()) {
         terms.extend(deciding_part(guard, terms.first()).cloned());
     }
-    let wording = Wording { index, sketch };
     for term in terms {
         let whole = wording.clause(&term, true).map(|clause| clause.shortened(room));
         if let Some(clause) = &whole {

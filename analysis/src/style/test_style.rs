@@ -35,6 +35,8 @@ pub struct TestStyle {
     /// The class as a whole suppresses warnings of deprecation.
     pub ignores_deprecation: bool,
     pub names: NamePattern,
+    /// Its tests have JUnit 5's `@DisplayName`.
+    pub has_display_names: bool,
     /// Its tests have blank lines between their steps.
     pub has_blank_lines: bool,
     /// What a statement in a test may take of a line.
@@ -95,6 +97,8 @@ impl TestStyle {
                 .lines()
                 .any(|line| line.starts_with("@SuppressWarnings(") && line.contains("deprecation")),
             names: NamePattern::of(&tests.iter().map(|test| test.name.as_str()).collect::<Vec<_>>()),
+            has_display_names: destination.framework == Framework::Jupiter
+                && most(&|test| test.source.contains("DisplayName(")),
             has_blank_lines: most(&|test| test.source.lines().any(|line| line.trim().is_empty())),
             width: USUAL_LINE_WIDTHS.into_iter().find(|width| longest <= *width).unwrap_or(120).min(120)
                 - 2 * own.indent_width(),

@@ -220,6 +220,7 @@ fn a_class_named_after_the_interface_gains_the_mock_that_its_object_lacks() {
         try { if (members.has(id)) pager.page(\"hello\"); }
         catch (java.io.IOException e) { throw new java.io.UncheckedIOException(e); } } }";
     let test = DESK_TEST.replace("Desk desk", "DeskImpl desk");
+    let test = test.replace("  @Test\n", "  @Test\n  @org.junit.jupiter.api.DisplayName(\"Anyone joins\")\n");
     let sources = [SOURCES[0], SOURCES[1], SOURCES[2], SOURCES[3], ("DeskImpl", desk)];
     let project = project_with(&sources, &[("src/test/java/gym/DeskTest.java", &test)]);
 
@@ -227,5 +228,6 @@ fn a_class_named_after_the_interface_gains_the_mock_that_its_object_lacks() {
 
     assert_tests(&report, &[&["when(members.has(1L)).thenReturn(true);", ".when(pager).page(", "desk.call(1L)"]]);
     let class = project.text("src/test/java/gym/DeskTest.java");
+    assert!(class.contains("@DisplayName(\"Call throws when page fails\")"), "{class}");
     assert!(class.contains("@Mock\n  private Pager pager;") && !class.contains("bell"), "{class}");
 }

@@ -2,7 +2,7 @@
 
 use super::clause::{Clause, Wording};
 use super::subject::Called;
-use crate::words::{camel, is_among};
+use crate::words::{camel, is_among, words_of};
 use throwline_core::java::{Operator, Type, Value};
 use throwline_core::term::{Kind, Term};
 
@@ -98,6 +98,17 @@ impl Wording<'_> {
             (GreaterOrEqual, 1) if is_whole => (Greater, 0),
             other => other,
         };
+        if let Some(call) = Called::behind(left).filter(|call| !call.is_of_jdk())
+            && let Some((verb, rest)) = words_of(call.name).split_first()
+            && is_among("count exists", verb)
+            && rest.iter().any(|word| word == "by")
+        {
+            match (operator, number) {
+                (Greater | NotEqual, 0) | (Equal, 1) => return self.existence(call, rest, true),
+                (Equal | LessOrEqual, 0) => return self.existence(call, rest, false),
+                _ => {}
+            }
+        }
         if let Some((container, is_text)) = measured(left) {
             let noun = self.subject(container)?;
             match (operator, number) {
@@ -154,7 +165,7 @@ pub fn opposite(operator: Operator) -> Operator {
     }
 }
 
-fn is_fixed(term: &Term) -> bool {
+pub fn is_fixed(term: &Term) -> bool {
     match term.kind() {
         Kind::Field { object: None, field } => field.is_final,
         kind => term.value().is_some() || matches!(kind, Kind::EnumConstant(_)),

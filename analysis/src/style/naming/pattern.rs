@@ -2,6 +2,7 @@
 
 use super::{Behaviour, MAX_NAME_CHARS};
 use crate::words::{capitalized, decapitalized, words_of};
+use throwline_core::literal::Literal;
 
 /// The order of the method, the condition and the result in a name.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -12,9 +13,9 @@ enum Order {
     MethodShould,
     /// `shouldThrowIllegalStateExceptionWhenFull`
     Should,
-    /// `join_full_throws`
+    /// `join_full_throwsException`
     ResultLast,
-    /// `join_whenFull_throws`
+    /// `join_whenFull_throwsException`
     WhenInTheMiddle,
     /// `givenFull_whenJoin_thenThrows`
     GivenWhenThen,
@@ -72,8 +73,8 @@ impl NamePattern {
         let pieces = match self.order {
             Order::Plain | Order::MethodShould if self.has_three_pieces => vec![method, result, when],
             Order::Plain | Order::MethodShould => vec![method, result + &when],
-            Order::ResultLast => vec![method, condition.clone(), result],
-            Order::WhenInTheMiddle => vec![method, when, result],
+            Order::ResultLast => vec![method, condition.clone(), result + "Exception"],
+            Order::WhenInTheMiddle => vec![method, when, result + "Exception"],
             Order::GivenWhenThen => vec![format!("Given{condition}"), format!("When{method}"), format!("Then{result}")],
             Order::WhenThen => vec![when, format!("Then{method}{result}")],
             Order::Should => {
@@ -102,6 +103,15 @@ impl NamePattern {
         }
         name
     }
+}
+
+/// The annotation that says a test's name as a sentence.
+pub fn display_name(name: &str) -> String {
+    let name = name.strip_prefix("test").filter(|rest| rest.starts_with(|c: char| !c.is_lowercase())).unwrap_or(name);
+    let pieces = if is_snake_case(name) { vec![name] } else { pieces_of(name) };
+    let phrases: Vec<String> = pieces.iter().map(|piece| words_of(piece).join(" ")).collect();
+    let sentence = Literal::Text(capitalized(&phrases.join(", ")).into()).source().unwrap_or_default();
+    format!("@DisplayName({sentence})")
 }
 
 fn pieces_of(name: &str) -> Vec<&str> {
@@ -160,10 +170,10 @@ mod tests {
             ("should_add_one", "should_throw_refusal_when_club_is_full", "should_report_no_room_on_join"),
             ("addShouldCount", "joinShouldThrowWhenClubIsFull", "joinShouldReportNoRoom"),
             ("add_shouldCount_whenNew", "join_shouldThrow_whenClubIsFull", "join_shouldReportNoRoom"),
-            ("add_newItem_counts", "join_clubIsFull_throws", "join_reportsNoRoom"),
-            ("add_WhenNew_ShouldCount", "join_WhenClubIsFull_ShouldThrow", "join_ShouldReportNoRoom"),
+            ("add_newItem_counts", "join_clubIsFull_throwsException", "join_reportsNoRoom"),
+            ("add_WhenNew_ShouldCount", "join_WhenClubIsFull_ShouldThrowException", "join_ShouldReportNoRoom"),
             ("givenItem_whenAdd_thenCounts", "givenClubIsFull_whenJoin_thenThrows", "whenJoin_thenReportsNoRoom"),
-            ("add_whenNew", "join_whenClubIsFull_throws", "join_reportsNoRoom"),
+            ("add_whenNew", "join_whenClubIsFull_throwsException", "join_reportsNoRoom"),
             ("whenAdded_thenCounts", "whenClubIsFull_thenJoinThrows", "whenJoin_thenReportsNoRoom"),
         ];
         for (old, with_condition, without) in cases {
@@ -174,6 +184,13 @@ mod tests {
             );
             assert_eq!(pattern.names("join", &Behaviour::of("reportsNoRoom".into()))[0], without);
         }
+    }
+
+    #[test]
+    fn a_display_name_has_the_words_of_the_name() {
+        assert_eq!(display_name("testJoinThrowsWhenFull"), "@DisplayName(\"Join throws when full\")");
+        assert_eq!(display_name("join_ClubIsFull_Throws"), "@DisplayName(\"Join, club is full, throws\")");
+        assert_eq!(display_name("join_throws_when_full"), "@DisplayName(\"Join throws when full\")");
     }
 
     #[test]

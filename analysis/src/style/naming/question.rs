@@ -110,6 +110,9 @@ impl Wording<'_> {
             (_, "matches") => Some(Clause::new(joined(start), if answer { "Matches" } else { "DoesNotMatch" })),
             ("is", _) => self.quality(call, rest, answer),
             ("get", _) if call.arguments.is_empty() && is_quality(last) => self.quality(call, rest, answer),
+            ("has", "role" | "authority") if let Some(role) = call.arguments.last().and_then(role_named) => {
+                Some(Clause::is(self.asked_about(call)?, answer, &role))
+            }
             ("has", _) if call.arguments.is_empty() && is_quality(last) => {
                 Some(Clause::new(self.asked_about(call)?, &either("Has", "HasNot")))
             }
@@ -174,6 +177,15 @@ impl Wording<'_> {
             _ => self.subject(call.receiver?),
         }
     }
+}
+
+/// `Admin` for `"ROLE_ADMIN"` or `Role.ADMIN`.
+fn role_named(role: &Term) -> Option<String> {
+    let name = match (role.kind(), role.value()) {
+        (Kind::EnumConstant(name), _) | (_, Some(Value::Text(name))) => name.trim_start_matches("ROLE_"),
+        _ => return None,
+    };
+    if !name.is_empty() && is_word(name) { Some(camel(name)) } else { None }
 }
 
 /// Whether the method is static, the class's own or a collaborator's, and compares no two things of a kind.

@@ -78,8 +78,8 @@ fn fault_of_noun(words: &[String]) -> Option<String> {
         return None;
     };
     // A longer run of words, or one with a verb in it, is more than a noun.
-    let is_noun =
-        (1..=3).contains(&noun.len()) && !noun.iter().any(|word| is_quality(word) || is_among("has is no or", word));
+    let is_noun = (1..=3).contains(&noun.len())
+        && !noun.iter().any(|word| is_quality(word) || is_among("argument has is no or state", word));
     let verb = if singular(noun.last()?).is_some() { "Are" } else { "Is" };
     if is_noun { Some(format!("{}{verb}{}", joined(noun), joined(quality))) } else { None }
 }

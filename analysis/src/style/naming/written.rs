@@ -1,9 +1,10 @@
 //! The reason for a throw as its author wrote it. A guard is worked out for the solver: it has lost the names of
 //! locals and of small methods, and those are the words that a person would name a test with.
 
+use super::comparison::is_fixed;
 use throwline_core::body::{Body, Call, Catch, Dispatch, Expression, Form, LocalId, Node, Statement};
 use throwline_core::index::{Index, RaisingCondition, TargetKind, ThrowId};
-use throwline_core::java::{Type, UnaryOperator};
+use throwline_core::java::{Operator, Type, UnaryOperator};
 use throwline_core::term::{Kind, Opaque, Term};
 
 /// How many locals deep a value is followed.
@@ -12,6 +13,10 @@ const MAX_DEPTH: usize = 3;
 pub enum Reason<'a> {
     /// The condition of the `if` around the throw, or what an `Optional` must hold.
     Condition(Term),
+    /// The value is none of those that a `switch` or a chain of `if`s has a branch for.
+    NoCase(Term),
+    /// Likewise its class.
+    NoCaseForClass(Term),
     /// The handler that holds the throw, and the block whose failure it handles.
     Failure(&'a Catch, &'a Statement),
 }
@@ -72,6 +77,23 @@ fn leads_to(code: &Statement, id: ThrowId) -> bool {
     }
 }
 
+/// What a condition compares with a constant, or tests the class of.
+fn tested_value(condition: &Term) -> Option<&Term> {
+    let sides = match condition.kind() {
+        Kind::InstanceOf(value, _) => return Some(value),
+        Kind::Binary(Operator::Equal, left, right) => [left, right],
+        Kind::Call { name, receiver: Some(left), arguments, .. } if name.starts_with("equals") => {
+            [left, arguments.first()?]
+        }
+        _ => return None,
+    };
+    match sides.map(is_fixed) {
+        [false, true] => Some(sides[0]),
+        [true, false] => Some(sides[1]),
+        _ => None,
+    }
+}
+
 struct Reader<'a> {
     body: &'a Body,
     parameters: usize,
@@ -92,8 +114,11 @@ impl<'a> Reader<'a> {
                     } else if leads_to(otherwise, id) && !is_in_chain {
                         let negated = Kind::Unary(UnaryOperator::Not, self.term(condition, 0));
                         reason = Some(Reason::Condition(Term::new(Type::Boolean, negated)));
+                    } else if !is_in_chain {
+                        reason = self.end_of_chain(statement, id);
                     }
                 }
+                Node::Statement(Statement::Block(statements)) => reason = self.default_of_switch(statements, id),
                 Node::Statement(Statement::Try(attempt)) => {
                     if let Some(catch) = attempt.catches.iter().find(|catch| leads_to(&catch.body, id)) {
                         reason = Some(Reason::Failure(catch, &attempt.body));
@@ -112,6 +137,34 @@ impl<'a> Reader<'a> {
             reason.is_none()
         });
         reason
+    }
+
+    /// For a throw in the last `else` of a chain that tests one value throughout.
+    fn end_of_chain(&self, mut link: &Statement, id: ThrowId) -> Option<Reason<'a>> {
+        let mut conditions = Vec::new();
+        while let Statement::If { condition, otherwise, .. } = link {
+            conditions.push(self.term(condition, 0));
+            link = otherwise;
+        }
+        let value = tested_value(conditions.first()?)?;
+        if !leads_to(link, id) || conditions.iter().any(|condition| tested_value(condition) != Some(value)) {
+            return None;
+        }
+        let tests_class = matches!(conditions[0].kind(), Kind::InstanceOf(..));
+        Some(if tests_class { Reason::NoCaseForClass(value.clone()) } else { Reason::NoCase(value.clone()) })
+    }
+
+    /// The index has a `switch` as a block that stores its selector, and then chooses.
+    fn default_of_switch(&self, statements: &[Statement], id: ThrowId) -> Option<Reason<'a>> {
+        let [Statement::Evaluate(store), Statement::Labelled { body, .. }] = statements else { return None };
+        let (Form::Assign(assign), Statement::Switch(cases)) = (&store.form, &**body) else { return None };
+        let default = cases.iter().position(|case| case.test.is_none() && leads_to(&case.body, id))?;
+        // A case without statements of its own falls through to the throw too.
+        let leaves = |one: &Statement| matches!(one, Statement::Return(_) | Statement::Break(_) | Statement::Throw(_));
+        if default > 0 && !has_statement(&cases[default - 1].body, leaves) {
+            return None;
+        }
+        Some(Reason::NoCase(self.term(&assign.value, 0)))
     }
 
     /// In `User sender = users.find(id).orElseThrow()`, it is the sender who is not found.
