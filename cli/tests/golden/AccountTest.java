@@ -44,7 +44,7 @@ class AccountTest {
     }
 
     @Test
-    void withdrawReportsCentsShort() {
+    void withdrawThrowsWhenRemainingIsNegative() {
         Account account = new Account("owner");
         InsufficientFundsException e =
                 assertThrows(InsufficientFundsException.class, () -> account.withdraw(1L));
