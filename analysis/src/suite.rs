@@ -114,12 +114,12 @@ impl Suite {
         declaration.is_some_and(|(source, method)| self.expects_exception(source, method))
     }
 
-    /// Whether one of the four patterns is in `test`, or in a helper of its class that it gets to.
+    /// Whether `test`, or a helper of its class that it gets to, has one of the four patterns or asserts on what it has caught.
     pub fn expects_exception(&self, source: &TestSource, test: &TestMethod) -> bool {
         let mut unvisited: Vec<&TestMethod> = self.lineage(source).flat_map(|source| source.file.helpers()).collect();
         let mut pending = vec![test];
         while let Some(method) = pending.pop() {
-            if method.expectation.is_some() {
+            if method.expectation.is_some() || method.asserts_on_caught {
                 return true;
             }
             pending.extend(unvisited.extract_if(.., |helper| method.calls.contains(&helper.name)));

@@ -52,6 +52,25 @@ pub fn expectation(method: Node) -> Option<Expectation> {
     Some(Expectation { pattern, exception })
 }
 
+/// Whether a `catch` asserts something of what it has caught. Without a `fail()`, the test would pass if nothing were
+/// thrown, so it follows no pattern. It is about that exception all the same.
+pub fn asserts_on_caught(method: Node) -> bool {
+    for catch in method.descendants().filter(|node| node.kind() == "catch_clause") {
+        let (Some(parameter), Some(handler)) = (catch.part("catch_formal_parameter"), catch.field("body")) else {
+            continue;
+        };
+        let uses_caught =
+            |call: Node| call.descendants().any(|node| node.kind() == "identifier" && node.text() == parameter.name());
+        // `assertNull(e)` is a way to fail.
+        let is_assertion = |call: &Node| call.name().starts_with("assert") && call.name() != "assertNull";
+        if handler.descendants().filter(|node| node.kind() == "method_invocation").filter(is_assertion).any(uses_caught)
+        {
+            return true;
+        }
+    }
+    false
+}
+
 /// Every exception that a test expects by name, as written.
 pub fn expected_exceptions(method: &str) -> Vec<String> {
     let parsed = LoneMethod::parse(method);

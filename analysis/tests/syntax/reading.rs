@@ -233,13 +233,15 @@ fn latin_1_is_not_windows_1252() {
 }
 
 #[test]
-fn a_test_that_gets_to_an_expecting_helper_is_an_ebt() {
+fn a_test_that_gets_to_an_expecting_helper_or_asserts_on_what_it_caught_is_an_ebt() {
     let source = TestSource {
         path: "ATest.java".into(),
         file: file(
             "class ATest {
                 @Test void indirect() { checkAll(); }
                 @Test void plain() { loop(); }
+                @Test void lax() { try { parse(\"\"); } catch (E e) { assertEquals(\"empty\", e.getMessage()); } }
+                @Test void tidy() { try { loop(); } catch (E e) { log(e); assertTrue(closed); } }
                 void checkAll() { loop(); rejects(\"\"); }
                 void rejects(String text) { assertThrows(E.class, () -> parse(text)); }
                 void loop() { loop(); }
@@ -248,5 +250,5 @@ fn a_test_that_gets_to_an_expecting_helper_is_an_ebt() {
     };
     let found: Vec<_> =
         source.file.tests().iter().map(|test| Suite::default().expects_exception(&source, test)).collect();
-    assert_eq!(found, [true, false]);
+    assert_eq!(found, [true, false, true, false]);
 }
