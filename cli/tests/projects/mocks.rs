@@ -231,3 +231,44 @@ fn a_class_named_after_the_interface_gains_the_mock_that_its_object_lacks() {
     assert!(class.contains("@DisplayName(\"Call throws when page fails\")"), "{class}");
     assert!(class.contains("@Mock\n  private Pager pager;") && !class.contains("bell"), "{class}");
 }
+
+const FERRY: [(&str, &str); 2] = [
+    (
+        "Radio",
+        "public interface Radio { java.util.concurrent.CompletableFuture<Member> ask(String name); void tune(); void hum(); }",
+    ),
+    (
+        "Ferry",
+        r#"public class Ferry {
+  private final Radio radio;
+  public Ferry(Radio radio) { this.radio = radio; }
+  public java.util.concurrent.CompletableFuture<Member> board(String name) {
+    return radio.ask(name).thenApply(member -> { if (member.isBarred()) throw new IllegalStateException("barred"); return member; });
+  }
+  public Member await(String name) {
+    try { return radio.ask(name).join(); }
+    catch (java.util.concurrent.CompletionException e) { throw new IllegalStateException("silence", e); }
+  }
+}"#,
+    ),
+];
+
+/// Mockito 1.9 is the oldest in use, and cannot list a mock's calls as later versions do.
+#[test]
+fn even_an_old_mockitos_mocks_answer_with_futures_that_are_complete() {
+    let project = maven_project(&["junit:junit:4.13.2", "org.mockito:mockito-all:1.9.5"], &[]);
+    project.edit("pom.xml", "<argLine/>", "<argLine>--add-opens java.base/java.lang=ALL-UNNAMED</argLine>");
+    std::fs::remove_file(project.root.join(GUARD.0)).unwrap();
+    let member = "public class Member { private final boolean barred;
+      public Member(boolean barred) { this.barred = barred; } public boolean isBarred() { return barred; } }";
+    for (class, text) in [FERRY[0], FERRY[1], ("Member", member)] {
+        project.write(format!("src/main/java/gym/{class}.java"), format!("package gym;\n{text}\n"));
+    }
+
+    let report = project.sweep(&[]);
+
+    assert_statuses(&report, &["generated", "generated"]);
+    let [barred, silence] = [0, 1].map(|at| entries(&report)[at]["test"]["source"].to_string());
+    assert!(barred.contains("thenReturn(") && barred.contains("completedFuture(new Member(true))"), "{barred}");
+    assert!(silence.contains("when(radio.ask("), "{silence}");
+}

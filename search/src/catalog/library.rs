@@ -8,6 +8,9 @@ pub const NEW_FILE: &str = "java.io.File#<init>(java.lang.String)";
 pub const FILE_PATH: &str = "java.io.File#getPath()";
 pub const AS_LIST: &str = "java.util.Arrays#asList([Ljava.lang.Object;)";
 pub const NEW_SET: &str = "java.util.HashSet#<init>(java.util.Collection)";
+pub const NEW_FUTURE: &str = "java.util.concurrent.CompletableFuture#<init>()";
+pub const COMPLETED_FUTURE: &str = "java.util.concurrent.CompletableFuture#completedFuture(java.lang.Object)";
+pub const FAIL_FUTURE: &str = "java.util.concurrent.CompletableFuture#completeExceptionally(java.lang.Throwable)";
 pub const UUID: &str = "123e4567-e89b-12d3-a456-426614174000";
 
 /// Ways to make a value.
@@ -92,7 +95,7 @@ pub const SPECIAL_MAKERS: &[&str] = &[
     "java.util.OptionalDouble#empty()",
     "java.util.OptionalInt#empty()",
     "java.util.OptionalLong#empty()",
-    "java.util.concurrent.CompletableFuture#<init>()",
+    NEW_FUTURE,
 ];
 
 /// Each class of reflection, with the method of `Class` that gives its objects.

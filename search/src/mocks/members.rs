@@ -249,6 +249,9 @@ impl Catalog {
         if !is_void {
             add(self, answer, call.result.clone(), Role::Answer(method));
         }
+        if self.is_future(result.class) {
+            self.load_futures(executor, sources)?;
+        }
         // What a mock gives may have to be a mock too.
         for class in &given {
             self.provide(*class, false, executor, sources)?;

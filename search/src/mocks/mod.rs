@@ -5,6 +5,7 @@
 
 mod choosing;
 mod fixtures;
+mod futures;
 mod members;
 mod stubbing;
 mod user;

@@ -1,5 +1,6 @@
 //! Changes what one of a program's mocks answers to a call that it has received.
 
+use super::futures::complete_future;
 use super::members::{Role, stub_keys};
 use crate::builder::Builder;
 use crate::catalog::{Catalog, Input, MemberId, OBJECT, Origin};
@@ -191,6 +192,9 @@ fn answer_for(builder: &mut Builder, answer: MemberId) -> Option<Argument> {
         }
         let element = builder.present(element)?;
         return Some(builder.push(Action::Use(catalog.member_named(OPTIONAL_OF)?), vec![element]));
+    }
+    if catalog.is_future(wanted.class) {
+        return complete_future(builder, wanted);
     }
     if let Role::Answer(method) = &member.role
         && wanted.class == OBJECT

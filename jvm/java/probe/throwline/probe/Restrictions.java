@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import throwline.guard.FileRules;
 
 /**
@@ -46,6 +47,13 @@ public final class Restrictions {
     public static void blocks() {
         if (Thread.currentThread() == BranchDistances.searcher) {
             refuse();
+        }
+    }
+
+    /** Before a call that waits for a future. One that is complete answers at once. */
+    public static void waitsFor(Object future) {
+        if (future != null && (future.getClass() != CompletableFuture.class || !((CompletableFuture<?>) future).isDone())) {
+            blocks();
         }
     }
 

@@ -48,6 +48,8 @@ final class Restricting {
             before.add(fence("refuse", "()V"));
         } else if (SETS_GLOBAL.matcher(name).matches()) {
             before.add(fence("setsGlobal", "()V"));
+        } else if (name.matches("java/util/concurrent/\\w*Future\\.(get|join)") && operands.size() == 1) {
+            before.add(Bytecode.list(new InsnNode(Opcodes.DUP), fence("waitsFor", "(Ljava/lang/Object;)V")));
         } else if (BLOCKS.matcher(name).matches()) {
             before.add(fence("blocks", "()V"));
         } else if (STARTS_THREAD.matcher(name).matches()) {

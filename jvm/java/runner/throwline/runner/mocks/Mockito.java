@@ -23,6 +23,7 @@ final class Mockito {
     Mockito(ClassLoader loader) throws ClassNotFoundException {
         this.loader = loader;
         api = loader.loadClass("org.mockito.Mockito");
+        MockitoOne.switchOffClassCache(loader);
     }
 
     Object mock(Class<?> type) throws ReflectiveOperationException {
@@ -61,7 +62,7 @@ final class Mockito {
     List<Invocation> invocations(Object mock) throws ReflectiveOperationException {
         Class<?> contract = loader.loadClass("org.mockito.invocation.InvocationOnMock");
         List<Invocation> invocations = new ArrayList<>();
-        for (Object made : (Collection<?>) detail(mock, "getInvocations")) {
+        for (Object made : received(mock)) {
             Invocation invocation = new Invocation();
             invocation.method = (Method) call(contract.getMethod("getMethod"), made);
             invocation.arguments = (Object[]) call(contract.getMethod("getArguments"), made);
@@ -69,6 +70,14 @@ final class Mockito {
             invocations.add(invocation);
         }
         return invocations;
+    }
+
+    private Collection<?> received(Object mock) throws ReflectiveOperationException {
+        try {
+            return (Collection<?>) detail(mock, "getInvocations");
+        } catch (NoSuchMethodException olderVersion) {
+            return MockitoOne.invocations(mock, loader);
+        }
     }
 
     /** The stubs of a mock that strict stubs would want used. Only versions with a JUnit 5 extension are asked. */
