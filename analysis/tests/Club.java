@@ -26,6 +26,8 @@ class Club {
     boolean closed;
     int state;
 
+    static native Member current();
+
     void create(Order order) { if (order.getId() != null) throw new Alert("A new order cannot have an ID", "orders", "idexists"); } // createThrowsWhenIdIsSet
     void update(Long id, Order order) { if (!Objects.equals(id, order.getId())) throw new Alert(); } // updateThrowsWhenIdDoesNotMatch
     void join(String nick) { if (members.existsByNick(nick)) throw new Alert(); } // joinThrowsWhenNickIsTaken
@@ -82,6 +84,8 @@ class Club {
     void seat(Object guest) { if (guest instanceof Member) state++; else if (guest instanceof String) state--; else throw new Alert(); } // seatThrowsWhenGuestIsOfUnsupportedType
     void enrol(String email) { if (members.countByEmail(email) > 0) throw new Alert(); } // enrolThrowsWhenEmailIsTaken
     void ban(Member member) { if (!member.hasRole("ROLE_ADMIN")) throw new Alert(); } // banThrowsWhenMemberIsNotAdmin
+    int peek(Order order) { if (order.getStatus() == Status.OPEN) { return 1; } throw new Alert(); } // peekThrowsWhenStatusIsNotOpen
+    static void find() { Member member = current(); if (member == null) throw new Alert("Default member is not set"); } // findThrowsWhenDefaultMemberIsNotSet
     void refund() { throw new Alert(); } // refundAlwaysThrowsAlert
 
     // In these, the nearest condition is not the reason, or is not true of what the test passes.
@@ -90,5 +94,6 @@ class Club {
     void shrink(int size) { size -= 4; if (size < 0) throw new Alert(); } // shrinkThrowsAlert
     void scale(double factor) { if (!(factor >= 0)) throw new Alert(); } // scaleThrowsAlert
     void route(Status status) { if (status == Status.OPEN) state++; else if (state % 2 == 0) state--; else throw new Alert(); } // routeThrowsAlert
+    void rekey(String password) { if (rules.matches(password, "x")) state = Integer.parseInt(password); throw new Alert("Keys are frozen"); } // rekeyThrowsWhenKeysAreFrozen
     void seek(int[] seats) { if (seats != null) { for (int seat : seats) if (seat == 0) return; throw new Alert(); } } // seekThrowsAlert
 }

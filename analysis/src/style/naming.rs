@@ -148,14 +148,20 @@ fn conditions(index: &Index, id: ThrowId, guard: &Guard, sketch: &Sketch, room: 
     let (mut plain, mut inner, mut parts) = (Vec::new(), Vec::new(), Vec::new());
     let mut terms = Vec::new();
     let wording = Wording { index, sketch };
+    let own_class = &index.owner(index.throw(id).method).name;
     let mut no_case = |value: &Term, quality: &str| {
         let words = wording.subject(value).map(|noun| format!("{noun}Is{quality}"));
-        if concerns_caller(value) && !reads_working_variable(value) { plain.extend(words) } else { inner.extend(words) }
+        if concerns_caller(value, own_class) && !reads_working_variable(value) {
+            plain.extend(words)
+        } else {
+            inner.extend(words)
+        }
     };
     match written::reason(index, id) {
         Some(Reason::Condition(term)) => terms.push(term),
         Some(Reason::NoCase(value)) => no_case(&value, if value.ty().is_string() { "Unknown" } else { "Unsupported" }),
         Some(Reason::NoCaseForClass(value)) => no_case(&value, "OfUnsupportedType"),
+        Some(Reason::AfterChecks) => return (plain, inner),
         Some(Reason::Failure(catch, attempt)) => match failure::stubbed_failure(attempt, sketch) {
             Some(words) => plain.push(words),
             None => inner.extend(failure::declared_failure(catch, attempt, sketch)),
@@ -169,7 +175,7 @@ fn conditions(index: &Index, id: ThrowId, guard: &Guard, sketch: &Sketch, room: 
     for term in terms {
         let whole = wording.clause(&term, true).map(|clause| clause.shortened(room));
         if let Some(clause) = &whole {
-            let is_plain = concerns_caller(&term) && (clause.is_lookup() || !reads_working_variable(&term));
+            let is_plain = concerns_caller(&term, own_class) && (clause.is_lookup() || !reads_working_variable(&term));
             if is_plain { plain.push(clause.text()) } else { inner.push(clause.text()) }
         }
         // A part of the condition holds too, and says more than the exception's name.
@@ -199,10 +205,14 @@ fn deciding_part<'a>(guard: &'a Guard, written: Option<&Term>) -> Option<&'a Ter
 }
 
 /// A caller knows the arguments, and what other objects answer. Fields and locals mean nothing to it.
-fn concerns_caller(condition: &Term) -> bool {
+fn concerns_caller(condition: &Term, own_class: &str) -> bool {
     condition.contains(&mut |part| {
         let asks_another = Called::behind(part).is_some_and(|call| {
-            !call.is_of_jdk() && call.receiver.is_none_or(|receiver| *receiver.kind() != Kind::This)
+            let is_own = match call.receiver {
+                Some(receiver) => *receiver.kind() == Kind::This,
+                None => call.owner.class_name() == Some(own_class),
+            };
+            !call.is_of_jdk() && !is_own
         });
         asks_another || matches!(part.kind(), Kind::Parameter(_))
     })
@@ -240,6 +250,14 @@ fn message_words(index: &Index, id: ThrowId, thrown: Option<&Thrown>, room: usiz
     // A message with `='` in it lists an object's fields and is no sentence.
     let seen = seen.filter(|message| *message != STUB_MESSAGE && !message.contains("='"));
     let seen = seen.and_then(|message| phrase(&without_values(without_status(message)), room));
+    // In `name + " is taken"`, the value is the subject, and the test passes the parameter's name for it.
+    let first_word = thrown.and_then(|thrown| thrown.message.as_deref()?.split(' ').next());
+    let parameters = &index.method(index.throw(id).method).parameters;
+    let subject = first_word.filter(|word| parameters.iter().any(|parameter| parameter.name == *word));
+    let source = source.map(|text| match (subject, text.strip_prefix('%')) {
+        (Some(subject), Some(rest)) => format!("{subject}{rest}"),
+        _ => text,
+    });
     let Some(written) = source.and_then(|text| phrase(&text, room)) else {
         return seen;
     };

@@ -79,7 +79,11 @@ impl Wording<'_> {
                 });
             }
         };
-        Some(Clause::is(self.subject(left)?, is_equal, &word))
+        // `RoleIsNotRoleAdmin` would say it twice.
+        let noun = self.subject(left)?;
+        let last_word = words_of(&noun).last().map(|word| camel(word)).unwrap_or_default();
+        let word = word.strip_prefix(&last_word).filter(|rest| rest.starts_with(char::is_uppercase)).unwrap_or(&word);
+        Some(Clause::is(noun.clone(), is_equal, word))
     }
 
     pub fn nullness(&self, value: &Term, is_null: bool) -> Option<Clause> {

@@ -17,6 +17,8 @@ pub enum Reason<'a> {
     NoCase(Term),
     /// Likewise its class.
     NoCaseForClass(Term),
+    /// It ends a method whose earlier checks all throw. To have passed those is no reason.
+    AfterChecks,
     /// The handler that holds the throw, and the block whose failure it handles.
     Failure(&'a Catch, &'a Statement),
 }
@@ -77,6 +79,13 @@ fn leads_to(code: &Statement, id: ThrowId) -> bool {
     }
 }
 
+fn ends_in_return(code: &Statement) -> bool {
+    match code {
+        Statement::Block(statements) => statements.last().is_some_and(ends_in_return),
+        other => matches!(other, Statement::Return(_)),
+    }
+}
+
 /// What a condition compares with a constant, or tests the class of.
 fn tested_value(condition: &Term) -> Option<&Term> {
     let sides = match condition.kind() {
@@ -118,7 +127,9 @@ impl<'a> Reader<'a> {
                         reason = self.end_of_chain(statement, id);
                     }
                 }
-                Node::Statement(Statement::Block(statements)) => reason = self.default_of_switch(statements, id),
+                Node::Statement(Statement::Block(statements)) => {
+                    reason = self.default_of_switch(statements, id).or_else(|| self.after_last_if(statements, id));
+                }
                 Node::Statement(Statement::Try(attempt)) => {
                     if let Some(catch) = attempt.catches.iter().find(|catch| leads_to(&catch.body, id)) {
                         reason = Some(Reason::Failure(catch, &attempt.body));
@@ -152,6 +163,25 @@ impl<'a> Reader<'a> {
         }
         let tests_class = matches!(conditions[0].kind(), Kind::InstanceOf(..));
         Some(if tests_class { Reason::NoCaseForClass(value.clone()) } else { Reason::NoCase(value.clone()) })
+    }
+
+    /// For a throw that follows the method's only `if` with a `return`, or a check that throws.
+    fn after_last_if(&self, statements: &[Statement], id: ThrowId) -> Option<Reason<'a>> {
+        let (Statement::Throw(throw), earlier) = statements.split_last()? else { return None };
+        let Statement::Block(whole) = &self.body.code else { return None };
+        if throw.site != Some(id) || !std::ptr::eq(&whole[..], statements) {
+            return None;
+        }
+        let mut returning =
+            earlier.iter().filter(|one| has_statement(one, |inner| matches!(inner, Statement::Return(_))));
+        match (returning.next(), returning.next()) {
+            (None, _) if earlier.iter().any(|one| matches!(one, Statement::If { .. })) => Some(Reason::AfterChecks),
+            (Some(Statement::If { condition, then, .. }), None) if ends_in_return(then) => {
+                let negated = Kind::Unary(UnaryOperator::Not, self.term(condition, 0));
+                Some(Reason::Condition(Term::new(Type::Boolean, negated)))
+            }
+            _ => None,
+        }
     }
 
     /// The index has a `switch` as a block that stores its selector, and then chooses.
