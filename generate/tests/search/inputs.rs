@@ -133,6 +133,7 @@ fn beans_are_filled_and_parsers_reflection_and_wide_interfaces_get_what_they_nee
             String[] parts = manifest.split("[:;]");
             if (parts.length != 4 || parts[3].hashCode() != String.valueOf("intact".hashCode()).hashCode()) return;
             if (Integer.parseInt(parts[1]) > 500) throw new IllegalStateException("overloaded"); }
+        public static void assign(long driverId, long vanId) { throw new UnsupportedOperationException("unassigned"); }
         public static void commit(java.sql.Connection connection) {
             try { connection.commit(); } catch (java.sql.SQLException e) { throw new IllegalStateException("lost", e); } }"#,
     );
@@ -151,6 +152,7 @@ fn beans_are_filled_and_parsers_reflection_and_wide_interfaces_get_what_they_nee
             ("primitive", ".class.getDeclaredField(\""),
             ("nested", "throw new StackOverflowError(\"simulated failure\");"),
             ("overloaded", "unload(\""),
+            ("unassigned", "assign(1L, 2L)"),
             ("keyless", "(null, "),
             ("lost", "throw new SQLException(\"simulated failure\");"),
         ],

@@ -12,6 +12,7 @@ pub const NEW_FUTURE: &str = "java.util.concurrent.CompletableFuture#<init>()";
 pub const COMPLETED_FUTURE: &str = "java.util.concurrent.CompletableFuture#completedFuture(java.lang.Object)";
 pub const FAIL_FUTURE: &str = "java.util.concurrent.CompletableFuture#completeExceptionally(java.lang.Throwable)";
 pub const UUID: &str = "123e4567-e89b-12d3-a456-426614174000";
+pub const OTHER_UUID: &str = "00000000-0000-0000-0000-000000000002";
 
 /// Ways to make a value.
 pub const MAKERS: &[&str] = &[
@@ -147,7 +148,7 @@ pub const EXAMPLES: &[(&str, usize, &str)] = &[
     ("java.util.Currency#getInstance(java.lang.String)", 0, "EUR"),
     ("java.util.Currency#getInstance(java.lang.String)", 0, "USD"),
     ("java.util.UUID#fromString(java.lang.String)", 0, UUID),
-    ("java.util.UUID#fromString(java.lang.String)", 0, "00000000-0000-0000-0000-000000000002"),
+    ("java.util.UUID#fromString(java.lang.String)", 0, OTHER_UUID),
     ("java.net.URI#create(java.lang.String)", 0, "urn:example"),
     ("java.util.TimeZone#getTimeZone(java.lang.String)", 0, "UTC"),
 ];

@@ -114,8 +114,9 @@ fn plainly_set_up_members(class: &str, described: &BTreeMap<&str, Option<ClassIn
             || has_any(std::slice::from_ref(annotation), &HARMLESS)
     };
     let is_plain = |member: &MemberInfo| {
-        let is_mockitos_rule = member.result.class.starts_with("org.mockito.");
-        is_mockitos_rule || !has_any(&member.annotations, &OF_FRAMEWORKS)
+        let class = &member.result.class;
+        let is_harmless_rule = class.starts_with("org.mockito.") || class == "org.junit.rules.ExpectedException";
+        is_harmless_rule || !has_any(&member.annotations, &OF_FRAMEWORKS)
     };
     let is_set_up_plainly =
         |info: &&ClassInfo| info.annotations.iter().all(is_harmless) && info.members.iter().all(is_plain);

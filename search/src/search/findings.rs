@@ -10,7 +10,7 @@ use crate::render;
 use crate::render::{Dialect, Names, Typing};
 use crate::shrink::{
     Judge, arranged, close_texts, fill_beans, make_others_valid, move_to_boundaries, move_to_compared,
-    moves_to_compared, shrink,
+    moves_to_compared, shrink, tell_ids_apart,
 };
 use crate::state::{SearchState, WINS_KEPT, Win, literal_pairs};
 use throwline_analysis::style::Sketch;
@@ -78,6 +78,7 @@ impl Search {
         let entry = entry_of(&judge.win.program, &judge.state.catalog);
         let reads = properties_read(entry.into_iter().chain([index.throw(id).method]).collect(), index);
         fill_beans(judge.win.program.clone(), &reads, &mut judge)?;
+        tell_ids_apart(judge.win.program.clone(), &mut judge)?;
         if let Some(stated) = with_default_stated(&judge.win.program, &judge.win.calls, &judge.state.catalog) {
             judge.still_wins(stated)?;
         }

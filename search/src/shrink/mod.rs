@@ -3,6 +3,7 @@
 mod beans;
 mod boundaries;
 mod closing;
+mod ids;
 mod literals;
 mod mocks;
 mod objects;
@@ -11,6 +12,7 @@ mod ordinary;
 pub use beans::fill_beans;
 pub use boundaries::{make_others_valid, move_to_boundaries, move_to_compared, moves_to_compared};
 pub use closing::close_texts;
+pub use ids::tell_ids_apart;
 
 use crate::catalog::{Catalog, Input, MemberId, Origin, library};
 use crate::pool::Pool;
