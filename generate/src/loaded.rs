@@ -77,7 +77,7 @@ impl LoadedProject {
         if prepared.probed.has_stale_baseline() {
             let baseline =
                 prepared.probed.run_baseline(&self.context, &self.dependents, &mut prepared.warnings, progress)?;
-            Arc::get_mut(&mut prepared.probed).ok_or_else(not_loaded)?.baseline = baseline;
+            Arc::get_mut(&mut prepared.probed).ok_or_else(not_loaded)?.set_baseline(baseline);
         }
         Ok(prepared)
     }

@@ -59,6 +59,7 @@ fn main() -> TestOutcome<()> {
         working_dir,
         world: Some(World::Home),
         agent: None,
+        changed_by_tests: Vec::new(),
     };
 
     let cold = median(9, || {

@@ -79,6 +79,13 @@ impl EffectGuard {
         }
     }
 
+    /// Each is the end of a path.
+    pub fn forbid_reading(&mut self, changed_by_tests: &[PathBuf]) {
+        for ending in changed_by_tests {
+            self.add("changed-by-tests", ending);
+        }
+    }
+
     pub fn home(&self) -> PathBuf {
         self.folder.path().join(HOME)
     }

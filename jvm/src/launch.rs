@@ -28,13 +28,24 @@ pub struct Launch {
     pub world: Option<World>,
     /// The option of a [`crate::BaselineAgent`], which then keeps the runner off the class path.
     pub agent: Option<String>,
+    /// The ends of the paths of the files that existing tests change. What guarded code read there would depend on their order.
+    pub changed_by_tests: Vec<PathBuf>,
 }
 
 impl Launch {
     /// For a JVM that runs no test framework.
     pub fn without_tests(helper: Helper, module: &Module) -> Self {
         let (frameworks, working_dir) = (Frameworks::default(), module.tests.working_dir.clone());
-        Self { helper, module: module.clone(), frameworks, classes: Vec::new(), working_dir, world: None, agent: None }
+        Self {
+            helper,
+            module: module.clone(),
+            frameworks,
+            classes: Vec::new(),
+            working_dir,
+            world: None,
+            agent: None,
+            changed_by_tests: Vec::new(),
+        }
     }
 
     /// For code that nobody has read, which works in the disposable folder `working_dir`.
@@ -44,7 +55,7 @@ impl Launch {
 
     /// `options` come after the build's own, and so overrule them. A candidate's files go to `temporary`.
     pub(crate) fn open(&self, role: Role, options: &[String], temporary: &Path) -> Result<Channel> {
-        let Launch { helper, module, frameworks, classes, working_dir, world, agent } = self;
+        let Launch { helper, module, frameworks, classes, working_dir, world, agent, changed_by_tests } = self;
         let late = if classes.is_empty() { self.other_outputs() } else { Vec::new() };
         let libraries: Vec<PathBuf> =
             module.test_classpath.iter().filter(|entry| !late.contains(entry)).cloned().collect();
@@ -73,6 +84,7 @@ impl Launch {
             let mut guard = EffectGuard::new(helper, module, world, working_dir, self.copied_build_dir().as_deref())?;
             let others = [vec![module.jdk.home.clone(), module.build_dir.clone()], probes.clone()].concat();
             guard.allow_reading_only(classpath.iter().chain(&others).filter(|path| path.is_absolute()));
+            guard.forbid_reading(changed_by_tests);
             java.env_clear().envs(needed_variables()).env("HOME", guard.home());
             java.args(quick_start_options(module)).args(world.jvm_options(module)).args(own_options);
             java.args(guard.jvm_options(module, temporary)?);

@@ -37,7 +37,7 @@ pub struct ProbedModule {
     /// `None` if the module has no test framework.
     pub launch: Option<Launch>,
     pub options: TestOptions,
-    /// Empty until someone sets it to what [`Self::run_baseline`] gives.
+    /// Empty until [`Self::set_baseline`] is given what [`Self::run_baseline`] gives.
     pub baseline: ModuleBaseline,
     helper: Helper,
     /// As in [`IndexedModule`].
@@ -144,6 +144,13 @@ impl ProbedModule {
             warnings.add_gap(problem.clone());
         }
         Ok(baseline)
+    }
+
+    pub fn set_baseline(&mut self, baseline: ModuleBaseline) {
+        if let (Some(launch), Some(Some(own_reads))) = (&mut self.launch, baseline.reads.first()) {
+            launch.changed_by_tests = own_reads.changed_files().iter().cloned().collect();
+        }
+        self.baseline = baseline;
     }
 
     /// `None` if the module has no test for the build to run.

@@ -30,6 +30,8 @@ pub struct ReadNames {
     /// Of these, they asked only whether there is a file or a folder.
     pub presences: BTreeSet<PathBuf>,
     pub listings: BTreeSet<PathBuf>,
+    /// These they wrote or removed.
+    pub changes: BTreeSet<PathBuf>,
     pub variables: BTreeSet<String>,
     pub has_all_variables: bool,
     /// There were too many to log, or a test started a process, whose reads nothing tells.
@@ -101,6 +103,7 @@ impl BaselineAgent {
                     "content" => _ = reads.contents.insert(working_dir.join(name)),
                     "presence" => _ = reads.presences.insert(working_dir.join(name)),
                     "listing" => _ = reads.listings.insert(working_dir.join(name)),
+                    "change" => _ = reads.changes.insert(working_dir.join(name)),
                     "variable" if name.is_empty() => reads.has_all_variables = true,
                     "variable" => _ = reads.variables.insert(name),
                     "unprobed" => reads.has_unprobed_class = true,

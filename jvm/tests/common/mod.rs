@@ -50,6 +50,7 @@ impl Probed {
             working_dir: dir.path().to_owned(),
             world: Some(World::Home),
             agent: None,
+            changed_by_tests: Vec::new(),
         };
         Self { index, probes, module, runner: Runner::new(launch.clone()), launch, dir }
     }

@@ -20,6 +20,8 @@ pub struct Reads {
     contents: BTreeSet<Place>,
     presences: BTreeSet<Place>,
     listings: BTreeSet<Place>,
+    /// The project's files that the tests wrote or removed, each relative to its class folder or else to their working folder.
+    changed_files: BTreeSet<PathBuf>,
     variables: BTreeSet<String>,
     has_all_variables: bool,
     is_incomplete: bool,
@@ -53,10 +55,23 @@ impl Reads {
             let inputs = paths.into_iter().filter(|path| path.starts_with(&context.root) || !is_scratch(path, start));
             places.extend(inputs.filter_map(|path| place_of(path, &folders, module)));
         }
+        for path in names.changes.into_iter().filter(|path| !contains_secret(&path.to_string_lossy())) {
+            match place_of(path, &folders, module) {
+                Some(Place { class_folder: Some(_), path }) => _ = self.changed_files.insert(path),
+                Some(Place { path, .. }) => {
+                    self.changed_files.extend(path.strip_prefix(&module.tests.working_dir).ok().map(Path::to_owned));
+                }
+                None => {}
+            }
+        }
         self.variables.extend(names.variables);
         self.has_all_variables |= names.has_all_variables;
         self.is_incomplete |= names.is_incomplete;
         self.print = self.print_now(context);
+    }
+
+    pub(crate) fn changed_files(&self) -> &BTreeSet<PathBuf> {
+        &self.changed_files
     }
 
     pub fn are_unchanged(&self, context: &ProjectContext) -> bool {

@@ -14,7 +14,7 @@ import org.objectweb.asm.Type;
 public final class BaselineHooks implements BiFunction<String, byte[], byte[]> {
     /** Stands for each class of the default file system's provider, whose names depend on the system. */
     private static final String PROVIDER = "FileSystemProvider";
-    /** By class and method, the kind of read. */
+    /** By class and method, the kind of read, or "change" for what writes or removes a file. */
     private static final Map<String, Map<String, String>> READS = new HashMap<>();
     /** By class and method, the event. One that ends in "class" has another at the method's end, with "-end" added. */
     private static final Map<String, Map<String, String>> EVENTS = new HashMap<>();
@@ -31,6 +31,9 @@ public final class BaselineHooks implements BiFunction<String, byte[], byte[]> {
                 "readAttributes", "readAttributesIfExists");
         add(READS, PROVIDER, "content", "newByteChannel", "newFileChannel", "newAsynchronousFileChannel", "copy");
         add(READS, PROVIDER, "listing", "newDirectoryStream");
+        add(READS, "java/io/File", "change", "createNewFile", "delete", "renameTo");
+        add(READS, "java/io/FileOutputStream", "change", "open");
+        add(READS, PROVIDER, "change", "delete", "deleteIfExists", "move", "newOutputStream");
 
         String platform = "org/junit/platform/launcher/core/ExecutionListenerAdapter";
         add(EVENTS, platform, "platform-started", "executionStarted");
@@ -77,7 +80,7 @@ public final class BaselineHooks implements BiFunction<String, byte[], byte[]> {
                 if (!hooks.containsKey(name)) {
                     return next;
                 }
-                return new Hook(next, className, (access & Opcodes.ACC_STATIC) != 0, descriptor, hooks.get(name), isEvent);
+                return new Hook(next, className, name, (access & Opcodes.ACC_STATIC) != 0, descriptor, hooks.get(name), isEvent);
             }
         }, 0);
         return writer.toByteArray();
@@ -85,14 +88,16 @@ public final class BaselineHooks implements BiFunction<String, byte[], byte[]> {
 
     private static final class Hook extends MethodVisitor {
         private final String className;
+        private final String method;
         private final boolean isStatic;
         private final Type[] parameters;
         private final String label;
         private final boolean isEvent;
 
-        Hook(MethodVisitor next, String className, boolean isStatic, String descriptor, String label, boolean isEvent) {
+        Hook(MethodVisitor next, String className, String method, boolean isStatic, String descriptor, String label, boolean isEvent) {
             super(Opcodes.ASM9, next);
             this.className = className;
+            this.method = method;
             this.isStatic = isStatic;
             this.parameters = Type.getArgumentTypes(descriptor);
             this.label = label;
@@ -128,6 +133,16 @@ public final class BaselineHooks implements BiFunction<String, byte[], byte[]> {
             } else {
                 pushArgument(0);
             }
+            callNote();
+            // These change the file that they name last.
+            if (method.matches("copy|move|renameTo")) {
+                super.visitLdcInsn("change");
+                pushArgument(method.equals("renameTo") ? 0 : 1);
+                callNote();
+            }
+        }
+
+        private void callNote() {
             super.visitMethodInsn(Opcodes.INVOKESTATIC, "throwline/baseline/Reads", "note", "(Ljava/lang/String;Ljava/lang/Object;)V", false);
         }
 

@@ -2,6 +2,7 @@ package throwline.baseline;
 
 import java.io.File;
 import java.io.FileInputStream;
+import java.io.FileOutputStream;
 import java.io.RandomAccessFile;
 import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
@@ -16,7 +17,7 @@ import java.util.function.BiFunction;
 /** Has {@code throwline.hook.BaselineHooks} make the JDK call {@link Reads}, and test frameworks {@link TestEvents}. */
 final class Hooking implements ClassFileTransformer {
     private final List<Class<?>> jdkClasses = new ArrayList<>(
-            Arrays.asList(System.class, ProcessBuilder.class, File.class, FileInputStream.class, RandomAccessFile.class));
+            Arrays.asList(System.class, ProcessBuilder.class, File.class, FileInputStream.class, FileOutputStream.class, RandomAccessFile.class));
     private final BiFunction<String, byte[], byte[]> hooks;
     private final boolean followsTests;
 

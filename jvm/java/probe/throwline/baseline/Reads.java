@@ -9,7 +9,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Logs the names of the files and variables that this JVM reads, each once and at once, since the JVM may be killed. */
+/** Logs the names of the files and variables that this JVM reads or changes, each once and at once, since the JVM may be killed. */
 public final class Reads {
     private static final int MAX_ENTRIES = 100_000;
     private static final Set<String> SEEN = ConcurrentHashMap.newKeySet();

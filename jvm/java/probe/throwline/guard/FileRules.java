@@ -31,6 +31,8 @@ public final class FileRules {
     private static String variables;
     private static List<String> buildOutput;
     private static List<String> classFolders;
+    /** The ends of the paths of the files that existing tests write or remove. */
+    private static List<String> changedByTests;
     private static boolean checksReads;
     /** How many of {@link #READABLE} have added to {@link #IN_MANIFESTS}. */
     private static int manifestsRead;
@@ -48,6 +50,7 @@ public final class FileRules {
         variables = resolved(rules.one("variables"));
         buildOutput = allResolved(rules.all("output"));
         classFolders = allResolved(rules.all("classes"));
+        changedByTests = rules.all("changed-by-tests");
         checksReads = !rules.all("readable").isEmpty();
         for (String path : rules.all("readable")) {
             allowReading(path);
@@ -94,7 +97,8 @@ public final class FileRules {
         }
         boolean isAtHand = isIn(path, project) || isInAny(path, READABLE) || isOwnTemporary(path) || path.equals(temporary) && use == Use.READ;
         Predicate<String> furtherRule = mayRead;
-        if (isAtHand && (furtherRule == null || furtherRule.test(path))) {
+        String changed = isAtHand ? nameIfChangedByTests(path) : null;
+        if (isAtHand && changed == null && (furtherRule == null || furtherRule.test(path))) {
             return;
         }
         Callers callers = new Callers();
@@ -104,13 +108,23 @@ public final class FileRules {
         if (!isAtHand && isOnClassPathByManifest(path)) {
             return;
         }
-        String what = "depends on " + describe(path);
+        String what = "depends on " + (changed == null ? describe(path) : changed + ", which other tests change");
         if (furtherRule == null) {
             Attempts.note(what);
         } else {
             // A search names files at random, and some would never end.
             Attempts.refuse(what, callers);
         }
+    }
+
+    /** Class folders and the working folder have copies, so only the end of a path is compared. */
+    private static String nameIfChangedByTests(String path) {
+        for (String ending : changedByTests) {
+            if (path.endsWith(File.separator + ending) && !isOwnTemporary(path)) {
+                return ending.replace(File.separatorChar, '/');
+            }
+        }
+        return null;
     }
 
     /** The jars are opened only when a read is about to be refused, which is seldom. */
