@@ -130,7 +130,8 @@ fn owner_key(words: &[String]) -> Option<String> {
 
 /// `User` for the words of `FirstUserByEmail`.
 fn entity_named(words: &[String]) -> Option<String> {
-    let mut nouns: Vec<String> = words.iter().take_while(|word| !is_among("by for from with", word)).cloned().collect();
+    let mut nouns: Vec<String> =
+        words.iter().take_while(|word| !is_among("by for from if or with", word)).cloned().collect();
     nouns.retain(|word| !is_among("all any distinct entity first one optional top", word));
     if nouns.is_empty() { None } else { Some(joined(&nouns)) }
 }
