@@ -32,7 +32,7 @@ const ARCHIVED_LIBRARIES: [&str; 6] = [
 const REHEARSAL_LIMIT: Duration = Duration::from_secs(120);
 
 pub(crate) struct ClassArchive {
-    /// It takes the place of the helper's probe folders on the boot class path.
+    /// It takes the place of the helper's own jars on the boot class path.
     pub probes_jar: PathBuf,
     /// JUnit's classes and the runner's. It has to begin the class path.
     pub runner_jar: PathBuf,
@@ -65,7 +65,7 @@ impl ClassArchive {
         let stamps: Vec<String> = libraries.iter().map(|library| stamp(library)).collect();
         let key = cache::key([format!("{:?}", (helper.runner_classpath(), libraries, stamps)).as_str()]);
         let jars = cache::folder(&format!("runner-jars-{key}"), |folder| {
-            write_jar(&folder.join("probes.jar"), &helper.probe_classpath(), &[])
+            write_jar(&folder.join("probes.jar"), &helper.probe_folders(), &[])
                 .and_then(|()| write_jar(&folder.join("runner.jar"), &helper.runner_classpath(), libraries))
                 .map_err(|cause| Error::io("write", folder, &cause))
         })?;
@@ -93,7 +93,7 @@ impl ClassArchive {
 }
 
 /// Joins the classes of `folders` and of `jars`.
-fn write_jar(file: &Path, folders: &[PathBuf], jars: &[PathBuf]) -> io::Result<()> {
+pub(crate) fn write_jar(file: &Path, folders: &[PathBuf], jars: &[PathBuf]) -> io::Result<()> {
     let mut joined = ZipWriter::new(File::create(file)?);
     for folder in folders {
         for class in files_under([folder]) {

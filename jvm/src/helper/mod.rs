@@ -2,6 +2,7 @@
 
 pub(crate) mod compiling;
 
+use crate::class_archive::write_jar;
 use compiling::{compile, copy_libraries, pinned};
 use include_dir::{Dir, include_dir};
 use std::path::{Path, PathBuf};
@@ -12,6 +13,7 @@ use throwline_project::Jdk;
 
 static JAVA: Dir = include_dir!("$CARGO_MANIFEST_DIR/java");
 const LIBRARIES: &str = include_str!("../../java/libraries.txt");
+const PROBE_JAR: &str = "probe.jar";
 const OLDEST_TOOL_JDK: u32 = 17;
 /// What runs beside the project's code has to load on its JDK.
 const OLDEST_PROJECT_JDK: u32 = 8;
@@ -83,8 +85,13 @@ impl Helper {
         self.classes("runner")
     }
 
-    /// It is the boot class path of every JVM that runs the project's code. The helper's own folder comes first.
+    /// It is the boot class path of every JVM that runs the project's code, with the helper's own jar first. A folder
+    /// there would be what `getResource("")` gives a test that looks for its own classes' folder.
     pub fn probe_classpath(&self) -> Vec<PathBuf> {
+        self.classes(PROBE_JAR)
+    }
+
+    pub(crate) fn probe_folders(&self) -> Vec<PathBuf> {
         self.classes("probe")
     }
 
@@ -144,5 +151,6 @@ fn compile_parts(jdk: &Jdk, java: &'static Dir, helper_dir: &Path, out: &Path) -
         classpath.push(out.join("probe"));
         compile(jdk, sources(folder).into_iter(), &classpath, release, &out.join(part))?;
     }
-    Ok(())
+    let jar = out.join(PROBE_JAR);
+    write_jar(&jar, &[out.join("probe")], &[]).map_err(|cause| Error::io("write", &jar, &cause))
 }

@@ -102,7 +102,9 @@ public final class FileRules {
             return;
         }
         Callers callers = new Callers();
-        if (callers.isJdkOnItsOwn() || callers.isHarness() || callers.isTestFramework() || callers.isLogger() || callers.asker().isEmpty()) {
+        // A class loader that looks for a file which tests change does so for its caller.
+        boolean isOfJdk = changed == null && callers.isJdkOnItsOwn();
+        if (isOfJdk || callers.isHarness() || callers.isTestFramework() || callers.isLogger() || callers.asker().isEmpty()) {
             return;
         }
         if (!isAtHand && isOnClassPathByManifest(path)) {
