@@ -14,6 +14,7 @@ import org.objectweb.asm.Type;
 public final class BaselineHooks implements BiFunction<String, byte[], byte[]> {
     /** Stands for each class of the default file system's provider, whose names depend on the system. */
     private static final String PROVIDER = "FileSystemProvider";
+    private static final String READS_CLASS = "throwline/baseline/Reads";
     /** By class and method, the kind of read, or "change" for what writes or removes a file. */
     private static final Map<String, Map<String, String>> READS = new HashMap<>();
     /** By class and method, the event. One that ends in "class" has another at the method's end, with "-end" added. */
@@ -139,11 +140,19 @@ public final class BaselineHooks implements BiFunction<String, byte[], byte[]> {
                 super.visitLdcInsn("change");
                 pushArgument(method.equals("renameTo") ? 0 : 1);
                 callNote();
+            } else if (method.endsWith("Channel")) {
+                pushArgument(0);
+                pushArgument(1);
+                super.visitMethodInsn(Opcodes.INVOKESTATIC, READS_CLASS, "opensChannel", "(Ljava/lang/Object;Ljava/util/Set;)V", false);
+            } else if (className.equals("java/io/RandomAccessFile")) {
+                pushArgument(0);
+                super.visitVarInsn(Opcodes.ILOAD, 2);
+                super.visitMethodInsn(Opcodes.INVOKESTATIC, READS_CLASS, "opensForRandomAccess", "(Ljava/lang/Object;I)V", false);
             }
         }
 
         private void callNote() {
-            super.visitMethodInsn(Opcodes.INVOKESTATIC, "throwline/baseline/Reads", "note", "(Ljava/lang/String;Ljava/lang/Object;)V", false);
+            super.visitMethodInsn(Opcodes.INVOKESTATIC, READS_CLASS, "note", "(Ljava/lang/String;Ljava/lang/Object;)V", false);
         }
 
         private void announce(String event) {

@@ -5,6 +5,7 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.StandardOpenOption;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
@@ -12,6 +13,8 @@ import java.util.concurrent.ConcurrentHashMap;
 /** Logs the names of the files and variables that this JVM reads or changes, each once and at once, since the JVM may be killed. */
 public final class Reads {
     private static final int MAX_ENTRIES = 100_000;
+    /** The mode that {@code RandomAccessFile} makes of "r". */
+    private static final int READ_ONLY = 1;
     private static final Set<String> SEEN = ConcurrentHashMap.newKeySet();
 
     private static OutputStream log;
@@ -33,6 +36,19 @@ public final class Reads {
         String line = SEEN.size() < MAX_ENTRIES ? kind + "=" + name.replace('\n', '\0') + "\n" : "too-many=\n";
         if (SEEN.add(line)) {
             write(line.getBytes(StandardCharsets.UTF_8));
+        }
+    }
+
+    public static void opensChannel(Object file, Set<?> options) {
+        if (options != null && (options.contains(StandardOpenOption.WRITE) || options.contains(StandardOpenOption.APPEND)
+                || options.contains(StandardOpenOption.DELETE_ON_CLOSE))) {
+            note("change", file);
+        }
+    }
+
+    public static void opensForRandomAccess(Object file, int mode) {
+        if (mode != READ_ONLY) {
+            note("change", file);
         }
     }
 
