@@ -37,24 +37,35 @@ pub struct Destination {
     pub is_new: bool,
 }
 
-/// The entry's own test class, else that of a class around it. If there is none, the class of a non-EBT
-/// in the same package that calls the entry. Else a class for exception tests alone.
+/// As [`own_class`], but before a new class comes that of a non-EBT in the same package that calls the entry. Its tests
+/// show a model how to make that call.
 pub fn choose(index: &Index, trace: &Trace, suite: &Suite, conventions: &Conventions) -> Result<Destination> {
     let home = TestHome::of(index, trace.entry(), suite, conventions);
-    let package = &home.package;
-    let names = nesting(index, trace).into_iter().flat_map(|class| home.test_names(class));
-    let mut classes: Vec<&TestSource> = names.filter_map(|name| suite.class(&qualified(package, &name))).collect();
-    let own = simple_name(&index.owner(trace.entry()).name);
-    for name in names_after_interface(own, &home) {
-        let source = suite.class(&qualified(package, &name));
-        classes.extend(source.filter(|source| mentions(source.file.source().text(), own)));
-    }
+    let mut classes = classes_named_after(index, trace, &home, suite);
     if classes.is_empty() {
         let callers =
             suite.reaching(conventions.baseline, index, trace).into_iter().filter(|example| example.calls_entry);
-        classes.extend(callers.map(|example| example.run_by).filter(|source| source.file.package() == package));
+        classes.extend(callers.map(|example| example.run_by).filter(|source| source.file.package() == home.package));
     }
     first_fit(classes, suite, conventions).map_or_else(|| apart(index, trace, suite, conventions), Ok)
+}
+
+/// The entry's own test class, else that of a class around it, else a new one.
+pub fn own_class(index: &Index, trace: &Trace, suite: &Suite, conventions: &Conventions) -> Result<Destination> {
+    let classes = classes_named_after(index, trace, &TestHome::of(index, trace.entry(), suite, conventions), suite);
+    first_fit(classes, suite, conventions).map_or_else(|| apart(index, trace, suite, conventions), Ok)
+}
+
+fn classes_named_after<'a>(index: &Index, trace: &Trace, home: &TestHome, suite: &'a Suite) -> Vec<&'a TestSource> {
+    let names = nesting(index, trace).into_iter().flat_map(|class| home.test_names(class));
+    let mut classes: Vec<&TestSource> =
+        names.filter_map(|name| suite.class(&qualified(&home.package, &name))).collect();
+    let own = simple_name(&index.owner(trace.entry()).name);
+    for name in names_after_interface(own, home) {
+        let source = suite.class(&qualified(&home.package, &name));
+        classes.extend(source.filter(|source| mentions(source.file.source().text(), own)));
+    }
+    classes
 }
 
 /// The test class that is named after the entry's class and imports it. It suits a test that calls only what is public.

@@ -24,7 +24,7 @@ mod stubs;
 mod types;
 mod values;
 
-pub use catalog::{Scope, Sources};
+pub use catalog::{DataFile, Scope, Sources};
 pub use executor::Executor;
 pub use goal::SearchTarget;
 pub use render::{Dialect, FieldStyle, NewFields, Typing};

@@ -1,7 +1,7 @@
 //! A straight line of calls. It ends at the first one that throws, and that call is the one under
 //! a test's assertion.
 
-use crate::catalog::{BYTES, Catalog, ClassId, Input, Kind, MemberId, OBJECT, Origin, STRING, Scope};
+use crate::catalog::{BYTES, Catalog, ClassId, Input, Kind, MemberId, OBJECT, Origin, STRING, Scope, library};
 
 use crate::mocks::Role;
 use std::fmt::Write;
@@ -113,6 +113,7 @@ impl Program {
             member.bulk
                 + usize::from(is_unusual) * (1 + member.name.len() / 8)
                 + 24 * usize::from(member.info.is_deprecated)
+                + 40 * usize::from(library::varies(&member.name) && !member.has_receiver())
                 + 6 * usize::from(member.scope != Scope::Anywhere)
                 + 2 * usize::from(is_fixture)
                 + 8 * member.inputs.len().saturating_sub(USUAL_INPUTS)
@@ -127,7 +128,11 @@ impl Program {
                 Role::Helper => return 6 + step.arguments.iter().map(of_argument).sum::<usize>(),
                 _ => {}
             }
-            16 + step.member().map_or(0, of_member) + step.arguments.iter().map(of_argument).sum::<usize>()
+            // Only a few methods, such as `equals`, are meant to get their own receiver.
+            let gets_itself = step.has_receiver(catalog) && step.arguments[1..].contains(&step.arguments[0]);
+            16 + 30 * usize::from(gets_itself)
+                + step.member().map_or(0, of_member)
+                + step.arguments.iter().map(of_argument).sum::<usize>()
         };
         self.steps.iter().map(of_step).sum()
     }
@@ -137,8 +142,8 @@ impl Program {
         self.size(catalog) + if self.hides_inputs(catalog) { COST_OF_HIDDEN_INPUTS } else { 0 }
     }
 
-    /// Whether it passes on what no mutation can reach into: an object from a helper class of the tests, or a text or
-    /// byte array that the project has made, as in `read(write(order))`.
+    /// Whether it passes on what no mutation can reach into: an object from a helper class of the tests, a data
+    /// file, or a text or byte array that the project has made, as in `read(write(order))`.
     pub fn hides_inputs(&self, catalog: &Catalog) -> bool {
         let is_hidden = |step: &Step| {
             let Some(member) = step.member().map(|id| catalog.member(id)) else { return false };
@@ -150,7 +155,10 @@ impl Program {
                 && member.stub.is_none()
                 && (is_from_helper || is_made_text)
         };
+        let is_data_file =
+            |literal: &Literal| matches!(literal, Literal::Text(path) if catalog.data_files.contains_key(&**path));
         self.steps.iter().flat_map(Step::needs).any(|needed| is_hidden(&self.steps[needed]))
+            || self.literals().any(|(.., literal)| is_data_file(literal))
     }
 
     /// The class that the last step's receiver had at run time.

@@ -125,6 +125,30 @@ pub fn spelt_out(program: &Program, values: &[Option<String>]) -> Option<Program
     if changed != *program { Some(changed.without_orphans(program)) } else { None }
 }
 
+/// The same program with a copy of the first small data file that it names, so that its bytes can be corrupted.
+pub fn with_files_spelt_out(program: &Program, catalog: &Catalog) -> Option<Program> {
+    let (at, position, file) = program.literals().find_map(|(at, position, literal)| match literal {
+        Literal::Text(path) => {
+            Some((at, position, catalog.data_files.get(&**path).filter(|file| file.content.is_some())?))
+        }
+        _ => None,
+    })?;
+    let extension = Path::new(&file.path).extension().and_then(|extension| extension.to_str()).unwrap_or("dat");
+    let arguments = [Literal::Text(format!("file.{extension}").into()), Literal::Bytes(file.content.clone()?)];
+    let step = |key: &str, arguments: Vec<Argument>| {
+        let id = catalog.member_named(key)?;
+        Some(Step { action: Action::Use(id), arguments, made: Some(catalog.member(id).result) })
+    };
+    let copy = step(library::SCRATCH_FILE, arguments.map(Argument::Literal).to_vec())?;
+    if program.steps[at].member() == catalog.member_named(library::NEW_FILE) {
+        let mut changed = program.clone();
+        changed.steps[at] = copy;
+        return Some(changed);
+    }
+    let path = step(library::FILE_PATH, vec![Argument::Result(0)])?;
+    Some(program.with_object(at, position, &Program { steps: vec![copy, path] }))
+}
+
 /// Each call of the project that takes something, with only what it needs. Such a part is a far better
 /// parent than the whole test.
 pub fn calls<'a>(program: &'a Program, catalog: &'a Catalog) -> impl Iterator<Item = Program> + 'a {

@@ -1,9 +1,9 @@
 //! Runs programs and keeps what they teach: recipes, near misses and winners.
 
-use crate::archive::{Archive, Specimen};
-use crate::catalog::{Catalog, ClassId, Kind, Scope, Sources};
+use crate::archive::{Archive, Ending, Specimen};
+use crate::catalog::{Catalog, ClassId, Kind, Scope, Sources, package_of};
 use crate::executor::Executor;
-use crate::mocks::{Collaboration, Role};
+use crate::mocks::{Collaboration, Role, is_test_of};
 use crate::pool::Pool;
 use crate::program::{Argument, Program, Step};
 use crate::types::Inference;
@@ -42,8 +42,10 @@ pub struct Win {
     pub is_oblique: bool,
     /// It makes an object with its collaborators, although its test class has one ready.
     pub ignores_fixture: bool,
-    /// It borrows the fields of another class's test, where no reader would look for it.
+    /// It borrows from another class's test or from another package, and so has to stand where no reader would look for it.
     pub is_astray: bool,
+    /// It writes out a class that only fails, where a mock would do.
+    pub has_needless_stub: bool,
     pub generator: GeneratorName,
     pub size: usize,
     /// It has also won with the classes loaded anew.
@@ -67,6 +69,7 @@ impl Win {
             (self.is_oblique, 40),
             (self.ignores_fixture, 60),
             (self.is_astray, 70),
+            (self.has_needless_stub, 30),
         ];
         self.size + flaws.iter().filter(|(has_it, _)| *has_it).map(|(_, cost)| cost).sum::<usize>()
     }
@@ -178,8 +181,15 @@ impl SearchState {
         let (size, calls) = (program.size_as_parent(&self.catalog) + run.work, self.collaborations(program, run));
         let (compared_in_jdk, matched) = (literal_pairs(&run.compared).into(), literal_pairs(&run.matched).into());
         let hides_inputs = program.hides_inputs(&self.catalog);
-        let specimen =
-            Specimen { program: Arc::clone(program), hides_inputs, calls, compared: None, compared_in_jdk, matched };
+        let specimen = Specimen {
+            program: Arc::clone(program),
+            hides_inputs,
+            ending: Ending::of(run),
+            calls,
+            compared: None,
+            compared_in_jdk,
+            matched,
+        };
         let mut came_nearer = false;
         for gain in &run.gains {
             came_nearer |= self.archive.add(&specimen, size, gain, &mut self.rng) && watched.contains(&gain.0);
@@ -229,6 +239,7 @@ impl SearchState {
                     && !program.steps.iter().any(|step| *step.role(&self.catalog) == Role::Fixture)
                     && has_collaborators(program, &self.catalog),
                 is_astray: is_astray(program, last.owner, &self.catalog),
+                has_needless_stub: program.steps.iter().any(|step| could_be_mock(step, &self.catalog)),
                 generator: self.generator,
                 size: program.size(&self.catalog),
                 is_rechecked: false,
@@ -264,15 +275,25 @@ fn has_collaborators(program: &Program, catalog: &Catalog) -> bool {
 
 /// `called` is the class that declares the last step's method. An abstract one is tested through its subclasses.
 fn is_astray(program: &Program, called: ClassId, catalog: &Catalog) -> bool {
-    let Some(fixture) = program.steps.iter().find(|step| *step.role(catalog) == Role::Fixture) else { return false };
     let Some(info) = &catalog.class(called).info else { return false };
-    let simple_name = |class: &str| class.rsplit('.').next().unwrap_or_default().to_owned();
-    let test_class = simple_name(&catalog.class(fixture.static_type(catalog)).name);
-    let tested = test_class.trim_start_matches("Test");
-    let is_named_after = |class: &str| tested.starts_with(simple_name(class).trim_end_matches("Impl"));
-    let receiver = program.last_receiver(catalog).map(|class| &*catalog.class(class).name);
-    let is_of_subclass = info.is_abstract && receiver.is_some_and(is_named_after);
-    !is_named_after(&info.top) && !is_of_subclass
+    let receiver = program.last_receiver(catalog).and_then(|class| catalog.class(class).info.as_ref());
+    match program.scope(catalog) {
+        Scope::TestClass(test_class) => {
+            let is_of_subclass = info.is_abstract && receiver.is_some_and(|own| is_test_of(&test_class, &own.top));
+            let has_fixture = program.steps.iter().any(|step| *step.role(catalog) == Role::Fixture);
+            has_fixture && !is_test_of(&test_class, &info.top) && !is_of_subclass
+        }
+        Scope::Package(package) => {
+            [Some(info), receiver].iter().flatten().all(|class| package_of(&class.top) != &*package)
+        }
+        _ => false,
+    }
+}
+
+fn could_be_mock(step: &Step, catalog: &Catalog) -> bool {
+    let Some(id) = step.member() else { return false };
+    catalog.failing_stubs.get(&id).is_some_and(|stub| stub.methods.len() > 1)
+        && catalog.mocks.maker_of(catalog.member(id).result).is_some()
 }
 
 /// Such as `new DataInputStream(null)`. It fails when it is read, but a stub says so plainly.

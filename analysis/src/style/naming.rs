@@ -107,7 +107,24 @@ pub fn behaviours(index: &Index, id: ThrowId, guard: &Guard, chain: &[Thrown], s
     if !is_unsupported {
         // An exception that was written for this case says it in fewer words than its message, which holds values.
         found.extend(fact_in_name(exception).filter(|_| message.is_some()).map(throws_when));
-        found.extend(message.into_iter().chain(later_sentences(index, id, room_for_words)).map(of_message));
+        let mut readings: Vec<Behaviour> =
+            message.into_iter().chain(later_sentences(index, id, room_for_words)).map(of_message).collect();
+        let is_refusal =
+            ["AccessDenied", "Forbidden", "NotAuthorized", "Unauthorized"].iter().any(|word| exception.contains(word));
+        let of_exception = match written::reason(index, id) {
+            Some(Reason::Failure(catch, _)) if sketch.failing.is_none() => {
+                failure::meaning(catch, chain.last().and_then(|thrown| thrown.cause_class.as_deref()))
+            }
+            _ if is_refusal => Some("UserIsNotAuthorized".to_owned()),
+            _ => None,
+        };
+        // A message comes first only where it states a condition, and not merely that something failed.
+        let states_condition = |reading: &&Behaviour| {
+            reading.condition.as_ref().is_some_and(|words| !words.starts_with("UnableTo") && !words.ends_with("Fails"))
+        };
+        let at = readings.iter().take_while(states_condition).count();
+        readings.splice(at..at, of_exception.map(throws_when));
+        found.extend(readings);
     }
     if is_unconditional && is_called && matches!(index.throw(id).operand, Operand::New(_)) {
         found.push(Behaviour::of(format!("alwaysThrows{expected}")));

@@ -212,6 +212,22 @@ fn a_bean_comes_from_the_test_classs_helper() {
 }
 
 #[test]
+fn a_test_stands_in_its_own_class_and_uses_the_objects_that_it_has_ready() {
+    let locker = "public class Locker { public Locker(Member owner, int number) { owner.nick();
+      if (number < 1) throw new IllegalArgumentException(\"number\"); } }";
+    let towel = "public class Towel { public static void wash(int degrees) {
+      if (degrees > 60) throw new IllegalArgumentException(\"hot\"); } }";
+    let test = "package gym;\n\nclass LockerTest {\n  private final Member kim = new Member(\"kim\", false);\n
+  @org.junit.jupiter.api.Test\n  void opens() {\n    new Locker(kim, 1);\n    Towel.wash(40);\n  }\n}\n";
+    let sources = [SOURCES[2], ("Locker", locker), ("Towel", towel)];
+
+    let report = project_with(&sources, &[("src/test/java/gym/LockerTest.java", test)]).sweep(&[]);
+
+    assert_tests(&report, &[&["new Locker(kim, 0)"], &["Towel.wash(61)"]]);
+    assert_eq!(entries(&report)[1]["test"]["class"], "gym.TowelTest");
+}
+
+#[test]
 fn a_class_named_after_the_interface_gains_the_mock_that_its_object_lacks() {
     let desk = "public class DeskImpl { private final Members members; private final Pager pager;
       public DeskImpl(Members members, Pager pager, Runnable bell) { this.members = members; this.pager = pager; }

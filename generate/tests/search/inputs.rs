@@ -161,3 +161,54 @@ fn beans_are_filled_and_parsers_reflection_and_wide_interfaces_get_what_they_nee
     let anonymous = test_for(&copy, &report, "anonymous");
     assert!(!anonymous.contains("setSender") && !anonymous.contains("setNote"), "{anonymous}");
 }
+
+#[test]
+fn files_resources_readers_and_numbers_inside_bytes_get_what_their_checks_need() {
+    let copy = TestProject::of("fixtures/junit5");
+    copy.write("src/test/resources/com/acme/rates.dat", "rates;v=7;checked=c0ffee");
+    let report = swept(
+        &copy,
+        r#"
+        public static void header(byte[] bytes) {
+            int size = java.nio.ByteBuffer.wrap(bytes).getInt();
+            if (size < 0) throw new IllegalArgumentException("negative size"); }
+        public static void escape(String text) {
+            for (char letter : text.toCharArray()) if (letter < 32) throw new IllegalArgumentException("control"); }
+        public static void parse(java.io.Reader manifest) throws java.io.IOException {
+            char[] buffer = new char[64];
+            if (manifest.read(buffer, 0, 64) < 1) return;
+            try { manifest.read(buffer, 0, 64); } catch (java.io.IOException e) { throw new IllegalStateException("cut off", e); } }
+        public static void rates(java.io.File file) throws java.io.IOException {
+            String[] parts = new String(java.nio.file.Files.readAllBytes(file.toPath()), "UTF-8").split(";");
+            if (parts.length != 3 || parts[2].hashCode() != "checked=".concat(Integer.toHexString(0xc0ffee)).hashCode()) return;
+            if (!parts[1].equals("v=7")) throw new IllegalStateException("other version"); }
+        public static void tariff(String name) {
+            if (Depot.class.getClassLoader().getResource(name) != null) throw new IllegalStateException("tariff exists"); }
+        public interface Crane { int lift(); }
+        public static void work(java.lang.reflect.Method step, Crane crane) throws IllegalAccessException {
+            try { step.invoke(crane); } catch (java.lang.reflect.InvocationTargetException e) {
+                if (e.getCause() instanceof RuntimeException) return;
+                throw new IllegalStateException("collapsed", e); } }
+        public static void stack(Map<String, Integer> crates) {
+            if (crates.size() != 1) return;
+            crates.clear();
+            throw new IllegalStateException("cleared"); }
+        public static void find(String className) {
+            try { Class.forName(className); } catch (ClassNotFoundException e) { throw new IllegalStateException("Lookup failed", e); } }"#,
+    );
+
+    assert_parts(
+        &copy,
+        &report,
+        &[
+            ("negative size", "(byte) 0xff}"),
+            ("control", "\\u001f"),
+            ("cut off", "int count = super.read(buffer, offset, length);"),
+            ("other version", "checked=c0ffee"),
+            ("tariff exists", "tariff(\"com/acme/rates.dat\")"),
+            ("collapsed", "throw new Error(\"simulated failure\");"),
+            ("cleared", "HashMap<>("),
+            ("Lookup failed", "ThrowsWhenClassIsNotFound"),
+        ],
+    );
+}

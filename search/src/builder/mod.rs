@@ -12,7 +12,7 @@ use crate::mocks::Role;
 use crate::pool::Pool;
 use crate::program::{Action, Argument, Program, Step};
 use crate::types::{Bindings, Ty};
-use crate::values::{chance, pick};
+use crate::values::{chance, ordinary, pick};
 use fastrand::Rng;
 use throwline_core::java::Type;
 use throwline_core::literal::Literal;
@@ -188,6 +188,10 @@ impl<'a> Builder<'a> {
         Some(Argument::Literal(match input.class {
             STRING if names_a_file(input) && self.chance(50) => {
                 return self.call(catalog.member_named(library::FILE_PATH)?, &mut |_, _| None);
+            }
+            // A parameter's name often tells its format.
+            STRING if !input.name.is_empty() && self.chance(12) => {
+                Literal::Text(ordinary::texts(&input.name)[self.rng.usize(..2)].as_str().into())
             }
             STRING => self.text(),
             CHARS => Literal::Chars(dictionary.text(self.rng)),

@@ -71,6 +71,11 @@ impl Builder<'_> {
             }
             self.inject(&object, class);
         }
+        // A bean of the tests is data for code that reflects, so no getter on the way tells which property matters.
+        while self.depth <= 2 && self.catalog.class(class).origin == Origin::Fixture && self.chance(45) {
+            let Some(setter) = pick(&self.setters_of(class), self.rng).copied() else { break };
+            self.call_on(setter, &object);
+        }
         if self.depth <= 2 && self.chance(25) {
             self.change(&object);
         }
@@ -80,13 +85,8 @@ impl Builder<'_> {
     /// Calls most of the setters whose values are read on the way. A bean without them ends a run early, with a `null`.
     fn fill(&mut self, mut object: Argument, class: ClassId) -> Argument {
         let (catalog, goal) = (self.catalog, self.goal);
-        let mut setters = catalog.calls_on(class).to_vec();
-        setters.retain(|id| {
-            let member = catalog.member(*id);
-            let is_chained = member.result == member.owner;
-            let is_setter = member.inputs.len() == 2 && (is_chained || member.name.starts_with("set"));
-            is_setter && member.kind == Kind::Method && goal.setters.contains(id) && self.can_use(*id)
-        });
+        let mut setters = self.setters_of(class);
+        setters.retain(|id| goal.setters.contains(id));
         self.rng.shuffle(&mut setters);
         setters.truncate(MAX_SETTERS);
         setters.sort();
@@ -101,6 +101,17 @@ impl Builder<'_> {
         object
     }
 
+    fn setters_of(&self, class: ClassId) -> Vec<MemberId> {
+        let mut setters = self.catalog.calls_on(class).to_vec();
+        setters.retain(|id| {
+            let member = self.catalog.member(*id);
+            let is_chained = member.result == member.owner;
+            let is_setter = member.inputs.len() == 2 && (is_chained || member.name.starts_with("set"));
+            is_setter && member.kind == Kind::Method && self.can_use(*id)
+        });
+        setters
+    }
+
     fn weight(&self, id: MemberId, wanted: &Input) -> f32 {
         let (catalog, maker) = (self.catalog, self.catalog.member(id));
         let is_object = |input: &&Input| catalog.class(input.class).primitive.is_none() && input.class != STRING;
@@ -111,7 +122,8 @@ impl Builder<'_> {
         if catalog.bindings_to_make(id, wanted).is_none() {
             return 0.0;
         }
-        if catalog.stub_failures.get(&id).is_some_and(|class| self.goal.caught.iter().all(|caught| caught != class)) {
+        let thrown = catalog.failing_stubs.get(&id).and_then(|stub| stub.thrown);
+        if thrown.is_some_and(|class| self.goal.caught.iter().all(|caught| caught != class)) {
             return 0.0;
         }
         let is_from_jdk = |class: ClassId| catalog.class(class).origin == Origin::Jdk;

@@ -10,17 +10,18 @@ impl<'a> Builder<'a> {
     /// A `Field`, `Method` or `Constructor`, got as in `Order.class.getDeclaredField("id")`. `None` for any other class.
     pub(super) fn reflected_member(&mut self, wanted: ClassId) -> Option<Argument> {
         let catalog = self.catalog;
-        let (_, key) = library::REFLECTING.iter().find(|(class, _)| **class == *catalog.class(wanted).name)?;
-        let getter = catalog.member_named(key)?;
-        let kind = match catalog.member(getter).name.as_str() {
-            "getDeclaredField" => Kind::Read,
-            "getDeclaredMethod" => Kind::Method,
-            _ => Kind::Constructor,
-        };
+        let (kind, ..) = library::REFLECTING.iter().find(|(_, class, _)| **class == *catalog.class(wanted).name)?;
         if self.named_classes.is_empty() || self.chance(30) {
             self.class_literal(&Input::of(CLASS));
         }
-        let member = self.member_of_named_class(kind)?;
+        let member = self.member_of_named_class(*kind)?;
+        self.reflect_on(member)
+    }
+
+    pub fn reflect_on(&mut self, member: &Member) -> Option<Argument> {
+        let (catalog, kind) = (self.catalog, member.kind);
+        let (.., key) = library::REFLECTING.iter().find(|(own, ..)| *own == kind)?;
+        let getter = catalog.member_named(key)?;
         let mut arguments = vec![Argument::Literal(Literal::Class(catalog.class(member.owner).name.clone()))];
         if kind != Kind::Constructor {
             arguments.push(Argument::Literal(Literal::Text(member.name.as_str().into())));

@@ -1,16 +1,22 @@
 //! The parts of the JDK that a search may use. They all exist in Java 7 unless a compile error says
 //! otherwise, and none touches a file, the network or a clock.
 
+use super::Kind;
+
 pub const SCRATCH_FILE: &str = "throwline.runner.ScratchFiles#file(java.lang.String,[B)";
 pub const SCRATCH_ABSENT: &str = "throwline.runner.ScratchFiles#absent(java.lang.String)";
 pub const SCRATCH_FOLDER: &str = "throwline.runner.ScratchFiles#folder(java.lang.String)";
 pub const NEW_FILE: &str = "java.io.File#<init>(java.lang.String)";
 pub const FILE_PATH: &str = "java.io.File#getPath()";
 pub const AS_LIST: &str = "java.util.Arrays#asList([Ljava.lang.Object;)";
+pub const SINGLETON_LIST: &str = "java.util.Collections#singletonList(java.lang.Object)";
+pub const NEW_STRING_READER: &str = "java.io.StringReader#<init>(java.lang.String)";
 pub const NEW_SET: &str = "java.util.HashSet#<init>(java.util.Collection)";
 pub const NEW_FUTURE: &str = "java.util.concurrent.CompletableFuture#<init>()";
 pub const COMPLETED_FUTURE: &str = "java.util.concurrent.CompletableFuture#completedFuture(java.lang.Object)";
 pub const FAIL_FUTURE: &str = "java.util.concurrent.CompletableFuture#completeExceptionally(java.lang.Throwable)";
+pub const ERROR: &str = "java.lang.Error";
+pub const FAILED_INVOCATION: &str = "java.lang.reflect.InvocationTargetException";
 pub const UUID: &str = "123e4567-e89b-12d3-a456-426614174000";
 pub const OTHER_UUID: &str = "00000000-0000-0000-0000-000000000002";
 
@@ -24,7 +30,7 @@ pub const MAKERS: &[&str] = &[
     NEW_SET,
     "java.io.File#toPath()",
     "java.io.RandomAccessFile#<init>(java.io.File,java.lang.String)",
-    "java.io.StringReader#<init>(java.lang.String)",
+    NEW_STRING_READER,
     "java.io.StringWriter#<init>()",
     "java.io.BufferedReader#<init>(java.io.Reader)",
     "java.io.PrintWriter#<init>(java.io.Writer)",
@@ -61,7 +67,7 @@ pub const MAKERS: &[&str] = &[
     "java.util.HashSet#<init>()",
     "java.util.TreeMap#<init>()",
     "java.util.Properties#<init>()",
-    "java.util.Collections#singletonList(java.lang.Object)",
+    SINGLETON_LIST,
     "java.util.Collections#singleton(java.lang.Object)",
     "java.util.Collections#singletonMap(java.lang.Object,java.lang.Object)",
     "java.util.Collection#iterator()",
@@ -99,11 +105,22 @@ pub const SPECIAL_MAKERS: &[&str] = &[
     NEW_FUTURE,
 ];
 
-/// Each class of reflection, with the method of `Class` that gives its objects.
-pub const REFLECTING: &[(&str, &str)] = &[
-    ("java.lang.reflect.Constructor", "java.lang.Class#getDeclaredConstructor([Ljava.lang.Class;)"),
-    ("java.lang.reflect.Field", "java.lang.Class#getDeclaredField(java.lang.String)"),
-    ("java.lang.reflect.Method", "java.lang.Class#getDeclaredMethod(java.lang.String,[Ljava.lang.Class;)"),
+/// Each kind of collection, with the constructor that makes a copy which can be changed.
+pub const MODIFIABLE_COPIES: &[(&str, &str)] = &[
+    ("java.util.List", "java.util.ArrayList#<init>(java.util.Collection)"),
+    ("java.util.Map", "java.util.HashMap#<init>(java.util.Map)"),
+    ("java.util.Set", NEW_SET),
+];
+
+/// Each kind of member and its class of reflection, with the method of `Class` that gives its objects.
+pub const REFLECTING: &[(Kind, &str, &str)] = &[
+    (Kind::Constructor, "java.lang.reflect.Constructor", "java.lang.Class#getDeclaredConstructor([Ljava.lang.Class;)"),
+    (Kind::Read, "java.lang.reflect.Field", "java.lang.Class#getDeclaredField(java.lang.String)"),
+    (
+        Kind::Method,
+        "java.lang.reflect.Method",
+        "java.lang.Class#getDeclaredMethod(java.lang.String,[Ljava.lang.Class;)",
+    ),
 ];
 
 /// `lookup()` would see the search's own class, and not the test's.
@@ -116,10 +133,14 @@ pub const IMPLEMENTATIONS: &[(&str, &str)] = &[
     ("org.springframework.data.domain.Pageable", "org.springframework.data.domain.PageRequest#of(int,int)"),
 ];
 
+/// Whether a factory of this name gives another value at each call.
+pub fn varies(name: &str) -> bool {
+    name == "now" || name.contains("random") || name.contains("Random")
+}
+
 /// Reactor's classes have dozens of factories that block, never end, or fix the type argument. Only the plain ones serve.
 pub fn is_usable_factory(class: &str, name: &str) -> bool {
-    let varies = name == "now" || name.to_lowercase().contains("random");
-    !varies && (!class.starts_with("reactor.core.publisher.") || ["empty", "error", "just"].contains(&name))
+    !varies(name) && (!class.starts_with("reactor.core.publisher.") || ["empty", "error", "just"].contains(&name))
 }
 
 /// Texts that suit a maker's parameter, the most ordinary first. Dates lie far from any day on which a test will run.

@@ -59,8 +59,8 @@ impl Catalog {
         if taken.contains("java.lang.invoke.MethodHandles$Lookup") {
             special.push(library::PUBLIC_LOOKUP);
         }
-        let reflecting = library::REFLECTING.iter().filter(|(class, _)| taken.contains(*class));
-        catalog.load_keys(reflecting.map(|(_, key)| *key), executor, sources)?;
+        let reflecting = library::REFLECTING.iter().filter(|(_, class, _)| taken.contains(*class));
+        catalog.load_keys(reflecting.map(|(.., key)| *key), executor, sources)?;
         catalog.offer_foreign(inputs, executor, sources)?;
 
         let makers = catalog.load_keys(library::MAKERS.iter().copied().chain(special), executor, sources)?;

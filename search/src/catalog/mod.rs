@@ -12,7 +12,7 @@ pub use scope::{Scope, package_of};
 use crate::mocks::{MockMembers, Role};
 use crate::types::Ty;
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 use throwline_core::index::{Access, MethodId};
 use throwline_core::java::Type;
@@ -98,6 +98,23 @@ pub struct Input {
     pub name: Arc<str>,
 }
 
+pub struct FailingStub {
+    /// The class that it throws, if that is not the usual one.
+    pub thrown: Option<&'static str>,
+    /// Those that it overrides.
+    pub methods: Vec<MemberId>,
+}
+
+/// A file among the tests' data.
+pub struct DataFile {
+    /// Relative to the folder that the tests run in.
+    pub path: String,
+    /// Its name for a class loader.
+    pub resource: String,
+    /// Only a small file's is known.
+    pub content: Option<Arc<[u8]>>,
+}
+
 #[derive(Default)]
 pub struct Catalog {
     classes: Vec<Class>,
@@ -107,8 +124,10 @@ pub struct Catalog {
     /// Those that have a [`Role`], by class and key. They are no class's members.
     special_ids: HashMap<(ClassId, String), MemberId>,
     pub mocks: MockMembers,
-    /// The makers of the stubs that throw a particular class, each with that class.
-    pub stub_failures: HashMap<MemberId, &'static str>,
+    /// By path.
+    pub data_files: BTreeMap<String, DataFile>,
+    /// By their makers.
+    pub failing_stubs: BTreeMap<MemberId, FailingStub>,
     /// Named, but not yet described.
     waiting: Vec<ClassId>,
     /// What may be used to make a value.

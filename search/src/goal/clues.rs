@@ -41,6 +41,8 @@ pub struct Clues {
     pub valid_texts: Vec<Arc<str>>,
     /// It asks Spring Security who is signed in.
     pub reads_user: bool,
+    /// It asks a class loader for a file.
+    pub reads_resource: bool,
 }
 
 impl Clues {
@@ -84,6 +86,7 @@ impl Clues {
     fn read_call(&mut self, call: &Call) {
         let owner = call.owner.class_name().unwrap_or_default();
         self.reads_user |= owner == SECURITY_HOLDER;
+        self.reads_resource |= owner.starts_with("java.lang.Class") && call.name.starts_with("getResource");
         if call.arguments.is_empty() && call.receiver.is_some() && !owner.starts_with("java.") {
             let property = call.name.strip_prefix("get").or(call.name.strip_prefix("is")).unwrap_or(&call.name);
             self.properties.insert(decapitalized(property));

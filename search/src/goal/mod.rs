@@ -13,6 +13,7 @@ use crate::catalog::{Catalog, ClassId, Kind, MemberId, Scope};
 use crate::values::Dictionary;
 use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::ops::Range;
+use std::sync::Arc;
 use throwline_analysis::guard::Solution;
 use throwline_core::body::{Form, Node, Statement};
 use throwline_core::guard::Boundary;
@@ -25,6 +26,7 @@ use writers::each_expression;
 const MAX_NEAR_NODES: usize = 4000;
 const MAX_ENTRIES: usize = 48;
 const MAX_CONSTANT_LENGTH: usize = 40;
+const MAX_RESOURCE_FILES: usize = 20;
 
 /// What analysis knows of a place that a search is to reach.
 pub struct SearchTarget {
@@ -90,6 +92,7 @@ pub struct GoalGraph {
     /// Each callable method with its entry's node.
     entries: Vec<(usize, EntryCall, Option<MethodId>)>,
     pub writers: Writers,
+    resource_names: Vec<Arc<str>>,
 }
 
 impl GoalGraph {
@@ -128,6 +131,7 @@ impl GoalGraph {
             throw_nodes: graph.throw_nodes.iter().map(|(id, node)| (ThrowId(*id), *node)).collect(),
             entries: catalog.member_ids().filter_map(entry).collect(),
             writers: Writers::new(index, catalog),
+            resource_names: resource_names(index, catalog),
         }
     }
 
@@ -185,7 +189,10 @@ impl GoalGraph {
             .chain([own])
             .collect();
         let mut setters = BTreeSet::new();
-        let clues = Clues::new(&on_the_way, index, catalog);
+        let mut clues = Clues::new(&on_the_way, index, catalog);
+        if clues.reads_resource {
+            clues.valid_texts.extend(self.resource_names.iter().cloned());
+        }
         for property in &clues.properties {
             setters.extend(
                 self.writers.of(property).iter().filter(|writer| writer.from.is_some()).map(|writer| writer.member),
@@ -221,6 +228,19 @@ impl GoalGraph {
             boundaries: wanted_target.boundaries.clone(),
         }
     }
+}
+
+/// Those of the tests' data files, and the constants of the code that look like one.
+fn resource_names(index: &Index, catalog: &Catalog) -> Vec<Arc<str>> {
+    let is_path = |text: &Arc<str>| {
+        let has_extension =
+            text.rsplit_once('.').is_some_and(|(_, end)| !end.is_empty() && end.chars().all(char::is_alphanumeric));
+        has_extension && text.contains('/') && !text.contains([' ', ':'])
+    };
+    let in_code = constants(index, [].into_iter(), index.method_ids()).texts.into_iter().filter(is_path);
+    in_code
+        .chain(catalog.data_files.values().take(MAX_RESOURCE_FILES).map(|file| file.resource.as_str().into()))
+        .collect()
 }
 
 /// The classes that a method's `catch` clauses name.

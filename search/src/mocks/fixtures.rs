@@ -4,6 +4,7 @@ use super::members::{Role, has_any, static_member};
 use crate::catalog::{Catalog, ClassId, MemberId, Origin, Scope, Sources, package_of};
 use crate::executor::Executor;
 use std::collections::BTreeMap;
+use throwline_analysis::words::last_name;
 use throwline_core::Result;
 use throwline_core::index::Access;
 use throwline_jvm::{ClassInfo, MemberInfo};
@@ -39,7 +40,7 @@ impl Catalog {
             let holds_subject = |member: &MemberInfo| {
                 !member.key.contains('(') && !member.is_static && is_named_after(name, &member.result.class)
             };
-            if !members.iter().any(holds_subject) {
+            if !members.iter().any(holds_subject) && !sources.main.iter().any(|class| is_test_of(name, class)) {
                 continue;
             }
             let (class, scope) = (self.name(name), Scope::TestClass((*name).into()));
@@ -88,9 +89,14 @@ impl Catalog {
     }
 }
 
+/// Whether the class is the one that the test class is about, as far as its name tells.
+pub fn is_test_of(test_class: &str, class: &str) -> bool {
+    last_name(test_class).trim_start_matches("Test").starts_with(last_name(class).trim_end_matches("Impl"))
+}
+
+/// Whether the class's name is any part of the test class's, as that of an interface is of its implementation's.
 fn is_named_after(test_class: &str, class: &str) -> bool {
-    let simple = |name: &'_ str| name.rsplit('.').next().unwrap_or_default().to_owned();
-    !class.starts_with("java.") && simple(test_class).contains(simple(class).trim_end_matches("Impl"))
+    !class.starts_with("java.") && last_name(test_class).contains(last_name(class).trim_end_matches("Impl"))
 }
 
 /// A test class's own and inherited members, if nothing but Mockito and their own methods set it up, as the search can too.

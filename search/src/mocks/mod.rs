@@ -10,5 +10,6 @@ mod members;
 mod stubbing;
 mod user;
 
+pub use fixtures::is_test_of;
 pub use members::{MockMembers, MockedMethod, Role, has_any};
 pub use stubbing::{Collaboration, with_default_stated, with_stub};

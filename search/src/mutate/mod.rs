@@ -1,14 +1,20 @@
 //! The `mutate` generator: one small change to a program that came near.
 
 mod binding;
+mod borrowing;
+mod invocation;
 mod nulls;
+mod repair;
+
+pub use binding::with_each_class;
+pub use borrowing::with_borrowed_arguments;
 
 use crate::archive::Specimen;
 use crate::builder::Builder;
-use crate::catalog::{Input, Kind, MemberId};
+use crate::catalog::{Input, Kind, MemberId, library};
 use crate::goal::Writers;
 use crate::mocks::with_stub;
-use crate::program::{Action, Argument, Program};
+use crate::program::{Action, Argument, Program, Step};
 use crate::solver;
 use crate::values::{matching, pick, steered, with_word};
 use throwline_core::literal::Literal;
@@ -19,6 +25,16 @@ pub fn mutant(builder: &mut Builder, writers: &Writers, parent: &Specimen) -> Op
         return with_stub(builder, &parent.program, &parent.calls);
     }
     let mut mutation = Mutation { builder, writers };
+    if mutation.builder.chance(20)
+        && let Some(program) = mutation.invoke_failing_stub(&parent.program)
+    {
+        return Some(program);
+    }
+    if mutation.builder.chance(30)
+        && let Some(program) = mutation.repair(&parent.program, parent.ending)
+    {
+        return Some(program);
+    }
     if let Some((seen, wanted)) = parent.compared.as_ref()
         && mutation.builder.chance(30)
         && let Some(program) = mutation.meet_comparison(&parent.program, seen, wanted)
@@ -49,6 +65,11 @@ pub fn mutant(builder: &mut Builder, writers: &Writers, parent: &Specimen) -> Op
         program = mutation.once(&program).unwrap_or(program);
     }
     Some(program)
+}
+
+pub fn changed_once(builder: &mut Builder, writers: &Writers, program: &Program) -> Option<Program> {
+    builder.settle_in(program);
+    Mutation { builder, writers }.once(program)
 }
 
 /// `program` followed by a call towards the throw.
@@ -127,13 +148,28 @@ impl Mutation<'_, '_> {
 
     /// Adds `line` to an array of texts, after the one that holds `earlier`.
     fn with_line(&mut self, program: &Program, earlier: &str, line: &str) -> Option<Program> {
-        let (step, position, _) = program.literals().find(|(step, _, literal)| {
-            matches!(program.steps[*step].action, Action::Array(_))
+        let mut longer = self.with_list_as_array(program).unwrap_or_else(|| program.clone());
+        let (step, position, _) = longer.literals().find(|(step, _, literal)| {
+            matches!(longer.steps[*step].action, Action::Array(_))
                 && matches!(literal, Literal::Text(text) if text.contains(earlier))
         })?;
-        let mut longer = program.clone();
         longer.steps[step].arguments.insert(position + 1, Argument::Literal(Literal::Text(line.into())));
         Some(longer)
+    }
+
+    /// With `Arrays.asList` for a `singletonList`, which can take no second element.
+    fn with_list_as_array(&self, program: &Program) -> Option<Program> {
+        let catalog = self.builder.catalog;
+        let (singleton, as_list) =
+            (catalog.member_named(library::SINGLETON_LIST)?, catalog.member_named(library::AS_LIST)?);
+        let at = program.steps.iter().position(|step| step.member() == Some(singleton))?;
+        let class = catalog.member(as_list).inputs[0].class;
+        let array =
+            Step { action: Action::Array(class), arguments: program.steps[at].arguments.clone(), made: Some(class) };
+        let mut changed = program.with_steps_at(at, vec![array]);
+        changed.steps[at + 1].action = Action::Use(as_list);
+        changed.steps[at + 1].arguments = vec![Argument::Result(at)];
+        Some(changed)
     }
 
     fn change_literal(&mut self, program: &Program) -> Option<Program> {
@@ -267,6 +303,8 @@ impl Mutation<'_, '_> {
     }
 
     fn resize_array(&mut self, program: &Program) -> Option<Program> {
+        let with_array = self.with_list_as_array(program);
+        let program = with_array.as_ref().unwrap_or(program);
         let arrays: Vec<usize> =
             (0..program.steps.len()).filter(|at| matches!(program.steps[*at].action, Action::Array(_))).collect();
         let Some(&at) = pick(&arrays, self.builder.rng) else { return self.change_literal(program) };

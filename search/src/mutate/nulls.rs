@@ -1,6 +1,7 @@
 //! A new value is seldom `null` deep in an object, where checks of keys and elements look for one.
 
 use super::Mutation;
+use crate::catalog::library;
 use crate::program::{Action, Argument, Program, Step};
 use crate::values::pick;
 use throwline_core::literal::Literal;
@@ -9,7 +10,7 @@ use throwline_core::literal::Literal;
 const HOLDING_NULL: [(&str, &str); 3] = [
     ("java.util.Map", "java.util.Collections#singletonMap(java.lang.Object,java.lang.Object)"),
     ("java.util.Set", "java.util.Collections#singleton(java.lang.Object)"),
-    ("java.util.List", "java.util.Collections#singletonList(java.lang.Object)"),
+    ("java.util.List", library::SINGLETON_LIST),
 ];
 
 impl Mutation<'_, '_> {

@@ -9,17 +9,18 @@ use crate::program::{Program, Step};
 use crate::render;
 use crate::render::{Dialect, Names, Typing};
 use crate::shrink::{
-    Judge, arranged, close_texts, fill_beans, make_others_valid, move_to_boundaries, move_to_compared,
-    moves_to_compared, shrink, tell_ids_apart,
+    Judge, arranged, close_texts, fill_beans, make_others_valid, move_derived_number, move_to_boundaries,
+    move_to_compared, moves_to_compared, shrink, tell_ids_apart,
 };
 use crate::state::{SearchState, WINS_KEPT, Win, literal_pairs};
 use throwline_analysis::style::Sketch;
 use throwline_core::Result;
+use throwline_core::guard::Boundary;
 use throwline_core::index::{Index, MethodId, ThrowId};
 use throwline_core::literal::Literal;
 use throwline_core::report::{GeneratorName, Miss, ReasonCode};
 use throwline_core::verdict::Thrown;
-use throwline_jvm::{ProgramRun, RunOptions};
+use throwline_jvm::{Gain, ProgramRun, RunOptions};
 
 /// The winners, and then the best one again, shrunk with more care for static state.
 pub const FINDINGS_PER_THROW: usize = WINS_KEPT + 1;
@@ -57,10 +58,11 @@ impl Search {
         };
         let reload = win.leaves_traces || rank >= WINS_KEPT;
         let runs_left = if reload { MAX_SHRINK_RUNS_WITH_TRACES } else { MAX_SHRINK_RUNS };
-        let mut judge = Shrinking { state: &mut self.state, id, win: win.clone(), reload, runs_left };
+        let goal = self.targets.iter().map(|target| &target.goal).find(|goal| goal.id == id);
+        let own_nodes = goal.map_or(Vec::new(), |goal| goal.own_nodes.clone().collect());
+        let mut judge = Shrinking { state: &mut self.state, id, own_nodes, win: win.clone(), reload, runs_left };
         let mut program = shrink(win.program, &mut judge)?;
         program = close_texts(program, &mut judge)?;
-        let goal = self.targets.iter().map(|target| &target.goal).find(|goal| goal.id == id);
         let entry = program.steps.last().and_then(Step::member);
         if let Some(happy) = entry.and_then(|entry| judge.state.pool.happy_call(entry)).cloned() {
             let limits = goal.map_or(&[][..], |goal| &goal.dictionary.numbers);
@@ -74,7 +76,11 @@ impl Search {
         {
             program = move_to_compared(program, &literal_pairs(&run.compared), &mut judge)?;
         }
-        move_to_boundaries(program, goal.map_or(&[], |goal| &goal.boundaries), &mut judge)?;
+        let boundaries = goal.map_or(&[][..], |goal| &goal.boundaries);
+        move_to_boundaries(program, boundaries, &mut judge)?;
+        for boundary in boundaries.iter().filter(|boundary| boundary.is_last) {
+            move_derived_number(&judge.win.program.clone(), boundary, &mut judge)?;
+        }
         let entry = entry_of(&judge.win.program, &judge.state.catalog);
         let reads = properties_read(entry.into_iter().chain([index.throw(id).method]).collect(), index);
         fill_beans(judge.win.program.clone(), &reads, &mut judge)?;
@@ -175,6 +181,8 @@ pub(super) fn entry_of(program: &Program, catalog: &Catalog) -> Option<MethodId>
 struct Shrinking<'a> {
     state: &'a mut SearchState,
     id: ThrowId,
+    /// Those of the throw's method.
+    own_nodes: Vec<usize>,
     win: Win,
     reload: bool,
     runs_left: usize,
@@ -222,6 +230,22 @@ impl Judge for Shrinking<'_> {
         let token = self.run(program, true)?.and_then(|(_, run)| run.values.get(last)?.clone());
         let value = token.and_then(|token| Literal::from_token(&token));
         Ok(value.is_some_and(|value| value == Literal::Null || value.as_integer() == Some(0)))
+    }
+
+    fn value_at(&mut self, boundary: &Boundary, program: Program) -> Result<Option<i64>> {
+        let options = RunOptions { reload: self.reload, watched: &self.own_nodes, ..RunOptions::default() };
+        let Some((_, run)) = self.state.run(vec![program], options)?.pop() else { return Ok(None) };
+        // The deciding comparison is the last one made.
+        for Gain(.., operands) in run.gains.iter().rev() {
+            let number = |at: usize| Literal::from_token(operands.get(at)?.as_deref()?)?.as_integer();
+            if let (Some(value), Some(limit)) = (number(0), number(1))
+                && [boundary.inside, boundary.outside].contains(&limit)
+                && value.cmp(&boundary.outside) == boundary.inside.cmp(&boundary.outside)
+            {
+                return Ok(Some(value));
+            }
+        }
+        Ok(None)
     }
 
     fn knowledge(&self) -> (&Catalog, &Pool) {

@@ -1,6 +1,7 @@
 //! A search of one module: its stages and their budgets.
 
 mod findings;
+mod parents;
 mod prepare;
 
 pub use findings::{FINDINGS_PER_THROW, Finding};
@@ -10,11 +11,9 @@ use crate::builder::Builder;
 use crate::goal::{Goal, GoalGraph};
 use crate::mocks::with_stub;
 use crate::program::Program;
-use crate::seeds::spelt_out;
+use crate::solver;
 use crate::state::{BatchResult, SearchState, Win};
 use crate::stubs::Stub;
-use crate::values::chance;
-use crate::{mutate, solver};
 use std::collections::BTreeSet;
 use std::time::Instant;
 use throwline_core::Result;
@@ -31,12 +30,15 @@ const BATCHES_PER_TURN: usize = 4;
 /// A hard throw may take so many times its share from the easy ones.
 const MAX_SHARES: usize = 6;
 const WATCHED_NODES: usize = 6;
-const FRONTIER_NODES: usize = 200;
 /// After so many programs have hung or ended the JVM, a throw is given up.
 const MAX_DEATHS: usize = 2;
 
 struct TargetState {
     goal: Goal,
+    /// The other throws of the search whose methods have the same name.
+    twins: Vec<ThrowId>,
+    /// The positions of the seeds that end in a call which can lead to it.
+    seeds: Vec<usize>,
     runs: usize,
     deaths: usize,
     /// What the guard first refused a program for it.
@@ -68,6 +70,8 @@ pub struct Search {
     seeds: Vec<Program>,
     /// The nodes whose nearest program has been tried with its inputs written out.
     spelt_nodes: BTreeSet<usize>,
+    /// Those whose nearest program has been tried with every class.
+    swept_nodes: BTreeSet<usize>,
     targets: Vec<TargetState>,
 }
 
@@ -107,6 +111,7 @@ impl Search {
             progress.checkpoint()?;
             self.state.try_out(batch.to_vec(), &[])?;
         }
+        self.share_out_seeds();
         let (total, start, mut shown) = (share * self.targets.len().max(MAX_SHARES), self.state.runs, 0);
         let is_open = |state: &SearchState, target: &TargetState| {
             // A test with a flaw is worth a little more searching.
@@ -138,49 +143,15 @@ impl Search {
     /// Returns whether a mutant came nearer.
     fn mutate_once(&mut self, at: usize) -> Result<bool> {
         self.spell_out_nearest(at)?;
-        let (target, SearchState { catalog, pool, rng, archive, .. }) = (&mut self.targets[at], &mut self.state);
-        let mut frontier: Vec<usize> = archive.frontier(&target.goal).take(FRONTIER_NODES).collect();
-        // The nearest programs may be beyond change, and those some way behind them then deserve most of the turns.
-        if frontier.iter().any(|node| archive.is_open_to_change(*node)) && chance(rng, 70) {
-            frontier.retain(|node| archive.is_open_to_change(*node));
-        }
-        let draw = |_| {
-            let kin = match archive.any_of(&target.goal.kin_nodes, rng) {
-                Some(found) if rng.u32(..7) == 0 => Some(found),
-                _ => None,
-            };
-            let parent = match archive.parent(&frontier, rng) {
-                Some(found) if rng.u32(..10) > 0 => Some(found),
-                _ => None,
-            };
-            let mut builder = Builder::new(catalog, pool, &target.goal, rng);
-            match (kin, parent) {
-                (Some(kin), _) => mutate::continued(&mut builder, &self.goal_graph.writers, kin),
-                (_, Some(parent)) => mutate::mutant(&mut builder, &self.goal_graph.writers, parent),
-                _ => solver::call_toward_goal(&mut builder, &self.goal_graph.writers)
-                    .map(|_| Program { steps: builder.steps }),
-            }
-        };
-        let programs = (0..BATCH).filter_map(draw).collect();
+        self.try_each_class(at)?;
+        let frontier = self.frontier(at);
+        let programs = (0..BATCH).filter_map(|_| self.next_mutant(at, &frontier)).collect();
+        let target = &mut self.targets[at];
         let before = self.state.runs;
         let outcome = self.state.try_out(programs, &frontier[..frontier.len().min(WATCHED_NODES)])?;
         target.runs += (self.state.runs - before).max(1);
         target.note(&outcome);
         Ok(outcome.came_nearer)
-    }
-
-    /// Writes out the texts and byte arrays that a throw's nearest program makes for itself, once for each node.
-    fn spell_out_nearest(&mut self, at: usize) -> Result<()> {
-        let state = &mut self.state;
-        let Some(node) = state.archive.frontier(&self.targets[at].goal).next() else { return Ok(()) };
-        if state.archive.is_open_to_change(node) || !self.spelt_nodes.insert(node) {
-            return Ok(());
-        }
-        let nearest = Vec::from_iter(state.archive.smallest(node).cloned());
-        for (program, run) in state.run(nearest, RunOptions { with_values: true, ..RunOptions::default() })? {
-            state.try_out(Vec::from_iter(spelt_out(&program, &run.values)), &[node])?;
-        }
-        Ok(())
     }
 
     /// Drops the winners that only won through static state which earlier programs left. If an earlier run of the same

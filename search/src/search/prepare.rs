@@ -3,7 +3,7 @@
 use super::findings::entry_of;
 use super::{BATCH, Search, TargetState};
 use crate::archive::Archive;
-use crate::catalog::{Catalog, ClassId, Origin, Scope, Sources, library};
+use crate::catalog::{Catalog, ClassId, DataFile, Origin, Scope, Sources, library};
 use crate::executor::Executor;
 use crate::goal::{Goal, GoalGraph, SearchTarget, caught_in, constants};
 use crate::pool::Pool;
@@ -34,8 +34,7 @@ pub struct SearchInputs<'a> {
     pub is_seed: &'a dyn Fn(&TestId) -> bool,
     /// The folder that the tests run in.
     pub folder: &'a Path,
-    /// Data files, relative to `folder`, each with its content if that is small.
-    pub data_files: Vec<(String, Option<Vec<u8>>)>,
+    pub data_files: Vec<DataFile>,
     pub compile: &'a mut Compile<'a>,
     pub seed: u64,
 }
@@ -53,6 +52,7 @@ impl Search {
     pub fn new(inputs: SearchInputs, wanted: &[SearchTarget], constraints: WinnerConstraints) -> Result<Self> {
         let SearchInputs { index, mut executor, graph, sources, recordings, .. } = inputs;
         let mut catalog = Catalog::load(executor.as_mut(), &sources, index)?;
+        catalog.data_files = inputs.data_files.into_iter().map(|file| (file.path.clone(), file)).collect();
         if sources.has_mockito {
             // A mock may be told to throw any of these.
             for class in
@@ -77,7 +77,7 @@ impl Search {
         rng.shuffle(&mut seeds);
         seeds.truncate(MAX_SEEDS);
 
-        let mut pool = first_pool(&catalog, &seeds, inputs.data_files, &mut rng);
+        let mut pool = first_pool(&catalog, &seeds, &mut rng);
         pool.texts.extend(constants(index, [].into_iter(), index.method_ids()).texts);
         let goal_graph = GoalGraph::new(graph, &catalog, index);
         let state = SearchState {
@@ -95,7 +95,15 @@ impl Search {
             is_acceptable: Box::new(|_, _| true),
             runs: 0,
         };
-        let mut search = Self { state, goal_graph, stubs, seeds, spelt_nodes: BTreeSet::new(), targets: Vec::new() };
+        let mut search = Self {
+            state,
+            goal_graph,
+            stubs,
+            seeds,
+            spelt_nodes: BTreeSet::new(),
+            swept_nodes: BTreeSet::new(),
+            targets: Vec::new(),
+        };
         search.set_targets(index, wanted, constraints);
         search.run_seeds()?;
         Ok(search)
@@ -114,8 +122,15 @@ impl Search {
         WinnerConstraints { entries, class }: WinnerConstraints,
     ) {
         let SearchState { catalog, homes, methods, only_reflected, wins, is_acceptable, .. } = &mut self.state;
+        let name_of = |target: &SearchTarget| &index.method(target.method).name;
+        let twins_of = |own: &SearchTarget| {
+            let is_twin = |other: &&SearchTarget| other.method != own.method && name_of(other) == name_of(own);
+            wanted.iter().filter(is_twin).map(|other| other.id).collect()
+        };
         let target = |wanted_target| TargetState {
             goal: self.goal_graph.goal(wanted_target, index, catalog),
+            twins: twins_of(wanted_target),
+            seeds: Vec::new(),
             runs: 0,
             deaths: 0,
             attempt: None,
@@ -151,7 +166,9 @@ impl Search {
             for (program, mut run) in
                 state.run(batch.to_vec(), RunOptions { with_values: true, ..RunOptions::default() })?
             {
-                for whole in seeds::spelt_out(&program, &run.values).iter().chain([&program]) {
+                let spelt =
+                    [seeds::spelt_out(&program, &run.values), seeds::with_files_spelt_out(&program, &state.catalog)];
+                for whole in spelt.iter().flatten().chain([&program]) {
                     parts.extend(
                         seeds::calls(whole, &state.catalog).filter(|part| seen.insert(part.encode(&state.catalog))),
                     );
@@ -167,7 +184,7 @@ impl Search {
     }
 }
 
-fn first_pool(catalog: &Catalog, seeds: &[Program], data_files: Vec<(String, Option<Vec<u8>>)>, rng: &mut Rng) -> Pool {
+fn first_pool(catalog: &Catalog, seeds: &[Program], rng: &mut Rng) -> Pool {
     let mut pool = Pool::default();
     let is_nameable = |id: &ClassId| catalog.class(*id).scope != Scope::Nowhere;
     let own = catalog.class_ids().filter(|id| matches!(catalog.class(*id).origin, Origin::Main | Origin::Fixture));
@@ -191,7 +208,7 @@ fn first_pool(catalog: &Catalog, seeds: &[Program], data_files: Vec<(String, Opt
     pool.texts = texts.into_iter().collect();
 
     let extensions: BTreeSet<&str> =
-        data_files.iter().filter_map(|(path, _)| Path::new(path).extension()?.to_str()).collect();
+        catalog.data_files.keys().filter_map(|path| Path::new(path).extension()?.to_str()).collect();
     let file_names = extensions
         .into_iter()
         .take(6)
@@ -202,12 +219,12 @@ fn first_pool(catalog: &Catalog, seeds: &[Program], data_files: Vec<(String, Opt
         file_names.flat_map(|name| [library::SCRATCH_FILE, library::SCRATCH_ABSENT].map(|key| (key, 0, name.clone()))),
     );
     examples.extend(library::EXAMPLES.iter().map(|(key, position, text)| (*key, *position, (*text).to_owned())));
-    examples.extend(data_files.iter().map(|(path, _)| (library::NEW_FILE, 0, path.clone())));
+    examples.extend(catalog.data_files.keys().map(|path| (library::NEW_FILE, 0, path.clone())));
     for (key, position, text) in examples {
         if let Some(id) = catalog.member_named(key) {
             pool.add_example(id, position, Literal::Text(text.as_str().into()), rng);
         }
     }
-    pool.data = data_files.into_iter().filter_map(|(_, content)| Some(content?.into())).collect();
+    pool.data = catalog.data_files.values().filter_map(|file| file.content.clone()).collect();
     pool
 }

@@ -3,6 +3,8 @@
 use super::{Judge, arguments, ordinary};
 use crate::catalog::Catalog;
 use crate::program::{Argument, Program, Step};
+use crate::values::{units, with_other_number};
+use fastrand::Rng;
 use throwline_core::Result;
 use throwline_core::guard::Boundary;
 use throwline_core::java::Type;
@@ -10,6 +12,7 @@ use throwline_core::literal::Literal;
 
 /// A longer text at the limit would bury the test.
 const MAX_TEXT_AT_LIMIT: i64 = 300;
+const DRAWS_PER_LITERAL: usize = 40;
 
 /// Puts each number and each text's length that decides the guard just past its limit, so that the test fails if the limit
 /// moves.
@@ -33,6 +36,32 @@ pub fn move_to_boundaries(mut program: Program, boundaries: &[Boundary], judge: 
             } else if let Some(moved) = judge.still_wins(with(inside))? {
                 program = moved;
                 break;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Does the same for a number that the code works out from its input, as from the bytes of a header.
+pub fn move_derived_number(program: &Program, boundary: &Boundary, judge: &mut dyn Judge) -> Result<()> {
+    let Some(seen) = judge.value_at(boundary, program.clone())?.filter(|seen| *seen != boundary.inside) else {
+        return Ok(());
+    };
+    let mut rng = Rng::with_seed(0);
+    for (at, position, old) in program.literals() {
+        let mut tried = vec![old.clone()];
+        for _ in 0..DRAWS_PER_LITERAL {
+            let Some(new) = with_other_number(old, seen, boundary.inside, &mut rng) else { continue };
+            let length = |literal: &Literal| units(literal).map_or(0, |units| units.len());
+            if tried.contains(&new) || length(&new) > length(old).max(MAX_TEXT_AT_LIMIT as usize) {
+                continue;
+            }
+            tried.push(new.clone());
+            let moved = program.with(at, position, Argument::Literal(new));
+            if judge.value_at(boundary, moved.clone())? == Some(boundary.inside)
+                && judge.still_wins_whole(moved)?.is_some()
+            {
+                return Ok(());
             }
         }
     }

@@ -3,14 +3,14 @@
 mod beans;
 mod boundaries;
 mod closing;
+mod fields;
 mod ids;
 mod literals;
 mod mocks;
 mod objects;
-mod ordinary;
 
 pub use beans::fill_beans;
-pub use boundaries::{make_others_valid, move_to_boundaries, move_to_compared, moves_to_compared};
+pub use boundaries::{make_others_valid, move_derived_number, move_to_boundaries, move_to_compared, moves_to_compared};
 pub use closing::close_texts;
 pub use ids::tell_ids_apart;
 
@@ -19,8 +19,10 @@ use crate::pool::Pool;
 use crate::program::{Action, Argument, Program, Step};
 pub use mocks::arranged;
 
+use crate::values::ordinary;
 use literals::{plain_literal, plain_twins, shorter_text};
 use throwline_core::Result;
+use throwline_core::guard::Boundary;
 use throwline_core::literal::Literal;
 
 enum Variant {
@@ -48,16 +50,19 @@ pub trait Judge {
     fn completes(&mut self, program: Program) -> Result<bool>;
     /// Whether its last step returns `null` or zero.
     fn gives_nothing(&mut self, program: Program) -> Result<bool>;
+    /// The number that its run compared with the boundary's limit in the throw's method, if that lay on the throw's side.
+    fn value_at(&mut self, boundary: &Boundary, program: Program) -> Result<Option<i64>>;
     fn knowledge(&self) -> (&Catalog, &Pool);
 }
 
 pub fn shrink(mut program: Program, judge: &mut dyn Judge) -> Result<Program> {
     for _ in 0..3 {
         let before = program.clone();
-        let passes: [&Proposals; 16] = [
+        let passes: [&Proposals; 17] = [
             &sliced,
             &without_step,
             &mocks::in_fixture,
+            &fields::field_for_object,
             &without_element,
             &without_alias,
             &objects::null_in_sight,
@@ -117,7 +122,13 @@ fn improved(mut program: Program, propose: &Proposals, judge: &mut dyn Judge) ->
 }
 
 fn sliced(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
-    if number < 2 { Some(Variant::Try(program.slice(program.steps.len() - 1, number == 1, catalog))) } else { None }
+    let last = program.steps.len() - 1;
+    match number {
+        0 | 1 => Some(Variant::Try(program.slice(last, number == 1, catalog))),
+        // What fails may be a future that an earlier step gave.
+        2 => Some(Variant::Try(program.only(|at| at < last))),
+        _ => None,
+    }
 }
 
 fn without_step(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {

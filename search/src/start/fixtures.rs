@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use throwline_host::files::relative;
 use throwline_workspace::{ProbedModule, class_names};
 
-use crate::catalog::Sources;
+use crate::catalog::{DataFile, Sources};
 use throwline_analysis::suite::TestSource;
 use throwline_analysis::syntax::MemberKind;
 
@@ -17,7 +17,7 @@ const MAX_SPELT_BYTES: u64 = 1024;
 
 pub(crate) struct Fixtures {
     pub sources: Sources,
-    pub data_files: Vec<(String, Option<Vec<u8>>)>,
+    pub data_files: Vec<DataFile>,
 }
 
 pub(crate) fn fixtures(probed: &ProbedModule) -> Fixtures {
@@ -53,7 +53,7 @@ pub(crate) fn fixtures(probed: &ProbedModule) -> Fixtures {
 
     let mut data_files = Vec::new();
     for folder in probed.data_folders() {
-        for entry in walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().flatten() {
+        for entry in walkdir::WalkDir::new(&folder).sort_by_file_name().into_iter().flatten() {
             let size =
                 entry.metadata().ok().filter(std::fs::Metadata::is_file).map_or(u64::MAX, |metadata| metadata.len());
             let is_source = module.test_roots.iter().any(|root| entry.path().starts_with(root));
@@ -62,7 +62,13 @@ pub(crate) fn fixtures(probed: &ProbedModule) -> Fixtures {
                 && entry.file_name().to_str().is_some_and(|name| name.is_ascii() && is_allowed(name))
             {
                 let content = (size <= MAX_SPELT_BYTES).then(|| std::fs::read(entry.path()).ok()).flatten();
-                data_files.push((relative(&module.tests.working_dir, entry.path()), content));
+                // The first folder, such as `resources`, is the root on the class path.
+                let resource = relative(&folder, entry.path()).split_once('/').unwrap_or_default().1.to_owned();
+                data_files.push(DataFile {
+                    path: relative(&module.tests.working_dir, entry.path()),
+                    resource,
+                    content: content.map(Into::into),
+                });
             }
         }
     }

@@ -1,7 +1,7 @@
 //! Stubs for a handler of one particular unchecked class, such as `StackOverflowError`, which the usual failure never enters.
 
 use super::{Behaviour, Stub};
-use crate::catalog::{Catalog, Origin};
+use crate::catalog::{Catalog, Origin, library};
 use crate::goal::caught_in;
 use std::collections::BTreeSet;
 use throwline_core::index::Index;
@@ -11,7 +11,7 @@ const FAILURES: [&str; 9] = [
     "java.lang.ArithmeticException",
     "java.lang.AssertionError",
     "java.lang.ClassCastException",
-    "java.lang.Error",
+    library::ERROR,
     "java.lang.IllegalArgumentException",
     "java.lang.NumberFormatException",
     "java.lang.OutOfMemoryError",
@@ -26,11 +26,21 @@ pub(super) fn stubs(usual: &[Stub], index: &Index, catalog: &Catalog) -> Vec<Stu
     let caught: BTreeSet<String> = methods.into_iter().flat_map(|method| caught_in(index, method)).collect();
     let mut stubs = Vec::new();
     for stub in usual {
-        if stub.behaviour == Behaviour::Fails && !stub.is_proxy && catalog.class(stub.class).origin == Origin::Jdk {
+        if matches!(stub.behaviour, Behaviour::Fails | Behaviour::FailsAtEnd)
+            && !stub.is_proxy
+            && catalog.class(stub.class).origin == Origin::Jdk
+        {
             for failure in FAILURES.into_iter().filter(|class| caught.contains(*class)) {
                 stubs.push(Stub { failure: Some(failure), ..stub.clone() });
             }
         }
+    }
+    if caught.contains(library::FAILED_INVOCATION) {
+        // Such a handler most often treats an unchecked exception in one way, and all else in another.
+        let is_own = |stub: &&Stub| {
+            !stub.is_proxy && catalog.class(stub.class).origin == Origin::Main && stub.behaviour == Behaviour::Fails
+        };
+        stubs.extend(usual.iter().filter(is_own).map(|stub| Stub { failure: Some(library::ERROR), ..stub.clone() }));
     }
     stubs.truncate(MAX_STUBS);
     stubs

@@ -1,7 +1,7 @@
 //! Compiles a factory for each stub, so that a program can make one by a plain call.
 
-use super::{Stub, caught, overriding, stubs};
-use crate::catalog::{Catalog, Scope, Sources};
+use super::{Stub, caught, late, overriding, stubs};
+use crate::catalog::{Catalog, FailingStub, Scope, Sources};
 use crate::executor::Executor;
 use std::collections::BTreeMap;
 use throwline_core::Result;
@@ -24,6 +24,7 @@ pub fn load(
     index: &Index,
 ) -> Result<Vec<Stub>> {
     let mut stubs = stubs(catalog);
+    stubs.extend(late::stub(&stubs, catalog));
     stubs.extend(caught::stubs(&stubs, index, catalog));
     stubs.extend(overriding::stubs(index, catalog));
     let mut factories: BTreeMap<&str, Vec<String>> = BTreeMap::new();
@@ -40,7 +41,11 @@ pub fn load(
                 let stub: &Stub = &stubs[number];
                 catalog.mark_stub(id, number, stub.bulk(), stub.constructor);
                 catalog.set_scope(id, stub.scope.clone());
-                catalog.stub_failures.extend(stub.failure.map(|class| (id, class)));
+                if stub.fails() {
+                    catalog
+                        .failing_stubs
+                        .insert(id, FailingStub { thrown: stub.failure, methods: stub.methods.clone() });
+                }
                 catalog.offer(vec![id]);
             }
         }

@@ -4,6 +4,7 @@
 
 mod caught;
 mod compiling;
+mod late;
 mod overriding;
 mod proxy;
 
@@ -40,6 +41,8 @@ pub enum Behaviour {
     FailsToClose,
     /// It extends a concrete class, and one of that class's methods throws.
     FailsInOverride,
+    /// A reader gives its text, and then throws.
+    FailsAtEnd,
     /// Each method returns `null`, zero or `false`.
     Idles,
     /// The one method with a result returns a given value.
@@ -73,7 +76,14 @@ fn stubs(catalog: &Catalog) -> Vec<Stub> {
             taken.insert(member.owner);
         }
     }
-    let stubbable = taken.into_iter().filter_map(|class| Some((class, abstract_methods(catalog, class)?)));
+    // Code that reflects takes the tests' own interfaces too, as plain objects.
+    let is_of_tests = |id: &ClassId| {
+        let class = catalog.class(*id);
+        class.origin == Origin::Fixture && class.info.as_ref().is_some_and(|info| info.is_interface)
+    };
+    let of_tests: Vec<ClassId> = catalog.class_ids().filter(|id| is_of_tests(id) && !taken.contains(id)).collect();
+    let stubbable =
+        taken.into_iter().chain(of_tests).filter_map(|class| Some((class, abstract_methods(catalog, class)?)));
     let mut stubs = Vec::new();
     for (class, methods) in stubbable.take(MAX_STUBBED_TYPES) {
         let has_no_mock = catalog.class(class).origin == Origin::Main && catalog.mocks.maker_of(class).is_none();
@@ -178,12 +188,13 @@ impl Stub {
         // A real object that no longer behaves as one is the last resort.
         12 + 14 * if self.is_proxy { MAX_METHODS } else { self.methods.len() }
             + 80 * usize::from(self.behaviour == Behaviour::FailsInOverride)
+            + 40 * usize::from(self.behaviour == Behaviour::FailsAtEnd)
             + 30 * usize::from(self.failure.is_some())
             + 2 * usize::from(self.fails())
     }
 
     pub fn fails(&self) -> bool {
-        matches!(self.behaviour, Behaviour::Fails | Behaviour::FailsToClose | Behaviour::FailsInOverride)
+        !matches!(self.behaviour, Behaviour::Idles | Behaviour::Answers)
     }
 
     /// The type, with a bound for each type argument.
@@ -216,6 +227,9 @@ impl Stub {
     pub fn source(&self, names: &mut Names, given: &str, lambda_names: Option<&BTreeSet<String>>) -> String {
         if self.is_proxy {
             return self.proxy_source(names, lambda_names);
+        }
+        if self.behaviour == Behaviour::FailsAtEnd {
+            return self.late_reader_source(names, given);
         }
         let (answer, arguments) = if self.constructor.is_some() { ("", given) } else { (given, "") };
         let catalog = names.catalog;

@@ -1,10 +1,13 @@
 //! Literals: new ones, and small changes to old ones.
 
+mod closing;
+pub mod ordinary;
 mod patterns;
 mod steering;
 
+pub use closing::closed;
 pub use patterns::matching;
-pub use steering::steered;
+pub use steering::{steered, with_other_number};
 
 use fastrand::Rng;
 use std::sync::Arc;
@@ -166,7 +169,7 @@ impl Dictionary {
             units.splice(number.clone(), extreme.chars().map(u32::from));
             return;
         }
-        match rng.u32(..14) {
+        match rng.u32(..15) {
             0 => units.truncate(at),
             1 | 2 => drop(units.drain(span)),
             3 | 4 => drop(units.splice(at..at, piece)),
@@ -181,6 +184,12 @@ impl Dictionary {
                 units.splice(word_at(units, at), other);
             }
             12 => drop(units.drain(group_at(units, at))),
+            13 => {
+                let item = bracketed_at(units, at).unwrap_or_else(|| group_at(units, at));
+                let copy: Vec<u32> = units[item.clone()].iter().copied().chain([u32::from(',')]).collect();
+                let has_joint = copy.len() > 1 && [',', '\n'].map(u32::from).contains(&copy[copy.len() - 2]);
+                units.splice(item.start..item.start, copy[..copy.len() - usize::from(has_joint)].to_vec());
+            }
             _ => *units = self.text(rng).chars().map(u32::from).collect(),
         }
         units.truncate(MAX_LENGTH);
@@ -222,6 +231,21 @@ fn group_at(units: &[u32], at: usize) -> std::ops::Range<usize> {
     let end = at + units[at..].iter().take_while(is_inside).count();
     let ends_item = units.get(end).is_some_and(|unit| [',', '\n'].map(u32::from).contains(unit));
     at - units[..at].iter().rev().take_while(is_inside).count()..end + usize::from(ends_item)
+}
+
+/// From the opening bracket at a position to the one that closes it.
+fn bracketed_at(units: &[u32], at: usize) -> Option<std::ops::Range<usize>> {
+    let mut depth = 0;
+    for (offset, unit) in units[at..].iter().enumerate() {
+        match char::from_u32(*unit)? {
+            '[' | '{' | '(' => depth += 1,
+            _ if depth == 0 => return None,
+            ']' | '}' | ')' if depth == 1 => return Some(at..at + offset + 1),
+            ']' | '}' | ')' => depth -= 1,
+            _ => {}
+        }
+    }
+    None
 }
 
 pub fn units(literal: &Literal) -> Option<Vec<u32>> {

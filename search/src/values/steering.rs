@@ -38,7 +38,11 @@ pub fn steered(literal: &Literal, seen: &Literal, wanted: &Literal, rng: &mut Rn
         let at = *pick(&places_of(&old, &units), rng)?;
         return Some(with_units(literal, &[&units[..at], &self::units(wanted)?, &units[at + old.len()..]].concat()));
     };
-    let wanted = reached_or_passed(seen, wanted, rng);
+    with_other_number(literal, seen, reached_or_passed(seen, wanted, rng), rng)
+}
+
+/// `literal` changed in one of the ways by which the code might take the number `wanted` from it, and not `seen`.
+pub fn with_other_number(literal: &Literal, seen: i64, wanted: i64, rng: &mut Rng) -> Option<Literal> {
     if let Literal::Primitive(ty, _) = literal {
         let shifted = literal.as_integer()?.wrapping_add(wanted.wrapping_sub(seen));
         let is_worth_a_try = literal.as_integer() == Some(seen) || chance(rng, 25);

@@ -2,11 +2,45 @@
 
 use super::written::{calls_in, has_statement};
 use crate::style::Sketch;
-use crate::words::{camel, is_among};
+use crate::words::{camel, is_among, last_name};
 use throwline_core::body::{Call, Catch, Dispatch, Statement};
 
 /// A call may raise these without declaring them.
 const ANY_FAILURE: &str = "Error Exception RuntimeException Throwable";
+
+/// What these exceptions say of the input that caused them.
+const MEANINGS: [(&str, &str); 20] = [
+    ("ClassCastException", "TypeIsWrong"),
+    ("ClassNotFoundException", "ClassIsNotFound"),
+    ("DateTimeParseException", "DateIsMalformed"),
+    ("EOFException", "InputEndsEarly"),
+    ("FileNotFoundException", "FileCannotBeOpened"),
+    ("IllegalAccessException", "MemberIsInaccessible"),
+    ("InstantiationException", "ClassCannotBeInstantiated"),
+    ("InvalidKeyException", "KeyIsInvalid"),
+    ("InvocationTargetException", "InvokedMemberThrows"),
+    ("JsonParseException", "JsonIsMalformed"),
+    ("MalformedURLException", "UrlIsMalformed"),
+    ("NoSuchAlgorithmException", "AlgorithmIsUnknown"),
+    ("NoSuchFieldException", "FieldDoesNotExist"),
+    ("NoSuchFileException", "FileDoesNotExist"),
+    ("NoSuchMethodException", "MethodDoesNotExist"),
+    ("NumberFormatException", "NumberIsMalformed"),
+    ("PatternSyntaxException", "PatternIsInvalid"),
+    ("SAXParseException", "XmlIsMalformed"),
+    ("URISyntaxException", "UriIsMalformed"),
+    ("UnsupportedEncodingException", "EncodingIsUnsupported"),
+];
+
+/// What was wrong with the input, by the exception that `catch` caught. `cause` is its class, if the throw kept it.
+pub fn meaning(catch: &Catch, cause: Option<&str>) -> Option<String> {
+    let caught = match (cause, &catch.types[..]) {
+        (Some(cause), _) => last_name(cause).to_owned(),
+        (None, [only]) => only.short_name(),
+        _ => return None,
+    };
+    MEANINGS.iter().find(|(class, _)| *class == caught).map(|(_, words)| (*words).to_owned())
+}
 
 /// The one call of `attempt` that the test stubs to throw.
 pub fn stubbed_failure(attempt: &Statement, sketch: &Sketch) -> Option<String> {

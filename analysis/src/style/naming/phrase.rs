@@ -98,7 +98,7 @@ fn first_clause(message: &str) -> Vec<&str> {
         {
             // In "order with id 7 is closed", it is the order that is closed, and not its id.
             if words.len() >= 2 && rest.peek().is_some_and(|next| is_among("already does has is not was", next)) {
-                words.pop_if(|label| is_among("code id key name number", label));
+                words.pop_if(|label| is_among("called code id key name named number", label));
             }
             while words.last().is_some_and(|word| is_among(LEAD_INS, word)) {
                 words.pop();

@@ -3,13 +3,13 @@
 
 use super::lookup::singular;
 use super::phrase::{LEAD_INS, fact};
-use crate::words::{is_among, is_quality, joined, words_of};
+use crate::words::{camel, is_among, is_quality, joined, words_of};
 
 const OBLIGING: &str = "has have must need needs should";
 const FORBIDDING: &str = "may must should";
 const BEING_THERE: &str = "defined given mandatory present provided required set specified supplied";
-const FAULTS: &str = "blank empty expired illegal incompatible incorrect invalid malformed missing negative null unknown \
-    unrecognised unrecognized unsupported wrong";
+const FAULTS: &str = "blank empty expired illegal incompatible incorrect insufficient invalid malformed missing negative null \
+    unknown unrecognised unrecognized unsupported wrong";
 const TOLERATED: &str = "allowed permitted";
 
 #[derive(Debug, PartialEq, Eq)]
@@ -24,10 +24,13 @@ pub enum Reading {
 pub fn reading(phrase: &str, callee: &str, is_in_catch: bool) -> Reading {
     let words = about_user(words_of(phrase));
     let found = refusal(&words)
+        .or_else(|| restriction(&words).map(Reading::Condition))
         .or_else(|| broken_rule(&words).map(Reading::Condition))
         .or_else(|| inability(&words, callee, is_in_catch))
         .or_else(|| failed_action(&words).or_else(|| fact(&words)).map(Reading::Condition))
-        .or_else(|| state(&words).or_else(|| fault_of_noun(&words)).map(Reading::Condition));
+        .or_else(|| state(&words).or_else(|| fault_of_noun(&words)).map(Reading::Condition))
+        .or_else(|| requirement(&words).or_else(|| unwanted(&words)).map(Reading::Result))
+        .or_else(|| headline(&words).map(Reading::Condition));
     match (found, words.split_first()) {
         (Some(reading), _) => reading,
         (None, Some((first, rest))) if is_among("expected expecting", first) => {
@@ -99,6 +102,71 @@ fn refusal(words: &[String]) -> Option<Reading> {
         return None;
     }
     Some(Reading::Result(format!("rejects{}{}", joined(&refused), joined(rest))))
+}
+
+/// For "only open orders can be cancelled" and "only the owner may close it".
+fn restriction(words: &[String]) -> Option<String> {
+    let texts: Vec<&str> = words.iter().map(String::as_str).collect();
+    match texts[..] {
+        ["only", _, things, "can" | "may", "be", ..] => {
+            Some(format!("{}IsNot{}", camel(&singular(things)?), camel(texts[1])))
+        }
+        ["only", role, "can" | "may", action, ..] if action != "be" => {
+            Some(format!("UserIsNot{}", camel(&singular(role).unwrap_or(role.to_owned()))))
+        }
+        _ => None,
+    }
+}
+
+/// For "this operation requires an owner".
+fn requirement(words: &[String]) -> Option<String> {
+    let verb = words.iter().position(|word| is_among("needs requires", word))?;
+    let is_about_call = words[..verb].first().is_none_or(|first| is_among("method operation this", first));
+    let object = &words[verb + 1..];
+    if is_about_call && !object.is_empty() { Some(format!("requires{}", joined(object))) } else { None }
+}
+
+/// For "unterminated string" and "invalid character found in name".
+fn unwanted(words: &[String]) -> Option<String> {
+    let first = words.first()?;
+    let is_fault = is_among(FAULTS, first)
+        || is_among("bad duplicate", first)
+        || (first.starts_with("un") && first.ends_with("ed"));
+    let mut words = words.to_vec();
+    words.retain(|word| !is_among("detected encountered found", word));
+    // What is missing cannot be rejected, and a failure is not the caller's doing.
+    let is_input = first != "missing" && !words.iter().any(|word| is_among("error exception failure state", word));
+    if is_fault && is_input && words.len() > 1 { Some(format!("rejects{}", joined(&words))) } else { None }
+}
+
+/// For a sentence without its verb: "access denied", "no lock in this thread", "too many seats".
+fn headline(words: &[String]) -> Option<String> {
+    let end = words.iter().position(|word| is_among(LEAD_INS, word)).unwrap_or(words.len());
+    let (head, rest) = words.split_at(end);
+    let (last, start) = head.split_last()?;
+    let has_verb = words.iter().any(|word| is_among(OBLIGING, word) || is_among("are be can cannot is was", word));
+    let (is, there_is) = match singular(if is_participle(last) { start.last()? } else { last }) {
+        Some(_) => ("Are", "ThereAre"),
+        None => ("Is", "ThereIs"),
+    };
+    let texts: Vec<&str> = start.iter().map(String::as_str).collect();
+    match texts[..] {
+        _ if has_verb || start.is_empty() || start.len() > 3 => None,
+        ["already" | "not"] if is_quality(last) => Some(joined(words)),
+        ["too", "many" | "few", ..] | ["not", "enough", ..] => Some(format!("{there_is}{}", joined(words))),
+        _ if texts.iter().any(|word| is_among("already error exception not", word) || is_participle(word)) => None,
+        ["no"] if is_participle(last) => None,
+        _ if is_participle(last) => Some(format!("{}{is}{}{}", joined(start), camel(last), joined(rest))),
+        ["no", ..] => Some(format!("{there_is}{}", joined(words))),
+        _ => None,
+    }
+}
+
+/// Some words in `-ed` tell of a rule or of the throw itself, and so are left out.
+fn is_participle(word: &str) -> bool {
+    word.ends_with("ed")
+        && !word.ends_with("eed")
+        && !is_among("allowed expected failed needed occurred required supported", word)
 }
 
 /// For "already closed" and "no seats left", which have no subject.
@@ -201,6 +269,14 @@ mod tests {
             ("RetryLimitExceeded", "RetryLimitIsExceeded"),
             ("NoBaseUrlSet", "BaseUrlIsMissing"),
             ("NotPossibleToAuthenticate", "UnableToAuthenticate"),
+            ("OnlyPendingOrdersCanBeCancelled", "OrderIsNotPending"),
+            ("OnlyAdminsMayClose", "UserIsNotAdmin"),
+            ("InsufficientFunds", "FundsAreInsufficient"),
+            ("RefreshBlockedForDevice", "RefreshIsBlockedForDevice"),
+            ("NoUserAssociated", "NoUserIsAssociated"),
+            ("NoActiveLockInThread", "ThereIsNoActiveLockInThread"),
+            ("NotEnoughSeats", "ThereAreNotEnoughSeats"),
+            ("AlreadyUsedForOtherType", "AlreadyUsedForOtherType"),
         ];
         for (phrase, expected) in conditions {
             assert_eq!(reading(phrase, "delete", false), Reading::Condition(expected.into()));
@@ -212,8 +288,11 @@ mod tests {
             ("CannotReopenOrder", "refusesToReopenOrder"),
             ("ExpectedClosingBracket", "expectsClosingBracket"),
             ("KeyMustBeShortOrEmpty", "reportsKeyMustBeShortOrEmpty"),
-            ("UnterminatedString", "reportsUnterminatedString"),
-            ("InvalidCharacterFoundInName", "reportsInvalidCharacterFoundInName"),
+            ("UnterminatedString", "rejectsUnterminatedString"),
+            ("ThisOperationRequiresOwner", "requiresOwner"),
+            ("UnexpectedErrorInParser", "reportsUnexpectedErrorInParser"),
+            ("NameExpected", "reportsNameExpected"),
+            ("InvalidCharacterFoundInName", "rejectsInvalidCharacterInName"),
         ];
         for (phrase, expected) in results {
             assert_eq!(reading(phrase, "delete", false), Reading::Result(expected.into()));

@@ -131,7 +131,7 @@ impl Winners<'_> {
             Trace { frames: vec![Frame { method, line: index.method(method).start_line }], ..own_trace(index, id) };
         // The usual class may be what kept the earlier tries from passing.
         let chosen = self.probed.with_conventions(|conventions| {
-            let mut usual = destination::choose(index, &trace, suite, conventions)?;
+            let mut usual = destination::own_class(index, &trace, suite, conventions)?;
             if usual.is_new && package.is_none() {
                 usual = destination::in_other_package(index, &trace, suite, conventions).unwrap_or(usual);
             }

@@ -37,7 +37,7 @@ pub fn texts(name: &str) -> [String; 4] {
         let owner = if owner.is_empty() || !owner.is_ascii() { "user".into() } else { owner.to_lowercase() };
         (format!("{owner}@example.com"), "other@example.com")
     } else if words.ends_with("Url") {
-        ("https://example.com".into(), "other")
+        ("https://example.com".into(), "ftp://example.com")
     } else if words.ends_with("Uuid") {
         (crate::catalog::library::UUID.into(), "other")
     } else {
