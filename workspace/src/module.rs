@@ -137,6 +137,7 @@ impl ProbedModule {
             own: run.baseline,
             from_dependents: Vec::new(),
             reads: vec![run.reads],
+            changed_files: run.changed_files,
             version: Some(self.version.clone()),
         };
         dependents.add_firings(&self.module, &mut baseline, context, warnings, progress)?;
@@ -147,8 +148,8 @@ impl ProbedModule {
     }
 
     pub fn set_baseline(&mut self, baseline: ModuleBaseline) {
-        if let (Some(launch), Some(Some(own_reads))) = (&mut self.launch, baseline.reads.first()) {
-            launch.changed_by_tests = own_reads.changed_files().iter().cloned().collect();
+        if let Some(launch) = &mut self.launch {
+            launch.changed_by_tests = baseline::endings(&baseline.changed_files, &self.module);
         }
         self.baseline = baseline;
     }

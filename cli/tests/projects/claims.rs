@@ -74,6 +74,27 @@ fn tests_of_a_dependent_module_count_and_never_go_stale() {
 }
 
 #[test]
+fn no_test_reads_a_file_that_a_dependent_modules_tests_change() {
+    let copy = three_modules();
+    let check = |file: &str| format!("if (!new java.io.File(\"{file}\").exists()) throw new IllegalStateException();");
+    let (sign, plan) = (check("core/sign.txt"), check("core/plan.txt"));
+    copy.write(
+        "core/src/Door.java",
+        format!("public class Door {{\n void sign() {{ {sign} }}\n void plan() {{ {plan} }}\n}}"),
+    );
+    let visit = "java.nio.file.Files.delete(java.nio.file.Files.createFile(java.nio.file.Paths.get(\"app/../core/sign.txt\")));";
+    copy.write(
+        "checks/test/SignTest.java",
+        format!("class SignTest {{ @org.junit.jupiter.api.Test void hangs() throws Exception {{ {visit} }} }}"),
+    );
+
+    let report = copy.sweep(&["core/src/Door.java"]);
+
+    assert_statuses(&report, &["missed", "generated"]);
+    assert!(entries(&report)[0]["reason"].as_str().unwrap().contains("sign.txt, which other tests change"), "{report}");
+}
+
+#[test]
 fn the_server_counts_a_dependent_modules_tests_saved_or_not() {
     let copy = three_modules();
     let served = Served::start(&copy, &[]);

@@ -55,6 +55,7 @@ struct DependentRun {
     firings: Vec<(usize, Firing)>,
     warnings: Warnings,
     reads: Option<Reads>,
+    changed_files: Vec<PathBuf>,
     tests: ExistingTests,
 }
 
@@ -139,6 +140,7 @@ impl Dependents {
             warnings.add_all(ran.warnings.clone());
             baseline.tests = baseline.tests.max(ran.tests);
             baseline.reads.push(ran.reads.clone());
+            baseline.changed_files.extend(ran.changed_files.iter().cloned());
             for (part, firing) in &ran.firings {
                 if is_same(&self.parts[*part].module, module) {
                     baseline.from_dependents.push(firing.clone());
@@ -202,7 +204,7 @@ impl Dependents {
             surroundings: &self.surroundings(dependent, context),
         };
         let tests_run = running::run(&inputs, context, &mut ran.warnings, progress)?;
-        (ran.reads, ran.tests) = (tests_run.reads, tests_run.tests);
+        (ran.reads, ran.tests, ran.changed_files) = (tests_run.reads, tests_run.tests, tests_run.changed_files);
         let tests =
             if self.options.from_scratch { read_test_sources(tester, context, &mut ran.warnings) } else { Vec::new() };
         let suite = Suite::new(tests);

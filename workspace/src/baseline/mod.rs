@@ -1,5 +1,6 @@
 //! What a module's existing tests do, measured once under probes.
 
+mod changes;
 mod dependents;
 mod frames;
 mod joined;
@@ -9,6 +10,7 @@ mod reuse;
 mod running;
 mod runs;
 
+pub(crate) use changes::endings;
 pub use dependents::{Dependents, Firing};
 pub use observing::Calls;
 pub use reads::Reads;
@@ -16,6 +18,7 @@ pub(crate) use running::run;
 pub(crate) use runs::BaselineInputs;
 
 use serde::{Deserialize, Serialize};
+use std::path::PathBuf;
 use throwline_core::baseline::Baseline;
 
 /// How far a run of tests got, in rising order.
@@ -40,6 +43,8 @@ pub struct ModuleBaseline {
     pub problem: Option<String>,
     /// Those of each run of tests behind it. `None` for a run that broke off, and must not be taken for a later one.
     pub reads: Vec<Option<Reads>>,
+    /// The files that those runs wrote or removed.
+    pub(crate) changed_files: Vec<PathBuf>,
     /// The `ProbedModule::version` that it describes.
     pub(crate) version: Option<String>,
 }

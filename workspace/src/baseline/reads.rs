@@ -3,7 +3,7 @@
 use crate::context::ProjectContext;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
 use throwline_host::content::{self, has_extension};
 use throwline_host::environment::{of_all_variables, private_fingerprint};
@@ -20,8 +20,8 @@ pub struct Reads {
     contents: BTreeSet<Place>,
     presences: BTreeSet<Place>,
     listings: BTreeSet<Place>,
-    /// The project's files that the tests wrote or removed, each relative to its class folder or else to their working folder.
-    changed_files: BTreeSet<PathBuf>,
+    /// The project's files that the tests wrote or removed.
+    changes: BTreeSet<Place>,
     variables: BTreeSet<String>,
     has_all_variables: bool,
     is_incomplete: bool,
@@ -33,6 +33,15 @@ struct Place {
     /// A position in [`class_folders`], to which `path` is then relative. A run may work on a copy of those.
     class_folder: Option<usize>,
     path: PathBuf,
+}
+
+impl Place {
+    fn whole_path(&self, class_folders: &[&PathBuf]) -> PathBuf {
+        match self.class_folder.and_then(|position| class_folders.get(position)) {
+            Some(folder) => folder.join(&self.path),
+            None => self.path.clone(),
+        }
+    }
 }
 
 fn class_folders(context: &ProjectContext) -> Vec<&PathBuf> {
@@ -56,13 +65,9 @@ impl Reads {
             places.extend(inputs.filter_map(|path| place_of(path, &folders, module)));
         }
         for path in names.changes.into_iter().filter(|path| !contains_secret(&path.to_string_lossy())) {
-            match place_of(path, &folders, module) {
-                Some(Place { class_folder: Some(_), path }) => _ = self.changed_files.insert(path),
-                Some(Place { path, .. }) => {
-                    self.changed_files.extend(path.strip_prefix(&module.tests.working_dir).ok().map(Path::to_owned));
-                }
-                None => {}
-            }
+            let place = place_of(without_detours(path), &folders, module);
+            self.changes
+                .extend(place.filter(|place| place.class_folder.is_some() || place.path.starts_with(&context.root)));
         }
         self.variables.extend(names.variables);
         self.has_all_variables |= names.has_all_variables;
@@ -70,8 +75,9 @@ impl Reads {
         self.print = self.print_now(context);
     }
 
-    pub(crate) fn changed_files(&self) -> &BTreeSet<PathBuf> {
-        &self.changed_files
+    pub(super) fn changed_files(&self, context: &ProjectContext) -> Vec<PathBuf> {
+        let folders = class_folders(context);
+        self.changes.iter().map(|place| place.whole_path(&folders)).collect()
     }
 
     pub fn are_unchanged(&self, context: &ProjectContext) -> bool {
@@ -81,10 +87,7 @@ impl Reads {
 
     fn print_now(&self, context: &ProjectContext) -> String {
         let folders = class_folders(context);
-        let path_of = |place: &Place| match place.class_folder.and_then(|position| folders.get(position)) {
-            Some(folder) => folder.join(&place.path),
-            None => place.path.clone(),
-        };
+        let path_of = |place: &Place| place.whole_path(&folders);
         let mut print = private_fingerprint();
         for file in self.contents.iter().map(path_of) {
             // Reading a pipe would never end.
@@ -104,6 +107,15 @@ impl Reads {
             print.add(of_all_variables());
         }
         print.finish()
+    }
+}
+
+/// A test names another module's file by a path with `..` in it. The file itself may be gone.
+fn without_detours(path: PathBuf) -> PathBuf {
+    let has_detour = path.components().any(|part| part == Component::ParentDir);
+    match (path.parent().and_then(|folder| folder.canonicalize().ok()), path.file_name()) {
+        (Some(folder), Some(name)) if has_detour => folder.join(name),
+        _ => path,
     }
 }
 

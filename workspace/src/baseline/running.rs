@@ -4,6 +4,7 @@
 //! about each class that fails.
 
 use super::ExistingTests;
+use super::changes::FileStamps;
 use super::observing::ClassResult;
 use super::reads::Reads;
 use super::reuse::{Stored, Units};
@@ -13,6 +14,7 @@ use crate::context::ProjectContext;
 use crate::test_classes::classes_to_run;
 use crate::warnings::Warnings;
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 use std::time::SystemTime;
 use throwline_core::Result;
 use throwline_core::baseline::{Baseline, Observation, TestId};
@@ -30,6 +32,7 @@ pub(crate) struct TestsRun {
     pub tests: ExistingTests,
     /// `None` if the build broke off, so that nothing may be kept of this run.
     pub reads: Option<Reads>,
+    pub changed_files: Vec<PathBuf>,
 }
 
 /// Runs the test classes whose last result no longer stands.
@@ -68,7 +71,7 @@ pub(crate) fn run(
     let due: BTreeSet<String> = classes.iter().filter(|class| !results.contains_key(*class)).cloned().collect();
     let mut errors = None;
     if !due.is_empty() {
-        let start = SystemTime::now();
+        let (start, stamps) = (SystemTime::now(), FileStamps::of(module));
         let part =
             if results.is_empty() { String::new() } else { format!(": {} of {} classes", due.len(), classes.len()) };
         let mut ran = if is_in_build {
@@ -86,6 +89,9 @@ pub(crate) fn run(
             ran.as_ref().map_err(Clone::clone)?;
             progress.start(&format!("{title}, for their own class loader"), Some(due.len() as u64), Unit::Items);
             runs.add_hits_from_probes_on_disk(&due, &mut results)?;
+        }
+        if runs.reads.is_incomplete {
+            runs.reads.changes.extend(stamps.changed_since(module));
         }
         reads.add(runs.reads, start, module, context);
         // Also when cancelled, or a client that keeps leaving would never get to the end.
@@ -105,8 +111,9 @@ pub(crate) fn run(
         });
         verbose::log(|| format!("{title}: {outcome:?} {test}"));
     }
+    let changed_files = reads.changed_files(context);
     let reads = if errors.is_none() { Some(reads) } else { None };
-    Ok(TestsRun { baseline: joined(module, results, warnings), tests, reads })
+    Ok(TestsRun { baseline: joined(module, results, warnings), tests, reads, changed_files })
 }
 
 /// A test may fail only because our JVM lacks something of the build's, or because it notices a probe.
