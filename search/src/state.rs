@@ -1,7 +1,7 @@
 //! Runs programs and keeps what they teach: recipes, near misses and winners.
 
 use crate::archive::{Archive, Ending, Specimen};
-use crate::catalog::{Catalog, ClassId, Kind, Scope, Sources, package_of};
+use crate::catalog::{Catalog, ClassId, Kind, MemberId, Scope, Sources, package_of};
 use crate::executor::Executor;
 use crate::mocks::{Collaboration, Role, is_test_of};
 use crate::pool::Pool;
@@ -44,7 +44,7 @@ pub struct Win {
     pub ignores_fixture: bool,
     /// It borrows from another class's test or from another package, and so has to stand where no reader would look for it.
     pub is_astray: bool,
-    /// It writes out a class that only fails, where a mock would do.
+    /// It writes out a class, where a mock or a real object might do.
     pub has_needless_stub: bool,
     pub generator: GeneratorName,
     pub size: usize,
@@ -239,7 +239,7 @@ impl SearchState {
                     && !program.steps.iter().any(|step| *step.role(&self.catalog) == Role::Fixture)
                     && has_collaborators(program, &self.catalog),
                 is_astray: is_astray(program, last.owner, &self.catalog),
-                has_needless_stub: program.steps.iter().any(|step| could_be_mock(step, &self.catalog)),
+                has_needless_stub: program.steps.iter().any(|step| is_needless_stub(step, &self.catalog)),
                 generator: self.generator,
                 size: program.size(&self.catalog),
                 is_rechecked: false,
@@ -290,10 +290,14 @@ fn is_astray(program: &Program, called: ClassId, catalog: &Catalog) -> bool {
     }
 }
 
-fn could_be_mock(step: &Step, catalog: &Catalog) -> bool {
-    let Some(id) = step.member() else { return false };
-    catalog.failing_stubs.get(&id).is_some_and(|stub| stub.methods.len() > 1)
-        && catalog.mocks.maker_of(catalog.member(id).result).is_some()
+fn is_needless_stub(step: &Step, catalog: &Catalog) -> bool {
+    // One method can be a lambda, which is as short as a mock.
+    if step.member().and_then(|id| catalog.stubs.get(&id)).is_none_or(|stub| stub.methods.len() <= 1) {
+        return false;
+    }
+    let class = step.static_type(catalog);
+    let is_real = |maker: &MemberId| catalog.member(*maker).kind == Kind::Constructor;
+    catalog.mocks.maker_of(class).is_some() || catalog.makers(class).iter().any(is_real)
 }
 
 /// Such as `new DataInputStream(null)`. It fails when it is read, but a stub says so plainly.

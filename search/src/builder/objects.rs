@@ -122,7 +122,7 @@ impl Builder<'_> {
         if catalog.bindings_to_make(id, wanted).is_none() {
             return 0.0;
         }
-        let thrown = catalog.failing_stubs.get(&id).and_then(|stub| stub.thrown);
+        let thrown = catalog.stubs.get(&id).and_then(|stub| stub.thrown);
         if thrown.is_some_and(|class| self.goal.caught.iter().all(|caught| caught != class)) {
             return 0.0;
         }

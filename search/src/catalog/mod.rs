@@ -98,7 +98,9 @@ pub struct Input {
     pub name: Arc<str>,
 }
 
-pub struct FailingStub {
+/// What the builder has to know of a stub.
+pub struct StubTraits {
+    pub fails: bool,
     /// The class that it throws, if that is not the usual one.
     pub thrown: Option<&'static str>,
     /// Those that it overrides.
@@ -127,7 +129,7 @@ pub struct Catalog {
     /// By path.
     pub data_files: BTreeMap<String, DataFile>,
     /// By their makers.
-    pub failing_stubs: BTreeMap<MemberId, FailingStub>,
+    pub stubs: BTreeMap<MemberId, StubTraits>,
     /// Named, but not yet described.
     waiting: Vec<ClassId>,
     /// What may be used to make a value.

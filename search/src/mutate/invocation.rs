@@ -16,13 +16,16 @@ impl Mutation<'_, '_> {
         let mut choices = Vec::new();
         for position in usize::from(last.has_receiver(catalog))..last.arguments.len() {
             let wanted = last.input(position, catalog).class;
-            for (maker, stub) in &catalog.failing_stubs {
-                if catalog.is_a(catalog.member(*maker).result, wanted) && self.builder.can_use(*maker) {
+            for (maker, stub) in &catalog.stubs {
+                if stub.fails && catalog.is_a(catalog.member(*maker).result, wanted) && self.builder.can_use(*maker) {
                     choices.extend(stub.methods.iter().map(|method| (position, *maker, *method)));
                 }
             }
         }
-        let (position, maker, method) = *pick(&choices, self.builder.rng)?;
+        // A stub with few methods is the shorter to read.
+        let drawn = [(); 3].map(|()| pick(&choices, self.builder.rng).copied());
+        let (position, maker, method) =
+            drawn.into_iter().flatten().min_by_key(|(_, maker, _)| catalog.stubs[maker].methods.len())?;
         let (changed, at, stub) =
             self.before(program, program.steps.len() - 1, |builder| builder.call(maker, &mut |_, _| None))?;
         let with_stub = changed.with(at, position, stub).without_orphans(&changed);

@@ -1,7 +1,7 @@
 //! One step as a Java expression, with the casts that select its overload and no others.
 
 use super::{MAX_INLINE_CHARS, Renderer, Typing, Value};
-use crate::catalog::{BYTES, ClassId, Input, Kind, Member, Origin, STRING, Scope, VOID, package_of};
+use crate::catalog::{BYTES, CLASS, ClassId, Input, Kind, Member, Origin, STRING, Scope, VOID, package_of};
 use crate::mocks::Role;
 use crate::program::{Action, Argument, Step};
 use throwline_core::index::Access;
@@ -124,7 +124,7 @@ impl<'a> Renderer<'a> {
         let list = elements.into_iter().map(|value| self.converted(value, element)).collect::<Vec<_>>().join(", ");
         let text = match self.uses(at)[..] {
             [(user, position)] if self.spreads(user, position) && !list.contains('\n') => list,
-            _ if list.is_empty() && self.catalog.class(element).element.is_none() => {
+            _ if list.is_empty() && element != CLASS && self.catalog.class(element).element.is_none() => {
                 format!("new {}[0]", self.names.of(element))
             }
             _ => format!("new {} {{{list}}}", self.names.of(class)),

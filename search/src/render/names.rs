@@ -1,6 +1,6 @@
 //! The names in a test: of classes, with their imports, and of variables.
 
-use crate::catalog::{Catalog, ClassId, Input, Scope, package_of};
+use crate::catalog::{CLASS, Catalog, ClassId, Input, Scope, package_of};
 use std::collections::{BTreeMap, BTreeSet};
 use throwline_analysis::destination::is_identifier;
 use throwline_analysis::words::decapitalized;
@@ -32,7 +32,7 @@ impl<'a> Names<'a> {
     pub fn of(&mut self, id: ClassId) -> String {
         let class = self.catalog.class(id);
         if let Some(element) = class.element {
-            return self.of(element) + "[]";
+            return self.of(element) + if element == CLASS { "<?>[]" } else { "[]" };
         }
         let Some((canonical, top)) = class.info.as_ref().and_then(|info| Some((info.canonical.as_ref()?, &info.top)))
         else {

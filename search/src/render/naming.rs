@@ -1,7 +1,7 @@
 //! What a program can say towards its test's name.
 
 use super::Renderer;
-use crate::catalog::{Kind, Member, Origin};
+use crate::catalog::{Kind, Member, Origin, library};
 use crate::mocks::Role;
 use crate::program::Argument;
 use throwline_analysis::words::{camel, last_name};
@@ -12,7 +12,8 @@ impl Renderer<'_> {
         let (catalog, program) = (self.catalog, self.program);
         let Some((last, set_up)) = program.steps.split_last() else { return };
         let mut failing = Vec::new();
-        for member in set_up.iter().filter_map(|step| step.member()).map(|id| catalog.member(id)) {
+        for step in set_up {
+            let Some(member) = step.member().map(|id| catalog.member(id)) else { continue };
             let is_constructor = member.kind == Kind::Constructor;
             // What the throwing call is made on is no news.
             let makes_subject = is_constructor && program.last_receiver(catalog) == Some(member.owner);
@@ -20,7 +21,18 @@ impl Renderer<'_> {
                 let word = if is_constructor { last_name(&catalog.class(member.owner).name) } else { &member.name };
                 self.sketch.context.insert(0, word.to_owned());
             }
-            if let Role::Failure(method) = &member.role {
+            let failed_future = |made: usize| {
+                set_up.iter().any(|other| {
+                    other.member().is_some_and(|id| catalog.key(id) == library::FAIL_FUTURE)
+                        && other.needs().next() == Some(made)
+                })
+            };
+            let failing_method = match &member.role {
+                Role::Failure(method) => Some(method),
+                Role::Answer(method) if step.needs().any(failed_future) => Some(method),
+                _ => None,
+            };
+            if let Some(method) = failing_method {
                 // `nextThrowsWhenNextFails` would say nothing, and `GetRowFails` reads badly.
                 let is_callee = last.member().is_some_and(|id| catalog.member(id).name == method.name);
                 let names_class = is_callee || method.name.starts_with("get");

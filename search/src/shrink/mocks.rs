@@ -50,6 +50,18 @@ pub fn mocked_collaborator(program: &Program, number: usize, catalog: &Catalog, 
     Some(Variant::of(with_new_mock(program, subject, number, input.class, catalog)))
 }
 
+/// Each stub of several methods in turn gives way to a mock, unless it is the object under test.
+pub fn mock_for_stub(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
+    let is_long_stub = |(at, position): &(usize, usize)| {
+        let step = &program.steps[*at];
+        let maker = step.arguments[*position].step().and_then(|made| program.steps[made].member());
+        maker.and_then(|id| catalog.stubs.get(&id)).is_some_and(|stub| stub.methods.len() > 1)
+            && (*position > 0 || !step.has_receiver(catalog))
+    };
+    let (at, position) = arguments(program).filter(is_long_stub).nth(number)?;
+    Some(Variant::of(with_new_mock(program, at, position, program.steps[at].input(position, catalog).class, catalog)))
+}
+
 /// `program` with a new mock as one argument; `None` if the class gets no mocks.
 pub fn with_new_mock(
     program: &Program,

@@ -58,7 +58,7 @@ pub trait Judge {
 pub fn shrink(mut program: Program, judge: &mut dyn Judge) -> Result<Program> {
     for _ in 0..3 {
         let before = program.clone();
-        let passes: [&Proposals; 17] = [
+        let passes: [&Proposals; 18] = [
             &sliced,
             &without_step,
             &mocks::in_fixture,
@@ -72,6 +72,7 @@ pub fn shrink(mut program: Program, judge: &mut dyn Judge) -> Result<Program> {
             &objects::simpler_object,
             &objects::declared_class,
             &objects::without_null,
+            &mocks::mock_for_stub,
             &mocks::mocked_collaborator,
             &mocks::real_object,
             // Last, since the objects of the passes before come with values of their own.

@@ -1,7 +1,7 @@
 //! Compiles a factory for each stub, so that a program can make one by a plain call.
 
 use super::{Stub, caught, late, overriding, stubs};
-use crate::catalog::{Catalog, FailingStub, Scope, Sources};
+use crate::catalog::{Catalog, Scope, Sources, StubTraits};
 use crate::executor::Executor;
 use std::collections::BTreeMap;
 use throwline_core::Result;
@@ -41,11 +41,8 @@ pub fn load(
                 let stub: &Stub = &stubs[number];
                 catalog.mark_stub(id, number, stub.bulk(), stub.constructor);
                 catalog.set_scope(id, stub.scope.clone());
-                if stub.fails() {
-                    catalog
-                        .failing_stubs
-                        .insert(id, FailingStub { thrown: stub.failure, methods: stub.methods.clone() });
-                }
+                let traits = StubTraits { fails: stub.fails(), thrown: stub.failure, methods: stub.methods.clone() };
+                catalog.stubs.insert(id, traits);
                 catalog.offer(vec![id]);
             }
         }
