@@ -55,10 +55,10 @@ pub struct Win {
 impl Win {
     /// Its size, and what else a reviewer would hold against it.
     pub fn cost(&self) -> usize {
-        let is_accident = self
-            .thrown
-            .last()
-            .is_some_and(|thrown| thrown.cause_class.as_deref() == Some("java.lang.NullPointerException"));
+        let is_accident =
+            self.thrown.last().and_then(|thrown| thrown.cause_class.as_deref()).is_some_and(|cause| {
+                ["java.lang.NullPointerException", "java.lang.ClassCastException"].contains(&cause)
+            });
         let flaws = [
             (self.thrown.len() > 1 && self.awaited.is_none(), 60),
             (self.leaves_traces, 200),
@@ -220,6 +220,8 @@ impl SearchState {
         if (last.stub.is_none() || last.source.is_some())
             && last.role == Role::Plain
             && !run.leaves_stub_unused
+            // The test is named and judged by its last call, so that must be the one whose result fails.
+            && run.awaited.as_ref().is_none_or(|awaited| awaited.step + 1 == program.steps.len())
             && !program.steps.iter().any(|step| is_stream_of_null(step, &self.catalog))
             && !self.only_reflected.contains(&target)
             && (self.is_acceptable)(program, &self.catalog)
@@ -280,8 +282,7 @@ fn is_astray(program: &Program, called: ClassId, catalog: &Catalog) -> bool {
     match program.scope(catalog) {
         Scope::TestClass(test_class) => {
             let is_of_subclass = info.is_abstract && receiver.is_some_and(|own| is_test_of(&test_class, &own.top));
-            let has_fixture = program.steps.iter().any(|step| *step.role(catalog) == Role::Fixture);
-            has_fixture && !is_test_of(&test_class, &info.top) && !is_of_subclass
+            !is_test_of(&test_class, &info.top) && !is_of_subclass
         }
         Scope::Package(package) => {
             [Some(info), receiver].iter().flatten().all(|class| package_of(&class.top) != &*package)

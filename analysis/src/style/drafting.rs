@@ -3,7 +3,7 @@
 
 use super::draft::{Draft, Sketch};
 use super::getters::{Neighbourhood, getters_to_check};
-use super::message::{Message, is_of_jdk, stable_message};
+use super::message::{Message, is_of_jdk, is_spelt_out_in_sources, quoted, stable_message};
 use super::naming::display_name;
 use super::statement::ThrowStatement;
 use super::test_style::Assertions;
@@ -13,7 +13,6 @@ use crate::syntax::{Framework, Import, parse_statements};
 use crate::traces::simple_name;
 use std::collections::BTreeSet;
 use throwline_core::index::{Access, Index, ThrowId};
-use throwline_core::literal::Literal;
 use throwline_core::verdict::{Getter, GetterValue, Thrown};
 
 /// An exception that a test expects, or a cause of one.
@@ -26,18 +25,24 @@ pub struct Expected {
     /// The class of its cause, if any test can name that.
     cause: Option<String>,
     throws: Neighbourhood,
+    /// The main sources write the letters of its message as they are, and so may a test.
+    keeps_letters: bool,
 }
 
 impl Expected {
     pub fn new(mut thrown: Thrown, class: String, imports: Vec<String>, index: &Index) -> Self {
         let is_own = |name: &str| index.types.iter().any(|own| own.binary_name == name && own.access == Access::Public);
+        // A test may be unable to name a library's class. That is worth a try where the message only repeats the cause.
+        let is_all_to_check = |name: &str| thrown.message.as_ref().is_none_or(|message| message.starts_with(name));
+        let cause = thrown.lasting_cause_class.clone();
         let cause =
-            thrown.lasting_cause_class.clone().filter(|name| !name.contains('$') && (is_of_jdk(name) || is_own(name)));
+            cause.filter(|name| !name.contains('$') && (is_of_jdk(name) || is_own(name) || is_all_to_check(name)));
         // The test cannot call what only a subclass of the class that it names has.
         let is_named = |name: &&String| simple_name(&name.replace('$', ".")) == simple_name(&class);
         let visible: Vec<&String> = thrown.classes.iter().skip_while(|name| !is_named(name)).collect();
         thrown.getters.retain(|getter| visible.contains(&&getter.owner));
-        Self { thrown, class, imports, cause, throws: Neighbourhood::default() }
+        let keeps_letters = thrown.message.as_deref().is_some_and(|message| is_spelt_out_in_sources(message, index));
+        Self { thrown, class, imports, cause, throws: Neighbourhood::default(), keeps_letters }
     }
 
     /// Without its message, an assertion of such a type would pass on almost any fault.
@@ -286,7 +291,7 @@ impl DraftWriter<'_> {
                     format!("assertThat({actual}).is{truth}();")
                 };
             }
-            GetterValue::Text(text) => quoted(text),
+            GetterValue::Text(text) => self.quoted(text),
             GetterValue::Int(value) => number(value.to_string(), "Integer"),
             GetterValue::Long(value) => number(format!("{value}L"), "Long"),
             GetterValue::Constant { class, name } => format!("{}.{name}", simple_name(class).replace('$', ".")),
@@ -298,12 +303,16 @@ impl DraftWriter<'_> {
         }
     }
 
+    fn quoted(&self, text: &str) -> String {
+        quoted(text, self.expected.last().is_some_and(|target| target.keeps_letters))
+    }
+
     fn fluent_message(&self, message: &Message) -> String {
         match (self.style.library, message) {
-            (Assertions::Truth, Message::Whole(text)) => format!(".hasMessageThat().isEqualTo({})", quoted(text)),
-            (Assertions::Truth, Message::Start(text)) => format!(".hasMessageThat().startsWith({})", quoted(text)),
-            (_, Message::Whole(text)) => format!(".hasMessage({})", quoted(text)),
-            (_, Message::Start(text)) => format!(".hasMessageStartingWith({})", quoted(text)),
+            (Assertions::Truth, Message::Whole(text)) => format!(".hasMessageThat().isEqualTo({})", self.quoted(text)),
+            (Assertions::Truth, Message::Start(text)) => format!(".hasMessageThat().startsWith({})", self.quoted(text)),
+            (_, Message::Whole(text)) => format!(".hasMessage({})", self.quoted(text)),
+            (_, Message::Start(text)) => format!(".hasMessageStartingWith({})", self.quoted(text)),
         }
     }
 
@@ -380,10 +389,10 @@ impl DraftWriter<'_> {
         }
         checks.extend(self.message.map(|message| match (self.style.library, message) {
             (Assertions::JUnit, Message::Whole(text)) => {
-                self.assert_equals(&quoted(text), &format!("{target}.getMessage()"))
+                self.assert_equals(&self.quoted(text), &format!("{target}.getMessage()"))
             }
             (Assertions::JUnit, Message::Start(text)) => {
-                format!("assertTrue({target}.getMessage().startsWith({}));", quoted(text))
+                format!("assertTrue({target}.getMessage().startsWith({}));", self.quoted(text))
             }
             _ => format!("assertThat({target}){};", self.fluent_message(message)),
         }));
@@ -398,10 +407,6 @@ impl DraftWriter<'_> {
 fn enum_import(value: &GetterValue) -> Option<&str> {
     let GetterValue::Constant { class, .. } = value else { return None };
     class.split('$').next().filter(|outermost| outermost.contains('.'))
-}
-
-fn quoted(text: &str) -> String {
-    Literal::Text(text.into()).source().unwrap_or_default()
 }
 
 fn indented(code: &str) -> String {

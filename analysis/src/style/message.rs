@@ -1,6 +1,8 @@
 //! How much of an exception's message a test may rely on.
 
 use super::draft::STUB_MESSAGE;
+use throwline_core::index::Index;
+use throwline_core::literal::Literal;
 use throwline_core::verdict::Thrown;
 
 const MAX_MESSAGE_CHARS: usize = 100;
@@ -46,6 +48,32 @@ pub fn is_unstable(word: &str) -> bool {
 fn is_doubtful(letter: char) -> bool {
     const MARKS: &str = "\u{a1}\u{ab}\u{bb}\u{bf}\u{2019}\u{3001}\u{3002}\u{ff01}\u{ff0c}\u{ff1a}\u{ff1f}";
     !letter.is_ascii() && !letter.is_alphabetic() && !MARKS.contains(letter)
+}
+
+/// Whether a literal of the main sources has a word of the message with its letters beyond ASCII unescaped. A test with the
+/// same letters then agrees with it in whatever encoding a build reads them both.
+pub fn is_spelt_out_in_sources(message: &str, index: &Index) -> bool {
+    let words: Vec<&str> = message.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_ascii()).collect();
+    if words.is_empty() {
+        return false;
+    }
+    let lines = index.method_ids().flat_map(|id| index.method(id).source.lines());
+    let mut literals = lines.flat_map(|line| line.split('"').skip(1).step_by(2));
+    literals.any(|literal| words.iter().any(|word| literal.contains(word)))
+}
+
+/// As a Java literal. With `keeps_letters`, the letters and marks of any script stay readable.
+pub fn quoted(text: &str, keeps_letters: bool) -> String {
+    let mut source = String::from('"');
+    for letter in text.chars() {
+        if keeps_letters && !letter.is_ascii() && !is_doubtful(letter) {
+            source.push(letter);
+        } else {
+            let literal = Literal::Text(letter.to_string().into()).source().unwrap_or_default();
+            source += &literal[1..literal.len() - 1];
+        }
+    }
+    source + "\""
 }
 
 pub fn is_of_jdk(class: &str) -> bool {

@@ -97,16 +97,31 @@ pub fn behaviours(index: &Index, id: ThrowId, guard: &Guard, chain: &[Thrown], s
     let mut found = Vec::new();
     if is_unsupported {
         found.push(Behaviour::of("isUnsupported".into()));
-    } else if message.is_none() {
+    } else if message.is_none()
+        && !plain_conditions.first().is_some_and(|words| words.ends_with("NotFound") || words.ends_with("NotExist"))
+    {
+        // One exception often serves for several kinds of thing that are missing, so a lookup's own words come first.
         found.extend(fact_in_name(exception).map(throws_when));
     }
+    // A helper such as `checkNotNull(what)` has a word of its own for what the test passes as `headers`.
+    let quality = |words: &str| words_of(words).pop();
+    let is_same_fault = |odd: &String| {
+        plain_conditions.first().is_some_and(|own| words_of(own).len() == 3 && quality(own) == quality(odd))
+    };
+    found.extend(
+        sketch
+            .odd_argument
+            .clone()
+            .filter(|odd| !is_called && !odd.starts_with("Argument") && is_same_fault(odd))
+            .map(throws_when),
+    );
     found.extend(plain_conditions.into_iter().map(throws_when));
     found.extend(sketch.failing.iter().map(|part| throws_when(format!("{part}Fails"))));
     // A handler's message speaks of what failed inside, and an odd argument is why it did.
     found.extend(sketch.odd_argument.clone().filter(|_| guard.is_in_catch()).map(throws_when));
     if !is_unsupported {
         // An exception that was written for this case says it in fewer words than its message, which holds values.
-        found.extend(fact_in_name(exception).filter(|_| message.is_some()).map(throws_when));
+        found.extend(fact_in_name(exception).map(throws_when));
         let mut readings: Vec<Behaviour> =
             message.into_iter().chain(later_sentences(index, id, room_for_words)).map(of_message).collect();
         let is_refusal =
@@ -127,7 +142,9 @@ pub fn behaviours(index: &Index, id: ThrowId, guard: &Guard, chain: &[Thrown], s
         found.extend(readings);
     }
     if is_unconditional && is_called && matches!(index.throw(id).operand, Operand::New(_)) {
-        found.push(Behaviour::of(format!("alwaysThrows{expected}")));
+        if !is_unsupported {
+            found.push(Behaviour::of(format!("alwaysThrows{expected}")));
+        }
     } else {
         found.extend(sketch.odd_argument.clone().map(throws_when));
     }
@@ -151,12 +168,13 @@ pub fn behaviours(index: &Index, id: ThrowId, guard: &Guard, chain: &[Thrown], s
         // `throw e` has a static type such as `Throwable`, which says less than what the test sees.
         found.push(Behaviour::of(format!("{verb}{}", if chain.len() > 1 { exception } else { expected })));
     }
-    for words in distinctions(index, id, sketch) {
-        let longer = found[0].followed_by(&words);
-        if longer.chars() <= room + SPARE_CHARS {
-            found.push(longer);
-        }
-    }
+    // Where an overload has taken the best name, the same with an ending is better than a mere quotation of the message.
+    let first_quotation = found.iter().skip(1).position(|behaviour| behaviour.result.starts_with("reports"));
+    let at = first_quotation.map_or(found.len(), |at| at + 1);
+    let mut longer: Vec<Behaviour> =
+        distinctions(index, id, sketch).iter().map(|words| found[0].followed_by(words)).collect();
+    longer.retain(|behaviour| behaviour.chars() <= room + SPARE_CHARS);
+    found.splice(at..at, longer);
     found
 }
 
@@ -189,6 +207,12 @@ fn conditions(index: &Index, id: ThrowId, guard: &Guard, sketch: &Sketch, room: 
     if !guard.is_in_catch() && (terms.is_empty() || guard.is_exact()) {
         terms.extend(deciding_part(guard, terms.first()).cloned());
     }
+    // A local that holds an earlier failure tells a caller nothing.
+    let holds_failure = |part: &Term| {
+        matches!(part.kind(), Kind::Opaque(_, Opaque::Named(_) | Opaque::Assigned(..)))
+            && part.ty().class_name().is_some_and(|class| class.ends_with("Exception") || class.ends_with("Throwable"))
+    };
+    terms.retain(|term| !term.contains(&mut |part| holds_failure(part)));
     for term in terms {
         let whole = wording.clause(&term, true).map(|clause| clause.shortened(room));
         if let Some(clause) = &whole {

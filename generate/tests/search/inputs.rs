@@ -193,6 +193,10 @@ fn files_resources_readers_and_numbers_inside_bytes_get_what_their_checks_need()
             if (crates.size() != 1) return;
             crates.clear();
             throw new IllegalStateException("cleared"); }
+        public enum State { ACTIVE, GONE }
+        public static void fill(State state, int kilos) {
+            if (state.ordinal() + kilos < -5) throw new IllegalStateException("Zu groß für das Lager"); }
+        public static void empty(int kilos) { if (kilos < 0) throw new IllegalStateException("D\u00e9j\u00e0 vide"); }
         public static void find(String className) {
             try { Class.forName(className); } catch (ClassNotFoundException e) { throw new IllegalStateException("Lookup failed", e); } }"#,
     );
@@ -208,6 +212,9 @@ fn files_resources_readers_and_numbers_inside_bytes_get_what_their_checks_need()
             ("tariff exists", "tariff(\"com/acme/rates.dat\")"),
             ("collapsed", "throw new Error(\"simulated failure\");"),
             ("cleared", "HashMap<>("),
+            ("das Lager", "State.ACTIVE"),
+            ("das Lager", "\"Zu groß für das Lager\""),
+            (" vide", "\"D\\u00e9j\\u00e0 vide\""),
             ("Lookup failed", "ThrowsWhenClassIsNotFound"),
         ],
     );

@@ -58,12 +58,13 @@ pub trait Judge {
 pub fn shrink(mut program: Program, judge: &mut dyn Judge) -> Result<Program> {
     for _ in 0..3 {
         let before = program.clone();
-        let passes: [&Proposals; 18] = [
+        let passes: [&Proposals; 20] = [
             &sliced,
             &without_step,
             &mocks::in_fixture,
             &fields::field_for_object,
             &without_element,
+            &empty_array,
             &without_alias,
             &objects::null_in_sight,
             &plain_file_name,
@@ -71,6 +72,7 @@ pub fn shrink(mut program: Program, judge: &mut dyn Judge) -> Result<Program> {
             &objects::without_detour,
             &objects::simpler_object,
             &objects::declared_class,
+            &objects::ordinary_constant,
             &objects::without_null,
             &mocks::mock_for_stub,
             &mocks::mocked_collaborator,
@@ -123,13 +125,7 @@ fn improved(mut program: Program, propose: &Proposals, judge: &mut dyn Judge) ->
 }
 
 fn sliced(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
-    let last = program.steps.len() - 1;
-    match number {
-        0 | 1 => Some(Variant::Try(program.slice(last, number == 1, catalog))),
-        // What fails may be a future that an earlier step gave.
-        2 => Some(Variant::Try(program.only(|at| at < last))),
-        _ => None,
-    }
+    if number < 2 { Some(Variant::Try(program.slice(program.steps.len() - 1, number == 1, catalog))) } else { None }
 }
 
 fn without_step(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
@@ -152,6 +148,21 @@ fn without_element(program: &Program, number: usize, _: &Catalog, _: &Pool) -> O
     let mut shorter = program.clone();
     shorter.steps[at].arguments.remove(position);
     Some(Variant::Try(shorter.without_orphans(program)))
+}
+
+/// Each array that comes from a call, or that another step takes too, gives way to an empty one.
+fn empty_array(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
+    let is_borrowed = |(at, position): &(usize, usize)| {
+        let Some(made) = program.steps[*at].arguments[*position].step() else { return false };
+        let wanted = catalog.class(program.steps[*at].input(*position, catalog).class);
+        let is_shared = program.steps.iter().flat_map(Step::needs).filter(|needed| *needed == made).count() > 1;
+        wanted.element.is_some_and(|element| !catalog.class(element).is_primitive)
+            && (is_shared || program.steps[made].member().is_some())
+    };
+    let (at, position) = arguments(program).filter(is_borrowed).nth(number)?;
+    let class = program.steps[at].input(position, catalog).class;
+    let empty = Step { action: Action::Array(class), arguments: Vec::new(), made: Some(class) };
+    Some(Variant::Try(program.with_object(at, position, &Program { steps: vec![empty] })))
 }
 
 /// Where a call hands back its receiver, the later steps use that.

@@ -1,7 +1,7 @@
 //! Gives a winner plainer objects, and objects in place of the `null`s that do not matter.
 
 use super::{Variant, arguments, mocks, nulls};
-use crate::catalog::{Catalog, OBJECT};
+use crate::catalog::{Catalog, Kind, OBJECT};
 use crate::pool::Pool;
 use crate::program::{Action, Argument, Program};
 use std::collections::BTreeSet;
@@ -64,6 +64,26 @@ pub fn declared_class(program: &Program, number: usize, catalog: &Catalog, _: &P
     Some(Variant::of(made.zip(constructor).map(|(made, constructor)| {
         let mut changed = program.clone();
         changed.steps[made].action = Action::Use(constructor);
+        changed
+    })))
+}
+
+/// Each enum constant in turn gives way to an ordinary one. `DELETED` would look like the reason for the throw.
+pub fn ordinary_constant(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
+    const ORDINARY: [&str; 9] =
+        ["DEFAULT", "ACTIVE", "AVAILABLE", "ENABLED", "NORMAL", "OPEN", "NEW", "CREATED", "PENDING"];
+    let member = program.steps.get(number)?.member().map(|id| catalog.member(id));
+    let Some(own) =
+        member.filter(|member| member.kind == Kind::Read && member.result == member.owner && member.info.is_static)
+    else {
+        return Some(Variant::Skip);
+    };
+    let class = catalog.class(own.owner);
+    let constant = ORDINARY.iter().find_map(|name| catalog.member_named(&format!("{}#{name}", class.name)));
+    let is_enum = class.info.as_ref().is_some_and(|info| info.is_enum);
+    Some(Variant::of(constant.filter(|id| is_enum && catalog.member(*id).result == own.owner).map(|constant| {
+        let mut changed = program.clone();
+        changed.steps[number].action = Action::Use(constant);
         changed
     })))
 }

@@ -7,6 +7,14 @@ use throwline_core::literal::Literal;
 /// Zero is no ordinary value of these.
 const COUNTED: [&str; 6] = ["Amount", "Id", "Ids", "Price", "Qty", "Quantity"];
 
+/// What an `int` holds whose name ends so.
+const KNOWN_NUMBERS: [(&str, [i64; 4]); 4] = [
+    ("HttpStatus", [200, 500, 404, 0]),
+    ("Port", [8080, 0, -1, 1]),
+    ("StatusCode", [200, 500, 404, 0]),
+    ("Year", [2000, 2999, 0, -1]),
+];
+
 /// The best first, of the same kind as `like`. `name` is that of the parameter, and may be empty.
 pub fn choices(like: &Literal, name: &str) -> Vec<Literal> {
     match like {
@@ -14,7 +22,8 @@ pub fn choices(like: &Literal, name: &str) -> Vec<Literal> {
         Literal::Primitive(ty @ Type::Boolean, _) => vec![Literal::number(ty, 0)],
         Literal::Primitive(ty, _) => {
             let is_counted = is_counted(name) || (name.is_empty() && *ty == Type::Long);
-            let numbers = if is_counted { [1, 2, 0, -1] } else { [0, 1, -1, 2] };
+            let known = KNOWN_NUMBERS.iter().find(|(word, _)| *ty == Type::Int && camel(name).ends_with(word));
+            let numbers = known.map_or(if is_counted { [1, 2, 0, -1] } else { [0, 1, -1, 2] }, |(_, numbers)| *numbers);
             numbers.map(|number| Literal::number(ty, number)).to_vec()
         }
         Literal::Text(_) => texts(name).map(|text| Literal::Text(text.into())).to_vec(),

@@ -8,7 +8,8 @@ use throwline_core::term::{Kind, Opaque, Term};
 
 const FINDING_VERBS: &str = "fetch find get load lookup query retrieve select";
 /// What the classes that hold entities are called.
-const STORE_WORDS: &str = "cache client dao gateway jpa mapper query read registry repo repository service store";
+const STORE_WORDS: &str =
+    "cache client dao gateway jpa mapper query read registry repo repository service storage store";
 /// Two entities seldom share one of these, so to find one by it means that it is taken.
 const UNIQUE_KEYS: &str = "address alias code email handle iban isbn login name nick nickname number phone plate sku \
     slug title username";
@@ -132,7 +133,7 @@ fn owner_key(words: &[String]) -> Option<String> {
 fn entity_named(words: &[String]) -> Option<String> {
     let mut nouns: Vec<String> =
         words.iter().take_while(|word| !is_among("by for from if or with", word)).cloned().collect();
-    nouns.retain(|word| !is_among("all any distinct entity first one optional top", word));
+    nouns.retain(|word| !is_among("all any distinct entity existing first one optional top", word));
     if nouns.is_empty() { None } else { Some(joined(&nouns)) }
 }
 

@@ -1,8 +1,8 @@
 //! The pattern that a class's test names follow, and new names in that pattern.
 
 use super::{Behaviour, MAX_NAME_CHARS};
+use crate::style::message::quoted;
 use crate::words::{capitalized, decapitalized, words_of};
-use throwline_core::literal::Literal;
 
 /// The order of the method, the condition and the result in a name.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -110,7 +110,7 @@ pub fn display_name(name: &str) -> String {
     let name = name.strip_prefix("test").filter(|rest| rest.starts_with(|c: char| !c.is_lowercase())).unwrap_or(name);
     let pieces = if is_snake_case(name) { vec![name] } else { pieces_of(name) };
     let phrases: Vec<String> = pieces.iter().map(|piece| words_of(piece).join(" ")).collect();
-    let sentence = Literal::Text(capitalized(&phrases.join(", ")).into()).source().unwrap_or_default();
+    let sentence = quoted(&capitalized(&phrases.join(", ")), false);
     format!("@DisplayName({sentence})")
 }
 

@@ -30,6 +30,11 @@ pub fn phrase(message: &str, room: usize) -> Option<String> {
     while words.last().is_some_and(|word| is_among(LEAD_INS, word) || is_among(DANGLING, word)) {
         words.pop();
     }
+    // "Cannot have both a key" has lost the other half.
+    let is_among_words = |list: &str| words.iter().any(|word| is_among(list, word));
+    if is_among_words("both either") && !is_among_words("and or") {
+        return None;
+    }
     // "% starts with a slash" has lost its subject, and what is left says nothing.
     let is_verb =
         |word: &&str| word.ends_with('s') && word.starts_with(char::is_lowercase) && !is_among("is was", word);
@@ -49,7 +54,7 @@ pub fn phrase(message: &str, room: usize) -> Option<String> {
 
 /// The words as a clause that can follow "when", if they state a fact: `NickIsTaken`, `OrderIsNotFound`.
 pub fn fact(words: &[String]) -> Option<String> {
-    let verb = words.iter().position(|word| is_among("already are does exists has is not was were", word))?;
+    let verb = words.iter().position(|word| is_among("already are did does exists has is not was were", word))?;
     let (subject, predicate) = words.split_at(verb);
     if subject.is_empty() || words.iter().any(|word| is_among(OF_RULES, word)) {
         return None;
@@ -93,7 +98,8 @@ fn first_clause(message: &str) -> Vec<&str> {
         if is_amount
             || bare.is_empty()
             || !bare.is_ascii()
-            || word.contains(['%', '\\', '/', '@', '{'])
+            || word.contains(['%', '\\', '/', '{'])
+            || bare.contains('@')
             || bare.contains(['.', '$'])
         {
             // In "order with id 7 is closed", it is the order that is closed, and not its id.
@@ -158,6 +164,8 @@ mod tests {
             ("Expected % but found %", None),
             ("Order with id % is closed", Some("OrderIsClosed")),
             ("Invalid name %", Some("InvalidName")),
+            ("@Params are not allowed with text/plain", Some("ParamsAreNotAllowed")),
+            ("Cannot have both a MessageFormatterFactoryProvider and a MessageListener", None),
             ("Expected: comma, found: %", Some("ExpectedComma")),
             ("Expected: '?', found: %", None),
             ("12 cents short", Some("CentsShort")),

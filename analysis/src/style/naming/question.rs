@@ -100,6 +100,8 @@ impl Wording<'_> {
         let either = |yes: &str, no: &str| format!("{}{}", if answer { yes } else { no }, joined(rest));
         match (first.as_str(), last.as_str()) {
             ("exists", _) => self.existence(call, rest, answer),
+            ("exist", _) => self.existence(call, rest, answer),
+            ("is" | "does", "exist" | "exists") if words.len() == 2 => self.existence(call, &[], answer),
             _ if rest.is_empty() => None,
             (_, "exists" | "exist") => {
                 let mut nouns = start.to_vec();

@@ -130,7 +130,7 @@ fn requirement(words: &[String]) -> Option<String> {
 fn unwanted(words: &[String]) -> Option<String> {
     let first = words.first()?;
     let is_fault = is_among(FAULTS, first)
-        || is_among("bad duplicate", first)
+        || is_among("bad duplicate incomplete partial", first)
         || (first.starts_with("un") && first.ends_with("ed"));
     let mut words = words.to_vec();
     words.retain(|word| !is_among("detected encountered found", word));
