@@ -61,7 +61,7 @@ class Club {
     void rate(int stars) { if (stars < 1 || stars > 5) throw new Alert(); } // rateThrowsWhenStarsIsOutOfRange
     void remind(String text) { try { pager.page(text.trim()); } catch (IOException e) { throw new Alert(); } } // remindThrowsWhenPageFails
     void visit() { if (closed) throw new Alert("the club is closed"); } // visitThrowsWhenClubIsClosed
-    void step() { if (state * 2 == 6) throw new Alert("Unexpected step", "club", "badstep"); } // stepReportsUnexpectedStep
+    void step() { if (state * 2 == 6) throw new Alert("Unexpected step", "club", "badstep"); } // stepRejectsUnexpectedStep
     void book() { if (state * 2 == 6) throw new SeatAlreadyBookedException(); } // bookThrowsWhenSeatIsAlreadyBooked
     void sort(int a) { if (a % 2 == 0) throw new Alert("Cannot sort members of several clubs into one list for any season"); } // sortRejectsMembersOfSeveralClubs
     void expel(long id) { if (repository.existsByMemberId(id)) throw new Alert(); } // expelThrowsWhenOrderExistsForMember
@@ -86,6 +86,7 @@ class Club {
     void ban(Member member) { if (!member.hasRole("ROLE_ADMIN")) throw new Alert(); } // banThrowsWhenMemberIsNotAdmin
     int peek(Order order) { if (order.getStatus() == Status.OPEN) { return 1; } throw new Alert(); } // peekThrowsWhenStatusIsNotOpen
     static void find() { Member member = current(); if (member == null) throw new Alert("Default member is not set"); } // findThrowsWhenDefaultMemberIsNotSet
+    void recall(String name) { try { Class.forName(name); } catch (ClassNotFoundException e) { throw new Alert("Lookup failed"); } } // recallThrowsWhenClassIsNotFound
     void refund() { throw new Alert(); } // refundAlwaysThrowsAlert
 
     // In these, the nearest condition is not the reason, or is not true of what the test passes.
