@@ -54,7 +54,7 @@ class Club {
     void draw(BigDecimal amount, BigDecimal balance) { if (amount.compareTo(balance) > 0) throw new Alert(); } // drawThrowsWhenAmountExceedsBalance
     void extend(Order order) { if (order.getDueDate().isBefore(LocalDate.now())) throw new Alert(); } // extendThrowsWhenDueDateIsInThePast
     void plan(Instant start, Instant end) { if (!end.isAfter(start)) throw new Alert(); } // planThrowsWhenEndIsNotAfterStart
-    void rename(String name) { if (name == null || name.trim().isEmpty()) throw new Alert(); } // renameThrowsWhenNameIsNullOrBlank
+    void rename(String name) { if (name == null || name.trim().isEmpty()) throw new Alert(); } // renameThrowsWhenNameIsBlank
     void label(String text) { if (text.length() > 20) throw new Alert(); } // labelThrowsWhenTextIsTooLong
     void code(String zip) { if (!zip.matches("[0-9]+")) throw new Alert(); } // codeThrowsWhenZipDoesNotMatchPattern
     void list(Integer first, Integer last) { if (first == null && last == null) throw new Alert(); } // listThrowsWhenFirstAndLastAreNull

@@ -182,7 +182,8 @@ pub fn behaviours(index: &Index, id: ThrowId, guard: &Guard, chain: &[Thrown], s
 fn conditions(index: &Index, id: ThrowId, guard: &Guard, sketch: &Sketch, room: usize) -> (Vec<String>, Vec<String>) {
     let (mut plain, mut inner, mut parts) = (Vec::new(), Vec::new(), Vec::new());
     let mut terms = Vec::new();
-    let wording = Wording { index, sketch };
+    let is_called = sketch.callee.as_deref().unwrap_or("<init>") == index.method(index.throw(id).method).name;
+    let wording = Wording { index, sketch, is_called };
     let own_class = &index.owner(index.throw(id).method).name;
     let mut no_case = |value: &Term, quality: &str| {
         let words = wording.subject(value).map(|noun| format!("{noun}Is{quality}"));

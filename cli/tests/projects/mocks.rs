@@ -228,6 +228,22 @@ fn a_test_stands_in_its_own_class_and_uses_the_objects_that_it_has_ready() {
 }
 
 #[test]
+fn static_fields_that_mockito_fills_are_used_and_no_answer_is_stated_that_decides_nothing() {
+    let desk = "public class Desk { @org.springframework.beans.factory.annotation.Autowired private Members members;
+      public void join(Long id) { members.has(id); }
+      public void leave(Long id) { if (members.has(id)) throw new IllegalStateException(\"inside\"); }
+      public void close(Long id) { members.has(id); throw new IllegalStateException(\"never\"); } }";
+    let test = DESK_TEST.replace("@InjectMocks Desk", "@InjectMocks static Desk");
+    let sources = [SOURCES[0], SOURCES[1], SOURCES[2], ("Desk", desk)];
+
+    let report = project_with(&sources, &[("src/test/java/gym/DeskTest.java", &test)]).sweep(&[]);
+
+    assert_tests(&report, &[&["when(members.has(1L)).thenReturn(true);", "desk.leave(1L)"], &["desk.close(1L)"]]);
+    let close = entries(&report)[1]["test"]["source"].as_str().unwrap();
+    assert!(!close.contains("when(") && !close.contains("new Desk"), "{close}");
+}
+
+#[test]
 fn a_class_named_after_the_interface_gains_the_mock_that_its_object_lacks() {
     let desk = "public class DeskImpl { private final Members members; private final Pager pager;
       public DeskImpl(Members members, Pager pager, Runnable bell) { this.members = members; this.pager = pager; }

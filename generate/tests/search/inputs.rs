@@ -79,6 +79,12 @@ fn values_get_past_patterns_and_lookups_and_lie_just_past_their_limits() {
         public static void open(LocalTime at) { if (at.isBefore(LocalTime.of(6, 30))) throw new IllegalStateException("early"); }
         public static void pay(BigDecimal sum) { if (sum.compareTo(new BigDecimal("499.50")) > 0) throw new IllegalStateException("dear"); }
         public static void rest(EnumSet<DayOfWeek> days) { if (days.contains(DayOfWeek.FRIDAY)) throw new IllegalStateException("busy"); }
+        public static final class Permit {
+            private final String holder, code;
+            public Permit(String holder, String code) { this.holder = holder; this.code = code; }
+            public void check() {
+                if (holder.isEmpty()) throw new IllegalStateException("no holder");
+                if (code.length() != 6) throw new IllegalStateException("odd code"); } }
         public static void label(String text) { if (text.length() < 5) throw new IllegalArgumentException("short label"); }"#,
     );
 
@@ -89,6 +95,7 @@ fn values_get_past_patterns_and_lookups_and_lie_just_past_their_limits() {
             // The other argument is valid, so that the test has one reason to fail.
             ("no plate", "park(\"plate\", 2)"),
             ("few axles", "park(\"AA 111\", 1)"),
+            ("no holder", "Permit(\"\", \"aaaaaa\")"),
             ("known zone", "enter(\"north\")"),
             ("early", "LocalTime.parse(\"06:29\")"),
             ("dear", "new BigDecimal(\"499.51\")"),

@@ -36,7 +36,11 @@ impl Catalog {
         let described: BTreeMap<&str, Option<ClassInfo>> =
             names.iter().copied().zip(executor.describe(&names, true)?).collect();
         for name in names.iter().filter(|name| sources.test_classes.get(**name) == Some(&true)) {
-            let Some(members) = plainly_set_up_members(name, &described) else { continue };
+            let Some(mut members) = plainly_set_up_members(name, &described) else { continue };
+            // Mockito fills a static field anew for each test, so it serves as any other.
+            for member in members.iter_mut().filter(|member| has_any(&member.annotations, &["InjectMocks", "Mock"])) {
+                member.is_static = false;
+            }
             let holds_subject = |member: &MemberInfo| {
                 !member.key.contains('(') && !member.is_static && is_named_after(name, &member.result.class)
             };

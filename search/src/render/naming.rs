@@ -17,7 +17,12 @@ impl Renderer<'_> {
             let is_constructor = member.kind == Kind::Constructor;
             // What the throwing call is made on is no news.
             let makes_subject = is_constructor && program.last_receiver(catalog) == Some(member.owner);
-            if !makes_subject && member.role == Role::Plain && catalog.class(member.owner).origin == Origin::Main {
+            // Nearly every test of a class calls the same setters.
+            if !makes_subject
+                && !member.name.starts_with("set")
+                && member.role == Role::Plain
+                && catalog.class(member.owner).origin == Origin::Main
+            {
                 let word = if is_constructor { last_name(&catalog.class(member.owner).name) } else { &member.name };
                 self.sketch.context.insert(0, word.to_owned());
             }

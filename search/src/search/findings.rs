@@ -10,7 +10,7 @@ use crate::render;
 use crate::render::{Dialect, Names, Typing};
 use crate::shrink::{
     Judge, arranged, close_texts, fill_beans, make_others_valid, move_derived_number, move_to_boundaries,
-    move_to_compared, moves_to_compared, shrink, tell_ids_apart,
+    move_to_compared, moves_to_compared, shrink, state_if_it_decides, tell_ids_apart,
 };
 use crate::state::{SearchState, WINS_KEPT, Win, literal_pairs};
 use throwline_analysis::style::Sketch;
@@ -86,7 +86,7 @@ impl Search {
         fill_beans(judge.win.program.clone(), &reads, &mut judge)?;
         tell_ids_apart(judge.win.program.clone(), &mut judge)?;
         if let Some(stated) = with_default_stated(&judge.win.program, &judge.win.calls, &judge.state.catalog) {
-            judge.still_wins(stated)?;
+            state_if_it_decides(stated, judge.win.program.clone(), &mut judge)?;
         }
         let in_order = arranged(&judge.win.program, &judge.state.catalog);
         if in_order != judge.win.program {

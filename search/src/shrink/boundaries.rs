@@ -116,35 +116,42 @@ fn with_size(like: &Literal, size: i64) -> Option<Literal> {
     }
 }
 
-/// Replaces each literal of the last call that a later check would refuse too. `happy` is a program that ends in the same
-/// call, and that ran to its end. A literal is valid if `happy` also does so with it.
+/// Replaces each literal that a later check would refuse too, in the last call and in the calls that make its objects. `happy`
+/// is a program that ends in the same call, and that ran to its end. A literal is valid if `happy` also does so with it.
 pub fn make_others_valid(
     mut program: Program,
     happy: &Program,
     numbers: &[i64],
     judge: &mut dyn Judge,
 ) -> Result<Program> {
-    let happy_last = happy.steps.len() - 1;
-    for (position, known_good) in happy.steps[happy_last].arguments.iter().enumerate() {
-        let last = program.steps.len() - 1;
-        let (Some(Argument::Literal(own)), Argument::Literal(known_good)) =
-            (program.steps[last].arguments.get(position).cloned(), known_good)
+    for (at, position) in arguments(&program).collect::<Vec<_>>() {
+        let Some(step) = program.steps.get(at) else { break };
+        let is_of_project = step.member().is_some_and(|id| judge.knowledge().0.member(id).source.is_some());
+        let Some(twin) = happy.steps.iter().rposition(|other| other.action == step.action).filter(|_| is_of_project)
         else {
             continue;
         };
-        let in_happy = |literal: &Literal| happy.with(happy_last, position, Argument::Literal(literal.clone()));
+        let (Argument::Literal(own), Argument::Literal(known_good)) =
+            (step.arguments[position].clone(), &happy.steps[twin].arguments[position])
+        else {
+            continue;
+        };
+        let input = step.input(position, judge.knowledge().0);
+        let in_happy = |literal: &Literal| happy.with(twin, position, Argument::Literal(literal.clone()));
         if own == *known_good || judge.completes(in_happy(&own))? {
             continue;
         }
-        let input = program.steps[last].input(position, judge.knowledge().0);
         let mut choices = ordinary::choices(known_good, &input.name);
         if let Literal::Primitive(ty, _) = known_good {
             choices.extend(numbers.iter().map(|number| Literal::number(ty, *number)));
         }
+        if let Literal::Text(text) = known_good {
+            choices.extend(with_size(known_good, text.len() as i64));
+        }
         choices.push(known_good.clone());
         for choice in choices.into_iter().filter(|choice| *choice != Literal::Null) {
             if judge.completes(in_happy(&choice))?
-                && let Some(valid) = judge.still_wins(program.with(last, position, Argument::Literal(choice)))?
+                && let Some(valid) = judge.still_wins_whole(program.with(at, position, Argument::Literal(choice)))?
             {
                 program = valid;
                 break;

@@ -1,10 +1,16 @@
 //! Arranges a winner's mocks as a person would.
 
-use super::{Variant, arguments, nulls};
+use super::{Judge, Variant, arguments, nulls};
 use crate::catalog::{Catalog, ClassId, Kind, MemberId, Origin};
 use crate::mocks::Role;
 use crate::pool::Pool;
 use crate::program::{Action, Argument, Program, Step};
+use throwline_core::Result;
+use throwline_core::java::Type;
+use throwline_core::literal::Literal;
+
+/// Far enough from zero to be past most limits, and it fits a byte.
+const OTHER_NUMBER: i64 = 100;
 
 /// Takes the object under test from a test class that has it ready, and with it that class's mocks.
 pub fn in_fixture(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
@@ -48,6 +54,21 @@ pub fn mocked_collaborator(program: &Program, number: usize, catalog: &Catalog, 
         return Some(Variant::Skip);
     }
     Some(Variant::of(with_new_mock(program, subject, number, input.class, catalog)))
+}
+
+/// `stated` is the winner with one more stub, before its last step, which only says what the mock answers anyway. That
+/// misleads a reader if the throw fires with another answer too.
+pub fn state_if_it_decides(stated: Program, winner: Program, judge: &mut dyn Judge) -> Result<()> {
+    let at = stated.steps.len() - 2;
+    if let Argument::Literal(Literal::Primitive(ty, _)) = &stated.steps[at].arguments[1] {
+        let other = Literal::number(ty, if *ty == Type::Boolean { 1 } else { OTHER_NUMBER });
+        if judge.still_wins(stated.with(at, 1, Argument::Literal(other)))?.is_some() {
+            judge.still_wins(winner)?;
+            return Ok(());
+        }
+    }
+    judge.still_wins(stated)?;
+    Ok(())
 }
 
 /// Each stub of several methods in turn gives way to a mock, unless it is the object under test.

@@ -17,7 +17,7 @@ pub use ids::tell_ids_apart;
 use crate::catalog::{Catalog, Input, MemberId, Origin, library};
 use crate::pool::Pool;
 use crate::program::{Action, Argument, Program, Step};
-pub use mocks::arranged;
+pub use mocks::{arranged, state_if_it_decides};
 
 use crate::values::ordinary;
 use literals::{plain_literal, plain_twins, shorter_text};

@@ -45,7 +45,7 @@ pub fn texts(name: &str) -> [String; 4] {
     let (usual, other) = if let Some(owner) = words.strip_suffix("Email").or(words.strip_suffix("Mail")) {
         let owner = if owner.is_empty() || !owner.is_ascii() { "user".into() } else { owner.to_lowercase() };
         (format!("{owner}@example.com"), "other@example.com")
-    } else if words.ends_with("Url") {
+    } else if words.ends_with("Url") || words.ends_with("Uri") {
         ("https://example.com".into(), "ftp://example.com")
     } else if words.ends_with("Uuid") {
         (crate::catalog::library::UUID.into(), "other")

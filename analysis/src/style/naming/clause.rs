@@ -6,7 +6,7 @@ use super::lookup::singular;
 use super::subject::{Called, is_optional, subject};
 use crate::style::Sketch;
 use crate::traces::simple_name;
-use crate::words::{camel, capitalized, is_among, is_quality, joined, words_of};
+use crate::words::{camel, capitalized, is_among, is_quality, joined, mentions, words_of};
 use throwline_core::index::Index;
 use throwline_core::java::{Operator, UnaryOperator, Value};
 use throwline_core::term::{Kind, Opaque, Term};
@@ -67,6 +67,8 @@ impl Clause {
 pub struct Wording<'a> {
     pub index: &'a Index,
     pub sketch: &'a Sketch,
+    /// The test calls the throw's own method, so its arguments are that method's parameters.
+    pub is_called: bool,
 }
 
 impl Wording<'_> {
@@ -143,9 +145,23 @@ impl Wording<'_> {
         combined(&clauses, "And")
     }
 
+    /// Whether this asks for a parameter to be `null`, and the test passes none.
+    fn is_ruled_out(&self, term: &Term, holds: bool) -> bool {
+        let Kind::Binary(operator, value, null) = term.kind() else { return false };
+        let wants_null = null.value() == Some(&Value::Null) && holds == (*operator == Operator::Equal);
+        let has_null = self.sketch.setup.iter().chain([&self.sketch.call]).any(|code| mentions(code, "null"));
+        self.is_called && wants_null && matches!(value.kind(), Kind::Parameter(_)) && !has_null
+    }
+
     fn any_of(&self, operands: &[(&Term, bool)]) -> Option<Clause> {
+        // A test takes one side of `a == null || a.isEmpty()`, and its name should not promise both.
+        let mut possible = operands.to_vec();
+        possible.retain(|(term, holds)| !self.is_ruled_out(term, *holds));
         let clauses: Vec<Clause> =
-            operands.iter().map(|(term, holds)| self.clause(term, *holds)).collect::<Option<_>>()?;
+            possible.iter().map(|(term, holds)| self.clause(term, *holds)).collect::<Option<_>>()?;
+        if let Some(taken) = clauses.iter().find(|clause| Some(clause.text()) == self.sketch.odd_argument) {
+            return Some(taken.clone());
+        }
         let subject = &clauses.first()?.subject;
         let is_range = clauses.iter().any(|clause| clause.predicate == "IsTooLarge")
             && clauses.iter().all(|clause| clause.subject == *subject && is_among(OUTSIDE_A_RANGE, &clause.predicate));

@@ -111,7 +111,7 @@ final class Interpreter {
         Object[] rest = isStatic ? arguments : Arrays.copyOfRange(arguments, 1, arguments.length);
         if (member instanceof Method) {
             return ((Method) member).invoke(receiver, rest);
-        } else if (rest.length == 0) {
+        } else if (!memberKeys.get(number).endsWith("=")) {
             return ((Field) member).get(receiver);
         }
         ((Field) member).set(receiver, rest[0]);

@@ -133,7 +133,7 @@ public final class MockSteps {
             user.restore(earlierContext);
         }
         for (Member member : TestObjects.members(testClass)) {
-            if (member instanceof Field && !Modifier.isStatic(member.getModifiers())) {
+            if (member instanceof Field && (!Modifier.isStatic(member.getModifiers()) || isFilledByMockito((Field) member))) {
                 Field field = (Field) member;
                 field.setAccessible(true);
                 Object value = field.get(test);
@@ -146,6 +146,10 @@ public final class MockSteps {
             }
         }
         return test;
+    }
+
+    private static boolean isFilledByMockito(Field field) {
+        return Arrays.stream(field.getAnnotations()).anyMatch(mark -> mark.annotationType().getName().equals("org.mockito.Mock"));
     }
 
     private static boolean isStrict(Class<?> testClass) {
