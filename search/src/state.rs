@@ -220,8 +220,7 @@ impl SearchState {
         if (last.stub.is_none() || last.source.is_some())
             && last.role == Role::Plain
             && !run.leaves_stub_unused
-            // The test is named and judged by its last call, so that must be the one whose result fails.
-            && run.awaited.as_ref().is_none_or(|awaited| awaited.step + 1 == program.steps.len())
+            && run.awaited.as_ref().is_none_or(|awaited| ends_in_use_of(program, awaited.step))
             && !program.steps.iter().any(|step| is_stream_of_null(step, &self.catalog))
             && !self.only_reflected.contains(&target)
             && (self.is_acceptable)(program, &self.catalog)
@@ -265,6 +264,12 @@ impl SearchState {
         wins.sort_by_key(Win::cost);
         wins.truncate(WINS_KEPT);
     }
+}
+
+/// A test is named and judged by its last call, so that call must give the result that fails, or be given it.
+fn ends_in_use_of(program: &Program, result: usize) -> bool {
+    result + 1 == program.steps.len()
+        || program.steps.last().is_some_and(|last| last.needs().any(|needed| needed == result))
 }
 
 /// Whether the last step's receiver is made with, or given, something that is or could be a mock.
