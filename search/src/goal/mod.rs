@@ -96,7 +96,8 @@ pub struct GoalGraph {
 }
 
 impl GoalGraph {
-    pub fn new(graph: &FlowGraph, catalog: &Catalog, index: &Index) -> Self {
+    /// `texts` are the constants of all the module's code.
+    pub fn new(graph: &FlowGraph, catalog: &Catalog, index: &Index, texts: &[Arc<str>]) -> Self {
         let mut predecessors = vec![Vec::new(); graph.successors.len()];
         for (node, successors) in graph.successors.iter().enumerate() {
             for next in successors {
@@ -131,7 +132,7 @@ impl GoalGraph {
             throw_nodes: graph.throw_nodes.iter().map(|(id, node)| (ThrowId(*id), *node)).collect(),
             entries: catalog.member_ids().filter_map(entry).collect(),
             writers: Writers::new(index, catalog),
-            resource_names: resource_names(index, catalog),
+            resource_names: resource_names(texts, catalog),
         }
     }
 
@@ -231,13 +232,13 @@ impl GoalGraph {
 }
 
 /// Those of the tests' data files, and the constants of the code that look like one.
-fn resource_names(index: &Index, catalog: &Catalog) -> Vec<Arc<str>> {
-    let is_path = |text: &Arc<str>| {
+fn resource_names(texts: &[Arc<str>], catalog: &Catalog) -> Vec<Arc<str>> {
+    let is_path = |text: &&Arc<str>| {
         let has_extension =
             text.rsplit_once('.').is_some_and(|(_, end)| !end.is_empty() && end.chars().all(char::is_alphanumeric));
         has_extension && text.contains('/') && !text.contains([' ', ':'])
     };
-    let in_code = constants(index, [].into_iter(), index.method_ids()).texts.into_iter().filter(is_path);
+    let in_code = texts.iter().filter(is_path).cloned();
     in_code
         .chain(catalog.data_files.values().take(MAX_RESOURCE_FILES).map(|file| file.resource.as_str().into()))
         .collect()

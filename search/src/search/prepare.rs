@@ -78,8 +78,9 @@ impl Search {
         seeds.truncate(MAX_SEEDS);
 
         let mut pool = first_pool(&catalog, &seeds, &mut rng);
-        pool.texts.extend(constants(index, [].into_iter(), index.method_ids()).texts);
-        let goal_graph = GoalGraph::new(graph, &catalog, index);
+        let texts = constants(index, [].into_iter(), index.method_ids()).texts;
+        let goal_graph = GoalGraph::new(graph, &catalog, index, &texts);
+        pool.texts.extend(texts);
         let state = SearchState {
             homes: BTreeMap::new(),
             methods: BTreeMap::new(),

@@ -186,9 +186,11 @@ impl Dictionary {
             12 => drop(units.drain(group_at(units, at))),
             13 => {
                 let item = bracketed_at(units, at).unwrap_or_else(|| group_at(units, at));
-                let copy: Vec<u32> = units[item.clone()].iter().copied().chain([u32::from(',')]).collect();
-                let has_joint = copy.len() > 1 && [',', '\n'].map(u32::from).contains(&copy[copy.len() - 2]);
-                units.splice(item.start..item.start, copy[..copy.len() - usize::from(has_joint)].to_vec());
+                let mut copy = units[item.clone()].to_vec();
+                if !copy.last().is_some_and(|end| [',', '\n'].map(u32::from).contains(end)) {
+                    copy.push(u32::from(','));
+                }
+                units.splice(item.start..item.start, copy);
             }
             _ => *units = self.text(rng).chars().map(u32::from).collect(),
         }

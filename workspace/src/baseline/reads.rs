@@ -112,9 +112,11 @@ impl Reads {
 
 /// A test names another module's file by a path with `..` in it. The file itself may be gone.
 fn without_detours(path: PathBuf) -> PathBuf {
-    let has_detour = path.components().any(|part| part == Component::ParentDir);
+    if path.components().all(|part| part != Component::ParentDir) {
+        return path;
+    }
     match (path.parent().and_then(|folder| folder.canonicalize().ok()), path.file_name()) {
-        (Some(folder), Some(name)) if has_detour => folder.join(name),
+        (Some(folder), Some(name)) => folder.join(name),
         _ => path,
     }
 }

@@ -99,8 +99,7 @@ impl Wording<'_> {
         let (last, start) = words.split_last()?;
         let either = |yes: &str, no: &str| format!("{}{}", if answer { yes } else { no }, joined(rest));
         match (first.as_str(), last.as_str()) {
-            ("exists", _) => self.existence(call, rest, answer),
-            ("exist", _) => self.existence(call, rest, answer),
+            ("exist" | "exists", _) => self.existence(call, rest, answer),
             ("is" | "does", "exist" | "exists") if words.len() == 2 => self.existence(call, &[], answer),
             _ if rest.is_empty() => None,
             (_, "exists" | "exist") => {
