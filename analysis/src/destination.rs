@@ -2,7 +2,7 @@
 
 use crate::suite::{Suite, TestSource};
 use crate::syntax::{Framework, TestFile, qualified};
-use crate::test_home::TestHome;
+use crate::test_home::{TestHome, parallel_package};
 use crate::traces::simple_name;
 use crate::words::mentions;
 use std::path::Path;
@@ -78,6 +78,24 @@ pub fn in_other_package(index: &Index, trace: &Trace, suite: &Suite, conventions
             && source.file.imports().iter().any(|import| import.path == *owner)
     };
     first_fit(suite.sources().filter(is_its_test).collect(), suite, conventions)
+}
+
+/// A new class like `new`, in the tree that the module keeps its tests in, such as `shop.unit.orders` for `shop.orders`.
+/// `None` unless its plain tests mostly lie in such a tree. It suits a test that calls only what is public.
+pub fn in_parallel_package(
+    new: &Destination,
+    index: &Index,
+    suite: &Suite,
+    conventions: &Conventions,
+) -> Option<Destination> {
+    let package = parallel_package(new.source.file.package(), index, suite)?;
+    let (name, folder) = (new.source.file.class_name(), conventions.test_root.join(package.replace('.', "/")));
+    let class = qualified(&package, name);
+    if let Some(source) = suite.class(&class) {
+        return first_fit(vec![source], suite, conventions).filter(|_| !starts_container(source, suite));
+    }
+    let is_free_and_run = !(conventions.is_taken)(&class) && (conventions.runs_class)(&class);
+    if is_free_and_run { create(&folder.join(format!("{name}.java")), &package, suite, conventions).ok() } else { None }
 }
 
 /// `UserServiceImpl` is often tested by a `UserServiceTest`.

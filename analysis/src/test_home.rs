@@ -1,6 +1,6 @@
 //! The package and the names under which the build runs a test class.
 
-use crate::destination::{Conventions, is_identifier};
+use crate::destination::{Conventions, is_identifier, starts_container};
 use crate::suite::Suite;
 use crate::syntax::qualified;
 use crate::traces::{Visibility, simple_name, visibility};
@@ -48,6 +48,24 @@ impl TestHome {
         let class = class.replace('$', "");
         self.name_patterns.iter().map(|pattern| pattern.replace('*', &class)).collect()
     }
+}
+
+/// `own` with the part that most of the module's plain test classes have more than the main package that they mirror.
+pub(crate) fn parallel_package(own: &str, index: &Index, suite: &Suite) -> Option<String> {
+    let is_main = |package: &str| index.types.iter().any(|class| class.package == package);
+    let plain = suite.sources().filter(|source| !source.file.tests().is_empty() && !starts_container(source, suite));
+    let packages: Vec<Vec<&str>> = plain.map(|source| source.file.package().split('.').collect()).collect();
+    let extra_part = |parts: &[&str]| {
+        let mirrors = |at: &usize| is_main(&[&parts[..*at], &parts[at + 1..]].concat().join("."));
+        let at = (0..parts.len().saturating_sub(1)).find(mirrors).filter(|_| !is_main(&parts.join(".")))?;
+        Some((parts[..at].join("."), parts[at].to_owned()))
+    };
+    let extras: Vec<(String, String)> = packages.iter().filter_map(|parts| extra_part(parts)).collect();
+    let is_usual =
+        |extra: &&(String, String)| 2 * extras.iter().filter(|other| other == extra).count() > packages.len();
+    let (start, part) = extras.iter().find(is_usual)?;
+    let rest = if start.is_empty() { own } else { own.strip_prefix(start)?.strip_prefix('.')? };
+    Some(qualified(&qualified(start, part), rest))
 }
 
 fn usual_names() -> Vec<String> {

@@ -15,7 +15,8 @@ use throwline_core::progress::Silent;
 use throwline_core::verdict::{Getter, GetterValue, Thrown};
 use throwline_testkit::jvm::index_sources;
 
-const MODERN: JavaFeatures = JavaFeatures { has_lambdas: true, has_assert_throws: true };
+const OLD: JavaFeatures = JavaFeatures { has_lambdas: false, has_assert_throws: false, has_assert_instance_of: false };
+const MODERN: JavaFeatures = JavaFeatures { has_lambdas: true, has_assert_throws: true, has_assert_instance_of: true };
 
 /// `class` with a test of `cart.add("tea", 0)` added.
 fn with_new_test(class: &str, framework: Framework, features: JavaFeatures) -> String {
@@ -50,7 +51,7 @@ fn with_test_that_expects(thrown: Thrown, class: &str, framework: Framework, fea
 #[test]
 fn junit_4_without_lambdas() {
     let class = "import org.junit.Test;\n\npublic class CartTest {\n\t@Test\n\tpublic void testEmpty() {\n\t\tfinal Cart cart = new Cart();\n\t}\n}\n";
-    let features = JavaFeatures { has_lambdas: false, has_assert_throws: false };
+    let features = OLD;
     expect_file!["golden/junit4.java"].assert_eq(&with_new_test(class, Framework::JUnit4, features));
 }
 
@@ -74,7 +75,7 @@ fn getters_are_checked_in_the_classs_own_library() {
     let getters = vec![getter("getCode", GetterValue::Int(7)), getter("getKind", kind)];
     let thrown = Thrown { classes: vec!["Refusal".into()], getters, ..Thrown::default() };
     let libraries = [
-        ("org.junit.Assert", Framework::JUnit4, JavaFeatures { has_lambdas: false, has_assert_throws: false }),
+        ("org.junit.Assert", Framework::JUnit4, OLD),
         ("org.testng.Assert", Framework::TestNg, MODERN),
         ("org.assertj.core.api.Assertions", Framework::Jupiter, MODERN),
         ("com.google.common.truth.Truth", Framework::JUnit4, MODERN),

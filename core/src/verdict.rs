@@ -14,8 +14,8 @@ pub struct Thrown {
     /// `cause_class`, or a superclass if another JDK may raise another.
     pub lasting_cause_class: Option<String>,
     pub cause_message: Option<String>,
-    /// The JDK made it, so its message may change with the JDK.
-    pub is_from_jdk: bool,
+    /// The JDK or a library made it, so its message may change with their version.
+    pub is_foreign: bool,
     /// A message of the JDK's that was copied into this one.
     pub jdk_text: Option<String>,
     /// Those that are declared outside the JDK, a subclass's first.

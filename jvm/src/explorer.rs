@@ -69,8 +69,8 @@ pub struct MockCall {
     /// Of two, the one that was called last has the greater.
     pub order: u64,
     pub is_overloaded: bool,
-    /// The tokens of the arguments, if each has one and all calls had the same. That of a step's result is `r3`.
-    pub arguments: Option<Vec<String>>,
+    /// For each call, the tokens of its arguments, if all have one. That of a step's result is `r3`.
+    pub arguments: Option<Vec<Vec<String>>>,
 }
 
 /// A failed future, `Mono` or `Flux`.

@@ -12,6 +12,8 @@ const VINTAGE: &str = "org.junit.vintage";
 pub struct Frameworks {
     /// Whether the build runs Jupiter tests.
     pub jupiter: bool,
+    /// Jupiter has `assertInstanceOf` from 5.8.
+    pub jupiter_has_assert_instance_of: bool,
     /// Whether the build runs JUnit 4 tests.
     pub junit4: bool,
     /// JUnit 4 has `assertThrows` from 4.13.
@@ -47,6 +49,9 @@ fn plan(module: &Module) -> Result<Option<(Frameworks, Vec<String>)>> {
     let junit4_minor = version("junit", "junit")
         .and_then(|version| version.strip_prefix("4.")?.split(['.', '-']).next()?.parse::<u32>().ok());
     let mut junit = Frameworks { junit4_has_assert_throws: junit4_minor >= Some(13), ..Frameworks::default() };
+    let numbers = |version: &str| Vec::from_iter(version.split(['.', '-']).map_while(|part| part.parse::<u32>().ok()));
+    junit.jupiter_has_assert_instance_of =
+        version("org.junit.jupiter", "junit-jupiter-api").is_some_and(|version| numbers(version) >= vec![5, 8]);
     let engine = module.tests.engine;
     let platform = if engine.is_none_or(|own| own == Engine::Platform) {
         version(PLATFORM, "junit-platform-commons")

@@ -84,6 +84,11 @@ impl Step {
         self.member().is_some_and(|member| catalog.member(member).has_receiver())
     }
 
+    /// The step whose result it is called on.
+    pub fn receiver(&self, catalog: &Catalog) -> Option<usize> {
+        if self.has_receiver(catalog) { self.arguments.first()?.step() } else { None }
+    }
+
     pub fn renumbered(&self, new_number: impl Fn(usize) -> usize) -> Self {
         let mut step = self.clone();
         for argument in &mut step.arguments {
@@ -220,6 +225,34 @@ impl Program {
         Self { steps }
     }
 
+    /// These of its steps, in this order. Each must come after those that it needs.
+    pub fn in_order(&self, order: &[usize]) -> Self {
+        let new_number = |old: usize| order.iter().position(|at| *at == old).unwrap_or(old);
+        Self { steps: order.iter().map(|at| self.steps[*at].renumbered(new_number)).collect() }
+    }
+
+    /// Whether step `at` is `other`, or is made from its result in any number of steps.
+    pub fn depends_on(&self, at: usize, other: usize) -> bool {
+        let mut depends = vec![false; self.steps.len()];
+        for (between, step) in self.steps.iter().enumerate().take(at + 1).skip(other) {
+            depends[between] = between == other || step.needs().any(|needed| depends[needed]);
+        }
+        depends[at]
+    }
+
+    /// Each use of a step's result, as the user's number and the argument's position.
+    pub fn uses(&self, at: usize) -> Vec<(usize, usize)> {
+        let mut uses = Vec::new();
+        for (user, step) in self.steps.iter().enumerate() {
+            for (position, argument) in step.arguments.iter().enumerate() {
+                if argument.step() == Some(at) {
+                    uses.push((user, position));
+                }
+            }
+        }
+        uses
+    }
+
     /// Without one step. Where that is a link in a chain, such as a builder's, its users get its receiver.
     pub fn without(&self, gone: usize, catalog: &Catalog) -> Self {
         let step = &self.steps[gone];
@@ -233,11 +266,24 @@ impl Program {
 
     /// Step `last` with what it needs. With `changes`, also the earlier calls on those objects.
     pub fn slice(&self, last: usize, changes: bool, catalog: &Catalog) -> Self {
-        let mut is_needed = vec![false; self.steps.len()];
+        self.slice_from(vec![false; self.steps.len()], last, changes, catalog)
+    }
+
+    /// Likewise with the changes, and with the earlier stubs if the step works on more than beans. It need not be given a
+    /// mock to call it, since Mockito may have injected one.
+    pub fn slice_with_stubs(&self, last: usize, catalog: &Catalog) -> Self {
+        let plain = self.slice(last, true, catalog);
+        if !plain.steps.iter().any(|step| matches!(step.role(catalog), Role::Fixture | Role::Mock)) {
+            return plain;
+        }
+        let is_stub = |at: usize| at < last && matches!(self.steps[at].role(catalog), Role::Answer(_));
+        self.slice_from((0..self.steps.len()).map(is_stub).collect(), last, true, catalog)
+    }
+
+    fn slice_from(&self, mut is_needed: Vec<bool>, last: usize, changes: bool, catalog: &Catalog) -> Self {
         is_needed[last] = true;
         for (at, step) in self.steps[..=last].iter().enumerate().rev() {
-            let receiver =
-                if step.has_receiver(catalog) { step.arguments.first().and_then(Argument::step) } else { None };
+            let receiver = step.receiver(catalog);
             let gives_nothing_new =
                 step.made.is_none() || receiver.is_some_and(|own| self.steps[own].made == step.made);
             is_needed[at] |= changes && gives_nothing_new && receiver.is_some_and(|receiver| is_needed[receiver]);

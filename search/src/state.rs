@@ -22,6 +22,8 @@ pub const WINS_KEPT: usize = 3;
 /// An object that takes so long to make would slow every program that used it.
 const SLOW_WORK: usize = 8;
 const MAX_STEPS: usize = 64;
+/// A test class's first set-up may be refused for the work of class initialisers, so one refusal proves nothing.
+const MAX_REFUSED_SET_UPS: usize = 4;
 
 /// A program whose last step throws the target's exception, or one with that as its cause.
 #[derive(Clone)]
@@ -30,6 +32,8 @@ pub struct Win {
     /// What the last step throws, and its causes down to the target's exception.
     pub thrown: Vec<Thrown>,
     pub calls: Arc<[Collaboration]>,
+    /// The value of each step, if it has a literal and the run was asked for it.
+    pub values: Vec<Option<Literal>>,
     /// The result that throws instead, when a test waits for it.
     pub awaited: Option<Awaited>,
     pub leaves_traces: bool,
@@ -92,6 +96,8 @@ pub struct SearchState {
     pub methods: BTreeMap<ThrowId, MethodId>,
     /// Those in private code that nothing calls. A test that has the project reflect on it shows nothing.
     pub only_reflected: BTreeSet<ThrowId>,
+    /// For each test class, how often in a row its set-up has been refused.
+    pub refused_set_ups: BTreeMap<MemberId, usize>,
     /// Who is credited with a win.
     pub generator: GeneratorName,
     /// Whether a winner will do; the user may have named the method to call, or the test class.
@@ -135,6 +141,7 @@ impl SearchState {
         }
         for (program, run) in programs.iter_mut().zip(&runs) {
             program.steps.truncate(run.made.len() + 1);
+            self.note_set_up(program, run);
             for (at, step) in program.steps.iter_mut().enumerate() {
                 let known =
                     |name: &String| self.catalog.class_named(name).filter(|id| self.catalog.class(*id).info.is_some());
@@ -145,6 +152,18 @@ impl SearchState {
             }
         }
         Ok(programs.into_iter().zip(runs).collect())
+    }
+
+    /// Gives up a test class whose set-up keeps being refused, so that no winner is held to have ignored it.
+    fn note_set_up(&mut self, program: &Program, run: &ProgramRun) {
+        let is_fixture = |step: &Step| *step.role(&self.catalog) == Role::Fixture;
+        let Some(at) = program.steps.iter().position(is_fixture) else { return };
+        let Some(fixture) = program.steps[at].member().filter(|_| !run.died) else { return };
+        let refusals = self.refused_set_ups.entry(fixture).or_default();
+        *refusals = if at < run.made.len() { 0 } else { *refusals + 1 };
+        if *refusals == MAX_REFUSED_SET_UPS {
+            self.catalog.forget_fixture(fixture);
+        }
     }
 
     /// Runs programs and learns from them.
@@ -229,6 +248,7 @@ impl SearchState {
                 program: program.clone(),
                 thrown: run.thrown[..=depth].iter().map(|cause| cause.exception.clone()).collect(),
                 calls: self.collaborations(program, run),
+                values: run.values.iter().map(|token| Literal::from_token(token.as_deref()?)).collect(),
                 awaited: run.awaited.clone(),
                 leaves_traces: run.leaves_traces,
                 is_public: last.scope == Scope::Anywhere,

@@ -160,7 +160,7 @@ fn mutate_takes_the_value_that_was_compared_and_the_winner_is_one_call() {
 
     let finding = search.finding(&INDEX, THROW, 0).unwrap().unwrap();
 
-    let sketch = search.sketch(&finding, &Dialect { has_lambdas: true, folder: "", fields: None }, Typing::Inferred);
+    let sketch = search.sketch(&finding, &Dialect { has_lambdas: true, ..Dialect::default() }, Typing::Inferred);
     assert_eq!(
         (finding.generator(), sketch.setup, sketch.call),
         (GeneratorName::Mutate, Vec::new(), "Safe.open(90210)".into())

@@ -241,10 +241,12 @@ impl ProbedModule {
             Framework::Jupiter => true,
             Framework::TestNg => launch.frameworks.testng_has_expect_throws,
         });
+        let has_assert_instance_of = destination.framework == Framework::Jupiter
+            && self.launch.as_ref().is_some_and(|launch| launch.frameworks.jupiter_has_assert_instance_of);
         TestStyle::of(
             &self.suite,
             destination,
-            JavaFeatures { has_lambdas: self.module.test_release >= 8, has_assert_throws },
+            JavaFeatures { has_lambdas: self.module.test_release >= 8, has_assert_throws, has_assert_instance_of },
         )
     }
 

@@ -159,7 +159,9 @@ impl DraftWriter<'_> {
         let setup: Vec<String> = sketch.setup.iter().map(|statement| self.set_up(statement)).collect();
         let is_long = setup.len() > 1 || setup.iter().any(|statement| statement.contains('\n'));
         let gap = if is_long || style.has_blank_lines { "\n\n" } else { "\n" };
-        let body = if setup.is_empty() { assertion } else { setup.join("\n") + gap + &assertion };
+        let [given, then] = style.section_comments.clone().map(|both| both.map(|one| one + "\n")).unwrap_or_default();
+        let before = if setup.is_empty() { String::new() } else { given + &setup.join("\n") + gap };
+        let body = before + &then + &assertion;
 
         let is_caught = |class: &&String| uses_lambda || self.expected[0].class == simple_name(class);
         let checked: BTreeSet<&String> =
@@ -201,16 +203,26 @@ impl DraftWriter<'_> {
         } else {
             "org.assertj.core.api.Assertions"
         };
-        let of_junit = [self.style.framework.assert_throws(), "assertEquals", "assertTrue", "assertFalse", "fail"]
-            .map(|name| format!("{assertions}.{name}"));
-        let methods =
-            of_junit.into_iter().chain(["assertThat", "assertThatThrownBy"].map(|name| format!("{fluent}.{name}")));
+        let of_junit = [
+            self.style.framework.assert_throws(),
+            "assertEquals",
+            "assertInstanceOf",
+            "assertTrue",
+            "assertFalse",
+            "fail",
+        ]
+        .map(|name| format!("{assertions}.{name}"));
+        let methods = of_junit
+            .into_iter()
+            .filter(|_| !self.style.qualifies_assertions)
+            .chain(["assertThat", "assertThatThrownBy"].map(|name| format!("{fluent}.{name}")));
         let own =
             self.sketch.imports.iter().chain(self.expected.iter().flat_map(|one| &one.imports)).map(String::as_str);
         let types = [test]
             .into_iter()
             .chain(own)
             .chain(["org.junit.jupiter.api.DisplayName", "org.junit.jupiter.api.io.TempDir"])
+            .chain([assertions].into_iter().filter(|_| self.style.qualifies_assertions))
             .chain(declared)
             .chain(self.cause())
             .chain(self.getters.iter().filter_map(|getter| enum_import(&getter.value)));
@@ -229,6 +241,15 @@ impl DraftWriter<'_> {
         match statement.split_once(" = ") {
             Some((variable, value)) if declares => self.fitted(&format!("{variable} ="), value),
             _ => statement,
+        }
+    }
+
+    /// One of the framework's own assertions, as the class calls them.
+    fn of_framework(&self, method: &str) -> String {
+        if self.style.qualifies_assertions {
+            format!("{}.{method}", simple_name(self.style.framework.assertions()))
+        } else {
+            method.to_owned()
         }
     }
 
@@ -286,7 +307,7 @@ impl DraftWriter<'_> {
             GetterValue::Boolean(flag) => {
                 let truth = if *flag { "True" } else { "False" };
                 return if is_junit {
-                    format!("assert{truth}({actual});")
+                    format!("{}({actual});", self.of_framework(&format!("assert{truth}")))
                 } else {
                     format!("assertThat({actual}).is{truth}();")
                 };
@@ -319,7 +340,7 @@ impl DraftWriter<'_> {
     fn assert_throws(&self) -> String {
         let (class, variable) = (&self.expected[0].class, self.variable(&["e", "thrown"]));
         let (opening, lambda) = (
-            format!("{}({class}.class,", self.style.framework.assert_throws()),
+            format!("{}({class}.class,", self.of_framework(self.style.framework.assert_throws())),
             format!("() -> {});", self.sketch.call),
         );
         let checks = self.checks(variable);
@@ -339,7 +360,7 @@ impl DraftWriter<'_> {
     fn assert_equals(&self, expected: &str, actual: &str) -> String {
         let (first, second) =
             if self.style.framework == Framework::TestNg { (actual, expected) } else { (expected, actual) };
-        self.fitted(&format!("assertEquals({first},"), &format!("{second});"))
+        self.fitted(&format!("{}({first},", self.of_framework("assertEquals")), &format!("{second});"))
     }
 
     fn try_and_catch(&self) -> String {
@@ -350,7 +371,7 @@ impl DraftWriter<'_> {
         } else {
             (variable, checks.join("\n"))
         };
-        let attempt = format!("{};\nfail(\"Expected {class}\");", self.sketch.call);
+        let attempt = format!("{};\n{}(\"Expected {class}\");", self.sketch.call, self.of_framework("fail"));
         format!(
             "try {{\n{}\n}} catch ({}{class} {variable}) {{\n{}\n}}",
             indented(&attempt),
@@ -377,7 +398,10 @@ impl DraftWriter<'_> {
             _ => format!("assertThat({value}.getClass()).isEqualTo({class}.class);"),
         };
         let is_instance = |value: &str, class: &str| match self.style.library {
-            Assertions::JUnit => format!("assertTrue({value} instanceof {class});"),
+            Assertions::JUnit if self.style.has_assert_instance_of => {
+                format!("{}({class}.class, {value});", self.of_framework("assertInstanceOf"))
+            }
+            Assertions::JUnit => format!("{}({value} instanceof {class});", self.of_framework("assertTrue")),
             _ => format!("assertThat({value}).isInstanceOf({class}.class);"),
         };
         let mut checks = Vec::new();
@@ -392,7 +416,7 @@ impl DraftWriter<'_> {
                 self.assert_equals(&self.quoted(text), &format!("{target}.getMessage()"))
             }
             (Assertions::JUnit, Message::Start(text)) => {
-                format!("assertTrue({target}.getMessage().startsWith({}));", self.quoted(text))
+                format!("{}({target}.getMessage().startsWith({}));", self.of_framework("assertTrue"), self.quoted(text))
             }
             _ => format!("assertThat({target}){};", self.fluent_message(message)),
         }));

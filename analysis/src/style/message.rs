@@ -8,6 +8,8 @@ use throwline_core::verdict::Thrown;
 const MAX_MESSAGE_CHARS: usize = 100;
 /// A shorter beginning of a message tells nothing.
 const MIN_PREFIX_CHARS: usize = 8;
+/// A cause's message is known by so much of its beginning, since code may copy only a part of it.
+const TELLING_CHARS: usize = 24;
 /// These stand between the clauses of a sentence.
 const JOINTS: [&str; 3] = [" - ", ", ", "; "];
 
@@ -83,7 +85,7 @@ pub fn is_of_jdk(class: &str) -> bool {
 /// The message up to its first part that another run, machine or JDK may change. `others` are what it was
 /// in other runs.
 pub fn stable_message<'a>(thrown: &'a Thrown, others: &[String]) -> Option<Message<'a>> {
-    let message = thrown.message.as_deref().filter(|message| !message.is_empty() && !thrown.is_from_jdk)?;
+    let message = thrown.message.as_deref().filter(|message| !message.is_empty() && !thrown.is_foreign)?;
     if thrown.cause_class.as_ref().is_some_and(|class| message.starts_with(class)) {
         return None;
     }
@@ -97,7 +99,7 @@ pub fn stable_message<'a>(thrown: &'a Thrown, others: &[String]) -> Option<Messa
         end_of_long_message(message),
         message.find(char::is_control),
         message.find(is_doubtful).map(|at| message[..at].rfind(' ').unwrap_or(0)),
-        of_cause.and_then(|cause| message.find(cause)),
+        of_cause.and_then(|cause| message.find(&cause[..cause.floor_char_boundary(TELLING_CHARS)])),
         if has_silent_cause { message.strip_suffix("null").map(str::len) } else { None },
         thrown.jdk_text.as_ref().and_then(|text| message.find(text)),
         others.iter().filter_map(|other| start_of_difference(message, other)).min(),
@@ -175,7 +177,7 @@ mod tests {
             let thrown =
                 Thrown { message: Some(message.into()), cause_message: cause.map(Into::into), ..Thrown::default() };
             assert_eq!(stable_message(&thrown, &[]), expected, "{message}");
-            assert_eq!(stable_message(&Thrown { is_from_jdk: true, ..thrown.clone() }, &[]), None);
+            assert_eq!(stable_message(&Thrown { is_foreign: true, ..thrown.clone() }, &[]), None);
         }
     }
 

@@ -287,7 +287,7 @@ fn message_words(index: &Index, id: ThrowId, thrown: Option<&Thrown>, room: usiz
     // The key of a translated message, such as `expired_with_param`, is no sentence.
     let is_key = |text: &String| text.contains('_') && !text.contains(' ') && fact(&words_of(text)).is_none();
     let source = source.filter(|text| !is_key(text));
-    let thrown = thrown.filter(|thrown| !thrown.is_from_jdk && thrown.cause_class.is_none());
+    let thrown = thrown.filter(|thrown| !thrown.is_foreign && thrown.cause_class.is_none());
     let seen = thrown.and_then(|thrown| thrown.message.as_deref());
     // A message with `='` in it lists an object's fields and is no sentence.
     let seen = seen.filter(|message| *message != STUB_MESSAGE && !message.contains("='"));

@@ -5,6 +5,7 @@ use super::naming::{Behaviour, NamePattern};
 use crate::destination::Destination;
 use crate::suite::Suite;
 use crate::syntax::{Framework, MemberKind, TestFile, TestMethod};
+use crate::words::{is_among, last_name};
 
 /// So many tests show whether local variables are final.
 const TESTS_READ: usize = 12;
@@ -22,6 +23,16 @@ pub enum Assertions {
 pub struct JavaFeatures {
     pub has_lambdas: bool,
     pub has_assert_throws: bool,
+    pub has_assert_instance_of: bool,
+}
+
+/// How a class calls Mockito.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct MockitoStyle {
+    /// It writes `given(...).willReturn(...)`.
+    pub is_bdd: bool,
+    /// It writes `Mockito.when`, and imports no method.
+    pub is_qualified: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -30,6 +41,12 @@ pub struct TestStyle {
     pub library: Assertions,
     pub has_lambdas: bool,
     pub has_assert_throws: bool,
+    pub has_assert_instance_of: bool,
+    /// It writes `Assertions.assertEquals`, and imports no method.
+    pub qualifies_assertions: bool,
+    pub mockito: MockitoStyle,
+    /// The comments above a test's set-up and above its assertion, if most tests have such.
+    pub section_comments: Option<[String; 2]>,
     pub is_public: bool,
     pub has_final_locals: bool,
     /// The class as a whole suppresses warnings of deprecation.
@@ -62,6 +79,15 @@ impl TestStyle {
                 |file: &&&TestFile| file.imports().iter().any(|import| import.is_static && import.owner() == owner);
             2 * files.iter().filter(imports).count() > files.len()
         };
+        let library = if most_import("org.assertj.core.api.Assertions") {
+            Assertions::AssertJ
+        } else if most_import("com.google.common.truth.Truth") {
+            Assertions::Truth
+        } else {
+            Assertions::JUnit
+        };
+        let assertions = destination.framework.assertions();
+        let count = |code: &str| tests.iter().map(|test| test.source.matches(code).count()).sum::<usize>();
         let statements = tests.iter().take(TESTS_READ).flat_map(|test| test.statements());
         let are_final: Vec<bool> =
             statements.filter(|step| !step.declares.is_empty()).map(|step| step.source.starts_with("final ")).collect();
@@ -80,15 +106,19 @@ impl TestStyle {
         });
         Self {
             framework: destination.framework,
-            library: if most_import("org.assertj.core.api.Assertions") {
-                Assertions::AssertJ
-            } else if most_import("com.google.common.truth.Truth") {
-                Assertions::Truth
-            } else {
-                Assertions::JUnit
-            },
+            library,
             has_lambdas: features.has_lambdas,
             has_assert_throws: features.has_lambdas && features.has_assert_throws,
+            has_assert_instance_of: features.has_assert_instance_of,
+            qualifies_assertions: library == Assertions::JUnit
+                && 2 * count(&format!("{}.assert", last_name(assertions)))
+                    > count(" assert") + count("\tassert") + count(".assert")
+                && files.iter().any(|file| file.imports().iter().any(|import| import.path == assertions)),
+            mockito: MockitoStyle {
+                is_bdd: count(".willReturn(") > count(".thenReturn(") && count("given(") > 0,
+                is_qualified: 2 * (count("Mockito.when(") + count("Mockito.given(")) > count("when(") + count("given("),
+            },
+            section_comments: section_comments(&tests),
             is_public: destination.framework != Framework::Jupiter || most(&|test| test.is_public),
             has_final_locals: 2 * are_final.iter().filter(|is_final| **is_final).count() > are_final.len(),
             ignores_deprecation: own
@@ -121,4 +151,24 @@ impl TestStyle {
             Framework::TestNg => None,
         }
     }
+}
+
+/// `// Given` and `// When & Then`, or `// Arrange` and `// Act & Assert`, as the tests spell them.
+fn section_comments(tests: &[&TestMethod]) -> Option<[String; 2]> {
+    let comment_of = |test: &TestMethod, wanted: &[&str]| {
+        let mut comments = test.source.lines().map(str::trim).filter(|line| line.starts_with("//"));
+        let has_words = |comment: &&str| {
+            let words: Vec<&str> =
+                comment.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty() && *word != "and").collect();
+            words.len() == wanted.len() && wanted.iter().zip(words).all(|(list, word)| is_among(list, word))
+        };
+        comments.find(has_words).map(str::to_owned)
+    };
+    let first = |wanted: &[&str]| tests.iter().find_map(|test| comment_of(test, wanted));
+    if 2 * tests.iter().filter_map(|test| comment_of(test, &["arrange given"])).count() <= tests.len() {
+        return None;
+    }
+    let joined =
+        || Some(format!("{} & {}", first(&["act when"])?, first(&["assert then"])?.trim_start_matches(['/', ' '])));
+    Some([first(&["arrange given"])?, first(&["act when", "assert then"]).or_else(joined)?])
 }

@@ -9,14 +9,15 @@ use throwline_core::Result;
 use throwline_core::index::{ExceptionSource, Index, Operand, TargetKind, ThrowId};
 use throwline_project::Module;
 
-/// The classes whose use in an existing test is recorded: any but those of test frameworks and
-/// most of the JDK.
+/// The classes whose use in an existing test is recorded: any but most of the JDK and of the test frameworks. Of Mockito,
+/// those that make mocks and stub them.
 const REPEATABLE: &str = "(?!javax?\\.|jdk\\.|sun\\.|com\\.sun\\.|junit\\.|org\\.(junit|mockito|assertj|hamcrest\
     |easymock|powermock|opentest4j|testng|slf4j)\\.|com\\.google\\.common\\.(truth|io)\\.|org\\.apache\\.commons\\.io\\.).*\
     |java\\.util\\.(\\w*(List|Map|Set|Deque|Queue|Iterator|Collection)(\\$Entry)?|Arrays|Collections|Optional\\w*|Locale\
     |Properties|Date|UUID|Currency|regex\\.Pattern|concurrent\\.atomic\\.Atomic\\w+)\
     |java\\.io\\.(String|CharArray|ByteArray|Buffered|Data|Pushback|InputStream|OutputStream)?(Reader|Writer|InputStream|OutputStream)\
     |java\\.nio\\.((Byte|Char)Buffer|charset\\.\\w+)|java\\.math\\.\\w+|java\\.time\\.(Local\\w+|Duration|Period|Instant|Year\\w*)\
+    |org\\.mockito\\.(Mockito|BDDMockito.*|stubbing\\..*)\
     |java\\.lang\\.(StringBuilder|StringBuffer|Iterable|\\w+Exception)";
 
 /// A probed copy of a module's classes.

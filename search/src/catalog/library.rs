@@ -12,13 +12,14 @@ pub const AS_LIST: &str = "java.util.Arrays#asList([Ljava.lang.Object;)";
 pub const SINGLETON_LIST: &str = "java.util.Collections#singletonList(java.lang.Object)";
 pub const NEW_STRING_READER: &str = "java.io.StringReader#<init>(java.lang.String)";
 pub const NEW_SET: &str = "java.util.HashSet#<init>(java.util.Collection)";
+pub const OPTIONAL_OF: &str = "java.util.Optional#of(java.lang.Object)";
 pub const NEW_FUTURE: &str = "java.util.concurrent.CompletableFuture#<init>()";
 pub const COMPLETED_FUTURE: &str = "java.util.concurrent.CompletableFuture#completedFuture(java.lang.Object)";
 pub const FAIL_FUTURE: &str = "java.util.concurrent.CompletableFuture#completeExceptionally(java.lang.Throwable)";
 pub const ERROR: &str = "java.lang.Error";
 pub const FAILED_INVOCATION: &str = "java.lang.reflect.InvocationTargetException";
 pub const UUID: &str = "123e4567-e89b-12d3-a456-426614174000";
-pub const OTHER_UUID: &str = "00000000-0000-0000-0000-000000000002";
+const OTHER_UUID: &str = "00000000-0000-0000-0000-000000000002";
 
 /// Ways to make a value.
 pub const MAKERS: &[&str] = &[
@@ -75,7 +76,7 @@ pub const MAKERS: &[&str] = &[
     "java.util.Date#<init>(long)",
     "java.util.Locale#ROOT",
     "java.util.Optional#empty()",
-    "java.util.Optional#of(java.lang.Object)",
+    OPTIONAL_OF,
     "java.util.TimeZone#getTimeZone(java.lang.String)",
     "java.util.regex.Pattern#compile(java.lang.String)",
 ];
@@ -170,6 +171,7 @@ pub const EXAMPLES: &[(&str, usize, &str)] = &[
     ("java.util.Currency#getInstance(java.lang.String)", 0, "USD"),
     ("java.util.UUID#fromString(java.lang.String)", 0, UUID),
     ("java.util.UUID#fromString(java.lang.String)", 0, OTHER_UUID),
+    ("java.net.URI#create(java.lang.String)", 0, "https://example.com"),
     ("java.net.URI#create(java.lang.String)", 0, "urn:example"),
     ("java.util.TimeZone#getTimeZone(java.lang.String)", 0, "UTC"),
 ];

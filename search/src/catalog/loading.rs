@@ -24,6 +24,8 @@ pub struct Sources {
     /// The top-level classes with tests, and whether each can take a new one.
     pub test_classes: HashMap<String, bool>,
     pub has_mockito: bool,
+    /// Among them are the simple names of the classes that the tests mock.
+    pub mocked_names: BTreeSet<String>,
     /// From scratch, the words that the tests which expect no exception mention.
     pub usable_names: Option<BTreeSet<String>>,
 }

@@ -2,10 +2,10 @@
 
 use throwline_analysis::words::decapitalized;
 use throwline_core::body::{Expression, Form, Node};
-use throwline_core::index::{Index, MethodId};
+use throwline_core::index::{Index, MethodId, MethodKind};
 use throwline_core::java::Type;
 
-const MAX_METHODS: usize = 12;
+const MAX_METHODS: usize = 20;
 
 pub struct PropertyRead {
     /// The class whose getter is called.
@@ -13,25 +13,40 @@ pub struct PropertyRead {
     pub name: String,
 }
 
-/// Those of `methods` in the order of their source, then those of the methods in their files that they call. What a
-/// message reads counts too, or it would say "null".
-pub fn properties_read(mut methods: Vec<MethodId>, index: &Index) -> Vec<PropertyRead> {
-    let mut reads = Vec::new();
+/// `methods`, then those that they call: in their own files, or without arguments, as `card.isActive()`.
+pub fn with_callees(mut methods: Vec<MethodId>, index: &Index) -> Vec<MethodId> {
     let mut next = 0;
     while let Some(method) = methods.get(next).copied().filter(|_| next < MAX_METHODS) {
         next += 1;
         for call in &index.method(method).calls {
-            if index.owner(call.callee).file == index.owner(method).file && !methods.contains(&call.callee) {
+            let callee = index.method(call.callee);
+            let is_question = callee.parameters.is_empty() && callee.kind == MethodKind::Method;
+            let is_near = index.owner(call.callee).file == index.owner(method).file;
+            if (is_near || is_question) && !methods.contains(&call.callee) {
                 methods.push(call.callee);
             }
         }
-        let Some(body) = &index.method(method).body else { continue };
+    }
+    methods
+}
+
+/// In the order of their source. What a message reads counts too, or it would say "null".
+pub fn properties_read(methods: &[MethodId], index: &Index) -> Vec<PropertyRead> {
+    let mut reads = Vec::new();
+    for body in methods.iter().filter_map(|method| index.method(*method).body.as_ref()) {
         Node::Statement(&body.code).walk(&mut |node| {
-            if let Node::Expression(Expression { form: Form::Call(call), .. }) = node
-                && let (Some(_), [], Some(property)) =
-                    (&call.receiver, &call.arguments[..], call.name.strip_prefix("get"))
-            {
-                reads.push(PropertyRead { owner: call.owner.clone(), name: decapitalized(property) });
+            match node {
+                Node::Expression(Expression { form: Form::Call(call), .. }) => {
+                    if let (Some(_), [], Some(property)) =
+                        (&call.receiver, &call.arguments[..], call.name.strip_prefix("get"))
+                    {
+                        reads.push(PropertyRead { owner: call.owner.clone(), name: decapitalized(property) });
+                    }
+                }
+                Node::Expression(Expression { form: Form::Field { object: Some(_), field }, .. }) => {
+                    reads.push(PropertyRead { owner: field.owner.clone(), name: field.name.clone() });
+                }
+                _ => {}
             }
             true
         });

@@ -50,25 +50,36 @@ impl Catalog {
             let (class, scope) = (self.name(name), Scope::TestClass((*name).into()));
             let fixture = self.add_special(class, static_member("<fixture>()", name), Role::Fixture, executor);
             self.set_scope(fixture, scope.clone());
-            for member in members {
+            for mut member in members {
                 let role = match member.key.split_once('(') {
-                    None if !member.is_static => {
+                    None if !member.is_static || sources.may_use(&member.key) => {
                         Role::FixtureField { is_mock: has_any(&member.annotations, &["Mock"]) }
                     }
                     Some((method, _)) if self.is_helper(&member) && sources.may_use(method) => Role::Helper,
                     _ => continue,
                 };
                 let is_helper = role == Role::Helper;
+                // A static field is read through the test's object too, so that the set-up has run by then.
+                let is_constant = !is_helper && std::mem::take(&mut member.is_static);
                 let member = self.add_special(class, member, role, executor);
                 self.set_scope(member, scope.clone());
                 if is_helper {
                     self.mocks.helpers.push((fixture, member));
+                } else if is_constant {
+                    self.mocks.constants.push((fixture, member));
                 } else {
                     self.mocks.fixture_fields.push((fixture, member));
                 }
             }
         }
         self.load_pending(executor, sources)
+    }
+
+    pub fn forget_fixture(&mut self, fixture: MemberId) {
+        self.set_scope(fixture, Scope::Nowhere);
+        for members in [&mut self.mocks.fixture_fields, &mut self.mocks.helpers, &mut self.mocks.constants] {
+            members.retain(|(owner, _)| *owner != fixture);
+        }
     }
 
     /// A method that makes one of the project's objects.

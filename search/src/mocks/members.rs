@@ -1,11 +1,11 @@
 //! The members that stand for mocks, their stubs and injected fields. `MockSteps.java` runs them.
 
-use crate::catalog::{Catalog, ClassId, Kind, MemberId, Origin, Scope, Sources, library};
+use crate::catalog::{Catalog, Class, ClassId, Kind, MemberId, Origin, Scope, Sources, library};
 use crate::executor::Executor;
 use crate::goal::casts_in;
 use crate::types::Bindings;
 use std::collections::{BTreeMap, BTreeSet};
-use throwline_analysis::words::{capitalized, decapitalized};
+use throwline_analysis::words::{capitalized, decapitalized, last_name};
 use throwline_core::Result;
 use throwline_core::index::{Access, Index};
 use throwline_jvm::{GenericType, MemberInfo, MockCall, TypeUse};
@@ -23,6 +23,7 @@ const JDK_SERVICES: [&str; 6] = [
 const INJECTING: [&str; 5] = ["Autowired", "Inject", "PersistenceContext", "Resource", "Value"];
 /// A class whose methods all begin so only holds data.
 const ACCESSORS: [&str; 5] = ["get", "is", "set", "toBuilder", "toString"];
+const OF_COMPONENTS: [&str; 3] = ["Component", "Repository", "Service"];
 const OF_VALUES: [&str; 4] = ["Document", "Embeddable", "Entity", "MappedSuperclass"];
 
 /// What a member means to a test, beyond being called.
@@ -61,8 +62,14 @@ pub struct MockedMethod {
 #[derive(Default)]
 pub struct MockMembers {
     makers: BTreeMap<ClassId, MemberId>,
+    /// By the mock's class and the key of the stubbed method.
+    answers: BTreeMap<(ClassId, String), MemberId>,
+    /// The classes that get mocks, although the project's own tests would use real objects.
+    unusual: BTreeSet<ClassId>,
     /// Each field of a test class that a test may use, after the member that gives its object.
     pub fixture_fields: Vec<(MemberId, MemberId)>,
+    /// Likewise each of its static fields. All its tests share these, so a program takes one only as a finishing touch.
+    pub constants: Vec<(MemberId, MemberId)>,
     /// Likewise each of its helper methods.
     pub helpers: Vec<(MemberId, MemberId)>,
     /// [`Role::SignIn`] and [`Role::Anonymous`].
@@ -75,6 +82,14 @@ pub struct MockMembers {
 impl MockMembers {
     pub fn maker_of(&self, class: ClassId) -> Option<MemberId> {
         self.makers.get(&class).copied()
+    }
+
+    pub fn answer_to(&self, class: ClassId, method_key: &str) -> Option<MemberId> {
+        self.answers.get(&(class, method_key.to_owned())).copied()
+    }
+
+    pub fn is_unusual(&self, class: ClassId) -> bool {
+        self.unusual.contains(&class)
     }
 }
 
@@ -122,7 +137,7 @@ pub fn has_any(annotations: &[String], wanted: &[&str]) -> bool {
 
 /// The keys of the members that make a call answer and fail.
 pub(super) fn stub_keys(call: &MockCall) -> [String; 2] {
-    let method = format!("{} {}", call.declared_in, call.method.key);
+    let method = format!("{} {} {}", call.declared_in, call.method.key, call.parameters.len());
     [format!("<answer> {method} {}", call.result.class), format!("<fail> {method}")]
 }
 
@@ -184,6 +199,12 @@ impl Catalog {
             self.offer(makers);
         } else if self.is_collaborator(class, is_held) {
             self.add_mock(class, executor);
+            let Class { name, info, .. } = self.class(class);
+            let is_plain =
+                info.as_ref().is_some_and(|info| !info.is_abstract && !has_any(&info.annotations, &OF_COMPONENTS));
+            if is_plain && !sources.mocked_names.contains(last_name(name)) {
+                self.mocks.unusual.insert(class);
+            }
         }
         Ok(())
     }
@@ -214,7 +235,7 @@ impl Catalog {
         let is_accessor = |name: &&str| ACCESSORS.iter().any(|start| name.starts_with(start));
         let is_value =
             has_any(&info.annotations, &OF_VALUES) || methods.contains(&"equals") || methods.iter().all(is_accessor);
-        let is_component = has_any(&info.annotations, &["Component", "Repository", "Service"]);
+        let is_component = has_any(&info.annotations, &OF_COMPONENTS);
         is_held && !info.is_final && (is_component || !is_value)
     }
 
@@ -242,12 +263,18 @@ impl Catalog {
         let method = MockedMethod { name, parameters, is_overloaded: call.is_overloaded, is_void };
         let mut add = |catalog: &mut Self, key: String, input: TypeUse, role: Role| {
             let info = MemberInfo { key, parameters: vec![input], result: type_use("void"), ..call.method.clone() };
-            let info = MemberInfo { type_parameters: Vec::new(), parameter_names: vec![property.clone()], ..info };
-            catalog.add_special(class, info, role, executor);
+            let info = MemberInfo {
+                is_varargs: false,
+                type_parameters: Vec::new(),
+                parameter_names: vec![property.clone()],
+                ..info
+            };
+            catalog.add_special(class, info, role, executor)
         };
         add(self, failure, type_use("java.lang.Class"), Role::Failure(method.clone()));
         if !is_void {
-            add(self, answer, call.result.clone(), Role::Answer(method));
+            let answer = add(self, answer, call.result.clone(), Role::Answer(method));
+            self.mocks.answers.insert((class, call.method.key.clone()), answer);
         }
         if self.is_future(result.class) {
             self.load_futures(executor, sources)?;

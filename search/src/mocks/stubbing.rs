@@ -3,14 +3,15 @@
 use super::futures::complete_future;
 use super::members::{Role, stub_keys};
 use crate::builder::Builder;
+use crate::catalog::library::OPTIONAL_OF;
 use crate::catalog::{Catalog, Input, MemberId, OBJECT, Origin};
 use crate::program::{Action, Argument, Program, Step};
 use crate::values::{pick, pick_weighted};
+use throwline_analysis::words::mentions;
 use throwline_core::java::Type;
 use throwline_core::literal::Literal;
 use throwline_jvm::MockCall;
 
-const OPTIONAL_OF: &str = "java.util.Optional#of(java.lang.Object)";
 const OPTIONAL_EMPTY: &str = "java.util.Optional#empty()";
 const EMPTY_ANSWERS: [(&str, &str); 4] = [
     ("java.util.Optional", OPTIONAL_EMPTY),
@@ -35,8 +36,8 @@ pub struct Collaboration {
     count: usize,
     /// Of two, the one that was called last has the greater.
     order: u64,
-    /// Those of every such call, if they are all the same and are literals or objects of the program.
-    pub arguments: Option<Vec<Argument>>,
+    /// Those of each such call, if they are all literals or objects of the program.
+    pub arguments: Option<Vec<Vec<Argument>>>,
 }
 
 impl Collaboration {
@@ -50,8 +51,8 @@ impl Collaboration {
             }
             None => None,
         };
-        let arguments =
-            call.arguments.as_ref().and_then(|tokens| tokens.iter().map(|token| Argument::from_token(token)).collect());
+        let of_call = |tokens: &Vec<String>| tokens.iter().map(|token| Argument::from_token(token)).collect();
+        let arguments = call.arguments.as_ref().and_then(|calls| calls.iter().map(of_call).collect());
         Some(Self {
             step: call.step,
             field,
@@ -75,6 +76,12 @@ impl Collaboration {
         let is_own =
             |mock: usize| self.field.map_or(mock == self.step, |field| program.steps[mock].member() == Some(field));
         is_stub && step.needs().next().is_some_and(is_own)
+    }
+
+    /// The steps that give this method of this mock its answers, in turn.
+    pub fn answering_steps(&self, program: &Program) -> Vec<usize> {
+        let answers = |at: &usize| self.is_stubbed_by(program, *at) && program.steps[*at].member() == self.answer;
+        (0..program.steps.len()).filter(answers).collect()
     }
 
     fn is_stubbed(&self, program: &Program) -> bool {
@@ -118,8 +125,14 @@ pub fn with_stub(builder: &mut Builder, program: &Program, calls: &[Collaboratio
 }
 
 /// `program` with a stub that says what its last call of a mock gets by default, if that is `false`, zero, something empty, or
-/// no entity. That answer is most often why the throw fires, and a reader should see it.
-pub fn with_default_stated(program: &Program, calls: &[Collaboration], catalog: &Catalog) -> Option<Program> {
+/// no entity. That answer is most often why the throw fires, and a reader should see it. `code` is that of the methods
+/// which decide on the throw.
+pub fn with_default_stated(
+    program: &Program,
+    calls: &[Collaboration],
+    code: &str,
+    catalog: &Catalog,
+) -> Option<Program> {
     // A later call that gives anything else is most often one that makes the exception's message.
     let may_decide = |call: &&Collaboration| {
         call.is_stubbed(program) || call.answer.is_some_and(|answer| default_answer(answer, catalog).is_some())
@@ -128,6 +141,9 @@ pub fn with_default_stated(program: &Program, calls: &[Collaboration], catalog: 
     let rank = |call: &&Collaboration| (!call.answer.is_some_and(|answer| gets_a_number(answer, catalog)), call.order);
     let call = calls.iter().filter(may_decide).max_by_key(rank).filter(|call| !call.is_stubbed(program))?;
     let answer = call.answer?;
+    if !matches!(&catalog.member(answer).role, Role::Answer(method) if mentions(code, &method.name)) {
+        return None;
+    }
     let (last, set_up) = program.steps.split_last()?;
     let mut steps = set_up.to_vec();
     let mut step_for = |member: MemberId, arguments: Vec<Argument>| {

@@ -122,7 +122,7 @@ impl<'a> Renderer<'a> {
     fn array(&mut self, at: usize, class: ClassId, elements: Vec<Value>) -> Value {
         let element = self.catalog.class(class).element.unwrap_or(class);
         let list = elements.into_iter().map(|value| self.converted(value, element)).collect::<Vec<_>>().join(", ");
-        let text = match self.uses(at)[..] {
+        let text = match self.program.uses(at)[..] {
             [(user, position)] if self.spreads(user, position) && !list.contains('\n') => list,
             _ if list.is_empty() && element != CLASS && self.catalog.class(element).element.is_none() => {
                 format!("new {}[0]", self.names.of(element))

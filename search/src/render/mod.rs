@@ -7,6 +7,7 @@ mod mocks;
 mod names;
 mod naming;
 mod own_subject;
+mod stubbings;
 mod variables;
 
 pub use fields::{FieldStyle, NewFields};
@@ -19,14 +20,17 @@ use crate::state::Win;
 use crate::stubs::Stub;
 use crate::types::Inference;
 use std::collections::BTreeMap;
-use throwline_analysis::style::Sketch;
+use throwline_analysis::style::{MockitoStyle, Sketch};
+use throwline_core::literal::Literal;
 use throwline_jvm::Awaited;
 
 /// A longer expression gets a variable.
 const MAX_INLINE_CHARS: usize = 64;
 
 /// What the test's class allows.
+#[derive(Default)]
 pub struct Dialect<'a> {
+    pub mockito: MockitoStyle,
     pub has_lambdas: bool,
     /// An expression for the test's temporary folder, as a `File`.
     pub folder: &'a str,
@@ -63,6 +67,8 @@ struct Renderer<'a> {
     program: &'a Program,
     /// What its mocks were asked, if it has run.
     calls: &'a [Collaboration],
+    /// Its steps' values, as far as it has run and they have literals.
+    known_values: &'a [Option<Literal>],
     /// The step whose result the assertion waits for.
     awaited: Option<usize>,
     dialect: &'a Dialect<'a>,
@@ -93,6 +99,7 @@ pub fn sketch(
         stubs,
         program,
         calls: win.map_or(&[], |win| &win.calls),
+        known_values: win.map_or(&[], |win| &win.values),
         awaited: awaited.map(|awaited| awaited.step),
         dialect,
         typing,
@@ -104,7 +111,7 @@ pub fn sketch(
         sketch: Sketch::default(),
     };
     // No variable may hide a field of the test's class.
-    for (fixture, field) in &catalog.mocks.fixture_fields {
+    for (fixture, field) in catalog.mocks.fixture_fields.iter().chain(&catalog.mocks.constants) {
         if program.steps.iter().any(|step| step.member() == Some(*fixture)) {
             renderer.sketch.variables.insert(catalog.member(*field).name.clone());
         }
@@ -125,18 +132,6 @@ pub fn sketch(
 }
 
 impl Renderer<'_> {
-    /// Each use of a step's result, as the user's number and the argument's position.
-    fn uses(&self, at: usize) -> Vec<(usize, usize)> {
-        let steps = self.program.steps.iter().enumerate();
-        let arguments = steps.flat_map(|(user, step)| {
-            step.arguments.iter().enumerate().map(move |(position, argument)| (user, position, argument))
-        });
-        arguments
-            .filter(|(.., argument)| argument.step() == Some(at))
-            .map(|(user, position, _)| (user, position))
-            .collect()
-    }
-
     fn step(&mut self, at: usize) {
         if let Some(field) = self.in_fields.get(&at) {
             return self.values.push(field.clone());
@@ -150,7 +145,7 @@ impl Renderer<'_> {
             let is_old_class = self.catalog.class(member.owner).info.as_ref().is_some_and(|info| info.is_deprecated);
             self.sketch.uses_deprecated |= member.info.is_deprecated || is_old_class;
         }
-        let uses = self.uses(at);
+        let uses = self.program.uses(at);
         let value = if let Some(file) = self.scratch_file(step) {
             file
         } else {

@@ -3,7 +3,7 @@
 use crate::catalog::{CLASS, Catalog, ClassId, Input, Scope, package_of};
 use std::collections::{BTreeMap, BTreeSet};
 use throwline_analysis::destination::is_identifier;
-use throwline_analysis::words::decapitalized;
+use throwline_analysis::words::{capitalized, decapitalized};
 
 /// A variable of a class with a longer name is called by that name's last word.
 const MAX_NAME_CHARS: usize = 24;
@@ -79,6 +79,8 @@ impl<'a> Names<'a> {
             "int" if taken.contains("chars") || taken.contains("bytes") => vec!["offset".into(), "length".into()],
             "java.lang.String" => vec!["text".into()],
             "java.lang.Class" => vec!["type".into()],
+            "java.util.concurrent.CompletableFuture" => vec!["future".into()],
+            _ if simple.ends_with("Builder") => vec!["builder".into(), decapitalized(simple)],
             _ if class.element.is_some() => vec!["values".into()],
             _ if class.primitive.is_some() || simple == "Object" => vec!["value".into()],
             _ if simple.len() > MAX_NAME_CHARS => {
@@ -88,7 +90,8 @@ impl<'a> Names<'a> {
         };
         let stem = wanted.iter().find(|stem| stem.len() > 1 && is_identifier(stem)).cloned().unwrap_or("value".into());
         let numbered = (2..).map(|number| format!("{stem}{number}"));
-        let mut free = [stem.clone()].into_iter().chain(wanted.into_iter().skip(1)).chain(numbered);
+        let other = format!("other{}", capitalized(&stem));
+        let mut free = [stem.clone()].into_iter().chain(wanted.into_iter().skip(1)).chain([other]).chain(numbered);
         free.find(|name| taken.insert(name.clone())).unwrap_or_default()
     }
 }

@@ -19,7 +19,7 @@ impl Renderer<'_> {
             let makes_subject = is_constructor && program.last_receiver(catalog) == Some(member.owner);
             // Nearly every test of a class calls the same setters.
             if !makes_subject
-                && !member.name.starts_with("set")
+                && !["set", "with", "build", "create"].iter().any(|verb| member.name.starts_with(verb))
                 && member.role == Role::Plain
                 && catalog.class(member.owner).origin == Origin::Main
             {

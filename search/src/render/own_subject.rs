@@ -37,7 +37,7 @@ impl<'a> Renderer<'a> {
         for (position, argument) in steps[subject].arguments.iter().enumerate() {
             let Some(mock) = argument.step().filter(|at| *steps[*at].role(catalog) == Role::Mock) else { continue };
             let input = &constructor.inputs[position];
-            let is_needed = self.uses(mock).len() > 1 || self.calls.iter().any(|call| call.is_on_step(mock));
+            let is_needed = self.program.uses(mock).len() > 1 || self.calls.iter().any(|call| call.is_on_step(mock));
             let name = match fields.iter().find(|field| field.role.is_mock() && field.result == input.class) {
                 Some(field) => field.name.clone(),
                 None if is_needed => {

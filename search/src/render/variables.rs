@@ -1,7 +1,7 @@
 //! Which results get a variable, and with what type and name.
 
 use super::{MAX_INLINE_CHARS, Renderer, Typing, Value};
-use crate::catalog::{ClassId, Input, Kind, OBJECT, Origin, Scope, library, package_of};
+use crate::catalog::{ClassId, Input, Kind, Member, OBJECT, Origin, Scope, library, package_of};
 use crate::mocks::Role;
 use crate::program::{Action, Step};
 
@@ -27,23 +27,26 @@ impl Renderer<'_> {
             return false;
         }
         let is_receiver = position == 0 && steps[user].has_receiver(self.catalog);
-        let is_shared = |needed: usize| self.uses(needed).len() > 1;
+        let is_shared = |needed: usize| self.program.uses(needed).len() > 1;
+        let is_of_jdk =
+            |member: &Member| self.catalog.class(member.owner).origin == Origin::Jdk && !member.has_receiver();
         // Nothing between here and its user may change what it reads.
         let is_undisturbed =
             (at + 1..user).all(|between| {
-                matches!(self.uses(between)[..], [(next, _)] if next <= user) && !steps[between].needs().any(is_shared)
+                matches!(self.program.uses(between)[..], [(next, _)] if next <= user)
+                    && !steps[between].needs().any(is_shared)
             }) || !step.needs().any(|needed| is_shared(needed) || steps[needed].needs().next().is_some())
-                && member.is_none_or(|member| member.kind == Kind::Constructor || member.role == Role::Mock);
-        let is_plain_data = member.is_none_or(|member| {
-            self.catalog.class(member.owner).origin == Origin::Jdk
-                && member.info.checked.is_empty()
-                && !member.has_receiver()
-                && value.adapts
-        });
+                && member.is_none_or(|member| {
+                    member.kind == Kind::Constructor || member.role == Role::Mock || is_of_jdk(member)
+                });
+        let is_plain_data =
+            member.is_none_or(|member| is_of_jdk(member) && member.info.checked.is_empty() && value.adapts);
         let is_spread = member.is_none() && self.spreads(user, position);
         // In `Optional.of(order)`, it is the order that deserves a name.
         let is_element = self.is_jdk_container(&steps[user]);
         let limit = match (is_receiver, is_element || value.text.contains(").")) {
+            // A builder's chain gets a line for each link.
+            (true, _) if self.catalog.class(value.class).name.ends_with("Builder") => usize::MAX,
             (true, _) => 2 * MAX_INLINE_CHARS,
             (false, true) => MAX_INLINE_CHARS / 2,
             (false, false) => MAX_INLINE_CHARS,
@@ -57,7 +60,7 @@ impl Renderer<'_> {
         // Only the throwing call stands inside the assertion.
         let is_in_assertion = user + 1 == steps.len()
             || (matches!(steps[user].action, Action::Array(_)) || self.is_jdk_container(&steps[user]))
-                && self.uses(user).iter().any(|(next, _)| next + 1 == steps.len());
+                && self.program.uses(user).iter().any(|(next, _)| next + 1 == steps.len());
         let infers_from_use = !value.adapts || self.dialect.has_lambdas && !is_receiver;
         is_spread && !value.text.contains('\n')
             || is_undisturbed
@@ -72,7 +75,7 @@ impl Renderer<'_> {
     fn wraps_answer(&self, at: usize) -> bool {
         let steps = &self.program.steps;
         let is_answer = |user: usize| matches!(steps[user].role(self.catalog), Role::Answer(_));
-        self.is_jdk_container(&steps[at]) && matches!(self.uses(at)[..], [(user, _)] if is_answer(user))
+        self.is_jdk_container(&steps[at]) && matches!(self.program.uses(at)[..], [(user, _)] if is_answer(user))
     }
 
     pub(super) fn declare(&mut self, at: usize, uses: &[(usize, usize)], value: Value) -> Value {
@@ -138,8 +141,11 @@ impl Renderer<'_> {
         };
         let cast = if unmet.is_some() && !is_unknown { format!("({type_name}) ") } else { String::new() };
         let is_own_kind = catalog.class(class).origin != Origin::Jdk;
+        // Of two users, one may be the sender and one the receiver.
+        let has_twin =
+            steps.iter().filter(|step| step.member().is_some() && step.member() == steps[at].member()).count() > 1;
         let name = match as_argument {
-            Some((input, _)) if !is_own_kind || steps[at].role(catalog).is_mock() => input.name.clone(),
+            Some((input, _)) if !is_own_kind || has_twin || steps[at].role(catalog).is_mock() => input.name.clone(),
             _ => "".into(),
         };
         let name = self.names.variable(&Input { name, ..Input::of(class) }, &mut self.sketch.variables);

@@ -1,40 +1,27 @@
 //! What a search hands over: shrunk winners, near misses, and reasons.
 
+use super::shrinking::shrunk;
 use super::{MAX_DEATHS, Search};
 use crate::catalog::{Catalog, Scope, package_of};
-use crate::goal::properties_read;
-use crate::mocks::with_default_stated;
-use crate::pool::Pool;
-use crate::program::{Program, Step};
+use crate::program::Program;
 use crate::render;
 use crate::render::{Dialect, Names, Typing};
-use crate::shrink::{
-    Judge, arranged, close_texts, fill_beans, make_others_valid, move_derived_number, move_to_boundaries,
-    move_to_compared, moves_to_compared, shrink, state_if_it_decides, tell_ids_apart,
-};
-use crate::state::{SearchState, WINS_KEPT, Win, literal_pairs};
+use crate::state::{WINS_KEPT, Win};
 use throwline_analysis::style::Sketch;
 use throwline_core::Result;
-use throwline_core::guard::Boundary;
 use throwline_core::index::{Index, MethodId, ThrowId};
-use throwline_core::literal::Literal;
 use throwline_core::report::{GeneratorName, Miss, ReasonCode};
 use throwline_core::verdict::Thrown;
-use throwline_jvm::{Gain, ProgramRun, RunOptions};
 
-/// The winners, and then the best one again, shrunk with more care for static state.
+/// The winners, and one of them again for a class of its own.
 pub const FINDINGS_PER_THROW: usize = WINS_KEPT + 1;
-const MAX_SHRINK_RUNS: usize = 2500;
-/// Each of these loads the project's classes anew.
-const MAX_SHRINK_RUNS_WITH_TRACES: usize = 80;
-/// The first constants of a goal are those of its own method, and so the likeliest limits of its other checks.
-const MAX_LIMITS_TRIED: usize = 8;
 
 /// A shrunk program that fires a throw.
 pub struct Finding {
     win: Win,
     pub scope: Scope,
-
+    /// It is meant for a class of its own, since the usual one may be what kept the earlier findings from passing.
+    pub is_apart: bool,
     /// Methods of the classes that the test is about, the likeliest first.
     pub subjects: Vec<MethodId>,
 }
@@ -53,46 +40,13 @@ impl Finding {
 impl Search {
     /// The winner of this rank for a throw, shrunk.
     pub fn finding(&mut self, index: &Index, id: ThrowId, rank: usize) -> Result<Option<Finding>> {
-        let Some(win) = self.state.wins.get(&id).and_then(|wins| wins.get(rank % WINS_KEPT)).cloned() else {
+        let wins = self.state.wins.get(&id).map_or(&[][..], Vec::as_slice);
+        let goal = self.targets.iter().map(|target| &target.goal).find(|goal| goal.id == id);
+        let (Some(goal), Some((win, is_apart))) = (goal, attempts(wins, &self.state.catalog).into_iter().nth(rank))
+        else {
             return Ok(None);
         };
-        let reload = win.leaves_traces || rank >= WINS_KEPT;
-        let runs_left = if reload { MAX_SHRINK_RUNS_WITH_TRACES } else { MAX_SHRINK_RUNS };
-        let goal = self.targets.iter().map(|target| &target.goal).find(|goal| goal.id == id);
-        let own_nodes = goal.map_or(Vec::new(), |goal| goal.own_nodes.clone().collect());
-        let mut judge = Shrinking { state: &mut self.state, id, own_nodes, win: win.clone(), reload, runs_left };
-        let mut program = shrink(win.program, &mut judge)?;
-        program = close_texts(program, &mut judge)?;
-        let entry = program.steps.last().and_then(Step::member);
-        if let Some(happy) = entry.and_then(|entry| judge.state.pool.happy_call(entry)).cloned() {
-            let limits = goal.map_or(&[][..], |goal| &goal.dictionary.numbers);
-            program = make_others_valid(program, &happy, &limits[..limits.len().min(MAX_LIMITS_TRIED)], &mut judge)?;
-        }
-        // A run tells what the JDK compared only while a node is watched.
-        let watched = goal.map_or(&[][..], |goal| &goal.near[..goal.near.len().min(1)]);
-        if program.steps.iter().any(|step| moves_to_compared(step, &judge.state.catalog))
-            && let Some((_, run)) =
-                judge.state.run(vec![program.clone()], RunOptions { watched, reload, ..RunOptions::default() })?.first()
-        {
-            program = move_to_compared(program, &literal_pairs(&run.compared), &mut judge)?;
-        }
-        let boundaries = goal.map_or(&[][..], |goal| &goal.boundaries);
-        move_to_boundaries(program, boundaries, &mut judge)?;
-        for boundary in boundaries.iter().filter(|boundary| boundary.is_last) {
-            move_derived_number(&judge.win.program.clone(), boundary, &mut judge)?;
-        }
-        let entry = entry_of(&judge.win.program, &judge.state.catalog);
-        let reads = properties_read(entry.into_iter().chain([index.throw(id).method]).collect(), index);
-        fill_beans(judge.win.program.clone(), &reads, &mut judge)?;
-        tell_ids_apart(judge.win.program.clone(), &mut judge)?;
-        if let Some(stated) = with_default_stated(&judge.win.program, &judge.win.calls, &judge.state.catalog) {
-            state_if_it_decides(stated, judge.win.program.clone(), &mut judge)?;
-        }
-        let in_order = arranged(&judge.win.program, &judge.state.catalog);
-        if in_order != judge.win.program {
-            judge.still_wins(in_order)?;
-        }
-        let win = Win { generator: win.generator, ..judge.win };
+        let win = shrunk(win.clone(), is_apart, goal, index, &mut self.state)?;
         let catalog = &self.state.catalog;
         let (steps, entry) = (&win.program.steps, entry_of(&win.program, catalog));
         let receiver = win
@@ -110,7 +64,7 @@ impl Search {
             .chain([index.throw(id).method])
             .chain(called)
             .collect();
-        Ok(Some(Finding { subjects, scope: win.program.scope(catalog), win }))
+        Ok(Some(Finding { subjects, is_apart, scope: win.program.scope(catalog), win }))
     }
 
     pub fn sketch(&self, finding: &Finding, dialect: &Dialect, typing: Typing) -> Sketch {
@@ -168,6 +122,22 @@ impl Search {
     }
 }
 
+/// The winners in the order in which they are tried, each with whether it is to stand apart. A direct call in a class of its
+/// own makes a better test than one that goes through another class.
+fn attempts<'a>(wins: &'a [Win], catalog: &Catalog) -> Vec<(&'a Win, bool)> {
+    let Some(best) = wins.first() else { return Vec::new() };
+    let (alike, indirect): (Vec<&Win>, Vec<&Win>) = wins.iter().partition(|win| win.is_direct || !best.is_direct);
+    let can_move = |win: &&Win| !matches!(win.program.scope(catalog), Scope::TestClass(_));
+    let apart = alike.iter().copied().find(can_move).unwrap_or(best);
+    let in_usual_class = |win| (win, false);
+    alike
+        .into_iter()
+        .map(in_usual_class)
+        .chain([(apart, true)])
+        .chain(indirect.into_iter().map(in_usual_class))
+        .collect()
+}
+
 /// The method whose code the last step runs first.
 pub(super) fn entry_of(program: &Program, catalog: &Catalog) -> Option<MethodId> {
     let member = catalog.member(program.steps.last()?.member()?);
@@ -176,79 +146,4 @@ pub(super) fn entry_of(program: &Program, catalog: &Catalog) -> Option<MethodId>
         receiver.into_iter().flat_map(|class| catalog.lineage(class)).flat_map(|class| &catalog.class(class).members);
     let mut overrides = overrides.map(|id| catalog.member(*id)).filter(|other| other.info.key == member.info.key);
     overrides.find_map(|other| other.source).or(member.source)
-}
-
-struct Shrinking<'a> {
-    state: &'a mut SearchState,
-    id: ThrowId,
-    /// Those of the throw's method.
-    own_nodes: Vec<usize>,
-    win: Win,
-    reload: bool,
-    runs_left: usize,
-}
-
-impl Shrinking<'_> {
-    /// `None` once its runs are used up, and for a program that no test could hold.
-    fn run(&mut self, program: Program, with_values: bool) -> Result<Option<(Program, ProgramRun)>> {
-        let Some(left) = self.runs_left.checked_sub(1) else { return Ok(None) };
-        let options = RunOptions { reload: self.reload, with_values, ..RunOptions::default() };
-        let ran = self.state.run(vec![program], options)?.pop();
-        self.runs_left = if ran.as_ref().is_some_and(|(_, run)| run.died) { 0 } else { left };
-        Ok(ran)
-    }
-}
-
-impl Judge for Shrinking<'_> {
-    fn still_wins(&mut self, program: Program) -> Result<Option<Program>> {
-        let ran = self.run(program, false)?;
-        let is_as_good = |win: &Win| win.cost() - win.size <= self.win.cost() - self.win.size;
-        let win = ran.and_then(|(program, run)| self.state.win(self.id, &program, &run)).filter(is_as_good);
-        Ok(win.map(|win| {
-            self.win = win;
-            self.win.program.clone()
-        }))
-    }
-
-    fn still_wins_whole(&mut self, program: Program) -> Result<Option<Program>> {
-        let (before, steps) = (self.win.clone(), program.steps.len());
-        let won = self.still_wins(program)?.filter(|ran| ran.steps.len() == steps);
-        if won.is_none() {
-            self.win = before;
-        }
-        Ok(won)
-    }
-
-    fn completes(&mut self, program: Program) -> Result<bool> {
-        let steps = program.steps.len();
-        let ran = self.run(program, false)?;
-        Ok(ran.is_some_and(|(_, run)| !run.is_refused && run.thrown.is_empty() && run.made.len() == steps))
-    }
-
-    fn gives_nothing(&mut self, program: Program) -> Result<bool> {
-        let last = program.steps.len() - 1;
-        let token = self.run(program, true)?.and_then(|(_, run)| run.values.get(last)?.clone());
-        let value = token.and_then(|token| Literal::from_token(&token));
-        Ok(value.is_some_and(|value| value == Literal::Null || value.as_integer() == Some(0)))
-    }
-
-    fn value_at(&mut self, boundary: &Boundary, program: Program) -> Result<Option<i64>> {
-        let options = RunOptions { reload: self.reload, watched: &self.own_nodes, ..RunOptions::default() };
-        let Some((_, run)) = self.state.run(vec![program], options)?.pop() else { return Ok(None) };
-        // The deciding comparison is the last one made.
-        for Gain(.., operands) in run.gains.iter().rev() {
-            let number = |at: usize| Literal::from_token(operands.get(at)?.as_deref()?)?.as_integer();
-            if let (Some(value), Some(limit)) = (number(0), number(1))
-                && [boundary.inside, boundary.outside].contains(&limit)
-                && value.cmp(&boundary.outside) == boundary.inside.cmp(&boundary.outside)
-            {
-                return Ok(Some(value));
-            }
-        }
-        Ok(None)
-    }
-
-    fn knowledge(&self) -> (&Catalog, &Pool) {
-        (&self.state.catalog, &self.state.pool)
-    }
 }

@@ -3,6 +3,7 @@
 mod findings;
 mod parents;
 mod prepare;
+mod shrinking;
 
 pub use findings::{FINDINGS_PER_THROW, Finding};
 pub use prepare::{SearchInputs, WinnerConstraints};

@@ -69,33 +69,33 @@ impl Search {
             let _ = catalog.name(class);
         }
         catalog.load_keys(names.iter().copied(), executor.as_mut(), &sources)?;
-        let mut seeds: Vec<Program> = recordings
-            .iter()
-            .flat_map(|recording| seeds::programs(recording, inputs.is_seed, &catalog, inputs.folder))
-            .collect();
-        let mut rng = Rng::with_seed(inputs.seed);
-        rng.shuffle(&mut seeds);
-        seeds.truncate(MAX_SEEDS);
-
-        let mut pool = first_pool(&catalog, &seeds, &mut rng);
         let texts = constants(index, [].into_iter(), index.method_ids()).texts;
         let goal_graph = GoalGraph::new(graph, &catalog, index, &texts);
-        pool.texts.extend(texts);
-        let state = SearchState {
+        let mut state = SearchState {
+            refused_set_ups: BTreeMap::new(),
             homes: BTreeMap::new(),
             methods: BTreeMap::new(),
             only_reflected: BTreeSet::new(),
             executor,
             sources,
             catalog,
-            pool,
+            pool: Pool::default(),
             archive: Archive::new(goal_graph.nodes()),
-            rng,
+            rng: Rng::with_seed(inputs.seed),
             wins: BTreeMap::new(),
             generator: GeneratorName::Solver,
             is_acceptable: Box::new(|_, _| true),
             runs: 0,
         };
+        learn_stubbed_methods(&mut state, recordings)?;
+        let mut seeds: Vec<Program> = recordings
+            .iter()
+            .flat_map(|recording| seeds::programs(recording, inputs.is_seed, &state.catalog, inputs.folder))
+            .collect();
+        state.rng.shuffle(&mut seeds);
+        seeds.truncate(MAX_SEEDS);
+        state.pool = first_pool(&state.catalog, &seeds, &mut state.rng);
+        state.pool.texts.extend(texts);
         let mut search = Self {
             state,
             goal_graph,
@@ -183,6 +183,18 @@ impl Search {
         self.seeds = parts;
         Ok(())
     }
+}
+
+/// Has a mock receive each call that an existing test stubs, so that the catalog can stub it too.
+fn learn_stubbed_methods(state: &mut SearchState, recordings: &[Recording]) -> Result<()> {
+    let mut programs: Vec<Program> =
+        recordings.iter().flat_map(|recording| seeds::stubbed_calls(&recording.calls, &state.catalog)).collect();
+    let mut seen = HashSet::new();
+    programs.retain(|program| seen.insert(program.encode(&state.catalog)));
+    for batch in programs.chunks(BATCH) {
+        state.try_out(batch.to_vec(), &[])?;
+    }
+    Ok(())
 }
 
 fn first_pool(catalog: &Catalog, seeds: &[Program], rng: &mut Rng) -> Pool {

@@ -1,7 +1,7 @@
 //! Gives a winner's beans the values that a person would set. Shrinking leaves them empty, and a test of an empty request
 //! could fail for many reasons.
 
-use super::{Judge, arranged, ordinary};
+use super::{Judge, ordinary};
 use crate::catalog::{Catalog, ClassId, Input, Kind, MemberId, Origin, STRING, Scope, library};
 use crate::goal::PropertyRead;
 use crate::mocks::{Role, has_any};
@@ -39,20 +39,20 @@ struct Property {
 pub fn fill_beans(mut program: Program, reads: &[PropertyRead], judge: &mut dyn Judge) -> Result<Program> {
     program = with_helpers(program, judge)?;
     let mut added = 0;
-    for number in 0..beans(&program, judge.knowledge().0).len() {
-        let catalog = judge.knowledge().0;
+    for number in 0..beans(&program, judge.catalog()).len() {
+        let catalog = judge.catalog();
         let Some(bean) = beans(&program, catalog).into_iter().nth(number) else { break };
         for Property { name, setter } in properties_to_set(&program, &bean, reads, catalog) {
             if added == MAX_NEW_PROPERTIES_IN_TEST {
                 return Ok(program);
             }
             // A default is as ordinary as a value can be.
-            if let Some(asking) = asking_for(&name, &program, number, judge.knowledge().0)
+            if let Some(asking) = asking_for(&name, &program, number, judge.catalog())
                 && !judge.gives_nothing(asking)?
             {
                 continue;
             }
-            for longer in with_each_value(&program, number, setter, judge.knowledge().0) {
+            for longer in with_each_value(&program, number, setter, judge.catalog()) {
                 if let Some(won) = judge.still_wins_whole(longer)? {
                     (program, added) = (won, added + 1);
                     break;
@@ -65,13 +65,8 @@ pub fn fill_beans(mut program: Program, reads: &[PropertyRead], judge: &mut dyn 
 
 /// Where the test's class has a method that makes such a bean, its author expects a test to call it.
 fn with_helpers(mut program: Program, judge: &mut dyn Judge) -> Result<Program> {
-    // The test's own object has to be there before a helper is called on it.
-    let in_order = arranged(&program, judge.knowledge().0);
-    if in_order != program {
-        program = judge.still_wins_whole(in_order)?.unwrap_or(program);
-    }
-    for bean in beans(&program, judge.knowledge().0).iter().filter(|bean| bean.build.is_none()) {
-        for made in made_by_helpers(&program, bean, judge.knowledge().0) {
+    for bean in beans(&program, judge.catalog()).iter().filter(|bean| bean.build.is_none()) {
+        for made in made_by_helpers(&program, bean, judge.catalog()) {
             if let Some(won) = judge.still_wins_whole(made)? {
                 program = won;
                 break;
@@ -211,10 +206,7 @@ fn field_named(class: ClassId, name: &str, catalog: &Catalog) -> Option<MemberId
 
 /// The steps that set the bean up.
 fn calls_on_bean(program: &Program, bean: &Bean, catalog: &Catalog) -> Vec<usize> {
-    let receiver_of = |at: usize| {
-        let step = &program.steps[at];
-        if step.has_receiver(catalog) { step.arguments[0].step() } else { None }
-    };
+    let receiver_of = |at: usize| program.steps[at].receiver(catalog);
     // The links of a builder's chain all stand for one object.
     let start_of = |at: usize| std::iter::successors(Some(at), |link| receiver_of(*link)).last();
     let end = bean.build.or(first_taker(program, bean.holder, catalog)).unwrap_or(0);
@@ -251,15 +243,10 @@ fn values(input: &Input, catalog: &Catalog) -> Vec<Ordinary> {
         }
         None => {}
     }
-    let mut values = Vec::new();
     if class.info.as_ref().is_some_and(|info| info.is_enum) {
-        for id in &class.members {
-            let member = catalog.member(*id);
-            if member.kind == Kind::Read && member.result == input.class && member.scope == Scope::Anywhere {
-                values.push(made(*id, Vec::new()));
-            }
-        }
+        return ordinary::constants(input.class, catalog).into_iter().map(|id| made(id, Vec::new())).collect();
     }
+    let mut values = Vec::new();
     for (key, _, text) in library::EXAMPLES {
         if let Some(id) = catalog.member_named(key)
             && catalog.member(id).result == input.class

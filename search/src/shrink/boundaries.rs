@@ -12,6 +12,8 @@ use throwline_core::literal::Literal;
 
 /// A longer text at the limit would bury the test.
 const MAX_TEXT_AT_LIMIT: i64 = 300;
+/// Each side against the other, and against its two neighbours.
+const PAIRS_PER_COMPARISON: usize = 6;
 const DRAWS_PER_LITERAL: usize = 40;
 
 /// Puts each number and each text's length that decides the guard just past its limit, so that the test fails if the limit
@@ -68,28 +70,24 @@ pub fn move_derived_number(program: &Program, boundary: &Boundary, judge: &mut d
     Ok(())
 }
 
-/// Moves a sum of money or a time of day to what the run compared it with, or just past that. A date stays where it is, since
-/// its limit is most often today's.
-pub fn move_to_compared(
-    mut program: Program,
-    compared: &[(Literal, Literal)],
-    judge: &mut dyn Judge,
-) -> Result<Program> {
-    for at in 0..program.steps.len() {
-        let (step, catalog) = (program.steps[at].clone(), judge.knowledge().0);
-        if !moves_to_compared(&step, catalog) {
-            continue;
-        }
-        for (seen, wanted) in compared {
-            if matches!(&step.arguments[..], [Argument::Literal(own)] if is_same_value(own, seen))
-                && let Some(moved) = judge.still_wins_whole(program.with(at, 0, Argument::Literal(wanted.clone())))?
-            {
-                program = moved;
-                break;
-            }
+/// Moves a sum of money or a time of day to what the run last compared it with, or just past that. A value that only has to
+/// pass an earlier check stays ordinary. A date stays where it is too, since its limit is most often today's.
+pub fn move_to_compared(compared: &[(Literal, Literal)], judge: &mut dyn Judge) -> Result<()> {
+    // The last comparison's pairs come first, and each begins with one of its two sides.
+    let Some((left, right)) = compared.first() else { return Ok(()) };
+    let last = compared.iter().take(PAIRS_PER_COMPARISON).filter(|(seen, _)| seen == left || seen == right);
+    for at in 0..judge.winner().program.steps.len() {
+        let program = judge.program();
+        let step = &program.steps[at];
+        let is_own =
+            |seen: &Literal| matches!(&step.arguments[..], [Argument::Literal(own)] if is_same_value(own, seen));
+        let wanted = last.clone().filter(|(seen, _)| moves_to_compared(step, judge.catalog()) && is_own(seen));
+        let moved = wanted.map(|(_, wanted)| program.with(at, 0, Argument::Literal(wanted.clone()))).collect();
+        if judge.takes_first_of(moved)? {
+            break;
         }
     }
-    Ok(program)
+    Ok(())
 }
 
 /// A run reports a number as Java prints it, which for `1e9` is `1E+9`.
@@ -126,7 +124,7 @@ pub fn make_others_valid(
 ) -> Result<Program> {
     for (at, position) in arguments(&program).collect::<Vec<_>>() {
         let Some(step) = program.steps.get(at) else { break };
-        let is_of_project = step.member().is_some_and(|id| judge.knowledge().0.member(id).source.is_some());
+        let is_of_project = step.member().is_some_and(|id| judge.catalog().member(id).source.is_some());
         let Some(twin) = happy.steps.iter().rposition(|other| other.action == step.action).filter(|_| is_of_project)
         else {
             continue;
@@ -136,9 +134,12 @@ pub fn make_others_valid(
         else {
             continue;
         };
-        let input = step.input(position, judge.knowledge().0);
+        let input = step.input(position, judge.catalog());
         let in_happy = |literal: &Literal| happy.with(twin, position, Argument::Literal(literal.clone()));
-        if own == *known_good || judge.completes(in_happy(&own))? {
+        // A text that stands twice may be valid only because the two are equal.
+        let has_twin = matches!(known_good, Literal::Text(_))
+            && happy.literals().filter(|(.., other)| *other == known_good).count() > 1;
+        if has_twin || own == *known_good || judge.completes(in_happy(&own))? {
             continue;
         }
         let mut choices = ordinary::choices(known_good, &input.name);

@@ -1,39 +1,94 @@
 //! A test reads best if it uses what its class has set up, and makes only what is particular to it.
 
-use super::Variant;
-use crate::catalog::{Catalog, MemberId, OBJECT, Origin};
+use super::ids::thing_of;
+use super::{Judge, Variant};
+use crate::catalog::{Catalog, Member, MemberId, OBJECT, Origin, STRING};
 use crate::mocks::Role;
 use crate::pool::Pool;
 use crate::program::{Action, Argument, Program, Step};
-use throwline_analysis::words::last_name;
+use throwline_analysis::words::{is_among, last_name, words_of};
+use throwline_core::Result;
+use throwline_core::literal::Literal;
+
+/// These words in a field's name say nothing of what it holds.
+const FILLERS: &str = "a any default dummy example fake mock my sample some test the valid";
+/// A field with one of these holds what a test of something else needs.
+const SPECIAL: &str = "another bad blank empty expected expired illegal invalid long missing new non not null old other \
+    second short unknown updated wrong";
 
 /// Each object in turn gives way to each field of the test's class that could hold it.
 pub fn field_for_object(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
-    let known = program.steps.iter().position(|step| *step.role(catalog) == Role::Fixture);
-    let fixture = match known {
-        Some(at) => program.steps[at].member()?,
-        None => own_fixture(program, catalog)?,
-    };
     let mut pairs = Vec::new();
-    for (at, step) in program.steps.iter().enumerate().take(program.steps.len() - 1) {
-        for (_, field) in catalog.mocks.fixture_fields.iter().filter(|(owner, _)| *owner == fixture) {
-            // A field that the test uses already has its part in it.
-            if can_stand_for(*field, step, catalog) && program.steps.iter().all(|other| other.member() != Some(*field))
-            {
-                pairs.push((at, *field));
+    for (field, is_static) in fields_at_hand(program, catalog) {
+        // A field that the test uses already has its part in it.
+        if program.steps.iter().any(|other| other.member() == Some(field)) {
+            continue;
+        }
+        for (at, step) in program.steps.iter().enumerate().take(program.steps.len() - 1) {
+            // A call could change what all tests share.
+            let is_called = program.steps.iter().any(|user| user.receiver(catalog) == Some(at));
+            if can_stand_for(field, step, catalog) && !(is_static && is_called) {
+                pairs.push((at, field));
             }
         }
     }
+    pairs.sort_by_key(|(at, _)| *at);
     let (at, field) = *pairs.get(number)?;
-    let step_for = |member: MemberId, arguments| Step { action: Action::Use(member), arguments, made: None };
-    // The class's set-up comes first, as in the test.
-    let rest = program.steps.iter().map(|step| step.renumbered(|old| if Some(old) == known { 0 } else { old + 1 }));
-    let before = Program { steps: [step_for(fixture, Vec::new())].into_iter().chain(rest).collect() };
-    let mut changed = before.clone();
-    changed.steps[at + 1] = step_for(field, vec![Argument::Result(0)]);
-    let is_old_fixture = |step: usize| known.is_some_and(|known| step == known + 1);
-    let (before, changed) = (before.only(|step| !is_old_fixture(step)), changed.only(|step| !is_old_fixture(step)));
-    Some(Variant::Try(changed.without_orphans(&before)))
+    let (before, shift) = with_field_first(program, field, catalog)?;
+    let steps = before.steps.iter().map(|step| step.renumbered(|old| if old == at + shift { 1 } else { old }));
+    Some(Variant::Try(without_second_fixture(&Program { steps: steps.collect() }.without_orphans(&before), catalog)))
+}
+
+/// Each text and id gives way to a field that is named after its parameter, as `CLIENT_ID` is after `clientId`.
+pub fn use_named_values(judge: &mut dyn Judge) -> Result<()> {
+    for (field, _) in fields_at_hand(&judge.program(), judge.catalog()) {
+        let (program, catalog) = (judge.program(), judge.catalog());
+        let is_named = |(at, position, _): &(usize, usize, &Literal)| {
+            is_named_after_input(catalog.member(field), &program.steps[*at], *position, catalog)
+        };
+        let Some((at, position, value)) = program.literals().filter(is_named).last() else { continue };
+        let Some((longer, shift)) = with_field_first(&program, field, catalog) else { continue };
+        // The throw may need it to equal another literal. Any two small numbers are equal by chance.
+        let is_twin =
+            |found: &(usize, usize, &Literal)| found.2 == value && (is_named(found) || value.as_integer().is_none());
+        let mut with_twins = longer.clone();
+        for (at, position, _) in program.literals().filter(is_twin) {
+            with_twins.steps[at + shift].arguments[position] = Argument::Result(1);
+        }
+        let mut programs = vec![with_twins, longer.with(at + shift, position, Argument::Result(1))];
+        programs.dedup();
+        judge.takes_first_of(programs.iter().map(|changed| without_second_fixture(changed, catalog)).collect())?;
+    }
+    Ok(())
+}
+
+fn is_named_after_input(field: &Member, step: &Step, position: usize, catalog: &Catalog) -> bool {
+    let input = step.input(position, catalog);
+    let Some(member) = step.member().map(|id| catalog.member(id)) else { return false };
+    let mut own = words_of(&field.name);
+    own.retain(|word| !is_among(FILLERS, word));
+    let is_placeholder = matches!(&step.arguments[position], Argument::Literal(Literal::Text(text)) if !text.trim().is_empty())
+        || matches!(&step.arguments[position], Argument::Literal(number) if number.as_integer().is_some_and(|number| number > 0));
+    if !is_placeholder || !catalog.is_a(field.result, input.class) || own.iter().any(|word| is_among(SPECIAL, word)) {
+        return false;
+    }
+    let wanted = words_of(&input.name);
+    match thing_of(&input.name, member, catalog) {
+        Some(thing) => own == wanted || own.concat() == thing + "id",
+        // A number may lie at a limit, where it has to stay.
+        None => field.result == STRING && !wanted.is_empty() && own.ends_with(&wanted),
+    }
+}
+
+/// The fields of the program's test class, or else of the usual one for what it calls. Each comes with whether it is static.
+fn fields_at_hand(program: &Program, catalog: &Catalog) -> Vec<(MemberId, bool)> {
+    let known = program.steps.iter().find(|step| *step.role(catalog) == Role::Fixture).and_then(Step::member);
+    let Some(fixture) = known.or_else(|| own_fixture(program, catalog)) else { return Vec::new() };
+    let mut fields = Vec::new();
+    for (all, is_static) in [(&catalog.mocks.fixture_fields, false), (&catalog.mocks.constants, true)] {
+        fields.extend(all.iter().filter(|(owner, _)| *owner == fixture).map(|(_, field)| (*field, is_static)));
+    }
+    fields
 }
 
 /// That of the usual test class for what the last step calls.
@@ -45,7 +100,22 @@ fn own_fixture(program: &Program, catalog: &Catalog) -> Option<MemberId> {
         let around = test_class.split_once(own);
         matches!(around, Some(("", "Test" | "Tests") | ("Test", "")))
     };
-    catalog.mocks.fixture_fields.iter().map(|(fixture, _)| *fixture).find(is_own)
+    catalog.mocks.fixture_fields.iter().chain(&catalog.mocks.constants).map(|(fixture, _)| *fixture).find(is_own)
+}
+
+/// `program` after the class's set-up and, as step 1, a read of `field`. Its own steps move on by the number given.
+fn with_field_first(program: &Program, field: MemberId, catalog: &Catalog) -> Option<(Program, usize)> {
+    let step_for = |member: MemberId, arguments| Step { action: Action::Use(member), arguments, made: None };
+    let fixture = catalog.special_named(catalog.member(field).owner, "<fixture>()")?;
+    let first = Program { steps: vec![step_for(fixture, Vec::new()), step_for(field, vec![Argument::Result(0)])] };
+    Some((program.after(&first), first.steps.len()))
+}
+
+/// For a program whose first step is the set-up, which it may have had further on too.
+fn without_second_fixture(program: &Program, catalog: &Catalog) -> Program {
+    let is_second = |at: usize| at > 0 && *program.steps[at].role(catalog) == Role::Fixture;
+    let steps = program.steps.iter().map(|step| step.renumbered(|old| if is_second(old) { 0 } else { old }));
+    Program { steps: steps.collect() }.only(|at| !is_second(at))
 }
 
 /// A text, a number or a collection says more where it is used.

@@ -1,15 +1,19 @@
 //! Gives different things different ids. With one id for the user and the book, a test could not tell which was looked up.
 
 use super::{Judge, arguments};
-use crate::catalog::{Catalog, library};
+use crate::catalog::{Catalog, Member, library};
+use crate::mocks::Role;
 use crate::program::{Argument, Program};
-use throwline_analysis::words::{last_name, words_of};
+use throwline_analysis::words::{is_among, last_name, words_of};
 use throwline_core::Result;
 use throwline_core::literal::Literal;
 
 const UUID_FROM_TEXT: &str = "java.util.UUID#fromString(java.lang.String)";
+/// Objects of the classes whose names begin so cannot change, so a copy does as well as the original.
+const VALUES: [&str; 4] = ["java.math.", "java.time.", "java.util.Optional", "java.util.UUID"];
+const MAX_THINGS: usize = 6;
 
-/// A literal that is an id, and the first word of what it is the id of.
+/// A literal that is an id, and what it is the id of.
 struct Id {
     step: usize,
     position: usize,
@@ -17,46 +21,91 @@ struct Id {
     thing: String,
 }
 
-pub fn tell_ids_apart(mut program: Program, judge: &mut dyn Judge) -> Result<()> {
-    let ids = ids_in(&program, judge.knowledge().0);
-    let Some(first) = ids.first() else { return Ok(()) };
-    let Some(other) = ids.iter().find(|id| id.thing != first.thing && id.value == first.value) else { return Ok(()) };
-    let value = match &first.value {
-        Literal::Primitive(ty, _) => Literal::number(ty, first.value.as_integer().unwrap_or(0).wrapping_add(1)),
-        _ => Literal::Text(library::OTHER_UUID.into()),
-    };
-    for id in ids.iter().filter(|id| id.thing == other.thing && id.value == other.value) {
-        program = program.with(id.step, id.position, Argument::Literal(value.clone()));
+/// Gives each parameter a value of its own, so that `lock(atMost, atMost)` becomes `lock(atMost, atLeast)`.
+pub fn unshare_values(judge: &mut dyn Judge) -> Result<()> {
+    let (mut program, catalog) = (judge.program(), judge.catalog());
+    let mut at = 0;
+    while let Some(step) = program.steps.get(at).cloned() {
+        let class = &catalog.class(step.static_type(catalog)).name;
+        let is_value = VALUES.iter().any(|start| class.starts_with(start)) && step.needs().next().is_none();
+        let uses = program.uses(at);
+        let name_of = |(user, position): &(usize, usize)| program.steps[*user].input(*position, catalog).name;
+        let is_for_another = |used: &&(usize, usize)| used.0 == uses[0].0 && name_of(used) != name_of(&uses[0]);
+        if let Some((user, position)) = uses.iter().find(is_for_another).filter(|_| is_value) {
+            program = program.with_steps_at(at + 1, vec![step]).with(user + 1, *position, Argument::Result(at + 1));
+        } else {
+            at += 1;
+        }
     }
-    judge.still_wins_whole(program)?;
+    if program != judge.winner().program {
+        judge.still_wins_whole(program)?;
+    }
     Ok(())
 }
 
+pub fn tell_ids_apart(judge: &mut dyn Judge) -> Result<()> {
+    let mut things: Vec<String> = Vec::new();
+    for _ in 0..MAX_THINGS {
+        let mut program = judge.program();
+        let ids = ids_in(&program, judge.catalog());
+        let Some(next) = ids.iter().find(|id| !things.contains(&id.thing)) else { break };
+        if ids.iter().any(|id| things.contains(&id.thing) && id.value == next.value)
+            && let Some(value) = unused_value(&next.value, &ids)
+        {
+            for id in ids.iter().filter(|id| id.thing == next.thing && id.value == next.value) {
+                program = program.with(id.step, id.position, Argument::Literal(value.clone()));
+            }
+            judge.still_wins_whole(program)?;
+        }
+        things.push(next.thing.clone());
+    }
+    Ok(())
+}
+
+fn unused_value(like: &Literal, ids: &[Id]) -> Option<Literal> {
+    let numbered = |number: i64| match like {
+        Literal::Primitive(ty, _) => Literal::number(ty, number),
+        _ => Literal::Text(format!("00000000-0000-0000-0000-{number:012}").into()),
+    };
+    (2..=MAX_THINGS as i64 + 2).map(numbered).find(|value| ids.iter().all(|id| id.value != *value))
+}
+
+/// Those of the last call come first, and so keep the lowest numbers.
 fn ids_in(program: &Program, catalog: &Catalog) -> Vec<Id> {
+    let mut places: Vec<(usize, usize)> = arguments(program).collect();
+    places.sort_by_key(|(at, _)| at + 1 != program.steps.len());
     let mut ids = Vec::new();
-    for (at, position) in arguments(program) {
+    for (at, position) in places {
         let user = &program.steps[at];
         let Some(member) = user.member().map(|id| catalog.member(id)) else { continue };
-        let words = words_of(&user.input(position, catalog).name);
-        let thing = match &words[..] {
-            [thing, .., id] if id == "id" => thing.clone(),
-            // `user.setId(...)`
-            [id] if id == "id" => {
-                words_of(last_name(&catalog.class(member.owner).name)).into_iter().next().unwrap_or_default()
-            }
-            _ => continue,
+        let input = user.input(position, catalog);
+        let Some(thing) = thing_of(&input.name, member, catalog) else { continue };
+        let (step, position, is_uuid) = match user.arguments[position].step() {
+            Some(made) => match program.steps[made].member().map(|id| catalog.key(id)).as_deref() {
+                Some(UUID_FROM_TEXT) => (made, 0, true),
+                Some(library::OPTIONAL_OF) => (made, 0, false),
+                _ => continue,
+            },
+            None => (at, position, false),
         };
-        let (step, position) = match user.arguments[position].step() {
-            Some(made) if program.steps[made].member().is_some_and(|id| catalog.key(id) == UUID_FROM_TEXT) => (made, 0),
-            Some(_) => continue,
-            None if catalog.class(user.input(position, catalog).class).primitive.is_some() => (at, position),
-            None => continue,
-        };
-        if let Some(Argument::Literal(value @ (Literal::Primitive(..) | Literal::Text(_)))) =
-            program.steps[step].arguments.get(position)
+        if let Argument::Literal(value) = &program.steps[step].arguments[position]
+            && (is_uuid || value.as_integer().is_some())
         {
             ids.push(Id { step, position, value: value.clone(), thing });
         }
     }
     ids
+}
+
+/// `user` for `userId` and `idUser`, and for the `id` that a `UserEntity` or a `UserService` takes.
+pub fn thing_of(parameter: &str, member: &Member, catalog: &Catalog) -> Option<String> {
+    let mut words = words_of(parameter);
+    let id = words.iter().position(|word| word == "id")?;
+    words.remove(id);
+    if words.is_empty() {
+        let class = if member.role == Role::Helper { member.result } else { member.owner };
+        words = words_of(last_name(&catalog.class(class).name));
+        words.retain(|word| !is_among("builder controller dto entity impl request service", word));
+    }
+    Some(words.concat())
 }

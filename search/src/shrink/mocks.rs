@@ -11,6 +11,8 @@ use throwline_core::literal::Literal;
 
 /// Far enough from zero to be past most limits, and it fits a byte.
 const OTHER_NUMBER: i64 = 100;
+/// That of a builder's chain of some eight links.
+const MAX_REAL_SIZE: usize = 170;
 
 /// Takes the object under test from a test class that has it ready, and with it that class's mocks.
 pub fn in_fixture(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
@@ -50,7 +52,9 @@ pub fn mocked_collaborator(program: &Program, number: usize, catalog: &Catalog, 
     if catalog.member(step.member()?).kind != Kind::Constructor || !step.needs().any(is_mock) {
         return None;
     }
-    if step.arguments[number].step().is_some_and(is_mock) {
+    let has_values =
+        step.arguments.iter().any(|given| matches!(given, Argument::Literal(literal) if *literal != Literal::Null));
+    if step.arguments[number].step().is_some_and(is_mock) || (has_values && catalog.mocks.is_unusual(input.class)) {
         return Some(Variant::Skip);
     }
     Some(Variant::of(with_new_mock(program, subject, number, input.class, catalog)))
@@ -123,17 +127,28 @@ pub fn real_object(program: &Program, number: usize, catalog: &Catalog, pool: &P
     Some(Variant::of(shortest.map(|recipe| program.with_object(user, position, recipe))))
 }
 
-/// `program` with its test's object first, then its other objects, then its stubs, then the last call. A user is signed in just before that, so that no failure
-/// can come between the signing in and the clean-up.
-pub fn arranged(program: &Program, catalog: &Catalog) -> Program {
-    let mut order: Vec<usize> = (0..program.steps.len()).collect();
-    order.sort_by_key(|at| match program.steps[*at].role(catalog) {
-        _ if at + 1 == program.steps.len() => 4,
-        Role::SignIn | Role::Anonymous => 3,
-        Role::Answer(_) | Role::Failure(_) => 2,
-        Role::Fixture => 0,
-        _ => 1,
+/// Each mock of a class that the project's tests do not mock, such as its settings, gives way to a real object.
+pub fn real_for_unusual_mock(program: &Program, number: usize, catalog: &Catalog, pool: &Pool) -> Option<Variant> {
+    const CHOICES: usize = 4;
+    let is_mock = |step: &Step| *step.role(catalog) == Role::Mock;
+    let is_unusual = |step: &Step| is_mock(step) && catalog.mocks.is_unusual(step.static_type(catalog));
+    let mock = (0..program.steps.len()).filter(|at| is_unusual(&program.steps[*at])).nth(number / CHOICES)?;
+    // A class can hold its object under test in a field only if all its collaborators are mocks.
+    if let Some(subject) = program.steps.last()?.receiver(catalog).map(|at| &program.steps[at])
+        && subject.needs().any(|needed| needed == mock)
+        && subject.arguments.len() > 1
+        && subject.arguments.iter().all(|given| given.step().is_some_and(|at| is_mock(&program.steps[at])))
+    {
+        return Some(Variant::Skip);
+    }
+    let is_real = |recipe: &&Program| recipe.size(catalog) <= MAX_REAL_SIZE && !recipe.steps.iter().any(is_mock);
+    let recipes = pool.makers(program.steps[mock].static_type(catalog));
+    let Some(recipe) = recipes.iter().filter(is_real).nth(number % CHOICES) else { return Some(Variant::Skip) };
+    let (longer, shift) = (program.after(recipe), recipe.steps.len());
+    let steps = longer.steps.iter().map(|step| match step.role(catalog) {
+        Role::Plain | Role::Injection => step.renumbered(|old| if old == mock + shift { shift - 1 } else { old }),
+        _ => step.clone(),
     });
-    let new_number = |old: usize| order.iter().position(|at| *at == old).unwrap_or(old);
-    Program { steps: order.iter().map(|at| program.steps[*at].renumbered(new_number)).collect() }
+    // Its stubs go with it.
+    Some(Variant::Try(Program { steps: steps.collect() }.only(|at| at != mock + shift)))
 }

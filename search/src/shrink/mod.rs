@@ -1,5 +1,6 @@
 //! Cuts a winning program down to the steps and the characters that matter, with plain values for the rest.
 
+mod answers;
 mod beans;
 mod boundaries;
 mod closing;
@@ -8,17 +9,23 @@ mod ids;
 mod literals;
 mod mocks;
 mod objects;
+mod order;
+mod setters;
 
+pub use answers::{agree_with_lookups, answer_each_call_apart};
 pub use beans::fill_beans;
 pub use boundaries::{make_others_valid, move_derived_number, move_to_boundaries, move_to_compared, moves_to_compared};
 pub use closing::close_texts;
-pub use ids::tell_ids_apart;
+pub use fields::use_named_values;
+pub use ids::{tell_ids_apart, unshare_values};
+pub use mocks::state_if_it_decides;
+pub use order::arrange;
+pub use setters::chain_builders;
 
 use crate::catalog::{Catalog, Input, MemberId, Origin, library};
 use crate::pool::Pool;
 use crate::program::{Action, Argument, Program, Step};
-pub use mocks::{arranged, state_if_it_decides};
-
+use crate::state::Win;
 use crate::values::ordinary;
 use literals::{plain_literal, plain_twins, shorter_text};
 use throwline_core::Result;
@@ -52,13 +59,33 @@ pub trait Judge {
     fn gives_nothing(&mut self, program: Program) -> Result<bool>;
     /// The number that its run compared with the boundary's limit in the throw's method, if that lay on the throw's side.
     fn value_at(&mut self, boundary: &Boundary, program: Program) -> Result<Option<i64>>;
+    /// The last program that won.
+    fn winner(&self) -> &Win;
     fn knowledge(&self) -> (&Catalog, &Pool);
+
+    fn program(&self) -> Program {
+        self.winner().program.clone()
+    }
+
+    fn catalog(&self) -> &Catalog {
+        self.knowledge().0
+    }
+
+    /// Returns whether one of these wins whole. The later ones are not run.
+    fn takes_first_of(&mut self, programs: Vec<Program>) -> Result<bool> {
+        for program in programs {
+            if self.still_wins_whole(program)?.is_some() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
 }
 
 pub fn shrink(mut program: Program, judge: &mut dyn Judge) -> Result<Program> {
-    for _ in 0..3 {
+    for _ in 0..4 {
         let before = program.clone();
-        let passes: [&Proposals; 20] = [
+        let passes: [&Proposals; 22] = [
             &sliced,
             &without_step,
             &mocks::in_fixture,
@@ -77,6 +104,8 @@ pub fn shrink(mut program: Program, judge: &mut dyn Judge) -> Result<Program> {
             &mocks::mock_for_stub,
             &mocks::mocked_collaborator,
             &mocks::real_object,
+            &mocks::real_for_unusual_mock,
+            &setters::into_constructor,
             // Last, since the objects of the passes before come with values of their own.
             &plain_literal,
             &plain_twins,
@@ -85,7 +114,7 @@ pub fn shrink(mut program: Program, judge: &mut dyn Judge) -> Result<Program> {
             program = improved(program, pass, judge)?;
         }
         let is_free = |(step, position, literal): &(usize, usize, &Literal)| {
-            let (step, catalog) = (&program.steps[*step], judge.knowledge().0);
+            let (step, catalog) = (&program.steps[*step], judge.catalog());
             let is_file_name = *position == 0 && names_a_file(step, catalog);
             !is_file_name && !literals::choices(step, *position, catalog).contains(literal)
         };
@@ -114,7 +143,7 @@ fn improved(mut program: Program, propose: &Proposals, judge: &mut dyn Judge) ->
         match winner {
             Some(simpler) if nulls(&simpler) < nulls(&program) => (program, number) = (simpler, 0),
             // What follows has moved up, so the same number is tried again.
-            Some(simpler) if simpler.size(judge.knowledge().0) < size => program = simpler,
+            Some(simpler) if simpler.size(judge.catalog()) < size => program = simpler,
             Some(simpler) => {
                 program = simpler;
                 number += 1;
@@ -168,7 +197,7 @@ fn empty_array(program: &Program, number: usize, catalog: &Catalog, _: &Pool) ->
 /// Where a call hands back its receiver, the later steps use that.
 fn without_alias(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
     let step = program.steps.get(number)?;
-    let receiver = if step.has_receiver(catalog) { step.arguments.first().and_then(Argument::step) } else { None };
+    let receiver = step.receiver(catalog);
     let uses = |of: usize| program.steps.iter().flat_map(Step::needs).filter(|needed| *needed == of).count();
     // A chain reads well as long as nothing else needs its links.
     let receiver =

@@ -1,7 +1,7 @@
 //! Gives a winner plainer objects, and objects in place of the `null`s that do not matter.
 
-use super::{Variant, arguments, mocks, nulls};
-use crate::catalog::{Catalog, Kind, OBJECT};
+use super::{Variant, arguments, mocks, nulls, ordinary};
+use crate::catalog::{Catalog, OBJECT};
 use crate::pool::Pool;
 use crate::program::{Action, Argument, Program};
 use std::collections::BTreeSet;
@@ -9,8 +9,8 @@ use throwline_core::literal::Literal;
 
 /// Two plain steps.
 const MAX_STAND_IN_SIZE: usize = 36;
-/// A `null` in the throwing call looks like its cause, so it is worth twice as much to be rid of.
-const MAX_STAND_IN_SIZE_IN_LAST_CALL: usize = 2 * MAX_STAND_IN_SIZE;
+/// A `null` in the throwing call looks like its cause, so it is worth much more to be rid of.
+const MAX_STAND_IN_SIZE_IN_LAST_CALL: usize = 3 * MAX_STAND_IN_SIZE;
 
 /// A call that only serves to give `null` becomes that literal.
 pub fn null_in_sight(program: &Program, number: usize, _: &Catalog, _: &Pool) -> Option<Variant> {
@@ -70,20 +70,15 @@ pub fn declared_class(program: &Program, number: usize, catalog: &Catalog, _: &P
 
 /// Each enum constant in turn gives way to an ordinary one. `DELETED` would look like the reason for the throw.
 pub fn ordinary_constant(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
-    const ORDINARY: [&str; 9] =
-        ["DEFAULT", "ACTIVE", "AVAILABLE", "ENABLED", "NORMAL", "OPEN", "NEW", "CREATED", "PENDING"];
-    let member = program.steps.get(number)?.member().map(|id| catalog.member(id));
-    let Some(own) =
-        member.filter(|member| member.kind == Kind::Read && member.result == member.owner && member.info.is_static)
-    else {
-        return Some(Variant::Skip);
-    };
-    let class = catalog.class(own.owner);
-    let constant = ORDINARY.iter().find_map(|name| catalog.member_named(&format!("{}#{name}", class.name)));
-    let is_enum = class.info.as_ref().is_some_and(|info| info.is_enum);
-    Some(Variant::of(constant.filter(|id| is_enum && catalog.member(*id).result == own.owner).map(|constant| {
+    const CHOICES: usize = 2;
+    let at = number / CHOICES;
+    let step = program.steps.get(at)?;
+    let constants = ordinary::constants(step.static_type(catalog), catalog);
+    let rank = constants.iter().position(|id| Some(*id) == step.member());
+    let better = constants.get(number % CHOICES).filter(|_| rank.is_some_and(|rank| number % CHOICES < rank));
+    Some(Variant::of(better.map(|constant| {
         let mut changed = program.clone();
-        changed.steps[number].action = Action::Use(constant);
+        changed.steps[at].action = Action::Use(*constant);
         changed
     })))
 }

@@ -47,6 +47,7 @@ pub(crate) fn fixtures(probed: &ProbedModule) -> Fixtures {
         has_mockito: ["mockito-core", "mockito-all"]
             .iter()
             .any(|name| module.test_artifact("org.mockito", name).is_some()),
+        mocked_names: suite.sources().flat_map(|source| mocked_names(source.file.source().text())).collect(),
         usable_names: mentions.clone(),
         test,
     };
@@ -74,6 +75,18 @@ pub(crate) fn fixtures(probed: &ProbedModule) -> Fixtures {
     }
     data_files.truncate(MAX_DATA_FILES);
     Fixtures { sources, data_files }
+}
+
+/// The few words after each `mock(` and `@Mock`, which hold the mocked class's name.
+fn mocked_names(source: &str) -> Vec<String> {
+    let mut names = Vec::new();
+    for (sign, count) in [("mock(", 1), ("@Mock", 4)] {
+        for rest in source.split(sign).skip(1) {
+            let words = rest.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+            names.extend(words.take(count).map(str::to_owned));
+        }
+    }
+    names
 }
 
 /// The names of classes and files in the non-EBTs, in their classes' set-up, and in what those mention.

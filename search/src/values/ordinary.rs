@@ -1,11 +1,26 @@
 //! The literals that a person would write where any will do.
 
-use throwline_analysis::words::camel;
+use crate::catalog::{Catalog, ClassId, Kind, MemberId, Scope};
+use throwline_analysis::words::{camel, is_among, words_of};
 use throwline_core::java::Type;
 use throwline_core::literal::Literal;
 
 /// Zero is no ordinary value of these.
-const COUNTED: [&str; 6] = ["Amount", "Id", "Ids", "Price", "Qty", "Quantity"];
+const COUNTED: &str = "age amount attempts balance capacity days duration id ids price qty quantity rating stock";
+/// What the usual constants of an enum end with, the best first.
+const USUAL_CONSTANTS: [&str; 11] =
+    ["default", "active", "available", "enabled", "normal", "open", "new", "created", "pending", "user", "customer"];
+/// What a text holds whose name ends so, and another such text.
+const KNOWN_TEXTS: [(&str, &str, &str); 8] = [
+    ("Currency", "EUR", "USD"),
+    ("Host", "example.com", "other"),
+    ("Isbn", "9780306406157", "9781861972712"),
+    ("Phone", "2025550100", "2025550101"),
+    ("PhoneNumber", "2025550100", "2025550101"),
+    ("Uri", "https://example.com", "ftp://example.com"),
+    ("Url", "https://example.com", "ftp://example.com"),
+    ("Uuid", crate::catalog::library::UUID, "other"),
+];
 
 /// What an `int` holds whose name ends so.
 const KNOWN_NUMBERS: [(&str, [i64; 4]); 4] = [
@@ -36,7 +51,26 @@ pub fn choices(like: &Literal, name: &str) -> Vec<Literal> {
 }
 
 pub fn is_counted(name: &str) -> bool {
-    COUNTED.iter().any(|word| camel(name).ends_with(word))
+    let words = words_of(name);
+    words.last().is_some_and(|word| is_among(COUNTED, word))
+        || words.first().is_some_and(|word| is_among("id max", word))
+}
+
+/// The constants of an enum, the most ordinary first. `DELETED` or `ADMIN` would look like the reason for a throw.
+pub fn constants(class: ClassId, catalog: &Catalog) -> Vec<MemberId> {
+    let is_enum = catalog.class(class).info.as_ref().is_some_and(|info| info.is_enum);
+    let mut constants = if is_enum { catalog.class(class).members.clone() } else { Vec::new() };
+    constants.retain(|id| {
+        let member = catalog.member(*id);
+        member.kind == Kind::Read && member.info.is_static && member.result == class && member.scope != Scope::Nowhere
+    });
+    constants.sort_by_key(|id| {
+        let words = words_of(&catalog.member(*id).name);
+        let is_odd = words.iter().any(|word| is_among("admin blocked cancelled deleted none not unknown", word));
+        let rank = USUAL_CONSTANTS.iter().position(|usual| words.last().is_some_and(|word| word == usual));
+        (is_odd, rank.unwrap_or(USUAL_CONSTANTS.len()))
+    });
+    constants
 }
 
 /// A parameter's own name says what the value is for.
@@ -45,10 +79,8 @@ pub fn texts(name: &str) -> [String; 4] {
     let (usual, other) = if let Some(owner) = words.strip_suffix("Email").or(words.strip_suffix("Mail")) {
         let owner = if owner.is_empty() || !owner.is_ascii() { "user".into() } else { owner.to_lowercase() };
         (format!("{owner}@example.com"), "other@example.com")
-    } else if words.ends_with("Url") || words.ends_with("Uri") {
-        ("https://example.com".into(), "ftp://example.com")
-    } else if words.ends_with("Uuid") {
-        (crate::catalog::library::UUID.into(), "other")
+    } else if let Some((_, usual, other)) = KNOWN_TEXTS.iter().find(|(ending, ..)| words.ends_with(ending)) {
+        ((*usual).into(), *other)
     } else {
         (if (2..=24).contains(&name.len()) { name } else { "text" }.into(), "other")
     };

@@ -15,7 +15,7 @@ use throwline_workspace::ProbedModule;
 use throwline_core::trace::{Frame, Trace};
 use throwline_core::verdict::Thrown;
 use throwline_core::{Error, Result};
-use throwline_search::{Dialect, FINDINGS_PER_THROW, FieldStyle, Finding, NewFields, Scope, Search, Typing};
+use throwline_search::{Dialect, FieldStyle, Finding, NewFields, Scope, Search, Typing};
 
 const MAX_NEAR_MISS_CHARS: usize = 600;
 
@@ -45,7 +45,7 @@ impl Winners<'_> {
         let mut batches: BTreeMap<PathBuf, (Batch, TestStyle, Option<FieldStyle>)> = BTreeMap::new();
         for target in targets {
             let Some(finding) = self.search.finding(&self.probed.index, target.id, rank)? else { continue };
-            let Ok(destination) = self.destination(target.id, &finding, rank + 1 == FINDINGS_PER_THROW) else {
+            let Ok(destination) = self.destination(target.id, &finding) else {
                 continue;
             };
             let (batch, style, fields) = batches.entry(destination.source.path.clone()).or_insert_with(|| {
@@ -67,7 +67,8 @@ impl Winners<'_> {
             let class = batch.destination.source.class();
             let fields = fields.map_or(NewFields::MissingMocks(&class), NewFields::All);
             for fields in [Some(fields), None] {
-                let dialect = Dialect { has_lambdas: style.has_lambdas, folder: &folder, fields };
+                let dialect =
+                    Dialect { has_lambdas: style.has_lambdas, folder: &folder, fields, mockito: style.mockito };
                 for typing in [Typing::Solved, Typing::Inferred, Typing::Loose, Typing::Cast] {
                     let mut sketch = self.search.sketch(&finding, &dialect, typing);
                     take_mockito_as_imported(&mut sketch, &batch.destination);
@@ -100,14 +101,14 @@ impl Winners<'_> {
 
     /// The statements that came nearest to a throw, if they are few enough for a prompt.
     pub fn near_miss(&self, id: ThrowId) -> Option<String> {
-        let sketch = self.search.nearest_miss(id, &Dialect { has_lambdas: false, folder: "", fields: None })?;
+        let sketch = self.search.nearest_miss(id, &Dialect::default())?;
         let code =
             sketch.setup.iter().map(|statement| format!("{statement}\n")).collect::<String>() + &sketch.call + ";";
         if code.len() <= MAX_NEAR_MISS_CHARS && !sketch.uses_folder { Some(code) } else { None }
     }
 
     /// The test class of what the test calls, if the test can stand there.
-    fn destination(&self, id: ThrowId, finding: &Finding, is_last_try: bool) -> Result<Destination> {
+    fn destination(&self, id: ThrowId, finding: &Finding) -> Result<Destination> {
         let ProbedModule { index, suite, .. } = self.probed;
         let named = |path| self.probed.destination_at(path);
         let nowhere = || Error::Input("no test class can hold it".into());
@@ -129,14 +130,17 @@ impl Winners<'_> {
         };
         let trace =
             Trace { frames: vec![Frame { method, line: index.method(method).start_line }], ..own_trace(index, id) };
-        // The usual class may be what kept the earlier tries from passing.
         let chosen = self.probed.with_conventions(|conventions| {
             let mut usual = destination::own_class(index, &trace, suite, conventions)?;
             if usual.is_new && package.is_none() {
                 usual = destination::in_other_package(index, &trace, suite, conventions).unwrap_or(usual);
             }
-            let is_unfit = is_last_try || destination::starts_container(&usual.source, suite);
-            if is_unfit { destination::apart(index, &trace, suite, conventions) } else { Ok(usual) }
+            let is_unfit = finding.is_apart || destination::starts_container(&usual.source, suite);
+            let chosen = if is_unfit { destination::apart(index, &trace, suite, conventions)? } else { usual };
+            if chosen.is_new && package.is_none() {
+                return Ok(destination::in_parallel_package(&chosen, index, suite, conventions).unwrap_or(chosen));
+            }
+            Ok::<_, Error>(chosen)
         })?;
         // The build may run tests only in another package, from which these calls cannot be made.
         if package.is_some_and(|package| chosen.source.file.package() != package) {

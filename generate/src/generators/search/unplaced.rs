@@ -15,8 +15,7 @@ pub(super) fn explain(id: ThrowId, turn: &mut Turn, search: &mut Search) -> Resu
         return Ok(());
     }
     let Some(finding) = search.finding(&probed.index, id, 0)? else { return Ok(()) };
-    let sketch =
-        search.sketch(&finding, &Dialect { has_lambdas: false, folder: "folder", fields: None }, Typing::Inferred);
+    let sketch = search.sketch(&finding, &Dialect { folder: "folder", ..Dialect::default() }, Typing::Inferred);
     let place = match &finding.scope {
         Scope::Package(package) if !package.is_empty() => format!(" in the package {package}"),
         _ => String::new(),

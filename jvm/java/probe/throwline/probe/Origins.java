@@ -32,6 +32,21 @@ public final class Origins {
         return loader == CLASS_PATH && !startsWithAny(className, TOOLS) && location(domain).endsWith(".jar");
     }
 
+    /** Whether a library threw an exception of its own, whose wording may change with its next version. */
+    public static boolean isFromLibrary(Throwable exception) {
+        StackTraceElement[] stack = exception.getStackTrace();
+        Class<?> type = exception.getClass();
+        try {
+            return stack.length > 0 && isInJar(type) && isInJar(Class.forName(stack[0].getClassName(), false, type.getClassLoader()));
+        } catch (ClassNotFoundException | LinkageError outOfItsSight) {
+            return false;
+        }
+    }
+
+    private static boolean isInJar(Class<?> type) {
+        return type.getClassLoader() != null && location(type.getProtectionDomain()).endsWith(".jar");
+    }
+
     static boolean isOfLogger(Class<?> type) {
         return startsWithAny(type.getName(), LOGGERS);
     }

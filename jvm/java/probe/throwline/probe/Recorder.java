@@ -64,11 +64,30 @@ public final class Recorder {
         tester = null;
     }
 
-    /** After a call has returned. The receiver is the first argument. */
+    /** After a call has returned. The receiver is the first argument. A member {@code @name} is a field of the test's class. */
     public static void called(Object result, String member, Object[] arguments) {
-        if (Thread.currentThread() == tester) {
+        if (Thread.currentThread() != tester) {
+            return;
+        }
+        if (member.startsWith("@")) {
+            recordField(result, member.substring(1), arguments[0]);
+        } else {
             record(result, member, arguments);
         }
+    }
+
+    /** An object that no recorded call has made, such as one from Mockito's annotations, is known by its field. */
+    private static synchronized void recordField(Object value, String name, Object test) {
+        boolean isValue = Tokens.of(value) != null || value instanceof Enum || value instanceof File || value instanceof Path;
+        if (isValue || resultToken(value) != null) {
+            return;
+        }
+        String testClass = "@" + test.getClass().getName();
+        String fixture = resultToken(test);
+        if (fixture == null) {
+            fixture = add(testClass + "#<fixture>()", test);
+        }
+        add(testClass + "#" + name + " " + fixture, value);
     }
 
     private static synchronized void record(Object result, String member, Object[] arguments) {
@@ -78,7 +97,9 @@ public final class Recorder {
         }
         // A call with an unknown argument cannot be repeated, so its result is unknown too.
         if (call.indexOf(" " + UNKNOWN) < 0) {
-            add(call.toString(), result);
+            // Mockito hands back the mock that it is to verify or stub, and that remains the result of what made it.
+            boolean isHandedBack = member.startsWith("org.mockito.") && resultToken(result) != null;
+            add(call.toString(), isHandedBack ? null : result);
         }
     }
 
@@ -97,15 +118,23 @@ public final class Recorder {
         return "r" + count++;
     }
 
-    private static String token(Object value, int depth) {
+    /** Null unless a recorded call gave this very object. */
+    private static String resultToken(Object value) {
         for (Result result : RESULTS.getOrDefault(System.identityHashCode(value), Collections.emptyList())) {
             if (value != null && result.get() == value) {
                 return "r" + result.call;
             }
         }
-        String literal = Tokens.of(value);
+        return null;
+    }
+
+    private static String token(Object value, int depth) {
+        String known = resultToken(value);
+        String literal = known == null ? Tokens.of(value) : known;
         if (literal != null) {
             return literal;
+        } else if (value.getClass().isSynthetic() && value.getClass().getInterfaces().length > 0) {
+            return add("@" + value.getClass().getInterfaces()[0].getName() + "#<lambda>()", value);
         } else if (value instanceof Enum) {
             Enum<?> constant = (Enum<?>) value;
             return add(constant.getDeclaringClass().getName() + "#" + constant.name(), null);

@@ -2,6 +2,7 @@ package throwline.runner;
 
 import java.util.StringJoiner;
 import throwline.guard.JdkMessages;
+import throwline.probe.Origins;
 import throwline.runner.exceptions.Getters;
 
 /** The little JSON that the runner writes. */
@@ -55,10 +56,11 @@ public final class Json {
             return object("classes", classes, "message", message(thrown), "cause_message", message(thrown.getCause()),
                     "cause_class", quote(thrown.getCause() == null ? null : thrown.getCause().getClass().getName()),
                     "lasting_cause_class", quote(thrown.getCause() == null ? null : JdkMessages.lastingClass(thrown.getCause()).getName()),
-                    "is_from_jdk", JdkMessages.isFromJdk(thrown), "jdk_text", quote(JdkMessages.copiedInto(thrown)),
+                    "is_foreign", JdkMessages.isFromJdk(thrown) || Origins.isFromLibrary(thrown),
+                    "jdk_text", quote(JdkMessages.copiedInto(thrown)),
                     "getters", Getters.of(thrown));
         } catch (RuntimeException | Error broken) {
-            return object("classes", classes, "is_from_jdk", false);
+            return object("classes", classes, "is_foreign", false);
         }
     }
 

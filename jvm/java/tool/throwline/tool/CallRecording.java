@@ -71,6 +71,8 @@ final class CallRecording {
                     Type result = isNew ? Type.getObjectType(call.owner) : Type.getReturnType(call.desc);
                     record(method, call, Bytecode.key(call.owner, call.name, call.desc), Bytecode.operands(call), result);
                 }
+            } else if (instruction instanceof FieldInsnNode field && readsOwnObject(field)) {
+                record(method, field, "@" + field.name, List.of(Type.getObjectType(field.owner)), Type.getType(field.desc));
             } else if (instruction instanceof FieldInsnNode field && isRecorded(field.owner) && field.getOpcode() != Opcodes.PUTSTATIC) {
                 boolean isWrite = field.getOpcode() == Opcodes.PUTFIELD;
                 List<Type> operands = new ArrayList<>();
@@ -84,6 +86,12 @@ final class CallRecording {
                 record(method, field, key, operands, isWrite ? Type.VOID_TYPE : Type.getType(field.desc));
             }
         }
+    }
+
+    /** Whether a test reads an object from one of its class's fields. javac's own fields have a dollar sign. */
+    private boolean readsOwnObject(FieldInsnNode field) {
+        return field.getOpcode() == Opcodes.GETFIELD && testClasses.contains(field.owner.replace('/', '.'))
+                && field.desc.startsWith("L") && !field.name.contains("$");
     }
 
     private boolean isRecorded(String owner) {

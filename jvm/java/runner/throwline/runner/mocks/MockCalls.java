@@ -16,6 +16,7 @@ import throwline.runner.types.Generics;
 /** One mock of a program, and what it was asked. {@code MockCall} in {@code jvm/src/explorer.rs} is the other end. */
 final class MockCalls {
     private static final int MAX_METHODS = 16;
+    private static final int MAX_CALLS_WITH_ARGUMENTS = 8;
 
     final Object mock;
     private final Type type;
@@ -34,8 +35,7 @@ final class MockCalls {
     void describe(List<Mockito.Invocation> invocations, List<Object> results, StringJoiner out) {
         Map<Method, List<Mockito.Invocation>> byMethod = new LinkedHashMap<>();
         for (Mockito.Invocation invocation : invocations) {
-            // Versions of Mockito differ in how a matcher takes variable arguments.
-            if (!invocation.method.isVarArgs() && byMethod.size() < MAX_METHODS) {
+            if (byMethod.size() < MAX_METHODS) {
                 byMethod.computeIfAbsent(invocation.method, method -> new ArrayList<>()).add(invocation);
             }
         }
@@ -48,33 +48,45 @@ final class MockCalls {
     private String describe(Method method, List<Mockito.Invocation> calls, Generics generics, List<Object> results) {
         Class<?> mocked = Generics.erasure(type);
         long namesakes = Arrays.stream(mocked.getMethods())
-                .filter(other -> other.getName().equals(method.getName()) && other.getParameterCount() == method.getParameterCount())
+                .filter(other -> other.getName().equals(method.getName()))
+                .filter(other -> other.getParameterCount() == method.getParameterCount() || method.isVarArgs())
                 .count();
         List<String> parameters = new ArrayList<>();
         for (Type parameter : method.getGenericParameterTypes()) {
             parameters.add(generics.classOf(parameter).getName());
         }
+        // Versions of Mockito differ in how one matcher takes variable arguments, so each argument gets its own.
+        if (method.isVarArgs()) {
+            parameters.remove(parameters.size() - 1);
+            Class<?> element = method.getParameterTypes()[parameters.size()].getComponentType();
+            while (parameters.size() < calls.get(0).arguments.length) {
+                parameters.add(element.getName());
+            }
+        }
         return Json.object("step", step, "field", Json.quote(field), "class", Json.quote(mocked.getName()),
                 "declared_in", Json.quote(method.getDeclaringClass().getName()), "method", Describer.member(method),
                 "parameters", Json.texts(parameters), "result", Describer.use(method.getGenericReturnType(), generics),
                 "count", calls.size(), "order", calls.get(calls.size() - 1).order,
-                "is_overloaded", namesakes > 1, "arguments", commonArguments(calls, results));
+                "is_overloaded", namesakes > 1, "arguments", arguments(calls, results));
     }
 
-    /** The tokens of the arguments, if each has one and all calls had the same. */
-    private static String commonArguments(List<Mockito.Invocation> calls, List<Object> results) {
-        List<String> common = null;
+    /** For each call, the tokens of its arguments; null if one has no token. */
+    private static StringJoiner arguments(List<Mockito.Invocation> calls, List<Object> results) {
+        if (calls.size() > MAX_CALLS_WITH_ARGUMENTS) {
+            return null;
+        }
+        StringJoiner all = Json.list();
         for (Mockito.Invocation call : calls) {
             List<String> tokens = new ArrayList<>();
             for (Object argument : call.arguments) {
                 tokens.add(argument == null ? null : token(argument, results));
             }
-            if (tokens.contains(null) || (common != null && !common.equals(tokens))) {
+            if (tokens.contains(null)) {
                 return null;
             }
-            common = tokens;
+            all.add(Json.texts(tokens));
         }
-        return Json.texts(common);
+        return all;
     }
 
     /** A literal's token, or {@code r3} for the very object that step 3 gave. */

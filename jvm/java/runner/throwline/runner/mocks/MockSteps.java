@@ -73,10 +73,10 @@ public final class MockSteps {
                 List<Object> values = answers.computeIfAbsent(arguments[0], unstubbed -> new HashMap<>())
                         .computeIfAbsent(stubbedMethod(words), unstubbed -> new ArrayList<>());
                 values.add(arguments[1]);
-                mockito.answer(arguments[0], stubbedMethod(words), values);
+                mockito.answer(arguments[0], stubbedMethod(words), Integer.parseInt(words[3]), values);
                 return null;
             default:
-                mockito.fail(arguments[0], stubbedMethod(words), (Class<?>) arguments[1]);
+                mockito.fail(arguments[0], stubbedMethod(words), Integer.parseInt(words[3]), (Class<?>) arguments[1]);
                 return null;
         }
     }

@@ -39,16 +39,16 @@ final class Mockito {
         return (Boolean) detail(object, "isMock") && !(Boolean) detail(object, "isSpy");
     }
 
-    /** Each call gets the next of the values, and all later ones get the last. */
-    void answer(Object mock, Method method, List<Object> values) throws ReflectiveOperationException {
+    /** Each call with {@code arity} arguments gets the next of the values, and all later ones get the last. */
+    void answer(Object mock, Method method, int arity, List<Object> values) throws ReflectiveOperationException {
         Object stubber = call(api.getMethod("doReturn", Object.class), null, values.get(0));
         for (Object value : values.subList(1, values.size())) {
             stubber = call(loader.loadClass("org.mockito.stubbing.Stubber").getMethod("doReturn", Object.class), stubber, value);
         }
-        stub(stubber, mock, method);
+        stub(stubber, mock, method, arity);
     }
 
-    void fail(Object mock, Method method, Class<?> exception) throws ReflectiveOperationException {
+    void fail(Object mock, Method method, int arity, Class<?> exception) throws ReflectiveOperationException {
         boolean isAllowed = RuntimeException.class.isAssignableFrom(exception);
         for (Class<?> declared : method.getExceptionTypes()) {
             isAllowed |= declared.isAssignableFrom(exception);
@@ -56,7 +56,7 @@ final class Mockito {
         if (!isAllowed || Modifier.isAbstract(exception.getModifiers())) {
             throw new IllegalArgumentException("the method cannot throw " + exception);
         }
-        stub(call(api.getMethod("doThrow", Class.class), null, exception), mock, method);
+        stub(call(api.getMethod("doThrow", Class.class), null, exception), mock, method, arity);
     }
 
     List<Invocation> invocations(Object mock) throws ReflectiveOperationException {
@@ -120,13 +120,17 @@ final class Mockito {
     }
 
     /** For any arguments. */
-    private void stub(Object stubber, Object mock, Method method) throws ReflectiveOperationException {
+    private void stub(Object stubber, Object mock, Method method, int arity) throws ReflectiveOperationException {
         call(loader.loadClass("org.mockito.stubbing.Stubber").getMethod("when", Object.class), stubber, mock);
         Class<?>[] types = method.getParameterTypes();
         Object[] arguments = new Object[types.length];
         for (int at = 0; at < types.length; at++) {
+            boolean isVariable = method.isVarArgs() && at == types.length - 1;
+            arguments[at] = isVariable ? Array.newInstance(types[at].getComponentType(), arity - at)
+                    : Array.get(Array.newInstance(types[at], 1), 0);
+        }
+        for (int at = 0; at < arity; at++) {
             call(api.getMethod("any"), null);
-            arguments[at] = Array.get(Array.newInstance(types[at], 1), 0);
         }
         method.setAccessible(true);
         call(method, mock, arguments);

@@ -1,6 +1,11 @@
 //! Programs from the calls that the existing tests made.
 
+mod mocks;
+
+pub use mocks::stubbed_calls;
+
 use crate::catalog::{Catalog, ClassId, Origin, Scope, VOID, library};
+use crate::mocks::Role;
 use crate::program::{Action, Argument, Program, Step};
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -12,7 +17,8 @@ const MAX_STEPS: usize = 48;
 /// The keys of the members, and the names of the classes, that a recording uses.
 pub fn names(recording: &Recording) -> impl Iterator<Item = &str> {
     let words = recording.calls.iter().flat_map(|call| call.text.split(' ').enumerate());
-    words.filter_map(|(position, word)| if position == 0 { Some(word) } else { word.strip_prefix('k') })
+    let names = words.filter_map(|(position, word)| if position == 0 { Some(word) } else { word.strip_prefix('k') });
+    names.filter(|name| !mocks::is_special(name))
 }
 
 /// One program for each test that `is_wanted`. `folder` is the one that the tests ran in.
@@ -23,10 +29,12 @@ pub fn programs(
     folder: &Path,
 ) -> Vec<Program> {
     let mut steps: Vec<Option<Step>> = Vec::with_capacity(recording.calls.len());
-    for call in &recording.calls {
+    for (at, call) in recording.calls.iter().enumerate() {
         let is_usable = |step: &Step| step.needs().all(|needed| steps.get(needed).is_some_and(Option::is_some));
         let is_allowed = call.test.as_ref().is_none_or(is_wanted);
-        steps.push(step(&call.text, catalog, folder).filter(|step| is_allowed && is_usable(step)));
+        let plain = || step(&call.text, catalog, folder).filter(|step| !mocks::is_of_no_use(step, &steps, catalog));
+        let step = mocks::step(&recording.calls, at, catalog).or_else(plain);
+        steps.push(step.filter(|step| is_allowed && is_usable(step)));
     }
     // The calls outside any test that change each object.
     let mut set_up: Vec<Vec<usize>> = vec![Vec::new(); steps.len()];
@@ -149,12 +157,16 @@ pub fn with_files_spelt_out(program: &Program, catalog: &Catalog) -> Option<Prog
     Some(program.with_object(at, position, &Program { steps: vec![copy, path] }))
 }
 
-/// Each call of the project that takes something, with only what it needs. Such a part is a far better
-/// parent than the whole test.
+/// Each call of the project that takes something, with only what it needs and the stubs before it. Such a part is a far
+/// better parent than the whole test.
 pub fn calls<'a>(program: &'a Program, catalog: &'a Catalog) -> impl Iterator<Item = Program> + 'a {
     let takes_something = |at: &usize| {
         let member = program.steps[*at].member().map(|id| catalog.member(id));
-        member.is_some_and(|member| catalog.class(member.owner).origin == Origin::Main && !member.inputs.is_empty())
+        member.is_some_and(|member| {
+            member.role == Role::Plain
+                && catalog.class(member.owner).origin == Origin::Main
+                && !member.inputs.is_empty()
+        })
     };
-    (0..program.steps.len()).filter(takes_something).map(|at| program.slice(at, true, catalog))
+    (0..program.steps.len()).filter(takes_something).map(|at| program.slice_with_stubs(at, catalog))
 }

@@ -1,0 +1,131 @@
+//! What a mock is told to answer, as statements.
+
+use super::mocks::MOCKITO;
+use super::{Renderer, Typing};
+use crate::catalog::ClassId;
+use crate::mocks::{MockedMethod, Role};
+use crate::program::Argument;
+use throwline_analysis::words::capitalized;
+use throwline_core::literal::Literal;
+
+const BDD_MOCKITO: &str = "org.mockito.BDDMockito";
+/// A method that is asked about more things gets one stub with matchers.
+const MAX_STATEMENTS: usize = 3;
+
+/// One statement: the arguments that it names, or `None` for matchers, and the steps whose answers it gives in turn.
+type Case<'a> = (Option<&'a [Argument]>, Vec<usize>);
+
+impl<'a> Renderer<'a> {
+    /// The steps that stub the same method of the same mock in the same way, this one among them.
+    pub(super) fn same_stubs(&self, at: usize) -> Vec<usize> {
+        let steps = &self.program.steps;
+        let is_same = |other: &usize| {
+            steps[*other].action == steps[at].action && steps[*other].arguments[0] == steps[at].arguments[0]
+        };
+        (0..steps.len()).filter(is_same).collect()
+    }
+
+    /// Gives the last of the statements for the stub at this step, and adds the others to the set-up.
+    pub(super) fn stubbing(&mut self, at: usize, method: &MockedMethod, mock: &str) -> String {
+        let is_answer = matches!(self.program.steps[at].role(self.catalog), Role::Answer(_));
+        let mut statements = Vec::new();
+        for (arguments, stubs) in self.cases(at).unwrap_or_else(|| vec![(None, self.same_stubs(at))]) {
+            let arguments: Vec<String> = match arguments {
+                Some(arguments) => arguments.iter().map(|argument| self.stub_argument(argument)).collect(),
+                None => method.parameters.iter().map(|class| self.matcher(*class, method.is_overloaded)).collect(),
+            };
+            let call = format!("{}({})", method.name, arguments.join(", "));
+            let answers: Vec<String> =
+                stubs.iter().map(|stub| self.value(&self.program.steps[*stub].arguments[1]).text).collect();
+            // That form takes any type, and so also serves where the result has a wildcard.
+            let starts_with_answer = method.is_void || self.typing == Typing::Cast;
+            statements.push(self.statement(mock, &call, &answers, is_answer, starts_with_answer));
+        }
+        let last = statements.pop().unwrap_or_default();
+        self.sketch.setup.extend(statements.into_iter().map(|statement| statement + ";"));
+        last
+    }
+
+    fn statement(
+        &mut self,
+        mock: &str,
+        call: &str,
+        answers: &[String],
+        is_answer: bool,
+        starts_with_answer: bool,
+    ) -> String {
+        let (class, when, verb) = match (self.dialect.mockito.is_bdd, starts_with_answer) {
+            (true, _) => (BDD_MOCKITO, "given", "will"),
+            (false, true) => (MOCKITO, "when", "do"),
+            (false, false) => (MOCKITO, "when", "then"),
+        };
+        let link = format!("{verb}{}", if is_answer { "Return" } else { "Throw" });
+        let answers = answers.join(&format!(").{link}("));
+        if starts_with_answer {
+            format!("{}({answers}).{when}({mock}).{call}", self.of_mockito(class, &link))
+        } else {
+            format!("{}({mock}.{call}).{link}({answers})", self.of_mockito(class, when))
+        }
+    }
+
+    /// One for each list of arguments that the method was called with; `None` unless the test can name them all.
+    fn cases(&self, at: usize) -> Option<Vec<Case<'a>>> {
+        let calls = self.calls.iter().find(|call| call.is_stubbed_by(self.program, at))?.arguments.as_ref()?;
+        let stubs = self.same_stubs(at);
+        let mut cases: Vec<Case> = Vec::new();
+        for (turn, arguments) in calls.iter().enumerate() {
+            let stub = stubs[turn.min(stubs.len() - 1)];
+            match cases.iter_mut().find(|(known, _)| *known == Some(arguments)) {
+                Some((_, answers)) if answers.contains(&stub) => {}
+                Some((_, answers)) => answers.push(stub),
+                None => cases.push((Some(arguments), vec![stub])),
+            }
+        }
+        // An object can stand for itself only where a variable holds it by now. Its declared type may pick another overload.
+        let can_write = |argument: &Argument| match argument {
+            Argument::Literal(_) => true,
+            Argument::Result(step) => {
+                let is_named = self.values.get(*step).is_some_and(|value| self.sketch.variables.contains(&value.text));
+                is_named && matches!(self.typing, Typing::Solved | Typing::Inferred)
+            }
+        };
+        if cases.len() <= MAX_STATEMENTS && calls.iter().flatten().all(can_write) { Some(cases) } else { None }
+    }
+
+    /// A value that the test has from one of its class's fields is called by that name.
+    fn stub_argument(&mut self, argument: &Argument) -> String {
+        if let Argument::Literal(value) = argument
+            && let Some(field) = self.field_that_holds(value)
+        {
+            return field.to_owned();
+        }
+        self.value(argument).text
+    }
+
+    fn field_that_holds(&self, value: &Literal) -> Option<&'a str> {
+        let holds = |at: &usize| {
+            matches!(self.program.steps[*at].role(self.catalog), Role::FixtureField { .. })
+                && self.known_values.get(*at).is_some_and(|known| known.as_ref() == Some(value))
+        };
+        let fields: Vec<usize> = (0..self.program.steps.len()).filter(holds).collect();
+        match fields[..] {
+            [only] if self.program.literals().all(|(.., literal)| literal != value) => {
+                Some(&self.catalog.member(self.program.steps[only].member()?).name)
+            }
+            _ => None,
+        }
+    }
+
+    fn matcher(&mut self, id: ClassId, is_overloaded: bool) -> String {
+        let (class, matchers) = (self.catalog.class(id), self.catalog.mocks.matchers);
+        // `Mockito` inherits the matchers, and a class that names it has no need of a second import.
+        let matchers = if self.dialect.mockito.is_qualified { MOCKITO } else { matchers };
+        if class.is_primitive {
+            format!("{}()", self.of_mockito(matchers, &format!("any{}", capitalized(&class.name))))
+        } else if is_overloaded && self.typing != Typing::Loose {
+            format!("{}({}.class)", self.of_mockito(matchers, "any"), self.names.of(id))
+        } else {
+            format!("{}()", self.of_mockito(matchers, "any"))
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! Takes a winner through the shrinker's passes, and runs the programs that they propose.
+
+use super::findings::entry_of;
+use crate::catalog::{Catalog, Scope};
+use crate::goal::{Goal, properties_read, with_callees};
+use crate::mocks::with_default_stated;
+use crate::pool::Pool;
+use crate::program::{Program, Step};
+use crate::shrink::{self, Judge};
+use crate::state::{SearchState, Win, literal_pairs};
+use throwline_core::Result;
+use throwline_core::guard::Boundary;
+use throwline_core::index::Index;
+use throwline_core::literal::Literal;
+use throwline_jvm::{Gain, ProgramRun, RunOptions};
+
+const MAX_RUNS: usize = 4000;
+/// Each of these loads the project's classes anew.
+const MAX_RUNS_WITH_RELOAD: usize = 80;
+/// The first constants of a goal are those of its own method, and so the likeliest limits of its other checks.
+const MAX_LIMITS_TRIED: usize = 8;
+
+/// With `is_apart`, it is shrunk for a test class of its own.
+pub(super) fn shrunk(win: Win, is_apart: bool, goal: &Goal, index: &Index, state: &mut SearchState) -> Result<Win> {
+    let stays_free = is_apart && !matches!(win.program.scope(&state.catalog), Scope::TestClass(_));
+    let mut judge = Shrinking { state, goal, win: win.clone(), reload: false, stays_free, runs_left: MAX_RUNS };
+    // Where static state may have a part, the quick way counts only if its result wins without what its runs have left.
+    let minds_state = win.leaves_traces || is_apart;
+    let mut is_done = !minds_state || judge.still_wins_whole(win.program.clone())?.is_some();
+    if is_done {
+        improve(&mut judge, index)?;
+    }
+    if minds_state {
+        (judge.reload, judge.runs_left) = (true, MAX_RUNS_WITH_RELOAD);
+        let quick = std::mem::replace(&mut judge.win, win.clone()).program;
+        is_done = is_done && judge.still_wins_whole(quick)?.is_some();
+    }
+    if !is_done {
+        improve(&mut judge, index)?;
+    }
+    Ok(Win { generator: win.generator, ..judge.win })
+}
+
+/// First makes the program small, then puts what decides at its limit, and then makes all else ordinary.
+fn improve(judge: &mut Shrinking, index: &Index) -> Result<()> {
+    let goal = judge.goal;
+    shrink::shrink(judge.program(), judge)?;
+    shrink::close_texts(judge.program(), judge)?;
+    shrink::unshare_values(judge)?;
+    let entry = judge.win.program.steps.last().and_then(Step::member);
+    if let Some(happy) = entry.and_then(|entry| judge.state.pool.happy_call(entry)).cloned() {
+        let limits = &goal.dictionary.numbers;
+        shrink::make_others_valid(judge.program(), &happy, &limits[..limits.len().min(MAX_LIMITS_TRIED)], judge)?;
+    }
+
+    // A run tells what the JDK compared only while a node is watched.
+    let watching = RunOptions { watched: &goal.near[..goal.near.len().min(1)], ..RunOptions::default() };
+    if judge.win.program.steps.iter().any(|step| shrink::moves_to_compared(step, &judge.state.catalog))
+        && let Some((_, run)) = judge.run(judge.program(), watching)?
+    {
+        shrink::move_to_compared(&literal_pairs(&run.compared), judge)?;
+    }
+    shrink::move_to_boundaries(judge.program(), &goal.boundaries, judge)?;
+    for boundary in goal.boundaries.iter().filter(|boundary| boundary.is_last) {
+        shrink::move_derived_number(&judge.program(), boundary, judge)?;
+    }
+
+    let entry = entry_of(&judge.win.program, &judge.state.catalog);
+    let methods = with_callees(entry.into_iter().chain([goal.method]).collect(), index);
+    shrink::arrange(judge)?;
+    shrink::tell_ids_apart(judge)?;
+    shrink::answer_each_call_apart(judge)?;
+    shrink::fill_beans(judge.program(), &properties_read(&methods, index), judge)?;
+    shrink::tell_ids_apart(judge)?;
+    shrink::arrange(judge)?;
+    shrink::agree_with_lookups(judge)?;
+    shrink::use_named_values(judge)?;
+    let code: String = methods.iter().map(|method| index.method(*method).source.as_str()).collect();
+    if let Some(stated) = with_default_stated(&judge.win.program, &judge.win.calls, &code, &judge.state.catalog) {
+        shrink::state_if_it_decides(stated, judge.program(), judge)?;
+    }
+    shrink::chain_builders(judge)?;
+    shrink::arrange(judge)
+}
+
+struct Shrinking<'a> {
+    state: &'a mut SearchState,
+    goal: &'a Goal,
+    win: Win,
+    /// Each run loads the classes anew.
+    reload: bool,
+    /// The program may take nothing from a test class.
+    stays_free: bool,
+    runs_left: usize,
+}
+
+impl Shrinking<'_> {
+    /// `None` once its runs are used up, and for a program that no test could hold.
+    fn run(&mut self, program: Program, options: RunOptions) -> Result<Option<(Program, ProgramRun)>> {
+        let Some(left) = self.runs_left.checked_sub(1) else { return Ok(None) };
+        let ran = self.state.run(vec![program], RunOptions { reload: self.reload, ..options })?.pop();
+        self.runs_left = if ran.as_ref().is_some_and(|(_, run)| run.died) { 0 } else { left };
+        Ok(ran)
+    }
+}
+
+impl Judge for Shrinking<'_> {
+    fn still_wins(&mut self, program: Program) -> Result<Option<Program>> {
+        if self.stays_free && matches!(program.scope(&self.state.catalog), Scope::TestClass(_)) {
+            return Ok(None);
+        }
+        let ran = self.run(program, RunOptions { with_values: true, ..RunOptions::default() })?;
+        let is_as_good = |win: &Win| win.cost() - win.size <= self.win.cost() - self.win.size;
+        let win = ran.and_then(|(program, run)| self.state.win(self.goal.id, &program, &run)).filter(is_as_good);
+        Ok(win.map(|win| {
+            self.win = win;
+            self.win.program.clone()
+        }))
+    }
+
+    fn still_wins_whole(&mut self, program: Program) -> Result<Option<Program>> {
+        let (before, steps) = (self.win.clone(), program.steps.len());
+        let won = self.still_wins(program)?.filter(|ran| ran.steps.len() == steps);
+        if won.is_none() {
+            self.win = before;
+        }
+        Ok(won)
+    }
+
+    fn completes(&mut self, program: Program) -> Result<bool> {
+        let steps = program.steps.len();
+        let ran = self.run(program, RunOptions::default())?;
+        Ok(ran.is_some_and(|(_, run)| !run.is_refused && run.thrown.is_empty() && run.made.len() == steps))
+    }
+
+    fn gives_nothing(&mut self, program: Program) -> Result<bool> {
+        let last = program.steps.len() - 1;
+        let options = RunOptions { with_values: true, ..RunOptions::default() };
+        let token = self.run(program, options)?.and_then(|(_, run)| run.values.get(last)?.clone());
+        let value = token.and_then(|token| Literal::from_token(&token));
+        Ok(value.is_some_and(|value| value == Literal::Null || value.as_integer() == Some(0)))
+    }
+
+    fn value_at(&mut self, boundary: &Boundary, program: Program) -> Result<Option<i64>> {
+        let own_nodes: Vec<usize> = self.goal.own_nodes.clone().collect();
+        let options = RunOptions { watched: &own_nodes, ..RunOptions::default() };
+        let Some((_, run)) = self.run(program, options)? else { return Ok(None) };
+        // The deciding comparison is the last one made.
+        for Gain(.., operands) in run.gains.iter().rev() {
+            let number = |at: usize| Literal::from_token(operands.get(at)?.as_deref()?)?.as_integer();
+            if let (Some(value), Some(limit)) = (number(0), number(1))
+                && [boundary.inside, boundary.outside].contains(&limit)
+                && value.cmp(&boundary.outside) == boundary.inside.cmp(&boundary.outside)
+            {
+                return Ok(Some(value));
+            }
+        }
+        Ok(None)
+    }
+
+    fn winner(&self) -> &Win {
+        &self.win
+    }
+
+    fn knowledge(&self) -> (&Catalog, &Pool) {
+        (&self.state.catalog, &self.state.pool)
+    }
+}

@@ -1,0 +1,145 @@
+//! Makes a mock answer as the real thing would: with another entity for another key, and with one that has that key.
+
+use super::Judge;
+use crate::catalog::{Catalog, Input, Origin};
+use crate::mocks::{Collaboration, Role};
+use crate::program::{Action, Argument, Program, Step};
+use throwline_analysis::words::{capitalized, decapitalized, joined, words_of};
+use throwline_core::Result;
+
+const MAX_CALLS: usize = 3;
+
+/// Each pair of a stubbed method's position among the winner's calls, and of one of its calls.
+fn stubbed_calls(judge: &dyn Judge) -> Vec<(usize, usize)> {
+    (0..judge.winner().calls.len()).flat_map(|method| (0..MAX_CALLS).map(move |turn| (method, turn))).collect()
+}
+
+/// Where two lookups with different keys get one entity, the later gets its own.
+pub fn answer_each_call_apart(judge: &mut dyn Judge) -> Result<()> {
+    for (method, turn) in stubbed_calls(judge) {
+        let Some(call) = judge.winner().calls.get(method) else { break };
+        let programs = with_own_entity(&judge.winner().program, call, turn, judge.catalog());
+        judge.takes_first_of(programs.unwrap_or_default())?;
+    }
+    Ok(())
+}
+
+/// Gives the entity that `findByEmail("a")` finds the email `"a"`.
+pub fn agree_with_lookups(judge: &mut dyn Judge) -> Result<()> {
+    for (method, turn) in stubbed_calls(judge) {
+        let Some(call) = judge.winner().calls.get(method) else { break };
+        let program = with_key(&judge.winner().program, call, turn, judge.catalog());
+        judge.takes_first_of(Vec::from_iter(program.filter(|changed| *changed != judge.winner().program)))?;
+    }
+    Ok(())
+}
+
+/// The step that makes the project's object which a stub answers with, even inside an `Optional`.
+fn entity_of(program: &Program, stub: usize, catalog: &Catalog) -> Option<usize> {
+    let mut at = program.steps[stub].arguments[1].step()?;
+    if &*catalog.class(program.steps[at].static_type(catalog)).name == "java.util.Optional" {
+        at = program.steps[at].arguments.first()?.step()?;
+    }
+    let step = &program.steps[at];
+    let is_entity = catalog.class(step.static_type(catalog)).origin == Origin::Main && !step.role(catalog).is_mock();
+    if is_entity { Some(at) } else { None }
+}
+
+fn with_own_entity(program: &Program, call: &Collaboration, turn: usize, catalog: &Catalog) -> Option<Vec<Program>> {
+    let (keys, stubs) = (call.arguments.as_ref()?, call.answering_steps(program));
+    let stub = *stubs.get(turn).or(stubs.last().filter(|_| turn == stubs.len()))?;
+    let (key, entity) = (keys.get(turn)?, entity_of(program, stub, catalog)?);
+    let shares_it =
+        |earlier: usize| keys[earlier] != *key && entity_of(program, stubs[earlier], catalog) == Some(entity);
+    if !(0..turn).any(shares_it) {
+        return None;
+    }
+    // A call that had no answer of its own gets a stub after the last.
+    let is_new = turn == stubs.len();
+    let at = stub + usize::from(is_new);
+    let answer = program.steps[stub].arguments[1].step()?;
+    let mut programs = Vec::new();
+    for (mut steps, mut other) in other_entities(program, entity, at, catalog) {
+        if answer != entity {
+            steps.push(program.steps[answer].renumbered(|_| other));
+            other = at + steps.len() - 1;
+        }
+        let own_stub = at + steps.len();
+        if is_new {
+            steps.push(program.steps[stub].clone());
+        }
+        let longer = program.with_steps_at(at, steps);
+        programs.push(longer.with(own_stub, 1, Argument::Result(other)).without_orphans(&longer));
+    }
+    Some(programs)
+}
+
+/// Ways to get a second object like `entity`: the steps, numbered to stand at `at`, and the number of the one that gives it.
+fn other_entities(program: &Program, entity: usize, at: usize, catalog: &Catalog) -> Vec<(Vec<Step>, usize)> {
+    let step = &program.steps[entity];
+    if let Role::FixtureField { .. } = step.role(catalog) {
+        let own = step.member().map(|id| catalog.member(id));
+        let mut others = Vec::new();
+        for (_, field) in &catalog.mocks.fixture_fields {
+            let other = catalog.member(*field);
+            let is_alike = own.is_some_and(|own| (own.owner, own.result) == (other.owner, other.result));
+            if is_alike && program.steps.iter().all(|used| used.member() != Some(*field)) {
+                others.push((vec![Step { action: Action::Use(*field), ..step.clone() }], at));
+            }
+        }
+        return others;
+    }
+    let originals = making_steps(program, entity, at, catalog);
+    let new_number = |old: usize| originals.iter().position(|original| *original == old).map_or(old, |copy| at + copy);
+    vec![(
+        originals.iter().map(|original| program.steps[*original].renumbered(new_number)).collect(),
+        new_number(entity),
+    )]
+}
+
+/// The steps before `end` that make an object and set it up, with the chain of its builder.
+fn making_steps(program: &Program, object: usize, end: usize, catalog: &Catalog) -> Vec<usize> {
+    let receiver_of =
+        |at: &usize| program.steps[*at].receiver(catalog).filter(|_| *program.steps[*at].role(catalog) == Role::Plain);
+    let mut steps: Vec<usize> = std::iter::successors(Some(object), receiver_of).collect();
+    for at in 0..end {
+        let is_call = program.steps[at].receiver(catalog).is_some_and(|receiver| steps.contains(&receiver));
+        if is_call && !steps.contains(&at) {
+            steps.push(at);
+        }
+    }
+    steps.sort_unstable();
+    steps
+}
+
+fn with_key(program: &Program, call: &Collaboration, turn: usize, catalog: &Catalog) -> Option<Program> {
+    let stub = *call.answering_steps(program).get(turn)?;
+    let Role::Answer(method) = program.steps[stub].role(catalog) else { return None };
+    let ([key], [key_class]) = (&call.arguments.as_ref()?.get(turn)?[..], &method.parameters[..]) else { return None };
+    let words = words_of(&method.name);
+    let property = decapitalized(&joined(&words[words.iter().position(|word| word == "by")? + 1..]));
+    let entity = entity_of(program, stub, catalog)
+        .filter(|at| !matches!(program.steps[*at].role(catalog), Role::FixtureField { .. }))?;
+    let fits = |input: &Input| catalog.is_a(*key_class, input.class);
+    let is_ready_at = |at: usize| key.step().is_none_or(|made| made < at);
+
+    for at in making_steps(program, entity, stub, catalog).into_iter().rev() {
+        let member = catalog.member(program.steps[at].member()?);
+        let is_link = member.name == property && member.inputs.len() == 2;
+        let holds_key = |position: &usize| {
+            let input = &member.inputs[*position];
+            fits(input) && (*input.name == *property || (is_link && *position == 1))
+        };
+        if let Some(position) = (0..member.inputs.len()).find(holds_key) {
+            return is_ready_at(at).then(|| program.with(at, position, key.clone()).without_orphans(program));
+        }
+    }
+    let setters = catalog.calls_on(program.steps[entity].static_type(catalog));
+    let setter = setters.iter().find(|id| {
+        let member = catalog.member(**id);
+        member.name == format!("set{}", capitalized(&property)) && matches!(member.parameters(), [input] if fits(input))
+    })?;
+    let step =
+        Step { action: Action::Use(*setter), arguments: vec![Argument::Result(entity), key.clone()], made: None };
+    is_ready_at(entity + 1).then(|| program.with_steps_at(entity + 1, vec![step]))
+}
