@@ -56,7 +56,14 @@ class Club {
     void plan(Instant start, Instant end) { if (!end.isAfter(start)) throw new Alert(); } // planThrowsWhenEndIsNotAfterStart
     void rename(String name) { if (name == null || name.trim().isEmpty()) throw new Alert(); } // renameThrowsWhenNameIsBlank
     void label(String text) { if (text.length() > 20) throw new Alert(); } // labelThrowsWhenTextIsTooLong
-    void code(String zip) { if (!zip.matches("[0-9]+")) throw new Alert(); } // codeThrowsWhenZipDoesNotMatchPattern
+    void code(String zip) { if (!zip.matches("[0-9]+")) throw new Alert(); } // codeThrowsWhenZipHasInvalidFormat
+    void secure(String password) { if (!password.matches(".*\\d.*")) throw new Alert(); } // secureThrowsWhenPasswordHasNoDigit
+    void queue(Long id) { if (orders.stream().anyMatch(o -> o.getId() == id)) throw new Alert(); } // queueThrowsWhenOrderAlreadyExists
+    void swap(Member oldMember, Member newMember) { if (oldMember.isSuspended() || newMember.isSuspended()) throw new Alert(); } // swapThrowsWhenMemberIsSuspended
+    void pin(String pin) { if (pin.length() < 4 || pin.length() > 8) throw new Alert(); } // pinThrowsWhenPinHasInvalidLength
+    void scan(String token) { try { Base64.getDecoder().decode(token); } catch (RuntimeException e) { throw new Alert("Scan failed"); } } // scanThrowsWhenTokenIsInvalid
+    void nap() { if (closed) throw new Alert("Le club est ouvert"); } // napThrowsWhenClosed
+    void tally() { if (closed) throw new Alert("From and size"); } // tallyThrowsWhenClosed
     void list(Integer first, Integer last) { if (first == null && last == null) throw new Alert(); } // listThrowsWhenFirstAndLastAreNull
     void rate(int stars) { if (stars < 1 || stars > 5) throw new Alert(); } // rateThrowsWhenStarsIsOutOfRange
     void remind(String text) { try { pager.page(text.trim()); } catch (IOException e) { throw new Alert(); } } // remindThrowsWhenPageFails

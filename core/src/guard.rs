@@ -57,6 +57,13 @@ impl Guard {
         self.condition.as_boolean() == Some(false)
     }
 
+    /// Whether its last part orders two objects, such as sums of money or times.
+    pub fn ends_in_comparison(&self) -> bool {
+        let orders = |name: &str| ["compareTo", "isAfter", "isBefore"].contains(&name);
+        let mut is_one = |part: &Term| matches!(part.kind(), Kind::Call { name, .. } if orders(name));
+        self.condition().conjuncts().last().is_some_and(|last| last.contains(&mut is_one))
+    }
+
     /// Whether something has to throw first.
     pub fn is_in_catch(&self) -> bool {
         self.condition.contains(&mut |term| matches!(term.kind(), Kind::Opaque(_, Opaque::ThrownBy(_))))

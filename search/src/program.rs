@@ -5,6 +5,7 @@ use crate::catalog::{BYTES, Catalog, ClassId, Input, Kind, MemberId, OBJECT, Ori
 
 use crate::mocks::Role;
 use std::fmt::Write;
+use throwline_core::index::MethodId;
 use throwline_core::literal::Literal;
 
 /// A call with more inputs is hard to read.
@@ -115,7 +116,10 @@ impl Program {
             // Of several constants that will do, a reader expects the usual one.
             let is_unusual =
                 member.kind == Kind::Read && !["DEFAULT", "INSTANCE", "EMPTY"].contains(&member.name.as_str());
+            // No time at all is seldom an ordinary span.
+            let is_no_time = member.name == "ZERO" && catalog.class(member.owner).name.starts_with("java.time.");
             member.bulk
+                + 6 * usize::from(is_no_time)
                 + usize::from(is_unusual) * (1 + member.name.len() / 8)
                 + 24 * usize::from(member.info.is_deprecated)
                 + 40 * usize::from(library::varies(&member.name) && !member.has_receiver())
@@ -346,4 +350,14 @@ impl Program {
         }
         self.only(|at| !is_gone[at])
     }
+}
+
+/// The method whose code the last step runs first.
+pub fn entry_of(program: &Program, catalog: &Catalog) -> Option<MethodId> {
+    let member = catalog.member(program.steps.last()?.member()?);
+    let receiver = program.last_receiver(catalog);
+    let overrides =
+        receiver.into_iter().flat_map(|class| catalog.lineage(class)).flat_map(|class| &catalog.class(class).members);
+    let mut overrides = overrides.map(|id| catalog.member(*id)).filter(|other| other.info.key == member.info.key);
+    overrides.find_map(|other| other.source).or(member.source)
 }

@@ -5,7 +5,7 @@ use crate::catalog::{Catalog, ClassId, Kind, MemberId, Scope, Sources, package_o
 use crate::executor::Executor;
 use crate::mocks::{Collaboration, Role, is_test_of};
 use crate::pool::Pool;
-use crate::program::{Argument, Program, Step};
+use crate::program::{Argument, Program, Step, entry_of};
 use crate::types::Inference;
 use fastrand::Rng;
 use std::collections::{BTreeMap, BTreeSet};
@@ -262,12 +262,26 @@ impl SearchState {
                 is_astray: is_astray(program, last.owner, &self.catalog),
                 has_needless_stub: program.steps.iter().any(|step| is_needless_stub(step, &self.catalog)),
                 generator: self.generator,
-                size: program.size(&self.catalog),
+                size: program.size(&self.catalog) + self.cost_of_detours(target, program),
                 is_rechecked: false,
             })
         } else {
             None
         }
+    }
+
+    /// A reader expects a test to call the throw's own method, and to make its inputs with `new` and not through a service.
+    fn cost_of_detours(&self, target: ThrowId, program: &Program) -> usize {
+        let catalog = &self.catalog;
+        let is_from_service = |at: &usize| {
+            let step = &program.steps[*at];
+            let is_on_field = step
+                .receiver(catalog)
+                .is_some_and(|own| matches!(program.steps[own].role(catalog), Role::FixtureField { .. }));
+            is_on_field && step.arguments.len() > 1 && !program.uses(*at).is_empty()
+        };
+        let is_own_method = entry_of(program, catalog) == self.methods.get(&target).copied();
+        40 * usize::from(!is_own_method) + 60 * (0..program.steps.len()).filter(is_from_service).count()
     }
 
     /// The winners of a throw end in different calls or differ in their set-up, so that they do not all fail for one reason.

@@ -51,3 +51,9 @@ pub struct Draft {
     #[serde(default)]
     pub class_set_up: ClassSetUp,
 }
+
+impl Sketch {
+    pub(super) fn has_stubs(&self) -> bool {
+        self.setup.iter().any(|statement| statement.contains("Return(") || statement.contains("Throw("))
+    }
+}

@@ -3,24 +3,25 @@
 
 mod clause;
 mod comparison;
+mod exception;
 mod failure;
 mod lookup;
 mod ownership;
 mod pattern;
 mod phrase;
 mod question;
+mod regex;
 mod rule;
 mod subject;
 mod written;
 
 pub use pattern::{NamePattern, display_name};
 
-use super::draft::{STUB_MESSAGE, Sketch};
-use super::statement::ThrowStatement;
+use super::draft::Sketch;
 use crate::traces::simple_name;
-use crate::words::{camel, is_among, last_name, words_of};
+use crate::words::{camel, last_name, words_of};
 use clause::{Clause, Wording};
-use phrase::{fact, phrase};
+use exception::{fact_in_name, is_bare_label, later_sentences, message_words};
 use rule::Reading;
 use subject::Called;
 use throwline_core::guard::Guard;
@@ -38,6 +39,9 @@ const MIN_ROOM: usize = 40;
 const SPARE_CHARS: usize = 12;
 /// A name may go this far past the limit where the other choice is to name only the exception.
 const LAST_RESORT_CHARS: usize = 28;
+
+/// The result of a method that can do nothing but throw.
+const UNSUPPORTED: &str = "isUnsupported";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Behaviour {
@@ -74,99 +78,24 @@ impl Behaviour {
 pub fn behaviours(index: &Index, id: ThrowId, guard: &Guard, chain: &[Thrown], sketch: &Sketch) -> Vec<Behaviour> {
     let room = MAX_NAME_CHARS.saturating_sub(sketch.callee.as_deref().unwrap_or("constructor").len()).max(MIN_ROOM);
     let exception = simple_name(&index.throw(id).exception);
-    // The test expects what its call throws, which may wrap the target's exception.
-    let expected = chain.first().and_then(|thrown| thrown.classes.first()).map_or(exception, |class| last_name(class));
-    let throws_when = |condition: String| Behaviour::throws_when(condition, expected);
-    let room_for_words = room - "throwsWhen".len();
-    let (plain_conditions, inner_conditions) = conditions(index, id, guard, sketch, room_for_words);
-    let of_message = |words: String| match rule::reading(
-        &words,
-        sketch.callee.as_deref().unwrap_or_default(),
-        guard.is_in_catch(),
-    ) {
-        Reading::Condition(condition) => throws_when(condition),
-        Reading::Result(result) => Behaviour::of(result),
+    let naming = Naming {
+        index,
+        id,
+        guard,
+        chain,
+        sketch,
+        reason: written::reason(index, id),
+        exception,
+        expected: chain.first().and_then(|thrown| thrown.classes.first()).map_or(exception, |class| last_name(class)),
+        is_called: sketch.callee.as_deref().unwrap_or("<init>") == index.method(index.throw(id).method).name,
+        room: room - "throwsWhen".len(),
     };
-    let message = message_words(index, id, chain.last(), room_for_words)
-        .or_else(|| message_words(index, id, chain.last(), room_for_words + LAST_RESORT_CHARS));
-    let is_unconditional = guard.condition().conjuncts().is_empty() && guard.is_exact() && !guard.is_in_catch();
-    // A caller may reach an unconditional throw only on a condition of its own.
-    let is_called = sketch.callee.as_ref() == Some(&index.method(index.throw(id).method).name);
-    let is_unsupported = is_unconditional && exception == "UnsupportedOperationException";
-
-    let mut found = Vec::new();
-    if is_unsupported {
-        found.push(Behaviour::of("isUnsupported".into()));
-    } else if message.is_none()
-        && !plain_conditions.first().is_some_and(|words| words.ends_with("NotFound") || words.ends_with("NotExist"))
-    {
-        // One exception often serves for several kinds of thing that are missing, so a lookup's own words come first.
-        found.extend(fact_in_name(exception).map(throws_when));
-    }
-    // A helper such as `checkNotNull(what)` has a word of its own for what the test passes as `headers`.
-    let quality = |words: &str| words_of(words).pop();
-    let is_same_fault = |odd: &String| {
-        plain_conditions.first().is_some_and(|own| words_of(own).len() == 3 && quality(own) == quality(odd))
-    };
-    found.extend(
-        sketch
-            .odd_argument
-            .clone()
-            .filter(|odd| !is_called && !odd.starts_with("Argument") && is_same_fault(odd))
-            .map(throws_when),
-    );
-    found.extend(plain_conditions.into_iter().map(throws_when));
-    found.extend(sketch.failing.iter().map(|part| throws_when(format!("{part}Fails"))));
-    // A handler's message speaks of what failed inside, and an odd argument is why it did.
-    found.extend(sketch.odd_argument.clone().filter(|_| guard.is_in_catch()).map(throws_when));
-    if !is_unsupported {
-        // An exception that was written for this case says it in fewer words than its message, which holds values.
-        found.extend(fact_in_name(exception).map(throws_when));
-        let mut readings: Vec<Behaviour> =
-            message.into_iter().chain(later_sentences(index, id, room_for_words)).map(of_message).collect();
-        let is_refusal =
-            ["AccessDenied", "Forbidden", "NotAuthorized", "Unauthorized"].iter().any(|word| exception.contains(word));
-        let of_exception = match written::reason(index, id) {
-            Some(Reason::Failure(catch, _)) if sketch.failing.is_none() => {
-                failure::meaning(catch, chain.last().and_then(|thrown| thrown.cause_class.as_deref()))
-            }
-            _ if is_refusal => Some("UserIsNotAuthorized".to_owned()),
-            _ => None,
-        };
-        // A message comes first only where it states a condition, and not merely that something failed.
-        let states_condition = |reading: &&Behaviour| {
-            reading.condition.as_ref().is_some_and(|words| !words.starts_with("UnableTo") && !words.ends_with("Fails"))
-        };
-        let at = readings.iter().take_while(states_condition).count();
-        readings.splice(at..at, of_exception.map(throws_when));
-        found.extend(readings);
-    }
-    if is_unconditional && is_called && matches!(index.throw(id).operand, Operand::New(_)) {
-        if !is_unsupported {
-            found.push(Behaviour::of(format!("alwaysThrows{expected}")));
-        }
-    } else {
-        found.extend(sketch.odd_argument.clone().map(throws_when));
-    }
-    found.extend(inner_conditions.into_iter().map(throws_when));
-    if guard.is_in_catch()
-        && let Some(cause) = chain.last().and_then(|thrown| thrown.lasting_cause_class.as_deref())
-    {
-        found.push(Behaviour::of(format!("wraps{}", last_name(cause))));
-    }
+    let mut found = naming.of_any_length();
     let has_short_one = found.iter().any(|behaviour| behaviour.chars() <= room);
     let room = if has_short_one { room } else { room + LAST_RESORT_CHARS };
     found.retain(|behaviour| behaviour.chars() <= room);
     if found.is_empty() {
-        let verb = if chain.len() > 1 {
-            "wraps"
-        } else if guard.is_in_catch() && !matches!(index.throw(id).operand, Operand::New(_)) {
-            "propagates"
-        } else {
-            "throws"
-        };
-        // `throw e` has a static type such as `Throwable`, which says less than what the test sees.
-        found.push(Behaviour::of(format!("{verb}{}", if chain.len() > 1 { exception } else { expected })));
+        found.push(naming.of_exception_alone());
     }
     // Where an overload has taken the best name, the same with an ending is better than a mere quotation of the message.
     let first_quotation = found.iter().skip(1).position(|behaviour| behaviour.result.starts_with("reports"));
@@ -178,11 +107,135 @@ pub fn behaviours(index: &Index, id: ThrowId, guard: &Guard, chain: &[Thrown], s
     found
 }
 
+/// What one test's name is made from.
+struct Naming<'a> {
+    index: &'a Index,
+    id: ThrowId,
+    guard: &'a Guard,
+    chain: &'a [Thrown],
+    sketch: &'a Sketch,
+    reason: Option<Reason<'a>>,
+    /// The simple name of the target's exception.
+    exception: &'a str,
+    /// That of what the call throws, which may wrap it.
+    expected: &'a str,
+    /// The test calls the throw's own method. Another may reach even an unconditional throw only on a condition.
+    is_called: bool,
+    /// For the words of a condition.
+    room: usize,
+}
+
+impl Naming<'_> {
+    fn throws_when(&self, condition: String) -> Behaviour {
+        Behaviour::throws_when(condition, self.expected)
+    }
+
+    fn of_any_length(&self) -> Vec<Behaviour> {
+        let Self { index, id, guard, sketch, exception, room, .. } = *self;
+        let throws_when = |condition: String| self.throws_when(condition);
+        let (plain_conditions, inner_conditions) = conditions(self);
+        let message = message_words(index, id, self.chain.last(), room)
+            .or_else(|| message_words(index, id, self.chain.last(), room + LAST_RESORT_CHARS));
+        let is_unconditional = guard.condition().conjuncts().is_empty() && guard.is_exact() && !guard.is_in_catch();
+        let is_unsupported =
+            is_unconditional && ["UnsupportedOperationException", "NotImplementedException"].contains(&exception);
+
+        let mut found = Vec::new();
+        let is_lookup = |words: &String| words.ends_with("NotFound") || words.ends_with("NotExist");
+        if is_unsupported {
+            found.push(Behaviour::of(UNSUPPORTED.into()));
+        } else if message.is_none() && !plain_conditions.first().is_some_and(is_lookup) {
+            // One exception often serves for several kinds of thing that are missing, so a lookup's own words come first.
+            found.extend(fact_in_name(exception).map(throws_when));
+        }
+        // A helper such as `checkNotNull(what)` has a word of its own for what the test passes as `headers`.
+        let quality = |words: &str| words_of(words).pop();
+        let is_same_fault = |odd: &String| {
+            let is_alike = |own: &String| words_of(own).len() == 3 && quality(own) == quality(odd);
+            !self.is_called && !odd.starts_with("Argument") && plain_conditions.first().is_some_and(is_alike)
+        };
+        found.extend(sketch.odd_argument.clone().filter(is_same_fault).map(throws_when));
+        found.extend(plain_conditions.into_iter().map(throws_when));
+        found.extend(sketch.failing.iter().map(|part| throws_when(format!("{part}Fails"))));
+        // A handler's message speaks of what failed inside, and an odd argument is why it did.
+        found.extend(sketch.odd_argument.clone().filter(|_| guard.is_in_catch()).map(throws_when));
+        let (label, message) =
+            if message.as_deref().is_some_and(is_bare_label) { (message, None) } else { (None, message) };
+        let (labels, label_readings): (Vec<Behaviour>, Vec<Behaviour>) =
+            label.map(|words| self.reading_of(&words)).into_iter().partition(|one| one.result.starts_with("reports"));
+        if !is_unsupported {
+            // An exception that was written for this case says it in fewer words than its message, which holds values.
+            found.extend(fact_in_name(exception).map(throws_when));
+            found.extend(self.of_message(message, label_readings));
+        }
+        if !is_unconditional || !self.is_called || !matches!(index.throw(id).operand, Operand::New(_)) {
+            found.extend(sketch.odd_argument.clone().map(throws_when));
+        } else if !is_unsupported {
+            found.push(Behaviour::of(format!("alwaysThrows{}", self.expected)));
+        }
+        found.extend(inner_conditions.into_iter().map(throws_when));
+        found.extend(labels);
+        if guard.is_in_catch()
+            && let Some(cause) = self.chain.last().and_then(|thrown| thrown.lasting_cause_class.as_deref())
+        {
+            found.push(Behaviour::of(format!("wraps{}", last_name(cause))));
+        }
+        found
+    }
+
+    fn reading_of(&self, words: &str) -> Behaviour {
+        match rule::reading(words, self.sketch.callee.as_deref().unwrap_or_default(), self.guard.is_in_catch()) {
+            Reading::Condition(condition) => self.throws_when(condition),
+            Reading::Result(result) => Behaviour::of(result),
+        }
+    }
+
+    /// What the message says after `readings`, with what the caught exception or the refusal means in its place among that.
+    fn of_message(&self, message: Option<String>, mut readings: Vec<Behaviour>) -> Vec<Behaviour> {
+        let phrases = message.into_iter().chain(later_sentences(self.index, self.id, self.room));
+        readings.extend(phrases.map(|words| self.reading_of(&words)));
+        let is_refusal = ["AccessDenied", "Forbidden", "NotAuthorized", "Unauthorized"]
+            .iter()
+            .any(|word| self.exception.contains(word));
+        let meaning = match self.reason {
+            Some(Reason::Failure(catch, attempt)) if self.sketch.failing.is_none() => {
+                let cause = self.chain.last().and_then(|thrown| thrown.cause_class.as_deref());
+                let method = self.index.method(self.index.throw(self.id).method);
+                let of_input =
+                    || failure::invalid_input(method, attempt).filter(|_| self.is_called && !self.sketch.has_stubs());
+                failure::meaning(catch, cause).or_else(of_input)
+            }
+            _ if is_refusal => Some("UserIsNotAuthorized".to_owned()),
+            _ => None,
+        };
+        // A message comes first only where it states a condition, and not merely that something failed or was denied.
+        let states_condition = |reading: &&Behaviour| {
+            let is_outcome = |words: &String| {
+                words.starts_with("UnableTo") || words.starts_with("AccessIs") || words.ends_with("Fails")
+            };
+            reading.condition.as_ref().is_some_and(|words| !is_outcome(words))
+        };
+        let at = readings.iter().take_while(states_condition).count();
+        readings.splice(at..at, meaning.map(|words| self.throws_when(words)));
+        readings
+    }
+
+    fn of_exception_alone(&self) -> Behaviour {
+        let is_rethrown = self.guard.is_in_catch() && !matches!(self.index.throw(self.id).operand, Operand::New(_));
+        // `throw e` has a static type such as `Throwable`, which says less than what the test sees.
+        Behaviour::of(match (self.chain.len() > 1, is_rethrown) {
+            (true, _) => format!("wraps{}", self.exception),
+            (false, true) => format!("propagates{}", self.expected),
+            (false, false) => format!("throws{}", self.expected),
+        })
+    }
+}
+
 /// The throw's condition in words: first those that mean something to a caller, then those about the code's insides.
-fn conditions(index: &Index, id: ThrowId, guard: &Guard, sketch: &Sketch, room: usize) -> (Vec<String>, Vec<String>) {
+fn conditions(naming: &Naming) -> (Vec<String>, Vec<String>) {
+    let Naming { index, id, guard, sketch, is_called, room, .. } = *naming;
     let (mut plain, mut inner, mut parts) = (Vec::new(), Vec::new(), Vec::new());
     let mut terms = Vec::new();
-    let is_called = sketch.callee.as_deref().unwrap_or("<init>") == index.method(index.throw(id).method).name;
     let wording = Wording { index, sketch, is_called };
     let own_class = &index.owner(index.throw(id).method).name;
     let mut no_case = |value: &Term, quality: &str| {
@@ -193,10 +246,10 @@ fn conditions(index: &Index, id: ThrowId, guard: &Guard, sketch: &Sketch, room: 
             inner.extend(words)
         }
     };
-    match written::reason(index, id) {
-        Some(Reason::Condition(term)) => terms.push(term),
-        Some(Reason::NoCase(value)) => no_case(&value, if value.ty().is_string() { "Unknown" } else { "Unsupported" }),
-        Some(Reason::NoCaseForClass(value)) => no_case(&value, "OfUnsupportedType"),
+    match &naming.reason {
+        Some(Reason::Condition(term)) => terms.push(term.clone()),
+        Some(Reason::NoCase(value)) => no_case(value, if value.ty().is_string() { "Unknown" } else { "Unsupported" }),
+        Some(Reason::NoCaseForClass(value)) => no_case(value, "OfUnsupportedType"),
         Some(Reason::AfterChecks) => return (plain, inner),
         Some(Reason::Failure(catch, attempt)) => match failure::stubbed_failure(attempt, sketch) {
             Some(words) => plain.push(words),
@@ -267,68 +320,6 @@ fn reads_working_variable(condition: &Term) -> bool {
         Kind::Opaque(_, Opaque::Named(_)) => true,
         _ => false,
     })
-}
-
-/// Throws whose messages begin alike often differ in the sentence that they end with, so that comes first.
-fn later_sentences(index: &Index, id: ThrowId, room: usize) -> Vec<String> {
-    let message = ThrowStatement::of(index, id).message().filter(|text| text.is_ascii()).unwrap_or_default();
-    let message = message.replace("! ", ". ");
-    let sentences: Vec<&str> = message.split(". ").skip(1).collect();
-    sentences.into_iter().rev().filter_map(|sentence| phrase(sentence, room)).collect()
-}
-
-/// The opening phrase of the message, from the source if it is there, and else as it was thrown.
-fn message_words(index: &Index, id: ThrowId, thrown: Option<&Thrown>, room: usize) -> Option<String> {
-    let source = ThrowStatement::of(index, id).message();
-    // Without its accented words, a sentence in another language could mean the opposite.
-    if source.as_ref().is_some_and(|text| text.contains(|c: char| c.is_alphabetic() && !c.is_ascii())) {
-        return None;
-    }
-    // The key of a translated message, such as `expired_with_param`, is no sentence.
-    let is_key = |text: &String| text.contains('_') && !text.contains(' ') && fact(&words_of(text)).is_none();
-    let source = source.filter(|text| !is_key(text));
-    let thrown = thrown.filter(|thrown| !thrown.is_foreign && thrown.cause_class.is_none());
-    let seen = thrown.and_then(|thrown| thrown.message.as_deref());
-    // A message with `='` in it lists an object's fields and is no sentence.
-    let seen = seen.filter(|message| *message != STUB_MESSAGE && !message.contains("='"));
-    let seen = seen.and_then(|message| phrase(&without_values(without_status(message)), room));
-    // In `name + " is taken"`, the value is the subject, and the test passes the parameter's name for it.
-    let first_word = thrown.and_then(|thrown| thrown.message.as_deref()?.split(' ').next());
-    let parameters = &index.method(index.throw(id).method).parameters;
-    let subject = first_word.filter(|word| parameters.iter().any(|parameter| parameter.name == *word));
-    let source = source.map(|text| match (subject, text.strip_prefix('%')) {
-        (Some(subject), Some(rest)) => format!("{subject}{rest}"),
-        _ => text,
-    });
-    let Some(written) = source.and_then(|text| phrase(&text, room)) else {
-        return seen;
-    };
-    // The source has no values in it, but it may hold only a piece of the message.
-    let is_piece = words_of(&written).len() <= 2 && seen.as_ref().is_some_and(|seen| !seen.starts_with(&written));
-    if is_piece { seen } else { Some(written) }
-}
-
-/// In a message as it was thrown, a number or a quoted text is most often the test's own value.
-fn without_values(message: &str) -> String {
-    let pieces = message.split('"').enumerate();
-    let unquoted: String = pieces.map(|(at, piece)| if at % 2 == 1 { "%" } else { piece }).collect();
-    let is_number = |word: &str| word.contains(|c: char| c.is_ascii_digit()) && !word.contains(char::is_alphabetic);
-    unquoted.split(' ').map(|word| if is_number(word) { "%" } else { word }).collect::<Vec<_>>().join(" ")
-}
-
-/// Web frameworks begin a message with a status, such as `404 NOT_FOUND`.
-fn without_status(message: &str) -> &str {
-    let mut words = message.splitn(3, ' ');
-    let is_code = words.next().is_some_and(|code| code.len() == 3 && code.parse::<u16>().is_ok());
-    let is_name = words.next().is_some_and(|name| !name.contains(char::is_lowercase));
-    if is_code && is_name { words.next().unwrap_or("") } else { message }
-}
-
-/// `EmailIsAlreadyUsed` for `EmailAlreadyUsedException`, unless the exception is one for any kind of thing.
-fn fact_in_name(exception: &str) -> Option<String> {
-    let words = words_of(exception.strip_suffix("Exception")?);
-    let is_general = is_among("class data element entity file item object record resource", words.first()?);
-    if is_general { None } else { fact(&words) }
 }
 
 /// Endings that tell tests with one behaviour apart, best first.

@@ -51,6 +51,8 @@ fn a_miss_says_what_was_needed() {
         public void read(String nick) { try { members.load(nick); } catch (IOException e) { throw new Error(); } } // but `members.load` must throw IOException
         public void close() { if (count > max) overflow(); }
         private void overflow() { throw new Error(); } // it needs a call of `Desk.overflow`, which only `Desk.close` calls
+        public void tidy() { try { sweep(); } catch (RuntimeException e) { max = 3; } }
+        private void sweep() { throw new IllegalStateException(); } // but `Desk.tidy` catches the exception; it needs another way to `Desk.sweep`
         private void unused() { throw new Error(); } // it needs a call of `Desk.unused`, which nothing in its module calls
         "#,
     );

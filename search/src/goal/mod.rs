@@ -38,13 +38,22 @@ pub struct SearchTarget {
     pub routes: Vec<(Trace, Vec<Solution>)>,
     /// It is in a `catch`, so a callee has to fail.
     pub needs_failure: bool,
+    /// Its guard ends in a comparison that the JDK makes, as `compareTo` does.
+    pub ends_in_comparison: bool,
     pub boundaries: Vec<Boundary>,
 }
 
 impl SearchTarget {
     /// A line that has a probe and throws nothing. No program wins it, so the search keeps varying those that get there.
     pub fn line(probe: usize, method: MethodId) -> Self {
-        Self { id: ThrowId(probe), method, routes: Vec::new(), needs_failure: false, boundaries: Vec::new() }
+        Self {
+            id: ThrowId(probe),
+            method,
+            routes: Vec::new(),
+            needs_failure: false,
+            ends_in_comparison: false,
+            boundaries: Vec::new(),
+        }
     }
 }
 
@@ -80,6 +89,7 @@ pub struct Goal {
     pub class: Option<ClassId>,
     /// The exceptions that its method catches, if it is in a `catch`.
     pub caught: Vec<String>,
+    pub ends_in_comparison: bool,
     pub boundaries: Vec<Boundary>,
 }
 
@@ -226,6 +236,7 @@ impl GoalGraph {
             wants_failure: wanted_target.needs_failure,
             class: catalog.class_named(&index.owner(own).binary_name),
             caught: if wanted_target.needs_failure { caught_in(index, own) } else { Vec::new() },
+            ends_in_comparison: wanted_target.ends_in_comparison,
             boundaries: wanted_target.boundaries.clone(),
         }
     }

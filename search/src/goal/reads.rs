@@ -6,6 +6,8 @@ use throwline_core::index::{Index, MethodId, MethodKind};
 use throwline_core::java::Type;
 
 const MAX_METHODS: usize = 20;
+/// A longer method of another class reads more than a throw is likely to depend on.
+const MAX_LINES_OF_QUESTION: u32 = 5;
 
 pub struct PropertyRead {
     /// The class whose getter is called.
@@ -20,7 +22,9 @@ pub fn with_callees(mut methods: Vec<MethodId>, index: &Index) -> Vec<MethodId> 
         next += 1;
         for call in &index.method(method).calls {
             let callee = index.method(call.callee);
-            let is_question = callee.parameters.is_empty() && callee.kind == MethodKind::Method;
+            let is_question = callee.parameters.is_empty()
+                && callee.kind == MethodKind::Method
+                && callee.end_line - callee.start_line <= MAX_LINES_OF_QUESTION;
             let is_near = index.owner(call.callee).file == index.owner(method).file;
             if (is_near || is_question) && !methods.contains(&call.callee) {
                 methods.push(call.callee);

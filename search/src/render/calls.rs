@@ -1,7 +1,7 @@
 //! One step as a Java expression, with the casts that select its overload and no others.
 
 use super::{MAX_INLINE_CHARS, Renderer, Typing, Value};
-use crate::catalog::{BYTES, CLASS, ClassId, Input, Kind, Member, Origin, STRING, Scope, VOID, package_of};
+use crate::catalog::{BYTES, CLASS, ClassId, Input, Kind, Member, Origin, STRING, Scope, VOID, library, package_of};
 use crate::mocks::Role;
 use crate::program::{Action, Argument, Step};
 use throwline_core::index::Access;
@@ -50,6 +50,10 @@ impl<'a> Renderer<'a> {
         };
         let text = match member.kind {
             _ if member.role == Role::Helper => format!("{}({list})", member.name),
+            // A test's own lookup sees what the public one does, even in a module that does not export the test's classes.
+            _ if self.typing == Typing::Solved && step.member() == catalog.member_named(library::PUBLIC_LOOKUP) => {
+                format!("{owner}.lookup()")
+            }
             Kind::Method | Kind::Constructor => format!("{owner}.{}({list})", member.name),
             Kind::Read => format!("{owner}.{}", member.name),
             Kind::Write => format!("{owner}.{} = {list}", member.name),

@@ -3,7 +3,7 @@
 use super::shrinking::shrunk;
 use super::{MAX_DEATHS, Search};
 use crate::catalog::{Catalog, Scope, package_of};
-use crate::program::Program;
+use crate::program::entry_of;
 use crate::render;
 use crate::render::{Dialect, Names, Typing};
 use crate::state::{WINS_KEPT, Win};
@@ -136,14 +136,4 @@ fn attempts<'a>(wins: &'a [Win], catalog: &Catalog) -> Vec<(&'a Win, bool)> {
         .chain([(apart, true)])
         .chain(indirect.into_iter().map(in_usual_class))
         .collect()
-}
-
-/// The method whose code the last step runs first.
-pub(super) fn entry_of(program: &Program, catalog: &Catalog) -> Option<MethodId> {
-    let member = catalog.member(program.steps.last()?.member()?);
-    let receiver = program.last_receiver(catalog);
-    let overrides =
-        receiver.into_iter().flat_map(|class| catalog.lineage(class)).flat_map(|class| &catalog.class(class).members);
-    let mut overrides = overrides.map(|id| catalog.member(*id)).filter(|other| other.info.key == member.info.key);
-    overrides.find_map(|other| other.source).or(member.source)
 }

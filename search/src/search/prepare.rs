@@ -1,13 +1,12 @@
 //! What a search starts with: the catalog, the stubs, and what the existing tests did.
 
-use super::findings::entry_of;
 use super::{BATCH, Search, TargetState};
 use crate::archive::Archive;
 use crate::catalog::{Catalog, ClassId, DataFile, Origin, Scope, Sources, library};
 use crate::executor::Executor;
 use crate::goal::{Goal, GoalGraph, SearchTarget, caught_in, constants};
 use crate::pool::Pool;
-use crate::program::Program;
+use crate::program::{Program, entry_of};
 use crate::seeds;
 use crate::state::SearchState;
 use crate::stubs::{self, Compile};

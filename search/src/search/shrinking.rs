@@ -1,11 +1,10 @@
 //! Takes a winner through the shrinker's passes, and runs the programs that they propose.
 
-use super::findings::entry_of;
 use crate::catalog::{Catalog, Scope};
 use crate::goal::{Goal, properties_read, with_callees};
 use crate::mocks::with_default_stated;
 use crate::pool::Pool;
-use crate::program::{Program, Step};
+use crate::program::{Program, Step, entry_of};
 use crate::shrink::{self, Judge};
 use crate::state::{SearchState, Win, literal_pairs};
 use throwline_core::Result;
@@ -55,7 +54,8 @@ fn improve(judge: &mut Shrinking, index: &Index) -> Result<()> {
 
     // A run tells what the JDK compared only while a node is watched.
     let watching = RunOptions { watched: &goal.near[..goal.near.len().min(1)], ..RunOptions::default() };
-    if judge.win.program.steps.iter().any(|step| shrink::moves_to_compared(step, &judge.state.catalog))
+    if goal.ends_in_comparison
+        && judge.win.program.steps.iter().any(|step| shrink::moves_to_compared(step, &judge.state.catalog))
         && let Some((_, run)) = judge.run(judge.program(), watching)?
     {
         shrink::move_to_compared(&literal_pairs(&run.compared), judge)?;

@@ -3,6 +3,7 @@
 use super::Judge;
 use crate::catalog::{Catalog, Input, Origin};
 use crate::mocks::{Collaboration, Role};
+use crate::pool::Pool;
 use crate::program::{Action, Argument, Program, Step};
 use throwline_analysis::words::{capitalized, decapitalized, joined, words_of};
 use throwline_core::Result;
@@ -18,7 +19,7 @@ fn stubbed_calls(judge: &dyn Judge) -> Vec<(usize, usize)> {
 pub fn answer_each_call_apart(judge: &mut dyn Judge) -> Result<()> {
     for (method, turn) in stubbed_calls(judge) {
         let Some(call) = judge.winner().calls.get(method) else { break };
-        let programs = with_own_entity(&judge.winner().program, call, turn, judge.catalog());
+        let programs = with_own_entity(&judge.winner().program, call, turn, judge.knowledge());
         judge.takes_first_of(programs.unwrap_or_default())?;
     }
     Ok(())
@@ -45,7 +46,12 @@ fn entity_of(program: &Program, stub: usize, catalog: &Catalog) -> Option<usize>
     if is_entity { Some(at) } else { None }
 }
 
-fn with_own_entity(program: &Program, call: &Collaboration, turn: usize, catalog: &Catalog) -> Option<Vec<Program>> {
+fn with_own_entity(
+    program: &Program,
+    call: &Collaboration,
+    turn: usize,
+    (catalog, pool): (&Catalog, &Pool),
+) -> Option<Vec<Program>> {
     let (keys, stubs) = (call.arguments.as_ref()?, call.answering_steps(program));
     let stub = *stubs.get(turn).or(stubs.last().filter(|_| turn == stubs.len()))?;
     let (key, entity) = (keys.get(turn)?, entity_of(program, stub, catalog)?);
@@ -59,7 +65,7 @@ fn with_own_entity(program: &Program, call: &Collaboration, turn: usize, catalog
     let at = stub + usize::from(is_new);
     let answer = program.steps[stub].arguments[1].step()?;
     let mut programs = Vec::new();
-    for (mut steps, mut other) in other_entities(program, entity, at, catalog) {
+    for (mut steps, mut other) in other_entities(program, entity, at, catalog, pool) {
         if answer != entity {
             steps.push(program.steps[answer].renumbered(|_| other));
             other = at + steps.len() - 1;
@@ -75,7 +81,13 @@ fn with_own_entity(program: &Program, call: &Collaboration, turn: usize, catalog
 }
 
 /// Ways to get a second object like `entity`: the steps, numbered to stand at `at`, and the number of the one that gives it.
-fn other_entities(program: &Program, entity: usize, at: usize, catalog: &Catalog) -> Vec<(Vec<Step>, usize)> {
+fn other_entities(
+    program: &Program,
+    entity: usize,
+    at: usize,
+    catalog: &Catalog,
+    pool: &Pool,
+) -> Vec<(Vec<Step>, usize)> {
     let step = &program.steps[entity];
     if let Role::FixtureField { .. } = step.role(catalog) {
         let own = step.member().map(|id| catalog.member(id));
@@ -86,6 +98,10 @@ fn other_entities(program: &Program, entity: usize, at: usize, catalog: &Catalog
             if is_alike && program.steps.iter().all(|used| used.member() != Some(*field)) {
                 others.push((vec![Step { action: Action::Use(*field), ..step.clone() }], at));
             }
+        }
+        for recipe in pool.makers(step.static_type(catalog)) {
+            let steps = recipe.steps.iter().map(|step| step.renumbered(|old| old + at));
+            others.push((steps.collect(), at + recipe.steps.len() - 1));
         }
         return others;
     }

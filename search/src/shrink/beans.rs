@@ -1,14 +1,14 @@
 //! Gives a winner's beans the values that a person would set. Shrinking leaves them empty, and a test of an empty request
 //! could fail for many reasons.
 
-use super::{Judge, ordinary};
-use crate::catalog::{Catalog, ClassId, Input, Kind, MemberId, Origin, STRING, Scope, library};
+use super::Judge;
+use super::plain_values::{Ordinary, values};
+use crate::catalog::{Catalog, ClassId, Kind, MemberId, Origin, STRING, Scope};
 use crate::goal::PropertyRead;
 use crate::mocks::{Role, has_any};
 use crate::program::{Action, Argument, Program, Step};
 use throwline_analysis::words::{capitalized, decapitalized};
 use throwline_core::Result;
-use throwline_core::java::Type;
 use throwline_core::literal::Literal;
 
 /// More would bury what the test is about.
@@ -221,43 +221,6 @@ fn asking_for(property: &str, program: &Program, number: usize, catalog: &Catalo
     let mut steps = program.steps[..first_taker(program, made, catalog)?].to_vec();
     steps.push(Step { action: Action::Use(getter), arguments: vec![Argument::Result(made)], made: None });
     Some(Program { steps })
-}
-
-/// A literal, or a step that makes the value from literals.
-enum Ordinary {
-    Literal(Literal),
-    Made(Step),
-}
-
-/// The best first. A flag or a plain number gets none, since `false` and zero are valid unless the number is an id or a count.
-fn values(input: &Input, catalog: &Catalog) -> Vec<Ordinary> {
-    let class = catalog.class(input.class);
-    let made = |member, arguments| Ordinary::Made(Step { action: Action::Use(member), arguments, made: None });
-    match &class.primitive {
-        Some(Type::Boolean | Type::Char) => return Vec::new(),
-        Some(_) if class.is_primitive && !ordinary::is_counted(&input.name) => return Vec::new(),
-        Some(ty) => return [1, 2].map(|number| Ordinary::Literal(Literal::number(ty, number))).into(),
-        None if input.class == STRING => {
-            let [usual, other, ..] = ordinary::texts(&input.name);
-            return [usual, other].map(|text| Ordinary::Literal(Literal::Text(text.into()))).into();
-        }
-        None => {}
-    }
-    if class.info.as_ref().is_some_and(|info| info.is_enum) {
-        return ordinary::constants(input.class, catalog).into_iter().map(|id| made(id, Vec::new())).collect();
-    }
-    let mut values = Vec::new();
-    for (key, _, text) in library::EXAMPLES {
-        if let Some(id) = catalog.member_named(key)
-            && catalog.member(id).result == input.class
-            && catalog.member(id).inputs.len() == 1
-            && !class.name.starts_with("java.io.")
-        {
-            values.push(made(id, vec![Argument::Literal(Literal::Text((*text).into()))]));
-        }
-    }
-    values.truncate(2);
-    values
 }
 
 /// `program` with one more call on the bean of this number, once for each value that it could take.

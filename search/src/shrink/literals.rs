@@ -11,7 +11,7 @@ use throwline_core::java::Type;
 use throwline_core::literal::Literal;
 
 /// No argument has more.
-const MAX_CHOICES: usize = 4;
+const MAX_CHOICES: usize = 5;
 
 /// The literals that a person would write for an argument, the best first.
 pub fn choices(step: &Step, position: usize, catalog: &Catalog) -> Vec<Literal> {
@@ -72,12 +72,23 @@ pub fn plain_literal(program: &Program, number: usize, catalog: &Catalog, _: &Po
 
 /// Equal literals change together, since the throw may need them to be equal.
 pub fn plain_twins(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
+    with_plain_twins(program, number, false, catalog)
+}
+
+/// Likewise only those whose parameters have one name, so that a first and a last name can still differ.
+pub fn plain_namesakes(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
+    with_plain_twins(program, number, true, catalog)
+}
+
+fn with_plain_twins(program: &Program, number: usize, needs_same_name: bool, catalog: &Catalog) -> Option<Variant> {
     let (at, position, choice) = numbered_choice(program, number, catalog)?;
     let old = &program.steps[at].arguments[position];
     let class_of = |step: usize, position: usize| program.steps[step].input(position, catalog).class;
+    let name_of = |step: usize, position: usize| program.steps[step].input(position, catalog).name.to_lowercase();
     // Two `null`s are alike only if they stand for one class.
     let is_twin = |(step, other): &(usize, usize)| {
         program.steps[*step].arguments[*other] == *old
+            && (!needs_same_name || name_of(*step, *other) == name_of(at, position))
             && (*old != Argument::Literal(Literal::Null) || class_of(*step, *other) == class_of(at, position))
     };
     let twins: Vec<(usize, usize)> = arguments(program).filter(is_twin).collect();

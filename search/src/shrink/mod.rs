@@ -10,6 +10,7 @@ mod literals;
 mod mocks;
 mod objects;
 mod order;
+mod plain_values;
 mod setters;
 
 pub use answers::{agree_with_lookups, answer_each_call_apart};
@@ -27,7 +28,7 @@ use crate::pool::Pool;
 use crate::program::{Action, Argument, Program, Step};
 use crate::state::Win;
 use crate::values::ordinary;
-use literals::{plain_literal, plain_twins, shorter_text};
+use literals::{plain_literal, plain_namesakes, plain_twins, shorter_text};
 use throwline_core::Result;
 use throwline_core::guard::Boundary;
 use throwline_core::literal::Literal;
@@ -85,7 +86,7 @@ pub trait Judge {
 pub fn shrink(mut program: Program, judge: &mut dyn Judge) -> Result<Program> {
     for _ in 0..4 {
         let before = program.clone();
-        let passes: [&Proposals; 22] = [
+        let passes: [&Proposals; 23] = [
             &sliced,
             &without_step,
             &mocks::in_fixture,
@@ -109,6 +110,7 @@ pub fn shrink(mut program: Program, judge: &mut dyn Judge) -> Result<Program> {
             // Last, since the objects of the passes before come with values of their own.
             &plain_literal,
             &plain_twins,
+            &plain_namesakes,
         ];
         for pass in passes {
             program = improved(program, pass, judge)?;

@@ -1,5 +1,6 @@
 //! Gives a winner plainer objects, and objects in place of the `null`s that do not matter.
 
+use super::plain_values::plain_object;
 use super::{Variant, arguments, mocks, nulls, ordinary};
 use crate::catalog::{Catalog, OBJECT};
 use crate::pool::Pool;
@@ -24,7 +25,7 @@ pub fn null_in_sight(program: &Program, number: usize, _: &Catalog, _: &Pool) ->
 /// A `null` that does not matter would mislead the reader, so it gives way to a mock or a simple object. The throw may need
 /// an object of one subclass and not another, so several are tried.
 pub fn without_null(program: &Program, number: usize, catalog: &Catalog, pool: &Pool) -> Option<Variant> {
-    const CHOICES: usize = 5;
+    const CHOICES: usize = 6;
     let mut null_arguments = program.literals().filter(|(.., literal)| **literal == Literal::Null);
     let (at, position, _) = null_arguments.nth(number / CHOICES)?;
     let wanted = program.steps[at].input(position, catalog).class;
@@ -34,7 +35,9 @@ pub fn without_null(program: &Program, number: usize, catalog: &Catalog, pool: &
     let mut recipes: Vec<&Program> =
         classes.iter().filter_map(|class| pool.makers(*class).iter().find(is_simple)).collect();
     recipes.sort_by_cached_key(|recipe| recipe.size(catalog));
-    let with_objects = recipes.into_iter().map(|recipe| program.with_object(at, position, recipe));
+    let plain = plain_object(wanted, catalog);
+    let with_objects =
+        recipes.into_iter().take(CHOICES - 2).chain(&plain).map(|recipe| program.with_object(at, position, recipe));
     let with_mock = mocks::with_new_mock(program, at, position, wanted, catalog);
     Some(Variant::of(with_mock.into_iter().chain(with_objects).nth(number % CHOICES)))
 }

@@ -74,7 +74,7 @@ pub fn constants(class: ClassId, catalog: &Catalog) -> Vec<MemberId> {
 }
 
 /// A parameter's own name says what the value is for.
-pub fn texts(name: &str) -> [String; 4] {
+pub fn texts(name: &str) -> [String; 5] {
     let words = camel(name);
     let (usual, other) = if let Some(owner) = words.strip_suffix("Email").or(words.strip_suffix("Mail")) {
         let owner = if owner.is_empty() || !owner.is_ascii() { "user".into() } else { owner.to_lowercase() };
@@ -84,5 +84,7 @@ pub fn texts(name: &str) -> [String; 4] {
     } else {
         (if (2..=24).contains(&name.len()) { name } else { "text" }.into(), "other")
     };
-    [usual, other.into(), "a".into(), String::new()]
+    // Where a text of a known format will not do, it is the format that is wrong.
+    let third = if other == "other" { other } else { "invalid" };
+    [usual, other.into(), third.into(), "a".into(), String::new()]
 }

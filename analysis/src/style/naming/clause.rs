@@ -6,7 +6,7 @@ use super::lookup::singular;
 use super::subject::{Called, is_optional, subject};
 use crate::style::Sketch;
 use crate::traces::simple_name;
-use crate::words::{camel, capitalized, is_among, is_quality, joined, mentions, words_of};
+use crate::words::{camel, capitalized, decapitalized, is_among, is_quality, joined, mentions, words_of};
 use throwline_core::index::Index;
 use throwline_core::java::{Operator, UnaryOperator, Value};
 use throwline_core::term::{Kind, Opaque, Term};
@@ -145,18 +145,43 @@ impl Wording<'_> {
         combined(&clauses, "And")
     }
 
-    /// Whether this asks for a parameter to be `null`, and the test passes none.
-    fn is_ruled_out(&self, term: &Term, holds: bool) -> bool {
-        let Kind::Binary(operator, value, null) = term.kind() else { return false };
-        let wants_null = null.value() == Some(&Value::Null) && holds == (*operator == Operator::Equal);
+    /// For a value that is `null` or else at fault in another way: whether it is `null` in this test.
+    pub fn passes_null(&self, value: &Term, noun: &str) -> bool {
+        let has = |code: &str| self.sets_up(code) || self.sketch.call.contains(code);
         let has_null = self.sketch.setup.iter().chain([&self.sketch.call]).any(|code| mentions(code, "null"));
-        self.is_called && wants_null && matches!(value.kind(), Kind::Parameter(_)) && !has_null
+        if self.sketch.odd_argument.as_ref().is_some_and(|odd| odd.starts_with(&format!("{noun}Is"))) {
+            return self.sketch.odd_argument == Some(format!("{noun}IsNull"));
+        } else if matches!(value.kind(), Kind::Parameter(_)) && self.is_called {
+            return has_null;
+        }
+        // A property that the test does not set is `null`, unless a constructor has been given it.
+        let is_given = [format!(".set{noun}("), format!(".{}(", decapitalized(noun))].iter().any(|call| has(call));
+        let may_be_given = if value.ty().is_string() { has("\"\"") || has("\" \"") } else { !has("()") };
+        !is_given && (has_null || !may_be_given)
+    }
+
+    /// The value that a test asks to be `null`.
+    fn wanted_null(term: &Term, holds: bool) -> Option<&Term> {
+        let Kind::Binary(operator, value, null) = term.kind() else { return None };
+        if null.value() == Some(&Value::Null) && holds == (*operator == Operator::Equal) { Some(value) } else { None }
     }
 
     fn any_of(&self, operands: &[(&Term, bool)]) -> Option<Clause> {
         // A test takes one side of `a == null || a.isEmpty()`, and its name should not promise both.
         let mut possible = operands.to_vec();
-        possible.retain(|(term, holds)| !self.is_ruled_out(term, *holds));
+        if let [(first, holds), (second, _), ..] = *operands
+            && let Some(value) =
+                Self::wanted_null(first, holds).filter(|value| second.contains(&mut |part| part == *value))
+            && let Some(noun) = self.subject(value)
+        {
+            let is_all_about_it = operands.iter().all(|(term, _)| term.contains(&mut |part| part == value));
+            let is_sure = value.ty().is_string() || matches!(value.kind(), Kind::Parameter(_));
+            if !self.passes_null(value, &noun) {
+                possible.remove(0);
+            } else if is_all_about_it && is_sure {
+                possible.truncate(1);
+            }
+        }
         let clauses: Vec<Clause> =
             possible.iter().map(|(term, holds)| self.clause(term, *holds)).collect::<Option<_>>()?;
         if let Some(taken) = clauses.iter().find(|clause| Some(clause.text()) == self.sketch.odd_argument) {
@@ -165,7 +190,24 @@ impl Wording<'_> {
         let subject = &clauses.first()?.subject;
         let is_range = clauses.iter().any(|clause| clause.predicate == "IsTooLarge")
             && clauses.iter().all(|clause| clause.subject == *subject && is_among(OUTSIDE_A_RANGE, &clause.predicate));
-        if is_range { Some(Clause::is(subject.clone(), true, "OutOfRange")) } else { combined(&clauses, "Or") }
+        if is_range {
+            return Some(Clause::is(subject.clone(), true, "OutOfRange"));
+        }
+        if let [short, long] = &clauses[..]
+            && short.subject == long.subject
+            && [short, long].iter().all(|clause| is_among("IsTooShort IsTooLong", &clause.predicate))
+        {
+            return Some(Clause::new(subject.clone(), "HasInvalidLength"));
+        }
+        // If the `FromCard` or the `ToCard` is blocked, a `Card` is.
+        let kind = |clause: &Clause| (words_of(&clause.subject).pop(), clause.predicate.clone());
+        if clauses.iter().any(|clause| clause.subject != *subject)
+            && clauses.iter().all(|clause| kind(clause) == kind(&clauses[0]))
+            && let (Some(noun), predicate) = kind(&clauses[0])
+        {
+            return Some(Clause::new(camel(&noun), &predicate));
+        }
+        combined(&clauses, "Or")
     }
 }
 
@@ -214,7 +256,7 @@ fn combined(clauses: &[Clause], joint: &str) -> Option<Clause> {
             whole.predicate += &format!("{joint}{rest}");
         } else if others.len() > 1 {
             return None;
-        } else if other.predicate == first.predicate && first.predicate.starts_with("Is") {
+        } else if other.predicate == first.predicate && (first.predicate.starts_with("Is") || joint == "Or") {
             whole.subject += &format!("{joint}{}", other.subject);
             if joint == "And" {
                 whole.predicate = first.predicate.replacen("Is", "Are", 1);

@@ -68,10 +68,10 @@ impl Wording<'_> {
                 }
                 let (mut first, mut second) = (self.subject(left)?, self.subject(right)?);
                 let is_one_a_parameter = [left, right].iter().any(|side| matches!(side.kind(), Kind::Parameter(_)));
-                if first != second || !is_one_a_parameter {
+                if !first.eq_ignore_ascii_case(&second) || !is_one_a_parameter {
                     (first, second) = (self.subject_with_whose(left)?, self.subject_with_whose(right)?);
                 }
-                return Some(match (first == second, is_equal) {
+                return Some(match (first.eq_ignore_ascii_case(&second), is_equal) {
                     (true, true) => Clause::is(first, true, "TheSame"),
                     (true, false) => Clause::new(first, "DoesNotMatch"),
                     (false, true) => Clause::new(first, &format!("Equals{second}")),

@@ -3,7 +3,8 @@
 use super::written::{calls_in, has_statement};
 use crate::style::Sketch;
 use crate::words::{camel, is_among, last_name};
-use throwline_core::body::{Call, Catch, Dispatch, Statement};
+use throwline_core::body::{Call, Catch, Dispatch, Expression, Form, Node, Statement};
+use throwline_core::index::{Method, Parameter};
 
 /// A call may raise these without declaring them.
 const ANY_FAILURE: &str = "Error Exception RuntimeException Throwable";
@@ -40,6 +41,23 @@ pub fn meaning(catch: &Catch, cause: Option<&str>) -> Option<String> {
         _ => return None,
     };
     MEANINGS.iter().find(|(class, _)| *class == caught).map(|(_, words)| (*words).to_owned())
+}
+
+/// `TokenIsInvalid`, if the only parameter that `attempt` reads is a text or a byte array.
+pub fn invalid_input(method: &Method, attempt: &Statement) -> Option<String> {
+    let mut read = Vec::new();
+    for node in Node::Statement(attempt).all() {
+        if let Node::Expression(Expression { form: Form::Local(local), .. }) = node
+            && local.0 < method.parameters.len()
+            && !read.contains(&local.0)
+        {
+            read.push(local.0);
+        }
+    }
+    let [only] = read[..] else { return None };
+    let Parameter { name, type_name, .. } = &method.parameters[only];
+    let is_data = ["java.lang.String", "byte[]"].contains(&type_name.as_str());
+    if is_data && name.len() > 2 { Some(format!("{}IsInvalid", camel(name))) } else { None }
 }
 
 /// The one call of `attempt` that the test stubs to throw.

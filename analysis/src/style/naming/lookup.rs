@@ -106,7 +106,7 @@ impl Wording<'_> {
     }
 
     /// `Item` for `items.stream().filter(...).findFirst()`.
-    fn streamed(&self, mut call: Called) -> Option<String> {
+    pub fn streamed(&self, mut call: Called) -> Option<String> {
         while call.name != "stream" {
             call = Called::behind(call.receiver?)?;
         }

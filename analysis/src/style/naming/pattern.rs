@@ -1,8 +1,11 @@
 //! The pattern that a class's test names follow, and new names in that pattern.
 
-use super::{Behaviour, MAX_NAME_CHARS};
+use super::{Behaviour, MAX_NAME_CHARS, UNSUPPORTED};
 use crate::style::message::quoted;
-use crate::words::{capitalized, decapitalized, words_of};
+use crate::words::{capitalized, decapitalized, is_among, words_of};
+
+/// Of a name that has the exception's own name in it.
+const MAX_FULL_NAME_CHARS: usize = 90;
 
 /// The order of the method, the condition and the result in a name.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -17,7 +20,7 @@ enum Order {
     ResultLast,
     /// `join_whenFull_throwsException`
     WhenInTheMiddle,
-    /// `givenFull_whenJoin_thenThrows`
+    /// `givenFull_whenJoin_thenThrowsException`
     GivenWhenThen,
     /// `whenFull_thenJoinThrows`
     WhenThen,
@@ -30,6 +33,8 @@ pub struct NamePattern {
     order: Order,
     /// The result begins with `should`, wherever it stands.
     says_should: bool,
+    /// The names that speak of an exception say which.
+    names_exceptions: bool,
     /// An underscore parts the pieces of a name.
     has_underscores: bool,
     /// The result and the condition are two pieces, and not one.
@@ -49,6 +54,7 @@ impl NamePattern {
             prefix: ["test_", "test"].into_iter().find(|prefix| most(&|name| name.starts_with(prefix))).unwrap_or(""),
             order: orders.find(|order| most(&|name| order_of(name) == *order)).unwrap_or(Order::Plain),
             says_should: most(&|name| words_of(name).iter().any(|word| word == "should")),
+            names_exceptions: names_exceptions(names),
             has_underscores: most(&|name| name.contains('_')),
             has_three_pieces: most(&|name| pieces_of(name).len() > 2),
             has_capitals: most(&|name| {
@@ -62,30 +68,46 @@ impl NamePattern {
     pub fn names(&self, method: &str, behaviour: &Behaviour) -> Vec<String> {
         let method = capitalized(method);
         let result = if self.says_should { should(&behaviour.result) } else { capitalized(&behaviour.result) };
+        let on_method = if method == "Constructor" { "OnConstruction".to_owned() } else { format!("On{method}") };
         let Some(condition) = &behaviour.condition else {
-            return vec![self.spelt(&match self.order {
-                Order::Should => vec![result, format!("On{method}")],
-                Order::GivenWhenThen | Order::WhenThen => vec![format!("When{method}"), format!("Then{result}")],
+            return vec![self.spelt(&match (self.order, behaviour.result.strip_prefix(UNSUPPORTED)) {
+                (Order::Should, Some(ending)) => vec!["ShouldNotSupport".to_owned(), method + ending],
+                (Order::Should, None) => vec![result, on_method],
+                (Order::GivenWhenThen | Order::WhenThen, _) => vec![format!("When{method}"), format!("Then{result}")],
                 _ => vec![method, result],
             })];
         };
         let when = format!("When{condition}");
-        let pieces = match self.order {
-            Order::Plain | Order::MethodShould if self.has_three_pieces => vec![method, result, when],
-            Order::Plain | Order::MethodShould => vec![method, result + &when],
-            Order::ResultLast => vec![method, condition.clone(), result + "Exception"],
-            Order::WhenInTheMiddle => vec![method, when, result + "Exception"],
-            Order::GivenWhenThen => vec![format!("Given{condition}"), format!("When{method}"), format!("Then{result}")],
-            Order::WhenThen => vec![when, format!("Then{method}{result}")],
-            Order::Should => {
-                // Such names leave the method out, so it is added only where they would be long, or the same twice.
-                let usual = self.spelt(&[format!("{result}{}", behaviour.exception), when.clone()]);
-                let with_method = self.spelt(&[format!("{result}On{method}"), when]);
-                let fits = usual.replace('_', "").len() <= MAX_NAME_CHARS;
-                return if fits { vec![usual, with_method] } else { vec![with_method] };
-            }
+        let with = |exception: &str| {
+            let (method, when, result) = (method.clone(), when.clone(), format!("{result}{exception}"));
+            self.spelt(&match self.order {
+                Order::Plain | Order::MethodShould if self.has_three_pieces => vec![method, result, when],
+                Order::Plain | Order::MethodShould => vec![method, result + &when],
+                Order::ResultLast => vec![method, condition.clone(), result],
+                Order::WhenInTheMiddle => vec![method, when, result],
+                Order::GivenWhenThen => {
+                    vec![format!("Given{condition}"), format!("When{method}"), format!("Then{result}")]
+                }
+                Order::WhenThen => vec![when, format!("Then{method}{result}")],
+                Order::Should => vec![result, when],
+            })
         };
-        vec![self.spelt(&pieces)]
+        let full = with(&behaviour.exception);
+        let chars = full.replace('_', "").len();
+        match self.order {
+            // Such names leave the method out, so it is added only where they would be the same twice.
+            Order::Should => vec![
+                if chars <= MAX_NAME_CHARS || (self.names_exceptions && chars <= MAX_FULL_NAME_CHARS) {
+                    full
+                } else {
+                    with("")
+                },
+                self.spelt(&[result.clone() + &on_method, when.clone()]),
+            ],
+            _ if self.names_exceptions && chars <= MAX_FULL_NAME_CHARS => vec![full],
+            Order::Plain | Order::MethodShould | Order::WhenThen => vec![with("")],
+            _ => vec![with("Exception")],
+        }
     }
 
     /// Each piece begins with a capital.
@@ -112,6 +134,20 @@ pub fn display_name(name: &str) -> String {
     let phrases: Vec<String> = pieces.iter().map(|piece| words_of(piece).join(" ")).collect();
     let sentence = quoted(&capitalized(&phrases.join(", ")), false);
     format!("@DisplayName({sentence})")
+}
+
+/// Whether most names with "throw" and then "exception" have the exception's own words between the two.
+fn names_exceptions(names: &[&str]) -> bool {
+    let (mut specific, mut plain) = (0, 0);
+    for words in names.iter().map(|name| words_of(name)) {
+        let Some(verb) = words.iter().position(|word| word.starts_with("throw")) else { continue };
+        let mut between = words[verb + 1..].iter().take_while(|word| !is_among("for if on when", word));
+        match between.position(|word| word == "exception") {
+            Some(count) if count > usize::from(words[verb + 1] == "an") => specific += 1,
+            _ => plain += 1,
+        }
+    }
+    specific > plain
 }
 
 fn pieces_of(name: &str) -> Vec<&str> {
@@ -172,7 +208,12 @@ mod tests {
             ("add_shouldCount_whenNew", "join_shouldThrow_whenClubIsFull", "join_shouldReportNoRoom"),
             ("add_newItem_counts", "join_clubIsFull_throwsException", "join_reportsNoRoom"),
             ("add_WhenNew_ShouldCount", "join_WhenClubIsFull_ShouldThrowException", "join_ShouldReportNoRoom"),
-            ("givenItem_whenAdd_thenCounts", "givenClubIsFull_whenJoin_thenThrows", "whenJoin_thenReportsNoRoom"),
+            (
+                "givenItem_whenAdd_thenCounts",
+                "givenClubIsFull_whenJoin_thenThrowsException",
+                "whenJoin_thenReportsNoRoom",
+            ),
+            ("add_full_throwsLimitException", "join_clubIsFull_throwsRefusal", "join_reportsNoRoom"),
             ("add_whenNew", "join_whenClubIsFull_throwsException", "join_reportsNoRoom"),
             ("whenAdded_thenCounts", "whenClubIsFull_thenJoinThrows", "whenJoin_thenReportsNoRoom"),
         ];

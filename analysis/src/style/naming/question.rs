@@ -3,6 +3,7 @@
 use super::clause::{Clause, Wording};
 use super::comparison::{is_word, opposite};
 use super::lookup::singular;
+use super::regex;
 use super::subject::{Called, is_optional};
 use crate::words::{camel, is_among, is_quality, joined, words_of};
 use throwline_core::java::{Operator, Value};
@@ -52,6 +53,10 @@ impl Wording<'_> {
                 };
                 Some(Clause::new(self.subject(text)?, &format!("{verb}{}", self.piece_of_text(part)?)))
             }
+            ("anyMatch" | "noneMatch", Some(_), [_]) if call.is_of_jdk() => {
+                let has_one = answer == (call.name == "anyMatch");
+                Some(Clause::new(self.streamed(call)?, if has_one { "AlreadyExists" } else { "IsNotFound" }))
+            }
             ("matches", ..) => self.matching(call, answer),
             _ => self.by_its_words(call, answer),
         }
@@ -74,23 +79,24 @@ impl Wording<'_> {
     /// The libraries' static helpers take null for empty.
     fn lack(&self, value: &Term, is_lacking: bool, quality: &str) -> Option<Clause> {
         let noun = self.subject(value)?;
-        Some(if is_lacking {
-            Clause::is(noun, true, &format!("NullOr{quality}"))
-        } else {
-            Clause::is(noun, false, quality)
-        })
+        let is_null = is_lacking && self.passes_null(value, &noun);
+        Some(Clause::is(noun, is_lacking, if is_null { "Null" } else { quality }))
     }
 
     fn matching(&self, call: Called, answer: bool) -> Option<Clause> {
         let verb = if answer { "Matches" } else { "DoesNotMatch" };
-        let text = match (call.receiver, call.arguments) {
+        let (text, pattern) = match (call.receiver, call.arguments) {
             // An encoder compares what the caller gave with what is stored.
             (Some(_), [given, _]) if !call.is_of_jdk() => return Some(Clause::new(self.subject(given)?, verb)),
-            (Some(matcher), []) if call.is_of_jdk() => Called::behind(matcher)?.arguments.first()?,
-            (Some(text), [_]) | (None, [_, text]) if call.is_of_jdk() => text,
+            (Some(matcher), []) if call.is_of_jdk() => (Called::behind(matcher)?.arguments.first()?, None),
+            (Some(text), [pattern]) | (None, [pattern, text]) if call.is_of_jdk() => (text, pattern.value()),
             _ => return None,
         };
-        Some(Clause::new(self.subject(text)?, &format!("{verb}Pattern")))
+        let pattern = if let Some(Value::Text(pattern)) = pattern { Some(pattern.as_str()) } else { None };
+        Some(Clause::new(
+            self.subject(text)?,
+            &if answer { format!("{verb}Pattern") } else { regex::mismatch(pattern) },
+        ))
     }
 
     fn by_its_words(&self, call: Called, answer: bool) -> Option<Clause> {

@@ -61,7 +61,7 @@ fn failed_action(words: &[String]) -> Option<String> {
         [action, ..] if tells_of_failure && action.ends_with("ing") && action != "string" => {
             Some(format!("{}Fails", joined(&words[start..])))
         }
-        [_, "failed"] | [_, _, "failed"] if start == 0 && !texts.contains(&"has") => {
+        [_, "failed"] | [_, _, "failed"] | [_, _, _, "failed"] if start == 0 && !texts.contains(&"has") => {
             Some(format!("{}Fails", joined(&words[..words.len() - 1])))
         }
         _ => None,
@@ -80,6 +80,7 @@ fn fault_of_noun(words: &[String]) -> Option<String> {
     } else {
         return None;
     };
+    let noun = if noun.first().is_some_and(|word| is_among("mandatory required", word)) { &noun[1..] } else { noun };
     // A longer run of words, or one with a verb in it, is more than a noun.
     let is_noun = (1..=3).contains(&noun.len())
         && !noun.iter().any(|word| is_quality(word) || is_among("argument has is no or state", word));

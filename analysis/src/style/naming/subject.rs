@@ -10,7 +10,7 @@ use throwline_core::term::{Kind, Opaque, Term};
 const CONVERSIONS: &str =
     "doubleValue getTime intValue longValue strip toInstant toLocalDate toLowerCase toString toUpperCase trim";
 /// These say how a value is held, and not what it is.
-const FILLERS: &str = "arg db dto entity existing found maybe obj opt optional str the val vm";
+const FILLERS: &str = "arg checked db dto entity existing fetched found maybe obj opt optional str the val vm";
 
 /// The parts of a call.
 #[derive(Clone, Copy)]

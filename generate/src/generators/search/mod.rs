@@ -87,6 +87,7 @@ impl SearchGenerator<'_> {
                 method,
                 routes,
                 needs_failure: target.own_guard.is_in_catch(),
+                ends_in_comparison: target.own_guard.ends_in_comparison(),
                 boundaries: target.own_guard.boundaries(),
             })
         };

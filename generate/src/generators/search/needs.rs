@@ -3,7 +3,7 @@
 use crate::targets::Target;
 use throwline_analysis::enclosing::Enclosing;
 use throwline_analysis::traces::{call_name, simple_name, visibility};
-use throwline_core::body::{Expression, Form, Statement};
+use throwline_core::body::{Expression, Form, Node, Statement};
 use throwline_core::index::{Index, MethodId, MethodKind};
 use throwline_core::java::{Operator, Type, UnaryOperator, Value};
 use throwline_core::report::{Miss, ReasonCode};
@@ -13,6 +13,7 @@ use throwline_workspace::ProbedModule;
 
 /// A longer condition is cut to its last parts. The report has the whole guard.
 const MAX_CONDITION_CHARS: usize = 100;
+const MAX_CALLERS_SEARCHED: usize = 40;
 const CALLERS_NAMED: usize = 2;
 
 /// The search's own reason stays where the guard has nothing to add.
@@ -31,6 +32,11 @@ pub(super) fn with_need(miss: Miss, probed: &ProbedModule, target: &Target) -> M
         ReasonCode::NotFinished => {
             condition(index, target).or_else(|| failure(target)).map(|need| format!("{}; {need}", miss.reason))
         }
+        ReasonCode::Caught => catcher(probed, site.method, &site.exception).map(|catcher| {
+            let (catcher, own) = (method_name(index, catcher), method_name(index, site.method));
+            let need = if catcher == own { "that handler to throw".into() } else { format!("another way to {own}") };
+            format!("a call fired it, but {catcher} catches the exception; it needs {need}")
+        }),
         ReasonCode::MethodNotReached if site.in_lambda => {
             Some(format!("it needs the lambda in {} to run", method_name(index, site.method)))
         }
@@ -42,6 +48,40 @@ pub(super) fn with_need(miss: Miss, probed: &ProbedModule, target: &Target) -> M
         Some(reason) => miss.code.because(redact(&reason)),
         None => miss,
     }
+}
+
+/// The nearest of `method` and its callers that has a handler for the exception.
+fn catcher(probed: &ProbedModule, method: MethodId, exception: &str) -> Option<MethodId> {
+    let index = &probed.index;
+    let takes_it = |ty: &Type| {
+        let name = ty.class_name().unwrap_or_default();
+        name == exception
+            || ["java.lang.Exception", "java.lang.RuntimeException", "java.lang.Throwable"].contains(&name)
+    };
+    // Each method comes with the name of the one that it calls on the way. The throw's own has none.
+    let (mut methods, mut next) = (vec![(method, None)], 0);
+    while let Some((method, callee)) = methods.get(next).copied().filter(|_| next < MAX_CALLERS_SEARCHED) {
+        next += 1;
+        let leads_on = |node: &Node| match (node, callee) {
+            (Node::Expression(Expression { form: Form::Call(call), .. }), Some(callee)) => call.name == callee,
+            (Node::Statement(Statement::Throw(_)), None) => true,
+            _ => false,
+        };
+        for node in index.method(method).body.iter().flat_map(|body| Node::Statement(&body.code).all()) {
+            if let Node::Statement(Statement::Try(attempt)) = node
+                && attempt.catches.iter().flat_map(|catch| &catch.types).any(takes_it)
+                && Node::Statement(&attempt.body).all().iter().any(leads_on)
+            {
+                return Some(method);
+            }
+        }
+        for frame in probed.graph.callers(method) {
+            if methods.iter().all(|(known, _)| *known != frame.method) {
+                methods.push((frame.method, Some(index.method(method).name.as_str())));
+            }
+        }
+    }
+    None
 }
 
 /// The test nearest to the throw, unless that is a `catch`.

@@ -1,6 +1,8 @@
 package throwline.guard;
 
 import java.io.IOException;
+import java.io.UnsupportedEncodingException;
+import java.net.MalformedURLException;
 import java.util.Arrays;
 import java.util.regex.Pattern;
 
@@ -63,7 +65,9 @@ public final class JdkMessages {
      * differ: a missing zip file is a FileNotFoundException on Java 8, and a NoSuchFileException later.
      */
     public static Class<?> lastingClass(Throwable exception) {
-        if (exception instanceof IOException && isFromJdk(exception)) {
+        // Every version documents these two for the calls that throw them.
+        boolean isPromised = exception instanceof MalformedURLException || exception instanceof UnsupportedEncodingException;
+        if (exception instanceof IOException && !isPromised && isFromJdk(exception)) {
             return IOException.class;
         } else if (exception instanceof IndexOutOfBoundsException && isFromJdk(exception)) {
             return IndexOutOfBoundsException.class;

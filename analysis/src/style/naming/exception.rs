@@ -1,0 +1,100 @@
+//! The words that a throw's exception offers for a name: those of its message, and of its class.
+
+use super::phrase::{fact, phrase};
+use crate::style::draft::STUB_MESSAGE;
+use crate::style::statement::ThrowStatement;
+use crate::words::{is_among, is_quality, words_of};
+use throwline_core::index::{Index, ThrowId};
+use throwline_core::verdict::Thrown;
+
+/// Frequent in French, German, Italian, Portuguese or Spanish, and no words of English.
+const OF_OTHER_LANGUAGES: &str = "aucun avec das del der doit el encontrado es est introuvable ist kein la le nao nicht pas \
+    pour puede trouve un una une";
+
+/// A name in English cannot take such words, and without its accented ones a sentence could mean the opposite. A short
+/// message may show no sign of its language, so the others in its file count too.
+fn is_in_other_language(index: &Index, id: ThrowId) -> bool {
+    let file_of = |id: ThrowId| &index.owner(index.throw(id).method).file;
+    let shows_it = |id: ThrowId| {
+        let text = ThrowStatement::of(index, id).message().unwrap_or_default();
+        text.contains(|c: char| c.is_alphabetic() && !c.is_ascii())
+            || text.split(' ').any(|word| is_among(OF_OTHER_LANGUAGES, word))
+    };
+    let in_file: Vec<ThrowId> = index.throw_ids().filter(|other| file_of(*other) == file_of(id)).collect();
+    shows_it(id) || 3 * in_file.iter().filter(|other| shows_it(**other)).count() >= in_file.len()
+}
+
+/// Whether a phrase only names things, as "from and size" does, and says nothing of them.
+pub fn is_bare_label(phrase: &str) -> bool {
+    let tells = |word: &String| {
+        is_quality(word)
+            || is_among(
+                "are bad can cannot error expected failure has is mismatch must no not overflow should too",
+                word,
+            )
+    };
+    let words = words_of(phrase);
+    words.len() <= 3 && !words.iter().any(tells)
+}
+
+/// Throws whose messages begin alike often differ in the sentence that they end with, so that comes first.
+pub fn later_sentences(index: &Index, id: ThrowId, room: usize) -> Vec<String> {
+    let message =
+        ThrowStatement::of(index, id).message().filter(|_| !is_in_other_language(index, id)).unwrap_or_default();
+    let message = message.replace("! ", ". ");
+    let sentences: Vec<&str> = message.split(". ").skip(1).collect();
+    sentences.into_iter().rev().filter_map(|sentence| phrase(sentence, room)).collect()
+}
+
+/// The opening phrase of the message, from the source if it is there, and else as it was thrown.
+pub fn message_words(index: &Index, id: ThrowId, thrown: Option<&Thrown>, room: usize) -> Option<String> {
+    let source = ThrowStatement::of(index, id).message();
+    if is_in_other_language(index, id) {
+        return None;
+    }
+    // The key of a translated message, such as `expired_with_param`, is no sentence.
+    let is_key = |text: &String| text.contains('_') && !text.contains(' ') && fact(&words_of(text)).is_none();
+    let source = source.filter(|text| !is_key(text));
+    let thrown = thrown.filter(|thrown| !thrown.is_foreign && thrown.cause_class.is_none());
+    let seen = thrown.and_then(|thrown| thrown.message.as_deref());
+    // A message with `='` in it lists an object's fields and is no sentence.
+    let seen = seen.filter(|message| *message != STUB_MESSAGE && !message.contains("='"));
+    let seen = seen.and_then(|message| phrase(&without_values(without_status(message)), room));
+    // In `name + " is taken"`, the value is the subject, and the test passes the parameter's name for it.
+    let first_word = thrown.and_then(|thrown| thrown.message.as_deref()?.split(' ').next());
+    let parameters = &index.method(index.throw(id).method).parameters;
+    let subject = first_word.filter(|word| parameters.iter().any(|parameter| parameter.name == *word));
+    let source = source.map(|text| match (subject, text.strip_prefix('%')) {
+        (Some(subject), Some(rest)) => format!("{subject}{rest}"),
+        _ => text,
+    });
+    let Some(written) = source.and_then(|text| phrase(&text, room)) else {
+        return seen;
+    };
+    // The source has no values in it, but it may hold only a piece of the message.
+    let is_piece = words_of(&written).len() <= 2 && seen.as_ref().is_some_and(|seen| !seen.starts_with(&written));
+    if is_piece { seen } else { Some(written) }
+}
+
+/// In a message as it was thrown, a number or a quoted text is most often the test's own value.
+fn without_values(message: &str) -> String {
+    let pieces = message.split('"').enumerate();
+    let unquoted: String = pieces.map(|(at, piece)| if at % 2 == 1 { "%" } else { piece }).collect();
+    let is_number = |word: &str| word.contains(|c: char| c.is_ascii_digit()) && !word.contains(char::is_alphabetic);
+    unquoted.split(' ').map(|word| if is_number(word) { "%" } else { word }).collect::<Vec<_>>().join(" ")
+}
+
+/// Web frameworks begin a message with a status, such as `404 NOT_FOUND`.
+fn without_status(message: &str) -> &str {
+    let mut words = message.splitn(3, ' ');
+    let is_code = words.next().is_some_and(|code| code.len() == 3 && code.parse::<u16>().is_ok());
+    let is_name = words.next().is_some_and(|name| !name.contains(char::is_lowercase));
+    if is_code && is_name { words.next().unwrap_or("") } else { message }
+}
+
+/// `EmailIsAlreadyUsed` for `EmailAlreadyUsedException`, unless the exception is one for any kind of thing.
+pub fn fact_in_name(exception: &str) -> Option<String> {
+    let words = words_of(exception.strip_suffix("Exception")?);
+    let is_general = is_among("class data element entity file item object record resource", words.first()?);
+    if is_general { None } else { fact(&words) }
+}
