@@ -61,7 +61,7 @@ class Club {
     void queue(Long id) { if (orders.stream().anyMatch(o -> o.getId() == id)) throw new Alert(); } // queueThrowsWhenOrderAlreadyExists
     void swap(Member oldMember, Member newMember) { if (oldMember.isSuspended() || newMember.isSuspended()) throw new Alert(); } // swapThrowsWhenMemberIsSuspended
     void pin(String pin) { if (pin.length() < 4 || pin.length() > 8) throw new Alert(); } // pinThrowsWhenPinHasInvalidLength
-    void scan(String token) { try { Base64.getDecoder().decode(token); } catch (RuntimeException e) { throw new Alert("Scan failed"); } } // scanThrowsWhenTokenIsInvalid
+    void scan(String token) { try { Base64.getDecoder().decode(token); } catch (IllegalArgumentException e) { throw new Alert("Scan failed"); } } // scanThrowsWhenTokenIsInvalid
     void nap() { if (closed) throw new Alert("Le club est ouvert"); } // napThrowsWhenClosed
     void tally() { if (closed) throw new Alert("From and size"); } // tallyThrowsWhenClosed
     void list(Integer first, Integer last) { if (first == null && last == null) throw new Alert(); } // listThrowsWhenFirstAndLastAreNull

@@ -16,8 +16,8 @@ pub struct Thrown {
     pub cause_message: Option<String>,
     /// The JDK or a library made it, so its message may change with their version.
     pub is_foreign: bool,
-    /// A message of the JDK's that was copied into this one.
-    pub jdk_text: Option<String>,
+    /// Such a message that was copied into this one.
+    pub foreign_text: Option<String>,
     /// Those that are declared outside the JDK, a subclass's first.
     #[serde(default)]
     pub getters: Vec<Getter>,

@@ -10,6 +10,9 @@ use throwline_core::literal::Literal;
 
 /// A call with more inputs is hard to read.
 const USUAL_INPUTS: usize = 5;
+/// Of several objects that are made from nothing, a reader expects one of these.
+const USUAL_EMPTY_OBJECTS: [&str; 4] =
+    ["java.lang.Object", "java.util.ArrayList", "java.util.HashMap", "java.util.HashSet"];
 /// More than the size of any program that spells its inputs out.
 const COST_OF_HIDDEN_INPUTS: usize = 10_000;
 
@@ -118,7 +121,11 @@ impl Program {
                 member.kind == Kind::Read && !["DEFAULT", "INSTANCE", "EMPTY"].contains(&member.name.as_str());
             // No time at all is seldom an ordinary span.
             let is_no_time = member.name == "ZERO" && catalog.class(member.owner).name.starts_with("java.time.");
+            let is_unusual_empty = member.kind == Kind::Constructor
+                && member.inputs.is_empty()
+                && !USUAL_EMPTY_OBJECTS.contains(&&*catalog.class(member.owner).name);
             member.bulk
+                + usize::from(is_unusual_empty)
                 + 6 * usize::from(is_no_time)
                 + usize::from(is_unusual) * (1 + member.name.len() / 8)
                 + 24 * usize::from(member.info.is_deprecated)

@@ -50,6 +50,8 @@ pub struct Win {
     pub is_astray: bool,
     /// It writes out a class, where a mock or a real object might do.
     pub has_needless_stub: bool,
+    /// It passes on a `null` that a call or a field has given, where no reader can see it.
+    pub hides_null: bool,
     pub generator: GeneratorName,
     pub size: usize,
     /// It has also won with the classes loaded anew.
@@ -74,6 +76,7 @@ impl Win {
             (self.ignores_fixture, 60),
             (self.is_astray, 70),
             (self.has_needless_stub, 30),
+            (self.hides_null, 20),
         ];
         self.size + flaws.iter().filter(|(has_it, _)| *has_it).map(|(_, cost)| cost).sum::<usize>()
     }
@@ -126,6 +129,8 @@ impl SearchState {
         programs.retain(|program| {
             (1..=MAX_STEPS).contains(&program.steps.len())
                 && program.scope(&self.catalog) != Scope::Nowhere
+                // Reflection would read a static field of `null`, and so without its class's set-up.
+                && program.steps.iter().all(|step| !step.has_receiver(&self.catalog) || step.receiver(&self.catalog).is_some())
                 && Inference::of(program, &self.catalog).is_some()
         });
         let encoded: Vec<String> = programs.iter().map(|program| program.encode(&self.catalog)).collect();
@@ -234,7 +239,7 @@ impl SearchState {
         let is_home = |class: ClassId| {
             self.catalog.class(class).info.as_ref().is_some_and(|info| info.top == self.homes[&target])
         };
-        let has_fixture = receiver.is_some_and(|class| !self.catalog.subjects_in_fixtures(class).is_empty());
+        let has_fixture = receiver.is_some_and(|class| self.catalog.has_own_fixture(class));
         // A stub is under test only for the constructor that it calls.
         if (last.stub.is_none() || last.source.is_some())
             && last.role == Role::Plain
@@ -261,6 +266,11 @@ impl SearchState {
                     && has_collaborators(program, &self.catalog),
                 is_astray: is_astray(program, last.owner, &self.catalog),
                 has_needless_stub: program.steps.iter().any(|step| is_needless_stub(step, &self.catalog)),
+                hides_null: program
+                    .steps
+                    .iter()
+                    .flat_map(Step::needs)
+                    .any(|at| gives_null(&program.steps[at], &self.catalog)),
                 generator: self.generator,
                 size: program.size(&self.catalog) + self.cost_of_detours(target, program),
                 is_rechecked: false,
@@ -328,6 +338,10 @@ fn is_astray(program: &Program, called: ClassId, catalog: &Catalog) -> bool {
         }
         _ => false,
     }
+}
+
+fn gives_null(step: &Step, catalog: &Catalog) -> bool {
+    step.made.is_none() && *step.role(catalog) != Role::Fixture
 }
 
 fn is_needless_stub(step: &Step, catalog: &Catalog) -> bool {

@@ -15,6 +15,9 @@ use std::collections::BTreeSet;
 use throwline_core::index::{Access, Index, ThrowId};
 use throwline_core::verdict::{Getter, GetterValue, Thrown};
 
+/// What the shortest assertion takes of the line that its expected text stands on.
+const ROOM_AROUND_TEXT: usize = 16;
+
 /// An exception that a test expects, or a cause of one.
 #[derive(Clone)]
 pub struct Expected {
@@ -80,7 +83,10 @@ impl TestParts {
     pub fn drafts(&self) -> Vec<Draft> {
         let Self { sketch, expected, style, .. } = self;
         let Some(target) = expected.last() else { return Vec::new() };
-        let message = stable_message(&target.thrown, &self.other_messages);
+        let mut message = stable_message(&target.thrown, &self.other_messages);
+        if sketch.setup.iter().any(|statement| statement.contains("Throw(")) {
+            message = message.and_then(Message::without_null);
+        }
         let message = message.as_ref();
         // A beginning that all of a class's messages share adds nothing to a getter, and ties the test to its format.
         let beside_getters = message.filter(|message| !target.throws.is_boilerplate(message));
@@ -324,8 +330,17 @@ impl DraftWriter<'_> {
         }
     }
 
+    /// A text that is too long for a line becomes two literals, parted after a word.
     fn quoted(&self, text: &str) -> String {
-        quoted(text, self.expected.last().is_some_and(|target| target.keeps_letters))
+        let keeps_letters = self.expected.last().is_some_and(|target| target.keeps_letters);
+        let is_long = text.chars().count() + ROOM_AROUND_TEXT > self.style.width;
+        match text[..text.floor_char_boundary(text.len() * 3 / 5)].rfind(' ').filter(|_| is_long) {
+            Some(space) => {
+                let (start, rest) = text.split_at(space + 1);
+                format!("{}\n{CONTINUATION}+ {}", quoted(start, keeps_letters), quoted(rest, keeps_letters))
+            }
+            None => quoted(text, keeps_letters),
+        }
     }
 
     fn fluent_message(&self, message: &Message) -> String {

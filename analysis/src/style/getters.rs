@@ -127,7 +127,7 @@ fn is_stable(getter: &Getter, thrown: &Thrown) -> bool {
     }
     match &getter.value {
         GetterValue::Text(text) => {
-            let mut borrowed = [&thrown.jdk_text, &thrown.cause_message].into_iter().flatten();
+            let mut borrowed = [&thrown.foreign_text, &thrown.cause_message].into_iter().flatten();
             (1..=MAX_TEXT_CHARS).contains(&text.len())
                 && text.chars().all(|c| c.is_ascii() && !c.is_control())
                 && !text.split(' ').any(is_unstable)

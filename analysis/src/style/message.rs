@@ -5,7 +5,10 @@ use throwline_core::index::Index;
 use throwline_core::literal::Literal;
 use throwline_core::verdict::Thrown;
 
-const MAX_MESSAGE_CHARS: usize = 100;
+/// A longer message is checked up to the end of a clause.
+const LONG_MESSAGE_CHARS: usize = 100;
+/// One that has no such end is checked whole up to this length, since half a sentence looks like a slip.
+const MAX_MESSAGE_CHARS: usize = 160;
 /// A shorter beginning of a message tells nothing.
 const MIN_PREFIX_CHARS: usize = 8;
 /// A cause's message is known by so much of its beginning, since code may copy only a part of it.
@@ -20,6 +23,15 @@ pub enum Message<'a> {
 }
 
 impl<'a> Message<'a> {
+    /// Without the "null" at its end. An exception that Mockito makes from its class has no message, and code copies that.
+    pub fn without_null(self) -> Option<Self> {
+        match self.text().strip_suffix("null").map(str::trim_end) {
+            Some(start) if start.len() < MIN_PREFIX_CHARS => None,
+            Some(start) => Some(Self::Start(start)),
+            None => Some(self),
+        }
+    }
+
     pub fn text(&self) -> &'a str {
         let (Self::Whole(text) | Self::Start(text)) = self;
         text
@@ -41,6 +53,8 @@ pub fn is_unstable(word: &str) -> bool {
         || is_path
         || is_long_number
         || word.contains("$$")
+        || word.contains("$MockitoMock")
+        || word.contains("$Proxy")
         || word.contains("throwline")
         || word.contains("jdk.")
         || word.contains("sun.")
@@ -101,13 +115,14 @@ pub fn stable_message<'a>(thrown: &'a Thrown, others: &[String]) -> Option<Messa
         message.find(is_doubtful).map(|at| message[..at].rfind(' ').unwrap_or(0)),
         of_cause.and_then(|cause| message.find(&cause[..cause.floor_char_boundary(TELLING_CHARS)])),
         if has_silent_cause { message.strip_suffix("null").map(str::len) } else { None },
-        thrown.jdk_text.as_ref().and_then(|text| message.find(text)),
+        thrown.foreign_text.as_ref().and_then(|text| message.find(text)),
         others.iter().filter_map(|other| start_of_difference(message, other)).min(),
     ];
     match cuts.into_iter().flatten().min() {
         None => Some(Message::Whole(message)),
         Some(cut) => {
-            let is_whole_clause = ["\n", "\r"].iter().chain(&JOINTS).any(|end| message[cut..].starts_with(end));
+            let is_whole_clause = ["\n", "\r"].iter().chain(&JOINTS).any(|end| message[cut..].starts_with(end))
+                || message[..cut].ends_with('.');
             let phrase = [". ", ": "]
                 .iter()
                 .filter_map(|end| message[..cut].rfind(end))
@@ -122,12 +137,16 @@ pub fn stable_message<'a>(thrown: &'a Thrown, others: &[String]) -> Option<Messa
 
 /// A long message is checked up to the end of a clause, or failing that of a word.
 fn end_of_long_message(message: &str) -> Option<usize> {
-    if message.len() <= MAX_MESSAGE_CHARS {
+    if message.len() <= LONG_MESSAGE_CHARS {
         return None;
     }
-    let start = &message[..message.floor_char_boundary(MAX_MESSAGE_CHARS)];
-    let clause = JOINTS.iter().filter_map(|joint| start.rfind(joint)).max();
-    Some(clause.filter(|end| *end >= 3 * MIN_PREFIX_CHARS).or(start.rfind(' ').map(|space| space + 1)).unwrap_or(0))
+    let start = &message[..message.floor_char_boundary(LONG_MESSAGE_CHARS)];
+    let sentence = start.rfind(". ").map(|end| end + 1);
+    let clause = JOINTS.iter().filter_map(|joint| start.rfind(joint)).chain(sentence).max();
+    match clause.filter(|end| *end >= 3 * MIN_PREFIX_CHARS) {
+        None if message.len() <= MAX_MESSAGE_CHARS => None,
+        end => Some(end.or(start.rfind(' ').map(|space| space + 1)).unwrap_or(0)),
+    }
 }
 
 /// Where the part begins that differs between two messages. A date or a number may agree in its first words by
@@ -203,8 +222,8 @@ mod tests {
 
     #[test]
     fn a_copied_message_of_the_jdk_is_not_checked() {
-        let (message, jdk_text) = (Some("no first character: index 0".into()), Some("index 0".into()));
-        let thrown = Thrown { message, jdk_text, ..Thrown::default() };
+        let (message, foreign_text) = (Some("no first character: index 0".into()), Some("index 0".into()));
+        let thrown = Thrown { message, foreign_text, ..Thrown::default() };
         assert_eq!(stable_message(&thrown, &[]), Some(Message::Start("no first character:")));
     }
 }

@@ -201,8 +201,10 @@ impl Naming<'_> {
             Some(Reason::Failure(catch, attempt)) if self.sketch.failing.is_none() => {
                 let cause = self.chain.last().and_then(|thrown| thrown.cause_class.as_deref());
                 let method = self.index.method(self.index.throw(self.id).method);
-                let of_input =
-                    || failure::invalid_input(method, attempt).filter(|_| self.is_called && !self.sketch.has_stubs());
+                let of_input = || {
+                    failure::invalid_input(method, catch, attempt, cause)
+                        .filter(|_| self.is_called && !self.sketch.has_stubs())
+                };
                 failure::meaning(catch, cause).or_else(of_input)
             }
             _ if is_refusal => Some("UserIsNotAuthorized".to_owned()),

@@ -161,10 +161,7 @@ impl Builder<'_> {
 
     /// Whether this is a type such as `Supplier<? extends IOException>`.
     fn supplies_exception(&self, input: &Input) -> bool {
-        match (input.arguments.last(), self.catalog.class_named("java.lang.Throwable")) {
-            (Some(supplied), Some(throwable)) => self.catalog.is_a(supplied.class, throwable),
-            _ => false,
-        }
+        input.arguments.last().is_some_and(|supplied| self.catalog.is_exception(supplied.class))
     }
 
     /// Calls a method on an object, most likely one that sets what the throw depends on.

@@ -151,6 +151,11 @@ impl Member {
         self.inputs.len() > self.info.parameters.len()
     }
 
+    /// Whether it reads a static field.
+    pub fn is_constant(&self) -> bool {
+        self.kind == Kind::Read && !self.has_receiver()
+    }
+
     pub fn parameters(&self) -> &[Input] {
         &self.inputs[usize::from(self.has_receiver())..]
     }
@@ -239,6 +244,10 @@ impl Catalog {
             _ if own.primitive.is_some() && own.primitive == other.primitive => true,
             _ => (wanted == OBJECT && class != VOID) || own.supertypes.contains(&wanted),
         }
+    }
+
+    pub fn is_exception(&self, class: ClassId) -> bool {
+        self.class_named("java.lang.Throwable").is_some_and(|throwable| self.is_a(class, throwable))
     }
 
     /// The static type of a literal; `None` for `null`.

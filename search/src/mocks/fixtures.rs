@@ -90,6 +90,14 @@ impl Catalog {
             && result.is_some_and(|class| self.class(class).origin == Origin::Main)
     }
 
+    /// Whether the test class that is about this class holds an object of it.
+    pub fn has_own_fixture(&self, class: ClassId) -> bool {
+        let is_its_test = |(fixture, _): &(MemberId, MemberId)| {
+            is_test_of(&self.class(self.member(*fixture).owner).name, &self.class(class).name)
+        };
+        self.subjects_in_fixtures(class).iter().any(is_its_test)
+    }
+
     /// The fields of test classes that hold a real `wanted`, in the classes that are named after what they hold.
     pub fn subjects_in_fixtures(&self, wanted: ClassId) -> Vec<(MemberId, MemberId)> {
         let is_subject = |(_, field): &&(MemberId, MemberId)| {

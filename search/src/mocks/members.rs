@@ -279,11 +279,12 @@ impl Catalog {
         if self.is_future(result.class) {
             self.load_futures(executor, sources)?;
         }
-        // What a mock gives may have to be a mock too.
-        for class in &given {
-            self.provide(*class, false, executor, sources)?;
+        self.offer_foreign(given.clone(), executor, sources)?;
+        // What a mock gives may have to be a mock too. A library's client hands out its parts, as in `client.uploader()`.
+        for answer in given {
+            let is_part = [class, answer].iter().all(|id| self.class(*id).origin == Origin::Library);
+            self.provide(answer, is_part, executor, sources)?;
         }
-        self.offer_foreign(given, executor, sources)?;
         self.load_pending(executor, sources)
     }
 }

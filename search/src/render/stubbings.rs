@@ -1,7 +1,7 @@
 //! What a mock is told to answer, as statements.
 
 use super::mocks::MOCKITO;
-use super::{Renderer, Typing};
+use super::{Renderer, Typing, Value};
 use crate::catalog::ClassId;
 use crate::mocks::{MockedMethod, Role};
 use crate::program::Argument;
@@ -11,6 +11,7 @@ use throwline_core::literal::Literal;
 const BDD_MOCKITO: &str = "org.mockito.BDDMockito";
 /// A method that is asked about more things gets one stub with matchers.
 const MAX_STATEMENTS: usize = 3;
+const MAX_WORDS: usize = 3;
 
 /// One statement: the arguments that it names, or `None` for matchers, and the steps whose answers it gives in turn.
 type Case<'a> = (Option<&'a [Argument]>, Vec<usize>);
@@ -81,12 +82,19 @@ impl<'a> Renderer<'a> {
                 None => cases.push((Some(arguments), vec![stub])),
             }
         }
-        // An object can stand for itself only where a variable holds it by now. Its declared type may pick another overload.
         let can_write = |argument: &Argument| match argument {
-            Argument::Literal(_) => true,
+            // A sentence of the code's own, such as its SQL, would tie the test to that wording.
+            Argument::Literal(literal @ Literal::Text(text)) if text.split(' ').count() > MAX_WORDS => {
+                self.program.literals().any(|(.., own)| own == literal)
+            }
+            // One form has matchers, in case a value differs from run to run.
+            Argument::Literal(_) => self.typing != Typing::Loose,
+            // An object can stand for itself only where it has a name by now. Its declared type may pick another overload.
             Argument::Result(step) => {
-                let is_named = self.values.get(*step).is_some_and(|value| self.sketch.variables.contains(&value.text));
-                is_named && matches!(self.typing, Typing::Solved | Typing::Inferred)
+                let is_constant =
+                    self.program.steps[*step].member().is_some_and(|id| self.catalog.member(id).is_constant());
+                let is_named = |value: &Value| is_constant || self.sketch.variables.contains(&value.text);
+                self.values.get(*step).is_some_and(is_named) && matches!(self.typing, Typing::Solved | Typing::Inferred)
             }
         };
         if cases.len() <= MAX_STATEMENTS && calls.iter().flatten().all(can_write) { Some(cases) } else { None }

@@ -9,7 +9,7 @@ impl Renderer<'_> {
     pub(super) fn goes_in_place(&self, at: usize, uses: &[(usize, usize)], value: &Value) -> bool {
         let (steps, step) = (&self.program.steps, &self.program.steps[at]);
         let member = step.member().map(|id| self.catalog.member(id));
-        if member.is_some_and(|member| member.kind == Kind::Read && !member.has_receiver()) {
+        if member.is_some_and(Member::is_constant) {
             return true;
         }
         let &[(user, position)] = uses else { return false };

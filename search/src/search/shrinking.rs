@@ -48,25 +48,27 @@ fn improve(judge: &mut Shrinking, index: &Index) -> Result<()> {
     shrink::unshare_values(judge)?;
     let entry = judge.win.program.steps.last().and_then(Step::member);
     if let Some(happy) = entry.and_then(|entry| judge.state.pool.happy_call(entry)).cloned() {
+        shrink::complete_builder(&happy, judge)?;
         let limits = &goal.dictionary.numbers;
         shrink::make_others_valid(judge.program(), &happy, &limits[..limits.len().min(MAX_LIMITS_TRIED)], judge)?;
     }
 
+    let entry = entry_of(&judge.win.program, &judge.state.catalog);
+    let methods = with_callees(entry.into_iter().chain([goal.method]).collect(), index);
+    let code: String = methods.iter().map(|method| index.method(*method).source.as_str()).collect();
     // A run tells what the JDK compared only while a node is watched.
     let watching = RunOptions { watched: &goal.near[..goal.near.len().min(1)], ..RunOptions::default() };
     if goal.ends_in_comparison
-        && judge.win.program.steps.iter().any(|step| shrink::moves_to_compared(step, &judge.state.catalog))
         && let Some((_, run)) = judge.run(judge.program(), watching)?
     {
-        shrink::move_to_compared(&literal_pairs(&run.compared), judge)?;
+        let reads_clock = ["now(", "Clock", "new Date("].iter().any(|sign| code.contains(sign));
+        shrink::move_to_compared(&literal_pairs(&run.compared), reads_clock, judge)?;
     }
     shrink::move_to_boundaries(judge.program(), &goal.boundaries, judge)?;
     for boundary in goal.boundaries.iter().filter(|boundary| boundary.is_last) {
         shrink::move_derived_number(&judge.program(), boundary, judge)?;
     }
 
-    let entry = entry_of(&judge.win.program, &judge.state.catalog);
-    let methods = with_callees(entry.into_iter().chain([goal.method]).collect(), index);
     shrink::arrange(judge)?;
     shrink::tell_ids_apart(judge)?;
     shrink::answer_each_call_apart(judge)?;
@@ -75,7 +77,6 @@ fn improve(judge: &mut Shrinking, index: &Index) -> Result<()> {
     shrink::arrange(judge)?;
     shrink::agree_with_lookups(judge)?;
     shrink::use_named_values(judge)?;
-    let code: String = methods.iter().map(|method| index.method(*method).source.as_str()).collect();
     if let Some(stated) = with_default_stated(&judge.win.program, &judge.win.calls, &code, &judge.state.catalog) {
         shrink::state_if_it_decides(stated, judge.program(), judge)?;
     }

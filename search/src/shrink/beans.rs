@@ -105,8 +105,10 @@ fn beans(program: &Program, catalog: &Catalog) -> Vec<Bean> {
     for (at, step) in program.steps.iter().enumerate() {
         let Some(maker) = step.member().map(|id| catalog.member(id)) else { continue };
         let class = catalog.class(maker.result);
-        let is_exception = catalog.class_named("java.lang.Throwable").is_some_and(|id| catalog.is_a(maker.result, id));
-        if class.origin != Origin::Main || is_exception || first_taker(program, at, catalog).is_none() {
+        if class.origin != Origin::Main
+            || catalog.is_exception(maker.result)
+            || first_taker(program, at, catalog).is_none()
+        {
             continue;
         }
         if step.member() == catalog.plain_constructor(maker.result) {

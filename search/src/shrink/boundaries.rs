@@ -1,8 +1,8 @@
 //! Makes a winner fail for its one reason, and only just: what decides the guard lies past the limit, and the rest is valid.
 
 use super::{Judge, arguments, ordinary};
-use crate::catalog::Catalog;
-use crate::program::{Argument, Program, Step};
+use crate::catalog::{Catalog, MemberId};
+use crate::program::{Action, Argument, Program, Step};
 use crate::values::{units, with_other_number};
 use fastrand::Rng;
 use throwline_core::Result;
@@ -70,19 +70,28 @@ pub fn move_derived_number(program: &Program, boundary: &Boundary, judge: &mut d
     Ok(())
 }
 
-/// Moves a sum of money or a time of day to what the run last compared it with, or just past that. A value that only has to
-/// pass an earlier check stays ordinary. A date stays where it is too, since its limit is most often today's.
-pub fn move_to_compared(compared: &[(Literal, Literal)], judge: &mut dyn Judge) -> Result<()> {
+/// Moves a sum of money, a time or a date to what the run last compared it with, or just past that. A value that only has to
+/// pass an earlier check stays ordinary. So does a date if the code `reads_clock`, since its limit may then be today's.
+pub fn move_to_compared(compared: &[(Literal, Literal)], reads_clock: bool, judge: &mut dyn Judge) -> Result<()> {
     // The last comparison's pairs come first, and each begins with one of its two sides.
     let Some((left, right)) = compared.first() else { return Ok(()) };
     let last = compared.iter().take(PAIRS_PER_COMPARISON).filter(|(seen, _)| seen == left || seen == right);
     for at in 0..judge.winner().program.steps.len() {
         let program = judge.program();
         let step = &program.steps[at];
-        let is_own =
-            |seen: &Literal| matches!(&step.arguments[..], [Argument::Literal(own)] if is_same_value(own, seen));
-        let wanted = last.clone().filter(|(seen, _)| moves_to_compared(step, judge.catalog()) && is_own(seen));
-        let moved = wanted.map(|(_, wanted)| program.with(at, 0, Argument::Literal(wanted.clone()))).collect();
+        let Some(parser) = parser_for(step, reads_clock, judge.catalog()) else { continue };
+        let is_own = |seen: &Literal| match &step.arguments[..] {
+            [Argument::Literal(own @ Literal::Text(_))] => is_same_value(own, seen),
+            // Such as `LocalDate.of(1, 2, 3)`, whose text is not at hand.
+            arguments => arguments.len() > 2,
+        };
+        let mut moved = Vec::new();
+        for (_, wanted) in last.clone().filter(|(seen, _)| is_own(seen)) {
+            let mut changed = program.clone();
+            changed.steps[at] =
+                Step { action: Action::Use(parser), arguments: vec![Argument::Literal(wanted.clone())], made: None };
+            moved.push(changed);
+        }
         if judge.takes_first_of(moved)? {
             break;
         }
@@ -96,8 +105,17 @@ fn is_same_value(written: &Literal, reported: &Literal) -> bool {
     written == reported || (number(written).is_some() && number(written) == number(reported))
 }
 
-pub fn moves_to_compared(step: &Step, catalog: &Catalog) -> bool {
-    ["java.math.BigDecimal", "java.time.LocalTime"].contains(&&*catalog.class(step.static_type(catalog)).name)
+/// What makes the step's value from a text, if that value is to be moved.
+fn parser_for(step: &Step, reads_clock: bool, catalog: &Catalog) -> Option<MemberId> {
+    let class = &*catalog.class(step.static_type(catalog)).name;
+    let key = match class {
+        _ if step.needs().next().is_some() => return None,
+        "java.math.BigDecimal" => "<init>(java.lang.String)",
+        "java.time.LocalDate" | "java.time.LocalDateTime" if reads_clock => return None,
+        "java.time.LocalTime" | "java.time.LocalDate" | "java.time.LocalDateTime" => "parse(java.lang.CharSequence)",
+        _ => return None,
+    };
+    catalog.member_named(&format!("{class}#{key}"))
 }
 
 /// That number, or a text of that length.

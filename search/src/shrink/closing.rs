@@ -10,7 +10,10 @@ pub fn close_texts(mut program: Program, judge: &mut dyn Judge) -> Result<Progra
     let mut open_texts = Vec::new();
     for (step, position, literal) in program.literals() {
         if let Literal::Text(text) = literal {
-            open_texts.extend(closed(text).map(|text| (step, position, Literal::Text(text.into()))));
+            // A prefix such as `Bearer ` is meant to have something after it.
+            let is_prefix = text.ends_with(' ') && text.starts_with(char::is_alphabetic);
+            let whole = if is_prefix { Some(format!("{text}value")) } else { closed(text) };
+            open_texts.extend(whole.map(|text| (step, position, Literal::Text(text.into()))));
         }
     }
     for (step, position, text) in open_texts {

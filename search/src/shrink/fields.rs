@@ -6,6 +6,7 @@ use crate::catalog::{Catalog, Member, MemberId, OBJECT, Origin, STRING};
 use crate::mocks::Role;
 use crate::pool::Pool;
 use crate::program::{Action, Argument, Program, Step};
+use crate::state::Win;
 use throwline_analysis::words::{is_among, last_name, words_of};
 use throwline_core::Result;
 use throwline_core::literal::Literal;
@@ -13,8 +14,8 @@ use throwline_core::literal::Literal;
 /// These words in a field's name say nothing of what it holds.
 const FILLERS: &str = "a any default dummy example fake mock my sample some test the valid";
 /// A field with one of these holds what a test of something else needs.
-const SPECIAL: &str = "another bad blank empty expected expired illegal invalid long missing new non not null old other \
-    second short unknown updated wrong";
+const SPECIAL: &str = "another bad blank empty encoded encrypted hashed expected expired illegal invalid long missing new non not null old other \
+    second short third unknown update updated wrong";
 
 /// Each object in turn gives way to each field of the test's class that could hold it.
 pub fn field_for_object(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
@@ -57,9 +58,20 @@ pub fn use_named_values(judge: &mut dyn Judge) -> Result<()> {
         }
         let mut programs = vec![with_twins, longer.with(at + shift, position, Argument::Result(1))];
         programs.dedup();
-        judge.takes_first_of(programs.iter().map(|changed| without_second_fixture(changed, catalog)).collect())?;
+        if judge.takes_first_of(programs.iter().map(|changed| without_second_fixture(changed, catalog)).collect())? {
+            // The field may hold the very id that the test has given to something else.
+            let Win { program: won, values, .. } = judge.winner();
+            let id = values.get(1).and_then(Option::as_ref).filter(|value| value.as_integer().is_some());
+            if won.literals().any(|(.., literal)| Some(literal) == id) {
+                judge.still_wins_whole(program)?;
+            }
+        }
     }
     Ok(())
+}
+
+fn is_special(field: &Member) -> bool {
+    words_of(&field.name).iter().any(|word| is_among(SPECIAL, word)) || field.name.ends_with(['2', '3', '4'])
 }
 
 fn is_named_after_input(field: &Member, step: &Step, position: usize, catalog: &Catalog) -> bool {
@@ -69,7 +81,7 @@ fn is_named_after_input(field: &Member, step: &Step, position: usize, catalog: &
     own.retain(|word| !is_among(FILLERS, word));
     let is_placeholder = matches!(&step.arguments[position], Argument::Literal(Literal::Text(text)) if !text.trim().is_empty())
         || matches!(&step.arguments[position], Argument::Literal(number) if number.as_integer().is_some_and(|number| number > 0));
-    if !is_placeholder || !catalog.is_a(field.result, input.class) || own.iter().any(|word| is_among(SPECIAL, word)) {
+    if !is_placeholder || !catalog.is_a(field.result, input.class) || is_special(field) {
         return false;
     }
     let wanted = words_of(&input.name);
@@ -88,6 +100,7 @@ fn fields_at_hand(program: &Program, catalog: &Catalog) -> Vec<(MemberId, bool)>
     for (all, is_static) in [(&catalog.mocks.fixture_fields, false), (&catalog.mocks.constants, true)] {
         fields.extend(all.iter().filter(|(owner, _)| *owner == fixture).map(|(_, field)| (*field, is_static)));
     }
+    fields.sort_by_key(|(field, _)| is_special(catalog.member(*field)));
     fields
 }
 
@@ -123,6 +136,10 @@ fn can_stand_for(field: MemberId, step: &Step, catalog: &Catalog) -> bool {
     let (field, Some(made)) = (catalog.member(field), step.made) else { return false };
     match step.role(catalog) {
         Role::Mock => field.result == step.static_type(catalog),
+        Role::FixtureField { is_mock: false } => {
+            let own = step.member().map(|id| catalog.member(id));
+            own.is_some_and(|own| own.result == field.result && is_special(own)) && !is_special(field)
+        }
         Role::Plain => {
             catalog.class(made).origin != Origin::Jdk
                 && !catalog.class(made).info.as_ref().is_some_and(|info| info.is_enum)

@@ -6,6 +6,8 @@ use crate::mocks::Role;
 use crate::pool::Pool;
 use crate::program::{Argument, Program, Step};
 use crate::values::{units, with_units};
+use std::collections::BTreeSet;
+use throwline_analysis::style::STUB_MESSAGE;
 use throwline_core::Result;
 use throwline_core::java::Type;
 use throwline_core::literal::Literal;
@@ -26,6 +28,9 @@ pub fn choices(step: &Step, position: usize, catalog: &Catalog) -> Vec<Literal> 
         return Vec::new();
     }
     if let Some(id) = step.member().filter(|_| is_of_jdk) {
+        if input.class == STRING && catalog.is_exception(catalog.member(id).result) {
+            return vec![Literal::Text(STUB_MESSAGE.into())];
+        }
         let key = catalog.key(id);
         let examples = library::EXAMPLES.iter().filter(|(maker, at, _)| *maker == key && *at == position);
         let examples: Vec<Literal> = examples.map(|(.., text)| Literal::Text((*text).into())).collect();
@@ -135,8 +140,11 @@ pub fn shorter_text(mut program: Program, step: usize, position: usize, judge: &
         width = if width > 16 { width / 2 } else { width - 1 };
     }
     // Where only its length matters, what the mutator left of a text would look as if it meant something.
-    if !is_binary && !is_word(&current) && accept(&vec![97; current.len()], &mut program)? {
-        return Ok(program);
+    let bytes = current.iter().filter_map(|unit| char::from_u32(*unit)).map(char::len_utf8).sum();
+    for length in BTreeSet::from([current.len(), bytes]) {
+        if !is_binary && !is_word(&current) && accept(&vec![97; length], &mut program)? {
+            return Ok(program);
+        }
     }
     for at in (0..current.len()).take(200) {
         let plain = if is_binary { 0 } else { 97 };

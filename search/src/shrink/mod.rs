@@ -15,13 +15,13 @@ mod setters;
 
 pub use answers::{agree_with_lookups, answer_each_call_apart};
 pub use beans::fill_beans;
-pub use boundaries::{make_others_valid, move_derived_number, move_to_boundaries, move_to_compared, moves_to_compared};
+pub use boundaries::{make_others_valid, move_derived_number, move_to_boundaries, move_to_compared};
 pub use closing::close_texts;
 pub use fields::use_named_values;
 pub use ids::{tell_ids_apart, unshare_values};
 pub use mocks::state_if_it_decides;
 pub use order::arrange;
-pub use setters::chain_builders;
+pub use setters::{chain_builders, complete_builder};
 
 use crate::catalog::{Catalog, Input, MemberId, Origin, library};
 use crate::pool::Pool;

@@ -1,11 +1,13 @@
-//! Says once, and in one statement, what a mutator has spread over several.
+//! Gives a constructor or a builder all its values, each once and in one statement.
 
+use super::literals::choices;
 use super::{Judge, Variant};
-use crate::catalog::{Catalog, Kind};
+use crate::catalog::{Catalog, ClassId, Kind};
 use crate::mocks::Role;
 use crate::pool::Pool;
-use crate::program::{Argument, Program};
+use crate::program::{Argument, Program, Step};
 use throwline_core::Result;
+use throwline_core::literal::Literal;
 
 /// Each setter in turn hands its value to the constructor or helper that made its object, if that takes the same property.
 pub fn into_constructor(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
@@ -37,6 +39,44 @@ fn without_setter(program: &Program, at: usize, catalog: &Catalog) -> Option<Pro
     Some(program.with(object, position, value.clone()).in_order(&order))
 }
 
+/// Gives a builder that fails for want of one value the others that it requires. `happy` is a program whose last call is the
+/// same, and returned.
+pub fn complete_builder(happy: &Program, judge: &mut dyn Judge) -> Result<()> {
+    let catalog = judge.catalog();
+    let builder = judge.winner().program.last_receiver(catalog).filter(|class| is_builder(*class, catalog));
+    let is_link = |at: &usize| {
+        let step = &happy.steps[*at];
+        step.arguments.len() == 2 && step.receiver(catalog).is_some_and(|own| happy.steps[own].made == builder)
+    };
+    let links: Vec<usize> = (0..happy.steps.len() - 1).filter(|at| builder.is_some() && is_link(at)).collect();
+    for link in links {
+        let (program, step) = (judge.program(), &happy.steps[link]);
+        let is_there = program.steps.iter().any(|own| own.action == step.action);
+        if is_there || judge.completes(happy.without(link, judge.catalog()))? {
+            continue;
+        }
+        let last = program.steps.len() - 1;
+        let arguments = vec![program.steps[last].arguments[0].clone(), step.arguments[1].clone()];
+        let longer = program.with_steps_at(last, vec![Step { arguments, ..step.clone() }]);
+        let programs = match &step.arguments[1] {
+            Argument::Literal(own) => {
+                let values = choices(step, 1, judge.catalog()).into_iter().take(1).chain([own.clone()]);
+                values.map(|value| longer.with(last, 1, Argument::Literal(value))).collect()
+            }
+            Argument::Result(made) => {
+                let recipe = happy.slice(*made, true, judge.catalog());
+                vec![longer.with(last, 1, Argument::Literal(Literal::Null)).with_object(last, 1, &recipe)]
+            }
+        };
+        judge.takes_first_of(programs)?;
+    }
+    Ok(())
+}
+
+fn is_builder(class: ClassId, catalog: &Catalog) -> bool {
+    catalog.class(class).name.ends_with("Builder")
+}
+
 /// Turns `builder.name("a"); builder.build()` into one chain.
 pub fn chain_builders(judge: &mut dyn Judge) -> Result<()> {
     let (mut program, catalog) = (judge.program(), judge.catalog());
@@ -44,7 +84,7 @@ pub fn chain_builders(judge: &mut dyn Judge) -> Result<()> {
         let step = &program.steps[at];
         let Some(builder) = step.receiver(catalog) else { continue };
         let class = step.static_type(catalog);
-        if class == program.steps[builder].static_type(catalog) && catalog.class(class).name.ends_with("Builder") {
+        if class == program.steps[builder].static_type(catalog) && is_builder(class, catalog) {
             for (user, position) in program.uses(builder).into_iter().filter(|(user, _)| *user > at) {
                 program.steps[user].arguments[position] = Argument::Result(at);
             }

@@ -8,8 +8,20 @@ use throwline_core::literal::Literal;
 /// Zero is no ordinary value of these.
 const COUNTED: &str = "age amount attempts balance capacity days duration id ids price qty quantity rating stock";
 /// What the usual constants of an enum end with, the best first.
-const USUAL_CONSTANTS: [&str; 11] =
-    ["default", "active", "available", "enabled", "normal", "open", "new", "created", "pending", "user", "customer"];
+const USUAL_CONSTANTS: [&str; 12] = [
+    "default",
+    "active",
+    "available",
+    "enabled",
+    "normal",
+    "open",
+    "new",
+    "created",
+    "pending",
+    "user",
+    "customer",
+    "get",
+];
 /// What a text holds whose name ends so, and another such text.
 const KNOWN_TEXTS: [(&str, &str, &str); 8] = [
     ("Currency", "EUR", "USD"),
@@ -66,7 +78,7 @@ pub fn constants(class: ClassId, catalog: &Catalog) -> Vec<MemberId> {
     });
     constants.sort_by_key(|id| {
         let words = words_of(&catalog.member(*id).name);
-        let is_odd = words.iter().any(|word| is_among("admin blocked cancelled deleted none not unknown", word));
+        let is_odd = words.iter().any(|word| is_among("admin blocked cancelled delete deleted none not unknown", word));
         let rank = USUAL_CONSTANTS.iter().position(|usual| words.last().is_some_and(|word| word == usual));
         (is_odd, rank.unwrap_or(USUAL_CONSTANTS.len()))
     });
@@ -76,6 +88,7 @@ pub fn constants(class: ClassId, catalog: &Catalog) -> Vec<MemberId> {
 /// A parameter's own name says what the value is for.
 pub fn texts(name: &str) -> [String; 5] {
     let words = camel(name);
+    let words = words.strip_suffix("String").unwrap_or(&words);
     let (usual, other) = if let Some(owner) = words.strip_suffix("Email").or(words.strip_suffix("Mail")) {
         let owner = if owner.is_empty() || !owner.is_ascii() { "user".into() } else { owner.to_lowercase() };
         (format!("{owner}@example.com"), "other@example.com")

@@ -6,7 +6,7 @@ use super::lookup::singular;
 use super::subject::{Called, is_optional, subject};
 use crate::style::Sketch;
 use crate::traces::simple_name;
-use crate::words::{camel, capitalized, decapitalized, is_among, is_quality, joined, mentions, words_of};
+use crate::words::{camel, capitalized, is_among, is_quality, joined, mentions, words_of};
 use throwline_core::index::Index;
 use throwline_core::java::{Operator, UnaryOperator, Value};
 use throwline_core::term::{Kind, Opaque, Term};
@@ -145,19 +145,25 @@ impl Wording<'_> {
         combined(&clauses, "And")
     }
 
-    /// For a value that is `null` or else at fault in another way: whether it is `null` in this test.
-    pub fn passes_null(&self, value: &Term, noun: &str) -> bool {
+    /// For a value that is `null` or else at fault in another way: whether it is `null` in this test, if that shows.
+    pub fn passes_null(&self, value: &Term, noun: &str) -> Option<bool> {
         let has = |code: &str| self.sets_up(code) || self.sketch.call.contains(code);
         let has_null = self.sketch.setup.iter().chain([&self.sketch.call]).any(|code| mentions(code, "null"));
-        if self.sketch.odd_argument.as_ref().is_some_and(|odd| odd.starts_with(&format!("{noun}Is"))) {
-            return self.sketch.odd_argument == Some(format!("{noun}IsNull"));
+        let is_text = value.ty().is_string();
+        if let Some(odd) = self.sketch.odd_argument.as_ref().and_then(|odd| odd.strip_prefix(&format!("{noun}Is"))) {
+            Some(odd == "Null")
         } else if matches!(value.kind(), Kind::Parameter(_)) && self.is_called {
-            return has_null;
+            if has_null { None } else { Some(false) }
+        } else if has(&format!(".set{noun}(null)")) {
+            Some(true)
+        } else if has(&format!(".set{noun}(")) || (is_text && !has_null && (has("\"\"") || has("\" \""))) {
+            Some(false)
+        } else {
+            // A bean that the test makes has no text but those that it is given.
+            let makes_bean =
+                self.sketch.setup.iter().any(|statement| statement.contains(" = new ") && statement.ends_with("();"));
+            if is_text && (has_null || makes_bean) { Some(true) } else { None }
         }
-        // A property that the test does not set is `null`, unless a constructor has been given it.
-        let is_given = [format!(".set{noun}("), format!(".{}(", decapitalized(noun))].iter().any(|call| has(call));
-        let may_be_given = if value.ty().is_string() { has("\"\"") || has("\" \"") } else { !has("()") };
-        !is_given && (has_null || !may_be_given)
     }
 
     /// The value that a test asks to be `null`.
@@ -175,11 +181,10 @@ impl Wording<'_> {
             && let Some(noun) = self.subject(value)
         {
             let is_all_about_it = operands.iter().all(|(term, _)| term.contains(&mut |part| part == value));
-            let is_sure = value.ty().is_string() || matches!(value.kind(), Kind::Parameter(_));
-            if !self.passes_null(value, &noun) {
-                possible.remove(0);
-            } else if is_all_about_it && is_sure {
-                possible.truncate(1);
+            match self.passes_null(value, &noun) {
+                Some(false) => drop(possible.remove(0)),
+                Some(true) if is_all_about_it => possible.truncate(1),
+                _ => {}
             }
         }
         let clauses: Vec<Clause> =

@@ -2,12 +2,15 @@
 
 use super::written::{calls_in, has_statement};
 use crate::style::Sketch;
-use crate::words::{camel, is_among, last_name};
+use crate::words::{camel, is_among, last_name, words_of};
 use throwline_core::body::{Call, Catch, Dispatch, Expression, Form, Node, Statement};
 use throwline_core::index::{Method, Parameter};
 
 /// A call may raise these without declaring them.
 const ANY_FAILURE: &str = "Error Exception RuntimeException Throwable";
+
+/// An exception with one of these in its name is about the data that it was given.
+const OF_BAD_DATA: &str = "argument block decode decoder decoding format malformed padding parse parsing syntax";
 
 /// What these exceptions say of the input that caused them.
 const MEANINGS: [(&str, &str); 20] = [
@@ -35,16 +38,23 @@ const MEANINGS: [(&str, &str); 20] = [
 
 /// What was wrong with the input, by the exception that `catch` caught. `cause` is its class, if the throw kept it.
 pub fn meaning(catch: &Catch, cause: Option<&str>) -> Option<String> {
-    let caught = match (cause, &catch.types[..]) {
-        (Some(cause), _) => last_name(cause).to_owned(),
-        (None, [only]) => only.short_name(),
-        _ => return None,
-    };
+    let caught = caught_class(catch, cause)?;
     MEANINGS.iter().find(|(class, _)| *class == caught).map(|(_, words)| (*words).to_owned())
 }
 
-/// `TokenIsInvalid`, if the only parameter that `attempt` reads is a text or a byte array.
-pub fn invalid_input(method: &Method, attempt: &Statement) -> Option<String> {
+fn caught_class(catch: &Catch, cause: Option<&str>) -> Option<String> {
+    match (cause, &catch.types[..]) {
+        (Some(cause), _) => Some(last_name(cause).to_owned()),
+        (None, [only]) => Some(only.short_name()),
+        _ => None,
+    }
+}
+
+/// `TokenIsInvalid`, if the exception speaks of bad data and the only parameter that `attempt` reads is such data.
+pub fn invalid_input(method: &Method, catch: &Catch, attempt: &Statement, cause: Option<&str>) -> Option<String> {
+    if !words_of(&caught_class(catch, cause)?).iter().any(|word| is_among(OF_BAD_DATA, word)) {
+        return None;
+    }
     let mut read = Vec::new();
     for node in Node::Statement(attempt).all() {
         if let Node::Expression(Expression { form: Form::Local(local), .. }) = node
@@ -94,5 +104,6 @@ fn failure_of(calls: &[&Call], sketch: &Sketch) -> Option<String> {
     // `saveThrowsWhenSaveFails` would say nothing.
     let has_own_name = sketch.callee.as_ref() != Some(&call.name);
     let what = if has_own_name { call.name.clone() } else { call.owner.short_name().replace('.', "") };
-    Some(format!("{}Fails", camel(&what)))
+    let is_interrupted = sketch.setup.iter().any(|statement| statement.contains("Throw(InterruptedException"));
+    Some(format!("{}{}", camel(&what), if is_interrupted { "IsInterrupted" } else { "Fails" }))
 }

@@ -71,7 +71,9 @@ impl Wording<'_> {
         }
         // A variable tells the sender from the receiver, though both are users.
         let role = variable.clone().filter(|noun| !is_optional(result.ty()) && words_of(noun).len() <= 2);
-        let entity = role.or_else(|| entity_named(rest)).or_else(|| entity_of_store(call.receiver?)).or(variable)?;
+        // `findOwnerIdByOrderId` finds nothing when there is no such order.
+        let named = role.or_else(|| entity_named(rest)).filter(|noun| !noun.ends_with("Id"));
+        let entity = named.or_else(|| entity_of_store(call.receiver?)).or(variable)?;
         Some(if is_found { Clause::new(entity, "Exists") } else { Clause::is(entity, false, "Found") })
     }
 
@@ -151,7 +153,7 @@ fn entity_of_store(store: &Term) -> Option<String> {
             words.pop();
         }
         if words.len() < count && !words.is_empty() && words != ["crud"] {
-            return Some(joined(&words));
+            return singular(&joined(&words)).or(Some(joined(&words)));
         }
     }
     singular(&camel(variable))

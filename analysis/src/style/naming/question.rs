@@ -79,8 +79,12 @@ impl Wording<'_> {
     /// The libraries' static helpers take null for empty.
     fn lack(&self, value: &Term, is_lacking: bool, quality: &str) -> Option<Clause> {
         let noun = self.subject(value)?;
-        let is_null = is_lacking && self.passes_null(value, &noun);
-        Some(Clause::is(noun, is_lacking, if is_null { "Null" } else { quality }))
+        let quality = match if is_lacking { self.passes_null(value, &noun) } else { Some(false) } {
+            Some(true) => "Null".to_owned(),
+            Some(false) => quality.to_owned(),
+            None => format!("NullOr{quality}"),
+        };
+        Some(Clause::is(noun, is_lacking, &quality))
     }
 
     fn matching(&self, call: Called, answer: bool) -> Option<Clause> {

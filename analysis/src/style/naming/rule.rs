@@ -122,7 +122,7 @@ fn restriction(words: &[String]) -> Option<String> {
 /// For "this operation requires an owner".
 fn requirement(words: &[String]) -> Option<String> {
     let verb = words.iter().position(|word| is_among("needs requires", word))?;
-    let is_about_call = words[..verb].first().is_none_or(|first| is_among("method operation this", first));
+    let is_about_call = verb <= 2 || is_among("method operation this", &words[0]);
     let object = &words[verb + 1..];
     if is_about_call && !object.is_empty() { Some(format!("requires{}", joined(object))) } else { None }
 }
@@ -152,7 +152,7 @@ fn headline(words: &[String]) -> Option<String> {
     };
     let texts: Vec<&str> = start.iter().map(String::as_str).collect();
     match texts[..] {
-        _ if has_verb || start.is_empty() || start.len() > 3 => None,
+        _ if has_verb || start.is_empty() || start.len() > 4 => None,
         ["already" | "not"] if is_quality(last) => Some(joined(words)),
         ["too", "many" | "few", ..] | ["not", "enough", ..] => Some(format!("{there_is}{}", joined(words))),
         _ if texts.iter().any(|word| is_among("already error exception not", word) || is_participle(word)) => None,
@@ -229,7 +229,7 @@ fn inability(words: &[String], callee: &str, is_in_catch: bool) -> Option<Readin
     };
     let (verb, object) = words[start..].split_first()?;
     let has_object = object.first().is_some_and(|word| !is_among("as for from in into on to with", word));
-    Some(if verb == "find" && has_object {
+    Some(if is_among("find locate", verb) && has_object {
         Reading::Condition(format!("{}IsNotFound", joined(object)))
     } else if is_failure {
         Reading::Condition(format!("UnableTo{}", joined(&words[start..])))

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.UnsupportedEncodingException;
 import java.net.MalformedURLException;
 import java.util.Arrays;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /**
@@ -75,16 +76,16 @@ public final class JdkMessages {
         return exception.getClass();
     }
 
-    /** The first text in the message of {@code exception} that is the class or message of a recent one of the JDK's; or null. */
-    public static String copiedInto(Throwable exception) {
+    /** The first text in the message of {@code exception} that is the class or message of a recent foreign one; or null. */
+    public static String copiedInto(Throwable exception, Predicate<Throwable> isForeign) {
         String message = exception.getMessage();
         String first = null;
         for (Throwable other : RECENT.clone()) {
-            if (message == null || other == null || other == exception || other.getClass().getClassLoader() != null) {
+            if (message == null || other == null || other == exception || !isForeign.test(other)) {
                 continue;
             }
             for (String text : new String[] {other.getClass().getName(), other.getMessage()}) {
-                boolean isCopied = text != null && text.length() >= MIN_CHARS && message.contains(text) && isFromJdk(other);
+                boolean isCopied = text != null && text.length() >= MIN_CHARS && message.contains(text);
                 if (isCopied && (first == null || message.indexOf(text) < message.indexOf(first))) {
                     first = text;
                 }

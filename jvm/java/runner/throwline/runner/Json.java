@@ -56,12 +56,15 @@ public final class Json {
             return object("classes", classes, "message", message(thrown), "cause_message", message(thrown.getCause()),
                     "cause_class", quote(thrown.getCause() == null ? null : thrown.getCause().getClass().getName()),
                     "lasting_cause_class", quote(thrown.getCause() == null ? null : JdkMessages.lastingClass(thrown.getCause()).getName()),
-                    "is_foreign", JdkMessages.isFromJdk(thrown) || Origins.isFromLibrary(thrown),
-                    "jdk_text", quote(JdkMessages.copiedInto(thrown)),
+                    "is_foreign", isForeign(thrown), "foreign_text", quote(JdkMessages.copiedInto(thrown, Json::isForeign)),
                     "getters", Getters.of(thrown));
         } catch (RuntimeException | Error broken) {
             return object("classes", classes, "is_foreign", false);
         }
+    }
+
+    private static boolean isForeign(Throwable thrown) {
+        return JdkMessages.isFromJdk(thrown) || Origins.isFromLibrary(thrown);
     }
 
     private static String message(Throwable thrown) {
