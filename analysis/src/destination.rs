@@ -80,22 +80,17 @@ pub fn in_other_package(index: &Index, trace: &Trace, suite: &Suite, conventions
     first_fit(suite.sources().filter(is_its_test).collect(), suite, conventions)
 }
 
-/// A new class like `new`, in the tree that the module keeps its tests in, such as `shop.unit.orders` for `shop.orders`.
+/// As [`apart`], in the tree that the module keeps its tests in, such as `shop.unit.orders` for `shop.orders`.
 /// `None` unless its plain tests mostly lie in such a tree. It suits a test that calls only what is public.
 pub fn in_parallel_package(
-    new: &Destination,
     index: &Index,
+    trace: &Trace,
     suite: &Suite,
     conventions: &Conventions,
 ) -> Option<Destination> {
-    let package = parallel_package(new.source.file.package(), index, suite)?;
-    let (name, folder) = (new.source.file.class_name(), conventions.test_root.join(package.replace('.', "/")));
-    let class = qualified(&package, name);
-    if let Some(source) = suite.class(&class) {
-        return first_fit(vec![source], suite, conventions).filter(|_| !starts_container(source, suite));
-    }
-    let is_free_and_run = !(conventions.is_taken)(&class) && (conventions.runs_class)(&class);
-    if is_free_and_run { create(&folder.join(format!("{name}.java")), &package, suite, conventions).ok() } else { None }
+    let package = parallel_package(&index.owner(trace.entry()).package, index, suite)?;
+    let home = TestHome { package, ..TestHome::of(index, trace.entry(), suite, conventions) };
+    apart_in(&home, index, trace, suite, conventions).ok()
 }
 
 /// `UserServiceImpl` is often tested by a `UserServiceTest`.
@@ -134,7 +129,16 @@ fn first_fit(classes: Vec<&TestSource>, suite: &Suite, conventions: &Conventions
 
 /// A class that no other set-up disturbs: `...ExceptionTest` if that exists, else a new one.
 pub fn apart(index: &Index, trace: &Trace, suite: &Suite, conventions: &Conventions) -> Result<Destination> {
-    let home = TestHome::of(index, trace.entry(), suite, conventions);
+    apart_in(&TestHome::of(index, trace.entry(), suite, conventions), index, trace, suite, conventions)
+}
+
+fn apart_in(
+    home: &TestHome,
+    index: &Index,
+    trace: &Trace,
+    suite: &Suite,
+    conventions: &Conventions,
+) -> Result<Destination> {
     let class = nesting(index, trace).pop().unwrap_or_default().replace('$', "");
     let earlier = home.test_names(&format!("{class}Exception"));
     let earlier = earlier.iter().filter_map(|name| suite.class(&qualified(&home.package, name)));

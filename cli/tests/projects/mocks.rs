@@ -174,7 +174,7 @@ class LockersTest extends Base {
 ";
 
 #[test]
-fn a_test_uses_inherited_set_up_in_another_package_answers_calls_in_turn_and_signs_a_user_in() {
+fn a_test_uses_inherited_set_up_in_another_package_answers_each_call_and_signs_a_user_in() {
     let project = project_with(
         &[SOURCES[0], SOURCES[1], SOURCES[2], ("Lockers", LOCKERS)],
         &[("src/test/java/checks/Base.java", BASE_TEST), ("src/test/java/checks/LockersTest.java", LOCKERS_TEST)],
@@ -185,7 +185,11 @@ fn a_test_uses_inherited_set_up_in_another_package_answers_calls_in_turn_and_sig
     assert_tests(
         &report,
         &[
-            &[".thenReturn(true).thenReturn(false);", "lockers.swap("],
+            &[
+                "when(members.has(1L)).thenReturn(true);",
+                "when(members.has(2L)).thenReturn(false);",
+                "lockers.swap(1L, 2L)",
+            ],
             &["new Member(\"nick\", true)", "} finally {\n    SecurityContextHolder.clearContext();"],
         ],
     );
@@ -262,6 +266,131 @@ fn a_class_named_after_the_interface_gains_the_mock_that_its_object_lacks() {
     let class = project.text("src/test/java/gym/DeskTest.java");
     assert!(class.contains("@DisplayName(\"Call throws when page fails\")"), "{class}");
     assert!(class.contains("@Mock\n  private Pager pager;") && !class.contains("bell"), "{class}");
+}
+
+const BANK: [(&str, &str); 4] = [
+    (
+        "Card",
+        "public class Card { private Long id; private State state; public enum State { ACTIVE, BLOCKED }
+      public Long getId() { return id; } public void setId(Long id) { this.id = id; }
+      public void setState(State state) { this.state = state; } public boolean isActive() { return state == State.ACTIVE; } }",
+    ),
+    (
+        "Cards",
+        "public interface Cards { java.util.Optional<Card> findById(Long id); String seal(String pin); int count(String sql, Object... keys); }",
+    ),
+    (
+        "Bank",
+        r#"public class Bank {
+  private final Cards cards;
+  public Bank(Cards cards) { this.cards = cards; }
+  public void transfer(Long fromId, Long toId) {
+    Card from = cards.findById(fromId).orElse(null), to = cards.findById(toId).orElse(null);
+    if (from != null && from.isActive() && to != null && !to.isActive()) throw new IllegalStateException("blocked");
+  }
+  public void unlock(String pin, Runnable alarm, int tries) {
+    if (cards.seal(pin).hashCode() != SEAL) return;
+    alarm.run();
+    if (tries > 3) throw new IllegalStateException("locked");
+  }
+  public void audit(String branchCode) {
+    if (cards.count("select count(*) from cards where branch = ?", branchCode) > 9) throw new IllegalStateException("many");
+  }
+}"#,
+    ),
+    (
+        "Settings",
+        r#"public class Settings { public static class Builder { private String name, town;
+      public Builder name(String name) { this.name = name; return this; }
+      public Builder town(String town) { this.town = town; return this; }
+      public Settings build() { if (name == null) throw new IllegalStateException("no name"); town.length(); return new Settings(); } } }"#,
+    ),
+];
+
+/// The seal stands in no constant of the main code, and its hash code gives a search no lead. Only this test knows it.
+const BANK_TEST: &str = r#"package gym;
+
+import static org.mockito.BDDMockito.given;
+
+import org.junit.jupiter.api.*;
+import org.mockito.*;
+
+@org.junit.jupiter.api.extension.ExtendWith(org.mockito.junit.jupiter.MockitoExtension.class)
+class BankTest {
+  private static final String BRANCH_CODE = "north";
+  @Mock Cards cards;
+  @InjectMocks Bank bank;
+
+  @Test
+  void unlocks() {
+    // Given
+    given(cards.seal("1234")).willReturn("xq-77-" + "zebra".toLowerCase());
+
+    // When
+    bank.unlock("1234", () -> { }, 1);
+
+    // Then
+    Assertions.assertEquals(5, BRANCH_CODE.length());
+  }
+}
+"#;
+
+#[test]
+fn a_test_copies_the_happy_path_and_writes_its_set_up_as_its_class_does() {
+    let seal = "xq-77-zebra".chars().fold(0_i32, |hash, letter| hash.wrapping_mul(31).wrapping_add(letter as i32));
+    let bank = BANK[2].1.replace("SEAL", &seal.to_string());
+    let sources = [BANK[0], BANK[1], ("Bank", &bank), BANK[3]];
+
+    let report = project_with(&sources, &[("src/test/java/gym/BankTest.java", BANK_TEST)]).sweep(&[]);
+
+    assert_tests(
+        &report,
+        &[
+            &[
+                "given(cards.findById(1L))",
+                "given(cards.findById(2L))",
+                ".setId(2L);",
+                ".setState(Card.State.BLOCKED);",
+            ],
+            &["// Given\n", ".willReturn(\"xq-77-zebra\");", "// When & Then\n", "Assertions.assertThrows(", ", 4)"],
+            &["given(cards.count(any(), any())).willReturn(10);", "bank.audit(BRANCH_CODE)"],
+            &["new Settings.Builder().town(\"town\");"],
+        ],
+    );
+}
+
+#[test]
+fn a_new_class_joins_the_tree_of_its_neighbours_and_a_refused_set_up_brings_no_detour() {
+    let test_of = |class: &str, members: &str| {
+        format!(
+            "package unit.gym;\n\nimport gym.{class};\nimport org.junit.jupiter.api.*;\n\nclass {class}Test {{\n{members}\n}}\n"
+        )
+    };
+    let towel = "public class Towel { public void wash(int degrees) { if (degrees > 60) throw new IllegalArgumentException(\"hot\"); } }";
+    let laundry = "public class Laundry { public void run(int degrees) { new Towel().wash(degrees); }
+      public void dry(int minutes) { if (minutes > 90) throw new IllegalArgumentException(\"long\"); } }";
+    let locker = "public class Locker { public void open(int number) { if (number < 1) throw new IllegalArgumentException(\"number\"); } }";
+    let towel_test = test_of(
+        "Towel",
+        "  private Towel towel = new Towel();
+  @BeforeEach void setUp() { new java.io.File(\"towels.txt\").delete(); }
+  @Test void washes() { towel.wash(40); }",
+    );
+    let laundry_test =
+        test_of("Laundry", "  private Laundry laundry = new Laundry();\n  @Test void runs() { laundry.run(40); }");
+    let tests = [
+        ("src/test/java/unit/gym/TowelTest.java", towel_test.as_str()),
+        ("src/test/java/unit/gym/LaundryTest.java", laundry_test.as_str()),
+    ];
+
+    let report = project_with(&[("Towel", towel), ("Laundry", laundry), ("Locker", locker)], &tests).sweep(&[]);
+
+    assert_tests(&report, &[&["laundry.dry(91)"], &["locker.open(0)"], &["towel.wash(61)"]]);
+    let classes: Vec<&Value> = entries(&report).iter().map(|entry| &entry["test"]["class"]).collect();
+    assert_eq!(
+        classes,
+        ["unit.gym.LaundryTest", "unit.gym.LockerTest", "unit.gym.TowelExceptionTest"].map(Value::from).each_ref()
+    );
 }
 
 const FERRY: [(&str, &str); 2] = [

@@ -26,22 +26,36 @@ pub fn move_to_boundaries(mut program: Program, boundaries: &[Boundary], judge: 
         let is_ordinary = old.as_integer().is_none_or(|number| (-1..=2).contains(&number));
         for Boundary { inside, outside, .. } in boundaries.iter().filter(|boundary| boundary.is_last || !is_ordinary) {
             let (Some(inside), Some(outside)) = (with_size(&old, *inside), with_size(&old, *outside)) else { continue };
-            let is_as_long =
-                matches!((&inside, &old), (Literal::Text(new), Literal::Text(old)) if new.len() == old.len());
-            if inside == old || is_as_long {
+            let with = |literal: Literal| program.with(at, position, Argument::Literal(literal));
+            // A valid text that is only cut or padded has no other fault that could bring the same exception.
+            let mut moved = Vec::from_iter(from_example(&program.steps[at], position, &inside, judge).map(with));
+            let is_as_long = units(&inside).is_some_and(|new| Some(new.len()) == units(&old).map(|old| old.len()));
+            if inside != old && !is_as_long {
+                moved.push(with(inside));
+            } else if moved.is_empty() {
                 break;
             }
-            let with = |literal: Literal| program.with(at, position, Argument::Literal(literal));
             // A judge keeps the last program that won, so a value that decides nothing is put back.
             if judge.still_wins(with(outside))?.is_some() {
                 judge.still_wins(program.clone())?;
-            } else if let Some(moved) = judge.still_wins(with(inside))? {
-                program = moved;
+            } else if judge.takes_first_of(moved)? || is_as_long {
+                program = judge.program();
                 break;
             }
         }
     }
     Ok(())
+}
+
+/// A text that an existing test passes in this place, with the length of `like`.
+fn from_example(step: &Step, position: usize, like: &Literal, judge: &dyn Judge) -> Option<Literal> {
+    let Literal::Text(like) = like else { return None };
+    let examples = judge.knowledge().1.examples(step.member()?, position);
+    let example = examples.iter().find_map(|example| match example {
+        Literal::Text(text) if !text.is_empty() && text.is_ascii() => Some(text),
+        _ => None,
+    })?;
+    Some(Literal::Text(example.chars().chain(std::iter::repeat('a')).take(like.len()).collect::<String>().into()))
 }
 
 /// Does the same for a number that the code works out from its input, as from the bytes of a header.
@@ -118,7 +132,7 @@ fn parser_for(step: &Step, reads_clock: bool, catalog: &Catalog) -> Option<Membe
     catalog.member_named(&format!("{class}#{key}"))
 }
 
-/// That number, or a text of that length.
+/// That number, or a text or an array of zeros of that length.
 fn with_size(like: &Literal, size: i64) -> Option<Literal> {
     match like {
         Literal::Primitive(ty @ (Type::Byte | Type::Short | Type::Int | Type::Long), _) => {
@@ -127,6 +141,9 @@ fn with_size(like: &Literal, size: i64) -> Option<Literal> {
         // A limit of 0 or 1 is too often that of something else.
         Literal::Text(_) if (2..=MAX_TEXT_AT_LIMIT).contains(&size) => {
             Some(Literal::Text("a".repeat(size as usize).into()))
+        }
+        Literal::Bytes(bytes) if (2..=MAX_TEXT_AT_LIMIT).contains(&size) && bytes.iter().all(|byte| *byte == 0) => {
+            Some(Literal::Bytes(vec![0; size as usize].into()))
         }
         _ => None,
     }

@@ -17,13 +17,15 @@ enum Encoding {
 }
 
 const IN_TEXT: [Encoding; 2] = [Encoding::Digits, Encoding::Unit];
-const IN_BYTES: [Encoding; 7] = [
+const IN_BYTES: [Encoding; 9] = [
     Encoding::Digits,
     Encoding::Unit,
     Encoding::LittleEndian(2),
     Encoding::LittleEndian(4),
+    Encoding::LittleEndian(8),
     Encoding::BigEndian(2),
     Encoding::BigEndian(4),
+    Encoding::BigEndian(8),
     Encoding::LowBits,
 ];
 
@@ -127,6 +129,7 @@ mod tests {
     #[test]
     fn a_comparison_is_met_in_each_form() {
         let (int, text) = (|value| Literal::number(&Type::Int, value), |text: &str| Literal::Text(text.into()));
+        let long = |value| Literal::number(&Type::Long, value);
         let bytes = |bytes: &[u8]| Literal::Bytes(bytes.into());
         let cases = [
             (int(3), int(3), int(4711), int(4711)),
@@ -136,6 +139,7 @@ mod tests {
             (text("key"), text("key"), Literal::Null, Literal::Null),
             (text("[7,\"x17\"]"), int(7), int(127), text("[128,\"x17\"]")),
             (bytes(&[0x93, 0x81]), int(1), int(1), bytes(&[0x93, 0x82])),
+            (bytes(&[0xd3, 0, 0, 0, 0, 0, 0, 0]), long(0xd3 << 56), long(-1), bytes(&[0xff; 8])),
             (text("xy"), int(2), int(4), text("xyyy")),
             (bytes(&[9, 1, 2, 0, 0]), int(0x201), int(0x0403_4b50), bytes(&[9, 0x50, 0x4b, 3, 4])),
         ];

@@ -138,7 +138,7 @@ impl Winners<'_> {
             let is_unfit = finding.is_apart || destination::starts_container(&usual.source, suite);
             let chosen = if is_unfit { destination::apart(index, &trace, suite, conventions)? } else { usual };
             if chosen.is_new && package.is_none() {
-                return Ok(destination::in_parallel_package(&chosen, index, suite, conventions).unwrap_or(chosen));
+                return Ok(destination::in_parallel_package(index, &trace, suite, conventions).unwrap_or(chosen));
             }
             Ok::<_, Error>(chosen)
         })?;
