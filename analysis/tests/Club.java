@@ -14,6 +14,8 @@ class Club {
     interface Rules { boolean matches(String given, String stored); boolean canEditOrder(Member member, Order order); boolean isMemberAllowedToVote(Member member, int year); boolean isValidCard(String card, Member member); int rank(); }
     interface Pager { void page(String text) throws IOException; void flush() throws IOException; }
     static class Alert extends RuntimeException { Alert(String... texts) {} }
+    interface Table { List<Member> getGuests(); }
+    static class ForbiddenException extends RuntimeException {}
     static class SeatAlreadyBookedException extends RuntimeException {}
 
     OrderRepository repository, subscriptionRenewalOrderRepository;
@@ -62,6 +64,10 @@ class Club {
     void swap(Member oldMember, Member newMember) { if (oldMember.isSuspended() || newMember.isSuspended()) throw new Alert(); } // swapThrowsWhenMemberIsSuspended
     void pin(String pin) { if (pin.length() < 4 || pin.length() > 8) throw new Alert(); } // pinThrowsWhenPinHasInvalidLength
     void scan(String token) { try { Base64.getDecoder().decode(token); } catch (IllegalArgumentException e) { throw new Alert("Scan failed"); } } // scanThrowsWhenTokenIsInvalid
+    void sit(Table table) { if (table.getGuests().stream().noneMatch(Member::hasCard)) throw new Alert(); } // sitThrowsWhenTableDoesNotHaveGuest
+    void drop(Member member, String nick) { if (!member.getNick().equals(nick)) throw new ForbiddenException(); } // dropThrowsWhenUserIsNotOwner
+    void lodge(Table table, Member member) { if (table.getGuests().contains(member)) throw new Alert(); if (closed) state++; } // lodgeThrowsWhenMemberIsInGuests
+    void link(String url) { try { new java.net.URL(url); } catch (java.net.MalformedURLException e) { throw new Alert(); } if (closed) state++; } // linkThrowsWhenUrlIsMalformed
     void nap() { if (closed) throw new Alert("Le club est ouvert"); } // napThrowsWhenClosed
     void tally() { if (closed) throw new Alert("From and size"); } // tallyThrowsWhenClosed
     void list(Integer first, Integer last) { if (first == null && last == null) throw new Alert(); } // listThrowsWhenFirstAndLastAreNull

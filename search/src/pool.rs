@@ -20,6 +20,8 @@ pub struct Pool {
     makers: BTreeMap<ClassId, Vec<Program>>,
     subclasses: RefCell<HashMap<ClassId, Arc<[ClassId]>>>,
     examples: HashMap<(MemberId, usize), Vec<Literal>>,
+    /// How often the existing tests pass a text, by the name of the parameter in lower case and the class that takes it.
+    named_texts: BTreeMap<String, BTreeMap<(ClassId, Arc<str>), usize>>,
     /// For each method and constructor of the project, the shortest program that ends in a call which returned.
     happy_calls: HashMap<MemberId, Program>,
     pub texts: Vec<Arc<str>>,
@@ -100,6 +102,18 @@ impl Pool {
                 examples.swap_remove(rng.usize(..examples.len()));
             }
         }
+    }
+
+    pub fn count_text(&mut self, parameter: &str, class: ClassId, text: &Arc<str>) {
+        *self.named_texts.entry(parameter.to_lowercase()).or_default().entry((class, Arc::clone(text))).or_default() +=
+            1;
+    }
+
+    /// The texts that the existing tests pass under this name: first to this class, and of those the most frequent.
+    pub fn usual_texts(&self, parameter: &str, class: ClassId) -> Vec<(ClassId, Arc<str>)> {
+        let mut texts = Vec::from_iter(self.named_texts.get(&parameter.to_lowercase()).into_iter().flatten());
+        texts.sort_by_key(|((taker, _), count)| (*taker != class, std::cmp::Reverse(**count)));
+        texts.into_iter().map(|(text, _)| text.clone()).collect()
     }
 
     pub fn examples(&self, member: MemberId, position: usize) -> &[Literal] {

@@ -347,6 +347,8 @@ impl DraftWriter<'_> {
         match (self.style.library, message) {
             (Assertions::Truth, Message::Whole(text)) => format!(".hasMessageThat().isEqualTo({})", self.quoted(text)),
             (Assertions::Truth, Message::Start(text)) => format!(".hasMessageThat().startsWith({})", self.quoted(text)),
+            (Assertions::Truth, Message::End(text)) => format!(".hasMessageThat().endsWith({})", self.quoted(text)),
+            (_, Message::End(text)) => format!(".hasMessageEndingWith({})", self.quoted(text)),
             (_, Message::Whole(text)) => format!(".hasMessage({})", self.quoted(text)),
             (_, Message::Start(text)) => format!(".hasMessageStartingWith({})", self.quoted(text)),
         }
@@ -398,7 +400,10 @@ impl DraftWriter<'_> {
     /// The class of the exception that the target wraps, if the message does not say it all.
     fn cause(&self) -> Option<&str> {
         if self.checks_cause && !matches!(self.message, Some(Message::Whole(_))) {
-            self.expected.last()?.cause.as_deref()
+            // Nearly any cause is one of these, so beside a message that check adds nothing.
+            let says_nothing =
+                |cause: &&str| self.message.is_some() && ["java.lang.Exception", "java.lang.Throwable"].contains(cause);
+            self.expected.last()?.cause.as_deref().filter(|cause| !says_nothing(cause))
         } else {
             None
         }
@@ -430,8 +435,9 @@ impl DraftWriter<'_> {
             (Assertions::JUnit, Message::Whole(text)) => {
                 self.assert_equals(&self.quoted(text), &format!("{target}.getMessage()"))
             }
-            (Assertions::JUnit, Message::Start(text)) => {
-                format!("{}({target}.getMessage().startsWith({}));", self.of_framework("assertTrue"), self.quoted(text))
+            (Assertions::JUnit, Message::Start(text) | Message::End(text)) => {
+                let method = if matches!(message, Message::Start(_)) { "startsWith" } else { "endsWith" };
+                format!("{}({target}.getMessage().{method}({}));", self.of_framework("assertTrue"), self.quoted(text))
             }
             _ => format!("assertThat({target}){};", self.fluent_message(message)),
         }));

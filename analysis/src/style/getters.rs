@@ -58,7 +58,7 @@ impl Neighbourhood {
         let Some(message) = message else { return false };
         let texts = self.own_texts_in(message);
         // What tells the throw may be in the part that cannot be checked.
-        if texts.is_empty() && matches!(message, Message::Start(_)) {
+        if texts.is_empty() && !matches!(message, Message::Whole(_)) {
             return false;
         }
         let could_say_the_same = |sibling: &ThrowStatement| {

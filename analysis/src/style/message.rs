@@ -11,7 +11,7 @@ const LONG_MESSAGE_CHARS: usize = 100;
 const MAX_MESSAGE_CHARS: usize = 160;
 /// A shorter beginning of a message tells nothing.
 const MIN_PREFIX_CHARS: usize = 8;
-/// A cause's message is known by so much of its beginning, since code may copy only a part of it.
+/// So much of a message tells it from others. Code may copy no more than that of a cause's.
 const TELLING_CHARS: usize = 24;
 /// These stand between the clauses of a sentence.
 const JOINTS: [&str; 3] = [" - ", ", ", "; "];
@@ -20,12 +20,14 @@ const JOINTS: [&str; 3] = [" - ", ", ", "; "];
 pub enum Message<'a> {
     Whole(&'a str),
     Start(&'a str),
+    End(&'a str),
 }
 
 impl<'a> Message<'a> {
     /// Without the "null" at its end. An exception that Mockito makes from its class has no message, and code copies that.
     pub fn without_null(self) -> Option<Self> {
         match self.text().strip_suffix("null").map(str::trim_end) {
+            Some(_) if matches!(self, Self::End(_)) => None,
             Some(start) if start.len() < MIN_PREFIX_CHARS => None,
             Some(start) => Some(Self::Start(start)),
             None => Some(self),
@@ -33,7 +35,7 @@ impl<'a> Message<'a> {
     }
 
     pub fn text(&self) -> &'a str {
-        let (Self::Whole(text) | Self::Start(text)) = self;
+        let (Self::Whole(text) | Self::Start(text) | Self::End(text)) = self;
         text
     }
 }
@@ -96,9 +98,28 @@ pub fn is_of_jdk(class: &str) -> bool {
     class.starts_with("java.") || class.starts_with("javax.xml.") || class.starts_with("javax.crypto.")
 }
 
-/// The message up to its first part that another run, machine or JDK may change. `others` are what it was
-/// in other runs.
+/// The part of the message that no other run, machine or JDK changes. `others` are what it was in other runs.
 pub fn stable_message<'a>(thrown: &'a Thrown, others: &[String]) -> Option<Message<'a>> {
+    let start = stable_start(thrown, others);
+    let says_little =
+        start.as_ref().is_none_or(|start| matches!(start, Message::Start(text) if text.len() < TELLING_CHARS));
+    let end = if says_little { stable_end(thrown, others) } else { None };
+    end.map(Message::End).or(start)
+}
+
+/// What follows a value such as a hash code, if that says more than what comes before it.
+fn stable_end<'a>(thrown: &'a Thrown, others: &[String]) -> Option<&'a str> {
+    let is_own = !thrown.is_foreign && thrown.foreign_text.is_none() && thrown.cause_class.is_none();
+    let message = thrown.message.as_deref().filter(|message| is_own && message.len() <= MAX_MESSAGE_CHARS)?;
+    let unstable = message.rsplit(' ').find(|word| is_unstable(word))?;
+    let end = message[message.rfind(unstable)? + unstable.len()..].trim_start();
+    let is_plain = !end.contains(|letter: char| letter.is_control() || is_doubtful(letter));
+    let is_lasting = others.iter().all(|other| other.ends_with(end));
+    if is_plain && is_lasting && end.len() >= TELLING_CHARS { Some(end) } else { None }
+}
+
+/// The message up to its first part that may change.
+fn stable_start<'a>(thrown: &'a Thrown, others: &[String]) -> Option<Message<'a>> {
     let message = thrown.message.as_deref().filter(|message| !message.is_empty() && !thrown.is_foreign)?;
     if thrown.cause_class.as_ref().is_some_and(|class| message.starts_with(class)) {
         return None;
@@ -183,6 +204,7 @@ mod tests {
             ("Bad JSON at 3\nSee the guide", None, Some(Message::Start("Bad JSON at 3"))),
             ("Bad number: For input string", Some("For input string"), Some(Message::Start("Bad number:"))),
             ("[B@1b6d3586", None, None),
+            ("The type a.B@1b6d3586 has no public constructor", None, Some(Message::End("has no public constructor"))),
             ("Unexpected access (Shop 2.11.0), sorry", None, Some(Message::Start("Unexpected access (Shop"))),
             (
                 "The parcel is too heavy for this locker, so please take it to the counter on the ground floor instead",

@@ -19,9 +19,9 @@ pub use pattern::{NamePattern, display_name};
 
 use super::draft::Sketch;
 use crate::traces::simple_name;
-use crate::words::{camel, last_name, words_of};
+use crate::words::{camel, is_among, last_name, words_of};
 use clause::{Clause, Wording};
-use exception::{fact_in_name, is_bare_label, later_sentences, message_words};
+use exception::{cause_words, fact_in_name, is_bare_label, later_sentences, message_words};
 use rule::Reading;
 use subject::Called;
 use throwline_core::guard::Guard;
@@ -155,6 +155,11 @@ impl Naming<'_> {
             !self.is_called && !odd.starts_with("Argument") && plain_conditions.first().is_some_and(is_alike)
         };
         found.extend(sketch.odd_argument.clone().filter(is_same_fault).map(throws_when));
+        // In a refusal, two ids that differ are the owner's and the caller's.
+        let compares = |words: &String| words.contains("DiffersFrom") || words.ends_with("DoesNotMatch");
+        if self.is_refusal() && plain_conditions.iter().any(|words| compares(words) && !words.contains("Password")) {
+            found.push(throws_when("UserIsNotOwner".into()));
+        }
         found.extend(plain_conditions.into_iter().map(throws_when));
         found.extend(sketch.failing.iter().map(|part| throws_when(format!("{part}Fails"))));
         // A handler's message speaks of what failed inside, and an odd argument is why it did.
@@ -177,6 +182,7 @@ impl Naming<'_> {
         found.extend(labels);
         if guard.is_in_catch()
             && let Some(cause) = self.chain.last().and_then(|thrown| thrown.lasting_cause_class.as_deref())
+            && !is_among("Exception RuntimeException Throwable", last_name(cause))
         {
             found.push(Behaviour::of(format!("wraps{}", last_name(cause))));
         }
@@ -194,9 +200,6 @@ impl Naming<'_> {
     fn of_message(&self, message: Option<String>, mut readings: Vec<Behaviour>) -> Vec<Behaviour> {
         let phrases = message.into_iter().chain(later_sentences(self.index, self.id, self.room));
         readings.extend(phrases.map(|words| self.reading_of(&words)));
-        let is_refusal = ["AccessDenied", "Forbidden", "NotAuthorized", "Unauthorized"]
-            .iter()
-            .any(|word| self.exception.contains(word));
         let meaning = match self.reason {
             Some(Reason::Failure(catch, attempt)) if self.sketch.failing.is_none() => {
                 let cause = self.chain.last().and_then(|thrown| thrown.cause_class.as_deref());
@@ -205,21 +208,27 @@ impl Naming<'_> {
                     failure::invalid_input(method, catch, attempt, cause)
                         .filter(|_| self.is_called && !self.sketch.has_stubs())
                 };
-                failure::meaning(catch, cause).or_else(of_input)
+                failure::meaning(catch, cause).or_else(of_input).or_else(|| self.condition_in_cause())
             }
-            _ if is_refusal => Some("UserIsNotAuthorized".to_owned()),
+            _ if self.is_refusal() => Some("UserIsNotAuthorized".to_owned()),
             _ => None,
         };
         // A message comes first only where it states a condition, and not merely that something failed or was denied.
-        let states_condition = |reading: &&Behaviour| {
-            let is_outcome = |words: &String| {
-                words.starts_with("UnableTo") || words.starts_with("AccessIs") || words.ends_with("Fails")
-            };
-            reading.condition.as_ref().is_some_and(|words| !is_outcome(words))
-        };
+        let states_condition =
+            |reading: &&Behaviour| reading.condition.as_ref().is_some_and(|words| !is_outcome(words));
         let at = readings.iter().take_while(states_condition).count();
         readings.splice(at..at, meaning.map(|words| self.throws_when(words)));
         readings
+    }
+
+    /// What a handler has caught often says what was wrong, where the handler only says what failed.
+    fn condition_in_cause(&self) -> Option<String> {
+        let words = cause_words(self.index, self.id, self.chain.last()?, self.room)?;
+        self.reading_of(&words).condition.filter(|words| !is_outcome(words))
+    }
+
+    fn is_refusal(&self) -> bool {
+        ["AccessDenied", "Forbidden", "NotAuthorized", "Unauthorized"].iter().any(|word| self.exception.contains(word))
     }
 
     fn of_exception_alone(&self) -> Behaviour {
@@ -231,6 +240,10 @@ impl Naming<'_> {
             (false, false) => format!("throws{}", self.expected),
         })
     }
+}
+
+fn is_outcome(words: &str) -> bool {
+    words.starts_with("UnableTo") || words.starts_with("AccessIs") || words.ends_with("Fails")
 }
 
 /// The throw's condition in words: first those that mean something to a caller, then those about the code's insides.

@@ -312,7 +312,8 @@ const BANK_TEST: &str = r#"package gym;
 
 import static org.mockito.BDDMockito.given;
 
-import org.junit.jupiter.api.*;
+import org.junit.jupiter.api.Assertions;
+import org.junit.jupiter.api.Test;
 import org.mockito.*;
 
 @org.junit.jupiter.api.extension.ExtendWith(org.mockito.junit.jupiter.MockitoExtension.class)

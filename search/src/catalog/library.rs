@@ -12,6 +12,8 @@ pub const AS_LIST: &str = "java.util.Arrays#asList([Ljava.lang.Object;)";
 pub const SINGLETON_LIST: &str = "java.util.Collections#singletonList(java.lang.Object)";
 pub const NEW_STRING_READER: &str = "java.io.StringReader#<init>(java.lang.String)";
 pub const NEW_SET: &str = "java.util.HashSet#<init>(java.util.Collection)";
+pub const OPTIONAL_EMPTY: &str = "java.util.Optional#empty()";
+pub const NEW_OBJECT: &str = "java.lang.Object#<init>()";
 pub const OPTIONAL_OF: &str = "java.util.Optional#of(java.lang.Object)";
 pub const NEW_FUTURE: &str = "java.util.concurrent.CompletableFuture#<init>()";
 pub const COMPLETED_FUTURE: &str = "java.util.concurrent.CompletableFuture#completedFuture(java.lang.Object)";
@@ -42,7 +44,7 @@ pub const MAKERS: &[&str] = &[
     "java.io.DataInputStream#<init>(java.io.InputStream)",
     "java.io.DataOutputStream#<init>(java.io.OutputStream)",
     "java.io.IOException#<init>(java.lang.String)",
-    "java.lang.Object#<init>()",
+    NEW_OBJECT,
     "java.lang.StringBuilder#<init>()",
     "java.lang.StringBuffer#<init>()",
     "java.lang.RuntimeException#<init>(java.lang.String)",
@@ -75,7 +77,7 @@ pub const MAKERS: &[&str] = &[
     "java.util.List#listIterator()",
     "java.util.Date#<init>(long)",
     "java.util.Locale#ROOT",
-    "java.util.Optional#empty()",
+    OPTIONAL_EMPTY,
     OPTIONAL_OF,
     "java.util.TimeZone#getTimeZone(java.lang.String)",
     "java.util.regex.Pattern#compile(java.lang.String)",

@@ -3,7 +3,7 @@
 use super::futures::complete_future;
 use super::members::{Role, stub_keys};
 use crate::builder::Builder;
-use crate::catalog::library::OPTIONAL_OF;
+use crate::catalog::library::{OPTIONAL_EMPTY, OPTIONAL_OF};
 use crate::catalog::{Catalog, Input, MemberId, OBJECT, Origin};
 use crate::program::{Action, Argument, Program, Step};
 use crate::values::{pick, pick_weighted};
@@ -12,7 +12,6 @@ use throwline_core::java::Type;
 use throwline_core::literal::Literal;
 use throwline_jvm::MockCall;
 
-const OPTIONAL_EMPTY: &str = "java.util.Optional#empty()";
 const EMPTY_ANSWERS: [(&str, &str); 4] = [
     ("java.util.Optional", OPTIONAL_EMPTY),
     ("java.util.Collection", "java.util.ArrayList#<init>()"),
@@ -62,6 +61,15 @@ impl Collaboration {
             order: call.order,
             arguments,
         })
+    }
+
+    /// The one that was called last.
+    pub fn latest(calls: &[Self]) -> Option<&Self> {
+        calls.iter().max_by_key(|call| call.order)
+    }
+
+    pub fn method_name<'a>(&self, catalog: &'a Catalog) -> &'a str {
+        if let Role::Failure(method) = &catalog.member(self.failure).role { &method.name } else { "" }
     }
 
     /// Whether the mock is the one that step `at` makes.
@@ -141,7 +149,7 @@ pub fn with_default_stated(
     let rank = |call: &&Collaboration| (!call.answer.is_some_and(|answer| gets_a_number(answer, catalog)), call.order);
     let call = calls.iter().filter(may_decide).max_by_key(rank).filter(|call| !call.is_stubbed(program))?;
     let answer = call.answer?;
-    if !matches!(&catalog.member(answer).role, Role::Answer(method) if mentions(code, &method.name)) {
+    if !mentions(code, call.method_name(catalog)) {
         return None;
     }
     let (last, set_up) = program.steps.split_last()?;

@@ -9,6 +9,7 @@ use throwline_core::java::Type;
 use throwline_core::literal::Literal;
 
 const LINE_CHARS: usize = 80;
+const MAX_COUNTED: usize = 5;
 
 impl<'a> Renderer<'a> {
     pub(super) fn expression(&mut self, at: usize) -> Value {
@@ -154,8 +155,16 @@ impl<'a> Renderer<'a> {
     fn declaration_in(&self, class: ClassId, member: &Member) -> Option<&'a Member> {
         let catalog = self.catalog;
         let members = catalog.lineage(class).flat_map(|owner| &catalog.class(owner).members);
+        // A field of the test's class may have a generic type, whose method has variables where the override has classes.
+        let is_generic_form = |other: &Member| {
+            let pairs = || other.parameters().iter().zip(member.parameters()).zip(&other.info.parameters);
+            self.typing == Typing::Solved
+                && !catalog.is_a(class, member.owner)
+                && (&other.name, other.inputs.len()) == (&member.name, member.inputs.len())
+                && pairs().all(|((theirs, own), used)| theirs.class == own.class || used.is_variable)
+        };
         members.map(|id| catalog.member(*id)).find(|other| {
-            other.info.key == member.info.key
+            (other.info.key == member.info.key || is_generic_form(other))
                 && other.has_receiver()
                 && (other.info.access > Access::Package
                     || package_of(&catalog.class(other.owner).name) == package_of(&catalog.class(class).name))
@@ -243,6 +252,12 @@ impl<'a> Renderer<'a> {
 
     pub(super) fn literal(&mut self, literal: &Literal) -> String {
         match literal {
+            // Nobody should have to count the letters of a text whose length is the point.
+            Literal::Text(text)
+                if self.dialect.has_repeat && text.len() > MAX_COUNTED && text.bytes().all(|byte| byte == b'a') =>
+            {
+                format!("\"a\".repeat({})", text.len())
+            }
             Literal::Text(text) => quoted(text),
             Literal::Class(name) => self.names.form(&format!("{{{name}}}.class")),
             Literal::Chars(text) if text.is_empty() => "new char[0]".into(),

@@ -32,6 +32,8 @@ const MAX_INLINE_CHARS: usize = 64;
 pub struct Dialect<'a> {
     pub mockito: MockitoStyle,
     pub has_lambdas: bool,
+    /// `String.repeat`, of Java 11.
+    pub has_repeat: bool,
     /// An expression for the test's temporary folder, as a `File`.
     pub folder: &'a str,
     pub fields: Option<NewFields<'a>>,

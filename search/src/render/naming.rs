@@ -1,7 +1,7 @@
 //! What a program can say towards its test's name.
 
 use super::Renderer;
-use crate::catalog::{Kind, Member, Origin, library};
+use crate::catalog::{Input, Kind, Member, Origin, library};
 use crate::mocks::Role;
 use crate::program::Argument;
 use throwline_analysis::words::{camel, last_name};
@@ -76,6 +76,15 @@ impl Renderer<'_> {
                 literals.push(last_name(name).to_owned());
             }
         }
+        // Of two overloads, one is known by the parameter that the other lacks.
+        let overloads = catalog.class(member.owner).members.iter().map(|id| catalog.member(*id));
+        let overloads: Vec<&Member> =
+            overloads.filter(|other| other.name == member.name && other.info.key != member.info.key).collect();
+        let is_extra = |input: &&Input| {
+            input.name.len() > 2
+                && overloads.iter().any(|other| other.parameters().iter().all(|theirs| theirs.name != input.name))
+        };
+        literals.extend(member.parameters().iter().filter(is_extra).map(|input| input.name.to_string()));
         let context = &mut self.sketch.context;
         context.splice(0..0, literals);
         context

@@ -12,6 +12,7 @@ const BDD_MOCKITO: &str = "org.mockito.BDDMockito";
 /// A method that is asked about more things gets one stub with matchers.
 const MAX_STATEMENTS: usize = 3;
 const MAX_WORDS: usize = 3;
+const MAX_TEXT_CHARS: usize = 48;
 
 /// One statement: the arguments that it names, or `None` for matchers, and the steps whose answers it gives in turn.
 type Case<'a> = (Option<&'a [Argument]>, Vec<usize>);
@@ -83,8 +84,10 @@ impl<'a> Renderer<'a> {
             }
         }
         let can_write = |argument: &Argument| match argument {
-            // A sentence of the code's own, such as its SQL, would tie the test to that wording.
-            Argument::Literal(literal @ Literal::Text(text)) if text.split(' ').count() > MAX_WORDS => {
+            // A long text of the code's own, such as its SQL or a token, would tie the test to that very text.
+            Argument::Literal(literal @ Literal::Text(text))
+                if text.len() > MAX_TEXT_CHARS || text.split(' ').count() > MAX_WORDS =>
+            {
                 self.program.literals().any(|(.., own)| own == literal)
             }
             // One form has matchers, in case a value differs from run to run.
@@ -98,6 +101,12 @@ impl<'a> Renderer<'a> {
             }
         };
         if cases.len() <= MAX_STATEMENTS && calls.iter().flatten().all(can_write) { Some(cases) } else { None }
+    }
+
+    /// Whether a stub would name this step's result, if a variable held it.
+    pub(super) fn is_asked_about(&self, at: usize) -> bool {
+        let stubbed = self.calls.iter().filter(|call| !call.answering_steps(self.program).is_empty());
+        stubbed.flat_map(|call| call.arguments.iter().flatten().flatten()).any(|argument| argument.step() == Some(at))
     }
 
     /// A value that the test has from one of its class's fields is called by that name.

@@ -13,6 +13,9 @@ impl Renderer<'_> {
             return true;
         }
         let &[(user, position)] = uses else { return false };
+        if self.is_asked_about(at) {
+            return false;
+        }
         // Mockito cannot make a mock in the middle of a stubbing.
         let has_mock = value.text.contains("mock(");
         if has_mock && matches!(steps[user].role(self.catalog), Role::Answer(_) | Role::Failure(_)) {

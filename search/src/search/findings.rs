@@ -24,6 +24,8 @@ pub struct Finding {
     pub is_apart: bool,
     /// Methods of the classes that the test is about, the likeliest first.
     pub subjects: Vec<MethodId>,
+    /// The method that it calls, if its object has that from a supertype.
+    pub inherited: Option<MethodId>,
 }
 
 impl Finding {
@@ -56,6 +58,7 @@ impl Search {
             .filter(|class| class.scope != Scope::Nowhere);
         let of_receiver = receiver.and_then(|class| class.members.iter().find_map(|id| catalog.member(*id).source));
         let inherits = |own: &MethodId| entry.is_none_or(|entry| index.method(entry).owner != index.method(*own).owner);
+        let inherited = entry.filter(|_| of_receiver.as_ref().is_some_and(inherits));
         let called = steps.iter().rev().filter_map(|step| catalog.member(step.member()?).source);
         let subjects = of_receiver
             .filter(inherits)
@@ -64,7 +67,7 @@ impl Search {
             .chain([index.throw(id).method])
             .chain(called)
             .collect();
-        Ok(Some(Finding { subjects, is_apart, scope: win.program.scope(catalog), win }))
+        Ok(Some(Finding { subjects, inherited, is_apart, scope: win.program.scope(catalog), win }))
     }
 
     pub fn sketch(&self, finding: &Finding, dialect: &Dialect, typing: Typing) -> Sketch {

@@ -213,6 +213,10 @@ fn first_pool(catalog: &Catalog, seeds: &[Program], rng: &mut Rng) -> Pool {
             }
             if let Some(id) = seed.steps[step].member() {
                 pool.add_example(id, position, literal.clone(), rng);
+                let member = catalog.member(id);
+                if let (Literal::Text(text), Origin::Main) = (literal, catalog.class(member.owner).origin) {
+                    pool.count_text(&member.inputs[position].name, member.owner, text);
+                }
             }
         }
     }

@@ -75,11 +75,14 @@ fn improve(judge: &mut Shrinking, index: &Index) -> Result<()> {
     shrink::fill_beans(judge.program(), &properties_read(&methods, index), judge)?;
     shrink::tell_ids_apart(judge)?;
     shrink::arrange(judge)?;
+    shrink::name_keys_by_lookup(judge)?;
+    shrink::use_telling_texts(goal.wants_failure, judge)?;
     shrink::agree_with_lookups(judge)?;
-    shrink::use_named_values(judge)?;
     if let Some(stated) = with_default_stated(&judge.win.program, &judge.win.calls, &code, &judge.state.catalog) {
         shrink::state_if_it_decides(stated, judge.program(), judge)?;
     }
+    shrink::use_named_values(judge)?;
+    shrink::mark_unknown_key(judge)?;
     shrink::chain_builders(judge)?;
     shrink::arrange(judge)
 }

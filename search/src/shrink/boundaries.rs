@@ -95,7 +95,7 @@ pub fn move_to_compared(compared: &[(Literal, Literal)], reads_clock: bool, judg
         let step = &program.steps[at];
         let Some(parser) = parser_for(step, reads_clock, judge.catalog()) else { continue };
         let is_own = |seen: &Literal| match &step.arguments[..] {
-            [Argument::Literal(own @ Literal::Text(_))] => is_same_value(own, seen),
+            [Argument::Literal(own)] => is_same_value(own, seen),
             // Such as `LocalDate.of(1, 2, 3)`, whose text is not at hand.
             arguments => arguments.len() > 2,
         };
@@ -115,7 +115,10 @@ pub fn move_to_compared(compared: &[(Literal, Literal)], reads_clock: bool, judg
 
 /// A run reports a number as Java prints it, which for `1e9` is `1E+9`.
 fn is_same_value(written: &Literal, reported: &Literal) -> bool {
-    let number = |literal: &Literal| if let Literal::Text(text) = literal { text.parse::<f64>().ok() } else { None };
+    let number = |literal: &Literal| match literal {
+        Literal::Text(text) => text.parse::<f64>().ok(),
+        other => other.as_integer().map(|number| number as f64),
+    };
     written == reported || (number(written).is_some() && number(written) == number(reported))
 }
 

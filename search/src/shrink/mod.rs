@@ -12,6 +12,7 @@ mod objects;
 mod order;
 mod plain_values;
 mod setters;
+mod telling;
 
 pub use answers::{agree_with_lookups, answer_each_call_apart};
 pub use beans::fill_beans;
@@ -22,6 +23,7 @@ pub use ids::{tell_ids_apart, unshare_values};
 pub use mocks::state_if_it_decides;
 pub use order::arrange;
 pub use setters::{chain_builders, complete_builder};
+pub use telling::{mark_unknown_key, name_keys_by_lookup, use_telling_texts};
 
 use crate::catalog::{Catalog, Input, MemberId, Origin, library};
 use crate::pool::Pool;
@@ -86,7 +88,7 @@ pub trait Judge {
 pub fn shrink(mut program: Program, judge: &mut dyn Judge) -> Result<Program> {
     for _ in 0..4 {
         let before = program.clone();
-        let passes: [&Proposals; 23] = [
+        let passes: [&Proposals; 24] = [
             &sliced,
             &without_step,
             &mocks::in_fixture,
@@ -100,6 +102,7 @@ pub fn shrink(mut program: Program, judge: &mut dyn Judge) -> Result<Program> {
             &objects::without_detour,
             &objects::simpler_object,
             &objects::declared_class,
+            &objects::bare_object,
             &objects::ordinary_constant,
             &objects::without_null,
             &mocks::mock_for_stub,

@@ -2,9 +2,10 @@
 
 use super::plain_values::plain_object;
 use super::{Variant, arguments, mocks, nulls, ordinary};
-use crate::catalog::{Catalog, OBJECT};
+use crate::catalog::{Catalog, OBJECT, library};
+use crate::mocks::Role;
 use crate::pool::Pool;
-use crate::program::{Action, Argument, Program};
+use crate::program::{Action, Argument, Program, Step};
 use std::collections::BTreeSet;
 use throwline_core::literal::Literal;
 
@@ -69,6 +70,21 @@ pub fn declared_class(program: &Program, number: usize, catalog: &Catalog, _: &P
         changed.steps[made].action = Action::Use(constructor);
         changed
     })))
+}
+
+/// Where the project takes any object, one of an unrelated class would look as if it mattered.
+pub fn bare_object(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
+    let (at, position) = arguments(program).nth(number)?;
+    let (user, maker) = (&program.steps[at], catalog.member_named(library::NEW_OBJECT)?);
+    let is_of_project = user.member().is_some_and(|id| catalog.member(id).source.is_some());
+    let is_other_object = user.arguments[position].step().is_some_and(|made| {
+        program.steps[made].member() != Some(maker) && *program.steps[made].role(catalog) == Role::Plain
+    });
+    if !is_of_project || !is_other_object || user.input(position, catalog).class != OBJECT {
+        return Some(Variant::Skip);
+    }
+    let bare = Step { action: Action::Use(maker), arguments: Vec::new(), made: Some(OBJECT) };
+    Some(Variant::Try(program.with_object(at, position, &Program { steps: vec![bare] })))
 }
 
 /// Each enum constant in turn gives way to an ordinary one. `DELETED` would look like the reason for the throw.

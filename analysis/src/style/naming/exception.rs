@@ -76,6 +76,16 @@ pub fn message_words(index: &Index, id: ThrowId, thrown: Option<&Thrown>, room: 
     if is_piece { seen } else { Some(written) }
 }
 
+/// The opening phrase of the message of the exception's cause, if the project may have written that.
+pub fn cause_words(index: &Index, id: ThrowId, thrown: &Thrown, room: usize) -> Option<String> {
+    let class = thrown.cause_class.as_deref()?;
+    if index.throw_ids().all(|other| index.throw(other).exception != class) {
+        return None;
+    }
+    let message = thrown.cause_message.as_deref().filter(|message| *message != STUB_MESSAGE && message.is_ascii())?;
+    if is_in_other_language(index, id) { None } else { phrase(&without_values(message), room) }
+}
+
 /// In a message as it was thrown, a number or a quoted text is most often the test's own value.
 fn without_values(message: &str) -> String {
     let pieces = message.split('"').enumerate();

@@ -10,7 +10,8 @@ use throwline_core::index::{Method, Parameter};
 const ANY_FAILURE: &str = "Error Exception RuntimeException Throwable";
 
 /// An exception with one of these in its name is about the data that it was given.
-const OF_BAD_DATA: &str = "argument block decode decoder decoding format malformed padding parse parsing syntax";
+const OF_BAD_DATA: &str =
+    "argument block decode decoder decoding format malformed padding parse parsing syntax verification";
 
 /// What these exceptions say of the input that caused them.
 const MEANINGS: [(&str, &str); 20] = [

@@ -108,12 +108,22 @@ impl Wording<'_> {
     }
 
     /// `Item` for `items.stream().filter(...).findFirst()`.
-    pub fn streamed(&self, mut call: Called) -> Option<String> {
-        while call.name != "stream" {
-            call = Called::behind(call.receiver?)?;
-        }
-        singular(&self.subject(call.receiver?)?)
+    pub fn streamed(&self, call: Called) -> Option<String> {
+        singular(&self.subject(source_of_stream(call)?)?)
     }
+
+    /// `Order` for `order.getItems().stream().anyMatch(...)`.
+    pub fn owner_of_stream(&self, call: Called) -> Option<String> {
+        let getter = Called::behind(source_of_stream(call)?).filter(|getter| getter.arguments.is_empty())?;
+        self.subject(getter.receiver?)
+    }
+}
+
+fn source_of_stream(mut call: Called<'_>) -> Option<&Term> {
+    while call.name != "stream" {
+        call = Called::behind(call.receiver?)?;
+    }
+    call.receiver
 }
 
 /// `Nick` for the words of `OneByNickIgnoreCase`, `ByClubIdAndNick` or `ByNickAndIdNot`.

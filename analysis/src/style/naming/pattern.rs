@@ -70,6 +70,12 @@ impl NamePattern {
         let result = if self.says_should { should(&behaviour.result) } else { capitalized(&behaviour.result) };
         let on_method = if method == "Constructor" { "OnConstruction".to_owned() } else { format!("On{method}") };
         let Some(condition) = &behaviour.condition else {
+            // A result with an object of its own needs the method only where it would be there twice.
+            if self.order == Order::Should
+                && ["expects", "rejects", "requires"].iter().any(|verb| behaviour.result.starts_with(verb))
+            {
+                return vec![self.spelt(std::slice::from_ref(&result)), self.spelt(&[result, on_method])];
+            }
             return vec![self.spelt(&match (self.order, behaviour.result.strip_prefix(UNSUPPORTED)) {
                 (Order::Should, Some(ending)) => vec!["ShouldNotSupport".to_owned(), method + ending],
                 (Order::Should, None) => vec![result, on_method],

@@ -113,7 +113,7 @@ fn first_clause(message: &str) -> Vec<&str> {
             let pieces = bare.split(|c: char| !c.is_ascii_alphanumeric());
             words.extend(pieces.filter(|piece| {
                 (piece.len() > 1 || piece.starts_with(|c: char| c.is_ascii_digit()))
-                    && !is_among("an the please", piece)
+                    && !is_among("an currently please the these this", piece)
             }));
         }
         if words.len() >= 2 && word.ends_with(['.', ',', ':', ';', '!']) {

@@ -55,7 +55,12 @@ impl Wording<'_> {
             }
             ("anyMatch" | "noneMatch", Some(_), [_]) if call.is_of_jdk() => {
                 let has_one = answer == (call.name == "anyMatch");
-                Some(Clause::new(self.streamed(call)?, if has_one { "AlreadyExists" } else { "IsNotFound" }))
+                let element = self.streamed(call)?;
+                if let Some(owner) = self.owner_of_stream(call) {
+                    let verb = if has_one { "AlreadyHas" } else { "DoesNotHave" };
+                    return Some(Clause::new(owner, &format!("{verb}{element}")));
+                }
+                Some(Clause::new(element, if has_one { "AlreadyExists" } else { "IsNotFound" }))
             }
             ("matches", ..) => self.matching(call, answer),
             _ => self.by_its_words(call, answer),
@@ -91,7 +96,11 @@ impl Wording<'_> {
         let verb = if answer { "Matches" } else { "DoesNotMatch" };
         let (text, pattern) = match (call.receiver, call.arguments) {
             // An encoder compares what the caller gave with what is stored.
-            (Some(_), [given, _]) if !call.is_of_jdk() => return Some(Clause::new(self.subject(given)?, verb)),
+            (Some(_), [given, _]) if !call.is_of_jdk() => {
+                let noun = self.subject(given)?;
+                let predicate = if answer && noun.starts_with("New") { "IsSameAsCurrent" } else { verb };
+                return Some(Clause::new(noun, predicate));
+            }
             (Some(matcher), []) if call.is_of_jdk() => (Called::behind(matcher)?.arguments.first()?, None),
             (Some(text), [pattern]) | (None, [pattern, text]) if call.is_of_jdk() => (text, pattern.value()),
             _ => return None,

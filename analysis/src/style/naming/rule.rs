@@ -122,7 +122,7 @@ fn restriction(words: &[String]) -> Option<String> {
 /// For "this operation requires an owner".
 fn requirement(words: &[String]) -> Option<String> {
     let verb = words.iter().position(|word| is_among("needs requires", word))?;
-    let is_about_call = verb <= 2 || is_among("method operation this", &words[0]);
+    let is_about_call = verb <= 2;
     let object = &words[verb + 1..];
     if is_about_call && !object.is_empty() { Some(format!("requires{}", joined(object))) } else { None }
 }

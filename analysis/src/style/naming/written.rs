@@ -114,6 +114,8 @@ impl<'a> Reader<'a> {
         let mut else_branches: Vec<&Statement> = Vec::new();
         Node::Statement(&self.body.code).walk(&mut |node| {
             match node {
+                // The walk goes on past the statement that holds the throw.
+                _ if reason.is_some() => {}
                 Node::Statement(statement @ Statement::If { condition, then, otherwise }) => {
                     // The last `else` of a chain has all the chain's conditions for its reason.
                     let is_in_chain = else_branches.iter().any(|branch| std::ptr::eq(*branch, statement));

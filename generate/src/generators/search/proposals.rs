@@ -67,8 +67,13 @@ impl Winners<'_> {
             let class = batch.destination.source.class();
             let fields = fields.map_or(NewFields::MissingMocks(&class), NewFields::All);
             for fields in [Some(fields), None] {
-                let dialect =
-                    Dialect { has_lambdas: style.has_lambdas, folder: &folder, fields, mockito: style.mockito };
+                let dialect = Dialect {
+                    has_lambdas: style.has_lambdas,
+                    has_repeat: self.probed.module.test_release >= 11,
+                    folder: &folder,
+                    fields,
+                    mockito: style.mockito,
+                };
                 for typing in [Typing::Solved, Typing::Inferred, Typing::Loose, Typing::Cast] {
                     let mut sketch = self.search.sketch(&finding, &dialect, typing);
                     take_mockito_as_imported(&mut sketch, &batch.destination);
@@ -119,7 +124,19 @@ impl Winners<'_> {
             (None, _) => None,
         };
         let is_placed = |method: &MethodId| package.is_none_or(|package| index.owner(*method).package == package);
-        let Some(method) = finding.subjects.iter().copied().find(is_placed) else {
+        let trace_of = |method: MethodId| Trace {
+            frames: vec![Frame { method, line: index.method(method).start_line }],
+            ..own_trace(index, id)
+        };
+        // An inherited method is tested where it is declared, if that class has tests of its own.
+        let has_test_class = |method: &MethodId| {
+            let own = self
+                .probed
+                .with_conventions(|conventions| destination::own_class(index, &trace_of(*method), suite, conventions));
+            own.is_ok_and(|own| !own.is_new)
+        };
+        let declared = finding.inherited.filter(|method| is_placed(method) && has_test_class(method));
+        let Some(method) = declared.or(finding.subjects.iter().copied().find(is_placed)) else {
             let neighbours = suite
                 .sources()
                 .filter(|source| Some(source.file.package()) == package && !source.file.tests().is_empty());
@@ -128,8 +145,7 @@ impl Winners<'_> {
                 .find_map(|source| named(&source.path).ok())
                 .ok_or_else(nowhere);
         };
-        let trace =
-            Trace { frames: vec![Frame { method, line: index.method(method).start_line }], ..own_trace(index, id) };
+        let trace = trace_of(method);
         let chosen = self.probed.with_conventions(|conventions| {
             let mut usual = destination::own_class(index, &trace, suite, conventions)?;
             if usual.is_new && package.is_none() {
