@@ -361,6 +361,29 @@ fn a_test_copies_the_happy_path_and_writes_its_set_up_as_its_class_does() {
 }
 
 #[test]
+fn a_random_fixture_of_an_existing_test_is_not_copied() {
+    // Only reflection can name a badge, so the random fixture is the one way to the first throw.
+    let badge = "public final class Badge { private String name; String name() { return name; } }";
+    let door = r#"public class Door { public void open(Badge badge, int floor) {
+      if (badge.name() != null && floor > 9) throw new IllegalArgumentException("high");
+      if (floor < 0) throw new IllegalArgumentException("low"); } }"#;
+    let door_test = "package gym;\n\nclass DoorTest {\n  @org.junit.jupiter.api.Test
+  void opens() { new Door().open(org.instancio.Instancio.create(Badge.class), 1); }\n}\n";
+    let project = project_with(&[("Badge", badge), ("Door", door)], &[("src/test/java/gym/DoorTest.java", door_test)]);
+    let instancio = "<groupId>org.instancio</groupId><artifactId>instancio-core</artifactId><version>2.13.0</version>";
+    project.edit(
+        "pom.xml",
+        "</dependencies>",
+        &format!("<dependency>{instancio}<scope>test</scope></dependency></dependencies>"),
+    );
+
+    let report = project.sweep(&[]);
+
+    assert_eq!(entries(&report)[1]["status"], "generated");
+    assert!(!report.to_string().contains("Instancio.create"), "{report}");
+}
+
+#[test]
 fn a_new_class_joins_the_tree_of_its_neighbours_and_a_refused_set_up_brings_no_detour() {
     let test_of = |class: &str, members: &str| {
         format!(

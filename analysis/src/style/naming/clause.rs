@@ -59,6 +59,9 @@ impl Clause {
         {
             return format!("{}Are{rest}", self.subject);
         }
+        if singular(&self.subject).is_some() && self.predicate == "DoesNotMatch" {
+            return format!("{}DoNotMatch", self.subject);
+        }
         format!("{}{}", self.subject, self.predicate)
     }
 }
@@ -281,8 +284,15 @@ fn flag(name: &str, holds: bool) -> Option<Clause> {
     let (last, start) = words.split_last()?;
     if start.iter().any(|word| is_among("already has no not", word)) {
         None
+    } else if let [owner @ .., can, be] = start
+        && (can.as_str(), be.as_str()) == ("can", "be")
+    {
+        let verb = if holds { "CanBe" } else { "CannotBe" };
+        Some(Clause::new(joined(owner), &format!("{verb}{}", camel(last))))
     } else if !start.is_empty() && is_quality(last) {
-        Some(Clause::is(joined(start), holds, &camel(last)))
+        // `spotIsBooked` has its verb already.
+        let owner = start.strip_suffix(&["is".to_owned()]).unwrap_or(start);
+        Some(Clause::is(joined(owner), holds, &camel(last)))
     } else if has_verb || is_quality(last) {
         Some(Clause::bare(holds, &joined(words)))
     } else {

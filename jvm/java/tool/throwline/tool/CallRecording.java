@@ -26,7 +26,9 @@ import org.objectweb.asm.tree.VarInsnNode;
 final class CallRecording {
     private static final Pattern VARIES = Pattern.compile(
             "java/lang/(System\\.(currentTimeMillis|nanoTime)|Math\\.random)|.*Random\\w*\\..*|java/util/UUID\\.randomUUID"
-            + "|java/time/\\w+\\.now|java/util/Calendar\\.getInstance");
+            + "|java/time/\\w+\\.now|java/util/Calendar\\.getInstance"
+            // These libraries fill objects with random values.
+            + "|(org/instancio|uk/co/jemos/podam|com/navercorp/fixturemonkey|net/datafaker|com/github/javafaker)/.*");
 
     private final Set<String> testClasses;
     private final Pattern repeatable;
