@@ -70,7 +70,7 @@ class Club {
     void link(String url) { try { new java.net.URL(url); } catch (java.net.MalformedURLException e) { throw new Alert(); } if (closed) state++; } // linkThrowsWhenUrlIsMalformed
     void park() { boolean spotIsBooked = state * 2 == 6; if (spotIsBooked) throw new Alert(); } // parkThrowsWhenSpotIsBooked
     void erase(Order order) { boolean canBeDeleted = rules.rank() % 2 == 0; if (!canBeDeleted) throw new Alert(); } // eraseThrowsWhenCannotBeDeleted
-    void logIn(String credentials) { if (!rules.matches(credentials, "x")) throw new Alert(); } // logInThrowsWhenCredentialsDoNotMatch
+    void signIn(String credentials) { if (!rules.matches(credentials, "x")) throw new Alert(); } // signInThrowsWhenCredentialsDoNotMatch
     void nap() { if (closed) throw new Alert("Le club est ouvert"); } // napThrowsWhenClosed
     void tally() { if (closed) throw new Alert("From and size"); } // tallyThrowsWhenClosed
     void list(Integer first, Integer last) { if (first == null && last == null) throw new Alert(); } // listThrowsWhenFirstAndLastAreNull

@@ -86,7 +86,7 @@ fn the_default_generators_load_no_model_when_the_search_is_enough() {
         checks.len() == 2
             && checks.iter().all(|entry| entry["check"] == "requireOpen" && entry["status"] == "generated")
     );
-    assert!(checks[0]["test"]["source"].as_str().unwrap().contains("new Account(\"owner\")"), "{}", checks[0]);
+    assert!(checks[0]["test"]["source"].as_str().unwrap().contains("new Account(\"savings\")"), "{}", checks[0]);
     assert_eq!(copy.maven_test(), 3 + 6 + 2);
 }
 

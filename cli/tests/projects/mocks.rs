@@ -117,7 +117,7 @@ fn mocks_answer_and_fail_as_each_throw_needs_on_the_test_classs_own_fields() {
             &["when(members.has(1L)).thenReturn(true);", "desk.join(1L)"],
             &["when(members.find(1L)).thenReturn(Optional.empty());", "desk.enter(1L, "],
             &["when(members.find(1L)).thenReturn(Optional.of(new Member(\"nick\", true)));"],
-            &["when(members.count(any())).thenReturn(41);"],
+            &["when(members.count(member)).thenReturn(41);"],
             &["desk.enter(1L, 17)"],
             &["when(members.count(member)).thenReturn(7);", "desk.greet(member)"],
             &["when(members.findAll()).thenReturn(new ArrayList<>());", "musterThrowsWhenNoMemberIsFound"],
