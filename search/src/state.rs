@@ -130,7 +130,7 @@ impl SearchState {
             (1..=MAX_STEPS).contains(&program.steps.len())
                 && program.scope(&self.catalog) != Scope::Nowhere
                 // Reflection would read a static field of `null`, and so without its class's set-up.
-                && program.steps.iter().all(|step| !step.has_receiver(&self.catalog) || step.receiver(&self.catalog).is_some())
+                && !program.steps.iter().any(|step| has_null_receiver(step, &self.catalog))
                 && Inference::of(program, &self.catalog).is_some()
         });
         let encoded: Vec<String> = programs.iter().map(|program| program.encode(&self.catalog)).collect();
@@ -338,6 +338,10 @@ fn is_astray(program: &Program, called: ClassId, catalog: &Catalog) -> bool {
         }
         _ => false,
     }
+}
+
+fn has_null_receiver(step: &Step, catalog: &Catalog) -> bool {
+    step.has_receiver(catalog) && step.arguments.first() == Some(&Argument::Literal(Literal::Null))
 }
 
 fn gives_null(step: &Step, catalog: &Catalog) -> bool {

@@ -37,7 +37,7 @@ class AccountTest {
 
     @Test
     void depositThrowsWhenAmountIsNotPositive() {
-        Account account = new Account("owner");
+        Account account = new Account("savings");
         IllegalArgumentException e =
                 assertThrows(IllegalArgumentException.class, () -> account.deposit(0L));
         assertEquals("the amount must be positive", e.getMessage());
@@ -45,7 +45,7 @@ class AccountTest {
 
     @Test
     void withdrawThrowsWhenRemainingIsNegative() {
-        Account account = new Account("owner");
+        Account account = new Account("savings");
         InsufficientFundsException e =
                 assertThrows(InsufficientFundsException.class, () -> account.withdraw(1L));
         assertEquals("1 cents short", e.getMessage());
@@ -53,7 +53,7 @@ class AccountTest {
 
     @Test
     void depositThrowsWhenAccountIsClosed() {
-        Account account = new Account("owner");
+        Account account = new Account("savings");
         account.close();
 
         IllegalStateException e =

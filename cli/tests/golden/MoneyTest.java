@@ -14,7 +14,7 @@ class MoneyTest {
     }
 
     @Test
-    void parseReportsNotAmount() {
+    void parseThrowsWhenNumberIsMalformed() {
         IllegalArgumentException e =
                 assertThrows(IllegalArgumentException.class, () -> Money.parse("text"));
         assertEquals("not an amount: text", e.getMessage());
