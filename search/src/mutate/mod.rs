@@ -4,10 +4,12 @@ mod binding;
 mod borrowing;
 mod invocation;
 mod nulls;
+mod own_texts;
 mod repair;
 
 pub use binding::with_each_class;
 pub use borrowing::with_borrowed_arguments;
+pub use own_texts::with_own_text;
 
 use crate::archive::Specimen;
 use crate::builder::Builder;

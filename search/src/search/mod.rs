@@ -144,7 +144,7 @@ impl Search {
     /// Returns whether a mutant came nearer.
     fn mutate_once(&mut self, at: usize) -> Result<bool> {
         self.spell_out_nearest(at)?;
-        self.try_each_class(at)?;
+        self.try_unguided_inputs(at)?;
         let frontier = self.frontier(at);
         let programs = (0..BATCH).filter_map(|_| self.next_mutant(at, &frontier)).collect();
         let target = &mut self.targets[at];

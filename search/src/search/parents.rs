@@ -14,6 +14,7 @@ use throwline_jvm::RunOptions;
 const FRONTIER_NODES: usize = 200;
 const RUNS_BEFORE_EACH_CLASS: usize = 1000;
 const MAX_CLASSES_TRIED: usize = 2000;
+const OWN_TEXTS_TRIED: usize = 16;
 
 impl Search {
     pub(super) fn share_out_seeds(&mut self) {
@@ -58,8 +59,9 @@ impl Search {
         }
     }
 
-    /// Tries every class in a throw's nearest program, once for each node and not before chance has had a turn.
-    pub(super) fn try_each_class(&mut self, at: usize) -> Result<()> {
+    /// Tries every class, and the texts that the throw's class writes, in a throw's nearest program. That happens once for
+    /// each node, and not before chance has had a turn.
+    pub(super) fn try_unguided_inputs(&mut self, at: usize) -> Result<()> {
         let (state, target) = (&mut self.state, &mut self.targets[at]);
         let Some(node) = state.archive.frontier(&target.goal).next() else { return Ok(()) };
         if target.runs < RUNS_BEFORE_EACH_CLASS || !self.swept_nodes.insert(node) {
@@ -68,6 +70,12 @@ impl Search {
         let Some(nearest) = state.archive.smallest(node) else { return Ok(()) };
         let mut programs = mutate::with_each_class(nearest, &state.pool.classes, &state.catalog);
         programs.truncate(MAX_CLASSES_TRIED);
+        // With numbers of its own, a class that writes no text leaves the rest of the search as it is.
+        let mut rng = state.rng.clone();
+        for _ in 0..OWN_TEXTS_TRIED {
+            let mut builder = Builder::new(&state.catalog, &state.pool, &target.goal, &mut rng);
+            programs.extend(mutate::with_own_text(&mut builder, &self.goal_graph.writers, nearest));
+        }
         for batch in programs.chunks(BATCH) {
             if target.deaths < MAX_DEATHS {
                 target.note(&state.try_out(batch.to_vec(), &[node])?);
