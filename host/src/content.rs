@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 /// A larger file is known by its size and the time of its last change.
 const MAX_READ_BYTES: u64 = 16 << 20;
 const TOOL_FOLDERS: [&str; 5] = [".git", ".gradle", ".kotlin", ".throwline", "node_modules"];
+const GRADLE_BUILDS: [&str; 2] = ["build.gradle", "build.gradle.kts"];
+const GRADLE_SETTINGS: [&str; 2] = ["settings.gradle", "settings.gradle.kts"];
 
 /// The files under `root` that neither a `.gitignore` nor a build claims, sorted.
 pub fn own_files(root: &Path) -> Vec<PathBuf> {
@@ -32,13 +34,21 @@ fn project_files(root: &Path, obeys_git: bool) -> Vec<PathBuf> {
     files
 }
 
-/// A package may be called `build` or `target` too.
+/// A package may be called `build` or `target` too, and a Maven project may keep its Checkstyle rules in `build`.
 fn is_build_output(folder: &Path, root: &Path) -> bool {
-    let beside = |names: &[&str]| names.iter().any(|name| folder.with_file_name(name).exists());
-    let gradle = ["build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts", "src"];
-    let is_named =
-        (folder.ends_with("target") && beside(&["pom.xml"])) || (folder.ends_with("build") && beside(&gradle));
-    is_named && folder != root && folder.is_dir()
+    if folder == root || !folder.is_dir() {
+        return false;
+    }
+    let is_beside = |name: &str| folder.with_file_name(name).exists();
+    if folder.ends_with("target") {
+        return is_beside("pom.xml");
+    }
+    if !folder.ends_with("build") {
+        return false;
+    }
+    // A Gradle subproject needs no build file of its own.
+    let is_under_gradle = folder.ancestors().any(|above| GRADLE_SETTINGS.iter().any(|name| above.join(name).exists()));
+    GRADLE_BUILDS.into_iter().chain(GRADLE_SETTINGS).any(is_beside) || (is_beside("src") && is_under_gradle)
 }
 
 /// The files under `folders`, sorted and each once.
@@ -113,8 +123,18 @@ mod tests {
     #[test]
     fn output_and_ignored_files_are_not_the_projects_own_but_a_package_called_build_is() {
         let dir = tempfile::tempdir().unwrap();
-        let own = [".gitignore", ".mvn/maven.config", "pom.xml", "src/a/build/A.java", "src/a/target/A.java"];
-        for name in own.iter().chain(&["target/A.class", "build/A.class", "a.log", ".throwline/report.json"]) {
+        let own = [
+            ".gitignore",
+            ".mvn/maven.config",
+            "build/checkstyle.xml",
+            "gradle/part/src/A.java",
+            "gradle/settings.gradle",
+            "pom.xml",
+            "src/a/build/A.java",
+            "src/a/target/A.java",
+        ];
+        let output = ["target/A.class", "gradle/build/A.class", "gradle/part/build/A.class"];
+        for name in own.iter().chain(&output).chain(&["a.log", ".throwline/report.json"]) {
             crate::files::write_atomically(&dir.path().join(name), b"*.log").unwrap();
         }
         assert_eq!(own_files(dir.path()), own.map(|name| dir.path().join(name)));
