@@ -92,6 +92,46 @@ fn getters_are_checked_in_the_classs_own_library() {
     expect_file!["golden/getters.txt"].assert_eq(&written);
 }
 
+#[test]
+fn a_librarys_cause_is_checked_where_the_message_only_copies_its_words() {
+    let class = "import org.junit.jupiter.api.Test;\n\nclass CartTest {\n}\n";
+    let with_message = |message: &str| {
+        let (cause, words) = (Some("org.http.SchemeException".to_owned()), Some("ftp is not supported".to_owned()));
+        let thrown = Thrown {
+            classes: vec!["Refusal".into()],
+            message: Some(message.into()),
+            cause_class: cause.clone(),
+            lasting_cause_class: cause,
+            cause_message: words,
+            ..Thrown::default()
+        };
+        with_test_that_expects(thrown, class, Framework::Jupiter, MODERN)
+    };
+
+    let (copied, own) = (with_message("ftp is not supported"), with_message("the shop is out of reach"));
+
+    assert!(copied.contains("assertInstanceOf(SchemeException.class, e.getCause());"), "{copied}");
+    assert!(own.contains("\"the shop is out of reach\"") && !own.contains("SchemeException"), "{own}");
+}
+
+#[test]
+fn the_projects_own_words_count_as_its_own_in_an_exception_that_a_library_made() {
+    let index = index_sources(&[(
+        "Club.java",
+        "class Club { String rule() { return \"a prefix must not start with a dot\"; } }",
+    )]);
+    let read = |message: &str| {
+        let classes = vec!["com.cloud.ClientException".into()];
+        let thrown = Thrown { classes, message: Some(message.into()), is_foreign: true, ..Thrown::default() };
+        let Expected { thrown, .. } = Expected::new(thrown, "ClientException".into(), Vec::new(), &index);
+        (thrown.is_foreign, thrown.foreign_text)
+    };
+
+    assert_eq!(read("a prefix must not start with a dot"), (false, None));
+    assert_eq!(read("a prefix must not start with a dot (Status: 0)"), (false, Some(" (Status: 0)".into())));
+    assert_eq!(read("the service did not answer in time"), (true, None));
+}
+
 /// The best name for a test of each target in `source`, with the target's line. The test has these statements first.
 fn names_in(source: &str, setup: &[&str]) -> Vec<(String, String)> {
     let index = index_sources(&[("Club.java", source)]);

@@ -3,7 +3,7 @@
 
 use super::draft::{Draft, Sketch};
 use super::getters::{Neighbourhood, getters_to_check};
-use super::message::{Message, is_of_jdk, is_spelt_out_in_sources, quoted, stable_message};
+use super::message::{Message, is_of_jdk, is_spelt_out_in_sources, keep_own_words, quoted, stable_message};
 use super::naming::display_name;
 use super::statement::ThrowStatement;
 use super::test_style::Assertions;
@@ -35,11 +35,11 @@ pub struct Expected {
 impl Expected {
     pub fn new(mut thrown: Thrown, class: String, imports: Vec<String>, index: &Index) -> Self {
         let is_own = |name: &str| index.types.iter().any(|own| own.binary_name == name && own.access == Access::Public);
-        // A test may be unable to name a library's class. That is worth a try where the message only repeats the cause.
-        let is_all_to_check = |name: &str| thrown.message.as_ref().is_none_or(|message| message.starts_with(name));
+        keep_own_words(&mut thrown, index);
+        // A test may be unable to name a library's class. That is worth a try where the message offers nothing to check.
+        let is_all_to_check = stable_message(&thrown, &[]).is_none();
         let cause = thrown.lasting_cause_class.clone();
-        let cause =
-            cause.filter(|name| !name.contains('$') && (is_of_jdk(name) || is_own(name) || is_all_to_check(name)));
+        let cause = cause.filter(|name| !name.contains('$') && (is_of_jdk(name) || is_own(name) || is_all_to_check));
         // The test cannot call what only a subclass of the class that it names has.
         let is_named = |name: &&String| simple_name(&name.replace('$', ".")) == simple_name(&class);
         let visible: Vec<&String> = thrown.classes.iter().skip_while(|name| !is_named(name)).collect();

@@ -75,9 +75,24 @@ pub fn is_spelt_out_in_sources(message: &str, index: &Index) -> bool {
     if words.is_empty() {
         return false;
     }
+    literals_in(index).any(|literal| words.iter().any(|word| literal.contains(word)))
+}
+
+/// A library's factory may make an exception from the project's own words, as `SdkClientException.create(message)` does.
+/// Those words can be checked. What follows them may be the library's.
+pub fn keep_own_words(thrown: &mut Thrown, index: &Index) {
+    let is_of_library = thrown.is_foreign && !thrown.classes.first().is_some_and(|class| is_of_jdk(class));
+    let Some(message) = thrown.message.as_deref().filter(|_| is_of_library) else { return };
+    let starts = literals_in(index).filter(|literal| literal.len() >= TELLING_CHARS && message.starts_with(literal));
+    if let Some(own) = starts.max_by_key(|literal| literal.len()) {
+        thrown.is_foreign = false;
+        thrown.foreign_text = Some(message[own.len()..].to_owned()).filter(|rest| !rest.is_empty());
+    }
+}
+
+fn literals_in(index: &Index) -> impl Iterator<Item = &str> {
     let lines = index.method_ids().flat_map(|id| index.method(id).source.lines());
-    let mut literals = lines.flat_map(|line| line.split('"').skip(1).step_by(2));
-    literals.any(|literal| words.iter().any(|word| literal.contains(word)))
+    lines.flat_map(|line| line.split('"').skip(1).step_by(2))
 }
 
 /// As a Java literal. With `keeps_letters`, the letters and marks of any script stay readable.

@@ -106,6 +106,17 @@ fn values_get_past_patterns_and_lookups_and_lie_just_past_their_limits() {
 }
 
 #[test]
+fn a_long_text_shows_its_length_on_java_8_too() {
+    let copy = TestProject::of("fixtures/junit4");
+    let report = swept(
+        &copy,
+        r#"public static void label(String text) { if (text.length() > 200) throw new IllegalArgumentException("long"); }"#,
+    );
+
+    assert_parts(&copy, &report, &[("\"long\"", "String.join(\"\", Collections.nCopies(201, \"a\"))")]);
+}
+
+#[test]
 fn beans_are_filled_and_parsers_reflection_and_wide_interfaces_get_what_they_need() {
     let copy = TestProject::of("fixtures/junit5");
     let report = swept(

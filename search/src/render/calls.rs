@@ -258,6 +258,11 @@ impl<'a> Renderer<'a> {
             {
                 format!("\"a\".repeat({})", text.len())
             }
+            Literal::Text(text)
+                if self.dialect.has_lambdas && text.len() > LINE_CHARS && text.bytes().all(|byte| byte == b'a') =>
+            {
+                self.names.form(&format!("String.join(\"\", {{java.util.Collections}}.nCopies({}, \"a\"))", text.len()))
+            }
             Literal::Text(text) => quoted(text),
             Literal::Class(name) => self.names.form(&format!("{{{name}}}.class")),
             Literal::Chars(text) if text.is_empty() => "new char[0]".into(),
