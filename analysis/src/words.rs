@@ -53,6 +53,11 @@ pub fn joined(words: &[String]) -> String {
     words.iter().map(|word| capitalized(word)).collect()
 }
 
+/// What a lookup asks by: `club` and `id` among the words of `findByClubId`.
+pub fn after_by(words: &[String]) -> Option<&[String]> {
+    Some(&words[words.iter().position(|word| word == "by")? + 1..])
+}
+
 /// Whether a list with spaces in it has this word, in any case.
 pub fn is_among(list: &str, word: &str) -> bool {
     list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))

@@ -51,8 +51,7 @@ fn with_test_that_expects(thrown: Thrown, class: &str, framework: Framework, fea
 #[test]
 fn junit_4_without_lambdas() {
     let class = "import org.junit.Test;\n\npublic class CartTest {\n\t@Test\n\tpublic void testEmpty() {\n\t\tfinal Cart cart = new Cart();\n\t}\n}\n";
-    let features = OLD;
-    expect_file!["golden/junit4.java"].assert_eq(&with_new_test(class, Framework::JUnit4, features));
+    expect_file!["golden/junit4.java"].assert_eq(&with_new_test(class, Framework::JUnit4, OLD));
 }
 
 #[test]

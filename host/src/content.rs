@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 /// A larger file is known by its size and the time of its last change.
 const MAX_READ_BYTES: u64 = 16 << 20;
 const TOOL_FOLDERS: [&str; 5] = [".git", ".gradle", ".kotlin", ".throwline", "node_modules"];
-const GRADLE_BUILDS: [&str; 2] = ["build.gradle", "build.gradle.kts"];
-const GRADLE_SETTINGS: [&str; 2] = ["settings.gradle", "settings.gradle.kts"];
+pub const GRADLE_SCRIPTS: [&str; 2] = ["build.gradle", "build.gradle.kts"];
+pub const GRADLE_SETTINGS: [&str; 2] = ["settings.gradle", "settings.gradle.kts"];
 
 /// The files under `root` that neither a `.gitignore` nor a build claims, sorted.
 pub fn own_files(root: &Path) -> Vec<PathBuf> {
@@ -36,19 +36,17 @@ fn project_files(root: &Path, obeys_git: bool) -> Vec<PathBuf> {
 
 /// A package may be called `build` or `target` too, and a Maven project may keep its Checkstyle rules in `build`.
 fn is_build_output(folder: &Path, root: &Path) -> bool {
-    if folder == root || !folder.is_dir() {
+    let is_named = folder.ends_with("target") || folder.ends_with("build");
+    if !is_named || folder == root || !folder.is_dir() {
         return false;
     }
     let is_beside = |name: &str| folder.with_file_name(name).exists();
     if folder.ends_with("target") {
         return is_beside("pom.xml");
     }
-    if !folder.ends_with("build") {
-        return false;
-    }
     // A Gradle subproject needs no build file of its own.
     let is_under_gradle = folder.ancestors().any(|above| GRADLE_SETTINGS.iter().any(|name| above.join(name).exists()));
-    GRADLE_BUILDS.into_iter().chain(GRADLE_SETTINGS).any(is_beside) || (is_beside("src") && is_under_gradle)
+    GRADLE_SCRIPTS.into_iter().chain(GRADLE_SETTINGS).any(is_beside) || (is_beside("src") && is_under_gradle)
 }
 
 /// The files under `folders`, sorted and each once.

@@ -46,12 +46,15 @@ impl Frameworks {
 /// Also gives the coordinates of the jars that the class path lacks.
 fn plan(module: &Module) -> Result<Option<(Frameworks, Vec<String>)>> {
     let version = |group: &str, name: &str| module.test_artifact(group, name).map(|artifact| artifact.version.as_str());
-    let junit4_minor = version("junit", "junit")
-        .and_then(|version| version.strip_prefix("4.")?.split(['.', '-']).next()?.parse::<u32>().ok());
-    let mut junit = Frameworks { junit4_has_assert_throws: junit4_minor >= Some(13), ..Frameworks::default() };
     let numbers = |version: &str| Vec::from_iter(version.split(['.', '-']).map_while(|part| part.parse::<u32>().ok()));
-    junit.jupiter_has_assert_instance_of =
-        version("org.junit.jupiter", "junit-jupiter-api").is_some_and(|version| numbers(version) >= vec![5, 8]);
+    let junit4_minor =
+        version("junit", "junit").and_then(|version| numbers(version).strip_prefix(&[4])?.first().copied());
+    let jupiter = version("org.junit.jupiter", "junit-jupiter-api").map(numbers);
+    let mut junit = Frameworks {
+        junit4_has_assert_throws: junit4_minor >= Some(13),
+        jupiter_has_assert_instance_of: jupiter >= Some(vec![5, 8]),
+        ..Frameworks::default()
+    };
     let engine = module.tests.engine;
     let platform = if engine.is_none_or(|own| own == Engine::Platform) {
         version(PLATFORM, "junit-platform-commons")

@@ -5,9 +5,7 @@ use crate::maven::reactor::{self, POM};
 use crate::settings::{FILE, Settings};
 use std::path::{Path, PathBuf};
 use throwline_core::{Error, Result};
-
-const GRADLE_SETTINGS: [&str; 2] = ["settings.gradle", "settings.gradle.kts"];
-const GRADLE_SCRIPTS: [&str; 2] = ["build.gradle", "build.gradle.kts"];
+use throwline_host::content::{GRADLE_SCRIPTS, GRADLE_SETTINGS};
 
 fn has_any(dir: &Path, names: &[&str]) -> bool {
     names.iter().any(|name| dir.join(name).is_file())

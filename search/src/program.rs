@@ -58,6 +58,11 @@ impl Argument {
 }
 
 impl Step {
+    /// A use of `member` that has not run yet.
+    pub fn of(member: MemberId, arguments: Vec<Argument>) -> Self {
+        Self { action: Action::Use(member), arguments, made: None }
+    }
+
     pub fn member(&self) -> Option<MemberId> {
         if let Action::Use(member) = self.action { Some(member) } else { None }
     }

@@ -21,7 +21,7 @@ use super::draft::Sketch;
 use crate::traces::simple_name;
 use crate::words::{camel, is_among, last_name, words_of};
 use clause::{Clause, Wording};
-use exception::{cause_words, fact_in_name, is_bare_label, later_sentences, message_words};
+use exception::{cause_words, fact_in_name, is_bare_label, is_in_other_language, later_sentences, message_words};
 use rule::Reading;
 use subject::Called;
 use throwline_core::guard::Guard;
@@ -88,6 +88,7 @@ pub fn behaviours(index: &Index, id: ThrowId, guard: &Guard, chain: &[Thrown], s
         exception,
         expected: chain.first().and_then(|thrown| thrown.classes.first()).map_or(exception, |class| last_name(class)),
         is_called: sketch.callee.as_deref().unwrap_or("<init>") == index.method(index.throw(id).method).name,
+        is_in_english: !is_in_other_language(index, id),
         room: room - "throwsWhen".len(),
     };
     let mut found = naming.of_any_length();
@@ -121,6 +122,8 @@ struct Naming<'a> {
     expected: &'a str,
     /// The test calls the throw's own method. Another may reach even an unconditional throw only on a condition.
     is_called: bool,
+    /// Only then do its messages give words.
+    is_in_english: bool,
     /// For the words of a condition.
     room: usize,
 }
@@ -135,7 +138,8 @@ impl Naming<'_> {
         let throws_when = |condition: String| self.throws_when(condition);
         let (plain_conditions, inner_conditions) = conditions(self);
         let message = message_words(index, id, self.chain.last(), room)
-            .or_else(|| message_words(index, id, self.chain.last(), room + LAST_RESORT_CHARS));
+            .or_else(|| message_words(index, id, self.chain.last(), room + LAST_RESORT_CHARS))
+            .filter(|_| self.is_in_english);
         let is_unconditional = guard.condition().conjuncts().is_empty() && guard.is_exact() && !guard.is_in_catch();
         let is_unsupported =
             is_unconditional && ["UnsupportedOperationException", "NotImplementedException"].contains(&exception);
@@ -198,7 +202,8 @@ impl Naming<'_> {
 
     /// What the message says after `readings`, with what the caught exception or the refusal means in its place among that.
     fn of_message(&self, message: Option<String>, mut readings: Vec<Behaviour>) -> Vec<Behaviour> {
-        let phrases = message.into_iter().chain(later_sentences(self.index, self.id, self.room));
+        let phrases =
+            message.into_iter().chain(later_sentences(self.index, self.id, self.room)).filter(|_| self.is_in_english);
         readings.extend(phrases.map(|words| self.reading_of(&words)));
         let meaning = match self.reason {
             Some(Reason::Failure(catch, attempt)) if self.sketch.failing.is_none() => {
@@ -223,7 +228,7 @@ impl Naming<'_> {
 
     /// What a handler has caught often says what was wrong, where the handler only says what failed.
     fn condition_in_cause(&self) -> Option<String> {
-        let words = cause_words(self.index, self.id, self.chain.last()?, self.room)?;
+        let words = cause_words(self.index, self.chain.last()?, self.room).filter(|_| self.is_in_english)?;
         self.reading_of(&words).condition.filter(|words| !is_outcome(words))
     }
 

@@ -246,6 +246,10 @@ impl Catalog {
         }
     }
 
+    pub fn is_builder(&self, class: ClassId) -> bool {
+        self.class(class).name.ends_with("Builder")
+    }
+
     pub fn is_exception(&self, class: ClassId) -> bool {
         self.class_named("java.lang.Throwable").is_some_and(|throwable| self.is_a(class, throwable))
     }

@@ -98,6 +98,10 @@ impl Role {
         matches!(self, Self::SignIn | Self::Anonymous)
     }
 
+    pub fn is_stub(&self) -> bool {
+        matches!(self, Self::Answer(_) | Self::Failure(_))
+    }
+
     pub fn is_mock(&self) -> bool {
         matches!(self, Self::Mock | Self::FixtureField { is_mock: true })
     }

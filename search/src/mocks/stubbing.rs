@@ -157,7 +157,7 @@ pub fn with_default_stated(
     let mut step_for = |member: MemberId, arguments: Vec<Argument>| {
         let known = steps.iter().position(|step| step.member() == Some(member) && Some(member) == call.field);
         Argument::Result(known.unwrap_or_else(|| {
-            steps.push(Step { action: Action::Use(member), arguments, made: None });
+            steps.push(Step::of(member, arguments));
             steps.len() - 1
         }))
     };

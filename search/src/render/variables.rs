@@ -18,7 +18,7 @@ impl Renderer<'_> {
         }
         // Mockito cannot make a mock in the middle of a stubbing.
         let has_mock = value.text.contains("mock(");
-        if has_mock && matches!(steps[user].role(self.catalog), Role::Answer(_) | Role::Failure(_)) {
+        if has_mock && steps[user].role(self.catalog).is_stub() {
             return false;
         }
         // An answer reads best as `Order order = newOrder();` and then `thenReturn(Optional.of(order))`.
@@ -49,7 +49,7 @@ impl Renderer<'_> {
         let is_element = self.is_jdk_container(&steps[user]);
         let limit = match (is_receiver, is_element || value.text.contains(").")) {
             // A builder's chain gets a line for each link.
-            (true, _) if self.catalog.class(value.class).name.ends_with("Builder") => usize::MAX,
+            (true, _) if self.catalog.is_builder(value.class) => usize::MAX,
             (true, _) => 2 * MAX_INLINE_CHARS,
             (false, true) => MAX_INLINE_CHARS / 2,
             (false, false) => MAX_INLINE_CHARS,

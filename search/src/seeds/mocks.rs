@@ -60,7 +60,7 @@ pub fn step(calls: &[RecordedCall], at: usize, catalog: &Catalog) -> Option<Step
     let mock = call.receiver()?;
     let class = making_step(calls, mock, catalog)?.static_type(catalog);
     let stub = catalog.mocks.answer_to(class, call.key)?;
-    Some(Step { action: Action::Use(stub), arguments: vec![Argument::Result(mock), answer], made: None })
+    Some(Step::of(stub, vec![Argument::Result(mock), answer]))
 }
 
 fn making_step(calls: &[RecordedCall], at: usize, catalog: &Catalog) -> Option<Step> {
@@ -101,7 +101,7 @@ pub fn stubbed_calls(calls: &[RecordedCall], catalog: &Catalog) -> Vec<Program> 
             let zero = catalog.class(input.class).primitive.as_ref().map(|ty| Literal::number(ty, 0));
             arguments.push(Argument::Literal(zero.unwrap_or(Literal::Null)));
         }
-        steps.push(Step { action: Action::Use(method), arguments, made: None });
+        steps.push(Step::of(method, arguments));
         Some(Program { steps })
     };
     (0..calls.len()).filter_map(program_for).collect()

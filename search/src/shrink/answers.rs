@@ -5,7 +5,7 @@ use crate::catalog::{Catalog, Input, Origin};
 use crate::mocks::{Collaboration, Role};
 use crate::pool::Pool;
 use crate::program::{Action, Argument, Program, Step};
-use throwline_analysis::words::{capitalized, decapitalized, joined, words_of};
+use throwline_analysis::words::{after_by, capitalized, decapitalized, joined, words_of};
 use throwline_core::Result;
 
 const MAX_CALLS: usize = 3;
@@ -133,7 +133,7 @@ fn with_key(program: &Program, call: &Collaboration, turn: usize, catalog: &Cata
     let Role::Answer(method) = program.steps[stub].role(catalog) else { return None };
     let ([key], [key_class]) = (&call.arguments.as_ref()?.get(turn)?[..], &method.parameters[..]) else { return None };
     let words = words_of(&method.name);
-    let property = decapitalized(&joined(&words[words.iter().position(|word| word == "by")? + 1..]));
+    let property = decapitalized(&joined(after_by(&words)?));
     let entity = entity_of(program, stub, catalog)
         .filter(|at| !matches!(program.steps[*at].role(catalog), Role::FixtureField { .. }))?;
     let fits = |input: &Input| catalog.is_a(*key_class, input.class);
@@ -155,7 +155,6 @@ fn with_key(program: &Program, call: &Collaboration, turn: usize, catalog: &Cata
         let member = catalog.member(**id);
         member.name == format!("set{}", capitalized(&property)) && matches!(member.parameters(), [input] if fits(input))
     })?;
-    let step =
-        Step { action: Action::Use(*setter), arguments: vec![Argument::Result(entity), key.clone()], made: None };
+    let step = Step::of(*setter, vec![Argument::Result(entity), key.clone()]);
     is_ready_at(entity + 1).then(|| program.with_steps_at(entity + 1, vec![step]))
 }

@@ -6,7 +6,7 @@ use super::plain_values::{Ordinary, values};
 use crate::catalog::{Catalog, ClassId, Kind, MemberId, Origin, STRING, Scope};
 use crate::goal::PropertyRead;
 use crate::mocks::{Role, has_any};
-use crate::program::{Action, Argument, Program, Step};
+use crate::program::{Argument, Program, Step};
 use throwline_analysis::words::{capitalized, decapitalized};
 use throwline_core::Result;
 use throwline_core::literal::Literal;
@@ -91,7 +91,7 @@ fn made_by_helpers(program: &Program, bean: &Bean, catalog: &Catalog) -> Vec<Pro
         }
         if arguments.len() == member.inputs.len() {
             let mut changed = program.clone();
-            changed.steps[bean.holder] = Step { action: Action::Use(*helper), arguments, made: None };
+            changed.steps[bean.holder] = Step::of(*helper, arguments);
             programs.push(changed);
         }
     }
@@ -221,7 +221,7 @@ fn asking_for(property: &str, program: &Program, number: usize, catalog: &Catalo
     let getter = catalog.member_named(&format!("{}#get{}()", catalog.class(bean.class).name, capitalized(property)))?;
     let made = bean.build.unwrap_or(bean.holder);
     let mut steps = program.steps[..first_taker(program, made, catalog)?].to_vec();
-    steps.push(Step { action: Action::Use(getter), arguments: vec![Argument::Result(made)], made: None });
+    steps.push(Step::of(getter, vec![Argument::Result(made)]));
     Some(Program { steps })
 }
 
@@ -239,7 +239,7 @@ fn with_each_value(program: &Program, number: usize, setter: MemberId, catalog: 
             Ordinary::Made(step) => (vec![step], Argument::Result(at)),
         };
         let arguments = vec![Argument::Result(bean.holder), argument];
-        steps.push(Step { action: Action::Use(setter), arguments, made: None });
+        steps.push(Step::of(setter, arguments));
         let after = at + steps.len();
         let longer = program.with_steps_at(at, steps);
         programs.push(if bean.build.is_some() { longer.with(after, 0, Argument::Result(after - 1)) } else { longer });

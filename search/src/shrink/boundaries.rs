@@ -2,7 +2,7 @@
 
 use super::{Judge, arguments, ordinary};
 use crate::catalog::{Catalog, MemberId};
-use crate::program::{Action, Argument, Program, Step};
+use crate::program::{Argument, Program, Step};
 use crate::values::{units, with_other_number};
 use fastrand::Rng;
 use throwline_core::Result;
@@ -102,8 +102,7 @@ pub fn move_to_compared(compared: &[(Literal, Literal)], reads_clock: bool, judg
         let mut moved = Vec::new();
         for (_, wanted) in last.clone().filter(|(seen, _)| is_own(seen)) {
             let mut changed = program.clone();
-            changed.steps[at] =
-                Step { action: Action::Use(parser), arguments: vec![Argument::Literal(wanted.clone())], made: None };
+            changed.steps[at] = Step::of(parser, vec![Argument::Literal(wanted.clone())]);
             moved.push(changed);
         }
         if judge.takes_first_of(moved)? {

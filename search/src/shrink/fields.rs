@@ -5,7 +5,7 @@ use super::{Judge, Variant};
 use crate::catalog::{Catalog, Member, MemberId, OBJECT, Origin, STRING};
 use crate::mocks::Role;
 use crate::pool::Pool;
-use crate::program::{Action, Argument, Program, Step};
+use crate::program::{Argument, Program, Step};
 use crate::state::Win;
 use throwline_analysis::words::{is_among, last_name, words_of};
 use throwline_core::Result;
@@ -118,9 +118,8 @@ fn own_fixture(program: &Program, catalog: &Catalog) -> Option<MemberId> {
 
 /// `program` after the class's set-up and, as step 1, a read of `field`. Its own steps move on by the number given.
 fn with_field_first(program: &Program, field: MemberId, catalog: &Catalog) -> Option<(Program, usize)> {
-    let step_for = |member: MemberId, arguments| Step { action: Action::Use(member), arguments, made: None };
     let fixture = catalog.special_named(catalog.member(field).owner, "<fixture>()")?;
-    let first = Program { steps: vec![step_for(fixture, Vec::new()), step_for(field, vec![Argument::Result(0)])] };
+    let first = Program { steps: vec![Step::of(fixture, Vec::new()), Step::of(field, vec![Argument::Result(0)])] };
     Some((program.after(&first), first.steps.len()))
 }
 

@@ -20,9 +20,8 @@ pub fn in_fixture(program: &Program, number: usize, catalog: &Catalog, _: &Pool)
     if program.steps.iter().any(|step| *step.role(catalog) == Role::Fixture) {
         return None;
     }
-    let step_for = |member: MemberId, arguments| Step { action: Action::Use(member), arguments, made: None };
-    let read = |field: MemberId| step_for(field, vec![Argument::Result(0)]);
-    let mut changed = program.after(&Program { steps: vec![step_for(fixture, Vec::new())] });
+    let read = |field: MemberId| Step::of(field, vec![Argument::Result(0)]);
+    let mut changed = program.after(&Program { steps: vec![Step::of(fixture, Vec::new())] });
     let before = changed.clone();
     let subject = changed.steps.last()?.needs().next()?;
     for at in 0..changed.steps.len() {

@@ -89,7 +89,7 @@ impl Placing<'_> {
     fn set_up_calls(&self, object: usize) -> Vec<usize> {
         let (program, catalog) = (self.program, self.catalog);
         let is_one = |at: &usize| {
-            let is_stub = matches!(program.steps[*at].role(catalog), Role::Answer(_) | Role::Failure(_));
+            let is_stub = program.steps[*at].role(catalog).is_stub();
             program.steps[*at].receiver(catalog) == Some(object)
                 && program.uses(*at).is_empty()
                 && (self.stubs_stay_with_mocks || !is_stub)

@@ -2,7 +2,7 @@
 
 use super::ordinary;
 use crate::catalog::{Catalog, ClassId, Input, Kind, MemberId, Origin, STRING, Scope, library};
-use crate::program::{Action, Argument, Program, Step};
+use crate::program::{Argument, Program, Step};
 use throwline_core::java::Type;
 use throwline_core::literal::Literal;
 
@@ -18,7 +18,7 @@ pub enum Ordinary {
 /// The best first. A flag or a plain number gets none, since `false` and zero are valid unless the number is an id or a count.
 pub fn values(input: &Input, catalog: &Catalog) -> Vec<Ordinary> {
     let class = catalog.class(input.class);
-    let made = |member, arguments| Ordinary::Made(Step { action: Action::Use(member), arguments, made: None });
+    let made = |member, arguments| Ordinary::Made(Step::of(member, arguments));
     match &class.primitive {
         Some(Type::Boolean | Type::Char) => return Vec::new(),
         Some(_) if class.is_primitive && !ordinary::is_counted(&input.name) => return Vec::new(),
@@ -59,7 +59,6 @@ pub fn plain_object(class: ClassId, catalog: &Catalog) -> Option<Program> {
 }
 
 fn with_plain_arguments(constructor: MemberId, catalog: &Catalog) -> Option<Program> {
-    let step_for = |member, arguments| Step { action: Action::Use(member), arguments, made: None };
     let (mut steps, mut arguments) = (Vec::new(), Vec::new());
     for input in &catalog.member(constructor).inputs {
         let mut collections = EMPTY_COLLECTIONS.iter().filter_map(|key| catalog.member_named(key));
@@ -67,7 +66,7 @@ fn with_plain_arguments(constructor: MemberId, catalog: &Catalog) -> Option<Prog
         let value = match (values(input, catalog).into_iter().next(), &catalog.class(input.class).primitive) {
             (Some(value), _) => value,
             (None, Some(ty)) => Ordinary::Literal(Literal::number(ty, 0)),
-            (None, None) => Ordinary::Made(step_for(empty.or(catalog.plain_constructor(input.class))?, Vec::new())),
+            (None, None) => Ordinary::Made(Step::of(empty.or(catalog.plain_constructor(input.class))?, Vec::new())),
         };
         arguments.push(match value {
             Ordinary::Literal(literal) => Argument::Literal(literal),
@@ -77,6 +76,6 @@ fn with_plain_arguments(constructor: MemberId, catalog: &Catalog) -> Option<Prog
             }
         });
     }
-    steps.push(step_for(constructor, arguments));
+    steps.push(Step::of(constructor, arguments));
     Some(Program { steps })
 }

@@ -2,7 +2,7 @@
 
 use super::literals::choices;
 use super::{Judge, Variant};
-use crate::catalog::{Catalog, ClassId, Kind};
+use crate::catalog::{Catalog, Kind};
 use crate::mocks::Role;
 use crate::pool::Pool;
 use crate::program::{Argument, Program, Step};
@@ -43,7 +43,7 @@ fn without_setter(program: &Program, at: usize, catalog: &Catalog) -> Option<Pro
 /// same, and returned.
 pub fn complete_builder(happy: &Program, judge: &mut dyn Judge) -> Result<()> {
     let catalog = judge.catalog();
-    let builder = judge.winner().program.last_receiver(catalog).filter(|class| is_builder(*class, catalog));
+    let builder = judge.winner().program.last_receiver(catalog).filter(|class| catalog.is_builder(*class));
     let is_link = |at: &usize| {
         let step = &happy.steps[*at];
         step.arguments.len() == 2 && step.receiver(catalog).is_some_and(|own| happy.steps[own].made == builder)
@@ -73,10 +73,6 @@ pub fn complete_builder(happy: &Program, judge: &mut dyn Judge) -> Result<()> {
     Ok(())
 }
 
-fn is_builder(class: ClassId, catalog: &Catalog) -> bool {
-    catalog.class(class).name.ends_with("Builder")
-}
-
 /// Turns `builder.name("a"); builder.build()` into one chain.
 pub fn chain_builders(judge: &mut dyn Judge) -> Result<()> {
     let (mut program, catalog) = (judge.program(), judge.catalog());
@@ -84,7 +80,7 @@ pub fn chain_builders(judge: &mut dyn Judge) -> Result<()> {
         let step = &program.steps[at];
         let Some(builder) = step.receiver(catalog) else { continue };
         let class = step.static_type(catalog);
-        if class == program.steps[builder].static_type(catalog) && is_builder(class, catalog) {
+        if class == program.steps[builder].static_type(catalog) && catalog.is_builder(class) {
             for (user, position) in program.uses(builder).into_iter().filter(|(user, _)| *user > at) {
                 program.steps[user].arguments[position] = Argument::Result(at);
             }

@@ -6,7 +6,7 @@ use crate::catalog::{Catalog, Origin, STRING, library};
 use crate::mocks::{Collaboration, Role};
 use crate::program::{Argument, Program};
 use std::sync::Arc;
-use throwline_analysis::words::{is_among, joined, words_of};
+use throwline_analysis::words::{after_by, is_among, joined, words_of};
 use throwline_core::Result;
 use throwline_core::literal::Literal;
 
@@ -98,8 +98,7 @@ fn is_at_fault(placeholder: &Placeholder, is_only_input: bool, judge: &mut dyn J
         return Ok(false);
     }
     let program = judge.program();
-    let has_stubs =
-        program.steps.iter().any(|step| matches!(step.role(judge.catalog()), Role::Answer(_) | Role::Failure(_)));
+    let has_stubs = program.steps.iter().any(|step| step.role(judge.catalog()).is_stub());
     let mut causes = judge.winner().thrown.iter().filter_map(|thrown| thrown.cause_message.as_deref());
     if is_only_input && !has_stubs && causes.any(|message| message.contains(&*placeholder.text)) {
         return Ok(true);
@@ -115,7 +114,7 @@ fn is_at_fault(placeholder: &Placeholder, is_only_input: bool, judge: &mut dyn J
 /// The property that a mock is asked by, such as `Email` for `findByEmail`, and the one literal that it is asked for last.
 fn lookup_key(call: &Collaboration, catalog: &Catalog) -> Option<(String, Literal)> {
     let words = words_of(call.method_name(catalog));
-    let property = joined(&words[words.iter().position(|word| word == "by")? + 1..]);
+    let property = joined(after_by(&words)?);
     match &call.arguments.as_ref()?.last()?[..] {
         [Argument::Literal(key)] => Some((property, key.clone())),
         _ => None,

@@ -1,6 +1,6 @@
 //! The literals that a person would write where any will do.
 
-use crate::catalog::{Catalog, ClassId, Kind, MemberId, Scope};
+use crate::catalog::{Catalog, ClassId, MemberId, Scope};
 use throwline_analysis::words::{camel, is_among, words_of};
 use throwline_core::java::Type;
 use throwline_core::literal::Literal;
@@ -74,7 +74,7 @@ pub fn constants(class: ClassId, catalog: &Catalog) -> Vec<MemberId> {
     let mut constants = if is_enum { catalog.class(class).members.clone() } else { Vec::new() };
     constants.retain(|id| {
         let member = catalog.member(*id);
-        member.kind == Kind::Read && member.info.is_static && member.result == class && member.scope != Scope::Nowhere
+        member.is_constant() && member.result == class && member.scope != Scope::Nowhere
     });
     constants.sort_by_key(|id| {
         let words = words_of(&catalog.member(*id).name);

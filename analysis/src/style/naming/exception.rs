@@ -13,7 +13,7 @@ const OF_OTHER_LANGUAGES: &str = "aucun avec das del der doit el encontrado es e
 
 /// A name in English cannot take such words, and without its accented ones a sentence could mean the opposite. A short
 /// message may show no sign of its language, so the others in its file count too.
-fn is_in_other_language(index: &Index, id: ThrowId) -> bool {
+pub fn is_in_other_language(index: &Index, id: ThrowId) -> bool {
     let file_of = |id: ThrowId| &index.owner(index.throw(id).method).file;
     let shows_it = |id: ThrowId| {
         let text = ThrowStatement::of(index, id).message().unwrap_or_default();
@@ -39,8 +39,7 @@ pub fn is_bare_label(phrase: &str) -> bool {
 
 /// Throws whose messages begin alike often differ in the sentence that they end with, so that comes first.
 pub fn later_sentences(index: &Index, id: ThrowId, room: usize) -> Vec<String> {
-    let message =
-        ThrowStatement::of(index, id).message().filter(|_| !is_in_other_language(index, id)).unwrap_or_default();
+    let message = ThrowStatement::of(index, id).message().unwrap_or_default();
     let message = message.replace("! ", ". ");
     let sentences: Vec<&str> = message.split(". ").skip(1).collect();
     sentences.into_iter().rev().filter_map(|sentence| phrase(sentence, room)).collect()
@@ -49,9 +48,6 @@ pub fn later_sentences(index: &Index, id: ThrowId, room: usize) -> Vec<String> {
 /// The opening phrase of the message, from the source if it is there, and else as it was thrown.
 pub fn message_words(index: &Index, id: ThrowId, thrown: Option<&Thrown>, room: usize) -> Option<String> {
     let source = ThrowStatement::of(index, id).message();
-    if is_in_other_language(index, id) {
-        return None;
-    }
     // The key of a translated message, such as `expired_with_param`, is no sentence.
     let is_key = |text: &String| text.contains('_') && !text.contains(' ') && fact(&words_of(text)).is_none();
     let source = source.filter(|text| !is_key(text));
@@ -77,13 +73,13 @@ pub fn message_words(index: &Index, id: ThrowId, thrown: Option<&Thrown>, room: 
 }
 
 /// The opening phrase of the message of the exception's cause, if the project may have written that.
-pub fn cause_words(index: &Index, id: ThrowId, thrown: &Thrown, room: usize) -> Option<String> {
+pub fn cause_words(index: &Index, thrown: &Thrown, room: usize) -> Option<String> {
     let class = thrown.cause_class.as_deref()?;
     if index.throw_ids().all(|other| index.throw(other).exception != class) {
         return None;
     }
     let message = thrown.cause_message.as_deref().filter(|message| *message != STUB_MESSAGE && message.is_ascii())?;
-    if is_in_other_language(index, id) { None } else { phrase(&without_values(message), room) }
+    phrase(&without_values(message), room)
 }
 
 /// In a message as it was thrown, a number or a quoted text is most often the test's own value.

@@ -3,7 +3,7 @@
 use super::clause::{Clause, Wording};
 use super::subject::{Called, is_optional};
 use crate::traces::simple_name;
-use crate::words::{camel, is_among, joined, words_of};
+use crate::words::{after_by, camel, is_among, joined, words_of};
 use throwline_core::term::{Kind, Opaque, Term};
 
 const FINDING_VERBS: &str = "fetch find get load lookup query retrieve select";
@@ -128,7 +128,7 @@ fn source_of_stream(mut call: Called<'_>) -> Option<&Term> {
 
 /// `Nick` for the words of `OneByNickIgnoreCase`, `ByClubIdAndNick` or `ByNickAndIdNot`.
 fn unique_key(words: &[String]) -> Option<String> {
-    let mut keys = words[words.iter().position(|word| word == "by")? + 1..].to_vec();
+    let mut keys = after_by(words)?.to_vec();
     keys.retain(|word| !is_among("ignore ignoring case", word));
     let is_unique = |key: &&[String]| key.len() <= 2 && key.last().is_some_and(|last| is_among(UNIQUE_KEYS, last));
     let unique: Vec<&[String]> = keys.split(|word| word == "and").filter(is_unique).collect();
@@ -137,7 +137,7 @@ fn unique_key(words: &[String]) -> Option<String> {
 
 /// `Club` for the words of `ByClubId`.
 fn owner_key(words: &[String]) -> Option<String> {
-    let [owner @ .., id] = &words[words.iter().position(|word| word == "by")? + 1..] else { return None };
+    let [owner @ .., id] = after_by(words)? else { return None };
     if id == "id" && (1..=2).contains(&owner.len()) { Some(joined(owner)) } else { None }
 }
 

@@ -34,10 +34,13 @@ public final class Origins {
 
     /** Whether a library threw an exception of its own, whose wording may change with its next version. */
     public static boolean isFromLibrary(Throwable exception) {
-        StackTraceElement[] stack = exception.getStackTrace();
         Class<?> type = exception.getClass();
+        if (!isInJar(type)) {
+            return false;
+        }
+        StackTraceElement[] stack = exception.getStackTrace();
         try {
-            return stack.length > 0 && isInJar(type) && isInJar(Class.forName(stack[0].getClassName(), false, type.getClassLoader()));
+            return stack.length > 0 && isInJar(Class.forName(stack[0].getClassName(), false, type.getClassLoader()));
         } catch (ClassNotFoundException | LinkageError outOfItsSight) {
             return false;
         }
