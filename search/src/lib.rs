@@ -23,6 +23,7 @@ mod state;
 mod stubs;
 mod types;
 mod values;
+mod win;
 
 pub use catalog::{DataFile, Scope, Sources};
 pub use executor::Executor;

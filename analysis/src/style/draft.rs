@@ -26,6 +26,8 @@ pub struct Sketch {
     pub failing: Option<String>,
     /// The call's one argument that is out of the ordinary, in words: `NameIsEmpty`.
     pub odd_argument: Option<String>,
+    /// Likewise the one value in the whole test that is, or that says of itself that it is invalid.
+    pub odd_value: Option<String>,
     /// Top-level classes, in full.
     pub imports: Vec<String>,
     /// Static methods, in full.
@@ -53,6 +55,15 @@ pub struct Draft {
 }
 
 impl Sketch {
+    /// Whether a mock answers with anything but an empty result.
+    pub(super) fn finds_something(&self) -> bool {
+        let is_empty = |answer: &str| {
+            ["Optional.empty()", "null", "false", "new "].iter().any(|nothing| answer.starts_with(nothing))
+        };
+        let last_answer = self.setup.iter().rev().find_map(|statement| statement.split_once("Return("));
+        last_answer.is_some_and(|(_, answer)| !is_empty(answer))
+    }
+
     pub(super) fn has_stubs(&self) -> bool {
         self.setup.iter().any(|statement| statement.contains("Return(") || statement.contains("Throw("))
     }

@@ -16,10 +16,13 @@ mod subject;
 mod written;
 
 pub use pattern::{NamePattern, display_name};
+pub use subject::plain_noun;
 
 use super::draft::Sketch;
+use super::message::keep_own_words;
+use super::statement::ThrowStatement;
 use crate::traces::simple_name;
-use crate::words::{camel, is_among, last_name, words_of};
+use crate::words::{camel, is_among, joined, last_name, words_of};
 use clause::{Clause, Wording};
 use exception::{cause_words, fact_in_name, is_bare_label, is_in_other_language, later_sentences, message_words};
 use rule::Reading;
@@ -51,15 +54,21 @@ pub struct Behaviour {
     condition: Option<String>,
     /// For a pattern that has it beside the condition.
     exception: String,
+    /// Another method of the class throws the same exception with the same message.
+    is_shared: bool,
 }
 
 impl Behaviour {
     pub fn of(result: String) -> Self {
-        Self { result, condition: None, exception: String::new() }
+        Self { result, condition: None, exception: String::new(), is_shared: false }
     }
 
     pub fn throws_when(condition: String, exception: &str) -> Self {
-        Self { result: "throws".into(), condition: Some(condition), exception: exception.into() }
+        Self { result: "throws".into(), condition: Some(condition), exception: exception.into(), is_shared: false }
+    }
+
+    fn is_quotation(&self) -> bool {
+        self.result.starts_with("reports")
     }
 
     fn chars(&self) -> usize {
@@ -78,11 +87,15 @@ impl Behaviour {
 pub fn behaviours(index: &Index, id: ThrowId, guard: &Guard, chain: &[Thrown], sketch: &Sketch) -> Vec<Behaviour> {
     let room = MAX_NAME_CHARS.saturating_sub(sketch.callee.as_deref().unwrap_or("constructor").len()).max(MIN_ROOM);
     let exception = simple_name(&index.throw(id).exception);
+    let mut chain = chain.to_vec();
+    for thrown in &mut chain {
+        keep_own_words(thrown, index);
+    }
     let naming = Naming {
         index,
         id,
         guard,
-        chain,
+        chain: &chain,
         sketch,
         reason: written::reason(index, id),
         exception,
@@ -99,13 +112,29 @@ pub fn behaviours(index: &Index, id: ThrowId, guard: &Guard, chain: &[Thrown], s
         found.push(naming.of_exception_alone());
     }
     // Where an overload has taken the best name, the same with an ending is better than a mere quotation of the message.
-    let first_quotation = found.iter().skip(1).position(|behaviour| behaviour.result.starts_with("reports"));
+    let first_quotation = found.iter().skip(1).position(Behaviour::is_quotation);
     let at = first_quotation.map_or(found.len(), |at| at + 1);
     let mut longer: Vec<Behaviour> =
         distinctions(index, id, sketch).iter().map(|words| found[0].followed_by(words)).collect();
     longer.retain(|behaviour| behaviour.chars() <= room + SPARE_CHARS);
     found.splice(at..at, longer);
+    let is_shared = has_twin_in_other_method(index, id);
+    for behaviour in &mut found {
+        behaviour.is_shared = is_shared;
+    }
     found
+}
+
+fn has_twin_in_other_method(index: &Index, id: ThrowId) -> bool {
+    let (own, message) = (index.throw(id), ThrowStatement::of(index, id).message());
+    let method = index.method(own.method);
+    index.throw_ids().any(|other_id| {
+        let other = index.throw(other_id);
+        index.method(other.method).owner == method.owner
+            && index.method(other.method).name != method.name
+            && other.exception == own.exception
+            && ThrowStatement::of(index, other_id).message() == message
+    })
 }
 
 /// What one test's name is made from.
@@ -146,12 +175,15 @@ impl Naming<'_> {
 
         let mut found = Vec::new();
         let is_lookup = |words: &String| words.ends_with("NotFound") || words.ends_with("NotExist");
+        // One "not found" often serves for several kinds of thing, and for one that is there but deleted.
+        let (lookup_fact, other_fact): (Vec<String>, Vec<String>) =
+            fact_in_name(exception).into_iter().partition(is_lookup);
         if is_unsupported {
             found.push(Behaviour::of(UNSUPPORTED.into()));
         } else if message.is_none() && !plain_conditions.first().is_some_and(is_lookup) {
-            // One exception often serves for several kinds of thing that are missing, so a lookup's own words come first.
-            found.extend(fact_in_name(exception).map(throws_when));
+            found.extend(other_fact.iter().cloned().map(throws_when));
         }
+        found.extend(self.misuse_of_iterator().map(throws_when));
         // A helper such as `checkNotNull(what)` has a word of its own for what the test passes as `headers`.
         let quality = |words: &str| words_of(words).pop();
         let is_same_fault = |odd: &String| {
@@ -171,17 +203,26 @@ impl Naming<'_> {
         let (label, message) =
             if message.as_deref().is_some_and(is_bare_label) { (message, None) } else { (None, message) };
         let (labels, label_readings): (Vec<Behaviour>, Vec<Behaviour>) =
-            label.map(|words| self.reading_of(&words)).into_iter().partition(|one| one.result.starts_with("reports"));
+            label.map(|words| self.reading_of(&words)).into_iter().partition(Behaviour::is_quotation);
         if !is_unsupported {
             // An exception that was written for this case says it in fewer words than its message, which holds values.
-            found.extend(fact_in_name(exception).map(throws_when));
-            found.extend(self.of_message(message, label_readings));
+            found.extend(other_fact.into_iter().map(throws_when));
+            let mut readings = self.of_message(message, label_readings);
+            let tells_more = |reading: &Behaviour| {
+                let is_other_fact =
+                    |words: &String| !is_outcome(words) && !words.contains("Found") && !is_lookup(words);
+                sketch.finds_something() && reading.condition.as_ref().is_some_and(is_other_fact)
+            };
+            let at = usize::from(readings.first().is_some_and(tells_more));
+            readings.splice(at..at, lookup_fact.into_iter().map(throws_when));
+            found.extend(readings);
         }
         if !is_unconditional || !self.is_called || !matches!(index.throw(id).operand, Operand::New(_)) {
             found.extend(sketch.odd_argument.clone().map(throws_when));
         } else if !is_unsupported {
             found.push(Behaviour::of(format!("alwaysThrows{}", self.expected)));
         }
+        found.extend(sketch.odd_value.clone().filter(|_| !is_unconditional || !self.is_called).map(throws_when));
         found.extend(inner_conditions.into_iter().map(throws_when));
         found.extend(labels);
         if guard.is_in_catch()
@@ -202,9 +243,11 @@ impl Naming<'_> {
 
     /// What the message says after `readings`, with what the caught exception or the refusal means in its place among that.
     fn of_message(&self, message: Option<String>, mut readings: Vec<Behaviour>) -> Vec<Behaviour> {
-        let phrases =
-            message.into_iter().chain(later_sentences(self.index, self.id, self.room)).filter(|_| self.is_in_english);
-        readings.extend(phrases.map(|words| self.reading_of(&words)));
+        readings.extend(message.map(|words| self.reading_of(&words)));
+        // A later sentence that only makes a quotation is most often advice.
+        let later = later_sentences(self.index, self.id, self.room).into_iter().map(|words| self.reading_of(&words));
+        let has_opening = !readings.is_empty();
+        readings.extend(later.filter(|reading| self.is_in_english && (has_opening || !reading.is_quotation())));
         let meaning = match self.reason {
             Some(Reason::Failure(catch, attempt)) if self.sketch.failing.is_none() => {
                 let cause = self.chain.last().and_then(|thrown| thrown.cause_class.as_deref());
@@ -213,9 +256,11 @@ impl Naming<'_> {
                     failure::invalid_input(method, catch, attempt, cause)
                         .filter(|_| self.is_called && !self.sketch.has_stubs())
                 };
-                failure::meaning(catch, cause).or_else(of_input).or_else(|| self.condition_in_cause())
+                let meaning = failure::meaning(catch, cause).or_else(of_input);
+                meaning.or_else(|| self.condition_in_cause()).or(self.sketch.odd_value.clone())
             }
             _ if self.is_refusal() => Some("UserIsNotAuthorized".to_owned()),
+            _ if self.is_repeated_call() => Some("CalledTwice".to_owned()),
             _ => None,
         };
         // A message comes first only where it states a condition, and not merely that something failed or was denied.
@@ -230,6 +275,25 @@ impl Naming<'_> {
     fn condition_in_cause(&self) -> Option<String> {
         let words = cause_words(self.index, self.chain.last()?, self.room).filter(|_| self.is_in_english)?;
         self.reading_of(&words).condition.filter(|words| !is_outcome(words))
+    }
+
+    /// An iterator's conditions are about its own fields, but its contract says what they mean.
+    fn misuse_of_iterator(&self) -> Option<String> {
+        let has_moved = self.sketch.setup.iter().any(|statement| statement.contains(".next"));
+        match (self.sketch.callee.as_deref()?, self.expected) {
+            _ if !self.sketch.call.ends_with("()") => None,
+            ("next" | "nextElement", "NoSuchElementException") => Some("NoElementIsLeft".into()),
+            ("remove", "IllegalStateException") if !has_moved => Some("NextWasNotCalled".into()),
+            _ => None,
+        }
+    }
+
+    /// Whether the last thing that the test does first is to call the same method, and the message minds that.
+    fn is_repeated_call(&self) -> bool {
+        let Some((method, _)) = self.sketch.call.split_once('(') else { return false };
+        let message = self.chain.last().and_then(|thrown| thrown.message.as_deref()).unwrap_or_default().to_lowercase();
+        self.sketch.setup.last().is_some_and(|statement| statement.starts_with(&format!("{method}(")))
+            && ["already", "once", "twice"].iter().any(|word| message.contains(word))
     }
 
     fn is_refusal(&self) -> bool {
@@ -271,7 +335,7 @@ fn conditions(naming: &Naming) -> (Vec<String>, Vec<String>) {
         Some(Reason::NoCase(value)) => no_case(value, if value.ty().is_string() { "Unknown" } else { "Unsupported" }),
         Some(Reason::NoCaseForClass(value)) => no_case(value, "OfUnsupportedType"),
         Some(Reason::AfterChecks) => return (plain, inner),
-        Some(Reason::Failure(catch, attempt)) => match failure::stubbed_failure(attempt, sketch) {
+        Some(Reason::Failure(catch, attempt)) => match failure::stubbed_failure(catch, attempt, sketch) {
             Some(words) => plain.push(words),
             None => inner.extend(failure::declared_failure(catch, attempt, sketch)),
         },
@@ -347,11 +411,19 @@ fn distinctions(index: &Index, id: ThrowId, sketch: &Sketch) -> Vec<String> {
     // These are in nearly every test of a class, so the throw's own method says more.
     let is_telling = |word: &&String| word.len() > 2 && !["String", "Object", "int"].contains(&word.as_str());
     let (telling, common): (Vec<&String>, Vec<&String>) = sketch.context.iter().partition(is_telling);
-    let mut endings: Vec<String> = telling.iter().map(|word| format!("For{}", camel(word))).collect();
+    let mut endings: Vec<String> = telling.iter().map(|word| format!("For{}", without_verb(word))).collect();
     let own = &index.method(index.throw(id).method).name;
     if sketch.callee.as_ref() != Some(own) && !own.starts_with('<') {
         endings.push(format!("In{}", camel(own)));
     }
     endings.extend(common.iter().map(|word| format!("For{}", camel(word))));
     endings
+}
+
+/// `TrustStore` for `useTrustStore`.
+fn without_verb(name: &str) -> String {
+    match &words_of(name)[..] {
+        [verb, rest @ ..] if !rest.is_empty() && is_among("add enable get put register use", verb) => joined(rest),
+        _ => camel(name),
+    }
 }

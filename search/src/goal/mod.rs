@@ -6,7 +6,7 @@ mod reads;
 mod writers;
 
 pub use clues::{Clues, SECURITY_HOLDER, casts_in};
-pub use reads::{PropertyRead, properties_read, with_callees};
+pub use reads::{PropertyRead, properties_read, properties_tested, with_callees};
 pub use writers::{Writer, Writers};
 
 use crate::catalog::{Catalog, ClassId, Kind, MemberId, Scope};

@@ -1,8 +1,8 @@
 //! The properties that a call reads from the objects that it is given.
 
 use throwline_analysis::words::decapitalized;
-use throwline_core::body::{Expression, Form, Node};
-use throwline_core::index::{Index, MethodId, MethodKind};
+use throwline_core::body::{Expression, Form, Node, Statement};
+use throwline_core::index::{Index, MethodId, MethodKind, ThrowId};
 use throwline_core::java::Type;
 
 const MAX_METHODS: usize = 20;
@@ -34,26 +34,42 @@ pub fn with_callees(mut methods: Vec<MethodId>, index: &Index) -> Vec<MethodId> 
     methods
 }
 
+/// Those that the condition of the `if` around the throw reads.
+pub fn properties_tested(method: MethodId, id: ThrowId, index: &Index) -> Vec<PropertyRead> {
+    let mut reads = Vec::new();
+    let Some(body) = &index.method(method).body else { return reads };
+    let is_the_throw = |node: &Node| matches!(node, Node::Statement(Statement::Throw(throw)) if throw.site == Some(id));
+    // The walk comes to the innermost `if` last.
+    for node in Node::Statement(&body.code).all() {
+        if let Node::Statement(Statement::If { condition, then, .. }) = node
+            && Node::Statement(then).all().into_iter().any(|inner| is_the_throw(&inner))
+        {
+            reads = Node::Expression(condition).all().into_iter().filter_map(read_by).collect();
+        }
+    }
+    reads
+}
+
 /// In the order of their source. What a message reads counts too, or it would say "null".
 pub fn properties_read(methods: &[MethodId], index: &Index) -> Vec<PropertyRead> {
     let mut reads = Vec::new();
     for body in methods.iter().filter_map(|method| index.method(*method).body.as_ref()) {
-        Node::Statement(&body.code).walk(&mut |node| {
-            match node {
-                Node::Expression(Expression { form: Form::Call(call), .. }) => {
-                    if let (Some(_), [], Some(property)) =
-                        (&call.receiver, &call.arguments[..], call.name.strip_prefix("get"))
-                    {
-                        reads.push(PropertyRead { owner: call.owner.clone(), name: decapitalized(property) });
-                    }
-                }
-                Node::Expression(Expression { form: Form::Field { object: Some(_), field }, .. }) => {
-                    reads.push(PropertyRead { owner: field.owner.clone(), name: field.name.clone() });
-                }
-                _ => {}
-            }
-            true
-        });
+        reads.extend(Node::Statement(&body.code).all().into_iter().filter_map(read_by));
     }
     reads
+}
+
+fn read_by(node: Node) -> Option<PropertyRead> {
+    match node {
+        Node::Expression(Expression { form: Form::Call(call), .. })
+            if call.receiver.is_some() && call.arguments.is_empty() =>
+        {
+            let property = call.name.strip_prefix("get").or(call.name.strip_prefix("is"))?;
+            Some(PropertyRead { owner: call.owner.clone(), name: decapitalized(property) })
+        }
+        Node::Expression(Expression { form: Form::Field { object: Some(_), field }, .. }) => {
+            Some(PropertyRead { owner: field.owner.clone(), name: field.name.clone() })
+        }
+        _ => None,
+    }
 }

@@ -263,7 +263,9 @@ impl Catalog {
         let given: BTreeSet<ClassId> = result.arguments.iter().chain([&result]).map(|input| input.class).collect();
         self.load_pending(executor, sources)?;
         let name = call.method.key.split('(').next().unwrap_or_default().to_owned();
-        let property = name.strip_prefix("get").map(decapitalized).unwrap_or_default();
+        // `getOne(id)` and `getById(id)` do not name what they give.
+        let property = name.strip_prefix("get").filter(|rest| *rest != "One" && !rest.contains("By"));
+        let property = property.map(decapitalized).unwrap_or_default();
         let method = MockedMethod { name, parameters, is_overloaded: call.is_overloaded, is_void };
         let mut add = |catalog: &mut Self, key: String, input: TypeUse, role: Role| {
             let info = MemberInfo { key, parameters: vec![input], result: type_use("void"), ..call.method.clone() };

@@ -29,12 +29,12 @@ pub struct Collaboration {
     step: usize,
     field: Option<MemberId>,
     /// `None` for a method without a result.
-    answer: Option<MemberId>,
+    pub answer: Option<MemberId>,
     failure: MemberId,
     /// How often the run called it.
     count: usize,
     /// Of two, the one that was called last has the greater.
-    order: u64,
+    pub order: u64,
     /// Those of each such call, if they are all literals or objects of the program.
     pub arguments: Option<Vec<Vec<Argument>>>,
 }
@@ -92,9 +92,43 @@ impl Collaboration {
         (0..program.steps.len()).filter(answers).collect()
     }
 
-    fn is_stubbed(&self, program: &Program) -> bool {
+    pub fn is_stubbed(&self, program: &Program) -> bool {
         (0..program.steps.len()).any(|at| self.is_stubbed_by(program, at))
     }
+
+    /// Whether it has a stub, or gets an answer by default that a guard may ask about.
+    pub fn may_decide(&self, program: &Program, catalog: &Catalog) -> bool {
+        self.is_stubbed(program) || self.answer.is_some_and(|answer| default_answer(answer, catalog).is_some())
+    }
+
+    /// `program` with a stub for this method just before its last step.
+    pub fn with_answer(&self, program: &Program, answer: &Answer) -> Option<Program> {
+        let (last, set_up) = program.steps.split_last()?;
+        let mut steps = set_up.to_vec();
+        let mut mock = self.step;
+        if let Some(field) = self.field {
+            mock = steps.iter().position(|step| step.member() == Some(field)).unwrap_or(steps.len());
+            if mock == steps.len() {
+                steps.push(Step::of(field, vec![Argument::Result(self.step)]));
+            }
+        }
+        let value = match answer {
+            Answer::Literal(literal) => Argument::Literal(literal.clone()),
+            Answer::Made(recipe) => {
+                steps = recipe.after(&Program { steps }).steps;
+                Argument::Result(steps.len() - 1)
+            }
+        };
+        steps.extend([Step::of(self.answer?, vec![Argument::Result(mock), value]), last.clone()]);
+        Some(Program { steps })
+    }
+}
+
+/// What a stub has a mock return.
+pub enum Answer {
+    Literal(Literal),
+    /// The result of this program's last step.
+    Made(Program),
 }
 
 /// `program` with a new stub, just before its last step, for one of the `calls` that its run made.
@@ -142,9 +176,7 @@ pub fn with_default_stated(
     catalog: &Catalog,
 ) -> Option<Program> {
     // A later call that gives anything else is most often one that makes the exception's message.
-    let may_decide = |call: &&Collaboration| {
-        call.is_stubbed(program) || call.answer.is_some_and(|answer| default_answer(answer, catalog).is_some())
-    };
+    let may_decide = |call: &&Collaboration| call.may_decide(program, catalog);
     // So is a getter of a number, such as an id.
     let rank = |call: &&Collaboration| (!call.answer.is_some_and(|answer| gets_a_number(answer, catalog)), call.order);
     let call = calls.iter().filter(may_decide).max_by_key(rank).filter(|call| !call.is_stubbed(program))?;
@@ -152,26 +184,7 @@ pub fn with_default_stated(
     if !mentions(code, call.method_name(catalog)) {
         return None;
     }
-    let (last, set_up) = program.steps.split_last()?;
-    let mut steps = set_up.to_vec();
-    let mut step_for = |member: MemberId, arguments: Vec<Argument>| {
-        let known = steps.iter().position(|step| step.member() == Some(member) && Some(member) == call.field);
-        Argument::Result(known.unwrap_or_else(|| {
-            steps.push(Step::of(member, arguments));
-            steps.len() - 1
-        }))
-    };
-    let mut mock = Argument::Result(call.step);
-    if let Some(field) = call.field {
-        mock = step_for(field, vec![mock]);
-    }
-    let value = match default_answer(answer, catalog)? {
-        DefaultAnswer::Literal(literal) => Argument::Literal(literal),
-        DefaultAnswer::MadeBy(maker) => step_for(maker, Vec::new()),
-    };
-    step_for(answer, vec![mock, value]);
-    steps.push(last.clone());
-    Some(Program { steps })
+    call.with_answer(program, &default_answer(answer, catalog)?)
 }
 
 fn gets_a_number(answer: MemberId, catalog: &Catalog) -> bool {
@@ -181,24 +194,19 @@ fn gets_a_number(answer: MemberId, catalog: &Catalog) -> bool {
         && matches!(&member.role, Role::Answer(method) if method.name.starts_with("get") && method.parameters.is_empty())
 }
 
-enum DefaultAnswer {
-    Literal(Literal),
-    MadeBy(MemberId),
-}
-
 /// What Mockito answers without a stub, where that can decide a guard.
-fn default_answer(answer: MemberId, catalog: &Catalog) -> Option<DefaultAnswer> {
+fn default_answer(answer: MemberId, catalog: &Catalog) -> Option<Answer> {
     let member = catalog.member(answer);
     let class = catalog.class(member.inputs[1].class);
     if let Some(ty) = &class.primitive {
-        return Some(DefaultAnswer::Literal(Literal::number(ty, 0)));
+        return Some(Answer::Literal(Literal::number(ty, 0)));
     }
     if let Some((_, maker)) = EMPTY_ANSWERS.iter().find(|(name, _)| **name == *class.name) {
-        return catalog.member_named(maker).map(DefaultAnswer::MadeBy);
+        return Some(Answer::Made(Program { steps: vec![Step::of(catalog.member_named(maker)?, Vec::new())] }));
     }
     let Role::Answer(method) = &member.role else { return None };
     let is_lookup = FINDING_VERBS.iter().any(|verb| method.name.starts_with(verb)) && !method.parameters.is_empty();
-    if is_lookup && class.origin == Origin::Main { Some(DefaultAnswer::Literal(Literal::Null)) } else { None }
+    if is_lookup && class.origin == Origin::Main { Some(Answer::Literal(Literal::Null)) } else { None }
 }
 
 /// Mostly one that a mock would not give by itself.

@@ -43,6 +43,7 @@ impl<'a> Renderer<'a> {
                     || package(*class) == package(seen.owner))
         };
         let searched = receiver.as_ref().map(|receiver| receiver.class).filter(inherits);
+        let result = self.result_on_receiver(step, seen).unwrap_or(seen.result);
         let list = self.arguments(at, seen, searched.unwrap_or(seen.owner), values);
         let owner = match receiver {
             Some(receiver) if searched.is_some() => receiver.text,
@@ -64,7 +65,17 @@ impl<'a> Renderer<'a> {
             && !member.has_receiver()
             && !member.info.type_parameters.is_empty();
         let is_generic_factory = self.is_jdk_container(step) || (is_librarys_factory && self.is_generic(member.result));
-        Value { text, class: seen.result, adapts: is_generic_factory }
+        Value { text, class: result, adapts: is_generic_factory }
+    }
+
+    /// The class that javac gives a result which some declaration of the method has as a type variable of its receiver.
+    fn result_on_receiver(&self, step: &Step, member: &Member) -> Option<ClassId> {
+        let (catalog, types) = (self.catalog, self.types.as_ref()?);
+        let receiver = step.receiver(catalog)?;
+        let members = catalog.lineage(self.values[receiver].class).flat_map(|owner| &catalog.class(owner).members);
+        let declarations = members.map(|id| catalog.member(*id)).filter(|other| other.info.key == member.info.key);
+        let mut results = declarations.filter_map(|other| types.result_on(receiver, other));
+        results.find(|class| Some(*class) == step.made && *class != member.result && !self.is_generic(*class))
     }
 
     /// `outer` is the object that an inner class is made in.

@@ -4,6 +4,7 @@ use super::Renderer;
 use crate::catalog::{Input, Kind, Member, Origin, library};
 use crate::mocks::Role;
 use crate::program::Argument;
+use throwline_analysis::style::plain_noun;
 use throwline_analysis::words::{camel, last_name};
 use throwline_core::literal::Literal;
 
@@ -53,13 +54,20 @@ impl Renderer<'_> {
         self.sketch.failing = the_only(failing);
         if let Some(member) = last.member().map(|id| catalog.member(id)) {
             self.note_context_of_call(member);
-            let mut odd = Vec::new();
-            for (input, given) in member.inputs.iter().zip(&last.arguments) {
-                let noun = if input.name.len() > 2 { camel(&input.name) } else { "Argument".to_owned() };
-                odd.extend(oddity(given).map(|quality| format!("{noun}Is{quality}")));
-            }
-            self.sketch.odd_argument = the_only(odd);
+            self.sketch.odd_argument = the_only(oddities(member, &last.arguments, oddity));
         }
+        let mut odd = Vec::new();
+        for step in &program.steps {
+            if let Some(member) = step.member().map(|id| catalog.member(id))
+                && member.role == Role::Plain
+                && catalog.class(member.owner).origin == Origin::Main
+            {
+                odd.extend(oddities(member, &step.arguments, |given| oddity(given).or(marked_fault(given))));
+            }
+        }
+        // A `null` in the set-up may be there only for want of an object.
+        self.sketch.odd_value =
+            the_only(odd).filter(|words| !words.ends_with("Null") && !words.starts_with("Argument"));
     }
 
     fn note_context_of_call(&mut self, member: &Member) {
@@ -94,6 +102,23 @@ impl Renderer<'_> {
             context.extend(simple_name(member.owner));
         }
         context.extend(member.parameters().iter().filter_map(|input| simple_name(input.class)));
+    }
+}
+
+/// Each argument for which `quality` has a word, as in `NameIsEmpty`.
+fn oddities(member: &Member, arguments: &[Argument], quality: fn(&Argument) -> Option<&'static str>) -> Vec<String> {
+    let mut odd = Vec::new();
+    for (input, given) in member.inputs.iter().zip(arguments) {
+        let noun = Some(plain_noun(&input.name)).filter(|noun| noun.len() > 2).unwrap_or("Argument".to_owned());
+        odd.extend(quality(given).map(|quality| format!("{noun}Is{quality}")));
+    }
+    odd
+}
+
+fn marked_fault(argument: &Argument) -> Option<&'static str> {
+    match argument {
+        Argument::Literal(Literal::Text(text)) if text.starts_with("invalid") => Some("Invalid"),
+        _ => None,
     }
 }
 

@@ -1,12 +1,13 @@
 //! Takes a winner through the shrinker's passes, and runs the programs that they propose.
 
 use crate::catalog::{Catalog, Scope};
-use crate::goal::{Goal, properties_read, with_callees};
+use crate::goal::{Goal, properties_read, properties_tested, with_callees};
 use crate::mocks::with_default_stated;
 use crate::pool::Pool;
 use crate::program::{Program, Step, entry_of};
 use crate::shrink::{self, Judge};
-use crate::state::{SearchState, Win, literal_pairs};
+use crate::state::{SearchState, literal_pairs};
+use crate::win::Win;
 use throwline_core::Result;
 use throwline_core::guard::Boundary;
 use throwline_core::index::Index;
@@ -69,18 +70,26 @@ fn improve(judge: &mut Shrinking, index: &Index) -> Result<()> {
         shrink::move_derived_number(&judge.program(), boundary, judge)?;
     }
 
+    shrink::answer_what_is_handed_on(judge)?;
     shrink::arrange(judge)?;
     shrink::tell_ids_apart(judge)?;
     shrink::answer_each_call_apart(judge)?;
     shrink::fill_beans(judge.program(), &properties_read(&methods, index), judge)?;
+    shrink::state_deciding_defaults(&properties_tested(goal.method, goal.id, index), judge)?;
     shrink::tell_ids_apart(judge)?;
     shrink::arrange(judge)?;
     shrink::name_keys_by_lookup(judge)?;
-    shrink::use_telling_texts(goal.wants_failure, judge)?;
+    shrink::use_telling_texts(goal.wants_failure && entry == Some(goal.method), judge)?;
+    // A value that lies at its limit has to stay there.
+    if !goal.boundaries.iter().any(|boundary| boundary.is_last) && !goal.ends_in_comparison {
+        shrink::use_usual_numbers(judge)?;
+        shrink::end_after_start(judge)?;
+    }
     shrink::agree_with_lookups(judge)?;
     if let Some(stated) = with_default_stated(&judge.win.program, &judge.win.calls, &code, &judge.state.catalog) {
         shrink::state_if_it_decides(stated, judge.program(), judge)?;
     }
+    shrink::mark_wrong_password(judge)?;
     shrink::use_named_values(judge)?;
     shrink::mark_unknown_key(judge)?;
     shrink::chain_builders(judge)?;

@@ -1,12 +1,16 @@
 //! Makes a mock answer as the real thing would: with another entity for another key, and with one that has that key.
 
 use super::Judge;
+use super::plain_values::{Ordinary, plain_object, values};
 use crate::catalog::{Catalog, Input, Origin};
-use crate::mocks::{Collaboration, Role};
+use crate::mocks::{Answer, Collaboration, Role};
 use crate::pool::Pool;
 use crate::program::{Action, Argument, Program, Step};
+use crate::win::Win;
 use throwline_analysis::words::{after_by, capitalized, decapitalized, joined, words_of};
 use throwline_core::Result;
+use throwline_core::java::Type;
+use throwline_core::literal::Literal;
 
 const MAX_CALLS: usize = 3;
 
@@ -33,6 +37,57 @@ pub fn agree_with_lookups(judge: &mut dyn Judge) -> Result<()> {
         judge.takes_first_of(Vec::from_iter(program.filter(|changed| *changed != judge.winner().program)))?;
     }
     Ok(())
+}
+
+/// A mock without a stub answers `null` or zero. Where the code hands that on to another mock, it gets a real answer, so
+/// that no stub is for a `null` behind `any()`.
+pub fn answer_what_is_handed_on(judge: &mut dyn Judge) -> Result<()> {
+    for _ in 0..MAX_CALLS {
+        let Win { program, calls, .. } = judge.winner().clone();
+        let before = vague_calls(judge.winner(), judge.catalog());
+        if before == 0 {
+            break;
+        }
+        let mut answered = Vec::new();
+        for call in calls.iter().filter(|call| !call.is_stubbed(&program)) {
+            for value in real_answers(call, judge.knowledge()) {
+                answered.extend(call.with_answer(&program, &value));
+            }
+        }
+        let mut has_helped = false;
+        for longer in answered {
+            has_helped =
+                judge.still_wins_whole(longer)?.is_some() && vague_calls(judge.winner(), judge.catalog()) < before;
+            if has_helped {
+                break;
+            }
+        }
+        if !has_helped {
+            judge.still_wins_whole(program)?;
+            break;
+        }
+    }
+    Ok(())
+}
+
+/// How many of the calls that a test may stub have a zero among their arguments, or one that it cannot name.
+fn vague_calls(win: &Win, catalog: &Catalog) -> usize {
+    let is_zero =
+        |argument: &Argument| matches!(argument, Argument::Literal(Literal::Primitive(Type::Int | Type::Long, 0)));
+    let is_vague = |call: &&Collaboration| call.arguments.as_ref().is_none_or(|all| all.iter().flatten().any(is_zero));
+    win.calls.iter().filter(is_vague).filter(|call| call.may_decide(&win.program, catalog)).count()
+}
+
+/// What a person would have the mock answer: a literal, or a program that ends in an object.
+fn real_answers(call: &Collaboration, (catalog, pool): (&Catalog, &Pool)) -> Vec<Answer> {
+    let Some(wanted) = call.answer.map(|id| &catalog.member(id).inputs[1]) else { return Vec::new() };
+    let plain = values(wanted, catalog).into_iter().take(1).map(|value| match value {
+        Ordinary::Literal(literal) => Answer::Literal(literal),
+        Ordinary::Made(step) => Answer::Made(Program { steps: vec![step] }),
+    });
+    let is_entity = catalog.class(wanted.class).origin == Origin::Main;
+    let known = pool.makers(wanted.class).first().cloned().filter(|recipe| is_entity && super::nulls(recipe) == 0);
+    plain.chain(plain_object(wanted.class, catalog).or(known).map(Answer::Made)).collect()
 }
 
 /// The step that makes the project's object which a stub answers with, even inside an `Optional`.

@@ -2,7 +2,7 @@
 //! could fail for many reasons.
 
 use super::Judge;
-use super::plain_values::{Ordinary, values};
+use super::plain_values::{Ordinary, empty_values, values};
 use crate::catalog::{Catalog, ClassId, Kind, MemberId, Origin, STRING, Scope};
 use crate::goal::PropertyRead;
 use crate::mocks::{Role, has_any};
@@ -61,6 +61,30 @@ pub fn fill_beans(mut program: Program, reads: &[PropertyRead], judge: &mut dyn 
         }
     }
     Ok(program)
+}
+
+/// Sets the zero, `false` or `null` that the throw's own condition reads, since a reader cannot see a default.
+pub fn state_deciding_defaults(tested: &[PropertyRead], judge: &mut dyn Judge) -> Result<()> {
+    for read in tested {
+        // Of two beans of one class, only one may be the one that is tested.
+        let (program, catalog) = (judge.program(), judge.catalog());
+        let is_owner =
+            |bean: &Bean| catalog.class_of_type(&read.owner).is_some_and(|owner| catalog.is_a(bean.class, owner));
+        let owners: Vec<(usize, Bean)> =
+            beans(&program, catalog).into_iter().enumerate().filter(|(_, bean)| is_owner(bean)).collect();
+        let [(number, bean)] = &owners[..] else { continue };
+        let unset = unset_properties(&program, bean, catalog);
+        let Some(Property { setter, .. }) = unset.into_iter().find(|property| property.name == read.name) else {
+            continue;
+        };
+        let Some(asking) = asking_for(&read.name, &program, *number, catalog) else { continue };
+        let stated = empty_values(catalog.member(setter).inputs[1].class, catalog);
+        let stated = stated.into_iter().map(|value| with_value(&program, bean, setter, value, catalog)).collect();
+        if judge.gives_nothing(asking)? {
+            judge.takes_first_of(stated)?;
+        }
+    }
+    Ok(())
 }
 
 /// Where the test's class has a method that makes such a bean, its author expects a test to call it.
@@ -143,11 +167,9 @@ fn is_passed_to_last_call(program: &Program, result: usize) -> bool {
 
 /// The id comes first, as a person would write it.
 fn properties_to_set(program: &Program, bean: &Bean, reads: &[PropertyRead], catalog: &Catalog) -> Vec<Property> {
-    let scope = program.scope(catalog);
-    let mut unset = simple_properties(program.steps[bean.holder].static_type(catalog), bean, catalog);
-    unset.retain(|property| [&Scope::Anywhere, &scope].contains(&&catalog.member(property.setter).scope));
+    let mut unset = unset_properties(program, bean, catalog);
+    unset.retain(|property| !values(&catalog.member(property.setter).inputs[1], catalog).is_empty());
     let called = calls_on_bean(program, bean, catalog);
-    unset.retain(|property| !called.iter().any(|at| program.steps[*at].member() == Some(property.setter)));
 
     let mut wanted: Vec<&str> = Vec::new();
     for read in reads {
@@ -179,12 +201,22 @@ fn properties_to_set(program: &Program, bean: &Bean, reads: &[PropertyRead], cat
     chosen.into_iter().filter_map(|name| unset.iter().find(|property| property.name == name).cloned()).collect()
 }
 
-/// Those that have a field, and a type for which there is an ordinary value.
+/// Those that the test could set, and does not.
+fn unset_properties(program: &Program, bean: &Bean, catalog: &Catalog) -> Vec<Property> {
+    let scope = program.scope(catalog);
+    let mut unset = simple_properties(program.steps[bean.holder].static_type(catalog), bean, catalog);
+    unset.retain(|property| [&Scope::Anywhere, &scope].contains(&&catalog.member(property.setter).scope));
+    let called = calls_on_bean(program, bean, catalog);
+    unset.retain(|property| !called.iter().any(|at| program.steps[*at].member() == Some(property.setter)));
+    unset
+}
+
+/// Those that have a field and a setter.
 fn simple_properties(holder: ClassId, bean: &Bean, catalog: &Catalog) -> Vec<Property> {
     let mut properties = Vec::new();
     for setter in catalog.calls_on(holder).iter() {
         let member = catalog.member(*setter);
-        let [_, input] = &member.inputs[..] else { continue };
+        let [_, _] = &member.inputs[..] else { continue };
         let is_chained = member.result == member.owner;
         let name = match (member.name.strip_prefix("set"), bean.build) {
             (_, Some(_)) if !is_chained => continue,
@@ -193,8 +225,7 @@ fn simple_properties(holder: ClassId, bean: &Bean, catalog: &Catalog) -> Vec<Pro
             (_, None) => continue,
         };
         let has_field = field_named(bean.class, &name, catalog).is_some();
-        if member.kind == Kind::Method && !member.info.is_deprecated && has_field && !values(input, catalog).is_empty()
-        {
+        if member.kind == Kind::Method && !member.info.is_deprecated && has_field {
             properties.push(Property { name, setter: *setter });
         }
     }
@@ -218,7 +249,9 @@ fn calls_on_bean(program: &Program, bean: &Bean, catalog: &Catalog) -> Vec<usize
 /// The bean of this number as it is set up, and a call of its getter for `property`.
 fn asking_for(property: &str, program: &Program, number: usize, catalog: &Catalog) -> Option<Program> {
     let bean = beans(program, catalog).into_iter().nth(number)?;
-    let getter = catalog.member_named(&format!("{}#get{}()", catalog.class(bean.class).name, capitalized(property)))?;
+    let named =
+        |verb| catalog.member_named(&format!("{}#{verb}{}()", catalog.class(bean.class).name, capitalized(property)));
+    let getter = named("get").or_else(|| named("is"))?;
     let made = bean.build.unwrap_or(bean.holder);
     let mut steps = program.steps[..first_taker(program, made, catalog)?].to_vec();
     steps.push(Step::of(getter, vec![Argument::Result(made)]));
@@ -228,23 +261,23 @@ fn asking_for(property: &str, program: &Program, number: usize, catalog: &Catalo
 /// `program` with one more call on the bean of this number, once for each value that it could take.
 fn with_each_value(program: &Program, number: usize, setter: MemberId, catalog: &Catalog) -> Vec<Program> {
     let Some(bean) = beans(program, catalog).into_iter().nth(number) else { return Vec::new() };
-    let last_call = calls_on_bean(program, &bean, catalog).pop();
-    let at = bean.build.unwrap_or(last_call.unwrap_or(bean.holder) + 1);
-    let mut programs = Vec::new();
     let input = &catalog.member(setter).inputs[1];
     let own_id = if &*input.name == "id" && input.class == STRING { id_of(bean.class, program, catalog) } else { None };
-    for value in own_id.map(Ordinary::Literal).into_iter().chain(values(input, catalog)) {
-        let (mut steps, argument) = match value {
-            Ordinary::Literal(literal) => (Vec::new(), Argument::Literal(literal)),
-            Ordinary::Made(step) => (vec![step], Argument::Result(at)),
-        };
-        let arguments = vec![Argument::Result(bean.holder), argument];
-        steps.push(Step::of(setter, arguments));
-        let after = at + steps.len();
-        let longer = program.with_steps_at(at, steps);
-        programs.push(if bean.build.is_some() { longer.with(after, 0, Argument::Result(after - 1)) } else { longer });
-    }
-    programs
+    let all = own_id.map(Ordinary::Literal).into_iter().chain(values(input, catalog));
+    all.map(|value| with_value(program, &bean, setter, value, catalog)).collect()
+}
+
+fn with_value(program: &Program, bean: &Bean, setter: MemberId, value: Ordinary, catalog: &Catalog) -> Program {
+    let last_call = calls_on_bean(program, bean, catalog).pop();
+    let at = bean.build.unwrap_or(last_call.unwrap_or(bean.holder) + 1);
+    let (mut steps, argument) = match value {
+        Ordinary::Literal(literal) => (Vec::new(), Argument::Literal(literal)),
+        Ordinary::Made(step) => (vec![step], Argument::Result(at)),
+    };
+    steps.push(Step::of(setter, vec![Argument::Result(bean.holder), argument]));
+    let after = at + steps.len();
+    let longer = program.with_steps_at(at, steps);
+    if bean.build.is_some() { longer.with(after, 0, Argument::Result(after - 1)) } else { longer }
 }
 
 /// The text by which the program asks for such an entity, as `"orderId"` for an `Order`.

@@ -23,7 +23,8 @@ pub fn move_to_boundaries(mut program: Program, boundaries: &[Boundary], judge: 
         let argument = program.steps.get(at).and_then(|step| step.arguments.get(position));
         let Some(Argument::Literal(old)) = argument.cloned() else { continue };
         // An ordinary value that passes an earlier check has no need to lie at its limit.
-        let is_ordinary = old.as_integer().is_none_or(|number| (-1..=2).contains(&number));
+        let is_ordinary = old.as_integer().is_none_or(|number| (-1..=2).contains(&number))
+            || ordinary::choices(&old, &program.steps[at].input(position, judge.catalog()).name).contains(&old);
         for Boundary { inside, outside, .. } in boundaries.iter().filter(|boundary| boundary.is_last || !is_ordinary) {
             let (Some(inside), Some(outside)) = (with_size(&old, *inside), with_size(&old, *outside)) else { continue };
             let with = |literal: Literal| program.with(at, position, Argument::Literal(literal));

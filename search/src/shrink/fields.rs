@@ -1,12 +1,13 @@
 //! A test reads best if it uses what its class has set up, and makes only what is particular to it.
 
 use super::ids::thing_of;
+use super::telling::is_marked;
 use super::{Judge, Variant};
 use crate::catalog::{Catalog, Member, MemberId, OBJECT, Origin, STRING};
 use crate::mocks::Role;
 use crate::pool::Pool;
 use crate::program::{Argument, Program, Step};
-use crate::state::Win;
+use crate::win::Win;
 use throwline_analysis::words::{is_among, last_name, words_of};
 use throwline_core::Result;
 use throwline_core::literal::Literal;
@@ -14,8 +15,8 @@ use throwline_core::literal::Literal;
 /// These words in a field's name say nothing of what it holds.
 const FILLERS: &str = "a any default dummy example fake mock my sample some test the valid";
 /// A field with one of these holds what a test of something else needs.
-const SPECIAL: &str = "another bad blank empty encoded encrypted hashed expected expired illegal invalid long missing new non not null old other \
-    second short third unknown update updated wrong";
+const SPECIAL: &str = "another bad blank custom empty encoded encrypted hashed expected expired illegal invalid long missing new non not \
+    null old other second short third unknown update updated wrong";
 
 /// Each object in turn gives way to each field of the test's class that could hold it.
 pub fn field_for_object(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
@@ -79,7 +80,7 @@ fn is_named_after_input(field: &Member, step: &Step, position: usize, catalog: &
     let Some(member) = step.member().map(|id| catalog.member(id)) else { return false };
     let mut own = words_of(&field.name);
     own.retain(|word| !is_among(FILLERS, word));
-    let is_placeholder = matches!(&step.arguments[position], Argument::Literal(Literal::Text(text)) if !text.trim().is_empty())
+    let is_placeholder = matches!(&step.arguments[position], Argument::Literal(Literal::Text(text)) if !text.trim().is_empty() && !is_marked(text))
         || matches!(&step.arguments[position], Argument::Literal(number) if number.as_integer().is_some_and(|number| number > 0));
     if !is_placeholder || !catalog.is_a(field.result, input.class) || is_special(field) {
         return false;

@@ -1,16 +1,19 @@
-//! Gives different things different ids. With one id for the user and the book, a test could not tell which was looked up.
+//! Gives different things different ids and dates. With one id for the user and the book, a test could not tell which was looked up.
 
 use super::{Judge, arguments};
 use crate::catalog::{Catalog, Member, library};
 use crate::mocks::Role;
-use crate::program::{Argument, Program};
+use crate::program::{Argument, Program, Step};
 use throwline_analysis::words::{is_among, last_name, words_of};
 use throwline_core::Result;
+use throwline_core::java::Type;
 use throwline_core::literal::Literal;
 
 const UUID_FROM_TEXT: &str = "java.util.UUID#fromString(java.lang.String)";
 /// Objects of the classes whose names begin so cannot change, so a copy does as well as the original.
 const VALUES: [&str; 4] = ["java.math.", "java.time.", "java.util.Optional", "java.util.UUID"];
+/// A date with one of these in its name comes after another.
+const OF_ENDS: &str = "arrival deadline due end expiration expires expiry finish out return to until";
 const MAX_THINGS: usize = 6;
 
 /// A literal that is an id, and what it is the id of.
@@ -39,6 +42,33 @@ pub fn unshare_values(judge: &mut dyn Judge) -> Result<()> {
     }
     if program != judge.winner().program {
         judge.still_wins_whole(program)?;
+    }
+    Ok(())
+}
+
+/// A date that ends something moves two weeks on, so that it does not fall on the day on which that starts.
+pub fn end_after_start(judge: &mut dyn Judge) -> Result<()> {
+    for at in 0..judge.winner().program.steps.len() {
+        let (program, catalog) = (judge.program(), judge.catalog());
+        let is_date = |step: &Step| catalog.class(step.static_type(catalog)).name.starts_with("java.time.");
+        let is_end = |(user, position): &(usize, usize)| {
+            words_of(&program.steps[*user].input(*position, catalog).name).iter().any(|word| is_among(OF_ENDS, word))
+        };
+        let (step, uses) = (&program.steps[at], program.uses(at));
+        if !is_date(step) || !uses.iter().all(is_end) || program.steps.iter().filter(|other| is_date(other)).count() < 2
+        {
+            continue;
+        }
+        let later = match &step.arguments[..] {
+            [Argument::Literal(Literal::Text(text))] if text.contains("-01-01") => {
+                program.with(at, 0, Argument::Literal(Literal::Text(text.replace("-01-01", "-01-15").into())))
+            }
+            [_, _, Argument::Literal(day), ..] if day.as_integer() == Some(1) => {
+                program.with(at, 2, Argument::Literal(Literal::number(&Type::Int, 15)))
+            }
+            _ => continue,
+        };
+        judge.still_wins_whole(later)?;
     }
     Ok(())
 }

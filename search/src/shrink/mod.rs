@@ -6,6 +6,7 @@ mod boundaries;
 mod closing;
 mod fields;
 mod ids;
+mod keys;
 mod literals;
 mod mocks;
 mod objects;
@@ -14,22 +15,24 @@ mod plain_values;
 mod setters;
 mod telling;
 
-pub use answers::{agree_with_lookups, answer_each_call_apart};
-pub use beans::fill_beans;
+pub use answers::{agree_with_lookups, answer_each_call_apart, answer_what_is_handed_on};
+pub use beans::{fill_beans, state_deciding_defaults};
 pub use boundaries::{make_others_valid, move_derived_number, move_to_boundaries, move_to_compared};
 pub use closing::close_texts;
 pub use fields::use_named_values;
-pub use ids::{tell_ids_apart, unshare_values};
+pub use ids::{end_after_start, tell_ids_apart, unshare_values};
+pub use keys::{mark_unknown_key, mark_wrong_password, name_keys_by_lookup};
 pub use mocks::state_if_it_decides;
 pub use order::arrange;
+pub use plain_values::use_usual_numbers;
 pub use setters::{chain_builders, complete_builder};
-pub use telling::{mark_unknown_key, name_keys_by_lookup, use_telling_texts};
+pub use telling::use_telling_texts;
 
 use crate::catalog::{Catalog, Input, MemberId, Origin, library};
 use crate::pool::Pool;
 use crate::program::{Action, Argument, Program, Step};
-use crate::state::Win;
 use crate::values::ordinary;
+use crate::win::Win;
 use literals::{plain_literal, plain_namesakes, plain_twins, shorter_text};
 use throwline_core::Result;
 use throwline_core::guard::Boundary;
@@ -97,7 +100,6 @@ pub fn shrink(mut program: Program, judge: &mut dyn Judge) -> Result<Program> {
             &empty_array,
             &without_alias,
             &objects::null_in_sight,
-            &plain_file_name,
             &plainer_overload,
             &objects::without_detour,
             &objects::simpler_object,
@@ -111,6 +113,7 @@ pub fn shrink(mut program: Program, judge: &mut dyn Judge) -> Result<Program> {
             &mocks::real_for_unusual_mock,
             &setters::into_constructor,
             // Last, since the objects of the passes before come with values of their own.
+            &plain_file_name,
             &plain_literal,
             &plain_twins,
             &plain_namesakes,

@@ -1,8 +1,8 @@
 //! Gives a winner plainer objects, and objects in place of the `null`s that do not matter.
 
-use super::plain_values::plain_object;
+use super::plain_values::{plain_object, zero_sum};
 use super::{Variant, arguments, mocks, nulls, ordinary};
-use crate::catalog::{Catalog, OBJECT, library};
+use crate::catalog::{Catalog, OBJECT, STRING, library};
 use crate::mocks::Role;
 use crate::pool::Pool;
 use crate::program::{Action, Argument, Program, Step};
@@ -36,7 +36,7 @@ pub fn without_null(program: &Program, number: usize, catalog: &Catalog, pool: &
     let mut recipes: Vec<&Program> =
         classes.iter().filter_map(|class| pool.makers(*class).iter().find(is_simple)).collect();
     recipes.sort_by_cached_key(|recipe| recipe.size(catalog));
-    let plain = plain_object(wanted, catalog);
+    let plain = plain_object(wanted, catalog).or(zero_sum(wanted, catalog).map(|zero| Program { steps: vec![zero] }));
     let with_objects =
         recipes.into_iter().take(CHOICES - 2).chain(&plain).map(|recipe| program.with_object(at, position, recipe));
     let with_mock = mocks::with_new_mock(program, at, position, wanted, catalog);
@@ -106,9 +106,15 @@ pub fn ordinary_constant(program: &Program, number: usize, catalog: &Catalog, _:
 pub fn without_detour(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
     let (at, position) = arguments(program).nth(number)?;
     let wanted = program.steps[at].input(position, catalog).class;
-    let Some(made) = program.steps[at].arguments[position].step().filter(|_| wanted != OBJECT) else {
+    let is_typed = |made: &usize| wanted != OBJECT || program.steps[*made].made == Some(STRING);
+    let Some(made) = program.steps[at].arguments[position].step().filter(is_typed) else {
         return Some(Variant::Skip);
     };
+    if let [text @ Argument::Literal(Literal::Text(_))] = &program.steps[made].arguments[..]
+        && program.steps[made].made == Some(STRING)
+    {
+        return Some(Variant::Try(program.with(at, position, text.clone()).without_orphans(program)));
+    }
     let mut sources: BTreeSet<usize> = program.steps[made].needs().collect();
     while let Some(source) = sources.pop_last() {
         if program.steps[source].made.is_some_and(|class| catalog.is_a(class, wanted)) {

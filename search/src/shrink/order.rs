@@ -2,17 +2,18 @@
 
 use super::Judge;
 use crate::catalog::Catalog;
-use crate::mocks::Role;
+use crate::mocks::{Collaboration, Role};
 use crate::program::Program;
 use throwline_core::Result;
 
 /// Tries the best order first. A stub has to stay early if the making of another object asks its mock.
 pub fn arrange(judge: &mut dyn Judge) -> Result<()> {
     let (program, catalog) = (judge.program(), judge.catalog());
+    let calls = &judge.winner().calls;
     let as_it_is: Vec<usize> = (0..program.steps.len()).collect();
     let orders = [
-        by_kind(by_object(&program, false, catalog), &program, catalog),
-        by_kind(as_it_is.clone(), &program, catalog),
+        by_kind(by_object(&program, false, catalog), &program, calls, catalog),
+        by_kind(as_it_is.clone(), &program, calls, catalog),
         by_object(&program, true, catalog),
     ];
     let changed = orders.iter().take_while(|order| **order != as_it_is).map(|order| program.in_order(order));
@@ -22,15 +23,25 @@ pub fn arrange(judge: &mut dyn Judge) -> Result<()> {
 
 /// The test's own object comes first, then the other objects, then the stubs. A user is signed in just before the last call,
 /// so that no failure can come between the signing in and the clean-up.
-fn by_kind(mut order: Vec<usize>, program: &Program, catalog: &Catalog) -> Vec<usize> {
+fn by_kind(mut order: Vec<usize>, program: &Program, calls: &[Collaboration], catalog: &Catalog) -> Vec<usize> {
     order.sort_by_key(|at| match program.steps[*at].role(catalog) {
-        _ if at + 1 == program.steps.len() => 4,
-        Role::SignIn | Role::Anonymous => 3,
-        Role::Answer(_) | Role::Failure(_) => 2,
-        Role::Fixture => 0,
-        _ => 1,
+        _ if at + 1 == program.steps.len() => (4, 0),
+        Role::SignIn | Role::Anonymous => (3, 0),
+        Role::Answer(_) | Role::Failure(_) => (2, turn_of_stub(*at, program, calls)),
+        Role::Fixture => (0, 0),
+        _ => (1, 0),
     });
     order
+}
+
+/// Stubs stand in the order of their last calls, but one whose answer another mock is asked about comes first.
+fn turn_of_stub(at: usize, program: &Program, calls: &[Collaboration]) -> u64 {
+    let Some(own) = calls.iter().find(|call| call.is_stubbed_by(program, at)) else { return 0 };
+    let [only] = own.answering_steps(program)[..] else { return own.order };
+    let answer = &program.steps[only].arguments[1];
+    let takes_answer =
+        |call: &&Collaboration| call.arguments.iter().flatten().flatten().any(|argument| argument == answer);
+    calls.iter().filter(takes_answer).map(|call| call.order.saturating_sub(1)).fold(own.order, u64::min)
 }
 
 /// Each object is made and set up in one piece: first the one under test, then its arguments, then the mocks' answers.

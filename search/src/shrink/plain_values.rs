@@ -1,13 +1,18 @@
 //! The value that a person would give where any will do, by its type and its name.
 
-use super::ordinary;
+use super::ids::thing_of;
+use super::{Judge, ordinary};
 use crate::catalog::{Catalog, ClassId, Input, Kind, MemberId, Origin, STRING, Scope, library};
 use crate::program::{Argument, Program, Step};
+use std::ops::RangeInclusive;
+use throwline_core::Result;
 use throwline_core::java::Type;
 use throwline_core::literal::Literal;
 
 const EMPTY_COLLECTIONS: [&str; 3] =
     ["java.util.ArrayList#<init>()", "java.util.HashSet#<init>()", "java.util.HashMap#<init>()"];
+
+const USUAL_NUMBERS: RangeInclusive<f64> = 2.0..=10_000.0;
 
 /// A literal, or a step that makes the value from literals.
 pub enum Ordinary {
@@ -46,6 +51,24 @@ pub fn values(input: &Input, catalog: &Catalog) -> Vec<Ordinary> {
     values
 }
 
+/// Zero where the class has one, since that lies at the limit of a check such as `amount == null || amount <= 0`. Then `null`.
+pub fn empty_values(class: ClassId, catalog: &Catalog) -> Vec<Ordinary> {
+    let mut values =
+        Vec::from_iter(catalog.class(class).primitive.as_ref().map(|ty| Ordinary::Literal(Literal::number(ty, 0))));
+    values.extend(zero_sum(class, catalog).map(Ordinary::Made));
+    if !catalog.class(class).is_primitive {
+        values.push(Ordinary::Literal(Literal::Null));
+    }
+    values
+}
+
+/// Makes a zero, if the class is `BigDecimal`.
+pub fn zero_sum(class: ClassId, catalog: &Catalog) -> Option<Step> {
+    let maker = catalog.member_named("java.math.BigDecimal#<init>(java.lang.String)")?;
+    let zero = Step::of(maker, vec![Argument::Literal(Literal::Text("0".into()))]);
+    if catalog.member(maker).result == class { Some(zero) } else { None }
+}
+
 /// Makes one of the project's objects with its shortest public constructor whose arguments can all be ordinary.
 pub fn plain_object(class: ClassId, catalog: &Catalog) -> Option<Program> {
     let mut constructors = catalog.class(class).members.clone();
@@ -78,4 +101,35 @@ fn with_plain_arguments(constructor: MemberId, catalog: &Catalog) -> Option<Prog
     }
     steps.push(Step::of(constructor, arguments));
     Some(Program { steps })
+}
+
+/// Each 0 and 1 that the project is given becomes a number that the existing tests pass in its place.
+pub fn use_usual_numbers(judge: &mut dyn Judge) -> Result<()> {
+    let places: Vec<(usize, usize)> =
+        judge.winner().program.literals().map(|(step, position, _)| (step, position)).collect();
+    for (at, position) in places {
+        let (program, (catalog, pool)) = (judge.program(), judge.knowledge());
+        let step = &program.steps[at];
+        let (Argument::Literal(own), Some(id)) = (&step.arguments[position], step.member()) else { continue };
+        let (member, name) = (catalog.member(id), step.input(position, catalog).name);
+        let is_quantity =
+            catalog.class(member.owner).origin == Origin::Main && thing_of(&name, member, catalog).is_none();
+        if is_quantity && quantity(own).is_some_and(|number| number == 0.0 || number == 1.0) {
+            let is_usual = |example: &&Literal| quantity(example).is_some_and(|number| USUAL_NUMBERS.contains(&number));
+            let usual = pool.examples(id, position).iter().find(is_usual).cloned();
+            judge.takes_first_of(Vec::from_iter(
+                usual.map(|number| program.with(at, position, Argument::Literal(number))),
+            ))?;
+        }
+    }
+    Ok(())
+}
+
+fn quantity(literal: &Literal) -> Option<f64> {
+    match literal {
+        Literal::Primitive(Type::Int | Type::Long | Type::Float | Type::Double, _) => {
+            literal.source()?.trim_end_matches(['L', 'f', 'F']).parse().ok()
+        }
+        _ => None,
+    }
 }

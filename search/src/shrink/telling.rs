@@ -1,48 +1,52 @@
 //! Gives a winner values that explain themselves: the good ones look real, and the bad one looks bad.
 
-use super::ids::thing_of;
 use super::{Judge, ordinary};
-use crate::catalog::{Catalog, Origin, STRING, library};
-use crate::mocks::{Collaboration, Role};
-use crate::program::{Argument, Program};
+use crate::catalog::{Catalog, Origin, STRING};
+use crate::program::{Argument, Program, Step};
 use std::sync::Arc;
-use throwline_analysis::words::{after_by, is_among, joined, words_of};
+use throwline_analysis::words::{is_among, words_of};
 use throwline_core::Result;
 use throwline_core::literal::Literal;
 
 /// One class's text of such a name says nothing of another's.
 const GENERAL_NAMES: &str = "code content data id input key message name path text title type value";
 const OF_BAD_VALUES: [&str; 9] = ["bad", "fail", "invalid", "missing", "non", "not", "unknown", "updated", "wrong"];
+/// A message with one of these says that something is not there.
+const OF_ABSENCE: [&str; 7] =
+    ["not contain", "not exist", "not find", "not found", "no such", "unable to find", "unknown"];
+/// With one of these, that something is not valid.
+const OF_FAULTS: [&str; 7] =
+    ["illegal", "invalid", "malformed", "not a valid", "not valid", "unrecogni", "unsupported"];
 const MAX_TEXT_CHARS: usize = 48;
 const TEXTS_TRIED: usize = 2;
-const UNKNOWN_ID: i64 = 99;
 
 /// A text that says no more than its parameter's name, or that was only filled up to a length.
-struct Placeholder {
+pub(super) struct Placeholder {
     step: usize,
     text: Arc<str>,
-    parameter: Arc<str>,
+    pub parameter: Arc<str>,
 }
 
-fn placeholders(program: &Program, catalog: &Catalog) -> Vec<Placeholder> {
+pub(super) fn placeholders(program: &Program, catalog: &Catalog) -> Vec<Placeholder> {
     let mut found = Vec::new();
     for (step, position, literal) in program.literals() {
         let (Literal::Text(text), Some(member)) = (literal, program.steps[step].member()) else { continue };
         let (member, input) = (catalog.member(member), program.steps[step].input(position, catalog));
-        let is_of_project = catalog.class(member.owner).origin == Origin::Main && member.role == Role::Plain;
-        if is_of_project
+        let is_named = catalog.class(member.owner).origin != Origin::Jdk || member.role.is_stub();
+        let parameter = if input.name.len() > 1 { input.name } else { "text".into() };
+        if is_named
             && input.class == STRING
-            && input.name.len() > 1
-            && (*text == input.name || text.contains("aaaaaa"))
+            && !member.role.is_sign_in()
+            && (*text == parameter || text.contains("aaaaaa"))
         {
-            found.push(Placeholder { step, text: Arc::clone(text), parameter: input.name });
+            found.push(Placeholder { step, text: Arc::clone(text), parameter });
         }
     }
     found
 }
 
 /// With `new` wherever it has `old`, since the throw may need those to be equal.
-fn with_all(program: &Program, old: &Literal, new: Literal) -> Program {
+pub(super) fn with_all(program: &Program, old: &Literal, new: Literal) -> Program {
     let mut changed = program.clone();
     for (step, position, _) in program.literals().filter(|(.., literal)| *literal == old) {
         changed.steps[step].arguments[position] = Argument::Literal(new.clone());
@@ -73,97 +77,100 @@ fn with_usual_texts(program: &Program, placeholder: &Placeholder, judge: &dyn Ju
     texts.iter().take(TEXTS_TRIED).map(|(_, text)| with_text(program, placeholder, text)).collect()
 }
 
-/// Replaces each placeholder with a text of the existing tests. One that is the reason for the throw becomes `invalid-...`.
-/// `is_in_catch` tells whether the throw needs something else to fail first.
-pub fn use_telling_texts(is_in_catch: bool, judge: &mut dyn Judge) -> Result<()> {
+/// Replaces each placeholder with a text of the existing tests, or else a lifelike one. One that is the reason for the throw
+/// becomes `invalid-...`. `is_in_own_catch` tells whether the throw is in a handler of the very method that the test calls.
+pub fn use_telling_texts(is_in_own_catch: bool, judge: &mut dyn Judge) -> Result<()> {
     // A text shows that it is at fault only once the others are valid.
-    for _ in 0..2 {
-        let all = placeholders(&judge.program(), judge.catalog());
-        for placeholder in &all {
-            let (program, is_only_input) = (judge.program(), is_in_catch && all.len() == 1);
-            if is_at_fault(placeholder, is_only_input, judge)? {
-                let text = format!("invalid-{}", words_of(&placeholder.parameter).join("-"));
-                judge.still_wins_whole(with_text(&program, placeholder, &text))?;
-            } else {
-                judge.takes_first_of(with_usual_texts(&program, placeholder, judge))?;
+    for is_last_round in [false, true] {
+        for placeholder in &placeholders(&judge.program(), judge.catalog()) {
+            let program = judge.program();
+            let is_bare_name = placeholder.text == placeholder.parameter;
+            if is_bare_name && mark_if_at_fault(placeholder, is_in_own_catch, judge)? {
+                continue;
+            }
+            let mut better = with_usual_texts(&program, placeholder, judge);
+            let lifelike = ordinary::lifelike_text(&placeholder.parameter).filter(|_| is_bare_name);
+            better.extend(lifelike.map(|text| with_text(&program, placeholder, text)));
+            let is_refused = !better.is_empty() && !judge.takes_first_of(better)?;
+            // Where a lifelike text will not do, it is the format that is wrong.
+            if is_refused && is_last_round && lifelike.is_some() && is_quoted(&placeholder.text, judge) {
+                judge.still_wins_whole(with_text(&program, placeholder, &marked("invalid", &placeholder.parameter)))?;
             }
         }
     }
     Ok(())
 }
 
-/// Whether a text of the existing tests would end the throw, or what has failed quotes the only text that it was given.
-fn is_at_fault(placeholder: &Placeholder, is_only_input: bool, judge: &mut dyn Judge) -> Result<bool> {
-    if placeholder.text != placeholder.parameter {
+pub(super) fn marked(fault: &str, parameter: &str) -> String {
+    format!("{fault}-{}", words_of(parameter).join("-"))
+}
+
+/// Whether a text says of itself that it is the one at fault.
+pub fn is_marked(text: &str) -> bool {
+    ["invalid-", "unknown-", "wrong-"].iter().any(|mark| text.starts_with(mark))
+}
+
+/// Returns whether the placeholder has become a text that says what is wrong with it.
+fn mark_if_at_fault(placeholder: &Placeholder, is_in_own_catch: bool, judge: &mut dyn Judge) -> Result<bool> {
+    let program = judge.program();
+    let with_mark = |fault: &str| with_text(&program, placeholder, &marked(fault, &placeholder.parameter));
+    // One text in several places cannot say which of them is wrong.
+    if program.literals().filter(|(.., literal)| **literal == Literal::Text(Arc::clone(&placeholder.text))).count() > 1
+    {
         return Ok(false);
     }
-    let program = judge.program();
-    let has_stubs = program.steps.iter().any(|step| step.role(judge.catalog()).is_stub());
-    let mut causes = judge.winner().thrown.iter().filter_map(|thrown| thrown.cause_message.as_deref());
-    if is_only_input && !has_stubs && causes.any(|message| message.contains(&*placeholder.text)) {
-        return Ok(true);
+    if has_no_other_suspect(&program, judge.catalog()) {
+        let messages = messages(judge).to_lowercase();
+        let has_any = |phrases: &[&str]| phrases.iter().any(|phrase| messages.contains(phrase));
+        let fault = if has_any(&OF_ABSENCE) { "unknown" } else { "invalid" };
+        let is_only_argument = program.steps.last().is_some_and(|last| {
+            placeholder.step + 1 == program.steps.len()
+                && last.arguments.len() == 1 + usize::from(last.has_receiver(judge.catalog()))
+        });
+        if is_only_argument && is_in_own_catch {
+            return Ok(judge.still_wins_whole(with_mark(fault))?.is_some());
+        }
+        let has_cause = judge.winner().thrown.iter().any(|thrown| thrown.cause_class.is_some());
+        let is_blamed =
+            is_quoted(&placeholder.text, judge) && (has_cause || has_any(&OF_ABSENCE) || has_any(&OF_FAULTS));
+        if is_blamed && judge.still_wins_whole(with_mark(fault))?.is_some() {
+            // A message may have had the parameter's name by chance.
+            if is_quoted(&marked(fault, &placeholder.parameter), judge) {
+                return Ok(true);
+            }
+            judge.still_wins_whole(program.clone())?;
+        }
     }
     for usual in with_usual_texts(&program, placeholder, judge) {
         if judge.completes(usual)? {
-            return Ok(true);
+            return Ok(judge.still_wins_whole(with_mark("invalid"))?.is_some());
         }
     }
     Ok(false)
 }
 
-/// The property that a mock is asked by, such as `Email` for `findByEmail`, and the one literal that it is asked for last.
-fn lookup_key(call: &Collaboration, catalog: &Catalog) -> Option<(String, Literal)> {
-    let words = words_of(call.method_name(catalog));
-    let property = joined(after_by(&words)?);
-    match &call.arguments.as_ref()?.last()?[..] {
-        [Argument::Literal(key)] => Some((property, key.clone())),
-        _ => None,
-    }
+/// Whether the program has no stub, and no `null`, class or text without a word that could be the reason instead.
+fn has_no_other_suspect(program: &Program, catalog: &Catalog) -> bool {
+    let is_odd = |literal: &Literal| match literal {
+        Literal::Text(text) => !text.contains(char::is_alphanumeric) || is_marked(text),
+        Literal::Null | Literal::Class(_) => true,
+        _ => false,
+    };
+    let is_stub =
+        |step: &Step| step.role(catalog).is_stub() || step.member().is_some_and(|id| catalog.member(id).stub.is_some());
+    !program.steps.iter().any(is_stub) && !program.literals().any(|(.., literal)| is_odd(literal))
 }
 
-/// The `username` that the code looks up with `findByEmail` is an address.
-pub fn name_keys_by_lookup(judge: &mut dyn Judge) -> Result<()> {
-    for call in judge.winner().calls.clone().iter() {
-        let Some((property, key)) = lookup_key(call, judge.catalog()) else { continue };
-        let [usual, ..] = ordinary::texts(&property);
-        let is_own_name = |placeholder: &Placeholder| key == Literal::Text(Arc::clone(&placeholder.parameter));
-        if usual != property && placeholders(&judge.program(), judge.catalog()).iter().any(is_own_name) {
-            judge.still_wins_whole(with_all(&judge.program(), &key, Literal::Text(usual.into())))?;
-        }
-    }
-    Ok(())
+/// Those of the winner's exceptions and of their causes.
+fn messages(judge: &dyn Judge) -> String {
+    let all =
+        judge.winner().thrown.iter().flat_map(|thrown| [thrown.message.as_deref(), thrown.cause_message.as_deref()]);
+    all.flatten().collect::<Vec<_>>().join("\n")
 }
 
-/// The key that the last lookup does not find becomes `99` or `unknown@example.com`.
-pub fn mark_unknown_key(judge: &mut dyn Judge) -> Result<()> {
-    let changed = with_unknown_key(&judge.winner().program, &judge.winner().calls, judge.catalog());
-    judge.takes_first_of(Vec::from_iter(changed))?;
-    Ok(())
-}
-
-fn with_unknown_key(program: &Program, calls: &[Collaboration], catalog: &Catalog) -> Option<Program> {
-    let call = Collaboration::latest(calls)?;
-    let answer = &program.steps[*call.answering_steps(program).last()?].arguments[1];
-    let finds_nothing = match answer {
-        Argument::Literal(literal) => *literal == Literal::Null || literal.source().as_deref() == Some("false"),
-        Argument::Result(made) => program.steps[*made].member() == catalog.member_named(library::OPTIONAL_EMPTY),
-    };
-    let (_, key) = lookup_key(call, catalog).filter(|_| finds_nothing)?;
-    let is_id = |step: usize, position: usize| {
-        let step = &program.steps[step];
-        step.member()
-            .is_some_and(|id| thing_of(&step.input(position, catalog).name, catalog.member(id), catalog).is_some())
-    };
-    let places: Vec<_> = program.literals().filter(|(.., literal)| **literal == key).collect();
-    let unknown = match &key {
-        _ if places.len() != 1 => return None,
-        Literal::Primitive(ty, _) if is_id(places[0].0, places[0].1) => Literal::number(ty, UNKNOWN_ID),
-        Literal::Text(text) if text.contains('@') => Literal::Text("unknown@example.com".into()),
-        Literal::Text(text) if text.chars().all(char::is_alphabetic) => {
-            let name = program.steps[places[0].0].input(places[0].1, catalog).name;
-            Literal::Text([vec!["unknown".to_owned()], words_of(&name)].concat().join("-").into())
-        }
-        _ => return None,
-    };
-    Some(with_all(program, &key, unknown))
+/// Whether the messages quote this text, and no other of the program's: then it is the one that they blame.
+fn is_quoted(text: &str, judge: &dyn Judge) -> bool {
+    let messages = messages(judge);
+    let is_other = |literal: &Literal| matches!(literal, Literal::Text(other) if **other != *text && other.len() > 2 && messages.contains(&**other));
+    messages.contains(text) && !judge.winner().program.literals().any(|(.., literal)| is_other(literal))
 }

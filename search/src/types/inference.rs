@@ -197,6 +197,15 @@ impl<'a> Inference<'a> {
         self.written(&Ty::Class(class, arguments), scope, 0)
     }
 
+    /// The class that a step's result binds the result of its `method` to, if that is a type variable of the method's class.
+    pub fn result_on(&self, step: usize, method: &Member) -> Option<ClassId> {
+        let Ty::Variable(name, _) = &method.result_type else { return None };
+        let variables = &self.catalog.class(method.owner).info.as_ref()?.type_variables;
+        let at = variables.iter().position(|own| **own == **name)?;
+        let arguments = self.catalog.arguments_as(&self.resolved(&self.results[step]), method.owner)?;
+        if let Ty::Class(class, _) = self.resolved(arguments.get(at)?) { Some(class) } else { None }
+    }
+
     fn written(&self, ty: &Ty, scope: &Scope, depth: usize) -> Option<String> {
         if depth > MAX_WRITTEN_DEPTH {
             return None;

@@ -5,6 +5,8 @@ use throwline_analysis::words::{camel, is_among, words_of};
 use throwline_core::java::Type;
 use throwline_core::literal::Literal;
 
+/// The id of something that is not there.
+pub const UNKNOWN_ID: i64 = 99;
 /// Zero is no ordinary value of these.
 const COUNTED: &str = "age amount attempts balance capacity days duration id ids price qty quantity rating stock";
 /// What the usual constants of an enum end with, the best first.
@@ -34,10 +36,28 @@ const KNOWN_TEXTS: [(&str, &str, &str); 8] = [
     ("Uuid", crate::catalog::library::UUID, "other"),
 ];
 
+/// What a person writes for a text whose name ends so, where the existing tests have none.
+const LIFELIKE_TEXTS: [(&str, &str); 12] = [
+    ("city", "London"),
+    ("contenttype", "text/plain"),
+    ("filename", "file.txt"),
+    ("firstname", "John"),
+    ("language", "en"),
+    ("lastname", "Doe"),
+    ("mediatype", "text/plain"),
+    ("mimetype", "text/plain"),
+    ("scheme", "https"),
+    ("surname", "Doe"),
+    ("username", "jdoe"),
+    ("version", "1.0"),
+];
+
 /// What an `int` holds whose name ends so.
-const KNOWN_NUMBERS: [(&str, [i64; 4]); 4] = [
+const KNOWN_NUMBERS: [(&str, [i64; 4]); 6] = [
+    ("HttpCode", [200, 500, 404, 0]),
     ("HttpStatus", [200, 500, 404, 0]),
     ("Port", [8080, 0, -1, 1]),
+    ("ResponseCode", [200, 500, 404, 0]),
     ("StatusCode", [200, 500, 404, 0]),
     ("Year", [2000, 2999, 0, -1]),
 ];
@@ -51,7 +71,20 @@ pub fn choices(like: &Literal, name: &str) -> Vec<Literal> {
             let is_counted = is_counted(name) || (name.is_empty() && *ty == Type::Long);
             let known = KNOWN_NUMBERS.iter().find(|(word, _)| *ty == Type::Int && camel(name).ends_with(word));
             let numbers = known.map_or(if is_counted { [1, 2, 0, -1] } else { [0, 1, -1, 2] }, |(_, numbers)| *numbers);
-            numbers.map(|number| Literal::number(ty, number)).to_vec()
+            let mut numbers = numbers.to_vec();
+            // Where the first two are taken, another id says more than zero does.
+            if words_of(name).last().is_some_and(|word| word == "id") {
+                numbers.insert(2, UNKNOWN_ID);
+            }
+            numbers.into_iter().map(|number| Literal::number(ty, number)).collect()
+        }
+        Literal::Text(text)
+            if text.matches('-').count() == 4 && text.chars().all(|c| c == '-' || c.is_ascii_hexdigit()) =>
+        {
+            let [usual, other, ..] = texts(name);
+            [usual, other, crate::catalog::library::UUID.into(), String::new()]
+                .map(|text| Literal::Text(text.into()))
+                .to_vec()
         }
         Literal::Text(_) => texts(name).map(|text| Literal::Text(text.into())).to_vec(),
         Literal::Chars(_) => texts(name).map(|text| Literal::Chars(text.into())).to_vec(),
@@ -60,6 +93,12 @@ pub fn choices(like: &Literal, name: &str) -> Vec<Literal> {
             .to_vec(),
         Literal::Null | Literal::Bytes(_) => Vec::new(),
     }
+}
+
+pub fn lifelike_text(name: &str) -> Option<&'static str> {
+    let words = words_of(name);
+    let is_named = |ending: &str| (0..words.len()).any(|start| words[start..].concat() == ending);
+    LIFELIKE_TEXTS.iter().find(|(ending, _)| is_named(ending)).map(|(_, text)| *text)
 }
 
 pub fn is_counted(name: &str) -> bool {

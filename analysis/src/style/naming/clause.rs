@@ -3,7 +3,7 @@
 
 use super::comparison::opposite;
 use super::lookup::singular;
-use super::subject::{Called, is_optional, subject};
+use super::subject::{Called, is_optional, plain_noun, subject};
 use crate::style::Sketch;
 use crate::traces::simple_name;
 use crate::words::{camel, capitalized, is_among, is_quality, joined, mentions, words_of};
@@ -102,8 +102,9 @@ impl Wording<'_> {
                 Some(Clause::is(self.subject(object)?, holds, &quality.predicate))
             }
             Kind::Field { field, .. } => flag(&field.name, holds),
-            Kind::Parameter(name) if name.len() > 2 => {
-                Some(Clause::is(camel(name), true, if holds { "True" } else { "False" }))
+            Kind::Parameter(name) => {
+                let noun = if name.len() > 2 { plain_noun(name) } else { "Argument".to_owned() };
+                Some(Clause::is(noun, true, if holds { "True" } else { "False" }))
             }
             _ => None,
         }
@@ -165,7 +166,8 @@ impl Wording<'_> {
             // A bean that the test makes has no text but those that it is given.
             let makes_bean =
                 self.sketch.setup.iter().any(|statement| statement.contains(" = new ") && statement.ends_with("();"));
-            if is_text && (has_null || makes_bean) { Some(true) } else { None }
+            let is_boxed = value.ty().unboxed() != *value.ty();
+            if (is_text && has_null) || ((is_text || is_boxed) && makes_bean) { Some(true) } else { None }
         }
     }
 
@@ -261,6 +263,8 @@ fn combined(clauses: &[Clause], joint: &str) -> Option<Clause> {
             // `IsNotOpenOrFull` could be read in two ways.
             let shares_verb = first.predicate.starts_with("Is") && !whole.predicate.contains("Not");
             let rest = other.predicate.strip_prefix("Is").filter(|_| shares_verb).unwrap_or(&other.predicate);
+            let verb = ["StartsWith", "EndsWith"].into_iter().find(|verb| first.predicate.starts_with(verb));
+            let rest = verb.and_then(|verb| rest.strip_prefix(verb)).unwrap_or(rest);
             whole.predicate += &format!("{joint}{rest}");
         } else if others.len() > 1 {
             return None;

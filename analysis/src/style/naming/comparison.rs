@@ -1,6 +1,7 @@
 //! Words for a comparison: `CountIsNegative`, `StatusIsNotOpen`, `DueDateIsInThePast`.
 
 use super::clause::{Clause, Wording};
+use super::lookup::singular;
 use super::subject::Called;
 use crate::words::{camel, is_among, words_of};
 use throwline_core::java::{Operator, Type, Value};
@@ -120,6 +121,10 @@ impl Wording<'_> {
                 (NotEqual | Greater, 0) => return Some(Clause::is(noun, false, "Empty")),
                 (Less | LessOrEqual, _) if is_text => return Some(Clause::is(noun, true, "TooShort")),
                 (Greater | GreaterOrEqual, _) if is_text => return Some(Clause::is(noun, true, "TooLong")),
+                _ if singular(&noun).is_none() => {}
+                (Less | LessOrEqual, _) => return Some(Clause::bare(true, &format!("ThereAreTooFew{noun}"))),
+                (Greater | GreaterOrEqual, _) => return Some(Clause::bare(true, &format!("ThereAreTooMany{noun}"))),
+                (NotEqual, _) => return Some(Clause::is(format!("NumberOf{noun}"), true, "Wrong")),
                 _ => {}
             }
         }

@@ -1,5 +1,6 @@
 //! Says which call a `catch` saw fail: `PageFails`. Where several could have, it says nothing.
 
+use super::rule::fault_of_noun;
 use super::written::{calls_in, has_statement};
 use crate::style::Sketch;
 use crate::words::{camel, is_among, last_name, words_of};
@@ -14,7 +15,7 @@ const OF_BAD_DATA: &str =
     "argument block decode decoder decoding format malformed padding parse parsing syntax verification";
 
 /// What these exceptions say of the input that caused them.
-const MEANINGS: [(&str, &str); 20] = [
+const MEANINGS: [(&str, &str); 21] = [
     ("ClassCastException", "TypeIsWrong"),
     ("ClassNotFoundException", "ClassIsNotFound"),
     ("DateTimeParseException", "DateIsMalformed"),
@@ -26,6 +27,7 @@ const MEANINGS: [(&str, &str); 20] = [
     ("InvocationTargetException", "InvokedMemberThrows"),
     ("JsonParseException", "JsonIsMalformed"),
     ("MalformedURLException", "UrlIsMalformed"),
+    ("MismatchedInputException", "JsonHasWrongShape"),
     ("NoSuchAlgorithmException", "AlgorithmIsUnknown"),
     ("NoSuchFieldException", "FieldDoesNotExist"),
     ("NoSuchFileException", "FileDoesNotExist"),
@@ -40,7 +42,17 @@ const MEANINGS: [(&str, &str); 20] = [
 /// What was wrong with the input, by the exception that `catch` caught. `cause` is its class, if the throw kept it.
 pub fn meaning(catch: &Catch, cause: Option<&str>) -> Option<String> {
     let caught = caught_class(catch, cause)?;
-    MEANINGS.iter().find(|(class, _)| *class == caught).map(|(_, words)| (*words).to_owned())
+    let known = MEANINGS.iter().find(|(class, _)| *class == caught);
+    known.map(|(_, words)| (*words).to_owned()).or_else(|| fault_in_name(&caught))
+}
+
+/// `JwtIsExpired` for an `ExpiredJwtException`.
+fn fault_in_name(exception: &str) -> Option<String> {
+    match exception {
+        "BadCredentialsException" => Some("CredentialsAreWrong".into()),
+        "NullPointerException" => None,
+        _ => fault_of_noun(&words_of(exception.strip_suffix("Exception")?)),
+    }
 }
 
 fn caught_class(catch: &Catch, cause: Option<&str>) -> Option<String> {
@@ -72,7 +84,8 @@ pub fn invalid_input(method: &Method, catch: &Catch, attempt: &Statement, cause:
 }
 
 /// The one call of `attempt` that the test stubs to throw.
-pub fn stubbed_failure(attempt: &Statement, sketch: &Sketch) -> Option<String> {
+/// Handlers side by side differ in what they catch, so a fault that the caught class names comes first.
+pub fn stubbed_failure(catch: &Catch, attempt: &Statement, sketch: &Sketch) -> Option<String> {
     let is_stubbed = |call: &Call| {
         let spelt = format!(".{}(", call.name);
         sketch.setup.iter().any(|statement| statement.contains("Throw(") && statement.contains(&spelt))
@@ -82,7 +95,8 @@ pub fn stubbed_failure(attempt: &Statement, sketch: &Sketch) -> Option<String> {
     calls.retain(|call| {
         is_stubbed(call) && !call.owner.class_name().is_some_and(|class| class.starts_with("java.lang."))
     });
-    failure_of(&calls, sketch)
+    let failure = failure_of(&calls, sketch)?;
+    Some(caught_class(catch, None).and_then(|caught| fault_in_name(&caught)).unwrap_or(failure))
 }
 
 /// The one call of `attempt` that declares what is caught.

@@ -3,7 +3,7 @@
 use super::clause::{Clause, Wording};
 use super::subject::{Called, is_optional};
 use crate::traces::simple_name;
-use crate::words::{after_by, camel, is_among, joined, words_of};
+use crate::words::{after_by, camel, is_among, is_quality, joined, words_of};
 use throwline_core::term::{Kind, Opaque, Term};
 
 const FINDING_VERBS: &str = "fetch find get load lookup query retrieve select";
@@ -13,6 +13,12 @@ const STORE_WORDS: &str =
 /// Two entities seldom share one of these, so to find one by it means that it is taken.
 const UNIQUE_KEYS: &str = "address alias code email handle iban isbn login name nick nickname number phone plate sku \
     slug title username";
+
+/// A variable of such a name could hold anything.
+const OF_ANY_RESULT: &str = "all current data entity info match matching old res response result value";
+/// These tell two things of one kind apart.
+const ROLES: &str =
+    "child destination first from original other parent receiver recipient second sender source target to";
 
 impl Wording<'_> {
     /// For an `Optional` that holds a value, or is empty.
@@ -57,7 +63,7 @@ impl Wording<'_> {
         }
         let variable =
             if matches!(result.kind(), Kind::Opaque(_, Opaque::Assigned(..))) { self.subject(result) } else { None };
-        let variable = variable.filter(|noun| !is_among("entity result value", noun));
+        let variable = variable.filter(|noun| !is_among(OF_ANY_RESULT, noun) && !is_quality(&noun.to_lowercase()));
         if call.is_of_jdk() {
             let is_map = call.owner.class_name().is_some_and(|class| class.ends_with("Map"));
             return match (variable, call.arguments) {
@@ -69,11 +75,11 @@ impl Wording<'_> {
         if is_found && let Some(key) = unique_key(rest) {
             return Some(Clause::is(key, true, "Taken"));
         }
-        // A variable tells the sender from the receiver, though both are users.
-        let role = variable.clone().filter(|noun| !is_optional(result.ty()) && words_of(noun).len() <= 2);
         // `findOwnerIdByOrderId` finds nothing when there is no such order.
-        let named = role.or_else(|| entity_named(rest)).filter(|noun| !noun.ends_with("Id"));
-        let entity = named.or_else(|| entity_of_store(call.receiver?)).or(variable)?;
+        let named = entity_named(rest).filter(|noun| !noun.ends_with("Id"));
+        let entity = named.or_else(|| entity_of_store(call.receiver?));
+        let role = variable.clone().filter(|noun| !is_optional(result.ty()) && names_role(noun, entity.as_deref()));
+        let entity = role.or(entity).or(variable)?;
         Some(if is_found { Clause::new(entity, "Exists") } else { Clause::is(entity, false, "Found") })
     }
 
@@ -97,7 +103,8 @@ impl Wording<'_> {
     pub fn nothing_found(&self, result: &Term) -> Option<Clause> {
         let call = Called::behind(result).filter(|call| !call.is_of_jdk())?;
         let verb = words_of(call.name).into_iter().next()?;
-        if !is_among(FINDING_VERBS, &verb) || (verb == "get" && call.arguments.is_empty()) {
+        let is_getter = verb == "get" && call.arguments.is_empty() && !call.name.starts_with("getAll");
+        if !is_among(FINDING_VERBS, &verb) || is_getter {
             return None;
         }
         Some(Clause::new(format!("No{}", entity_of_store(call.receiver?)?), "IsFound"))
@@ -117,6 +124,13 @@ impl Wording<'_> {
         let getter = Called::behind(source_of_stream(call)?).filter(|getter| getter.arguments.is_empty())?;
         self.subject(getter.receiver?)
     }
+}
+
+/// Whether a variable says more than the kind of entity that it holds: `sender` and `fromCard` do, and `savedCard` does not.
+fn names_role(variable: &str, entity: Option<&str>) -> bool {
+    let (words, kind) = (words_of(variable), words_of(entity.unwrap_or_default()));
+    let repeats_kind = words.iter().any(|word| kind.contains(word));
+    words.len() <= 2 && !variable.ends_with("Id") && (!repeats_kind || is_among(ROLES, &words[0]))
 }
 
 fn source_of_stream(mut call: Called<'_>) -> Option<&Term> {
@@ -150,7 +164,7 @@ fn entity_named(words: &[String]) -> Option<String> {
 }
 
 /// `Order` for an `OrderRepository`, or for a field called `orderRepository` or `orders`.
-fn entity_of_store(store: &Term) -> Option<String> {
+pub fn entity_of_store(store: &Term) -> Option<String> {
     let variable = match store.kind() {
         Kind::Field { field, .. } => field.name.as_str(),
         Kind::Parameter(name) => name.as_str(),

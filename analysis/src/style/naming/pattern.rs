@@ -101,15 +101,16 @@ impl NamePattern {
         let full = with(&behaviour.exception);
         let chars = full.replace('_', "").len();
         match self.order {
-            // Such names leave the method out, so it is added only where they would be the same twice.
-            Order::Should => vec![
-                if chars <= MAX_NAME_CHARS || (self.names_exceptions && chars <= MAX_FULL_NAME_CHARS) {
-                    full
-                } else {
-                    with("")
-                },
-                self.spelt(&[result.clone() + &on_method, when.clone()]),
-            ],
+            // Such names leave the method out, so it is added only where another test could have the same.
+            Order::Should => {
+                let fits = chars <= MAX_NAME_CHARS || (self.names_exceptions && chars <= MAX_FULL_NAME_CHARS);
+                let with_method = self.spelt(&[result.clone() + &on_method, when.clone()]);
+                match (behaviour.is_shared, fits) {
+                    (true, _) => vec![with_method],
+                    (false, true) => vec![full, with_method],
+                    (false, false) => vec![with(""), with_method],
+                }
+            }
             _ if self.names_exceptions && chars <= MAX_FULL_NAME_CHARS => vec![full],
             Order::Plain | Order::MethodShould | Order::WhenThen => vec![with("")],
             _ => vec![with("Exception")],
@@ -231,6 +232,12 @@ mod tests {
             );
             assert_eq!(pattern.names("join", &Behaviour::of("reportsNoRoom".into()))[0], without);
         }
+    }
+
+    #[test]
+    fn a_name_that_leaves_the_method_out_has_it_where_another_method_throws_alike() {
+        let shared = Behaviour { is_shared: true, ..Behaviour::throws_when("ClubIsFull".into(), "Refusal") };
+        assert_eq!(NamePattern::of(&["shouldAdd"]).names("join", &shared), ["shouldThrowOnJoinWhenClubIsFull"]);
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! The opening phrase of an exception's message, for a test's name. It has no value in it and does
 //! not stop in mid-air.
 
+use super::lookup::singular;
 use crate::words::{camel, is_among, is_quality, joined};
 
 const MAX_WORDS: usize = 8;
@@ -9,11 +10,15 @@ const MAX_WORDS: usize = 8;
 pub const LEAD_INS: &str =
     "and as at because before between by for from in into of on or per than that to when while with";
 /// Nor does a phrase end in one of these.
-const DANGLING: &str = "are be been cannot contain contains does got has have is it must not only was were";
+const DANGLING: &str = "are be been cannot contain contains does got has have is it must not only using was were";
 
 /// With one of these, a message states a rule or a consequence, and not what was the case.
 const OF_RULES: &str = "allowed can cannot could expected mandatory may must need needed needs only permitted required \
     requires should unable will would";
+
+/// With one of these after its subject, a message states what was the case.
+const OF_FACTS: &str = "already are belongs conflicts contain contains depends did differs does exceeds exists has is lacks not \
+    overlaps was were";
 
 /// Such as `InputFileIsNull`; `None` if fewer than two words fit into `room` characters.
 pub fn phrase(message: &str, room: usize) -> Option<String> {
@@ -25,10 +30,26 @@ pub fn phrase(message: &str, room: usize) -> Option<String> {
     let fits = |words: &[&str]| words.len() <= MAX_WORDS && words.concat().len() <= room;
     while !fits(&words) {
         // Half a thought would mislead, so with no joint to cut at there is no phrase.
-        words.truncate(words.iter().rposition(|word| is_among(LEAD_INS, word))?);
+        let joint = words.iter().rposition(|word| is_among(LEAD_INS, word))?;
+        // In "called for a thread that has one", it is the end that says what was wrong.
+        if words[joint] == "that" && words.get(joint + 1).is_some_and(|word| is_among("already does has is", word)) {
+            return None;
+        }
+        words.truncate(joint);
+    }
+    // "Not found with id: 7" has lost the value that its label stood for.
+    if let [_, _, .., joint, label] = words[..]
+        && is_among("by for with", joint)
+        && is_among("code email id key name number username", label)
+    {
+        words.pop();
     }
     while words.last().is_some_and(|word| is_among(LEAD_INS, word) || is_among(DANGLING, word)) {
         words.pop();
+    }
+    // "Only allowed when" and "does not belong to" say nothing without their ends.
+    if words.ends_with(&["only", "allowed"]) || words.ends_with(&["belong"]) {
+        return None;
     }
     // "Cannot have both a key" has lost the other half.
     let is_among_words = |list: &str| words.iter().any(|word| is_among(list, word));
@@ -54,7 +75,7 @@ pub fn phrase(message: &str, room: usize) -> Option<String> {
 
 /// The words as a clause that can follow "when", if they state a fact: `NickIsTaken`, `OrderIsNotFound`.
 pub fn fact(words: &[String]) -> Option<String> {
-    let verb = words.iter().position(|word| is_among("already are did does exists has is not was were", word))?;
+    let verb = words.iter().position(|word| is_among(OF_FACTS, word))?;
     let (subject, predicate) = words.split_at(verb);
     if subject.is_empty() || words.iter().any(|word| is_among(OF_RULES, word)) {
         return None;
@@ -66,7 +87,11 @@ pub fn fact(words: &[String]) -> Option<String> {
     match (predicate[0].as_str(), predicate.get(1).map(String::as_str)) {
         ("already", Some("exists")) => Some(joined(words)),
         ("already" | "not", Some(quality)) if is_quality(quality) && !is_among("do did", subject.last()?) => {
-            Some(format!("{}Is{}", joined(subject), joined(predicate)))
+            let verb = if singular(subject.last()?).is_some() { "Are" } else { "Is" };
+            Some(format!("{}{verb}{}", joined(subject), joined(predicate)))
+        }
+        ("contain", Some(_)) if singular(subject.last()?).is_none() => {
+            Some(format!("{}Contains{}", joined(subject), joined(&predicate[1..])))
         }
         ("not", Some("in" | "within")) => Some(format!("{}Is{}", joined(subject), joined(predicate))),
         ("already" | "not", _) => None,
@@ -134,6 +159,8 @@ mod tests {
             ("OrderNotFound", Some("OrderIsNotFound")),
             ("EmailAlreadyUsed", Some("EmailIsAlreadyUsed")),
             ("TagAlreadyExists", Some("TagAlreadyExists")),
+            ("CredentialsNotFound", Some("CredentialsAreNotFound")),
+            ("PrefixContainsInvalidCharacters", Some("PrefixContainsInvalidCharacters")),
             ("NameIsRequired", None),
             ("NameMustNotBeEmpty", None),
             ("NotValidColour", None),
@@ -164,6 +191,9 @@ mod tests {
             ("Expected % but found %", None),
             ("Order with id % is closed", Some("OrderIsClosed")),
             ("Invalid name %", Some("InvalidName")),
+            ("Card not found with id: %", Some("CardNotFound")),
+            ("Adding is only allowed when using %", None),
+            ("bind was called for a thread that already has one associated with it", None),
             ("@Params are not allowed with text/plain", Some("ParamsAreNotAllowed")),
             ("Cannot have both a MessageFormatterFactoryProvider and a MessageListener", None),
             ("Expected: comma, found: %", Some("ExpectedComma")),

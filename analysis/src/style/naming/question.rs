@@ -2,7 +2,7 @@
 
 use super::clause::{Clause, Wording};
 use super::comparison::{is_word, opposite};
-use super::lookup::singular;
+use super::lookup::{entity_of_store, singular};
 use super::regex;
 use super::subject::{Called, is_optional};
 use crate::words::{camel, is_among, is_quality, joined, words_of};
@@ -174,7 +174,8 @@ impl Wording<'_> {
                 Some(Clause::is(joined(rest), answer, &camel(first)))
             }
             [value] if is_helper(call) && rest.is_empty() => {
-                Some(Clause::is(self.subject(value)?, answer, &joined(words)))
+                let noun = self.subject(value).or_else(|| entity_of_store(call.receiver?))?;
+                Some(Clause::is(noun, answer, &joined(words)))
             }
             _ if !is_helper(call) || is_among(PREPOSITIONS, last) => None,
             _ if is_quality(first) => Some(Clause::bare(answer, &joined(words))),

@@ -10,6 +10,8 @@ const FORBIDDING: &str = "may must should";
 const BEING_THERE: &str = "defined given mandatory present provided required set specified supplied";
 const FAULTS: &str = "blank empty expired illegal incompatible incorrect insufficient invalid malformed missing negative null \
     unknown unrecognised unrecognized unsupported wrong";
+/// After "cannot", these state a rule. Another verb may tell of a failure, as in "cannot start".
+const OF_STATES: &str = "contain contains equal equals exceed exceeds have include includes";
 const TOLERATED: &str = "allowed permitted";
 
 #[derive(Debug, PartialEq, Eq)]
@@ -69,7 +71,7 @@ fn failed_action(words: &[String]) -> Option<String> {
 }
 
 /// For "invalid order status" and "retry limit exceeded".
-fn fault_of_noun(words: &[String]) -> Option<String> {
+pub fn fault_of_noun(words: &[String]) -> Option<String> {
     let faults = words.iter().take_while(|word| is_among(FAULTS, word) || *word == "or").count();
     let noun_end = words.iter().position(|word| is_among(LEAD_INS, word) && word != "or").unwrap_or(words.len());
     let (last, start) = words.split_last()?;
@@ -203,6 +205,14 @@ fn broken_rule(words: &[String]) -> Option<String> {
         [must, "not", "be", rest @ ..] if is_among(FORBIDDING, must) => {
             Some(format!("{subject}Is{}", last(rest.len())))
         }
+        ["cannot", action, _, ..] | ["may" | "must" | "should", "not", action, _, ..]
+            if is_among(OF_STATES, action) =>
+        {
+            let object = texts.iter().skip(verb).skip_while(|word| *word != action).count() - 1;
+            let action =
+                if *action == "have" { "has".to_owned() } else { format!("{}s", action.trim_end_matches('s')) };
+            Some(format!("{subject}{}{}", camel(&action), last(object)))
+        }
         [must, "be", rest @ ..] | [must, "to", "be", rest @ ..] if is_among(OBLIGING, must) => match rest {
             [quality] if is_among(BEING_THERE, quality) => Some(format!("{subject}IsMissing")),
             ["non" | "not", quality] => Some(format!("{subject}Is{}", joined(&[(*quality).to_owned()]))),
@@ -252,6 +262,8 @@ mod tests {
             ("AmountMustBePositive", "AmountIsNotPositive"),
             ("SizeMustBeNonNegative", "SizeIsNegative"),
             ("TimeShouldBeSpecified", "TimeIsMissing"),
+            ("KeyMustNotContainSpaces", "KeyContainsSpaces"),
+            ("NewOrderCannotHaveId", "NewOrderHasId"),
             ("TitleIsRequired", "TitleIsMissing"),
             ("PathMustStartWithSlash", "PathDoesNotStartWithSlash"),
             ("DateCannotBeParsed", "DateCannotBeParsed"),

@@ -10,7 +10,8 @@ use throwline_core::term::{Kind, Opaque, Term};
 const CONVERSIONS: &str =
     "doubleValue getTime intValue longValue strip toInstant toLocalDate toLowerCase toString toUpperCase trim";
 /// These say how a value is held, and not what it is.
-const FILLERS: &str = "arg checked db dto entity existing fetched found maybe obj opt optional str the val vm";
+const FILLERS: &str = "arg checked cleaned db dto entity existing fetched found loaded maybe normalised normalized obj opt \
+    optional sanitised sanitized saved str the trimmed val vm";
 
 /// The parts of a call.
 #[derive(Clone, Copy)]
@@ -62,7 +63,7 @@ pub fn subject(term: &Term, index: &Index) -> Option<String> {
                 Some(subject(receiver, index)? + &capitalized(name))
             } else if let Some(property) = name.strip_prefix("get").filter(|rest| rest.starts_with(char::is_uppercase))
             {
-                Some(property.to_owned())
+                Some(if property.starts_with("Is") { plain_noun(property) } else { property.to_owned() })
             } else if owner.class_name().is_some_and(is_record) {
                 Some(camel(name))
             } else {
@@ -71,6 +72,25 @@ pub fn subject(term: &Term, index: &Index) -> Option<String> {
         }
         _ => None,
     }
+}
+
+/// A variable's name without the words that only its method cares for: `Request` for `requestStr` and `requestIn`.
+pub fn plain_noun(name: &str) -> String {
+    let mut words = words_of(name);
+    words.retain(|word| !is_among(FILLERS, word));
+    // A `checkIn` is a thing of its own.
+    if let [.., before, last] = &words[..]
+        && last == "in"
+        && !is_among("built check expires log logged plug sign signed", before)
+    {
+        words.pop();
+    }
+    // `IsPaidIsNull` would have two verbs.
+    if words.len() > 1 && words[0] == "is" {
+        words.remove(0);
+        words.push("flag".into());
+    }
+    joined(&words)
 }
 
 /// A name such as `m` says nothing, so its class stands in for it, unless that is the JDK's.
@@ -82,8 +102,7 @@ fn of_variable(name: &str, ty: &Type) -> Option<String> {
     {
         words.truncate(at + 1);
     }
-    words.retain(|word| !is_among(FILLERS, word));
-    let noun = joined(&words);
+    let noun = plain_noun(&joined(&words));
     if let Some(class) = ty.class_name().filter(|class| is_abbreviation(&noun, class)) {
         return Some(camel(simple_name(class)));
     }
@@ -99,9 +118,10 @@ fn is_abbreviation(noun: &str, class: &str) -> bool {
     let (noun, words) = (noun.to_lowercase(), words_of(simple_name(class)));
     let whole = words.concat();
     let mut letters = whole.chars();
+    let has_its_letters =
+        whole.chars().next() == noun.chars().next() && noun.chars().all(|letter| letters.any(|own| own == letter));
     (3..=4).contains(&noun.len())
         && !class.starts_with("java.lang.")
         && !words.contains(&noun)
-        && whole.chars().next() == noun.chars().next()
-        && noun.chars().all(|letter| letters.any(|own| own == letter))
+        && (has_its_letters || words.last().is_some_and(|word| word.starts_with(&noun)))
 }

@@ -2,10 +2,12 @@ package throwline.runner.mocks;
 
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Member;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -29,7 +31,7 @@ final class TestObjects {
             Constructor<?> constructor = testClass.getDeclaredConstructor();
             constructor.setAccessible(true);
             Object test = constructor.newInstance();
-            if (mockito != null) {
+            if (mockito != null && isFilledByRunner(testClass)) {
                 mockito.fill(test);
             }
             runMarked("Before|BeforeEach|BeforeMethod", testClass, test);
@@ -40,6 +42,25 @@ final class TestObjects {
             // Every test of the class leaves what its set-up leaves.
             Restrictions.leavesTraces = hadTraces;
         }
+    }
+
+    /**
+     * Whether an extension, a runner, a listener or a rule makes the class's mocks. A class that calls {@code openMocks} itself must
+     * not get them twice, since its object under test would keep the first ones.
+     */
+    private static boolean isFilledByRunner(Class<?> testClass) {
+        for (Class<?> level = testClass; level != Object.class; level = level.getSuperclass()) {
+            String annotations = Arrays.toString(level.getDeclaredAnnotations());
+            if (annotations.contains("Mockito") || annotations.contains("Spring")) {
+                return true;
+            }
+            for (Field field : level.getDeclaredFields()) {
+                if (field.getType().getName().startsWith("org.mockito.junit.")) {
+                    return true;
+                }
+            }
+        }
+        return false;
     }
 
     /** Those of the superclasses come first, less the ones that a subclass declares again. */

@@ -1,0 +1,221 @@
+//! A program that fires its throw, and what a reviewer would hold against it.
+
+use crate::catalog::{Catalog, ClassId, Kind, MemberId, OBJECT, Origin, Scope, package_of};
+use crate::mocks::{Collaboration, Role, is_test_of};
+use crate::program::{Argument, Program, Step, entry_of};
+use crate::state::SearchState;
+use std::sync::Arc;
+use throwline_core::index::ThrowId;
+use throwline_core::literal::Literal;
+use throwline_core::report::GeneratorName;
+use throwline_core::verdict::Thrown;
+use throwline_jvm::{Awaited, ProgramRun};
+
+/// A program whose last step throws the target's exception, or one with that as its cause.
+#[derive(Clone)]
+pub struct Win {
+    pub program: Program,
+    /// What the last step throws, and its causes down to the target's exception.
+    pub thrown: Vec<Thrown>,
+    pub calls: Arc<[Collaboration]>,
+    /// The value of each step, if it has a literal and the run was asked for it.
+    pub values: Vec<Option<Literal>>,
+    /// The result that throws instead, when a test waits for it.
+    pub awaited: Option<Awaited>,
+    pub leaves_traces: bool,
+    /// Its last step is a call that any user of the project could make.
+    pub is_public: bool,
+    /// Its last step is a call of the class that holds the throw.
+    pub is_direct: bool,
+    pub is_deprecated: bool,
+    /// Its last step is a call such as `hashCode()`, which tells a reader nothing of the throw.
+    pub is_oblique: bool,
+    /// It makes an object with its collaborators, although its test class has one ready.
+    pub ignores_fixture: bool,
+    /// It borrows from another class's test or from another package, and so has to stand where no reader would look for it.
+    pub is_astray: bool,
+    /// It writes out a class, where a mock or a real object might do.
+    pub has_needless_stub: bool,
+    /// It passes on a `null` that a call or a field has given, where no reader can see it.
+    pub hides_null: bool,
+    /// It builds a real collaborator from mocks, where one mock of that collaborator might do.
+    pub has_deep_collaborator: bool,
+    /// It casts a result to a class that its method does not promise.
+    pub needs_cast: bool,
+    pub generator: GeneratorName,
+    pub size: usize,
+    /// It has also won with the classes loaded anew.
+    pub is_rechecked: bool,
+}
+
+impl Win {
+    /// Its size, and what else a reviewer would hold against it.
+    pub fn cost(&self) -> usize {
+        let is_accident =
+            self.thrown.last().and_then(|thrown| thrown.cause_class.as_deref()).is_some_and(|cause| {
+                ["java.lang.NullPointerException", "java.lang.ClassCastException"].contains(&cause)
+            });
+        let flaws = [
+            (self.thrown.len() > 1 && self.awaited.is_none(), 60),
+            (self.leaves_traces, 200),
+            (is_accident, 50),
+            (!self.is_public, 45),
+            (!self.is_direct, 35),
+            (self.is_deprecated, 25),
+            (self.is_oblique, 40),
+            (self.ignores_fixture, 60),
+            (self.is_astray, 70),
+            (self.has_needless_stub, 30),
+            (self.hides_null, 20),
+            (self.has_deep_collaborator, 60),
+            (self.needs_cast, 40),
+        ];
+        self.size + flaws.iter().filter(|(has_it, _)| *has_it).map(|(_, cost)| cost).sum::<usize>()
+    }
+}
+
+impl SearchState {
+    pub fn win(&self, target: ThrowId, program: &Program, run: &ProgramRun) -> Option<Win> {
+        let depth = run.thrown.iter().position(|cause| cause.sites.contains(&target))?;
+        let last = self.catalog.member(program.steps.last()?.member()?);
+        let receiver = program.last_receiver(&self.catalog);
+        let mut classes = receiver
+            .into_iter()
+            .chain([if last.stub.is_some() { last.result } else { last.owner }])
+            .flat_map(|class| self.catalog.lineage(class));
+        let is_home = |class: ClassId| {
+            self.catalog.class(class).info.as_ref().is_some_and(|info| info.top == self.homes[&target])
+        };
+        let has_fixture = receiver.is_some_and(|class| self.catalog.has_own_fixture(class));
+        // A stub is under test only for the constructor that it calls.
+        if (last.stub.is_none() || last.source.is_some())
+            && last.role == Role::Plain
+            && !run.leaves_stub_unused
+            && run.awaited.as_ref().is_none_or(|awaited| ends_in_use_of(program, awaited.step))
+            && !program.steps.iter().any(|step| is_stream_of_null(step, &self.catalog))
+            && !self.only_reflected.contains(&target)
+            && (self.is_acceptable)(program, &self.catalog)
+        {
+            Some(Win {
+                program: program.clone(),
+                thrown: run.thrown[..=depth].iter().map(|cause| cause.exception.clone()).collect(),
+                calls: self.collaborations(program, run),
+                values: run.values.iter().map(|token| Literal::from_token(token.as_deref()?)).collect(),
+                awaited: run.awaited.clone(),
+                leaves_traces: run.leaves_traces,
+                is_public: last.scope == Scope::Anywhere,
+                is_deprecated: last.info.is_deprecated,
+                is_direct: classes.any(is_home),
+                is_oblique: ["equals", "hashCode", "toString"].contains(&last.name.as_str())
+                    && last.source != self.methods.get(&target).copied(),
+                ignores_fixture: has_fixture
+                    && !program.steps.iter().any(|step| *step.role(&self.catalog) == Role::Fixture)
+                    && has_collaborators(program, &self.catalog),
+                is_astray: is_astray(program, last.owner, &self.catalog),
+                has_needless_stub: program.steps.iter().any(|step| is_needless_stub(step, &self.catalog)),
+                hides_null: program
+                    .steps
+                    .iter()
+                    .flat_map(Step::needs)
+                    .any(|at| gives_null(&program.steps[at], &self.catalog)),
+                has_deep_collaborator: has_deep_collaborator(program, &self.catalog),
+                needs_cast: program.steps.iter().any(|step| casts_receiver(step, program, &self.catalog)),
+                generator: self.generator,
+                size: program.size(&self.catalog) + self.cost_of_detours(target, program),
+                is_rechecked: false,
+            })
+        } else {
+            None
+        }
+    }
+
+    /// A reader expects a test to call the throw's own method, and to make its inputs with `new` and not through a service.
+    fn cost_of_detours(&self, target: ThrowId, program: &Program) -> usize {
+        let catalog = &self.catalog;
+        let is_from_service = |at: &usize| {
+            let step = &program.steps[*at];
+            let is_on_field = step
+                .receiver(catalog)
+                .is_some_and(|own| matches!(program.steps[own].role(catalog), Role::FixtureField { .. }));
+            is_on_field && step.arguments.len() > 1 && !program.uses(*at).is_empty()
+        };
+        let is_own_method = entry_of(program, catalog) == self.methods.get(&target).copied();
+        40 * usize::from(!is_own_method) + 60 * (0..program.steps.len()).filter(is_from_service).count()
+    }
+}
+
+/// A test is named and judged by its last call, so that call must give the result that fails, or be given it.
+fn ends_in_use_of(program: &Program, result: usize) -> bool {
+    result + 1 == program.steps.len()
+        || program.steps.last().is_some_and(|last| last.needs().any(|needed| needed == result))
+}
+
+/// Whether the last step's receiver is made with, or given, something that is or could be a mock.
+fn has_collaborators(program: &Program, catalog: &Catalog) -> bool {
+    let subject = program.steps.last().and_then(|last| last.needs().next());
+    let inputs = subject.and_then(|at| program.steps[at].member()).map_or(&[][..], |id| &catalog.member(id).inputs);
+    inputs.iter().any(|input| catalog.mocks.maker_of(input.class).is_some())
+        || program.steps.iter().any(|step| *step.role(catalog) == Role::Injection)
+}
+
+fn has_deep_collaborator(program: &Program, catalog: &Catalog) -> bool {
+    let Some(subject) = program.steps.last().and_then(|last| last.receiver(catalog)) else { return false };
+    let is_built_from_mocks = |at: usize| {
+        let step = &program.steps[at];
+        step.member().is_some_and(|id| catalog.member(id).kind == Kind::Constructor)
+            && step.needs().any(|needed| program.steps[needed].role(catalog).is_mock())
+    };
+    let subject = &program.steps[subject];
+    subject.arguments.iter().enumerate().any(|(position, given)| {
+        let class = subject.input(position, catalog).class;
+        let is_service = catalog.mocks.maker_of(class).is_some() && !catalog.mocks.is_unusual(class);
+        is_service && given.step().is_some_and(is_built_from_mocks)
+    })
+}
+
+/// `called` is the class that declares the last step's method. An abstract one is tested through its subclasses.
+fn is_astray(program: &Program, called: ClassId, catalog: &Catalog) -> bool {
+    let Some(info) = &catalog.class(called).info else { return false };
+    let receiver = program.last_receiver(catalog).and_then(|class| catalog.class(class).info.as_ref());
+    match program.scope(catalog) {
+        Scope::TestClass(test_class) => {
+            let is_of_subclass = info.is_abstract && receiver.is_some_and(|own| is_test_of(&test_class, &own.top));
+            !is_test_of(&test_class, &info.top) && !is_of_subclass
+        }
+        Scope::Package(package) => {
+            [Some(info), receiver].iter().flatten().all(|class| package_of(&class.top) != &*package)
+        }
+        _ => false,
+    }
+}
+
+/// Whether its receiver is declared as a type of the JDK's that has nothing to do with its method, as an `Enumeration` with `next`.
+fn casts_receiver(step: &Step, program: &Program, catalog: &Catalog) -> bool {
+    let (Some(receiver), Some(member)) = (step.receiver(catalog), step.member()) else { return false };
+    let (declared, wanted) = (program.steps[receiver].static_type(catalog), catalog.member(member).owner);
+    catalog.class(declared).origin == Origin::Jdk
+        && declared != OBJECT
+        && !catalog.is_a(declared, wanted)
+        && !catalog.is_a(wanted, declared)
+}
+
+fn gives_null(step: &Step, catalog: &Catalog) -> bool {
+    step.made.is_none() && *step.role(catalog) != Role::Fixture
+}
+
+fn is_needless_stub(step: &Step, catalog: &Catalog) -> bool {
+    // One method can be a lambda, which is as short as a mock.
+    if step.member().and_then(|id| catalog.stubs.get(&id)).is_none_or(|stub| stub.methods.len() <= 1) {
+        return false;
+    }
+    let class = step.static_type(catalog);
+    let is_real = |maker: &MemberId| catalog.member(*maker).kind == Kind::Constructor;
+    catalog.mocks.maker_of(class).is_some() || catalog.makers(class).iter().any(is_real)
+}
+
+/// Such as `new DataInputStream(null)`. It fails when it is read, but a stub says so plainly.
+fn is_stream_of_null(step: &Step, catalog: &Catalog) -> bool {
+    step.arguments.contains(&Argument::Literal(Literal::Null))
+        && catalog.class(step.static_type(catalog)).name.starts_with("java.io.")
+        && step.member().is_some_and(|id| catalog.member(id).kind == Kind::Constructor)
+}
