@@ -16,6 +16,7 @@ class Club {
     static class Alert extends RuntimeException { Alert(String... texts) {} }
     interface Table { List<Member> getGuests(); }
     static class ForbiddenException extends RuntimeException {}
+    static class ExpiredCardException extends RuntimeException {}
     static class SeatAlreadyBookedException extends RuntimeException {}
 
     OrderRepository repository, subscriptionRenewalOrderRepository;
@@ -103,6 +104,15 @@ class Club {
     int peek(Order order) { if (order.getStatus() == Status.OPEN) { return 1; } throw new Alert(); } // peekThrowsWhenStatusIsNotOpen
     static void find() { Member member = current(); if (member == null) throw new Alert("Default member is not set"); } // findThrowsWhenDefaultMemberIsNotSet
     void recall(String name) { try { Class.forName(name); } catch (ClassNotFoundException e) { throw new Alert("Lookup failed"); } } // recallThrowsWhenClassIsNotFound
+    void lock(String email) { Member savedMember = members.findOneByEmailIgnoreCase(email).orElseThrow(); } // lockThrowsWhenMemberIsNotFound
+    void send(long id) { Order fromOrder = repository.findById(id).orElseThrow(); } // sendThrowsWhenFromOrderIsNotFound
+    void quote(String requestStr) { if (requestStr == null) throw new Alert(); } // quoteThrowsWhenRequestIsNull
+    void staff(List<Member> guards) { if (guards.size() > 3) throw new Alert(); } // staffThrowsWhenThereAreTooManyGuards
+    void span(Instant start, Instant end) { if (end.equals(start) || end.isBefore(start)) throw new Alert(); } // spanThrowsWhenEndIsNotAfterStart
+    void mount(String path) { if (path.startsWith("/") || path.startsWith(".")) throw new Alert(); } // mountThrowsWhenPathStartsWithSlashOrDot
+    void admit(String card) { try { rules.rank(); } catch (ExpiredCardException e) { throw new Alert(); } } // admitThrowsWhenCardIsExpired
+    Member next() { if (state * 2 == 6) throw new NoSuchElementException(); return null; } // nextThrowsWhenNoElementIsLeft
+    void close() { throw new Alert("not supported"); } // closeIsUnsupported
     void refund() { throw new Alert(); } // refundAlwaysThrowsAlert
 
     // In these, the nearest condition is not the reason, or is not true of what the test passes.

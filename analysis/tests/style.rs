@@ -141,7 +141,8 @@ fn names_in(source: &str, setup: &[&str]) -> Vec<(String, String)> {
         let throw = index.throw(id);
         let method = &index.method(throw.method).name;
         let setup = setup.iter().map(|statement| statement.to_string()).collect();
-        let sketch = Sketch { callee: Some(method.clone()), setup, ..Sketch::default() };
+        let sketch =
+            Sketch { callee: Some(method.clone()), call: format!("club.{method}()"), setup, ..Sketch::default() };
         let guard = guard_of(&index, &own_trace(&index, id), &mut z3);
         let best = &behaviours(&index, id, &guard, &[], &sketch)[0];
         let line = source.lines().nth(throw.line as usize - 1).unwrap();

@@ -40,6 +40,8 @@ pub struct ProgramRun {
     pub mock_calls: Vec<MockCall>,
     /// It never needed a stub of its test class's set-up, for which strict stubs would fail the test.
     pub leaves_stub_unused: bool,
+    /// It left its thread interrupted.
+    pub interrupts: bool,
     /// It did what no test should, or was no valid Java.
     pub is_refused: bool,
     /// What the guard refused, as the end of a sentence that begins "it".

@@ -93,9 +93,9 @@ impl SearchState {
             for (at, step) in program.steps.iter_mut().enumerate() {
                 let known =
                     |name: &String| self.catalog.class_named(name).filter(|id| self.catalog.class(*id).info.is_some());
-                // The test's own object is no value to pass on.
-                let made =
-                    run.made.get(at).and_then(Option::as_ref).filter(|_| *step.role(&self.catalog) != Role::Fixture);
+                // The test's own object is no value to pass on, nor is the message that a failing stub reports.
+                let is_value = !matches!(step.role(&self.catalog), Role::Fixture | Role::Failure(_));
+                let made = run.made.get(at).and_then(Option::as_ref).filter(|_| is_value);
                 step.made = made.map(|name| known(name).unwrap_or(step.static_type(&self.catalog)));
             }
         }

@@ -23,6 +23,8 @@ pub struct Win {
     /// The result that throws instead, when a test waits for it.
     pub awaited: Option<Awaited>,
     pub leaves_traces: bool,
+    /// It leaves its thread interrupted, which its test has to undo.
+    pub interrupts: bool,
     /// Its last step is a call that any user of the project could make.
     pub is_public: bool,
     /// Its last step is a call of the class that holds the throw.
@@ -103,6 +105,7 @@ impl SearchState {
                 values: run.values.iter().map(|token| Literal::from_token(token.as_deref()?)).collect(),
                 awaited: run.awaited.clone(),
                 leaves_traces: run.leaves_traces,
+                interrupts: run.interrupts,
                 is_public: last.scope == Scope::Anywhere,
                 is_deprecated: last.info.is_deprecated,
                 is_direct: classes.any(is_home),

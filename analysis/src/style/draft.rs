@@ -28,6 +28,8 @@ pub struct Sketch {
     pub odd_argument: Option<String>,
     /// Likewise the one value in the whole test that is, or that says of itself that it is invalid.
     pub odd_value: Option<String>,
+    /// What its one stub answers, if that is yes or no: `OpenReturnsFalse`.
+    pub only_answer: Option<String>,
     /// Top-level classes, in full.
     pub imports: Vec<String>,
     /// Static methods, in full.

@@ -79,8 +79,10 @@ pub fn is_spelt_out_in_sources(message: &str, index: &Index) -> bool {
 }
 
 /// A library's factory may make an exception from the project's own words, as `SdkClientException.create(message)` does.
-/// Those words can be checked. What follows them may be the library's.
+/// Those words can be checked, and so can those that the test gave a mock to throw. What follows them may be the library's.
 pub fn keep_own_words(thrown: &mut Thrown, index: &Index) {
+    thrown.is_foreign &= thrown.message.as_deref() != Some(STUB_MESSAGE);
+    thrown.foreign_text.take_if(|text| text == STUB_MESSAGE);
     let is_of_library = thrown.is_foreign && !thrown.classes.first().is_some_and(|class| is_of_jdk(class));
     let Some(message) = thrown.message.as_deref().filter(|_| is_of_library) else { return };
     let starts = literals_in(index).filter(|literal| literal.len() >= TELLING_CHARS && message.starts_with(literal));

@@ -22,7 +22,7 @@ use super::draft::Sketch;
 use super::message::keep_own_words;
 use super::statement::ThrowStatement;
 use crate::traces::simple_name;
-use crate::words::{camel, is_among, joined, last_name, words_of};
+use crate::words::{camel, is_among, joined, last_name, mentions, words_of};
 use clause::{Clause, Wording};
 use exception::{cause_words, fact_in_name, is_bare_label, is_in_other_language, later_sentences, message_words};
 use rule::Reading;
@@ -159,7 +159,19 @@ struct Naming<'a> {
 
 impl Naming<'_> {
     fn throws_when(&self, condition: String) -> Behaviour {
-        Behaviour::throws_when(condition, self.expected)
+        Behaviour::throws_when(self.side_taken(&condition).unwrap_or(condition), self.expected)
+    }
+
+    /// A message may say "null or empty", but a test passes only one of the two. `None` unless its code shows which.
+    fn side_taken(&self, condition: &str) -> Option<String> {
+        let (start, quality) = condition.split_once("NullOr").filter(|(_, rest)| is_among("Blank Empty", rest))?;
+        let code = self.sketch.setup.concat() + &self.sketch.call;
+        let has_empty_text = code.contains("\"\"") || code.contains("\" \"");
+        match (has_empty_text, mentions(&code, "null") || code.contains("builder().build()")) {
+            (true, false) => Some(format!("{start}{quality}")),
+            (false, true) => Some(format!("{start}Null")),
+            _ => None,
+        }
     }
 
     fn of_any_length(&self) -> Vec<Behaviour> {
@@ -170,8 +182,9 @@ impl Naming<'_> {
             .or_else(|| message_words(index, id, self.chain.last(), room + LAST_RESORT_CHARS))
             .filter(|_| self.is_in_english);
         let is_unconditional = guard.condition().conjuncts().is_empty() && guard.is_exact() && !guard.is_in_catch();
-        let is_unsupported =
-            is_unconditional && ["UnsupportedOperationException", "NotImplementedException"].contains(&exception);
+        let says_so = message.as_deref().is_some_and(|words| is_among("NotImplemented NotSupported", words));
+        let is_unsupported = is_unconditional
+            && (says_so || ["UnsupportedOperationException", "NotImplementedException"].contains(&exception));
 
         let mut found = Vec::new();
         let is_lookup = |words: &String| words.ends_with("NotFound") || words.ends_with("NotExist");
@@ -223,6 +236,7 @@ impl Naming<'_> {
             found.push(Behaviour::of(format!("alwaysThrows{}", self.expected)));
         }
         found.extend(sketch.odd_value.clone().filter(|_| !is_unconditional || !self.is_called).map(throws_when));
+        found.extend(sketch.only_answer.clone().filter(|_| !guard.is_in_catch()).map(throws_when));
         found.extend(inner_conditions.into_iter().map(throws_when));
         found.extend(labels);
         if guard.is_in_catch()
@@ -400,7 +414,8 @@ fn concerns_caller(condition: &Term, own_class: &str) -> bool {
 /// Whether the condition is about a local that the method has worked out for itself, such as the pieces of a text.
 fn reads_working_variable(condition: &Term) -> bool {
     condition.contains(&mut |part| match part.kind() {
-        Kind::Opaque(_, Opaque::Assigned(_, value)) => Called::behind(value).is_some_and(|call| call.is_of_jdk()),
+        Kind::Opaque(_, Opaque::Assigned(_, value)) => Called::behind(value)
+            .is_some_and(|call| call.is_of_jdk() || (call.receiver.is_none() && !part.ty().is_string())),
         Kind::Opaque(_, Opaque::Named(_)) => true,
         _ => false,
     })

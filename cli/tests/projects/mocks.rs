@@ -1,5 +1,7 @@
 //! Services whose throws depend on what their collaborators answer.
 
+mod values;
+
 use super::*;
 
 const SOURCES: [(&str, &str); 7] = [
@@ -122,7 +124,7 @@ fn mocks_answer_and_fail_as_each_throw_needs_on_the_test_classs_own_fields() {
             &["when(members.count(member)).thenReturn(7);", "desk.greet(member)"],
             &["when(members.findAll()).thenReturn(new ArrayList<>());", "musterThrowsWhenNoMemberIsFound"],
             &["when(members.has(1L)).thenReturn(true);", "gate.open(1L)"],
-            &["doThrow(IOException.class).when(pager).page(\"text\");"],
+            &["doThrow(new IOException(\"simulated failure\")).when(pager).page(\"text\");"],
         ],
     );
     let set_up = "@ExtendWith(MockitoExtension.class)\nclass GateTest {\n  @Mock\n  private Members members;\n\n  \

@@ -177,7 +177,7 @@ fn beans_are_filled_and_parsers_reflection_and_wide_interfaces_get_what_they_nee
     );
     // The missing sender is the reason for the throw, and nothing reads the note.
     let anonymous = test_for(&copy, &report, "anonymous");
-    assert!(!anonymous.contains("setSender") && !anonymous.contains("setNote"), "{anonymous}");
+    assert!(anonymous.contains("setSender(null)") && !anonymous.contains("setNote"), "{anonymous}");
 }
 
 #[test]
@@ -234,6 +234,45 @@ fn files_resources_readers_and_numbers_inside_bytes_get_what_their_checks_need()
             ("das Lager", "\"Zu groß für das Lager\""),
             (" vide", "\"D\\u00e9j\\u00e0 vide\""),
             ("Lookup failed", "ThrowsWhenClassIsNotFound"),
+        ],
+    );
+}
+
+#[test]
+fn the_text_at_fault_says_so_and_no_other_does() {
+    let copy = TestProject::of("fixtures/junit5");
+    copy.write(
+        "src/test/java/com/acme/shop/DepotTest.java",
+        "package com.acme.shop;\nclass DepotTest {\n    @org.junit.jupiter.api.Test void weighs() { Depot.weigh(Depot.Crate.maker().make()); }\n}\n",
+    );
+    let report = swept(
+        &copy,
+        r#"
+        private final Map<String, Integer> zones = new HashMap<>();
+        public int enter(String zone) { if (!zones.containsKey(zone)) throw new IllegalStateException("Zone not found: " + zone); return 1; }
+        public static void scan(String token) {
+            try { UUID.fromString(token); } catch (IllegalArgumentException e) { throw new IllegalStateException("scan failed"); } }
+        public static void label(String fileName, String mark) {
+            if (mark.isEmpty()) throw new IllegalArgumentException("Invalid label for " + fileName); }
+        public static void pay(BigDecimal sum) { if (sum == null || sum.signum() <= 0) throw new IllegalArgumentException("no sum"); }
+        public static void check(boolean holds, String note) { }
+        public static void check(boolean holds, String note, String... details) { if (!holds) throw new IllegalStateException("unchecked"); }
+        public interface Maker<T> { T make(); }
+        public static final class Crate { private Crate() { } public static Maker<Crate> maker() { return Crate::new; } }
+        public static void weigh(Crate crate) { }
+        public static void load(Crate crate) { if (crate != null) throw new IllegalStateException("no room"); }"#,
+    );
+
+    assert_parts(
+        &copy,
+        &report,
+        &[
+            ("Zone not found", "enter(\"unknown-zone\")"),
+            ("scan failed", "scan(\"invalid-token\")"),
+            ("Invalid label", "label(\"file.txt\", \"\")"),
+            ("no sum", "new BigDecimal(\"0\")"),
+            ("unchecked", "check(false, \"note\", \"value\")"),
+            ("no room", "Depot.Crate crate = Depot.Crate.maker().make();"),
         ],
     );
 }

@@ -19,6 +19,7 @@ pub const NEW_FUTURE: &str = "java.util.concurrent.CompletableFuture#<init>()";
 pub const COMPLETED_FUTURE: &str = "java.util.concurrent.CompletableFuture#completedFuture(java.lang.Object)";
 pub const FAIL_FUTURE: &str = "java.util.concurrent.CompletableFuture#completeExceptionally(java.lang.Throwable)";
 pub const ERROR: &str = "java.lang.Error";
+pub const NEW_RUNTIME_EXCEPTION: &str = "java.lang.RuntimeException#<init>(java.lang.String)";
 pub const FAILED_INVOCATION: &str = "java.lang.reflect.InvocationTargetException";
 pub const UUID: &str = "123e4567-e89b-12d3-a456-426614174000";
 const OTHER_UUID: &str = "00000000-0000-0000-0000-000000000002";
@@ -47,7 +48,7 @@ pub const MAKERS: &[&str] = &[
     NEW_OBJECT,
     "java.lang.StringBuilder#<init>()",
     "java.lang.StringBuffer#<init>()",
-    "java.lang.RuntimeException#<init>(java.lang.String)",
+    NEW_RUNTIME_EXCEPTION,
     "java.lang.IllegalArgumentException#<init>(java.lang.String)",
     "java.lang.IllegalStateException#<init>(java.lang.String)",
     "java.lang.UnsupportedOperationException#<init>(java.lang.String)",

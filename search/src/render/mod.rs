@@ -127,6 +127,9 @@ pub fn sketch(
         renderer.step(at);
     }
     renderer.note_words_for_name();
+    if win.is_some_and(|win| win.interrupts) {
+        renderer.sketch.cleanup.push("Thread.interrupted();".into());
+    }
     if let Some(awaited) = awaited {
         renderer.wait_for(awaited);
     }

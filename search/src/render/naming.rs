@@ -6,6 +6,7 @@ use crate::mocks::Role;
 use crate::program::Argument;
 use throwline_analysis::style::plain_noun;
 use throwline_analysis::words::{camel, last_name};
+use throwline_core::java::Type;
 use throwline_core::literal::Literal;
 
 impl Renderer<'_> {
@@ -55,6 +56,13 @@ impl Renderer<'_> {
         if let Some(member) = last.member().map(|id| catalog.member(id)) {
             self.note_context_of_call(member);
             self.sketch.odd_argument = the_only(oddities(member, &last.arguments, oddity));
+        }
+        if let [stub] = set_up.iter().filter(|step| step.role(catalog).is_stub()).collect::<Vec<_>>()[..]
+            && let (Role::Answer(method), Argument::Literal(Literal::Primitive(Type::Boolean, flag))) =
+                (stub.role(catalog), &stub.arguments[1])
+        {
+            self.sketch.only_answer =
+                Some(format!("{}Returns{}", camel(&method.name), if *flag == 0 { "False" } else { "True" }));
         }
         let mut odd = Vec::new();
         for step in &program.steps {

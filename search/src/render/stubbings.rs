@@ -37,8 +37,7 @@ impl<'a> Renderer<'a> {
                 None => method.parameters.iter().map(|class| self.matcher(*class, method.is_overloaded)).collect(),
             };
             let call = format!("{}({})", method.name, arguments.join(", "));
-            let answers: Vec<String> =
-                stubs.iter().map(|stub| self.value(&self.program.steps[*stub].arguments[1]).text).collect();
+            let answers: Vec<String> = stubs.iter().map(|stub| self.answer(*stub)).collect();
             // That form takes any type, and so also serves where the result has a wildcard.
             let starts_with_answer = method.is_void || self.typing == Typing::Cast;
             statements.push(self.statement(mock, &call, &answers, is_answer, starts_with_answer));
@@ -46,6 +45,17 @@ impl<'a> Renderer<'a> {
         let last = statements.pop().unwrap_or_default();
         self.sketch.setup.extend(statements.into_iter().map(|statement| statement + ";"));
         last
+    }
+
+    /// What a stub returns or throws. A run reports a message for a failure if its exception's class takes one.
+    fn answer(&mut self, stub: usize) -> String {
+        let step = &self.program.steps[stub];
+        match (step.role(self.catalog), &step.arguments[1], self.known_values.get(stub)) {
+            (Role::Failure(_), Argument::Literal(Literal::Class(class)), Some(Some(message @ Literal::Text(_)))) => {
+                format!("new {}({})", self.names.form(&format!("{{{class}}}")), self.literal(message))
+            }
+            (_, answer, _) => self.value(answer).text,
+        }
     }
 
     fn statement(

@@ -44,8 +44,11 @@ pub(super) fn shrunk(win: Win, is_apart: bool, goal: &Goal, index: &Index, state
 /// First makes the program small, then puts what decides at its limit, and then makes all else ordinary.
 fn improve(judge: &mut Shrinking, index: &Index) -> Result<()> {
     let goal = judge.goal;
+    // Only a shrinker's run reports the steps' values, and a program may be too small for any pass to change.
+    judge.still_wins_whole(judge.program())?;
     shrink::shrink(judge.program(), judge)?;
     shrink::close_texts(judge.program(), judge)?;
+    shrink::fill_variable_arguments(judge)?;
     shrink::unshare_values(judge)?;
     let entry = judge.win.program.steps.last().and_then(Step::member);
     if let Some(happy) = entry.and_then(|entry| judge.state.pool.happy_call(entry)).cloned() {

@@ -23,6 +23,7 @@ pub use fields::use_named_values;
 pub use ids::{end_after_start, tell_ids_apart, unshare_values};
 pub use keys::{mark_unknown_key, mark_wrong_password, name_keys_by_lookup};
 pub use mocks::state_if_it_decides;
+pub use objects::fill_variable_arguments;
 pub use order::arrange;
 pub use plain_values::use_usual_numbers;
 pub use setters::{chain_builders, complete_builder};
@@ -91,7 +92,7 @@ pub trait Judge {
 pub fn shrink(mut program: Program, judge: &mut dyn Judge) -> Result<Program> {
     for _ in 0..4 {
         let before = program.clone();
-        let passes: [&Proposals; 24] = [
+        let passes: [&Proposals; 25] = [
             &sliced,
             &without_step,
             &mocks::in_fixture,
@@ -105,6 +106,7 @@ pub fn shrink(mut program: Program, judge: &mut dyn Judge) -> Result<Program> {
             &objects::simpler_object,
             &objects::declared_class,
             &objects::bare_object,
+            &objects::plain_exception,
             &objects::ordinary_constant,
             &objects::without_null,
             &mocks::mock_for_stub,

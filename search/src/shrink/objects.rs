@@ -1,12 +1,14 @@
 //! Gives a winner plainer objects, and objects in place of the `null`s that do not matter.
 
 use super::plain_values::{plain_object, zero_sum};
-use super::{Variant, arguments, mocks, nulls, ordinary};
-use crate::catalog::{Catalog, OBJECT, STRING, library};
+use super::{Judge, Variant, arguments, mocks, nulls, ordinary};
+use crate::catalog::{Catalog, Kind, MemberId, OBJECT, Origin, STRING, library};
 use crate::mocks::Role;
 use crate::pool::Pool;
 use crate::program::{Action, Argument, Program, Step};
 use std::collections::BTreeSet;
+use throwline_analysis::style::STUB_MESSAGE;
+use throwline_core::Result;
 use throwline_core::literal::Literal;
 
 /// Two plain steps.
@@ -85,6 +87,52 @@ pub fn bare_object(program: &Program, number: usize, catalog: &Catalog, _: &Pool
     }
     let bare = Step { action: Action::Use(maker), arguments: Vec::new(), made: Some(OBJECT) };
     Some(Variant::Try(program.with_object(at, position, &Program { steps: vec![bare] })))
+}
+
+/// Where any exception will do, one of the project's own would look as if it mattered.
+pub fn plain_exception(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
+    let (at, position) = arguments(program).nth(number)?;
+    let maker = catalog.member_named(library::NEW_RUNTIME_EXCEPTION)?;
+    let (wanted, plain) = (program.steps[at].input(position, catalog).class, catalog.member(maker).result);
+    let is_special = |made: usize| {
+        program.steps[made].member().is_some_and(|id| {
+            catalog.member(id).kind == Kind::Constructor
+                && catalog.class(catalog.member(id).owner).origin != Origin::Jdk
+        })
+    };
+    if !catalog.is_exception(wanted)
+        || !catalog.is_a(plain, wanted)
+        || !program.steps[at].arguments[position].step().is_some_and(is_special)
+    {
+        return Some(Variant::Skip);
+    }
+    let step = Step::of(maker, vec![Argument::Literal(Literal::Text(STUB_MESSAGE.into()))]);
+    Some(Variant::Try(program.with_object(at, position, &Program { steps: vec![step] })))
+}
+
+/// A call with no variable arguments would mean the overload that has none, so it gets one.
+pub fn fill_variable_arguments(judge: &mut dyn Judge) -> Result<()> {
+    let (program, catalog) = (judge.program(), judge.catalog());
+    let Some((last, member)) = program.steps.last().and_then(|last| Some((last, catalog.member(last.member()?))))
+    else {
+        return Ok(());
+    };
+    let is_rival = |id: &MemberId| {
+        let other = catalog.member(*id);
+        other.name == member.name && other.inputs.len() + 1 == member.inputs.len()
+    };
+    if member.info.is_varargs
+        && catalog.class(member.owner).members.iter().any(is_rival)
+        && let Some(array) = last.arguments.last().and_then(Argument::step)
+        && let Action::Array(class) = program.steps[array].action
+        && program.steps[array].arguments.is_empty()
+        && catalog.class(class).element.is_some_and(|element| catalog.is_a(STRING, element))
+    {
+        let mut filled = program.clone();
+        filled.steps[array].arguments.push(Argument::Literal(Literal::Text("value".into())));
+        judge.still_wins_whole(filled)?;
+    }
+    Ok(())
 }
 
 /// Each enum constant in turn gives way to an ordinary one. `DELETED` would look like the reason for the throw.

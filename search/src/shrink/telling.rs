@@ -71,6 +71,8 @@ fn with_usual_texts(program: &Program, placeholder: &Placeholder, judge: &dyn Ju
             // A filled text has its length for a reason.
             && (placeholder.text == placeholder.parameter || placeholder.text.len() == text.len())
             && text.chars().all(|letter| letter.is_ascii_graphic() || letter == ' ')
+            // A whole document means something, and would distract where any text will do.
+            && !text.starts_with(['[', '{', '<'])
             && !OF_BAD_VALUES.iter().any(|word| text.to_lowercase().contains(word))
             && program.literals().all(|(.., literal)| *literal != Literal::Text(Arc::clone(text)))
     });
@@ -149,16 +151,16 @@ fn mark_if_at_fault(placeholder: &Placeholder, is_in_own_catch: bool, judge: &mu
     Ok(false)
 }
 
-/// Whether the program has no stub, and no `null`, class or text without a word that could be the reason instead.
+/// Whether nothing else could be the reason: no stub, no text without a word, and no `null` or class in the last call.
 fn has_no_other_suspect(program: &Program, catalog: &Catalog) -> bool {
-    let is_odd = |literal: &Literal| match literal {
+    let is_odd = |(step, _, literal): (usize, usize, &Literal)| match literal {
         Literal::Text(text) => !text.contains(char::is_alphanumeric) || is_marked(text),
-        Literal::Null | Literal::Class(_) => true,
+        Literal::Null | Literal::Class(_) => step + 1 == program.steps.len(),
         _ => false,
     };
     let is_stub =
         |step: &Step| step.role(catalog).is_stub() || step.member().is_some_and(|id| catalog.member(id).stub.is_some());
-    !program.steps.iter().any(is_stub) && !program.literals().any(|(.., literal)| is_odd(literal))
+    !program.steps.iter().any(is_stub) && !program.literals().any(is_odd)
 }
 
 /// Those of the winner's exceptions and of their causes.

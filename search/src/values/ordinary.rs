@@ -37,7 +37,7 @@ const KNOWN_TEXTS: [(&str, &str, &str); 8] = [
 ];
 
 /// What a person writes for a text whose name ends so, where the existing tests have none.
-const LIFELIKE_TEXTS: [(&str, &str); 12] = [
+const LIFELIKE_TEXTS: [(&str, &str); 13] = [
     ("city", "London"),
     ("contenttype", "text/plain"),
     ("filename", "file.txt"),
@@ -45,6 +45,7 @@ const LIFELIKE_TEXTS: [(&str, &str); 12] = [
     ("language", "en"),
     ("lastname", "Doe"),
     ("mediatype", "text/plain"),
+    ("messagetemplate", "%s is wrong"),
     ("mimetype", "text/plain"),
     ("scheme", "https"),
     ("surname", "Doe"),

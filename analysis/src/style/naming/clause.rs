@@ -209,6 +209,13 @@ impl Wording<'_> {
         {
             return Some(Clause::new(subject.clone(), "HasInvalidLength"));
         }
+        if let [first, second] = &clauses[..]
+            && first.subject == second.subject
+            && let Some(either) =
+                one_order(&first.predicate, &second.predicate).or(one_order(&second.predicate, &first.predicate))
+        {
+            return Some(Clause::new(subject.clone(), &either));
+        }
         // If the `FromCard` or the `ToCard` is blocked, a `Card` is.
         let kind = |clause: &Clause| (words_of(&clause.subject).pop(), clause.predicate.clone());
         if clauses.iter().any(|clause| clause.subject != *subject)
@@ -218,6 +225,16 @@ impl Wording<'_> {
             return Some(Clause::new(camel(&noun), &predicate));
         }
         combined(&clauses, "Or")
+    }
+}
+
+/// `IsNotAfterStart` for `EqualsStart` or `IsBeforeStart`.
+fn one_order(equality: &str, order: &str) -> Option<String> {
+    let other = equality.strip_prefix("Equals")?;
+    match order.strip_suffix(other)? {
+        "IsBefore" => Some(format!("IsNotAfter{other}")),
+        "IsAfter" => Some(format!("IsNotBefore{other}")),
+        _ => None,
     }
 }
 

@@ -131,7 +131,8 @@ impl Wording<'_> {
         let (holds, quality) = match (operator, number, right.kind()) {
             (Equal | NotEqual, _, Kind::Constant { name, .. }) => (operator == Equal, camel(name)),
             (Equal | NotEqual, 0, _) => (operator == Equal, "Zero".to_owned()),
-            (Equal | NotEqual, 1..1000, _) => (operator == Equal, number.to_string()),
+            (Equal | NotEqual, 1, _) => (operator == Equal, "One".to_owned()),
+            (Equal | NotEqual, 2..1000, _) => (operator == Equal, number.to_string()),
             (Less | GreaterOrEqual, 0, _) => (operator == Less, "Negative".to_owned()),
             (Greater | LessOrEqual, 0, _) => (operator == Greater, "Positive".to_owned()),
             (Less | LessOrEqual, ..) => (true, "TooSmall".to_owned()),

@@ -58,7 +58,7 @@ fn fault_in_name(exception: &str) -> Option<String> {
 fn caught_class(catch: &Catch, cause: Option<&str>) -> Option<String> {
     match (cause, &catch.types[..]) {
         (Some(cause), _) => Some(last_name(cause).to_owned()),
-        (None, [only]) => Some(only.short_name()),
+        (None, [only]) => Some(last_name(&only.short_name()).to_owned()),
         _ => None,
     }
 }
@@ -119,6 +119,6 @@ fn failure_of(calls: &[&Call], sketch: &Sketch) -> Option<String> {
     // `saveThrowsWhenSaveFails` would say nothing.
     let has_own_name = sketch.callee.as_ref() != Some(&call.name);
     let what = if has_own_name { call.name.clone() } else { call.owner.short_name().replace('.', "") };
-    let is_interrupted = sketch.setup.iter().any(|statement| statement.contains("Throw(InterruptedException"));
+    let is_interrupted = sketch.setup.iter().any(|statement| statement.contains("Throw(new InterruptedException"));
     Some(format!("{}{}", camel(&what), if is_interrupted { "IsInterrupted" } else { "Fails" }))
 }

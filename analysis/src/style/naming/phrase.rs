@@ -2,6 +2,7 @@
 //! not stop in mid-air.
 
 use super::lookup::singular;
+use super::question::SIGNS;
 use crate::words::{camel, is_among, is_quality, joined};
 
 const MAX_WORDS: usize = 8;
@@ -111,6 +112,12 @@ fn without_label(message: &str) -> &str {
         .unwrap_or(message)
 }
 
+/// `Colon` for `':'`.
+fn name_of_sign(word: &str) -> Option<&'static str> {
+    let quoted = word.trim_end_matches([',', '.']).strip_prefix('\'')?.strip_suffix('\'')?;
+    SIGNS.iter().find(|(sign, _)| *sign == quoted).map(|(_, name)| *name)
+}
+
 fn first_clause(message: &str) -> Vec<&str> {
     let mut words: Vec<&str> = Vec::new();
     let mut rest = message.split_whitespace().peekable();
@@ -118,12 +125,12 @@ fn first_clause(message: &str) -> Vec<&str> {
         if word == "but" || (words.len() >= 2 && (word.starts_with('(') || word == "-")) {
             break;
         }
-        let bare = word.trim_matches(|c: char| !c.is_alphanumeric());
+        let bare = name_of_sign(word).unwrap_or(word.trim_matches(|c: char| !c.is_alphanumeric()));
         let is_amount = words.is_empty() && bare.starts_with(|c: char| c.is_ascii_digit());
         if is_amount
             || bare.is_empty()
             || !bare.is_ascii()
-            || word.contains(['%', '\\', '/', '{'])
+            || (word.contains(['%', '\\', '/', '{']) && name_of_sign(word).is_none())
             || bare.contains('@')
             || bare.contains(['.', '$'])
         {
@@ -133,6 +140,11 @@ fn first_clause(message: &str) -> Vec<&str> {
             }
             while words.last().is_some_and(|word| is_among(LEAD_INS, word)) {
                 words.pop();
+            }
+            // In "has 8 parts but 6 are expected", it is the number that is wrong.
+            let counts = rest.peek().is_some_and(|next| singular(next).is_some()) && message.contains(" but ");
+            if counts && words.last().is_some_and(|word| is_among("contains has", word)) {
+                words.extend(["wrong", "number", "of"]);
             }
         } else {
             let pieces = bare.split(|c: char| !c.is_ascii_alphanumeric());
@@ -191,6 +203,7 @@ mod tests {
             ("Expected % but found %", None),
             ("Order with id % is closed", Some("OrderIsClosed")),
             ("Invalid name %", Some("InvalidName")),
+            ("Row has % cells but the table is wider", Some("RowHasWrongNumberOfCells")),
             ("Card not found with id: %", Some("CardNotFound")),
             ("Adding is only allowed when using %", None),
             ("bind was called for a thread that already has one associated with it", None),
@@ -198,6 +211,7 @@ mod tests {
             ("Cannot have both a MessageFormatterFactoryProvider and a MessageListener", None),
             ("Expected: comma, found: %", Some("ExpectedComma")),
             ("Expected: '?', found: %", None),
+            ("Expected ':' at %", Some("ExpectedColon")),
             ("12 cents short", Some("CentsShort")),
             ("Unexpected token: END_DOCUMENT", Some("UnexpectedToken")),
             ("\u{4e16}\u{754c} x", None),

@@ -9,7 +9,7 @@ use crate::words::{camel, is_among, is_quality, joined, words_of};
 use throwline_core::java::{Operator, Value};
 use throwline_core::term::{Kind, Term};
 
-const SIGNS: [(&str, &str); 7] =
+pub const SIGNS: [(&str, &str); 7] =
     [("/", "Slash"), (".", "Dot"), ("-", "Dash"), (":", "Colon"), (",", "Comma"), ("#", "Hash"), (" ", "Space")];
 const PREPOSITIONS: &str = "by for from in of to with";
 

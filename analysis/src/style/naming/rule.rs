@@ -12,6 +12,8 @@ const FAULTS: &str = "blank empty expired illegal incompatible incorrect insuffi
     unknown unrecognised unrecognized unsupported wrong";
 /// After "cannot", these state a rule. Another verb may tell of a failure, as in "cannot start".
 const OF_STATES: &str = "contain contains equal equals exceed exceeds have include includes";
+const IRREGULAR_PARTICIPLES: &str = "bought bound built cast chosen done found given held kept made overridden overwritten paid \
+    put read reset run seen sent set shown sold split taken undone withdrawn written";
 const TOLERATED: &str = "allowed permitted";
 
 #[derive(Debug, PartialEq, Eq)]
@@ -24,7 +26,15 @@ pub enum Reading {
 
 /// `phrase` is the message's words as one name. `callee` is the method that the test calls.
 pub fn reading(phrase: &str, callee: &str, is_in_catch: bool) -> Reading {
-    let words = about_user(words_of(phrase));
+    let mut words = about_user(words_of(phrase));
+    // In "argument 'street' must not be null", the name says it all.
+    if let [label, name, verb, ..] = &words[..]
+        && is_among("argument parameter", label)
+        && !is_among("count list name type types value", name)
+        && is_among("cannot is may must should", verb)
+    {
+        words.remove(0);
+    }
     let found = refusal(&words)
         .or_else(|| restriction(&words).map(Reading::Condition))
         .or_else(|| broken_rule(&words).map(Reading::Condition))
@@ -180,6 +190,10 @@ fn state(words: &[String]) -> Option<String> {
         [first, noun @ .., quality] if first == "no" && !noun.is_empty() && is_among(BEING_THERE, quality) => {
             Some(format!("{}IsMissing", joined(noun)))
         }
+        // "Not a number" has lost its article.
+        [first, noun @ ..] if first == "not" && (1..=3).contains(&noun.len()) && noun[0] != "enough" => {
+            Some(joined(words))
+        }
         [first, things] if first == "no" && singular(things).is_some() => Some(format!("ThereAre{}", joined(words))),
         _ => None,
     }
@@ -198,7 +212,7 @@ fn broken_rule(words: &[String]) -> Option<String> {
         ["is" | "are", "not", "allowed", "to", _, ..] => Some(joined(words)),
         ["cannot", "be", "found"] => Some(format!("{subject}IsNotFound")),
         // "cannot be parsed" is a failure, and "cannot be null" a rule.
-        ["cannot", "be", first, ..] if first.ends_with("ed") || is_among("built found made read sent set", first) => {
+        ["cannot", "be", first, ..] if first.ends_with("ed") || is_among(IRREGULAR_PARTICIPLES, first) => {
             Some(joined(words))
         }
         ["cannot", "be", rest @ ..] => Some(format!("{subject}Is{}", last(rest.len()))),
@@ -215,11 +229,13 @@ fn broken_rule(words: &[String]) -> Option<String> {
         }
         [must, "be", rest @ ..] | [must, "to", "be", rest @ ..] if is_among(OBLIGING, must) => match rest {
             [quality] if is_among(BEING_THERE, quality) => Some(format!("{subject}IsMissing")),
+            ["one"] | ["one", "of", ..] => Some(format!("{subject}IsUnsupported")),
             ["non" | "not", quality] => Some(format!("{subject}Is{}", joined(&[(*quality).to_owned()]))),
             // With these, "is not" could be read in two ways.
             _ if rest.iter().any(|word| is_among("and non not or", word)) => None,
             _ => Some(format!("{subject}IsNot{}", last(rest.len()))),
         },
+        ["cannot", action, ..] if *action != "be" => Some(joined(words)),
         ["must" | "should", rest @ ..] if !rest.iter().any(|word| is_among("and never not only or", word)) => {
             Some(format!("{subject}DoesNot{}", last(rest.len())))
         }
@@ -264,6 +280,11 @@ mod tests {
             ("TimeShouldBeSpecified", "TimeIsMissing"),
             ("KeyMustNotContainSpaces", "KeyContainsSpaces"),
             ("NewOrderCannotHaveId", "NewOrderHasId"),
+            ("PropertyCannotBeWritten", "PropertyCannotBeWritten"),
+            ("ModeMustBeOne", "ModeIsUnsupported"),
+            ("ArgumentStreetMustNotBeNull", "StreetIsNull"),
+            ("MapperCannotReadDates", "MapperCannotReadDates"),
+            ("NotJsonArray", "NotJsonArray"),
             ("TitleIsRequired", "TitleIsMissing"),
             ("PathMustStartWithSlash", "PathDoesNotStartWithSlash"),
             ("DateCannotBeParsed", "DateCannotBeParsed"),

@@ -113,7 +113,7 @@ public final class Explorer implements Role {
         Throwable thrown = interpreter.run(Arrays.copyOfRange(parts, 1, parts.length), results);
         FailedResult failed = thrown == null && !Restrictions.isRefused ? FailedResult.among(results, interpreter.resultTypes) : null;
         thrown = failed == null ? thrown : failed.thrown;
-        Thread.interrupted();
+        boolean interrupts = Thread.interrupted();
 
         StringJoiner made = Json.list();
         StringJoiner values = Json.list();
@@ -138,7 +138,7 @@ public final class Explorer implements Role {
         String gains = gains(Long.parseLong(parts[0]) + work, watched, isRefused);
         String answer = Json.object("made", made, "values", values, "gains", gains, "work", work,
                 "thrown", isRefused ? "[]" : causes(thrown), "is_refused", isRefused, "leaves_traces", Restrictions.leavesTraces,
-                "compared", compared, "matched", matched, "attempt", Json.quote(attempt),
+                "compared", compared, "matched", matched, "attempt", Json.quote(attempt), "interrupts", interrupts,
                 "leaves_stub_unused", interpreter.mockSteps.leavesStubUnused(), "mock_calls", interpreter.mockSteps.finish(results),
                 "awaited", failed == null ? null : Json.object("step", failed.step, "call", Json.quote(failed.call)));
         if (FileRules.hasWritten) {

@@ -76,8 +76,7 @@ public final class MockSteps {
                 mockito.answer(arguments[0], stubbedMethod(words), Integer.parseInt(words[3]), values);
                 return null;
             default:
-                mockito.fail(arguments[0], stubbedMethod(words), Integer.parseInt(words[3]), (Class<?>) arguments[1]);
-                return null;
+                return mockito.fail(arguments[0], stubbedMethod(words), Integer.parseInt(words[3]), (Class<?>) arguments[1]);
         }
     }
 

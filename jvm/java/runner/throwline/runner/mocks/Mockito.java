@@ -1,6 +1,7 @@
 package throwline.runner.mocks;
 
 import java.lang.reflect.Array;
+import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -10,6 +11,9 @@ import java.util.List;
 
 /** The project's own Mockito, of whatever version, by reflection. A failure of its own is never the project's exception. */
 final class Mockito {
+    /** As in {@code analysis/src/style/draft.rs}. */
+    private static final String STUB_MESSAGE = "simulated failure";
+
     private final Class<?> api;
     private final ClassLoader loader;
 
@@ -48,7 +52,8 @@ final class Mockito {
         stub(stubber, mock, method, arity);
     }
 
-    void fail(Object mock, Method method, int arity, Class<?> exception) throws ReflectiveOperationException {
+    /** Gives the exception's message, or null if its class takes none and Mockito has to make it. */
+    String fail(Object mock, Method method, int arity, Class<?> exception) throws ReflectiveOperationException {
         boolean isAllowed = RuntimeException.class.isAssignableFrom(exception);
         for (Class<?> declared : method.getExceptionTypes()) {
             isAllowed |= declared.isAssignableFrom(exception);
@@ -56,7 +61,35 @@ final class Mockito {
         if (!isAllowed || Modifier.isAbstract(exception.getModifiers())) {
             throw new IllegalArgumentException("the method cannot throw " + exception);
         }
-        stub(call(api.getMethod("doThrow", Class.class), null, exception), mock, method, arity);
+        Throwable failure = withMessage(exception);
+        if (failure == null) {
+            stub(call(api.getMethod("doThrow", Class.class), null, exception), mock, method, arity);
+            return null;
+        }
+        Method doThrow = doThrowOfObjects();
+        Object argument = doThrow.isVarArgs() ? new Throwable[] {failure} : failure;
+        stub(call(doThrow, null, argument), mock, method, arity);
+        return STUB_MESSAGE;
+    }
+
+    /** Mockito 1 takes one exception, and later versions several. */
+    private Method doThrowOfObjects() throws NoSuchMethodException {
+        try {
+            return api.getMethod("doThrow", Throwable[].class);
+        } catch (NoSuchMethodException olderVersion) {
+            return api.getMethod("doThrow", Throwable.class);
+        }
+    }
+
+    /** Null unless any test can write {@code new X("...")} as it stands. */
+    private static Throwable withMessage(Class<?> exception) {
+        try {
+            Constructor<?> constructor = exception.getConstructor(String.class);
+            boolean isPlain = constructor.getExceptionTypes().length == 0 && !constructor.isAnnotationPresent(Deprecated.class);
+            return isPlain ? (Throwable) constructor.newInstance(STUB_MESSAGE) : null;
+        } catch (ReflectiveOperationException hasNone) {
+            return null;
+        }
     }
 
     List<Invocation> invocations(Object mock) throws ReflectiveOperationException {

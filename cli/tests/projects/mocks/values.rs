@@ -1,0 +1,115 @@
+//! The values that a test gives a service and its mocks.
+
+use super::*;
+
+const SOURCES: [(&str, &str); 6] = [
+    (
+        "Locker",
+        "public class Locker {
+  private Long id;
+  private int free;
+  private boolean open;
+  public Long getId() { return id; }
+  public void setId(Long id) { this.id = id; }
+  public int getFree() { return free; }
+  public void setFree(int free) { this.free = free; }
+  public boolean isOpen() { return open; }
+  public void setOpen(boolean open) { this.open = open; }
+}",
+    ),
+    (
+        "LockerRepository",
+        "public interface LockerRepository {
+  java.util.Optional<Locker> findById(Long id);
+  java.util.Optional<Locker> findByUsername(String username);
+  boolean existsByDay(int day);
+  void await() throws InterruptedException;
+  void flush();
+}",
+    ),
+    ("Session", "public interface Session { String getUsername(); String getToken(); }"),
+    ("PasswordChecker", "public interface PasswordChecker { boolean matches(String given, String stored); }"),
+    ("Rental", "public record Rental(java.time.LocalDate startDate, java.time.LocalDate endDate) { }"),
+    (
+        "Hall",
+        r#"public class Hall {
+  private final LockerRepository lockers;
+  private final PasswordChecker checker;
+  public Hall(LockerRepository lockers, PasswordChecker checker) { this.lockers = lockers; this.checker = checker; }
+  public Locker own(Session session) {
+    return lockers.findByUsername(session.getUsername()).orElseThrow(() -> new IllegalStateException("no locker"));
+  }
+  public void fill(Long id) {
+    Locker locker = lockers.findById(id).get();
+    if (locker.getFree() == 0) throw new IllegalStateException("full");
+  }
+  public void close(Long id) {
+    Locker locker = lockers.findById(id).get();
+    if (!locker.isOpen()) throw new IllegalStateException("shut");
+  }
+  public void unlock(String password) {
+    if (!checker.matches(password, "stored")) throw new IllegalArgumentException("Password is wrong");
+  }
+  public void rent(Rental rental) {
+    if (lockers.existsByDay(rental.startDate().getDayOfYear() + rental.endDate().getYear())) throw new IllegalStateException("rented");
+  }
+  public void pause() {
+    try { lockers.await(); } catch (InterruptedException e) { Thread.currentThread().interrupt(); throw new IllegalStateException(e); }
+  }
+  public void save() {
+    try { lockers.flush(); } catch (RuntimeException e) { System.out.println("not saved"); throw e; }
+  }
+}"#,
+    ),
+];
+
+/// If its mocks were made twice, `hall` would keep the first ones, and no stub would reach it.
+const HALL_TEST: &str = "package gym;
+
+import org.junit.jupiter.api.*;
+import org.mockito.*;
+
+class HallTest {
+  @Mock LockerRepository lockers;
+  @Mock PasswordChecker checker;
+  @InjectMocks Hall hall;
+
+  @BeforeEach
+  void setUp() {
+    MockitoAnnotations.openMocks(this);
+  }
+
+  @Test
+  void saves() {
+    hall.save();
+  }
+}
+";
+
+#[test]
+fn a_test_shows_each_value_that_decides_in_a_class_that_opens_its_own_mocks() {
+    let project = project_with(&SOURCES, &[("src/test/java/gym/HallTest.java", HALL_TEST)]);
+
+    let report = project.sweep(&["--write"]);
+
+    let expected: [&[&str]; 7] = [
+        &[
+            "when(session.getUsername()).thenReturn(\"unknown-username\");\n    when(lockers.findByUsername(\"unknown-username\"))",
+        ],
+        &["locker.setFree(0);"],
+        &["locker.setOpen(false);"],
+        &["when(checker.matches(\"wrong-password\", \"stored\")).thenReturn(false);"],
+        &["\"2000-01-01\"", "\"2000-01-15\""],
+        &["pauseThrowsWhenAwaitIsInterrupted", "} finally {\n      Thread.interrupted();"],
+        &[
+            "doThrow(new RuntimeException(\"simulated failure\"))",
+            "assertEquals(\"simulated failure\", e.getMessage());",
+        ],
+    ];
+    assert_statuses(&report, &["generated"; 7]);
+    let class = project.text("src/test/java/gym/HallTest.java");
+    for part in expected.concat() {
+        assert!(class.contains(part), "{part} in\n{class}");
+    }
+    assert!(!class.contains("new Hall("), "{class}");
+}
