@@ -15,6 +15,7 @@ mod rule;
 mod subject;
 mod written;
 
+pub use failure::is_about_bad_data;
 pub use pattern::{NamePattern, display_name};
 pub use subject::plain_noun;
 

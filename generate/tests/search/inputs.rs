@@ -254,7 +254,7 @@ fn the_text_at_fault_says_so_and_no_other_does() {
             try { UUID.fromString(token); } catch (IllegalArgumentException e) { throw new IllegalStateException("scan failed"); } }
         public static void label(String fileName, String mark) {
             if (mark.isEmpty()) throw new IllegalArgumentException("Invalid label for " + fileName); }
-        public static void pay(BigDecimal sum) { if (sum == null || sum.signum() <= 0) throw new IllegalArgumentException("no sum"); }
+        public static void pay(BigDecimal sum) { if (sum == null || sum.compareTo(BigDecimal.ZERO) <= 0) throw new IllegalArgumentException("no sum"); }
         public static void check(boolean holds, String note) { }
         public static void check(boolean holds, String note, String... details) { if (!holds) throw new IllegalStateException("unchecked"); }
         public interface Maker<T> { T make(); }

@@ -82,13 +82,14 @@ fn improve(judge: &mut Shrinking, index: &Index) -> Result<()> {
     shrink::tell_ids_apart(judge)?;
     shrink::arrange(judge)?;
     shrink::name_keys_by_lookup(judge)?;
-    shrink::use_telling_texts(goal.wants_failure && entry == Some(goal.method), judge)?;
-    // A value that lies at its limit has to stay there.
+    shrink::use_telling_texts(if entry == Some(goal.method) { &goal.caught } else { &[] }, judge)?;
+    shrink::end_after_start(judge)?;
+    // A number that lies at its limit has to stay there.
     if !goal.boundaries.iter().any(|boundary| boundary.is_last) && !goal.ends_in_comparison {
         shrink::use_usual_numbers(judge)?;
-        shrink::end_after_start(judge)?;
     }
     shrink::agree_with_lookups(judge)?;
+    shrink::ask_for_own_keys(judge)?;
     if let Some(stated) = with_default_stated(&judge.win.program, &judge.win.calls, &code, &judge.state.catalog) {
         shrink::state_if_it_decides(stated, judge.program(), judge)?;
     }
@@ -149,12 +150,11 @@ impl Judge for Shrinking<'_> {
         Ok(ran.is_some_and(|(_, run)| !run.is_refused && run.thrown.is_empty() && run.made.len() == steps))
     }
 
-    fn gives_nothing(&mut self, program: Program) -> Result<bool> {
+    fn result_of(&mut self, program: Program) -> Result<Option<Literal>> {
         let last = program.steps.len() - 1;
         let options = RunOptions { with_values: true, ..RunOptions::default() };
         let token = self.run(program, options)?.and_then(|(_, run)| run.values.get(last)?.clone());
-        let value = token.and_then(|token| Literal::from_token(&token));
-        Ok(value.is_some_and(|value| value == Literal::Null || value.as_integer() == Some(0)))
+        Ok(token.and_then(|token| Literal::from_token(&token)))
     }
 
     fn value_at(&mut self, boundary: &Boundary, program: Program) -> Result<Option<i64>> {

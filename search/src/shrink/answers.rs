@@ -87,11 +87,12 @@ fn real_answers(call: &Collaboration, (catalog, pool): (&Catalog, &Pool)) -> Vec
     });
     let is_entity = catalog.class(wanted.class).origin == Origin::Main;
     let known = pool.makers(wanted.class).first().cloned().filter(|recipe| is_entity && super::nulls(recipe) == 0);
-    plain.chain(plain_object(wanted.class, catalog).or(known).map(Answer::Made)).collect()
+    let mock = catalog.mocks.maker_of(wanted.class).map(|maker| Program { steps: vec![Step::of(maker, Vec::new())] });
+    plain.chain(plain_object(wanted.class, catalog).or(known).or(mock).map(Answer::Made)).collect()
 }
 
 /// The step that makes the project's object which a stub answers with, even inside an `Optional`.
-fn entity_of(program: &Program, stub: usize, catalog: &Catalog) -> Option<usize> {
+pub(super) fn entity_of(program: &Program, stub: usize, catalog: &Catalog) -> Option<usize> {
     let mut at = program.steps[stub].arguments[1].step()?;
     if &*catalog.class(program.steps[at].static_type(catalog)).name == "java.util.Optional" {
         at = program.steps[at].arguments.first()?.step()?;

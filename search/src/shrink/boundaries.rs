@@ -90,6 +90,10 @@ pub fn move_derived_number(program: &Program, boundary: &Boundary, judge: &mut d
 pub fn move_to_compared(compared: &[(Literal, Literal)], reads_clock: bool, judge: &mut dyn Judge) -> Result<()> {
     // The last comparison's pairs come first, and each begins with one of its two sides.
     let Some((left, right)) = compared.first() else { return Ok(()) };
+    // Two equal sides have the same neighbour. They lie on the limit already, and a step would take them off it.
+    if compared.first() == compared.get(1) {
+        return Ok(());
+    }
     let last = compared.iter().take(PAIRS_PER_COMPARISON).filter(|(seen, _)| seen == left || seen == right);
     for at in 0..judge.winner().program.steps.len() {
         let program = judge.program();

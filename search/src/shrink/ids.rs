@@ -13,7 +13,8 @@ const UUID_FROM_TEXT: &str = "java.util.UUID#fromString(java.lang.String)";
 /// Objects of the classes whose names begin so cannot change, so a copy does as well as the original.
 const VALUES: [&str; 4] = ["java.math.", "java.time.", "java.util.Optional", "java.util.UUID"];
 /// A date with one of these in its name comes after another.
-const OF_ENDS: &str = "arrival deadline due end expiration expires expiry finish out return to until";
+const OF_ENDS: &str = "arrival deadline due end finish out return to until";
+const OF_EXPIRIES: &str = "expiration expires expiry";
 const MAX_THINGS: usize = 6;
 
 /// A literal that is an id, and what it is the id of.
@@ -46,22 +47,30 @@ pub fn unshare_values(judge: &mut dyn Judge) -> Result<()> {
     Ok(())
 }
 
-/// A date that ends something moves two weeks on, so that it does not fall on the day on which that starts.
+/// A date that ends something moves two weeks on, so that it does not fall on the day on which that starts. An expiry moves into
+/// the future.
 pub fn end_after_start(judge: &mut dyn Judge) -> Result<()> {
     for at in 0..judge.winner().program.steps.len() {
         let (program, catalog) = (judge.program(), judge.catalog());
         let is_date = |step: &Step| catalog.class(step.static_type(catalog)).name.starts_with("java.time.");
-        let is_end = |(user, position): &(usize, usize)| {
-            words_of(&program.steps[*user].input(*position, catalog).name).iter().any(|word| is_among(OF_ENDS, word))
+        let is_used_as = |at: usize, names: &str| {
+            let is_named = |(user, position): &(usize, usize)| {
+                words_of(&program.steps[*user].input(*position, catalog).name).iter().any(|word| is_among(names, word))
+            };
+            is_date(&program.steps[at]) && program.uses(at).iter().all(is_named)
         };
-        let (step, uses) = (&program.steps[at], program.uses(at));
-        if !is_date(step) || !uses.iter().all(is_end) || program.steps.iter().filter(|other| is_date(other)).count() < 2
-        {
+        let is_start = |other: usize| is_date(&program.steps[other]) && !is_used_as(other, OF_ENDS);
+        let (old, new) = if is_used_as(at, OF_EXPIRIES) {
+            ("2000-01-01", "2999-01-01")
+        } else if is_used_as(at, OF_ENDS) && (0..program.steps.len()).any(is_start) {
+            ("-01-01", "-01-15")
+        } else {
             continue;
-        }
+        };
+        let step = &program.steps[at];
         let later = match &step.arguments[..] {
-            [Argument::Literal(Literal::Text(text))] if text.contains("-01-01") => {
-                program.with(at, 0, Argument::Literal(Literal::Text(text.replace("-01-01", "-01-15").into())))
+            [Argument::Literal(Literal::Text(text))] if text.contains(old) => {
+                program.with(at, 0, Argument::Literal(Literal::Text(text.replace(old, new).into())))
             }
             [_, _, Argument::Literal(day), ..] if day.as_integer() == Some(1) => {
                 program.with(at, 2, Argument::Literal(Literal::number(&Type::Int, 15)))

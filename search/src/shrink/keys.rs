@@ -1,11 +1,13 @@
 //! Gives the key that a mock is asked about a value that says what the mock will answer.
 
+use super::answers::entity_of;
 use super::ids::thing_of;
 use super::telling::{Placeholder, marked, placeholders, with_all};
 use super::{Judge, ordinary};
-use crate::catalog::{Catalog, library};
-use crate::mocks::Collaboration;
-use crate::program::{Argument, Program};
+use crate::catalog::{Catalog, MemberId, library};
+use crate::mocks::{Collaboration, Role};
+use crate::program::{Action, Argument, Program, Step};
+use crate::win::Win;
 use std::sync::Arc;
 use throwline_analysis::words::{after_by, joined, words_of};
 use throwline_core::Result;
@@ -71,10 +73,101 @@ pub fn name_keys_by_lookup(judge: &mut dyn Judge) -> Result<()> {
     Ok(())
 }
 
+/// An entity of the test's class has its key already. So a mock that finds it is asked for that key, or else finds another of
+/// the class's entities, which has the key that it is asked for.
+pub fn ask_for_own_keys(judge: &mut dyn Judge) -> Result<()> {
+    for number in 0..judge.winner().calls.len() {
+        let Win { program, calls, .. } = judge.winner().clone();
+        let catalog = judge.catalog();
+        let Some(call) = calls.get(number) else { break };
+        let ([stub], Some((property, key))) = (&call.answering_steps(&program)[..], lookup_key(call, catalog)) else {
+            continue;
+        };
+        let is_field = |at: &usize| matches!(program.steps[*at].role(catalog), Role::FixtureField { .. });
+        let Some(entity) = entity_of(&program, *stub, catalog).filter(is_field) else { continue };
+        let class = program.steps[entity].static_type(catalog);
+        let getters = catalog.calls_on(class);
+        let is_getter = |id: &&MemberId| {
+            catalog.member(**id).name == format!("get{property}") && catalog.member(**id).inputs.len() == 1
+        };
+        let Some(getter) = getters.iter().find(is_getter).copied() else { continue };
+        let asking = |program: &Program| {
+            let mut steps = program.steps[..program.steps.len() - 1].to_vec();
+            steps.push(Step::of(getter, vec![Argument::Result(entity)]));
+            Program { steps }
+        };
+        let others = with_other_fields(&program, entity, catalog);
+        let places = places_of_key(&program, &key, catalog);
+
+        let Some(own) = judge.result_of(asking(&program))?.filter(|own| *own != key && *own != Literal::Null) else {
+            continue;
+        };
+        let is_asked_once =
+            call.arguments.iter().flatten().all(|arguments| *arguments == [Argument::Literal(key.clone())]);
+        let has_won = is_asked_once && judge.still_wins_whole(with_key_at(&program, &places, &own))?.is_some();
+        let new_key = judge.winner().calls.get(number).and_then(|call| lookup_key(call, judge.catalog()));
+        if has_won && new_key.is_some_and(|(_, key)| key == own) {
+            continue;
+        }
+        // The literals may only have been equal to the key.
+        judge.still_wins_whole(program)?;
+        for other in others {
+            if judge.result_of(asking(&other))?.as_ref() == Some(&key) && judge.still_wins_whole(other)?.is_some() {
+                break;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// `program` with each other field of the same class in place of the one that step `at` reads.
+fn with_other_fields(program: &Program, at: usize, catalog: &Catalog) -> Vec<Program> {
+    let Some(own) = program.steps[at].member().map(|id| catalog.member(id)) else { return Vec::new() };
+    let mut programs = Vec::new();
+    for (_, field) in &catalog.mocks.fixture_fields {
+        let other = catalog.member(*field);
+        if (other.owner, other.result) == (own.owner, own.result) && other.name != own.name {
+            let mut changed = program.clone();
+            changed.steps[at].action = Action::Use(*field);
+            programs.push(changed);
+        }
+    }
+    programs
+}
+
+/// The step and position of each literal that is this key. Of several equal numbers, one that is no id is equal by chance.
+fn places_of_key(program: &Program, key: &Literal, catalog: &Catalog) -> Vec<(usize, usize)> {
+    let is_id = |(step, position): &(usize, usize)| {
+        let step = &program.steps[*step];
+        step.member()
+            .is_some_and(|id| thing_of(&step.input(*position, catalog).name, catalog.member(id), catalog).is_some())
+    };
+    let equal = program.literals().filter(|(.., literal)| *literal == key);
+    let mut places: Vec<(usize, usize)> = equal.map(|(step, position, _)| (step, position)).collect();
+    if places.len() > 1 && key.as_integer().is_some() {
+        places.retain(is_id);
+    }
+    places
+}
+
+fn with_key_at(program: &Program, places: &[(usize, usize)], key: &Literal) -> Program {
+    let mut changed = program.clone();
+    for (step, position) in places {
+        changed.steps[*step].arguments[*position] = Argument::Literal(key.clone());
+    }
+    changed
+}
+
 /// The key that the last lookup does not find becomes `99` or `unknown@example.com`.
 pub fn mark_unknown_key(judge: &mut dyn Judge) -> Result<()> {
-    let changed = with_unknown_key(&judge.winner().program, &judge.winner().calls, judge.catalog());
-    judge.takes_first_of(Vec::from_iter(changed))?;
+    let Win { program, calls, .. } = judge.winner().clone();
+    let Some(changed) = with_unknown_key(&program, &calls, judge.catalog()) else { return Ok(()) };
+    let last_key = |judge: &dyn Judge| lookup_key(Collaboration::latest(&judge.winner().calls)?, judge.catalog());
+    let before = last_key(judge);
+    // The literal may only have been equal to the key.
+    if judge.still_wins_whole(changed)?.is_some() && last_key(judge) == before {
+        judge.still_wins_whole(program)?;
+    }
     Ok(())
 }
 
@@ -85,17 +178,11 @@ fn with_unknown_key(program: &Program, calls: &[Collaboration], catalog: &Catalo
         Argument::Literal(literal) => *literal == Literal::Null || literal.source().as_deref() == Some("false"),
         Argument::Result(made) => program.steps[*made].member() == catalog.member_named(library::OPTIONAL_EMPTY),
     };
-    let (_, key) = lookup_key(call, catalog).filter(|_| finds_nothing)?;
-    let is_id = |step: usize, position: usize| {
-        let step = &program.steps[step];
-        step.member()
-            .is_some_and(|id| thing_of(&step.input(position, catalog).name, catalog.member(id), catalog).is_some())
-    };
-    let mut places: Vec<_> = program.literals().filter(|(.., literal)| **literal == key).collect();
-    // Any other number is equal to the key by chance.
-    places.retain(|(step, position, _)| key.as_integer().is_none() || is_id(*step, *position));
-    let (step, position, _) = *places.first()?;
+    let (property, key) = lookup_key(call, catalog).filter(|_| finds_nothing)?;
+    let places = places_of_key(program, &key, catalog);
+    let (step, position) = *places.first()?;
     let unknown = match &key {
+        Literal::Primitive(..) if !words_of(&property).contains(&"id".to_owned()) => return None,
         Literal::Primitive(ty, _) => Literal::number(ty, ordinary::UNKNOWN_ID),
         _ if places.len() > 1 => return None,
         Literal::Text(text) if text.contains('@') => Literal::Text("unknown@example.com".into()),
@@ -111,9 +198,5 @@ fn with_unknown_key(program: &Program, calls: &[Collaboration], catalog: &Catalo
     if calls.iter().filter(asks_for_key).any(finds) {
         return None;
     }
-    let mut changed = program.clone();
-    for (step, position, _) in places {
-        changed.steps[step].arguments[position] = Argument::Literal(unknown.clone());
-    }
-    Some(changed)
+    Some(with_key_at(program, &places, &unknown))
 }

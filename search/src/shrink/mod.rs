@@ -21,7 +21,7 @@ pub use boundaries::{make_others_valid, move_derived_number, move_to_boundaries,
 pub use closing::close_texts;
 pub use fields::use_named_values;
 pub use ids::{end_after_start, tell_ids_apart, unshare_values};
-pub use keys::{mark_unknown_key, mark_wrong_password, name_keys_by_lookup};
+pub use keys::{ask_for_own_keys, mark_unknown_key, mark_wrong_password, name_keys_by_lookup};
 pub use mocks::state_if_it_decides;
 pub use objects::fill_variable_arguments;
 pub use order::arrange;
@@ -62,8 +62,8 @@ pub trait Judge {
     fn still_wins_whole(&mut self, program: Program) -> Result<Option<Program>>;
     /// Whether every step of the program returns.
     fn completes(&mut self, program: Program) -> Result<bool>;
-    /// Whether its last step returns `null` or zero.
-    fn gives_nothing(&mut self, program: Program) -> Result<bool>;
+    /// What its last step returns, if that has a literal.
+    fn result_of(&mut self, program: Program) -> Result<Option<Literal>>;
     /// The number that its run compared with the boundary's limit in the throw's method, if that lay on the throw's side.
     fn value_at(&mut self, boundary: &Boundary, program: Program) -> Result<Option<i64>>;
     /// The last program that won.
@@ -76,6 +76,11 @@ pub trait Judge {
 
     fn catalog(&self) -> &Catalog {
         self.knowledge().0
+    }
+
+    /// Whether the program's last step returns `null` or zero.
+    fn gives_nothing(&mut self, program: Program) -> Result<bool> {
+        Ok(self.result_of(program)?.is_some_and(|value| value == Literal::Null || value.as_integer() == Some(0)))
     }
 
     /// Returns whether one of these wins whole. The later ones are not run.

@@ -4,6 +4,7 @@ use super::{Judge, ordinary};
 use crate::catalog::{Catalog, Origin, STRING};
 use crate::program::{Argument, Program, Step};
 use std::sync::Arc;
+use throwline_analysis::style::is_about_bad_data;
 use throwline_analysis::words::{is_among, words_of};
 use throwline_core::Result;
 use throwline_core::literal::Literal;
@@ -80,14 +81,14 @@ fn with_usual_texts(program: &Program, placeholder: &Placeholder, judge: &dyn Ju
 }
 
 /// Replaces each placeholder with a text of the existing tests, or else a lifelike one. One that is the reason for the throw
-/// becomes `invalid-...`. `is_in_own_catch` tells whether the throw is in a handler of the very method that the test calls.
-pub fn use_telling_texts(is_in_own_catch: bool, judge: &mut dyn Judge) -> Result<()> {
+/// becomes `invalid-...`. `caught` are the classes that the called method catches, if the throw is in a handler of that very method.
+pub fn use_telling_texts(caught: &[String], judge: &mut dyn Judge) -> Result<()> {
     // A text shows that it is at fault only once the others are valid.
     for is_last_round in [false, true] {
         for placeholder in &placeholders(&judge.program(), judge.catalog()) {
             let program = judge.program();
             let is_bare_name = placeholder.text == placeholder.parameter;
-            if is_bare_name && mark_if_at_fault(placeholder, is_in_own_catch, judge)? {
+            if is_bare_name && mark_if_at_fault(placeholder, caught, judge)? {
                 continue;
             }
             let mut better = with_usual_texts(&program, placeholder, judge);
@@ -113,7 +114,7 @@ pub fn is_marked(text: &str) -> bool {
 }
 
 /// Returns whether the placeholder has become a text that says what is wrong with it.
-fn mark_if_at_fault(placeholder: &Placeholder, is_in_own_catch: bool, judge: &mut dyn Judge) -> Result<bool> {
+fn mark_if_at_fault(placeholder: &Placeholder, caught: &[String], judge: &mut dyn Judge) -> Result<bool> {
     let program = judge.program();
     let with_mark = |fault: &str| with_text(&program, placeholder, &marked(fault, &placeholder.parameter));
     // One text in several places cannot say which of them is wrong.
@@ -129,7 +130,10 @@ fn mark_if_at_fault(placeholder: &Placeholder, is_in_own_catch: bool, judge: &mu
             placeholder.step + 1 == program.steps.len()
                 && last.arguments.len() == 1 + usize::from(last.has_receiver(judge.catalog()))
         });
-        if is_only_argument && is_in_own_catch {
+        // A handler may as well have caught the failure of a client that has no key.
+        let causes = judge.winner().thrown.iter().filter_map(|thrown| thrown.cause_class.as_ref());
+        let is_about_data = has_any(&OF_FAULTS) || causes.chain(caught).any(|class| is_about_bad_data(class));
+        if is_only_argument && !caught.is_empty() && is_about_data {
             return Ok(judge.still_wins_whole(with_mark(fault))?.is_some());
         }
         let has_cause = judge.winner().thrown.iter().any(|thrown| thrown.cause_class.is_some());

@@ -63,9 +63,13 @@ fn caught_class(catch: &Catch, cause: Option<&str>) -> Option<String> {
     }
 }
 
+pub fn is_about_bad_data(exception: &str) -> bool {
+    words_of(last_name(exception)).iter().any(|word| is_among(OF_BAD_DATA, word))
+}
+
 /// `TokenIsInvalid`, if the exception speaks of bad data and the only parameter that `attempt` reads is such data.
 pub fn invalid_input(method: &Method, catch: &Catch, attempt: &Statement, cause: Option<&str>) -> Option<String> {
-    if !words_of(&caught_class(catch, cause)?).iter().any(|word| is_among(OF_BAD_DATA, word)) {
+    if !is_about_bad_data(&caught_class(catch, cause)?) {
         return None;
     }
     let mut read = Vec::new();

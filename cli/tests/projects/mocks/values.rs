@@ -113,3 +113,15 @@ fn a_test_shows_each_value_that_decides_in_a_class_that_opens_its_own_mocks() {
     }
     assert!(!class.contains("new Hall("), "{class}");
 }
+
+#[test]
+fn a_mock_is_asked_for_the_id_that_the_classs_own_entity_has() {
+    let with_locker = "openMocks(this);\n    locker = new Locker();\n    locker.setId(7L);";
+    let test = HALL_TEST.replace("Hall hall;", "Hall hall;\n  Locker locker;").replace("openMocks(this);", with_locker);
+    let project = project_with(&SOURCES, &[("src/test/java/gym/HallTest.java", &test)]);
+
+    let report = project.sweep(&[]);
+
+    let full = entries(&report)[1]["test"]["source"].as_str().unwrap();
+    assert!(full.contains("when(lockers.findById(7L)).thenReturn(Optional.of(locker));"), "{full}");
+}
