@@ -80,7 +80,7 @@ class Club {
     void visit() { if (closed) throw new Alert("the club is closed"); } // visitThrowsWhenClubIsClosed
     void step() { if (state * 2 == 6) throw new Alert("Unexpected step", "club", "badstep"); } // stepRejectsUnexpectedStep
     void book() { if (state * 2 == 6) throw new SeatAlreadyBookedException(); } // bookThrowsWhenSeatIsAlreadyBooked
-    void sort(int a) { if (a % 2 == 0) throw new Alert("Cannot sort members of several clubs into one list for any season"); } // sortRejectsMembersOfSeveralClubs
+    void sort(int a) { if (a % 2 == 0) throw new Alert("Cannot sort members of several clubs into one list for any season"); } // sortRejectsMembersOfSeveralClubsIntoOneList
     void expel(long id) { if (repository.existsByMemberId(id)) throw new Alert(); } // expelThrowsWhenOrderExistsForMember
     void dub(Member member, String nick) { if (!nick.equals(member.getNick()) && members.existsByClubIdAndNick(1, nick)) throw new Alert(); } // dubThrowsWhenNickIsTaken
     void bill(Status status) { List<Order> due = repository.findAllByStatus(status); if (due.isEmpty()) throw new Alert(); } // billThrowsWhenNoOrderIsFound
@@ -113,6 +113,10 @@ class Club {
     void admit(String card) { try { rules.rank(); } catch (ExpiredCardException e) { throw new Alert(); } } // admitThrowsWhenCardIsExpired
     Member next() { if (state * 2 == 6) throw new NoSuchElementException(); return null; } // nextThrowsWhenNoElementIsLeft
     void close() { throw new Alert("not supported"); } // closeIsUnsupported
+    void limit(int minimumNumberOfGuests, int maximumNumberOfGuests) { if (minimumNumberOfGuests > maximumNumberOfGuests) throw new Alert(); } // limitThrowsWhenMinimumNumberOfGuestsExceedsMaximumNumberOfGuests
+    void trust(boolean verified) { if (!verified) throw new Alert(); } // trustThrowsWhenNotVerified
+    void bind(java.lang.reflect.Field field) { if (java.lang.reflect.Modifier.isFinal(field.getModifiers())) throw new Alert(); } // bindThrowsWhenFieldIsFinal
+    void make(Class<?> type) { try { type.getConstructor(); } catch (NoSuchMethodException e) { throw new Alert(); } } // makeThrowsWhenConstructorIsMissing
     void refund() { throw new Alert(); } // refundAlwaysThrowsAlert
 
     // In these, the nearest condition is not the reason, or is not true of what the test passes.

@@ -134,7 +134,7 @@ impl Program {
                 + 6 * usize::from(is_no_time)
                 + usize::from(is_unusual) * (1 + member.name.len() / 8)
                 + 24 * usize::from(member.info.is_deprecated)
-                + 40 * usize::from(library::varies(&member.name) && !member.has_receiver())
+                + 40 * usize::from(library::varies(&member.name))
                 + 6 * usize::from(member.scope != Scope::Anywhere)
                 + 2 * usize::from(is_fixture)
                 + 8 * member.inputs.len().saturating_sub(USUAL_INPUTS)

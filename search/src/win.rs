@@ -5,6 +5,7 @@ use crate::mocks::{Collaboration, Role, is_test_of};
 use crate::program::{Argument, Program, Step, entry_of};
 use crate::state::SearchState;
 use std::sync::Arc;
+use throwline_analysis::words::last_name;
 use throwline_core::index::ThrowId;
 use throwline_core::literal::Literal;
 use throwline_core::report::GeneratorName;
@@ -183,7 +184,10 @@ fn is_astray(program: &Program, called: ClassId, catalog: &Catalog) -> bool {
     match program.scope(catalog) {
         Scope::TestClass(test_class) => {
             let is_of_subclass = info.is_abstract && receiver.is_some_and(|own| is_test_of(&test_class, &own.top));
-            !is_test_of(&test_class, &info.top) && !is_of_subclass
+            // Two packages may each have a class of one name.
+            let namesake = format!("{}.{}", package_of(&test_class), last_name(&info.top));
+            let is_of_namesake = namesake != info.top && catalog.class_named(&namesake).is_some();
+            is_of_namesake || (!is_test_of(&test_class, &info.top) && !is_of_subclass)
         }
         Scope::Package(package) => {
             [Some(info), receiver].iter().flatten().all(|class| package_of(&class.top) != &*package)

@@ -20,6 +20,8 @@ pub struct Sketch {
     pub cleanup: Vec<String>,
     /// The name of the method that it calls; `None` for a constructor.
     pub callee: Option<String>,
+    /// The names of its parameters.
+    pub parameters: Vec<String>,
     /// For telling tests apart: the class literals, what the set-up calls and makes, latest first, then the call's parameter types.
     pub context: Vec<String>,
     /// The one thing that it makes fail: a class such as `Reader`, or a method such as `Save`.

@@ -150,6 +150,8 @@ fn stable_start<'a>(thrown: &'a Thrown, others: &[String]) -> Option<Message<'a>
         words.find(|(_, word)| is_unstable(word)).map(|(at, _)| at),
         end_of_long_message(message),
         message.find(char::is_control),
+        // That is how Mockito prints a mock, with its hash code.
+        message.find("Mock for "),
         message.find(is_doubtful).map(|at| message[..at].rfind(' ').unwrap_or(0)),
         of_cause.and_then(|cause| message.find(&cause[..cause.floor_char_boundary(TELLING_CHARS)])),
         if has_silent_cause { message.strip_suffix("null").map(str::len) } else { None },

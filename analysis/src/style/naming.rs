@@ -41,7 +41,7 @@ const MAX_NAME_CHARS: usize = 60;
 const MIN_ROOM: usize = 40;
 /// A word that tells two tests apart may go this far past the limit, since the other choice is a number.
 const SPARE_CHARS: usize = 12;
-/// A name may go this far past the limit where the other choice is to name only the exception.
+/// A name may go this far past the limit to give the true condition, or where the other choice is to name only the exception.
 const LAST_RESORT_CHARS: usize = 28;
 
 /// The result of a method that can do nothing but throw.
@@ -106,9 +106,11 @@ pub fn behaviours(index: &Index, id: ThrowId, guard: &Guard, chain: &[Thrown], s
         room: room - "throwsWhen".len(),
     };
     let mut found = naming.of_any_length();
-    let has_short_one = found.iter().any(|behaviour| behaviour.chars() <= room);
-    let room = if has_short_one { room } else { room + LAST_RESORT_CHARS };
-    found.retain(|behaviour| behaviour.chars() <= room);
+    found.retain(|behaviour| behaviour.chars() <= room + LAST_RESORT_CHARS);
+    let is_fit = |behaviour: &Behaviour| behaviour.condition.is_some() || behaviour.chars() <= room;
+    if found.iter().any(is_fit) {
+        found.retain(is_fit);
+    }
     if found.is_empty() {
         found.push(naming.of_exception_alone());
     }
@@ -117,7 +119,7 @@ pub fn behaviours(index: &Index, id: ThrowId, guard: &Guard, chain: &[Thrown], s
     let at = first_quotation.map_or(found.len(), |at| at + 1);
     let mut longer: Vec<Behaviour> =
         distinctions(index, id, sketch).iter().map(|words| found[0].followed_by(words)).collect();
-    longer.retain(|behaviour| behaviour.chars() <= room + SPARE_CHARS);
+    longer.retain(|behaviour| behaviour.chars() <= room.max(found[0].chars()) + SPARE_CHARS);
     found.splice(at..at, longer);
     let is_shared = has_twin_in_other_method(index, id);
     for behaviour in &mut found {
@@ -179,9 +181,13 @@ impl Naming<'_> {
         let Self { index, id, guard, sketch, exception, room, .. } = *self;
         let throws_when = |condition: String| self.throws_when(condition);
         let (plain_conditions, inner_conditions) = conditions(self);
-        let message = message_words(index, id, self.chain.last(), room)
-            .or_else(|| message_words(index, id, self.chain.last(), room + LAST_RESORT_CHARS))
-            .filter(|_| self.is_in_english);
+        // A phrase that is cut short may lose what was wrong, so a long one is preferred if it states a condition.
+        let long = message_words(index, id, self.chain.last(), room + LAST_RESORT_CHARS);
+        let message = match &long {
+            Some(words) if self.reading_of(words).condition.is_some_and(|condition| !is_outcome(&condition)) => long,
+            _ => message_words(index, id, self.chain.last(), room).or(long),
+        };
+        let message = message.filter(|_| self.is_in_english);
         let is_unconditional = guard.condition().conjuncts().is_empty() && guard.is_exact() && !guard.is_in_catch();
         let says_so = message.as_deref().is_some_and(|words| is_among("NotImplemented NotSupported", words));
         let is_unsupported = is_unconditional
@@ -211,7 +217,10 @@ impl Naming<'_> {
             found.push(throws_when("UserIsNotOwner".into()));
         }
         found.extend(plain_conditions.into_iter().map(throws_when));
-        found.extend(sketch.failing.iter().map(|part| throws_when(format!("{part}Fails"))));
+        let is_reflected = matches!(self.reason, Some(Reason::Failure(catch, _)) if failure::is_of_invocation(catch));
+        let failure =
+            |part: &String| if is_reflected { "InvokedMethodThrows".to_owned() } else { format!("{part}Fails") };
+        found.extend(sketch.failing.iter().map(failure).map(throws_when));
         // A handler's message speaks of what failed inside, and an odd argument is why it did.
         found.extend(sketch.odd_argument.clone().filter(|_| guard.is_in_catch()).map(throws_when));
         let (label, message) =
@@ -271,7 +280,7 @@ impl Naming<'_> {
                     failure::invalid_input(method, catch, attempt, cause)
                         .filter(|_| self.is_called && !self.sketch.has_stubs())
                 };
-                let meaning = failure::meaning(catch, cause).or_else(of_input);
+                let meaning = failure::meaning(catch, attempt, cause).or_else(of_input);
                 meaning.or_else(|| self.condition_in_cause()).or(self.sketch.odd_value.clone())
             }
             _ if self.is_refusal() => Some("UserIsNotAuthorized".to_owned()),
@@ -339,7 +348,7 @@ fn conditions(naming: &Naming) -> (Vec<String>, Vec<String>) {
     let own_class = &index.owner(index.throw(id).method).name;
     let mut no_case = |value: &Term, quality: &str| {
         let words = wording.subject(value).map(|noun| format!("{noun}Is{quality}"));
-        if concerns_caller(value, own_class) && !reads_working_variable(value) {
+        if concerns_caller(value, own_class, sketch) && !reads_working_variable(value) {
             plain.extend(words)
         } else {
             inner.extend(words)
@@ -369,7 +378,8 @@ fn conditions(naming: &Naming) -> (Vec<String>, Vec<String>) {
     for term in terms {
         let whole = wording.clause(&term, true).map(|clause| clause.shortened(room));
         if let Some(clause) = &whole {
-            let is_plain = concerns_caller(&term, own_class) && (clause.is_lookup() || !reads_working_variable(&term));
+            let is_plain =
+                concerns_caller(&term, own_class, sketch) && (clause.is_lookup() || !reads_working_variable(&term));
             if is_plain { plain.push(clause.text()) } else { inner.push(clause.text()) }
         }
         // A part of the condition holds too, and says more than the exception's name.
@@ -399,7 +409,7 @@ fn deciding_part<'a>(guard: &'a Guard, written: Option<&Term>) -> Option<&'a Ter
 }
 
 /// A caller knows the arguments, and what other objects answer. Fields and locals mean nothing to it.
-fn concerns_caller(condition: &Term, own_class: &str) -> bool {
+fn concerns_caller(condition: &Term, own_class: &str, sketch: &Sketch) -> bool {
     condition.contains(&mut |part| {
         let asks_another = Called::behind(part).is_some_and(|call| {
             let is_own = match call.receiver {
@@ -408,7 +418,10 @@ fn concerns_caller(condition: &Term, own_class: &str) -> bool {
             };
             !call.is_of_jdk() && !is_own
         });
-        asks_another || matches!(part.kind(), Kind::Parameter(_))
+        // A constructor may check the fields in which it has just stored its arguments.
+        let holds_argument =
+            matches!(part.kind(), Kind::Field { field, .. } if sketch.callee.is_none() && sketch.parameters.contains(&field.name));
+        asks_another || holds_argument || matches!(part.kind(), Kind::Parameter(_))
     })
 }
 

@@ -276,3 +276,29 @@ fn the_text_at_fault_says_so_and_no_other_does() {
         ],
     );
 }
+
+#[test]
+fn limits_that_are_no_constants_are_found_and_classes_keep_to_their_bounds() {
+    let copy = TestProject::of("fixtures/junit5");
+    let report = swept(
+        &copy,
+        r#"
+        private final int bays = "north,south,east,west,roof,yard,cellar".split(",").length;
+        public void park(int vans) { if (vans > bays) throw new IllegalStateException("crowded"); }
+        public static void rent(LocalDate from, LocalDate to) { if (from.isAfter(to)) throw new IllegalArgumentException("backwards"); }
+        public interface Cargo { }
+        public static final class Crate implements Cargo { }
+        @SafeVarargs public static void allow(Class<? extends Cargo>... kinds) {
+            for (Class<?> kind : kinds) if (!kind.isInterface()) throw new IllegalArgumentException("no interface"); }"#,
+    );
+
+    assert_parts(
+        &copy,
+        &report,
+        &[
+            ("crowded", "park(8)"),
+            ("backwards", "LocalDate.parse(\"2000-01-0"),
+            ("no interface", "allow(Depot.Crate.class)"),
+        ],
+    );
+}

@@ -137,7 +137,7 @@ pub const IMPLEMENTATIONS: &[(&str, &str)] = &[
     ("org.springframework.data.domain.Pageable", "org.springframework.data.domain.PageRequest#of(int,int)"),
 ];
 
-/// Whether a factory of this name gives another value at each call.
+/// Whether a method of this name gives another value at each call.
 pub fn varies(name: &str) -> bool {
     name == "now" || name.contains("random") || name.contains("Random")
 }
@@ -170,6 +170,7 @@ pub const EXAMPLES: &[(&str, usize, &str)] = &[
     ("java.time.ZonedDateTime#parse(java.lang.CharSequence)", 0, "2000-01-01T12:00Z"),
     ("java.time.ZonedDateTime#parse(java.lang.CharSequence)", 0, "2999-01-01T12:00Z"),
     ("java.time.LocalTime#parse(java.lang.CharSequence)", 0, "12:00"),
+    ("java.time.LocalTime#parse(java.lang.CharSequence)", 0, "18:00"),
     ("java.util.Currency#getInstance(java.lang.String)", 0, "EUR"),
     ("java.util.Currency#getInstance(java.lang.String)", 0, "USD"),
     ("java.util.UUID#fromString(java.lang.String)", 0, UUID),

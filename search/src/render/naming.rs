@@ -55,6 +55,7 @@ impl Renderer<'_> {
         self.sketch.failing = the_only(failing);
         if let Some(member) = last.member().map(|id| catalog.member(id)) {
             self.note_context_of_call(member);
+            self.sketch.parameters = member.parameters().iter().map(|input| input.name.to_string()).collect();
             self.sketch.odd_argument = the_only(oddities(member, &last.arguments, oddity));
         }
         if let [stub] = set_up.iter().filter(|step| step.role(catalog).is_stub()).collect::<Vec<_>>()[..]

@@ -49,6 +49,8 @@ fn improve(judge: &mut Shrinking, index: &Index) -> Result<()> {
     shrink::shrink(judge.program(), judge)?;
     shrink::close_texts(judge.program(), judge)?;
     shrink::fill_variable_arguments(judge)?;
+    shrink::use_plain_times(judge)?;
+    shrink::move_towards_zero(judge)?;
     shrink::unshare_values(judge)?;
     let entry = judge.win.program.steps.last().and_then(Step::member);
     if let Some(happy) = entry.and_then(|entry| judge.state.pool.happy_call(entry)).cloned() {
@@ -74,6 +76,7 @@ fn improve(judge: &mut Shrinking, index: &Index) -> Result<()> {
     }
 
     shrink::answer_what_is_handed_on(judge)?;
+    shrink::answer_last_getter(judge)?;
     shrink::arrange(judge)?;
     shrink::tell_ids_apart(judge)?;
     shrink::answer_each_call_apart(judge)?;

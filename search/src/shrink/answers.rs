@@ -1,13 +1,13 @@
 //! Makes a mock answer as the real thing would: with another entity for another key, and with one that has that key.
 
-use super::Judge;
 use super::plain_values::{Ordinary, plain_object, values};
-use crate::catalog::{Catalog, Input, Origin};
+use super::{Judge, ordinary};
+use crate::catalog::{Catalog, Input, Origin, STRING};
 use crate::mocks::{Answer, Collaboration, Role};
 use crate::pool::Pool;
 use crate::program::{Action, Argument, Program, Step};
 use crate::win::Win;
-use throwline_analysis::words::{after_by, capitalized, decapitalized, joined, words_of};
+use throwline_analysis::words::{after_by, capitalized, decapitalized, joined, last_name, words_of};
 use throwline_core::Result;
 use throwline_core::java::Type;
 use throwline_core::literal::Literal;
@@ -33,10 +33,41 @@ pub fn answer_each_call_apart(judge: &mut dyn Judge) -> Result<()> {
 pub fn agree_with_lookups(judge: &mut dyn Judge) -> Result<()> {
     for (method, turn) in stubbed_calls(judge) {
         let Some(call) = judge.winner().calls.get(method) else { break };
-        let program = with_key(&judge.winner().program, call, turn, judge.catalog());
-        judge.takes_first_of(Vec::from_iter(program.filter(|changed| *changed != judge.winner().program)))?;
+        let old = judge.program();
+        let Some(changed) = with_key(&old, call, turn, judge.catalog()).filter(|changed| *changed != old) else {
+            continue;
+        };
+        // A helper of the test's class may have set that key already.
+        if let Some((asking, key)) = asking_before_new_setter(&old, &changed, judge.catalog())
+            && judge.result_of(asking)?.map(Argument::Literal) == Some(key)
+        {
+            continue;
+        }
+        judge.still_wins_whole(changed)?;
     }
     Ok(())
+}
+
+/// Where `changed` has one more setter than `old`: a program that reads the property just before that, and the value that is set.
+fn asking_before_new_setter(old: &Program, changed: &Program, catalog: &Catalog) -> Option<(Program, Argument)> {
+    let at = old
+        .steps
+        .iter()
+        .zip(&changed.steps)
+        .position(|(old, new)| old != new)
+        .filter(|_| changed.steps.len() > old.steps.len())?;
+    let (setter, [entity, value]) = (catalog.member(changed.steps[at].member()?), &changed.steps[at].arguments[..])
+    else {
+        return None;
+    };
+    let getter = catalog.member_named(&format!(
+        "{}#get{}()",
+        catalog.class(setter.owner).name,
+        setter.name.strip_prefix("set")?
+    ))?;
+    let mut steps = old.steps[..at].to_vec();
+    steps.push(Step::of(getter, vec![entity.clone()]));
+    Some((Program { steps }, value.clone()))
 }
 
 /// A mock without a stub answers `null` or zero. Where the code hands that on to another mock, it gets a real answer, so
@@ -70,6 +101,22 @@ pub fn answer_what_is_handed_on(judge: &mut dyn Judge) -> Result<()> {
     Ok(())
 }
 
+/// Where the last thing that the code reads from a mock is a text, the test says which, and does not leave it `null` unseen.
+pub fn answer_last_getter(judge: &mut dyn Judge) -> Result<()> {
+    let Win { program, calls, .. } = judge.winner();
+    let Some(call) = Collaboration::latest(calls).filter(|call| !call.is_stubbed(program)) else { return Ok(()) };
+    let Some(answer) = call.answer.map(|id| judge.catalog().member(id)) else { return Ok(()) };
+    let is_getter =
+        matches!(&answer.role, Role::Answer(method) if method.name.starts_with("get") && method.parameters.is_empty());
+    if is_getter && answer.inputs[1].class == STRING {
+        let [usual, ..] = ordinary::texts(&answer.inputs[1].name);
+        let stated =
+            [Literal::Text(usual.into()), Literal::Null].map(|text| call.with_answer(program, &Answer::Literal(text)));
+        judge.takes_first_of(stated.into_iter().flatten().collect())?;
+    }
+    Ok(())
+}
+
 /// How many of the calls that a test may stub have a zero among their arguments, or one that it cannot name.
 fn vague_calls(win: &Win, catalog: &Catalog) -> usize {
     let is_zero =
@@ -81,7 +128,10 @@ fn vague_calls(win: &Win, catalog: &Catalog) -> usize {
 /// What a person would have the mock answer: a literal, or a program that ends in an object.
 fn real_answers(call: &Collaboration, (catalog, pool): (&Catalog, &Pool)) -> Vec<Answer> {
     let Some(wanted) = call.answer.map(|id| &catalog.member(id).inputs[1]) else { return Vec::new() };
-    let plain = values(wanted, catalog).into_iter().take(1).map(|value| match value {
+    // A `long` that one mock gives and another takes is an id.
+    let is_long = catalog.class(wanted.class).primitive == Some(Type::Long);
+    let wanted = &if is_long { Input { name: "id".into(), ..wanted.clone() } } else { wanted.clone() };
+    let plain = values(wanted, catalog).into_iter().take(2).map(|value| match value {
         Ordinary::Literal(literal) => Answer::Literal(literal),
         Ordinary::Made(step) => Answer::Made(Program { steps: vec![step] }),
     });
@@ -189,9 +239,16 @@ fn with_key(program: &Program, call: &Collaboration, turn: usize, catalog: &Cata
     let Role::Answer(method) = program.steps[stub].role(catalog) else { return None };
     let ([key], [key_class]) = (&call.arguments.as_ref()?.get(turn)?[..], &method.parameters[..]) else { return None };
     let words = words_of(&method.name);
-    let property = decapitalized(&joined(after_by(&words)?));
     let entity = entity_of(program, stub, catalog)
         .filter(|at| !matches!(program.steps[*at].role(catalog), Role::FixtureField { .. }))?;
+    let mut property = decapitalized(&joined(after_by(&words)?));
+    // A `Book` may call its id `bookId`.
+    let class = program.steps[entity].static_type(catalog);
+    let long_id = format!("{}Id", last_name(&catalog.class(class).name));
+    let has = |name: &str| catalog.calls_on(class).iter().any(|id| catalog.member(*id).name == format!("get{name}"));
+    if property == "id" && !has("Id") && has(&long_id) {
+        property = decapitalized(&long_id);
+    }
     let fits = |input: &Input| catalog.is_a(*key_class, input.class);
     let is_ready_at = |at: usize| key.step().is_none_or(|made| made < at);
 

@@ -1,6 +1,6 @@
 //! Makes a winner fail for its one reason, and only just: what decides the guard lies past the limit, and the rest is valid.
 
-use super::{Judge, arguments, ordinary};
+use super::{Judge, arguments, literals, ordinary};
 use crate::catalog::{Catalog, MemberId};
 use crate::program::{Argument, Program, Step};
 use crate::values::{units, with_other_number};
@@ -14,6 +14,13 @@ use throwline_core::literal::Literal;
 const MAX_TEXT_AT_LIMIT: i64 = 300;
 /// Each side against the other, and against its two neighbours.
 const PAIRS_PER_COMPARISON: usize = 6;
+const DATES: [&str; 5] = [
+    "java.time.LocalDate",
+    "java.time.LocalDateTime",
+    "java.time.OffsetDateTime",
+    "java.time.YearMonth",
+    "java.time.ZonedDateTime",
+];
 const DRAWS_PER_LITERAL: usize = 40;
 
 /// Puts each number and each text's length that decides the guard just past its limit, so that the test fails if the limit
@@ -43,6 +50,29 @@ pub fn move_to_boundaries(mut program: Program, boundaries: &[Boundary], judge: 
                 program = judge.program();
                 break;
             }
+        }
+    }
+    Ok(())
+}
+
+/// Brings each whole number as near to zero as it can come, by halving. That finds a limit which is no constant of the guard,
+/// such as a member's own number of loans.
+pub fn move_towards_zero(judge: &mut dyn Judge) -> Result<()> {
+    for (at, position) in arguments(&judge.program()).collect::<Vec<_>>() {
+        let program = judge.program();
+        let step = &program.steps[at];
+        let Argument::Literal(old @ Literal::Primitive(ty @ (Type::Int | Type::Long), _)) = &step.arguments[position]
+        else {
+            continue;
+        };
+        if literals::choices(step, position, judge.catalog()).contains(old) {
+            continue;
+        }
+        let (mut losing, mut winning) = (0, i128::from(old.as_integer().unwrap_or(0)));
+        while (winning - losing).abs() > 1 {
+            let middle = (winning + losing) / 2;
+            let nearer = program.with(at, position, Argument::Literal(Literal::number(ty, middle as i64)));
+            if judge.still_wins_whole(nearer)?.is_some() { winning = middle } else { losing = middle }
         }
     }
     Ok(())
@@ -95,8 +125,11 @@ pub fn move_to_compared(compared: &[(Literal, Literal)], reads_clock: bool, judg
         return Ok(());
     }
     let last = compared.iter().take(PAIRS_PER_COMPARISON).filter(|(seen, _)| seen == left || seen == right);
-    for at in 0..judge.winner().program.steps.len() {
-        let program = judge.program();
+    // Of two dates, the one in the far future gives way.
+    let program = judge.program();
+    let is_far = |at: &usize| matches!(&program.steps[*at].arguments[..], [Argument::Literal(Literal::Text(text))] if text.starts_with("2999"));
+    let (far, others): (Vec<usize>, Vec<usize>) = (0..program.steps.len()).partition(is_far);
+    for at in far.into_iter().chain(others) {
         let step = &program.steps[at];
         let Some(parser) = parser_for(step, reads_clock, judge.catalog()) else { continue };
         let is_own = |seen: &Literal| match &step.arguments[..] {
@@ -132,8 +165,8 @@ fn parser_for(step: &Step, reads_clock: bool, catalog: &Catalog) -> Option<Membe
     let key = match class {
         _ if step.needs().next().is_some() => return None,
         "java.math.BigDecimal" => "<init>(java.lang.String)",
-        "java.time.LocalDate" | "java.time.LocalDateTime" if reads_clock => return None,
-        "java.time.LocalTime" | "java.time.LocalDate" | "java.time.LocalDateTime" => "parse(java.lang.CharSequence)",
+        "java.time.LocalTime" => "parse(java.lang.CharSequence)",
+        _ if DATES.contains(&class) && !reads_clock => "parse(java.lang.CharSequence)",
         _ => return None,
     };
     catalog.member_named(&format!("{class}#{key}"))

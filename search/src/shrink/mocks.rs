@@ -1,5 +1,6 @@
 //! Arranges a winner's mocks as a person would.
 
+use super::telling::with_all;
 use super::{Judge, Variant, arguments, nulls};
 use crate::catalog::{Catalog, ClassId, Kind, MemberId, Origin};
 use crate::mocks::Role;
@@ -70,7 +71,13 @@ pub fn state_if_it_decides(stated: Program, winner: Program, judge: &mut dyn Jud
             return Ok(());
         }
     }
-    judge.still_wins(stated)?;
+    // An id is zero only because it had to equal the mock's default answer.
+    let zero = Literal::number(&Type::Long, 0);
+    let is_shared_zero = stated.steps[at].arguments[1] == Argument::Literal(zero.clone())
+        && stated.literals().filter(|(.., literal)| **literal == zero).count() > 1;
+    if !is_shared_zero || judge.still_wins_whole(with_all(&stated, &zero, Literal::number(&Type::Long, 1)))?.is_none() {
+        judge.still_wins(stated)?;
+    }
     Ok(())
 }
 

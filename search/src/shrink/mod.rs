@@ -15,9 +15,9 @@ mod plain_values;
 mod setters;
 mod telling;
 
-pub use answers::{agree_with_lookups, answer_each_call_apart, answer_what_is_handed_on};
+pub use answers::{agree_with_lookups, answer_each_call_apart, answer_last_getter, answer_what_is_handed_on};
 pub use beans::{fill_beans, state_deciding_defaults};
-pub use boundaries::{make_others_valid, move_derived_number, move_to_boundaries, move_to_compared};
+pub use boundaries::{make_others_valid, move_derived_number, move_to_boundaries, move_to_compared, move_towards_zero};
 pub use closing::close_texts;
 pub use fields::use_named_values;
 pub use ids::{end_after_start, tell_ids_apart, unshare_values};
@@ -25,7 +25,7 @@ pub use keys::{ask_for_own_keys, mark_unknown_key, mark_wrong_password, name_key
 pub use mocks::state_if_it_decides;
 pub use objects::fill_variable_arguments;
 pub use order::arrange;
-pub use plain_values::use_usual_numbers;
+pub use plain_values::{use_plain_times, use_usual_numbers};
 pub use setters::{chain_builders, complete_builder};
 pub use telling::use_telling_texts;
 

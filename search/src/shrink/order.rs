@@ -39,6 +39,12 @@ fn turn_of_stub(at: usize, program: &Program, calls: &[Collaboration]) -> u64 {
     let Some(own) = calls.iter().find(|call| call.is_stubbed_by(program, at)) else { return 0 };
     let [only] = own.answering_steps(program)[..] else { return own.order };
     let answer = &program.steps[only].arguments[1];
+    // What the test passes itself may be equal to the answer by chance.
+    if program.steps.iter().flat_map(|step| &step.arguments).filter(|argument| *argument == answer).count() > 1
+        && answer.step().is_none()
+    {
+        return own.order;
+    }
     let takes_answer =
         |call: &&Collaboration| call.arguments.iter().flatten().flatten().any(|argument| argument == answer);
     calls.iter().filter(takes_answer).map(|call| call.order.saturating_sub(1)).fold(own.order, u64::min)

@@ -3,6 +3,7 @@
 use super::ids::thing_of;
 use super::{Judge, ordinary};
 use crate::catalog::{Catalog, ClassId, Input, Kind, MemberId, Origin, STRING, Scope, library};
+use crate::mocks::Role;
 use crate::program::{Argument, Program, Step};
 use std::ops::RangeInclusive;
 use throwline_core::Result;
@@ -101,6 +102,48 @@ fn with_plain_arguments(constructor: MemberId, catalog: &Catalog) -> Option<Prog
     }
     steps.push(Step::of(constructor, arguments));
     Some(Program { steps })
+}
+
+/// A date or time that is `null`, an extreme such as `LocalDate.MAX`, or made by the project becomes one that a person would write.
+pub fn use_plain_times(judge: &mut dyn Judge) -> Result<()> {
+    // Steps are added before the one that changes, so they are counted from the end.
+    for from_end in 1..=judge.winner().program.steps.len() {
+        let program = judge.program();
+        let Some(at) = program.steps.len().checked_sub(from_end) else { break };
+        judge.takes_first_of(with_plain_times(&program, at, judge.catalog()))?;
+    }
+    Ok(())
+}
+
+/// One program for each way to give early and late values to the times that step `at` takes, if it has an odd one.
+fn with_plain_times(program: &Program, at: usize, catalog: &Catalog) -> Vec<Program> {
+    let step = &program.steps[at];
+    let is_time = |position: &usize| catalog.class(step.input(*position, catalog).class).name.starts_with("java.time.");
+    let positions: Vec<usize> = (0..step.arguments.len()).filter(is_time).collect();
+    let is_odd = |position: &usize| match step.arguments[*position].step().and_then(|made| program.steps[made].member())
+    {
+        Some(maker) => {
+            let maker = catalog.member(maker);
+            ["MAX", "MIN"].contains(&maker.name.as_str())
+                || (catalog.class(maker.owner).origin == Origin::Main && maker.role == Role::Plain)
+        }
+        None => true,
+    };
+    let is_of_project = step.member().is_some_and(|id| catalog.class(catalog.member(id).owner).origin == Origin::Main);
+    if !is_of_project || positions.len() > 2 || !positions.iter().any(is_odd) {
+        return Vec::new();
+    }
+    let with_choices = |choices: [usize; 2]| {
+        let (mut changed, from_end) = (program.clone(), program.steps.len() - at);
+        for (position, choice) in positions.iter().zip(choices) {
+            let Ordinary::Made(time) = values(&step.input(*position, catalog), catalog).into_iter().nth(choice)? else {
+                return None;
+            };
+            changed = changed.with_object(changed.steps.len() - from_end, *position, &Program { steps: vec![time] });
+        }
+        Some(changed)
+    };
+    [[0, 1], [1, 0], [0, 0]].into_iter().filter_map(with_choices).collect()
 }
 
 /// Each 0 and 1 that the project is given becomes a number that the existing tests pass in its place.

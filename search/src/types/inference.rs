@@ -55,6 +55,18 @@ impl<'a> Inference<'a> {
             {
                 return None;
             }
+            // No array of `Class<? extends Feature>` can be made, so such an array stands for its elements.
+            if let (Some(array), Ty::Class(class, element)) =
+                (argument.step().map(|made| &program.steps[made]), &wanted)
+                && let (Action::Array(_), Some(erased), [element]) =
+                    (array.action, self.catalog.class(*class).element, &element[..])
+            {
+                let given: Vec<Ty> =
+                    array.arguments.iter().filter_map(|one| self.type_of(program, one, erased)).collect();
+                if erased == CLASS && !given.iter().all(|one| self.is_subtype(one, element)) {
+                    return None;
+                }
+            }
             // A method's own variable hides its class's.
             if at == 0 && member.has_receiver() {
                 variables.retain(|(name, _)| !member.info.type_parameters.iter().any(|own| **own == **name));

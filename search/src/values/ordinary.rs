@@ -8,7 +8,8 @@ use throwline_core::literal::Literal;
 /// The id of something that is not there.
 pub const UNKNOWN_ID: i64 = 99;
 /// Zero is no ordinary value of these.
-const COUNTED: &str = "age amount attempts balance capacity days duration id ids price qty quantity rating stock";
+const COUNTED: &str = "age amount attempts balance capacity copies days duration height hours ids months pages points price qty \
+    quantity rating seats stock weight width years";
 /// What the usual constants of an enum end with, the best first.
 const USUAL_CONSTANTS: [&str; 12] = [
     "default",
@@ -104,8 +105,9 @@ pub fn lifelike_text(name: &str) -> Option<&'static str> {
 
 pub fn is_counted(name: &str) -> bool {
     let words = words_of(name);
-    words.last().is_some_and(|word| is_among(COUNTED, word))
-        || words.first().is_some_and(|word| is_among("id max", word))
+    words.iter().any(|word| word == "id")
+        || words.last().is_some_and(|word| is_among(COUNTED, word))
+        || words.first().is_some_and(|word| is_among("days hours max min total", word))
 }
 
 /// The constants of an enum, the most ordinary first. `DELETED` or `ADMIN` would look like the reason for a throw.

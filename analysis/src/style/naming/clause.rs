@@ -102,6 +102,12 @@ impl Wording<'_> {
                 Some(Clause::is(self.subject(object)?, holds, &quality.predicate))
             }
             Kind::Field { field, .. } => flag(&field.name, holds),
+            Kind::Parameter(name)
+                if (name.starts_with("is") || words_of(name).len() == 1)
+                    && let Some(clause) = flag(name, holds) =>
+            {
+                Some(clause)
+            }
             Kind::Parameter(name) => {
                 let noun = if name.len() > 2 { plain_noun(name) } else { "Argument".to_owned() };
                 Some(Clause::is(noun, true, if holds { "True" } else { "False" }))

@@ -59,9 +59,12 @@ pub fn message_words(index: &Index, id: ThrowId, thrown: Option<&Thrown>, room: 
     // In `name + " is taken"`, the value is the subject, and the test passes the parameter's name for it.
     let first_word = thrown.and_then(|thrown| thrown.message.as_deref()?.split(' ').next());
     let parameters = &index.method(index.throw(id).method).parameters;
-    let subject = first_word.filter(|word| parameters.iter().any(|parameter| parameter.name == *word));
-    let source = source.map(|text| match (subject, text.strip_prefix('%')) {
-        (Some(subject), Some(rest)) => format!("{subject}{rest}"),
+    let subject = match first_word {
+        Some("class" | "interface") => Some("class"),
+        _ => first_word.filter(|word| parameters.iter().any(|parameter| parameter.name == *word)),
+    };
+    let source = source.map(|text| match subject {
+        Some(subject) if text.starts_with(['%', ' ']) => format!("{subject} {text}"),
         _ => text,
     });
     let Some(written) = source.and_then(|text| phrase(&text, room)) else {

@@ -40,8 +40,13 @@ const MEANINGS: [(&str, &str); 21] = [
 ];
 
 /// What was wrong with the input, by the exception that `catch` caught. `cause` is its class, if the throw kept it.
-pub fn meaning(catch: &Catch, cause: Option<&str>) -> Option<String> {
+pub fn meaning(catch: &Catch, attempt: &Statement, cause: Option<&str>) -> Option<String> {
     let caught = caught_class(catch, cause)?;
+    let looks_up =
+        |member: &str| calls_in(attempt).iter().any(|call| call.name.starts_with("get") && call.name.ends_with(member));
+    if caught == "NoSuchMethodException" && !looks_up("Method") {
+        return if looks_up("Constructor") { Some("ConstructorIsMissing".into()) } else { None };
+    }
     let known = MEANINGS.iter().find(|(class, _)| *class == caught);
     known.map(|(_, words)| (*words).to_owned()).or_else(|| fault_in_name(&caught))
 }
@@ -53,6 +58,11 @@ fn fault_in_name(exception: &str) -> Option<String> {
         "NullPointerException" => None,
         _ => fault_of_noun(&words_of(exception.strip_suffix("Exception")?)),
     }
+}
+
+/// Whether it catches what a method that was called by reflection has thrown.
+pub fn is_of_invocation(catch: &Catch) -> bool {
+    catch.types.iter().any(|class| class.short_name() == "InvocationTargetException")
 }
 
 fn caught_class(catch: &Catch, cause: Option<&str>) -> Option<String> {

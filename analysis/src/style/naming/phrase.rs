@@ -5,29 +5,46 @@ use super::lookup::singular;
 use super::question::SIGNS;
 use crate::words::{camel, is_among, is_quality, joined};
 
-const MAX_WORDS: usize = 8;
+const MAX_WORDS: usize = 9;
+/// A longer subject loses the words that only say which one it is.
+const MAX_SUBJECT_WORDS: usize = 3;
 
 /// These lead up to something, so they go when that does.
 pub const LEAD_INS: &str =
     "and as at because before between by for from in into of on or per than that to when while with";
 /// Nor does a phrase end in one of these.
-const DANGLING: &str = "are be been cannot contain contains does got has have is it must not only using was were";
+const DANGLING: &str = "are be been cannot contain contains does got has have is it may must not only using was were";
+
+const SPELT_OUT: [(&str, &str); 9] = [
+    ("an't", "annot"),
+    ("an not", "annot"),
+    ("n't", " not"),
+    ("\\n", " \\ "),
+    (" <= than ", " at most "),
+    (" be <= ", " be at most "),
+    (" be >= ", " be at least "),
+    (" be < ", " be less than "),
+    (" be > ", " be greater than "),
+];
 
 /// With one of these, a message states a rule or a consequence, and not what was the case.
 const OF_RULES: &str = "allowed can cannot could expected mandatory may must need needed needs only permitted required \
     requires should unable will would";
 
 /// With one of these after its subject, a message states what was the case.
-const OF_FACTS: &str = "already are belongs conflicts contain contains depends did differs does exceeds exists has is lacks not \
+const OF_FACTS: &str = "already are belongs conflicts contain contains depends did differs do does exceeds exists has have is lacks not \
     overlaps was were";
 
 /// Such as `InputFileIsNull`; `None` if fewer than two words fit into `room` characters.
 pub fn phrase(message: &str, room: usize) -> Option<String> {
-    let plain =
-        message.replace("an't", "annot").replace("an not", "annot").replace("n't", " not").replace("\\n", " \\ ");
+    let mut plain = message.replace(['`', '\u{2019}'], "'");
+    for (short, long) in SPELT_OUT {
+        plain = plain.replace(short, long);
+    }
     let mut words = first_clause(without_label(&plain));
     // A test passes a parameter's name as its value, so a message may read "name name is taken".
     words.dedup_by(|value, label| value.eq_ignore_ascii_case(label));
+    shorten_subject(&mut words);
     let fits = |words: &[&str]| words.len() <= MAX_WORDS && words.concat().len() <= room;
     while !fits(&words) {
         // Half a thought would mislead, so with no joint to cut at there is no phrase.
@@ -67,10 +84,25 @@ pub fn phrase(message: &str, room: usize) -> Option<String> {
     let start = usize::from(words.first().is_some_and(|word| is_among("is are was", word)));
     // "Expected: %, found: %" has only labels.
     let has_only_labels = words.iter().all(|word| is_among("actual expected found", word));
-    if words.len() >= start + 2 && !has_only_labels {
+    // "An error occurred" is true of any throw.
+    let says_nothing = words.iter().all(|word| is_among("error exception occurred unexpected", word));
+    if words.len() >= start + 2 && !has_only_labels && !says_nothing {
         Some(words[start..].iter().copied().map(camel).collect())
     } else {
         None
+    }
+}
+
+/// In "the default value for path % does not match", the news is at the end, and "for path" only takes up room.
+fn shorten_subject(words: &mut Vec<&str>) {
+    let is_verb = |word: &&str| is_among(OF_FACTS, word) || is_among("cannot may must should", word);
+    let Some(verb) = words.iter().position(is_verb).filter(|verb| *verb > MAX_SUBJECT_WORDS) else { return };
+    let tells_of_failure =
+        words[..verb].iter().any(|word| is_among("because but could error failed if that unable when while", word));
+    let is_joint = |word: &&str| is_among("at for from in on with", word) || (*word == "of" && words.len() > MAX_WORDS);
+    let detail = words[..verb].iter().position(is_joint);
+    if let Some(detail) = detail.filter(|detail| *detail > 0 && !tells_of_failure) {
+        words.drain(detail..verb);
     }
 }
 
@@ -78,7 +110,10 @@ pub fn phrase(message: &str, room: usize) -> Option<String> {
 pub fn fact(words: &[String]) -> Option<String> {
     let verb = words.iter().position(|word| is_among(OF_FACTS, word))?;
     let (subject, predicate) = words.split_at(verb);
-    if subject.is_empty() || words.iter().any(|word| is_among(OF_RULES, word)) {
+    // In "is outside of the allowed packages", the word only describes a thing.
+    let describes = |at: usize| at > verb + 1 && is_among(LEAD_INS, &words[at - 1]) && at + 1 < words.len();
+    let states_rule = (0..words.len()).any(|at| is_among(OF_RULES, &words[at]) && !describes(at));
+    if subject.is_empty() || states_rule {
         return None;
     }
     // In "error while file is open", the fact is not the reason.
@@ -122,7 +157,9 @@ fn first_clause(message: &str) -> Vec<&str> {
     let mut words: Vec<&str> = Vec::new();
     let mut rest = message.split_whitespace().peekable();
     while let Some(word) = rest.next() {
-        if word == "but" || (words.len() >= 2 && (word.starts_with('(') || word == "-")) {
+        // A value in brackets is no remark.
+        let opens_remark = word.starts_with('(') && !(word.ends_with(')') && rest.peek().is_some());
+        if word == "but" || (words.len() >= 2 && (opens_remark || word == "-")) {
             break;
         }
         let bare = name_of_sign(word).unwrap_or(word.trim_matches(|c: char| !c.is_alphanumeric()));
@@ -150,7 +187,7 @@ fn first_clause(message: &str) -> Vec<&str> {
             let pieces = bare.split(|c: char| !c.is_ascii_alphanumeric());
             words.extend(pieces.filter(|piece| {
                 (piece.len() > 1 || piece.starts_with(|c: char| c.is_ascii_digit()))
-                    && !is_among("an currently please the these this", piece)
+                    && !is_among("an currently following please the these this unexpectedly", piece)
             }));
         }
         if words.len() >= 2 && word.ends_with(['.', ',', ':', ';', '!']) {
@@ -173,6 +210,7 @@ mod tests {
             ("TagAlreadyExists", Some("TagAlreadyExists")),
             ("CredentialsNotFound", Some("CredentialsAreNotFound")),
             ("PrefixContainsInvalidCharacters", Some("PrefixContainsInvalidCharacters")),
+            ("ClassIsOutsideOfAllowedPackages", Some("ClassIsOutsideOfAllowedPackages")),
             ("NameIsRequired", None),
             ("NameMustNotBeEmpty", None),
             ("NotValidColour", None),
@@ -199,10 +237,15 @@ mod tests {
                 Some("ArchiveIsSmallerThanLeastSize"),
             ),
             ("% starts or ends with a slash", None),
-            ("one two three four five six seven eight nine", None),
+            ("one two three four five six seven eight nine ten", None),
             ("Expected % but found %", None),
             ("Order with id % is closed", Some("OrderIsClosed")),
             ("Invalid name %", Some("InvalidName")),
+            ("Default value for path '%' does not match its type", Some("DefaultValueDoesNotMatchItsType")),
+            ("The following classes are not final: %", Some("ClassesAreNotFinal")),
+            ("depth (%) must be >= 1", Some("DepthMustBeAtLeast1")),
+            ("User can`t follow himself", Some("UserCannotFollowHimself")),
+            ("An error occurred (see cause)", None),
             ("Row has % cells but the table is wider", Some("RowHasWrongNumberOfCells")),
             ("Card not found with id: %", Some("CardNotFound")),
             ("Adding is only allowed when using %", None),

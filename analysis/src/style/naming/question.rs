@@ -168,7 +168,9 @@ impl Wording<'_> {
             [] if is_own => Some(Clause::bare(answer, &joined(words))),
             [] => Some(Clause::is(self.subject(call.receiver?)?, answer, &joined(words))),
             [object] if is_among(PREPOSITIONS, last) && !is_helper(call) => {
-                Some(Clause::is(self.subject(call.receiver?)?, answer, &(joined(words) + &self.subject(object)?)))
+                // `TypeIsNotAssignableFromType` would say nothing.
+                let (first, second) = (self.subject(call.receiver?)?, self.subject(object)?);
+                if first == second { None } else { Some(Clause::is(first, answer, &(joined(words) + &second))) }
             }
             [_, ..] if is_helper(call) && is_among("compatible supported valid", first) && !rest.is_empty() => {
                 Some(Clause::is(joined(rest), answer, &camel(first)))

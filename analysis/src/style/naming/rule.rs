@@ -92,11 +92,13 @@ pub fn fault_of_noun(words: &[String]) -> Option<String> {
     } else {
         return None;
     };
+    // "Wrong number of arguments" is not about a number.
+    let noun = if noun == ["number"] { &words[faults..] } else { noun };
     let noun = if noun.first().is_some_and(|word| is_among("mandatory required", word)) { &noun[1..] } else { noun };
     // A longer run of words, or one with a verb in it, is more than a noun.
     let is_noun = (1..=3).contains(&noun.len())
         && !noun.iter().any(|word| is_quality(word) || is_among("argument has is no or state", word));
-    let verb = if singular(noun.last()?).is_some() { "Are" } else { "Is" };
+    let verb = if singular(noun.last()?).is_some() && noun[0] != "number" { "Are" } else { "Is" };
     if is_noun { Some(format!("{}{verb}{}", joined(noun), joined(quality))) } else { None }
 }
 
@@ -179,14 +181,16 @@ fn headline(words: &[String]) -> Option<String> {
 fn is_participle(word: &str) -> bool {
     word.ends_with("ed")
         && !word.ends_with("eed")
-        && !is_among("allowed expected failed needed occurred required supported", word)
+        && !is_among("allowed expected failed needed occurred required returned supported", word)
 }
 
 /// For "already closed" and "no seats left", which have no subject.
 fn state(words: &[String]) -> Option<String> {
     match words {
         [first, quality] if is_among("already not", first) && is_quality(quality) => Some(joined(words)),
-        [first, _, .., quality] if first == "no" && is_among("available found left", quality) => Some(joined(words)),
+        [first, _, rest @ ..] if first == "no" && rest.iter().any(|word| is_among("available found left", word)) => {
+            Some(joined(words))
+        }
         [first, noun @ .., quality] if first == "no" && !noun.is_empty() && is_among(BEING_THERE, quality) => {
             Some(format!("{}IsMissing", joined(noun)))
         }
@@ -229,15 +233,25 @@ fn broken_rule(words: &[String]) -> Option<String> {
         }
         [must, "be", rest @ ..] | [must, "to", "be", rest @ ..] if is_among(OBLIGING, must) => match rest {
             [quality] if is_among(BEING_THERE, quality) => Some(format!("{subject}IsMissing")),
+            ["at", bound @ ("least" | "most"), rest @ ..] if !rest.is_empty() => {
+                Some(format!("{subject}{}{}", if *bound == "least" { "IsBelow" } else { "Exceeds" }, last(rest.len())))
+            }
             ["one"] | ["one", "of", ..] => Some(format!("{subject}IsUnsupported")),
             ["non" | "not", quality] => Some(format!("{subject}Is{}", joined(&[(*quality).to_owned()]))),
             // With these, "is not" could be read in two ways.
             _ if rest.iter().any(|word| is_among("and non not or", word)) => None,
             _ => Some(format!("{subject}IsNot{}", last(rest.len()))),
         },
+        ["may" | "must", "only", "be", rest @ ..] if !rest.is_empty() => {
+            Some(format!("{subject}IsNot{}", last(rest.len())))
+        }
+        ["cannot", action, ..] if subject == "User" && *action != "be" => {
+            Some(format!("UserTriesTo{}", joined(&words[verb + 1..])))
+        }
         ["cannot", action, ..] if *action != "be" => Some(joined(words)),
-        ["must" | "should", rest @ ..] if !rest.iter().any(|word| is_among("and never not only or", word)) => {
-            Some(format!("{subject}DoesNot{}", last(rest.len())))
+        ["must" | "should", rest @ ..] if !rest.iter().any(|word| is_among("and be never not only or", word)) => {
+            let verb = if singular(&subject).is_some() { "DoNot" } else { "DoesNot" };
+            Some(format!("{subject}{verb}{}", last(rest.len())))
         }
         _ => None,
     }
@@ -247,7 +261,7 @@ fn broken_rule(words: &[String]) -> Option<String> {
 fn inability(words: &[String], callee: &str, is_in_catch: bool) -> Option<Reading> {
     let texts: Vec<&str> = words.iter().map(String::as_str).collect();
     let (start, is_failure) = match texts[..] {
-        ["failed" | "unable", "to", _, ..] | ["could", "not", _, ..] => (2, true),
+        ["failed" | "unable", "to", _, ..] | ["could" | "did", "not", _, ..] => (2, true),
         ["not", "possible", "to", _, ..] => (3, true),
         ["cannot", _, ..] => (1, is_in_catch),
         ["you", "cannot", _, ..] => (2, false),
@@ -285,6 +299,13 @@ mod tests {
             ("ArgumentStreetMustNotBeNull", "StreetIsNull"),
             ("MapperCannotReadDates", "MapperCannotReadDates"),
             ("NotJsonArray", "NotJsonArray"),
+            ("DepthMustBeAtLeastTen", "DepthIsBelowTen"),
+            ("KeyTypeMayOnlyBeString", "KeyTypeIsNotString"),
+            ("UserCannotFollowHimself", "UserTriesToFollowHimself"),
+            ("PasswordsMustMatch", "PasswordsDoNotMatch"),
+            ("DidNotFindFactory", "FactoryIsNotFound"),
+            ("NoCopiesAvailableForBook", "NoCopiesAvailableForBook"),
+            ("WrongNumberOfArguments", "NumberOfArgumentsIsWrong"),
             ("TitleIsRequired", "TitleIsMissing"),
             ("PathMustStartWithSlash", "PathDoesNotStartWithSlash"),
             ("DateCannotBeParsed", "DateCannotBeParsed"),

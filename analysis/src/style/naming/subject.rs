@@ -7,8 +7,7 @@ use throwline_core::java::Type;
 use throwline_core::term::{Kind, Opaque, Term};
 
 /// These give their receiver in another shape.
-const CONVERSIONS: &str =
-    "doubleValue getTime intValue longValue strip toInstant toLocalDate toLowerCase toString toUpperCase trim";
+const CONVERSIONS: &str = "doubleValue getModifiers getTime intValue longValue strip toInstant toLocalDate toLowerCase toString toUpperCase trim";
 /// These say how a value is held, and not what it is.
 const FILLERS: &str = "arg checked cleaned db dto entity existing fetched found loaded maybe normalised normalized obj opt \
     optional sanitised sanitized saved str the trimmed val vm";
@@ -78,6 +77,9 @@ pub fn subject(term: &Term, index: &Index) -> Option<String> {
 pub fn plain_noun(name: &str) -> String {
     let mut words = words_of(name);
     words.retain(|word| !is_among(FILLERS, word));
+    for word in words.iter_mut().filter(|word| is_among("clazz cls klass", word)) {
+        *word = "class".into();
+    }
     // A `checkIn` is a thing of its own.
     if let [.., before, last] = &words[..]
         && last == "in"
