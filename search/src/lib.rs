@@ -14,6 +14,7 @@ mod mutate;
 mod pool;
 mod program;
 mod render;
+mod samples;
 mod search;
 mod seeds;
 mod shrink;

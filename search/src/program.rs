@@ -4,6 +4,7 @@
 use crate::catalog::{BYTES, Catalog, ClassId, Input, Kind, MemberId, OBJECT, Origin, STRING, Scope, library};
 
 use crate::mocks::Role;
+use crate::samples::Sample;
 use std::fmt::Write;
 use throwline_core::index::MethodId;
 use throwline_core::literal::Literal;
@@ -13,6 +14,10 @@ const USUAL_INPUTS: usize = 5;
 /// Of several objects that are made from nothing, a reader expects one of these.
 const USUAL_EMPTY_OBJECTS: [&str; 4] =
     ["java.lang.Object", "java.util.ArrayList", "java.util.HashMap", "java.util.HashSet"];
+/// A test has to declare it, so a class that the project's tests have is cheaper.
+const SIZE_OF_SAMPLE: usize = 6;
+/// A test can spell these out. One that it asks some object of the project for is a riddle.
+const PLAIN_VALUES: [&str; 5] = ["java.io.File", "java.nio.file.Path", "java.sql.Date", "java.time.", "java.util.Date"];
 /// More than the size of any program that spells its inputs out.
 const COST_OF_HIDDEN_INPUTS: usize = 10_000;
 
@@ -116,6 +121,7 @@ impl Program {
             Argument::Literal(Literal::Text(text) | Literal::Chars(text)) => 1 + text.len() / 4,
             Argument::Literal(Literal::Bytes(bytes)) => 1 + bytes.len() / 2,
             Argument::Literal(Literal::Null) => 4,
+            Argument::Literal(Literal::Class(name)) if Sample::named(name).is_some() => SIZE_OF_SAMPLE,
             _ => 1,
         };
         let of_member = |id: MemberId| {
@@ -129,7 +135,12 @@ impl Program {
             let is_unusual_empty = member.kind == Kind::Constructor
                 && member.inputs.is_empty()
                 && !USUAL_EMPTY_OBJECTS.contains(&&*catalog.class(member.owner).name);
+            let is_fetched_value = member.source.is_some()
+                && member.parameters().is_empty()
+                && PLAIN_VALUES.iter().any(|start| catalog.class(member.result).name.starts_with(start));
             member.bulk
+                + 32 * usize::from(is_fetched_value)
+                + SIZE_OF_SAMPLE * usize::from(Sample::named(&catalog.class(member.owner).name).is_some())
                 + usize::from(is_unusual_empty)
                 + 6 * usize::from(is_no_time)
                 + usize::from(is_unusual) * (1 + member.name.len() / 8)

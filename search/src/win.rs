@@ -31,7 +31,7 @@ pub struct Win {
     /// Its last step is a call of the class that holds the throw.
     pub is_direct: bool,
     pub is_deprecated: bool,
-    /// Its last step is a call such as `hashCode()`, which tells a reader nothing of the throw.
+    /// Its last step is a call such as `hashCode()`, or of a helper that only throws. Neither tells a reader why it does.
     pub is_oblique: bool,
     /// It makes an object with its collaborators, although its test class has one ready.
     pub ignores_fixture: bool,
@@ -41,8 +41,12 @@ pub struct Win {
     pub has_needless_stub: bool,
     /// It passes on a `null` that a call or a field has given, where no reader can see it.
     pub hides_null: bool,
-    /// It builds a real collaborator from mocks, where one mock of that collaborator might do.
+    /// It builds a real collaborator from mocks or beside them, where one mock of that collaborator might do.
     pub has_deep_collaborator: bool,
+    /// It passes a mock of a class that the project's own tests only use for real.
+    pub passes_unusual_mock: bool,
+    /// It stands in a test class such as `OrdersExportTest`, although there is an `OrdersTest`.
+    pub is_in_side_class: bool,
     /// It casts a result to a class that its method does not promise.
     pub needs_cast: bool,
     pub generator: GeneratorName,
@@ -72,6 +76,8 @@ impl Win {
             (self.hides_null, 20),
             (self.has_deep_collaborator, 60),
             (self.needs_cast, 40),
+            (self.passes_unusual_mock, 60),
+            (self.is_in_side_class, 30),
         ];
         self.size + flaws.iter().filter(|(has_it, _)| *has_it).map(|(_, cost)| cost).sum::<usize>()
     }
@@ -110,8 +116,11 @@ impl SearchState {
                 is_public: last.scope == Scope::Anywhere,
                 is_deprecated: last.info.is_deprecated,
                 is_direct: classes.any(is_home),
-                is_oblique: ["equals", "hashCode", "toString"].contains(&last.name.as_str())
-                    && last.source != self.methods.get(&target).copied(),
+                is_oblique: (["equals", "hashCode", "toString"].contains(&last.name.as_str())
+                    && last.source != self.methods.get(&target).copied())
+                    || (last.name.starts_with("throw") && last.scope != Scope::Anywhere),
+                passes_unusual_mock: passes_unusual_mock(program, &self.catalog),
+                is_in_side_class: self.is_in_side_class(program, receiver.unwrap_or(last.owner)),
                 ignores_fixture: has_fixture
                     && !program.steps.iter().any(|step| *step.role(&self.catalog) == Role::Fixture)
                     && has_collaborators(program, &self.catalog),
@@ -131,6 +140,16 @@ impl SearchState {
         } else {
             None
         }
+    }
+
+    fn is_in_side_class(&self, program: &Program, called: ClassId) -> bool {
+        let (Scope::TestClass(test_class), Some(info)) =
+            (program.scope(&self.catalog), &self.catalog.class(called).info)
+        else {
+            return false;
+        };
+        let usual = format!("{}Test", info.top);
+        *test_class != usual && self.sources.test_classes.get(&usual) == Some(&true)
     }
 
     /// A reader expects a test to call the throw's own method, and to make its inputs with `new` and not through a service.
@@ -162,6 +181,18 @@ fn has_collaborators(program: &Program, catalog: &Catalog) -> bool {
         || program.steps.iter().any(|step| *step.role(catalog) == Role::Injection)
 }
 
+/// Only what a method is given counts. A constructor takes collaborators, which are mocks whatever their class.
+fn passes_unusual_mock(program: &Program, catalog: &Catalog) -> bool {
+    let is_method = |step: &&Step| step.member().is_some_and(|id| catalog.member(id).kind == Kind::Method);
+    let mut given =
+        program.steps.last().filter(is_method).into_iter().flat_map(Step::needs).map(|at| &program.steps[at]);
+    given.any(|step| {
+        let class = step.static_type(catalog);
+        let is_concrete = catalog.class(class).info.as_ref().is_some_and(|info| !info.is_abstract);
+        *step.role(catalog) == Role::Mock && is_concrete && catalog.mocks.is_unusual(class)
+    })
+}
+
 fn has_deep_collaborator(program: &Program, catalog: &Catalog) -> bool {
     let Some(subject) = program.steps.last().and_then(|last| last.receiver(catalog)) else { return false };
     let is_built_from_mocks = |at: usize| {
@@ -170,10 +201,14 @@ fn has_deep_collaborator(program: &Program, catalog: &Catalog) -> bool {
             && step.needs().any(|needed| program.steps[needed].role(catalog).is_mock())
     };
     let subject = &program.steps[subject];
+    let has_mock = subject.needs().any(|needed| program.steps[needed].role(catalog).is_mock());
     subject.arguments.iter().enumerate().any(|(position, given)| {
         let class = subject.input(position, catalog).class;
         let is_service = catalog.mocks.maker_of(class).is_some() && !catalog.mocks.is_unusual(class);
-        is_service && given.step().is_some_and(is_built_from_mocks)
+        let is_real = |at: usize| program.steps[at].member() == catalog.plain_constructor(class);
+        let is_odd_one_out =
+            has_mock && catalog.class(class).name.ends_with("Service") && given.step().is_some_and(is_real);
+        is_odd_one_out || (is_service && given.step().is_some_and(is_built_from_mocks))
     })
 }
 

@@ -69,7 +69,13 @@ impl Candidate {
                 .and_then(|file| file.with_test(&source, &draft.imports)),
             None => old.with_test(&source, &draft.imports),
         };
-        let edited = edited.map_err(|error| malformed(error.to_string()))?;
+        let mut edited = edited.map_err(|error| malformed(error.to_string()))?;
+        let mut members = Vec::from_iter(field);
+        for class in draft.class_set_up.classes.iter().filter(|class| !has_field(&class.name)) {
+            edited.file = edited.file.with_last_member(&class.source).map_err(|error| malformed(error.to_string()))?;
+            members.push(class.source.clone());
+        }
+        let field = if members.is_empty() { None } else { Some(members.join("\n\n")) };
         let imports = edited.file.imports().iter().filter(|import| !old.imports().contains(import)).cloned().collect();
         Ok(Self {
             target,

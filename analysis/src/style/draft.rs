@@ -1,7 +1,7 @@
 //! A test on its way from statements to a whole method.
 
 use crate::syntax::Import;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use throwline_core::report::ClassSetUp;
 
 /// The name of the `TemporaryFolder` rule that a JUnit 4 class gains.
@@ -22,6 +22,10 @@ pub struct Sketch {
     pub callee: Option<String>,
     /// The names of its parameters.
     pub parameters: Vec<String>,
+    /// The whole numbers that it passes, by those names.
+    pub numbers: BTreeMap<String, i64>,
+    /// What tells the callee from its overloads: a parameter that a shorter one lacks, or a type in which another differs.
+    pub overload: Option<String>,
     /// For telling tests apart: the class literals, what the set-up calls and makes, latest first, then the call's parameter types.
     pub context: Vec<String>,
     /// The one thing that it makes fail: a class such as `Reader`, or a method such as `Save`.
@@ -30,6 +34,8 @@ pub struct Sketch {
     pub odd_argument: Option<String>,
     /// Likewise the one value in the whole test that is, or that says of itself that it is invalid.
     pub odd_value: Option<String>,
+    /// What is special about the class that it declares for code which reflects: `ConstructorIsPrivate`.
+    pub odd_class: Option<String>,
     /// What its one stub answers, if that is yes or no: `OpenReturnsFalse`.
     pub only_answer: Option<String>,
     /// Top-level classes, in full.

@@ -17,6 +17,8 @@ use throwline_core::verdict::{Getter, GetterValue, Thrown};
 
 /// What the shortest assertion takes of the line that its expected text stands on.
 const ROOM_AROUND_TEXT: usize = 16;
+/// A text is not parted into a shorter piece than this.
+const MIN_PIECE_CHARS: usize = 16;
 
 /// An exception that a test expects, or a cause of one.
 #[derive(Clone)]
@@ -275,7 +277,8 @@ impl DraftWriter<'_> {
 
     fn fluent(&self) -> String {
         let class = &self.expected[0].class;
-        let message = self.message.map(|message| format!("\n{CONTINUATION}{}", self.fluent_message(message)));
+        let line = |piece: &Message| format!("\n{CONTINUATION}{}", self.fluent_message(piece));
+        let message: Option<String> = self.message.map(|message| message.pieces().iter().map(line).collect());
         let exactly = if message.is_none() && self.expected[0].is_too_general() { "Exactly" } else { "" };
         let start = self.fitted("assertThatThrownBy(() ->", &self.sketch.call);
         let cause =
@@ -334,7 +337,9 @@ impl DraftWriter<'_> {
     fn quoted(&self, text: &str) -> String {
         let keeps_letters = self.expected.last().is_some_and(|target| target.keeps_letters);
         let is_long = text.chars().count() + ROOM_AROUND_TEXT > self.style.width;
-        match text[..text.floor_char_boundary(text.len() * 3 / 5)].rfind(' ').filter(|_| is_long) {
+        let spaces = text.match_indices(' ').map(|(at, _)| at);
+        let inner = spaces.filter(|at| *at >= MIN_PIECE_CHARS && at + MIN_PIECE_CHARS <= text.len());
+        match inner.min_by_key(|at| at.abs_diff(text.len() * 11 / 20)).filter(|_| is_long) {
             Some(space) => {
                 let (start, rest) = text.split_at(space + 1);
                 format!("{}\n{CONTINUATION}+ {}", quoted(start, keeps_letters), quoted(rest, keeps_letters))
@@ -343,15 +348,17 @@ impl DraftWriter<'_> {
         }
     }
 
-    fn fluent_message(&self, message: &Message) -> String {
-        match (self.style.library, message) {
-            (Assertions::Truth, Message::Whole(text)) => format!(".hasMessageThat().isEqualTo({})", self.quoted(text)),
-            (Assertions::Truth, Message::Start(text)) => format!(".hasMessageThat().startsWith({})", self.quoted(text)),
-            (Assertions::Truth, Message::End(text)) => format!(".hasMessageThat().endsWith({})", self.quoted(text)),
-            (_, Message::End(text)) => format!(".hasMessageEndingWith({})", self.quoted(text)),
-            (_, Message::Whole(text)) => format!(".hasMessage({})", self.quoted(text)),
-            (_, Message::Start(text)) => format!(".hasMessageStartingWith({})", self.quoted(text)),
-        }
+    /// For one of a message's pieces.
+    fn fluent_message(&self, piece: &Message) -> String {
+        let method = match (self.style.library, piece) {
+            (Assertions::Truth, Message::Whole(_)) => "hasMessageThat().isEqualTo",
+            (Assertions::Truth, Message::End(_)) => "hasMessageThat().endsWith",
+            (Assertions::Truth, _) => "hasMessageThat().startsWith",
+            (_, Message::Whole(_)) => "hasMessage",
+            (_, Message::End(_)) => "hasMessageEndingWith",
+            _ => "hasMessageStartingWith",
+        };
+        format!(".{method}({})", self.quoted(piece.text()))
     }
 
     fn assert_throws(&self) -> String {
@@ -431,7 +438,8 @@ impl DraftWriter<'_> {
         } else if self.message.is_none() && self.cause().is_none() && self.expected[0].is_too_general() {
             checks.push(is_of_class(variable, class));
         }
-        checks.extend(self.message.map(|message| match (self.style.library, message) {
+        let pieces = self.message.map(|message| message.pieces()).unwrap_or_default();
+        checks.extend(pieces.iter().map(|message| match (self.style.library, message) {
             (Assertions::JUnit, Message::Whole(text)) => {
                 self.assert_equals(&self.quoted(text), &format!("{target}.getMessage()"))
             }

@@ -8,7 +8,7 @@ use throwline_core::verdict::Thrown;
 /// A longer message is checked up to the end of a clause.
 const LONG_MESSAGE_CHARS: usize = 100;
 /// One that has no such end is checked whole up to this length, since half a sentence looks like a slip.
-const MAX_MESSAGE_CHARS: usize = 160;
+const MAX_MESSAGE_CHARS: usize = 200;
 /// A shorter beginning of a message tells nothing.
 const MIN_PREFIX_CHARS: usize = 8;
 /// So much of a message tells it from others. Code may copy no more than that of a cause's.
@@ -16,11 +16,13 @@ const TELLING_CHARS: usize = 24;
 /// These stand between the clauses of a sentence.
 const JOINTS: [&str; 3] = [" - ", ", ", "; "];
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Message<'a> {
     Whole(&'a str),
     Start(&'a str),
     End(&'a str),
+    /// The start and the end of a sentence that has a value such as a path in its middle.
+    Around(&'a str, &'a str),
 }
 
 impl<'a> Message<'a> {
@@ -28,15 +30,25 @@ impl<'a> Message<'a> {
     pub fn without_null(self) -> Option<Self> {
         match self.text().strip_suffix("null").map(str::trim_end) {
             Some(_) if matches!(self, Self::End(_)) => None,
+            Some(_) if matches!(self, Self::Around(..)) => Some(self),
             Some(start) if start.len() < MIN_PREFIX_CHARS => None,
             Some(start) => Some(Self::Start(start)),
             None => Some(self),
         }
     }
 
+    /// The first text that is checked.
     pub fn text(&self) -> &'a str {
-        let (Self::Whole(text) | Self::Start(text) | Self::End(text)) = self;
+        let (Self::Whole(text) | Self::Start(text) | Self::End(text) | Self::Around(text, _)) = self;
         text
+    }
+
+    /// Each takes one assertion.
+    pub fn pieces(self) -> Vec<Self> {
+        match self {
+            Self::Around(start, end) => vec![Self::Start(start), Self::End(end)],
+            other => vec![other],
+        }
     }
 }
 
@@ -58,6 +70,7 @@ pub fn is_unstable(word: &str) -> bool {
         || word.contains("$MockitoMock")
         || word.contains("$Proxy")
         || word.contains("throwline")
+        || word.contains("Throwline")
         || word.contains("jdk.")
         || word.contains("sun.")
 }
@@ -118,21 +131,37 @@ pub fn is_of_jdk(class: &str) -> bool {
 /// The part of the message that no other run, machine or JDK changes. `others` are what it was in other runs.
 pub fn stable_message<'a>(thrown: &'a Thrown, others: &[String]) -> Option<Message<'a>> {
     let start = stable_start(thrown, others);
-    let says_little =
-        start.as_ref().is_none_or(|start| matches!(start, Message::Start(text) if text.len() < TELLING_CHARS));
-    let end = if says_little { stable_end(thrown, others) } else { None };
-    end.map(Message::End).or(start)
+    let end = stable_end(thrown, others);
+    match (start, end) {
+        (None, Some(end)) if end.len() >= TELLING_CHARS => Some(Message::End(end)),
+        (Some(Message::Start(text)), Some(end)) if text.len() < TELLING_CHARS && end.len() >= TELLING_CHARS => {
+            Some(Message::End(end))
+        }
+        (Some(Message::Start(text)), Some(end)) if open_bracket(text).is_some() => Some(Message::End(end)),
+        // "Plugin % does not exist" has its news at the end.
+        (Some(Message::Start(text)), Some(end)) if !text.ends_with(['.', ':', '!']) && !text.contains(". ") => {
+            Some(Message::Around(text, end))
+        }
+        _ => start,
+    }
 }
 
-/// What follows a value such as a hash code, if that says more than what comes before it.
+/// The words that follow the last value such as a hash code.
 fn stable_end<'a>(thrown: &'a Thrown, others: &[String]) -> Option<&'a str> {
-    let is_own = !thrown.is_foreign && thrown.foreign_text.is_none() && thrown.cause_class.is_none();
-    let message = thrown.message.as_deref().filter(|message| is_own && message.len() <= MAX_MESSAGE_CHARS)?;
-    let unstable = message.rsplit(' ').find(|word| is_unstable(word))?;
-    let end = message[message.rfind(unstable)? + unstable.len()..].trim_start();
-    let is_plain = !end.contains(|letter: char| letter.is_control() || is_doubtful(letter));
+    let is_own = !thrown.is_foreign && thrown.foreign_text.is_none();
+    let message = thrown.message.as_deref().filter(|_| is_own)?;
+    let words: Vec<&str> = message.split(' ').collect();
+    // Mockito prints a mock with its hash code after a label.
+    let last = (0..words.len()).rfind(|at| is_unstable(words[*at]) || (*at > 0 && words[at - 1] == "hashCode:"))?;
+    let end =
+        message[words[..=last].iter().map(|word| word.len() + 1).sum::<usize>().min(message.len())..].trim_start();
+    let is_plain = !end.contains(|letter: char| letter.is_control() || is_doubtful(letter) || "[]{}=".contains(letter));
+    // Code may copy its cause's message, or the "null" for one that has none.
+    let may_quote_cause = thrown.cause_class.is_some()
+        && (end.contains(':') || message.ends_with(thrown.cause_message.as_deref().unwrap_or("null")));
     let is_lasting = others.iter().all(|other| other.ends_with(end));
-    if is_plain && is_lasting && end.len() >= TELLING_CHARS { Some(end) } else { None }
+    let is_phrase = end.contains(' ') && (MIN_PREFIX_CHARS..=LONG_MESSAGE_CHARS).contains(&end.len());
+    if is_plain && is_lasting && is_phrase && !may_quote_cause { Some(end) } else { None }
 }
 
 /// The message up to its first part that may change.
@@ -152,7 +181,14 @@ fn stable_start<'a>(thrown: &'a Thrown, others: &[String]) -> Option<Message<'a>
         message.find(char::is_control),
         // That is how Mockito prints a mock, with its hash code.
         message.find("Mock for "),
-        message.find(is_doubtful).map(|at| message[..at].rfind(' ').unwrap_or(0)),
+        // What an object's `toString` lists as unset has nothing to do with the throw.
+        ["=null", "='null'", "[null]"]
+            .iter()
+            .filter_map(|unset| message.find(unset))
+            .min()
+            .map(|at| word_start(message, at)),
+        start_of_list(message),
+        message.find(is_doubtful).map(|at| word_start(message, at)),
         of_cause.and_then(|cause| message.find(&cause[..cause.floor_char_boundary(TELLING_CHARS)])),
         if has_silent_cause { message.strip_suffix("null").map(str::len) } else { None },
         thrown.foreign_text.as_ref().and_then(|text| message.find(text)),
@@ -161,6 +197,8 @@ fn stable_start<'a>(thrown: &'a Thrown, others: &[String]) -> Option<Message<'a>
     match cuts.into_iter().flatten().min() {
         None => Some(Message::Whole(message)),
         Some(cut) => {
+            let outside = open_bracket(&message[..cut]).map(|bracket| word_start(message, bracket));
+            let cut = outside.filter(|outside| *outside > MIN_PREFIX_CHARS).unwrap_or(cut);
             let is_whole_clause = ["\n", "\r"].iter().chain(&JOINTS).any(|end| message[cut..].starts_with(end))
                 || message[..cut].ends_with('.');
             let phrase = [". ", ": "]
@@ -175,17 +213,52 @@ fn stable_start<'a>(thrown: &'a Thrown, others: &[String]) -> Option<Message<'a>
     }
 }
 
-/// A long message is checked up to the end of a clause, or failing that of a word.
+/// Of a list such as the valid choices. It grows with the code, and a set has no order.
+fn start_of_list(message: &str) -> Option<usize> {
+    let start = message.find('[')?;
+    let elements = message[start..].split(']').next()?.split(", ").count();
+    Some(word_start(message, start)).filter(|start| elements > 2 && *start >= TELLING_CHARS)
+}
+
+/// The position of the space before the word at `at`.
+fn word_start(message: &str, at: usize) -> usize {
+    message[..at].rfind(' ').unwrap_or(0)
+}
+
+/// The first bracket or quotation that `text` opens and does not close. A check that ends inside one looks like a slip.
+fn open_bracket(text: &str) -> Option<usize> {
+    let mut open: Vec<(usize, char)> = Vec::new();
+    for (at, letter) in text.char_indices() {
+        let expected = open.last().map(|(_, closing)| *closing);
+        let is_quoted = matches!(expected, Some('\'' | '"'));
+        match letter {
+            _ if expected == Some(letter) => drop(open.pop()),
+            _ if is_quoted => {}
+            '(' => open.push((at, ')')),
+            '[' => open.push((at, ']')),
+            '{' => open.push((at, '}')),
+            '\'' | '"' if text[..at].ends_with(' ') => open.push((at, letter)),
+            _ => {}
+        }
+    }
+    open.first().map(|(at, _)| *at)
+}
+
+/// A long message is checked up to the end of a sentence, or failing that of a clause, or of a word.
 fn end_of_long_message(message: &str) -> Option<usize> {
     if message.len() <= LONG_MESSAGE_CHARS {
         return None;
     }
-    let start = &message[..message.floor_char_boundary(LONG_MESSAGE_CHARS)];
-    let sentence = start.rfind(". ").map(|end| end + 1);
-    let clause = JOINTS.iter().filter_map(|joint| start.rfind(joint)).chain(sentence).max();
-    match clause.filter(|end| *end >= 3 * MIN_PREFIX_CHARS) {
+    let best_of = |mut ends: Vec<usize>| {
+        ends.retain(|end| (TELLING_CHARS..MAX_MESSAGE_CHARS).contains(end) && open_bracket(&message[..*end]).is_none());
+        ends.sort_unstable();
+        ends.iter().rfind(|end| **end <= LONG_MESSAGE_CHARS).or(ends.first()).copied()
+    };
+    let sentence = best_of(message.match_indices(". ").map(|(at, _)| at + 1).collect());
+    let clause = best_of(JOINTS.iter().flat_map(|joint| message.match_indices(joint)).map(|(at, _)| at).collect());
+    match sentence.or(clause) {
         None if message.len() <= MAX_MESSAGE_CHARS => None,
-        end => Some(end.or(start.rfind(' ').map(|space| space + 1)).unwrap_or(0)),
+        end => Some(end.unwrap_or(word_start(message, message.floor_char_boundary(LONG_MESSAGE_CHARS)))),
     }
 }
 
@@ -224,7 +297,20 @@ mod tests {
             ("Bad number: For input string", Some("For input string"), Some(Message::Start("Bad number:"))),
             ("[B@1b6d3586", None, None),
             ("The type a.B@1b6d3586 has no public constructor", None, Some(Message::End("has no public constructor"))),
-            ("Unexpected access (Shop 2.11.0), sorry", None, Some(Message::Start("Unexpected access (Shop"))),
+            ("Unexpected access (Shop 2.11.0), sorry", None, Some(Message::Start("Unexpected access"))),
+            (
+                "The plugin /tmp/junit1/a.zip does not exist",
+                None,
+                Some(Message::Around("The plugin", "does not exist")),
+            ),
+            ("The name of Mock for Pet, hashCode: 71 is empty", None, Some(Message::Around("The name of", "is empty"))),
+            ("The mode must be chosen among [b, c, a]", None, Some(Message::Start("The mode must be chosen among"))),
+            ("No loader for 'Plugin [id=null, name=a]'", None, Some(Message::Start("No loader for"))),
+            (
+                "The field 'size' cannot be sorted by. Valid fields are: [name, author, price, weight, colour, year, shelf]",
+                None,
+                Some(Message::Start("The field 'size' cannot be sorted by.")),
+            ),
             (
                 "The parcel is too heavy for this locker, so please take it to the counter on the ground floor instead",
                 None,

@@ -9,6 +9,7 @@ mod lookup;
 mod ownership;
 mod pattern;
 mod phrase;
+mod plainness;
 mod question;
 mod regex;
 mod rule;
@@ -19,7 +20,7 @@ pub use failure::is_about_bad_data;
 pub use pattern::{NamePattern, display_name};
 pub use subject::plain_noun;
 
-use super::draft::Sketch;
+use super::draft::{STUB_MESSAGE, Sketch};
 use super::message::keep_own_words;
 use super::statement::ThrowStatement;
 use crate::traces::simple_name;
@@ -57,15 +58,21 @@ pub struct Behaviour {
     exception: String,
     /// Another method of the class throws the same exception with the same message.
     is_shared: bool,
+    /// What follows the method's name, to tell it from its overloads: `WithGuest`. Most often empty.
+    overload: String,
 }
 
 impl Behaviour {
     pub fn of(result: String) -> Self {
-        Self { result, condition: None, exception: String::new(), is_shared: false }
+        Self { result, condition: None, exception: String::new(), is_shared: false, overload: String::new() }
     }
 
     pub fn throws_when(condition: String, exception: &str) -> Self {
-        Self { result: "throws".into(), condition: Some(condition), exception: exception.into(), is_shared: false }
+        Self { condition: Some(condition), exception: exception.into(), ..Self::of("throws".into()) }
+    }
+
+    fn of_overload(&self, difference: &str) -> Self {
+        Self { overload: format!("With{}", camel(difference)), ..self.clone() }
     }
 
     fn is_quotation(&self) -> bool {
@@ -121,23 +128,35 @@ pub fn behaviours(index: &Index, id: ThrowId, guard: &Guard, chain: &[Thrown], s
         distinctions(index, id, sketch).iter().map(|words| found[0].followed_by(words)).collect();
     longer.retain(|behaviour| behaviour.chars() <= room.max(found[0].chars()) + SPARE_CHARS);
     found.splice(at..at, longer);
-    let is_shared = has_twin_in_other_method(index, id);
+    let twins = methods_with_twins(index, id);
+    let own_name = &index.method(index.throw(id).method).name;
+    if let Some(difference) = &sketch.overload {
+        // Where overloads make the same check, each test says which one it is about.
+        let at = usize::from(!naming.is_called || !twins.contains(&own_name));
+        found.insert(at, found[0].of_overload(difference));
+    }
+    let is_shared = twins.iter().any(|name| *name != own_name);
     for behaviour in &mut found {
         behaviour.is_shared = is_shared;
     }
     found
 }
 
-fn has_twin_in_other_method(index: &Index, id: ThrowId) -> bool {
+/// The names of the class's other methods that throw the same exception with the same message.
+fn methods_with_twins(index: &Index, id: ThrowId) -> Vec<&String> {
     let (own, message) = (index.throw(id), ThrowStatement::of(index, id).message());
-    let method = index.method(own.method);
-    index.throw_ids().any(|other_id| {
+    let mut names = Vec::new();
+    for other_id in index.throw_ids() {
         let other = index.throw(other_id);
-        index.method(other.method).owner == method.owner
-            && index.method(other.method).name != method.name
+        if other.method != own.method
+            && index.method(other.method).owner == index.method(own.method).owner
             && other.exception == own.exception
             && ThrowStatement::of(index, other_id).message() == message
-    })
+        {
+            names.push(&index.method(other.method).name);
+        }
+    }
+    names
 }
 
 /// What one test's name is made from.
@@ -162,7 +181,9 @@ struct Naming<'a> {
 
 impl Naming<'_> {
     fn throws_when(&self, condition: String) -> Behaviour {
-        Behaviour::throws_when(self.side_taken(&condition).unwrap_or(condition), self.expected)
+        let condition = self.side_taken(&condition).unwrap_or(condition);
+        let callee = self.sketch.callee.as_deref().unwrap_or_default();
+        Behaviour::throws_when(plainness::without_repeat(condition, callee), self.expected)
     }
 
     /// A message may say "null or empty", but a test passes only one of the two. `None` unless its code shows which.
@@ -180,7 +201,11 @@ impl Naming<'_> {
     fn of_any_length(&self) -> Vec<Behaviour> {
         let Self { index, id, guard, sketch, exception, room, .. } = *self;
         let throws_when = |condition: String| self.throws_when(condition);
-        let (plain_conditions, inner_conditions) = conditions(self);
+        let (conditions, inner_conditions) = conditions(self);
+        let thrown_text = self.chain.last().and_then(|thrown| thrown.message.as_deref()).unwrap_or_default();
+        let (obscure_conditions, plain_conditions): (Vec<String>, Vec<String>) = conditions
+            .into_iter()
+            .partition(|words| self.is_in_english && plainness::is_obscure(words, thrown_text, exception, sketch));
         // A phrase that is cut short may lose what was wrong, so a long one is preferred if it states a condition.
         let long = message_words(index, id, self.chain.last(), room + LAST_RESORT_CHARS);
         let message = match &long {
@@ -191,6 +216,7 @@ impl Naming<'_> {
         let is_unconditional = guard.condition().conjuncts().is_empty() && guard.is_exact() && !guard.is_in_catch();
         let says_so = message.as_deref().is_some_and(|words| is_among("NotImplemented NotSupported", words));
         let is_unsupported = is_unconditional
+            && (self.is_called || message.is_none() || says_so)
             && (says_so || ["UnsupportedOperationException", "NotImplementedException"].contains(&exception));
 
         let mut found = Vec::new();
@@ -210,17 +236,27 @@ impl Naming<'_> {
             let is_alike = |own: &String| words_of(own).len() == 3 && quality(own) == quality(odd);
             !self.is_called && !odd.starts_with("Argument") && plain_conditions.first().is_some_and(is_alike)
         };
-        found.extend(sketch.odd_argument.clone().filter(is_same_fault).map(throws_when));
+        // After a row of `instanceof`, a `null` is of no supported type either, but a reader would look for a type.
+        let is_of_no_type = |odd: &String| {
+            odd.ends_with("Null") && plain_conditions.first().is_some_and(|words| words.ends_with("UnsupportedType"))
+        };
+        found.extend(
+            sketch.odd_argument.clone().filter(|odd| is_same_fault(odd) || is_of_no_type(odd)).map(throws_when),
+        );
         // In a refusal, two ids that differ are the owner's and the caller's.
         let compares = |words: &String| words.contains("DiffersFrom") || words.ends_with("DoesNotMatch");
-        if self.is_refusal() && plain_conditions.iter().any(|words| compares(words) && !words.contains("Password")) {
+        let mut all_conditions = plain_conditions.iter().chain(&obscure_conditions);
+        if self.is_refusal() && all_conditions.any(|words| compares(words) && !words.contains("Password")) {
             found.push(throws_when("UserIsNotOwner".into()));
         }
         found.extend(plain_conditions.into_iter().map(throws_when));
+        found.extend(sketch.odd_class.clone().map(throws_when));
         let is_reflected = matches!(self.reason, Some(Reason::Failure(catch, _)) if failure::is_of_invocation(catch));
         let failure =
             |part: &String| if is_reflected { "InvokedMethodThrows".to_owned() } else { format!("{part}Fails") };
-        found.extend(sketch.failing.iter().map(failure).map(throws_when));
+        // A stub that would fail may never have been called.
+        let has_failed = guard.is_in_catch() || sketch.has_stubs() || thrown_text.contains(STUB_MESSAGE);
+        found.extend(sketch.failing.iter().filter(|_| has_failed).map(failure).map(throws_when));
         // A handler's message speaks of what failed inside, and an odd argument is why it did.
         found.extend(sketch.odd_argument.clone().filter(|_| guard.is_in_catch()).map(throws_when));
         let (label, message) =
@@ -238,6 +274,12 @@ impl Naming<'_> {
             };
             let at = usize::from(readings.first().is_some_and(tells_more));
             readings.splice(at..at, lookup_fact.into_iter().map(throws_when));
+            // Even the code's own words say more than "unable to", or than a quotation.
+            let is_weak = |reading: &Behaviour| {
+                reading.is_quotation() || reading.condition.as_ref().is_some_and(|words| words.starts_with("UnableTo"))
+            };
+            let at = readings.iter().position(is_weak).unwrap_or(readings.len());
+            readings.splice(at..at, obscure_conditions.into_iter().map(throws_when));
             found.extend(readings);
         }
         if !is_unconditional || !self.is_called || !matches!(index.throw(id).operand, Operand::New(_)) {
@@ -261,8 +303,27 @@ impl Naming<'_> {
     fn reading_of(&self, words: &str) -> Behaviour {
         match rule::reading(words, self.sketch.callee.as_deref().unwrap_or_default(), self.guard.is_in_catch()) {
             Reading::Condition(condition) => self.throws_when(condition),
-            Reading::Result(result) => Behaviour::of(result),
+            Reading::Result(result) => match self.unmet_expectation(&result) {
+                Some(condition) => self.throws_when(condition),
+                None => Behaviour::of(result),
+            },
         }
+    }
+
+    /// "Expected ':'" says that it is missing, and "expected an int but was a name" that something else was there.
+    fn unmet_expectation(&self, result: &str) -> Option<String> {
+        let mut words = words_of(result.strip_prefix("expects")?);
+        words.truncate(words.iter().position(|word| is_among("at but for in", word)).unwrap_or(words.len()));
+        if words.len() > 1 && is_among("begin one", &words[0]) {
+            words.remove(0);
+        }
+        if !(1..=3).contains(&words.len()) || words.iter().any(|word| is_among("be to", word)) {
+            return None;
+        }
+        let message = self.chain.last()?.message.as_deref()?;
+        let noun = joined(&words);
+        let names_other = ["but", "found", "got"].iter().any(|word| mentions(message, word));
+        Some(if names_other { format!("InputIsNot{noun}") } else { format!("{noun}IsMissing") })
     }
 
     /// What the message says after `readings`, with what the caught exception or the refusal means in its place among that.
@@ -283,6 +344,9 @@ impl Naming<'_> {
                 let meaning = failure::meaning(catch, attempt, cause).or_else(of_input);
                 meaning.or_else(|| self.condition_in_cause()).or(self.sketch.odd_value.clone())
             }
+            _ if self.guard.is_in_catch() && self.sketch.failing.is_none() => {
+                self.chain.last().and_then(|thrown| failure::meaning_of_class(thrown.cause_class.as_deref()?))
+            }
             _ if self.is_refusal() => Some("UserIsNotAuthorized".to_owned()),
             _ if self.is_repeated_call() => Some("CalledTwice".to_owned()),
             _ => None,
@@ -290,6 +354,13 @@ impl Naming<'_> {
         // A message comes first only where it states a condition, and not merely that something failed or was denied.
         let states_condition =
             |reading: &&Behaviour| reading.condition.as_ref().is_some_and(|words| !is_outcome(words));
+        if readings
+            .first()
+            .and_then(|first| first.condition.as_deref())
+            .is_some_and(|words| words.starts_with("AccessIs"))
+        {
+            readings.sort_by_key(|reading| !states_condition(&reading));
+        }
         let at = readings.iter().take_while(states_condition).count();
         readings.splice(at..at, meaning.map(|words| self.throws_when(words)));
         readings

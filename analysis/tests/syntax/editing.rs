@@ -28,6 +28,20 @@ fn a_field_goes_first_and_every_byte_stays() {
 }
 
 #[test]
+fn a_nested_class_goes_last_in_the_files_own_layout() {
+    let cases = [
+        ("class ATest { int a; }", "class ATest { int a;\n\n    class B {\n        int b;\n    }\n }"),
+        (
+            "class ATest {\r\n\tint a; // why\r\n}",
+            "class ATest {\r\n\tint a; // why\r\n\r\n\tclass B {\r\n\t\tint b;\r\n\t}\r\n}",
+        ),
+    ];
+    for (before, after) in cases {
+        assert_eq!(file(before).with_last_member("class B {\n    int b;\n}").unwrap().source().text(), after);
+    }
+}
+
+#[test]
 fn a_test_goes_into_the_primary_class_after_its_last_test() {
     let method = "    @Test\n    void added() {\n        f();\n    }";
     for (before, after) in [

@@ -77,6 +77,9 @@ pub struct ShardTest {
 pub struct ClassSetUp {
     pub annotation: Option<String>,
     pub fields: Vec<TestField>,
+    /// Nested classes, for code that reflects.
+    #[serde(default)]
+    pub classes: Vec<TestField>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -168,7 +171,7 @@ pub struct GeneratedTest {
     pub source: String,
     /// The import statements that the file gains with this test.
     pub imports: Vec<String>,
-    /// The fields that the class gains with this test: a temporary folder, or the object under test and its mocks.
+    /// The members that the class gains with this test: a temporary folder, the object under test and its mocks, or a nested class.
     pub field: Option<String>,
     /// The annotation that a new class gains with those mocks.
     #[serde(default)]

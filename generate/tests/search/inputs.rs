@@ -302,3 +302,64 @@ fn limits_that_are_no_constants_are_found_and_classes_keep_to_their_bounds() {
         ],
     );
 }
+
+#[test]
+fn code_that_reflects_gets_a_class_with_the_one_trait_that_matters() {
+    let copy = TestProject::of("fixtures/junit5");
+    let report = swept(
+        &copy,
+        r#"
+        public static Object make(Class<?> type) throws IllegalAccessException {
+            try { return type.getDeclaredConstructor().newInstance(); }
+            catch (NoSuchMethodException e) { throw new IllegalArgumentException("no way to make " + type.getName(), e); }
+            catch (java.lang.reflect.InvocationTargetException e) { throw new IllegalStateException("making failed", e); }
+            catch (InstantiationException e) { return null; } }
+        public static Object read(java.lang.reflect.Field field, Object bean) throws IllegalAccessException {
+            field.setAccessible(true);
+            try { return field.get(bean); }
+            catch (IllegalArgumentException e) { throw new IllegalStateException("unreadable", e); } }
+        public static void list(Class<?> type) {
+            if (!type.isEnum()) throw new IllegalArgumentException("constants"); }"#,
+    );
+
+    assert_parts(
+        &copy,
+        &report,
+        &[
+            ("no way to make", "ThrowsWhenClassHasNoDefaultConstructor"),
+            ("no way to make", "Depot.make(WithoutDefaultConstructor.class)"),
+            ("making failed", "ThrowsWhenConstructorThrows"),
+            ("unreadable", "ThrowsWhenObjectHasWrongType"),
+            ("unreadable", "Object bean = new Object();"),
+            ("\"constants\"", "Depot.list(String.class)"),
+        ],
+    );
+    let declared = report.throws.iter().filter_map(|entry| entry.test.as_ref()?.field.clone()).collect::<String>();
+    assert!(declared.contains("public static class WithFailingConstructor {"), "{declared}");
+}
+
+#[test]
+fn a_name_says_which_overload_and_which_side_of_a_condition_its_test_takes() {
+    let copy = TestProject::of("fixtures/junit5");
+    let report = swept(
+        &copy,
+        r#"
+        public static void tag(String label, int count) {
+            if (label == null) throw new NullPointerException("label"); /* first */ }
+        public static void tag(String label, boolean fragile) {
+            if (label == null) throw new NullPointerException("label"); /* second */ }
+        public static void page(int number, int size) {
+            if (number < 0 || size <= 0) throw new IllegalArgumentException("no such page"); }"#,
+    );
+
+    assert_parts(
+        &copy,
+        &report,
+        &[
+            ("/* first */", "agWithIntThrowsWhenLabelIsNull"),
+            ("/* second */", "agWithBooleanThrowsWhenLabelIsNull"),
+            ("no such page", "ThrowsWhenSizeIsNotPositive()"),
+            ("no such page", "Depot.page(0, 0)"),
+        ],
+    );
+}

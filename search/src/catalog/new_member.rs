@@ -27,7 +27,7 @@ impl Catalog {
         }
         for (at, used) in info.parameters.iter().enumerate() {
             let ty = self.type_of(&used.generic);
-            let name = parameter_name(&name, &info, at).into();
+            let name = parameter_name(&name, &self.class(owner).name, &info, at).into();
             inputs.push(Input { class: self.name(&used.class), name, ..ty.as_input(&Bindings::new()) });
             input_types.push(ty);
         }
@@ -84,11 +84,19 @@ impl Catalog {
     }
 }
 
-/// Lombok's setters have no source, and often no names in their class file.
-fn parameter_name(method: &str, info: &MemberInfo, at: usize) -> String {
+/// Lombok's setters and the builders of the tests have no source here, and often no names in their class file.
+fn parameter_name(method: &str, class: &str, info: &MemberInfo, at: usize) -> String {
     match (info.parameter_names.get(at), method.strip_prefix("set")) {
         (Some(name), _) if !name.is_empty() => name.clone(),
         (_, Some(property)) if info.parameters.len() == 1 => decapitalized(property),
+        _ if info.parameters.len() == 1
+            && class.ends_with("Builder")
+            && info.result.class == class
+            && !class.starts_with("java.")
+            && method != "<init>" =>
+        {
+            decapitalized(method.strip_prefix("with").unwrap_or(method))
+        }
         _ => String::new(),
     }
 }

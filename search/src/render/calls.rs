@@ -277,13 +277,13 @@ impl<'a> Renderer<'a> {
             Literal::Text(text) => quoted(text),
             Literal::Class(name) => self.names.form(&format!("{{{name}}}.class")),
             Literal::Chars(text) if text.is_empty() => "new char[0]".into(),
-            Literal::Chars(text) => format!("{}.toCharArray()", quoted(text)),
+            Literal::Chars(text) => format!("{}.toCharArray()", as_receiver(text)),
             Literal::Bytes(bytes) if bytes.iter().all(|byte| *byte == 0) => format!("new byte[{}]", bytes.len()),
             Literal::Bytes(bytes) => match str::from_utf8(bytes) {
                 Ok(text) if text.bytes().all(|byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace()) => {
                     format!(
                         "{}.getBytes({}.UTF_8)",
-                        quoted(text),
+                        as_receiver(text),
                         self.names.top_level("java.nio.charset.StandardCharsets")
                     )
                 }
@@ -304,6 +304,12 @@ fn quoted(text: &str) -> String {
     characters.chunks(LINE_CHARS - 10).map(quote).collect::<Vec<_>>().join("\n        + ")
 }
 
+/// A call on a text that is split would take only its last piece.
+fn as_receiver(text: &str) -> String {
+    let source = quoted(text);
+    if source.contains('\n') { format!("({source})") } else { source }
+}
+
 fn byte_array(bytes: &[u8]) -> String {
     let is_mostly_text = 2 * bytes.iter().filter(|byte| byte.is_ascii_graphic()).count() >= bytes.len();
     let written = |byte: &u8| match byte {
@@ -317,5 +323,17 @@ fn byte_array(bytes: &[u8]) -> String {
     match lines.as_slice() {
         [only] => format!("new byte[] {{{only}}}"),
         _ => format!("new byte[] {{\n    {}\n}}", lines.join(",\n    ")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_call_on_a_long_text_takes_all_of_it() {
+        assert_eq!(as_receiver("short"), "\"short\"");
+        let long = as_receiver(&"ab".repeat(LINE_CHARS));
+        assert!(long.starts_with("(\"ab") && long.ends_with("ab\")"), "{long}");
     }
 }

@@ -22,6 +22,7 @@ use crate::win::Win;
 use std::collections::BTreeMap;
 use throwline_analysis::style::{MockitoStyle, Sketch};
 use throwline_core::literal::Literal;
+use throwline_core::report::TestField;
 use throwline_jvm::Awaited;
 
 /// A longer expression gets a variable.
@@ -125,6 +126,9 @@ pub fn sketch(
     };
     for at in 0..program.steps.len() {
         renderer.step(at);
+    }
+    for sample in renderer.names.samples() {
+        renderer.sketch.class_set_up.classes.push(TestField { name: sample.name.into(), source: sample.declaration() });
     }
     renderer.note_words_for_name();
     if win.is_some_and(|win| win.interrupts) {

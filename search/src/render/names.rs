@@ -1,6 +1,7 @@
 //! The names in a test: of classes, with their imports, and of variables.
 
 use crate::catalog::{CLASS, Catalog, ClassId, Input, Scope, package_of};
+use crate::samples::Sample;
 use std::collections::{BTreeMap, BTreeSet};
 use throwline_analysis::destination::is_identifier;
 use throwline_analysis::words::{capitalized, decapitalized};
@@ -14,23 +15,33 @@ pub struct Names<'a> {
     imported: Option<BTreeMap<String, String>>,
     /// The test's package, whose classes hide others of the same simple name.
     package: String,
+    /// The samples that have been named, which the test's class has to declare.
+    samples: BTreeMap<&'static str, &'static Sample>,
 }
 
 impl<'a> Names<'a> {
     pub fn importing(catalog: &'a Catalog, package: &str) -> Self {
-        Self { catalog, imported: Some(BTreeMap::new()), package: package.into() }
+        Self { catalog, imported: Some(BTreeMap::new()), package: package.into(), samples: BTreeMap::new() }
     }
 
     pub fn qualified(catalog: &'a Catalog) -> Self {
-        Self { catalog, imported: None, package: String::new() }
+        Self { catalog, imported: None, package: String::new(), samples: BTreeMap::new() }
     }
 
     pub fn imports(&self) -> Vec<String> {
         self.imported.iter().flat_map(BTreeMap::values).filter(|class| class.contains('.')).cloned().collect()
     }
 
+    pub fn samples(&self) -> Vec<&'static Sample> {
+        self.samples.values().copied().collect()
+    }
+
     pub fn of(&mut self, id: ClassId) -> String {
         let class = self.catalog.class(id);
+        if let Some(sample) = Sample::named(&class.name).filter(|_| self.imported.is_some()) {
+            self.samples.insert(sample.name, sample);
+            return sample.name.to_owned();
+        }
         if let Some(element) = class.element {
             return self.of(element) + if element == CLASS { "<?>[]" } else { "[]" };
         }

@@ -1,7 +1,7 @@
 //! What a program can say towards its test's name.
 
 use super::Renderer;
-use crate::catalog::{Input, Kind, Member, Origin, library};
+use crate::catalog::{Catalog, ClassId, Kind, Member, Origin, Scope, library};
 use crate::mocks::Role;
 use crate::program::Argument;
 use throwline_analysis::style::plain_noun;
@@ -49,13 +49,22 @@ impl Renderer<'_> {
                     &method.name
                 }));
             } else if member.stub.is_some_and(|stub| self.stubs[stub].fails()) {
-                failing.push(last_name(&catalog.class(member.result).name).to_owned());
+                // A `StringReader` is extended only to make it fail late.
+                failing.push(last_name(&catalog.class(member.result).name).replace("StringReader", "Reader"));
             }
         }
         self.sketch.failing = the_only(failing);
+        let oddities_of_classes = self.names.samples().into_iter().filter_map(|sample| sample.oddity);
+        self.sketch.odd_class = the_only(oddities_of_classes.map(str::to_owned).collect());
         if let Some(member) = last.member().map(|id| catalog.member(id)) {
             self.note_context_of_call(member);
             self.sketch.parameters = member.parameters().iter().map(|input| input.name.to_string()).collect();
+            for (input, given) in member.inputs.iter().zip(&last.arguments) {
+                if let Argument::Literal(literal @ Literal::Primitive(Type::Int | Type::Long, _)) = given {
+                    self.sketch.numbers.extend(literal.as_integer().map(|number| (input.name.to_string(), number)));
+                }
+            }
+            self.sketch.overload = difference_from_overloads(member, catalog);
             self.sketch.odd_argument = the_only(oddities(member, &last.arguments, oddity));
         }
         if let [stub] = set_up.iter().filter(|step| step.role(catalog).is_stub()).collect::<Vec<_>>()[..]
@@ -81,10 +90,7 @@ impl Renderer<'_> {
 
     fn note_context_of_call(&mut self, member: &Member) {
         let catalog = self.catalog;
-        let simple_name = |class| {
-            let canonical = catalog.class(class).info.as_ref()?.canonical.as_ref()?;
-            Some(last_name(canonical).replace("[]", "Array"))
-        };
+        let simple_name = |class| simple_name(class, catalog);
         let mut literals = Vec::new();
         for (.., literal) in self.program.literals() {
             if let Literal::Class(name) = literal
@@ -93,15 +99,6 @@ impl Renderer<'_> {
                 literals.push(last_name(name).to_owned());
             }
         }
-        // Of two overloads, one is known by the parameter that the other lacks.
-        let overloads = catalog.class(member.owner).members.iter().map(|id| catalog.member(*id));
-        let overloads: Vec<&Member> =
-            overloads.filter(|other| other.name == member.name && other.info.key != member.info.key).collect();
-        let is_extra = |input: &&Input| {
-            input.name.len() > 2
-                && overloads.iter().any(|other| other.parameters().iter().all(|theirs| theirs.name != input.name))
-        };
-        literals.extend(member.parameters().iter().filter(is_extra).map(|input| input.name.to_string()));
         let context = &mut self.sketch.context;
         context.splice(0..0, literals);
         context
@@ -111,6 +108,40 @@ impl Renderer<'_> {
             context.extend(simple_name(member.owner));
         }
         context.extend(member.parameters().iter().filter_map(|input| simple_name(input.class)));
+    }
+}
+
+fn simple_name(class: ClassId, catalog: &Catalog) -> Option<String> {
+    let canonical = catalog.class(class).info.as_ref()?.canonical.as_ref()?;
+    Some(last_name(canonical).replace("[]", "Array"))
+}
+
+/// A method is known by the type in which it differs from an overload of its length, or else by the parameter that a
+/// shorter one lacks. The shortest needs no word.
+fn difference_from_overloads(member: &Member, catalog: &Catalog) -> Option<String> {
+    let mut overloads: Vec<&Member> =
+        catalog.class(member.owner).members.iter().map(|id| catalog.member(*id)).collect();
+    overloads.retain(|other| {
+        (&other.name, other.kind) == (&member.name, member.kind)
+            && other.info.key != member.info.key
+            && other.scope != Scope::Nowhere
+    });
+    let own = member.parameters();
+    let differs = |at: &usize| {
+        let mut of_same_length =
+            overloads.iter().map(|other| other.parameters()).filter(|theirs| theirs.len() == own.len());
+        of_same_length.any(|theirs| theirs[*at].class != own[*at].class)
+    };
+    if let Some(at) = (0..own.len()).find(differs) {
+        return simple_name(own[at].class, catalog);
+    }
+    let shorter = overloads.iter().map(|other| other.parameters()).filter(|theirs| theirs.len() < own.len());
+    let shorter = shorter.max_by_key(|theirs| theirs.len())?;
+    let extra = own.iter().find(|input| shorter.iter().all(|theirs| theirs.name != input.name))?;
+    if extra.name.len() > 2 {
+        Some(plain_noun(&extra.name)).filter(|noun| !noun.is_empty())
+    } else {
+        simple_name(extra.class, catalog)
     }
 }
 

@@ -49,7 +49,7 @@ impl Search {
         else {
             return Ok(None);
         };
-        let win = shrunk(win.clone(), is_apart, goal, index, &mut self.state)?;
+        let win = shrunk(win.clone(), is_apart, rank == 0, goal, index, &mut self.state)?;
         let catalog = &self.state.catalog;
         let (steps, entry) = (&win.program.steps, entry_of(&win.program, catalog));
         let receiver = win

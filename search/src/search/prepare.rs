@@ -7,9 +7,9 @@ use crate::executor::Executor;
 use crate::goal::{Goal, GoalGraph, SearchTarget, caught_in, constants};
 use crate::pool::Pool;
 use crate::program::{Program, entry_of};
-use crate::seeds;
 use crate::state::SearchState;
 use crate::stubs::{self, Compile};
+use crate::{samples, seeds};
 use fastrand::Rng;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
@@ -49,7 +49,8 @@ pub struct WinnerConstraints {
 
 impl Search {
     pub fn new(inputs: SearchInputs, wanted: &[SearchTarget], constraints: WinnerConstraints) -> Result<Self> {
-        let SearchInputs { index, mut executor, graph, sources, recordings, .. } = inputs;
+        let SearchInputs { index, mut executor, graph, mut sources, recordings, .. } = inputs;
+        samples::add_to(&mut sources, index, inputs.compile)?;
         let mut catalog = Catalog::load(executor.as_mut(), &sources, index)?;
         catalog.data_files = inputs.data_files.into_iter().map(|file| (file.path.clone(), file)).collect();
         if sources.has_mockito {

@@ -20,10 +20,19 @@ const MAX_RUNS_WITH_RELOAD: usize = 80;
 /// The first constants of a goal are those of its own method, and so the likeliest limits of its other checks.
 const MAX_LIMITS_TRIED: usize = 8;
 
-/// With `is_apart`, it is shrunk for a test class of its own.
-pub(super) fn shrunk(win: Win, is_apart: bool, goal: &Goal, index: &Index, state: &mut SearchState) -> Result<Win> {
+/// With `is_apart`, it is shrunk for a test class of its own. Only a throw's first attempt `prefers_samples`, in case a nested
+/// class is what the build refuses.
+pub(super) fn shrunk(
+    win: Win,
+    is_apart: bool,
+    prefers_samples: bool,
+    goal: &Goal,
+    index: &Index,
+    state: &mut SearchState,
+) -> Result<Win> {
     let stays_free = is_apart && !matches!(win.program.scope(&state.catalog), Scope::TestClass(_));
-    let mut judge = Shrinking { state, goal, win: win.clone(), reload: false, stays_free, runs_left: MAX_RUNS };
+    let mut judge =
+        Shrinking { state, goal, win: win.clone(), reload: false, stays_free, prefers_samples, runs_left: MAX_RUNS };
     // Where static state may have a part, the quick way counts only if its result wins without what its runs have left.
     let minds_state = win.leaves_traces || is_apart;
     let mut is_done = !minds_state || judge.still_wins_whole(win.program.clone())?.is_some();
@@ -47,6 +56,9 @@ fn improve(judge: &mut Shrinking, index: &Index) -> Result<()> {
     // Only a shrinker's run reports the steps' values, and a program may be too small for any pass to change.
     judge.still_wins_whole(judge.program())?;
     shrink::shrink(judge.program(), judge)?;
+    if judge.prefers_samples {
+        shrink::use_samples(judge)?;
+    }
     shrink::close_texts(judge.program(), judge)?;
     shrink::fill_variable_arguments(judge)?;
     shrink::use_plain_times(judge)?;
@@ -73,6 +85,9 @@ fn improve(judge: &mut Shrinking, index: &Index) -> Result<()> {
     shrink::move_to_boundaries(judge.program(), &goal.boundaries, judge)?;
     for boundary in goal.boundaries.iter().filter(|boundary| boundary.is_last) {
         shrink::move_derived_number(&judge.program(), boundary, judge)?;
+        if shrink::use_ordinary_constants(judge)? {
+            shrink::move_derived_number(&judge.program(), boundary, judge)?;
+        }
     }
 
     shrink::answer_what_is_handed_on(judge)?;
@@ -93,7 +108,10 @@ fn improve(judge: &mut Shrinking, index: &Index) -> Result<()> {
     }
     shrink::agree_with_lookups(judge)?;
     shrink::ask_for_own_keys(judge)?;
-    if let Some(stated) = with_default_stated(&judge.win.program, &judge.win.calls, &code, &judge.state.catalog) {
+    // What fires a handler is a failure, and no answer before that.
+    if !goal.wants_failure
+        && let Some(stated) = with_default_stated(&judge.win.program, &judge.win.calls, &code, &judge.state.catalog)
+    {
         shrink::state_if_it_decides(stated, judge.program(), judge)?;
     }
     shrink::mark_wrong_password(judge)?;
@@ -111,6 +129,7 @@ struct Shrinking<'a> {
     reload: bool,
     /// The program may take nothing from a test class.
     stays_free: bool,
+    prefers_samples: bool,
     runs_left: usize,
 }
 

@@ -13,6 +13,7 @@ use throwline_core::java::Type;
 use throwline_core::literal::Literal;
 
 const MAX_CALLS: usize = 3;
+const MAX_KEYS: usize = 2;
 
 /// Each pair of a stubbed method's position among the winner's calls, and of one of its calls.
 fn stubbed_calls(judge: &dyn Judge) -> Vec<(usize, usize)> {
@@ -29,12 +30,14 @@ pub fn answer_each_call_apart(judge: &mut dyn Judge) -> Result<()> {
     Ok(())
 }
 
-/// Gives the entity that `findByEmail("a")` finds the email `"a"`.
+/// Gives the entity that `findByEmail("a")` finds the email `"a"`, and both its keys to one that `findByIdAndOwnerId` finds.
 pub fn agree_with_lookups(judge: &mut dyn Judge) -> Result<()> {
-    for (method, turn) in stubbed_calls(judge) {
+    let keys =
+        stubbed_calls(judge).into_iter().flat_map(|(method, turn)| (0..MAX_KEYS).map(move |key| (method, turn, key)));
+    for (method, turn, key) in keys {
         let Some(call) = judge.winner().calls.get(method) else { break };
         let old = judge.program();
-        let Some(changed) = with_key(&old, call, turn, judge.catalog()).filter(|changed| *changed != old) else {
+        let Some(changed) = with_key(&old, call, turn, key, judge.catalog()).filter(|changed| *changed != old) else {
             continue;
         };
         // A helper of the test's class may have set that key already.
@@ -234,14 +237,19 @@ fn making_steps(program: &Program, object: usize, end: usize, catalog: &Catalog)
     steps
 }
 
-fn with_key(program: &Program, call: &Collaboration, turn: usize, catalog: &Catalog) -> Option<Program> {
+/// `number` is the position of the key among the lookup's arguments.
+fn with_key(program: &Program, call: &Collaboration, turn: usize, number: usize, catalog: &Catalog) -> Option<Program> {
     let stub = *call.answering_steps(program).get(turn)?;
     let Role::Answer(method) = program.steps[stub].role(catalog) else { return None };
-    let ([key], [key_class]) = (&call.arguments.as_ref()?.get(turn)?[..], &method.parameters[..]) else { return None };
+    let (key, key_class) = (call.arguments.as_ref()?.get(turn)?.get(number)?, method.parameters.get(number)?);
     let words = words_of(&method.name);
+    let properties: Vec<&[String]> = after_by(&words)?.split(|word| word == "and").collect();
+    if properties.len() != method.parameters.len() {
+        return None;
+    }
     let entity = entity_of(program, stub, catalog)
         .filter(|at| !matches!(program.steps[*at].role(catalog), Role::FixtureField { .. }))?;
-    let mut property = decapitalized(&joined(after_by(&words)?));
+    let mut property = decapitalized(&joined(properties[number]));
     // A `Book` may call its id `bookId`.
     let class = program.steps[entity].static_type(catalog);
     let long_id = format!("{}Id", last_name(&catalog.class(class).name));

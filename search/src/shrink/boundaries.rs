@@ -224,6 +224,14 @@ pub fn make_others_valid(
         if let Literal::Text(text) = known_good {
             choices.extend(with_size(known_good, text.len() as i64));
         }
+        // What a buffer holds seldom matters, and the bytes of an existing test would look as if it did.
+        if let Literal::Bytes(bytes) = known_good {
+            let lengths = numbers
+                .iter()
+                .filter_map(|number| usize::try_from(*number).ok())
+                .filter(|length| *length < bytes.len());
+            choices.extend(lengths.chain([bytes.len()]).map(|length| Literal::Bytes(vec![0; length].into())));
+        }
         choices.push(known_good.clone());
         for choice in choices.into_iter().filter(|choice| *choice != Literal::Null) {
             if judge.completes(in_happy(&choice))?

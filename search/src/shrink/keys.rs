@@ -66,8 +66,13 @@ pub fn name_keys_by_lookup(judge: &mut dyn Judge) -> Result<()> {
         let Some((property, key)) = lookup_key(call, judge.catalog()) else { continue };
         let [usual, ..] = ordinary::texts(&property);
         let is_own_name = |placeholder: &Placeholder| key == Literal::Text(Arc::clone(&placeholder.parameter));
-        if usual != property && placeholders(&judge.program(), judge.catalog()).iter().any(is_own_name) {
-            judge.still_wins_whole(with_all(&judge.program(), &key, Literal::Text(usual.into())))?;
+        let (program, catalog) = (judge.program(), judge.catalog());
+        let is_of_sign_in = usual.contains('@')
+            && program
+                .literals()
+                .any(|(step, _, literal)| *literal == key && program.steps[step].role(catalog).is_sign_in());
+        if usual != property && (is_of_sign_in || placeholders(&program, catalog).iter().any(is_own_name)) {
+            judge.still_wins_whole(with_all(&program, &key, Literal::Text(usual.into())))?;
         }
     }
     Ok(())

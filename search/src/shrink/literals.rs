@@ -24,6 +24,7 @@ pub fn choices(step: &Step, position: usize, catalog: &Catalog) -> Vec<Literal> 
     if position == 0 && (step.has_receiver(catalog) || names_a_file(step, catalog))
         || matches!(step.role(catalog), Role::Failure(_))
         || is_element
+        || (old.step().is_some() && input.class == OBJECT && ordinary::names_an_object(&input.name))
     {
         return Vec::new();
     }
@@ -38,7 +39,7 @@ pub fn choices(step: &Step, position: usize, catalog: &Catalog) -> Vec<Literal> 
             return examples;
         }
         // Dates lie far from any day on which a test will run, and the year 0 is no ordinary one.
-        if position == 0 && key.starts_with("java.time.") && key.contains("#of(int,") && !key.contains(".LocalTime#") {
+        if position == 0 && key.starts_with("java.time.") && key.contains("#of(int") && !key.contains(".LocalTime#") {
             return [2000, 2999].map(|year| Literal::number(&Type::Int, year)).to_vec();
         }
     }
@@ -145,6 +146,9 @@ pub fn shorter_text(mut program: Program, step: usize, position: usize, judge: &
         if !is_binary && !is_word(&current) && accept(&vec![97; length], &mut program)? {
             return Ok(program);
         }
+    }
+    if is_binary && current.iter().any(|byte| *byte != 0) && accept(&vec![0; current.len()], &mut program)? {
+        return Ok(program);
     }
     for at in (0..current.len()).take(200) {
         let plain = if is_binary { 0 } else { 97 };

@@ -12,6 +12,7 @@ mod mocks;
 mod objects;
 mod order;
 mod plain_values;
+mod reflection;
 mod setters;
 mod telling;
 
@@ -26,6 +27,7 @@ pub use mocks::state_if_it_decides;
 pub use objects::fill_variable_arguments;
 pub use order::arrange;
 pub use plain_values::{use_plain_times, use_usual_numbers};
+pub use reflection::use_samples;
 pub use setters::{chain_builders, complete_builder};
 pub use telling::use_telling_texts;
 
@@ -97,7 +99,7 @@ pub trait Judge {
 pub fn shrink(mut program: Program, judge: &mut dyn Judge) -> Result<Program> {
     for _ in 0..4 {
         let before = program.clone();
-        let passes: [&Proposals; 25] = [
+        let passes: [&Proposals; 26] = [
             &sliced,
             &without_step,
             &mocks::in_fixture,
@@ -112,6 +114,7 @@ pub fn shrink(mut program: Program, judge: &mut dyn Judge) -> Result<Program> {
             &objects::declared_class,
             &objects::bare_object,
             &objects::plain_exception,
+            &objects::named_constant,
             &objects::ordinary_constant,
             &objects::without_null,
             &mocks::mock_for_stub,
@@ -143,6 +146,12 @@ pub fn shrink(mut program: Program, judge: &mut dyn Judge) -> Result<Program> {
         }
     }
     Ok(program)
+}
+
+/// Returns whether an enum constant has given way. One may have been needed only to make an extreme number overflow.
+pub fn use_ordinary_constants(judge: &mut dyn Judge) -> Result<bool> {
+    let before = judge.program();
+    Ok(improved(before.clone(), &objects::ordinary_constant, judge)? != before)
 }
 
 fn improved(mut program: Program, propose: &Proposals, judge: &mut dyn Judge) -> Result<Program> {

@@ -74,14 +74,15 @@ pub fn declared_class(program: &Program, number: usize, catalog: &Catalog, _: &P
     })))
 }
 
-/// Where the project takes any object, one of an unrelated class would look as if it mattered.
+/// Where the project takes any object, a text or one of an unrelated class would look as if it mattered.
 pub fn bare_object(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
     let (at, position) = arguments(program).nth(number)?;
     let (user, maker) = (&program.steps[at], catalog.member_named(library::NEW_OBJECT)?);
     let is_of_project = user.member().is_some_and(|id| catalog.member(id).source.is_some());
-    let is_other_object = user.arguments[position].step().is_some_and(|made| {
-        program.steps[made].member() != Some(maker) && *program.steps[made].role(catalog) == Role::Plain
-    });
+    let made = user.arguments[position].step().map(|made| &program.steps[made]);
+    let is_other_object = made.is_none_or(|step| step.member() != Some(maker))
+        && (ordinary::names_an_object(&user.input(position, catalog).name)
+            || made.is_some_and(|step| *step.role(catalog) == Role::Plain));
     if !is_of_project || !is_other_object || user.input(position, catalog).class != OBJECT {
         return Some(Variant::Skip);
     }
@@ -148,6 +149,23 @@ pub fn ordinary_constant(program: &Program, number: usize, catalog: &Catalog, _:
         changed.steps[at].action = Action::Use(*constant);
         changed
     })))
+}
+
+/// Each enum constant that a call gives, as `fromCode(2)` does, is named outright.
+pub fn named_constant(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
+    let mut choices = Vec::new();
+    for (at, step) in program.steps.iter().enumerate().take(program.steps.len() - 1) {
+        let is_call = step.member().is_some_and(|id| catalog.member(id).kind == Kind::Method);
+        if is_call && *step.role(catalog) == Role::Plain {
+            choices.extend(
+                ordinary::constants(step.static_type(catalog), catalog).into_iter().map(|constant| (at, constant)),
+            );
+        }
+    }
+    let (at, constant) = *choices.get(number)?;
+    let mut changed = program.clone();
+    changed.steps[at] = Step::of(constant, Vec::new());
+    Some(Variant::Try(changed.without_orphans(program)))
 }
 
 /// Each object in turn gives way to one that it was made from, as where a test wraps a value only to take it out again.

@@ -28,7 +28,11 @@ pub fn values(input: &Input, catalog: &Catalog) -> Vec<Ordinary> {
     match &class.primitive {
         Some(Type::Boolean | Type::Char) => return Vec::new(),
         Some(_) if class.is_primitive && !ordinary::is_counted(&input.name) => return Vec::new(),
-        Some(ty) => return [1, 2].map(|number| Ordinary::Literal(Literal::number(ty, number))).into(),
+        Some(ty) => {
+            return ordinary::usual_numbers(ty, &input.name)
+                .map(|number| Ordinary::Literal(Literal::number(ty, number)))
+                .into();
+        }
         None if input.class == STRING => {
             let [usual, other, ..] = ordinary::texts(&input.name);
             return [usual, other].map(|text| Ordinary::Literal(Literal::Text(text.into()))).into();

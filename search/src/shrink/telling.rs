@@ -2,6 +2,7 @@
 
 use super::{Judge, ordinary};
 use crate::catalog::{Catalog, Origin, STRING};
+use crate::mocks::Role;
 use crate::program::{Argument, Program, Step};
 use std::sync::Arc;
 use throwline_analysis::style::is_about_bad_data;
@@ -18,6 +19,8 @@ const OF_ABSENCE: [&str; 7] =
 /// With one of these, that something is not valid.
 const OF_FAULTS: [&str; 7] =
     ["illegal", "invalid", "malformed", "not a valid", "not valid", "unrecogni", "unsupported"];
+/// With one of these, which values are.
+const OF_CHOICES: [&str; 3] = ["are allowed in", "must be either", "must be one of"];
 const MAX_TEXT_CHARS: usize = 48;
 const TEXTS_TRIED: usize = 2;
 
@@ -77,7 +80,34 @@ fn with_usual_texts(program: &Program, placeholder: &Placeholder, judge: &dyn Ju
             && !OF_BAD_VALUES.iter().any(|word| text.to_lowercase().contains(word))
             && program.literals().all(|(.., literal)| *literal != Literal::Text(Arc::clone(text)))
     });
-    texts.iter().take(TEXTS_TRIED).map(|(_, text)| with_text(program, placeholder, text)).collect()
+    texts.iter().take(TEXTS_TRIED).map(|(_, text)| with_own_text(program, placeholder, text, catalog)).collect()
+}
+
+/// Like [`with_text`], but a user's `name` does not become that of its role too.
+fn with_own_text(program: &Program, placeholder: &Placeholder, text: &str, catalog: &Catalog) -> Program {
+    let mut changed = with_text(program, placeholder, text);
+    if is_among(GENERAL_NAMES, &placeholder.parameter) {
+        let taker = |step: &Step| step.member().map(|id| catalog.member(id));
+        let own = taker(&program.steps[placeholder.step]).map(|member| member.owner);
+        for (new, old) in changed.steps.iter_mut().zip(&program.steps[..program.steps.len() - 1]) {
+            let is_of_other_class = taker(old).is_some_and(|member| {
+                member.role == Role::Plain
+                    && catalog.class(member.owner).origin == Origin::Main
+                    && Some(member.owner) != own
+            });
+            if is_of_other_class {
+                *new = old.clone();
+            }
+        }
+    }
+    changed
+}
+
+/// The `name` of a `Role` is a role.
+fn meaning_of<'a>(placeholder: &'a Placeholder, program: &Program, catalog: &Catalog) -> &'a str {
+    let taker = program.steps[placeholder.step].member().map(|id| &catalog.class(catalog.member(id).owner).name);
+    let is_role = &*placeholder.parameter == "name" && taker.is_some_and(|class| class.ends_with("Role"));
+    if is_role { "role" } else { &placeholder.parameter }
 }
 
 /// Replaces each placeholder with a text of the existing tests, or else a lifelike one. One that is the reason for the throw
@@ -92,8 +122,9 @@ pub fn use_telling_texts(caught: &[String], judge: &mut dyn Judge) -> Result<()>
                 continue;
             }
             let mut better = with_usual_texts(&program, placeholder, judge);
-            let lifelike = ordinary::lifelike_text(&placeholder.parameter).filter(|_| is_bare_name);
-            better.extend(lifelike.map(|text| with_text(&program, placeholder, text)));
+            let catalog = judge.catalog();
+            let lifelike = ordinary::lifelike_text(meaning_of(placeholder, &program, catalog)).filter(|_| is_bare_name);
+            better.extend(lifelike.map(|text| with_own_text(&program, placeholder, text, catalog)));
             let is_refused = !better.is_empty() && !judge.takes_first_of(better)?;
             // Where a lifelike text will not do, it is the format that is wrong.
             if is_refused && is_last_round && lifelike.is_some() && is_quoted(&placeholder.text, judge) {
@@ -134,6 +165,14 @@ fn mark_if_at_fault(placeholder: &Placeholder, caught: &[String], judge: &mut dy
         let causes = judge.winner().thrown.iter().filter_map(|thrown| thrown.cause_class.as_ref());
         let is_about_data = has_any(&OF_FAULTS) || causes.chain(caught).any(|class| is_about_bad_data(class));
         if is_only_argument && !caught.is_empty() && is_about_data {
+            return Ok(judge.still_wins_whole(with_mark(fault))?.is_some());
+        }
+        // "Invalid date format" does not quote the text, but names it.
+        let is_named = |other: &Placeholder| messages.contains(&words_of(&other.parameter).join(" "));
+        let named: Vec<Placeholder> = placeholders(&program, judge.catalog()).into_iter().filter(is_named).collect();
+        if matches!(&named[..], [only] if only.text == placeholder.text)
+            && (has_any(&OF_FAULTS) || has_any(&OF_CHOICES))
+        {
             return Ok(judge.still_wins_whole(with_mark(fault))?.is_some());
         }
         let has_cause = judge.winner().thrown.iter().any(|thrown| thrown.cause_class.is_some());

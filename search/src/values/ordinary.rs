@@ -8,8 +8,10 @@ use throwline_core::literal::Literal;
 /// The id of something that is not there.
 pub const UNKNOWN_ID: i64 = 99;
 /// Zero is no ordinary value of these.
-const COUNTED: &str = "age amount attempts balance capacity copies days duration height hours ids months pages points price qty \
-    quantity rating seats stock weight width years";
+const COUNTED: &str = "age amount attempts balance capacity copies days duration height hours ids limit months pages points price \
+    qty quantity rating seats size stock weight width years";
+/// A parameter of type `Object` with such a name takes an object, and not a text or a number.
+const OF_OBJECTS: &str = "bean instance obj object owner proxy target";
 /// What the usual constants of an enum end with, the best first.
 const USUAL_CONSTANTS: [&str; 12] = [
     "default",
@@ -38,7 +40,7 @@ const KNOWN_TEXTS: [(&str, &str, &str); 8] = [
 ];
 
 /// What a person writes for a text whose name ends so, where the existing tests have none.
-const LIFELIKE_TEXTS: [(&str, &str); 13] = [
+const LIFELIKE_TEXTS: [(&str, &str); 15] = [
     ("city", "London"),
     ("contenttype", "text/plain"),
     ("filename", "file.txt"),
@@ -48,6 +50,8 @@ const LIFELIKE_TEXTS: [(&str, &str); 13] = [
     ("mediatype", "text/plain"),
     ("messagetemplate", "%s is wrong"),
     ("mimetype", "text/plain"),
+    ("role", "USER"),
+    ("rolename", "USER"),
     ("scheme", "https"),
     ("surname", "Doe"),
     ("username", "jdoe"),
@@ -71,8 +75,7 @@ pub fn choices(like: &Literal, name: &str) -> Vec<Literal> {
         Literal::Primitive(ty @ Type::Boolean, _) => vec![Literal::number(ty, 0)],
         Literal::Primitive(ty, _) => {
             let is_counted = is_counted(name) || (name.is_empty() && *ty == Type::Long);
-            let known = KNOWN_NUMBERS.iter().find(|(word, _)| *ty == Type::Int && camel(name).ends_with(word));
-            let numbers = known.map_or(if is_counted { [1, 2, 0, -1] } else { [0, 1, -1, 2] }, |(_, numbers)| *numbers);
+            let numbers = known_numbers(ty, name).unwrap_or(if is_counted { [1, 2, 0, -1] } else { [0, 1, -1, 2] });
             let mut numbers = numbers.to_vec();
             // Where the first two are taken, another id says more than zero does.
             if words_of(name).last().is_some_and(|word| word == "id") {
@@ -101,6 +104,20 @@ pub fn lifelike_text(name: &str) -> Option<&'static str> {
     let words = words_of(name);
     let is_named = |ending: &str| (0..words.len()).any(|start| words[start..].concat() == ending);
     LIFELIKE_TEXTS.iter().find(|(ending, _)| is_named(ending)).map(|(_, text)| *text)
+}
+
+pub fn names_an_object(name: &str) -> bool {
+    is_among(OF_OBJECTS, name)
+}
+
+/// The two best for a number of a bean, or of an object that is made with ordinary values.
+pub fn usual_numbers(ty: &Type, name: &str) -> [i64; 2] {
+    known_numbers(ty, name).map_or([1, 2], |[usual, other, ..]| [usual, other])
+}
+
+fn known_numbers(ty: &Type, name: &str) -> Option<[i64; 4]> {
+    let known = KNOWN_NUMBERS.iter().find(|(word, _)| *ty == Type::Int && camel(name).ends_with(word));
+    known.map(|(_, numbers)| *numbers)
 }
 
 pub fn is_counted(name: &str) -> bool {

@@ -1,7 +1,7 @@
 //! Says a condition in a few words: `TextIsNullOrEmpty`. What it says holds whenever the condition does. Where it is
 //! not sure of that, it says nothing.
 
-use super::comparison::opposite;
+use super::comparison::{opposite, whole_number};
 use super::lookup::singular;
 use super::subject::{Called, is_optional, plain_noun, subject};
 use crate::style::Sketch;
@@ -152,6 +152,16 @@ impl Wording<'_> {
             }
         }
         clauses.push(deciding);
+        if let [first, .., _] = &clauses[..]
+            && clauses.iter().all(|clause| clause.subject == first.subject && clause.predicate.starts_with("IsNot"))
+        {
+            let what = |clause: &Clause| clause.predicate["IsNot".len()..].to_owned();
+            let predicate = match &clauses[..] {
+                [first, second] => format!("IsNeither{}Nor{}", what(first), what(second)),
+                _ => "IsUnsupported".to_owned(),
+            };
+            return Some(Clause::new(first.subject.clone(), &predicate));
+        }
         combined(&clauses, "And")
     }
 
@@ -183,6 +193,24 @@ impl Wording<'_> {
         if null.value() == Some(&Value::Null) && holds == (*operator == Operator::Equal) { Some(value) } else { None }
     }
 
+    /// For a comparison of numbers that the test passes, or of such a number with a constant.
+    fn truth_in_test(&self, term: &Term) -> Option<bool> {
+        let Kind::Binary(operator, left, right) = term.kind() else { return None };
+        let number = |side: &Term| match side.kind() {
+            Kind::Parameter(name) if self.is_called => self.sketch.numbers.get::<str>(name).copied(),
+            _ => whole_number(side),
+        };
+        let (left, right) = (number(left)?, number(right)?);
+        match operator {
+            Operator::Less => Some(left < right),
+            Operator::LessOrEqual => Some(left <= right),
+            Operator::Greater => Some(left > right),
+            Operator::GreaterOrEqual => Some(left >= right),
+            Operator::Equal => Some(left == right),
+            _ => None,
+        }
+    }
+
     fn any_of(&self, operands: &[(&Term, bool)]) -> Option<Clause> {
         // A test takes one side of `a == null || a.isEmpty()`, and its name should not promise both.
         let mut possible = operands.to_vec();
@@ -197,6 +225,11 @@ impl Wording<'_> {
                 Some(true) if is_all_about_it => possible.truncate(1),
                 _ => {}
             }
+        }
+        if let Some(taken) = possible.iter().find(|(term, holds)| self.truth_in_test(term) == Some(*holds))
+            && let Some(clause) = self.clause(taken.0, taken.1)
+        {
+            return Some(clause);
         }
         let clauses: Vec<Clause> =
             possible.iter().map(|(term, holds)| self.clause(term, *holds)).collect::<Option<_>>()?;

@@ -186,7 +186,7 @@ pub fn is_word(text: &str) -> bool {
     text.len() <= MAX_WORD_CHARS && text.chars().all(|c| c.is_ascii_alphabetic())
 }
 
-fn whole_number(term: &Term) -> Option<i64> {
+pub fn whole_number(term: &Term) -> Option<i64> {
     match (term.kind(), term.value()) {
         (_, Some(Value::Integer(number))) => Some(*number),
         (_, Some(Value::Floating(bits))) if f64::from_bits(*bits) == 0.0 => Some(0),

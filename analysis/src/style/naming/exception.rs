@@ -3,7 +3,7 @@
 use super::phrase::{fact, phrase};
 use crate::style::draft::STUB_MESSAGE;
 use crate::style::statement::ThrowStatement;
-use crate::words::{is_among, is_quality, words_of};
+use crate::words::{is_among, is_quality, joined, words_of};
 use throwline_core::index::{Index, ThrowId};
 use throwline_core::verdict::Thrown;
 
@@ -90,9 +90,12 @@ fn without_values(message: &str) -> String {
     let pieces = message.split('"').enumerate();
     let unquoted: String = pieces.map(|(at, piece)| if at % 2 == 1 { "%" } else { piece }).collect();
     let is_number = |word: &str| word.contains(|c: char| c.is_ascii_digit()) && !word.contains(char::is_alphabetic);
+    // A single sign in quotes is what a parser wanted, and has a name.
+    let is_value =
+        |word: &str| is_number(word) || (word.starts_with('\'') && word.rfind('\'').is_some_and(|end| end > 2));
     // The test's `unknown-path` stands for a path.
     let unmarked = unquoted.replace("unknown-", "").replace("invalid-", "");
-    unmarked.split(' ').map(|word| if is_number(word) { "%" } else { word }).collect::<Vec<_>>().join(" ")
+    unmarked.split(' ').map(|word| if is_value(word) { "%" } else { word }).collect::<Vec<_>>().join(" ")
 }
 
 /// Web frameworks begin a message with a status, such as `404 NOT_FOUND`.
@@ -107,5 +110,9 @@ fn without_status(message: &str) -> &str {
 pub fn fact_in_name(exception: &str) -> Option<String> {
     let words = words_of(exception.strip_suffix("Exception")?);
     let is_general = is_among("class data element entity file item object record resource", words.first()?);
-    if is_general { None } else { fact(&words) }
+    match &words[..] {
+        [first, quality] if first == "already" && is_quality(quality) => Some(joined(&words)),
+        _ if is_general => None,
+        _ => fact(&words),
+    }
 }

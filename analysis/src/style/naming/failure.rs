@@ -47,15 +47,23 @@ pub fn meaning(catch: &Catch, attempt: &Statement, cause: Option<&str>) -> Optio
     if caught == "NoSuchMethodException" && !looks_up("Method") {
         return if looks_up("Constructor") { Some("ConstructorIsMissing".into()) } else { None };
     }
-    let known = MEANINGS.iter().find(|(class, _)| *class == caught);
-    known.map(|(_, words)| (*words).to_owned()).or_else(|| fault_in_name(&caught))
+    let uses_field = calls_in(attempt).iter().any(|call| call.owner.class_name() == Some("java.lang.reflect.Field"));
+    if caught == "IllegalArgumentException" && uses_field {
+        return Some("ObjectHasWrongType".into());
+    }
+    meaning_of_class(&caught).or_else(|| fault_in_name(&caught))
+}
+
+/// What one of the usual exceptions says of the input that caused it.
+pub fn meaning_of_class(exception: &str) -> Option<String> {
+    MEANINGS.iter().find(|(class, _)| *class == last_name(exception)).map(|(_, words)| (*words).to_owned())
 }
 
 /// `JwtIsExpired` for an `ExpiredJwtException`.
 fn fault_in_name(exception: &str) -> Option<String> {
     match exception {
         "BadCredentialsException" => Some("CredentialsAreWrong".into()),
-        "NullPointerException" => None,
+        "NullPointerException" | "UnsupportedOperationException" => None,
         _ => fault_of_noun(&words_of(exception.strip_suffix("Exception")?)),
     }
 }

@@ -66,12 +66,14 @@ impl NamePattern {
 
     /// The names for a test of `method` that shows `behaviour`, best first; never none.
     pub fn names(&self, method: &str, behaviour: &Behaviour) -> Vec<String> {
-        let method = capitalized(method);
+        let on_method = if method == "constructor" { "Construction".to_owned() } else { capitalized(method) };
+        let on_method = format!("On{on_method}{}", behaviour.overload);
+        let method = capitalized(method) + &behaviour.overload;
         let result = if self.says_should { should(&behaviour.result) } else { capitalized(&behaviour.result) };
-        let on_method = if method == "Constructor" { "OnConstruction".to_owned() } else { format!("On{method}") };
         let Some(condition) = &behaviour.condition else {
             // A result with an object of its own needs the method only where it would be there twice.
             if self.order == Order::Should
+                && behaviour.overload.is_empty()
                 && ["expects", "rejects", "requires"].iter().any(|verb| behaviour.result.starts_with(verb))
             {
                 return vec![self.spelt(std::slice::from_ref(&result)), self.spelt(&[result, on_method])];
@@ -105,7 +107,7 @@ impl NamePattern {
             Order::Should => {
                 let fits = chars <= MAX_NAME_CHARS || (self.names_exceptions && chars <= MAX_FULL_NAME_CHARS);
                 let with_method = self.spelt(&[result.clone() + &on_method, when.clone()]);
-                match (behaviour.is_shared, fits) {
+                match (behaviour.is_shared || !behaviour.overload.is_empty(), fits) {
                     (true, _) => vec![with_method],
                     (false, true) => vec![full, with_method],
                     (false, false) => vec![with(""), with_method],
@@ -238,6 +240,16 @@ mod tests {
     fn a_name_that_leaves_the_method_out_has_it_where_another_method_throws_alike() {
         let shared = Behaviour { is_shared: true, ..Behaviour::throws_when("ClubIsFull".into(), "Refusal") };
         assert_eq!(NamePattern::of(&["shouldAdd"]).names("join", &shared), ["shouldThrowOnJoinWhenClubIsFull"]);
+    }
+
+    #[test]
+    fn what_tells_an_overload_follows_the_method() {
+        let overload = Behaviour::throws_when("ClubIsFull".into(), "Refusal").of_overload("guest");
+        assert_eq!(NamePattern::of(&["testAdd"]).names("join", &overload), ["testJoinWithGuestThrowsWhenClubIsFull"]);
+        assert_eq!(
+            NamePattern::of(&["shouldAdd"]).names("join", &overload),
+            ["shouldThrowOnJoinWithGuestWhenClubIsFull"]
+        );
     }
 
     #[test]

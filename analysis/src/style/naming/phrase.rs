@@ -13,9 +13,12 @@ const MAX_SUBJECT_WORDS: usize = 3;
 pub const LEAD_INS: &str =
     "and as at because before between by for from in into of on or per than that to when while with";
 /// Nor does a phrase end in one of these.
-const DANGLING: &str = "are be been cannot contain contains does got has have is it may must not only using was were";
+const DANGLING: &str =
+    "are be been cannot contain contains does got has have is it may must named not only using was were";
 
-const SPELT_OUT: [(&str, &str); 9] = [
+const SPELT_OUT: [(&str, &str); 11] = [
+    (" == null", " is null"),
+    (" as per ", ", as per "),
     ("an't", "annot"),
     ("an not", "annot"),
     ("n't", " not"),
@@ -32,8 +35,8 @@ const OF_RULES: &str = "allowed can cannot could expected mandatory may must nee
     requires should unable will would";
 
 /// With one of these after its subject, a message states what was the case.
-const OF_FACTS: &str = "already are belongs conflicts contain contains depends did differs do does exceeds exists has have is lacks not \
-    overlaps was were";
+const OF_FACTS: &str = "already are belongs conflicts contain contains declares defines depends did differs do does exceeds exists has \
+    have is lacks not overlaps was were";
 
 /// Such as `InputFileIsNull`; `None` if fewer than two words fit into `room` characters.
 pub fn phrase(message: &str, room: usize) -> Option<String> {
@@ -82,6 +85,8 @@ pub fn phrase(message: &str, room: usize) -> Option<String> {
     }
     // Its subject was a value.
     let start = usize::from(words.first().is_some_and(|word| is_among("is are was", word)));
+    // In "next emails already exist: %", the word only points to the values.
+    let start = start + usize::from(message.contains(':') && words.first() == Some(&"Next") && words.len() > 3);
     // "Expected: %, found: %" has only labels.
     let has_only_labels = words.iter().all(|word| is_among("actual expected found", word));
     // "An error occurred" is true of any throw.
@@ -121,7 +126,11 @@ pub fn fact(words: &[String]) -> Option<String> {
         return None;
     }
     match (predicate[0].as_str(), predicate.get(1).map(String::as_str)) {
-        ("already", Some("exists")) => Some(joined(words)),
+        ("already", Some("exist" | "exists")) => Some(joined(words)),
+        // "A step from % to % was supplied" has lost what was wrong with it.
+        ("was", Some("given" | "passed" | "provided" | "supplied")) if subject.len() == 1 && predicate.len() == 2 => {
+            None
+        }
         ("already" | "not", Some(quality)) if is_quality(quality) && !is_among("do did", subject.last()?) => {
             let verb = if singular(subject.last()?).is_some() { "Are" } else { "Is" };
             Some(format!("{}{verb}{}", joined(subject), joined(predicate)))

@@ -119,6 +119,7 @@ impl Wording<'_> {
         let either = |yes: &str, no: &str| format!("{}{}", if answer { yes } else { no }, joined(rest));
         match (first.as_str(), last.as_str()) {
             ("exist" | "exists", _) => self.existence(call, rest, answer),
+            ("not", "exists") if words.len() == 2 => self.existence(call, &[], !answer),
             ("is" | "does", "exist" | "exists") if words.len() == 2 => self.existence(call, &[], answer),
             _ if rest.is_empty() => None,
             (_, "exists" | "exist") => {

@@ -14,6 +14,9 @@ const FAULTS: &str = "blank empty expired illegal incompatible incorrect insuffi
 const OF_STATES: &str = "contain contains equal equals exceed exceeds have include includes";
 const IRREGULAR_PARTICIPLES: &str = "bought bound built cast chosen done found given held kept made overridden overwritten paid \
     put read reset run seen sent set shown sold split taken undone withdrawn written";
+/// These make a thing one that code rejects.
+const UNWANTED: &str =
+    "ambiguous bad circular conflicting cyclic duplicate incomplete lossy mismatched mismatching partial";
 const TOLERATED: &str = "allowed permitted";
 
 #[derive(Debug, PartialEq, Eq)]
@@ -27,6 +30,8 @@ pub enum Reading {
 /// `phrase` is the message's words as one name. `callee` is the method that the test calls.
 pub fn reading(phrase: &str, callee: &str, is_in_catch: bool) -> Reading {
     let mut words = about_user(words_of(phrase));
+    // In "the quoteChar character", the field's name has said it.
+    words.dedup_by(|whole, short| short == "char" && whole == "character");
     // In "argument 'street' must not be null", the name says it all.
     if let [label, name, verb, ..] = &words[..]
         && is_among("argument parameter", label)
@@ -36,6 +41,7 @@ pub fn reading(phrase: &str, callee: &str, is_in_catch: bool) -> Reading {
         words.remove(0);
     }
     let found = refusal(&words)
+        .or_else(|| set_phrase(&words).map(Reading::Condition))
         .or_else(|| restriction(&words).map(Reading::Condition))
         .or_else(|| broken_rule(&words).map(Reading::Condition))
         .or_else(|| inability(&words, callee, is_in_catch))
@@ -49,6 +55,45 @@ pub fn reading(phrase: &str, callee: &str, is_in_catch: bool) -> Reading {
             Reading::Result(format!("expects{}", joined(rest)))
         }
         _ => Reading::Result(format!("reports{phrase}")),
+    }
+}
+
+/// For the turns of phrase that tell of a fault without stating it: "call 'open' first", "must specify a name".
+fn set_phrase(words: &[String]) -> Option<String> {
+    let texts: Vec<&str> = words.iter().map(String::as_str).collect();
+    let noun_after = |count: usize| {
+        let noun = words[count..].iter().take_while(|word| !is_among(LEAD_INS, word)).count();
+        if (1..=3).contains(&noun) { Some(joined(&words[count..count + noun])) } else { None }
+    };
+    let start = usize::from(texts.first() == Some(&"you"));
+    let has_no_verb = !texts.iter().any(|word| is_among(OBLIGING, word) || is_among("are be cannot is was were", word));
+    match texts[start..] {
+        ["call", .., "first"] | ["must", "call", .., "first"] => {
+            let method = texts.iter().filter(|word| !is_among("call first method must you", word));
+            Some(method.map(|word| camel(word)).collect::<String>() + "WasNotCalled")
+                .filter(|_| texts.len() > start + 2)
+        }
+        ["must", verb, _, ..] if is_among("give provide set specify supply", verb) => {
+            Some(noun_after(start + 2)? + "IsMissing")
+        }
+        ["either", .., "must", "be", quality] if is_among(BEING_THERE, quality) => {
+            let sides: Vec<String> = words[1..words.len() - 3].split(|word| word == "or").map(joined).collect();
+            Some(format!("Neither{}IsGiven", sides.join("Nor")))
+        }
+        // "Buffer too short" and "size less than minimum" have no verb.
+        [_, .., "too", quality] if has_no_verb => {
+            Some(format!("{}IsToo{}", joined(&words[..words.len() - 2]), camel(quality)))
+        }
+        [_, .., "less" | "smaller"] if has_no_verb => Some(joined(&words[..words.len() - 1]) + "IsTooSmall"),
+        [_, .., "greater" | "larger"] if has_no_verb => Some(joined(&words[..words.len() - 1]) + "IsTooLarge"),
+        ["missing", "argument", ..] => Some("ArgumentIsMissing".into()),
+        ["nonexistent", _, ..] => Some(noun_after(1)? + "DoesNotExist"),
+        ["found", first, _, ..] if is_among(UNWANTED, first) => Some(noun_after(1)? + "IsFound"),
+        ["did", "not", "expect", _, ..] => Some(noun_after(3)? + "IsUnexpected"),
+        [.., "error", "while", "trying", "to", _, _] | ["error", "while", "trying", "to", _, ..] => {
+            Some(format!("UnableTo{}", joined(&words[texts.iter().position(|word| *word == "to")? + 1..])))
+        }
+        _ => None,
     }
 }
 
@@ -104,6 +149,12 @@ pub fn fault_of_noun(words: &[String]) -> Option<String> {
 
 /// For "no pets allowed in rooms" and "pets are not allowed".
 fn refusal(words: &[String]) -> Option<Reading> {
+    if let [_, verb, refused @ ..] = words
+        && is_among("disallows forbids", verb)
+        && !refused.is_empty()
+    {
+        return Some(Reading::Result(format!("rejects{}", joined(refused))));
+    }
     let at = words.iter().position(|word| is_among(TOLERATED, word))?;
     let mut refused = words[..at].to_vec();
     if refused.first()? == "no" {
@@ -144,9 +195,8 @@ fn requirement(words: &[String]) -> Option<String> {
 /// For "unterminated string" and "invalid character found in name".
 fn unwanted(words: &[String]) -> Option<String> {
     let first = words.first()?;
-    let is_fault = is_among(FAULTS, first)
-        || is_among("bad duplicate incomplete partial", first)
-        || (first.starts_with("un") && first.ends_with("ed"));
+    let is_fault =
+        is_among(FAULTS, first) || is_among(UNWANTED, first) || (first.starts_with("un") && first.ends_with("ed"));
     let mut words = words.to_vec();
     words.retain(|word| !is_among("detected encountered found", word));
     // What is missing cannot be rejected, and a failure is not the caller's doing.
@@ -214,6 +264,9 @@ fn broken_rule(words: &[String]) -> Option<String> {
     match &texts[verb..] {
         ["is" | "are", quality] if is_among("mandatory required", quality) => Some(format!("{subject}IsMissing")),
         ["is" | "are", "not", "allowed", "to", _, ..] => Some(joined(words)),
+        ["cannot", "be", "same"] => {
+            Some(format!("{subject}{}TheSame", if subject.contains("And") { "Are" } else { "Is" }))
+        }
         ["cannot", "be", "found"] => Some(format!("{subject}IsNotFound")),
         // "cannot be parsed" is a failure, and "cannot be null" a rule.
         ["cannot", "be", first, ..] if first.ends_with("ed") || is_among(IRREGULAR_PARTICIPLES, first) => {
@@ -264,7 +317,7 @@ fn inability(words: &[String], callee: &str, is_in_catch: bool) -> Option<Readin
         ["failed" | "unable", "to", _, ..] | ["could" | "did", "not", _, ..] => (2, true),
         ["not", "possible", "to", _, ..] => (3, true),
         ["cannot", _, ..] => (1, is_in_catch),
-        ["you", "cannot", _, ..] => (2, false),
+        ["you", "cannot", _, ..] | ["attempt" | "attempted", "to", _, ..] => (2, false),
         _ => return None,
     };
     let (verb, object) = words[start..].split_first()?;
@@ -332,6 +385,18 @@ mod tests {
             ("NoActiveLockInThread", "ThereIsNoActiveLockInThread"),
             ("NotEnoughSeats", "ThereAreNotEnoughSeats"),
             ("AlreadyUsedForOtherType", "AlreadyUsedForOtherType"),
+            ("CallOpenMethodFirst", "OpenWasNotCalled"),
+            ("EitherIdOrShortNameMustBeSpecified", "NeitherIdNorShortNameIsGiven"),
+            ("InputBufferTooShort", "InputBufferIsTooShort"),
+            ("FileSizeLess", "FileSizeIsTooSmall"),
+            ("QuoteCharCharacterAndDelimiterCannotBeSame", "QuoteCharAndDelimiterAreTheSame"),
+            ("MustSpecifyName", "NameIsMissing"),
+            ("MissingArgumentForOption", "ArgumentIsMissing"),
+            ("NonexistentVertex", "VertexDoesNotExist"),
+            ("FoundCyclicDependency", "CyclicDependencyIsFound"),
+            ("DidNotExpectName", "NameIsUnexpected"),
+            ("SyntaxErrorWhileTryingToLoadFile", "UnableToLoadFile"),
+            ("ClassDeclaresTwoFields", "ClassDeclaresTwoFields"),
         ];
         for (phrase, expected) in conditions {
             assert_eq!(reading(phrase, "delete", false), Reading::Condition(expected.into()));
@@ -346,6 +411,8 @@ mod tests {
             ("UnterminatedString", "rejectsUnterminatedString"),
             ("ThisOperationRequiresOwner", "requiresOwner"),
             ("UnexpectedErrorInParser", "reportsUnexpectedErrorInParser"),
+            ("FormatForbidsComments", "rejectsComments"),
+            ("LossyConversionToByte", "rejectsLossyConversionToByte"),
             ("NameExpected", "reportsNameExpected"),
             ("InvalidCharacterFoundInName", "rejectsInvalidCharacterInName"),
         ];

@@ -12,6 +12,17 @@ const CONVERSIONS: &str = "doubleValue getModifiers getTime intValue longValue s
 const FILLERS: &str = "arg checked cleaned db dto entity existing fetched found loaded maybe normalised normalized obj opt \
     optional sanitised sanitized saved str the trimmed val vm";
 
+const ABBREVIATIONS: [(&str, &str); 8] = [
+    ("clazz", "class"),
+    ("cls", "class"),
+    ("klass", "class"),
+    ("len", "length"),
+    ("msg", "message"),
+    ("opts", "options"),
+    ("pos", "position"),
+    ("req", "request"),
+];
+
 /// The parts of a call.
 #[derive(Clone, Copy)]
 pub struct Called<'a> {
@@ -77,8 +88,13 @@ pub fn subject(term: &Term, index: &Index) -> Option<String> {
 pub fn plain_noun(name: &str) -> String {
     let mut words = words_of(name);
     words.retain(|word| !is_among(FILLERS, word));
-    for word in words.iter_mut().filter(|word| is_among("clazz cls klass", word)) {
-        *word = "class".into();
+    let has_several = words.len() > 1;
+    for (at, word) in words.iter_mut().enumerate() {
+        if let Some((_, whole)) = ABBREVIATIONS.iter().find(|(short, _)| short == word) {
+            *word = (*whole).into();
+        } else if at == 0 && has_several && is_among("nb num", word) {
+            *word = "numberOf".into();
+        }
     }
     // A `checkIn` is a thing of its own.
     if let [.., before, last] = &words[..]

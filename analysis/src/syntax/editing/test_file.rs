@@ -72,12 +72,7 @@ impl TestFile {
     pub fn with_set_up(&self, annotation: Option<&str>, fields: &str, imports: &[Import]) -> Result<TestFile> {
         let class = self.editable_class()?;
         let nodes = class.field("body").map(Node::children).unwrap_or_default();
-        let mut lines = String::new();
-        for line in fields.lines() {
-            let levels = (line.len() - line.trim_start().len()) / 4;
-            let margin = if line.is_empty() { "" } else { &self.style.margin };
-            lines += &format!("\n{margin}{}{}", self.style.step.repeat(levels), line.trim_start());
-        }
+        let lines = self.as_member_lines(fields);
         let is_followed_by_gap = nodes.get(1).is_some_and(|next| next.line() > nodes[0].line() + 1);
         let text = if is_followed_by_gap {
             format!("\n{lines}")
@@ -97,6 +92,31 @@ impl TestFile {
             imports::insertions(self.root(), &self.style, &imports.iter().filter(is_lacking).cloned().collect());
         insertions.extend(annotation.map(|annotation| (class.range().start, format!("{annotation}\n"))));
         insertions.push((layout::end_of_line(&nodes, 0).0, text));
+        self.with_insertions(insertions)
+    }
+
+    /// The file with `member`, which needs no import, at the end of its primary class.
+    pub fn with_last_member(&self, member: &str) -> Result<TestFile> {
+        let class = self.editable_class()?;
+        // A class without syntax errors has a body with two braces.
+        let nodes = class.field("body").map(Node::children).unwrap_or_default();
+        let (at, line_ends_here) = layout::end_of_line(&nodes, nodes.len() - 2);
+        let closing = if line_ends_here { String::new() } else { format!("\n{}", layout::margin_of(class)) };
+        self.with_insertions(vec![(at, format!("\n{}{closing}", self.as_member_lines(member)))])
+    }
+
+    /// Each line after a line feed, and with the file's indentation in place of four spaces.
+    fn as_member_lines(&self, members: &str) -> String {
+        let mut lines = String::new();
+        for line in members.lines() {
+            let levels = (line.len() - line.trim_start().len()) / 4;
+            let margin = if line.is_empty() { "" } else { &self.style.margin };
+            lines += &format!("\n{margin}{}{}", self.style.step.repeat(levels), line.trim_start());
+        }
+        lines
+    }
+
+    fn with_insertions(&self, mut insertions: Vec<Insertion>) -> Result<TestFile> {
         for (_, text) in &mut insertions {
             *text = self.source().escape(text, self.source().text()).replace('\n', self.style.line_end);
         }

@@ -1,0 +1,73 @@
+//! Whether the words of a condition mean something to one who reads only the test.
+
+use super::lookup::singular;
+use crate::style::Sketch;
+use crate::words::{is_among, joined, words_of};
+
+/// The first of these in a condition ends its subject.
+const VERBS: &str =
+    "already are belongs can cannot contains differs do does ends equals exceeds exists has is lacks matches starts";
+/// These tell how the code finds a fault, and not what the fault is.
+const MECHANICS: [&str; 6] = ["AreNotEmpty", "DiffersFrom", "IsNotEmpty", "IsSet", "Lacks", "ThereAreTooMany"];
+
+/// A local that holds what a lookup gave may have one of these names, which do not say what was looked for.
+const GENERAL_NOUNS: &str = "element entry index object result value";
+
+/// Whether a condition speaks of something that neither the test nor the exception mentions, such as a local `lastElement`.
+/// The message is then the better source of a name.
+pub fn is_obscure(condition: &str, message: &str, exception: &str, sketch: &Sketch) -> bool {
+    let words = words_of(condition);
+    let subject = &words[..words.iter().position(|word| is_among(VERBS, word)).unwrap_or(0)];
+    let is_parameter = sketch.parameters.iter().any(|name| words_of(name).ends_with(subject));
+    // A lookup is named after its store, whatever the test calls that.
+    let is_lookup = ["Found", "NotExist", "Taken", "AnotherUser"].iter().any(|ending| condition.ends_with(ending))
+        && !matches!(subject, [word] if is_among(GENERAL_NOUNS, word));
+    if message.is_empty() || is_lookup || (is_parameter && !subject.is_empty()) {
+        return false;
+    }
+    if subject.is_empty() || MECHANICS.iter().any(|way| condition.contains(way)) {
+        return true;
+    }
+    let seen =
+        [message, exception, &sketch.setup.concat(), &sketch.call, &sketch.parameters.concat()].concat().to_lowercase();
+    subject.iter().all(|word| word != "no" && !seen.contains(&singular(word).unwrap_or(word.clone())))
+}
+
+/// `SizeIsNegative` for `ObjectPoolSizeIsNegative`, where the method is `setObjectPoolSize`.
+pub fn without_repeat(condition: String, callee: &str) -> String {
+    let words = words_of(&condition);
+    match words.iter().position(|word| is_among(VERBS, word)) {
+        Some(verb @ 3..) if words_of(callee).ends_with(&words[..verb]) => joined(&words[verb - 1..]),
+        _ => condition,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_condition_is_obscure_if_the_reader_cannot_see_its_subject() {
+        let sketch =
+            Sketch { call: "club.join(member)".into(), parameters: vec!["member".into()], ..Sketch::default() };
+        let cases = [
+            ("MemberIsNull", false),
+            ("NickIsTooLong", false),
+            ("TeamIsNotFound", false),
+            ("LastElementAlreadyExists", true),
+            ("IndexIsNotFound", true),
+            ("NicksAreNotEmpty", true),
+            ("NotVerified", true),
+        ];
+        for (condition, expected) in cases {
+            assert_eq!(is_obscure(condition, "Choose another nick", "Refusal", &sketch), expected, "{condition}");
+            assert!(!is_obscure(condition, "", "Refusal", &sketch));
+        }
+    }
+
+    #[test]
+    fn a_long_subject_that_the_method_has_said_is_shortened() {
+        assert_eq!(without_repeat("ObjectPoolSizeIsNegative".into(), "setObjectPoolSize"), "SizeIsNegative");
+        assert_eq!(without_repeat("ObjectPoolSizeIsNegative".into(), "configure"), "ObjectPoolSizeIsNegative");
+    }
+}
