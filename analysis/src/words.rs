@@ -5,10 +5,11 @@ pub fn capitalized(word: &str) -> String {
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
-/// `CSVParser` becomes `csvParser`.
+/// `CSVParser` becomes `csvParser`, and `MP3File` `mp3File`.
 pub fn decapitalized(word: &str) -> String {
     let capitals = word.chars().take_while(|c| c.is_uppercase()).count();
-    let lowered = if capitals > 1 && capitals < word.chars().count() { capitals - 1 } else { capitals };
+    let starts_next_word = word.chars().nth(capitals).is_some_and(char::is_lowercase);
+    let lowered = if capitals > 1 && starts_next_word { capitals - 1 } else { capitals };
     word.chars().take(lowered).flat_map(char::to_lowercase).chain(word.chars().skip(lowered)).collect()
 }
 

@@ -5,6 +5,7 @@ mod clause;
 mod comparison;
 mod exception;
 mod failure;
+mod idiom;
 mod lookup;
 mod ownership;
 mod pattern;
@@ -188,9 +189,13 @@ impl Naming<'_> {
 
     /// A message may say "null or empty", but a test passes only one of the two. `None` unless its code shows which.
     fn side_taken(&self, condition: &str) -> Option<String> {
-        let (start, quality) = condition.split_once("NullOr").filter(|(_, rest)| is_among("Blank Empty", rest))?;
         let code = self.sketch.setup.concat() + &self.sketch.call;
         let has_empty_text = code.contains("\"\"") || code.contains("\" \"");
+        if let Some(start) = condition.strip_suffix("InvalidOrMissing").or(condition.strip_suffix("MissingOrInvalid")) {
+            return Some(format!("{start}Invalid"))
+                .filter(|_| self.sketch.call.contains('"') && !has_empty_text && !mentions(&code, "null"));
+        }
+        let (start, quality) = condition.split_once("NullOr").filter(|(_, rest)| is_among("Blank Empty", rest))?;
         match (has_empty_text, mentions(&code, "null") || code.contains("builder().build()")) {
             (true, false) => Some(format!("{start}{quality}")),
             (false, true) => Some(format!("{start}Null")),
@@ -342,7 +347,10 @@ impl Naming<'_> {
                         .filter(|_| self.is_called && !self.sketch.has_stubs())
                 };
                 let meaning = failure::meaning(catch, attempt, cause).or_else(of_input);
-                meaning.or_else(|| self.condition_in_cause()).or(self.sketch.odd_value.clone())
+                meaning
+                    .or_else(|| self.condition_in_cause())
+                    .or(self.sketch.odd_value.clone())
+                    .or_else(|| self.closed_input())
             }
             _ if self.guard.is_in_catch() && self.sketch.failing.is_none() => {
                 self.chain.last().and_then(|thrown| failure::meaning_of_class(thrown.cause_class.as_deref()?))
@@ -370,6 +378,13 @@ impl Naming<'_> {
     fn condition_in_cause(&self) -> Option<String> {
         let words = cause_words(self.index, self.chain.last()?, self.room).filter(|_| self.is_in_english)?;
         self.reading_of(&words).condition.filter(|words| !is_outcome(words))
+    }
+
+    /// `ReaderIsClosed`, if closing it is the last thing that the test does first.
+    fn closed_input(&self) -> Option<String> {
+        let variable = self.sketch.setup.last()?.strip_suffix(".close();")?;
+        Some(format!("{}IsClosed", camel(&words_of(variable).pop()?)))
+            .filter(|_| variable.chars().all(char::is_alphanumeric))
     }
 
     /// An iterator's conditions are about its own fields, but its contract says what they mean.

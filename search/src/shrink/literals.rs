@@ -98,14 +98,17 @@ fn with_plain_twins(program: &Program, number: usize, needs_same_name: bool, cat
             && (*old != Argument::Literal(Literal::Null) || class_of(*step, *other) == class_of(at, position))
     };
     let twins: Vec<(usize, usize)> = arguments(program).filter(is_twin).collect();
-    let Some(choice) = choice.filter(|_| old.step().is_none() && twins.len() > 1 && twins[0] == (at, position)) else {
+    // Where any object will do, a text can stand for one that a step makes.
+    let can_be_literal =
+        old.step().is_none() || twins.iter().all(|(step, position)| class_of(*step, *position) == OBJECT);
+    let Some(choice) = choice.filter(|_| can_be_literal && twins.len() > 1 && twins[0] == (at, position)) else {
         return Some(Variant::Skip);
     };
     let mut changed = program.clone();
     for (step, position) in twins {
         changed.steps[step].arguments[position] = choice.clone();
     }
-    Some(Variant::Try(changed))
+    Some(Variant::Try(changed.without_orphans(program)))
 }
 
 /// Deletes ever smaller runs of a text or byte array, then makes plain the characters that only fill a place.

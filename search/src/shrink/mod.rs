@@ -99,7 +99,7 @@ pub trait Judge {
 pub fn shrink(mut program: Program, judge: &mut dyn Judge) -> Result<Program> {
     for _ in 0..4 {
         let before = program.clone();
-        let passes: [&Proposals; 26] = [
+        let passes: [&Proposals; 27] = [
             &sliced,
             &without_step,
             &mocks::in_fixture,
@@ -110,6 +110,7 @@ pub fn shrink(mut program: Program, judge: &mut dyn Judge) -> Result<Program> {
             &objects::null_in_sight,
             &plainer_overload,
             &objects::without_detour,
+            &objects::without_round_trip,
             &objects::simpler_object,
             &objects::declared_class,
             &objects::bare_object,

@@ -1,8 +1,8 @@
 //! Gives a winner plainer objects, and objects in place of the `null`s that do not matter.
 
-use super::plain_values::{plain_object, zero_sum};
+use super::plain_values::{Ordinary, plain_object, values, zero_sum};
 use super::{Judge, Variant, arguments, mocks, nulls, ordinary};
-use crate::catalog::{Catalog, Kind, MemberId, OBJECT, Origin, STRING, library};
+use crate::catalog::{Catalog, Input, Kind, MemberId, OBJECT, Origin, STRING, library};
 use crate::mocks::Role;
 use crate::pool::Pool;
 use crate::program::{Action, Argument, Program, Step};
@@ -28,10 +28,11 @@ pub fn null_in_sight(program: &Program, number: usize, _: &Catalog, _: &Pool) ->
 /// A `null` that does not matter would mislead the reader, so it gives way to a mock or a simple object. The throw may need
 /// an object of one subclass and not another, so several are tried.
 pub fn without_null(program: &Program, number: usize, catalog: &Catalog, pool: &Pool) -> Option<Variant> {
-    const CHOICES: usize = 6;
+    const CHOICES: usize = 7;
     let mut null_arguments = program.literals().filter(|(.., literal)| **literal == Literal::Null);
     let (at, position, _) = null_arguments.nth(number / CHOICES)?;
-    let wanted = program.steps[at].input(position, catalog).class;
+    let input = element_wanted(program, at, catalog).unwrap_or(program.steps[at].input(position, catalog));
+    let wanted = input.class;
     let limit = if at + 1 == program.steps.len() { MAX_STAND_IN_SIZE_IN_LAST_CALL } else { MAX_STAND_IN_SIZE };
     let is_simple = |recipe: &&Program| recipe.size(catalog) <= limit && nulls(recipe) == 0;
     let classes = pool.subclasses(wanted, catalog);
@@ -39,10 +40,47 @@ pub fn without_null(program: &Program, number: usize, catalog: &Catalog, pool: &
         classes.iter().filter_map(|class| pool.makers(*class).iter().find(is_simple)).collect();
     recipes.sort_by_cached_key(|recipe| recipe.size(catalog));
     let plain = plain_object(wanted, catalog).or(zero_sum(wanted, catalog).map(|zero| Program { steps: vec![zero] }));
-    let with_objects =
-        recipes.into_iter().take(CHOICES - 2).chain(&plain).map(|recipe| program.with_object(at, position, recipe));
+    // No program may have made a `UUID` or a date yet.
+    let written = values(&input, catalog).into_iter().find_map(|value| match value {
+        Ordinary::Made(step) => Some(Program { steps: vec![step] }),
+        Ordinary::Literal(_) => None,
+    });
+    let with_objects = written
+        .iter()
+        .chain(recipes.into_iter().take(CHOICES - 3))
+        .chain(&plain)
+        .map(|recipe| program.with_object(at, position, recipe));
     let with_mock = mocks::with_new_mock(program, at, position, wanted, catalog);
     Some(Variant::of(with_mock.into_iter().chain(with_objects).nth(number % CHOICES)))
+}
+
+/// The type of the elements, if step `at` makes or fills a collection that the project is then given.
+fn element_wanted(program: &Program, at: usize, catalog: &Catalog) -> Option<Input> {
+    let step = &program.steps[at];
+    if !catalog.class(catalog.member(step.member()?).owner).name.starts_with("java.util.Collection") {
+        return None;
+    }
+    let uses = program.uses(step.receiver(catalog).unwrap_or(at));
+    uses.into_iter().find_map(|(user, position)| match &program.steps[user].input(position, catalog).arguments[..] {
+        [element] if element.class != OBJECT => Some(element.clone()),
+        _ => None,
+    })
+}
+
+/// Each object that a getter gives back gives way to the one that the test has put in.
+pub fn without_round_trip(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
+    let mut pairs = Vec::new();
+    for (at, step) in program.steps.iter().enumerate().take(program.steps.len() - 1) {
+        let is_getter = step.member().is_some_and(|id| catalog.member(id).name.starts_with("get"));
+        if is_getter && step.made.is_some() && step.arguments.len() == 1 && step.has_receiver(catalog) {
+            pairs.extend(
+                (0..at).filter(|earlier| program.steps[*earlier].made == step.made).map(|earlier| (at, earlier)),
+            );
+        }
+    }
+    let (at, earlier) = *pairs.get(number)?;
+    let steps = program.steps.iter().map(|step| step.renumbered(|old| if old == at { earlier } else { old }));
+    Some(Variant::Try(Program { steps: steps.collect() }.only(|other| other != at)))
 }
 
 /// Each object of a subclass in turn becomes one of the class that its user declares, if both are made from nothing
@@ -78,12 +116,15 @@ pub fn declared_class(program: &Program, number: usize, catalog: &Catalog, _: &P
 pub fn bare_object(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
     let (at, position) = arguments(program).nth(number)?;
     let (user, maker) = (&program.steps[at], catalog.member_named(library::NEW_OBJECT)?);
+    let given = user.arguments[position].step();
+    // The search takes any object that is at hand, even the one under test.
+    let is_subject = given.is_some() && given == program.steps.last()?.receiver(catalog);
     let is_of_project = user.member().is_some_and(|id| catalog.member(id).source.is_some());
-    let made = user.arguments[position].step().map(|made| &program.steps[made]);
+    let made = given.map(|made| &program.steps[made]);
     let is_other_object = made.is_none_or(|step| step.member() != Some(maker))
         && (ordinary::names_an_object(&user.input(position, catalog).name)
             || made.is_some_and(|step| *step.role(catalog) == Role::Plain));
-    if !is_of_project || !is_other_object || user.input(position, catalog).class != OBJECT {
+    if !(is_subject || (is_of_project && is_other_object)) || user.input(position, catalog).class != OBJECT {
         return Some(Variant::Skip);
     }
     let bare = Step { action: Action::Use(maker), arguments: Vec::new(), made: Some(OBJECT) };

@@ -6,7 +6,7 @@ use super::lookup::singular;
 use super::subject::{Called, is_optional, plain_noun, subject};
 use crate::style::Sketch;
 use crate::traces::simple_name;
-use crate::words::{camel, capitalized, is_among, is_quality, joined, mentions, words_of};
+use crate::words::{camel, capitalized, decapitalized, is_among, is_quality, joined, mentions, words_of};
 use throwline_core::index::Index;
 use throwline_core::java::{Operator, UnaryOperator, Value};
 use throwline_core::term::{Kind, Opaque, Term};
@@ -53,7 +53,10 @@ impl Clause {
     pub fn text(&self) -> String {
         // A count such as `weeks` is one number, but a collection is its elements.
         let is_of_elements = ["Empty", "Found", "Null"].iter().any(|word| self.predicate.contains(word));
+        // In `NumberOfTries`, the plural is not the subject.
+        let is_one_noun = !words_of(&self.subject).iter().any(|word| is_among("between for of per", word));
         if is_of_elements
+            && is_one_noun
             && singular(&self.subject).is_some()
             && let Some(rest) = self.predicate.strip_prefix("Is")
         {
@@ -155,9 +158,13 @@ impl Wording<'_> {
         if let [first, .., _] = &clauses[..]
             && clauses.iter().all(|clause| clause.subject == first.subject && clause.predicate.starts_with("IsNot"))
         {
-            let what = |clause: &Clause| clause.predicate["IsNot".len()..].to_owned();
-            let predicate = match &clauses[..] {
-                [first, second] => format!("IsNeither{}Nor{}", what(first), what(second)),
+            let others: Vec<&str> = clauses.iter().map(|clause| &clause.predicate["IsNot".len()..]).collect();
+            let predicate = match others[..] {
+                _ if others[0].starts_with(|c: char| c.is_ascii_digit()) => "IsWrong".to_owned(),
+                [first, second] if words_of(first).len() + words_of(second).len() == 2 => {
+                    format!("IsNeither{first}Nor{second}")
+                }
+                [_, _] => return None,
                 _ => "IsUnsupported".to_owned(),
             };
             return Some(Clause::new(first.subject.clone(), &predicate));
@@ -211,6 +218,23 @@ impl Wording<'_> {
         }
     }
 
+    /// Whether the test gives a bean's property the `null` or the empty text that a clause speaks of; `None` unless it sets it.
+    fn is_set_so(&self, clause: &Clause) -> Option<bool> {
+        let (setter, field) = (format!(".set{}(", clause.subject), format!(".{} = ", decapitalized(&clause.subject)));
+        let given = self
+            .sketch
+            .setup
+            .iter()
+            .rev()
+            .find_map(|statement| statement.split_once(&setter).or(statement.split_once(&field)))?
+            .1;
+        match clause.predicate.as_str() {
+            "IsNull" => Some(given.starts_with("null")),
+            "IsBlank" | "IsEmpty" if given.starts_with('"') => Some(given[1..].trim_start().starts_with('"')),
+            _ => None,
+        }
+    }
+
     fn any_of(&self, operands: &[(&Term, bool)]) -> Option<Clause> {
         // A test takes one side of `a == null || a.isEmpty()`, and its name should not promise both.
         let mut possible = operands.to_vec();
@@ -231,8 +255,12 @@ impl Wording<'_> {
         {
             return Some(clause);
         }
-        let clauses: Vec<Clause> =
+        let mut clauses: Vec<Clause> =
             possible.iter().map(|(term, holds)| self.clause(term, *holds)).collect::<Option<_>>()?;
+        if let Some(taken) = clauses.iter().find(|clause| self.is_set_so(clause) == Some(true)) {
+            return Some(taken.clone());
+        }
+        clauses.retain(|clause| self.is_set_so(clause) != Some(false));
         if let Some(taken) = clauses.iter().find(|clause| Some(clause.text()) == self.sketch.odd_argument) {
             return Some(taken.clone());
         }

@@ -35,6 +35,8 @@ impl Wording<'_> {
         } else if right.value().is_some() && *left.ty() != Type::Char {
             let is_less = matches!(operator, Operator::Less | Operator::LessOrEqual);
             Some(Clause::is(self.subject(left)?, true, if is_less { "TooSmall" } else { "TooLarge" }))
+        } else if let Some(clause) = self.index_past_end(operator, left, right) {
+            Some(clause)
         } else {
             let relation = match operator {
                 Operator::Less => "IsLessThan",
@@ -44,6 +46,18 @@ impl Wording<'_> {
             };
             self.relation(left, relation, right)
         }
+    }
+
+    /// For `index >= items.length`, either way round.
+    fn index_past_end(&self, operator: Operator, left: &Term, right: &Term) -> Option<Clause> {
+        let (index, length) = match operator {
+            Operator::GreaterOrEqual => (left, right),
+            Operator::LessOrEqual => (right, left),
+            _ => return None,
+        };
+        measured(length)?;
+        let noun = self.subject(index).filter(|noun| noun.ends_with("Index") || noun.ends_with("Position"))?;
+        Some(Clause::is(noun, true, "OutOfBounds"))
     }
 
     pub fn equality(&self, left: &Term, right: &Term, is_equal: bool) -> Option<Clause> {
@@ -66,6 +80,12 @@ impl Wording<'_> {
             _ => {
                 if let Some(clause) = self.other_owner(left, right).filter(|_| !is_equal) {
                     return Some(clause);
+                }
+                // `code.equals(code.toUpperCase())`
+                if let Some(call) =
+                    Called::behind(right).filter(|call| call.receiver == Some(left) && call.name.ends_with("Case"))
+                {
+                    return Some(Clause::is(self.subject(left)?, is_equal, call.name.trim_start_matches("to")));
                 }
                 let (mut first, mut second) = (self.subject(left)?, self.subject(right)?);
                 let is_one_a_parameter = [left, right].iter().any(|side| matches!(side.kind(), Kind::Parameter(_)));

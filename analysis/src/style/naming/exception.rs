@@ -82,6 +82,10 @@ pub fn cause_words(index: &Index, thrown: &Thrown, room: usize) -> Option<String
         return None;
     }
     let message = thrown.cause_message.as_deref().filter(|message| *message != STUB_MESSAGE && message.is_ascii())?;
+    // It may itself only wrap one of the JDK's.
+    if message.starts_with("java.") {
+        return None;
+    }
     phrase(&without_values(message), room)
 }
 

@@ -173,7 +173,10 @@ pub fn entity_of_store(store: &Term) -> Option<String> {
     for name in [variable, simple_name(store.ty().class_name()?)] {
         let mut words = words_of(name);
         let count = words.len();
-        while words.last().is_some_and(|word| is_among(STORE_WORDS, word)) {
+        // A `StoreRepository` holds stores, and a `ClientService` clients.
+        let is_entity =
+            |words: &[String]| words.len() < count && matches!(words, [only] if is_among("client service store", only));
+        while !is_entity(&words) && words.last().is_some_and(|word| is_among(STORE_WORDS, word)) {
             words.pop();
         }
         if words.len() < count && !words.is_empty() && words != ["crud"] {

@@ -141,7 +141,15 @@ pub fn display_name(name: &str) -> String {
     let name = name.strip_prefix("test").filter(|rest| rest.starts_with(|c: char| !c.is_lowercase())).unwrap_or(name);
     let pieces = if is_snake_case(name) { vec![name] } else { pieces_of(name) };
     let phrases: Vec<String> = pieces.iter().map(|piece| words_of(piece).join(" ")).collect();
-    let sentence = quoted(&capitalized(&phrases.join(", ")), false);
+    let mut sentence = String::new();
+    for word in phrases.join(", ").split(' ') {
+        // `than10` is two words, and `base64` one.
+        let letters =
+            word.find(|c: char| c.is_ascii_digit()).filter(|at| *at > 2 && !is_among("base sha utf", &word[..*at]));
+        let (letters, number) = word.split_at(letters.unwrap_or(word.len()));
+        sentence += &format!(" {}", [letters, number].join(" ").trim_end());
+    }
+    let sentence = quoted(&capitalized(sentence.trim_start()), false);
     format!("@DisplayName({sentence})")
 }
 
@@ -256,6 +264,7 @@ mod tests {
     fn a_display_name_has_the_words_of_the_name() {
         assert_eq!(display_name("testJoinThrowsWhenFull"), "@DisplayName(\"Join throws when full\")");
         assert_eq!(display_name("join_ClubIsFull_Throws"), "@DisplayName(\"Join, club is full, throws\")");
+        assert_eq!(display_name("base64IsOver10Lines"), "@DisplayName(\"Base64 is over 10 lines\")");
         assert_eq!(display_name("join_throws_when_full"), "@DisplayName(\"Join throws when full\")");
     }
 

@@ -69,7 +69,10 @@ pub fn phrase(message: &str, room: usize) -> Option<String> {
         words.pop();
     }
     // "Only allowed when" and "does not belong to" say nothing without their ends.
-    if words.ends_with(&["only", "allowed"]) || words.ends_with(&["belong"]) {
+    if words.ends_with(&["only", "allowed"])
+        || words.ends_with(&["belong"])
+        || words.ends_with(&["have", "non", "null"])
+    {
         return None;
     }
     // "Cannot have both a key" has lost the other half.
@@ -193,7 +196,8 @@ fn first_clause(message: &str) -> Vec<&str> {
                 words.extend(["wrong", "number", "of"]);
             }
         } else {
-            let pieces = bare.split(|c: char| !c.is_ascii_alphanumeric());
+            // In `Character[0]`, the number is a value.
+            let pieces = bare.split('[').next().unwrap_or(bare).split(|c: char| !c.is_ascii_alphanumeric());
             words.extend(pieces.filter(|piece| {
                 (piece.len() > 1 || piece.starts_with(|c: char| c.is_ascii_digit()))
                     && !is_among("an currently following please the these this unexpectedly", piece)

@@ -8,7 +8,8 @@ use crate::words::{is_among, joined, words_of};
 const VERBS: &str =
     "already are belongs can cannot contains differs do does ends equals exceeds exists has is lacks matches starts";
 /// These tell how the code finds a fault, and not what the fault is.
-const MECHANICS: [&str; 6] = ["AreNotEmpty", "DiffersFrom", "IsNotEmpty", "IsSet", "Lacks", "ThereAreTooMany"];
+const MECHANICS: [&str; 7] =
+    ["AndNot", "AreNotEmpty", "DiffersFrom", "IsNotEmpty", "IsSet", "Lacks", "ThereAreTooMany"];
 
 /// A local that holds what a lookup gave may have one of these names, which do not say what was looked for.
 const GENERAL_NOUNS: &str = "element entry index object result value";
@@ -18,11 +19,18 @@ const GENERAL_NOUNS: &str = "element entry index object result value";
 pub fn is_obscure(condition: &str, message: &str, exception: &str, sketch: &Sketch) -> bool {
     let words = words_of(condition);
     let subject = &words[..words.iter().position(|word| is_among(VERBS, word)).unwrap_or(0)];
+    // A class is often no interface or array only because an earlier branch has dealt with those.
+    if let [.., not, kind] = &words[..]
+        && not == "not"
+        && is_among("array interface", kind)
+    {
+        return !message.is_empty() && !message.to_lowercase().contains(kind);
+    }
     let is_parameter = sketch.parameters.iter().any(|name| words_of(name).ends_with(subject));
     // A lookup is named after its store, whatever the test calls that.
     let is_lookup = ["Found", "NotExist", "Taken", "AnotherUser"].iter().any(|ending| condition.ends_with(ending))
         && !matches!(subject, [word] if is_among(GENERAL_NOUNS, word));
-    if message.is_empty() || is_lookup || (is_parameter && !subject.is_empty()) {
+    if message.is_empty() || is_lookup || condition.ends_with("HasWrongType") || (is_parameter && !subject.is_empty()) {
         return false;
     }
     if subject.is_empty() || MECHANICS.iter().any(|way| condition.contains(way)) {
@@ -37,7 +45,9 @@ pub fn is_obscure(condition: &str, message: &str, exception: &str, sketch: &Sket
 pub fn without_repeat(condition: String, callee: &str) -> String {
     let words = words_of(&condition);
     match words.iter().position(|word| is_among(VERBS, word)) {
-        Some(verb @ 3..) if words_of(callee).ends_with(&words[..verb]) => joined(&words[verb - 1..]),
+        Some(verb @ 3..) if words_of(callee).ends_with(&words[..verb]) && words[verb - 2] != "of" => {
+            joined(&words[verb - 1..])
+        }
         _ => condition,
     }
 }
@@ -56,6 +66,7 @@ mod tests {
             ("TeamIsNotFound", false),
             ("LastElementAlreadyExists", true),
             ("IndexIsNotFound", true),
+            ("MemberIsNotInterface", true),
             ("NicksAreNotEmpty", true),
             ("NotVerified", true),
         ];

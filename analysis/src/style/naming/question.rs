@@ -35,6 +35,14 @@ impl Wording<'_> {
             ("isNotEmpty" | "hasLength", None, [value]) => self.lack(value, !answer, "Empty"),
             ("isBlank", None, [value]) => self.lack(value, answer, "Blank"),
             ("isNotBlank" | "hasText", None, [value]) => self.lack(value, !answer, "Blank"),
+            ("isAssignableFrom", Some(_), [class])
+                if !answer && let Some(asked) = Called::behind(class).filter(|asked| asked.name == "getClass") =>
+            {
+                Some(Clause::new(self.subject(asked.receiver?).unwrap_or("Value".into()), "HasWrongType"))
+            }
+            ("isInstance", Some(_), [value]) if !answer => {
+                Some(Clause::new(self.subject(value).unwrap_or("Value".into()), "HasWrongType"))
+            }
             ("containsKey", Some(_), [key]) => self.key_presence(key, answer),
             ("contains", Some(container), [element]) => {
                 let (noun, container) = (self.subject(element)?, self.subject(container)?);

@@ -1,13 +1,14 @@
 //! Turns a message into what a test shows. A message most often states a rule, and a test's name says how that is broken:
 //! "name must not be blank" gives `throwsWhenNameIsBlank`.
 
+use super::idiom;
 use super::lookup::singular;
 use super::phrase::{LEAD_INS, fact};
 use crate::words::{camel, is_among, is_quality, joined, words_of};
 
-const OBLIGING: &str = "has have must need needs should";
+pub const OBLIGING: &str = "has have must need needs should";
 const FORBIDDING: &str = "may must should";
-const BEING_THERE: &str = "defined given mandatory present provided required set specified supplied";
+pub const BEING_THERE: &str = "defined given mandatory present provided required set specified supplied";
 const FAULTS: &str = "blank empty expired illegal incompatible incorrect insufficient invalid malformed missing negative null \
     unknown unrecognised unrecognized unsupported wrong";
 /// After "cannot", these state a rule. Another verb may tell of a failure, as in "cannot start".
@@ -15,8 +16,8 @@ const OF_STATES: &str = "contain contains equal equals exceed exceeds have inclu
 const IRREGULAR_PARTICIPLES: &str = "bought bound built cast chosen done found given held kept made overridden overwritten paid \
     put read reset run seen sent set shown sold split taken undone withdrawn written";
 /// These make a thing one that code rejects.
-const UNWANTED: &str =
-    "ambiguous bad circular conflicting cyclic duplicate incomplete lossy mismatched mismatching partial";
+pub const UNWANTED: &str =
+    "ambiguous bad circular conflicting cyclic duplicate incomplete lossy mismatched mismatching partial premature";
 const TOLERATED: &str = "allowed permitted";
 
 #[derive(Debug, PartialEq, Eq)]
@@ -40,8 +41,9 @@ pub fn reading(phrase: &str, callee: &str, is_in_catch: bool) -> Reading {
     {
         words.remove(0);
     }
-    let found = refusal(&words)
-        .or_else(|| set_phrase(&words).map(Reading::Condition))
+    let found = idiom::condition(&words)
+        .map(Reading::Condition)
+        .or_else(|| refusal(&words))
         .or_else(|| restriction(&words).map(Reading::Condition))
         .or_else(|| broken_rule(&words).map(Reading::Condition))
         .or_else(|| inability(&words, callee, is_in_catch))
@@ -55,45 +57,6 @@ pub fn reading(phrase: &str, callee: &str, is_in_catch: bool) -> Reading {
             Reading::Result(format!("expects{}", joined(rest)))
         }
         _ => Reading::Result(format!("reports{phrase}")),
-    }
-}
-
-/// For the turns of phrase that tell of a fault without stating it: "call 'open' first", "must specify a name".
-fn set_phrase(words: &[String]) -> Option<String> {
-    let texts: Vec<&str> = words.iter().map(String::as_str).collect();
-    let noun_after = |count: usize| {
-        let noun = words[count..].iter().take_while(|word| !is_among(LEAD_INS, word)).count();
-        if (1..=3).contains(&noun) { Some(joined(&words[count..count + noun])) } else { None }
-    };
-    let start = usize::from(texts.first() == Some(&"you"));
-    let has_no_verb = !texts.iter().any(|word| is_among(OBLIGING, word) || is_among("are be cannot is was were", word));
-    match texts[start..] {
-        ["call", .., "first"] | ["must", "call", .., "first"] => {
-            let method = texts.iter().filter(|word| !is_among("call first method must you", word));
-            Some(method.map(|word| camel(word)).collect::<String>() + "WasNotCalled")
-                .filter(|_| texts.len() > start + 2)
-        }
-        ["must", verb, _, ..] if is_among("give provide set specify supply", verb) => {
-            Some(noun_after(start + 2)? + "IsMissing")
-        }
-        ["either", .., "must", "be", quality] if is_among(BEING_THERE, quality) => {
-            let sides: Vec<String> = words[1..words.len() - 3].split(|word| word == "or").map(joined).collect();
-            Some(format!("Neither{}IsGiven", sides.join("Nor")))
-        }
-        // "Buffer too short" and "size less than minimum" have no verb.
-        [_, .., "too", quality] if has_no_verb => {
-            Some(format!("{}IsToo{}", joined(&words[..words.len() - 2]), camel(quality)))
-        }
-        [_, .., "less" | "smaller"] if has_no_verb => Some(joined(&words[..words.len() - 1]) + "IsTooSmall"),
-        [_, .., "greater" | "larger"] if has_no_verb => Some(joined(&words[..words.len() - 1]) + "IsTooLarge"),
-        ["missing", "argument", ..] => Some("ArgumentIsMissing".into()),
-        ["nonexistent", _, ..] => Some(noun_after(1)? + "DoesNotExist"),
-        ["found", first, _, ..] if is_among(UNWANTED, first) => Some(noun_after(1)? + "IsFound"),
-        ["did", "not", "expect", _, ..] => Some(noun_after(3)? + "IsUnexpected"),
-        [.., "error", "while", "trying", "to", _, _] | ["error", "while", "trying", "to", _, ..] => {
-            Some(format!("UnableTo{}", joined(&words[texts.iter().position(|word| *word == "to")? + 1..])))
-        }
-        _ => None,
     }
 }
 
@@ -118,7 +81,7 @@ fn failed_action(words: &[String]) -> Option<String> {
         [action, ..] if tells_of_failure && action.ends_with("ing") && action != "string" => {
             Some(format!("{}Fails", joined(&words[start..])))
         }
-        [_, "failed"] | [_, _, "failed"] | [_, _, _, "failed"] if start == 0 && !texts.contains(&"has") => {
+        [_, .., "failed"] if start == 0 && texts.len() <= 5 && !texts.contains(&"has") => {
             Some(format!("{}Fails", joined(&words[..words.len() - 1])))
         }
         _ => None,
@@ -385,17 +348,7 @@ mod tests {
             ("NoActiveLockInThread", "ThereIsNoActiveLockInThread"),
             ("NotEnoughSeats", "ThereAreNotEnoughSeats"),
             ("AlreadyUsedForOtherType", "AlreadyUsedForOtherType"),
-            ("CallOpenMethodFirst", "OpenWasNotCalled"),
-            ("EitherIdOrShortNameMustBeSpecified", "NeitherIdNorShortNameIsGiven"),
-            ("InputBufferTooShort", "InputBufferIsTooShort"),
-            ("FileSizeLess", "FileSizeIsTooSmall"),
             ("QuoteCharCharacterAndDelimiterCannotBeSame", "QuoteCharAndDelimiterAreTheSame"),
-            ("MustSpecifyName", "NameIsMissing"),
-            ("MissingArgumentForOption", "ArgumentIsMissing"),
-            ("NonexistentVertex", "VertexDoesNotExist"),
-            ("FoundCyclicDependency", "CyclicDependencyIsFound"),
-            ("DidNotExpectName", "NameIsUnexpected"),
-            ("SyntaxErrorWhileTryingToLoadFile", "UnableToLoadFile"),
             ("ClassDeclaresTwoFields", "ClassDeclaresTwoFields"),
         ];
         for (phrase, expected) in conditions {

@@ -69,6 +69,12 @@ pub fn subject(term: &Term, index: &Index) -> Option<String> {
                 subject(receiver, index)
             } else if name == "getValue" {
                 subject(receiver, index).or(Some("Value".into()))
+            } else if name == "getId"
+                && Called::behind(receiver)
+                    .is_some_and(|call| call.name.starts_with("get") && call.arguments.is_empty())
+            {
+                // In `order.getCustomer().getId()`, a mere "id" would be taken for the order's.
+                Some(subject(receiver, index).unwrap_or_default() + "Id")
             } else if is_among("length size", name) {
                 Some(subject(receiver, index)? + &capitalized(name))
             } else if let Some(property) = name.strip_prefix("get").filter(|rest| rest.starts_with(char::is_uppercase))
