@@ -227,7 +227,16 @@ fn getters_tell_throws_apart_unless_they_vary_or_mislead() {
             public static class Jam extends RuntimeException {
                 private final int code = 4;
                 public int getCode() { return code + 1; } }
+            public static class TillError {
+                private final String message;
+                TillError(String message) { this.message = message; }
+                public String getMessage() { return message; } }
+            public static class Complaint extends RuntimeException {
+                private final transient TillError error;
+                Complaint(TillError error) { this.error = error; }
+                public TillError getError() { return error; } }
             public static void take(int coins) {
+                if (coins == 7) throw new Complaint(new TillError(\"seven is unlucky\"));
                 if (coins == 0) throw new Refusal(Kind.EMPTY);
                 if (coins > 9) throw new Refusal(Kind.FULL);
                 if (coins < 0) throw new Refusal(Kind.values()[0]);
@@ -243,6 +252,8 @@ fn getters_tell_throws_apart_unless_they_vary_or_mislead() {
         assert!(!test.contains("getZone"), "{test}");
     }
     assert!(!test_for(&copy, &report, "new Jam").contains("getCode"));
+    let complaint = test_for(&copy, &report, "coins == 7");
+    assert!(complaint.contains("assertEquals(\"seven is unlucky\", e.getError().getMessage());"), "{complaint}");
 }
 
 #[test]

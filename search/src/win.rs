@@ -200,7 +200,16 @@ fn has_deep_collaborator(program: &Program, catalog: &Catalog) -> bool {
         step.member().is_some_and(|id| catalog.member(id).kind == Kind::Constructor)
             && step.needs().any(|needed| program.steps[needed].role(catalog).is_mock())
     };
+    let replaces_mock = |step: &Step| {
+        let given = step.arguments.get(1).and_then(Argument::step).map(|at| &program.steps[at]);
+        *step.role(catalog) == Role::Injection
+            && given.is_some_and(|given| *given.role(catalog) == Role::Plain)
+            && catalog.mocks.maker_of(step.input(1, catalog).class).is_some()
+    };
     let subject = &program.steps[subject];
+    if matches!(subject.role(catalog), Role::FixtureField { .. }) {
+        return program.steps.iter().any(replaces_mock);
+    }
     let has_mock = subject.needs().any(|needed| program.steps[needed].role(catalog).is_mock());
     subject.arguments.iter().enumerate().any(|(position, given)| {
         let class = subject.input(position, catalog).class;

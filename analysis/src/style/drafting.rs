@@ -46,6 +46,8 @@ impl Expected {
         let is_named = |name: &&String| simple_name(&name.replace('$', ".")) == simple_name(&class);
         let visible: Vec<&String> = thrown.classes.iter().skip_while(|name| !is_named(name)).collect();
         thrown.getters.retain(|getter| visible.contains(&&getter.owner));
+        // What a library's exception keeps in an object of its own may change with the library.
+        thrown.getters.retain(|getter| !getter.name.contains('.') || is_own(&getter.owner));
         let keeps_letters = thrown.message.as_deref().is_some_and(|message| is_spelt_out_in_sources(message, index));
         Self { thrown, class, imports, cause, throws: Neighbourhood::default(), keeps_letters }
     }

@@ -7,7 +7,7 @@ use crate::words::words_of;
 use throwline_core::verdict::{Getter, GetterValue, Thrown};
 
 const MAX_GETTERS: usize = 2;
-const MAX_TEXT_CHARS: usize = 60;
+const MAX_TEXT_CHARS: usize = 80;
 /// A getter with one of these words gives what another run or machine may change.
 const UNSTABLE_WORDS: [&str; 19] = [
     "at",
@@ -31,7 +31,7 @@ const UNSTABLE_WORDS: [&str; 19] = [
     "uuid",
 ];
 /// A getter that ends in one of these says what went wrong. Others tend to repeat the test's own input.
-const TELLING_WORDS: [&str; 7] = ["code", "error", "key", "kind", "reason", "status", "type"];
+const TELLING_WORDS: [&str; 8] = ["code", "error", "key", "kind", "message", "reason", "status", "type"];
 
 /// The source of a throw and of its siblings. Both are empty if the throw is not known.
 #[derive(Clone, Default)]

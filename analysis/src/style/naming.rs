@@ -191,9 +191,14 @@ impl Naming<'_> {
     fn side_taken(&self, condition: &str) -> Option<String> {
         let code = self.sketch.setup.concat() + &self.sketch.call;
         let has_empty_text = code.contains("\"\"") || code.contains("\" \"");
-        if let Some(start) = condition.strip_suffix("InvalidOrMissing").or(condition.strip_suffix("MissingOrInvalid")) {
-            return Some(format!("{start}Invalid"))
-                .filter(|_| self.sketch.call.contains('"') && !has_empty_text && !mentions(&code, "null"));
+        let endings = ["ExpiredOrInvalid", "InvalidOrExpired", "InvalidOrMissing", "MissingOrInvalid"];
+        if let Some(start) = endings.iter().find_map(|ending| condition.strip_suffix(ending)) {
+            return Some(format!("{start}Invalid")).filter(|_| {
+                self.sketch.call.contains('"')
+                    && !self.sketch.has_stubs()
+                    && !has_empty_text
+                    && !mentions(&code, "null")
+            });
         }
         let (start, quality) = condition.split_once("NullOr").filter(|(_, rest)| is_among("Blank Empty", rest))?;
         match (has_empty_text, mentions(&code, "null") || code.contains("builder().build()")) {

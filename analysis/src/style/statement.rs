@@ -93,7 +93,7 @@ impl ThrowStatement {
     }
 }
 
-/// Whether the code after a literal has a comma outside the brackets that it opens itself.
+/// Whether the code after a literal has a comma, or goes on with another call, outside the brackets that it opens itself.
 fn ends_argument(code: &str) -> bool {
     let mut depth = 0;
     for c in code.chars() {
@@ -101,6 +101,8 @@ fn ends_argument(code: &str) -> bool {
             '(' => depth += 1,
             ')' => depth -= 1,
             ',' if depth <= 0 => return true,
+            // The next link of a builder's chain.
+            '.' if depth < 0 => return true,
             _ => {}
         }
     }
@@ -124,6 +126,7 @@ mod tests {
             (r#"new Alert("A new pet has no tag", "pets", "tagged");"#, "A new pet has no tag %"),
             (r#"new Alert("Pet Passport", id, "Stamp is missing");"#, "Stamp is missing %"),
             (r#"new Alert("Pet " + name(a, b) + " is " + "away", "away");"#, "Pet % is away %"),
+            (r#"new Alert(note().text("Pet is away").code("400").build());"#, "Pet is away %"),
             (r#"new Alert("tagged");"#, "tagged %"),
         ];
         for (source, expected) in cases {

@@ -94,7 +94,10 @@ pub const SPECIAL_MAKERS: &[&str] = &[
     "java.time.Year#of(int)",
     "java.time.YearMonth#parse(java.lang.CharSequence)",
     "java.time.ZonedDateTime#parse(java.lang.CharSequence)",
-    "java.sql.Timestamp#<init>(long)",
+    "java.time.OffsetTime#parse(java.lang.CharSequence)",
+    "java.sql.Date#valueOf(java.lang.String)",
+    "java.sql.Time#valueOf(java.lang.String)",
+    "java.sql.Timestamp#valueOf(java.lang.String)",
     "java.util.Currency#getInstance(java.lang.String)",
     "java.util.EnumMap#<init>(java.lang.Class)",
     "java.util.EnumSet#noneOf(java.lang.Class)",
@@ -139,7 +142,8 @@ pub const IMPLEMENTATIONS: &[(&str, &str)] = &[
 
 /// Whether a method of this name gives another value at each call.
 pub fn varies(name: &str) -> bool {
-    name == "now" || name.contains("random") || name.contains("Random")
+    let tells_time = name.contains("urrent") && (name.contains("Date") || name.contains("Time"));
+    name == "now" || name == "today" || tells_time || name.contains("random") || name.contains("Random")
 }
 
 /// Reactor's classes have dozens of factories that block, never end, or fix the type argument. Only the plain ones serve.
@@ -171,6 +175,14 @@ pub const EXAMPLES: &[(&str, usize, &str)] = &[
     ("java.time.ZonedDateTime#parse(java.lang.CharSequence)", 0, "2999-01-01T12:00Z"),
     ("java.time.LocalTime#parse(java.lang.CharSequence)", 0, "12:00"),
     ("java.time.LocalTime#parse(java.lang.CharSequence)", 0, "18:00"),
+    ("java.time.OffsetTime#parse(java.lang.CharSequence)", 0, "12:00Z"),
+    ("java.time.OffsetTime#parse(java.lang.CharSequence)", 0, "18:00Z"),
+    ("java.sql.Date#valueOf(java.lang.String)", 0, "2000-01-01"),
+    ("java.sql.Date#valueOf(java.lang.String)", 0, "2999-01-01"),
+    ("java.sql.Time#valueOf(java.lang.String)", 0, "12:00:00"),
+    ("java.sql.Time#valueOf(java.lang.String)", 0, "18:00:00"),
+    ("java.sql.Timestamp#valueOf(java.lang.String)", 0, "2000-01-01 12:00:00"),
+    ("java.sql.Timestamp#valueOf(java.lang.String)", 0, "2999-01-01 12:00:00"),
     ("java.util.Currency#getInstance(java.lang.String)", 0, "EUR"),
     ("java.util.Currency#getInstance(java.lang.String)", 0, "USD"),
     ("java.util.UUID#fromString(java.lang.String)", 0, UUID),

@@ -82,6 +82,7 @@ impl<'a> Names<'a> {
     pub fn variable(&self, input: &Input, taken: &mut BTreeSet<String>) -> String {
         let class = self.catalog.class(input.class);
         let simple = class.name.rsplit(['.', '$']).find(|part| !part.is_empty()).unwrap_or_default();
+        let simple = &simple.replace('_', "");
         let simple = simple.strip_suffix("Impl").filter(|stem| !stem.is_empty()).unwrap_or(simple);
         let wanted: Vec<String> = match &*class.name {
             _ if input.name.len() > 1 && !input.name.contains('_') => vec![input.name.to_string()],

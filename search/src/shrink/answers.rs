@@ -125,7 +125,10 @@ fn vague_calls(win: &Win, catalog: &Catalog) -> usize {
     let is_zero =
         |argument: &Argument| matches!(argument, Argument::Literal(Literal::Primitive(Type::Int | Type::Long, 0)));
     let is_vague = |call: &&Collaboration| call.arguments.as_ref().is_none_or(|all| all.iter().flatten().any(is_zero));
-    win.calls.iter().filter(is_vague).filter(|call| call.may_decide(&win.program, catalog)).count()
+    // A call on the way that gets no stub does not show in the test.
+    let last = Collaboration::latest(&win.calls).map(|call| call.order);
+    let shows = |call: &&Collaboration| call.is_stubbed(&win.program) || Some(call.order) == last;
+    win.calls.iter().filter(is_vague).filter(shows).filter(|call| call.may_decide(&win.program, catalog)).count()
 }
 
 /// What a person would have the mock answer: a literal, or a program that ends in an object.

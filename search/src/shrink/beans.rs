@@ -7,7 +7,7 @@ use crate::catalog::{Catalog, ClassId, Kind, MemberId, Origin, STRING, Scope};
 use crate::goal::PropertyRead;
 use crate::mocks::{Role, has_any};
 use crate::program::{Argument, Program, Step};
-use throwline_analysis::words::{capitalized, decapitalized};
+use throwline_analysis::words::{capitalized, decapitalized, words_of};
 use throwline_core::Result;
 use throwline_core::literal::Literal;
 
@@ -78,8 +78,10 @@ pub fn state_deciding_defaults(tested: &[PropertyRead], judge: &mut dyn Judge) -
             continue;
         };
         let Some(asking) = asking_for(&read.name, &program, *number, catalog) else { continue };
-        let stated = empty_values(catalog.member(setter).inputs[1].class, catalog);
-        let stated = stated.into_iter().map(|value| with_value(&program, bean, setter, value, catalog)).collect();
+        // Where an ordinary value fires the throw too, the default decides nothing.
+        let input = &catalog.member(setter).inputs[1];
+        let stated = values(input, catalog).into_iter().take(1).chain(empty_values(input.class, catalog));
+        let stated = stated.map(|value| with_value(&program, bean, setter, value, catalog)).collect();
         if judge.gives_nothing(asking)? {
             judge.takes_first_of(stated)?;
         }
@@ -191,6 +193,8 @@ fn properties_to_set(program: &Program, bean: &Bean, reads: &[PropertyRead], cat
         wanted.extend(IDENTIFYING.into_iter().filter(is_unset).take(MAX_IDENTIFYING));
     }
 
+    // The code may look something up by an id, so those must not be crowded out.
+    wanted.sort_by_key(|name| words_of(name).last().is_none_or(|word| word != "id"));
     let mut chosen: Vec<&str> = Vec::new();
     for name in wanted.into_iter().filter(is_unset) {
         if !chosen.contains(&name) && called.len() + chosen.len() < MAX_PROPERTIES {

@@ -31,7 +31,7 @@ pub use reflection::use_samples;
 pub use setters::{chain_builders, complete_builder};
 pub use telling::use_telling_texts;
 
-use crate::catalog::{Catalog, Input, MemberId, Origin, library};
+use crate::catalog::{Catalog, Input, MemberId, OBJECT, Origin, library};
 use crate::pool::Pool;
 use crate::program::{Action, Argument, Program, Step};
 use crate::values::ordinary;
@@ -99,13 +99,14 @@ pub trait Judge {
 pub fn shrink(mut program: Program, judge: &mut dyn Judge) -> Result<Program> {
     for _ in 0..4 {
         let before = program.clone();
-        let passes: [&Proposals; 27] = [
+        let passes: [&Proposals; 28] = [
             &sliced,
             &without_step,
             &mocks::in_fixture,
             &fields::field_for_object,
             &without_element,
             &empty_array,
+            &own_collection,
             &without_alias,
             &objects::null_in_sight,
             &plainer_overload,
@@ -219,14 +220,34 @@ fn empty_array(program: &Program, number: usize, catalog: &Catalog, _: &Pool) ->
     Some(Variant::Try(program.with_object(at, position, &Program { steps: vec![empty] })))
 }
 
+/// A collection that one call takes for several parameters gives way to an empty one in each place in turn.
+fn own_collection(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
+    let mut choices = Vec::new();
+    for (at, position) in arguments(program) {
+        let step = &program.steps[at];
+        let is_shared = step.arguments[position].step().is_some()
+            && step.arguments.iter().filter(|other| **other == step.arguments[position]).count() > 1;
+        let wanted = step.input(position, catalog).class;
+        if is_shared && wanted != OBJECT {
+            choices.extend(plain_values::empty_collection(wanted, catalog).map(|maker| (at, position, maker)));
+        }
+    }
+    let (at, position, maker) = *choices.get(number)?;
+    Some(Variant::Try(program.with_object(at, position, &Program { steps: vec![Step::of(maker, Vec::new())] })))
+}
+
 /// Where a call hands back its receiver, the later steps use that.
 fn without_alias(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
     let step = program.steps.get(number)?;
     let receiver = step.receiver(catalog);
     let uses = |of: usize| program.steps.iter().flat_map(Step::needs).filter(|needed| *needed == of).count();
     // A chain reads well as long as nothing else needs its links.
-    let receiver =
-        receiver.filter(|receiver| program.steps[*receiver].made == step.made && uses(*receiver) + uses(number) > 2);
+    // A bean's setters are statements, even if they could be chained, so that more can be added and a stub can name the bean.
+    let sets_bean = step.member().is_some_and(|id| catalog.member(id).name.starts_with("set"))
+        && step.made.is_some_and(|class| !catalog.is_builder(class) && catalog.plain_constructor(class).is_some());
+    let receiver = receiver.filter(|receiver| {
+        program.steps[*receiver].made == step.made && (sets_bean || uses(*receiver) + uses(number) > 2)
+    });
     let steps = |receiver: usize| {
         program.steps.iter().map(|step| step.renumbered(|old| if old == number { receiver } else { old })).collect()
     };

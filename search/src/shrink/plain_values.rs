@@ -86,11 +86,15 @@ pub fn plain_object(class: ClassId, catalog: &Catalog) -> Option<Program> {
     constructors.into_iter().filter(|_| is_own).find_map(|id| with_plain_arguments(id, catalog))
 }
 
+pub fn empty_collection(wanted: ClassId, catalog: &Catalog) -> Option<MemberId> {
+    let mut constructors = EMPTY_COLLECTIONS.iter().filter_map(|key| catalog.member_named(key));
+    constructors.find(|id| catalog.is_a(catalog.member(*id).result, wanted))
+}
+
 fn with_plain_arguments(constructor: MemberId, catalog: &Catalog) -> Option<Program> {
     let (mut steps, mut arguments) = (Vec::new(), Vec::new());
     for input in &catalog.member(constructor).inputs {
-        let mut collections = EMPTY_COLLECTIONS.iter().filter_map(|key| catalog.member_named(key));
-        let empty = collections.find(|id| catalog.is_a(catalog.member(*id).result, input.class));
+        let empty = empty_collection(input.class, catalog);
         let value = match (values(input, catalog).into_iter().next(), &catalog.class(input.class).primitive) {
             (Some(value), _) => value,
             (None, Some(ty)) => Ordinary::Literal(Literal::number(ty, 0)),
@@ -122,7 +126,10 @@ pub fn use_plain_times(judge: &mut dyn Judge) -> Result<()> {
 /// One program for each way to give early and late values to the times that step `at` takes, if it has an odd one.
 fn with_plain_times(program: &Program, at: usize, catalog: &Catalog) -> Vec<Program> {
     let step = &program.steps[at];
-    let is_time = |position: &usize| catalog.class(step.input(*position, catalog).class).name.starts_with("java.time.");
+    let is_time = |position: &usize| {
+        let class = &catalog.class(step.input(*position, catalog).class).name;
+        ["java.time.", "java.sql.Date", "java.sql.Time"].iter().any(|start| class.starts_with(start))
+    };
     let positions: Vec<usize> = (0..step.arguments.len()).filter(is_time).collect();
     let is_odd = |position: &usize| match step.arguments[*position].step().and_then(|made| program.steps[made].member())
     {

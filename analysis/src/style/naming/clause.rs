@@ -218,8 +218,12 @@ impl Wording<'_> {
         }
     }
 
-    /// Whether the test gives a bean's property the `null` or the empty text that a clause speaks of; `None` unless it sets it.
+    /// Whether the set-up has the `null`, the empty text or the empty lookup that a clause speaks of, if that shows.
     fn is_set_so(&self, clause: &Clause) -> Option<bool> {
+        if clause.is_lookup() && self.sketch.has_stubs() {
+            let wants_nothing = is_among("DoesNotExist IsNotFound IsUnknown", &clause.predicate);
+            return Some(wants_nothing != self.sketch.finds_something());
+        }
         let (setter, field) = (format!(".set{}(", clause.subject), format!(".{} = ", decapitalized(&clause.subject)));
         let given = self
             .sketch

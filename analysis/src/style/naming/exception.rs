@@ -113,7 +113,8 @@ fn without_status(message: &str) -> &str {
 /// `EmailIsAlreadyUsed` for `EmailAlreadyUsedException`, unless the exception is one for any kind of thing.
 pub fn fact_in_name(exception: &str) -> Option<String> {
     let words = words_of(exception.strip_suffix("Exception")?);
-    let is_general = is_among("class data element entity file item object record resource", words.first()?);
+    let is_general =
+        is_among("api app base class custom data element entity file item object record resource", words.first()?);
     match &words[..] {
         [first, quality] if first == "already" && is_quality(quality) => Some(joined(&words)),
         _ if is_general => None,

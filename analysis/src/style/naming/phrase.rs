@@ -44,6 +44,7 @@ pub fn phrase(message: &str, room: usize) -> Option<String> {
     for (short, long) in SPELT_OUT {
         plain = plain.replace(short, long);
     }
+    let plain = plain.replace("he following ", "he ");
     let mut words = first_clause(without_label(&plain));
     // A test passes a parameter's name as its value, so a message may read "name name is taken".
     words.dedup_by(|value, label| value.eq_ignore_ascii_case(label));
@@ -200,10 +201,14 @@ fn first_clause(message: &str) -> Vec<&str> {
             let pieces = bare.split('[').next().unwrap_or(bare).split(|c: char| !c.is_ascii_alphanumeric());
             words.extend(pieces.filter(|piece| {
                 (piece.len() > 1 || piece.starts_with(|c: char| c.is_ascii_digit()))
-                    && !is_among("an currently following please the these this unexpectedly", piece)
+                    && !is_among("an currently please the these this unexpectedly", piece)
             }));
         }
-        if words.len() >= 2 && word.ends_with(['.', ',', ':', ';', '!']) {
+        // In "post with id: % already exists", the sentence goes on after the value.
+        let is_label = word.ends_with(':')
+            && rest.clone().nth(1).is_some_and(|verb| is_among("already does has is not was", verb))
+            && rest.peek().is_some_and(|value| value.starts_with('%'));
+        if words.len() >= 2 && !is_label && word.ends_with(['.', ',', ':', ';', '!']) {
             break;
         }
     }
@@ -253,6 +258,8 @@ mod tests {
             ("one two three four five six seven eight nine ten", None),
             ("Expected % but found %", None),
             ("Order with id % is closed", Some("OrderIsClosed")),
+            ("Post with ID: % already exists", Some("PostAlreadyExists")),
+            ("You are not following this user", Some("YouAreNotFollowingUser")),
             ("Invalid name %", Some("InvalidName")),
             ("Default value for path '%' does not match its type", Some("DefaultValueDoesNotMatchItsType")),
             ("The following classes are not final: %", Some("ClassesAreNotFinal")),

@@ -95,7 +95,9 @@ pub fn fault_of_noun(words: &[String]) -> Option<String> {
     let (last, start) = words.split_last()?;
     let (noun, quality) = if faults > 0 {
         (words.get(faults..noun_end)?, &words[..faults])
-    } else if is_among("detected exceeded exhausted expired missing reached", last) && noun_end == words.len() {
+    } else if is_among("detected exceeded exhausted expired incorrect invalid missing reached wrong", last)
+        && noun_end == words.len()
+    {
         (start, &words[start.len()..])
     } else {
         return None;
@@ -105,7 +107,9 @@ pub fn fault_of_noun(words: &[String]) -> Option<String> {
     let noun = if noun.first().is_some_and(|word| is_among("mandatory required", word)) { &noun[1..] } else { noun };
     // A longer run of words, or one with a verb in it, is more than a noun.
     let is_noun = (1..=3).contains(&noun.len())
-        && !noun.iter().any(|word| is_quality(word) || is_among("argument has is no or state", word));
+        && !noun
+            .iter()
+            .any(|word| is_quality(word) || is_among("argument has is no state", word) || (word == "or" && faults > 0));
     let verb = if singular(noun.last()?).is_some() && noun[0] != "number" { "Are" } else { "Is" };
     if is_noun { Some(format!("{}{verb}{}", joined(noun), joined(quality))) } else { None }
 }
@@ -342,6 +346,7 @@ mod tests {
             ("NotPossibleToAuthenticate", "UnableToAuthenticate"),
             ("OnlyPendingOrdersCanBeCancelled", "OrderIsNotPending"),
             ("OnlyAdminsMayClose", "UserIsNotAdmin"),
+            ("EmailOrPasswordIncorrect", "EmailOrPasswordIsIncorrect"),
             ("InsufficientFunds", "FundsAreInsufficient"),
             ("RefreshBlockedForDevice", "RefreshIsBlockedForDevice"),
             ("NoUserAssociated", "NoUserIsAssociated"),

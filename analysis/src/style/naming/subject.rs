@@ -79,7 +79,7 @@ pub fn subject(term: &Term, index: &Index) -> Option<String> {
                 Some(subject(receiver, index)? + &capitalized(name))
             } else if let Some(property) = name.strip_prefix("get").filter(|rest| rest.starts_with(char::is_uppercase))
             {
-                Some(if property.starts_with("Is") { plain_noun(property) } else { property.to_owned() })
+                Some(if property.starts_with("Is") { plain_noun(property) } else { camel_of_property(property) })
             } else if owner.class_name().is_some_and(is_record) {
                 Some(camel(name))
             } else {
@@ -115,6 +115,11 @@ pub fn plain_noun(name: &str) -> String {
         words.push("flag".into());
     }
     joined(&words)
+}
+
+/// `OldPassword` for `Old_password`, and `URL` as it is.
+fn camel_of_property(property: &str) -> String {
+    property.split('_').map(capitalized).collect()
 }
 
 /// A name such as `m` says nothing, so its class stands in for it, unless that is the JDK's.

@@ -125,3 +125,49 @@ fn a_mock_is_asked_for_the_id_that_the_classs_own_entity_has() {
     let full = entries(&report)[1]["test"]["source"].as_str().unwrap();
     assert!(full.contains("when(lockers.findById(7L)).thenReturn(Optional.of(locker));"), "{full}");
 }
+
+#[test]
+fn an_id_is_never_null_and_a_name_has_only_the_side_of_a_condition_that_the_test_takes() {
+    let sources = [
+        (
+            "StoreRepository",
+            "public interface StoreRepository { java.util.Optional<Shop> findById(java.util.UUID id); }",
+        ),
+        (
+            "Shop",
+            "public class Shop {
+  private String name;
+  private String email;
+  public String getName() { return name; }
+  public Shop setName(String name) { this.name = name; return this; }
+  public String getEmail() { return email; }
+  public Shop setEmail(String email) { this.email = email; return this; }
+}",
+        ),
+        (
+            "Mall",
+            r#"public class Mall {
+  private final StoreRepository storeRepository;
+  public Mall(StoreRepository storeRepository) { this.storeRepository = storeRepository; }
+  public Shop find(java.util.UUID id) {
+    return storeRepository.findById(id).orElseThrow(() -> new IllegalArgumentException("Bad key"));
+  }
+  public void open(Shop shop) {
+    if (shop.getName().isBlank() || shop.getEmail().isBlank()) throw new IllegalArgumentException("Bad shop");
+  }
+}"#,
+        ),
+    ];
+    let test =
+        "package gym;\n\nclass ShopTest {\n  @org.junit.jupiter.api.Test\n  void isMade() {\n    new Shop();\n  }\n}\n";
+    let project = project_with(&sources, &[("src/test/java/gym/ShopTest.java", test)]);
+
+    let report = project.sweep(&[]);
+
+    let source = |at: usize| entries(&report)[at]["test"]["source"].as_str().unwrap().to_owned();
+    let (lookup, check) = (source(0), source(1));
+    assert!(lookup.contains("findThrowsWhenStoreIsNotFound") && lookup.contains("UUID.fromString("), "{lookup}");
+    let blank = if check.contains("shop.setName(\"\");") { "Name" } else { "Email" };
+    assert!(check.contains(&format!("openThrowsWhen{blank}IsBlank()")), "{check}");
+    assert!(check.contains(&format!("shop.set{blank}(\"\");")), "{check}");
+}

@@ -8,7 +8,9 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.StringJoiner;
+import java.util.regex.Pattern;
 import throwline.runner.Json;
 
 /**
@@ -17,6 +19,8 @@ import throwline.runner.Json;
  */
 public final class Getters {
     private static final int MAX_TEXT_CHARS = 200;
+    /** Any other object that an exception holds is most often the input that it refuses. */
+    private static final Pattern DETAILS = Pattern.compile("(Error|Exception|Failure|Fault|Problem)[A-Za-z]*$");
     private static final ClassValue<List<Getter>> OF_CLASS = new ClassValue<List<Getter>>() {
         @Override
         protected List<Getter> computeValue(Class<?> type) {
@@ -44,14 +48,43 @@ public final class Getters {
     public static String of(Throwable thrown) {
         StringJoiner list = Json.list();
         for (Getter getter : OF_CLASS.get(thrown.getClass())) {
-            String value = valueOf(getter.field, thrown);
-            if (value != null) {
-                Method method = getter.method;
-                list.add(Json.object("name", Json.quote(method.getName()), "owner", Json.quote(method.getDeclaringClass().getName()),
-                        "is_primitive", method.getReturnType().isPrimitive(), "value", value));
+            Class<?> owner = getter.method.getDeclaringClass();
+            // An exception's own message is reported apart.
+            if (!getter.method.getName().endsWith("Message")) {
+                add(list, "", owner, getter, thrown);
             }
+            addDetails(list, owner, getter, thrown);
         }
         return list.toString();
+    }
+
+    private static void add(StringJoiner list, String path, Class<?> owner, Getter getter, Object holder) {
+        String value = spelt(getter.field, read(getter.field, holder));
+        if (value != null) {
+            list.add(Json.object("name", Json.quote(path + getter.method.getName()), "owner", Json.quote(owner.getName()),
+                    "is_primitive", getter.method.getReturnType().isPrimitive(), "value", value));
+        }
+    }
+
+    /**
+     * An exception may keep what went wrong in an object, or in a map of one such object. Its getters are named by the whole
+     * way to them, as in {@code getError().getCode}.
+     */
+    private static void addDetails(StringJoiner list, Class<?> owner, Getter getter, Throwable thrown) {
+        Object details = read(getter.field, thrown);
+        String path = getter.method.getName() + "().";
+        if (details instanceof Map && isOfJdk(details.getClass()) && ((Map<?, ?>) details).size() == 1) {
+            Map.Entry<?, ?> only = ((Map<?, ?>) details).entrySet().iterator().next();
+            boolean hasPlainKey = only.getKey() instanceof String && ((String) only.getKey()).matches("\\w+");
+            path += hasPlainKey ? "get(\"" + only.getKey() + "\")." : "";
+            details = hasPlainKey ? only.getValue() : null;
+        }
+        if (details != null && !(details instanceof Enum) && !(details instanceof Throwable) && isPublic(details.getClass())
+                && DETAILS.matcher(details.getClass().getName()).find()) {
+            for (Getter inner : OF_CLASS.get(details.getClass())) {
+                add(list, path, owner, inner, details);
+            }
+        }
     }
 
     private static List<Getter> find(Class<?> exception) {
@@ -80,7 +113,7 @@ public final class Getters {
     private static boolean isGetter(Method method) {
         return Modifier.isPublic(method.getModifiers()) && !Modifier.isStatic(method.getModifiers()) && !method.isSynthetic()
                 && method.getParameterCount() == 0 && method.getExceptionTypes().length == 0
-                && !method.isAnnotationPresent(Deprecated.class) && !method.getName().endsWith("Message");
+                && !method.isAnnotationPresent(Deprecated.class);
     }
 
     /** The field of the getter's type and name. Failing that, one with a like name, as {@code status} for {@code getStatusCode}. */
@@ -104,14 +137,16 @@ public final class Getters {
         return alike;
     }
 
-    /** As JSON, or null if a test cannot spell it. */
-    private static String valueOf(Field field, Throwable thrown) {
-        Object value;
+    private static Object read(Field field, Object holder) {
         try {
-            value = field.get(thrown);
+            return field.get(holder);
         } catch (IllegalAccessException closed) {
             return null;
         }
+    }
+
+    /** As JSON, or null if a test cannot spell it. */
+    private static String spelt(Field field, Object value) {
         if (value instanceof String) {
             return ((String) value).length() > MAX_TEXT_CHARS ? null : Json.object("text", Json.quote((String) value));
         } else if (value instanceof Integer) {
