@@ -4,7 +4,7 @@ use crate::suite::{Suite, TestSource};
 use crate::syntax::{Framework, TestFile, qualified};
 use crate::test_home::{TestHome, parallel_package};
 use crate::traces::simple_name;
-use crate::words::mentions;
+use crate::words::{mentions, without_impl};
 use std::path::Path;
 use throwline_core::baseline::Baseline;
 use throwline_core::index::Index;
@@ -95,7 +95,8 @@ pub fn in_parallel_package(
 
 /// `UserServiceImpl` is often tested by a `UserServiceTest`.
 fn names_after_interface(class: &str, home: &TestHome) -> Vec<String> {
-    class.strip_suffix("Impl").map_or(Vec::new(), |interface| home.test_names(interface))
+    let interface = without_impl(class);
+    if interface == class { Vec::new() } else { home.test_names(interface) }
 }
 
 /// Whether each run of a test class starts a container, which a plain test neither needs nor belongs in.
@@ -151,11 +152,16 @@ fn apart_in(
         suite.class(&class).is_none() && !(conventions.is_taken)(&class) && (conventions.runs_class)(&class)
     };
     // A new class is named as most of the module's are.
-    let followers = |pattern: &str| {
-        let (start, end) = pattern.split_once('*').unwrap_or_default();
-        let names =
-            suite.sources().filter(|source| !source.file.tests().is_empty()).map(|source| source.file.class_name());
-        names.filter(|name| name.starts_with(start) && name.ends_with(end)).count()
+    let pattern_of = |name: &str| {
+        let fits = |pattern: &&String| {
+            pattern.split_once('*').is_some_and(|(start, end)| name.starts_with(start) && name.ends_with(end))
+        };
+        // `Orders_Test` follows `*_Test` more closely than `*Test`.
+        home.name_patterns.iter().filter(fits).min_by_key(|pattern| std::cmp::Reverse(pattern.len()))
+    };
+    let followers = |pattern: &String| {
+        let classes = suite.sources().filter(|source| !source.file.tests().is_empty());
+        classes.filter(|source| pattern_of(source.file.class_name()) == Some(pattern)).count()
     };
     let mut patterns = home.name_patterns.clone();
     patterns.sort_by_key(|pattern| std::cmp::Reverse(followers(pattern)));

@@ -114,12 +114,12 @@ impl Suite {
         declaration.is_some_and(|(source, method)| self.expects_exception(source, method))
     }
 
-    /// Whether `test`, or a helper of its class that it gets to, has one of the four patterns or asserts on what it has caught.
+    /// Whether `test`, or a helper of its class that it gets to, expects an exception in any way.
     pub fn expects_exception(&self, source: &TestSource, test: &TestMethod) -> bool {
         let mut unvisited: Vec<&TestMethod> = self.lineage(source).flat_map(|source| source.file.helpers()).collect();
         let mut pending = vec![test];
         while let Some(method) = pending.pop() {
-            if method.expectation.is_some() || method.asserts_on_caught {
+            if method.expectation.is_some() || method.expects_loosely {
                 return true;
             }
             pending.extend(unvisited.extract_if(.., |helper| method.calls.contains(&helper.name)));

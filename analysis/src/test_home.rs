@@ -6,7 +6,7 @@ use crate::syntax::qualified;
 use crate::traces::{Visibility, simple_name, visibility};
 use throwline_core::index::{Index, MethodId};
 
-const USUAL_NAMES: [&str; 4] = ["*Test", "*Tests", "Test*", "*TestCase"];
+const USUAL_NAMES: [&str; 6] = ["*Test", "*Tests", "Test*", "*TestCase", "*_Test", "*UnitTest"];
 
 pub(crate) struct TestHome {
     pub package: String,

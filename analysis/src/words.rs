@@ -26,6 +26,11 @@ pub fn last_name(class: &str) -> &str {
     class.rsplit(['.', '$']).next().unwrap_or(class)
 }
 
+/// `Orders` for `OrdersImpl` and `OrdersImp`. Any other name stays as it is.
+pub fn without_impl(class: &str) -> &str {
+    class.strip_suffix("Impl").or(class.strip_suffix("Imp")).filter(|stem| !stem.is_empty()).unwrap_or(class)
+}
+
 /// Whether `name` is a whole word of `code`.
 pub fn mentions(code: &str, name: &str) -> bool {
     code.split(|c: char| !(c.is_alphanumeric() || c == '_' || c == '$')).any(|word| word == name)

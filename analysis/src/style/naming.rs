@@ -284,12 +284,10 @@ impl Naming<'_> {
             };
             let at = usize::from(readings.first().is_some_and(tells_more));
             readings.splice(at..at, lookup_fact.into_iter().map(throws_when));
-            // Even the code's own words say more than "unable to", or than a quotation.
-            let is_weak = |reading: &Behaviour| {
-                reading.is_quotation() || reading.condition.as_ref().is_some_and(|words| words.starts_with("UnableTo"))
-            };
-            let at = readings.iter().position(is_weak).unwrap_or(readings.len());
-            readings.splice(at..at, obscure_conditions.into_iter().map(throws_when));
+            let at = readings.iter().position(|reading| self.says_little(reading)).unwrap_or(readings.len());
+            let is_clear = |words: &&String| !plainness::is_obscure(words, thrown_text, exception, sketch);
+            let own_words = inner_conditions.iter().filter(is_clear).cloned().chain(obscure_conditions);
+            readings.splice(at..at, own_words.map(throws_when));
             found.extend(readings);
         }
         if !is_unconditional || !self.is_called || !matches!(index.throw(id).operand, Operand::New(_)) {
@@ -310,6 +308,20 @@ impl Naming<'_> {
         found
     }
 
+    /// Whether even the words of the code's own condition say more than this reading of the message.
+    fn says_little(&self, reading: &Behaviour) -> bool {
+        let Some(condition) = &reading.condition else {
+            // `deleteOrderRejectsOrder`
+            let callee = self.sketch.callee.as_deref().unwrap_or_default();
+            return reading.is_quotation()
+                || reading.result.strip_prefix("rejects").is_some_and(|what| callee.contains(what));
+        };
+        // Code says "not found" also of a thing that is there, but deleted or another user's.
+        let denies_find =
+            (condition.ends_with("NotFound") || condition.ends_with("NotExist")) && self.sketch.finds_something();
+        condition.starts_with("UnableTo") || denies_find
+    }
+
     fn reading_of(&self, words: &str) -> Behaviour {
         match rule::reading(words, self.sketch.callee.as_deref().unwrap_or_default(), self.guard.is_in_catch()) {
             Reading::Condition(condition) => self.throws_when(condition),
@@ -324,7 +336,7 @@ impl Naming<'_> {
     fn unmet_expectation(&self, result: &str) -> Option<String> {
         let mut words = words_of(result.strip_prefix("expects")?);
         words.truncate(words.iter().position(|word| is_among("at but for in", word)).unwrap_or(words.len()));
-        if words.len() > 1 && is_among("begin one", &words[0]) {
+        if words.len() > 1 && is_among("begin one valid", &words[0]) {
             words.remove(0);
         }
         if !(1..=3).contains(&words.len()) || words.iter().any(|word| is_among("be to", word)) {

@@ -67,8 +67,10 @@ impl ThrowStatement {
         let is_sentence =
             |text: &&String| text.split_whitespace().skip(1).any(|word| word.starts_with(char::is_lowercase));
         let message = arguments.iter().find(is_sentence).or(arguments.first())?;
+        // A parser's `throw expected("digit")` has the first word of its message in the helper's name.
+        let opening = if self.0.trim_start().starts_with("expected(") { "Expected " } else { "" };
         // What follows a line break is advice, and not the news.
-        message.split("\\n").next().map(str::to_owned)
+        message.split("\\n").next().map(|news| format!("{opening}{news}"))
     }
 
     fn arguments_with_text(&self) -> Vec<String> {
@@ -127,6 +129,7 @@ mod tests {
             (r#"new Alert("Pet Passport", id, "Stamp is missing");"#, "Stamp is missing %"),
             (r#"new Alert("Pet " + name(a, b) + " is " + "away", "away");"#, "Pet % is away %"),
             (r#"new Alert(note().text("Pet is away").code("400").build());"#, "Pet is away %"),
+            (r#" expected("digit");"#, "Expected digit %"),
             (r#"new Alert("tagged");"#, "tagged %"),
         ];
         for (source, expected) in cases {

@@ -2,6 +2,7 @@
 
 use super::names::{call_chain, is_static_call};
 use super::tree::{LoneMethod, Node};
+use crate::words::{is_among, words_of};
 
 /// The four patterns, in the order in which they are tried.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -69,6 +70,24 @@ pub fn asserts_on_caught(method: Node) -> bool {
         }
     }
     false
+}
+
+/// Whether it hands code to an assertion of the project's own, as in `assertException(X.class, () -> ...)`. That helper may lie
+/// in any class, so it is known by its name and its arguments.
+pub fn expects_through_helper(method: Node) -> bool {
+    method.descendants().filter(|node| node.kind() == "method_invocation").any(|call| {
+        let words = words_of(call.name());
+        let has = |list: &str| words.iter().any(|word| is_among(list, word));
+        let is_code = |argument: &Node| {
+            matches!(argument.kind(), "lambda_expression" | "method_reference") || argument.part("class_body").is_some()
+        };
+        let names_exception =
+            class_argument(call).is_some_and(|class| class.ends_with("Exception") || class.ends_with("Error"));
+        words.first().is_some_and(|verb| is_among("assert check expect verify", verb))
+            && (names_exception || has("exception fails thrown throws"))
+            && !has("no not")
+            && call.arguments().iter().any(is_code)
+    })
 }
 
 /// Every exception that a test expects by name, as written.

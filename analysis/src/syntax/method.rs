@@ -1,6 +1,6 @@
 //! One test method.
 
-use super::expectation::{Expectation, asserts_on_caught, expectation};
+use super::expectation::{Expectation, asserts_on_caught, expectation, expects_through_helper};
 use super::names;
 use super::statements::{Statement, statements_of};
 use super::tree::{LoneMethod, Node};
@@ -26,8 +26,8 @@ pub struct TestMethod {
     pub is_disabled: bool,
     /// Present if the test is an EBT.
     pub expectation: Option<Expectation>,
-    /// It catches an exception and asserts something of it, with or without an expectation.
-    pub asserts_on_caught: bool,
+    /// It is about an exception, but follows none of the patterns.
+    pub expects_loosely: bool,
     /// The simple names of the methods that it calls and of the types that it instantiates.
     pub calls: Vec<String>,
 }
@@ -51,7 +51,7 @@ impl TestMethod {
             is_parameterized: repeats || has_parameters(method),
             is_disabled: in_disabled_class || is_disabled(method),
             expectation: expectation(method),
-            asserts_on_caught: asserts_on_caught(method),
+            expects_loosely: asserts_on_caught(method) || expects_through_helper(method),
             calls: method.field("body").map(names::calls).unwrap_or_default(),
         }
     }

@@ -242,6 +242,8 @@ fn a_test_that_gets_to_an_expecting_helper_or_asserts_on_what_it_caught_is_an_eb
                 @Test void plain() { loop(); }
                 @Test void lax() { try { parse(\"\"); } catch (E e) { assertEquals(\"empty\", e.getMessage()); } }
                 @Test void tidy() { try { loop(); } catch (E e) { log(e); assertTrue(closed); } }
+                @Test void own() { assertException(IOException.class, \"empty\", new Runnable() { public void run() { loop(); } }); }
+                @Test void calm() { assertDoesNotThrow(() -> loop()); assertEquals(IOException.class, kind()); }
                 void checkAll() { loop(); rejects(\"\"); }
                 void rejects(String text) { assertThrows(E.class, () -> parse(text)); }
                 void loop() { loop(); }
@@ -250,5 +252,5 @@ fn a_test_that_gets_to_an_expecting_helper_or_asserts_on_what_it_caught_is_an_eb
     };
     let found: Vec<_> =
         source.file.tests().iter().map(|test| Suite::default().expects_exception(&source, test)).collect();
-    assert_eq!(found, [true, false, true, false]);
+    assert_eq!(found, [true, false, true, false, true, false]);
 }

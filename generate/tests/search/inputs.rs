@@ -339,7 +339,7 @@ fn code_that_reflects_gets_a_class_with_the_one_trait_that_matters() {
 }
 
 #[test]
-fn a_name_says_which_overload_and_which_side_of_a_condition_its_test_takes() {
+fn a_name_says_which_overload_and_side_of_a_condition_and_a_date_fits_its_pattern() {
     let copy = TestProject::of("fixtures/junit5");
     let report = swept(
         &copy,
@@ -348,6 +348,9 @@ fn a_name_says_which_overload_and_which_side_of_a_condition_its_test_takes() {
             if (label == null) throw new NullPointerException("label"); /* first */ }
         public static void tag(String label, boolean fragile) {
             if (label == null) throw new NullPointerException("label"); /* second */ }
+        public static void book(String date, String time) {
+            LocalDateTime.parse(date + " " + time, java.time.format.DateTimeFormatter.ofPattern("dd.MM.yyyy HH:mm"));
+            throw new IllegalStateException("booked out"); }
         public static void page(int number, int size) {
             if (number < 0 || size <= 0) throw new IllegalArgumentException("no such page"); }"#,
     );
@@ -360,6 +363,7 @@ fn a_name_says_which_overload_and_which_side_of_a_condition_its_test_takes() {
             ("/* second */", "agWithBooleanThrowsWhenLabelIsNull"),
             ("no such page", "ThrowsWhenSizeIsNotPositive()"),
             ("no such page", "Depot.page(0, 0)"),
+            ("booked out", "Depot.book(\"01.01.2000\", \"12:00\")"),
         ],
     );
 }

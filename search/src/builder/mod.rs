@@ -14,6 +14,7 @@ use crate::program::{Action, Argument, Program, Step};
 use crate::types::{Bindings, Ty};
 use crate::values::{chance, ordinary, pick};
 use fastrand::Rng;
+use throwline_analysis::words::words_of;
 use throwline_core::java::Type;
 use throwline_core::literal::Literal;
 
@@ -189,6 +190,7 @@ impl<'a> Builder<'a> {
             STRING if names_a_file(input) && self.chance(50) => {
                 return self.call(catalog.member_named(library::FILE_PATH)?, &mut |_, _| None);
             }
+            STRING if let Some(text) = self.date_or_time(input) => text,
             // A parameter's name often tells its format.
             STRING if !input.name.is_empty() && self.chance(12) => {
                 Literal::Text(ordinary::texts(&input.name)[self.rng.usize(..2)].as_str().into())
@@ -273,6 +275,20 @@ impl<'a> Builder<'a> {
             Some(literal) if chance(self.rng, 25) => (*literal).clone(),
             _ => self.goal.dictionary.primitive(ty, self.rng),
         }
+    }
+
+    /// For a text whose name says that it is a date or a time, most often one of that kind which the code's patterns take.
+    fn date_or_time(&mut self, input: &Input) -> Option<Literal> {
+        let texts = &self.goal.clues.valid_texts;
+        let words = if texts.is_empty() { Vec::new() } else { words_of(&input.name) };
+        let has = |wanted: &str| words.iter().any(|word| word == wanted);
+        let kind = (has("date"), has("time"));
+        let fitting: Vec<_> =
+            texts.iter().filter(|text| (text.contains("01"), text.contains("12:00")) == kind).collect();
+        if kind == (false, false) || fitting.is_empty() || self.chance(20) {
+            return None;
+        }
+        Some(Literal::Text((*pick(&fitting, self.rng)?).clone()))
     }
 
     fn text(&mut self) -> Literal {

@@ -2,7 +2,7 @@
 
 use super::writers::each_expression;
 use crate::catalog::{Catalog, ClassId};
-use crate::values::matching;
+use crate::values::{dates, matching};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use throwline_analysis::words::decapitalized;
@@ -13,6 +13,9 @@ use throwline_core::java::{Type, Value};
 const CALL_DEPTH: usize = 3;
 const MAX_METHODS: usize = 60;
 pub const SECURITY_HOLDER: &str = "org.springframework.security.core.context.SecurityContextHolder";
+
+const OF_PATTERNS: [&str; 3] =
+    ["java.text.SimpleDateFormat", "java.time.format.DateTimeFormatter", "java.util.regex.Pattern"];
 
 /// A text that each of the JDK's parsers takes.
 const PARSED: [(&str, &str); 9] = [
@@ -64,7 +67,9 @@ impl Clues {
                     }
                 }
                 Form::ClassLiteral(ty) => clues.literal_classes.extend(catalog.class_of_type(ty)),
-                Form::Field { field, .. } if expression.ty.class_name() == Some("java.util.regex.Pattern") => {
+                Form::Field { field, .. }
+                    if expression.ty.class_name().is_some_and(|class| OF_PATTERNS.contains(&class)) =>
+                {
                     pattern_owners.extend(field.owner.class_name());
                 }
                 _ => {}
@@ -101,16 +106,21 @@ impl Clues {
     }
 
     fn add_matches(&mut self, call: &Call) {
-        let takes_pattern = matches!(
-            (call.owner.class_name(), call.name.as_str()),
-            (Some("java.util.regex.Pattern"), "compile" | "matches") | (Some("java.lang.String"), "matches")
-        );
-        if takes_pattern
-            && let Some(Expression { form, .. }) = call.arguments.first()
-            && let Form::Literal(Value::Text(pattern)) | Form::Constant { value: Value::Text(pattern), .. } = form
-        {
-            self.valid_texts.extend(matching(pattern).into_iter().map(Arc::from));
-        }
+        let Some(Expression {
+            form: Form::Literal(Value::Text(pattern)) | Form::Constant { value: Value::Text(pattern), .. },
+            ..
+        }) = call.arguments.first()
+        else {
+            return;
+        };
+        let texts = match (call.owner.class_name().unwrap_or_default(), call.name.as_str()) {
+            ("java.util.regex.Pattern", "compile" | "matches") | ("java.lang.String", "matches") => matching(pattern),
+            ("java.time.format.DateTimeFormatter", "ofPattern") | ("java.text.SimpleDateFormat", _) => {
+                dates::in_pattern(pattern)
+            }
+            _ => return,
+        };
+        self.valid_texts.extend(texts.into_iter().map(Arc::from));
     }
 }
 

@@ -4,7 +4,7 @@ use super::members::{Role, has_any, static_member};
 use crate::catalog::{Catalog, ClassId, MemberId, Origin, Scope, Sources, package_of};
 use crate::executor::Executor;
 use std::collections::BTreeMap;
-use throwline_analysis::words::last_name;
+use throwline_analysis::words::{last_name, without_impl};
 use throwline_core::Result;
 use throwline_core::index::Access;
 use throwline_jvm::{ClassInfo, MemberInfo};
@@ -114,12 +114,12 @@ impl Catalog {
 
 /// Whether the class is the one that the test class is about, as far as its name tells.
 pub fn is_test_of(test_class: &str, class: &str) -> bool {
-    last_name(test_class).trim_start_matches("Test").starts_with(last_name(class).trim_end_matches("Impl"))
+    last_name(test_class).trim_start_matches("Test").starts_with(without_impl(last_name(class)))
 }
 
 /// Whether the class's name is any part of the test class's, as that of an interface is of its implementation's.
 fn is_named_after(test_class: &str, class: &str) -> bool {
-    !class.starts_with("java.") && last_name(test_class).contains(last_name(class).trim_end_matches("Impl"))
+    !class.starts_with("java.") && last_name(test_class).contains(without_impl(last_name(class)))
 }
 
 /// A test class's own and inherited members, if nothing but Mockito and their own methods set it up, as the search can too.

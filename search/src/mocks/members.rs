@@ -237,8 +237,14 @@ impl Catalog {
             }
         }
         let is_accessor = |name: &&str| ACCESSORS.iter().any(|start| name.starts_with(start));
-        let is_value =
-            has_any(&info.annotations, &OF_VALUES) || methods.contains(&"equals") || methods.iter().all(is_accessor);
+        // A node of a JSON document need have no `equals`.
+        let is_document = ["array", "element", "node", "object"]
+            .iter()
+            .any(|kind| class.name.to_lowercase().ends_with(&format!("json{kind}")));
+        let is_value = is_document
+            || has_any(&info.annotations, &OF_VALUES)
+            || methods.contains(&"equals")
+            || methods.iter().all(is_accessor);
         let is_component = has_any(&info.annotations, &OF_COMPONENTS);
         is_held && !info.is_final && (is_component || !is_value)
     }

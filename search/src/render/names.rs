@@ -4,7 +4,7 @@ use crate::catalog::{CLASS, Catalog, ClassId, Input, Scope, package_of};
 use crate::samples::Sample;
 use std::collections::{BTreeMap, BTreeSet};
 use throwline_analysis::destination::is_identifier;
-use throwline_analysis::words::{capitalized, decapitalized};
+use throwline_analysis::words::{capitalized, decapitalized, without_impl};
 
 /// A variable of a class with a longer name is called by that name's last word.
 const MAX_NAME_CHARS: usize = 24;
@@ -83,7 +83,7 @@ impl<'a> Names<'a> {
         let class = self.catalog.class(input.class);
         let simple = class.name.rsplit(['.', '$']).find(|part| !part.is_empty()).unwrap_or_default();
         let simple = &simple.replace('_', "");
-        let simple = simple.strip_suffix("Impl").filter(|stem| !stem.is_empty()).unwrap_or(simple);
+        let simple = without_impl(simple);
         let wanted: Vec<String> = match &*class.name {
             _ if input.name.len() > 1 && !input.name.contains('_') => vec![input.name.to_string()],
             "[B" => vec!["bytes".into()],

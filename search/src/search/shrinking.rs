@@ -95,7 +95,9 @@ fn improve(judge: &mut Shrinking, index: &Index) -> Result<()> {
     shrink::arrange(judge)?;
     shrink::tell_ids_apart(judge)?;
     shrink::answer_each_call_apart(judge)?;
-    shrink::fill_beans(judge.program(), &properties_read(&methods, index), judge)?;
+    let reads = properties_read(&methods, index);
+    shrink::fill_beans(judge.program(), &reads, judge)?;
+    shrink::set_what_is_looked_up(&reads, judge)?;
     shrink::state_deciding_defaults(&properties_tested(goal.method, goal.id, index), judge)?;
     shrink::tell_ids_apart(judge)?;
     shrink::arrange(judge)?;
@@ -115,6 +117,7 @@ fn improve(judge: &mut Shrinking, index: &Index) -> Result<()> {
         shrink::state_if_it_decides(stated, judge.program(), judge)?;
     }
     shrink::mark_wrong_password(judge)?;
+    shrink::mark_refused_text(judge)?;
     shrink::use_named_values(judge)?;
     shrink::mark_unknown_key(judge)?;
     shrink::chain_builders(judge)?;

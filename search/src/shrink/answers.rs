@@ -2,7 +2,8 @@
 
 use super::plain_values::{Ordinary, plain_object, values};
 use super::{Judge, ordinary};
-use crate::catalog::{Catalog, Input, Origin, STRING};
+use crate::catalog::{Catalog, ClassId, Input, Origin, STRING, Scope};
+use crate::goal::PropertyRead;
 use crate::mocks::{Answer, Collaboration, Role};
 use crate::pool::Pool;
 use crate::program::{Action, Argument, Program, Step};
@@ -76,22 +77,29 @@ fn asking_before_new_setter(old: &Program, changed: &Program, catalog: &Catalog)
 /// A mock without a stub answers `null` or zero. Where the code hands that on to another mock, it gets a real answer, so
 /// that no stub is for a `null` behind `any()`.
 pub fn answer_what_is_handed_on(judge: &mut dyn Judge) -> Result<()> {
+    make_calls_plainer(judge, |judge| {
+        let Win { program, calls, .. } = judge.winner();
+        let mut answered = Vec::new();
+        for call in calls.iter().filter(|call| !call.is_stubbed(program)) {
+            for value in real_answers(call, judge.knowledge()) {
+                answered.extend(call.with_answer(program, &value));
+            }
+        }
+        answered
+    })
+}
+
+/// Takes the first of the `longer` programs that leaves fewer calls vague, again and again.
+fn make_calls_plainer(judge: &mut dyn Judge, longer: impl Fn(&dyn Judge) -> Vec<Program>) -> Result<()> {
     for _ in 0..MAX_CALLS {
-        let Win { program, calls, .. } = judge.winner().clone();
-        let before = vague_calls(judge.winner(), judge.catalog());
+        let (program, before) = (judge.program(), vague_calls(judge.winner(), judge.catalog()));
         if before == 0 {
             break;
         }
-        let mut answered = Vec::new();
-        for call in calls.iter().filter(|call| !call.is_stubbed(&program)) {
-            for value in real_answers(call, judge.knowledge()) {
-                answered.extend(call.with_answer(&program, &value));
-            }
-        }
         let mut has_helped = false;
-        for longer in answered {
+        for changed in longer(judge) {
             has_helped =
-                judge.still_wins_whole(longer)?.is_some() && vague_calls(judge.winner(), judge.catalog()) < before;
+                judge.still_wins_whole(changed)?.is_some() && vague_calls(judge.winner(), judge.catalog()) < before;
             if has_helped {
                 break;
             }
@@ -102,6 +110,54 @@ pub fn answer_what_is_handed_on(judge: &mut dyn Judge) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Where the code asks a mock about a property that was never set, such as the id of a fixture's entity, the test sets it.
+pub fn set_what_is_looked_up(reads: &[PropertyRead], judge: &mut dyn Judge) -> Result<()> {
+    make_calls_plainer(judge, |judge| with_one_more_property(&judge.winner().program, reads, judge.catalog()))
+}
+
+/// `program` with each setter for what the code `reads`, on one of the test's objects or on one that such an object holds.
+fn with_one_more_property(program: &Program, reads: &[PropertyRead], catalog: &Catalog) -> Vec<Program> {
+    let accessors = |class: ClassId, verb: &str, inputs: usize| {
+        let mut members = catalog.calls_on(class).to_vec();
+        members.retain(|id| {
+            let member = catalog.member(*id);
+            let is_read = |read: &PropertyRead| member.name == format!("{verb}{}", capitalized(&read.name));
+            member.inputs.len() == inputs && member.scope == Scope::Anywhere && reads.iter().any(is_read)
+        });
+        members
+    };
+    let last = program.steps.len() - 1;
+    // Each holder is the steps that get it, its number and its class.
+    let (mut own, mut held) = (Vec::new(), Vec::new());
+    for (at, step) in program.steps[..last].iter().enumerate() {
+        let is_shared = catalog.mocks.constants.iter().any(|(_, field)| step.member() == Some(*field));
+        let Some(class) = step.made.filter(|class| catalog.class(*class).origin == Origin::Main) else { continue };
+        if !is_shared && !step.role(catalog).is_mock() && program.steps[last].receiver(catalog) != Some(at) {
+            own.push((Vec::new(), at, class));
+            for getter in accessors(class, "get", 1) {
+                held.push((vec![Step::of(getter, vec![Argument::Result(at)])], last, catalog.member(getter).result));
+            }
+        }
+    }
+    let mut programs = Vec::new();
+    for (getting, holder, class) in own.into_iter().chain(held) {
+        for setter in accessors(class, "set", 2) {
+            let mut steps = getting.clone();
+            let value = match values(&catalog.member(setter).inputs[1], catalog).into_iter().next() {
+                Some(Ordinary::Literal(literal)) => Argument::Literal(literal),
+                Some(Ordinary::Made(step)) => {
+                    steps.push(step);
+                    Argument::Result(last + steps.len() - 1)
+                }
+                None => continue,
+            };
+            steps.push(Step::of(setter, vec![Argument::Result(holder), value]));
+            programs.push(program.with_steps_at(last, steps));
+        }
+    }
+    programs
 }
 
 /// Where the last thing that the code reads from a mock is a text, the test says which, and does not leave it `null` unseen.

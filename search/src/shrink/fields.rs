@@ -8,7 +8,7 @@ use crate::mocks::Role;
 use crate::pool::Pool;
 use crate::program::{Argument, Program, Step};
 use crate::win::Win;
-use throwline_analysis::words::{is_among, last_name, words_of};
+use throwline_analysis::words::{is_among, last_name, without_impl, words_of};
 use throwline_core::Result;
 use throwline_core::literal::Literal;
 
@@ -111,8 +111,8 @@ fn own_fixture(program: &Program, catalog: &Catalog) -> Option<MemberId> {
     let own = last_name(&catalog.class(called).info.as_ref()?.top);
     let is_own = |fixture: &MemberId| {
         let test_class = last_name(&catalog.class(catalog.member(*fixture).owner).name);
-        let around = test_class.split_once(own);
-        matches!(around, Some(("", "Test" | "Tests") | ("Test", "")))
+        let around = test_class.split_once(own).or(test_class.split_once(without_impl(own)));
+        matches!(around, Some(("", "Test" | "Tests" | "_Test" | "UnitTest") | ("Test", "")))
     };
     catalog.mocks.fixture_fields.iter().chain(&catalog.mocks.constants).map(|(fixture, _)| *fixture).find(is_own)
 }

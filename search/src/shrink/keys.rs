@@ -50,6 +50,27 @@ fn refused_password(judge: &dyn Judge) -> Option<Literal> {
     }
 }
 
+/// The text that a mock's `isValidPhone` turns down becomes `invalid-phone`.
+pub fn mark_refused_text(judge: &mut dyn Judge) -> Result<()> {
+    let (Win { program, calls, .. }, catalog) = (judge.winner(), judge.catalog());
+    let Some(call) = Collaboration::latest(calls) else { return Ok(()) };
+    let says_no =
+        |stub: &usize| program.steps[*stub].arguments[1] == Argument::Literal(Literal::number(&Type::Boolean, 0));
+    let is_refused =
+        call.method_name(catalog).contains("Valid") && call.answering_steps(program).last().is_some_and(says_no);
+    let Some([Argument::Literal(given @ Literal::Text(_)), ..]) =
+        call.arguments.iter().flatten().last().map(Vec::as_slice)
+    else {
+        return Ok(());
+    };
+    let Some((step, position, _)) = program.literals().find(|(.., literal)| *literal == given) else { return Ok(()) };
+    let name = program.steps[step].input(position, catalog).name;
+    if is_refused && name.len() > 1 {
+        judge.still_wins_whole(with_all(program, given, Literal::Text(marked("invalid", &name).into())))?;
+    }
+    Ok(())
+}
+
 /// The property that a mock is asked by, such as `Email` for `findByEmail`, and the one literal that it is asked for last.
 fn lookup_key(call: &Collaboration, catalog: &Catalog) -> Option<(String, Literal)> {
     let words = words_of(call.method_name(catalog));

@@ -3,7 +3,7 @@
 use super::telling::with_all;
 use super::{Judge, Variant, arguments, nulls};
 use crate::catalog::{Catalog, ClassId, Kind, MemberId, Origin};
-use crate::mocks::Role;
+use crate::mocks::{Collaboration, Role};
 use crate::pool::Pool;
 use crate::program::{Action, Argument, Program, Step};
 use throwline_core::Result;
@@ -66,7 +66,10 @@ pub fn state_if_it_decides(stated: Program, winner: Program, judge: &mut dyn Jud
     let at = stated.steps.len() - 2;
     if let Argument::Literal(Literal::Primitive(ty, _)) = &stated.steps[at].arguments[1] {
         let other = Literal::number(ty, if *ty == Type::Boolean { 1 } else { OTHER_NUMBER });
-        if judge.still_wins(stated.with(at, 1, Argument::Literal(other)))?.is_some() {
+        let asked = judge.winner().calls.len();
+        // In `!a() || !b()`, another answer of `a` fires the throw only because `b` is then asked.
+        let has_won = judge.still_wins(stated.with(at, 1, Argument::Literal(other)))?.is_some();
+        if has_won && (*ty != Type::Boolean || !is_decided_by_later_call(judge, asked)) {
             judge.still_wins(winner)?;
             return Ok(());
         }
@@ -79,6 +82,14 @@ pub fn state_if_it_decides(stated: Program, winner: Program, judge: &mut dyn Jud
         judge.still_wins(stated)?;
     }
     Ok(())
+}
+
+/// Whether the winner asks its mocks more than `asked` things, and the last is again a question of yes or no.
+fn is_decided_by_later_call(judge: &dyn Judge, asked: usize) -> bool {
+    let (calls, catalog) = (&judge.winner().calls, judge.catalog());
+    let answer = Collaboration::latest(calls).and_then(|call| call.answer);
+    let is_question = |id: MemberId| catalog.class(catalog.member(id).inputs[1].class).primitive == Some(Type::Boolean);
+    calls.len() > asked && answer.is_some_and(is_question)
 }
 
 /// Each stub of several methods in turn gives way to a mock, unless it is the object under test.

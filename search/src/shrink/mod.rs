@@ -16,13 +16,15 @@ mod reflection;
 mod setters;
 mod telling;
 
-pub use answers::{agree_with_lookups, answer_each_call_apart, answer_last_getter, answer_what_is_handed_on};
+pub use answers::{
+    agree_with_lookups, answer_each_call_apart, answer_last_getter, answer_what_is_handed_on, set_what_is_looked_up,
+};
 pub use beans::{fill_beans, state_deciding_defaults};
 pub use boundaries::{make_others_valid, move_derived_number, move_to_boundaries, move_to_compared, move_towards_zero};
 pub use closing::close_texts;
 pub use fields::use_named_values;
 pub use ids::{end_after_start, tell_ids_apart, unshare_values};
-pub use keys::{ask_for_own_keys, mark_unknown_key, mark_wrong_password, name_keys_by_lookup};
+pub use keys::{ask_for_own_keys, mark_refused_text, mark_unknown_key, mark_wrong_password, name_keys_by_lookup};
 pub use mocks::state_if_it_decides;
 pub use objects::fill_variable_arguments;
 pub use order::arrange;

@@ -170,7 +170,9 @@ fn mark_if_at_fault(placeholder: &Placeholder, caught: &[String], judge: &mut dy
         // "Invalid date format" does not quote the text, but names it.
         let is_named = |other: &Placeholder| messages.contains(&words_of(&other.parameter).join(" "));
         let named: Vec<Placeholder> = placeholders(&program, judge.catalog()).into_iter().filter(is_named).collect();
-        if matches!(&named[..], [only] if only.text == placeholder.text)
+        // A mock's default answer may be the reason instead.
+        if judge.winner().calls.is_empty()
+            && matches!(&named[..], [only] if only.text == placeholder.text)
             && (has_any(&OF_FAULTS) || has_any(&OF_CHOICES))
         {
             return Ok(judge.still_wins_whole(with_mark(fault))?.is_some());

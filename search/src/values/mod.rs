@@ -1,6 +1,7 @@
 //! Literals: new ones, and small changes to old ones.
 
 mod closing;
+pub mod dates;
 pub mod ordinary;
 mod patterns;
 mod steering;

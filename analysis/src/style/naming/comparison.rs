@@ -108,7 +108,14 @@ impl Wording<'_> {
     }
 
     pub fn nullness(&self, value: &Term, is_null: bool) -> Option<Clause> {
-        let quality = if is_null { "Null" } else { "Set" };
+        // A member that the code has looked for by reflection is not a value that the test could have left out.
+        let is_member = value.ty().class_name().is_some_and(|class| class.starts_with("java.lang.reflect."))
+            && !matches!(value.kind(), Kind::Parameter(_));
+        let quality = match (is_null, is_member) {
+            (true, true) => "NotFound",
+            (true, false) => "Null",
+            (false, _) => "Set",
+        };
         self.lookup(value, !is_null).or_else(|| Some(Clause::is(self.subject(value)?, true, quality)))
     }
 

@@ -51,7 +51,8 @@ pub fn message_words(index: &Index, id: ThrowId, thrown: Option<&Thrown>, room: 
     // The key of a translated message, such as `expired_with_param`, is no sentence.
     let is_key = |text: &String| text.contains('_') && !text.contains(' ') && fact(&words_of(text)).is_none();
     let source = source.filter(|text| !is_key(text));
-    let thrown = thrown.filter(|thrown| !thrown.is_foreign && thrown.cause_class.is_none());
+    let thrown =
+        thrown.filter(|thrown| !thrown.is_foreign && thrown.foreign_text.is_none() && thrown.cause_class.is_none());
     let seen = thrown.and_then(|thrown| thrown.message.as_deref());
     // A message with `='` in it lists an object's fields and is no sentence.
     let seen = seen.filter(|message| !message.contains(STUB_MESSAGE) && !message.contains("='"));
@@ -71,7 +72,9 @@ pub fn message_words(index: &Index, id: ThrowId, thrown: Option<&Thrown>, room: 
         return seen;
     };
     // The source has no values in it, but it may hold only a piece of the message.
-    let is_piece = words_of(&written).len() <= 2 && seen.as_ref().is_some_and(|seen| !seen.starts_with(&written));
+    let is_piece = words_of(&written).len() <= 2
+        && !written.starts_with("Expected")
+        && seen.as_ref().is_some_and(|seen| !seen.starts_with(&written));
     if is_piece { seen } else { Some(written) }
 }
 

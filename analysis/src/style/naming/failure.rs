@@ -138,8 +138,8 @@ fn failure_of(calls: &[&Call], sketch: &Sketch) -> Option<String> {
     if call.dispatch == Dispatch::New || calls.iter().any(|other| other.name != call.name) {
         return None;
     }
-    // `saveThrowsWhenSaveFails` would say nothing.
-    let has_own_name = sketch.callee.as_ref() != Some(&call.name);
+    // `saveThrowsWhenSaveFails` would say nothing, and nor would `StringFails`.
+    let has_own_name = sketch.callee.as_ref() != Some(&call.name) && !is_among("body bytes string", &call.name);
     let what = if has_own_name { call.name.clone() } else { call.owner.short_name().replace('.', "") };
     let is_interrupted = sketch.setup.iter().any(|statement| statement.contains("Throw(new InterruptedException"));
     Some(format!("{}{}", camel(&what), if is_interrupted { "IsInterrupted" } else { "Fails" }))

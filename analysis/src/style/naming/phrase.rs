@@ -142,6 +142,7 @@ pub fn fact(words: &[String]) -> Option<String> {
         ("contain", Some(_)) if singular(subject.last()?).is_none() => {
             Some(format!("{}Contains{}", joined(subject), joined(&predicate[1..])))
         }
+        ("not", Some("exist" | "exists")) if predicate.len() == 2 => Some(joined(subject) + "DoesNotExist"),
         ("not", Some("in" | "within")) => Some(format!("{}Is{}", joined(subject), joined(predicate))),
         ("already" | "not", _) => None,
         _ => Some(joined(words)),

@@ -9,8 +9,17 @@ use crate::words::{camel, is_among, is_quality, joined, words_of};
 use throwline_core::java::{Operator, Value};
 use throwline_core::term::{Kind, Term};
 
-pub const SIGNS: [(&str, &str); 7] =
-    [("/", "Slash"), (".", "Dot"), ("-", "Dash"), (":", "Colon"), (",", "Comma"), ("#", "Hash"), (" ", "Space")];
+pub const SIGNS: [(&str, &str); 9] = [
+    ("]", "Bracket"),
+    ("}", "Brace"),
+    ("/", "Slash"),
+    (".", "Dot"),
+    ("-", "Dash"),
+    (":", "Colon"),
+    (",", "Comma"),
+    ("#", "Hash"),
+    (" ", "Space"),
+];
 const PREPOSITIONS: &str = "by for from in of to with";
 
 impl Wording<'_> {
@@ -138,7 +147,9 @@ impl Wording<'_> {
             }
             (_, "matches") => Some(Clause::new(joined(start), if answer { "Matches" } else { "DoesNotMatch" })),
             ("is", _) => self.quality(call, rest, answer),
-            ("get", _) if call.arguments.is_empty() && is_quality(last) => self.quality(call, rest, answer),
+            ("get", _) if call.arguments.is_empty() && is_quality(last) => {
+                self.quality(call, rest.strip_prefix(&["is".to_owned()]).unwrap_or(rest), answer)
+            }
             ("has", "role" | "authority") if let Some(role) = call.arguments.last().and_then(role_named) => {
                 Some(Clause::is(self.asked_about(call)?, answer, &role))
             }

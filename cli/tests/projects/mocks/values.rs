@@ -127,6 +127,28 @@ fn a_mock_is_asked_for_the_id_that_the_classs_own_entity_has() {
 }
 
 #[test]
+fn the_classs_own_entity_gets_the_id_that_a_mock_is_asked_for() {
+    let renew = r#"  public void renew(Locker locker) {
+    lockers.findById(locker.getId()).orElseThrow(() -> new IllegalStateException("no locker " + locker.getId()));
+  }
+  public void save() {"#;
+    let hall = SOURCES[5].1.replace("class Hall", "class HallImp").replace("public Hall(", "public HallImp(");
+    let hall = hall.replace("  public void save() {", renew);
+    let with_locker = "openMocks(this);\n    locker = new Locker();";
+    let test =
+        HALL_TEST.replace("Hall hall;", "HallImp hall;\n  Locker locker;").replace("openMocks(this);", with_locker);
+    let sources = [&SOURCES[..5], &[("HallImp", hall.as_str())]].concat();
+    let project = project_with(&sources, &[("src/test/java/gym/HallTest.java", &test)]);
+
+    let report = project.sweep(&[]);
+
+    let test = &entries(&report)[6]["test"];
+    let source = test["source"].as_str().unwrap();
+    assert_eq!(test["class"], "gym.HallTest");
+    assert!(source.contains("locker.setId(99L);") && source.contains("\"no locker 99\""), "{source}");
+}
+
+#[test]
 fn an_id_is_never_null_and_a_name_has_only_the_side_of_a_condition_that_the_test_takes() {
     let sources = [
         (
