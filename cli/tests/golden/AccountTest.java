@@ -57,7 +57,7 @@ class AccountTest {
         account.close();
 
         IllegalStateException e =
-                assertThrows(IllegalStateException.class, () -> account.deposit(1L));
+                assertThrows(IllegalStateException.class, () -> account.deposit(100L));
         assertEquals("the account is closed", e.getMessage());
     }
 }
