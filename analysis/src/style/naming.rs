@@ -190,18 +190,16 @@ impl Naming<'_> {
     /// A message may say "null or empty", but a test passes only one of the two. `None` unless its code shows which.
     fn side_taken(&self, condition: &str) -> Option<String> {
         let code = self.sketch.setup.concat() + &self.sketch.call;
-        let has_empty_text = code.contains("\"\"") || code.contains("\" \"");
+        let has_empty =
+            ["\"\"", "\" \"", "[0])", "List<>()", "Set<>()", "Map<>()"].iter().any(|empty| code.contains(empty));
         let endings = ["ExpiredOrInvalid", "InvalidOrExpired", "InvalidOrMissing", "MissingOrInvalid"];
         if let Some(start) = endings.iter().find_map(|ending| condition.strip_suffix(ending)) {
             return Some(format!("{start}Invalid")).filter(|_| {
-                self.sketch.call.contains('"')
-                    && !self.sketch.has_stubs()
-                    && !has_empty_text
-                    && !mentions(&code, "null")
+                self.sketch.call.contains('"') && !self.sketch.has_stubs() && !has_empty && !mentions(&code, "null")
             });
         }
         let (start, quality) = condition.split_once("NullOr").filter(|(_, rest)| is_among("Blank Empty", rest))?;
-        match (has_empty_text, mentions(&code, "null") || code.contains("builder().build()")) {
+        match (has_empty, mentions(&code, "null") || code.contains("builder().build()")) {
             (true, false) => Some(format!("{start}{quality}")),
             (false, true) => Some(format!("{start}Null")),
             _ => None,
@@ -261,6 +259,10 @@ impl Naming<'_> {
         }
         found.extend(plain_conditions.into_iter().map(throws_when));
         found.extend(sketch.odd_class.clone().map(throws_when));
+        // A login gives one message for both of its faults.
+        if sketch.setup.iter().any(|statement| statement.contains("matches(\"wrong-password\"")) {
+            found.push(throws_when("PasswordIsWrong".into()));
+        }
         let is_reflected = matches!(self.reason, Some(Reason::Failure(catch, _)) if failure::is_of_invocation(catch));
         let failure =
             |part: &String| if is_reflected { "InvokedMethodThrows".to_owned() } else { format!("{part}Fails") };
@@ -311,10 +313,13 @@ impl Naming<'_> {
     /// Whether even the words of the code's own condition say more than this reading of the message.
     fn says_little(&self, reading: &Behaviour) -> bool {
         let Some(condition) = &reading.condition else {
-            // `deleteOrderRejectsOrder`
+            // `deleteOrderRejectsOrder`, and `rejectsOrderWithStatus` without the value that followed.
             let callee = self.sketch.callee.as_deref().unwrap_or_default();
             return reading.is_quotation()
-                || reading.result.strip_prefix("rejects").is_some_and(|what| callee.contains(what));
+                || reading
+                    .result
+                    .strip_prefix("rejects")
+                    .is_some_and(|what| callee.contains(what) || what.ends_with("State") || what.ends_with("Status"));
         };
         // Code says "not found" also of a thing that is there, but deleted or another user's.
         let denies_find =
@@ -386,7 +391,13 @@ impl Naming<'_> {
         {
             readings.sort_by_key(|reading| !states_condition(&reading));
         }
-        let at = readings.iter().take_while(states_condition).count();
+        // "Not an amount" has no subject, so `NumberIsMalformed` says more.
+        let lacks_subject = |reading: &Behaviour| {
+            reading.condition.as_ref().is_some_and(|words| words_of(words).first().is_some_and(|word| word == "not"))
+        };
+        let is_caught = self.guard.is_in_catch();
+        let comes_first = |reading: &&Behaviour| states_condition(reading) && !(is_caught && lacks_subject(reading));
+        let at = readings.iter().take_while(comes_first).count();
         readings.splice(at..at, meaning.map(|words| self.throws_when(words)));
         readings
     }

@@ -16,7 +16,7 @@ class MoneyTest {
     @Test
     void parseThrowsWhenNumberIsMalformed() {
         IllegalArgumentException e =
-                assertThrows(IllegalArgumentException.class, () -> Money.parse("text"));
-        assertEquals("not an amount: text", e.getMessage());
+                assertThrows(IllegalArgumentException.class, () -> Money.parse("invalid-text"));
+        assertEquals("not an amount: invalid-text", e.getMessage());
     }
 }

@@ -2,7 +2,7 @@
 
 use super::writers::each_expression;
 use crate::catalog::{Catalog, ClassId};
-use crate::values::{dates, matching};
+use crate::values::{dates, matching, ordinary};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use throwline_analysis::words::decapitalized;
@@ -12,6 +12,7 @@ use throwline_core::java::{Type, Value};
 
 const CALL_DEPTH: usize = 3;
 const MAX_METHODS: usize = 60;
+const MAX_CONSTANTS: usize = 6;
 pub const SECURITY_HOLDER: &str = "org.springframework.security.core.context.SecurityContextHolder";
 
 const OF_PATTERNS: [&str; 3] =
@@ -42,6 +43,8 @@ pub struct Clues {
     pub literal_classes: Vec<ClassId>,
     /// They get past its patterns and parsers.
     pub valid_texts: Vec<Arc<str>>,
+    /// It reads their constants from a text.
+    pub parsed_enums: Vec<ClassId>,
     /// It asks Spring Security who is signed in.
     pub reads_user: bool,
     /// It asks a class loader for a file.
@@ -59,6 +62,9 @@ impl Clues {
             each_expression(index, method, &mut |expression| match &expression.form {
                 Form::Call(call) => {
                     clues.read_call(call);
+                    if call.name == "valueOf" {
+                        clues.add_constants(call, catalog);
+                    }
                     if call.callee.is_none() && call.receiver.is_some() {
                         let is_vague = expression.ty == Type::object();
                         let types = if is_vague { &casts[..] } else { std::slice::from_ref(&expression.ty) };
@@ -103,6 +109,16 @@ impl Clues {
             self.valid_texts.push((*text).into());
         }
         self.add_matches(call);
+    }
+
+    fn add_constants(&mut self, value_of: &Call, catalog: &Catalog) {
+        let Some(class) = catalog.class_of_type(&value_of.owner) else { return };
+        let constants = ordinary::constants(class, catalog);
+        if !constants.is_empty() && !self.parsed_enums.contains(&class) {
+            self.parsed_enums.push(class);
+            self.valid_texts
+                .extend(constants.iter().take(MAX_CONSTANTS).map(|id| Arc::from(catalog.member(*id).name.as_str())));
+        }
     }
 
     fn add_matches(&mut self, call: &Call) {

@@ -65,7 +65,10 @@ impl Renderer<'_> {
                 }
             }
             self.sketch.overload = difference_from_overloads(member, catalog);
-            self.sketch.odd_argument = the_only(oddities(member, &last.arguments, oddity));
+            // Beside a text that says that it is at fault, a `null` is only an option left out.
+            if last.arguments.iter().all(|given| marked_fault(given).is_none()) {
+                self.sketch.odd_argument = the_only(oddities(member, &last.arguments, oddity));
+            }
         }
         if let [stub] = set_up.iter().filter(|step| step.role(catalog).is_stub()).collect::<Vec<_>>()[..]
             && let (Role::Answer(method), Argument::Literal(Literal::Primitive(Type::Boolean, flag))) =

@@ -5,6 +5,7 @@ use super::{Renderer, Typing, Value};
 use crate::catalog::ClassId;
 use crate::mocks::{MockedMethod, Role};
 use crate::program::Argument;
+use throwline_analysis::style::STUB_MESSAGE;
 use throwline_analysis::words::capitalized;
 use throwline_core::literal::Literal;
 
@@ -47,12 +48,23 @@ impl<'a> Renderer<'a> {
         last
     }
 
-    /// What a stub returns or throws. A run reports a message for a failure if its exception's class takes one.
+    /// What a stub returns or throws. For a failure, a run reports the message or the HTTP status that its exception was made with.
     fn answer(&mut self, stub: usize) -> String {
         let step = &self.program.steps[stub];
         match (step.role(self.catalog), &step.arguments[1], self.known_values.get(stub)) {
             (Role::Failure(_), Argument::Literal(Literal::Class(class)), Some(Some(message @ Literal::Text(_)))) => {
                 format!("new {}({})", self.names.form(&format!("{{{class}}}")), self.literal(message))
+            }
+            (
+                Role::Failure(_),
+                Argument::Literal(Literal::Class(class)),
+                Some(Some(status @ Literal::Primitive(..))),
+            ) => {
+                format!(
+                    "new {}({}, \"{STUB_MESSAGE}\")",
+                    self.names.form(&format!("{{{class}}}")),
+                    self.literal(status)
+                )
             }
             (_, answer, _) => self.value(answer).text,
         }

@@ -102,6 +102,7 @@ fn improve(judge: &mut Shrinking, index: &Index) -> Result<()> {
     shrink::tell_ids_apart(judge)?;
     shrink::arrange(judge)?;
     shrink::name_keys_by_lookup(judge)?;
+    shrink::use_names_of_constants(&goal.clues.parsed_enums, judge)?;
     shrink::use_telling_texts(if entry == Some(goal.method) { &goal.caught } else { &[] }, judge)?;
     shrink::end_after_start(judge)?;
     // A number that lies at its limit has to stay there.

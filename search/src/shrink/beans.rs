@@ -17,6 +17,8 @@ const MAX_NEW_PROPERTIES_IN_TEST: usize = 8;
 /// For a bean of which nothing is read or required.
 const IDENTIFYING: [&str; 5] = ["id", "name", "title", "username", "email"];
 const MAX_IDENTIFYING: usize = 2;
+/// Enough for the constants of most enums.
+const MAX_VALUES_TRIED: usize = 6;
 /// Bean Validation refuses a bean that lacks a field with one of these.
 const REQUIRING: [&str; 4] = ["NonNull", "NotBlank", "NotEmpty", "NotNull"];
 
@@ -80,7 +82,8 @@ pub fn state_deciding_defaults(tested: &[PropertyRead], judge: &mut dyn Judge) -
         let Some(asking) = asking_for(&read.name, &program, *number, catalog) else { continue };
         // Where an ordinary value fires the throw too, the default decides nothing.
         let input = &catalog.member(setter).inputs[1];
-        let stated = values(input, catalog).into_iter().take(1).chain(empty_values(input.class, catalog));
+        let stated =
+            values(input, catalog).into_iter().take(MAX_VALUES_TRIED).chain(empty_values(input.class, catalog));
         let stated = stated.map(|value| with_value(&program, bean, setter, value, catalog)).collect();
         if judge.gives_nothing(asking)? {
             judge.takes_first_of(stated)?;

@@ -47,8 +47,8 @@ pub fn unshare_values(judge: &mut dyn Judge) -> Result<()> {
     Ok(())
 }
 
-/// A date that ends something moves two weeks on, so that it does not fall on the day on which that starts. An expiry moves into
-/// the future.
+/// What ends something lies two hours or two weeks after its start, and neither at it nor centuries later. An expiry moves into the
+/// future.
 pub fn end_after_start(judge: &mut dyn Judge) -> Result<()> {
     for at in 0..judge.winner().program.steps.len() {
         let (program, catalog) = (judge.program(), judge.catalog());
@@ -60,24 +60,37 @@ pub fn end_after_start(judge: &mut dyn Judge) -> Result<()> {
             is_date(&program.steps[at]) && program.uses(at).iter().all(is_named)
         };
         let is_start = |other: usize| is_date(&program.steps[other]) && !is_used_as(other, OF_ENDS);
-        let (old, new) = if is_used_as(at, OF_EXPIRIES) {
-            ("2000-01-01", "2999-01-01")
-        } else if is_used_as(at, OF_ENDS) && (0..program.steps.len()).any(is_start) {
-            ("-01-01", "-01-15")
-        } else {
+        let start = (0..program.steps.len()).find(|other| is_start(*other)).map(|other| &program.steps[other]);
+        let is_expiry = is_used_as(at, OF_EXPIRIES);
+        let is_end = is_used_as(at, OF_ENDS) && start.is_some();
+        if !is_expiry && !is_end {
             continue;
-        };
-        let step = &program.steps[at];
-        let later = match &step.arguments[..] {
-            [Argument::Literal(Literal::Text(text))] if text.contains(old) => {
-                program.with(at, 0, Argument::Literal(Literal::Text(text.replace(old, new).into())))
+        }
+        let with_text = |text: String| program.with(at, 0, Argument::Literal(Literal::Text(text.into())));
+        let later = match &program.steps[at].arguments[..] {
+            [Argument::Literal(Literal::Text(text))] if is_expiry => {
+                vec![with_text(text.replace("2000-01-01", "2999-01-01"))]
+            }
+            [Argument::Literal(Literal::Text(text))] if text.contains("-01-01") => {
+                let near = match start.map(|start| &start.arguments[..]) {
+                    Some([Argument::Literal(Literal::Text(begin))]) if begin.starts_with("2000") => {
+                        text.replace("2999", "2000")
+                    }
+                    _ => text.to_string(),
+                };
+                let hours = Some(near.replace("T12:00", "T14:00")).filter(|changed| *changed != near);
+                hours
+                    .into_iter()
+                    .chain([near.as_str(), &**text].map(|end| end.replace("-01-01", "-01-15")))
+                    .map(with_text)
+                    .collect()
             }
             [_, _, Argument::Literal(day), ..] if day.as_integer() == Some(1) => {
-                program.with(at, 2, Argument::Literal(Literal::number(&Type::Int, 15)))
+                vec![program.with(at, 2, Argument::Literal(Literal::number(&Type::Int, 15)))]
             }
             _ => continue,
         };
-        judge.still_wins_whole(later)?;
+        judge.takes_first_of(later)?;
     }
     Ok(())
 }

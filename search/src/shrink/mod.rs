@@ -31,7 +31,7 @@ pub use order::arrange;
 pub use plain_values::{use_plain_times, use_usual_numbers};
 pub use reflection::use_samples;
 pub use setters::{chain_builders, complete_builder};
-pub use telling::use_telling_texts;
+pub use telling::{use_names_of_constants, use_telling_texts};
 
 use crate::catalog::{Catalog, Input, MemberId, OBJECT, Origin, library};
 use crate::pool::Pool;

@@ -1,12 +1,12 @@
 //! Gives a winner values that explain themselves: the good ones look real, and the bad one looks bad.
 
 use super::{Judge, ordinary};
-use crate::catalog::{Catalog, Origin, STRING};
+use crate::catalog::{Catalog, ClassId, Origin, STRING};
 use crate::mocks::Role;
 use crate::program::{Argument, Program, Step};
 use std::sync::Arc;
 use throwline_analysis::style::is_about_bad_data;
-use throwline_analysis::words::{is_among, words_of};
+use throwline_analysis::words::{camel, is_among, words_of};
 use throwline_core::Result;
 use throwline_core::literal::Literal;
 
@@ -131,6 +131,18 @@ pub fn use_telling_texts(caught: &[String], judge: &mut dyn Judge) -> Result<()>
                 judge.still_wins_whole(with_text(&program, placeholder, &marked("invalid", &placeholder.parameter)))?;
             }
         }
+    }
+    Ok(())
+}
+
+/// A `status` that the code reads with `OrderStatus.valueOf` becomes one of those constants. `enums` are all that it reads so.
+pub fn use_names_of_constants(enums: &[ClassId], judge: &mut dyn Judge) -> Result<()> {
+    for placeholder in placeholders(&judge.program(), judge.catalog()) {
+        let (program, catalog) = (judge.program(), judge.catalog());
+        let named = enums.iter().filter(|class| catalog.class(**class).name.ends_with(&camel(&placeholder.parameter)));
+        let constants = named.flat_map(|class| ordinary::constants(*class, catalog));
+        let programs = constants.map(|id| with_text(&program, &placeholder, &catalog.member(id).name)).collect();
+        judge.takes_first_of(programs)?;
     }
     Ok(())
 }

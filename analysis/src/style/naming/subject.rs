@@ -135,7 +135,7 @@ fn of_variable(name: &str, ty: &Type) -> Option<String> {
     if let Some(class) = ty.class_name().filter(|class| is_abbreviation(&noun, class)) {
         return Some(camel(simple_name(class)));
     }
-    if (noun.len() > 2 || noun == "Id") && noun.chars().all(char::is_alphanumeric) {
+    if (noun.len() > 2 || is_among("id to", &noun)) && noun.chars().all(char::is_alphanumeric) {
         return Some(noun);
     }
     let class = ty.class_name().filter(|class| !class.starts_with("java."))?;

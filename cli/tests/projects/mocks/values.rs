@@ -193,3 +193,46 @@ fn an_id_is_never_null_and_a_name_has_only_the_side_of_a_condition_that_the_test
     assert!(check.contains(&format!("openThrowsWhen{blank}IsBlank()")), "{check}");
     assert!(check.contains(&format!("shop.set{blank}(\"\");")), "{check}");
 }
+
+#[test]
+fn a_status_is_one_that_exists_and_a_booking_lasts_two_hours() {
+    let sources = [
+        (
+            "HttpFailure",
+            "public class HttpFailure extends RuntimeException {
+  private final int statusCode;
+  public HttpFailure(int statusCode, String reason) { super(reason); this.statusCode = statusCode; }
+  public int getStatusCode() { return statusCode; }
+}",
+        ),
+        ("Courts", "public interface Courts { String fetch(); boolean isClosed(); }"),
+        ("BookingStatus", "public enum BookingStatus { PENDING, DONE }"),
+        (
+            "Club",
+            r#"public class Club {
+  private final Courts courts;
+  public Club(Courts courts) { this.courts = courts; }
+  public String look() {
+    try { return courts.fetch(); } catch (HttpFailure e) { if (e.getStatusCode() < 500) return null; throw e; }
+  }
+  public BookingStatus book(java.time.LocalDateTime from, java.time.LocalDateTime to, String status) {
+    if (!from.isBefore(to)) return null;
+    if (courts.isClosed()) throw new IllegalStateException("Courts are closed");
+    return BookingStatus.valueOf(status);
+  }
+}"#,
+        ),
+    ];
+    let test = "package gym;\n\nclass BookingStatusTest {\n  @org.junit.jupiter.api.Test\n  void hasValues() {\n    BookingStatus.values();\n  }\n}\n";
+    let project = project_with(&sources, &[("src/test/java/gym/BookingStatusTest.java", test)]);
+
+    let report = project.sweep(&[]);
+
+    assert_tests(
+        &report,
+        &[
+            &["thenThrow(new HttpFailure(500, \"simulated failure\"))"],
+            &["LocalDateTime to = LocalDateTime.parse(\"2000-01-01T14:00\");", "club.book(from, to, \"PENDING\")"],
+        ],
+    );
+}

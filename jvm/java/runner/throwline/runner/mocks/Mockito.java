@@ -13,6 +13,7 @@ import java.util.List;
 final class Mockito {
     /** As in {@code analysis/src/style/draft.rs}. */
     private static final String STUB_MESSAGE = "simulated failure";
+    private static final int SERVER_ERROR = 500;
 
     private final Class<?> api;
     private final ClassLoader loader;
@@ -52,8 +53,8 @@ final class Mockito {
         stub(stubber, mock, method, arity);
     }
 
-    /** Gives the exception's message, or null if its class takes none and Mockito has to make it. */
-    String fail(Object mock, Method method, int arity, Class<?> exception) throws ReflectiveOperationException {
+    /** Gives the first argument that the exception was made with, or null if Mockito has to make it. */
+    Object fail(Object mock, Method method, int arity, Class<?> exception) throws ReflectiveOperationException {
         boolean isAllowed = RuntimeException.class.isAssignableFrom(exception);
         for (Class<?> declared : method.getExceptionTypes()) {
             isAllowed |= declared.isAssignableFrom(exception);
@@ -61,7 +62,12 @@ final class Mockito {
         if (!isAllowed || Modifier.isAbstract(exception.getModifiers())) {
             throw new IllegalArgumentException("the method cannot throw " + exception);
         }
-        Throwable failure = withMessage(exception);
+        Object first = STUB_MESSAGE;
+        Throwable failure = made(exception, new Class<?>[] {String.class}, STUB_MESSAGE);
+        if (failure == null && exception.getSimpleName().matches(".*(Http|Response|Status).*")) {
+            first = SERVER_ERROR;
+            failure = made(exception, new Class<?>[] {int.class, String.class}, SERVER_ERROR, STUB_MESSAGE);
+        }
         if (failure == null) {
             stub(call(api.getMethod("doThrow", Class.class), null, exception), mock, method, arity);
             return null;
@@ -69,7 +75,7 @@ final class Mockito {
         Method doThrow = doThrowOfObjects();
         Object argument = doThrow.isVarArgs() ? new Throwable[] {failure} : failure;
         stub(call(doThrow, null, argument), mock, method, arity);
-        return STUB_MESSAGE;
+        return first;
     }
 
     /** Mockito 1 takes one exception, and later versions several. */
@@ -81,12 +87,12 @@ final class Mockito {
         }
     }
 
-    /** Null unless any test can write {@code new X("...")} as it stands. */
-    private static Throwable withMessage(Class<?> exception) {
+    /** Null unless any test can call that constructor as it stands. */
+    private static Throwable made(Class<?> exception, Class<?>[] parameters, Object... arguments) {
         try {
-            Constructor<?> constructor = exception.getConstructor(String.class);
+            Constructor<?> constructor = exception.getConstructor(parameters);
             boolean isPlain = constructor.getExceptionTypes().length == 0 && !constructor.isAnnotationPresent(Deprecated.class);
-            return isPlain ? (Throwable) constructor.newInstance(STUB_MESSAGE) : null;
+            return isPlain ? (Throwable) constructor.newInstance(arguments) : null;
         } catch (ReflectiveOperationException hasNone) {
             return null;
         }
