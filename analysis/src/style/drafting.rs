@@ -193,7 +193,7 @@ impl DraftWriter<'_> {
         let title = if style.has_display_names { display_name(name) + "\n" } else { String::new() };
         let source = format!(
             "@Test\n{title}{access}void {name}({parameter}){throws} {{\n{}\n}}",
-            indented(&wrapped(&body, style.width))
+            indented(&super::wrap::with_plus_placed(&wrapped(&body, style.width), style.has_trailing_plus))
         );
         let warns = sketch.uses_deprecated && !style.ignores_deprecation;
         Draft {

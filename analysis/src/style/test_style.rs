@@ -58,8 +58,21 @@ pub struct TestStyle {
     pub has_blank_lines: bool,
     /// What a statement in a test may take of a line.
     pub width: usize,
+    /// The suite ends a line with `+` more often than it starts one so. A linter may insist on either.
+    pub has_trailing_plus: bool,
     /// The name of the class's own `TemporaryFolder` rule.
     pub folder_rule: Option<String>,
+}
+
+fn has_trailing_plus(suite: &Suite) -> bool {
+    let (mut trailing, mut leading) = (0, 0);
+    for source in suite.sources() {
+        for line in source.file.source().text().lines().map(str::trim) {
+            trailing += usize::from(line.ends_with(" +"));
+            leading += usize::from(line.starts_with("+ "));
+        }
+    }
+    trailing > leading
 }
 
 impl TestStyle {
@@ -132,6 +145,7 @@ impl TestStyle {
             has_blank_lines: most(&|test| test.source.lines().any(|line| line.trim().is_empty())),
             width: USUAL_LINE_WIDTHS.into_iter().find(|width| longest <= *width).unwrap_or(120).min(120)
                 - 2 * own.indent_width(),
+            has_trailing_plus: has_trailing_plus(suite),
             folder_rule: members
                 .filter(|member| member.source.contains("new TemporaryFolder("))
                 .find_map(|member| member.names.first().cloned()),

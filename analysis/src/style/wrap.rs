@@ -10,6 +10,18 @@ pub fn wrapped(code: &str, width: usize) -> String {
     code.lines().map(|line| wrapped_line(line, width)).collect::<Vec<_>>().join("\n")
 }
 
+/// A split text is drafted with `+` at the start of each later line. With `is_trailing`, that moves to the end of the line before.
+pub fn with_plus_placed(code: &str, is_trailing: bool) -> String {
+    let mut lines: Vec<String> = code.split('\n').map(str::to_owned).collect();
+    for at in 1..lines.len() {
+        if is_trailing && lines[at - 1].ends_with('"') && lines[at].trim_start().starts_with("+ \"") {
+            lines[at - 1].push_str(" +");
+            lines[at] = lines[at].replacen("+ ", "", 1);
+        }
+    }
+    lines.join("\n")
+}
+
 fn wrapped_line(line: &str, width: usize) -> String {
     if line.len() <= width {
         return line.to_owned();
@@ -82,5 +94,12 @@ mod tests {
             assert_eq!(result.split_whitespace().collect::<String>(), line.split_whitespace().collect::<String>());
             assert_eq!(result.matches(pieces[4]).count(), line.matches(pieces[4]).count(), "{line}");
         }
+    }
+
+    #[test]
+    fn a_plus_ends_its_line_only_where_the_suite_has_it_so() {
+        let code = "f(\"a + \"\n    + \"b\"\n    + \"c\");";
+        assert_eq!(super::with_plus_placed(code, true), "f(\"a + \" +\n    \"b\" +\n    \"c\");");
+        assert_eq!(super::with_plus_placed(code, false), code);
     }
 }
