@@ -164,7 +164,7 @@ fn apart_in(
         classes.filter(|source| pattern_of(source.file.class_name()) == Some(pattern)).count()
     };
     let mut patterns = home.name_patterns.clone();
-    patterns.sort_by_key(|pattern| std::cmp::Reverse(followers(pattern)));
+    patterns.sort_by_cached_key(|pattern| std::cmp::Reverse(followers(pattern)));
     let stems = [class.clone(), format!("{class}Exception")];
     let mut names = patterns.iter().flat_map(|pattern| stems.iter().map(|stem| pattern.replace('*', stem)));
     let name = names.find(is_free_and_run).ok_or_else(|| {

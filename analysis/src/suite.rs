@@ -41,12 +41,20 @@ pub struct Example<'a> {
 #[derive(Default)]
 pub struct Suite {
     by_class: BTreeMap<String, TestSource>,
+    /// Its lines end with `+` more often than they start so.
+    pub(crate) has_trailing_plus: bool,
 }
 
 impl Suite {
     pub fn new(mut sources: Vec<TestSource>) -> Self {
         TestFile::share_import_order(&mut sources.iter_mut().map(|source| &mut source.file).collect::<Vec<_>>());
-        Self { by_class: sources.into_iter().map(|source| (source.class(), source)).collect() }
+        let (mut trailing, mut leading) = (0, 0);
+        for line in sources.iter().flat_map(|source| source.file.source().text().lines()).map(str::trim) {
+            trailing += usize::from(line.ends_with(" +"));
+            leading += usize::from(line.starts_with("+ "));
+        }
+        let by_class = sources.into_iter().map(|source| (source.class(), source)).collect();
+        Self { by_class, has_trailing_plus: trailing > leading }
     }
 
     pub fn sources(&self) -> impl Iterator<Item = &TestSource> {

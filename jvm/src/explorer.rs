@@ -49,6 +49,8 @@ pub struct ProgramRun {
     pub leaves_traces: bool,
     /// What it cost, where a small program costs nothing. Unlike time, this is the same on every machine.
     pub work: usize,
+    /// The conditional jumps that it came to. Of two runs of one call, the one with more has passed more checks.
+    pub jumps: usize,
     /// It hung or ended its JVM.
     #[serde(skip)]
     pub died: bool,
@@ -92,6 +94,8 @@ pub struct Gain(pub usize, pub u32, pub Vec<Option<String>>);
 pub struct Cause {
     /// The throws that threw this very object.
     pub sites: Vec<ThrowId>,
+    /// How many tests of its condition the run skipped on its way to the last of those: 1 if `a` held in `a || b`.
+    pub jumps_skipped: Option<usize>,
     pub exception: Thrown,
 }
 

@@ -33,6 +33,11 @@ pub enum Ending {
 }
 
 impl Ending {
+    /// Like [`Self::of`], but a handler's throw counts, and not the failure that it wraps.
+    pub fn of_outermost(run: &ProgramRun) -> Self {
+        run.thrown.iter().find_map(|cause| cause.sites.last()).map_or(Self::of(run), |site| Self::AtThrow(*site))
+    }
+
     pub fn of(run: &ProgramRun) -> Self {
         let Some(cause) = run.thrown.last() else { return Self::Returned };
         match (cause.sites.first(), cause.exception.classes.first().map(String::as_str)) {

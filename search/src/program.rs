@@ -287,8 +287,14 @@ impl Program {
             self.steps[*needed].made.is_some_and(|class| catalog.is_a(class, step.static_type(catalog)))
         };
         let stand_in = step.needs().find(is_alike).unwrap_or(gone);
-        let steps = self.steps.iter().map(|step| step.renumbered(|old| if old == gone { stand_in } else { old }));
-        Self { steps: steps.collect() }.only(|at| at != gone)
+        self.with_uses_moved(gone, stand_in).only(|at| at != gone)
+    }
+
+    /// Each step that took the result of step `from` takes that of step `to`.
+    pub fn with_uses_moved(&self, from: usize, to: usize) -> Self {
+        Self {
+            steps: self.steps.iter().map(|step| step.renumbered(|old| if old == from { to } else { old })).collect(),
+        }
     }
 
     /// Step `last` with what it needs. With `changes`, also the earlier calls on those objects.

@@ -3,6 +3,7 @@
 use crate::catalog::{Catalog, ClassId, Kind, MemberId, OBJECT, Origin, Scope, package_of};
 use crate::mocks::{Collaboration, Role, is_test_of};
 use crate::program::{Argument, Program, Step, entry_of};
+use crate::shrink::Fault;
 use crate::state::SearchState;
 use std::sync::Arc;
 use throwline_analysis::words::last_name;
@@ -23,6 +24,10 @@ pub struct Win {
     pub values: Vec<Option<Literal>>,
     /// The result that throws instead, when a test waits for it.
     pub awaited: Option<Awaited>,
+    /// How many tests of the throw's condition it skips: 1 if `a` holds in `a || b`.
+    pub tests_skipped: Option<usize>,
+    /// Known once it is shrunk, if one other value lets its call return.
+    pub fault: Option<Fault>,
     pub leaves_traces: bool,
     /// It leaves its thread interrupted, which its test has to undo.
     pub interrupts: bool,
@@ -111,6 +116,10 @@ impl SearchState {
                 calls: self.collaborations(program, run),
                 values: run.values.iter().map(|token| Literal::from_token(token.as_deref()?)).collect(),
                 awaited: run.awaited.clone(),
+                tests_skipped: run.thrown[depth]
+                    .jumps_skipped
+                    .filter(|_| run.thrown[depth].sites.last() == Some(&target)),
+                fault: None,
                 leaves_traces: run.leaves_traces,
                 interrupts: run.interrupts,
                 is_public: last.scope == Scope::Anywhere,
@@ -261,7 +270,9 @@ fn is_needless_stub(step: &Step, catalog: &Catalog) -> bool {
     }
     let class = step.static_type(catalog);
     let is_real = |maker: &MemberId| catalog.member(*maker).kind == Kind::Constructor;
-    catalog.mocks.maker_of(class).is_some() || catalog.makers(class).iter().any(is_real)
+    // No real object fails on demand.
+    let fails = step.member().is_some_and(|id| catalog.stubs[&id].fails);
+    catalog.mocks.maker_of(class).is_some() || (!fails && catalog.makers(class).iter().any(is_real))
 }
 
 /// Such as `new DataInputStream(null)`. It fails when it is read, but a stub says so plainly.

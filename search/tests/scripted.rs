@@ -74,7 +74,7 @@ impl FakeJvm {
             if code == CODE && !(self.safe == Safe::NeedsLeftovers && options.reload) {
                 let exception = Thrown { classes: vec!["java.lang.IllegalStateException".into()], ..Thrown::default() };
                 run.gains.push(Gain(THROW_NODE, 0, Vec::new()));
-                run.thrown.push(Cause { sites: vec![THROW], exception });
+                run.thrown.push(Cause { sites: vec![THROW], jumps_skipped: None, exception });
                 break;
             }
             run.made.push(None);

@@ -1,7 +1,7 @@
 //! A test on its way from statements to a whole method.
 
 use crate::syntax::Import;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use throwline_core::report::ClassSetUp;
 
 /// The name of the `TemporaryFolder` rule that a JUnit 4 class gains.
@@ -22,8 +22,10 @@ pub struct Sketch {
     pub callee: Option<String>,
     /// The names of its parameters.
     pub parameters: Vec<String>,
-    /// The whole numbers that it passes, by those names.
-    pub numbers: BTreeMap<String, i64>,
+    /// How many tests of the throw's condition it skips: 1 if `a` holds in `a || b`.
+    pub tests_skipped: Option<usize>,
+    /// What is wrong with the one argument that keeps its call from returning: `LimitIsTooLarge`.
+    pub fault: Option<String>,
     /// What tells the callee from its overloads: a parameter that a shorter one lacks, or a type in which another differs.
     pub overload: Option<String>,
     /// For telling tests apart: the class literals, what the set-up calls and makes, latest first, then the call's parameter types.

@@ -19,6 +19,7 @@ mod written;
 
 pub use failure::is_about_bad_data;
 pub use pattern::{NamePattern, display_name};
+pub use question::sign_named;
 pub use subject::plain_noun;
 
 use super::draft::{STUB_MESSAGE, Sketch};
@@ -27,7 +28,9 @@ use super::statement::ThrowStatement;
 use crate::traces::simple_name;
 use crate::words::{camel, is_among, joined, last_name, mentions, words_of};
 use clause::{Clause, Wording};
-use exception::{cause_words, fact_in_name, is_bare_label, is_in_other_language, later_sentences, message_words};
+use exception::{
+    cause_words, details, fact_in_name, is_bare_label, is_in_other_language, later_sentences, message_words,
+};
 use rule::Reading;
 use subject::Called;
 use throwline_core::guard::Guard;
@@ -106,7 +109,7 @@ pub fn behaviours(index: &Index, id: ThrowId, guard: &Guard, chain: &[Thrown], s
         guard,
         chain: &chain,
         sketch,
-        reason: written::reason(index, id),
+        reason: reason_in_test(index, id, sketch),
         exception,
         expected: chain.first().and_then(|thrown| thrown.classes.first()).map_or(exception, |class| last_name(class)),
         is_called: sketch.callee.as_deref().unwrap_or("<init>") == index.method(index.throw(id).method).name,
@@ -141,6 +144,18 @@ pub fn behaviours(index: &Index, id: ThrowId, guard: &Guard, chain: &[Thrown], s
         behaviour.is_shared = is_shared;
     }
     found
+}
+
+/// Of a condition with several sides, only the one that holds in the test is its reason.
+fn reason_in_test<'a>(index: &'a Index, id: ThrowId, sketch: &Sketch) -> Option<Reason<'a>> {
+    // A `?:` in the message has a jump of its own, which would be counted among the condition's.
+    let skipped = sketch.tests_skipped.filter(|_| !ThrowStatement::of(index, id).contains(" ? "));
+    match (written::reason(index, id)?, skipped) {
+        (Reason::Condition(whole), Some(skipped)) => {
+            Some(Reason::Condition(written::side_that_held(&whole, skipped).unwrap_or(&whole).clone()))
+        }
+        (reason, _) => Some(reason),
+    }
 }
 
 /// The names of the class's other methods that throw the same exception with the same message.
@@ -191,7 +206,7 @@ impl Naming<'_> {
     fn side_taken(&self, condition: &str) -> Option<String> {
         let code = self.sketch.setup.concat() + &self.sketch.call;
         let has_empty =
-            ["\"\"", "\" \"", "[0])", "List<>()", "Set<>()", "Map<>()"].iter().any(|empty| code.contains(empty));
+            ["\"\"", "\" \"", "[0]", "List<>()", "Set<>()", "Map<>()"].iter().any(|empty| code.contains(empty));
         let endings = ["ExpiredOrInvalid", "InvalidOrExpired", "InvalidOrMissing", "MissingOrInvalid"];
         if let Some(start) = endings.iter().find_map(|ending| condition.strip_suffix(ending)) {
             return Some(format!("{start}Invalid")).filter(|_| {
@@ -199,6 +214,11 @@ impl Naming<'_> {
             });
         }
         let (start, quality) = condition.split_once("NullOr").filter(|(_, rest)| is_among("Blank Empty", rest))?;
+        if let Some(Reason::Condition(side)) = &self.reason
+            && Wording::wanted_null(side, true).is_some()
+        {
+            return Some(format!("{start}Null"));
+        }
         match (has_empty, mentions(&code, "null") || code.contains("builder().build()")) {
             (true, false) => Some(format!("{start}{quality}")),
             (false, true) => Some(format!("{start}Null")),
@@ -214,6 +234,9 @@ impl Naming<'_> {
         let (obscure_conditions, plain_conditions): (Vec<String>, Vec<String>) = conditions
             .into_iter()
             .partition(|words| self.is_in_english && plainness::is_obscure(words, thrown_text, exception, sketch));
+        let (obscure_inner, clear_inner): (Vec<String>, Vec<String>) = inner_conditions
+            .into_iter()
+            .partition(|words| plainness::is_obscure(words, thrown_text, exception, sketch));
         // A phrase that is cut short may lose what was wrong, so a long one is preferred if it states a condition.
         let long = message_words(index, id, self.chain.last(), room + LAST_RESORT_CHARS);
         let message = match &long {
@@ -228,13 +251,12 @@ impl Naming<'_> {
             && (says_so || ["UnsupportedOperationException", "NotImplementedException"].contains(&exception));
 
         let mut found = Vec::new();
-        let is_lookup = |words: &String| words.ends_with("NotFound") || words.ends_with("NotExist");
         // One "not found" often serves for several kinds of thing, and for one that is there but deleted.
         let (lookup_fact, other_fact): (Vec<String>, Vec<String>) =
-            fact_in_name(exception).into_iter().partition(is_lookup);
+            fact_in_name(exception).into_iter().partition(|words| is_lookup(words));
         if is_unsupported {
             found.push(Behaviour::of(UNSUPPORTED.into()));
-        } else if message.is_none() && !plain_conditions.first().is_some_and(is_lookup) {
+        } else if message.is_none() && !plain_conditions.first().is_some_and(|words| is_lookup(words)) {
             found.extend(other_fact.iter().cloned().map(throws_when));
         }
         found.extend(self.misuse_of_iterator().map(throws_when));
@@ -287,8 +309,7 @@ impl Naming<'_> {
             let at = usize::from(readings.first().is_some_and(tells_more));
             readings.splice(at..at, lookup_fact.into_iter().map(throws_when));
             let at = readings.iter().position(|reading| self.says_little(reading)).unwrap_or(readings.len());
-            let is_clear = |words: &&String| !plainness::is_obscure(words, thrown_text, exception, sketch);
-            let own_words = inner_conditions.iter().filter(is_clear).cloned().chain(obscure_conditions);
+            let own_words = clear_inner.into_iter().chain(sketch.fault.clone()).chain(obscure_conditions);
             readings.splice(at..at, own_words.map(throws_when));
             found.extend(readings);
         }
@@ -299,7 +320,7 @@ impl Naming<'_> {
         }
         found.extend(sketch.odd_value.clone().filter(|_| !is_unconditional || !self.is_called).map(throws_when));
         found.extend(sketch.only_answer.clone().filter(|_| !guard.is_in_catch()).map(throws_when));
-        found.extend(inner_conditions.into_iter().map(throws_when));
+        found.extend(obscure_inner.into_iter().map(throws_when));
         found.extend(labels);
         if guard.is_in_catch()
             && let Some(cause) = self.chain.last().and_then(|thrown| thrown.lasting_cause_class.as_deref())
@@ -322,8 +343,7 @@ impl Naming<'_> {
                     .is_some_and(|what| callee.contains(what) || what.ends_with("State") || what.ends_with("Status"));
         };
         // Code says "not found" also of a thing that is there, but deleted or another user's.
-        let denies_find =
-            (condition.ends_with("NotFound") || condition.ends_with("NotExist")) && self.sketch.finds_something();
+        let denies_find = is_lookup(condition) && self.sketch.finds_something();
         condition.starts_with("UnableTo") || denies_find
     }
 
@@ -356,6 +376,13 @@ impl Naming<'_> {
     /// What the message says after `readings`, with what the caught exception or the refusal means in its place among that.
     fn of_message(&self, message: Option<String>, mut readings: Vec<Behaviour>) -> Vec<Behaviour> {
         readings.extend(message.map(|words| self.reading_of(&words)));
+        // "Invalid version (no major number)" has its news in the second place.
+        if readings.first().and_then(|first| first.condition.as_ref()).is_some_and(|words| words.ends_with("Invalid")) {
+            let details = details(self.index, self.id, self.room).into_iter().map(|words| self.reading_of(&words));
+            let is_news =
+                |words: &String| !is_outcome(words) && !words.ends_with("Invalid") && !words.contains("Cannot");
+            readings.splice(0..0, details.filter(|detail| detail.condition.as_ref().is_some_and(is_news)).take(1));
+        }
         // A later sentence that only makes a quotation is most often advice.
         let later = later_sentences(self.index, self.id, self.room).into_iter().map(|words| self.reading_of(&words));
         let has_opening = !readings.is_empty();
@@ -447,6 +474,10 @@ impl Naming<'_> {
             (false, false) => format!("throws{}", self.expected),
         })
     }
+}
+
+fn is_lookup(words: &str) -> bool {
+    words.ends_with("NotFound") || words.ends_with("NotExist")
 }
 
 fn is_outcome(words: &str) -> bool {

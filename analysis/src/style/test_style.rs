@@ -64,17 +64,6 @@ pub struct TestStyle {
     pub folder_rule: Option<String>,
 }
 
-fn has_trailing_plus(suite: &Suite) -> bool {
-    let (mut trailing, mut leading) = (0, 0);
-    for source in suite.sources() {
-        for line in source.file.source().text().lines().map(str::trim) {
-            trailing += usize::from(line.ends_with(" +"));
-            leading += usize::from(line.starts_with("+ "));
-        }
-    }
-    trailing > leading
-}
-
 impl TestStyle {
     pub fn of(suite: &Suite, destination: &Destination, features: JavaFeatures) -> Self {
         let own = &destination.source.file;
@@ -145,7 +134,7 @@ impl TestStyle {
             has_blank_lines: most(&|test| test.source.lines().any(|line| line.trim().is_empty())),
             width: USUAL_LINE_WIDTHS.into_iter().find(|width| longest <= *width).unwrap_or(120).min(120)
                 - 2 * own.indent_width(),
-            has_trailing_plus: has_trailing_plus(suite),
+            has_trailing_plus: suite.has_trailing_plus,
             folder_rule: members
                 .filter(|member| member.source.contains("new TemporaryFolder("))
                 .find_map(|member| member.names.first().cloned()),

@@ -133,6 +133,21 @@ pub const REFLECTING: &[(Kind, &str, &str)] = &[
 /// `lookup()` would see the search's own class, and not the test's.
 pub const PUBLIC_LOOKUP: &str = "java.lang.invoke.MethodHandles#publicLookup()";
 
+/// For an abstract exception that handlers often catch, the subclass that a mock throws.
+const CONCRETE_FAILURES: [(&str, &str); 3] = [
+    ("org.springframework.dao.DataAccessException", "org.springframework.dao.DataAccessResourceFailureException"),
+    (
+        "org.springframework.security.core.AuthenticationException",
+        "org.springframework.security.authentication.BadCredentialsException",
+    ),
+    ("org.springframework.mail.MailException", "org.springframework.mail.MailSendException"),
+];
+
+/// The class that a mock throws to get into a handler of this one.
+pub fn failure_for(caught: &str) -> &str {
+    CONCRETE_FAILURES.iter().find(|(class, _)| *class == caught).map_or(caught, |(_, concrete)| concrete)
+}
+
 /// For an interface that is a value and so gets no mock, a library's own plain implementation.
 pub const IMPLEMENTATIONS: &[(&str, &str)] = &[
     ("org.springframework.data.domain.Page", "org.springframework.data.domain.PageImpl#<init>(java.util.List)"),
@@ -142,7 +157,8 @@ pub const IMPLEMENTATIONS: &[(&str, &str)] = &[
 
 /// Whether a method of this name gives another value at each call.
 pub fn varies(name: &str) -> bool {
-    let tells_time = name.contains("urrent") && (name.contains("Date") || name.contains("Time"));
+    let tells_time =
+        (name.starts_with("current") || name.contains("Current")) && (name.contains("Date") || name.contains("Time"));
     name == "now" || name == "today" || tells_time || name.contains("random") || name.contains("Random")
 }
 

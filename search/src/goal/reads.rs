@@ -3,7 +3,7 @@
 use throwline_analysis::words::decapitalized;
 use throwline_core::body::{Expression, Form, Node, Statement};
 use throwline_core::index::{Index, MethodId, MethodKind, ThrowId};
-use throwline_core::java::Type;
+use throwline_core::java::{Type, UnaryOperator};
 
 const MAX_METHODS: usize = 20;
 /// A longer method of another class reads more than a throw is likely to depend on.
@@ -13,6 +13,8 @@ pub struct PropertyRead {
     /// The class whose getter is called.
     pub owner: Type,
     pub name: String,
+    /// A condition or an exception's message reads it. Any other is only copied or passed on.
+    pub is_checked: bool,
 }
 
 /// `methods`, then those that they call: in their own files, or without arguments, as `card.isActive()`.
@@ -34,8 +36,8 @@ pub fn with_callees(mut methods: Vec<MethodId>, index: &Index) -> Vec<MethodId> 
     methods
 }
 
-/// Those that the condition of the `if` around the throw reads.
-pub fn properties_tested(method: MethodId, id: ThrowId, index: &Index) -> Vec<PropertyRead> {
+/// Those that the condition of the `if` around the throw reads, in a run that skips so many of its tests.
+pub fn properties_tested(method: MethodId, id: ThrowId, tests_skipped: usize, index: &Index) -> Vec<PropertyRead> {
     let mut reads = Vec::new();
     let Some(body) = &index.method(method).body else { return reads };
     let is_the_throw = |node: &Node| matches!(node, Node::Statement(Statement::Throw(throw)) if throw.site == Some(id));
@@ -44,31 +46,60 @@ pub fn properties_tested(method: MethodId, id: ThrowId, index: &Index) -> Vec<Pr
         if let Node::Statement(Statement::If { condition, then, .. }) = node
             && Node::Statement(then).all().into_iter().any(|inner| is_the_throw(&inner))
         {
-            reads = Node::Expression(condition).all().into_iter().filter_map(read_by).collect();
+            let mut tests = tests_of(condition);
+            tests.truncate(tests.len().saturating_sub(tests_skipped).max(1));
+            reads = tests.into_iter().flat_map(|test| reads_in(Node::Expression(test), true)).collect();
         }
     }
     reads
+}
+
+/// What `&&` and `||` join.
+fn tests_of(condition: &Expression) -> Vec<&Expression> {
+    match &condition.form {
+        Form::And(left, right) | Form::Or(left, right) => [tests_of(left), tests_of(right)].concat(),
+        Form::Unary(UnaryOperator::Not, inner) => tests_of(inner),
+        _ => vec![condition],
+    }
 }
 
 /// In the order of their source. What a message reads counts too, or it would say "null".
 pub fn properties_read(methods: &[MethodId], index: &Index) -> Vec<PropertyRead> {
     let mut reads = Vec::new();
     for body in methods.iter().filter_map(|method| index.method(*method).body.as_ref()) {
-        reads.extend(Node::Statement(&body.code).all().into_iter().filter_map(read_by));
+        let mut checked = Vec::new();
+        for node in Node::Statement(&body.code).all() {
+            match node {
+                Node::Statement(Statement::If { condition, .. }) => {
+                    checked.extend(reads_in(Node::Expression(condition), true))
+                }
+                Node::Statement(Statement::Throw(_)) => checked.extend(reads_in(node, true)),
+                _ => {}
+            }
+        }
+        for read in reads_in(Node::Statement(&body.code), false) {
+            let is_checked = checked.iter().any(|other| (&other.owner, &other.name) == (&read.owner, &read.name));
+            reads.push(PropertyRead { is_checked, ..read });
+        }
     }
     reads
 }
 
-fn read_by(node: Node) -> Option<PropertyRead> {
+fn reads_in(code: Node, is_checked: bool) -> Vec<PropertyRead> {
+    // The walk goes from the end of the code to its start.
+    code.all().into_iter().rev().filter_map(|node| read_by(node, is_checked)).collect()
+}
+
+fn read_by(node: Node, is_checked: bool) -> Option<PropertyRead> {
     match node {
         Node::Expression(Expression { form: Form::Call(call), .. })
             if call.receiver.is_some() && call.arguments.is_empty() =>
         {
             let property = call.name.strip_prefix("get").or(call.name.strip_prefix("is"))?;
-            Some(PropertyRead { owner: call.owner.clone(), name: decapitalized(property) })
+            Some(PropertyRead { owner: call.owner.clone(), name: decapitalized(property), is_checked })
         }
         Node::Expression(Expression { form: Form::Field { object: Some(_), field }, .. }) => {
-            Some(PropertyRead { owner: field.owner.clone(), name: field.name.clone() })
+            Some(PropertyRead { owner: field.owner.clone(), name: field.name.clone(), is_checked })
         }
         _ => None,
     }

@@ -3,7 +3,7 @@
 use super::futures::complete_future;
 use super::members::{Role, stub_keys};
 use crate::builder::Builder;
-use crate::catalog::library::{OPTIONAL_EMPTY, OPTIONAL_OF};
+use crate::catalog::library::{OPTIONAL_EMPTY, OPTIONAL_OF, failure_for};
 use crate::catalog::{Catalog, Input, MemberId, OBJECT, Origin};
 use crate::program::{Action, Argument, Program, Step};
 use crate::values::{pick, pick_weighted};
@@ -124,7 +124,8 @@ impl Collaboration {
     }
 }
 
-/// What a stub has a mock return.
+/// What a stub has a mock return, or any other value that a step is to take.
+#[derive(Clone)]
 pub enum Answer {
     Literal(Literal),
     /// The result of this program's last step.
@@ -248,6 +249,6 @@ fn exception_for(builder: &mut Builder, failure: MemberId) -> Option<Argument> {
         _ => false,
     };
     let declared = member.info.checked.iter().find(is_caught).map(String::as_str);
-    let class = declared.unwrap_or(if is_general { UNCHECKED } else { caught });
+    let class = declared.unwrap_or(if is_general { UNCHECKED } else { failure_for(caught) });
     Some(Argument::Literal(Literal::Class(class.into())))
 }

@@ -131,6 +131,8 @@ pub fn sketch(
         renderer.sketch.class_set_up.classes.push(TestField { name: sample.name.into(), source: sample.declaration() });
     }
     renderer.note_words_for_name();
+    renderer.sketch.tests_skipped = win.and_then(|win| win.tests_skipped);
+    renderer.sketch.fault = win.and_then(|win| win.fault.clone()).map(|fault| fault.0);
     if win.is_some_and(|win| win.interrupts) {
         renderer.sketch.cleanup.push("Thread.interrupted();".into());
     }

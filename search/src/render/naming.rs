@@ -59,11 +59,6 @@ impl Renderer<'_> {
         if let Some(member) = last.member().map(|id| catalog.member(id)) {
             self.note_context_of_call(member);
             self.sketch.parameters = member.parameters().iter().map(|input| input.name.to_string()).collect();
-            for (input, given) in member.inputs.iter().zip(&last.arguments) {
-                if let Argument::Literal(literal @ Literal::Primitive(Type::Int | Type::Long, _)) = given {
-                    self.sketch.numbers.extend(literal.as_integer().map(|number| (input.name.to_string(), number)));
-                }
-            }
             self.sketch.overload = difference_from_overloads(member, catalog);
             // Beside a text that says that it is at fault, a `null` is only an option left out.
             if last.arguments.iter().all(|given| marked_fault(given).is_none()) {

@@ -51,23 +51,17 @@ impl<'a> Renderer<'a> {
     /// What a stub returns or throws. For a failure, a run reports the message or the HTTP status that its exception was made with.
     fn answer(&mut self, stub: usize) -> String {
         let step = &self.program.steps[stub];
-        match (step.role(self.catalog), &step.arguments[1], self.known_values.get(stub)) {
-            (Role::Failure(_), Argument::Literal(Literal::Class(class)), Some(Some(message @ Literal::Text(_)))) => {
-                format!("new {}({})", self.names.form(&format!("{{{class}}}")), self.literal(message))
-            }
-            (
-                Role::Failure(_),
-                Argument::Literal(Literal::Class(class)),
-                Some(Some(status @ Literal::Primitive(..))),
-            ) => {
-                format!(
-                    "new {}({}, \"{STUB_MESSAGE}\")",
-                    self.names.form(&format!("{{{class}}}")),
-                    self.literal(status)
-                )
-            }
-            (_, answer, _) => self.value(answer).text,
-        }
+        let (Role::Failure(_), Argument::Literal(Literal::Class(class)), Some(Some(given))) =
+            (step.role(self.catalog), &step.arguments[1], self.known_values.get(stub))
+        else {
+            return self.value(&step.arguments[1]).text;
+        };
+        let arguments = match given {
+            Literal::Text(_) => self.literal(given),
+            Literal::Primitive(..) => format!("{}, \"{STUB_MESSAGE}\"", self.literal(given)),
+            _ => return self.value(&step.arguments[1]).text,
+        };
+        format!("new {}({arguments})", self.names.form(&format!("{{{class}}}")))
     }
 
     fn statement(

@@ -59,6 +59,7 @@ impl Search {
                 index.method_ids().flat_map(|id| caught_in(index, id)).chain(["java.lang.RuntimeException".into()])
             {
                 catalog.name(&class);
+                catalog.name(library::failure_for(&class));
             }
             catalog.load_pending(executor.as_mut(), &sources)?;
         }

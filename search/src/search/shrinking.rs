@@ -1,16 +1,19 @@
 //! Takes a winner through the shrinker's passes, and runs the programs that they propose.
 
+use crate::archive::Ending;
 use crate::catalog::{Catalog, Scope};
 use crate::goal::{Goal, properties_read, properties_tested, with_callees};
 use crate::mocks::with_default_stated;
 use crate::pool::Pool;
 use crate::program::{Program, Step, entry_of};
-use crate::shrink::{self, Judge};
+use crate::shrink::{self, Judge, Outcome};
 use crate::state::{SearchState, literal_pairs};
+use crate::values::ordinary;
 use crate::win::Win;
 use throwline_core::Result;
 use throwline_core::guard::Boundary;
 use throwline_core::index::Index;
+use throwline_core::java::Type;
 use throwline_core::literal::Literal;
 use throwline_jvm::{Gain, ProgramRun, RunOptions};
 
@@ -35,9 +38,10 @@ pub(super) fn shrunk(
         Shrinking { state, goal, win: win.clone(), reload: false, stays_free, prefers_samples, runs_left: MAX_RUNS };
     // Where static state may have a part, the quick way counts only if its result wins without what its runs have left.
     let minds_state = win.leaves_traces || is_apart;
+    let mut fault = None;
     let mut is_done = !minds_state || judge.still_wins_whole(win.program.clone())?.is_some();
     if is_done {
-        improve(&mut judge, index)?;
+        fault = improve(&mut judge, index)?;
     }
     if minds_state {
         (judge.reload, judge.runs_left) = (true, MAX_RUNS_WITH_RELOAD);
@@ -45,13 +49,14 @@ pub(super) fn shrunk(
         is_done = is_done && judge.still_wins_whole(quick)?.is_some();
     }
     if !is_done {
-        improve(&mut judge, index)?;
+        fault = improve(&mut judge, index)?;
     }
-    Ok(Win { generator: win.generator, ..judge.win })
+    Ok(Win { generator: win.generator, fault, ..judge.win })
 }
 
-/// First makes the program small, then puts what decides at its limit, and then makes all else ordinary.
-fn improve(judge: &mut Shrinking, index: &Index) -> Result<()> {
+/// First makes the program small, then puts what decides at its limit, and then makes all else ordinary. Returns what is wrong
+/// with the test's one faulty value, if that shows.
+fn improve(judge: &mut Shrinking, index: &Index) -> Result<Option<shrink::Fault>> {
     let goal = judge.goal;
     // Only a shrinker's run reports the steps' values, and a program may be too small for any pass to change.
     judge.still_wins_whole(judge.program())?;
@@ -59,7 +64,11 @@ fn improve(judge: &mut Shrinking, index: &Index) -> Result<()> {
     if judge.prefers_samples {
         shrink::use_samples(judge)?;
     }
+    if goal.wants_failure {
+        shrink::use_plain_failures(judge)?;
+    }
     shrink::close_texts(judge.program(), judge)?;
+    shrink::spoil_valid_texts(judge)?;
     shrink::fill_variable_arguments(judge)?;
     shrink::use_plain_times(judge)?;
     shrink::move_towards_zero(judge)?;
@@ -95,10 +104,13 @@ fn improve(judge: &mut Shrinking, index: &Index) -> Result<()> {
     shrink::arrange(judge)?;
     shrink::tell_ids_apart(judge)?;
     shrink::answer_each_call_apart(judge)?;
+    shrink::give_each_role_its_entity(judge)?;
+    let tested = properties_tested(goal.method, goal.id, judge.win.tests_skipped.unwrap_or(0), index);
     let reads = properties_read(&methods, index);
     shrink::fill_beans(judge.program(), &reads, judge)?;
     shrink::set_what_is_looked_up(&reads, judge)?;
-    shrink::state_deciding_defaults(&properties_tested(goal.method, goal.id, index), judge)?;
+    shrink::state_deciding_defaults(&tested, judge)?;
+    shrink::state_settings(&tested, judge)?;
     shrink::tell_ids_apart(judge)?;
     shrink::arrange(judge)?;
     shrink::name_keys_by_lookup(judge)?;
@@ -115,14 +127,31 @@ fn improve(judge: &mut Shrinking, index: &Index) -> Result<()> {
     if !goal.wants_failure
         && let Some(stated) = with_default_stated(&judge.win.program, &judge.win.calls, &code, &judge.state.catalog)
     {
-        shrink::state_if_it_decides(stated, judge.program(), judge)?;
+        let tests_property =
+            tested.iter().any(|read| read.owner.class_name().is_some_and(|class| !class.starts_with("java.")));
+        shrink::state_if_it_decides(stated, judge.program(), tests_property, judge)?;
     }
+    let fault = shrink::leave_one_fault(&constants_of(goal, &judge.state.catalog), judge)?;
     shrink::mark_wrong_password(judge)?;
     shrink::mark_refused_text(judge)?;
     shrink::use_named_values(judge)?;
     shrink::mark_unknown_key(judge)?;
     shrink::chain_builders(judge)?;
-    shrink::arrange(judge)
+    shrink::arrange(judge)?;
+    Ok(fault)
+}
+
+/// The numbers and the names of constants that may be valid inputs on the way to the throw.
+fn constants_of(goal: &Goal, catalog: &Catalog) -> Vec<Literal> {
+    let numbers =
+        goal.dictionary.numbers.iter().take(MAX_LIMITS_TRIED).map(|number| Literal::number(&Type::Long, *number));
+    let mut constants: Vec<Literal> = numbers.collect();
+    for class in &goal.clues.parsed_enums {
+        let usual = ordinary::constants(*class, catalog).into_iter().take(MAX_LIMITS_TRIED);
+        constants.extend(usual.map(|id| Literal::Text(catalog.member(id).name.as_str().into())));
+    }
+    constants.extend(goal.clues.valid_texts.iter().take(MAX_LIMITS_TRIED).cloned().map(Literal::Text));
+    constants
 }
 
 struct Shrinking<'a> {
@@ -170,10 +199,11 @@ impl Judge for Shrinking<'_> {
         Ok(won)
     }
 
-    fn completes(&mut self, program: Program) -> Result<bool> {
+    fn outcome_of(&mut self, program: Program) -> Result<Option<Outcome>> {
         let steps = program.steps.len();
-        let ran = self.run(program, RunOptions::default())?;
-        Ok(ran.is_some_and(|(_, run)| !run.is_refused && run.thrown.is_empty() && run.made.len() == steps))
+        let ran =
+            self.run(program, RunOptions::default())?.filter(|(ran, run)| !run.is_refused && ran.steps.len() == steps);
+        Ok(ran.map(|(_, run)| Outcome { ending: Ending::of_outermost(&run), jumps: run.jumps }))
     }
 
     fn result_of(&mut self, program: Program) -> Result<Option<Literal>> {

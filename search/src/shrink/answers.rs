@@ -31,6 +31,29 @@ pub fn answer_each_call_apart(judge: &mut dyn Judge) -> Result<()> {
     Ok(())
 }
 
+/// Where two different methods answer with one entity of which nothing is asked, as the current user and a looked-up employee,
+/// the later gets its own.
+pub fn give_each_role_its_entity(judge: &mut dyn Judge) -> Result<()> {
+    let (program, (catalog, pool)) = (judge.program(), judge.knowledge());
+    let stubs: Vec<usize> =
+        (0..program.steps.len()).filter(|at| matches!(program.steps[*at].role(catalog), Role::Answer(_))).collect();
+    let mut programs = Vec::new();
+    for (number, stub) in stubs.iter().enumerate() {
+        let Some(entity) = entity_of(&program, *stub, catalog) else { continue };
+        let is_bare = program.steps[entity].arguments.is_empty()
+            && making_steps(&program, entity, program.steps.len(), catalog) == [entity];
+        let shares_it = |earlier: &usize| {
+            program.steps[*earlier].action != program.steps[*stub].action
+                && entity_of(&program, *earlier, catalog) == Some(entity)
+        };
+        if is_bare && stubs[..number].iter().any(shares_it) {
+            programs.extend(with_other_entity(&program, *stub, false, entity, (catalog, pool)).unwrap_or_default());
+        }
+    }
+    judge.takes_first_of(programs)?;
+    Ok(())
+}
+
 /// Gives the entity that `findByEmail("a")` finds the email `"a"`, and both its keys to one that `findByIdAndOwnerId` finds.
 pub fn agree_with_lookups(judge: &mut dyn Judge) -> Result<()> {
     let keys =
@@ -229,7 +252,17 @@ fn with_own_entity(
         return None;
     }
     // A call that had no answer of its own gets a stub after the last.
-    let is_new = turn == stubs.len();
+    with_other_entity(program, stub, turn == stubs.len(), entity, (catalog, pool))
+}
+
+/// `program` with a stub that answers with a second object like `entity`. That is `stub` itself, unless it `is_new`.
+fn with_other_entity(
+    program: &Program,
+    stub: usize,
+    is_new: bool,
+    entity: usize,
+    (catalog, pool): (&Catalog, &Pool),
+) -> Option<Vec<Program>> {
     let at = stub + usize::from(is_new);
     let answer = program.steps[stub].arguments[1].step()?;
     let mut programs = Vec::new();

@@ -1,13 +1,18 @@
 //! Gives a winner's beans the values that a person would set. Shrinking leaves them empty, and a test of an empty request
 //! could fail for many reasons.
 
+mod defaults;
+mod helpers;
+
+pub use defaults::{state_deciding_defaults, state_settings};
+
 use super::Judge;
-use super::plain_values::{Ordinary, empty_values, values};
+use super::plain_values::{Ordinary, values};
 use crate::catalog::{Catalog, ClassId, Kind, MemberId, Origin, STRING, Scope};
 use crate::goal::PropertyRead;
 use crate::mocks::{Role, has_any};
 use crate::program::{Argument, Program, Step};
-use throwline_analysis::words::{capitalized, decapitalized, words_of};
+use throwline_analysis::words::{capitalized, decapitalized, is_among, words_of};
 use throwline_core::Result;
 use throwline_core::literal::Literal;
 
@@ -17,8 +22,8 @@ const MAX_NEW_PROPERTIES_IN_TEST: usize = 8;
 /// For a bean of which nothing is read or required.
 const IDENTIFYING: [&str; 5] = ["id", "name", "title", "username", "email"];
 const MAX_IDENTIFYING: usize = 2;
-/// Enough for the constants of most enums.
-const MAX_VALUES_TRIED: usize = 6;
+/// A database or a framework sets these, and no test of a throw does.
+const OF_AUDITS: &str = "created modified updated version";
 /// Bean Validation refuses a bean that lacks a field with one of these.
 const REQUIRING: [&str; 4] = ["NonNull", "NotBlank", "NotEmpty", "NotNull"];
 
@@ -39,7 +44,7 @@ struct Property {
 
 /// Sets what the code `reads` and what validation requires, wherever the test still fires its throw.
 pub fn fill_beans(mut program: Program, reads: &[PropertyRead], judge: &mut dyn Judge) -> Result<Program> {
-    program = with_helpers(program, judge)?;
+    program = helpers::with_helpers(program, judge)?;
     let mut added = 0;
     for number in 0..beans(&program, judge.catalog()).len() {
         let catalog = judge.catalog();
@@ -48,13 +53,15 @@ pub fn fill_beans(mut program: Program, reads: &[PropertyRead], judge: &mut dyn 
             if added == MAX_NEW_PROPERTIES_IN_TEST {
                 return Ok(program);
             }
+            // Each new setter moves the steps.
+            let Some(bean) = beans(&program, judge.catalog()).into_iter().nth(number) else { break };
             // A default is as ordinary as a value can be.
-            if let Some(asking) = asking_for(&name, &program, number, judge.catalog())
+            if let Some(asking) = asking_for(&name, &program, &bean, judge.catalog())
                 && !judge.gives_nothing(asking)?
             {
                 continue;
             }
-            for longer in with_each_value(&program, number, setter, judge.catalog()) {
+            for longer in with_each_value(&program, &bean, setter, judge.catalog()) {
                 if let Some(won) = judge.still_wins_whole(longer)? {
                     (program, added) = (won, added + 1);
                     break;
@@ -63,69 +70,6 @@ pub fn fill_beans(mut program: Program, reads: &[PropertyRead], judge: &mut dyn 
         }
     }
     Ok(program)
-}
-
-/// Sets the zero, `false` or `null` that the throw's own condition reads, since a reader cannot see a default.
-pub fn state_deciding_defaults(tested: &[PropertyRead], judge: &mut dyn Judge) -> Result<()> {
-    for read in tested {
-        // Of two beans of one class, only one may be the one that is tested.
-        let (program, catalog) = (judge.program(), judge.catalog());
-        let is_owner =
-            |bean: &Bean| catalog.class_of_type(&read.owner).is_some_and(|owner| catalog.is_a(bean.class, owner));
-        let owners: Vec<(usize, Bean)> =
-            beans(&program, catalog).into_iter().enumerate().filter(|(_, bean)| is_owner(bean)).collect();
-        let [(number, bean)] = &owners[..] else { continue };
-        let unset = unset_properties(&program, bean, catalog);
-        let Some(Property { setter, .. }) = unset.into_iter().find(|property| property.name == read.name) else {
-            continue;
-        };
-        let Some(asking) = asking_for(&read.name, &program, *number, catalog) else { continue };
-        // Where an ordinary value fires the throw too, the default decides nothing.
-        let input = &catalog.member(setter).inputs[1];
-        let stated =
-            values(input, catalog).into_iter().take(MAX_VALUES_TRIED).chain(empty_values(input.class, catalog));
-        let stated = stated.map(|value| with_value(&program, bean, setter, value, catalog)).collect();
-        if judge.gives_nothing(asking)? {
-            judge.takes_first_of(stated)?;
-        }
-    }
-    Ok(())
-}
-
-/// Where the test's class has a method that makes such a bean, its author expects a test to call it.
-fn with_helpers(mut program: Program, judge: &mut dyn Judge) -> Result<Program> {
-    for bean in beans(&program, judge.catalog()).iter().filter(|bean| bean.build.is_none()) {
-        for made in made_by_helpers(&program, bean, judge.catalog()) {
-            if let Some(won) = judge.still_wins_whole(made)? {
-                program = won;
-                break;
-            }
-        }
-    }
-    Ok(program)
-}
-
-/// `program` with each helper in turn for the bean's constructor. Those with the fewest parameters come first.
-fn made_by_helpers(program: &Program, bean: &Bean, catalog: &Catalog) -> Vec<Program> {
-    let mut programs = Vec::new();
-    for (fixture, helper) in &catalog.mocks.helpers {
-        let member = catalog.member(*helper);
-        let test = program.steps[..bean.holder].iter().position(|step| step.member() == Some(*fixture));
-        let Some(test) = test.filter(|_| member.result == bean.class) else { continue };
-        let mut arguments = if member.has_receiver() { vec![Argument::Result(test)] } else { Vec::new() };
-        for input in member.parameters() {
-            if let Some(Ordinary::Literal(literal)) = values(input, catalog).into_iter().next() {
-                arguments.push(Argument::Literal(literal));
-            }
-        }
-        if arguments.len() == member.inputs.len() {
-            let mut changed = program.clone();
-            changed.steps[bean.holder] = Step::of(*helper, arguments);
-            programs.push(changed);
-        }
-    }
-    programs.sort_by_key(|changed| changed.steps[bean.holder].arguments.len());
-    programs
 }
 
 /// Those that the test passes to something. The object under test is none.
@@ -176,14 +120,18 @@ fn properties_to_set(program: &Program, bean: &Bean, reads: &[PropertyRead], cat
     unset.retain(|property| !values(&catalog.member(property.setter).inputs[1], catalog).is_empty());
     let called = calls_on_bean(program, bean, catalog);
 
+    // What a mock answers passes no validation, and what is copied from it after the throw does not matter.
+    let is_argument = is_passed_to_last_call(program, bean.build.unwrap_or(bean.holder));
     let mut wanted: Vec<&str> = Vec::new();
     for read in reads {
-        if catalog.class_of_type(&read.owner).is_some_and(|owner| catalog.is_a(bean.class, owner)) {
+        let words = words_of(&read.name);
+        let is_audit = words.iter().any(|word| is_among(OF_AUDITS, word));
+        if catalog.class_of_type(&read.owner).is_some_and(|owner| catalog.is_a(bean.class, owner))
+            && (read.is_checked || read.name == "id" || (is_argument && !is_audit))
+        {
             wanted.push(&read.name);
         }
     }
-    // What a mock answers passes no validation.
-    let is_argument = is_passed_to_last_call(program, bean.build.unwrap_or(bean.holder));
     for property in unset.iter().filter(|_| is_argument) {
         if field_named(bean.class, &property.name, catalog)
             .is_some_and(|field| has_any(&catalog.member(field).info.annotations, &REQUIRING))
@@ -253,9 +201,8 @@ fn calls_on_bean(program: &Program, bean: &Bean, catalog: &Catalog) -> Vec<usize
     (0..end).filter(|at| receiver_of(*at).is_some() && start_of(*at) == start_of(bean.holder)).collect()
 }
 
-/// The bean of this number as it is set up, and a call of its getter for `property`.
-fn asking_for(property: &str, program: &Program, number: usize, catalog: &Catalog) -> Option<Program> {
-    let bean = beans(program, catalog).into_iter().nth(number)?;
+/// The bean as it is set up, and a call of its getter for `property`.
+fn asking_for(property: &str, program: &Program, bean: &Bean, catalog: &Catalog) -> Option<Program> {
     let named =
         |verb| catalog.member_named(&format!("{}#{verb}{}()", catalog.class(bean.class).name, capitalized(property)));
     let getter = named("get").or_else(|| named("is"))?;
@@ -265,13 +212,20 @@ fn asking_for(property: &str, program: &Program, number: usize, catalog: &Catalo
     Some(Program { steps })
 }
 
-/// `program` with one more call on the bean of this number, once for each value that it could take.
-fn with_each_value(program: &Program, number: usize, setter: MemberId, catalog: &Catalog) -> Vec<Program> {
-    let Some(bean) = beans(program, catalog).into_iter().nth(number) else { return Vec::new() };
+/// `program` with one more call on the bean, once for each value that it could take.
+fn with_each_value(program: &Program, bean: &Bean, setter: MemberId, catalog: &Catalog) -> Vec<Program> {
     let input = &catalog.member(setter).inputs[1];
     let own_id = if &*input.name == "id" && input.class == STRING { id_of(bean.class, program, catalog) } else { None };
-    let all = own_id.map(Ordinary::Literal).into_iter().chain(values(input, catalog));
-    all.map(|value| with_value(program, &bean, setter, value, catalog)).collect()
+    let mut all: Vec<Ordinary> = own_id.map(Ordinary::Literal).into_iter().chain(values(input, catalog)).collect();
+    // Two users with one address would look like the same.
+    let is_taken = |literal: &Literal| {
+        program
+            .steps
+            .iter()
+            .any(|step| step.member() == Some(setter) && step.arguments[1] == Argument::Literal(literal.clone()))
+    };
+    all.sort_by_key(|value| matches!(value, Ordinary::Literal(literal) if is_taken(literal)));
+    all.into_iter().map(|value| with_value(program, bean, setter, value, catalog)).collect()
 }
 
 fn with_value(program: &Program, bean: &Bean, setter: MemberId, value: Ordinary, catalog: &Catalog) -> Program {

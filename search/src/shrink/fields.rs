@@ -37,8 +37,7 @@ pub fn field_for_object(program: &Program, number: usize, catalog: &Catalog, _: 
     pairs.sort_by_key(|(at, _)| *at);
     let (at, field) = *pairs.get(number)?;
     let (before, shift) = with_field_first(program, field, catalog)?;
-    let steps = before.steps.iter().map(|step| step.renumbered(|old| if old == at + shift { 1 } else { old }));
-    Some(Variant::Try(without_second_fixture(&Program { steps: steps.collect() }.without_orphans(&before), catalog)))
+    Some(Variant::Try(without_second_fixture(&before.with_uses_moved(at + shift, 1).without_orphans(&before), catalog)))
 }
 
 /// Each text and id gives way to a field that is named after its parameter, as `CLIENT_ID` is after `clientId`.

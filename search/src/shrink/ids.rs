@@ -90,7 +90,7 @@ pub fn end_after_start(judge: &mut dyn Judge) -> Result<()> {
             }
             _ => continue,
         };
-        judge.takes_first_of(later)?;
+        judge.takes_first_of(later.into_iter().filter(|changed| *changed != program).collect())?;
     }
     Ok(())
 }

@@ -143,6 +143,11 @@ pub fn shorter_text(mut program: Program, step: usize, position: usize, judge: &
         }
         width = if width > 16 { width / 2 } else { width - 1 };
     }
+    let is_blank =
+        !current.is_empty() && current.iter().all(|unit| char::from_u32(*unit).is_some_and(char::is_whitespace));
+    if !is_binary && is_blank && accept(&[32], &mut program)? {
+        return Ok(program);
+    }
     // Where only its length matters, what the mutator left of a text would look as if it meant something.
     let bytes = current.iter().filter_map(|unit| char::from_u32(*unit)).map(char::len_utf8).sum();
     for length in BTreeSet::from([current.len(), bytes]) {

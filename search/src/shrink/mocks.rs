@@ -1,5 +1,6 @@
 //! Arranges a winner's mocks as a person would.
 
+use super::contrast::holders_of_one;
 use super::telling::with_all;
 use super::{Judge, Variant, arguments, nulls};
 use crate::catalog::{Catalog, ClassId, Kind, MemberId, Origin};
@@ -61,8 +62,13 @@ pub fn mocked_collaborator(program: &Program, number: usize, catalog: &Catalog, 
 }
 
 /// `stated` is the winner with one more stub, before its last step, which only says what the mock answers anyway. That
-/// misleads a reader if the throw fires with another answer too.
-pub fn state_if_it_decides(stated: Program, winner: Program, judge: &mut dyn Judge) -> Result<()> {
+/// misleads a reader if the throw fires with another answer too. The throw's condition `tests_property` if it calls a getter.
+pub fn state_if_it_decides(
+    stated: Program,
+    winner: Program,
+    tests_property: bool,
+    judge: &mut dyn Judge,
+) -> Result<()> {
     let at = stated.steps.len() - 2;
     if let Argument::Literal(Literal::Primitive(ty, _)) = &stated.steps[at].arguments[1] {
         let other = Literal::number(ty, if *ty == Type::Boolean { 1 } else { OTHER_NUMBER });
@@ -70,6 +76,17 @@ pub fn state_if_it_decides(stated: Program, winner: Program, judge: &mut dyn Jud
         // In `!a() || !b()`, another answer of `a` fires the throw only because `b` is then asked.
         let has_won = judge.still_wins(stated.with(at, 1, Argument::Literal(other)))?.is_some();
         if has_won && (*ty != Type::Boolean || !is_decided_by_later_call(judge, asked)) {
+            judge.still_wins(winner)?;
+            return Ok(());
+        }
+    }
+    let wanted = stated.steps[at].input(1, judge.catalog());
+    // A list with an element that does not match fires a throw as an empty one does, so only a condition on a bean rules that out.
+    if tests_property && &*judge.catalog().class(wanted.class).name != "java.util.Optional" {
+        let (catalog, pool) = judge.knowledge();
+        let filled =
+            holders_of_one(&wanted, catalog, pool).iter().map(|holder| stated.with_object(at, 1, holder)).collect();
+        if judge.takes_first_of(filled)? {
             judge.still_wins(winner)?;
             return Ok(());
         }

@@ -3,7 +3,8 @@
 mod answers;
 mod beans;
 mod boundaries;
-mod closing;
+mod contrast;
+mod failures;
 mod fields;
 mod ids;
 mod keys;
@@ -15,13 +16,16 @@ mod plain_values;
 mod reflection;
 mod setters;
 mod telling;
+mod texts;
 
 pub use answers::{
-    agree_with_lookups, answer_each_call_apart, answer_last_getter, answer_what_is_handed_on, set_what_is_looked_up,
+    agree_with_lookups, answer_each_call_apart, answer_last_getter, answer_what_is_handed_on,
+    give_each_role_its_entity, set_what_is_looked_up,
 };
-pub use beans::{fill_beans, state_deciding_defaults};
+pub use beans::{fill_beans, state_deciding_defaults, state_settings};
 pub use boundaries::{make_others_valid, move_derived_number, move_to_boundaries, move_to_compared, move_towards_zero};
-pub use closing::close_texts;
+pub use contrast::{Fault, leave_one_fault};
+pub use failures::use_plain_failures;
 pub use fields::use_named_values;
 pub use ids::{end_after_start, tell_ids_apart, unshare_values};
 pub use keys::{ask_for_own_keys, mark_refused_text, mark_unknown_key, mark_wrong_password, name_keys_by_lookup};
@@ -32,7 +36,9 @@ pub use plain_values::{use_plain_times, use_usual_numbers};
 pub use reflection::use_samples;
 pub use setters::{chain_builders, complete_builder};
 pub use telling::{use_names_of_constants, use_telling_texts};
+pub use texts::{close_texts, spoil_valid_texts};
 
+use crate::archive::Ending;
 use crate::catalog::{Catalog, Input, MemberId, OBJECT, Origin, library};
 use crate::pool::Pool;
 use crate::program::{Action, Argument, Program, Step};
@@ -58,14 +64,22 @@ impl Variant {
 /// A simpler program to try, by its number; `None` past the last.
 type Proposals<'a> = dyn Fn(&Program, usize, &Catalog, &Pool) -> Option<Variant> + 'a;
 
+/// What came of a program's last step.
+#[derive(Debug, Clone, Copy)]
+pub struct Outcome {
+    pub ending: Ending,
+    /// The conditional jumps that the run came to.
+    pub jumps: usize,
+}
+
 /// Runs programs for a shrinker.
 pub trait Judge {
     /// The program as it ran, if it still wins.
     fn still_wins(&mut self, program: Program) -> Result<Option<Program>>;
     /// Likewise, but only if it is the program's own last step that throws.
     fn still_wins_whole(&mut self, program: Program) -> Result<Option<Program>>;
-    /// Whether every step of the program returns.
-    fn completes(&mut self, program: Program) -> Result<bool>;
+    /// `None` if the program is refused, or an earlier step throws.
+    fn outcome_of(&mut self, program: Program) -> Result<Option<Outcome>>;
     /// What its last step returns, if that has a literal.
     fn result_of(&mut self, program: Program) -> Result<Option<Literal>>;
     /// The number that its run compared with the boundary's limit in the throw's method, if that lay on the throw's side.
@@ -80,6 +94,11 @@ pub trait Judge {
 
     fn catalog(&self) -> &Catalog {
         self.knowledge().0
+    }
+
+    /// Whether every step of the program returns.
+    fn completes(&mut self, program: Program) -> Result<bool> {
+        Ok(self.outcome_of(program)?.is_some_and(|outcome| outcome.ending == Ending::Returned))
     }
 
     /// Whether the program's last step returns `null` or zero.
@@ -101,8 +120,9 @@ pub trait Judge {
 pub fn shrink(mut program: Program, judge: &mut dyn Judge) -> Result<Program> {
     for _ in 0..4 {
         let before = program.clone();
-        let passes: [&Proposals; 28] = [
+        let passes: [&Proposals; 29] = [
             &sliced,
+            &setters::out_of_constructor,
             &without_step,
             &mocks::in_fixture,
             &fields::field_for_object,
@@ -250,10 +270,7 @@ fn without_alias(program: &Program, number: usize, catalog: &Catalog, _: &Pool) 
     let receiver = receiver.filter(|receiver| {
         program.steps[*receiver].made == step.made && (sets_bean || uses(*receiver) + uses(number) > 2)
     });
-    let steps = |receiver: usize| {
-        program.steps.iter().map(|step| step.renumbered(|old| if old == number { receiver } else { old })).collect()
-    };
-    Some(Variant::of(receiver.map(|receiver| Program { steps: steps(receiver) })))
+    Some(Variant::of(receiver.map(|receiver| program.with_uses_moved(number, receiver))))
 }
 
 /// Each call in turn takes an overload with fewer parameters, or with narrower ones that need no cast.

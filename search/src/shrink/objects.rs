@@ -1,6 +1,6 @@
 //! Gives a winner plainer objects, and objects in place of the `null`s that do not matter.
 
-use super::plain_values::{Ordinary, plain_object, values, zero_sum};
+use super::plain_values::{plain_object, written_objects, zero_sum};
 use super::{Judge, Variant, arguments, mocks, nulls, ordinary};
 use crate::catalog::{Catalog, Input, Kind, MemberId, OBJECT, Origin, STRING, library};
 use crate::mocks::Role;
@@ -28,7 +28,7 @@ pub fn null_in_sight(program: &Program, number: usize, _: &Catalog, _: &Pool) ->
 /// A `null` that does not matter would mislead the reader, so it gives way to a mock or a simple object. The throw may need
 /// an object of one subclass and not another, so several are tried.
 pub fn without_null(program: &Program, number: usize, catalog: &Catalog, pool: &Pool) -> Option<Variant> {
-    const CHOICES: usize = 7;
+    const CHOICES: usize = 9;
     let mut null_arguments = program.literals().filter(|(.., literal)| **literal == Literal::Null);
     let (at, position, _) = null_arguments.nth(number / CHOICES)?;
     let input = element_wanted(program, at, catalog).unwrap_or(program.steps[at].input(position, catalog));
@@ -40,14 +40,12 @@ pub fn without_null(program: &Program, number: usize, catalog: &Catalog, pool: &
         classes.iter().filter_map(|class| pool.makers(*class).iter().find(is_simple)).collect();
     recipes.sort_by_cached_key(|recipe| recipe.size(catalog));
     let plain = plain_object(wanted, catalog).or(zero_sum(wanted, catalog).map(|zero| Program { steps: vec![zero] }));
-    // No program may have made a `UUID` or a date yet.
-    let written = values(&input, catalog).into_iter().find_map(|value| match value {
-        Ordinary::Made(step) => Some(Program { steps: vec![step] }),
-        Ordinary::Literal(_) => None,
-    });
+    // No program may have made a `UUID` or a date yet. Of an enum, the throw may need any constant but the usual one.
+    let written = written_objects(&input, catalog);
     let with_objects = written
         .iter()
-        .chain(recipes.into_iter().take(CHOICES - 3))
+        .take(3)
+        .chain(recipes.into_iter().take(4))
         .chain(&plain)
         .map(|recipe| program.with_object(at, position, recipe));
     let with_mock = mocks::with_new_mock(program, at, position, wanted, catalog);
@@ -79,8 +77,7 @@ pub fn without_round_trip(program: &Program, number: usize, catalog: &Catalog, _
         }
     }
     let (at, earlier) = *pairs.get(number)?;
-    let steps = program.steps.iter().map(|step| step.renumbered(|old| if old == at { earlier } else { old }));
-    Some(Variant::Try(Program { steps: steps.collect() }.only(|other| other != at)))
+    Some(Variant::Try(program.with_uses_moved(at, earlier).only(|other| other != at)))
 }
 
 /// Each object of a subclass in turn becomes one of the class that its user declares, if both are made from nothing
@@ -152,7 +149,7 @@ pub fn plain_exception(program: &Program, number: usize, catalog: &Catalog, _: &
     Some(Variant::Try(program.with_object(at, position, &Program { steps: vec![step] })))
 }
 
-/// A call with no variable arguments would mean the overload that has none, so it gets one.
+/// A call with no variable arguments would mean the overload that has none, or leave a template unfilled, so it gets one.
 pub fn fill_variable_arguments(judge: &mut dyn Judge) -> Result<()> {
     let (program, catalog) = (judge.program(), judge.catalog());
     let Some((last, member)) = program.steps.last().and_then(|last| Some((last, catalog.member(last.member()?))))
@@ -163,8 +160,9 @@ pub fn fill_variable_arguments(judge: &mut dyn Judge) -> Result<()> {
         let other = catalog.member(*id);
         other.name == member.name && other.inputs.len() + 1 == member.inputs.len()
     };
+    let has_template = member.parameters().iter().any(|input| input.name.to_lowercase().ends_with("template"));
     if member.info.is_varargs
-        && catalog.class(member.owner).members.iter().any(is_rival)
+        && (has_template || catalog.class(member.owner).members.iter().any(is_rival))
         && let Some(array) = last.arguments.last().and_then(Argument::step)
         && let Action::Array(class) = program.steps[array].action
         && program.steps[array].arguments.is_empty()
@@ -246,9 +244,7 @@ pub fn simpler_object(program: &Program, number: usize, catalog: &Catalog, pool:
 
     let shift = recipe.steps.len();
     let shifted = program.after(recipe);
-    let steps =
-        shifted.steps.iter().map(|step| step.renumbered(|n| if n == old + shift { shift - 1 } else { n })).collect();
-    let changed = Program { steps }.without_orphans(&shifted);
+    let changed = shifted.with_uses_moved(old + shift, shift - 1).without_orphans(&shifted);
     Some(Variant::of(if changed.size(catalog) < program.size(catalog) && nulls(&changed) <= nulls(program) {
         Some(changed)
     } else {

@@ -56,6 +56,17 @@ pub fn values(input: &Input, catalog: &Catalog) -> Vec<Ordinary> {
     values
 }
 
+/// Those of the [`values`] that are objects, each as a program that makes it.
+pub fn written_objects(input: &Input, catalog: &Catalog) -> Vec<Program> {
+    let mut objects = Vec::new();
+    for value in values(input, catalog) {
+        if let Ordinary::Made(step) = value {
+            objects.push(Program { steps: vec![step] });
+        }
+    }
+    objects
+}
+
 /// Zero where the class has one, since that lies at the limit of a check such as `amount == null || amount <= 0`. Then `null`.
 pub fn empty_values(class: ClassId, catalog: &Catalog) -> Vec<Ordinary> {
     let mut values =

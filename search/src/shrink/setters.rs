@@ -1,13 +1,46 @@
-//! Gives a constructor or a builder all its values, each once and in one statement.
+//! Gives an object each of its values once, and where a reader can tell which is which.
 
 use super::literals::choices;
 use super::{Judge, Variant};
-use crate::catalog::{Catalog, Kind};
+use crate::catalog::{Catalog, Kind, MemberId};
 use crate::mocks::Role;
 use crate::pool::Pool;
 use crate::program::{Argument, Program, Step};
+use throwline_analysis::words::capitalized;
 use throwline_core::Result;
 use throwline_core::literal::Literal;
+
+/// A reader cannot tell more arguments apart.
+const MAX_UNNAMED_VALUES: usize = 4;
+
+/// Each long constructor in turn gives way to the plain one and setters. Later passes drop those that do not matter.
+pub fn out_of_constructor(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
+    if number + 1 >= program.steps.len() {
+        return None;
+    }
+    Some(Variant::of(with_setters(program, number, catalog)))
+}
+
+fn with_setters(program: &Program, at: usize, catalog: &Catalog) -> Option<Program> {
+    let step = &program.steps[at];
+    let maker = catalog.member(step.member()?);
+    if maker.kind != Kind::Constructor || maker.inputs.len() <= MAX_UNNAMED_VALUES {
+        return None;
+    }
+    let mut setters = Vec::new();
+    for (input, given) in maker.inputs.iter().zip(&step.arguments) {
+        let sets_it = |id: &&MemberId| {
+            let member = catalog.member(**id);
+            member.name == format!("set{}", capitalized(&input.name))
+                && matches!(member.parameters(), [own] if own.class == input.class)
+        };
+        let setter = *catalog.calls_on(maker.result).iter().find(sets_it)?;
+        setters.push(Step::of(setter, vec![Argument::Result(at), given.clone()]));
+    }
+    let mut changed = program.with_steps_at(at + 1, setters);
+    changed.steps[at] = Step::of(catalog.plain_constructor(maker.result)?, Vec::new());
+    Some(changed)
+}
 
 /// Each setter in turn hands its value to the constructor or helper that made its object, if that takes the same property.
 pub fn into_constructor(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {

@@ -11,7 +11,7 @@ use throwline_core::Result;
 use throwline_core::literal::Literal;
 
 /// One class's text of such a name says nothing of another's.
-const GENERAL_NAMES: &str = "code content data id input key message name path text title type value";
+const GENERAL_NAMES: &str = "code content data id input key message msg name path text title type value";
 const OF_BAD_VALUES: [&str; 9] = ["bad", "fail", "invalid", "missing", "non", "not", "unknown", "updated", "wrong"];
 /// A message with one of these says that something is not there.
 const OF_ABSENCE: [&str; 7] =
@@ -71,12 +71,14 @@ fn with_usual_texts(program: &Program, placeholder: &Placeholder, judge: &dyn Ju
     let mut texts = pool.usual_texts(&placeholder.parameter, class);
     texts.retain(|(taker, text)| {
         (*taker == class || !is_among(GENERAL_NAMES, &placeholder.parameter))
-            && (2..=MAX_TEXT_CHARS).contains(&text.trim().len())
+            && (2..=MAX_TEXT_CHARS).contains(&text.len())
+            // Spaces around a text are there to be trimmed, which is another test's subject.
+            && text.trim().len() == text.len()
             // A filled text has its length for a reason.
             && (placeholder.text == placeholder.parameter || placeholder.text.len() == text.len())
             && text.chars().all(|letter| letter.is_ascii_graphic() || letter == ' ')
-            // A whole document means something, and would distract where any text will do.
-            && !text.starts_with(['[', '{', '<'])
+            // A document, a pattern or a query means something, and would distract where any text will do.
+            && !text.contains(['[', '{', '<', '(', '\\', '%', '&', '|'])
             && !OF_BAD_VALUES.iter().any(|word| text.to_lowercase().contains(word))
             && program.literals().all(|(.., literal)| *literal != Literal::Text(Arc::clone(text)))
     });
@@ -139,7 +141,8 @@ pub fn use_telling_texts(caught: &[String], judge: &mut dyn Judge) -> Result<()>
 pub fn use_names_of_constants(enums: &[ClassId], judge: &mut dyn Judge) -> Result<()> {
     for placeholder in placeholders(&judge.program(), judge.catalog()) {
         let (program, catalog) = (judge.program(), judge.catalog());
-        let named = enums.iter().filter(|class| catalog.class(**class).name.ends_with(&camel(&placeholder.parameter)));
+        let kind = camel(&words_of(&placeholder.parameter).pop().unwrap_or_default());
+        let named = enums.iter().filter(|class| catalog.class(**class).name.ends_with(&kind));
         let constants = named.flat_map(|class| ordinary::constants(*class, catalog));
         let programs = constants.map(|id| with_text(&program, &placeholder, &catalog.member(id).name)).collect();
         judge.takes_first_of(programs)?;
@@ -154,6 +157,32 @@ pub(super) fn marked(fault: &str, parameter: &str) -> String {
 /// Whether a text says of itself that it is the one at fault.
 pub fn is_marked(text: &str) -> bool {
     ["invalid-", "unknown-", "wrong-"].iter().any(|mark| text.starts_with(mark))
+}
+
+/// For an argument that is known to be at fault: if it is a placeholder, it comes to say so.
+pub(super) fn mark_as_refused(step: usize, position: usize, judge: &mut dyn Judge) -> Result<()> {
+    let program = judge.program();
+    let given = &program.steps[step].arguments[position];
+    let is_given = |one: &&Placeholder| {
+        one.step == step
+            && one.text == one.parameter
+            && *given == Argument::Literal(Literal::Text(Arc::clone(&one.text)))
+    };
+    // A mock that is asked about it decides by itself, and has passes of its own.
+    let is_asked_about = judge
+        .winner()
+        .calls
+        .iter()
+        .flat_map(|call| call.arguments.iter().flatten().flatten())
+        .any(|asked| asked == given);
+    if let Some(placeholder) = placeholders(&program, judge.catalog()).iter().find(is_given).filter(|_| !is_asked_about)
+    {
+        let messages = messages(judge).to_lowercase();
+        let fault = if OF_ABSENCE.iter().any(|phrase| messages.contains(phrase)) { "unknown" } else { "invalid" };
+        let text = Literal::Text(marked(fault, &placeholder.parameter).into());
+        judge.still_wins_whole(program.with(step, position, Argument::Literal(text)))?;
+    }
+    Ok(())
 }
 
 /// Returns whether the placeholder has become a text that says what is wrong with it.

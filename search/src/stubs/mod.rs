@@ -189,6 +189,7 @@ impl Stub {
         12 + 14 * if self.is_proxy { MAX_METHODS } else { self.methods.len() }
             + 80 * usize::from(self.behaviour == Behaviour::FailsInOverride)
             + 40 * usize::from(self.behaviour == Behaviour::FailsAtEnd)
+            + 6 * usize::from(self.behaviour == Behaviour::FailsToClose)
             + 30 * usize::from(self.failure.is_some())
             + 2 * usize::from(self.fails())
     }

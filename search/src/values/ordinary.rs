@@ -40,7 +40,7 @@ const KNOWN_TEXTS: [(&str, &str, &str); 8] = [
 ];
 
 /// What a person writes for a text whose name ends so, where the existing tests have none.
-const LIFELIKE_TEXTS: [(&str, &str); 15] = [
+const LIFELIKE_TEXTS: [(&str, &str); 16] = [
     ("city", "London"),
     ("contenttype", "text/plain"),
     ("filename", "file.txt"),
@@ -50,6 +50,7 @@ const LIFELIKE_TEXTS: [(&str, &str); 15] = [
     ("mediatype", "text/plain"),
     ("messagetemplate", "%s is wrong"),
     ("mimetype", "text/plain"),
+    ("msg", "custom message"),
     ("role", "USER"),
     ("rolename", "USER"),
     ("scheme", "https"),

@@ -1,12 +1,12 @@
 //! Says a condition in a few words: `TextIsNullOrEmpty`. What it says holds whenever the condition does. Where it is
 //! not sure of that, it says nothing.
 
-use super::comparison::{opposite, whole_number};
+use super::comparison::opposite;
 use super::lookup::singular;
 use super::subject::{Called, is_optional, plain_noun, subject};
 use crate::style::Sketch;
 use crate::traces::simple_name;
-use crate::words::{camel, capitalized, decapitalized, is_among, is_quality, joined, mentions, words_of};
+use crate::words::{camel, capitalized, is_among, is_quality, joined, mentions, words_of};
 use throwline_core::index::Index;
 use throwline_core::java::{Operator, UnaryOperator, Value};
 use throwline_core::term::{Kind, Opaque, Term};
@@ -95,7 +95,10 @@ impl Wording<'_> {
             }
             Kind::InstanceOf(value, class) => {
                 let class = capitalized(simple_name(&class.short_name())).replace("[]", "Array").replace('$', "");
-                Some(Clause::is(self.subject(value)?, holds, &class))
+                let noun = self.subject(value)?;
+                // `ValueIsValue` would say nothing.
+                let quality = if noun == class { format!("OfType{class}") } else { class };
+                Some(Clause::is(noun, holds, &quality))
             }
             Kind::Call { .. } => self.question(Called::behind(term)?, holds),
             Kind::Cast(inner) | Kind::Opaque(_, Opaque::Evaluated(inner)) => self.clause(inner, holds),
@@ -112,7 +115,7 @@ impl Wording<'_> {
                 Some(clause)
             }
             Kind::Parameter(name) => {
-                let noun = if name.len() > 2 { plain_noun(name) } else { "Argument".to_owned() };
+                let noun = Some(plain_noun(name)).filter(|noun| noun.len() > 2).unwrap_or("Argument".to_owned());
                 Some(Clause::is(noun, true, if holds { "True" } else { "False" }))
             }
             _ => None,
@@ -195,48 +198,9 @@ impl Wording<'_> {
     }
 
     /// The value that a test asks to be `null`.
-    fn wanted_null(term: &Term, holds: bool) -> Option<&Term> {
+    pub fn wanted_null(term: &Term, holds: bool) -> Option<&Term> {
         let Kind::Binary(operator, value, null) = term.kind() else { return None };
         if null.value() == Some(&Value::Null) && holds == (*operator == Operator::Equal) { Some(value) } else { None }
-    }
-
-    /// For a comparison of numbers that the test passes, or of such a number with a constant.
-    fn truth_in_test(&self, term: &Term) -> Option<bool> {
-        let Kind::Binary(operator, left, right) = term.kind() else { return None };
-        let number = |side: &Term| match side.kind() {
-            Kind::Parameter(name) if self.is_called => self.sketch.numbers.get::<str>(name).copied(),
-            _ => whole_number(side),
-        };
-        let (left, right) = (number(left)?, number(right)?);
-        match operator {
-            Operator::Less => Some(left < right),
-            Operator::LessOrEqual => Some(left <= right),
-            Operator::Greater => Some(left > right),
-            Operator::GreaterOrEqual => Some(left >= right),
-            Operator::Equal => Some(left == right),
-            _ => None,
-        }
-    }
-
-    /// Whether the set-up has the `null`, the empty text or the empty lookup that a clause speaks of, if that shows.
-    fn is_set_so(&self, clause: &Clause) -> Option<bool> {
-        if clause.is_lookup() && self.sketch.has_stubs() {
-            let wants_nothing = is_among("DoesNotExist IsNotFound IsUnknown", &clause.predicate);
-            return Some(wants_nothing != self.sketch.finds_something());
-        }
-        let (setter, field) = (format!(".set{}(", clause.subject), format!(".{} = ", decapitalized(&clause.subject)));
-        let given = self
-            .sketch
-            .setup
-            .iter()
-            .rev()
-            .find_map(|statement| statement.split_once(&setter).or(statement.split_once(&field)))?
-            .1;
-        match clause.predicate.as_str() {
-            "IsNull" => Some(given.starts_with("null")),
-            "IsBlank" | "IsEmpty" if given.starts_with('"') => Some(given[1..].trim_start().starts_with('"')),
-            _ => None,
-        }
     }
 
     fn any_of(&self, operands: &[(&Term, bool)]) -> Option<Clause> {
@@ -254,17 +218,8 @@ impl Wording<'_> {
                 _ => {}
             }
         }
-        if let Some(taken) = possible.iter().find(|(term, holds)| self.truth_in_test(term) == Some(*holds))
-            && let Some(clause) = self.clause(taken.0, taken.1)
-        {
-            return Some(clause);
-        }
-        let mut clauses: Vec<Clause> =
+        let clauses: Vec<Clause> =
             possible.iter().map(|(term, holds)| self.clause(term, *holds)).collect::<Option<_>>()?;
-        if let Some(taken) = clauses.iter().find(|clause| self.is_set_so(clause) == Some(true)) {
-            return Some(taken.clone());
-        }
-        clauses.retain(|clause| self.is_set_so(clause) != Some(false));
         if let Some(taken) = clauses.iter().find(|clause| Some(clause.text()) == self.sketch.odd_argument) {
             return Some(taken.clone());
         }

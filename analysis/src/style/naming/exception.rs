@@ -45,6 +45,15 @@ pub fn later_sentences(index: &Index, id: ThrowId, room: usize) -> Vec<String> {
     sentences.into_iter().rev().filter_map(|sentence| phrase(sentence, room)).collect()
 }
 
+/// The phrases that follow the opening one, in brackets or as sentences. Those that give advice are left out.
+pub fn details(index: &Index, id: ThrowId, room: usize) -> Vec<String> {
+    let message = ThrowStatement::of(index, id).message().unwrap_or_default();
+    let message = message.replace("! ", ". ").replace(" (", ". ").replace(')', ". ");
+    let states_fact =
+        |sentence: &&str| !sentence.split(' ').any(|word| is_among("allowed expected must should valid", word));
+    message.split(". ").skip(1).filter(states_fact).filter_map(|sentence| phrase(sentence, room)).collect()
+}
+
 /// The opening phrase of the message, from the source if it is there, and else as it was thrown.
 pub fn message_words(index: &Index, id: ThrowId, thrown: Option<&Thrown>, room: usize) -> Option<String> {
     let source = ThrowStatement::of(index, id).message();
@@ -105,12 +114,12 @@ fn without_values(message: &str) -> String {
     unmarked.split(' ').map(|word| if is_value(word) { "%" } else { word }).collect::<Vec<_>>().join(" ")
 }
 
-/// Web frameworks begin a message with a status, such as `404 NOT_FOUND`.
+/// Web frameworks begin a message with a status, such as `404 NOT_FOUND`, and quote the rest.
 fn without_status(message: &str) -> &str {
     let mut words = message.splitn(3, ' ');
     let is_code = words.next().is_some_and(|code| code.len() == 3 && code.parse::<u16>().is_ok());
     let is_name = words.next().is_some_and(|name| !name.contains(char::is_lowercase));
-    if is_code && is_name { words.next().unwrap_or("") } else { message }
+    if is_code && is_name { words.next().unwrap_or("").trim_matches('"') } else { message }
 }
 
 /// `EmailIsAlreadyUsed` for `EmailAlreadyUsedException`, unless the exception is one for any kind of thing.

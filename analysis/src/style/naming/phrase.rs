@@ -2,7 +2,7 @@
 //! not stop in mid-air.
 
 use super::lookup::singular;
-use super::question::SIGNS;
+use super::question::sign_named;
 use crate::words::{camel, is_among, is_quality, joined};
 
 const MAX_WORDS: usize = 9;
@@ -119,8 +119,10 @@ fn shorten_subject(words: &mut Vec<&str>) {
 pub fn fact(words: &[String]) -> Option<String> {
     let verb = words.iter().position(|word| is_among(OF_FACTS, word))?;
     let (subject, predicate) = words.split_at(verb);
-    // In "is outside of the allowed packages", the word only describes a thing.
-    let describes = |at: usize| at > verb + 1 && is_among(LEAD_INS, &words[at - 1]) && at + 1 < words.len();
+    // In "is outside of the allowed packages" and "did not match the expected text", the word only describes a thing.
+    let describes = |at: usize| {
+        at > verb + 1 && (is_among(LEAD_INS, &words[at - 1]) || words[at - 1] == "match") && at + 1 < words.len()
+    };
     let states_rule = (0..words.len()).any(|at| is_among(OF_RULES, &words[at]) && !describes(at));
     if subject.is_empty() || states_rule {
         return None;
@@ -151,6 +153,8 @@ pub fn fact(words: &[String]) -> Option<String> {
 
 /// A label such as "Invalid data: " begins many messages, and tells none apart.
 fn without_label(message: &str) -> &str {
+    // So does a position in brackets.
+    let message = message.strip_prefix('(').and_then(|rest| rest.split_once(") ")).map_or(message, |(_, rest)| rest);
     let is_label = |label: &str| label.split_whitespace().count() <= 3 && label != "Expected";
     let labelled = message.split_once(": ").filter(|(label, _)| is_label(label));
     labelled
@@ -164,7 +168,7 @@ fn without_label(message: &str) -> &str {
 /// `Colon` for `':'`.
 fn name_of_sign(word: &str) -> Option<&'static str> {
     let quoted = word.trim_end_matches([',', '.']).strip_prefix('\'')?.strip_suffix('\'')?;
-    SIGNS.iter().find(|(sign, _)| *sign == quoted).map(|(_, name)| *name)
+    sign_named(quoted)
 }
 
 fn first_clause(message: &str) -> Vec<&str> {
@@ -230,6 +234,7 @@ mod tests {
             ("CredentialsNotFound", Some("CredentialsAreNotFound")),
             ("PrefixContainsInvalidCharacters", Some("PrefixContainsInvalidCharacters")),
             ("ClassIsOutsideOfAllowedPackages", Some("ClassIsOutsideOfAllowedPackages")),
+            ("TagDidNotMatchExpectedText", Some("TagDidNotMatchExpectedText")),
             ("NameIsRequired", None),
             ("NameMustNotBeEmpty", None),
             ("NotValidColour", None),
@@ -274,8 +279,9 @@ mod tests {
             ("@Params are not allowed with text/plain", Some("ParamsAreNotAllowed")),
             ("Cannot have both a MessageFormatterFactoryProvider and a MessageListener", None),
             ("Expected: comma, found: %", Some("ExpectedComma")),
-            ("Expected: '?', found: %", None),
+            ("Expected: '~', found: %", None),
             ("Expected ':' at %", Some("ExpectedColon")),
+            ("(line %) Quote is not closed", Some("QuoteIsNotClosed")),
             ("12 cents short", Some("CentsShort")),
             ("Unexpected token: END_DOCUMENT", Some("UnexpectedToken")),
             ("\u{4e16}\u{754c} x", None),

@@ -15,7 +15,7 @@ const MECHANICS: [&str; 7] =
 const GENERAL_NOUNS: &str = "element entry index object result value";
 
 /// Whether a condition speaks of something that neither the test nor the exception mentions, such as a local `lastElement`.
-/// The message is then the better source of a name.
+/// The message, or the test's faulty value, is then the better source of a name.
 pub fn is_obscure(condition: &str, message: &str, exception: &str, sketch: &Sketch) -> bool {
     let words = words_of(condition);
     let subject = &words[..words.iter().position(|word| is_among(VERBS, word)).unwrap_or(0)];
@@ -30,7 +30,16 @@ pub fn is_obscure(condition: &str, message: &str, exception: &str, sketch: &Sket
     // A lookup is named after its store, whatever the test calls that.
     let is_lookup = ["Found", "NotExist", "Taken", "AnotherUser"].iter().any(|ending| condition.ends_with(ending))
         && !matches!(subject, [word] if is_among(GENERAL_NOUNS, word));
-    if message.is_empty() || is_lookup || condition.ends_with("HasWrongType") || (is_parameter && !subject.is_empty()) {
+    // That may be named after a variable, such as `mgr` or `tempFrom`, where the message has plain words.
+    if is_lookup && message.to_lowercase().contains("not found") {
+        let seen = [message, exception, &sketch.setup.concat(), &sketch.call, &sketch.parameters.join(" ")].join(" ");
+        let words: Vec<String> = seen.split(|c: char| !c.is_alphabetic()).flat_map(words_of).collect();
+        let is_seen = |own: &String| words.iter().any(|word| word == own || singular(word).as_ref() == Some(own));
+        return !subject.iter().all(is_seen);
+    }
+    let has_no_other_source = message.is_empty() && sketch.fault.is_none();
+    if has_no_other_source || is_lookup || condition.ends_with("HasWrongType") || (is_parameter && !subject.is_empty())
+    {
         return false;
     }
     if subject.is_empty() || MECHANICS.iter().any(|way| condition.contains(way)) {
@@ -73,6 +82,17 @@ mod tests {
         for (condition, expected) in cases {
             assert_eq!(is_obscure(condition, "Choose another nick", "Refusal", &sketch), expected, "{condition}");
             assert!(!is_obscure(condition, "", "Refusal", &sketch));
+        }
+    }
+
+    #[test]
+    fn a_lookup_is_obscure_if_only_a_variable_has_its_words() {
+        let sketch =
+            Sketch { call: "club.assign(1, 99)".into(), parameters: vec!["coachId".into()], ..Sketch::default() };
+        for (condition, expected) in
+            [("CoachIsNotFound", false), ("MgrIsNotFound", true), ("TempCoachIsNotFound", true)]
+        {
+            assert_eq!(is_obscure(condition, "Manager not found", "Refusal", &sketch), expected, "{condition}");
         }
     }
 

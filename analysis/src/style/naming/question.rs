@@ -9,7 +9,12 @@ use crate::words::{camel, is_among, is_quality, joined, words_of};
 use throwline_core::java::{Operator, Value};
 use throwline_core::term::{Kind, Term};
 
-pub const SIGNS: [(&str, &str); 9] = [
+const SIGNS: [(&str, &str); 14] = [
+    ("?", "QuestionMark"),
+    ("*", "Asterisk"),
+    ("+", "Plus"),
+    (";", "Semicolon"),
+    ("(", "Parenthesis"),
     ("]", "Bracket"),
     ("}", "Brace"),
     ("/", "Slash"),
@@ -21,6 +26,11 @@ pub const SIGNS: [(&str, &str); 9] = [
     (" ", "Space"),
 ];
 const PREPOSITIONS: &str = "by for from in of to with";
+
+/// `Slash` for `/`.
+pub fn sign_named(text: &str) -> Option<&'static str> {
+    SIGNS.iter().find(|(sign, _)| *sign == text).map(|(_, name)| *name)
+}
 
 impl Wording<'_> {
     pub fn question(&self, call: Called, answer: bool) -> Option<Clause> {
@@ -88,8 +98,8 @@ impl Wording<'_> {
     fn piece_of_text(&self, part: &Term) -> Option<String> {
         match (part.kind(), part.value()) {
             (Kind::Constant { name, .. }, _) => Some(camel(name)),
-            (_, Some(Value::Text(text))) => match SIGNS.iter().find(|(sign, _)| sign == text) {
-                Some((_, word)) => Some((*word).to_owned()),
+            (_, Some(Value::Text(text))) => match sign_named(text) {
+                Some(word) => Some(word.to_owned()),
                 None => Some(text.trim_matches(|c: char| c.is_ascii_punctuation() || c == ' '))
                     .filter(|word| !word.is_empty() && is_word(word))
                     .map(camel),

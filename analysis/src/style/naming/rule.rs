@@ -12,7 +12,11 @@ pub const BEING_THERE: &str = "defined given mandatory present provided required
 const FAULTS: &str = "blank empty expired illegal incompatible incorrect insufficient invalid malformed missing negative null \
     unknown unrecognised unrecognized unsupported wrong";
 /// After "cannot", these state a rule. Another verb may tell of a failure, as in "cannot start".
-const OF_STATES: &str = "contain contains equal equals exceed exceeds have include includes";
+const OF_STATES: &str =
+    "begin contain contains end equal equals exceed exceeds have include includes overlap precede span";
+/// The states in the life of an order, a booking or an account.
+const OF_LIVES: &str = "active approved archived blocked canceled cancelled closed completed confirmed deleted delivered expired \
+    finished inactive locked paid pending published rejected shipped";
 const IRREGULAR_PARTICIPLES: &str = "bought bound built cast chosen done found given held kept made overridden overwritten paid \
     put read reset run seen sent set shown sold split taken undone withdrawn written";
 /// These make a thing one that code rejects.
@@ -142,7 +146,10 @@ fn restriction(words: &[String]) -> Option<String> {
     let texts: Vec<&str> = words.iter().map(String::as_str).collect();
     match texts[..] {
         ["only", _, things, "can" | "may", "be", ..] => {
-            Some(format!("{}IsNot{}", camel(&singular(things)?), camel(texts[1])))
+            Some(format!("{}IsNot{}", camel(&singular(things).unwrap_or(things.to_owned())), camel(texts[1])))
+        }
+        ["none", "of", .., thing, "can" | "may", "be", quality] => {
+            Some(format!("Any{}Is{}", camel(&singular(thing).unwrap_or(thing.to_owned())), camel(quality)))
         }
         ["only", role, "can" | "may", action, ..] if action != "be" => {
             Some(format!("UserIsNot{}", camel(&singular(role).unwrap_or(role.to_owned()))))
@@ -235,6 +242,11 @@ fn broken_rule(words: &[String]) -> Option<String> {
             Some(format!("{subject}{}TheSame", if subject.contains("And") { "Are" } else { "Is" }))
         }
         ["cannot", "be", "found"] => Some(format!("{subject}IsNotFound")),
+        // In "shipped orders cannot be cancelled", the fault is in the first word.
+        ["cannot", "be", done, ..] if verb > 1 && done.ends_with("ed") && is_among(OF_LIVES, texts[0]) => {
+            let noun = joined(&words[1..verb]);
+            Some(format!("{}Is{}", singular(&noun).unwrap_or(noun), camel(texts[0])))
+        }
         // "cannot be parsed" is a failure, and "cannot be null" a rule.
         ["cannot", "be", first, ..] if first.ends_with("ed") || is_among(IRREGULAR_PARTICIPLES, first) => {
             Some(joined(words))
@@ -345,6 +357,10 @@ mod tests {
             ("NoBaseUrlSet", "BaseUrlIsMissing"),
             ("NotPossibleToAuthenticate", "UnableToAuthenticate"),
             ("OnlyPendingOrdersCanBeCancelled", "OrderIsNotPending"),
+            ("OnlyPendingLeaveCanBeRejected", "LeaveIsNotPending"),
+            ("ShippedOrdersCannotBeCancelled", "OrderIsShipped"),
+            ("BookingCannotSpanSeveralDays", "BookingSpansSeveralDays"),
+            ("NoneOfGivenRulesCanBeNull", "AnyRuleIsNull"),
             ("OnlyAdminsMayClose", "UserIsNotAdmin"),
             ("EmailOrPasswordIncorrect", "EmailOrPasswordIsIncorrect"),
             ("InsufficientFunds", "FundsAreInsufficient"),

@@ -41,6 +41,28 @@ pub fn reason(index: &Index, id: ThrowId) -> Option<Reason<'_>> {
     }
 }
 
+/// The side of `a || b` that held in a run which skipped so many of its tests. `None` for any other condition.
+pub fn side_that_held(condition: &Term, tests_skipped: usize) -> Option<&Term> {
+    let Kind::Or(sides) = condition.kind() else { return None };
+    let mut later_tests = 0;
+    for side in sides.iter().rev() {
+        if tests_skipped < later_tests + tests_in(side) {
+            return side_that_held(side, tests_skipped - later_tests).or(Some(side));
+        }
+        later_tests += tests_in(side);
+    }
+    None
+}
+
+/// javac makes one jump of each.
+fn tests_in(condition: &Term) -> usize {
+    match condition.kind() {
+        Kind::And(parts) | Kind::Or(parts) => parts.iter().map(tests_in).sum(),
+        Kind::Unary(UnaryOperator::Not, inner) => tests_in(inner),
+        _ => 1,
+    }
+}
+
 /// That an `Optional` says yes to `question`. `call` is another of its methods.
 fn asked(call: &Call, receiver: Option<Term>, question: &str) -> Reason<'static> {
     let kind = Kind::Call { owner: call.owner.clone(), name: question.into(), receiver, arguments: Vec::new() };

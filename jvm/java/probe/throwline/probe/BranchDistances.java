@@ -13,6 +13,8 @@ public final class BranchDistances {
     public static final int UNSEEN = Integer.MAX_VALUE;
     private static final int FAR = 1 << 30;
     private static final int MAX_KEPT_EXCEPTIONS = 64;
+    /** The making of a message may take so many jumps before the one that led to its throw is forgotten. */
+    private static final int JUMPS_KEPT = 32;
     /** Enough for any static initialiser, which runs once and must not fail half-way. */
     private static final long INITIALISER_FUEL = 50_000_000;
 
@@ -31,12 +33,17 @@ public final class BranchDistances {
     public static Object[][] operands = new Object[0][];
     public static final List<Throwable> THROWN = new ArrayList<>();
     public static final List<Integer> THROWN_AT = new ArrayList<>();
+    /** For each of those, what {@link #jumpsSkippedBefore} gave. */
+    public static final List<Integer> JUMPS_SKIPPED = new ArrayList<>();
+    /** How many conditional jumps the run has come to, outside class initialisers. */
+    public static int jumpCount;
 
     static Thread searcher;
     /** Counts probes and not time, so that a search goes the same way on every machine. */
     private static long fuel;
     private static long fuelBeforeInitialiser;
     private static int initialisers;
+    private static final int[] LATEST_JUMPS = new int[JUMPS_KEPT];
     private static long wideLeft;
     private static long wideRight;
     private static Object leftObject;
@@ -56,6 +63,8 @@ public final class BranchDistances {
         }
         THROWN.clear();
         THROWN_AT.clear();
+        JUMPS_SKIPPED.clear();
+        jumpCount = 0;
         ComparedValues.forget();
         NullDereferences.reset(true);
         searcher = Thread.currentThread();
@@ -115,14 +124,38 @@ public final class BranchDistances {
         if (THROWN.size() == MAX_KEPT_EXCEPTIONS) {
             THROWN.remove(0);
             THROWN_AT.remove(0);
+            JUMPS_SKIPPED.remove(0);
         }
         THROWN.add(thrown);
         THROWN_AT.add(site);
+        JUMPS_SKIPPED.add(jumpsSkippedBefore(node));
+    }
+
+    /**
+     * How many jumps stand in the code between a throw and the last one that the run took on its way there. That tells which
+     * side of {@code a || b} held. Nodes are numbered in the order of the code, two for each jump. Null if no jump is near.
+     */
+    private static Integer jumpsSkippedBefore(int throwNode) {
+        for (int at = jumpCount - 1; at >= Math.max(0, jumpCount - JUMPS_KEPT); at--) {
+            int between = throwNode - LATEST_JUMPS[at % JUMPS_KEPT] - 2;
+            if (between >= 0 && between < 2 * JUMPS_KEPT) {
+                return between / 2;
+            }
+        }
+        return null;
+    }
+
+    private static boolean spendOnJump(int node) {
+        boolean counts = spend();
+        if (counts && !isInitialising()) {
+            LATEST_JUMPS[jumpCount++ % JUMPS_KEPT] = node;
+        }
+        return counts;
     }
 
     /** In each kind of branch, {@code node} is the jump and the next node is the way straight on. */
     public static void ints(int left, int right, int relation, int node) {
-        if (spend()) {
+        if (spendOnJump(node)) {
             numbers(left, right, relation, node);
         }
     }
@@ -135,13 +168,13 @@ public final class BranchDistances {
 
     /** A jump on the result of {@link #longs}. */
     public static void afterLongs(int relation, int node) {
-        if (spend()) {
+        if (spendOnJump(node)) {
             numbers(wideLeft, wideRight, relation, node);
         }
     }
 
     public static void references(Object left, Object right, int relation, int node) {
-        if (spend()) {
+        if (spendOnJump(node)) {
             boolean jumps = (left == right) == (relation == EQUAL);
             note(jumps ? node : node + 1, 0);
             int other = jumps ? node + 1 : node;
@@ -158,7 +191,7 @@ public final class BranchDistances {
     }
 
     public static void afterTexts(int result, int relation, int node) {
-        if (spend()) {
+        if (spendOnJump(node)) {
             Object left = leftObject;
             Object right = rightObject;
             boolean jumps = (result == 0) == (relation == EQUAL);

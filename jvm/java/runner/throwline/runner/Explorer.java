@@ -114,6 +114,7 @@ public final class Explorer implements Role {
         FailedResult failed = thrown == null && !Restrictions.isRefused ? FailedResult.among(results, interpreter.resultTypes) : null;
         thrown = failed == null ? thrown : failed.thrown;
         boolean interrupts = Thread.interrupted();
+        int jumps = BranchDistances.jumpCount;
 
         StringJoiner made = Json.list();
         StringJoiner values = Json.list();
@@ -136,7 +137,7 @@ public final class Explorer implements Role {
         boolean isRefused = attempt != null || Restrictions.isRefused || isFatal(thrown);
         long work = (FUEL - Math.max(0, Math.min(FUEL, BranchDistances.fuel()))) / FUEL_PER_WORK + (FileRules.hasWritten ? 1 : 0);
         String gains = gains(Long.parseLong(parts[0]) + work, watched, isRefused);
-        String answer = Json.object("made", made, "values", values, "gains", gains, "work", work,
+        String answer = Json.object("made", made, "values", values, "gains", gains, "work", work, "jumps", jumps,
                 "thrown", isRefused ? "[]" : causes(thrown), "is_refused", isRefused, "leaves_traces", Restrictions.leavesTraces,
                 "compared", compared, "matched", matched, "attempt", Json.quote(attempt), "interrupts", interrupts,
                 "leaves_stub_unused", interpreter.mockSteps.leavesStubUnused(), "mock_calls", interpreter.mockSteps.finish(results),
@@ -173,12 +174,14 @@ public final class Explorer implements Role {
         StringJoiner causes = Json.list();
         for (Throwable cause : chain(thrown)) {
             StringJoiner sites = Json.list();
+            Integer skipped = null;
             for (int i = 0; i < BranchDistances.THROWN.size(); i++) {
                 if (BranchDistances.THROWN.get(i) == cause) {
                     sites.add(BranchDistances.THROWN_AT.get(i).toString());
+                    skipped = BranchDistances.JUMPS_SKIPPED.get(i);
                 }
             }
-            causes.add(Json.object("sites", sites, "exception", Json.exception(cause)));
+            causes.add(Json.object("sites", sites, "jumps_skipped", skipped, "exception", Json.exception(cause)));
         }
         return causes.toString();
     }

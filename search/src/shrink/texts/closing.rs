@@ -1,7 +1,7 @@
 //! Closes what shrinking has left open in a text. `[a` has two faults where its test is about one, and `[a]` has that one.
 
-use super::Judge;
 use crate::program::{Argument, Program};
+use crate::shrink::Judge;
 use crate::values::closed;
 use throwline_core::Result;
 use throwline_core::literal::Literal;

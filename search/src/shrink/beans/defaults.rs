@@ -1,0 +1,120 @@
+//! Sets in so many words the zero, `false` or `null` that a throw's own condition reads, since a reader cannot see a default.
+
+use super::{Bean, Property, asking_for, beans, first_taker, unset_properties, with_value};
+use crate::catalog::{Catalog, Origin};
+use crate::goal::PropertyRead;
+use crate::mocks::{Answer, Collaboration, Role};
+use crate::program::{Argument, Program, Step};
+use crate::shrink::Judge;
+use crate::shrink::plain_values::{empty_values, values, zero_sum};
+use throwline_core::Result;
+use throwline_core::java::Type;
+use throwline_core::literal::Literal;
+
+/// Enough for the constants of most enums.
+const MAX_VALUES_TRIED: usize = 6;
+/// For a limit that the application would get from its configuration.
+const USUAL_LIMIT: i64 = 5;
+
+/// For the properties of the beans that the test passes.
+pub fn state_deciding_defaults(tested: &[PropertyRead], judge: &mut dyn Judge) -> Result<()> {
+    for read in tested {
+        // Of two beans of one class, only one may be the one that is tested.
+        let (program, catalog) = (judge.program(), judge.catalog());
+        let is_owner =
+            |bean: &Bean| catalog.class_of_type(&read.owner).is_some_and(|owner| catalog.is_a(bean.class, owner));
+        let (new, ready) = (beans(&program, catalog), ready_beans(&program, catalog));
+        let is_new = new.iter().any(is_owner);
+        let owners: Vec<Bean> = new.into_iter().chain(ready).filter(is_owner).collect();
+        let [bean] = &owners[..] else { continue };
+        let unset = unset_properties(&program, bean, catalog);
+        let Some(Property { setter, .. }) = unset.into_iter().find(|property| property.name == read.name) else {
+            continue;
+        };
+        let Some(asking) = asking_for(&read.name, &program, bean, catalog) else { continue };
+        // Where an ordinary value fires the throw too, the default decides nothing.
+        let input = &catalog.member(setter).inputs[1];
+        let usual = values(input, catalog);
+        // With no other value to try, nothing shows that a ready bean's `null` is what decides.
+        if !is_new && usual.is_empty() && catalog.class(input.class).primitive.is_none() {
+            continue;
+        }
+        let stated = usual.into_iter().take(MAX_VALUES_TRIED).chain(empty_values(input.class, catalog));
+        let stated = stated.map(|value| with_value(&program, bean, setter, value, catalog)).collect();
+        // A new bean's sum of money most often starts at zero.
+        if (is_new && zero_sum(input.class, catalog).is_some()) || judge.gives_nothing(asking)? {
+            judge.takes_first_of(stated)?;
+        }
+    }
+    Ok(())
+}
+
+/// Those that the test's class has made for this test alone.
+fn ready_beans(program: &Program, catalog: &Catalog) -> Vec<Bean> {
+    let mut beans = Vec::new();
+    for (at, step) in program.steps.iter().enumerate() {
+        let class = step.static_type(catalog);
+        let is_shared = catalog.mocks.constants.iter().any(|(_, field)| step.member() == Some(*field));
+        if matches!(step.role(catalog), Role::FixtureField { is_mock: false } | Role::Helper)
+            && !is_shared
+            && catalog.class(class).origin == Origin::Main
+            && first_taker(program, at, catalog).is_some()
+        {
+            beans.push(Bean { class, holder: at, build: None });
+        }
+    }
+    beans
+}
+
+/// For a limit that a container would inject into the object under test. Left alone it is zero, and so is exceeded by accident.
+pub fn state_settings(tested: &[PropertyRead], judge: &mut dyn Judge) -> Result<()> {
+    for read in tested {
+        let (program, catalog) = (judge.program(), judge.catalog());
+        let last = program.steps.len() - 1;
+        let mut injections = catalog.mocks.injections.iter().copied();
+        let is_read = |id: &_| {
+            catalog.member(*id).name == read.name
+                && catalog.class_of_type(&read.owner) == Some(catalog.member(*id).owner)
+        };
+        let (Some(injection), Some(subject)) = (injections.find(is_read), program.steps[last].receiver(catalog)) else {
+            continue;
+        };
+        let Some(ty @ (Type::Int | Type::Long)) = &catalog.class(catalog.member(injection).inputs[1].class).primitive
+        else {
+            continue;
+        };
+        if program.steps.iter().any(|step| step.member() == Some(injection)) {
+            continue;
+        }
+        let limit = Argument::Literal(Literal::number(ty, USUAL_LIMIT));
+        let limited = program.with_steps_at(last, vec![Step::of(injection, vec![Argument::Result(subject), limit])]);
+        // If the test wins whatever the limit, its class has set one that it does not depend on.
+        let raised = with_numbers_raised(&limited, &judge.winner().calls, catalog);
+        if judge.still_wins_whole(limited)?.is_some() {
+            judge.still_wins_whole(program)?;
+        } else {
+            judge.takes_first_of(raised)?;
+        }
+    }
+    Ok(())
+}
+
+/// `program` with a count that a mock gives by default, or a number of the last call, at the limit and just past it.
+fn with_numbers_raised(program: &Program, calls: &[Collaboration], catalog: &Catalog) -> Vec<Program> {
+    let last = program.steps.len() - 1;
+    let mut programs = Vec::new();
+    for number in [USUAL_LIMIT, USUAL_LIMIT + 1] {
+        for call in calls.iter().filter(|call| !call.is_stubbed(program)) {
+            let answer = call.answer.map(|id| catalog.class(catalog.member(id).inputs[1].class));
+            if let Some(ty @ (Type::Int | Type::Long)) = answer.and_then(|class| class.primitive.as_ref()) {
+                programs.extend(call.with_answer(program, &Answer::Literal(Literal::number(ty, number))));
+            }
+        }
+        for (step, position, literal) in program.literals().filter(|(step, ..)| *step == last) {
+            if let Literal::Primitive(ty @ (Type::Int | Type::Long), 0 | 1) = literal {
+                programs.push(program.with(step, position, Argument::Literal(Literal::number(ty, number))));
+            }
+        }
+    }
+    programs
+}
