@@ -4,6 +4,8 @@
 mod inputs;
 #[path = "search/reasons.rs"]
 mod reasons;
+#[path = "search/twins.rs"]
+mod twins;
 
 use std::time::Duration;
 use throwline_core::Result;

@@ -8,14 +8,14 @@ use throwline_workspace::Selection;
 
 const DEPOT: &str = "src/main/java/com/acme/shop/Depot.java";
 
-fn swept(copy: &TestProject, members: &str) -> Report {
+pub fn swept(copy: &TestProject, members: &str) -> Report {
     let imports = "import java.math.*; import java.time.*; import java.util.*; import java.util.regex.*;";
     copy.write(DEPOT, format!("package com.acme.shop; {imports}\npublic class Depot {{\n{members}\n}}"));
     search(copy, Selection::under(&copy.root, &[DEPOT.into()]).unwrap(), TestConstraints::default(), OPTIONS)
 }
 
 #[track_caller]
-fn assert_parts(copy: &TestProject, report: &Report, expected: &[(&str, &str)]) {
+pub fn assert_parts(copy: &TestProject, report: &Report, expected: &[(&str, &str)]) {
     for (throw, part) in expected {
         let test = test_for(copy, report, throw);
         assert!(test.contains(part), "{part} in\n{test}");

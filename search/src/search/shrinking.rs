@@ -100,7 +100,7 @@ fn improve(judge: &mut Shrinking, index: &Index) -> Result<Option<shrink::Fault>
     }
 
     shrink::answer_what_is_handed_on(judge)?;
-    shrink::answer_last_getter(judge)?;
+    shrink::answer_getters(judge)?;
     shrink::arrange(judge)?;
     shrink::tell_ids_apart(judge)?;
     shrink::answer_each_call_apart(judge)?;

@@ -183,18 +183,21 @@ fn with_one_more_property(program: &Program, reads: &[PropertyRead], catalog: &C
     programs
 }
 
-/// Where the last thing that the code reads from a mock is a text, the test says which, and does not leave it `null` unseen.
-pub fn answer_last_getter(judge: &mut dyn Judge) -> Result<()> {
-    let Win { program, calls, .. } = judge.winner();
-    let Some(call) = Collaboration::latest(calls).filter(|call| !call.is_stubbed(program)) else { return Ok(()) };
-    let Some(answer) = call.answer.map(|id| judge.catalog().member(id)) else { return Ok(()) };
-    let is_getter =
-        matches!(&answer.role, Role::Answer(method) if method.name.starts_with("get") && method.parameters.is_empty());
-    if is_getter && answer.inputs[1].class == STRING {
-        let [usual, ..] = ordinary::texts(&answer.inputs[1].name);
-        let stated =
-            [Literal::Text(usual.into()), Literal::Null].map(|text| call.with_answer(program, &Answer::Literal(text)));
-        judge.takes_first_of(stated.into_iter().flatten().collect())?;
+/// Where the code reads a text from a mock last, or an id, the test says which, and does not leave it `null` unseen.
+pub fn answer_getters(judge: &mut dyn Judge) -> Result<()> {
+    for number in 0..judge.winner().calls.len() {
+        let Win { program, calls, .. } = judge.winner();
+        let Some(call) = calls.get(number).filter(|call| !call.is_stubbed(program)) else { continue };
+        let Some(answer) = call.answer.map(|id| judge.catalog().member(id)) else { continue };
+        let Role::Answer(method) = &answer.role else { continue };
+        let is_last = Collaboration::latest(calls).is_some_and(|latest| latest.order == call.order);
+        let is_getter = method.name.starts_with("get") && method.parameters.is_empty();
+        if is_getter && answer.inputs[1].class == STRING && (is_last || method.name.ends_with("Id")) {
+            let [usual, ..] = ordinary::texts(&answer.inputs[1].name);
+            let stated = [Literal::Text(usual.into()), Literal::Null]
+                .map(|text| call.with_answer(program, &Answer::Literal(text)));
+            judge.takes_first_of(stated.into_iter().flatten().collect())?;
+        }
     }
     Ok(())
 }
@@ -334,7 +337,7 @@ fn with_key(program: &Program, call: &Collaboration, turn: usize, number: usize,
     let stub = *call.answering_steps(program).get(turn)?;
     let Role::Answer(method) = program.steps[stub].role(catalog) else { return None };
     let (key, key_class) = (call.arguments.as_ref()?.get(turn)?.get(number)?, method.parameters.get(number)?);
-    let words = words_of(&method.name);
+    let words = words_of(&method.name.replace("IgnoreCase", ""));
     let properties: Vec<&[String]> = after_by(&words)?.split(|word| word == "and").collect();
     if properties.len() != method.parameters.len() {
         return None;

@@ -12,7 +12,7 @@ use crate::catalog::{Catalog, ClassId, Kind, MemberId, Origin, STRING, Scope};
 use crate::goal::PropertyRead;
 use crate::mocks::{Role, has_any};
 use crate::program::{Argument, Program, Step};
-use throwline_analysis::words::{capitalized, decapitalized, is_among, words_of};
+use throwline_analysis::words::{capitalized, decapitalized, is_among, last_name, words_of};
 use throwline_core::Result;
 use throwline_core::literal::Literal;
 
@@ -215,7 +215,8 @@ fn asking_for(property: &str, program: &Program, bean: &Bean, catalog: &Catalog)
 /// `program` with one more call on the bean, once for each value that it could take.
 fn with_each_value(program: &Program, bean: &Bean, setter: MemberId, catalog: &Catalog) -> Vec<Program> {
     let input = &catalog.member(setter).inputs[1];
-    let own_id = if &*input.name == "id" && input.class == STRING { id_of(bean.class, program, catalog) } else { None };
+    let own_id =
+        if &*input.name == "id" && input.class == STRING { Some(id_of(bean.class, program, catalog)) } else { None };
     let mut all: Vec<Ordinary> = own_id.map(Ordinary::Literal).into_iter().chain(values(input, catalog)).collect();
     // Two users with one address would look like the same.
     let is_taken = |literal: &Literal| {
@@ -224,7 +225,9 @@ fn with_each_value(program: &Program, bean: &Bean, setter: MemberId, catalog: &C
             .iter()
             .any(|step| step.member() == Some(setter) && step.arguments[1] == Argument::Literal(literal.clone()))
     };
-    all.sort_by_key(|value| matches!(value, Ordinary::Literal(literal) if is_taken(literal)));
+    if is_among("email id", &input.name) {
+        all.sort_by_key(|value| matches!(value, Ordinary::Literal(literal) if is_taken(literal)));
+    }
     all.into_iter().map(|value| with_value(program, bean, setter, value, catalog)).collect()
 }
 
@@ -241,10 +244,11 @@ fn with_value(program: &Program, bean: &Bean, setter: MemberId, value: Ordinary,
     if bean.build.is_some() { longer.with(after, 0, Argument::Result(after - 1)) } else { longer }
 }
 
-/// The text by which the program asks for such an entity, as `"orderId"` for an `Order`.
-fn id_of(class: ClassId, program: &Program, catalog: &Catalog) -> Option<Literal> {
-    let entity = decapitalized(catalog.class(class).name.rsplit(['.', '$']).next()?);
+/// The text by which the program asks for such an entity, or would: `"orderId"` for an `Order`.
+fn id_of(class: ClassId, program: &Program, catalog: &Catalog) -> Literal {
+    let entity = decapitalized(last_name(&catalog.class(class).name));
     let names_entity = |text: &str| text.strip_suffix("Id").is_some_and(|stem| entity.starts_with(stem));
     let mut literals = program.literals().map(|(.., literal)| literal);
-    literals.find(|literal| matches!(literal, Literal::Text(text) if names_entity(text))).cloned()
+    let asked = literals.find(|literal| matches!(literal, Literal::Text(text) if names_entity(text)));
+    asked.cloned().unwrap_or(Literal::Text(format!("{}Id", entity.trim_end_matches("Entity")).into()))
 }

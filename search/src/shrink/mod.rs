@@ -19,8 +19,8 @@ mod telling;
 mod texts;
 
 pub use answers::{
-    agree_with_lookups, answer_each_call_apart, answer_last_getter, answer_what_is_handed_on,
-    give_each_role_its_entity, set_what_is_looked_up,
+    agree_with_lookups, answer_each_call_apart, answer_getters, answer_what_is_handed_on, give_each_role_its_entity,
+    set_what_is_looked_up,
 };
 pub use beans::{fill_beans, state_deciding_defaults, state_settings};
 pub use boundaries::{make_others_valid, move_derived_number, move_to_boundaries, move_to_compared, move_towards_zero};

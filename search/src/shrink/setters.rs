@@ -53,7 +53,8 @@ pub fn into_constructor(program: &Program, number: usize, catalog: &Catalog, _: 
 fn without_setter(program: &Program, at: usize, catalog: &Catalog) -> Option<Program> {
     let step = &program.steps[at];
     let (setter, object) = (catalog.member(step.member()?), step.receiver(catalog)?);
-    let (property, [_, value]) = (setter.name.strip_prefix("set")?, &step.arguments[..]) else { return None };
+    let property = if setter.role == Role::Injection { &setter.name } else { setter.name.strip_prefix("set")? };
+    let [_, value] = &step.arguments[..] else { return None };
     let maker = catalog.member(program.steps[object].member()?);
     let is_made_from_object = value.step().is_some_and(|made| program.depends_on(made, object));
     if (maker.kind != Kind::Constructor && maker.role != Role::Helper)

@@ -12,7 +12,8 @@ use throwline_core::literal::Literal;
 
 /// One class's text of such a name says nothing of another's.
 const GENERAL_NAMES: &str = "code content data id input key message msg name path text title type value";
-const OF_BAD_VALUES: [&str; 9] = ["bad", "fail", "invalid", "missing", "non", "not", "unknown", "updated", "wrong"];
+const OF_BAD_VALUES: [&str; 10] =
+    ["bad", "fail", "invalid", "missing", "non", "not", "null", "unknown", "updated", "wrong"];
 /// A message with one of these says that something is not there.
 const OF_ABSENCE: [&str; 7] =
     ["not contain", "not exist", "not find", "not found", "no such", "unable to find", "unknown"];

@@ -47,6 +47,7 @@ pub fn reading(phrase: &str, callee: &str, is_in_catch: bool) -> Reading {
     }
     let found = idiom::condition(&words)
         .map(Reading::Condition)
+        .or_else(|| obstacle(&words).map(Reading::Condition))
         .or_else(|| refusal(&words))
         .or_else(|| restriction(&words).map(Reading::Condition))
         .or_else(|| broken_rule(&words).map(Reading::Condition))
@@ -73,6 +74,14 @@ fn about_user(words: Vec<String>) -> Vec<String> {
         _ => return words,
     };
     [&["user".to_owned(), verb.to_owned()], &words[2..]].concat()
+}
+
+/// For "cannot close the shop while orders are open", whose fault comes last.
+fn obstacle(words: &[String]) -> Option<String> {
+    let joint = words.iter().position(|word| is_among("because if when while", word))?;
+    let (refused, reason) = (&words[..joint], &words[joint + 1..]);
+    let has_own_subject = reason.first().is_some_and(|word| !is_among("it there they you", word));
+    if refused.iter().any(|word| word == "cannot") && has_own_subject { fact(reason) } else { None }
 }
 
 /// For "error reading the file" and "upload failed".
@@ -361,6 +370,7 @@ mod tests {
             ("ShippedOrdersCannotBeCancelled", "OrderIsShipped"),
             ("BookingCannotSpanSeveralDays", "BookingSpansSeveralDays"),
             ("NoneOfGivenRulesCanBeNull", "AnyRuleIsNull"),
+            ("CannotCloseShopWhileOrdersAreOpen", "OrdersAreOpen"),
             ("OnlyAdminsMayClose", "UserIsNotAdmin"),
             ("EmailOrPasswordIncorrect", "EmailOrPasswordIsIncorrect"),
             ("InsufficientFunds", "FundsAreInsufficient"),

@@ -236,3 +236,64 @@ fn a_status_is_one_that_exists_and_a_booking_lasts_two_hours() {
         ],
     );
 }
+
+#[test]
+fn a_test_changes_the_classs_own_entity_and_sets_the_limit_that_a_container_would() {
+    let card = "public class Card {
+  private Long id; private String holder; private String pin; private String note; private boolean blocked;
+  public Card() { }
+  public Card(Long id, String holder, String pin, String note, boolean blocked) {
+    this.id = id; this.holder = holder; this.pin = pin; this.note = note; this.blocked = blocked;
+  }
+  public void setId(Long id) { this.id = id; }
+  public void setHolder(String holder) { this.holder = holder; }
+  public String getPin() { return pin; }
+  public void setPin(String pin) { this.pin = pin; }
+  public void setNote(String note) { this.note = note; }
+  public boolean isBlocked() { return blocked; }
+  public void setBlocked(boolean blocked) { this.blocked = blocked; }
+}";
+    let till = r#"public class Till {
+  private final Bank bank;
+  @org.springframework.beans.factory.annotation.Value("${limit}") private int limit;
+  public Till(Bank bank) { this.bank = bank; }
+  public void pay(Card card) { if (card.isBlocked()) throw new IllegalStateException("blocked"); }
+  public void unlock(Card card) { if (card.getPin() == null) throw new IllegalStateException("not set up"); }
+  public void queue() { if (bank.countWaiting() >= limit) throw new IllegalStateException("busy"); }
+  public void signIn() {
+    try { bank.check(); } catch (org.springframework.security.core.AuthenticationException e) { throw new IllegalStateException("stranger"); }
+  }
+}"#;
+    let test = "package gym;
+
+import org.junit.jupiter.api.*;
+import org.mockito.*;
+
+@org.junit.jupiter.api.extension.ExtendWith(org.mockito.junit.jupiter.MockitoExtension.class)
+class TillTest {
+  @Mock Bank bank;
+  @InjectMocks Till till;
+  Card card = new Card(1L, \"Ann\", null, \"gift\", false);
+
+  @Test
+  void pays() {
+    till.pay(card);
+  }
+}
+";
+    let sources =
+        [("Card", card), ("Bank", "public interface Bank { int countWaiting(); void check(); }"), ("Till", till)];
+    let project = project_with(&sources, &[("src/test/java/gym/TillTest.java", test)]);
+
+    let report = project.sweep(&[]);
+
+    assert_tests(
+        &report,
+        &[
+            &["{\n    card.setBlocked(true);"],
+            &["{\n    card.setPin(null);", "WhenPinIsNull"],
+            &["setField(till, \"limit\", 5)", "when(bank.countWaiting()).thenReturn(5)"],
+            &["doThrow(new BadCredentialsException(\"simulated failure\"))"],
+        ],
+    );
+}

@@ -3,8 +3,8 @@
 use super::{Bean, beans};
 use crate::catalog::{Catalog, MemberId};
 use crate::program::{Argument, Program, Step};
-use crate::shrink::Judge;
 use crate::shrink::plain_values::{Ordinary, values};
+use crate::shrink::{Judge, improved, setters};
 use throwline_core::Result;
 use throwline_core::literal::Literal;
 
@@ -12,16 +12,17 @@ use throwline_core::literal::Literal;
 const RANKS_TRIED: usize = 2;
 
 pub(super) fn with_helpers(mut program: Program, judge: &mut dyn Judge) -> Result<Program> {
-    let mut number = 0;
+    let (mut number, mut has_helper) = (0, false);
     while let Some(bean) = beans(&program, judge.catalog()).into_iter().nth(number) {
         // One that a helper makes is no longer among the beans.
         if bean.build.is_none() && judge.takes_first_of(made_by_helpers(&program, &bean, judge.catalog()))? {
-            program = judge.program();
+            (program, has_helper) = (judge.program(), true);
         } else {
             number += 1;
         }
     }
-    Ok(program)
+    // The helper may take what a setter gave the plain object.
+    if has_helper { improved(program, &setters::into_constructor, judge) } else { Ok(program) }
 }
 
 /// `program` with each helper in turn for the bean's constructor. Those with the fewest parameters come first.

@@ -110,7 +110,11 @@ fn spoilt(valid: &str, riddle: &str) -> Vec<String> {
             pieces.push(piece);
         }
     }
-    let is_word = |token: &str| token.starts_with(char::is_alphanumeric);
+    // What is put in among other signs is hard to pick out.
+    if signs_of(valid).into_iter().any(|sign| sign != '.' && !riddle.contains(sign)) {
+        pieces.clear();
+    }
+    let is_word = |token: &str| token.chars().all(char::is_alphanumeric);
     let mut texts = Vec::new();
     texts.extend((1..own.len()).rev().map(|end| own[..end].concat()).filter(|start| !start.ends_with(['.', ' '])));
     for piece in &pieces {
@@ -118,10 +122,7 @@ fn spoilt(valid: &str, riddle: &str) -> Vec<String> {
         texts.extend(alike.map(|at| with(at, at + 1, piece)));
     }
     texts.extend((0..own.len()).rev().map(|at| with(at, at + 1, "")));
-    // A sign that is put among other signs is hard to pick out.
-    let mut other_signs = signs_of(valid).into_iter().filter(|sign| !riddle.contains(*sign));
-    let has_room = other_signs.all(|sign| sign == '.');
-    for piece in pieces.iter().filter(|_| has_room) {
+    for piece in &pieces {
         texts.extend((0..=own.len()).rev().map(|at| with(at, at, piece)));
         texts.extend((0..own.len()).rev().map(|at| with(at, at + 1, piece)));
     }
