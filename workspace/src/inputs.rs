@@ -3,17 +3,22 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use throwline_host::content::{has_extension, own_and_ignored_files, own_files};
+use throwline_host::git::tracked_files;
 
 /// A file of these kinds beside the build file is taken for someone's report, which must not spoil the cache.
 const REPORTS: [&str; 10] = ["diff", "err", "html", "json", "log", "md", "out", "patch", "sarif", "txt"];
 
+/// A plugin may read a file of these kinds by convention, as it does `local.properties`, although git ignores it.
+const SETTINGS: [&str; 6] = ["conf", "env", "properties", "toml", "yaml", "yml"];
+
 /// Of one folder outside the project. Each is read on every run.
 const MAX_FILES_OUTSIDE: usize = 10_000;
 
-/// The project's own files, sorted. A report, or a file that git ignores, counts if it lies among the sources or if a
-/// build file names it or its folder. So does what a build file names outside the project.
+/// The project's own files, sorted. A report, or a file that git ignores, counts if git tracks it, if it holds settings, if it
+/// lies among the sources, or if a build file names it or its folder. So does what a build file names outside the project.
 pub fn input_files(root: &Path) -> Vec<PathBuf> {
     let own: HashSet<PathBuf> = own_files(root).into_iter().collect();
+    let tracked: HashSet<PathBuf> = tracked_files(root).into_iter().collect();
     let mut files = own_and_ignored_files(root);
     let (mut words, mut outside) = (HashSet::new(), Vec::new());
     for file in files.iter().filter(|file| is_build_file(file)) {
@@ -29,12 +34,18 @@ pub fn input_files(root: &Path) -> Vec<PathBuf> {
         let inside = file.strip_prefix(root).unwrap_or(file);
         let folder = inside.parent().unwrap_or(inside);
         let is_like_report = REPORTS.iter().any(|kind| has_extension(file, kind));
-        if own.contains(file) && !(is_like_report && folder.as_os_str().is_empty()) {
+        if tracked.contains(file) || (own.contains(file) && !(is_like_report && folder.as_os_str().is_empty())) {
             return true;
         }
         let is_hidden = folder.iter().any(|name| name.to_string_lossy().starts_with('.'));
         let is_in_named_folder = is_named(folder) && !is_hidden && !has_extension(file, "log");
-        is_build_file(file) || folder.iter().any(|name| name == "src") || is_named(inside) || is_in_named_folder
+        let is_settings =
+            !is_hidden && (file.ends_with(".env") || SETTINGS.iter().any(|kind| has_extension(file, kind)));
+        is_settings
+            || is_build_file(file)
+            || folder.iter().any(|name| name == "src")
+            || is_named(inside)
+            || is_in_named_folder
     });
     files.extend(outside);
     files.sort();
@@ -85,6 +96,26 @@ mod tests {
                 "*.local\n*.log"
             };
             write_atomically(&folder.path().join(name), text.as_bytes()).unwrap();
+        }
+        assert_eq!(input_files(folder.path()), inputs.map(|name| folder.path().join(name)));
+    }
+
+    #[test]
+    fn what_a_plugin_may_read_by_convention_counts() {
+        let folder = Scratch::new().unwrap();
+        let inputs = [".env", ".gitignore", "local.properties", "version.txt"];
+        for name in inputs.iter().chain(&["notes.txt"]) {
+            write_atomically(&folder.path().join(name), b".env\n*.properties").unwrap();
+        }
+        for arguments in [&["init", "--quiet"][..], &["add", "version.txt"]] {
+            assert!(
+                std::process::Command::new("git")
+                    .current_dir(folder.path())
+                    .args(arguments)
+                    .status()
+                    .unwrap()
+                    .success()
+            );
         }
         assert_eq!(input_files(folder.path()), inputs.map(|name| folder.path().join(name)));
     }

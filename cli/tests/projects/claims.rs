@@ -95,6 +95,31 @@ fn no_test_reads_a_file_that_a_dependent_modules_tests_change() {
 }
 
 #[test]
+fn no_test_reads_a_file_that_a_process_of_a_dependent_modules_tests_changes() {
+    let copy = three_modules();
+    copy.write("throwline.toml", copy.text("throwline.toml") + "working_dir = 'checks'\n");
+    copy.write(
+        "core/test/FloorsTest.java",
+        "class FloorsTest { @org.junit.jupiter.api.Test void counts() { Lift.floors(); } }",
+    );
+    copy.write("core/sign.txt", "");
+    copy.write(
+        "core/src/Door.java",
+        "public class Door { void sign() { if (new java.io.File(\"core/sign.txt\").length() == 0) throw new IllegalStateException(); } }",
+    );
+    let visit = "new ProcessBuilder(\"touch\", \"../core/sign.txt\").start().waitFor();";
+    copy.write(
+        "checks/test/SignTest.java",
+        format!("class SignTest {{ @org.junit.jupiter.api.Test void hangs() throws Exception {{ {visit} }} }}"),
+    );
+
+    let report = copy.sweep(&["core/src/Door.java"]);
+
+    assert_statuses(&report, &["missed"]);
+    assert!(entries(&report)[0]["reason"].as_str().unwrap().contains("sign.txt, which other tests change"), "{report}");
+}
+
+#[test]
 fn the_server_counts_a_dependent_modules_tests_saved_or_not() {
     let copy = three_modules();
     let served = Served::start(&copy, &[]);

@@ -290,8 +290,8 @@ class TillTest {
     assert_tests(
         &report,
         &[
-            &["{\n    card.setBlocked(true);"],
-            &["{\n    card.setPin(null);", "WhenPinIsNull"],
+            &["{\n  card.setBlocked(true);"],
+            &["{\n  card.setPin(null);", "WhenPinIsNull"],
             &["setField(till, \"limit\", 5)", "when(bank.countWaiting()).thenReturn(5)"],
             &["doThrow(new BadCredentialsException(\"simulated failure\"))"],
         ],
