@@ -61,6 +61,9 @@ fn improve(judge: &mut Shrinking, index: &Index) -> Result<Option<shrink::Fault>
     // Only a shrinker's run reports the steps' values, and a program may be too small for any pass to change.
     judge.still_wins_whole(judge.program())?;
     shrink::shrink(judge.program(), judge)?;
+    let properties_tested =
+        |judge: &Shrinking| properties_tested(goal.method, goal.id, judge.win.tests_skipped.unwrap_or(0), index);
+    shrink::set_state_directly(&properties_tested(judge), judge)?;
     if judge.prefers_samples {
         shrink::use_samples(judge)?;
     }
@@ -83,13 +86,9 @@ fn improve(judge: &mut Shrinking, index: &Index) -> Result<Option<shrink::Fault>
     let entry = entry_of(&judge.win.program, &judge.state.catalog);
     let methods = with_callees(entry.into_iter().chain([goal.method]).collect(), index);
     let code: String = methods.iter().map(|method| index.method(*method).source.as_str()).collect();
-    // A run tells what the JDK compared only while a node is watched.
-    let watching = RunOptions { watched: &goal.near[..goal.near.len().min(1)], ..RunOptions::default() };
-    if goal.ends_in_comparison
-        && let Some((_, run)) = judge.run(judge.program(), watching)?
-    {
+    if goal.ends_in_comparison {
         let reads_clock = ["now(", "Clock", "new Date("].iter().any(|sign| code.contains(sign));
-        shrink::move_to_compared(&literal_pairs(&run.compared), reads_clock, judge)?;
+        shrink::move_to_compared(&judge.compared()?, reads_clock, judge)?;
     }
     shrink::move_to_boundaries(judge.program(), &goal.boundaries, judge)?;
     for boundary in goal.boundaries.iter().filter(|boundary| boundary.is_last) {
@@ -105,7 +104,7 @@ fn improve(judge: &mut Shrinking, index: &Index) -> Result<Option<shrink::Fault>
     shrink::tell_ids_apart(judge)?;
     shrink::answer_each_call_apart(judge)?;
     shrink::give_each_role_its_entity(judge)?;
-    let tested = properties_tested(goal.method, goal.id, judge.win.tests_skipped.unwrap_or(0), index);
+    let tested = properties_tested(judge);
     let reads = properties_read(&methods, index);
     shrink::fill_beans(judge.program(), &reads, judge)?;
     shrink::set_what_is_looked_up(&reads, judge)?;
@@ -131,7 +130,11 @@ fn improve(judge: &mut Shrinking, index: &Index) -> Result<Option<shrink::Fault>
             tested.iter().any(|read| read.owner.class_name().is_some_and(|class| !class.starts_with("java.")));
         shrink::state_if_it_decides(stated, judge.program(), tests_property, judge)?;
     }
-    let fault = shrink::leave_one_fault(&constants_of(goal, &judge.state.catalog), judge)?;
+    // The owner's id of a fixture's entity shows only where the code compares it.
+    let mut constants: Vec<Literal> =
+        judge.compared()?.into_iter().take(MAX_LIMITS_TRIED).map(|(_, wanted)| wanted).collect();
+    constants.extend(constants_of(goal, &judge.state.catalog));
+    let fault = shrink::leave_one_fault(&constants, judge)?;
     shrink::mark_wrong_password(judge)?;
     shrink::mark_refused_text(judge)?;
     shrink::use_named_values(judge)?;
@@ -173,6 +176,13 @@ impl Shrinking<'_> {
         let ran = self.state.run(vec![program], RunOptions { reload: self.reload, ..options })?.pop();
         self.runs_left = if ran.as_ref().is_some_and(|(_, run)| run.died) { 0 } else { left };
         Ok(ran)
+    }
+
+    /// The values that the winner gives the JDK to compare, the latest first, each with one that would change the result.
+    fn compared(&mut self) -> Result<Vec<(Literal, Literal)>> {
+        // A run tells them only while a node is watched.
+        let watching = RunOptions { watched: &self.goal.near[..self.goal.near.len().min(1)], ..RunOptions::default() };
+        Ok(self.run(self.program(), watching)?.map_or(Vec::new(), |(_, run)| literal_pairs(&run.compared)))
     }
 }
 

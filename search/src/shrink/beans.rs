@@ -4,7 +4,7 @@
 mod defaults;
 mod helpers;
 
-pub use defaults::{state_deciding_defaults, state_settings};
+pub use defaults::{set_state_directly, state_deciding_defaults, state_settings};
 
 use super::Judge;
 use super::plain_values::{Ordinary, values};
@@ -25,7 +25,7 @@ const MAX_IDENTIFYING: usize = 2;
 /// A database or a framework sets these, and no test of a throw does.
 const OF_AUDITS: &str = "created modified updated version";
 /// Bean Validation refuses a bean that lacks a field with one of these.
-const REQUIRING: [&str; 4] = ["NonNull", "NotBlank", "NotEmpty", "NotNull"];
+const REQUIRING: [&str; 7] = ["DecimalMin", "Min", "NonNull", "NotBlank", "NotEmpty", "NotNull", "Positive"];
 
 /// An object of the project that takes its values from setters, or from a builder's.
 struct Bean {
@@ -114,7 +114,7 @@ fn is_passed_to_last_call(program: &Program, result: usize) -> bool {
     holders.contains(&(program.steps.len() - 1))
 }
 
-/// The id comes first, as a person would write it.
+/// The id comes first, as a person would write it, and then the others in the order in which the code reads them.
 fn properties_to_set(program: &Program, bean: &Bean, reads: &[PropertyRead], catalog: &Catalog) -> Vec<Property> {
     let mut unset = unset_properties(program, bean, catalog);
     unset.retain(|property| !values(&catalog.member(property.setter).inputs[1], catalog).is_empty());
@@ -122,21 +122,22 @@ fn properties_to_set(program: &Program, bean: &Bean, reads: &[PropertyRead], cat
 
     // What a mock answers passes no validation, and what is copied from it after the throw does not matter.
     let is_argument = is_passed_to_last_call(program, bean.build.unwrap_or(bean.holder));
+    let is_own =
+        |read: &&PropertyRead| catalog.class_of_type(&read.owner).is_some_and(|owner| catalog.is_a(bean.class, owner));
     let mut wanted: Vec<&str> = Vec::new();
-    for read in reads {
-        let words = words_of(&read.name);
-        let is_audit = words.iter().any(|word| is_among(OF_AUDITS, word));
-        if catalog.class_of_type(&read.owner).is_some_and(|owner| catalog.is_a(bean.class, owner))
-            && (read.is_checked || read.name == "id" || (is_argument && !is_audit))
-        {
-            wanted.push(&read.name);
-        }
+    for read in reads.iter().filter(is_own).filter(|read| read.is_checked || read.name == "id") {
+        wanted.push(&read.name);
     }
     for property in unset.iter().filter(|_| is_argument) {
         if field_named(bean.class, &property.name, catalog)
             .is_some_and(|field| has_any(&catalog.member(field).info.annotations, &REQUIRING))
         {
             wanted.push(&property.name);
+        }
+    }
+    for read in reads.iter().filter(is_own).filter(|_| is_argument) {
+        if !words_of(&read.name).iter().any(|word| is_among(OF_AUDITS, word)) {
+            wanted.push(&read.name);
         }
     }
     let is_unset = |name: &&str| unset.iter().any(|property| property.name == *name);
@@ -152,7 +153,7 @@ fn properties_to_set(program: &Program, bean: &Bean, reads: &[PropertyRead], cat
             chosen.push(name);
         }
     }
-    chosen.sort_by_key(|name| *name != "id");
+    chosen.sort_by_key(|name| (*name != "id", reads.iter().position(|read| read.name == *name).unwrap_or(usize::MAX)));
     chosen.into_iter().filter_map(|name| unset.iter().find(|property| property.name == name).cloned()).collect()
 }
 
@@ -220,10 +221,8 @@ fn with_each_value(program: &Program, bean: &Bean, setter: MemberId, catalog: &C
     let mut all: Vec<Ordinary> = own_id.map(Ordinary::Literal).into_iter().chain(values(input, catalog)).collect();
     // Two users with one address would look like the same.
     let is_taken = |literal: &Literal| {
-        program
-            .steps
-            .iter()
-            .any(|step| step.member() == Some(setter) && step.arguments[1] == Argument::Literal(literal.clone()))
+        let is_rival = |step: usize| &*input.name == "email" || program.steps[step].member() == Some(setter);
+        program.literals().any(|(step, _, other)| other == literal && is_rival(step))
     };
     if is_among("email id", &input.name) {
         all.sort_by_key(|value| matches!(value, Ordinary::Literal(literal) if is_taken(literal)));

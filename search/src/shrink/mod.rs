@@ -22,7 +22,7 @@ pub use answers::{
     agree_with_lookups, answer_each_call_apart, answer_getters, answer_what_is_handed_on, give_each_role_its_entity,
     set_what_is_looked_up,
 };
-pub use beans::{fill_beans, state_deciding_defaults, state_settings};
+pub use beans::{fill_beans, set_state_directly, state_deciding_defaults, state_settings};
 pub use boundaries::{make_others_valid, move_derived_number, move_to_boundaries, move_to_compared, move_towards_zero};
 pub use contrast::{Fault, leave_one_fault};
 pub use failures::use_plain_failures;

@@ -1,7 +1,7 @@
 //! Gives a winner values that explain themselves: the good ones look real, and the bad one looks bad.
 
 use super::{Judge, ordinary};
-use crate::catalog::{Catalog, ClassId, Origin, STRING};
+use crate::catalog::{Catalog, ClassId, MemberId, Origin, STRING};
 use crate::mocks::Role;
 use crate::program::{Argument, Program, Step};
 use std::sync::Arc;
@@ -144,8 +144,15 @@ pub fn use_names_of_constants(enums: &[ClassId], judge: &mut dyn Judge) -> Resul
         let (program, catalog) = (judge.program(), judge.catalog());
         let kind = camel(&words_of(&placeholder.parameter).pop().unwrap_or_default());
         let named = enums.iter().filter(|class| catalog.class(**class).name.ends_with(&kind));
-        let constants = named.flat_map(|class| ordinary::constants(*class, catalog));
-        let programs = constants.map(|id| with_text(&program, &placeholder, &catalog.member(id).name)).collect();
+        let mut constants: Vec<MemberId> = named.flat_map(|class| ordinary::constants(*class, catalog)).collect();
+        // A later check may refuse some constants, but hardly one that the existing tests pass.
+        let class = program.steps[placeholder.step].member().map_or(STRING, |id| catalog.member(id).owner);
+        let usual = judge.knowledge().1.usual_texts(&placeholder.parameter, class);
+        constants.sort_by_key(|id| {
+            usual.iter().position(|(_, text)| **text == catalog.member(*id).name).unwrap_or(usize::MAX)
+        });
+        let programs =
+            constants.into_iter().map(|id| with_text(&program, &placeholder, &catalog.member(id).name)).collect();
         judge.takes_first_of(programs)?;
     }
     Ok(())

@@ -125,7 +125,7 @@ pub fn is_counted(name: &str) -> bool {
     let words = words_of(name);
     words.iter().any(|word| word == "id")
         || words.last().is_some_and(|word| is_among(COUNTED, word))
-        || words.first().is_some_and(|word| is_among("days hours max min total", word))
+        || words.first().is_some_and(|word| is_among("days hours max min price total", word))
 }
 
 /// The constants of an enum, the most ordinary first. `DELETED` or `ADMIN` would look like the reason for a throw.

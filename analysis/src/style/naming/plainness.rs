@@ -37,6 +37,10 @@ pub fn is_obscure(condition: &str, message: &str, exception: &str, sketch: &Sket
         let is_seen = |own: &String| words.iter().any(|word| word == own || singular(word).as_ref() == Some(own));
         return !subject.iter().all(is_seen);
     }
+    // A store is asked for a user by several keys, and the message says which of them is taken.
+    if condition.ends_with("Exists") && message.to_lowercase().contains("already exists") {
+        return !subject.iter().any(|word| message.to_lowercase().contains(word));
+    }
     let has_no_other_source = message.is_empty() && sketch.fault.is_none();
     if has_no_other_source || is_lookup || condition.ends_with("HasWrongType") || (is_parameter && !subject.is_empty())
     {
@@ -94,6 +98,8 @@ mod tests {
         {
             assert_eq!(is_obscure(condition, "Manager not found", "Refusal", &sketch), expected, "{condition}");
         }
+        assert!(is_obscure("CoachExists", "Licence already exists", "Refusal", &sketch));
+        assert!(!is_obscure("CoachExists", "This coach already exists", "Refusal", &sketch));
     }
 
     #[test]

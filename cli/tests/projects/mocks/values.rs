@@ -260,6 +260,11 @@ fn a_test_changes_the_classs_own_entity_and_sets_the_limit_that_a_container_woul
   public void pay(Card card) { if (card.isBlocked()) throw new IllegalStateException("blocked"); }
   public void unlock(Card card) { if (card.getPin() == null) throw new IllegalStateException("not set up"); }
   public void queue() { if (bank.countWaiting() >= limit) throw new IllegalStateException("busy"); }
+  public void block(Long id) {
+    Card card = bank.cardOf(id);
+    if (card.isBlocked()) throw new IllegalStateException("blocked already");
+    card.setBlocked(true);
+  }
   public void signIn() {
     try { bank.check(); } catch (org.springframework.security.core.AuthenticationException e) { throw new IllegalStateException("stranger"); }
   }
@@ -281,8 +286,11 @@ class TillTest {
   }
 }
 ";
-    let sources =
-        [("Card", card), ("Bank", "public interface Bank { int countWaiting(); void check(); }"), ("Till", till)];
+    let sources = [
+        ("Card", card),
+        ("Bank", "public interface Bank { int countWaiting(); void check(); Card cardOf(Long id); }"),
+        ("Till", till),
+    ];
     let project = project_with(&sources, &[("src/test/java/gym/TillTest.java", test)]);
 
     let report = project.sweep(&[]);
@@ -293,6 +301,7 @@ class TillTest {
             &["{\n  card.setBlocked(true);"],
             &["{\n  card.setPin(null);", "WhenPinIsNull"],
             &["setField(till, \"limit\", 5)", "when(bank.countWaiting()).thenReturn(5)"],
+            &["card.setBlocked(true);"],
             &["doThrow(new BadCredentialsException(\"simulated failure\"))"],
         ],
     );

@@ -1,12 +1,12 @@
-//! Sets in so many words the zero, `false` or `null` that a throw's own condition reads, since a reader cannot see a default.
+//! Sets in so many words what a throw's own condition reads. A reader can see neither a default nor what an earlier call has done.
 
 use super::{Bean, Property, asking_for, beans, first_taker, unset_properties, with_value};
 use crate::catalog::{Catalog, Origin};
 use crate::goal::PropertyRead;
 use crate::mocks::{Answer, Collaboration, Role};
 use crate::program::{Argument, Program, Step};
-use crate::shrink::Judge;
-use crate::shrink::plain_values::{empty_values, values, zero_sum};
+use crate::shrink::plain_values::{Ordinary, empty_values, values, zero_sum};
+use crate::shrink::{Judge, shrink};
 use throwline_core::Result;
 use throwline_core::java::Type;
 use throwline_core::literal::Literal;
@@ -16,7 +16,40 @@ const MAX_VALUES_TRIED: usize = 6;
 /// For a limit that the application would get from its configuration.
 const USUAL_LIMIT: i64 = 5;
 
-/// For the properties of the beans that the test passes.
+/// Where a test calls its service first only to change an entity that a mock gives, it sets that state itself.
+pub fn set_state_directly(tested: &[PropertyRead], judge: &mut dyn Judge) -> Result<()> {
+    let (program, catalog) = (judge.program(), judge.catalog());
+    let last = program.steps.len() - 1;
+    let subject = program.steps[last].receiver(catalog);
+    let is_earlier_call = |at: usize| {
+        let step = &program.steps[at];
+        at < last && subject.is_some() && step.receiver(catalog) == subject && *step.role(catalog) == Role::Plain
+    };
+    if judge.winner().calls.is_empty() || !(0..last).any(is_earlier_call) {
+        return Ok(());
+    }
+    let shorter = program.only(|at| !is_earlier_call(at));
+    let mut programs = Vec::new();
+    for bean in beans(&shorter, catalog).into_iter().chain(ready_beans(&shorter, catalog)) {
+        for Property { name, setter } in unset_properties(&shorter, &bean, catalog) {
+            let input = &catalog.member(setter).inputs[1];
+            let mut states = values(input, catalog);
+            if let Some(ty @ Type::Boolean) = &catalog.class(input.class).primitive {
+                states.extend([1, 0].map(|flag| Ordinary::Literal(Literal::number(ty, flag))));
+            }
+            if tested.iter().any(|read| read.name == name) {
+                programs.extend(states.into_iter().map(|state| with_value(&shorter, &bean, setter, state, catalog)));
+            }
+        }
+    }
+    if judge.takes_first_of(programs)? {
+        // Only the earlier call may have needed some of the stubs.
+        shrink(judge.program(), judge)?;
+    }
+    Ok(())
+}
+
+/// For a zero, `false` or `null` of the beans that the test passes.
 pub fn state_deciding_defaults(tested: &[PropertyRead], judge: &mut dyn Judge) -> Result<()> {
     for read in tested {
         // Of two beans of one class, only one may be the one that is tested.
