@@ -240,7 +240,8 @@ fn is_astray(program: &Program, called: ClassId, catalog: &Catalog) -> bool {
             // Two packages may each have a class of one name.
             let namesake = format!("{}.{}", package_of(&test_class), last_name(&info.top));
             let is_of_namesake = namesake != info.top && catalog.class_named(&namesake).is_some();
-            is_of_namesake || (!is_test_of(&test_class, &info.top) && !is_of_subclass)
+            let is_own = is_test_of(&test_class, &info.top) && !catalog.tests_another(&test_class, &info.top);
+            is_of_namesake || (!is_own && !is_of_subclass)
         }
         Scope::Package(package) => {
             [Some(info), receiver].iter().flatten().all(|class| package_of(&class.top) != &*package)

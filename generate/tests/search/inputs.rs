@@ -286,6 +286,7 @@ fn limits_that_are_no_constants_are_found_and_classes_keep_to_their_bounds() {
         private final int bays = "north,south,east,west,roof,yard,cellar".split(",").length;
         public void park(int vans) { if (vans > bays) throw new IllegalStateException("crowded"); }
         public static void rent(LocalDate from, LocalDate to) { if (from.isAfter(to)) throw new IllegalArgumentException("backwards"); }
+        public static void ship(Date sent) { if (sent.after(new Date())) throw new IllegalArgumentException("not yet"); }
         public interface Cargo { }
         public static final class Crate implements Cargo { }
         @SafeVarargs public static void allow(Class<? extends Cargo>... kinds) {
@@ -297,6 +298,7 @@ fn limits_that_are_no_constants_are_found_and_classes_keep_to_their_bounds() {
         &report,
         &[
             ("crowded", "park(8)"),
+            ("not yet", "new Date(32472144000000L)"),
             ("backwards", "LocalDate.parse(\"2000-01-0"),
             ("no interface", "allow(Depot.Crate.class)"),
         ],
@@ -351,6 +353,7 @@ fn a_name_says_which_overload_and_side_of_a_condition_and_a_date_fits_its_patter
         public static void book(String date, String time) {
             LocalDateTime.parse(date + " " + time, java.time.format.DateTimeFormatter.ofPattern("dd.MM.yyyy HH:mm"));
             throw new IllegalStateException("booked out"); }
+        public static void seize() { throw new IllegalAccessError("not yours"); }
         public static void page(int number, int size) {
             if (number < 0 || size <= 0) throw new IllegalArgumentException("no such page"); }"#,
     );
@@ -363,6 +366,7 @@ fn a_name_says_which_overload_and_side_of_a_condition_and_a_date_fits_its_patter
             ("/* second */", "agWithBooleanThrowsWhenLabelIsNull"),
             ("no such page", "ThrowsWhenSizeIsNotPositive()"),
             ("no such page", "Depot.page(0, 0)"),
+            ("not yours", "assertThrows(IllegalAccessError.class"),
             ("booked out", "Depot.book(\"01.01.2000\", \"12:00\")"),
         ],
     );

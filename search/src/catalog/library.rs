@@ -76,7 +76,7 @@ pub const MAKERS: &[&str] = &[
     "java.util.Collections#singletonMap(java.lang.Object,java.lang.Object)",
     "java.util.Collection#iterator()",
     "java.util.List#listIterator()",
-    "java.util.Date#<init>(long)",
+    NEW_DATE,
     "java.util.Locale#ROOT",
     OPTIONAL_EMPTY,
     OPTIONAL_OF,
@@ -129,6 +129,8 @@ pub const REFLECTING: &[(Kind, &str, &str)] = &[
         "java.lang.Class#getDeclaredMethod(java.lang.String,[Ljava.lang.Class;)",
     ),
 ];
+
+pub const NEW_DATE: &str = "java.util.Date#<init>(long)";
 
 /// `lookup()` would see the search's own class, and not the test's.
 pub const PUBLIC_LOOKUP: &str = "java.lang.invoke.MethodHandles#publicLookup()";

@@ -28,6 +28,7 @@ const HARMLESS: [&str; 6] =
 
 impl Catalog {
     pub(super) fn load_fixtures(&mut self, executor: &mut dyn Executor, sources: &Sources) -> Result<()> {
+        self.mocks.main_names = sources.main.iter().map(|class| without_impl(last_name(class)).to_owned()).collect();
         let mut names = Vec::from_iter(sources.test_classes.keys().chain(&sources.fixtures).map(String::as_str));
         names.sort_unstable();
         if names.is_empty() {
@@ -106,9 +107,15 @@ impl Catalog {
             // A field may have the type of an interface, and its class the name of the implementation.
             let may_hold = self.is_a(field.result, wanted)
                 || (self.is_a(wanted, field.result) && is_named_after(owner, &self.class(wanted).name));
-            !field.role.is_mock() && may_hold && is_named_after(owner, held)
+            !field.role.is_mock() && may_hold && is_named_after(owner, held) && !self.tests_another(owner, held)
         };
         self.mocks.fixture_fields.iter().filter(is_subject).copied().collect()
+    }
+
+    /// Whether the test class only begins with the name of `class`, as `ProductServiceTest` does with `Product`.
+    pub fn tests_another(&self, test_class: &str, class: &str) -> bool {
+        let own = without_impl(last_name(test_class).trim_end_matches("Tests").trim_end_matches("Test"));
+        self.mocks.main_names.contains(own) && !own.ends_with(without_impl(last_name(class)))
     }
 }
 

@@ -66,6 +66,8 @@ pub struct MockMembers {
     answers: BTreeMap<(ClassId, String), MemberId>,
     /// The classes that get mocks, although the project's own tests would use real objects.
     unusual: BTreeSet<ClassId>,
+    /// The simple names of the project's classes, without `Impl`.
+    pub(super) main_names: BTreeSet<String>,
     /// Each field of a test class that a test may use, after the member that gives its object.
     pub fixture_fields: Vec<(MemberId, MemberId)>,
     /// Likewise each of its static fields. All its tests share these, so a program takes one only as a finishing touch.

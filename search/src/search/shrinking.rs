@@ -98,6 +98,7 @@ fn improve(judge: &mut Shrinking, index: &Index) -> Result<Option<shrink::Fault>
         }
     }
 
+    shrink::fill_only_argument(judge)?;
     shrink::answer_what_is_handed_on(judge)?;
     shrink::answer_getters(judge)?;
     shrink::arrange(judge)?;

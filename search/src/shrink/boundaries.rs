@@ -21,6 +21,8 @@ const DATES: [&str; 5] = [
     "java.time.YearMonth",
     "java.time.ZonedDateTime",
 ];
+/// From 2020 to 2100, in milliseconds.
+const MILLIS_OF_TODAY: std::ops::Range<i64> = 1_577_836_800_000..4_102_444_800_000;
 const DRAWS_PER_LITERAL: usize = 40;
 
 /// Puts each number and each text's length that decides the guard just past its limit, so that the test fails if the limit
@@ -61,19 +63,32 @@ pub fn move_towards_zero(judge: &mut dyn Judge) -> Result<()> {
     for (at, position) in arguments(&judge.program()).collect::<Vec<_>>() {
         let program = judge.program();
         let step = &program.steps[at];
-        let Argument::Literal(old @ Literal::Primitive(ty @ (Type::Int | Type::Long), _)) = &step.arguments[position]
-        else {
+        let Argument::Literal(old @ Literal::Primitive(Type::Int | Type::Long, _)) = &step.arguments[position] else {
             continue;
         };
         if literals::choices(step, position, judge.catalog()).contains(old) {
             continue;
         }
-        let (mut losing, mut winning) = (0, i128::from(old.as_integer().unwrap_or(0)));
-        while (winning - losing).abs() > 1 {
-            let middle = (winning + losing) / 2;
-            let nearer = program.with(at, position, Argument::Literal(Literal::number(ty, middle as i64)));
-            if judge.still_wins_whole(nearer)?.is_some() { winning = middle } else { losing = middle }
-        }
+        halve_towards(0, at, position, judge)?;
+    }
+    Ok(())
+}
+
+/// Brings a whole number of the winner as near as it can come to one that is `losing`.
+pub(super) fn halve_towards(mut losing: i64, at: usize, position: usize, judge: &mut dyn Judge) -> Result<()> {
+    let program = judge.program();
+    let Argument::Literal(own @ Literal::Primitive(ty, _)) = &program.steps[at].arguments[position] else {
+        return Ok(());
+    };
+    let Some(mut winning) = own.as_integer() else { return Ok(()) };
+    while winning.abs_diff(losing) > 1 {
+        let middle = winning.midpoint(losing);
+        let nearer = program.with(at, position, Argument::Literal(Literal::number(ty, middle)));
+        if judge.still_wins_whole(nearer)?.is_some() { winning = middle } else { losing = middle }
+    }
+    // Such a limit is the clock's, and has moved on by the time that the test runs.
+    if MILLIS_OF_TODAY.contains(&winning) {
+        judge.still_wins_whole(program)?;
     }
     Ok(())
 }

@@ -93,7 +93,17 @@ pub fn name_keys_by_lookup(judge: &mut dyn Judge) -> Result<()> {
                 .literals()
                 .any(|(step, _, literal)| *literal == key && program.steps[step].role(catalog).is_sign_in());
         if usual != property && (is_of_sign_in || placeholders(&program, catalog).iter().any(is_own_name)) {
-            judge.still_wins_whole(with_all(&program, &key, Literal::Text(usual.into())))?;
+            // The `name` of a product may be that of the signed-in user only because both are placeholders.
+            let usual = Literal::Text(usual.into());
+            let is_given =
+                |step: usize| step + 1 == program.steps.len() || *program.steps[step].role(catalog) != Role::Plain;
+            let given = program.literals().filter(|(step, _, literal)| **literal == key && is_given(*step));
+            let places: Vec<(usize, usize)> = given.map(|(step, position, _)| (step, position)).collect();
+            let mut programs = vec![with_all(&program, &key, usual.clone())];
+            if !places.is_empty() && key == Literal::Text("name".into()) {
+                programs.insert(0, with_key_at(&program, &places, &usual));
+            }
+            judge.takes_first_of(programs)?;
         }
     }
     Ok(())

@@ -14,6 +14,8 @@ use throwline_core::literal::Literal;
 
 /// No argument has more.
 const MAX_CHOICES: usize = 5;
+/// The starts of 1970 and of 2999.
+const MILLIS_OF_DATES: [i64; 2] = [0, 32_472_144_000_000];
 
 /// The literals that a person would write for an argument, the best first.
 pub fn choices(step: &Step, position: usize, catalog: &Catalog) -> Vec<Literal> {
@@ -39,6 +41,9 @@ pub fn choices(step: &Step, position: usize, catalog: &Catalog) -> Vec<Literal> 
             return examples;
         }
         // Dates lie far from any day on which a test will run, and the year 0 is no ordinary one.
+        if key == library::NEW_DATE {
+            return MILLIS_OF_DATES.map(|millis| Literal::number(&Type::Long, millis)).to_vec();
+        }
         if position == 0 && key.starts_with("java.time.") && key.contains("#of(int") && !key.contains(".LocalTime#") {
             return [2000, 2999].map(|year| Literal::number(&Type::Int, year)).to_vec();
         }

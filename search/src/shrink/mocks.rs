@@ -1,6 +1,6 @@
 //! Arranges a winner's mocks as a person would.
 
-use super::contrast::holders_of_one;
+use super::contrast::{holders_of_one, is_empty_holder};
 use super::telling::with_all;
 use super::{Judge, Variant, arguments, nulls};
 use crate::catalog::{Catalog, ClassId, Kind, MemberId, Origin};
@@ -97,6 +97,21 @@ pub fn state_if_it_decides(
         && stated.literals().filter(|(.., literal)| **literal == zero).count() > 1;
     if !is_shared_zero || judge.still_wins_whole(with_all(&stated, &zero, Literal::number(&Type::Long, 1)))?.is_none() {
         judge.still_wins(stated)?;
+    }
+    Ok(())
+}
+
+/// A mock that finds a duplicate among no users at all makes no sense, so a call's only argument gets an element.
+pub fn fill_only_argument(judge: &mut dyn Judge) -> Result<()> {
+    let (program, (catalog, pool)) = (judge.program(), judge.knowledge());
+    let (at, last) = (program.steps.len() - 1, &program.steps[program.steps.len() - 1]);
+    if let [_, Argument::Result(given)] = last.arguments[..]
+        && last.has_receiver(catalog)
+        && is_empty_holder(&program.steps[given], catalog)
+        && program.steps.iter().any(|step| step.role(catalog).is_stub())
+    {
+        let holders = holders_of_one(&last.input(1, catalog), catalog, pool);
+        judge.takes_first_of(holders.iter().map(|holder| program.with_object(at, 1, holder)).collect())?;
     }
     Ok(())
 }

@@ -29,7 +29,7 @@ pub use failures::use_plain_failures;
 pub use fields::use_named_values;
 pub use ids::{end_after_start, tell_ids_apart, unshare_values};
 pub use keys::{ask_for_own_keys, mark_refused_text, mark_unknown_key, mark_wrong_password, name_keys_by_lookup};
-pub use mocks::state_if_it_decides;
+pub use mocks::{fill_only_argument, state_if_it_decides};
 pub use objects::fill_variable_arguments;
 pub use order::arrange;
 pub use plain_values::{use_plain_times, use_usual_numbers};

@@ -265,6 +265,7 @@ fn a_test_changes_the_classs_own_entity_and_sets_the_limit_that_a_container_woul
     if (card.isBlocked()) throw new IllegalStateException("blocked already");
     card.setBlocked(true);
   }
+  public void issue(java.util.List<String> holders) { if (bank.knowsAny(holders)) throw new IllegalStateException("known"); }
   public void signIn() {
     try { bank.check(); } catch (org.springframework.security.core.AuthenticationException e) { throw new IllegalStateException("stranger"); }
   }
@@ -288,7 +289,10 @@ class TillTest {
 ";
     let sources = [
         ("Card", card),
-        ("Bank", "public interface Bank { int countWaiting(); void check(); Card cardOf(Long id); }"),
+        (
+            "Bank",
+            "public interface Bank { int countWaiting(); void check(); Card cardOf(Long id); boolean knowsAny(java.util.List<String> holders); }",
+        ),
         ("Till", till),
     ];
     let project = project_with(&sources, &[("src/test/java/gym/TillTest.java", test)]);
@@ -302,7 +306,29 @@ class TillTest {
             &["{\n  card.setPin(null);", "WhenPinIsNull"],
             &["setField(till, \"limit\", 5)", "when(bank.countWaiting()).thenReturn(5)"],
             &["card.setBlocked(true);"],
+            &["singletonList(\""],
             &["doThrow(new BadCredentialsException(\"simulated failure\"))"],
         ],
     );
+}
+
+#[test]
+fn an_entitys_throw_is_not_tested_in_the_class_of_its_service() {
+    let towel =
+        "public class Towel { public void fold(int times) { if (times > 3) throw new IllegalArgumentException(); } }";
+    let service = "public class TowelService { public void hand(Towel towel) { towel.fold(1); } }";
+    let test = "package gym;
+class TowelServiceTest {
+  Towel towel = new Towel();
+  TowelService service = new TowelService();
+  @org.junit.jupiter.api.Test void hands() { towel.fold(2); service.hand(towel); }
+}";
+    let project = project_with(
+        &[("Towel", towel), ("TowelService", service)],
+        &[("src/test/java/gym/TowelServiceTest.java", test)],
+    );
+
+    let report = project.sweep(&[]);
+
+    assert_eq!(entries(&report)[0]["test"]["class"], "gym.TowelTest");
 }

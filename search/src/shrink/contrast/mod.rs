@@ -4,9 +4,10 @@
 mod edits;
 mod fault;
 
-pub use edits::holders_of_one;
+pub use edits::{holders_of_one, is_empty_holder};
 pub use fault::Fault;
 
+use super::boundaries::halve_towards;
 use super::ids::thing_of;
 use super::telling::mark_as_refused;
 use super::{Judge, Outcome};
@@ -128,10 +129,5 @@ fn move_next_to(valid: &Literal, cure: &Edit, judge: &mut dyn Judge) -> Result<(
         judge.still_wins_whole(program)?;
         return Ok(());
     }
-    let (mut losing, mut winning) = (valid, own);
-    while winning.abs_diff(losing) > 1 {
-        let middle = winning.midpoint(losing);
-        if judge.still_wins_whole(with(middle))?.is_some() { winning = middle } else { losing = middle }
-    }
-    Ok(())
+    halve_towards(valid, cure.step, cure.position, judge)
 }

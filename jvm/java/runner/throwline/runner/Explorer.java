@@ -189,11 +189,18 @@ public final class Explorer implements Role {
     /** Such a run depends on the JVM's limits or on what ran before it. */
     private static boolean isFatal(Throwable thrown) {
         for (Throwable cause : chain(thrown)) {
-            if (cause instanceof LinkageError || cause instanceof VirtualMachineError && !STUB_MESSAGE.equals(cause.getMessage())) {
+            boolean isOfLimits = cause instanceof VirtualMachineError && !STUB_MESSAGE.equals(cause.getMessage());
+            if (isOfLimits || cause instanceof LinkageError && !isProjectsRefusal(cause)) {
                 return true;
             }
         }
         return false;
+    }
+
+    /** A project may refuse a call with an error such as {@code IllegalAccessError}. A class that failed to load is no refusal. */
+    private static boolean isProjectsRefusal(Throwable error) {
+        boolean isOfLoading = error instanceof NoClassDefFoundError || error instanceof ExceptionInInitializerError;
+        return !isOfLoading && BranchDistances.THROWN.stream().anyMatch(thrown -> thrown == error);
     }
 
     private static List<Throwable> chain(Throwable thrown) {
