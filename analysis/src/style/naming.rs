@@ -245,7 +245,8 @@ impl Naming<'_> {
         };
         let message = message.filter(|_| self.is_in_english);
         let is_unconditional = guard.condition().conjuncts().is_empty() && guard.is_exact() && !guard.is_in_catch();
-        let says_so = message.as_deref().is_some_and(|words| is_among("NotImplemented NotSupported", words));
+        let says_so =
+            message.as_deref().is_some_and(|words| words.ends_with("NotImplemented") || words == "NotSupported");
         let is_unsupported = is_unconditional
             && (self.is_called || message.is_none() || says_so)
             && (says_so || ["UnsupportedOperationException", "NotImplementedException"].contains(&exception));
@@ -370,6 +371,11 @@ impl Naming<'_> {
         let message = self.chain.last()?.message.as_deref()?;
         let noun = joined(&words);
         let names_other = ["but", "found", "got"].iter().any(|word| mentions(message, word));
+        // "Expected 2 values but got 3" has lost its number.
+        let counts = message.split(' ').nth(1).is_some_and(|word| word.parse::<u32>().is_ok());
+        if names_other && counts {
+            return Some(format!("NumberOf{noun}IsWrong"));
+        }
         Some(if names_other { format!("InputIsNot{noun}") } else { format!("{noun}IsMissing") })
     }
 

@@ -93,7 +93,7 @@ fn values_get_past_patterns_and_lookups_and_lie_just_past_their_limits() {
         &report,
         &[
             // The other argument is valid, so that the test has one reason to fail.
-            ("no plate", "park(\"plate\", 2)"),
+            ("no plate", "park(\"invalid-plate\", 2)"),
             ("few axles", "park(\"AA 111\", 1)"),
             ("no holder", "Permit(\"\", \"a\".repeat(6))"),
             ("known zone", "enter(\"north\")"),

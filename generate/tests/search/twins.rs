@@ -26,6 +26,7 @@ fn a_test_has_one_fault_and_its_name_says_which() {
         public static void start(Van van) { if (van.isLocked() || van.isBroken()) throw new IllegalStateException("stuck"); }
         public static void weigh(String grams) {
             try { Integer.parseInt(grams.trim()); } catch (NumberFormatException e) { throw new IllegalStateException("no weight"); } }
+        public static void keep(byte[] key, int days) { if (days > 30) throw new IllegalArgumentException("stale"); }
         public static void copy(java.io.Writer out) {
             try { out.write("goods"); out.flush(); } catch (java.io.IOException e) { throw new IllegalStateException("jammed", e); } }"#,
     );
@@ -38,6 +39,7 @@ fn a_test_has_one_fault_and_its_name_says_which() {
             ("NoSuchElementException", "ThrowsWhenFloorIsTooLarge"),
             ("NoSuchElementException", "above(6)"),
             ("no weight", "weigh(\"invalid-grams\")"),
+            ("stale", "\"key\".getBytes("),
             ("jammed", "int length) throws IOException {"),
         ],
     );

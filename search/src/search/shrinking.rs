@@ -69,6 +69,8 @@ fn improve(judge: &mut Shrinking, index: &Index) -> Result<Option<shrink::Fault>
     }
     if goal.wants_failure {
         shrink::use_plain_failures(judge)?;
+    } else {
+        shrink::drop_needless_failures(judge)?;
     }
     shrink::close_texts(judge.program(), judge)?;
     shrink::spoil_valid_texts(judge)?;

@@ -1,7 +1,7 @@
-//! Where a handler catches the failure of a stream or a callback, the test shows that in the plainest way.
+//! A stub fails only if the throw needs that, and then in the plainest way.
 
 use super::{Judge, arguments};
-use crate::program::{Argument, Program, Step};
+use crate::program::{Action, Argument, Program, Step};
 use throwline_core::Result;
 use throwline_core::literal::Literal;
 
@@ -30,5 +30,27 @@ pub fn use_plain_failures(judge: &mut dyn Judge) -> Result<()> {
     }
     plainer.sort_by_key(|(bulk, _)| *bulk);
     judge.takes_first_of(plainer.into_iter().map(|(_, program)| program).collect())?;
+    Ok(())
+}
+
+/// A stub that fails gives way to one of its class that does nothing.
+pub fn drop_needless_failures(judge: &mut dyn Judge) -> Result<()> {
+    for at in 0..judge.winner().program.steps.len() {
+        let (program, catalog) = (judge.program(), judge.catalog());
+        let is_failing = |id: &_| catalog.stubs.get(id).is_some_and(|stub| stub.fails);
+        let Some(own) = program.steps[at].member().filter(is_failing).map(|id| catalog.member(id)) else { continue };
+        let mut programs = Vec::new();
+        for (id, stub) in &catalog.stubs {
+            let other = catalog.member(*id);
+            let takes_the_same =
+                other.inputs.iter().map(|input| input.class).eq(own.inputs.iter().map(|input| input.class));
+            if !stub.fails && other.result == own.result && takes_the_same {
+                let mut changed = program.clone();
+                changed.steps[at].action = Action::Use(*id);
+                programs.push(changed);
+            }
+        }
+        judge.takes_first_of(programs)?;
+    }
     Ok(())
 }

@@ -8,6 +8,7 @@ use crate::program::{Argument, Program, Step};
 use crate::values::{units, with_units};
 use std::collections::BTreeSet;
 use throwline_analysis::style::STUB_MESSAGE;
+use throwline_analysis::words::is_among;
 use throwline_core::Result;
 use throwline_core::java::Type;
 use throwline_core::literal::Literal;
@@ -47,6 +48,13 @@ pub fn choices(step: &Step, position: usize, catalog: &Catalog) -> Vec<Literal> 
         if position == 0 && key.starts_with("java.time.") && key.contains("#of(int") && !key.contains(".LocalTime#") {
             return [2000, 2999].map(|year| Literal::number(&Type::Int, year)).to_vec();
         }
+    }
+    // An empty key would be a fault of its own.
+    if let Argument::Literal(Literal::Bytes(bytes)) = old
+        && is_among("key password secret value", &input.name)
+        && (bytes.is_empty() || **bytes == *input.name.as_bytes())
+    {
+        return vec![Literal::Bytes(input.name.as_bytes().into())];
     }
     let like = match (old, &catalog.class(input.class).primitive) {
         (Argument::Literal(like @ (Literal::Class(_) | Literal::Chars(_))), _) => like.clone(),

@@ -25,7 +25,7 @@ pub use answers::{
 pub use beans::{fill_beans, set_state_directly, state_deciding_defaults, state_settings};
 pub use boundaries::{make_others_valid, move_derived_number, move_to_boundaries, move_to_compared, move_towards_zero};
 pub use contrast::{Fault, leave_one_fault};
-pub use failures::use_plain_failures;
+pub use failures::{drop_needless_failures, use_plain_failures};
 pub use fields::use_named_values;
 pub use ids::{end_after_start, tell_ids_apart, unshare_values};
 pub use keys::{ask_for_own_keys, mark_refused_text, mark_unknown_key, mark_wrong_password, name_keys_by_lookup};

@@ -36,6 +36,11 @@ fn of_opening(words: &[&str]) -> Option<String> {
             let sides: Vec<String> = sides.split(|word| *word == "or").map(name_of).collect();
             Some(format!("Neither{}IsGiven", sides.join("Nor")))
         }
+        ["cannot", verb, "both", things @ ..] | ["may" | "must", "not", verb, "both", things @ ..]
+            if is_among("give provide set specify use", verb) =>
+        {
+            Some(format!("Both{}AreGiven", name_of(things)))
+        }
         ["missing", "argument", ..] => Some("ArgumentIsMissing".into()),
         ["nonexistent", rest @ ..] => Some(noun(rest)? + "DoesNotExist"),
         ["found", first, _, ..] if is_among(UNWANTED, first) => Some(noun(&words[1..])? + "IsFound"),
@@ -104,6 +109,7 @@ mod tests {
             ("EitherIdOrShortNameMustBeSpecified", "NeitherIdNorShortNameIsGiven"),
             ("InputBufferTooShort", "InputBufferIsTooShort"),
             ("FileSizeLess", "FileSizeIsTooSmall"),
+            ("YouMayNotSpecifyBothHostAndUrl", "BothHostAndUrlAreGiven"),
             ("MustSpecifyName", "NameIsMissing"),
             ("MissingArgumentForOption", "ArgumentIsMissing"),
             ("NonexistentVertex", "VertexDoesNotExist"),

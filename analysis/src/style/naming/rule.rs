@@ -201,7 +201,8 @@ fn headline(words: &[String]) -> Option<String> {
     match texts[..] {
         _ if has_verb || start.is_empty() || start.len() > 4 => None,
         ["already" | "not"] if is_quality(last) => Some(joined(words)),
-        ["too", "many" | "few", ..] | ["not", "enough", ..] => Some(format!("{there_is}{}", joined(words))),
+        ["too", "many" | "few", ..] => Some(format!("ThereAre{}", joined(words))),
+        ["not", "enough", ..] => Some(format!("{there_is}{}", joined(words))),
         _ if texts.iter().any(|word| is_among("already error exception not", word) || is_participle(word)) => None,
         ["no"] if is_participle(last) => None,
         _ if is_participle(last) => Some(format!("{}{is}{}{}", joined(start), camel(last), joined(rest))),
@@ -377,6 +378,7 @@ mod tests {
             ("RefreshBlockedForDevice", "RefreshIsBlockedForDevice"),
             ("NoUserAssociated", "NoUserIsAssociated"),
             ("NoActiveLockInThread", "ThereIsNoActiveLockInThread"),
+            ("TooManyResponses", "ThereAreTooManyResponses"),
             ("NotEnoughSeats", "ThereAreNotEnoughSeats"),
             ("AlreadyUsedForOtherType", "AlreadyUsedForOtherType"),
             ("QuoteCharCharacterAndDelimiterCannotBeSame", "QuoteCharAndDelimiterAreTheSame"),
