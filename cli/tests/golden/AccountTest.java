@@ -44,7 +44,7 @@ class AccountTest {
     }
 
     @Test
-    void withdrawThrowsWhenRemainingIsNegative() {
+    void withdrawThrowsWhenAmountIsTooLarge() {
         Account account = new Account("savings");
         InsufficientFundsException e =
                 assertThrows(InsufficientFundsException.class, () -> account.withdraw(1L));
