@@ -73,6 +73,10 @@ pub fn properties_read(methods: &[MethodId], index: &Index) -> Vec<PropertyRead>
                 Node::Statement(Statement::If { condition, .. }) => {
                     checked.extend(reads_in(Node::Expression(condition), true))
                 }
+                // A question such as `isActive()` is a part of its caller's condition.
+                Node::Statement(Statement::Return(Some(answer))) if answer.ty == Type::Boolean => {
+                    checked.extend(reads_in(node, true));
+                }
                 Node::Statement(Statement::Throw(_)) => checked.extend(reads_in(node, true)),
                 _ => {}
             }

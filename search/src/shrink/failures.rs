@@ -1,6 +1,7 @@
 //! A stub fails only if the throw needs that, and then in the plainest way.
 
 use super::{Judge, arguments};
+use crate::mocks::Role;
 use crate::program::{Action, Argument, Program, Step};
 use throwline_core::Result;
 use throwline_core::literal::Literal;
@@ -8,11 +9,16 @@ use throwline_core::literal::Literal;
 /// A stub that fails at once takes the place of one that fails late or on closing, and of a `null` that makes a library fail.
 pub fn use_plain_failures(judge: &mut dyn Judge) -> Result<()> {
     let (program, catalog) = (judge.program(), judge.catalog());
+    // Beside a failure, a `null` is not what the handler catches.
+    let has_failure = program.steps.iter().any(|step| {
+        matches!(step.role(catalog), Role::Failure(_))
+            || step.member().and_then(|id| catalog.stubs.get(&id)).is_some_and(|stub| stub.fails)
+    });
     let mut plainer = Vec::new();
     for (at, position) in arguments(&program) {
         let step = &program.steps[at];
         let old_bulk = match &step.arguments[position] {
-            Argument::Literal(Literal::Null) => usize::MAX,
+            Argument::Literal(Literal::Null) if at + 1 == program.steps.len() && !has_failure => usize::MAX,
             Argument::Result(made) => match program.steps[*made].member() {
                 Some(id) if catalog.stubs.get(&id).is_some_and(|stub| stub.fails) => catalog.member(id).bulk,
                 _ => continue,
