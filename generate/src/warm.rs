@@ -8,9 +8,7 @@ use std::sync::{Arc, Mutex, Weak};
 use throwline_core::Result;
 use throwline_core::progress::Progress;
 use throwline_host::content::{Fingerprint, stamp};
-use throwline_workspace::{
-    IndexedProject, LoadOptions, Originals, ProbedModule, SourceState, TestOptions, input_files,
-};
+use throwline_workspace::{IndexedProject, LoadOptions, Originals, ProbedModule, SourceState, TestOptions, inputs_of};
 
 /// The project as it is on disk, and as an editor has it.
 const VERSIONS_KEPT: usize = 2;
@@ -85,12 +83,14 @@ impl WarmProject {
     /// The fingerprints are taken before a load, so that a file that is saved during it is seen next time.
     fn forget_outdated_versions(&mut self) {
         let mut print = Fingerprint::default();
-        for file in input_files(&self.root) {
+        let inputs = inputs_of(&self.root);
+        print.add(&inputs.ignored);
+        for file in inputs.files {
             print.add((&file, stamp(&file)));
         }
         let stamps = print.finish();
         if stamps != self.stamps {
-            let content = SourceState::take(&self.root, Originals::new()).of_own(|_| true);
+            let content = SourceState::take(&self.root, Originals::new()).of_own(|_| true) + &inputs.ignored;
             if content != self.content {
                 self.versions.clear();
             }

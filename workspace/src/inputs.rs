@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use throwline_host::content::{has_extension, own_and_ignored_files, own_files};
+use throwline_host::content::{Fingerprint, has_extension, own_and_ignored_files, own_files, stamp};
 use throwline_host::git::tracked_files;
 
 /// A file of these kinds beside the build file is taken for someone's report, which must not spoil the cache.
@@ -11,15 +11,24 @@ const REPORTS: [&str; 10] = ["diff", "err", "html", "json", "log", "md", "out", 
 /// A plugin may read a file of these kinds by convention, as it does `local.properties`, although git ignores it.
 const SETTINGS: [&str; 6] = ["conf", "env", "properties", "toml", "yaml", "yml"];
 
+/// An editor changes the files in these folders all the time, and no build reads them.
+const EDITOR_FOLDERS: [&str; 3] = [".idea", ".settings", ".vscode"];
+
 /// Of one folder outside the project. Each is read on every run.
 const MAX_FILES_OUTSIDE: usize = 10_000;
 
-/// The project's own files, sorted. A report, or a file that git ignores, counts if git tracks it, if it holds settings, if it
-/// lies among the sources, or if a build file names it or its folder. So does what a build file names outside the project.
-pub fn input_files(root: &Path) -> Vec<PathBuf> {
+pub struct Inputs {
+    /// The project's own files, sorted. A report, or a file that git ignores, counts if git tracks it, if it holds settings, if it
+    /// lies among the sources, or if a build file names it or its folder. So does what a build file names outside the project.
+    pub files: Vec<PathBuf>,
+    /// The fingerprint of the other ignored files' sizes and times. A plugin may read any of them, so the build depends on it.
+    pub ignored: String,
+}
+
+pub fn inputs_of(root: &Path) -> Inputs {
     let own: HashSet<PathBuf> = own_files(root).into_iter().collect();
     let tracked: HashSet<PathBuf> = tracked_files(root).into_iter().collect();
-    let mut files = own_and_ignored_files(root);
+    let files = own_and_ignored_files(root);
     let (mut words, mut outside) = (HashSet::new(), Vec::new());
     for file in files.iter().filter(|file| is_build_file(file)) {
         let bytes = std::fs::read(file).unwrap_or_default();
@@ -30,7 +39,7 @@ pub fn input_files(root: &Path) -> Vec<PathBuf> {
         }
     }
     let is_named = |path: &Path| path.file_name().is_some_and(|name| words.contains(&*name.to_string_lossy()));
-    files.retain(|file| {
+    let is_input = |file: &PathBuf| {
         let inside = file.strip_prefix(root).unwrap_or(file);
         let folder = inside.parent().unwrap_or(inside);
         let is_like_report = REPORTS.iter().any(|kind| has_extension(file, kind));
@@ -46,11 +55,24 @@ pub fn input_files(root: &Path) -> Vec<PathBuf> {
             || folder.iter().any(|name| name == "src")
             || is_named(inside)
             || is_in_named_folder
-    });
+    };
+    let (mut files, others): (Vec<PathBuf>, Vec<PathBuf>) = files.into_iter().partition(is_input);
     files.extend(outside);
     files.sort();
     files.dedup();
-    files
+    let mut ignored = Fingerprint::default();
+    for file in others.iter().filter(|file| !is_by_product(file.strip_prefix(root).unwrap_or(file))) {
+        ignored.add((file, stamp(file)));
+    }
+    Inputs { files, ignored: ignored.finish() }
+}
+
+/// Whether the file at this path within the project is a log, a report in its root, or something that an editor keeps.
+fn is_by_product(path: &Path) -> bool {
+    let is_report = path.components().count() == 1 && REPORTS.iter().any(|kind| has_extension(path, kind));
+    is_report
+        || ["class", "iml", "log"].iter().any(|kind| has_extension(path, kind))
+        || path.iter().any(|name| EDITOR_FOLDERS.iter().any(|folder| name == *folder))
 }
 
 /// The files outside `root` that `path` stands for in a build file in `folder`.
@@ -97,7 +119,7 @@ mod tests {
             };
             write_atomically(&folder.path().join(name), text.as_bytes()).unwrap();
         }
-        assert_eq!(input_files(folder.path()), inputs.map(|name| folder.path().join(name)));
+        assert_eq!(inputs_of(folder.path()).files, inputs.map(|name| folder.path().join(name)));
     }
 
     #[test]
@@ -117,7 +139,20 @@ mod tests {
                     .success()
             );
         }
-        assert_eq!(input_files(folder.path()), inputs.map(|name| folder.path().join(name)));
+        assert_eq!(inputs_of(folder.path()).files, inputs.map(|name| folder.path().join(name)));
+    }
+
+    #[test]
+    fn any_other_ignored_file_counts_for_the_build_unless_it_is_a_by_product() {
+        let folder = Scratch::new().unwrap();
+        write_atomically(&folder.path().join(".gitignore"), b"*\n").unwrap();
+        let counts = |name: &str| {
+            let before = inputs_of(folder.path()).ignored;
+            write_atomically(&folder.path().join(name), b"1").unwrap();
+            inputs_of(folder.path()).ignored != before
+        };
+        assert_eq!(["lombok.config", "keys/build.dat", ".tool/rules.json"].map(counts), [true; 3]);
+        assert_eq!(["report.json", "logs/run.log", ".idea/workspace.xml", "bin/A.class"].map(counts), [false; 4]);
     }
 
     #[test]
@@ -128,6 +163,6 @@ mod tests {
         for name in inputs.iter().chain(&["other/b.txt"]) {
             write_atomically(&folder.join(name), b"${basedir}/../shared '../filter.properties' ../").unwrap();
         }
-        assert_eq!(input_files(&folder.join("app")), inputs.map(|name| folder.join(name)));
+        assert_eq!(inputs_of(&folder.join("app")).files, inputs.map(|name| folder.join(name)));
     }
 }

@@ -23,7 +23,7 @@ mod warnings;
 pub use baseline::{Calls, Dependents, ExistingTests, ModuleBaseline, Reads};
 pub use cache::fingerprint;
 pub use context::{ModuleVersions, ProjectContext};
-pub use inputs::input_files;
+pub use inputs::{Inputs, inputs_of};
 pub use module::ProbedModule;
 pub use options::{LoadOptions, TestOptions};
 pub use project::{IndexedModule, IndexedProject, built_project, lock_build};

@@ -1,6 +1,6 @@
 //! The project's files as a run sees them. A sweep that resumes sees those that it wrote as they were before.
 
-use crate::inputs::input_files;
+use crate::inputs::{Inputs, inputs_of};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use throwline_host::content::{self, Fingerprint, files_under, has_extension};
@@ -11,6 +11,8 @@ pub type Originals = BTreeMap<PathBuf, Option<Vec<u8>>>;
 pub struct SourceState {
     /// Each of the project's own files, with its fingerprint.
     own: BTreeMap<PathBuf, String>,
+    /// See [`Inputs::ignored`].
+    pub ignored: String,
     pub originals: Originals,
     /// What an editor would save of the files that it has changed.
     pub unsaved: BTreeMap<PathBuf, Vec<u8>>,
@@ -18,8 +20,9 @@ pub struct SourceState {
 
 impl SourceState {
     pub fn take(root: &Path, originals: Originals) -> Self {
-        let mut sources = Self { own: BTreeMap::new(), originals, unsaved: BTreeMap::new() };
-        let files = input_files(root).into_iter().filter(|file| sources.existed(file));
+        let Inputs { files, ignored } = inputs_of(root);
+        let mut sources = Self { own: BTreeMap::new(), ignored, originals, unsaved: BTreeMap::new() };
+        let files = files.into_iter().filter(|file| sources.existed(file));
         sources.own = files.map(|file| (file.clone(), sources.print_of(&file))).collect();
         sources
     }

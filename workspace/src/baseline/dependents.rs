@@ -1,7 +1,9 @@
 //! What the tests of a module fire in the modules that it depends on.
 //!
-//! Such tests get one run of their own, with probes in all those modules, however many there are.
+//! Such tests get one run of their own, with probes in all those modules, however many there are. So do tests that name
+//! another module's files, since they may change them.
 
+use super::changes::modules_named_by_tests;
 use super::joined::{Joined, Part};
 use super::{BaselineInputs, ExistingTests, ModuleBaseline, Reads, running};
 use crate::cache::fingerprint;
@@ -39,12 +41,14 @@ pub struct Dependents {
     options: TestOptions,
 }
 
-/// A module whose tests have another module on their class path. It need not have main code.
+/// A module whose tests have another module on their class path, or name its files. It need not have main code.
 struct Dependent {
     /// Its position in [`ProjectContext::modules`].
     position: usize,
     /// Positions in [`Dependents::parts`], in the order of its class path. Its own main code comes first.
     parts: Vec<usize>,
+    /// The class folder of each module whose files its tests name.
+    named: Vec<PathBuf>,
     fingerprint: OnceCell<String>,
     ran: OnceCell<DependentRun>,
 }
@@ -78,12 +82,22 @@ impl Dependents {
                     siblings.push(owner);
                 }
             }
-            if siblings.is_empty() || (classes_to_run(module).is_empty() && module.tests.uncopied.is_empty()) {
+            if classes_to_run(module).is_empty() && module.tests.uncopied.is_empty() {
+                continue;
+            }
+            let named = modules_named_by_tests(module, context);
+            if siblings.is_empty() && named.is_empty() {
                 continue;
             }
             let own = indexed.iter().find(|own| is_same(&own.module, module));
             let parts = own.into_iter().chain(siblings).map(|part| found.part_for(part)).collect();
-            found.dependents.push(Dependent { position, parts, fingerprint: OnceCell::new(), ran: OnceCell::new() });
+            found.dependents.push(Dependent {
+                position,
+                parts,
+                named,
+                fingerprint: OnceCell::new(),
+                ran: OnceCell::new(),
+            });
         }
         found
     }
@@ -99,7 +113,8 @@ impl Dependents {
     fn of(&self, module: &Module, context: &ProjectContext) -> Vec<&Dependent> {
         let depends = |dependent: &&Dependent| {
             context.modules[dependent.position].used.test_classes != module.test_classes
-                && dependent.parts.iter().any(|part| is_same(&self.parts[*part].module, module))
+                && (dependent.named.contains(&module.classes)
+                    || dependent.parts.iter().any(|part| is_same(&self.parts[*part].module, module)))
         };
         self.dependents.iter().filter(depends).collect()
     }

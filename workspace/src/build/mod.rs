@@ -44,8 +44,13 @@ fn inputs(sources: &SourceState, wanted: impl Fn(&Path) -> bool) -> String {
     (fingerprint().add(sources.of_own(wanted))).add(HOME_FILES.map(|file| content::of_file(&home.join(file)))).finish()
 }
 
+/// A build may read any variable, and any file that git ignores.
+fn surroundings(sources: &SourceState) -> String {
+    of_all_variables() + &sources.ignored
+}
+
 fn all_but_sources(sources: &SourceState) -> String {
-    inputs(sources, |file| !is_source(file)) + &of_all_variables()
+    inputs(sources, |file| !is_source(file)) + &surroundings(sources)
 }
 
 /// What the model points at, which someone may have cleaned or built anew.
@@ -72,12 +77,12 @@ fn outputs(classes: &str, sources: &BTreeMap<PathBuf, String>) -> String {
     Fingerprint::default().add((classes, sources)).finish()
 }
 
-/// A build may read any variable. With `is_resuming` they may differ all the same, as they do in another terminal.
+/// With `is_resuming` the surroundings may differ, as the variables do in another terminal.
 pub(crate) fn cached(root: &Path, sources: &SourceState, cache: &Cache, is_resuming: bool) -> Option<Project> {
     secrets::add_project(root);
     let (project, known, environment): (Project, String, String) =
         cache.get("build", root, &inputs(sources, |_| true))?;
-    if !is_resuming && environment != of_all_variables() {
+    if !is_resuming && environment != surroundings(sources) {
         return None;
     }
     let project = variables::with_values(project)?;
@@ -106,7 +111,7 @@ pub(crate) fn built(
             "build",
             root,
             &inputs(&after, |_| true),
-            &(&last.project, outputs(&last.classes, &last.sources), of_all_variables()),
+            &(&last.project, outputs(&last.classes, &last.sources), surroundings(&after)),
         );
         cache.put("last-build", root, &all_but_sources(&after), &last);
         cache.keep_files(&last.sources);
@@ -143,7 +148,7 @@ fn edited(root: &Path, sources: &SourceState, cache: &Cache, progress: &dyn Prog
             "build",
             root,
             &inputs(sources, |_| true),
-            &(&kept, outputs(&classes(&project), &now), of_all_variables()),
+            &(&kept, outputs(&classes(&project), &now), surroundings(sources)),
         );
     }
     Some(project)
