@@ -235,9 +235,8 @@ impl Verifier<'_> {
                 None => subjects.push(*checked),
             }
         }
-        let VerifierJvms { fresh, statics, untouched_classes, .. } = jvms;
-        let mut order_check =
-            OrderCheck { probed, launch, jvms: fresh, classes: probed_classes, statics, untouched_classes };
+        let VerifierJvms { fresh, statics, left_alone, .. } = jvms;
+        let mut order_check = OrderCheck { probed, launch, jvms: fresh, classes: probed_classes, statics, left_alone };
         // Each round finds some of those at fault, and the rest are checked again without them.
         loop {
             let rejections = order_check.rejections(&subjects)?;

@@ -3,8 +3,8 @@
 use crate::candidate::Candidate;
 use crate::checks::fresh_jvms::FreshJvms;
 use crate::checks::other_worlds::OtherWorlds;
+use crate::checks::shared_state::LeftAlone;
 use crate::judgement::{Judgement, run_alone};
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use throwline_core::text::one_line;
 use throwline_core::verdict::{Thrown, Verdict};
@@ -28,8 +28,7 @@ pub struct VerifierJvms {
     pub(crate) other_worlds: OtherWorlds,
     warm: Option<(Runner, WorkingCopy)>,
     pub(crate) statics: StaticUse,
-    /// The classes whose static state the existing tests have been seen to leave alone.
-    pub(crate) untouched_classes: BTreeSet<String>,
+    pub(crate) left_alone: LeftAlone,
     /// The probed classes that also report on chance and on static state.
     watched: PathBuf,
     scratch: Scratch,
@@ -48,8 +47,7 @@ impl VerifierJvms {
             fresh.stand_by(probed, launch, probed_classes(probed, &watched))?;
             other_worlds.warm_up(probed, launch)?;
         }
-        let untouched_classes = BTreeSet::new();
-        Ok(Self { fresh, other_worlds, warm: None, statics, untouched_classes, watched, scratch })
+        Ok(Self { fresh, other_worlds, warm: None, statics, left_alone: LeftAlone::default(), watched, scratch })
     }
 }
 

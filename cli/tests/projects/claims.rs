@@ -75,7 +75,19 @@ fn tests_of_a_dependent_module_count_and_never_go_stale() {
 
 #[test]
 fn no_test_reads_a_file_that_a_dependent_modules_tests_change() {
+    assert_file_that_checks_change_is_not_read(three_modules());
+}
+
+#[test]
+fn no_test_reads_a_file_that_an_unrelated_modules_tests_change() {
     let copy = three_modules();
+    let settings = copy.text("throwline.toml");
+    copy.write("throwline.toml", settings.strip_suffix("depends_on = ['core']\n").unwrap());
+    copy.write(LIFT_TEST, "class LiftTest {}");
+    assert_file_that_checks_change_is_not_read(copy);
+}
+
+fn assert_file_that_checks_change_is_not_read(copy: TestProject) {
     let check = |file: &str| format!("if (!new java.io.File(\"{file}\").exists()) throw new IllegalStateException();");
     let (sign, plan) = (check("core/sign.txt"), check("core/plan.txt"));
     copy.write(

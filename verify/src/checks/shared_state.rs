@@ -3,19 +3,30 @@
 
 use super::alone::{Checked, leaves_changed, overwritten};
 use super::fresh_jvms::FreshJvms;
-use crate::judgement::{Judgement, run_alone};
+use crate::judgement::run_alone;
 use crate::rejection::Rejection;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use throwline_core::Result;
 use throwline_core::baseline::{Observation, TestId};
 use throwline_core::index::MethodId;
 use throwline_host::working_copy::WorkingCopy;
-use throwline_jvm::{Launch, RunRequest, Runner, StaticUse, TestOutcome, TestSelection};
+use throwline_jvm::{ChangeKind, Launch, RunRequest, Runner, StateChange, StaticUse, TestOutcome, TestSelection};
 use throwline_workspace::ProbedModule;
 
 /// So many existing tests stand for all that use one class's state.
 const TESTS_PER_CLASS: usize = 6;
+/// So many more are tried for whether they give one class's state another value.
+const MAX_SUSPECTS_PER_CLASS: usize = 40;
+
+/// What the existing tests have been seen to leave alone, so that it is not looked at for each file again.
+#[derive(Default)]
+pub(crate) struct LeftAlone {
+    /// No test changes their state.
+    classes: BTreeSet<String>,
+    /// They replace no state of any class.
+    tests: BTreeSet<TestId>,
+}
 
 pub(crate) struct OrderCheck<'a> {
     pub probed: &'a ProbedModule,
@@ -24,15 +35,13 @@ pub(crate) struct OrderCheck<'a> {
     /// They hold the candidates and the watched project.
     pub classes: &'a [PathBuf],
     pub statics: &'a StaticUse,
-    /// The classes whose state the existing tests have been seen to leave alone.
-    pub untouched_classes: &'a mut BTreeSet<String>,
+    pub left_alone: &'a mut LeftAlone,
 }
 
-/// What some existing tests did in one JVM.
-#[derive(Default)]
+/// What an existing test did.
 struct ExistingRun {
-    passed: BTreeSet<TestId>,
-    changed_classes: BTreeSet<String>,
+    has_passed: bool,
+    changes: Vec<StateChange>,
 }
 
 impl OrderCheck<'_> {
@@ -41,36 +50,74 @@ impl OrderCheck<'_> {
         if rejections.is_empty() { self.before_existing_tests(subjects) } else { Ok(rejections) }
     }
 
-    /// Finds the candidates that need static state as it is in a fresh JVM.
+    /// Finds the candidates that need static state as it is in a fresh JVM. Tests may set one field to different values,
+    /// and any of them can be the last before a candidate. So the candidates run after each such test.
     fn after_existing_tests(&mut self, subjects: &[Checked]) -> Result<Vec<(usize, Rejection)>> {
         let used: BTreeSet<&String> = subjects.iter().flat_map(|subject| &subject.passed.used_state).collect();
-        let used: Vec<&String> = used.into_iter().filter(|class| !self.untouched_classes.contains(*class)).collect();
-        let tests = self.users_of(&used);
+        let used: Vec<&String> = used.into_iter().filter(|class| !self.left_alone.classes.contains(*class)).collect();
+        let mut tests = self.users_of(&used);
+        for class in &used {
+            tests.extend(self.suspects(class).into_iter().filter(|test| !self.left_alone.tests.contains(test)));
+        }
         if tests.is_empty() {
             return Ok(Vec::new());
         }
         let probed = self.probed;
-        let (existing, judgements) = self.jvms.in_one_jvm(self.launch, self.classes, |runner, copy| {
-            let existing = run_existing(runner, probed, &tests)?;
-            Ok((existing, run_candidates(runner, copy, probed, subjects.iter())?))
+        let (runs, rejections) = self.jvms.in_one_jvm(self.launch, self.classes, |runner, copy| {
+            let (mut runs, mut rejections) = (Vec::new(), BTreeMap::new());
+            for test in &tests {
+                let run = run_existing(runner, probed, test)?;
+                if run.replaces_state() || tests.last() == Some(test) {
+                    for subject in subjects {
+                        if let Some(rejection) = rejection_after_others(runner, copy, probed, subject)? {
+                            rejections.entry(subject.at).or_insert(rejection);
+                        }
+                    }
+                }
+                runs.push(run);
+            }
+            Ok((runs, rejections))
         })?;
+        let mut changed_classes = BTreeSet::new();
+        for (test, run) in tests.into_iter().zip(runs) {
+            if !run.replaces_state() {
+                self.left_alone.tests.insert(test);
+            }
+            changed_classes.extend(run.changes.into_iter().flat_map(|change| change.classes));
+        }
         // A library often keeps its state in another class than the one that its users call.
-        let has_changed_a_library = existing.changed_classes.iter().any(|class| !is_indexed(probed, class));
+        let has_changed_a_library = changed_classes.iter().any(|class| !is_indexed(probed, class));
         for class in used {
             let may_have_changed = has_changed_a_library && !is_indexed(probed, class);
-            if !existing.changed_classes.contains(class) && !may_have_changed {
-                self.untouched_classes.insert(class.clone());
+            if !changed_classes.contains(class) && !may_have_changed {
+                self.left_alone.classes.insert(class.clone());
             }
         }
-        let mut rejections = Vec::new();
-        for (subject, judgement) in subjects.iter().zip(judgements) {
-            let detail = "it needs static state untouched that other tests change";
-            let rejection = Rejection::of_rerun(&judgement, detail);
-            if let Some(rejection) = rejection.or(overwritten(&judgement.side_effects).map(leaves_changed)) {
-                rejections.push((subject.at, rejection));
-            }
+        Ok(rejections.into_iter().collect())
+    }
+
+    /// The tests of the classes that use a static member of `class`, themselves or through a helper of the tests.
+    /// Each test class gives one before any gives a second, and first those that were seen to call `class`.
+    fn suspects(&self, class: &str) -> Vec<TestId> {
+        let users_of = |class: &str| self.statics.users.get(class).into_iter().flatten();
+        let mut users: BTreeSet<&str> = BTreeSet::new();
+        for user in users_of(class).filter(|user| !is_indexed(self.probed, user)) {
+            users.insert(user);
+            users.extend(users_of(user).map(String::as_str));
         }
-        Ok(rejections)
+        let is_own = |method: &MethodId| self.probed.index.owner(*method).binary_name == class;
+        let mut tests: Vec<(&TestId, &Observation)> =
+            self.probed.passing_tests().filter(|(test, _)| users.contains(test.class.as_str())).collect();
+        tests.sort_by_cached_key(|(test, seen)| (!seen.reached.iter().any(is_own), *test));
+        let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+        let mut by_turn = Vec::new();
+        for (test, _) in tests {
+            let turn = counts.entry(&test.class).or_default();
+            by_turn.push((*turn, test));
+            *turn += 1;
+        }
+        by_turn.sort();
+        by_turn.into_iter().take(MAX_SUSPECTS_PER_CLASS).map(|(_, test)| test.clone()).collect()
     }
 
     /// Finds the candidates whose additions to static state an existing test notices.
@@ -124,33 +171,44 @@ impl OrderCheck<'_> {
     fn passing_after(&mut self, subjects: &[&Checked], tests: &BTreeSet<TestId>) -> Result<BTreeSet<TestId>> {
         let probed = self.probed;
         self.jvms.in_one_jvm(self.launch, self.classes, |runner, copy| {
-            run_candidates(runner, copy, probed, subjects.iter().copied())?;
-            Ok(run_existing(runner, probed, tests)?.passed)
+            for subject in subjects {
+                run_alone(runner, copy, probed, subject.candidate, &[])?;
+            }
+            let mut passed = BTreeSet::new();
+            for test in tests {
+                if run_existing(runner, probed, test)?.has_passed {
+                    passed.insert(test.clone());
+                }
+            }
+            Ok(passed)
         })
     }
 }
 
-fn run_candidates<'a>(
+impl ExistingRun {
+    /// What only grows or counts is at its furthest after the last test.
+    fn replaces_state(&self) -> bool {
+        self.changes.iter().any(|change| matches!(change.kind, ChangeKind::Filled | ChangeKind::Overwritten))
+    }
+}
+
+fn rejection_after_others(
     runner: &mut Runner,
     copy: &mut WorkingCopy,
     probed: &ProbedModule,
-    subjects: impl Iterator<Item = &'a Checked<'a>>,
-) -> Result<Vec<Judgement>> {
-    subjects.map(|subject| run_alone(runner, copy, probed, subject.candidate, &[])).collect()
+    subject: &Checked,
+) -> Result<Option<Rejection>> {
+    let judgement = run_alone(runner, copy, probed, subject.candidate, &[])?;
+    let rejection = Rejection::of_rerun(&judgement, "it needs static state untouched that other tests change");
+    Ok(rejection.or(overwritten(&judgement.side_effects).map(leaves_changed)))
 }
 
-fn run_existing(runner: &mut Runner, probed: &ProbedModule, tests: &BTreeSet<TestId>) -> Result<ExistingRun> {
-    let mut existing = ExistingRun::default();
-    for test in tests {
-        let selection = TestSelection::Method { name: &test.method, target: None };
-        let limit = probed.options.test_limit;
-        let run = runner.run(&RunRequest { class: &test.class, selection, fresh_classes: &[], limit })?;
-        if !run.results.is_empty() && run.results.iter().all(|result| result.outcome == TestOutcome::Passed) {
-            existing.passed.insert(test.clone());
-        }
-        existing.changed_classes.extend(run.side_effects.changes.into_iter().flat_map(|change| change.classes));
-    }
-    Ok(existing)
+fn run_existing(runner: &mut Runner, probed: &ProbedModule, test: &TestId) -> Result<ExistingRun> {
+    let selection = TestSelection::Method { name: &test.method, target: None };
+    let limit = probed.options.test_limit;
+    let run = runner.run(&RunRequest { class: &test.class, selection, fresh_classes: &[], limit })?;
+    let has_passed = !run.results.is_empty() && run.results.iter().all(|result| result.outcome == TestOutcome::Passed);
+    Ok(ExistingRun { has_passed, changes: run.side_effects.changes })
 }
 
 fn is_indexed(probed: &ProbedModule, class: &str) -> bool {
