@@ -7,7 +7,7 @@ import java.util.*;
 class Club {
     enum Status { OPEN, PAID, CLOSED }
     record Payment(BigDecimal amount) {}
-    interface Order { Long getId(); Status getStatus(); LocalDate getDueDate(); Boolean getActive(); boolean isOwnedBy(Member member); Member getBuyer(); Member getSeller(); }
+    interface Order { Long getId(); Status getStatus(); LocalDate getDueDate(); Boolean getActive(); boolean isOwnedBy(Member member); boolean canBeChangedBy(Member member); Member getBuyer(); Member getSeller(); }
     interface Member { boolean isSuspended(); boolean hasCard(); String getNick(); Long getId(); boolean hasRole(String role); }
     interface OrderRepository { Optional<Order> findById(long id); boolean existsById(long id); Order findByNumber(int number); Optional<Order> reopen(long id); boolean existsByMemberId(long id); List<Order> findAllByStatus(Status status); }
     interface Members { long countByEmail(String email); boolean existsByNick(String nick); boolean existsByClubIdAndNick(long id, String nick); Optional<Member> findOneByEmailIgnoreCase(String email); }
@@ -70,6 +70,7 @@ class Club {
     void lodge(Table table, Member member) { if (table.getGuests().contains(member)) throw new Alert(); if (closed) state++; } // lodgeThrowsWhenMemberIsInGuests
     void link(String url) { try { new java.net.URL(url); } catch (java.net.MalformedURLException e) { throw new Alert(); } if (closed) state++; } // linkThrowsWhenUrlIsMalformed
     void park() { boolean spotIsBooked = state * 2 == 6; if (spotIsBooked) throw new Alert(); } // parkThrowsWhenSpotIsBooked
+    void amend(Order order, Member member) { if (!order.canBeChangedBy(member)) throw new Alert(); } // amendThrowsWhenOrderCannotBeChangedByMember
     void erase(Order order) { boolean canBeDeleted = rules.rank() % 2 == 0; if (!canBeDeleted) throw new Alert(); } // eraseThrowsWhenCannotBeDeleted
     void signIn(String credentials) { if (!rules.matches(credentials, "x")) throw new Alert(); } // signInThrowsWhenCredentialsDoNotMatch
     void nap() { if (closed) throw new Alert("Le club est ouvert"); } // napThrowsWhenClosed

@@ -69,12 +69,13 @@ impl Guard {
         self.condition.contains(&mut |term| matches!(term.kind(), Kind::Opaque(_, Opaque::ThrownBy(_))))
     }
 
-    /// One for each comparison of order with a whole constant, the last first.
+    /// One for each comparison of order with a whole constant, the last first. A length that the last condition wants to
+    /// differ has one too, just below the valid length. Any other number that has to differ is a code, and has no neighbours.
     pub fn boundaries(&self) -> Vec<Boundary> {
         let mut boundaries = Vec::new();
         for (from_end, conjunct) in self.condition.conjuncts().iter().rev().enumerate() {
             conjunct.contains(&mut |term| {
-                if let Kind::Binary(operator, _, right) = term.kind()
+                if let Kind::Binary(operator, left, right) = term.kind()
                     && let Some(&Value::Integer(limit)) = right.value()
                     && let (Some(below), Some(above)) = (limit.checked_sub(1), limit.checked_add(1))
                 {
@@ -83,6 +84,7 @@ impl Guard {
                         Operator::LessOrEqual => Some((limit, above)),
                         Operator::Greater => Some((above, limit)),
                         Operator::GreaterOrEqual => Some((limit, below)),
+                        Operator::NotEqual if from_end == 0 && limit > 2 && is_length(left) => Some((below, limit)),
                         _ => None,
                     };
                     boundaries.extend(sides.map(|(inside, outside)| Boundary {
@@ -126,6 +128,14 @@ fn without_opaque(condition: &Term) -> Term {
             if always { then } else { Term::new(Type::Boolean, Kind::Conditional(test.clone(), then, otherwise)) }
         }
         _ => Term::boolean(true),
+    }
+}
+
+fn is_length(term: &Term) -> bool {
+    match term.kind() {
+        Kind::Length(_) => true,
+        Kind::Call { name, .. } => name == "length",
+        _ => false,
     }
 }
 

@@ -22,6 +22,10 @@ pub struct Sketch {
     pub callee: Option<String>,
     /// The names of its parameters.
     pub parameters: Vec<String>,
+    /// What a name must not say, since the call has another argument: `LimitIsNull`.
+    pub untrue: Vec<String>,
+    /// The texts that it passes to anything.
+    pub texts: Vec<String>,
     /// How many tests of the throw's condition it skips: 1 if `a` holds in `a || b`.
     pub tests_skipped: Option<usize>,
     /// What is wrong with the one argument that keeps its call from returning: `LimitIsTooLarge`.
@@ -32,6 +36,8 @@ pub struct Sketch {
     pub context: Vec<String>,
     /// The one thing that it makes fail: a class such as `Reader`, or a method such as `Save`.
     pub failing: Option<String>,
+    /// The simple name of the exception with which that fails.
+    pub failure_class: Option<String>,
     /// The call's one argument that is out of the ordinary, in words: `NameIsEmpty`.
     pub odd_argument: Option<String>,
     /// Likewise the one value in the whole test that is, or that says of itself that it is invalid.

@@ -2,7 +2,7 @@
 //! the exact type, the message as far as it is stable, and getters where that does not tell the throw.
 
 use super::draft::{Draft, Sketch};
-use super::getters::{Neighbourhood, getters_to_check};
+use super::getters::{Neighbourhood, getters_to_check, parts_of_message};
 use super::message::{Message, is_of_jdk, is_spelt_out_in_sources, keep_own_words, quoted, stable_message};
 use super::naming::display_name;
 use super::statement::ThrowStatement;
@@ -94,7 +94,9 @@ impl TestParts {
         let message = message.as_ref();
         // A beginning that all of a class's messages share adds nothing to a getter, and ties the test to its format.
         let beside_getters = message.filter(|message| !target.throws.is_boilerplate(message));
-        let getters = getters_to_check(&target.thrown, beside_getters, &target.throws);
+        let parts = message.and_then(|message| parts_of_message(&target.thrown, message, &target.throws));
+        let beside_getters = beside_getters.filter(|_| parts.is_none());
+        let getters = parts.unwrap_or_else(|| getters_to_check(&target.thrown, beside_getters, &target.throws));
         let first_message = if getters.is_empty() { message } else { beside_getters };
         let mut drafts = Vec::new();
         for (message, getters, checks_cause) in

@@ -98,6 +98,20 @@ pub fn getters_to_check<'a>(thrown: &'a Thrown, message: Option<&Message>, throw
     getters
 }
 
+/// A constant and a sentence of the throw's, if its exception only joins them into the message, as Spring's
+/// `404 NOT_FOUND "No such pet"`. Callers rely on those two, and the format may change with the library's version.
+pub fn parts_of_message<'a>(thrown: &'a Thrown, message: &Message, throws: &Neighbourhood) -> Option<Vec<&'a Getter>> {
+    let Message::Whole(whole) = message else { return None };
+    let shown = || thrown.getters.iter().filter(|getter| shows(whole, &getter.value) && is_stable(getter, thrown));
+    let constant = shown()
+        .find(|getter| matches!(getter.value, GetterValue::Constant { .. }) && spells(&throws.own, &getter.value))?;
+    let sentence = shown().find(|getter| {
+        matches!(&getter.value, GetterValue::Text(text) if text.contains(' ') && text != whole
+            && throws.own.fixed_texts().iter().any(|own| text.contains(own)))
+    })?;
+    Some(vec![constant, sentence])
+}
+
 fn is_telling(getter: &Getter) -> bool {
     words_of(&getter.name).last().is_some_and(|word| TELLING_WORDS.contains(&word.as_str()))
 }
@@ -182,6 +196,24 @@ mod tests {
         let throws = Neighbourhood { own: r#"new Alert("no room for " + pet)"#.into(), siblings: Vec::new() };
         assert!(throws.is_boilerplate(&Message::Start("409 CONFLICT")));
         assert!(!throws.is_boilerplate(&Message::Start("409 CONFLICT no room for")));
+    }
+
+    #[test]
+    fn a_status_and_its_reason_are_checked_apart() {
+        let getter =
+            |name: &str, value| Getter { name: name.into(), owner: "a.Refusal".into(), is_primitive: false, value };
+        let getters = vec![
+            getter("getReason", GetterValue::Text("No pet 7".into())),
+            getter("getStatus", GetterValue::Constant { class: "a.Status".into(), name: "GONE".into() }),
+        ];
+        let thrown = Thrown { getters, ..Thrown::default() };
+        let throws = Neighbourhood { own: r#"new Refusal(Status.GONE, "No pet " + id)"#.into(), siblings: Vec::new() };
+        let names = |message| {
+            let parts = parts_of_message(&thrown, &Message::Whole(message), &throws)?;
+            Some(parts.iter().map(|getter| getter.name.as_str()).collect::<Vec<_>>())
+        };
+        assert_eq!(names(r#"410 GONE "No pet 7""#), Some(vec!["getStatus", "getReason"]));
+        assert_eq!(names("No pet 7"), None);
     }
 
     #[test]

@@ -63,8 +63,9 @@ pub fn message_words(index: &Index, id: ThrowId, thrown: Option<&Thrown>, room: 
     let thrown =
         thrown.filter(|thrown| !thrown.is_foreign && thrown.foreign_text.is_none() && thrown.cause_class.is_none());
     let seen = thrown.and_then(|thrown| thrown.message.as_deref());
-    // A message with `='` in it lists an object's fields and is no sentence.
-    let seen = seen.filter(|message| !message.contains(STUB_MESSAGE) && !message.contains("='"));
+    // A message with `='` in it lists an object's fields and is no sentence. Nor is a mock's own text a part of one.
+    let seen = seen
+        .filter(|message| !message.contains(STUB_MESSAGE) && !message.contains("='") && !message.contains("Mock for "));
     let seen = seen.and_then(|message| phrase(&without_values(without_status(message)), room));
     // In `name + " is taken"`, the value is the subject, and the test passes the parameter's name for it.
     let first_word = thrown.and_then(|thrown| thrown.message.as_deref()?.split(' ').next());
@@ -94,8 +95,14 @@ pub fn cause_words(index: &Index, thrown: &Thrown, room: usize) -> Option<String
         return None;
     }
     let message = thrown.cause_message.as_deref().filter(|message| *message != STUB_MESSAGE && message.is_ascii())?;
-    // It may itself only wrap one of the JDK's.
-    if message.starts_with("java.") {
+    // It may itself only wrap one of the JDK's, and the JDK's own null checks name its parameters, such as `inStream`.
+    let is_own_check = |other: ThrowId| {
+        index.throw(other).exception == class
+            && ThrowStatement::of(index, other).fixed_texts().iter().any(|text| message.contains(text))
+    };
+    if message.starts_with("java.")
+        || (class == "java.lang.NullPointerException" && !index.throw_ids().any(is_own_check))
+    {
         return None;
     }
     phrase(&without_values(message), room)

@@ -15,7 +15,8 @@ const OF_BAD_DATA: &str =
     "argument block decode decoder decoding format malformed padding parse parsing syntax verification";
 
 /// What these exceptions say of the input that caused them.
-const MEANINGS: [(&str, &str); 21] = [
+const MEANINGS: [(&str, &str); 26] = [
+    ("ArithmeticException", "NumberIsOutOfRange"),
     ("ClassCastException", "TypeIsWrong"),
     ("ClassNotFoundException", "ClassIsNotFound"),
     ("DateTimeParseException", "DateIsMalformed"),
@@ -32,11 +33,15 @@ const MEANINGS: [(&str, &str); 21] = [
     ("NoSuchFieldException", "FieldDoesNotExist"),
     ("NoSuchFileException", "FileDoesNotExist"),
     ("NoSuchMethodException", "MethodDoesNotExist"),
+    ("NotSerializableException", "ValueIsNotSerializable"),
     ("NumberFormatException", "NumberIsMalformed"),
+    ("ParseException", "InputIsMalformed"),
     ("PatternSyntaxException", "PatternIsInvalid"),
     ("SAXParseException", "XmlIsMalformed"),
+    ("StreamCorruptedException", "StreamIsCorrupt"),
     ("URISyntaxException", "UriIsMalformed"),
     ("UnsupportedEncodingException", "EncodingIsUnsupported"),
+    ("ZipException", "ArchiveIsCorrupt"),
 ];
 
 /// What was wrong with the input, by the exception that `catch` caught. `cause` is its class, if the throw kept it.
@@ -63,6 +68,8 @@ pub fn meaning_of_class(exception: &str) -> Option<String> {
 fn fault_in_name(exception: &str) -> Option<String> {
     match exception {
         "BadCredentialsException" => Some("CredentialsAreWrong".into()),
+        "DataIntegrityViolationException" => Some("ConstraintIsViolated".into()),
+        "EmptyResultDataAccessException" => Some("NoRowIsFound".into()),
         "NullPointerException" | "UnsupportedOperationException" => None,
         _ => fault_of_noun(&words_of(exception.strip_suffix("Exception")?)),
     }

@@ -3,7 +3,7 @@
 use super::lookup::singular;
 use super::phrase::LEAD_INS;
 use super::rule::{BEING_THERE, OBLIGING, UNWANTED};
-use crate::words::{camel, is_among, joined};
+use crate::words::{camel, is_among, is_quality, joined};
 
 const KINDS_OF_CHARACTERS: &str = "alphanumeric characters digits letters numbers";
 
@@ -11,7 +11,10 @@ const KINDS_OF_CHARACTERS: &str = "alphanumeric characters digits letters number
 pub fn condition(words: &[String]) -> Option<String> {
     let words = words.strip_prefix(&["you".to_owned()]).unwrap_or(words);
     let texts: Vec<&str> = words.iter().map(String::as_str).collect();
-    of_opening(&texts).or_else(|| of_rule(&texts)).or_else(|| without_verb(&texts))
+    of_opening(&texts)
+        .or_else(|| of_refused_action(&texts))
+        .or_else(|| of_rule(&texts))
+        .or_else(|| without_verb(&texts))
 }
 
 fn name_of(words: &[&str]) -> String {
@@ -55,6 +58,30 @@ fn of_opening(words: &[&str]) -> Option<String> {
             let things = noun(rest.split(|word| is_among("are found is", word)).next()?)?;
             let verb = if singular(&things).is_some() { "Are" } else { "Is" };
             Some(format!("NoValid{things}{verb}Found"))
+        }
+        _ => None,
+    }
+}
+
+/// For "cannot cancel a shipped order" and "cannot delete a shelf with books", which name the thing and its state.
+fn of_refused_action(words: &[&str]) -> Option<String> {
+    let ["cannot", verb, rest @ ..] = words else { return None };
+    let is_state = |word: &str| is_quality(word) || is_among("empty inactive running", word);
+    match rest {
+        _ if is_among("be find have locate", verb) => None,
+        ["more", things] => Some(format!("NoMore{}AreAllowed", camel(things))),
+        ["your", "own", thing @ ..] => Some(format!("UserOwns{}", noun(thing)?)),
+        ["after" | "once", subject @ .., "has" | "is", state] if is_quality(state) => {
+            Some(format!("{}{}", noun(subject)?, name_of(&rest[rest.len() - 2..])))
+        }
+        ["already", state, thing] if is_state(state) => Some(format!("{}IsAlready{}", camel(thing), camel(state))),
+        [state, thing] if is_state(state) && !is_quality(thing) => {
+            Some(format!("{}Is{}", camel(&singular(thing).unwrap_or((*thing).to_owned())), camel(state)))
+        }
+        [thing, "with", parts @ ..] | [thing, "that", "has", parts @ ..]
+            if is_among("delete remove", verb) && singular(parts.last()?).is_some() =>
+        {
+            Some(format!("{}Has{}", camel(thing), noun(parts)?))
         }
         _ => None,
     }

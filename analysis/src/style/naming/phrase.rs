@@ -132,7 +132,7 @@ pub fn fact(words: &[String]) -> Option<String> {
         return None;
     }
     match (predicate[0].as_str(), predicate.get(1).map(String::as_str)) {
-        ("already", Some("exist" | "exists")) => Some(joined(words)),
+        ("already", Some("contains" | "exist" | "exists" | "has")) => Some(joined(words)),
         // "A step from % to % was supplied" has lost what was wrong with it.
         ("was", Some("given" | "passed" | "provided" | "supplied")) if subject.len() == 1 && predicate.len() == 2 => {
             None
@@ -280,6 +280,7 @@ mod tests {
             ("Cannot have both a MessageFormatterFactoryProvider and a MessageListener", None),
             ("Expected: comma, found: %", Some("ExpectedComma")),
             ("Expected: '~', found: %", None),
+            ("Expected: '?', found: %", Some("ExpectedQuestionMark")),
             ("Expected ':' at %", Some("ExpectedColon")),
             ("(line %) Quote is not closed", Some("QuoteIsNotClosed")),
             ("12 cents short", Some("CentsShort")),

@@ -42,6 +42,10 @@ pub fn is_obscure(condition: &str, message: &str, exception: &str, sketch: &Sket
         return !subject.iter().any(|word| message.to_lowercase().contains(word));
     }
     let has_no_other_source = message.is_empty() && sketch.fault.is_none();
+    // That an argument is given is seldom what is wrong with a call.
+    if condition.ends_with("IsSet") && is_parameter && !message.is_empty() {
+        return !subject.iter().any(|word| message.to_lowercase().split([' ', '\'']).any(|own| own == word));
+    }
     if has_no_other_source || is_lookup || condition.ends_with("HasWrongType") || (is_parameter && !subject.is_empty())
     {
         return false;
@@ -51,7 +55,7 @@ pub fn is_obscure(condition: &str, message: &str, exception: &str, sketch: &Sket
     }
     let seen =
         [message, exception, &sketch.setup.concat(), &sketch.call, &sketch.parameters.concat()].concat().to_lowercase();
-    subject.iter().all(|word| word != "no" && !seen.contains(&singular(word).unwrap_or(word.clone())))
+    subject.iter().any(|word| word != "no" && !seen.contains(&singular(word).unwrap_or(word.clone())))
 }
 
 /// `SizeIsNegative` for `ObjectPoolSizeIsNegative`, where the method is `setObjectPoolSize`.

@@ -170,6 +170,10 @@ impl Wording<'_> {
                 Some(Clause::new(self.asked_about(call)?, &either("Has", "HasNo")))
             }
             ("has", _) => Some(Clause::new(self.asked_about(call)?, &either("Has", "Lacks"))),
+            ("can", _) if is_among(PREPOSITIONS, last) => {
+                let object = self.subject(call.arguments.first()?)?;
+                Some(Clause::new(self.asked_about(call)?, &(either("Can", "Cannot") + &object)))
+            }
             ("can", _) => Some(Clause::new(self.asked_about(call)?, &either("Can", "Cannot"))),
             _ => None,
         }

@@ -61,8 +61,15 @@ pub fn reading(phrase: &str, callee: &str, is_in_catch: bool) -> Reading {
         (None, Some((first, rest))) if is_among("expected expecting", first) => {
             Reading::Result(format!("expects{}", joined(rest)))
         }
+        _ if is_headline(&words) => Reading::Condition(phrase.to_owned()),
         _ => Reading::Result(format!("reports{phrase}")),
     }
+}
+
+/// Whether a few words tell of a state as they stand, as "messages out of order" does.
+fn is_headline(words: &[String]) -> bool {
+    let tells_state = |word: &String| is_among("below beyond mismatch out outside over", word);
+    (2..=5).contains(&words.len()) && words[1..].iter().any(tells_state)
 }
 
 /// A message speaks to the user, and a test's name of the user: "you have no card" becomes "user has no card".
@@ -215,7 +222,7 @@ fn headline(words: &[String]) -> Option<String> {
 fn is_participle(word: &str) -> bool {
     word.ends_with("ed")
         && !word.ends_with("eed")
-        && !is_among("allowed expected failed needed occurred required returned supported", word)
+        && !is_among("allowed expected failed needed occurred required returned supported tried", word)
 }
 
 /// For "already closed" and "no seats left", which have no subject.
@@ -291,6 +298,12 @@ fn broken_rule(words: &[String]) -> Option<String> {
             Some(format!("UserTriesTo{}", joined(&words[verb + 1..])))
         }
         ["cannot", action, ..] if *action != "be" => Some(joined(words)),
+        // Digits stay with the word before them, so "must be 128 bits" has no "be" of its own.
+        ["must" | "should", amount, ..]
+            if amount.strip_prefix("be").is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit())) =>
+        {
+            Some(format!("{subject}IsNot{}", joined(&words[verb + 1..]).strip_prefix("Be")?))
+        }
         ["must" | "should", rest @ ..] if !rest.iter().any(|word| is_among("and be never not only or", word)) => {
             let verb = if singular(&subject).is_some() { "DoNot" } else { "DoesNot" };
             Some(format!("{subject}{verb}{}", last(rest.len())))
@@ -331,6 +344,7 @@ mod tests {
         let conditions = [
             ("NameMustNotBeBlank", "NameIsBlank"),
             ("AmountCannotBeNegative", "AmountIsNegative"),
+            ("SigningKeyMustBe128Bits", "SigningKeyIsNot128Bits"),
             ("AmountMustBePositive", "AmountIsNotPositive"),
             ("SizeMustBeNonNegative", "SizeIsNegative"),
             ("TimeShouldBeSpecified", "TimeIsMissing"),
@@ -383,6 +397,12 @@ mod tests {
             ("AlreadyUsedForOtherType", "AlreadyUsedForOtherType"),
             ("QuoteCharCharacterAndDelimiterCannotBeSame", "QuoteCharAndDelimiterAreTheSame"),
             ("ClassDeclaresTwoFields", "ClassDeclaresTwoFields"),
+            ("CannotDeleteOpenOrder", "OrderIsOpen"),
+            ("CannotDeleteShelfWithBooks", "ShelfHasBooks"),
+            ("CannotCancelAfterTripHasStarted", "TripHasStarted"),
+            ("YouCannotRateYourOwnPost", "UserOwnsPost"),
+            ("CannotAddMoreAddresses", "NoMoreAddressesAreAllowed"),
+            ("MessagesOutOfOrder", "MessagesOutOfOrder"),
         ];
         for (phrase, expected) in conditions {
             assert_eq!(reading(phrase, "delete", false), Reading::Condition(expected.into()));
@@ -390,7 +410,6 @@ mod tests {
         let results = [
             ("NoPetsAllowedInRooms", "rejectsPetsInRooms"),
             ("NegativeNumbersAreNotAllowed", "rejectsNegativeNumbers"),
-            ("CannotDeleteOpenOrder", "rejectsOpenOrder"),
             ("CannotReopenOrder", "refusesToReopenOrder"),
             ("ExpectedClosingBracket", "expectsClosingBracket"),
             ("KeyMustBeShortOrEmpty", "reportsKeyMustBeShortOrEmpty"),

@@ -1,0 +1,232 @@
+//! Puts the possible names of one test in order: those of its condition, its message, its inputs and its exception.
+
+mod conditions;
+mod message;
+
+use super::clause::Wording;
+use super::exception::{fact_in_name, is_bare_label, message_words};
+use super::written::Reason;
+use super::{Behaviour, LAST_RESORT_CHARS, UNSUPPORTED, failure, is_lookup, plainness};
+use crate::style::draft::{STUB_MESSAGE, Sketch};
+use crate::words::{camel, is_among, last_name, mentions, words_of};
+use conditions::conditions;
+use throwline_core::guard::Guard;
+use throwline_core::index::{Index, Operand, ThrowId};
+use throwline_core::term::{Kind, Opaque, Term};
+use throwline_core::verdict::Thrown;
+
+/// What one test's name is made from.
+pub(super) struct Naming<'a> {
+    pub index: &'a Index,
+    pub id: ThrowId,
+    pub guard: &'a Guard,
+    pub chain: &'a [Thrown],
+    pub sketch: &'a Sketch,
+    pub reason: Option<Reason<'a>>,
+    /// The simple name of the target's exception.
+    pub exception: &'a str,
+    /// That of what the call throws, which may wrap it.
+    pub expected: &'a str,
+    /// The test calls the throw's own method. Another may reach even an unconditional throw only on a condition.
+    pub is_called: bool,
+    /// Only then do its messages give words.
+    pub is_in_english: bool,
+    /// For the words of a condition.
+    pub room: usize,
+}
+
+impl Naming<'_> {
+    fn throws_when(&self, condition: String) -> Behaviour {
+        let condition = self.side_taken(&condition).unwrap_or(condition);
+        let callee = self.sketch.callee.as_deref().unwrap_or_default();
+        Behaviour::throws_when(plainness::without_repeat(condition, callee), self.expected)
+    }
+
+    /// A message may say "null or empty", but a test passes only one of the two. `None` unless its code shows which.
+    fn side_taken(&self, condition: &str) -> Option<String> {
+        let code = self.sketch.setup.concat() + &self.sketch.call;
+        let has_empty =
+            ["\"\"", "\" \"", "[0]", "List<>()", "Set<>()", "Map<>()"].iter().any(|empty| code.contains(empty));
+        let endings = ["ExpiredOrInvalid", "InvalidOrExpired", "InvalidOrMissing", "MissingOrInvalid"];
+        if let Some(start) = endings.iter().find_map(|ending| condition.strip_suffix(ending)) {
+            return Some(format!("{start}Invalid")).filter(|_| {
+                self.sketch.call.contains('"') && !self.sketch.has_stubs() && !has_empty && !mentions(&code, "null")
+            });
+        }
+        let (start, quality) = condition.split_once("NullOr").filter(|(_, rest)| is_among("Blank Empty", rest))?;
+        if let Some(Reason::Condition(side)) = &self.reason
+            && Wording::wanted_null(side, true).is_some()
+        {
+            return Some(format!("{start}Null"));
+        }
+        match (has_empty, mentions(&code, "null") || code.contains("builder().build()")) {
+            (true, false) => Some(format!("{start}{quality}")),
+            (false, true) => Some(format!("{start}Null")),
+            _ => None,
+        }
+    }
+
+    pub fn of_any_length(&self) -> Vec<Behaviour> {
+        let Self { index, id, guard, sketch, exception, room, .. } = *self;
+        let throws_when = |condition: String| self.throws_when(condition);
+        let (conditions, inner_conditions) = conditions(self);
+        let thrown_text = self.chain.last().and_then(|thrown| thrown.message.as_deref()).unwrap_or_default();
+        let (obscure_conditions, plain_conditions): (Vec<String>, Vec<String>) = conditions
+            .into_iter()
+            .partition(|words| self.is_in_english && plainness::is_obscure(words, thrown_text, exception, sketch));
+        let (obscure_inner, clear_inner): (Vec<String>, Vec<String>) = inner_conditions
+            .into_iter()
+            .partition(|words| plainness::is_obscure(words, thrown_text, exception, sketch));
+        // A phrase that is cut short may lose what was wrong, so a long one is preferred if it states a condition.
+        let long = message_words(index, id, self.chain.last(), room + LAST_RESORT_CHARS);
+        let message = match &long {
+            Some(words) if self.reading_of(words).condition.is_some_and(|condition| !is_outcome(&condition)) => long,
+            _ => message_words(index, id, self.chain.last(), room).or(long),
+        };
+        let message = message.filter(|_| self.is_in_english);
+        let is_unconditional = guard.condition().conjuncts().is_empty() && guard.is_exact() && !guard.is_in_catch();
+        let says_so =
+            message.as_deref().is_some_and(|words| words.ends_with("NotImplemented") || words == "NotSupported");
+        let is_unsupported = is_unconditional
+            && (self.is_called || message.is_none() || says_so)
+            && (says_so || ["UnsupportedOperationException", "NotImplementedException"].contains(&exception));
+
+        let mut found = Vec::new();
+        // One "not found" often serves for several kinds of thing, and for one that is there but deleted.
+        let (lookup_fact, other_fact): (Vec<String>, Vec<String>) =
+            fact_in_name(exception).into_iter().partition(|words| is_lookup(words));
+        if is_unsupported {
+            found.push(Behaviour::of(UNSUPPORTED.into()));
+        } else if is_unconditional && self.is_called && matches!(index.throw(id).operand, Operand::New(_)) {
+            // Whatever its message says is no condition.
+            found.push(Behaviour::of(format!("alwaysThrows{}", self.expected)));
+        } else if message.is_none() && !plain_conditions.first().is_some_and(|words| is_lookup(words)) {
+            found.extend(other_fact.iter().cloned().map(throws_when));
+        }
+        found.extend(self.misuse_of_iterator().map(throws_when));
+        // A helper such as `checkNotNull(what)` has a word of its own for what the test passes as `headers`.
+        let quality = |words: &str| words_of(words).pop();
+        let is_same_fault = |odd: &String| {
+            let is_alike = |own: &String| words_of(own).len() == 3 && quality(own) == quality(odd);
+            !self.is_called && !odd.starts_with("Argument") && plain_conditions.first().is_some_and(is_alike)
+        };
+        // After a row of `instanceof`, a `null` is of no supported type either, but a reader would look for a type.
+        let is_of_no_type = |odd: &String| {
+            odd.ends_with("Null") && plain_conditions.first().is_some_and(|words| words.ends_with("UnsupportedType"))
+        };
+        found.extend(
+            sketch.odd_argument.clone().filter(|odd| is_same_fault(odd) || is_of_no_type(odd)).map(throws_when),
+        );
+        // In a refusal, two ids that differ are the owner's and the caller's.
+        let compares = |words: &String| words.contains("DiffersFrom") || words.ends_with("DoesNotMatch");
+        let mut all_conditions = plain_conditions.iter().chain(&obscure_conditions);
+        if self.is_refusal() && all_conditions.any(|words| compares(words) && !words.contains("Password")) {
+            found.push(throws_when("UserIsNotOwner".into()));
+        }
+        found.extend(plain_conditions.into_iter().map(throws_when));
+        found.extend(sketch.odd_class.clone().map(throws_when));
+        // A login gives one message for both of its faults.
+        if sketch.setup.iter().any(|statement| statement.contains("matches(\"wrong-password\"")) {
+            found.push(throws_when("PasswordIsWrong".into()));
+        }
+        let is_reflected = matches!(self.reason, Some(Reason::Failure(catch, _)) if failure::is_of_invocation(catch));
+        let failure =
+            |part: &String| if is_reflected { "InvokedMethodThrows".to_owned() } else { format!("{part}Fails") };
+        // A stub that would fail may never have been called.
+        let has_failed = guard.is_in_catch() || sketch.has_stubs() || thrown_text.contains(STUB_MESSAGE);
+        // A handler that tells exceptions apart has a throw for each.
+        let is_sorted = self.guard.condition().contains(&mut |part| {
+            matches!(part.kind(), Kind::InstanceOf(value, _) if is_exception(value) && !matches!(value.kind(), Kind::Opaque(_, Opaque::ThrownBy(_))))
+        });
+        let with_class = |words: String| match &sketch.failure_class {
+            Some(class) if is_sorted => format!("{words}With{class}"),
+            _ => words,
+        };
+        found.extend(sketch.failing.iter().filter(|_| has_failed).map(failure).map(with_class).map(throws_when));
+        // A handler's message speaks of what failed inside, and an odd argument is why it did.
+        found.extend(sketch.odd_argument.clone().filter(|_| guard.is_in_catch()).map(throws_when));
+        let (label, message) =
+            if message.as_deref().is_some_and(is_bare_label) { (message, None) } else { (None, message) };
+        let (labels, label_readings): (Vec<Behaviour>, Vec<Behaviour>) =
+            label.map(|words| self.reading_of(&words)).into_iter().partition(Behaviour::is_quotation);
+        if !is_unsupported {
+            // An exception that was written for this case says it in fewer words than its message, which holds values.
+            found.extend(other_fact.into_iter().map(throws_when));
+            let mut readings = self.of_message(message, label_readings);
+            let tells_more = |reading: &Behaviour| {
+                let is_other_fact =
+                    |words: &String| !is_outcome(words) && !words.contains("Found") && !is_lookup(words);
+                sketch.finds_something() && reading.condition.as_ref().is_some_and(is_other_fact)
+            };
+            let at = usize::from(readings.first().is_some_and(tells_more));
+            readings.splice(at..at, lookup_fact.into_iter().map(throws_when));
+            let at = readings.iter().position(|reading| self.says_little(reading)).unwrap_or(readings.len());
+            let own_words = sketch.fault.clone().into_iter().chain(clear_inner).chain(obscure_conditions);
+            readings.splice(at..at, own_words.map(throws_when));
+            found.extend(readings);
+        }
+        if !is_unconditional || !self.is_called || !matches!(index.throw(id).operand, Operand::New(_)) {
+            found.extend(sketch.odd_argument.clone().map(throws_when));
+        }
+        found.extend(sketch.odd_value.clone().filter(|_| !is_unconditional || !self.is_called).map(throws_when));
+        found.extend(sketch.only_answer.clone().filter(|_| !guard.is_in_catch()).map(throws_when));
+        found.extend(obscure_inner.into_iter().map(throws_when));
+        found.extend(failure::meaning_of_class(exception).filter(|_| !is_unconditional).map(throws_when));
+        found.extend(labels);
+        if guard.is_in_catch()
+            && let Some(cause) = self.chain.last().and_then(|thrown| thrown.lasting_cause_class.as_deref())
+            && !is_among("Exception RuntimeException Throwable", last_name(cause))
+        {
+            found.push(Behaviour::of(format!("wraps{}", last_name(cause))));
+        }
+        found
+    }
+
+    /// `ReaderIsClosed`, if closing it is the last thing that the test does first.
+    fn closed_input(&self) -> Option<String> {
+        let variable = self.sketch.setup.last()?.strip_suffix(".close();")?;
+        Some(format!("{}IsClosed", camel(&words_of(variable).pop()?)))
+            .filter(|_| variable.chars().all(char::is_alphanumeric))
+    }
+
+    /// An iterator's conditions are about its own fields, but its contract says what they mean.
+    fn misuse_of_iterator(&self) -> Option<String> {
+        let has_moved = self.sketch.setup.iter().any(|statement| statement.contains(".next"));
+        match (self.sketch.callee.as_deref()?, self.expected) {
+            _ if !self.sketch.call.ends_with("()") => None,
+            ("next" | "nextElement", "NoSuchElementException") => Some("NoElementIsLeft".into()),
+            ("remove", "IllegalStateException") if !has_moved => Some("NextWasNotCalled".into()),
+            _ => None,
+        }
+    }
+
+    /// Whether the last thing that the test does first is to call the same method, and the message minds that.
+    fn is_repeated_call(&self) -> bool {
+        let Some((method, _)) = self.sketch.call.split_once('(') else { return false };
+        let message = self.chain.last().and_then(|thrown| thrown.message.as_deref()).unwrap_or_default().to_lowercase();
+        self.sketch.setup.last().is_some_and(|statement| statement.starts_with(&format!("{method}(")))
+            && ["already", "once", "twice"].iter().any(|word| message.contains(word))
+    }
+
+    fn is_refusal(&self) -> bool {
+        ["AccessDenied", "Forbidden", "NotAuthorized", "Unauthorized"].iter().any(|word| self.exception.contains(word))
+    }
+
+    pub fn of_exception_alone(&self) -> Behaviour {
+        let is_rethrown = self.guard.is_in_catch() && !matches!(self.index.throw(self.id).operand, Operand::New(_));
+        // `throw e` has a static type such as `Throwable`, which says less than what the test sees.
+        Behaviour::of(match (self.chain.len() > 1, is_rethrown) {
+            (true, _) => format!("wraps{}", self.exception),
+            (false, true) => format!("propagates{}", self.expected),
+            (false, false) => format!("throws{}", self.expected),
+        })
+    }
+}
+
+fn is_exception(value: &Term) -> bool {
+    value.ty().class_name().is_some_and(|class| class.ends_with("Exception") || class.ends_with("Throwable"))
+}
+
+fn is_outcome(words: &str) -> bool {
+    words.starts_with("UnableTo") || words.starts_with("AccessIs") || words.ends_with("Fails")
+}
