@@ -7,6 +7,7 @@ use crate::launch::Launch;
 use crate::protocol::{Role, key_value_lines, read_reply};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use throwline_core::index::ThrowId;
@@ -16,7 +17,7 @@ use throwline_host::files::Scratch;
 
 /// A run normally ends by itself or runs out of fuel. This is for one that is stuck in a library.
 const RUN_LIMIT: Duration = Duration::from_secs(3);
-/// The first runs in a class loader also load and initialise classes.
+/// The first runs in a class loader also load and initialise classes, and the first mock of a class has Mockito write one.
 const FIRST_RUN_LIMIT: Duration = Duration::from_secs(20);
 /// With more, each would get too little of a batch.
 const MAX_JVMS: usize = 8;
@@ -42,6 +43,8 @@ pub struct ProgramRun {
     pub leaves_stub_unused: bool,
     /// It left its thread interrupted.
     pub interrupts: bool,
+    /// A handler that was not written for one received a `NullPointerException`.
+    pub caught_null_dereference: bool,
     /// It did what no test should, or was no valid Java.
     pub is_refused: bool,
     /// What the guard refused, as the end of a sentence that begins "it".
@@ -145,6 +148,8 @@ struct Worker {
     sent_keys: usize,
     /// It has run nothing since its classes were loaded.
     is_cold: bool,
+    /// The members that have made a mock or a test's object since then.
+    used_makers: HashSet<usize>,
     owes_reload: bool,
     /// Its JVM's temporary folder, which alone may be written to.
     scratch: Scratch,
@@ -162,6 +167,7 @@ impl Explorer {
                 channel: None,
                 sent_keys: 0,
                 is_cold: true,
+                used_makers: HashSet::new(),
                 owes_reload: false,
                 scratch: Scratch::in_memory()?,
             })
@@ -211,7 +217,7 @@ impl Explorer {
         let mut runs: Vec<ProgramRun> = Vec::with_capacity(programs.len());
         for (worker, mut waiting) in shares.into_iter().enumerate() {
             while !waiting.is_empty() {
-                let limit = if std::mem::take(&mut self.workers[worker].is_cold) { FIRST_RUN_LIMIT } else { RUN_LIMIT };
+                let limit = self.workers[worker].limit_for(waiting, &self.member_keys);
                 let answers = self.workers[worker].receive(waiting.len(), limit)?;
                 waiting = &waiting[answers.len()..];
                 runs.extend(answers);
@@ -256,6 +262,25 @@ impl Explorer {
 }
 
 impl Worker {
+    /// How long each of these programs may take.
+    fn limit_for(&mut self, programs: &[String], member_keys: &[String]) -> Duration {
+        let mut is_first = std::mem::take(&mut self.is_cold);
+        if is_first {
+            self.used_makers.clear();
+        }
+        // A program is its size and its steps. One that makes a mock or a test's object is a member's number alone.
+        for step in programs.iter().flat_map(|program| program.split('\t').skip(1)) {
+            if let Ok(member) = step.parse::<usize>()
+                && member_keys
+                    .get(member)
+                    .is_some_and(|key| key.ends_with("#<mock>()") || key.ends_with("#<fixture>()"))
+            {
+                is_first |= self.used_makers.insert(member);
+            }
+        }
+        if is_first { FIRST_RUN_LIMIT } else { RUN_LIMIT }
+    }
+
     /// Fewer than `count` answers mean that the JVM is gone.
     fn receive<T: DeserializeOwned>(&mut self, count: usize, limit: Duration) -> Result<Vec<T>> {
         let mut answers = Vec::new();

@@ -2,7 +2,7 @@
 
 use crate::catalog::{Catalog, ClassId, MemberId, Origin, STRING, Scope};
 use crate::mocks::Role;
-use crate::program::Program;
+use crate::program::{Program, Step};
 use crate::values::chance;
 use fastrand::Rng;
 use std::cell::RefCell;
@@ -12,6 +12,7 @@ use throwline_core::literal::Literal;
 
 const RECIPES_PER_CLASS: usize = 6;
 const MAX_RECIPE_STEPS: usize = 14;
+const TESTS_PER_MEMBER: usize = 4;
 const EXAMPLES_PER_INPUT: usize = 24;
 
 #[derive(Default)]
@@ -24,6 +25,8 @@ pub struct Pool {
     named_texts: BTreeMap<String, BTreeMap<(ClassId, Arc<str>), usize>>,
     /// For each method and constructor of the project, the shortest program that ends in a call which returned.
     happy_calls: HashMap<MemberId, Program>,
+    /// For each method and constructor of the project, existing tests up to a call of it. The shortest comes first.
+    tests: HashMap<MemberId, Vec<Program>>,
     pub texts: Vec<Arc<str>>,
     /// For class literals. Those that tests use appear more than once.
     pub classes: Vec<ClassId>,
@@ -82,6 +85,21 @@ impl Pool {
 
     pub fn happy_call(&self, member: MemberId) -> Option<&Program> {
         self.happy_calls.get(&member)
+    }
+
+    pub fn add_test(&mut self, test: Program, catalog: &Catalog) {
+        let Some(member) = test.steps.last().and_then(Step::member) else { return };
+        let tests = self.tests.entry(member).or_default();
+        if !tests.contains(&test) && test.scope(catalog) != Scope::Nowhere {
+            tests.push(test);
+            // A test that only passes nulls and empty things is short, but shows no ordinary use.
+            tests.sort_by_cached_key(|test| (test.odd_literals(), test.size(catalog)));
+            tests.truncate(TESTS_PER_MEMBER);
+        }
+    }
+
+    pub fn tests_of(&self, member: MemberId) -> &[Program] {
+        self.tests.get(&member).map_or(&[], Vec::as_slice)
     }
 
     pub fn makers(&self, class: ClassId) -> &[Program] {

@@ -98,6 +98,11 @@ impl Step {
         self.member().is_some_and(|member| catalog.member(member).has_receiver())
     }
 
+    /// Whether it makes an anonymous class or a lambda that throws.
+    pub fn is_failing_stub(&self, catalog: &Catalog) -> bool {
+        self.member().and_then(|id| catalog.stubs.get(&id)).is_some_and(|stub| stub.fails)
+    }
+
     /// The step whose result it is called on.
     pub fn receiver(&self, catalog: &Catalog) -> Option<usize> {
         if self.has_receiver(catalog) { self.arguments.first()?.step() } else { None }
@@ -313,6 +318,24 @@ impl Program {
         self.slice_from((0..self.steps.len()).map(is_stub).collect(), last, true, catalog)
     }
 
+    /// The last step, the stubs and the signing in, with what they need and the calls that set those objects up.
+    pub fn without_idle_steps(&self, catalog: &Catalog) -> Self {
+        let has_effect = |step: &Step| step.role(catalog).is_stub() || step.role(catalog).is_sign_in();
+        self.slice_from(self.steps.iter().map(has_effect).collect(), self.steps.len() - 1, true, catalog)
+    }
+
+    /// With only the first step that gives the test's own object, and the first that reads each of its fields.
+    pub fn with_one_fixture(&self, catalog: &Catalog) -> Self {
+        let first_like = |at: usize| match self.steps[at].role(catalog) {
+            Role::Fixture | Role::FixtureField { .. } => {
+                (0..at).find(|earlier| self.steps[*earlier].action == self.steps[at].action).unwrap_or(at)
+            }
+            _ => at,
+        };
+        Self { steps: self.steps.iter().map(|step| step.renumbered(first_like)).collect() }
+            .only(|at| first_like(at) == at)
+    }
+
     fn slice_from(&self, mut is_needed: Vec<bool>, last: usize, changes: bool, catalog: &Catalog) -> Self {
         is_needed[last] = true;
         for (at, step) in self.steps[..=last].iter().enumerate().rev() {
@@ -337,6 +360,20 @@ impl Program {
                 Argument::Result(_) => None,
             })
         })
+    }
+
+    /// Whether it has a stub or a mock throw.
+    pub fn has_failure(&self, catalog: &Catalog) -> bool {
+        self.steps.iter().any(|step| matches!(step.role(catalog), Role::Failure(_)) || step.is_failing_stub(catalog))
+    }
+
+    /// How many of its literals are `null`, or a text that is empty or has spaces around it.
+    pub fn odd_literals(&self) -> usize {
+        let is_odd = |literal: &Literal| match literal {
+            Literal::Text(text) => text.is_empty() || text.trim().len() < text.len(),
+            other => *other == Literal::Null,
+        };
+        self.literals().filter(|(.., literal)| is_odd(literal)).count()
     }
 
     /// The steps of `first`, then these.
@@ -387,6 +424,6 @@ pub fn entry_of(program: &Program, catalog: &Catalog) -> Option<MethodId> {
     let receiver = program.last_receiver(catalog);
     let overrides =
         receiver.into_iter().flat_map(|class| catalog.lineage(class)).flat_map(|class| &catalog.class(class).members);
-    let mut overrides = overrides.map(|id| catalog.member(*id)).filter(|other| other.info.key == member.info.key);
+    let mut overrides = overrides.map(|id| catalog.member(*id)).filter(|other| catalog.overrides(other, member));
     overrides.find_map(|other| other.source).or(member.source)
 }

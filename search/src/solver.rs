@@ -80,6 +80,7 @@ fn chosen(builder: &mut Builder, input: &Input, choice: &Choice) -> Option<Argum
         Choice::Size(size) if input.class == BYTES => Literal::Bytes(vec![0; *size].into()),
         Choice::Size(size) if input.class == CHARS => Literal::Chars("a".repeat(*size).into()),
         Choice::Size(size @ ..=MAX_ELEMENTS) => return sized(builder, input, *size),
+        Choice::Size(size) if let Some(copies) = copies(builder, input, *size) => return Some(copies),
         Choice::Numbers(numbers) if input.class == BYTES => {
             Literal::Bytes(numbers.iter().map(|number| *number as u8).collect())
         }
@@ -93,6 +94,16 @@ fn chosen(builder: &mut Builder, input: &Input, choice: &Choice) -> Option<Argum
         }
         _ => return builder.present(input),
     }))
+}
+
+/// A long list has one element many times.
+fn copies(builder: &mut Builder, input: &Input, size: usize) -> Option<Argument> {
+    let catalog = builder.catalog;
+    let maker =
+        catalog.member_named(library::COPIES).filter(|id| catalog.is_a(catalog.member(*id).result, input.class))?;
+    let element = builder.present(input.arguments.first()?)?;
+    let count = Argument::Literal(Literal::number(&Type::Int, i64::try_from(size).ok()?));
+    Some(builder.push(Action::Use(maker), vec![count, element]))
 }
 
 fn sized(builder: &mut Builder, input: &Input, size: usize) -> Option<Argument> {

@@ -3,7 +3,6 @@
 use crate::catalog::{Catalog, ClassId, Kind, MemberId, OBJECT, Origin, Scope, package_of};
 use crate::mocks::{Collaboration, Role, is_test_of};
 use crate::program::{Argument, Program, Step, entry_of};
-use crate::shrink::Fault;
 use crate::state::SearchState;
 use std::sync::Arc;
 use throwline_analysis::words::last_name;
@@ -26,8 +25,8 @@ pub struct Win {
     pub awaited: Option<Awaited>,
     /// How many tests of the throw's condition it skips: 1 if `a` holds in `a || b`.
     pub tests_skipped: Option<usize>,
-    /// Known once it is shrunk, if one other value lets its call return.
-    pub fault: Option<Fault>,
+    /// What is wrong with its one faulty argument: `LimitIsTooLarge`. It is known once the program is shrunk.
+    pub fault: Option<String>,
     pub leaves_traces: bool,
     /// It leaves its thread interrupted, which its test has to undo.
     pub interrupts: bool,
@@ -52,6 +51,14 @@ pub struct Win {
     pub passes_unusual_mock: bool,
     /// It stands in a test class such as `OrdersExportTest`, although there is an `OrdersTest`.
     pub is_in_side_class: bool,
+    /// Its object is of a subclass, although the class that declares the method could be used itself.
+    pub uses_subclass: bool,
+    /// The project caught a `NullPointerException` on the way, so the test lacks something that any real caller has.
+    pub survives_null_dereference: bool,
+    /// It does what no real use would: it hands an object to its own setter, or has a getter change its answer.
+    pub is_unreal: bool,
+    /// It gets into a handler through another throw or an overridden method, where a mock could simply fail.
+    pub fails_by_detour: bool,
     /// It casts a result to a class that its method does not promise.
     pub needs_cast: bool,
     pub generator: GeneratorName,
@@ -63,16 +70,17 @@ pub struct Win {
 impl Win {
     /// Its size, and what else a reviewer would hold against it.
     pub fn cost(&self) -> usize {
-        let is_accident =
-            self.thrown.last().and_then(|thrown| thrown.cause_class.as_deref()).is_some_and(|cause| {
-                ["java.lang.NullPointerException", "java.lang.ClassCastException"].contains(&cause)
-            });
+        let is_accident = self.thrown.last().and_then(|thrown| thrown.cause_class.as_deref()).is_some_and(|cause| {
+            ["NullPointerException", "ClassCastException", "IndexOutOfBoundsException"]
+                .iter()
+                .any(|accident| cause.ends_with(accident))
+        });
         let flaws = [
             (self.thrown.len() > 1 && self.awaited.is_none(), 60),
             (self.leaves_traces, 200),
             (is_accident, 50),
             (!self.is_public, 45),
-            (!self.is_direct, 35),
+            (!self.is_direct, 60),
             (self.is_deprecated, 25),
             (self.is_oblique, 40),
             (self.ignores_fixture, 60),
@@ -81,8 +89,12 @@ impl Win {
             (self.hides_null, 20),
             (self.has_deep_collaborator, 60),
             (self.needs_cast, 40),
+            (self.uses_subclass, 30),
+            (self.survives_null_dereference, 70),
+            (self.is_unreal, 90),
+            (self.fails_by_detour, 50),
             (self.passes_unusual_mock, 60),
-            (self.is_in_side_class, 30),
+            (self.is_in_side_class, 60),
         ];
         self.size + flaws.iter().filter(|(has_it, _)| *has_it).map(|(_, cost)| cost).sum::<usize>()
     }
@@ -101,12 +113,14 @@ impl SearchState {
             self.catalog.class(class).info.as_ref().is_some_and(|info| info.top == self.homes[&target])
         };
         let has_fixture = receiver.is_some_and(|class| self.catalog.has_own_fixture(class));
+        let subject = program.steps.last()?.receiver(&self.catalog).map(|at| &program.steps[at]);
         // A stub is under test only for the constructor that it calls.
         if (last.stub.is_none() || last.source.is_some())
             && last.role == Role::Plain
             && !run.leaves_stub_unused
             && run.awaited.as_ref().is_none_or(|awaited| ends_in_use_of(program, awaited.step))
             && !program.steps.iter().any(|step| is_stream_of_null(step, &self.catalog))
+            && !program.steps.iter().any(|step| mocks_class(step, &self.homes[&target], &self.catalog))
             && !self.only_reflected.contains(&target)
             && (self.is_acceptable)(program, &self.catalog)
         {
@@ -129,9 +143,9 @@ impl SearchState {
                     && last.source != self.methods.get(&target).copied())
                     || (last.name.starts_with("throw") && last.scope != Scope::Anywhere),
                 passes_unusual_mock: passes_unusual_mock(program, &self.catalog),
-                is_in_side_class: self.is_in_side_class(program, receiver.unwrap_or(last.owner)),
+                is_in_side_class: self.is_in_side_class(program, [last.owner, receiver.unwrap_or(last.owner)]),
                 ignores_fixture: has_fixture
-                    && !program.steps.iter().any(|step| *step.role(&self.catalog) == Role::Fixture)
+                    && subject.is_some_and(|step| *step.role(&self.catalog) == Role::Plain)
                     && has_collaborators(program, &self.catalog),
                 is_astray: is_astray(program, last.owner, &self.catalog),
                 has_needless_stub: program.steps.iter().any(|step| is_needless_stub(step, &self.catalog)),
@@ -142,6 +156,10 @@ impl SearchState {
                     .any(|at| gives_null(&program.steps[at], &self.catalog)),
                 has_deep_collaborator: has_deep_collaborator(program, &self.catalog),
                 needs_cast: program.steps.iter().any(|step| casts_receiver(step, program, &self.catalog)),
+                uses_subclass: self.uses_subclass(target, program),
+                survives_null_dereference: run.caught_null_dereference,
+                is_unreal: (0..program.steps.len()).any(|at| is_unreal(program, at, &self.catalog)),
+                fails_by_detour: !run.mock_calls.is_empty() && fails_by_detour(program, run, depth, &self.catalog),
                 generator: self.generator,
                 size: program.size(&self.catalog) + self.cost_of_detours(target, program),
                 is_rechecked: false,
@@ -151,14 +169,24 @@ impl SearchState {
         }
     }
 
-    fn is_in_side_class(&self, program: &Program, called: ClassId) -> bool {
-        let (Scope::TestClass(test_class), Some(info)) =
-            (program.scope(&self.catalog), &self.catalog.class(called).info)
+    /// `called` are the class that declares the last step's method, and that of its object.
+    fn is_in_side_class(&self, program: &Program, called: [ClassId; 2]) -> bool {
+        let Scope::TestClass(test_class) = program.scope(&self.catalog) else { return false };
+        let infos = called.iter().filter_map(|class| self.catalog.class(*class).info.as_ref());
+        let mut names = infos.filter(|info| !info.is_interface).map(|info| format!("{}Test", info.top));
+        names
+            .find(|usual| self.sources.test_classes.get(usual) == Some(&true))
+            .is_some_and(|usual| *test_class != usual)
+    }
+
+    fn uses_subclass(&self, target: ThrowId, program: &Program) -> bool {
+        let catalog = &self.catalog;
+        let (Some(own), Some(home)) = (program.last_receiver(catalog), catalog.class_named(&self.homes[&target]))
         else {
             return false;
         };
-        let usual = format!("{}Test", info.top);
-        *test_class != usual && self.sources.test_classes.get(&usual) == Some(&true)
+        let can_be_made = catalog.class(home).info.as_ref().is_some_and(|info| !info.is_abstract && !info.is_enum);
+        own != home && can_be_made && catalog.is_a(own, home) && catalog.class(own).origin == Origin::Main
     }
 
     /// A reader expects a test to call the throw's own method, and to make its inputs with `new` and not through a service.
@@ -250,14 +278,52 @@ fn is_astray(program: &Program, called: ClassId, catalog: &Catalog) -> bool {
     }
 }
 
-/// Whether its receiver is declared as a type of the JDK's that has nothing to do with its method, as an `Enumeration` with `next`.
+/// Whether its receiver is declared as a type that lacks its method: an `Enumeration` with `next`, or a field of a supertype.
 fn casts_receiver(step: &Step, program: &Program, catalog: &Catalog) -> bool {
     let (Some(receiver), Some(member)) = (step.receiver(catalog), step.member()) else { return false };
     let (declared, wanted) = (program.steps[receiver].static_type(catalog), catalog.member(member).owner);
-    catalog.class(declared).origin == Origin::Jdk
-        && declared != OBJECT
-        && !catalog.is_a(declared, wanted)
-        && !catalog.is_a(wanted, declared)
+    if catalog.class(declared).origin != Origin::Jdk {
+        let mut declarations = catalog.lineage(declared).flat_map(|owner| &catalog.class(owner).members);
+        return matches!(program.steps[receiver].role(catalog), Role::FixtureField { is_mock: false })
+            && *step.role(catalog) == Role::Plain
+            && !catalog.is_a(declared, wanted)
+            && !declarations.any(|other| catalog.overrides(catalog.member(member), catalog.member(*other)));
+    }
+    declared != OBJECT && !catalog.is_a(declared, wanted) && !catalog.is_a(wanted, declared)
+}
+
+/// Whether it makes a mock of the class that holds the throw. An abstract one may stand for a delegate.
+fn mocks_class(step: &Step, home: &str, catalog: &Catalog) -> bool {
+    let class = catalog.class(step.static_type(catalog));
+    *step.role(catalog) == Role::Mock
+        && *class.name == *home
+        && class.info.as_ref().is_some_and(|info| !info.is_abstract)
+}
+
+/// `depth` is the position of the target's exception among those that the run threw.
+fn fails_by_detour(program: &Program, run: &ProgramRun, depth: usize, catalog: &Catalog) -> bool {
+    let wraps_own_throw = run.thrown.get(depth + 1).is_some_and(|cause| !cause.sites.is_empty());
+    let overrides = |step: &Step| {
+        let is_concrete = catalog.class(step.static_type(catalog)).info.as_ref().is_some_and(|info| !info.is_abstract);
+        is_concrete && step.is_failing_stub(catalog)
+    };
+    wraps_own_throw || program.steps.iter().any(overrides)
+}
+
+fn is_unreal(program: &Program, at: usize, catalog: &Catalog) -> bool {
+    let step = &program.steps[at];
+    if let Role::Answer(method) = step.role(catalog) {
+        let answers_otherwise = |earlier: &Step| {
+            (earlier.action, &earlier.arguments[0]) == (step.action, &step.arguments[0])
+                && matches!(earlier.arguments[1], Argument::Literal(Literal::Text(_)))
+                && earlier.arguments[1] != step.arguments[1]
+        };
+        let is_same_stub = |earlier: &&Step| earlier.action == step.action;
+        return method.name.starts_with("get")
+            && method.parameters.is_empty()
+            && program.steps[..at].iter().filter(is_same_stub).any(answers_otherwise);
+    }
+    at + 1 < program.steps.len() && step.has_receiver(catalog) && step.arguments[1..].contains(&step.arguments[0])
 }
 
 fn gives_null(step: &Step, catalog: &Catalog) -> bool {
@@ -272,7 +338,7 @@ fn is_needless_stub(step: &Step, catalog: &Catalog) -> bool {
     let class = step.static_type(catalog);
     let is_real = |maker: &MemberId| catalog.member(*maker).kind == Kind::Constructor;
     // No real object fails on demand.
-    let fails = step.member().is_some_and(|id| catalog.stubs[&id].fails);
+    let fails = step.is_failing_stub(catalog);
     catalog.mocks.maker_of(class).is_some() || (!fails && catalog.makers(class).iter().any(is_real))
 }
 

@@ -105,3 +105,29 @@ fn verbose_shows_the_commands_and_the_time_of_each_stage() {
     assert!(verbose.stderr.contains(" s for: Working out guards"), "{}", verbose.stderr);
     assert!(!quiet.stderr.contains("verbose") && quiet.stdout == verbose.stdout, "{}", quiet.stderr);
 }
+
+#[test]
+fn a_librarys_method_with_a_name_that_java_cannot_write_is_never_called() {
+    let copy = TestProject::empty("post");
+    copy.describe_build("classpath = ['library/classes']");
+    let parcel = "package lib; public final class Parcel { private Parcel() {} \
+        public static Parcel xplain() { return new Parcel(); } public static Parcel of(int grams, int days) { return new Parcel(); } }";
+    copy.write("library/Parcel.java", parcel);
+    Ran::of(Command::new("javac").args(["-d", "library/classes", "library/Parcel.java"]).current_dir(&copy.root))
+        .ended(0);
+    // Only another compiler, such as Kotlin's, can give that name.
+    let class_file = copy.root.join("library/classes/lib/Parcel.class");
+    let mut bytes = std::fs::read(&class_file).unwrap();
+    let name_at = bytes.windows(6).position(|name| name == b"xplain").unwrap();
+    bytes[name_at] = b'-';
+    std::fs::write(class_file, bytes).unwrap();
+    let post = "public class Post { public static void send(lib.Parcel parcel) { if (parcel != null) throw new IllegalStateException(); } }";
+    copy.write("src/main/java/Post.java", post);
+
+    let report = copy.sweep(&[]);
+
+    assert!(
+        entries(&report)[0]["test"]["source"].as_str().is_some_and(|test| test.contains("Parcel.of(")),
+        "{report:#}"
+    );
+}

@@ -1,6 +1,7 @@
 //! Services whose throws depend on what their collaborators answer.
 
 mod values;
+mod variation;
 
 use super::*;
 

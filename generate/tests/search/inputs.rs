@@ -371,3 +371,34 @@ fn a_name_says_which_overload_and_side_of_a_condition_and_a_date_fits_its_patter
         ],
     );
 }
+
+#[test]
+fn a_uuid_is_whole_a_key_is_one_byte_short_and_no_name_comes_from_the_jdks_null_check() {
+    let copy = TestProject::of("fixtures/junit5");
+    let report = swept(
+        &copy,
+        r#"
+        private static UUID idOf(String text) {
+            try { return UUID.fromString(text); } catch (IllegalArgumentException e) { return null; } }
+        public static void trace(String parcel) { if (idOf(parcel) != null) throw new IllegalStateException("lost"); }
+        public static void lock(byte[] inner, byte[] outer) {
+            if (inner == null || inner.length != 16) throw new IllegalArgumentException("inner key");
+            if (outer.length != 32) throw new IllegalArgumentException("outer key"); }
+        public static void load(String file) {
+            if (file == null) throw new NullPointerException("file");
+            try { new Properties().load(Depot.class.getResourceAsStream("/" + file + ".list")); }
+            catch (java.io.IOException | NullPointerException e) { throw new IllegalStateException("Could not load " + file, e); } }"#,
+    );
+
+    assert_parts(
+        &copy,
+        &report,
+        &[
+            ("lost", "Depot.trace(\"123e4567-e89b-12d3-a456-426614174000\")"),
+            ("inner key", "lock(new byte[15], new byte[32])"),
+            ("outer key", "lock(new byte[16], new byte[31])"),
+        ],
+    );
+    let test = test_for(&copy, &report, "Could not load");
+    assert!(!test.contains("InStream"), "{test}");
+}

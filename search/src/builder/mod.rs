@@ -8,7 +8,7 @@ use crate::catalog::{
     BYTES, CHARS, CLASS, Catalog, ClassId, Input, Member, MemberId, OBJECT, Origin, STRING, Scope, VOID, library,
 };
 use crate::goal::Goal;
-use crate::mocks::Role;
+use crate::mocks::{Role, complete_future};
 use crate::pool::Pool;
 use crate::program::{Action, Argument, Program, Step};
 use crate::types::{Bindings, Ty};
@@ -179,8 +179,12 @@ impl<'a> Builder<'a> {
         {
             return Some(at_hand);
         }
-        if input.class == OBJECT
-            && let Some(tested) = pick(&self.goal.clues.tested_classes, self.rng).filter(|class| **class != OBJECT)
+        if catalog.is_future(input.class) && self.chance(70) {
+            return complete_future(self, input);
+        }
+        let is_narrower = |class: &&ClassId| **class != input.class && catalog.is_a(**class, input.class);
+        if (input.class == OBJECT || catalog.is_exception(input.class))
+            && let Some(tested) = pick(&self.goal.clues.tested_classes, self.rng).filter(is_narrower)
             && self.chance(35)
             && let Some(value) = self.present(&Input::of(*tested))
         {

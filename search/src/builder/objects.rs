@@ -2,8 +2,9 @@
 
 use super::Builder;
 use crate::catalog::{ClassId, Input, Kind, MemberId, OBJECT, Origin, STRING, VOID};
-use crate::program::Argument;
+use crate::program::{Action, Argument};
 use crate::values::{pick, pick_weighted};
+use throwline_analysis::words::capitalized;
 
 /// How deeply constructors nest.
 const MAX_DEPTH: usize = 4;
@@ -14,6 +15,12 @@ const MAX_SETTERS: usize = 8;
 
 impl Builder<'_> {
     pub fn new_object(&mut self, input: &Input) -> Option<Argument> {
+        if let Some((factory, build)) = self.catalog.library_builders.get(&input.class).copied()
+            && self.depth < MAX_DEPTH
+            && self.chance(60)
+        {
+            return self.built_by_library(factory, build);
+        }
         // A known collection has elements of who knows what type.
         let has_elements = !input.arguments.is_empty() && self.catalog.class(input.class).origin == Origin::Jdk;
         let prefers_known = !has_elements && self.chance(if self.depth == 0 { 55 } else { 80 });
@@ -22,6 +29,27 @@ impl Builder<'_> {
         } else {
             self.made(input).or_else(|| self.known(input))
         }
+    }
+
+    /// The builder gets most of the properties that the code on the way reads.
+    fn built_by_library(&mut self, factory: MemberId, build: MemberId) -> Option<Argument> {
+        let (catalog, goal) = (self.catalog, self.goal);
+        let mut builder = self.push(Action::Use(factory), Vec::new());
+        let mut setters = self.setters_of(catalog.member(factory).result);
+        // Of a setter's overloads, one is enough.
+        self.rng.shuffle(&mut setters);
+        self.depth += 1;
+        for property in &goal.clues.properties {
+            let names = [property.clone(), format!("set{}", capitalized(property))];
+            let setter = setters.iter().find(|id| names.contains(&catalog.member(**id).name));
+            if let Some(setter) = setter.filter(|id| catalog.member(**id).result == catalog.member(factory).result)
+                && self.chance(75)
+            {
+                builder = self.call_on(*setter, &builder).unwrap_or(builder);
+            }
+        }
+        self.depth -= 1;
+        self.call_on(build, &builder)
     }
 
     fn known(&mut self, input: &Input) -> Option<Argument> {

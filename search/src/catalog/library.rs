@@ -9,6 +9,8 @@ pub const SCRATCH_FOLDER: &str = "throwline.runner.ScratchFiles#folder(java.lang
 pub const NEW_FILE: &str = "java.io.File#<init>(java.lang.String)";
 pub const FILE_PATH: &str = "java.io.File#getPath()";
 pub const AS_LIST: &str = "java.util.Arrays#asList([Ljava.lang.Object;)";
+pub const COPIES: &str = "java.util.Collections#nCopies(int,java.lang.Object)";
+pub const TO_PATH: &str = "java.io.File#toPath()";
 pub const SINGLETON_LIST: &str = "java.util.Collections#singletonList(java.lang.Object)";
 pub const NEW_STRING_READER: &str = "java.io.StringReader#<init>(java.lang.String)";
 pub const NEW_SET: &str = "java.util.HashSet#<init>(java.util.Collection)";
@@ -32,7 +34,7 @@ pub const MAKERS: &[&str] = &[
     NEW_FILE,
     AS_LIST,
     NEW_SET,
-    "java.io.File#toPath()",
+    TO_PATH,
     "java.io.RandomAccessFile#<init>(java.io.File,java.lang.String)",
     NEW_STRING_READER,
     "java.io.StringWriter#<init>()",

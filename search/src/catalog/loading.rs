@@ -63,9 +63,13 @@ impl Catalog {
         }
         let reflecting = library::REFLECTING.iter().filter(|(_, class, _)| taken.contains(*class));
         catalog.load_keys(reflecting.map(|(.., key)| *key), executor, sources)?;
+        if inputs.iter().any(|class| catalog.is_future(*class)) {
+            catalog.load_futures(executor, sources)?;
+        }
         catalog.offer_foreign(inputs, executor, sources)?;
 
         let makers = catalog.load_keys(library::MAKERS.iter().copied().chain(special), executor, sources)?;
+        catalog.load_keys([library::COPIES].into_iter(), executor, sources)?;
         catalog.uses = catalog.load_keys(library::USES.iter().copied(), executor, sources)?;
         catalog.offer([own, makers].concat());
         catalog.load_mocks(executor, sources, index)?;
@@ -92,6 +96,26 @@ impl Catalog {
         };
         let members = classes.iter().flat_map(|class| &self.class(*class).members);
         self.offer(members.copied().filter(makes_its_class).collect());
+        for class in classes {
+            self.load_builder(class, executor, sources)?;
+        }
+        Ok(())
+    }
+
+    /// Many a library's values come only from `builder()`.
+    fn load_builder(&mut self, class: ClassId, executor: &mut dyn Executor, sources: &Sources) -> Result<()> {
+        let is_plain = |member: &Member, names: &[&str]| {
+            member.kind == Kind::Method && member.parameters().is_empty() && names.contains(&member.name.as_str())
+        };
+        let is_factory =
+            |id: &MemberId| is_plain(self.member(*id), &["builder", "newBuilder"]) && !self.member(*id).has_receiver();
+        let factory = self.class(class).members.iter().copied().find(is_factory);
+        let Some(factory) = factory.filter(|_| self.class(class).origin == Origin::Library) else { return Ok(()) };
+        let builder = self.member(factory).result;
+        self.load_members([builder], executor, sources)?;
+        if let Some(build) = self.calls_on(builder).iter().find(|id| is_plain(self.member(**id), &["build"])) {
+            self.library_builders.insert(class, (factory, *build));
+        }
         Ok(())
     }
 

@@ -130,6 +130,8 @@ pub struct Catalog {
     pub data_files: BTreeMap<String, DataFile>,
     /// By their makers.
     pub stubs: BTreeMap<MemberId, StubTraits>,
+    /// For a library's class, its factory of builders and their `build()`.
+    pub library_builders: BTreeMap<ClassId, (MemberId, MemberId)>,
     /// Named, but not yet described.
     waiting: Vec<ClassId>,
     /// What may be used to make a value.
@@ -314,22 +316,20 @@ impl Catalog {
         if member.scope == Scope::Anywhere || !is_overridable {
             return if member.scope != Scope::Nowhere { Some(id) } else { None };
         }
-        // With generics, an override's parameters may be narrower.
-        let is_overridden = |other: &MemberId| {
-            let other = self.member(*other);
-            other.name == member.name
-                && other.has_receiver()
-                && other.kind == Kind::Method
-                && other.inputs.len() == member.inputs.len()
-                && member.parameters().iter().zip(other.parameters()).zip(&other.info.parameters).all(
-                    |((own, theirs), used)| {
-                        own.class == theirs.class || (used.is_variable && self.is_a(own.class, theirs.class))
-                    },
-                )
-        };
+        let is_overridden = |other: &MemberId| self.overrides(member, self.member(*other));
         let declarations = self.lineage(class).flat_map(|owner| &self.class(owner).members).copied();
         (declarations.filter(is_overridden).filter(|other| self.member(*other).scope != Scope::Nowhere))
             .min_by_key(|other| self.member(*other).scope != Scope::Anywhere)
+    }
+
+    /// Whether `own` has the signature of `other`. With generics, an override's parameters may be narrower.
+    pub fn overrides(&self, own: &Member, other: &Member) -> bool {
+        let mut parameters = own.parameters().iter().zip(other.parameters()).zip(&other.info.parameters);
+        (&own.name, own.kind, own.has_receiver()) == (&other.name, other.kind, other.has_receiver())
+            && own.inputs.len() == other.inputs.len()
+            && parameters.all(|((ours, theirs), used)| {
+                ours.class == theirs.class || (used.is_variable && self.is_a(ours.class, theirs.class))
+            })
     }
 
     /// A library has no fence, so it gets no files.

@@ -15,6 +15,9 @@ const MAX_METHODS: usize = 60;
 const MAX_CONSTANTS: usize = 6;
 pub const SECURITY_HOLDER: &str = "org.springframework.security.core.context.SecurityContextHolder";
 
+/// A value of these classes may have to be of any subclass that the code tests for.
+const VAGUE: [&str; 3] = ["java.lang.Exception", "java.lang.Object", "java.lang.Throwable"];
+
 const OF_PATTERNS: [&str; 3] =
     ["java.text.SimpleDateFormat", "java.time.format.DateTimeFormatter", "java.util.regex.Pattern"];
 
@@ -37,7 +40,7 @@ pub struct Clues {
     pub properties: BTreeSet<String>,
     /// By a method's name, the classes that it takes the result for, where the method promises only an `Object`.
     pub result_classes: BTreeMap<String, Vec<ClassId>>,
-    /// It casts an `Object` to them, or tests for them.
+    /// It casts an `Object` to them, or tests an `Object` or an exception for them.
     pub tested_classes: Vec<ClassId>,
     /// It has literals of them, most often to compare a class with.
     pub literal_classes: Vec<ClassId>,
@@ -149,7 +152,9 @@ pub fn casts_in(index: &Index, method: MethodId) -> Vec<Type> {
     let mut types = Vec::new();
     each_expression(index, method, &mut |expression| match &expression.form {
         Form::Cast(inner) if inner.ty == Type::object() => types.push(expression.ty.clone()),
-        Form::InstanceOf(inner, ty) if inner.ty == Type::object() => types.push(ty.clone()),
+        Form::InstanceOf(inner, ty) if inner.ty.class_name().is_some_and(|class| VAGUE.contains(&class)) => {
+            types.push(ty.clone())
+        }
         _ => {}
     });
     types

@@ -1,7 +1,7 @@
 //! The properties that a call reads from the objects that it is given.
 
 use throwline_analysis::words::decapitalized;
-use throwline_core::body::{Expression, Form, Node, Statement};
+use throwline_core::body::{Body, Expression, Form, Node, Statement};
 use throwline_core::index::{Index, MethodId, MethodKind, ThrowId};
 use throwline_core::java::{Type, UnaryOperator};
 
@@ -48,7 +48,35 @@ pub fn properties_tested(method: MethodId, id: ThrowId, tests_skipped: usize, in
         {
             let mut tests = tests_of(condition);
             tests.truncate(tests.len().saturating_sub(tests_skipped).max(1));
-            reads = tests.into_iter().flat_map(|test| reads_in(Node::Expression(test), true)).collect();
+            reads = tests.into_iter().flat_map(|test| reads_behind(test, body, index)).collect();
+        }
+    }
+    reads
+}
+
+/// What a test reads itself, what the locals in it were given, and what the short questions in it read, as `hasStock(n)` does.
+fn reads_behind(test: &Expression, body: &Body, index: &Index) -> Vec<PropertyRead> {
+    let mut reads = reads_in(Node::Expression(test));
+    for part in Node::Expression(test).all() {
+        let Node::Expression(Expression { form, ty, .. }) = part else { continue };
+        match form {
+            Form::Local(local) if ty.unboxed() != *ty || !ty.is_reference() => {
+                for node in Node::Statement(&body.code).all() {
+                    if let Node::Expression(Expression { form: Form::Assign(assign), .. }) = node
+                        && matches!(assign.target.form, Form::Local(target) if target == *local)
+                    {
+                        reads.extend(read_by(Node::Expression(&assign.value)));
+                    }
+                }
+            }
+            Form::Call(call) if *ty == Type::Boolean => {
+                let question = call.callee.map(|id| index.method(id));
+                let question = question.filter(|method| method.end_line - method.start_line <= MAX_LINES_OF_QUESTION);
+                for body in question.iter().filter_map(|method| method.body.as_ref()) {
+                    reads.extend(reads_in(Node::Statement(&body.code)));
+                }
+            }
+            _ => {}
         }
     }
     reads
@@ -71,17 +99,17 @@ pub fn properties_read(methods: &[MethodId], index: &Index) -> Vec<PropertyRead>
         for node in Node::Statement(&body.code).all() {
             match node {
                 Node::Statement(Statement::If { condition, .. }) => {
-                    checked.extend(reads_in(Node::Expression(condition), true))
+                    checked.extend(reads_in(Node::Expression(condition)))
                 }
                 // A question such as `isActive()` is a part of its caller's condition.
                 Node::Statement(Statement::Return(Some(answer))) if answer.ty == Type::Boolean => {
-                    checked.extend(reads_in(node, true));
+                    checked.extend(reads_in(node));
                 }
-                Node::Statement(Statement::Throw(_)) => checked.extend(reads_in(node, true)),
+                Node::Statement(Statement::Throw(_)) => checked.extend(reads_in(node)),
                 _ => {}
             }
         }
-        for read in reads_in(Node::Statement(&body.code), false) {
+        for read in reads_in(Node::Statement(&body.code)) {
             let is_checked = checked.iter().any(|other| (&other.owner, &other.name) == (&read.owner, &read.name));
             reads.push(PropertyRead { is_checked, ..read });
         }
@@ -89,21 +117,21 @@ pub fn properties_read(methods: &[MethodId], index: &Index) -> Vec<PropertyRead>
     reads
 }
 
-fn reads_in(code: Node, is_checked: bool) -> Vec<PropertyRead> {
+fn reads_in(code: Node) -> Vec<PropertyRead> {
     // The walk goes from the end of the code to its start.
-    code.all().into_iter().rev().filter_map(|node| read_by(node, is_checked)).collect()
+    code.all().into_iter().rev().filter_map(read_by).collect()
 }
 
-fn read_by(node: Node, is_checked: bool) -> Option<PropertyRead> {
+fn read_by(node: Node) -> Option<PropertyRead> {
     match node {
         Node::Expression(Expression { form: Form::Call(call), .. })
             if call.receiver.is_some() && call.arguments.is_empty() =>
         {
             let property = call.name.strip_prefix("get").or(call.name.strip_prefix("is"))?;
-            Some(PropertyRead { owner: call.owner.clone(), name: decapitalized(property), is_checked })
+            Some(PropertyRead { owner: call.owner.clone(), name: decapitalized(property), is_checked: false })
         }
         Node::Expression(Expression { form: Form::Field { object: Some(_), field }, .. }) => {
-            Some(PropertyRead { owner: field.owner.clone(), name: field.name.clone(), is_checked })
+            Some(PropertyRead { owner: field.owner.clone(), name: field.name.clone(), is_checked: false })
         }
         _ => None,
     }

@@ -10,18 +10,8 @@ use throwline_core::index::Access;
 use throwline_jvm::{ClassInfo, MemberInfo};
 
 /// On a member, these mean that a framework has a hand in the set-up.
-const OF_FRAMEWORKS: [&str; 10] = [
-    "Autowired",
-    "ClassRule",
-    "Inject",
-    "MockBean",
-    "MockitoBean",
-    "Parameter",
-    "RegisterExtension",
-    "Rule",
-    "TempDir",
-    "Value",
-];
+const OF_FRAMEWORKS: [&str; 9] =
+    ["Autowired", "ClassRule", "Inject", "MockBean", "MockitoBean", "Parameter", "RegisterExtension", "Rule", "Value"];
 /// On a class, these leave the set-up alone.
 const HARMLESS: [&str; 6] =
     ["ActiveProfiles", "DisplayName", "DisplayNameGeneration", "Tag", "TestMethodOrder", "Timeout"];
@@ -151,8 +141,12 @@ fn plainly_set_up_members(class: &str, described: &BTreeMap<&str, Option<ClassIn
     };
     let is_plain = |member: &MemberInfo| {
         let class = &member.result.class;
-        let is_harmless_rule = class.starts_with("org.mockito.") || class == "org.junit.rules.ExpectedException";
-        is_harmless_rule || !has_any(&member.annotations, &OF_FRAMEWORKS)
+        let is_harmless_rule = class.starts_with("org.mockito.")
+            || class == "org.junit.rules.ExpectedException"
+            || (class == "org.junit.rules.TemporaryFolder" && !member.is_static);
+        // The search gives a folder to each test, but none to a whole class.
+        let has_shared_folder = member.is_static && has_any(&member.annotations, &["TempDir"]);
+        is_harmless_rule || !(has_shared_folder || has_any(&member.annotations, &OF_FRAMEWORKS))
     };
     let is_set_up_plainly =
         |info: &&ClassInfo| info.annotations.iter().all(is_harmless) && info.members.iter().all(is_plain);

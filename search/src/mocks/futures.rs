@@ -1,4 +1,4 @@
-//! Futures for a mock to answer with. Each is complete, so the code's callbacks run at once and on the test's own thread.
+//! Futures for a mock to answer with, or a call to take. Each is complete, so the code's callbacks run at once and on the test's own thread.
 
 use crate::builder::Builder;
 use crate::catalog::{Catalog, ClassId, Input, OBJECT, Sources, library};
@@ -11,11 +11,11 @@ const FUTURES: [&str; 3] =
     ["java.util.concurrent.CompletableFuture", "java.util.concurrent.CompletionStage", "java.util.concurrent.Future"];
 
 impl Catalog {
-    pub(super) fn is_future(&self, class: ClassId) -> bool {
+    pub fn is_future(&self, class: ClassId) -> bool {
         FUTURES.contains(&&*self.class(class).name)
     }
 
-    pub(super) fn load_futures(&mut self, executor: &mut dyn Executor, sources: &Sources) -> Result<()> {
+    pub fn load_futures(&mut self, executor: &mut dyn Executor, sources: &Sources) -> Result<()> {
         let keys = [library::NEW_FUTURE, library::COMPLETED_FUTURE, library::FAIL_FUTURE];
         self.load_keys(keys.into_iter(), executor, sources)?;
         Ok(())
@@ -23,7 +23,7 @@ impl Catalog {
 }
 
 /// One that has a value, or one that has failed.
-pub(super) fn complete_future(builder: &mut Builder, wanted: &Input) -> Option<Argument> {
+pub fn complete_future(builder: &mut Builder, wanted: &Input) -> Option<Argument> {
     let catalog = builder.catalog;
     if builder.chance(60) {
         let value = wanted.arguments.first().cloned().unwrap_or(Input::of(OBJECT));

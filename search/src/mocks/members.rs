@@ -5,7 +5,7 @@ use crate::executor::Executor;
 use crate::goal::casts_in;
 use crate::types::Bindings;
 use std::collections::{BTreeMap, BTreeSet};
-use throwline_analysis::words::{capitalized, decapitalized, last_name};
+use throwline_analysis::words::{capitalized, decapitalized, is_among, joined, last_name, words_of};
 use throwline_core::Result;
 use throwline_core::index::{Access, Index};
 use throwline_jvm::{GenericType, MemberInfo, MockCall, TypeUse};
@@ -23,6 +23,7 @@ const JDK_SERVICES: [&str; 6] = [
 const INJECTING: [&str; 5] = ["Autowired", "Inject", "PersistenceContext", "Resource", "Value"];
 /// A class whose methods all begin so only holds data.
 const ACCESSORS: [&str; 5] = ["get", "is", "set", "toBuilder", "toString"];
+const GIVING_VERBS: &str = "build create extract generate get resolve";
 const OF_COMPONENTS: [&str; 3] = ["Component", "Repository", "Service"];
 const OF_VALUES: [&str; 4] = ["Document", "Embeddable", "Entity", "MappedSuperclass"];
 
@@ -145,6 +146,19 @@ pub fn has_any(annotations: &[String], wanted: &[&str]) -> bool {
 pub(super) fn stub_keys(call: &MockCall) -> [String; 2] {
     let method = format!("{} {} {}", call.declared_in, call.method.key, call.parameters.len());
     [format!("<answer> {method} {}", call.result.class), format!("<fail> {method}")]
+}
+
+/// `token` for `extractToken`, and `encoded` for `encode`. It is empty if the method's name does not say.
+fn what_it_gives(method: &str) -> String {
+    match &words_of(method)[..] {
+        [verb] if is_among("encode encrypt hash", verb) => format!("{}ed", verb.trim_end_matches('e')),
+        // `getOne(id)` and `getById(id)` do not name what they give.
+        [verb, rest @ ..] if is_among(GIVING_VERBS, verb) && rest != ["one"] && !rest.contains(&"by".to_owned()) => {
+            let noun = rest.split(|word| word == "from").next().unwrap_or_default();
+            decapitalized(&joined(noun))
+        }
+        _ => String::new(),
+    }
 }
 
 impl Catalog {
@@ -271,9 +285,7 @@ impl Catalog {
         let given: BTreeSet<ClassId> = result.arguments.iter().chain([&result]).map(|input| input.class).collect();
         self.load_pending(executor, sources)?;
         let name = call.method.key.split('(').next().unwrap_or_default().to_owned();
-        // `getOne(id)` and `getById(id)` do not name what they give.
-        let property = name.strip_prefix("get").filter(|rest| *rest != "One" && !rest.contains("By"));
-        let property = property.map(decapitalized).unwrap_or_default();
+        let property = what_it_gives(&name);
         let method = MockedMethod { name, parameters, is_overloaded: call.is_overloaded, is_void };
         let mut add = |catalog: &mut Self, key: String, input: TypeUse, role: Role| {
             let info = MemberInfo { key, parameters: vec![input], result: type_use("void"), ..call.method.clone() };

@@ -11,5 +11,6 @@ mod stubbing;
 mod user;
 
 pub use fixtures::is_test_of;
+pub use futures::complete_future;
 pub use members::{MockMembers, MockedMethod, Role, has_any};
 pub use stubbing::{Answer, Collaboration, with_default_stated, with_stub};

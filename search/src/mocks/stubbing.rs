@@ -92,6 +92,12 @@ impl Collaboration {
         (0..program.steps.len()).filter(answers).collect()
     }
 
+    /// Whether step `at` is a stub of this method whose turn came in the run.
+    pub fn has_used(&self, program: &Program, at: usize) -> bool {
+        self.is_stubbed_by(program, at)
+            && !self.answering_steps(program).iter().skip(self.count).any(|late| *late == at)
+    }
+
     pub fn is_stubbed(&self, program: &Program) -> bool {
         (0..program.steps.len()).any(|at| self.is_stubbed_by(program, at))
     }

@@ -22,6 +22,11 @@ impl<'a> Renderer<'a> {
         if let Some(special) = self.special(at, member, &values) {
             return special;
         }
+        if let Some(file) = step.receiver(catalog).filter(|file| self.only_names_path(*file)) {
+            let name = self.value(&self.program.steps[file].arguments[0]).text;
+            let text = format!("{}.get({name})", self.names.top_level("java.nio.file.Paths"));
+            return Value { text, class: member.result, adapts: false };
+        }
         if let Some(stub) = member.stub {
             let in_scope = if self.dialect.has_lambdas { Some(&self.sketch.variables) } else { None };
             let given: Vec<&str> = values.iter().map(|value| value.text.as_str()).collect();
@@ -66,6 +71,12 @@ impl<'a> Renderer<'a> {
             && !member.info.type_parameters.is_empty();
         let is_generic_factory = self.is_jdk_container(step) || (is_librarys_factory && self.is_generic(member.result));
         Value { text, class: result, adapts: is_generic_factory }
+    }
+
+    /// Whether step `at` is the `new File(name)` of `new File(name).toPath()`, which a person writes as `Paths.get(name)`.
+    pub(super) fn only_names_path(&self, at: usize) -> bool {
+        let is = |at: usize, key: &str| self.program.steps[at].member().is_some_and(|id| self.catalog.key(id) == key);
+        is(at, library::NEW_FILE) && matches!(self.program.uses(at)[..], [(user, _)] if is(user, library::TO_PATH))
     }
 
     /// The class that javac gives a result which some declaration of the method has as a type variable of its receiver.
@@ -218,7 +229,8 @@ impl<'a> Renderer<'a> {
             let text = if self.spreads(at, position + offset) {
                 value.text.clone()
             } else if (is_contested && value.class != input.class) || is_null_for_many {
-                let type_name = self.names.form(declared);
+                let is_variable = member.info.parameters[position].is_variable;
+                let type_name = if is_variable { self.wildcarded(input.class) } else { self.names.form(declared) };
                 let needs_brackets = value.text.starts_with('-');
                 if needs_brackets {
                     format!("({type_name}) ({})", value.text)

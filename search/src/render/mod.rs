@@ -132,7 +132,7 @@ pub fn sketch(
     }
     renderer.note_words_for_name();
     renderer.sketch.tests_skipped = win.and_then(|win| win.tests_skipped);
-    renderer.sketch.fault = win.and_then(|win| win.fault.clone()).map(|fault| fault.0);
+    renderer.sketch.fault = win.and_then(|win| win.fault.clone());
     if win.is_some_and(|win| win.interrupts) {
         renderer.sketch.cleanup.push("Thread.interrupted();".into());
     }
@@ -148,13 +148,23 @@ impl Renderer<'_> {
             return self.values.push(field.clone());
         }
         let step = &self.program.steps[at];
+        if self.only_names_path(at) {
+            return self.values.push(Value {
+                text: String::new(),
+                class: step.static_type(self.catalog),
+                adapts: false,
+            });
+        }
         let is_last = at + 1 == self.program.steps.len();
         let member = step.member().map(|id| self.catalog.member(id));
         if let Some(member) = member {
             let throws = if is_last { &mut self.sketch.call_throws } else { &mut self.sketch.setup_throws };
             throws.extend(member.info.checked.iter().cloned());
             let is_old_class = self.catalog.class(member.owner).info.as_ref().is_some_and(|info| info.is_deprecated);
-            self.sketch.uses_deprecated |= member.info.is_deprecated || is_old_class;
+            // A call through a supertype's variable does not name the class that answers it.
+            let is_seen =
+                step.receiver(self.catalog).is_none_or(|own| self.catalog.is_a(self.values[own].class, member.owner));
+            self.sketch.uses_deprecated |= member.info.is_deprecated || (is_old_class && is_seen);
         }
         let uses = self.program.uses(at);
         let value = if let Some(file) = self.scratch_file(step) {
@@ -166,7 +176,9 @@ impl Renderer<'_> {
                 self.sketch.callee = method.map(|member| member.name.clone());
                 self.sketch.call = value.text.clone();
                 value
-            } else if matches!(step.role(self.catalog), Role::Fixture | Role::FixtureField { .. }) {
+            } else if matches!(step.role(self.catalog), Role::Fixture | Role::FixtureField { .. })
+                || self.only_serves_stub(at)
+            {
                 value
             } else if self.awaited == Some(at) {
                 self.declare(at, &uses, value)

@@ -3,7 +3,7 @@
 use super::Renderer;
 use crate::catalog::{Catalog, ClassId, Kind, Member, Origin, Scope, library};
 use crate::mocks::Role;
-use crate::program::Argument;
+use crate::program::{Argument, Step};
 use throwline_analysis::style::plain_noun;
 use throwline_analysis::words::{camel, last_name};
 use throwline_core::java::Type;
@@ -13,6 +13,11 @@ impl Renderer<'_> {
     pub(super) fn note_words_for_name(&mut self) {
         let (catalog, program) = (self.catalog, self.program);
         let Some((last, set_up)) = program.steps.split_last() else { return };
+        for (.., literal) in program.literals() {
+            if let Literal::Text(text) = literal {
+                self.sketch.texts.push(text.to_string());
+            }
+        }
         let mut failing = Vec::new();
         for step in set_up {
             let Some(member) = step.member().map(|id| catalog.member(id)) else { continue };
@@ -21,6 +26,7 @@ impl Renderer<'_> {
             let makes_subject = is_constructor && program.last_receiver(catalog) == Some(member.owner);
             // Nearly every test of a class calls the same setters.
             if !makes_subject
+                && !member.name.starts_with("get")
                 && !["set", "with", "build", "create"].iter().any(|verb| member.name.starts_with(verb))
                 && member.role == Role::Plain
                 && catalog.class(member.owner).origin == Origin::Main
@@ -53,12 +59,27 @@ impl Renderer<'_> {
                 failing.push(last_name(&catalog.class(member.result).name).replace("StringReader", "Reader"));
             }
         }
+        let fails_future = |step: &Step| step.member().is_some_and(|id| catalog.key(id) == library::FAIL_FUTURE);
+        if failing.is_empty() && set_up.iter().any(fails_future) {
+            failing.push("Future".to_owned());
+        }
         self.sketch.failing = the_only(failing);
+        self.sketch.failure_class = set_up.iter().find_map(|step| match &step.arguments[..] {
+            [_, Argument::Literal(Literal::Class(class))] if matches!(step.role(catalog), Role::Failure(_)) => {
+                Some(last_name(class).to_owned())
+            }
+            [_, Argument::Result(failure)] if fails_future(step) => simple_name(program.steps[*failure].made?, catalog),
+            _ => None,
+        });
         let oddities_of_classes = self.names.samples().into_iter().filter_map(|sample| sample.oddity);
         self.sketch.odd_class = the_only(oddities_of_classes.map(str::to_owned).collect());
         if let Some(member) = last.member().map(|id| catalog.member(id)) {
             self.note_context_of_call(member);
             self.sketch.parameters = member.parameters().iter().map(|input| input.name.to_string()).collect();
+            self.sketch.untrue = oddities(member, &last.arguments, |given| match given {
+                Argument::Literal(literal) if *literal != Literal::Null => Some("Null"),
+                _ => None,
+            });
             self.sketch.overload = difference_from_overloads(member, catalog);
             // Beside a text that says that it is at fault, a `null` is only an option left out.
             if last.arguments.iter().all(|given| marked_fault(given).is_none()) {
@@ -156,6 +177,9 @@ fn oddities(member: &Member, arguments: &[Argument], quality: fn(&Argument) -> O
 fn marked_fault(argument: &Argument) -> Option<&'static str> {
     match argument {
         Argument::Literal(Literal::Text(text)) if text.starts_with("invalid") => Some("Invalid"),
+        Argument::Literal(Literal::Text(text)) if text.starts_with("unknown") || text.ends_with(".DoesNotExist") => {
+            Some("Unknown")
+        }
         _ => None,
     }
 }

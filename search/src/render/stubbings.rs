@@ -6,7 +6,7 @@ use crate::catalog::ClassId;
 use crate::mocks::{MockedMethod, Role};
 use crate::program::Argument;
 use throwline_analysis::style::STUB_MESSAGE;
-use throwline_analysis::words::capitalized;
+use throwline_analysis::words::{capitalized, words_of};
 use throwline_core::literal::Literal;
 
 const BDD_MOCKITO: &str = "org.mockito.BDDMockito";
@@ -34,7 +34,9 @@ impl<'a> Renderer<'a> {
         let mut statements = Vec::new();
         for (arguments, stubs) in self.cases(at).unwrap_or_else(|| vec![(None, self.same_stubs(at))]) {
             let arguments: Vec<String> = match arguments {
-                Some(arguments) => arguments.iter().map(|argument| self.stub_argument(argument)).collect(),
+                Some(arguments) => {
+                    arguments.iter().map(|argument| self.stub_argument(argument, method, mock)).collect()
+                }
                 None => method.parameters.iter().map(|class| self.matcher(*class, method.is_overloaded)).collect(),
             };
             let call = format!("{}({})", method.name, arguments.join(", "));
@@ -112,7 +114,9 @@ impl<'a> Renderer<'a> {
             Argument::Result(step) => {
                 let is_constant =
                     self.program.steps[*step].member().is_some_and(|id| self.catalog.member(id).is_constant());
-                let is_named = |value: &Value| is_constant || self.sketch.variables.contains(&value.text);
+                let is_named = |value: &Value| {
+                    is_constant || self.only_serves_stub(*step) || self.sketch.variables.contains(&value.text)
+                };
                 self.values.get(*step).is_some_and(is_named) && matches!(self.typing, Typing::Solved | Typing::Inferred)
             }
         };
@@ -125,26 +129,41 @@ impl<'a> Renderer<'a> {
         stubbed.flat_map(|call| call.arguments.iter().flatten().flatten()).any(|argument| argument.step() == Some(at))
     }
 
-    /// A value that the test has from one of its class's fields is called by that name.
-    fn stub_argument(&mut self, argument: &Argument) -> String {
+    /// Whether step `at` is a getter whose result no step takes, but which a stubbed call gets too.
+    pub(super) fn only_serves_stub(&self, at: usize) -> bool {
+        let step = &self.program.steps[at];
+        let value = self.known_values.get(at).cloned().flatten().map(Argument::Literal);
+        let is_its_result = |argument: &Argument| argument.step() == Some(at) || Some(argument) == value.as_ref();
+        let mut stubbed = self.calls.iter().filter(|call| call.is_stubbed(self.program));
+        *step.role(self.catalog) == Role::Plain
+            && step.arguments.len() == 1
+            && step.has_receiver(self.catalog)
+            && at + 1 < self.program.steps.len()
+            && self.program.uses(at).is_empty()
+            && stubbed.any(|call| call.arguments.iter().flatten().flatten().any(is_its_result))
+    }
+
+    /// A value that the test has from one of its class's fields, from a getter or in a variable is called by that name.
+    fn stub_argument(&mut self, argument: &Argument, method: &MockedMethod, mock: &str) -> String {
         if let Argument::Literal(value) = argument
-            && let Some(field) = self.field_that_holds(value)
+            && let Some(source) = self.source_of(value)
+            && (value.as_integer().is_none() || may_be_given(&self.values[source].text, method, mock))
         {
-            return field.to_owned();
+            return self.values[source].text.clone();
         }
         self.value(argument).text
     }
 
-    fn field_that_holds(&self, value: &Literal) -> Option<&'a str> {
+    fn source_of(&self, value: &Literal) -> Option<usize> {
         let holds = |at: &usize| {
-            matches!(self.program.steps[*at].role(self.catalog), Role::FixtureField { .. })
-                && self.known_values.get(*at).is_some_and(|known| known.as_ref() == Some(value))
+            let is_named = matches!(self.program.steps[*at].role(self.catalog), Role::FixtureField { .. })
+                || self.only_serves_stub(*at)
+                || self.sketch.variables.contains(&self.values[*at].text);
+            is_named && self.known_values.get(*at).is_some_and(|known| known.as_ref() == Some(value))
         };
-        let fields: Vec<usize> = (0..self.program.steps.len()).filter(holds).collect();
-        match fields[..] {
-            [only] if self.program.literals().all(|(.., literal)| literal != value) => {
-                Some(&self.catalog.member(self.program.steps[only].member()?).name)
-            }
+        let sources: Vec<usize> = (0..self.values.len()).filter(holds).collect();
+        match sources[..] {
+            [only] if self.program.literals().all(|(.., literal)| literal != value) => Some(only),
             _ => None,
         }
     }
@@ -160,5 +179,19 @@ impl<'a> Renderer<'a> {
         } else {
             format!("{}()", self.of_mockito(matchers, "any"))
         }
+    }
+}
+
+/// Whether the number that `source` gives can be meant where this method takes an equal one. Most ids in a test are 1.
+fn may_be_given(source: &str, method: &MockedMethod, mock: &str) -> bool {
+    // A getter has been chosen by its name already.
+    let name = if source.contains('(') { Vec::new() } else { words_of(source) };
+    let called = words_of(&method.name).concat();
+    match &name[..] {
+        [.., thing, id] if id == "id" && method.parameters.len() > 1 => {
+            called.contains(&format!("{thing}id")) || (called.contains("byid") && mock.to_lowercase().contains(thing))
+        }
+        [.., thing, id] if id == "id" => called.contains(thing) || mock.to_lowercase().contains(thing),
+        _ => true,
     }
 }

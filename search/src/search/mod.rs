@@ -4,6 +4,7 @@ mod findings;
 mod parents;
 mod prepare;
 mod shrinking;
+mod stages;
 
 pub use findings::{FINDINGS_PER_THROW, Finding};
 pub use prepare::{SearchInputs, WinnerConstraints};

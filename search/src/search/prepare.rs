@@ -97,6 +97,13 @@ impl Search {
         seeds.truncate(MAX_SEEDS);
         state.pool = first_pool(&state.catalog, &seeds, &mut state.rng);
         state.pool.texts.extend(texts);
+        for recording in recordings {
+            for test in seeds::as_written(recording, inputs.is_seed, &state.catalog, inputs.folder) {
+                for part in seeds::calls(&test, &state.catalog) {
+                    state.pool.add_test(part, &state.catalog);
+                }
+            }
+        }
         let mut search = Self {
             state,
             goal_graph,

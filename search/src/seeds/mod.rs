@@ -1,7 +1,9 @@
 //! Programs from the calls that the existing tests made.
 
+mod as_written;
 mod mocks;
 
+pub use as_written::as_written;
 pub use mocks::stubbed_calls;
 
 use crate::catalog::{Catalog, ClassId, Origin, Scope, VOID, library};
@@ -28,6 +30,16 @@ pub fn programs(
     catalog: &Catalog,
     folder: &Path,
 ) -> Vec<Program> {
+    by_test(recording, &recorded_steps(recording, is_wanted, catalog, folder), catalog)
+}
+
+/// One for each call, unless no program can repeat it.
+fn recorded_steps(
+    recording: &Recording,
+    is_wanted: &dyn Fn(&TestId) -> bool,
+    catalog: &Catalog,
+    folder: &Path,
+) -> Vec<Option<Step>> {
     let mut steps: Vec<Option<Step>> = Vec::with_capacity(recording.calls.len());
     for (at, call) in recording.calls.iter().enumerate() {
         let is_usable = |step: &Step| step.needs().all(|needed| steps.get(needed).is_some_and(Option::is_some));
@@ -36,6 +48,11 @@ pub fn programs(
         let step = mocks::step(&recording.calls, at, catalog).or_else(plain);
         steps.push(step.filter(|step| is_allowed && is_usable(step)));
     }
+    steps
+}
+
+/// Each test's own steps, after those of the set-up that they need.
+fn by_test(recording: &Recording, steps: &[Option<Step>], catalog: &Catalog) -> Vec<Program> {
     // The calls outside any test that change each object.
     let mut set_up: Vec<Vec<usize>> = vec![Vec::new(); steps.len()];
     for (at, step) in steps.iter().enumerate().filter(|(at, _)| recording.calls[*at].test.is_none()) {

@@ -1,5 +1,9 @@
 //! Makes a mock answer as the real thing would: with another entity for another key, and with one that has that key.
 
+mod sources;
+
+pub use sources::name_arguments_of_stubs;
+
 use super::plain_values::{Ordinary, plain_object, values};
 use super::{Judge, ordinary};
 use crate::catalog::{Catalog, ClassId, Input, Origin, STRING, Scope};
@@ -8,7 +12,7 @@ use crate::mocks::{Answer, Collaboration, Role};
 use crate::pool::Pool;
 use crate::program::{Action, Argument, Program, Step};
 use crate::win::Win;
-use throwline_analysis::words::{after_by, capitalized, decapitalized, joined, last_name, words_of};
+use throwline_analysis::words::{after_by, capitalized, decapitalized, is_among, joined, last_name, words_of};
 use throwline_core::Result;
 use throwline_core::java::Type;
 use throwline_core::literal::Literal;
@@ -183,7 +187,7 @@ fn with_one_more_property(program: &Program, reads: &[PropertyRead], catalog: &C
     programs
 }
 
-/// Where the code reads a text from a mock last, or an id, the test says which, and does not leave it `null` unseen.
+/// Where the code reads a text from a mock last, an id or the current user, the test says which, and does not leave it `null` unseen.
 pub fn answer_getters(judge: &mut dyn Judge) -> Result<()> {
     for number in 0..judge.winner().calls.len() {
         let Win { program, calls, .. } = judge.winner();
@@ -197,13 +201,17 @@ pub fn answer_getters(judge: &mut dyn Judge) -> Result<()> {
             let stated = [Literal::Text(usual.into()), Literal::Null]
                 .map(|text| call.with_answer(program, &Answer::Literal(text)));
             judge.takes_first_of(stated.into_iter().flatten().collect())?;
+        } else if is_getter && words_of(&method.name).iter().any(|word| is_among("authenticated current logged", word))
+        {
+            let users = real_answers(call, judge.knowledge());
+            judge.takes_first_of(users.iter().filter_map(|user| call.with_answer(program, user)).collect())?;
         }
     }
     Ok(())
 }
 
 /// How many of the calls that a test may stub have a zero among their arguments, or one that it cannot name.
-fn vague_calls(win: &Win, catalog: &Catalog) -> usize {
+pub(super) fn vague_calls(win: &Win, catalog: &Catalog) -> usize {
     let is_zero =
         |argument: &Argument| matches!(argument, Argument::Literal(Literal::Primitive(Type::Int | Type::Long, 0)));
     let is_vague = |call: &&Collaboration| call.arguments.as_ref().is_none_or(|all| all.iter().flatten().any(is_zero));

@@ -18,7 +18,9 @@ use throwline_core::literal::Literal;
 
 /// More would bury what the test is about.
 const MAX_PROPERTIES: usize = 5;
-const MAX_NEW_PROPERTIES_IN_TEST: usize = 8;
+/// A request that lacks a required value would never get to the code, so those may go further.
+const MAX_REQUIRED_PROPERTIES: usize = 8;
+const MAX_NEW_PROPERTIES_IN_TEST: usize = 10;
 /// For a bean of which nothing is read or required.
 const IDENTIFYING: [&str; 5] = ["id", "name", "title", "username", "email"];
 const MAX_IDENTIFYING: usize = 2;
@@ -128,13 +130,15 @@ fn properties_to_set(program: &Program, bean: &Bean, reads: &[PropertyRead], cat
     for read in reads.iter().filter(is_own).filter(|read| read.is_checked || read.name == "id") {
         wanted.push(&read.name);
     }
+    let mut required: Vec<&str> = Vec::new();
     for property in unset.iter().filter(|_| is_argument) {
         if field_named(bean.class, &property.name, catalog)
             .is_some_and(|field| has_any(&catalog.member(field).info.annotations, &REQUIRING))
         {
-            wanted.push(&property.name);
+            required.push(&property.name);
         }
     }
+    wanted.extend(&required);
     for read in reads.iter().filter(is_own).filter(|_| is_argument) {
         if !words_of(&read.name).iter().any(|word| is_among(OF_AUDITS, word)) {
             wanted.push(&read.name);
@@ -149,7 +153,8 @@ fn properties_to_set(program: &Program, bean: &Bean, reads: &[PropertyRead], cat
     wanted.sort_by_key(|name| words_of(name).last().is_none_or(|word| word != "id"));
     let mut chosen: Vec<&str> = Vec::new();
     for name in wanted.into_iter().filter(is_unset) {
-        if !chosen.contains(&name) && called.len() + chosen.len() < MAX_PROPERTIES {
+        let limit = if required.contains(&name) { MAX_REQUIRED_PROPERTIES } else { MAX_PROPERTIES };
+        if !chosen.contains(&name) && called.len() + chosen.len() < limit {
             chosen.push(name);
         }
     }

@@ -188,7 +188,7 @@ fn parser_for(step: &Step, reads_clock: bool, catalog: &Catalog) -> Option<Membe
 }
 
 /// That number, or a text or an array of zeros of that length.
-fn with_size(like: &Literal, size: i64) -> Option<Literal> {
+pub(super) fn with_size(like: &Literal, size: i64) -> Option<Literal> {
     match like {
         Literal::Primitive(ty @ (Type::Byte | Type::Short | Type::Int | Type::Long), _) => {
             Some(Literal::number(ty, size))

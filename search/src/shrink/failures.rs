@@ -1,7 +1,6 @@
 //! A stub fails only if the throw needs that, and then in the plainest way.
 
 use super::{Judge, arguments};
-use crate::mocks::Role;
 use crate::program::{Action, Argument, Program, Step};
 use throwline_core::Result;
 use throwline_core::literal::Literal;
@@ -10,17 +9,14 @@ use throwline_core::literal::Literal;
 pub fn use_plain_failures(judge: &mut dyn Judge) -> Result<()> {
     let (program, catalog) = (judge.program(), judge.catalog());
     // Beside a failure, a `null` is not what the handler catches.
-    let has_failure = program.steps.iter().any(|step| {
-        matches!(step.role(catalog), Role::Failure(_))
-            || step.member().and_then(|id| catalog.stubs.get(&id)).is_some_and(|stub| stub.fails)
-    });
+    let has_failure = program.has_failure(catalog);
     let mut plainer = Vec::new();
     for (at, position) in arguments(&program) {
         let step = &program.steps[at];
         let old_bulk = match &step.arguments[position] {
             Argument::Literal(Literal::Null) if at + 1 == program.steps.len() && !has_failure => usize::MAX,
             Argument::Result(made) => match program.steps[*made].member() {
-                Some(id) if catalog.stubs.get(&id).is_some_and(|stub| stub.fails) => catalog.member(id).bulk,
+                Some(id) if program.steps[*made].is_failing_stub(catalog) => catalog.member(id).bulk,
                 _ => continue,
             },
             Argument::Literal(_) => continue,
@@ -43,8 +39,10 @@ pub fn use_plain_failures(judge: &mut dyn Judge) -> Result<()> {
 pub fn drop_needless_failures(judge: &mut dyn Judge) -> Result<()> {
     for at in 0..judge.winner().program.steps.len() {
         let (program, catalog) = (judge.program(), judge.catalog());
-        let is_failing = |id: &_| catalog.stubs.get(id).is_some_and(|stub| stub.fails);
-        let Some(own) = program.steps[at].member().filter(is_failing).map(|id| catalog.member(id)) else { continue };
+        let step = &program.steps[at];
+        let Some(own) = step.member().filter(|_| step.is_failing_stub(catalog)).map(|id| catalog.member(id)) else {
+            continue;
+        };
         let mut programs = Vec::new();
         for (id, stub) in &catalog.stubs {
             let other = catalog.member(*id);

@@ -34,7 +34,12 @@ pub fn unshare_values(judge: &mut dyn Judge) -> Result<()> {
         let is_value = VALUES.iter().any(|start| class.starts_with(start)) && step.needs().next().is_none();
         let uses = program.uses(at);
         let name_of = |(user, position): &(usize, usize)| program.steps[*user].input(*position, catalog).name;
-        let is_for_another = |used: &&(usize, usize)| used.0 == uses[0].0 && name_of(used) != name_of(&uses[0]);
+        let is_for_another = |used: &&(usize, usize)| {
+            let (user, first) = (&program.steps[used.0], &program.steps[uses[0].0]);
+            let sets_same_object =
+                user.receiver(catalog).is_some() && user.receiver(catalog) == first.receiver(catalog);
+            (used.0 == uses[0].0 || sets_same_object) && name_of(used) != name_of(&uses[0])
+        };
         if let Some((user, position)) = uses.iter().find(is_for_another).filter(|_| is_value) {
             program = program.with_steps_at(at + 1, vec![step]).with(user + 1, *position, Argument::Result(at + 1));
         } else {
@@ -47,7 +52,7 @@ pub fn unshare_values(judge: &mut dyn Judge) -> Result<()> {
     Ok(())
 }
 
-/// What ends something lies two hours or two weeks after its start, and neither at it nor centuries later. An expiry moves into the
+/// What ends something lies two hours, a day or two weeks after its start, and neither at it nor centuries later. An expiry moves into the
 /// future.
 pub fn end_after_start(judge: &mut dyn Judge) -> Result<()> {
     for at in 0..judge.winner().program.steps.len() {
@@ -79,8 +84,10 @@ pub fn end_after_start(judge: &mut dyn Judge) -> Result<()> {
                     _ => text.to_string(),
                 };
                 let hours = Some(near.replace("T12:00", "T14:00")).filter(|changed| *changed != near);
+                let next_day = hours.as_ref().map(|_| near.replace("-01-01", "-01-02"));
                 hours
                     .into_iter()
+                    .chain(next_day)
                     .chain([near.as_str(), &**text].map(|end| end.replace("-01-01", "-01-15")))
                     .map(with_text)
                     .collect()

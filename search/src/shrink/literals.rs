@@ -31,15 +31,26 @@ pub fn choices(step: &Step, position: usize, catalog: &Catalog) -> Vec<Literal> 
     {
         return Vec::new();
     }
+    let makes_failure = step.member().map(|id| catalog.member(id)).is_some_and(|member| {
+        catalog.is_exception(member.result) && catalog.class(member.owner).origin != Origin::Main
+    });
+    if makes_failure && input.class == STRING {
+        return vec![Literal::Text(STUB_MESSAGE.into())];
+    }
     if let Some(id) = step.member().filter(|_| is_of_jdk) {
-        if input.class == STRING && catalog.is_exception(catalog.member(id).result) {
-            return vec![Literal::Text(STUB_MESSAGE.into())];
-        }
         let key = catalog.key(id);
         let examples = library::EXAMPLES.iter().filter(|(maker, at, _)| *maker == key && *at == position);
         let examples: Vec<Literal> = examples.map(|(.., text)| Literal::Text((*text).into())).collect();
         if !examples.is_empty() {
             return examples;
+        }
+        if ["java.util.Collections#singletonMap(", "java.util.Map#put(", "java.util.Properties#setProperty("]
+            .iter()
+            .any(|start| key.starts_with(start))
+            && matches!(old, Argument::Literal(Literal::Text(_)))
+        {
+            let name = if position + 1 == step.arguments.len() { "value" } else { "key" };
+            return ordinary::choices(&Literal::Text("".into()), name);
         }
         // Dates lie far from any day on which a test will run, and the year 0 is no ordinary one.
         if key == library::NEW_DATE {

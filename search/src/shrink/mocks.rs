@@ -1,6 +1,6 @@
 //! Arranges a winner's mocks as a person would.
 
-use super::contrast::{holders_of_one, is_empty_holder};
+use super::contrast::{Edit, edited, holders_of_one, is_empty_holder, stand_ins};
 use super::telling::with_all;
 use super::{Judge, Variant, arguments, nulls};
 use crate::catalog::{Catalog, ClassId, Kind, MemberId, Origin};
@@ -19,7 +19,7 @@ const MAX_REAL_SIZE: usize = 170;
 /// Takes the object under test from a test class that has it ready, and with it that class's mocks.
 pub fn in_fixture(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
     let (fixture, field) = *catalog.subjects_in_fixtures(program.last_receiver(catalog)?).get(number)?;
-    if program.steps.iter().any(|step| *step.role(catalog) == Role::Fixture) {
+    if *program.steps[program.steps.last()?.receiver(catalog)?].role(catalog) != Role::Plain {
         return None;
     }
     let read = |field: MemberId| Step::of(field, vec![Argument::Result(0)]);
@@ -40,7 +40,7 @@ pub fn in_fixture(program: &Program, number: usize, catalog: &Catalog, _: &Pool)
             changed.steps[at] = read(*mock);
         }
     }
-    Some(Variant::Try(changed.without_orphans(&before)))
+    Some(Variant::Try(changed.without_orphans(&before).with_one_fixture(catalog)))
 }
 
 /// Where the object under test is made with a mock, each of its other collaborators in turn becomes one too.
@@ -81,6 +81,15 @@ pub fn state_if_it_decides(
         }
     }
     let wanted = stated.steps[at].input(1, judge.catalog());
+    if stated.steps[at].arguments[1] == Argument::Literal(Literal::Null) {
+        let (catalog, pool) = judge.knowledge();
+        let with = |value| edited(&stated, &[Edit { step: at, position: 1, value }]);
+        let found = stand_ins(&wanted, catalog, pool).into_iter().map(with).collect();
+        if judge.takes_first_of(found)? {
+            judge.still_wins(winner)?;
+            return Ok(());
+        }
+    }
     // A list with an element that does not match fires a throw as an empty one does, so only a condition on a bean rules that out.
     if tests_property && &*judge.catalog().class(wanted.class).name != "java.util.Optional" {
         let (catalog, pool) = judge.knowledge();
@@ -133,6 +142,24 @@ pub fn mock_for_stub(program: &Program, number: usize, catalog: &Catalog, _: &Po
             && (*position > 0 || !step.has_receiver(catalog))
     };
     let (at, position) = arguments(program).filter(is_long_stub).nth(number)?;
+    Some(Variant::of(with_new_mock(program, at, position, program.steps[at].input(position, catalog).class, catalog)))
+}
+
+/// A mock that the project is given a second time, for something else, gives way to a new one.
+pub fn own_mock(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
+    let is_given = |(at, position): &(usize, usize)| {
+        let step = &program.steps[*at];
+        step.member().is_some_and(|id| catalog.member(id).source.is_some())
+            && (*position > 0 || !step.has_receiver(catalog))
+    };
+    let is_second_part = |place: &(usize, usize)| {
+        let name = |(at, position): (usize, usize)| program.steps[at].input(position, catalog).name;
+        let given = program.steps[place.0].arguments[place.1].step();
+        let mock = given.filter(|made| *program.steps[*made].role(catalog) == Role::Mock);
+        let first = mock.and_then(|mock| program.uses(mock).into_iter().find(is_given));
+        is_given(place) && first.is_some_and(|first| name(first) != name(*place))
+    };
+    let (at, position) = arguments(program).filter(is_second_part).nth(number)?;
     Some(Variant::of(with_new_mock(program, at, position, program.steps[at].input(position, catalog).class, catalog)))
 }
 

@@ -17,26 +17,28 @@ mod reflection;
 mod setters;
 mod telling;
 mod texts;
+mod variation;
 
 pub use answers::{
     agree_with_lookups, answer_each_call_apart, answer_getters, answer_what_is_handed_on, give_each_role_its_entity,
-    set_what_is_looked_up,
+    name_arguments_of_stubs, set_what_is_looked_up,
 };
 pub use beans::{fill_beans, set_state_directly, state_deciding_defaults, state_settings};
 pub use boundaries::{make_others_valid, move_derived_number, move_to_boundaries, move_to_compared, move_towards_zero};
-pub use contrast::{Fault, leave_one_fault};
+pub use contrast::leave_one_fault;
 pub use failures::{drop_needless_failures, use_plain_failures};
-pub use fields::use_named_values;
+pub use fields::{use_equal_fields, use_fields_for_beans, use_named_values};
 pub use ids::{end_after_start, tell_ids_apart, unshare_values};
 pub use keys::{ask_for_own_keys, mark_refused_text, mark_unknown_key, mark_wrong_password, name_keys_by_lookup};
 pub use mocks::{fill_only_argument, state_if_it_decides};
-pub use objects::fill_variable_arguments;
+pub use objects::{fill_variable_arguments, write_out_values};
 pub use order::arrange;
 pub use plain_values::{use_plain_times, use_usual_numbers};
 pub use reflection::use_samples;
 pub use setters::{chain_builders, complete_builder};
-pub use telling::{use_names_of_constants, use_telling_texts};
+pub use telling::{complete_texts, use_names_of_constants, use_telling_texts};
 pub use texts::{close_texts, spoil_valid_texts};
+pub use variation::{bring_down_large_numbers, vary_existing_test};
 
 use crate::archive::Ending;
 use crate::catalog::{Catalog, Input, MemberId, OBJECT, Origin, library};
@@ -80,12 +82,15 @@ pub trait Judge {
     fn still_wins_whole(&mut self, program: Program) -> Result<Option<Program>>;
     /// `None` if the program is refused, or an earlier step throws.
     fn outcome_of(&mut self, program: Program) -> Result<Option<Outcome>>;
-    /// What its last step returns, if that has a literal.
+    /// What its last step returns, if that has a literal and is the same in two runs. A fixture may be random.
     fn result_of(&mut self, program: Program) -> Result<Option<Literal>>;
     /// The number that its run compared with the boundary's limit in the throw's method, if that lay on the throw's side.
     fn value_at(&mut self, boundary: &Boundary, program: Program) -> Result<Option<i64>>;
     /// The last program that won.
     fn winner(&self) -> &Win;
+    /// Makes an earlier winner the last one again, even if a later one had fewer flaws.
+    fn go_back_to(&mut self, winner: Win);
+
     fn knowledge(&self) -> (&Catalog, &Pool);
 
     fn program(&self) -> Program {
@@ -170,6 +175,13 @@ pub fn shrink(mut program: Program, judge: &mut dyn Judge) -> Result<Program> {
         }
     }
     Ok(program)
+}
+
+/// Gives each part that an object plays an object of its own, and of the usual kind.
+pub fn use_usual_objects(judge: &mut dyn Judge) -> Result<()> {
+    improved(judge.program(), &mocks::own_mock, judge)?;
+    improved(judge.program(), &fields::usual_helper, judge)?;
+    Ok(())
 }
 
 /// Returns whether an enum constant has given way. One may have been needed only to make an extreme number overflow.

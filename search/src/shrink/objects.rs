@@ -6,6 +6,7 @@ use crate::catalog::{Catalog, Input, Kind, MemberId, OBJECT, Origin, STRING, lib
 use crate::mocks::Role;
 use crate::pool::Pool;
 use crate::program::{Action, Argument, Program, Step};
+use crate::values::units;
 use std::collections::BTreeSet;
 use throwline_analysis::style::STUB_MESSAGE;
 use throwline_core::Result;
@@ -63,6 +64,25 @@ fn element_wanted(program: &Program, at: usize, catalog: &Catalog) -> Option<Inp
         [element] if element.class != OBJECT => Some(element.clone()),
         _ => None,
     })
+}
+
+/// A short text or byte array that the project makes for the test is written out, so that a reader can see it. Returns whether one was.
+pub fn write_out_values(judge: &mut dyn Judge) -> Result<bool> {
+    const MAX_LENGTH: usize = 24;
+    let (winner, catalog) = (judge.winner(), judge.catalog());
+    let mut changed = winner.program.clone();
+    for argument in changed.steps.iter_mut().flat_map(|step| &mut step.arguments) {
+        let Some(made) = argument.step() else { continue };
+        let maker = winner.program.steps[made].member().map(|id| catalog.member(id));
+        let is_fetched = maker.is_some_and(|maker| maker.role == Role::Plain && maker.source.is_some());
+        if let Some(Some(value)) = winner.values.get(made).filter(|_| is_fetched)
+            && units(value).is_some_and(|units| units.len() <= MAX_LENGTH)
+        {
+            *argument = Argument::Literal(value.clone());
+        }
+    }
+    let changed = changed.without_orphans(&winner.program);
+    Ok(changed != winner.program && judge.still_wins_whole(changed)?.is_some())
 }
 
 /// Each object that a getter gives back gives way to the one that the test has put in.

@@ -2,7 +2,7 @@
 
 use super::ids::thing_of;
 use super::{Judge, ordinary};
-use crate::catalog::{Catalog, ClassId, Input, Kind, MemberId, Origin, STRING, Scope, library};
+use crate::catalog::{Catalog, ClassId, Input, Kind, MemberId, OBJECT, Origin, STRING, Scope, library};
 use crate::mocks::Role;
 use crate::program::{Argument, Program, Step};
 use std::ops::RangeInclusive;
@@ -67,11 +67,14 @@ pub fn written_objects(input: &Input, catalog: &Catalog) -> Vec<Program> {
     objects
 }
 
-/// Zero where the class has one, since that lies at the limit of a check such as `amount == null || amount <= 0`. Then `null`.
+/// Zero where the class has one, since that lies at the limit of a check such as `amount == null || amount <= 0`. Then an empty
+/// collection, and then `null`.
 pub fn empty_values(class: ClassId, catalog: &Catalog) -> Vec<Ordinary> {
     let mut values =
         Vec::from_iter(catalog.class(class).primitive.as_ref().map(|ty| Ordinary::Literal(Literal::number(ty, 0))));
     values.extend(zero_sum(class, catalog).map(Ordinary::Made));
+    let empty = empty_collection(class, catalog).filter(|_| class != OBJECT);
+    values.extend(empty.map(|maker| Ordinary::Made(Step::of(maker, Vec::new()))));
     if !catalog.class(class).is_primitive {
         values.push(Ordinary::Literal(Literal::Null));
     }

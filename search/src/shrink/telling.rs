@@ -1,6 +1,7 @@
 //! Gives a winner values that explain themselves: the good ones look real, and the bad one looks bad.
 
 use super::{Judge, ordinary};
+use crate::catalog::library::UUID;
 use crate::catalog::{Catalog, ClassId, MemberId, Origin, STRING};
 use crate::mocks::Role;
 use crate::program::{Argument, Program, Step};
@@ -9,9 +10,10 @@ use throwline_analysis::style::is_about_bad_data;
 use throwline_analysis::words::{camel, is_among, words_of};
 use throwline_core::Result;
 use throwline_core::literal::Literal;
+use throwline_core::verdict::Thrown;
 
 /// One class's text of such a name says nothing of another's.
-const GENERAL_NAMES: &str = "code content data id input key message msg name path text title type value";
+const GENERAL_NAMES: &str = "code content data id input key message msg name path str string text title type value";
 const OF_BAD_VALUES: [&str; 10] =
     ["bad", "fail", "invalid", "missing", "non", "not", "null", "unknown", "updated", "wrong"];
 /// A message with one of these says that something is not there.
@@ -237,12 +239,52 @@ fn mark_if_at_fault(placeholder: &Placeholder, caught: &[String], judge: &mut dy
             judge.still_wins_whole(program.clone())?;
         }
     }
+    if lacks_class_named(&placeholder.text, judge) {
+        let missing = with_text(&program, placeholder, "com.example.DoesNotExist");
+        return Ok(judge.still_wins_whole(missing)?.is_some());
+    }
     for usual in with_usual_texts(&program, placeholder, judge) {
         if judge.completes(usual)? {
             return Ok(judge.still_wins_whole(with_mark("invalid"))?.is_some());
         }
     }
     Ok(false)
+}
+
+fn lacks_class_named(text: &str, judge: &dyn Judge) -> bool {
+    let says_so = |thrown: &Thrown| {
+        format!("{:?} {:?} {:?}", thrown.classes, thrown.cause_class, thrown.message).contains("ClassNotFoundException")
+    };
+    judge.winner().thrown.iter().any(says_so) && messages(judge).contains(text)
+}
+
+/// An ending that a check looks for, such as `.fifo`, gets the rest of a URL or an address before it. A text such as
+/// `1-2-3-4-5`, which only the JDK's leniency takes for a UUID, becomes a whole one.
+pub fn complete_texts(judge: &mut dyn Judge) -> Result<()> {
+    let (program, catalog) = (judge.program(), judge.catalog());
+    let mut programs = Vec::new();
+    for (step, position, literal) in program.literals() {
+        let name = program.steps[step].input(position, catalog).name;
+        let [usual, ..] = ordinary::texts(&name);
+        let Literal::Text(text) = literal else { continue };
+        let whole = match &**text {
+            _ if is_short_uuid(text) => UUID.to_owned(),
+            "#" | "?" if usual.starts_with("https:") => format!("{usual}/path{text}name"),
+            _ if name.len() < 2 || !text.starts_with(['.', '@']) || !text[1..].starts_with(char::is_alphabetic) => {
+                continue;
+            }
+            _ if usual.starts_with("https:") => format!("{usual}/name{text}"),
+            _ => format!("{}{text}", usual.replace("@example.com", "")),
+        };
+        programs.push(with_all(&program, literal, Literal::Text(whole.into())));
+    }
+    judge.takes_first_of(programs)?;
+    Ok(())
+}
+
+fn is_short_uuid(text: &str) -> bool {
+    let is_group = |group: &str| !group.is_empty() && group.chars().all(|digit| digit.is_ascii_hexdigit());
+    text.len() < UUID.len() && text.split('-').count() == 5 && text.split('-').all(is_group)
 }
 
 /// Whether nothing else could be the reason: no stub, no text without a word, and no `null` or class in the last call.

@@ -13,7 +13,7 @@ const COUNTED: &str = "age amount attempts balance capacity copies days duration
 /// A parameter of type `Object` with such a name takes an object, and not a text or a number.
 const OF_OBJECTS: &str = "bean instance obj object owner proxy target";
 /// What the usual constants of an enum end with, the best first.
-const USUAL_CONSTANTS: [&str; 12] = [
+const USUAL_CONSTANTS: [&str; 13] = [
     "default",
     "active",
     "available",
@@ -26,6 +26,7 @@ const USUAL_CONSTANTS: [&str; 12] = [
     "user",
     "customer",
     "get",
+    "seconds",
 ];
 /// What a text holds whose name ends so, and another such text.
 const KNOWN_TEXTS: [(&str, &str, &str); 8] = [
@@ -114,6 +115,10 @@ pub fn names_an_object(name: &str) -> bool {
 /// The two best for a number of a bean, or of an object that is made with ordinary values.
 pub fn usual_numbers(ty: &Type, name: &str) -> [i64; 2] {
     known_numbers(ty, name).map_or([1, 2], |[usual, other, ..]| [usual, other])
+}
+
+pub fn has_known_numbers(name: &str) -> bool {
+    known_numbers(&Type::Int, name).is_some()
 }
 
 fn known_numbers(ty: &Type, name: &str) -> Option<[i64; 4]> {

@@ -74,8 +74,9 @@ pub fn state_deciding_defaults(tested: &[PropertyRead], judge: &mut dyn Judge) -
         }
         let stated = usual.into_iter().take(MAX_VALUES_TRIED).chain(empty_values(input.class, catalog));
         let stated = stated.map(|value| with_value(&program, bean, setter, value, catalog)).collect();
-        // A new bean's sum of money most often starts at zero.
-        if (is_new && zero_sum(input.class, catalog).is_some()) || judge.gives_nothing(asking)? {
+        // A new bean's sum of money most often starts at zero, and its list empty.
+        let starts_empty = zero_sum(input.class, catalog).is_some() || !input.arguments.is_empty();
+        if (is_new && starts_empty) || judge.gives_nothing(asking)? {
             judge.takes_first_of(stated)?;
         }
     }
@@ -116,11 +117,14 @@ pub fn state_settings(tested: &[PropertyRead], judge: &mut dyn Judge) -> Result<
         else {
             continue;
         };
-        if program.steps.iter().any(|step| step.member() == Some(injection)) {
-            continue;
-        }
         let limit = Argument::Literal(Literal::number(ty, USUAL_LIMIT));
-        let limited = program.with_steps_at(last, vec![Step::of(injection, vec![Argument::Result(subject), limit])]);
+        let is_tiny =
+            |given: &Argument| matches!(given, Argument::Literal(own) if matches!(own.as_integer(), Some(0 | 1)));
+        let limited = match program.steps.iter().position(|step| step.member() == Some(injection)) {
+            Some(own) if is_tiny(&program.steps[own].arguments[1]) => program.with(own, 1, limit),
+            Some(_) => continue,
+            None => program.with_steps_at(last, vec![Step::of(injection, vec![Argument::Result(subject), limit])]),
+        };
         // If the test wins whatever the limit, its class has set one that it does not depend on.
         let raised = with_numbers_raised(&limited, &judge.winner().calls, catalog);
         if judge.still_wins_whole(limited)?.is_some() {
@@ -132,9 +136,13 @@ pub fn state_settings(tested: &[PropertyRead], judge: &mut dyn Judge) -> Result<
     Ok(())
 }
 
-/// `program` with a count that a mock gives by default, or a number of the last call, at the limit and just past it.
+/// `program` with a count that a mock gives by default, or a number of the last call or of a setter, at the limit and just past it.
 fn with_numbers_raised(program: &Program, calls: &[Collaboration], catalog: &Catalog) -> Vec<Program> {
-    let last = program.steps.len() - 1;
+    let takes_quantity = |at: usize| {
+        let member = program.steps[at].member().map(|id| catalog.member(id));
+        at + 1 == program.steps.len()
+            || member.is_some_and(|member| member.name.starts_with("set") && !member.name.ends_with("Id"))
+    };
     let mut programs = Vec::new();
     for number in [USUAL_LIMIT, USUAL_LIMIT + 1] {
         for call in calls.iter().filter(|call| !call.is_stubbed(program)) {
@@ -143,8 +151,8 @@ fn with_numbers_raised(program: &Program, calls: &[Collaboration], catalog: &Cat
                 programs.extend(call.with_answer(program, &Answer::Literal(Literal::number(ty, number))));
             }
         }
-        for (step, position, literal) in program.literals().filter(|(step, ..)| *step == last) {
-            if let Literal::Primitive(ty @ (Type::Int | Type::Long), 0 | 1) = literal {
+        for (step, position, literal) in program.literals().filter(|(step, ..)| takes_quantity(*step)) {
+            if let Literal::Primitive(ty @ (Type::Int | Type::Long), 0..=2) = literal {
                 programs.push(program.with(step, position, Argument::Literal(Literal::number(ty, number))));
             }
         }

@@ -4,6 +4,7 @@ use crate::catalog::{Catalog, Input, OBJECT, Origin, STRING, library};
 use crate::mocks::{Answer, Role};
 use crate::pool::Pool;
 use crate::program::{Action, Argument, Program, Step};
+use crate::shrink::boundaries::with_size;
 use crate::shrink::plain_values::{Ordinary, plain_object, values, written_objects};
 use crate::shrink::{arguments, literals, nulls};
 use throwline_core::java::Type;
@@ -119,6 +120,12 @@ fn other_literals(
             all.extend(constants.iter().filter(|known| matches!(known, Literal::Text(_))).cloned());
             all.push(Literal::Text("1".into()));
         }
+        // A key or a checksum is most often checked for its length alone.
+        Literal::Bytes(_) => {
+            let zeros = Literal::Bytes(Vec::new().into());
+            all.extend(constants.iter().filter_map(|known| with_size(&zeros, known.as_integer()?)));
+            all.extend(examples);
+        }
         _ => all.extend(examples),
     }
     let mut others = Vec::new();
@@ -138,7 +145,7 @@ fn likeness(one: &Literal, other: &Literal) -> usize {
 }
 
 /// Plain values of this type.
-fn stand_ins(input: &Input, catalog: &Catalog, pool: &Pool) -> Vec<Answer> {
+pub fn stand_ins(input: &Input, catalog: &Catalog, pool: &Pool) -> Vec<Answer> {
     let input = &if input.class == OBJECT { Input { class: STRING, ..input.clone() } } else { input.clone() };
     let mut answers = Vec::new();
     for value in values(input, catalog).into_iter().take(MAX_WRITTEN) {

@@ -11,27 +11,25 @@ use throwline_core::java::Type;
 use throwline_core::literal::Literal;
 
 /// What is wrong with the one argument that keeps a test's call from returning: `LimitIsTooLarge`.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Fault(pub String);
-
-impl Fault {
-    pub(super) fn of(program: &Program, cure: &Edit, catalog: &Catalog) -> Option<Self> {
-        // A value in the set-up may only have decided what the set-up did.
-        let step = program.steps.last().filter(|_| cure.step + 1 == program.steps.len())?;
-        let noun = Some(plain_noun(&step.input(cure.position, catalog).name)).filter(|noun| noun.len() > 2)?;
-        let predicate = match (&step.arguments[cure.position], &cure.value) {
-            (Argument::Literal(Literal::Null), _) => "IsNull".to_owned(),
-            (Argument::Literal(own), Answer::Literal(valid)) => of_literal(own, valid)?,
-            (Argument::Result(made), _) if is_empty_holder(&program.steps[*made], catalog) => "IsEmpty".to_owned(),
-            (Argument::Result(made), _) => {
-                let constant =
-                    Some(catalog.member(program.steps[*made].member()?)).filter(|made| made.is_constant())?;
-                format!("Is{}", camel(&constant.name))
-            }
-            _ => return None,
-        };
-        Some(Self(noun + &predicate))
+pub(super) fn in_words(program: &Program, cure: &Edit, catalog: &Catalog) -> Option<String> {
+    // Any other value in the set-up may only have decided what the set-up did.
+    let step = program.steps.get(cure.step)?;
+    let is_setter = step.member().is_some_and(|id| catalog.member(id).name.starts_with("set"));
+    if cure.step + 1 < program.steps.len() && !is_setter {
+        return None;
     }
+    let noun = Some(plain_noun(&step.input(cure.position, catalog).name)).filter(|noun| noun.len() > 2)?;
+    let predicate = match (&step.arguments[cure.position], &cure.value) {
+        (Argument::Literal(Literal::Null), _) => "IsNull".to_owned(),
+        (Argument::Literal(own), Answer::Literal(valid)) => of_literal(own, valid)?,
+        (Argument::Result(made), _) if is_empty_holder(&program.steps[*made], catalog) => "IsEmpty".to_owned(),
+        (Argument::Result(made), _) => {
+            let constant = Some(catalog.member(program.steps[*made].member()?)).filter(|made| made.is_constant())?;
+            format!("Is{}", camel(&constant.name))
+        }
+        _ => return None,
+    };
+    Some(noun + &predicate)
 }
 
 fn of_literal(own: &Literal, valid: &Literal) -> Option<String> {

@@ -4,8 +4,7 @@
 mod edits;
 mod fault;
 
-pub use edits::{holders_of_one, is_empty_holder};
-pub use fault::Fault;
+pub use edits::{Edit, edited, holders_of_one, is_empty_holder, stand_ins};
 
 use super::boundaries::halve_towards;
 use super::ids::thing_of;
@@ -14,7 +13,7 @@ use super::{Judge, Outcome};
 use crate::archive::Ending;
 use crate::mocks::Answer;
 use crate::program::{Argument, Program};
-use edits::{Edit, edited, edits_of};
+use edits::edits_of;
 use throwline_core::Result;
 use throwline_core::java::Type;
 use throwline_core::literal::Literal;
@@ -25,7 +24,7 @@ const MAX_EDITS_TRIED: usize = 120;
 
 /// Mends all of the winner's faults but the one that fires its throw, and shows that one as plainly as it can. `constants` are
 /// values that the code on the way knows. Returns the fault, if the call returns without it.
-pub fn leave_one_fault(constants: &[Literal], judge: &mut dyn Judge) -> Result<Option<Fault>> {
+pub fn leave_one_fault(constants: &[Literal], judge: &mut dyn Judge) -> Result<Option<String>> {
     let program = judge.program();
     let (edits, returns) = twin_of(&program, constants, judge)?;
     let Some((cure, others)) = edits.split_first() else { return Ok(None) };
@@ -58,7 +57,7 @@ pub fn leave_one_fault(constants: &[Literal], judge: &mut dyn Judge) -> Result<O
         mark_as_refused(step, cure.position, judge)?;
     }
     let is_only_fault = returns && kept.len() == others.len();
-    Ok(Fault::of(&judge.winner().program, &cure, judge.catalog()).filter(|_| is_only_fault))
+    Ok(fault::in_words(&judge.winner().program, &cure, judge.catalog()).filter(|_| is_only_fault))
 }
 
 /// The edits that take the call past one check after another, and whether it then returns.

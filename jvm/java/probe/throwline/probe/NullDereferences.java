@@ -67,6 +67,13 @@ public final class NullDereferences {
         }
     }
 
+    /** Whether a handler has received one since the test or program began. */
+    public static boolean wasCaught() {
+        synchronized (CATCHES) {
+            return !CATCHES.isEmpty();
+        }
+    }
+
     /** Whether a null dereference is why this exception is being thrown. */
     static boolean explain(Throwable thrown) {
         if (!isFollowing || thrown == null) {

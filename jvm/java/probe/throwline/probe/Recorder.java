@@ -25,12 +25,15 @@ public final class Recorder {
     private static List<String> calls = new ArrayList<>();
     private static int count;
     private static volatile Thread tester;
+    /** It holds for the whole class, whose static fields may keep the time. */
+    private static volatile boolean hasReadClock;
 
     private Recorder() {}
 
     /** Weak, so that a test needs no more memory than it does unrecorded. */
     private static final class Result extends WeakReference<Object> {
         final int call;
+        boolean isInField;
 
         Result(Object value, int call) {
             super(value);
@@ -43,6 +46,7 @@ public final class Recorder {
         RESULTS.clear();
         calls = new ArrayList<>();
         count = 0;
+        hasReadClock = false;
         tester = Thread.currentThread();
     }
 
@@ -59,35 +63,78 @@ public final class Recorder {
         return count;
     }
 
-    /** The test read a clock or drew a random number, so what follows would differ in the next run. */
+    /** The test got a number that would differ in the next run, and so might what follows. */
     public static void stop() {
         tester = null;
     }
 
-    /** After a call has returned. The receiver is the first argument. A member {@code @name} is a field of the test's class. */
+    /** No call is recorded that takes the time which the test is about to get, since no recorded call has made it. */
+    public static void readsClock() {
+        hasReadClock = true;
+    }
+
+    /** A number or a text that comes from the clock could not be told from a literal. */
+    public static void spellsTime() {
+        if (hasReadClock) {
+            stop();
+        }
+    }
+
+    /** The calls before this one were those of the set-up. */
+    public static synchronized void beginsBody() {
+        if (Thread.currentThread() == tester) {
+            add("@body", null);
+        }
+    }
+
+    /**
+     * After a call has returned. The receiver is the first argument. A member {@code @name} is a field of the test's
+     * class, and one such as {@code @a.BTest#name()} is a helper method of it, whose receiver is left out.
+     */
     public static void called(Object result, String member, Object[] arguments) {
         if (Thread.currentThread() != tester) {
             return;
         }
-        if (member.startsWith("@")) {
+        if (member.startsWith("@") && member.endsWith(")")) {
+            recordHelper(result, member, arguments);
+        } else if (member.startsWith("@")) {
             recordField(result, member.substring(1), arguments[0]);
         } else {
             record(result, member, arguments);
         }
     }
 
-    /** An object that no recorded call has made, such as one from Mockito's annotations, is known by its field. */
+    /**
+     * An object that no recorded call has made, such as one from Mockito's annotations, is known by its field. Any other gets
+     * a note such as {@code @a.BTest#order= r7}, which says that the field holds it.
+     */
     private static synchronized void recordField(Object value, String name, Object test) {
         boolean isValue = Tokens.of(value) != null || value instanceof Enum || value instanceof File || value instanceof Path;
-        if (isValue || resultToken(value) != null) {
+        if (isValue) {
             return;
         }
         String testClass = "@" + test.getClass().getName();
+        Result made = resultOf(value);
+        if (made != null) {
+            if (!made.isInField) {
+                made.isInField = true;
+                add(testClass + "#" + name + "= r" + made.call, null);
+            }
+            return;
+        }
         String fixture = resultToken(test);
         if (fixture == null) {
             fixture = add(testClass + "#<fixture>()", test);
         }
         add(testClass + "#" + name + " " + fixture, value);
+    }
+
+    /** The helper's own calls have been recorded. A note such as {@code @a.BTest#order(long)= r7 J1} says which gave its result. */
+    private static synchronized void recordHelper(Object result, String member, Object[] arguments) {
+        Result made = resultOf(result);
+        if (made != null) {
+            record(null, member + "= r" + made.call, arguments);
+        }
     }
 
     private static synchronized void record(Object result, String member, Object[] arguments) {
@@ -120,9 +167,14 @@ public final class Recorder {
 
     /** Null unless a recorded call gave this very object. */
     private static String resultToken(Object value) {
+        Result made = resultOf(value);
+        return made == null ? null : "r" + made.call;
+    }
+
+    private static Result resultOf(Object value) {
         for (Result result : RESULTS.getOrDefault(System.identityHashCode(value), Collections.emptyList())) {
             if (value != null && result.get() == value) {
-                return "r" + result.call;
+                return result;
             }
         }
         return null;

@@ -17,6 +17,7 @@ import throwline.guard.JdkMessages;
 import throwline.probe.Restrictions;
 import throwline.probe.BranchDistances;
 import throwline.probe.ComparedValues;
+import throwline.probe.NullDereferences;
 import throwline.probe.Tokens;
 import throwline.runner.types.Describer;
 
@@ -140,6 +141,7 @@ public final class Explorer implements Role {
         String answer = Json.object("made", made, "values", values, "gains", gains, "work", work, "jumps", jumps,
                 "thrown", isRefused ? "[]" : causes(thrown), "is_refused", isRefused, "leaves_traces", Restrictions.leavesTraces,
                 "compared", compared, "matched", matched, "attempt", Json.quote(attempt), "interrupts", interrupts,
+                "caught_null_dereference", NullDereferences.wasCaught(),
                 "leaves_stub_unused", interpreter.mockSteps.leavesStubUnused(), "mock_calls", interpreter.mockSteps.finish(results),
                 "awaited", failed == null ? null : Json.object("step", failed.step, "call", Json.quote(failed.call)));
         if (FileRules.hasWritten) {

@@ -31,6 +31,17 @@ public final class ScratchFiles {
         return Files.createDirectory(absent(name).toPath()).toFile();
     }
 
+    /** An empty one, for a field of the test's class. */
+    public static File anyFolder() {
+        for (int number = 1; ; number++) {
+            File folder = absent("junit" + number);
+            if (!folder.exists()) {
+                folder.mkdirs();
+                return folder;
+            }
+        }
+    }
+
     /** Leaves nothing but the empty folder for the next program's files. */
     static void reset() {
         empty(TEMPORARY);

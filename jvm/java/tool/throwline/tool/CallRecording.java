@@ -26,9 +26,14 @@ import org.objectweb.asm.tree.VarInsnNode;
 final class CallRecording {
     private static final Pattern VARIES = Pattern.compile(
             "java/lang/(System\\.(currentTimeMillis|nanoTime)|Math\\.random)|.*Random\\w*\\..*|java/util/UUID\\.randomUUID"
-            + "|java/time/\\w+\\.now|java/util/Calendar\\.getInstance"
             // These libraries fill objects with random values.
             + "|(org/instancio|uk/co/jemos/podam|com/navercorp/fixturemonkey|net/datafaker|com/github/javafaker)/.*");
+
+    private static final Pattern READS_CLOCK = Pattern.compile(
+            "java/time/\\w+\\.now\\(.*|java/util/Calendar\\.getInstance\\(.*|java/util/Date\\.<init>\\(\\)V");
+    /** These turn a time into a number or a text. */
+    private static final Pattern SPELLS_TIME = Pattern.compile(
+            "java/(time/.*|util/(Date|Calendar)|sql/(Date|Time|Timestamp)|text/\\w*Format)\\..*\\)([IJ]|Ljava/lang/String;)");
 
     private final Set<String> testClasses;
     private final Pattern repeatable;
@@ -67,11 +72,19 @@ final class CallRecording {
                 unconstructed.push(Bytecode.next(instruction).getOpcode() == Opcodes.DUP);
             } else if (instruction instanceof MethodInsnNode call) {
                 boolean isNew = call.name.equals("<init>") && Boolean.TRUE.equals(unconstructed.poll());
-                if (VARIES.matcher(call.owner + "." + call.name).matches() || isNew && call.owner.equals("java/util/Date") && call.desc.equals("()V")) {
+                String signature = call.owner + "." + call.name + call.desc;
+                if (VARIES.matcher(call.owner + "." + call.name).matches()) {
                     method.instructions.insertBefore(call, Bytecode.call("Recorder", "stop", "()V"));
+                } else if (READS_CLOCK.matcher(signature).matches()) {
+                    method.instructions.insertBefore(call, Bytecode.call("Recorder", "readsClock", "()V"));
+                } else if (SPELLS_TIME.matcher(signature).matches()) {
+                    method.instructions.insertBefore(call, Bytecode.call("Recorder", "spellsTime", "()V"));
                 } else if (isRecorded(call.owner) && (isNew || call.getOpcode() != Opcodes.INVOKESPECIAL)) {
                     Type result = isNew ? Type.getObjectType(call.owner) : Type.getReturnType(call.desc);
                     record(method, call, Bytecode.key(call.owner, call.name, call.desc), Bytecode.operands(call), result);
+                } else if (isHelper(call)) {
+                    String key = "@" + Bytecode.key(call.owner, call.name, call.desc);
+                    record(method, call, key, List.of(Type.getArgumentTypes(call.desc)), Type.getReturnType(call.desc));
                 }
             } else if (instruction instanceof FieldInsnNode field && readsOwnObject(field)) {
                 record(method, field, "@" + field.name, List.of(Type.getObjectType(field.owner)), Type.getType(field.desc));
@@ -88,12 +101,26 @@ final class CallRecording {
                 record(method, field, key, operands, isWrite ? Type.VOID_TYPE : Type.getType(field.desc));
             }
         }
+        if (isTest(method)) {
+            method.instructions.insert(Bytecode.call("Recorder", "beginsBody", "()V"));
+        }
+    }
+
+    private static boolean isTest(MethodNode method) {
+        return method.instructions.size() > 0 && method.visibleAnnotations != null
+                && method.visibleAnnotations.stream().anyMatch(annotation -> annotation.desc.endsWith("Test;"));
     }
 
     /** Whether a test reads an object from one of its class's fields. javac's own fields have a dollar sign. */
     private boolean readsOwnObject(FieldInsnNode field) {
         return field.getOpcode() == Opcodes.GETFIELD && testClasses.contains(field.owner.replace('/', '.'))
                 && field.desc.startsWith("L") && !field.name.contains("$");
+    }
+
+    /** Whether a test has a method of its own class make an object. */
+    private boolean isHelper(MethodInsnNode call) {
+        return testClasses.contains(call.owner.replace('/', '.')) && !call.name.contains("$")
+                && Type.getReturnType(call.desc).getSort() == Type.OBJECT;
     }
 
     private boolean isRecorded(String owner) {

@@ -3,6 +3,7 @@ package throwline.tool;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -15,8 +16,10 @@ import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.InsnList;
 import org.objectweb.asm.tree.InsnNode;
 import org.objectweb.asm.tree.LdcInsnNode;
+import org.objectweb.asm.tree.LocalVariableNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
+import org.objectweb.asm.tree.ParameterNode;
 import org.objectweb.asm.tree.VarInsnNode;
 
 /**
@@ -50,9 +53,11 @@ final class Steerer {
         for (ClassNode type : main) {
             type.methods.stream().filter(method -> method.instructions.size() > 0).forEach(steerer::steer);
         }
+        List<ClassNode> tests = Bytecode.readAll(request.testClasses());
+        tests.forEach(type -> type.methods.forEach(Steerer::nameParameters));
         Set<String> written = new HashSet<>();
         // A class that is too large to steer is tried again with its fence alone.
-        for (List<ClassNode> classes : List.of(main, Bytecode.readAll(request.probed()), Bytecode.readAll(request.testClasses()))) {
+        for (List<ClassNode> classes : List.of(main, Bytecode.readAll(request.probed()), tests)) {
             for (ClassNode type : classes.stream().filter(type -> !written.contains(type.name)).toList()) {
                 type.methods.forEach(Restricting::add);
                 type.methods.stream().filter(method -> method.name.equals("<clinit>")).forEach(Steerer::markInitialiser);
@@ -62,6 +67,26 @@ final class Steerer {
             }
         }
         return new Result(graph.successors, graph.entries, graph.throwNodes);
+    }
+
+    /** Shows reflection the names that only a debugger would see. They tell a search what to give a helper of the tests. */
+    private static void nameParameters(MethodNode method) {
+        if (method.parameters != null || method.localVariables == null) {
+            return;
+        }
+        List<ParameterNode> parameters = new ArrayList<>();
+        int slot = (method.access & Opcodes.ACC_STATIC) == 0 ? 1 : 0;
+        for (Type parameter : Type.getArgumentTypes(method.desc)) {
+            for (LocalVariableNode variable : method.localVariables) {
+                if (variable.index == slot) {
+                    parameters.add(new ParameterNode(variable.name, 0));
+                }
+            }
+            slot += parameter.getSize();
+        }
+        if (parameters.size() == Type.getArgumentTypes(method.desc).length) {
+            method.parameters = parameters;
+        }
     }
 
     private void steer(MethodNode method) {

@@ -1,11 +1,13 @@
 package throwline.runner.mocks;
 
+import java.io.File;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Member;
 import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -13,7 +15,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import throwline.guard.FileRules;
 import throwline.probe.Restrictions;
+import throwline.runner.ScratchFiles;
 import throwline.runner.types.Describer;
 
 /** Makes an object of a test class, and sets it up as JUnit and Mockito's extension would before a test. */
@@ -31,6 +35,7 @@ final class TestObjects {
             Constructor<?> constructor = testClass.getDeclaredConstructor();
             constructor.setAccessible(true);
             Object test = constructor.newInstance();
+            giveFolders(test);
             if (mockito != null && isFilledByRunner(testClass)) {
                 mockito.fill(test);
             }
@@ -41,6 +46,25 @@ final class TestObjects {
         } finally {
             // Every test of the class leaves what its set-up leaves.
             Restrictions.leavesTraces = hadTraces;
+        }
+    }
+
+    /** Fills each {@code @TempDir} field, and has each {@code TemporaryFolder} rule make its folder. */
+    private static void giveFolders(Object test) throws ReflectiveOperationException {
+        for (Member member : members(test.getClass())) {
+            if (!(member instanceof Field) || Modifier.isStatic(member.getModifiers())) {
+                continue;
+            }
+            Field field = (Field) member;
+            if (Arrays.toString(field.getAnnotations()).contains("org.junit.jupiter.api.io.TempDir")) {
+                File folder = ScratchFiles.anyFolder();
+                field.setAccessible(true);
+                field.set(test, field.getType() == File.class ? folder : folder.toPath());
+            } else if (field.getType().getName().equals("org.junit.rules.TemporaryFolder")) {
+                field.setAccessible(true);
+                FileRules.hasWritten = true;
+                field.getType().getMethod("create").invoke(field.get(test));
+            }
         }
     }
 

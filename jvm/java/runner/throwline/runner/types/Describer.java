@@ -3,6 +3,7 @@ package throwline.runner.types;
 import static throwline.runner.types.Generics.erasure;
 
 import java.lang.reflect.AnnotatedElement;
+import java.lang.reflect.Constructor;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Field;
 import java.lang.reflect.Member;
@@ -66,9 +67,15 @@ public final class Describer {
     public static Map<String, Member> members(Class<?> type) {
         Map<String, Member> members = new TreeMap<>();
         for (Member[] kind : new Member[][] {type.getDeclaredConstructors(), type.getDeclaredMethods(), type.getDeclaredFields()}) {
-            Arrays.stream(kind).filter(member -> !member.isSynthetic()).forEach(member -> members.put(key(member), member));
+            Arrays.stream(kind).filter(Describer::canBeWritten).forEach(member -> members.put(key(member), member));
         }
         return members;
+    }
+
+    /** Kotlin gives some methods a name such as {@code -deprecated_headers}, so that Java code cannot call them. */
+    private static boolean canBeWritten(Member member) {
+        return !member.isSynthetic()
+                && (member instanceof Constructor || member.getName().codePoints().allMatch(Character::isJavaIdentifierPart));
     }
 
     private static String key(Member member) {
