@@ -16,7 +16,7 @@ pub(crate) struct LoadedProject {
     pub warnings: Warnings,
     pub options: TestOptions,
     modules: Vec<ModuleStage>,
-    dependents: Dependents,
+    dependents: Arc<Dependents>,
     keeps_jvms: bool,
 }
 
@@ -37,7 +37,7 @@ impl LoadedProject {
     /// With `keeps_jvms`, a module's JVMs outlast the stages and the runs that use them.
     pub fn new(project: IndexedProject, options: TestOptions, keeps_jvms: bool) -> Self {
         let IndexedProject { context, modules, warnings } = project;
-        let dependents = Dependents::find(&context, &modules, options);
+        let dependents = Arc::new(Dependents::find(&context, &modules, options));
         let modules = modules.into_iter().map(|module| ModuleStage::Indexed(module.into())).collect();
         Self { context: context.into(), warnings, options, modules, dependents, keeps_jvms }
     }

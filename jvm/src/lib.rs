@@ -34,7 +34,7 @@ pub use launch::Launch;
 pub use outline::{Body, Outline};
 pub use protocol::Role;
 pub use runner::{
-    BaselineAgent, ChangeKind, ClassResults, ClassRun, Ending, Hits, OnHits, ReadNames, RunRequest, Runner,
+    BaselineAgent, ChangeKind, ClassResults, ClassRun, DataRead, Ending, Hits, OnHits, ReadNames, RunRequest, Runner,
     SideEffects, StateChange, Swap, TestOutcome, TestResult, TestSelection, run_class,
 };
 pub use service::{Blueprint, Service};

@@ -235,8 +235,8 @@ impl Verifier<'_> {
                 None => subjects.push(*checked),
             }
         }
-        let VerifierJvms { fresh, statics, left_alone, .. } = jvms;
-        let mut order_check = OrderCheck { probed, launch, jvms: fresh, classes: probed_classes, statics, left_alone };
+        let VerifierJvms { fresh, statics, changers, .. } = jvms;
+        let mut order_check = OrderCheck { probed, launch, jvms: fresh, classes: probed_classes, statics, changers };
         // Each round finds some of those at fault, and the rest are checked again without them.
         loop {
             let rejections = order_check.rejections(&subjects)?;

@@ -3,7 +3,7 @@
 use crate::candidate::Candidate;
 use crate::checks::fresh_jvms::FreshJvms;
 use crate::checks::other_worlds::OtherWorlds;
-use crate::checks::shared_state::LeftAlone;
+use crate::checks::state_changers::StateChangers;
 use crate::judgement::{Judgement, run_alone};
 use std::path::{Path, PathBuf};
 use throwline_core::text::one_line;
@@ -28,7 +28,7 @@ pub struct VerifierJvms {
     pub(crate) other_worlds: OtherWorlds,
     warm: Option<(Runner, WorkingCopy)>,
     pub(crate) statics: StaticUse,
-    pub(crate) left_alone: LeftAlone,
+    pub(crate) changers: StateChangers,
     /// The probed classes that also report on chance and on static state.
     watched: PathBuf,
     scratch: Scratch,
@@ -47,7 +47,7 @@ impl VerifierJvms {
             fresh.stand_by(probed, launch, probed_classes(probed, &watched))?;
             other_worlds.warm_up(probed, launch)?;
         }
-        Ok(Self { fresh, other_worlds, warm: None, statics, left_alone: LeftAlone::default(), watched, scratch })
+        Ok(Self { fresh, other_worlds, warm: None, statics, changers: StateChangers::new(probed), watched, scratch })
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use throwline_host::content::{Fingerprint, has_extension, own_and_ignored_files, own_files, stamp};
 use throwline_host::git::tracked_files;
 
-/// A file of these kinds beside the build file is taken for someone's report, which must not spoil the cache.
+/// A file of these kinds beside the build file is taken for someone's report, which must not make the tests run again.
 const REPORTS: [&str; 10] = ["diff", "err", "html", "json", "log", "md", "out", "patch", "sarif", "txt"];
 
 /// A plugin may read a file of these kinds by convention, as it does `local.properties`, although git ignores it.
@@ -61,18 +61,28 @@ pub fn inputs_of(root: &Path) -> Inputs {
     files.sort();
     files.dedup();
     let mut ignored = Fingerprint::default();
-    for file in others.iter().filter(|file| !is_by_product(file.strip_prefix(root).unwrap_or(file))) {
+    for file in others.iter().filter(|file| !is_by_product(file, root)) {
         ignored.add((file, stamp(file)));
     }
     Inputs { files, ignored: ignored.finish() }
 }
 
-/// Whether the file at this path within the project is a log, a report in its root, or something that an editor keeps.
-fn is_by_product(path: &Path) -> bool {
-    let is_report = path.components().count() == 1 && REPORTS.iter().any(|kind| has_extension(path, kind));
-    is_report
-        || ["class", "iml", "log"].iter().any(|kind| has_extension(path, kind))
+/// Whether the file is a log, a patch or a report of throwline's in the project's root, or something that an editor keeps.
+fn is_by_product(file: &Path, root: &Path) -> bool {
+    let path = file.strip_prefix(root).unwrap_or(file);
+    if path.components().count() == 1 && REPORTS.iter().any(|kind| has_extension(path, kind)) {
+        let is_output = ["diff", "err", "log", "out", "patch", "sarif"].iter().any(|kind| has_extension(path, kind));
+        return is_output || is_own_report(file);
+    }
+    ["class", "iml", "log"].iter().any(|kind| has_extension(path, kind))
         || path.iter().any(|name| EDITOR_FOLDERS.iter().any(|folder| name == *folder))
+}
+
+/// The file to which a shell sends this run's report is still empty.
+fn is_own_report(file: &Path) -> bool {
+    let bytes = std::fs::read(file).unwrap_or_default();
+    let text = String::from_utf8_lossy(&bytes);
+    text.is_empty() || text.contains("ThrowCov") || text.contains("\"unmeasured\":")
 }
 
 /// The files outside `root` that `path` stands for in a build file in `folder`.
@@ -146,13 +156,17 @@ mod tests {
     fn any_other_ignored_file_counts_for_the_build_unless_it_is_a_by_product() {
         let folder = Scratch::new().unwrap();
         write_atomically(&folder.path().join(".gitignore"), b"*\n").unwrap();
-        let counts = |name: &str| {
+        let counts_with = |name: &str, text: &str| {
             let before = inputs_of(folder.path()).ignored;
-            write_atomically(&folder.path().join(name), b"1").unwrap();
+            write_atomically(&folder.path().join(name), text.as_bytes()).unwrap();
             inputs_of(folder.path()).ignored != before
         };
-        assert_eq!(["lombok.config", "keys/build.dat", ".tool/rules.json"].map(counts), [true; 3]);
-        assert_eq!(["report.json", "logs/run.log", ".idea/workspace.xml", "bin/A.class"].map(counts), [false; 4]);
+        let counts = |name: &str| counts_with(name, "1");
+        assert_eq!(["lombok.config", "keys/build.dat", ".tool/rules.json", "api.json"].map(counts), [true; 4]);
+        assert_eq!(["tests.patch", "logs/run.log", ".idea/workspace.xml", "bin/A.class"].map(counts), [false; 4]);
+        for own_report in ["", r#"{"summary": {"unmeasured": 0}}"#, "ThrowCov: 1 of 2"] {
+            assert!(!counts_with("report.txt", own_report), "{own_report}");
+        }
     }
 
     #[test]

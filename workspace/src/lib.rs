@@ -29,5 +29,5 @@ pub use options::{LoadOptions, TestOptions};
 pub use project::{IndexedModule, IndexedProject, built_project, lock_build};
 pub use selection::{Group, Indexes, Location, Selection, existing};
 pub use sources::{Originals, SourceState};
-pub use test_classes::{class_names, classes_to_run};
+pub use test_classes::{class_names, classes_to_run, names_in_test_classes, top_level};
 pub use warnings::Warnings;

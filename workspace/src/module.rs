@@ -11,6 +11,7 @@ use crate::test_classes::{classes_to_run, read_test_sources};
 use crate::test_hosts::TestClassOwners;
 use crate::warnings::Warnings;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use throwline_analysis::destination::{self, Conventions, Destination};
 use throwline_analysis::style::{JavaFeatures, TestStyle};
 use throwline_analysis::suite::{Example, Suite, TestSource};
@@ -18,7 +19,7 @@ use throwline_analysis::syntax::Framework;
 use throwline_analysis::traces::CallGraph;
 use throwline_core::baseline::{Approach, Baseline, Observation, TestId};
 use throwline_core::index::{Index, ThrowId};
-use throwline_core::progress::{Progress, Unit};
+use throwline_core::progress::{Progress, Silent, Unit};
 use throwline_core::trace::Trace;
 use throwline_core::{Error, Result};
 use throwline_host::files::{Scratch, relative};
@@ -111,8 +112,8 @@ impl ProbedModule {
     /// Runs the tests of this module, and of those that depend on it, whose last result no longer stands.
     pub fn run_baseline(
         &self,
-        context: &ProjectContext,
-        dependents: &Dependents,
+        context: &Arc<ProjectContext>,
+        dependents: &Arc<Dependents>,
         warnings: &mut Warnings,
         progress: &dyn Progress,
     ) -> Result<ModuleBaseline> {
@@ -138,6 +139,7 @@ impl ProbedModule {
             from_dependents: Vec::new(),
             reads: vec![run.reads],
             changed_files: run.changed_files,
+            other_modules: Some((Arc::clone(dependents), Arc::clone(context))),
             version: Some(self.version.clone()),
         };
         dependents.add_firings(&self.module, &mut baseline, context, warnings, progress)?;
@@ -152,6 +154,12 @@ impl ProbedModule {
             launch.changed_by_tests = baseline::endings(&baseline.changed_files, &self.module);
         }
         self.baseline = baseline;
+    }
+
+    /// The ends of the paths of the files that any other module's tests change. The first call runs all those tests.
+    pub fn changed_by_other_modules(&self) -> Result<Vec<PathBuf>> {
+        let Some((dependents, context)) = &self.baseline.other_modules else { return Ok(Vec::new()) };
+        Ok(baseline::endings(&dependents.changed_files(&self.module, context, &Silent)?, &self.module))
     }
 
     /// `None` if the module has no test for the build to run.

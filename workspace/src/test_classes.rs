@@ -2,12 +2,14 @@
 
 use crate::context::ProjectContext;
 use crate::warnings::Warnings;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use throwline_analysis::suite::TestSource;
 use throwline_analysis::syntax::{SourceText, TestFile};
 use throwline_core::{Error, Result};
 use throwline_host::content::{files_under, has_extension};
 use throwline_host::files::relative;
+use throwline_jvm::constant_texts;
 use throwline_project::Module;
 
 pub fn read_test_sources(module: &Module, context: &ProjectContext, warnings: &mut Warnings) -> Vec<TestSource> {
@@ -60,10 +62,34 @@ pub fn class_names(folder: &Path) -> Vec<String> {
 }
 
 /// The class itself, or the one that it lies in. Slashes in its binary name become dots.
-pub(crate) fn top_level(binary_name: &str) -> String {
+pub fn top_level(binary_name: &str) -> String {
     let name = binary_name.replace('/', ".");
     let start = name.rfind('.').map_or(0, |dot| dot + 1);
     // A name may begin with a dollar sign of its own.
     let nested = name[start..].match_indices('$').map(|(at, _)| start + at).find(|at| *at > start);
     name[..nested.unwrap_or(name.len())].to_owned()
+}
+
+/// Each word in a class file's texts that could be the name of a top-level class.
+pub(crate) fn possible_class_names(texts: &[&str]) -> Vec<String> {
+    let mut names = Vec::new();
+    for word in texts.iter().flat_map(|text| text.split([';', '<', '(', ')', '[', '#', ':'])) {
+        names.push(top_level(word));
+        // In a descriptor, an `L` comes before the name.
+        names.extend(word.split_once('L').map(|(_, name)| top_level(name)));
+    }
+    names
+}
+
+/// For each top-level class of the tests, the [`possible_class_names`] in it and in the classes within it.
+pub fn names_in_test_classes(module: &Module) -> BTreeMap<String, BTreeSet<String>> {
+    let mut names: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
+    for folder in [&module.test_classes].into_iter().chain(&module.other_test_classes) {
+        for file in files_under([folder]).iter().filter(|file| has_extension(file, "class")) {
+            let bytes = std::fs::read(file).unwrap_or_default();
+            let class = top_level(&relative(folder, &file.with_extension("")));
+            names.entry(class).or_default().extend(possible_class_names(&constant_texts(&bytes)));
+        }
+    }
+    names
 }

@@ -94,7 +94,9 @@ fn assert_file_that_checks_change_is_not_read(copy: TestProject) {
         "core/src/Door.java",
         format!("public class Door {{\n void sign() {{ {sign} }}\n void plan() {{ {plan} }}\n}}"),
     );
-    let visit = "java.nio.file.Files.delete(java.nio.file.Files.createFile(java.nio.file.Paths.get(\"app/../core/sign.txt\")));";
+    // No source of the tests spells out the way to the file.
+    let sign = "java.nio.file.Paths.get(\"app/../CORE/SIGN.TXT\".toLowerCase())";
+    let visit = format!("java.nio.file.Files.delete(java.nio.file.Files.createFile({sign}));");
     copy.write(
         "checks/test/SignTest.java",
         format!("class SignTest {{ @org.junit.jupiter.api.Test void hangs() throws Exception {{ {visit} }} }}"),

@@ -7,7 +7,7 @@ mod side_effects;
 mod whole_class;
 
 pub use agent::{BaselineAgent, ReadNames, Swap};
-pub use side_effects::{ChangeKind, SideEffects, StateChange};
+pub use side_effects::{ChangeKind, DataRead, SideEffects, StateChange};
 pub use whole_class::{ClassResults, OnHits, run_class};
 
 use crate::channel::{Channel, Silence};
@@ -33,6 +33,8 @@ pub enum TestSelection<'a> {
     Method { name: &'a str, target: Option<ThrowId> },
     /// What the build would run of the class, less `skip`.
     Class { skip: &'a [TestId], with_coverage: bool },
+    /// The same, with the static state of libraries watched as it is for a method.
+    WatchedClass,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -113,6 +115,7 @@ struct RunMessage<'a> {
     target: Option<ThrowId>,
     skip: Vec<String>,
     coverage: bool,
+    watches_libraries: bool,
 }
 
 pub struct Runner {
@@ -223,6 +226,7 @@ impl Runner {
                 message.skip = skip.iter().map(TestId::to_string).collect();
                 message.coverage = with_coverage;
             }
+            TestSelection::WatchedClass => message.watches_libraries = true,
         }
         message
     }

@@ -1,6 +1,7 @@
 //! What a run of tests did besides passing or failing. `SideEffects.java` is the other end.
 
 use serde::Deserialize;
+use std::path::PathBuf;
 
 #[derive(Debug, Clone, Default, Deserialize)]
 pub struct SideEffects {
@@ -14,6 +15,17 @@ pub struct SideEffects {
     pub changed_setting: Option<String>,
     /// The watched classes in use whose static state can change, or whose objects are such state.
     pub changeable_classes: Vec<String>,
+    pub reads: Vec<DataRead>,
+}
+
+/// A file of the project, other than code, that was read or asked for under the guard.
+#[derive(Debug, Clone, Deserialize)]
+pub struct DataRead {
+    pub path: PathBuf,
+    /// The binary name of the class that called into the JDK.
+    pub asker: String,
+    /// A class loader looked for a resource there and found none.
+    pub is_vain_lookup: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]

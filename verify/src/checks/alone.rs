@@ -1,5 +1,6 @@
 //! A candidate alone in a fresh JVM: it has to pass every time, and leave the JVM as other tests expect to find it.
 
+use super::shared_files;
 use crate::candidate::Candidate;
 use crate::judgement::{Judgement, run_alone};
 use crate::rejection::{Fault, Rejection};
@@ -52,6 +53,9 @@ pub(crate) fn check_alone(
     }
     if let Some(name) = overwritten(&first.side_effects) {
         return Ok(Err(leaves_changed(name)));
+    }
+    if let Some(rejection) = shared_files::rejection(probed, &first.side_effects.reads)? {
+        return Ok(Err(rejection));
     }
     if let Some(name) = doubtful_change(&first.side_effects)
         && let Some(rejection) = judge_second_run(&first.side_effects, &run()?, name)

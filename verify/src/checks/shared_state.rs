@@ -3,6 +3,8 @@
 
 use super::alone::{Checked, leaves_changed, overwritten};
 use super::fresh_jvms::FreshJvms;
+use super::is_indexed;
+use super::state_changers::{StateChangers, replaced_by};
 use crate::judgement::run_alone;
 use crate::rejection::Rejection;
 use std::collections::{BTreeMap, BTreeSet};
@@ -11,22 +13,11 @@ use throwline_core::Result;
 use throwline_core::baseline::{Observation, TestId};
 use throwline_core::index::MethodId;
 use throwline_host::working_copy::WorkingCopy;
-use throwline_jvm::{ChangeKind, Launch, RunRequest, Runner, StateChange, StaticUse, TestOutcome, TestSelection};
+use throwline_jvm::{Launch, RunRequest, Runner, StaticUse, TestOutcome, TestSelection};
 use throwline_workspace::ProbedModule;
 
 /// So many existing tests stand for all that use one class's state.
 const TESTS_PER_CLASS: usize = 6;
-/// So many more are tried for whether they give one class's state another value.
-const MAX_SUSPECTS_PER_CLASS: usize = 40;
-
-/// What the existing tests have been seen to leave alone, so that it is not looked at for each file again.
-#[derive(Default)]
-pub(crate) struct LeftAlone {
-    /// No test changes their state.
-    classes: BTreeSet<String>,
-    /// They replace no state of any class.
-    tests: BTreeSet<TestId>,
-}
 
 pub(crate) struct OrderCheck<'a> {
     pub probed: &'a ProbedModule,
@@ -35,13 +26,14 @@ pub(crate) struct OrderCheck<'a> {
     /// They hold the candidates and the watched project.
     pub classes: &'a [PathBuf],
     pub statics: &'a StaticUse,
-    pub left_alone: &'a mut LeftAlone,
+    pub changers: &'a mut StateChangers,
 }
 
 /// What an existing test did.
 struct ExistingRun {
     has_passed: bool,
-    changes: Vec<StateChange>,
+    /// The classes whose static state it replaced.
+    replaced: BTreeSet<String>,
 }
 
 impl OrderCheck<'_> {
@@ -54,70 +46,33 @@ impl OrderCheck<'_> {
     /// and any of them can be the last before a candidate. So the candidates run after each such test.
     fn after_existing_tests(&mut self, subjects: &[Checked]) -> Result<Vec<(usize, Rejection)>> {
         let used: BTreeSet<&String> = subjects.iter().flat_map(|subject| &subject.passed.used_state).collect();
-        let used: Vec<&String> = used.into_iter().filter(|class| !self.left_alone.classes.contains(*class)).collect();
-        let mut tests = self.users_of(&used);
-        for class in &used {
-            tests.extend(self.suspects(class).into_iter().filter(|test| !self.left_alone.tests.contains(test)));
+        let used = Vec::from_iter(used);
+        if used.is_empty() {
+            return Ok(Vec::new());
         }
+        self.changers.measure_classes(self.probed, &used, self.statics, (self.jvms, self.launch, self.classes))?;
+        let mut tests = self.users_of(&self.changers.that_may_change(self.probed, &used));
+        tests.extend(self.changers.tests(self.probed, &used));
         if tests.is_empty() {
             return Ok(Vec::new());
         }
         let probed = self.probed;
-        let (runs, rejections) = self.jvms.in_one_jvm(self.launch, self.classes, |runner, copy| {
-            let (mut runs, mut rejections) = (Vec::new(), BTreeMap::new());
+        self.jvms.in_one_jvm(self.launch, self.classes, |runner, copy| {
+            let mut rejections = BTreeMap::new();
             for test in &tests {
                 let run = run_existing(runner, probed, test)?;
-                if run.replaces_state() || tests.last() == Some(test) {
+                // What only grows or counts is at its furthest after the last test.
+                if !run.replaced.is_empty() || tests.last() == Some(test) {
                     for subject in subjects {
                         if let Some(rejection) = rejection_after_others(runner, copy, probed, subject)? {
                             rejections.entry(subject.at).or_insert(rejection);
                         }
                     }
                 }
-                runs.push(run);
+                self.changers.note(test.clone(), run.replaced);
             }
-            Ok((runs, rejections))
-        })?;
-        let mut changed_classes = BTreeSet::new();
-        for (test, run) in tests.into_iter().zip(runs) {
-            if !run.replaces_state() {
-                self.left_alone.tests.insert(test);
-            }
-            changed_classes.extend(run.changes.into_iter().flat_map(|change| change.classes));
-        }
-        // A library often keeps its state in another class than the one that its users call.
-        let has_changed_a_library = changed_classes.iter().any(|class| !is_indexed(probed, class));
-        for class in used {
-            let may_have_changed = has_changed_a_library && !is_indexed(probed, class);
-            if !changed_classes.contains(class) && !may_have_changed {
-                self.left_alone.classes.insert(class.clone());
-            }
-        }
-        Ok(rejections.into_iter().collect())
-    }
-
-    /// The tests of the classes that use a static member of `class`, themselves or through a helper of the tests.
-    /// Each test class gives one before any gives a second, and first those that were seen to call `class`.
-    fn suspects(&self, class: &str) -> Vec<TestId> {
-        let users_of = |class: &str| self.statics.users.get(class).into_iter().flatten();
-        let mut users: BTreeSet<&str> = BTreeSet::new();
-        for user in users_of(class).filter(|user| !is_indexed(self.probed, user)) {
-            users.insert(user);
-            users.extend(users_of(user).map(String::as_str));
-        }
-        let is_own = |method: &MethodId| self.probed.index.owner(*method).binary_name == class;
-        let mut tests: Vec<(&TestId, &Observation)> =
-            self.probed.passing_tests().filter(|(test, _)| users.contains(test.class.as_str())).collect();
-        tests.sort_by_cached_key(|(test, seen)| (!seen.reached.iter().any(is_own), *test));
-        let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
-        let mut by_turn = Vec::new();
-        for (test, _) in tests {
-            let turn = counts.entry(&test.class).or_default();
-            by_turn.push((*turn, test));
-            *turn += 1;
-        }
-        by_turn.sort();
-        by_turn.into_iter().take(MAX_SUSPECTS_PER_CLASS).map(|(_, test)| test.clone()).collect()
+            Ok(rejections.into_iter().collect())
+        })
     }
 
     /// Finds the candidates whose additions to static state an existing test notices.
@@ -185,13 +140,6 @@ impl OrderCheck<'_> {
     }
 }
 
-impl ExistingRun {
-    /// What only grows or counts is at its furthest after the last test.
-    fn replaces_state(&self) -> bool {
-        self.changes.iter().any(|change| matches!(change.kind, ChangeKind::Filled | ChangeKind::Overwritten))
-    }
-}
-
 fn rejection_after_others(
     runner: &mut Runner,
     copy: &mut WorkingCopy,
@@ -208,11 +156,7 @@ fn run_existing(runner: &mut Runner, probed: &ProbedModule, test: &TestId) -> Re
     let limit = probed.options.test_limit;
     let run = runner.run(&RunRequest { class: &test.class, selection, fresh_classes: &[], limit })?;
     let has_passed = !run.results.is_empty() && run.results.iter().all(|result| result.outcome == TestOutcome::Passed);
-    Ok(ExistingRun { has_passed, changes: run.side_effects.changes })
-}
-
-fn is_indexed(probed: &ProbedModule, class: &str) -> bool {
-    probed.index.types.iter().any(|indexed| indexed.binary_name == class)
+    Ok(ExistingRun { has_passed, replaced: replaced_by(&run.side_effects.changes) })
 }
 
 /// A few existing tests that between them call as many of the class's methods as they can.

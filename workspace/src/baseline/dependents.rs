@@ -1,9 +1,8 @@
 //! What the tests of a module fire in the modules that it depends on.
 //!
-//! Such tests get one run of their own, with probes in all those modules, however many there are. So do tests that name
-//! another module's files, since they may change them.
+//! Such tests get one run of their own, with probes in all those modules, however many there are. The tests of unrelated
+//! modules run only when someone asks which files they change.
 
-use super::changes::modules_named_by_tests;
 use super::joined::{Joined, Part};
 use super::{BaselineInputs, ExistingTests, ModuleBaseline, Reads, running};
 use crate::cache::fingerprint;
@@ -13,8 +12,8 @@ use crate::probing::probe;
 use crate::project::IndexedModule;
 use crate::test_classes::{classes_to_run, read_test_sources};
 use crate::warnings::Warnings;
-use std::cell::OnceCell;
 use std::path::PathBuf;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use throwline_analysis::suite::Suite;
 use throwline_core::Result;
 use throwline_core::baseline::TestId;
@@ -35,22 +34,20 @@ pub struct Firing {
 }
 
 pub struct Dependents {
-    /// The indexed modules that some dependent's tests can run.
+    /// The indexed modules that some module's tests can run.
     parts: Vec<Part>,
     dependents: Vec<Dependent>,
     options: TestOptions,
 }
 
-/// A module whose tests have another module on their class path, or name its files. It need not have main code.
+/// One of several modules, if it has tests. It need not have main code.
 struct Dependent {
     /// Its position in [`ProjectContext::modules`].
     position: usize,
     /// Positions in [`Dependents::parts`], in the order of its class path. Its own main code comes first.
     parts: Vec<usize>,
-    /// The class folder of each module whose files its tests name.
-    named: Vec<PathBuf>,
-    fingerprint: OnceCell<String>,
-    ran: OnceCell<DependentRun>,
+    fingerprint: OnceLock<String>,
+    ran: Mutex<Option<Arc<DependentRun>>>,
 }
 
 #[derive(Default)]
@@ -71,6 +68,9 @@ impl Dependents {
     /// Runs nothing yet.
     pub fn find(context: &ProjectContext, indexed: &[IndexedModule], options: TestOptions) -> Self {
         let mut found = Self { parts: Vec::new(), dependents: Vec::new(), options };
+        if context.modules.len() < 2 {
+            return found;
+        }
         for (position, versions) in context.modules.iter().enumerate() {
             let module = &versions.used;
             let mut siblings: Vec<&IndexedModule> = Vec::new();
@@ -85,19 +85,9 @@ impl Dependents {
             if classes_to_run(module).is_empty() && module.tests.uncopied.is_empty() {
                 continue;
             }
-            let named = modules_named_by_tests(module, context);
-            if siblings.is_empty() && named.is_empty() {
-                continue;
-            }
             let own = indexed.iter().find(|own| is_same(&own.module, module));
             let parts = own.into_iter().chain(siblings).map(|part| found.part_for(part)).collect();
-            found.dependents.push(Dependent {
-                position,
-                parts,
-                named,
-                fingerprint: OnceCell::new(),
-                ran: OnceCell::new(),
-            });
+            found.dependents.push(Dependent { position, parts, fingerprint: OnceLock::new(), ran: Mutex::default() });
         }
         found
     }
@@ -110,13 +100,15 @@ impl Dependents {
         self.parts.len() - 1
     }
 
+    fn others(&self, module: &Module, context: &ProjectContext) -> Vec<&Dependent> {
+        let is_other = |other: &&Dependent| context.modules[other.position].used.test_classes != module.test_classes;
+        self.dependents.iter().filter(is_other).collect()
+    }
+
     fn of(&self, module: &Module, context: &ProjectContext) -> Vec<&Dependent> {
-        let depends = |dependent: &&Dependent| {
-            context.modules[dependent.position].used.test_classes != module.test_classes
-                && (dependent.named.contains(&module.classes)
-                    || dependent.parts.iter().any(|part| is_same(&self.parts[*part].module, module)))
-        };
-        self.dependents.iter().filter(depends).collect()
+        let mut dependents = self.others(module, context);
+        dependents.retain(|other| other.parts.iter().any(|part| is_same(&self.parts[*part].module, module)));
+        dependents
     }
 
     /// Changes whenever [`Self::add_firings`] may.
@@ -145,13 +137,7 @@ impl Dependents {
         progress: &dyn Progress,
     ) -> Result<()> {
         for dependent in self.of(module, context) {
-            let ran = match dependent.ran.get() {
-                Some(earlier) => earlier,
-                None => {
-                    let ran = self.run(dependent, context, progress)?;
-                    dependent.ran.get_or_init(|| ran)
-                }
-            };
+            let ran = self.run_once(dependent, context, progress)?;
             warnings.add_all(ran.warnings.clone());
             baseline.tests = baseline.tests.max(ran.tests);
             baseline.reads.push(ran.reads.clone());
@@ -163,6 +149,34 @@ impl Dependents {
             }
         }
         Ok(())
+    }
+
+    /// The files that the tests of all modules but `module` change. Those that have not run yet run now.
+    pub(crate) fn changed_files(
+        &self,
+        module: &Module,
+        context: &ProjectContext,
+        progress: &dyn Progress,
+    ) -> Result<Vec<PathBuf>> {
+        let mut files = Vec::new();
+        for other in self.others(module, context) {
+            files.extend(self.run_once(other, context, progress)?.changed_files.iter().cloned());
+        }
+        Ok(files)
+    }
+
+    fn run_once(
+        &self,
+        dependent: &Dependent,
+        context: &ProjectContext,
+        progress: &dyn Progress,
+    ) -> Result<Arc<DependentRun>> {
+        let mut known = dependent.ran.lock().unwrap_or_else(PoisonError::into_inner);
+        let ran = match known.take() {
+            Some(earlier) => earlier,
+            None => Arc::new(self.run(dependent, context, progress)?),
+        };
+        Ok(Arc::clone(known.insert(ran)))
     }
 
     /// A fingerprint of what the tests meet besides their own code and that of the parts. An edit to those

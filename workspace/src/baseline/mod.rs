@@ -17,8 +17,10 @@ pub use reads::Reads;
 pub(crate) use running::run;
 pub(crate) use runs::BaselineInputs;
 
+use crate::context::ProjectContext;
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
+use std::sync::Arc;
 use throwline_core::baseline::Baseline;
 
 /// How far a run of tests got, in rising order.
@@ -45,6 +47,8 @@ pub struct ModuleBaseline {
     pub reads: Vec<Option<Reads>>,
     /// The files that those runs wrote or removed.
     pub(crate) changed_files: Vec<PathBuf>,
+    /// What it takes to run the other modules' tests later.
+    pub(crate) other_modules: Option<(Arc<Dependents>, Arc<ProjectContext>)>,
     /// The `ProbedModule::version` that it describes.
     pub(crate) version: Option<String>,
 }

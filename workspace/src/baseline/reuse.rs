@@ -6,7 +6,7 @@
 use super::frames;
 use super::observing::ClassResult;
 use super::runs::OTHER_TESTS;
-use crate::test_classes::top_level;
+use crate::test_classes::{possible_class_names, top_level};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;
@@ -71,12 +71,7 @@ impl Units {
                 }
                 unit.is_test |= is_test;
                 unit.has_static_initialiser |= texts.contains(&"<clinit>");
-                for word in texts.iter().flat_map(|text| text.split([';', '<', '(', ')', '[', '#', ':'])) {
-                    // In a descriptor, an `L` comes before the name.
-                    unit.words.extend(
-                        [Some(word), word.split_once('L').map(|(_, name)| name)].into_iter().flatten().map(top_level),
-                    );
-                }
+                unit.words.extend(possible_class_names(&texts));
             }
         }
         let (frames, bodies) = frames::split(&outlines, index, probes);

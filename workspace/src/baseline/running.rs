@@ -71,7 +71,7 @@ pub(crate) fn run(
     let due: BTreeSet<String> = classes.iter().filter(|class| !results.contains_key(*class)).cloned().collect();
     let mut errors = None;
     if !due.is_empty() {
-        let (start, stamps) = (SystemTime::now(), FileStamps::of(module, context));
+        let (start, stamps) = (SystemTime::now(), FileStamps::of(context));
         let part =
             if results.is_empty() { String::new() } else { format!(": {} of {} classes", due.len(), classes.len()) };
         let mut ran = if is_in_build {
@@ -91,7 +91,7 @@ pub(crate) fn run(
             runs.add_hits_from_probes_on_disk(&due, &mut results)?;
         }
         if runs.reads.is_incomplete {
-            runs.reads.changes.extend(stamps.changed_since(module, context));
+            runs.reads.changes.extend(stamps.changed_since(context));
         }
         reads.add(runs.reads, start, module, context);
         // Also when cancelled, or a client that keeps leaving would never get to the end.

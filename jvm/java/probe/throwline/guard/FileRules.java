@@ -99,6 +99,9 @@ public final class FileRules {
         Predicate<String> furtherRule = mayRead;
         String changed = isAtHand ? nameIfChangedByTests(path) : null;
         if (isAtHand && changed == null && (furtherRule == null || furtherRule.test(path))) {
+            if (furtherRule == null && !isOwnTemporary(path)) {
+                DataReads.note(path);
+            }
             return;
         }
         Callers callers = new Callers();

@@ -4,6 +4,7 @@ import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.StringJoiner;
 import throwline.guard.Attempts;
+import throwline.guard.DataReads;
 import throwline.guard.Leftovers;
 import throwline.guard.LibraryClasses;
 import throwline.guard.World;
@@ -20,11 +21,12 @@ final class SideEffects {
         this.request = request;
         World.setDay(request.has("day") ? Integer.parseInt(request.one("day")) : 0);
         Attempts.take();
+        DataReads.take();
         Chance.hadPart = false;
         // Classes that are loaded for one request take their state with them.
         StaticState.begin(!request.has("load"));
         // A whole class runs as the build would run it, with its libraries unchanged.
-        if (!request.has("load") && request.has("method")) {
+        if (!request.has("load") && (request.has("method") || request.has("watches-libraries"))) {
             LibraryClasses.watch();
         }
     }
@@ -45,7 +47,11 @@ final class SideEffects {
         String attempt = Attempts.take();
         StringJoiner list = Json.list();
         changes.forEach(list::add);
-        return Json.object("attempt", Json.quote(attempt), "is_uncertain", Chance.hadPart, "changes", list,
+        StringJoiner reads = Json.list();
+        for (DataReads.Read read : DataReads.take()) {
+            reads.add(Json.object("path", Json.quote(read.path), "asker", Json.quote(read.asker), "is_vain_lookup", read.isVainLookup));
+        }
+        return Json.object("attempt", Json.quote(attempt), "is_uncertain", Chance.hadPart, "changes", list, "reads", reads,
                 "changed_setting", Json.quote(before.changed()), "changeable_classes", Json.texts(StaticState.changeableClasses()));
     }
 
