@@ -4,7 +4,7 @@
 use super::alone::{Checked, leaves_changed, overwritten};
 use super::fresh_jvms::FreshJvms;
 use super::is_indexed;
-use super::state_changers::{StateChangers, replaced_by};
+use super::state_changers::{StateChangers, replaces, run_existing};
 use crate::judgement::run_alone;
 use crate::rejection::Rejection;
 use std::collections::{BTreeMap, BTreeSet};
@@ -13,7 +13,7 @@ use throwline_core::Result;
 use throwline_core::baseline::{Observation, TestId};
 use throwline_core::index::MethodId;
 use throwline_host::working_copy::WorkingCopy;
-use throwline_jvm::{Launch, RunRequest, Runner, StaticUse, TestOutcome, TestSelection};
+use throwline_jvm::{Launch, Runner, StaticUse, TestOutcome};
 use throwline_workspace::ProbedModule;
 
 /// So many existing tests stand for all that use one class's state.
@@ -27,13 +27,6 @@ pub(crate) struct OrderCheck<'a> {
     pub classes: &'a [PathBuf],
     pub statics: &'a StaticUse,
     pub changers: &'a mut StateChangers,
-}
-
-/// What an existing test did.
-struct ExistingRun {
-    has_passed: bool,
-    /// The classes whose static state it replaced.
-    replaced: BTreeSet<String>,
 }
 
 impl OrderCheck<'_> {
@@ -50,7 +43,10 @@ impl OrderCheck<'_> {
         if used.is_empty() {
             return Ok(Vec::new());
         }
-        self.changers.measure_classes(self.probed, &used, self.statics, (self.jvms, self.launch, self.classes))?;
+        let Self { probed, launch, jvms, classes, statics, changers } = self;
+        // A runner starts its JVM only when it is given something to run.
+        jvms.in_one_jvm(launch, classes, |runner, _| changers.measure_classes(runner, probed, &used, statics))?;
+        jvms.in_one_jvm(launch, classes, |runner, _| changers.measure_tests(runner, probed, &used))?;
         let mut tests = self.users_of(&self.changers.that_may_change(self.probed, &used));
         tests.extend(self.changers.tests(self.probed, &used));
         if tests.is_empty() {
@@ -62,14 +58,13 @@ impl OrderCheck<'_> {
             for test in &tests {
                 let run = run_existing(runner, probed, test)?;
                 // What only grows or counts is at its furthest after the last test.
-                if !run.replaced.is_empty() || tests.last() == Some(test) {
+                if run.side_effects.changes.iter().any(replaces) || tests.last() == Some(test) {
                     for subject in subjects {
                         if let Some(rejection) = rejection_after_others(runner, copy, probed, subject)? {
                             rejections.entry(subject.at).or_insert(rejection);
                         }
                     }
                 }
-                self.changers.note(test.clone(), run.replaced);
             }
             Ok(rejections.into_iter().collect())
         })
@@ -131,7 +126,8 @@ impl OrderCheck<'_> {
             }
             let mut passed = BTreeSet::new();
             for test in tests {
-                if run_existing(runner, probed, test)?.has_passed {
+                let results = run_existing(runner, probed, test)?.results;
+                if !results.is_empty() && results.iter().all(|result| result.outcome == TestOutcome::Passed) {
                     passed.insert(test.clone());
                 }
             }
@@ -149,14 +145,6 @@ fn rejection_after_others(
     let judgement = run_alone(runner, copy, probed, subject.candidate, &[])?;
     let rejection = Rejection::of_rerun(&judgement, "it needs static state untouched that other tests change");
     Ok(rejection.or(overwritten(&judgement.side_effects).map(leaves_changed)))
-}
-
-fn run_existing(runner: &mut Runner, probed: &ProbedModule, test: &TestId) -> Result<ExistingRun> {
-    let selection = TestSelection::Method { name: &test.method, target: None };
-    let limit = probed.options.test_limit;
-    let run = runner.run(&RunRequest { class: &test.class, selection, fresh_classes: &[], limit })?;
-    let has_passed = !run.results.is_empty() && run.results.iter().all(|result| result.outcome == TestOutcome::Passed);
-    Ok(ExistingRun { has_passed, replaced: replaced_by(&run.side_effects.changes) })
 }
 
 /// A few existing tests that between them call as many of the class's methods as they can.

@@ -1,60 +1,105 @@
-//! Which existing tests give static state another value. It is measured, first by test class and then by test, and each
-//! is measured once for a module.
+//! Which existing tests leave static state with another value. It is measured once for a module: first by test class,
+//! which is quick, and then by test in the classes that do.
 
-use super::fresh_jvms::FreshJvms;
 use super::is_indexed;
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
 use throwline_core::Result;
 use throwline_core::baseline::TestId;
-use throwline_jvm::{ChangeKind, Ending, Launch, RunRequest, StateChange, StaticUse, TestSelection};
+use throwline_jvm::{ChangeKind, ClassRun, Ending, RunRequest, Runner, StateChange, StaticUse, TestSelection};
 use throwline_workspace::{ProbedModule, names_in_test_classes, top_level};
 
 /// Most main code calls one of these, and only to get its logger.
 const LOGGER_FACTORIES: [&str; 3] = [".LoggerFactory", ".LogFactory", ".LogManager"];
 
-/// The binary names of the classes whose state was replaced.
-type Replaced = BTreeSet<String>;
-
 pub(crate) struct StateChangers {
     /// See [`names_in_test_classes`].
     names: BTreeMap<String, BTreeSet<String>>,
-    /// `None` for a test class that did not run to its end.
-    by_class: BTreeMap<String, Option<Replaced>>,
-    by_test: BTreeMap<TestId, Replaced>,
-    /// The classes whose state a test class changed in any way, if only by adding to it.
+    /// The test classes that have been measured as a whole.
+    measured: BTreeSet<String>,
+    /// The classes whose state one of those changed in any way, if only by adding to it.
     changed: BTreeSet<String>,
+    /// Those that replace some state, and have not been measured by test.
+    replacing: Vec<ReplacingClass>,
+    /// By test class and piece of state, the last test that replaces it. That one stands for its class.
+    last_tests: BTreeMap<(String, String), (TestId, StateChange)>,
+}
+
+struct ReplacingClass {
+    name: String,
+    /// In the order in which they ran.
+    tests: Vec<TestId>,
+    /// `None` if its JVM died, so that it may have replaced anything.
+    changes: Option<Vec<StateChange>>,
 }
 
 impl StateChangers {
     pub fn new(probed: &ProbedModule) -> Self {
-        let names = names_in_test_classes(&probed.module);
-        Self { names, by_class: BTreeMap::new(), by_test: BTreeMap::new(), changed: BTreeSet::new() }
+        Self {
+            names: names_in_test_classes(&probed.module),
+            measured: BTreeSet::new(),
+            changed: BTreeSet::new(),
+            replacing: Vec::new(),
+            last_tests: BTreeMap::new(),
+        }
     }
 
-    /// Runs the test classes that could change the state of `used` and have not been measured yet.
+    /// Runs the test classes that could change the state of `used`, unless they have been measured.
     pub fn measure_classes(
         &mut self,
+        runner: &mut Runner,
         probed: &ProbedModule,
         used: &[&String],
         statics: &StaticUse,
-        (jvms, launch, classes): (&mut FreshJvms, &Launch, &[PathBuf]),
     ) -> Result<()> {
-        let mut due = self.classes_that_could_change(probed, used, statics);
-        due.retain(|class| !self.by_class.contains_key(class));
-        if due.is_empty() {
-            return Ok(());
-        }
-        jvms.in_one_jvm(launch, classes, |runner, _| {
-            for class in due {
-                let (selection, limit) = (TestSelection::WatchedClass, probed.options.test_limit);
-                let run = runner.run(&RunRequest { class: &class, selection, fresh_classes: &[], limit })?;
-                let has_ended = !matches!(run.ending, Ending::Died { .. });
-                self.changed.extend(run.side_effects.changes.iter().flat_map(|change| change.classes.clone()));
-                self.by_class.insert(class, has_ended.then(|| replaced_by(&run.side_effects.changes)));
+        for name in self.classes_that_could_change(probed, used, statics) {
+            if !self.measured.insert(name.clone()) {
+                continue;
             }
-            Ok(())
-        })
+            let (selection, limit) = (TestSelection::WatchedClass, probed.options.test_limit);
+            let run = runner.run(&RunRequest { class: &name, selection, fresh_classes: &[], limit })?;
+            let mut changes = run.side_effects.changes;
+            self.changed.extend(changes.iter().flat_map(|change| change.classes.clone()));
+            changes.retain(replaces);
+            let has_died = matches!(run.ending, Ending::Died { .. });
+            if has_died || !changes.is_empty() {
+                let mut tests: Vec<TestId> = probed
+                    .passing_tests()
+                    .map(|(test, _)| test)
+                    .filter(|test| top_level(&test.class) == name)
+                    .cloned()
+                    .collect();
+                tests.sort_by_cached_key(|test| run.results.iter().rposition(|result| result.test == *test));
+                self.replacing.push(ReplacingClass {
+                    name,
+                    tests,
+                    changes: if has_died { None } else { Some(changes) },
+                });
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs each test of the classes that replace the state of `used`. `runner` must not have run those classes.
+    pub fn measure_tests(&mut self, runner: &mut Runner, probed: &ProbedModule, used: &[&String]) -> Result<()> {
+        for class in std::mem::take(&mut self.replacing) {
+            let matters = |changes: &Vec<StateChange>| changes.iter().any(|change| self.concerns(probed, change, used));
+            if !class.changes.as_ref().is_none_or(matters) {
+                self.replacing.push(class);
+                continue;
+            }
+            for test in class.tests {
+                for change in run_existing(runner, probed, &test)?.side_effects.changes.into_iter().filter(replaces) {
+                    self.last_tests.insert((class.name.clone(), change.name.clone()), (test.clone(), change));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The tests that stand for the classes which replace the state of `used`.
+    pub fn tests(&self, probed: &ProbedModule, used: &[&String]) -> BTreeSet<TestId> {
+        let matching = self.last_tests.values().filter(|(_, change)| self.concerns(probed, change, used));
+        matching.map(|(test, _)| test.clone()).collect()
     }
 
     /// Those of `used` whose state the measured test classes do not leave alone.
@@ -66,28 +111,10 @@ impl StateChangers {
         used.iter().copied().filter(may_change).collect()
     }
 
-    /// The tests that replace the state of `used`, and those that may because their class does.
-    pub fn tests(&self, probed: &ProbedModule, used: &[&String]) -> BTreeSet<TestId> {
-        // A library often keeps its state in another class than the one that its users call.
-        let uses_library = used.iter().any(|class| !is_indexed(probed, class));
-        let is_used = |class: &String| used.contains(&class) || (uses_library && self.is_of_library(probed, class));
-        let mut tests = BTreeSet::new();
-        for (test, _) in probed.passing_tests() {
-            let may_replace = match (self.by_test.get(test), self.by_class.get(&top_level(&test.class))) {
-                (Some(replaced), _) | (None, Some(Some(replaced))) => replaced.iter().any(is_used),
-                (None, Some(None)) => true,
-                (None, None) => false,
-            };
-            if may_replace {
-                tests.insert(test.clone());
-            }
-        }
-        tests
-    }
-
-    /// A test that sets a value which is already there shows no change, so what it did before still counts.
-    pub fn note(&mut self, test: TestId, replaced: Replaced) {
-        self.by_test.entry(test).or_default().extend(replaced);
+    /// A library often keeps its state in another class than the one that its users call.
+    fn concerns(&self, probed: &ProbedModule, change: &StateChange, used: &[&String]) -> bool {
+        let uses_library = used.iter().any(|class| self.is_of_library(probed, class));
+        change.classes.iter().any(|class| used.contains(&class) || (uses_library && self.is_of_library(probed, class)))
     }
 
     fn is_of_library(&self, probed: &ProbedModule, class: &str) -> bool {
@@ -140,8 +167,12 @@ impl StateChangers {
     }
 }
 
-/// What only grows or counts is left out.
-pub(crate) fn replaced_by(changes: &[StateChange]) -> Replaced {
-    let replaces = |change: &&StateChange| matches!(change.kind, ChangeKind::Filled | ChangeKind::Overwritten);
-    changes.iter().filter(replaces).flat_map(|change| change.classes.clone()).collect()
+/// Whether it is more than growing or counting.
+pub(crate) fn replaces(change: &StateChange) -> bool {
+    matches!(change.kind, ChangeKind::Filled | ChangeKind::Overwritten)
+}
+
+pub(crate) fn run_existing(runner: &mut Runner, probed: &ProbedModule, test: &TestId) -> Result<ClassRun> {
+    let selection = TestSelection::Method { name: &test.method, target: None };
+    runner.run(&RunRequest { class: &test.class, selection, fresh_classes: &[], limit: probed.options.test_limit })
 }
