@@ -152,18 +152,24 @@ impl ModuleResults {
         }
     }
 
-    /// `--from-scratch` ignores what an earlier run wrote as well, which must not be written again.
+    /// `--from-scratch` ignores what an earlier run wrote as well, which must not be written again. It has one of
+    /// `names` and all of `statements`. A person's test may have the name too.
     pub(crate) fn written_earlier(
         probed: &ProbedModule,
         id: ThrowId,
         path: &Path,
         names: &[String],
+        statements: &[String],
     ) -> Option<GeneratedTest> {
+        // A formatter may have wrapped its lines and split its texts.
+        let bare = |code: &str| code.split_whitespace().collect::<String>().replace("\"+\"", "");
         let stem = |name: &str| name.trim_end_matches(|c: char| c.is_ascii_digit()).to_owned();
         let (source, method) = (probed.firing(id, false).into_iter().flatten())
             .filter_map(|firing| probed.suite.declaration(firing))
             .find(|(source, method)| {
-                source.path == path && names.iter().any(|name| stem(&method.name) == stem(name))
+                source.path == path
+                    && names.iter().any(|name| stem(&method.name) == stem(name))
+                    && statements.iter().all(|statement| bare(&method.source).contains(&bare(statement)))
             })?;
         Some(GeneratedTest {
             file: relative(&probed.root, path),

@@ -79,7 +79,7 @@ impl StateChangers {
         Ok(())
     }
 
-    /// Runs each test of the classes that replace the state of `used`. `runner` must not have run those classes.
+    /// Runs single tests of the classes that replace the state of `used`. `runner` must not have run those classes.
     pub fn measure_tests(&mut self, runner: &mut Runner, probed: &ProbedModule, used: &[&String]) -> Result<()> {
         for class in std::mem::take(&mut self.replacing) {
             let matters = |changes: &Vec<StateChange>| changes.iter().any(|change| self.concerns(probed, change, used));
@@ -87,13 +87,23 @@ impl StateChangers {
                 self.replacing.push(class);
                 continue;
             }
-            for test in class.tests {
-                for change in run_existing(runner, probed, &test)?.side_effects.changes.into_iter().filter(replaces) {
-                    self.last_tests.insert((class.name.clone(), change.name.clone()), (test.clone(), change));
+            // From the last test backwards, until each change has its test.
+            for test in class.tests.iter().rev() {
+                if class.changes.as_ref().is_some_and(|all| all.iter().all(|one| self.has_test(&class.name, one))) {
+                    break;
+                }
+                for change in run_existing(runner, probed, test)?.side_effects.changes.into_iter().filter(replaces) {
+                    self.last_tests.entry((class.name.clone(), change.name.clone())).or_insert((test.clone(), change));
                 }
             }
         }
         Ok(())
+    }
+
+    /// A field is filled once in a JVM, by whichever class comes first.
+    fn has_test(&self, test_class: &str, change: &StateChange) -> bool {
+        let is_filled = change.kind == ChangeKind::Filled;
+        self.last_tests.keys().any(|(class, name)| *name == change.name && (is_filled || class == test_class))
     }
 
     /// The tests that stand for the classes which replace the state of `used`.

@@ -79,7 +79,7 @@ fn won(probed: &ProbedModule, confirmed: Confirmed) -> TargetResult {
     let Candidate { target, path, draft, edited, .. } = confirmed.candidate();
     let mut names = draft.names.clone();
     names.push(edited.name.clone());
-    match ModuleResults::written_earlier(probed, *target, path, &names) {
+    match ModuleResults::written_earlier(probed, *target, path, &names, &[]) {
         Some(test) => TargetResult::WrittenEarlier { test, by: GeneratorName::Model },
         None => TargetResult::Confirmed { test: confirmed.into(), by: GeneratorName::Model, rank: 0 },
     }

@@ -174,8 +174,8 @@ fn confirm_batch(batch: Batch, rank: usize, turn: &mut Turn, jvms: &mut ModuleJv
     let ids: Vec<ThrowId> = batch.proposals.iter().map(|proposed| proposed.id).collect();
     let mut owners = Vec::new();
     let mut proposals = Vec::new();
-    for Proposed { id, generator: by, names, proposal } in batch.proposals {
-        if let Some(test) = ModuleResults::written_earlier(probed, id, &before.path, &names) {
+    for Proposed { id, generator: by, names, statements, proposal } in batch.proposals {
+        if let Some(test) = ModuleResults::written_earlier(probed, id, &before.path, &names, &statements) {
             turn.set(id, TargetResult::WrittenEarlier { test, by });
         } else {
             owners.push((id, by));

@@ -30,6 +30,8 @@ pub(crate) struct Proposed {
     pub generator: GeneratorName,
     /// Every name that the test could have had.
     pub names: Vec<String>,
+    /// The statements that all its forms have.
+    pub statements: Vec<String>,
     pub proposal: Proposal,
 }
 
@@ -86,6 +88,9 @@ impl Winners<'_> {
             if sketches[0].uses_folder && style.folder().is_none() {
                 continue;
             }
+            let all_of = |sketch: &Sketch| [sketch.setup.clone(), vec![sketch.call.clone()]].concat();
+            let mut statements = all_of(&sketches[0]);
+            statements.retain(|statement| sketches.iter().all(|other| all_of(other).contains(statement)));
             let form = |sketch| {
                 let (expected, names, style) = (expected.clone(), names.clone(), style.clone());
                 Form::of_parts(TestParts {
@@ -98,7 +103,13 @@ impl Winners<'_> {
                 })
             };
             let proposal = Proposal::new(target.id, &target.own_guard, sketches.into_iter().map(form).collect());
-            batch.proposals.push(Proposed { id: target.id, generator: finding.generator(), names, proposal });
+            batch.proposals.push(Proposed {
+                id: target.id,
+                generator: finding.generator(),
+                names,
+                statements,
+                proposal,
+            });
         }
 
         Ok(batches.into_values().map(|(batch, ..)| batch).collect())
