@@ -85,6 +85,10 @@ impl Guard {
                         Operator::Greater => Some((above, limit)),
                         Operator::GreaterOrEqual => Some((limit, below)),
                         Operator::NotEqual if from_end == 0 && limit > 2 && is_length(left) => Some((below, limit)),
+                        // An HTTP status of 500 says more than one of 201.
+                        Operator::NotEqual if from_end == 0 && limit.abs() > 2 && !(200..300).contains(&limit) => {
+                            Some((above, limit))
+                        }
                         _ => None,
                     };
                     boundaries.extend(sides.map(|(inside, outside)| Boundary {

@@ -50,6 +50,8 @@ pub struct ProgramRun {
     /// What the guard refused, as the end of a sentence that begins "it".
     pub attempt: Option<String>,
     pub leaves_traces: bool,
+    /// The project's code drew a random number.
+    pub has_drawn: bool,
     /// What it cost, where a small program costs nothing. Unlike time, this is the same on every machine.
     pub work: usize,
     /// The conditional jumps that it came to. Of two runs of one call, the one with more has passed more checks.

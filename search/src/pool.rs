@@ -14,6 +14,16 @@ const RECIPES_PER_CLASS: usize = 6;
 const MAX_RECIPE_STEPS: usize = 14;
 const TESTS_PER_MEMBER: usize = 4;
 const EXAMPLES_PER_INPUT: usize = 24;
+/// That of about seven plain steps.
+const MAX_USUAL_OBJECT_SIZE: usize = 130;
+
+/// An object that an existing test sets up for a call.
+#[derive(Clone, PartialEq, Eq)]
+pub struct UsualObject {
+    pub steps: Program,
+    /// The step that gives it. Later ones set its values.
+    pub object: usize,
+}
 
 #[derive(Default)]
 pub struct Pool {
@@ -27,6 +37,8 @@ pub struct Pool {
     happy_calls: HashMap<MemberId, Program>,
     /// For each method and constructor of the project, existing tests up to a call of it. The shortest comes first.
     tests: HashMap<MemberId, Vec<Program>>,
+    /// By class, each way in which the existing tests set up one of the project's objects, and how often they do.
+    usual_objects: HashMap<ClassId, Vec<(UsualObject, usize)>>,
     pub texts: Vec<Arc<str>>,
     /// For class literals. Those that tests use appear more than once.
     pub classes: Vec<ClassId>,
@@ -89,6 +101,7 @@ impl Pool {
 
     pub fn add_test(&mut self, test: Program, catalog: &Catalog) {
         let Some(member) = test.steps.last().and_then(Step::member) else { return };
+        self.learn_usual_objects(&test, catalog);
         let tests = self.tests.entry(member).or_default();
         if !tests.contains(&test) && test.scope(catalog) != Scope::Nowhere {
             tests.push(test);
@@ -96,6 +109,48 @@ impl Pool {
             tests.sort_by_cached_key(|test| (test.odd_literals(), test.size(catalog)));
             tests.truncate(TESTS_PER_MEMBER);
         }
+    }
+
+    fn learn_usual_objects(&mut self, test: &Program, catalog: &Catalog) {
+        let Some(last) = test.steps.last() else { return };
+        // An object that only now gets its values is not ready.
+        let is_setter = last.member().is_some_and(|id| catalog.member(id).name.starts_with("set"));
+        for at in last.needs().filter(|at| !is_setter || last.receiver(catalog) != Some(*at)) {
+            let class = test.steps[at].static_type(catalog);
+            if catalog.class(class).origin != Origin::Main {
+                continue;
+            }
+            let (steps, object) = test.set_up_of(at, catalog);
+            let is_plain = |step: &Step| !step.role(catalog).is_mock() && !step.role(catalog).is_stub();
+            if !steps.steps.iter().all(is_plain)
+                || steps.odd_literals() > 0
+                || steps.size(catalog) > MAX_USUAL_OBJECT_SIZE
+            {
+                continue;
+            }
+            let (usual, known) = (UsualObject { steps, object }, self.usual_objects.entry(class).or_default());
+            match known.iter_mut().find(|(other, _)| *other == usual) {
+                Some((_, count)) => *count += 1,
+                None => known.push((usual, 1)),
+            }
+        }
+    }
+
+    /// The most frequent first. There are none where the tests themselves most often leave such an object bare.
+    pub fn usual_objects(&self, class: ClassId, catalog: &Catalog) -> Vec<UsualObject> {
+        let mut known = self.usual_objects.get(&class).cloned().unwrap_or_default();
+        known.sort_by_cached_key(|(usual, count)| (std::cmp::Reverse(*count), usual.steps.size(catalog)));
+        let is_bare = |usual: &UsualObject| match &usual.steps.steps[..] {
+            [only] => {
+                only.member().is_some_and(|id| catalog.class(catalog.member(id).owner).origin == Origin::Main)
+                    && only.arguments.is_empty()
+            }
+            _ => false,
+        };
+        if known.first().is_some_and(|(usual, _)| is_bare(usual)) {
+            return Vec::new();
+        }
+        known.into_iter().map(|(usual, _)| usual).filter(|usual| !is_bare(usual)).collect()
     }
 
     pub fn tests_of(&self, member: MemberId) -> &[Program] {

@@ -153,6 +153,7 @@ impl Program {
                 + 40 * usize::from(library::varies(&member.name))
                 + 6 * usize::from(member.scope != Scope::Anywhere)
                 + 2 * usize::from(is_fixture)
+                + 24 * usize::from(member.kind == Kind::Write && member.scope != Scope::Anywhere)
                 + 8 * member.inputs.len().saturating_sub(USUAL_INPUTS)
         };
         let of_step = |step: &Step| {
@@ -316,6 +317,20 @@ impl Program {
         }
         let is_stub = |at: usize| at < last && matches!(self.steps[at].role(catalog), Role::Answer(_));
         self.slice_from((0..self.steps.len()).map(is_stub).collect(), last, true, catalog)
+    }
+
+    /// The steps before the last that make the result of step `at` and set its values, and the new number of that step.
+    pub fn set_up_of(&self, at: usize, catalog: &Catalog) -> (Self, usize) {
+        let mut is_needed = vec![false; self.steps.len()];
+        is_needed[at] = true;
+        for (other, step) in self.steps[..self.steps.len() - 1].iter().enumerate().rev() {
+            is_needed[other] |=
+                step.receiver(catalog) == Some(at) && step.arguments.len() > 1 && self.uses(other).is_empty();
+            for needed in step.needs() {
+                is_needed[needed] |= is_needed[other];
+            }
+        }
+        (self.only(|other| is_needed[other]), is_needed[..at].iter().filter(|is_kept| **is_kept).count())
     }
 
     /// The last step, the stubs and the signing in, with what they need and the calls that set those objects up.

@@ -28,6 +28,8 @@ pub struct Win {
     /// What is wrong with its one faulty argument: `LimitIsTooLarge`. It is known once the program is shrunk.
     pub fault: Option<String>,
     pub leaves_traces: bool,
+    /// The project's code draws a random number in its run.
+    pub has_drawn: bool,
     /// It leaves its thread interrupted, which its test has to undo.
     pub interrupts: bool,
     /// Its last step is a call that any user of the project could make.
@@ -59,6 +61,8 @@ pub struct Win {
     pub is_unreal: bool,
     /// It gets into a handler through another throw or an overridden method, where a mock could simply fail.
     pub fails_by_detour: bool,
+    /// What it makes fail is only the closing of a resource.
+    pub fails_on_closing: bool,
     /// It casts a result to a class that its method does not promise.
     pub needs_cast: bool,
     pub generator: GeneratorName,
@@ -93,6 +97,7 @@ impl Win {
             (self.survives_null_dereference, 70),
             (self.is_unreal, 90),
             (self.fails_by_detour, 50),
+            (self.fails_on_closing, 40),
             (self.passes_unusual_mock, 60),
             (self.is_in_side_class, 60),
         ];
@@ -135,6 +140,7 @@ impl SearchState {
                     .filter(|_| run.thrown[depth].sites.last() == Some(&target)),
                 fault: None,
                 leaves_traces: run.leaves_traces,
+                has_drawn: run.has_drawn,
                 interrupts: run.interrupts,
                 is_public: last.scope == Scope::Anywhere,
                 is_deprecated: last.info.is_deprecated,
@@ -160,6 +166,10 @@ impl SearchState {
                 survives_null_dereference: run.caught_null_dereference,
                 is_unreal: (0..program.steps.len()).any(|at| is_unreal(program, at, &self.catalog)),
                 fails_by_detour: !run.mock_calls.is_empty() && fails_by_detour(program, run, depth, &self.catalog),
+                fails_on_closing: program
+                    .steps
+                    .iter()
+                    .any(|step| matches!(step.role(&self.catalog), Role::Failure(method) if method.name == "close")),
                 generator: self.generator,
                 size: program.size(&self.catalog) + self.cost_of_detours(target, program),
                 is_rechecked: false,

@@ -11,6 +11,8 @@ mod wrap;
 
 pub use draft::{Draft, FOLDER_RULE_NAME, STUB_MESSAGE, Sketch};
 pub use drafting::{Expected, TestParts, suppressing};
-pub use naming::{Behaviour, NamePattern, behaviours, display_name, is_about_bad_data, plain_noun, sign_named};
+pub use naming::{
+    Behaviour, NamePattern, behaviours, display_name, is_about_bad_data, plain_noun, sign_named, singular,
+};
 pub use test_style::{JavaFeatures, MockitoStyle, TestStyle};
 pub use wrap::wrapped;

@@ -19,6 +19,7 @@ mod subject;
 mod written;
 
 pub use failure::is_about_bad_data;
+pub use lookup::singular;
 pub use pattern::{NamePattern, display_name};
 pub use question::sign_named;
 pub use subject::plain_noun;
@@ -130,6 +131,9 @@ pub fn behaviours(index: &Index, id: ThrowId, guard: &Guard, chain: &[Thrown], s
     let at = first_quotation.map_or(found.len(), |at| at + 1);
     let mut longer: Vec<Behaviour> =
         distinctions(index, id, sketch).iter().map(|words| found[0].followed_by(words)).collect();
+    // `VertexDoesNotExistForVertex` tells nothing apart.
+    let repeats = |words: &String| words_of(words).split_last().is_some_and(|(last, others)| others.contains(last));
+    longer.retain(|behaviour| !behaviour.condition.as_ref().is_some_and(repeats));
     longer.retain(|behaviour| behaviour.chars() <= room.max(found[0].chars()) + SPARE_CHARS);
     found.splice(at..at, longer);
     let twins = methods_with_twins(index, id);

@@ -111,6 +111,7 @@ pub const SPECIAL_MAKERS: &[&str] = &[
     "java.util.OptionalDouble#empty()",
     "java.util.OptionalInt#empty()",
     "java.util.OptionalLong#empty()",
+    "javax.crypto.spec.IvParameterSpec#<init>([B)",
     NEW_FUTURE,
 ];
 

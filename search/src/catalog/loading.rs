@@ -4,6 +4,7 @@ use super::{
     Catalog, Class, ClassId, Input, Kind, Member, MemberId, Origin, Scope, VOID, WELL_KNOWN, library, package_of,
 };
 use crate::executor::Executor;
+use crate::goal::with_callees;
 use crate::mocks::Role;
 use crate::stubs::STUBS_CLASS;
 use std::collections::{BTreeSet, HashMap};
@@ -12,6 +13,9 @@ use throwline_core::Result;
 use throwline_core::index::{Access, Index, MethodId};
 use throwline_core::java::Type;
 use throwline_jvm::{ClassInfo, MemberInfo};
+
+/// A factory such as `Key.generate()` gives a random fixture, so a constructor with a few values is better.
+const BULK_OF_CHANCE: usize = 60;
 
 /// What the module's sources say about its classes. All names are binary.
 #[derive(Default)]
@@ -323,11 +327,19 @@ impl Catalog {
             }
             let member = &mut self.members[id.0];
             member.source = Some(*method);
+            if member.kind == Kind::Method && !member.has_receiver() && draws_or_tells_time(*method, index) {
+                member.bulk += BULK_OF_CHANCE;
+            }
             for (input, declared) in member.inputs.iter_mut().rev().zip(index.method(*method).parameters.iter().rev()) {
                 input.name = declared.name.as_str().into();
             }
         }
     }
+}
+
+fn draws_or_tells_time(method: MethodId, index: &Index) -> bool {
+    let mut sources = with_callees(vec![method], index).into_iter().map(|id| &index.method(id).source);
+    sources.any(|source| ["Random(", "random.next", ".now("].iter().any(|sign| source.contains(sign)))
 }
 
 pub(super) fn scope_of(access: Access, origin: Origin, class: &str) -> Scope {

@@ -4,7 +4,7 @@ use super::futures::complete_future;
 use super::members::{Role, stub_keys};
 use crate::builder::Builder;
 use crate::catalog::library::{OPTIONAL_EMPTY, OPTIONAL_OF, failure_for};
-use crate::catalog::{Catalog, Input, MemberId, OBJECT, Origin};
+use crate::catalog::{Catalog, Input, MemberId, OBJECT, Origin, STRING};
 use crate::program::{Action, Argument, Program, Step};
 use crate::values::{pick, pick_weighted};
 use throwline_analysis::words::mentions;
@@ -213,7 +213,8 @@ fn default_answer(answer: MemberId, catalog: &Catalog) -> Option<Answer> {
     }
     let Role::Answer(method) = &member.role else { return None };
     let is_lookup = FINDING_VERBS.iter().any(|verb| method.name.starts_with(verb)) && !method.parameters.is_empty();
-    if is_lookup && class.origin == Origin::Main { Some(Answer::Literal(Literal::Null)) } else { None }
+    let is_text = member.inputs[1].class == STRING;
+    if is_lookup && (class.origin == Origin::Main || is_text) { Some(Answer::Literal(Literal::Null)) } else { None }
 }
 
 /// Mostly one that a mock would not give by itself.

@@ -148,7 +148,8 @@ impl Renderer<'_> {
         let has_twin =
             steps.iter().filter(|step| step.member().is_some() && step.member() == steps[at].member()).count() > 1;
         let name = match as_argument {
-            // `is` and `in` say less than the class does.
+            // `is`, `in` and `object` say less than the class does.
+            Some((input, _)) if &*input.name == "object" => "".into(),
             Some((input, _)) if input.name.len() <= 2 && !["id", "to"].contains(&&*input.name) => "".into(),
             Some((input, _)) if !is_own_kind || has_twin || steps[at].role(catalog).is_mock() => input.name.clone(),
             _ => "".into(),

@@ -1,5 +1,6 @@
 //! What a search hands over: shrunk winners, near misses, and reasons.
 
+use super::chance::always_wins;
 use super::shrinking::shrunk;
 use super::{MAX_DEATHS, Search};
 use crate::catalog::{Catalog, Scope, package_of};
@@ -50,6 +51,12 @@ impl Search {
             return Ok(None);
         };
         let win = shrunk(win.clone(), is_apart, rank == 0, goal, index, &mut self.state)?;
+        if !always_wins(&win, id, &mut self.state)? {
+            for target in self.targets.iter_mut().filter(|target| target.goal.id == id) {
+                target.is_won_by_chance = true;
+            }
+            return Ok(None);
+        }
         let catalog = &self.state.catalog;
         let (steps, entry) = (&win.program.steps, entry_of(&win.program, catalog));
         let receiver = win
@@ -117,6 +124,11 @@ impl Search {
         } else {
             ReasonCode::MethodNotReached.because("no call got into its method")
         })
+    }
+
+    /// Whether a winner was dropped because it fires the throw only with some random numbers.
+    pub fn is_won_by_chance(&self, id: ThrowId) -> bool {
+        self.targets.iter().any(|target| target.goal.id == id && target.is_won_by_chance)
     }
 
     /// Whether any program has fired the throw, even if nothing came of it.

@@ -1,5 +1,6 @@
 //! A search of one module: its stages and their budgets.
 
+mod chance;
 mod findings;
 mod parents;
 mod prepare;
@@ -49,6 +50,8 @@ struct TargetState {
     programs: usize,
     refused: usize,
     is_tried: bool,
+    /// A winner has fired it only with some random numbers.
+    is_won_by_chance: bool,
 }
 
 impl TargetState {

@@ -146,6 +146,7 @@ impl Search {
             programs: 0,
             refused: 0,
             is_tried: false,
+            is_won_by_chance: false,
         };
         self.targets = wanted.iter().map(target).collect();
         let place = class.map(|class| Scope::TestClass(class.into()));

@@ -84,6 +84,7 @@ fn make_small(judge: &mut Shrinking, index: &Index) -> Result<()> {
     shrink::use_plain_times(judge)?;
     shrink::move_towards_zero(judge)?;
     shrink::unshare_values(judge)?;
+    shrink::fill_bare_objects(judge)?;
     let entry = judge.winner().program.steps.last().and_then(Step::member);
     if let Some(happy) = entry.and_then(|entry| judge.knowledge().1.happy_call(entry)).cloned() {
         shrink::complete_builder(&happy, judge)?;
@@ -116,6 +117,11 @@ fn make_ordinary(way: &Way, judge: &mut Shrinking, index: &Index) -> Result<()> 
     shrink::fill_only_argument(judge)?;
     shrink::answer_what_is_handed_on(judge)?;
     shrink::answer_getters(judge)?;
+    shrink::answer_lookups_on_the_way(judge)?;
+    shrink::answer_saves_with_their_entity(judge)?;
+    shrink::fill_empty_bytes(judge)?;
+    shrink::name_paths_that_are_not_read(judge)?;
+    shrink::name_elements(judge)?;
     shrink::arrange(judge)?;
     shrink::tell_ids_apart(judge)?;
     shrink::answer_each_call_apart(judge)?;
@@ -133,6 +139,8 @@ fn make_ordinary(way: &Way, judge: &mut Shrinking, index: &Index) -> Result<()> 
     shrink::use_telling_texts(if way.is_direct { &goal.caught } else { &[] }, judge)?;
     shrink::complete_texts(judge)?;
     shrink::end_after_start(judge)?;
+    shrink::end_just_before_start(judge)?;
+    shrink::move_to_required_future(judge)?;
     // A number that lies at its limit has to stay there.
     if !goal.boundaries.iter().any(|boundary| boundary.is_last) && !goal.ends_in_comparison {
         shrink::use_usual_numbers(judge)?;
@@ -164,6 +172,7 @@ fn show_fault(judge: &mut Shrinking) -> Result<Option<String>> {
     let fault = shrink::leave_one_fault(&constants, judge)?;
     shrink::mark_wrong_password(judge)?;
     shrink::mark_refused_text(judge)?;
+    shrink::mark_what_is_not_found(judge)?;
     shrink::use_named_values(judge)?;
     shrink::use_equal_fields(judge)?;
     shrink::mark_unknown_key(judge)?;

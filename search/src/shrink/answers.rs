@@ -1,7 +1,9 @@
 //! Makes a mock answer as the real thing would: with another entity for another key, and with one that has that key.
 
+mod on_the_way;
 mod sources;
 
+pub use on_the_way::{answer_lookups_on_the_way, answer_saves_with_their_entity};
 pub use sources::name_arguments_of_stubs;
 
 use super::plain_values::{Ordinary, plain_object, values};

@@ -140,13 +140,17 @@ fn properties_to_set(program: &Program, bean: &Bean, reads: &[PropertyRead], cat
     }
     wanted.extend(&required);
     for read in reads.iter().filter(is_own).filter(|_| is_argument) {
-        if !words_of(&read.name).iter().any(|word| is_among(OF_AUDITS, word)) {
+        if !is_of_audit(&read.name) {
             wanted.push(&read.name);
         }
     }
     let is_unset = |name: &&str| unset.iter().any(|property| property.name == *name);
     if called.is_empty() && !wanted.iter().any(is_unset) {
         wanted.extend(IDENTIFYING.into_iter().filter(is_unset).take(MAX_IDENTIFYING));
+        if !wanted.iter().any(is_unset) {
+            let names = unset.iter().map(|property| property.name.as_str());
+            wanted.extend(names.filter(|name| !is_of_audit(name)).take(MAX_IDENTIFYING));
+        }
     }
 
     // The code may look something up by an id, so those must not be crowded out.
@@ -160,6 +164,10 @@ fn properties_to_set(program: &Program, bean: &Bean, reads: &[PropertyRead], cat
     }
     chosen.sort_by_key(|name| (*name != "id", reads.iter().position(|read| read.name == *name).unwrap_or(usize::MAX)));
     chosen.into_iter().filter_map(|name| unset.iter().find(|property| property.name == name).cloned()).collect()
+}
+
+fn is_of_audit(property: &str) -> bool {
+    words_of(property).iter().any(|word| is_among(OF_AUDITS, word))
 }
 
 /// Those that the test could set, and does not.

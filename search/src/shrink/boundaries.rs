@@ -1,5 +1,6 @@
 //! Makes a winner fail for its one reason, and only just: what decides the guard lies past the limit, and the rest is valid.
 
+use super::plain_values::is_of_clock;
 use super::{Judge, arguments, literals, ordinary};
 use crate::catalog::{Catalog, MemberId};
 use crate::program::{Argument, Program, Step};
@@ -153,7 +154,7 @@ pub fn move_to_compared(compared: &[(Literal, Literal)], reads_clock: bool, judg
             arguments => arguments.len() > 2,
         };
         let mut moved = Vec::new();
-        for (_, wanted) in last.clone().filter(|(seen, _)| is_own(seen)) {
+        for (_, wanted) in last.clone().filter(|(seen, wanted)| is_own(seen) && !is_of_clock(wanted)) {
             let mut changed = program.clone();
             changed.steps[at] = Step::of(parser, vec![Argument::Literal(wanted.clone())]);
             moved.push(changed);

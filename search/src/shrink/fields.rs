@@ -175,7 +175,7 @@ fn is_named_after_input(field: &Member, step: &Step, position: usize, catalog: &
 }
 
 /// The fields of the program's test class, or else of the usual one for what it calls. Each comes with whether it is static.
-fn fields_at_hand(program: &Program, catalog: &Catalog) -> Vec<(MemberId, bool)> {
+pub fn fields_at_hand(program: &Program, catalog: &Catalog) -> Vec<(MemberId, bool)> {
     let known = program.steps.iter().find(|step| *step.role(catalog) == Role::Fixture).and_then(Step::member);
     let Some(fixture) = known.or_else(|| own_fixture(program, catalog)) else { return Vec::new() };
     let mut fields = Vec::new();
@@ -199,7 +199,7 @@ fn own_fixture(program: &Program, catalog: &Catalog) -> Option<MemberId> {
 }
 
 /// `program` after the class's set-up and, as step 1, a read of `field`. Its own steps move on by the number given.
-fn with_field_first(program: &Program, field: MemberId, catalog: &Catalog) -> Option<(Program, usize)> {
+pub fn with_field_first(program: &Program, field: MemberId, catalog: &Catalog) -> Option<(Program, usize)> {
     let fixture = catalog.special_named(catalog.member(field).owner, "<fixture>()")?;
     let first = Program { steps: vec![Step::of(fixture, Vec::new()), Step::of(field, vec![Argument::Result(0)])] };
     Some((program.after(&first), first.steps.len()))
@@ -216,9 +216,7 @@ fn can_stand_for(field: MemberId, step: &Step, catalog: &Catalog) -> bool {
         }
         Role::Plain => {
             // A constant such as `Format.DEFAULT` says that nothing about the object matters.
-            let is_constant =
-                step.arguments.is_empty() && step.member().is_some_and(|id| catalog.member(id).kind == Kind::Read);
-            !is_constant
+            !step.member().is_some_and(|id| catalog.member(id).is_constant())
                 && catalog.class(made).origin != Origin::Jdk
                 && !catalog.class(made).info.as_ref().is_some_and(|info| info.is_enum)
                 && !field.role.is_mock()

@@ -1,20 +1,16 @@
-//! Gives different things different ids and dates. With one id for the user and the book, a test could not tell which was looked up.
+//! Gives different things different ids and values. With one id for the user and the book, a test could not tell which was looked up.
 
 use super::{Judge, arguments};
 use crate::catalog::{Catalog, Member, library};
 use crate::mocks::Role;
-use crate::program::{Argument, Program, Step};
+use crate::program::{Argument, Program};
 use throwline_analysis::words::{is_among, last_name, words_of};
 use throwline_core::Result;
-use throwline_core::java::Type;
 use throwline_core::literal::Literal;
 
 const UUID_FROM_TEXT: &str = "java.util.UUID#fromString(java.lang.String)";
 /// Objects of the classes whose names begin so cannot change, so a copy does as well as the original.
 const VALUES: [&str; 4] = ["java.math.", "java.time.", "java.util.Optional", "java.util.UUID"];
-/// A date with one of these in its name comes after another.
-const OF_ENDS: &str = "arrival deadline due end finish out return to until";
-const OF_EXPIRIES: &str = "expiration expires expiry";
 const MAX_THINGS: usize = 6;
 
 /// A literal that is an id, and what it is the id of.
@@ -48,56 +44,6 @@ pub fn unshare_values(judge: &mut dyn Judge) -> Result<()> {
     }
     if program != judge.winner().program {
         judge.still_wins_whole(program)?;
-    }
-    Ok(())
-}
-
-/// What ends something lies two hours, a day or two weeks after its start, and neither at it nor centuries later. An expiry moves into the
-/// future.
-pub fn end_after_start(judge: &mut dyn Judge) -> Result<()> {
-    for at in 0..judge.winner().program.steps.len() {
-        let (program, catalog) = (judge.program(), judge.catalog());
-        let is_date = |step: &Step| catalog.class(step.static_type(catalog)).name.starts_with("java.time.");
-        let is_used_as = |at: usize, names: &str| {
-            let is_named = |(user, position): &(usize, usize)| {
-                words_of(&program.steps[*user].input(*position, catalog).name).iter().any(|word| is_among(names, word))
-            };
-            is_date(&program.steps[at]) && program.uses(at).iter().all(is_named)
-        };
-        let is_start = |other: usize| is_date(&program.steps[other]) && !is_used_as(other, OF_ENDS);
-        let start = (0..program.steps.len()).find(|other| is_start(*other)).map(|other| &program.steps[other]);
-        let is_expiry = is_used_as(at, OF_EXPIRIES);
-        let is_end = is_used_as(at, OF_ENDS) && start.is_some();
-        if !is_expiry && !is_end {
-            continue;
-        }
-        let with_text = |text: String| program.with(at, 0, Argument::Literal(Literal::Text(text.into())));
-        let later = match &program.steps[at].arguments[..] {
-            [Argument::Literal(Literal::Text(text))] if is_expiry => {
-                vec![with_text(text.replace("2000-01-01", "2999-01-01"))]
-            }
-            [Argument::Literal(Literal::Text(text))] if text.contains("-01-01") => {
-                let near = match start.map(|start| &start.arguments[..]) {
-                    Some([Argument::Literal(Literal::Text(begin))]) if begin.starts_with("2000") => {
-                        text.replace("2999", "2000")
-                    }
-                    _ => text.to_string(),
-                };
-                let hours = Some(near.replace("T12:00", "T14:00")).filter(|changed| *changed != near);
-                let next_day = hours.as_ref().map(|_| near.replace("-01-01", "-01-02"));
-                hours
-                    .into_iter()
-                    .chain(next_day)
-                    .chain([near.as_str(), &**text].map(|end| end.replace("-01-01", "-01-15")))
-                    .map(with_text)
-                    .collect()
-            }
-            [_, _, Argument::Literal(day), ..] if day.as_integer() == Some(1) => {
-                vec![program.with(at, 2, Argument::Literal(Literal::number(&Type::Int, 15)))]
-            }
-            _ => continue,
-        };
-        judge.takes_first_of(later.into_iter().filter(|changed| *changed != program).collect())?;
     }
     Ok(())
 }

@@ -4,6 +4,7 @@ mod answers;
 mod beans;
 mod boundaries;
 mod contrast;
+mod dates;
 mod failures;
 mod fields;
 mod ids;
@@ -12,32 +13,38 @@ mod literals;
 mod mocks;
 mod objects;
 mod order;
+mod paths;
 mod plain_values;
 mod reflection;
 mod setters;
 mod telling;
 mod texts;
+mod usual_objects;
 mod variation;
 
 pub use answers::{
-    agree_with_lookups, answer_each_call_apart, answer_getters, answer_what_is_handed_on, give_each_role_its_entity,
-    name_arguments_of_stubs, set_what_is_looked_up,
+    agree_with_lookups, answer_each_call_apart, answer_getters, answer_lookups_on_the_way,
+    answer_saves_with_their_entity, answer_what_is_handed_on, give_each_role_its_entity, name_arguments_of_stubs,
+    set_what_is_looked_up,
 };
 pub use beans::{fill_beans, set_state_directly, state_deciding_defaults, state_settings};
 pub use boundaries::{make_others_valid, move_derived_number, move_to_boundaries, move_to_compared, move_towards_zero};
 pub use contrast::leave_one_fault;
+pub use dates::{end_after_start, end_just_before_start, move_to_required_future};
 pub use failures::{drop_needless_failures, use_plain_failures};
 pub use fields::{use_equal_fields, use_fields_for_beans, use_named_values};
-pub use ids::{end_after_start, tell_ids_apart, unshare_values};
+pub use ids::{tell_ids_apart, unshare_values};
 pub use keys::{ask_for_own_keys, mark_refused_text, mark_unknown_key, mark_wrong_password, name_keys_by_lookup};
 pub use mocks::{fill_only_argument, state_if_it_decides};
-pub use objects::{fill_variable_arguments, write_out_values};
+pub use objects::{fill_empty_bytes, fill_variable_arguments, write_out_values};
 pub use order::arrange;
+pub use paths::name_paths_that_are_not_read;
 pub use plain_values::{use_plain_times, use_usual_numbers};
 pub use reflection::use_samples;
 pub use setters::{chain_builders, complete_builder};
-pub use telling::{complete_texts, use_names_of_constants, use_telling_texts};
+pub use telling::{complete_texts, mark_what_is_not_found, name_elements, use_names_of_constants, use_telling_texts};
 pub use texts::{close_texts, spoil_valid_texts};
+pub use usual_objects::fill_bare_objects;
 pub use variation::{bring_down_large_numbers, vary_existing_test};
 
 use crate::archive::Ending;
@@ -125,7 +132,7 @@ pub trait Judge {
 pub fn shrink(mut program: Program, judge: &mut dyn Judge) -> Result<Program> {
     for _ in 0..4 {
         let before = program.clone();
-        let passes: [&Proposals; 29] = [
+        let passes: [&Proposals; 30] = [
             &sliced,
             &setters::out_of_constructor,
             &without_step,
@@ -150,6 +157,7 @@ pub fn shrink(mut program: Program, judge: &mut dyn Judge) -> Result<Program> {
             &mocks::mocked_collaborator,
             &mocks::real_object,
             &mocks::real_for_unusual_mock,
+            &setters::for_field,
             &setters::into_constructor,
             // Last, since the objects of the passes before come with values of their own.
             &plain_file_name,

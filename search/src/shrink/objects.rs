@@ -195,6 +195,21 @@ pub fn fill_variable_arguments(judge: &mut dyn Judge) -> Result<()> {
     Ok(())
 }
 
+/// An empty array of bytes would look like the fault, so where it is not, the project gets sixteen.
+pub fn fill_empty_bytes(judge: &mut dyn Judge) -> Result<()> {
+    let empty = Literal::Bytes([].into());
+    for (at, position, _) in judge.program().literals().filter(|(.., literal)| **literal == empty) {
+        let (program, catalog) = (judge.program(), judge.catalog());
+        let is_of_project = program.steps[at].member().is_some_and(|id| catalog.member(id).source.is_some());
+        let has_other_values =
+            program.steps[at].arguments.len() > 1 + usize::from(program.steps[at].has_receiver(catalog));
+        if is_of_project && has_other_values {
+            judge.still_wins_whole(program.with(at, position, Argument::Literal(Literal::Bytes([0; 16].into()))))?;
+        }
+    }
+    Ok(())
+}
+
 /// Each enum constant in turn gives way to an ordinary one. `DELETED` would look like the reason for the throw.
 pub fn ordinary_constant(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
     const CHOICES: usize = 2;

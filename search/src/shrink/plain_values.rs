@@ -21,11 +21,14 @@ pub enum Ordinary {
     Made(Step),
 }
 
-/// The best first. A flag or a plain number gets none, since `false` and zero are valid unless the number is an id or a count.
+/// The best first. Most flags and plain numbers get none, since `false` and zero are valid unless it is `active`, an id or a count.
 pub fn values(input: &Input, catalog: &Catalog) -> Vec<Ordinary> {
     let class = catalog.class(input.class);
     let made = |member, arguments| Ordinary::Made(Step::of(member, arguments));
     match &class.primitive {
+        Some(ty @ Type::Boolean) if ordinary::is_usually_true(&input.name) => {
+            return vec![Ordinary::Literal(Literal::number(ty, 1))];
+        }
         Some(Type::Boolean | Type::Char) => return Vec::new(),
         Some(_) if class.is_primitive && !ordinary::is_counted(&input.name) => return Vec::new(),
         Some(ty) => {
@@ -105,7 +108,7 @@ pub fn empty_collection(wanted: ClassId, catalog: &Catalog) -> Option<MemberId> 
     constructors.find(|id| catalog.is_a(catalog.member(*id).result, wanted))
 }
 
-fn with_plain_arguments(constructor: MemberId, catalog: &Catalog) -> Option<Program> {
+pub fn with_plain_arguments(constructor: MemberId, catalog: &Catalog) -> Option<Program> {
     let (mut steps, mut arguments) = (Vec::new(), Vec::new());
     for input in &catalog.member(constructor).inputs {
         let empty = empty_collection(input.class, catalog);
@@ -126,7 +129,7 @@ fn with_plain_arguments(constructor: MemberId, catalog: &Catalog) -> Option<Prog
     Some(Program { steps })
 }
 
-/// A date or time that is `null`, an extreme such as `LocalDate.MAX`, or made by the project becomes one that a person would write.
+/// A date or time that is `null`, an extreme such as `LocalDate.MAX`, a clock's, or made by the project becomes one that a person would write.
 pub fn use_plain_times(judge: &mut dyn Judge) -> Result<()> {
     // Steps are added before the one that changes, so they are counted from the end.
     for from_end in 1..=judge.winner().program.steps.len() {
@@ -135,6 +138,12 @@ pub fn use_plain_times(judge: &mut dyn Judge) -> Result<()> {
         judge.takes_first_of(with_plain_times(&program, at, judge.catalog()))?;
     }
     Ok(())
+}
+
+/// A time with a fraction of a second was read from a clock, most often by a test class's set-up.
+pub fn is_of_clock(time: &Literal) -> bool {
+    let Literal::Text(text) = time else { return false };
+    text.split_once('T').is_some_and(|(date, time)| date.contains('-') && time.contains('.'))
 }
 
 /// One program for each way to give early and late values to the times that step `at` takes, if it has an odd one.
@@ -149,7 +158,9 @@ fn with_plain_times(program: &Program, at: usize, catalog: &Catalog) -> Vec<Prog
     {
         Some(maker) => {
             let maker = catalog.member(maker);
+            let arguments = step.arguments[*position].step().map_or(&[][..], |made| &program.steps[made].arguments);
             ["MAX", "MIN"].contains(&maker.name.as_str())
+                || matches!(arguments, [Argument::Literal(time)] if is_of_clock(time))
                 || (catalog.class(maker.owner).origin == Origin::Main && maker.role == Role::Plain)
         }
         None => true,

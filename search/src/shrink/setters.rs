@@ -5,7 +5,7 @@ use super::{Judge, Variant};
 use crate::catalog::{Catalog, Kind, MemberId};
 use crate::mocks::Role;
 use crate::pool::Pool;
-use crate::program::{Argument, Program, Step};
+use crate::program::{Action, Argument, Program, Step};
 use throwline_analysis::words::capitalized;
 use throwline_core::Result;
 use throwline_core::literal::Literal;
@@ -40,6 +40,27 @@ fn with_setters(program: &Program, at: usize, catalog: &Catalog) -> Option<Progr
     let mut changed = program.with_steps_at(at + 1, setters);
     changed.steps[at] = Step::of(catalog.plain_constructor(maker.result)?, Vec::new());
     Some(changed)
+}
+
+/// Each assignment of a field in turn gives way to the method that sets it.
+pub fn for_field(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
+    let step = program.steps.get(number)?;
+    let field = step.member().map(|id| catalog.member(id)).filter(|member| member.kind == Kind::Write);
+    let (Some(field), Some(object)) = (field, step.receiver(catalog)) else { return Some(Variant::Skip) };
+    let names =
+        [format!("set{}", capitalized(&field.name)), format!("with{}", capitalized(&field.name)), field.name.clone()];
+    let sets_it = |id: &&MemberId| {
+        let member = catalog.member(**id);
+        member.kind == Kind::Method
+            && matches!(member.parameters(), [own] if own.class == field.inputs[1].class && (names.contains(&member.name) || *own.name == field.name))
+    };
+    let Some(setter) = catalog.calls_on(program.steps[object].static_type(catalog)).iter().find(sets_it).copied()
+    else {
+        return Some(Variant::Skip);
+    };
+    let mut changed = program.clone();
+    changed.steps[number].action = Action::Use(setter);
+    Some(Variant::Try(changed))
 }
 
 /// Each setter in turn hands its value to the constructor or helper that made its object, if that takes the same property.

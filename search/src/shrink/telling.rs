@@ -6,7 +6,7 @@ use crate::catalog::{Catalog, ClassId, MemberId, Origin, STRING};
 use crate::mocks::Role;
 use crate::program::{Argument, Program, Step};
 use std::sync::Arc;
-use throwline_analysis::style::is_about_bad_data;
+use throwline_analysis::style::{is_about_bad_data, singular};
 use throwline_analysis::words::{camel, is_among, words_of};
 use throwline_core::Result;
 use throwline_core::literal::Literal;
@@ -34,6 +34,12 @@ pub(super) struct Placeholder {
     pub parameter: Arc<str>,
 }
 
+impl Placeholder {
+    fn is_bare_name(&self) -> bool {
+        *self.text == ordinary::name_as_text(&self.parameter)
+    }
+}
+
 pub(super) fn placeholders(program: &Program, catalog: &Catalog) -> Vec<Placeholder> {
     let mut found = Vec::new();
     for (step, position, literal) in program.literals() {
@@ -44,7 +50,7 @@ pub(super) fn placeholders(program: &Program, catalog: &Catalog) -> Vec<Placehol
         if is_named
             && input.class == STRING
             && !member.role.is_sign_in()
-            && (*text == parameter || text.contains("aaaaaa"))
+            && (**text == ordinary::name_as_text(&parameter) || text.contains("aaaaaa"))
         {
             found.push(Placeholder { step, text: Arc::clone(text), parameter });
         }
@@ -78,7 +84,7 @@ fn with_usual_texts(program: &Program, placeholder: &Placeholder, judge: &dyn Ju
             // Spaces around a text are there to be trimmed, which is another test's subject.
             && text.trim().len() == text.len()
             // A filled text has its length for a reason.
-            && (placeholder.text == placeholder.parameter || placeholder.text.len() == text.len())
+            && (placeholder.is_bare_name() || placeholder.text.len() == text.len())
             && text.chars().all(|letter| letter.is_ascii_graphic() || letter == ' ')
             // A document, a pattern or a query means something, and would distract where any text will do.
             && !text.contains(['[', '{', '<', '(', '\\', '%', '&', '|'])
@@ -122,7 +128,7 @@ pub fn use_telling_texts(caught: &[String], judge: &mut dyn Judge) -> Result<()>
     for is_last_round in [false, true] {
         for placeholder in &placeholders(&judge.program(), judge.catalog()) {
             let program = judge.program();
-            let is_bare_name = placeholder.text == placeholder.parameter;
+            let is_bare_name = placeholder.is_bare_name();
             if is_bare_name && mark_if_at_fault(placeholder, caught, judge)? {
                 continue;
             }
@@ -173,11 +179,11 @@ pub fn is_marked(text: &str) -> bool {
 pub(super) fn mark_as_refused(step: usize, position: usize, judge: &mut dyn Judge) -> Result<()> {
     let program = judge.program();
     let given = &program.steps[step].arguments[position];
-    let is_given = |one: &&Placeholder| {
-        one.step == step
-            && one.text == one.parameter
-            && *given == Argument::Literal(Literal::Text(Arc::clone(&one.text)))
-    };
+    let parameter = program.steps[step].input(position, judge.catalog()).name;
+    let parameter = if parameter.len() > 1 { &*parameter } else { "text" };
+    let is_placeholder = [ordinary::name_as_text(parameter), "other".to_owned()]
+        .iter()
+        .any(|text| *given == Argument::Literal(Literal::Text(text.as_str().into())));
     // A mock that is asked about it decides by itself, and has passes of its own.
     let is_asked_about = judge
         .winner()
@@ -185,13 +191,59 @@ pub(super) fn mark_as_refused(step: usize, position: usize, judge: &mut dyn Judg
         .iter()
         .flat_map(|call| call.arguments.iter().flatten().flatten())
         .any(|asked| asked == given);
-    if let Some(placeholder) = placeholders(&program, judge.catalog()).iter().find(is_given).filter(|_| !is_asked_about)
-    {
+    if is_placeholder && !is_asked_about {
         let messages = messages(judge).to_lowercase();
         let fault = if OF_ABSENCE.iter().any(|phrase| messages.contains(phrase)) { "unknown" } else { "invalid" };
-        let text = Literal::Text(marked(fault, &placeholder.parameter).into());
+        let text = Literal::Text(marked(fault, parameter).into());
         judge.still_wins_whole(program.with(step, position, Argument::Literal(text)))?;
     }
+    Ok(())
+}
+
+/// The one text of the last call that the message says is not found comes to say so too. One from an existing test would
+/// look like something that is there.
+pub fn mark_what_is_not_found(judge: &mut dyn Judge) -> Result<()> {
+    let (program, messages) = (judge.program(), messages(judge).to_lowercase());
+    let last = program.steps.len() - 1;
+    if !judge.winner().calls.is_empty() || !OF_ABSENCE.iter().any(|phrase| messages.contains(phrase)) {
+        return Ok(());
+    }
+    for (step, position, literal) in program.literals().filter(|(step, ..)| *step == last) {
+        let name = program.steps[step].input(position, judge.catalog()).name;
+        let is_key = words_of(&name).last().is_some_and(|word| is_among("id key name", word));
+        if let Literal::Text(text) = literal
+            && is_key
+            && text.len() > 2
+            && text.chars().all(|letter| letter.is_alphanumeric() || "-_".contains(letter))
+            && !is_marked(text)
+            && is_quoted(text, judge)
+        {
+            let unknown = Literal::Text(marked("unknown", &name).into());
+            judge.still_wins_whole(program.with(step, position, Argument::Literal(unknown)))?;
+        }
+    }
+    Ok(())
+}
+
+/// An element has no name of its own, so `"text"` among the `dependencies` becomes `"dependency"`.
+pub fn name_elements(judge: &mut dyn Judge) -> Result<()> {
+    let (program, catalog) = (judge.program(), judge.catalog());
+    let nameless = Literal::Text("text".into());
+    let mut programs = Vec::new();
+    for (step, _, _) in program.literals().filter(|(.., literal)| **literal == nameless) {
+        let is_holder = program.steps[step]
+            .member()
+            .is_none_or(|id| catalog.class(catalog.member(id).owner).name.starts_with("java.util."));
+        let mut holder = step;
+        while is_holder && let Some((user, position)) = program.uses(holder).first().copied() {
+            if let Some(name) = singular(&program.steps[user].input(position, catalog).name) {
+                programs.push(with_all(&program, &nameless, Literal::Text(ordinary::texts(&name)[0].as_str().into())));
+                break;
+            }
+            holder = user;
+        }
+    }
+    judge.takes_first_of(programs)?;
     Ok(())
 }
 
@@ -253,7 +305,8 @@ fn mark_if_at_fault(placeholder: &Placeholder, caught: &[String], judge: &mut dy
 
 fn lacks_class_named(text: &str, judge: &dyn Judge) -> bool {
     let says_so = |thrown: &Thrown| {
-        format!("{:?} {:?} {:?}", thrown.classes, thrown.cause_class, thrown.message).contains("ClassNotFoundException")
+        let mut texts = thrown.classes.iter().chain(&thrown.cause_class).chain(&thrown.message);
+        texts.any(|text| text.contains("ClassNotFoundException"))
     };
     judge.winner().thrown.iter().any(says_so) && messages(judge).contains(text)
 }

@@ -1,7 +1,7 @@
 //! The literals that a person would write where any will do.
 
 use crate::catalog::{Catalog, ClassId, MemberId, Scope};
-use throwline_analysis::words::{camel, is_among, words_of};
+use throwline_analysis::words::{camel, decapitalized, is_among, words_of};
 use throwline_core::java::Type;
 use throwline_core::literal::Literal;
 
@@ -12,7 +12,12 @@ const COUNTED: &str = "age amount attempts balance capacity copies days duration
     qty quantity rating seats size stock weight width years";
 /// A parameter of type `Object` with such a name takes an object, and not a text or a number.
 const OF_OBJECTS: &str = "bean instance obj object owner proxy target";
-/// What the usual constants of an enum end with, the best first.
+/// A constant of an enum with one of these would look like the reason for a throw.
+const ODD_CONSTANTS: &str =
+    "admin blocked canceled cancelled closed delete deleted disabled expired failed inactive none not rejected unknown";
+/// A longer name of a parameter makes no text.
+const MAX_NAME_AS_TEXT: usize = 24;
+/// What the usual constants of an enum begin or end with, the best first.
 const USUAL_CONSTANTS: [&str; 13] = [
     "default",
     "active",
@@ -74,7 +79,7 @@ const KNOWN_NUMBERS: [(&str, [i64; 4]); 6] = [
 pub fn choices(like: &Literal, name: &str) -> Vec<Literal> {
     match like {
         Literal::Primitive(ty @ Type::Char, _) => [97, 32, 48, 0].map(|code| Literal::number(ty, code)).to_vec(),
-        Literal::Primitive(ty @ Type::Boolean, _) => vec![Literal::number(ty, 0)],
+        Literal::Primitive(ty @ Type::Boolean, _) => vec![Literal::number(ty, i64::from(is_usually_true(name)))],
         Literal::Primitive(ty, _) => {
             let is_counted = is_counted(name) || (name.is_empty() && *ty == Type::Long);
             let numbers = known_numbers(ty, name).unwrap_or(if is_counted { [1, 2, 0, -1] } else { [0, 1, -1, 2] });
@@ -108,6 +113,11 @@ pub fn lifelike_text(name: &str) -> Option<&'static str> {
     LIFELIKE_TEXTS.iter().find(|(ending, _)| is_named(ending)).map(|(_, text)| *text)
 }
 
+/// Whether an entity is ordinary when a flag of this name is set.
+pub fn is_usually_true(name: &str) -> bool {
+    words_of(name).last().is_some_and(|word| is_among("activated active available enabled verified", word))
+}
+
 pub fn names_an_object(name: &str) -> bool {
     is_among(OF_OBJECTS, name)
 }
@@ -130,10 +140,10 @@ pub fn is_counted(name: &str) -> bool {
     let words = words_of(name);
     words.iter().any(|word| word == "id")
         || words.last().is_some_and(|word| is_among(COUNTED, word))
-        || words.first().is_some_and(|word| is_among("days hours max min price total", word))
+        || words.first().is_some_and(|word| is_among("days hours max min num price total", word))
 }
 
-/// The constants of an enum, the most ordinary first. `DELETED` or `ADMIN` would look like the reason for a throw.
+/// The constants of an enum, the most ordinary first.
 pub fn constants(class: ClassId, catalog: &Catalog) -> Vec<MemberId> {
     let is_enum = catalog.class(class).info.as_ref().is_some_and(|info| info.is_enum);
     let mut constants = if is_enum { catalog.class(class).members.clone() } else { Vec::new() };
@@ -143,11 +153,24 @@ pub fn constants(class: ClassId, catalog: &Catalog) -> Vec<MemberId> {
     });
     constants.sort_by_key(|id| {
         let words = words_of(&catalog.member(*id).name);
-        let is_odd = words.iter().any(|word| is_among("admin blocked cancelled delete deleted none not unknown", word));
-        let rank = USUAL_CONSTANTS.iter().position(|usual| words.last().is_some_and(|word| word == usual));
+        let is_odd = words.iter().any(|word| is_among(ODD_CONSTANTS, word));
+        let rank = USUAL_CONSTANTS
+            .iter()
+            .position(|usual| [words.first(), words.last()].contains(&Some(&(*usual).to_owned())));
         (is_odd, rank.unwrap_or(USUAL_CONSTANTS.len()))
     });
     constants
+}
+
+/// A parameter's name, or as many of its last words as are not too long.
+pub fn name_as_text(name: &str) -> String {
+    let starts = name.char_indices().filter(|(at, letter)| *at == 0 || letter.is_uppercase());
+    let mut endings = starts.map(|(at, _)| &name[at..]);
+    match endings.find(|ending| (2..=MAX_NAME_AS_TEXT).contains(&ending.len())) {
+        Some(ending) if ending.len() < name.len() => decapitalized(ending),
+        Some(whole) => whole.to_owned(),
+        None => "text".to_owned(),
+    }
 }
 
 /// A parameter's own name says what the value is for.
@@ -160,7 +183,7 @@ pub fn texts(name: &str) -> [String; 5] {
     } else if let Some((_, usual, other)) = KNOWN_TEXTS.iter().find(|(ending, ..)| words.ends_with(ending)) {
         ((*usual).into(), *other)
     } else {
-        (if (2..=24).contains(&name.len()) { name } else { "text" }.into(), "other")
+        (name_as_text(name), "other")
     };
     // Where a text of a known format will not do, it is the format that is wrong.
     let third = if other == "other" { other } else { "invalid" };

@@ -3,7 +3,7 @@
 use super::clause::{Clause, Wording};
 use super::lookup::singular;
 use super::subject::Called;
-use crate::words::{camel, is_among, words_of};
+use crate::words::{camel, is_among, is_quality, words_of};
 use throwline_core::java::{Operator, Type, Value};
 use throwline_core::term::{Kind, Term};
 
@@ -104,7 +104,7 @@ impl Wording<'_> {
         let noun = self.subject(left)?;
         let last_word = words_of(&noun).last().map(|word| camel(word)).unwrap_or_default();
         let word = word.strip_prefix(&last_word).filter(|rest| rest.starts_with(char::is_uppercase)).unwrap_or(&word);
-        Some(Clause::is(noun.clone(), is_equal, word))
+        Some(Clause::is(noun.clone(), is_equal, without_ending(word, &last_word)))
     }
 
     pub fn nullness(&self, value: &Term, is_null: bool) -> Option<Clause> {
@@ -166,7 +166,8 @@ impl Wording<'_> {
             (Greater | GreaterOrEqual, 1.., _) => (true, "TooLarge".to_owned()),
             _ => return None,
         };
-        Some(Clause::is(self.subject(left)?, holds, &quality))
+        let noun = self.subject(left)?;
+        Some(Clause::is(noun.clone(), holds, without_ending(&quality, &noun)))
     }
 
     fn order_in_time(&self, operator: Operator, left: &Term, right: &Term) -> Option<Clause> {
@@ -188,6 +189,11 @@ impl Wording<'_> {
         let (first, second) = (self.subject(left)?, self.subject(right)?);
         if first == second { None } else { Some(Clause::new(first, &format!("{relation}{second}"))) }
     }
+}
+
+/// `VersionIsNotSupportedVersion` would say it twice.
+fn without_ending<'a>(constant: &'a str, noun: &str) -> &'a str {
+    constant.strip_suffix(noun).filter(|rest| is_quality(&rest.to_lowercase())).unwrap_or(constant)
 }
 
 /// What holds where this comparison does not, NaN aside.

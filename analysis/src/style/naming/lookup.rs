@@ -160,7 +160,8 @@ fn entity_named(words: &[String]) -> Option<String> {
     let mut nouns: Vec<String> =
         words.iter().take_while(|word| !is_among("by for from if or with", word)).cloned().collect();
     nouns.retain(|word| !is_among("all any distinct entity existing first one optional top", word));
-    if nouns.is_empty() { None } else { Some(joined(&nouns)) }
+    // `findActiveById` names no entity.
+    if nouns.iter().all(|word| is_quality(word)) { None } else { Some(joined(&nouns)) }
 }
 
 /// `Order` for an `OrderRepository`, or for a field called `orderRepository` or `orders`.

@@ -125,6 +125,9 @@ impl Wording<'_> {
             // An encoder compares what the caller gave with what is stored.
             (Some(_), [given, _]) if !call.is_of_jdk() => {
                 let noun = self.subject(given)?;
+                if answer && noun.ends_with("Password") {
+                    return Some(Clause::new("NewPassword".to_owned(), "IsSameAsCurrent"));
+                }
                 let predicate = if answer && noun.starts_with("New") { "IsSameAsCurrent" } else { verb };
                 return Some(Clause::new(noun, predicate));
             }

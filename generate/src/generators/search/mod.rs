@@ -188,9 +188,12 @@ fn confirm_batch(batch: Batch, rank: usize, turn: &mut Turn, jvms: &mut ModuleJv
     for ((id, by), confirmation) in owners.into_iter().zip(confirmations) {
         let result = match confirmation {
             Ok(test) => TargetResult::Confirmed { test: test.into(), by, rank },
-            Err(verdict) => TargetResult::Missed(
-                verdict.reason_code().because(format!("calls fired it, but as a test the best {verdict}")),
-            ),
+            Err(verdict) => {
+                let target = turn.targets.iter().find(|target| target.id == id);
+                let need = target.map(|target| needs::of_any_test(probed, target)).unwrap_or_default();
+                let reason = format!("calls fired it, but as a test the best {verdict}; {need}");
+                TargetResult::Missed(verdict.reason_code().because(reason))
+            }
         };
         turn.set(id, result);
     }

@@ -50,6 +50,12 @@ pub(super) fn with_need(miss: Miss, probed: &ProbedModule, target: &Target) -> M
     }
 }
 
+/// What a test has to bring about, for one who writes it by hand.
+pub(super) fn of_any_test(probed: &ProbedModule, target: &Target) -> String {
+    redact(&condition(&probed.index, target).or_else(|| failure(target)).unwrap_or_else(|| call(probed, target)))
+        .into_owned()
+}
+
 /// The nearest of `method` and its callers that has a handler for the exception.
 fn catcher(probed: &ProbedModule, method: MethodId, exception: &str) -> Option<MethodId> {
     let index = &probed.index;

@@ -1,4 +1,4 @@
-//! The reason for a throw that calls have fired, when the build runs no class that could hold them.
+//! The reason for a throw that calls have fired, when they did so by chance or the build runs no class that could hold them.
 
 use crate::generators::turn::{TargetResult, Turn};
 use throwline_analysis::destination::what_the_build_includes;
@@ -12,6 +12,11 @@ use throwline_search::{Dialect, Scope, Search, Typing};
 pub(super) fn explain(id: ThrowId, turn: &mut Turn, search: &mut Search) -> Result<()> {
     let probed = turn.probed;
     if turn.results().entries[&id].reason_code != Some(ReasonCode::NoTestClass) || turn.is_out_of_time() {
+        return Ok(());
+    }
+    if search.is_won_by_chance(id) {
+        let reason = "calls fired it, but not every time; it needs a fixed value in place of a random one";
+        turn.set(id, TargetResult::Missed(ReasonCode::NotRepeatable.because(reason)));
         return Ok(());
     }
     let Some(finding) = search.finding(&probed.index, id, 0)? else { return Ok(()) };

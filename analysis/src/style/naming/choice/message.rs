@@ -115,6 +115,7 @@ impl Naming<'_> {
     /// What a handler has caught often says what was wrong, where the handler only says what failed.
     fn condition_in_cause(&self) -> Option<String> {
         let words = cause_words(self.index, self.chain.last()?, self.room).filter(|_| self.is_in_english)?;
-        self.reading_of(&words).condition.filter(|words| !is_outcome(words))
+        // A long one is about the insides of a library.
+        self.reading_of(&words).condition.filter(|words| !is_outcome(words) && words_of(words).len() <= 6)
     }
 }

@@ -8,6 +8,7 @@ use super::exception::{fact_in_name, is_bare_label, message_words};
 use super::written::Reason;
 use super::{Behaviour, LAST_RESORT_CHARS, UNSUPPORTED, failure, is_lookup, plainness};
 use crate::style::draft::{STUB_MESSAGE, Sketch};
+use crate::style::statement::ThrowStatement;
 use crate::words::{camel, is_among, last_name, mentions, words_of};
 use conditions::conditions;
 use throwline_core::guard::Guard;
@@ -91,13 +92,15 @@ impl Naming<'_> {
             && (self.is_called || message.is_none() || says_so)
             && (says_so || ["UnsupportedOperationException", "NotImplementedException"].contains(&exception));
 
+        let always_throws = is_unconditional && self.is_called && matches!(index.throw(id).operand, Operand::New(_));
+
         let mut found = Vec::new();
         // One "not found" often serves for several kinds of thing, and for one that is there but deleted.
         let (lookup_fact, other_fact): (Vec<String>, Vec<String>) =
             fact_in_name(exception).into_iter().partition(|words| is_lookup(words));
         if is_unsupported {
             found.push(Behaviour::of(UNSUPPORTED.into()));
-        } else if is_unconditional && self.is_called && matches!(index.throw(id).operand, Operand::New(_)) {
+        } else if always_throws {
             // Whatever its message says is no condition.
             found.push(Behaviour::of(format!("alwaysThrows{}", self.expected)));
         } else if message.is_none() && !plain_conditions.first().is_some_and(|words| is_lookup(words)) {
@@ -123,9 +126,19 @@ impl Naming<'_> {
         if self.is_refusal() && all_conditions.any(|words| compares(words) && !words.contains("Password")) {
             found.push(throws_when("UserIsNotOwner".into()));
         }
-        found.extend(plain_conditions.into_iter().map(throws_when));
-        found.extend(sketch.odd_class.clone().map(throws_when));
         // A login gives one message for both of its faults.
+        let compares_passwords = |words: &String| compares(words) && words.contains("Password");
+        let is_login =
+            mentions(&thrown_text.to_lowercase(), "or") || thrown_text.to_lowercase().contains("credentials");
+        let mut all_conditions = plain_conditions.iter().chain(&obscure_conditions).chain(&obscure_inner);
+        if is_login && all_conditions.any(compares_passwords) {
+            found.push(throws_when("PasswordIsWrong".into()));
+        }
+        found.extend(plain_conditions.into_iter().map(throws_when));
+        if self.shares_message() {
+            found.extend(clear_inner.iter().chain(&obscure_conditions).cloned().map(throws_when));
+        }
+        found.extend(sketch.odd_class.clone().map(throws_when));
         if sketch.setup.iter().any(|statement| statement.contains("matches(\"wrong-password\"")) {
             found.push(throws_when("PasswordIsWrong".into()));
         }
@@ -165,7 +178,7 @@ impl Naming<'_> {
             readings.splice(at..at, own_words.map(throws_when));
             found.extend(readings);
         }
-        if !is_unconditional || !self.is_called || !matches!(index.throw(id).operand, Operand::New(_)) {
+        if !always_throws {
             found.extend(sketch.odd_argument.clone().map(throws_when));
         }
         found.extend(sketch.odd_value.clone().filter(|_| !is_unconditional || !self.is_called).map(throws_when));
@@ -180,6 +193,18 @@ impl Naming<'_> {
             found.push(Behaviour::of(format!("wraps{}", last_name(cause))));
         }
         found
+    }
+
+    /// Whether another throw of its method has the same exception and message, which then cannot tell the two apart.
+    fn shares_message(&self) -> bool {
+        let (index, own) = (self.index, self.index.throw(self.id));
+        let message = ThrowStatement::of(index, self.id).message();
+        index.throw_ids().any(|id| {
+            let other = index.throw(id);
+            id != self.id
+                && (other.method, &other.exception) == (own.method, &own.exception)
+                && ThrowStatement::of(index, id).message() == message
+        })
     }
 
     /// `ReaderIsClosed`, if closing it is the last thing that the test does first.

@@ -27,6 +27,8 @@ public final class Restrictions {
     public static boolean isRefused;
     /** The run set a static field or started a thread, which other tests could notice. */
     public static boolean leavesTraces;
+    /** The run drew a random number, so the next may end otherwise. */
+    public static boolean hasDrawn;
 
     private Restrictions() {}
 
@@ -66,6 +68,10 @@ public final class Restrictions {
 
     public static void leaveTrace() {
         leavesTraces |= !BranchDistances.isInitialising();
+    }
+
+    public static void draws() {
+        hasDrawn = true;
     }
 
     public static void allocates(int length) {

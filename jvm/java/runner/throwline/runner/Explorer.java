@@ -105,6 +105,7 @@ public final class Explorer implements Role {
         BranchDistances.begin(best.length, FUEL);
         Restrictions.isRefused = false;
         Restrictions.leavesTraces = false;
+        Restrictions.hasDrawn = false;
         Attempts.take();
         JdkMessages.forget();
         for (int node : watched) {
@@ -141,7 +142,7 @@ public final class Explorer implements Role {
         String answer = Json.object("made", made, "values", values, "gains", gains, "work", work, "jumps", jumps,
                 "thrown", isRefused ? "[]" : causes(thrown), "is_refused", isRefused, "leaves_traces", Restrictions.leavesTraces,
                 "compared", compared, "matched", matched, "attempt", Json.quote(attempt), "interrupts", interrupts,
-                "caught_null_dereference", NullDereferences.wasCaught(),
+                "caught_null_dereference", NullDereferences.wasCaught(), "has_drawn", Restrictions.hasDrawn,
                 "leaves_stub_unused", interpreter.mockSteps.leavesStubUnused(), "mock_calls", interpreter.mockSteps.finish(results),
                 "awaited", failed == null ? null : Json.object("step", failed.step, "call", Json.quote(failed.call)));
         if (FileRules.hasWritten) {

@@ -24,6 +24,12 @@ final class Restricting {
             "java/util/concurrent/\\w*Future\\w*\\.get");
     private static final Pattern STARTS_THREAD = any("java/lang/Thread\\.start", "java/util/concurrent/\\w*Executor\\w*\\.execute");
 
+    private static final Pattern DRAWS = any(
+            "java/(util|security)/.*Random\\w*\\.(next.*|ints|longs|doubles|generateSeed)",
+            "java/lang/Math\\.random",
+            "java/util/Collections\\.shuffle",
+            "java(x/crypto|/security)/Key\\w*Generator\\.gen.*");
+
     private Restricting() {}
 
     static void add(MethodNode method) {
@@ -52,6 +58,8 @@ final class Restricting {
             before.add(Bytecode.list(new InsnNode(Opcodes.DUP), fence("waitsFor", "(Ljava/lang/Object;)V")));
         } else if (BLOCKS.matcher(name).matches()) {
             before.add(fence("blocks", "()V"));
+        } else if (DRAWS.matcher(name).matches()) {
+            before.add(fence("draws", "()V"));
         } else if (STARTS_THREAD.matcher(name).matches()) {
             operands.forEach(operand -> before.add(new InsnNode(Opcodes.POP)));
             redirect(call, "leaveTrace");
