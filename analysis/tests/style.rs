@@ -15,8 +15,10 @@ use throwline_core::progress::Silent;
 use throwline_core::verdict::{Getter, GetterValue, Thrown};
 use throwline_testkit::jvm::index_sources;
 
-const OLD: JavaFeatures = JavaFeatures { has_lambdas: false, has_assert_throws: false, has_assert_instance_of: false };
-const MODERN: JavaFeatures = JavaFeatures { has_lambdas: true, has_assert_throws: true, has_assert_instance_of: true };
+const OLD: JavaFeatures =
+    JavaFeatures { has_lambdas: false, has_assert_throws: false, has_assert_instance_of: false, has_thrown_by: false };
+const MODERN: JavaFeatures =
+    JavaFeatures { has_lambdas: true, has_assert_throws: true, has_assert_instance_of: true, has_thrown_by: true };
 
 /// `class` with a test of `cart.add("tea", 0)` added.
 fn with_new_test(class: &str, framework: Framework, features: JavaFeatures) -> String {

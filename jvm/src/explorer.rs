@@ -19,6 +19,8 @@ use throwline_host::files::Scratch;
 const RUN_LIMIT: Duration = Duration::from_secs(3);
 /// The first runs in a class loader also load and initialise classes, and the first mock of a class has Mockito write one.
 const FIRST_RUN_LIMIT: Duration = Duration::from_secs(20);
+/// The programs of a batch are alike, so after so many have hung or ended the JVM, the rest count as refused.
+const MAX_DEATHS_PER_BATCH: usize = 2;
 /// With more, each would get too little of a batch.
 const MAX_JVMS: usize = 8;
 const DESCRIBE_LIMIT: Duration = Duration::from_secs(60);
@@ -218,6 +220,7 @@ impl Explorer {
         }
         let mut runs: Vec<ProgramRun> = Vec::with_capacity(programs.len());
         for (worker, mut waiting) in shares.into_iter().enumerate() {
+            let mut deaths = 0;
             while !waiting.is_empty() {
                 let limit = self.workers[worker].limit_for(waiting, &self.member_keys);
                 let answers = self.workers[worker].receive(waiting.len(), limit)?;
@@ -225,6 +228,11 @@ impl Explorer {
                 runs.extend(answers);
                 if let Some((_, rest)) = waiting.split_first() {
                     runs.push(ProgramRun { is_refused: true, died: true, ..ProgramRun::default() });
+                    deaths += 1;
+                    if deaths == MAX_DEATHS_PER_BATCH {
+                        runs.extend(rest.iter().map(|_| ProgramRun { is_refused: true, ..ProgramRun::default() }));
+                        break;
+                    }
                     waiting = rest;
                     self.start_runs(worker, waiting, options)?;
                 }

@@ -124,6 +124,8 @@ impl Program {
     pub fn size(&self, catalog: &Catalog) -> usize {
         let of_argument = |argument: &Argument| match argument {
             Argument::Literal(Literal::Text(text) | Literal::Chars(text)) => 1 + text.len() / 4,
+            // It is written as `new byte[16]`.
+            Argument::Literal(Literal::Bytes(bytes)) if bytes.iter().all(|byte| *byte == 0) => 1 + bytes.len() / 16,
             Argument::Literal(Literal::Bytes(bytes)) => 1 + bytes.len() / 2,
             Argument::Literal(Literal::Null) => 4,
             Argument::Literal(Literal::Class(name)) if Sample::named(name).is_some() => SIZE_OF_SAMPLE,

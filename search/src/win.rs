@@ -165,7 +165,8 @@ impl SearchState {
                 uses_subclass: self.uses_subclass(target, program),
                 survives_null_dereference: run.caught_null_dereference,
                 is_unreal: (0..program.steps.len()).any(|at| is_unreal(program, at, &self.catalog)),
-                fails_by_detour: !run.mock_calls.is_empty() && fails_by_detour(program, run, depth, &self.catalog),
+                fails_by_detour: !run.mock_calls.is_empty()
+                    && fails_by_detour(target, program, run, depth, &self.catalog),
                 fails_on_closing: program
                     .steps
                     .iter()
@@ -311,27 +312,28 @@ fn mocks_class(step: &Step, home: &str, catalog: &Catalog) -> bool {
 }
 
 /// `depth` is the position of the target's exception among those that the run threw.
-fn fails_by_detour(program: &Program, run: &ProgramRun, depth: usize, catalog: &Catalog) -> bool {
+fn fails_by_detour(target: ThrowId, program: &Program, run: &ProgramRun, depth: usize, catalog: &Catalog) -> bool {
     let wraps_own_throw = run.thrown.get(depth + 1).is_some_and(|cause| !cause.sites.is_empty());
+    let rethrows_own_throw = run.thrown[depth].sites.first() != Some(&target);
     let overrides = |step: &Step| {
         let is_concrete = catalog.class(step.static_type(catalog)).info.as_ref().is_some_and(|info| !info.is_abstract);
         is_concrete && step.is_failing_stub(catalog)
     };
-    wraps_own_throw || program.steps.iter().any(overrides)
+    wraps_own_throw || rethrows_own_throw || program.steps.iter().any(overrides)
 }
 
 fn is_unreal(program: &Program, at: usize, catalog: &Catalog) -> bool {
     let step = &program.steps[at];
     if let Role::Answer(method) = step.role(catalog) {
         let answers_otherwise = |earlier: &Step| {
-            (earlier.action, &earlier.arguments[0]) == (step.action, &step.arguments[0])
+            earlier.action == step.action
+                && earlier.arguments[0] == step.arguments[0]
                 && matches!(earlier.arguments[1], Argument::Literal(Literal::Text(_)))
                 && earlier.arguments[1] != step.arguments[1]
         };
-        let is_same_stub = |earlier: &&Step| earlier.action == step.action;
         return method.name.starts_with("get")
             && method.parameters.is_empty()
-            && program.steps[..at].iter().filter(is_same_stub).any(answers_otherwise);
+            && program.steps[..at].iter().any(answers_otherwise);
     }
     at + 1 < program.steps.len() && step.has_receiver(catalog) && step.arguments[1..].contains(&step.arguments[0])
 }

@@ -251,10 +251,19 @@ impl ProbedModule {
         });
         let has_assert_instance_of = destination.framework == Framework::Jupiter
             && self.launch.as_ref().is_some_and(|launch| launch.frameworks.jupiter_has_assert_instance_of);
+        let has_thrown_by = self.module.test_artifact("org.assertj", "assertj-core").is_none_or(|assertj| {
+            let numbers: Vec<u32> = assertj.version.split('.').map_while(|number| number.parse().ok()).collect();
+            numbers >= vec![3, 6]
+        });
         TestStyle::of(
             &self.suite,
             destination,
-            JavaFeatures { has_lambdas: self.module.test_release >= 8, has_assert_throws, has_assert_instance_of },
+            JavaFeatures {
+                has_lambdas: self.module.test_release >= 8,
+                has_assert_throws,
+                has_assert_instance_of,
+                has_thrown_by,
+            },
         )
     }
 

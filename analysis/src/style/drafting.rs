@@ -153,7 +153,7 @@ impl DraftWriter<'_> {
     fn draft(&self, names: &[String]) -> Draft {
         let name = names.first().map_or("test", String::as_str);
         let Self { sketch, style, .. } = self;
-        let is_fluent = style.library == Assertions::AssertJ && style.has_lambdas && self.expected.len() == 1;
+        let is_fluent = style.library == Assertions::AssertJ && style.has_thrown_by && self.expected.len() == 1;
         let uses_lambda = is_fluent || style.has_assert_throws;
         let assertion = if is_fluent {
             self.fluent()

@@ -24,6 +24,8 @@ pub struct JavaFeatures {
     pub has_lambdas: bool,
     pub has_assert_throws: bool,
     pub has_assert_instance_of: bool,
+    /// Its AssertJ, if it has one, has `assertThatThrownBy` and `isInstanceOfSatisfying`.
+    pub has_thrown_by: bool,
 }
 
 /// How a class calls Mockito.
@@ -42,6 +44,7 @@ pub struct TestStyle {
     pub has_lambdas: bool,
     pub has_assert_throws: bool,
     pub has_assert_instance_of: bool,
+    pub has_thrown_by: bool,
     /// It writes `Assertions.assertEquals`, and imports no method.
     pub qualifies_assertions: bool,
     pub mockito: MockitoStyle,
@@ -112,6 +115,7 @@ impl TestStyle {
             has_lambdas: features.has_lambdas,
             has_assert_throws: features.has_lambdas && features.has_assert_throws,
             has_assert_instance_of: features.has_assert_instance_of,
+            has_thrown_by: features.has_lambdas && features.has_thrown_by,
             qualifies_assertions: library == Assertions::JUnit
                 && 2 * count(&format!("{}.assert", last_name(assertions)))
                     > count(" assert") + count("\tassert") + count(".assert")

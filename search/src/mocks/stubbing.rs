@@ -109,6 +109,18 @@ impl Collaboration {
 
     /// `program` with a stub for this method just before its last step.
     pub fn with_answer(&self, program: &Program, answer: &Answer) -> Option<Program> {
+        self.with_stub(program, self.answer?, answer)
+    }
+
+    /// `program` with a failure of this method in place of its answers, of a class that a handler of `caught` takes.
+    pub fn with_failure(&self, program: &Program, caught: &str, catalog: &Catalog) -> Option<Program> {
+        let failure = Answer::Literal(Literal::Class(failure_class(self.failure, caught, catalog).into()));
+        let failing = self.with_stub(program, self.failure, &failure)?;
+        let answers = self.answering_steps(program);
+        Some(failing.only(|at| !answers.contains(&at)).without_idle_steps(catalog))
+    }
+
+    fn with_stub(&self, program: &Program, stub: MemberId, answer: &Answer) -> Option<Program> {
         let (last, set_up) = program.steps.split_last()?;
         let mut steps = set_up.to_vec();
         let mut mock = self.step;
@@ -125,7 +137,7 @@ impl Collaboration {
                 Argument::Result(steps.len() - 1)
             }
         };
-        steps.extend([Step::of(self.answer?, vec![Argument::Result(mock), value]), last.clone()]);
+        steps.extend([Step::of(stub, vec![Argument::Result(mock), value]), last.clone()]);
         Some(Program { steps })
     }
 }
@@ -248,14 +260,16 @@ fn answer_for(builder: &mut Builder, answer: MemberId) -> Option<Argument> {
 
 /// A class that the method may throw and that a `catch` on the way takes.
 fn exception_for(builder: &mut Builder, failure: MemberId) -> Option<Argument> {
-    let (catalog, member) = (builder.catalog, builder.catalog.member(failure));
     let caught = pick(&builder.goal.caught, builder.rng)?;
-    let is_general = ["java.lang.Exception", "java.lang.Throwable"].contains(&caught.as_str());
+    Some(Argument::Literal(Literal::Class(failure_class(failure, caught, builder.catalog).into())))
+}
+
+fn failure_class<'a>(failure: MemberId, caught: &'a str, catalog: &'a Catalog) -> &'a str {
+    let is_general = ["java.lang.Exception", "java.lang.Throwable"].contains(&caught);
     let is_caught = |class: &&String| match (catalog.class_named(class), catalog.class_named(caught)) {
         (Some(class), Some(caught)) => catalog.is_a(class, caught),
         _ => false,
     };
-    let declared = member.info.checked.iter().find(is_caught).map(String::as_str);
-    let class = declared.unwrap_or(if is_general { UNCHECKED } else { failure_for(caught) });
-    Some(Argument::Literal(Literal::Class(class.into())))
+    let declared = catalog.member(failure).info.checked.iter().find(is_caught).map(String::as_str);
+    declared.unwrap_or(if is_general { UNCHECKED } else { failure_for(caught) })
 }

@@ -2,11 +2,11 @@
 
 use super::{BATCH, Search, TargetState};
 use crate::archive::Archive;
-use crate::catalog::{Catalog, ClassId, DataFile, Origin, Scope, Sources, library};
+use crate::catalog::{Catalog, ClassId, DataFile, MemberId, Origin, Scope, Sources, library};
 use crate::executor::Executor;
 use crate::goal::{Goal, GoalGraph, SearchTarget, caught_in, constants};
 use crate::pool::Pool;
-use crate::program::{Program, entry_of};
+use crate::program::{Program, Step, entry_of};
 use crate::state::SearchState;
 use crate::stubs::{self, Compile};
 use crate::{samples, seeds};
@@ -22,6 +22,8 @@ use throwline_core::report::GeneratorName;
 use throwline_jvm::{FlowGraph, RunOptions};
 
 const MAX_SEEDS: usize = 6000;
+/// A test that talks to a server of its own may hang under the guard, and each such one costs a time limit.
+const MAX_DEATHS_OF_SEEDS: usize = 5;
 
 pub struct SearchInputs<'a> {
     pub index: &'a Index,
@@ -172,10 +174,24 @@ impl Search {
     fn run_seeds(&mut self) -> Result<()> {
         let state = &mut self.state;
         let (mut parts, mut seen) = (Vec::new(), HashSet::new());
-        for batch in std::mem::take(&mut self.seeds).chunks(BATCH) {
-            for (program, mut run) in
-                state.run(batch.to_vec(), RunOptions { with_values: true, ..RunOptions::default() })?
-            {
+        let (mut waiting, mut deaths) = (std::mem::take(&mut self.seeds), 0);
+        let mut has_returned: BTreeSet<MemberId> = BTreeSet::new();
+        while !waiting.is_empty() && deaths < MAX_DEATHS_OF_SEEDS {
+            let batch: Vec<Program> = waiting.drain(..waiting.len().min(if deaths == 0 { BATCH } else { 1 })).collect();
+            let runs = state.run(batch.clone(), RunOptions { with_values: true, ..RunOptions::default() })?;
+            for (program, run) in &runs {
+                has_returned.extend(program.steps[..run.made.len()].iter().filter_map(Step::member));
+            }
+            // Only a lone program shows which calls may have hung. No later seed that makes one of those is run.
+            if runs.iter().any(|(_, run)| run.died) {
+                deaths += 1;
+                if let [hung] = &batch[..] {
+                    let suspects: Vec<MemberId> =
+                        hung.steps.iter().filter_map(Step::member).filter(|id| !has_returned.contains(id)).collect();
+                    waiting.retain(|seed| !seed.steps.iter().filter_map(Step::member).any(|id| suspects.contains(&id)));
+                }
+            }
+            for (program, mut run) in runs {
                 let spelt =
                     [seeds::spelt_out(&program, &run.values), seeds::with_files_spelt_out(&program, &state.catalog)];
                 for whole in spelt.iter().flatten().chain([&program]) {

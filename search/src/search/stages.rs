@@ -54,6 +54,7 @@ pub(super) fn improve(judge: &mut Shrinking, index: &Index) -> Result<Option<Str
         shrink::agree_with_lookups(judge)?;
         state_default_answer(&way, judge, index)?;
     }
+    shrink::use_zeros_for_long_bytes(judge)?;
     show_fault(judge)
 }
 
@@ -76,6 +77,7 @@ fn make_small(judge: &mut Shrinking, index: &Index) -> Result<()> {
     }
     shrink::drop_needless_failures(judge)?;
     if goal.wants_failure {
+        shrink::let_a_mock_fail(&goal.caught, judge)?;
         shrink::use_plain_failures(judge)?;
     }
     shrink::close_texts(judge.program(), judge)?;
@@ -120,6 +122,7 @@ fn make_ordinary(way: &Way, judge: &mut Shrinking, index: &Index) -> Result<()> 
     shrink::answer_lookups_on_the_way(judge)?;
     shrink::answer_saves_with_their_entity(judge)?;
     shrink::fill_empty_bytes(judge)?;
+    shrink::use_plain_missing_files(judge)?;
     shrink::name_paths_that_are_not_read(judge)?;
     shrink::name_elements(judge)?;
     shrink::arrange(judge)?;

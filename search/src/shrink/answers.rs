@@ -143,6 +143,14 @@ fn make_calls_plainer(judge: &mut dyn Judge, longer: impl Fn(&dyn Judge) -> Vec<
 
 /// Where the code asks a mock about a property that was never set, such as the id of a fixture's entity, the test sets it.
 pub fn set_what_is_looked_up(reads: &[PropertyRead], judge: &mut dyn Judge) -> Result<()> {
+    // A fixture's random id has no literal, but a stub can ask its getter.
+    let before = judge.winner().clone();
+    name_arguments_of_stubs(judge)?;
+    let is_named = vague_calls(judge.winner(), judge.catalog()) == 0;
+    judge.go_back_to(before);
+    if is_named {
+        return Ok(());
+    }
     make_calls_plainer(judge, |judge| with_one_more_property(&judge.winner().program, reads, judge.catalog()))
 }
 

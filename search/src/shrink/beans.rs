@@ -8,10 +8,11 @@ pub use defaults::{set_state_directly, state_deciding_defaults, state_settings};
 
 use super::Judge;
 use super::plain_values::{Ordinary, values};
-use crate::catalog::{Catalog, ClassId, Kind, MemberId, Origin, STRING, Scope};
+use crate::catalog::{Catalog, ClassId, Kind, MemberId, Origin, STRING};
 use crate::goal::PropertyRead;
 use crate::mocks::{Role, has_any};
 use crate::program::{Argument, Program, Step};
+use crate::values::ordinary;
 use throwline_analysis::words::{capitalized, decapitalized, is_among, last_name, words_of};
 use throwline_core::Result;
 use throwline_core::literal::Literal;
@@ -149,7 +150,7 @@ fn properties_to_set(program: &Program, bean: &Bean, reads: &[PropertyRead], cat
         wanted.extend(IDENTIFYING.into_iter().filter(is_unset).take(MAX_IDENTIFYING));
         if !wanted.iter().any(is_unset) {
             let names = unset.iter().map(|property| property.name.as_str());
-            wanted.extend(names.filter(|name| !is_of_audit(name)).take(MAX_IDENTIFYING));
+            wanted.extend(names.filter(|name| ordinary::is_counted(name)).take(MAX_IDENTIFYING));
         }
     }
 
@@ -174,7 +175,7 @@ fn is_of_audit(property: &str) -> bool {
 fn unset_properties(program: &Program, bean: &Bean, catalog: &Catalog) -> Vec<Property> {
     let scope = program.scope(catalog);
     let mut unset = simple_properties(program.steps[bean.holder].static_type(catalog), bean, catalog);
-    unset.retain(|property| [&Scope::Anywhere, &scope].contains(&&catalog.member(property.setter).scope));
+    unset.retain(|property| scope.and(&catalog.member(property.setter).scope) == scope);
     let called = calls_on_bean(program, bean, catalog);
     unset.retain(|property| !called.iter().any(|at| program.steps[*at].member() == Some(property.setter)));
     unset
@@ -193,6 +194,10 @@ fn simple_properties(holder: ClassId, bean: &Bean, catalog: &Catalog) -> Vec<Pro
             (_, Some(_)) => member.name.clone(),
             (_, None) => continue,
         };
+        // `setPluginVersion(String version)` sets the field `version`.
+        let parameter = &*member.inputs[1].name;
+        let is_longer = field_named(bean.class, &name, catalog).is_none() && name.ends_with(&capitalized(parameter));
+        let name = if is_longer { parameter.to_owned() } else { name };
         let has_field = field_named(bean.class, &name, catalog).is_some();
         if member.kind == Kind::Method && !member.info.is_deprecated && has_field {
             properties.push(Property { name, setter: *setter });

@@ -35,6 +35,21 @@ pub fn use_plain_failures(judge: &mut dyn Judge) -> Result<()> {
     Ok(())
 }
 
+/// A test that gets into a handler by way of another throw would repeat that throw's test. So a mock fails instead, if the
+/// handler takes that. `caught` are the classes that it takes.
+pub fn let_a_mock_fail(caught: &[String], judge: &mut dyn Judge) -> Result<()> {
+    let (winner, catalog) = (judge.winner(), judge.catalog());
+    if !winner.fails_by_detour {
+        return Ok(());
+    }
+    let mut programs = Vec::new();
+    for call in winner.calls.iter() {
+        programs.extend(caught.iter().filter_map(|class| call.with_failure(&winner.program, class, catalog)));
+    }
+    judge.takes_first_of(programs)?;
+    Ok(())
+}
+
 /// A stub that fails gives way to one of its class that does nothing.
 pub fn drop_needless_failures(judge: &mut dyn Judge) -> Result<()> {
     for at in 0..judge.winner().program.steps.len() {

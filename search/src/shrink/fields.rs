@@ -2,7 +2,7 @@
 
 use super::ids::thing_of;
 use super::telling::is_marked;
-use super::{Judge, Variant, improved};
+use super::{Judge, Variant, arguments, improved};
 use crate::catalog::{Catalog, Kind, Member, MemberId, OBJECT, Origin, STRING};
 use crate::mocks::Role;
 use crate::pool::Pool;
@@ -16,7 +16,7 @@ use throwline_core::literal::Literal;
 /// These words in a field's name say nothing of what it holds.
 const FILLERS: &str = "a any default dummy example fake mock my sample some test the this valid";
 /// A field or a helper with one of these holds what a test of something else needs.
-const SPECIAL: &str = "another bad blank cancelled completed custom deleted empty encoded encrypted hashed expected expired illegal invalid long missing new non not \
+const SPECIAL: &str = "admin another bad blank cancelled completed custom deleted empty encoded encrypted hashed expected expired illegal invalid long missing new non not \
     null old other second short third unknown update updated wrong";
 
 /// Each object in turn gives way to each field of the test's class that could hold it.
@@ -39,6 +39,28 @@ pub fn field_for_object(program: &Program, number: usize, catalog: &Catalog, _: 
     let (at, field) = *pairs.get(number)?;
     let (before, shift) = with_field_first(program, field, catalog)?;
     Some(Variant::Try(before.with_uses_moved(at + shift, 1).without_orphans(&before).with_one_fixture(catalog)))
+}
+
+/// Each field that is passed for a parameter gives way to the field of that parameter's name.
+pub fn namesake_field(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
+    let (at, position) = arguments(program).nth(number)?;
+    let (input, given) = (program.steps[at].input(position, catalog), program.steps[at].arguments[position].step());
+    let given =
+        given.map(|made| &program.steps[made]).filter(|step| matches!(step.role(catalog), Role::FixtureField { .. }));
+    let Some(own) = given.and_then(Step::member).filter(|id| catalog.member(*id).name != *input.name) else {
+        return Some(Variant::Skip);
+    };
+    let is_namesake = |field: &MemberId| {
+        let member = catalog.member(*field);
+        member.name == *input.name
+            && member.role == catalog.member(own).role
+            && catalog.is_a(member.result, input.class)
+    };
+    let namesake = fields_at_hand(program, catalog).into_iter().map(|(field, _)| field).find(is_namesake);
+    let changed = namesake.and_then(|field| with_field_first(program, field, catalog)).map(|(longer, shift)| {
+        longer.with(at + shift, position, Argument::Result(1)).without_orphans(&longer).with_one_fixture(catalog)
+    });
+    Some(Variant::of(changed))
 }
 
 /// Once a new bean has what decides its throw in so many words, a field of the test's class may do with that one setter.

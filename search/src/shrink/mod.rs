@@ -31,14 +31,14 @@ pub use beans::{fill_beans, set_state_directly, state_deciding_defaults, state_s
 pub use boundaries::{make_others_valid, move_derived_number, move_to_boundaries, move_to_compared, move_towards_zero};
 pub use contrast::leave_one_fault;
 pub use dates::{end_after_start, end_just_before_start, move_to_required_future};
-pub use failures::{drop_needless_failures, use_plain_failures};
+pub use failures::{drop_needless_failures, let_a_mock_fail, use_plain_failures};
 pub use fields::{use_equal_fields, use_fields_for_beans, use_named_values};
 pub use ids::{tell_ids_apart, unshare_values};
 pub use keys::{ask_for_own_keys, mark_refused_text, mark_unknown_key, mark_wrong_password, name_keys_by_lookup};
 pub use mocks::{fill_only_argument, state_if_it_decides};
-pub use objects::{fill_empty_bytes, fill_variable_arguments, write_out_values};
+pub use objects::{fill_empty_bytes, fill_variable_arguments, use_zeros_for_long_bytes, write_out_values};
 pub use order::arrange;
-pub use paths::name_paths_that_are_not_read;
+pub use paths::{name_paths_that_are_not_read, use_plain_missing_files};
 pub use plain_values::{use_plain_times, use_usual_numbers};
 pub use reflection::use_samples;
 pub use setters::{chain_builders, complete_builder};
@@ -189,6 +189,7 @@ pub fn shrink(mut program: Program, judge: &mut dyn Judge) -> Result<Program> {
 pub fn use_usual_objects(judge: &mut dyn Judge) -> Result<()> {
     improved(judge.program(), &mocks::own_mock, judge)?;
     improved(judge.program(), &fields::usual_helper, judge)?;
+    improved(judge.program(), &fields::namesake_field, judge)?;
     Ok(())
 }
 

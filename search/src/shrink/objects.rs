@@ -138,9 +138,16 @@ pub fn bare_object(program: &Program, number: usize, catalog: &Catalog, _: &Pool
     let is_subject = given.is_some() && given == program.steps.last()?.receiver(catalog);
     let is_of_project = user.member().is_some_and(|id| catalog.member(id).source.is_some());
     let made = given.map(|made| &program.steps[made]);
+    let is_unrelated_field = |step: &Step| {
+        let name = user.input(position, catalog).name.to_lowercase();
+        matches!(step.role(catalog), Role::FixtureField { .. })
+            && step.made != Some(STRING)
+            && step.member().is_some_and(|id| !catalog.member(id).name.to_lowercase().ends_with(&name))
+            && program.uses(given.unwrap_or_default()).len() > 1
+    };
     let is_other_object = made.is_none_or(|step| step.member() != Some(maker))
         && (ordinary::names_an_object(&user.input(position, catalog).name)
-            || made.is_some_and(|step| *step.role(catalog) == Role::Plain));
+            || made.is_some_and(|step| *step.role(catalog) == Role::Plain || is_unrelated_field(step)));
     if !(is_subject || (is_of_project && is_other_object)) || user.input(position, catalog).class != OBJECT {
         return Some(Variant::Skip);
     }
@@ -203,8 +210,28 @@ pub fn fill_empty_bytes(judge: &mut dyn Judge) -> Result<()> {
         let is_of_project = program.steps[at].member().is_some_and(|id| catalog.member(id).source.is_some());
         let has_other_values =
             program.steps[at].arguments.len() > 1 + usize::from(program.steps[at].has_receiver(catalog));
-        if is_of_project && has_other_values {
+        if (is_of_project && has_other_values) || takes_sized_bytes(&program.steps[at], catalog) {
             judge.still_wins_whole(program.with(at, position, Argument::Literal(Literal::Bytes([0; 16].into()))))?;
+        }
+    }
+    Ok(())
+}
+
+/// Whether it makes one of the JDK's keys or vectors, whose length the project may check.
+pub fn takes_sized_bytes(step: &Step, catalog: &Catalog) -> bool {
+    step.member().is_some_and(|id| catalog.class(catalog.member(id).owner).name.starts_with("javax.crypto.spec."))
+}
+
+/// Bytes that were recorded from an existing test would bury this one, unless it needs them.
+pub fn use_zeros_for_long_bytes(judge: &mut dyn Judge) -> Result<()> {
+    const MAX_LENGTH: usize = 12;
+    for (at, position, literal) in judge.program().literals() {
+        if let Literal::Bytes(bytes) = literal
+            && bytes.len() > MAX_LENGTH
+            && bytes.iter().any(|byte| *byte != 0)
+        {
+            let zeros = Literal::Bytes(vec![0; bytes.len()].into());
+            judge.still_wins_whole(judge.program().with(at, position, Argument::Literal(zeros)))?;
         }
     }
     Ok(())

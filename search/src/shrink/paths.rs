@@ -1,4 +1,4 @@
-//! `missing.txt` says that a file's absence is the fault. Where it is not, the path gets a name that says nothing of that.
+//! Gives a file that does not exist the plainest path, with a name that says whether its absence is the fault.
 
 use super::Judge;
 use crate::catalog::library;
@@ -7,8 +7,24 @@ use throwline_analysis::words::{is_among, words_of};
 use throwline_core::Result;
 use throwline_core::literal::Literal;
 
+const MISSING: &str = "missing.txt";
+
+/// A file that nothing creates needs no temporary folder.
+pub fn use_plain_missing_files(judge: &mut dyn Judge) -> Result<()> {
+    for at in 0..judge.winner().program.steps.len() {
+        let (mut program, catalog) = (judge.program(), judge.catalog());
+        if program.steps[at].member() == catalog.member_named(library::SCRATCH_ABSENT)
+            && let Some(plain) = catalog.member_named(library::NEW_FILE)
+        {
+            program.steps[at] = Step::of(plain, vec![Argument::Literal(Literal::Text(MISSING.into()))]);
+            judge.still_wins_whole(program)?;
+        }
+    }
+    Ok(())
+}
+
 pub fn name_paths_that_are_not_read(judge: &mut dyn Judge) -> Result<()> {
-    let missing = Argument::Literal(Literal::Text("missing.txt".into()));
+    let missing = Argument::Literal(Literal::Text(MISSING.into()));
     for at in 0..judge.winner().program.steps.len() {
         let (winner, catalog) = (judge.winner().clone(), judge.catalog());
         let (program, step) = (&winner.program, &winner.program.steps[at]);

@@ -2,7 +2,7 @@
 
 use super::literals::choices;
 use super::{Judge, Variant};
-use crate::catalog::{Catalog, Kind, MemberId};
+use crate::catalog::{Catalog, Kind, MemberId, Origin};
 use crate::mocks::Role;
 use crate::pool::Pool;
 use crate::program::{Action, Argument, Program, Step};
@@ -99,6 +99,14 @@ fn without_setter(program: &Program, at: usize, catalog: &Catalog) -> Option<Pro
 pub fn complete_builder(happy: &Program, judge: &mut dyn Judge) -> Result<()> {
     let catalog = judge.catalog();
     let builder = judge.winner().program.last_receiver(catalog).filter(|class| catalog.is_builder(*class));
+    // One from a helper of the tests has its values.
+    let is_from_helper = |step: &Step| {
+        step.made == builder
+            && step.member().is_some_and(|id| catalog.class(catalog.member(id).owner).origin == Origin::Fixture)
+    };
+    if judge.winner().program.steps.iter().any(is_from_helper) {
+        return Ok(());
+    }
     let is_link = |at: &usize| {
         let step = &happy.steps[*at];
         step.arguments.len() == 2 && step.receiver(catalog).is_some_and(|own| happy.steps[own].made == builder)

@@ -1,7 +1,7 @@
 //! An object with nothing in it is wrong in many ways at once. So it gives way to one as the existing tests make it.
 
-use super::Judge;
 use super::plain_values::with_plain_arguments;
+use super::{Judge, improved, without_step};
 use crate::catalog::{Catalog, Kind, MemberId, Origin, STRING, Scope};
 use crate::mocks::Role;
 use crate::pool::UsualObject;
@@ -27,7 +27,11 @@ pub fn fill_bare_objects(judge: &mut dyn Judge) -> Result<()> {
             programs.extend(lacking_one_value(&program, at, object, catalog));
         }
         programs.extend(with_full_constructor(&program, at, catalog));
-        judge.takes_first_of(programs)?;
+        let is_builder = catalog.is_builder(program.steps[at].static_type(catalog));
+        if judge.takes_first_of(programs)? && is_builder {
+            // The builder now has values that the winner gave it itself.
+            improved(judge.program(), &without_step, judge)?;
+        }
     }
     Ok(())
 }
@@ -36,7 +40,9 @@ pub fn fill_bare_objects(judge: &mut dyn Judge) -> Result<()> {
 fn is_bare(program: &Program, at: usize, catalog: &Catalog) -> bool {
     let (step, last) = (&program.steps[at], program.steps.len() - 1);
     let Some(maker) = step.member().map(|id| catalog.member(id)) else { return false };
-    let is_set_up = program.steps[..last].iter().any(|other| other.receiver(catalog) == Some(at));
+    let is_setter = |step: &Step| step.member().is_some_and(|id| catalog.member(id).name.starts_with("set"));
+    let is_set_up = program.steps[..last].iter().any(|other| other.receiver(catalog) == Some(at))
+        || (program.steps[last].receiver(catalog) == Some(at) && is_setter(&program.steps[last]));
     let is_checked_builder =
         catalog.is_builder(maker.result) && program.last_receiver(catalog).is_some_and(|class| class == maker.result);
     maker.role == Role::Plain

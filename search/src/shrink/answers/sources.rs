@@ -64,9 +64,10 @@ fn sources_for(method: &MockedMethod, set_up: &[Step], catalog: &Catalog) -> Vec
 fn may_give_argument(getter: MemberId, method: &MockedMethod, catalog: &Catalog) -> bool {
     let member = catalog.member(getter);
     let property = capitalized(member.name.strip_prefix("get").unwrap_or(&member.name));
-    // Many ids are equal, so a plain `getId()` serves only where the method names its class: `findByUserId`.
-    let is_bare_id =
-        property == "Id" && !method.name.contains(&format!("{}Id", last_name(&catalog.class(member.owner).name)));
+    // Many numbers are equal, so a plain `getId()` serves only where the method names its class: `findByUserId`.
+    let is_bare_id = &*catalog.class(member.result).name != "java.util.UUID"
+        && property == "Id"
+        && !method.name.contains(&format!("{}Id", last_name(&catalog.class(member.owner).name)));
     let is_named = method.name.contains(&property) || (property.ends_with("Id") && method.name.ends_with("ById"));
     (member.kind, member.inputs.len(), &member.scope) == (Kind::Method, 1, &Scope::Anywhere)
         && is_named

@@ -5,6 +5,7 @@ use crate::mocks::{Answer, Role};
 use crate::pool::Pool;
 use crate::program::{Action, Argument, Program, Step};
 use crate::shrink::boundaries::with_size;
+use crate::shrink::objects::takes_sized_bytes;
 use crate::shrink::plain_values::{Ordinary, plain_object, values, written_objects};
 use crate::shrink::{arguments, literals, nulls};
 use throwline_core::java::Type;
@@ -14,6 +15,8 @@ const MAX_EXAMPLES: usize = 6;
 /// Enough for the constants of most enums.
 const MAX_WRITTEN: usize = 6;
 const MAX_RECIPES: usize = 2;
+/// Of keys and hashes.
+const USUAL_LENGTHS: [i64; 2] = [16, 32];
 /// That of three plain steps.
 const MAX_RECIPE_SIZE: usize = 60;
 
@@ -86,7 +89,7 @@ fn takes_test_value(step: &Step, position: usize, catalog: &Catalog) -> bool {
         Role::Answer(_) | Role::Injection => position == 1,
         Role::Plain | Role::Helper => {
             let is_own = matches!(catalog.class(member.owner).origin, Origin::Main | Origin::Fixture);
-            is_own && (position > 0 || !member.has_receiver())
+            (is_own && (position > 0 || !member.has_receiver())) || takes_sized_bytes(step, catalog)
         }
         _ => false,
     }
@@ -123,7 +126,8 @@ fn other_literals(
         // A key or a checksum is most often checked for its length alone.
         Literal::Bytes(_) => {
             let zeros = Literal::Bytes(Vec::new().into());
-            all.extend(constants.iter().filter_map(|known| with_size(&zeros, known.as_integer()?)));
+            let lengths = constants.iter().filter_map(Literal::as_integer).chain(USUAL_LENGTHS);
+            all.extend(lengths.filter_map(|length| with_size(&zeros, length)));
             all.extend(examples);
         }
         _ => all.extend(examples),

@@ -126,12 +126,7 @@ impl Naming<'_> {
         if self.is_refusal() && all_conditions.any(|words| compares(words) && !words.contains("Password")) {
             found.push(throws_when("UserIsNotOwner".into()));
         }
-        // A login gives one message for both of its faults.
-        let compares_passwords = |words: &String| compares(words) && words.contains("Password");
-        let is_login =
-            mentions(&thrown_text.to_lowercase(), "or") || thrown_text.to_lowercase().contains("credentials");
-        let mut all_conditions = plain_conditions.iter().chain(&obscure_conditions).chain(&obscure_inner);
-        if is_login && all_conditions.any(compares_passwords) {
+        if self.is_wrong_password(thrown_text) {
             found.push(throws_when("PasswordIsWrong".into()));
         }
         found.extend(plain_conditions.into_iter().map(throws_when));
@@ -139,9 +134,6 @@ impl Naming<'_> {
             found.extend(clear_inner.iter().chain(&obscure_conditions).cloned().map(throws_when));
         }
         found.extend(sketch.odd_class.clone().map(throws_when));
-        if sketch.setup.iter().any(|statement| statement.contains("matches(\"wrong-password\"")) {
-            found.push(throws_when("PasswordIsWrong".into()));
-        }
         let is_reflected = matches!(self.reason, Some(Reason::Failure(catch, _)) if failure::is_of_invocation(catch));
         let failure =
             |part: &String| if is_reflected { "InvokedMethodThrows".to_owned() } else { format!("{part}Fails") };
@@ -193,6 +185,16 @@ impl Naming<'_> {
             found.push(Behaviour::of(format!("wraps{}", last_name(cause))));
         }
         found
+    }
+
+    /// A login gives one `message` for an unknown user and a wrong password.
+    fn is_wrong_password(&self, message: &str) -> bool {
+        let message = message.to_lowercase();
+        let names_both = mentions(&message, "or") || message.contains("credentials");
+        let compares = matches!(&self.reason, Some(Reason::Condition(term))
+            if term.to_string().contains("assword") && term.to_string().contains("equals("));
+        (names_both && compares)
+            || self.sketch.setup.iter().any(|statement| statement.contains("matches(\"wrong-password\""))
     }
 
     /// Whether another throw of its method has the same exception and message, which then cannot tell the two apart.
