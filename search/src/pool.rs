@@ -2,12 +2,13 @@
 
 use crate::catalog::{Catalog, ClassId, MemberId, Origin, STRING, Scope};
 use crate::mocks::Role;
-use crate::program::{Program, Step};
+use crate::program::{Argument, Program, Step};
 use crate::values::chance;
 use fastrand::Rng;
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
+use throwline_core::java::Type;
 use throwline_core::literal::Literal;
 
 const RECIPES_PER_CLASS: usize = 6;
@@ -23,6 +24,14 @@ pub struct UsualObject {
     pub steps: Program,
     /// The step that gives it. Later ones set its values.
     pub object: usize,
+}
+
+impl UsualObject {
+    /// `program` with this object as one argument.
+    pub fn given_to(&self, program: &Program, step: usize, position: usize, catalog: &Catalog) -> Program {
+        let longer = program.after(&self.steps);
+        longer.with(step + self.steps.steps.len(), position, Argument::Result(self.object)).with_one_fixture(catalog)
+    }
 }
 
 #[derive(Default)]
@@ -122,7 +131,11 @@ impl Pool {
             }
             let (steps, object) = test.set_up_of(at, catalog);
             let is_plain = |step: &Step| !step.role(catalog).is_mock() && !step.role(catalog).is_stub();
-            if !steps.steps.iter().all(is_plain)
+            // A test of a price of zero shows no ordinary object.
+            let is_extreme =
+                |literal: &Literal| matches!(literal, Literal::Primitive(ty, ..=0) if *ty != Type::Boolean);
+            if steps.literals().any(|(.., literal)| is_extreme(literal))
+                || !steps.steps.iter().all(is_plain)
                 || steps.odd_literals() > 0
                 || steps.size(catalog) > MAX_USUAL_OBJECT_SIZE
             {

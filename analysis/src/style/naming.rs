@@ -191,7 +191,9 @@ fn is_lookup(words: &str) -> bool {
 /// Endings that tell tests with one behaviour apart, best first.
 fn distinctions(index: &Index, id: ThrowId, sketch: &Sketch) -> Vec<String> {
     // These are in nearly every test of a class, so the throw's own method says more.
-    let is_telling = |word: &&String| word.len() > 2 && !["String", "Object", "int"].contains(&word.as_str());
+    let is_telling = |word: &&String| {
+        word.len() > 2 && !is_among("boolean int integer long object string uuid", &word.to_lowercase())
+    };
     let (telling, common): (Vec<&String>, Vec<&String>) = sketch.context.iter().partition(is_telling);
     let mut endings: Vec<String> = telling.iter().map(|word| format!("For{}", without_verb(word))).collect();
     let own = &index.method(index.throw(id).method).name;

@@ -117,6 +117,13 @@ impl Renderer<'_> {
             {
                 literals.push(last_name(name).to_owned());
             }
+            // A text such as `PAYMENT_FAILED` most often chooses the branch.
+            if let Literal::Text(text) = literal
+                && text.len() > 3
+                && text.chars().all(|letter| letter.is_ascii_uppercase() || letter == '_')
+            {
+                literals.push(text.to_string());
+            }
         }
         let context = &mut self.sketch.context;
         context.splice(0..0, literals);

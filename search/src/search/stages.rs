@@ -119,6 +119,7 @@ fn make_ordinary(way: &Way, judge: &mut Shrinking, index: &Index) -> Result<()> 
     shrink::fill_only_argument(judge)?;
     shrink::answer_what_is_handed_on(judge)?;
     shrink::answer_getters(judge)?;
+    shrink::answer_before_saving(judge)?;
     shrink::answer_lookups_on_the_way(judge)?;
     shrink::answer_saves_with_their_entity(judge)?;
     shrink::fill_empty_bytes(judge)?;

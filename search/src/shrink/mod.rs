@@ -23,7 +23,7 @@ mod usual_objects;
 mod variation;
 
 pub use answers::{
-    agree_with_lookups, answer_each_call_apart, answer_getters, answer_lookups_on_the_way,
+    agree_with_lookups, answer_before_saving, answer_each_call_apart, answer_getters, answer_lookups_on_the_way,
     answer_saves_with_their_entity, answer_what_is_handed_on, give_each_role_its_entity, name_arguments_of_stubs,
     set_what_is_looked_up,
 };

@@ -29,7 +29,7 @@ pub fn null_in_sight(program: &Program, number: usize, _: &Catalog, _: &Pool) ->
 /// A `null` that does not matter would mislead the reader, so it gives way to a mock or a simple object. The throw may need
 /// an object of one subclass and not another, so several are tried.
 pub fn without_null(program: &Program, number: usize, catalog: &Catalog, pool: &Pool) -> Option<Variant> {
-    const CHOICES: usize = 9;
+    const CHOICES: usize = 11;
     let mut null_arguments = program.literals().filter(|(.., literal)| **literal == Literal::Null);
     let (at, position, _) = null_arguments.nth(number / CHOICES)?;
     let input = element_wanted(program, at, catalog).unwrap_or(program.steps[at].input(position, catalog));
@@ -50,7 +50,11 @@ pub fn without_null(program: &Program, number: usize, catalog: &Catalog, pool: &
         .chain(&plain)
         .map(|recipe| program.with_object(at, position, recipe));
     let with_mock = mocks::with_new_mock(program, at, position, wanted, catalog);
-    Some(Variant::of(with_mock.into_iter().chain(with_objects).nth(number % CHOICES)))
+    // One of the existing tests has the values that the code goes on to read.
+    let mut usual = pool.usual_objects(wanted, catalog);
+    usual.truncate(2);
+    let with_usual = usual.iter().map(|object| object.given_to(program, at, position, catalog));
+    Some(Variant::of(with_mock.into_iter().chain(with_objects).chain(with_usual).nth(number % CHOICES)))
 }
 
 /// The type of the elements, if step `at` makes or fills a collection that the project is then given.

@@ -13,7 +13,7 @@ use throwline_core::literal::Literal;
 const EMPTY_COLLECTIONS: [&str; 3] =
     ["java.util.ArrayList#<init>()", "java.util.HashSet#<init>()", "java.util.HashMap#<init>()"];
 
-const USUAL_NUMBERS: RangeInclusive<f64> = 2.0..=10_000.0;
+const USUAL_NUMBERS: RangeInclusive<f64> = 2.0..=500.0;
 
 /// A literal, or a step that makes the value from literals.
 pub enum Ordinary {

@@ -13,7 +13,8 @@ use throwline_core::literal::Literal;
 use throwline_core::verdict::Thrown;
 
 /// One class's text of such a name says nothing of another's.
-const GENERAL_NAMES: &str = "code content data id input key message msg name path str string text title type value";
+const GENERAL_NAMES: &str =
+    "code content data id input key message msg name path state status str string text title type value";
 const OF_BAD_VALUES: [&str; 10] =
     ["bad", "fail", "invalid", "missing", "non", "not", "null", "unknown", "updated", "wrong"];
 /// A message with one of these says that something is not there.

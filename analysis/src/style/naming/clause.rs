@@ -167,7 +167,7 @@ impl Wording<'_> {
                 [first, second] if words_of(first).len() + words_of(second).len() == 2 => {
                     format!("IsNeither{first}Nor{second}")
                 }
-                [_, _] => return None,
+                [first, second] if [first, second].iter().any(|word| is_quality(&word.to_lowercase())) => return None,
                 _ => "IsUnsupported".to_owned(),
             };
             return Some(Clause::new(first.subject.clone(), &predicate));

@@ -216,7 +216,7 @@ pub fn is_fixed(term: &Term) -> bool {
 }
 
 pub fn is_word(text: &str) -> bool {
-    text.len() <= MAX_WORD_CHARS && text.chars().all(|c| c.is_ascii_alphabetic())
+    text.len() <= MAX_WORD_CHARS && text.chars().all(|c| c.is_ascii_alphabetic() || c == '_')
 }
 
 pub fn whole_number(term: &Term) -> Option<i64> {

@@ -163,6 +163,10 @@ impl Wording<'_> {
             ("get", _) if call.arguments.is_empty() && is_quality(last) => {
                 self.quality(call, rest.strip_prefix(&["is".to_owned()]).unwrap_or(rest), answer)
             }
+            ("get", _) if call.arguments.is_empty() && !is_helper(call) => {
+                let noun = self.subject(call.receiver?)? + &joined(rest);
+                Some(Clause::is(noun, true, if answer { "True" } else { "False" }))
+            }
             ("has", "role" | "authority") if let Some(role) = call.arguments.last().and_then(role_named) => {
                 Some(Clause::is(self.asked_about(call)?, answer, &role))
             }

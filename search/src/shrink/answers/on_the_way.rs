@@ -5,6 +5,7 @@ use crate::catalog::{Catalog, ClassId, Origin};
 use crate::mocks::{Answer, Collaboration, Role};
 use crate::program::{Argument, Program};
 use crate::shrink::Judge;
+use crate::shrink::contrast::holders_of_one;
 use crate::shrink::fields::{fields_at_hand, with_field_first};
 use crate::win::Win;
 use throwline_analysis::words::{is_among, words_of};
@@ -32,6 +33,27 @@ pub fn answer_lookups_on_the_way(judge: &mut dyn Judge) -> Result<()> {
             real_answers(call, judge.knowledge()).iter().filter_map(|answer| call.with_answer(program, answer)),
         );
         added += usize::from(judge.takes_first_of(programs)?);
+    }
+    Ok(())
+}
+
+/// Code that finds nothing may save a new entity, and then goes on with the `null` that a mock's `save` gives. So it finds one.
+pub fn answer_before_saving(judge: &mut dyn Judge) -> Result<()> {
+    let saves_blindly = |win: &Win, catalog: &Catalog| {
+        let is_blind = |call: &Collaboration| call.answer.is_some() && !call.is_stubbed(&win.program);
+        win.calls.iter().any(|call| call.method_name(catalog).starts_with("save") && is_blind(call))
+    };
+    let (winner, (catalog, pool)) = (judge.winner().clone(), judge.knowledge());
+    let mut programs = Vec::new();
+    for call in winner.calls.iter().filter(|call| !call.is_stubbed(&winner.program) && saves_blindly(&winner, catalog))
+    {
+        for answer in call.answer.into_iter().filter(|_| call.method_name(catalog).starts_with("find")) {
+            let found = holders_of_one(&catalog.member(answer).inputs[1], catalog, pool).into_iter().take(1);
+            programs.extend(found.filter_map(|holder| call.with_answer(&winner.program, &Answer::Made(holder))));
+        }
+    }
+    if judge.takes_first_of(programs)? && saves_blindly(judge.winner(), judge.catalog()) {
+        judge.go_back_to(winner);
     }
     Ok(())
 }

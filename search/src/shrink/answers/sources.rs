@@ -20,7 +20,8 @@ pub fn name_arguments_of_stubs(judge: &mut dyn Judge) -> Result<()> {
     let mut candidates: Vec<Step> = Vec::new();
     for step in &program.steps {
         if let Role::Answer(method) | Role::Failure(method) = step.role(catalog) {
-            for source in sources_for(method, &program.steps[..first_stub], catalog) {
+            let store = step.member().map_or("", |id| last_name(&catalog.class(catalog.member(id).owner).name));
+            for source in sources_for(method, store, &program.steps[..first_stub], catalog) {
                 if !candidates.contains(&source) && candidates.len() < MAX_CANDIDATES {
                     candidates.push(source);
                 }
@@ -40,7 +41,8 @@ pub fn name_arguments_of_stubs(judge: &mut dyn Judge) -> Result<()> {
 }
 
 /// The constants of the enums that `method` takes, and the getters of the test's objects that it may be named after.
-fn sources_for(method: &MockedMethod, set_up: &[Step], catalog: &Catalog) -> Vec<Step> {
+/// `store` is the simple name of the mock's class.
+fn sources_for(method: &MockedMethod, store: &str, set_up: &[Step], catalog: &Catalog) -> Vec<Step> {
     let mut sources = Vec::new();
     for (at, step) in set_up.iter().enumerate() {
         let class = step.static_type(catalog);
@@ -50,7 +52,7 @@ fn sources_for(method: &MockedMethod, set_up: &[Step], catalog: &Catalog) -> Vec
         };
         if is_ready_made && catalog.class(class).origin == Origin::Main {
             let calls = catalog.calls_on(class);
-            let getters = calls.iter().filter(|id| may_give_argument(**id, method, catalog));
+            let getters = calls.iter().filter(|id| may_give_argument(**id, method, store, catalog));
             sources.extend(getters.map(|getter| Step::of(*getter, vec![Argument::Result(at)])));
         }
     }
@@ -61,17 +63,18 @@ fn sources_for(method: &MockedMethod, set_up: &[Step], catalog: &Catalog) -> Vec
 }
 
 /// `getEmail()` may for `findByEmail`. Any other getter could give an equal value by chance.
-fn may_give_argument(getter: MemberId, method: &MockedMethod, catalog: &Catalog) -> bool {
+fn may_give_argument(getter: MemberId, method: &MockedMethod, store: &str, catalog: &Catalog) -> bool {
     let member = catalog.member(getter);
     let property = capitalized(member.name.strip_prefix("get").unwrap_or(&member.name));
-    // Many numbers are equal, so a plain `getId()` serves only where the method names its class: `findByUserId`.
-    let is_bare_id = &*catalog.class(member.result).name != "java.util.UUID"
-        && property == "Id"
-        && !method.name.contains(&format!("{}Id", last_name(&catalog.class(member.owner).name)));
-    let is_named = method.name.contains(&property) || (property.ends_with("Id") && method.name.ends_with("ById"));
+    // Many numbers are equal, so an id serves only where the method or the store names its thing: `findByUserId`.
+    let is_named = match property.strip_suffix("Id") {
+        Some(_) if &*catalog.class(member.result).name == "java.util.UUID" => method.name.ends_with("Id"),
+        Some("") => method.name.contains(&format!("{}Id", last_name(&catalog.class(member.owner).name))),
+        Some(thing) => method.name.contains(&property) || (method.name.ends_with("ById") && store.contains(thing)),
+        None => method.name.contains(&property),
+    };
     (member.kind, member.inputs.len(), &member.scope) == (Kind::Method, 1, &Scope::Anywhere)
         && is_named
-        && !is_bare_id
         && method.parameters.iter().any(|class| catalog.is_a(member.result, *class))
 }
 

@@ -32,6 +32,7 @@ public final class Explorer implements Role {
 
     private final Reporter reporter;
     private final List<String> memberKeys = new ArrayList<>();
+    private final WaitWatch waitWatch = new WaitWatch();
     private Request setUp;
     /** The least distance so far at each node, then the least size. Only a better one is news. */
     private long[] best;
@@ -63,6 +64,7 @@ public final class Explorer implements Role {
             @Override
             public void run() {
                 reporter.flush();
+                waitWatch.look();
             }
         }, FLUSH_MILLIS, FLUSH_MILLIS);
     }
@@ -112,7 +114,9 @@ public final class Explorer implements Role {
             BranchDistances.operands[node] = new Object[0];
         }
         List<Object> results = new ArrayList<>();
+        waitWatch.programBegins();
         Throwable thrown = interpreter.run(Arrays.copyOfRange(parts, 1, parts.length), results);
+        waitWatch.programEnds();
         FailedResult failed = thrown == null && !Restrictions.isRefused ? FailedResult.among(results, interpreter.resultTypes) : null;
         thrown = failed == null ? thrown : failed.thrown;
         boolean interrupts = Thread.interrupted();
