@@ -7,9 +7,9 @@ import java.util.*;
 class Club {
     enum Status { OPEN, PAID, CLOSED }
     record Payment(BigDecimal amount) {}
-    interface Order { Long getId(); Status getStatus(); LocalDate getDueDate(); Boolean getActive(); boolean isOwnedBy(Member member); boolean canBeChangedBy(Member member); Member getBuyer(); Member getSeller(); }
+    interface Order { Long getId(); Status getStatus(); LocalDate getDueDate(); Boolean getActive(); Boolean getStock(); boolean isOwnedBy(Member member); boolean canBeChangedBy(Member member); Member getBuyer(); Member getSeller(); }
     interface Member { boolean isSuspended(); boolean hasCard(); String getNick(); Long getId(); boolean hasRole(String role); }
-    interface OrderRepository { Optional<Order> findById(long id); boolean existsById(long id); Order findByNumber(int number); Optional<Order> reopen(long id); boolean existsByMemberId(long id); List<Order> findAllByStatus(Status status); }
+    interface OrderRepository { Optional<Order> findActiveById(long id); Optional<Order> findById(long id); boolean existsById(long id); Order findByNumber(int number); Optional<Order> reopen(long id); boolean existsByMemberId(long id); List<Order> findAllByStatus(Status status); }
     interface Members { long countByEmail(String email); boolean existsByNick(String nick); boolean existsByClubIdAndNick(long id, String nick); Optional<Member> findOneByEmailIgnoreCase(String email); }
     interface Rules { boolean matches(String given, String stored); boolean canEditOrder(Member member, Order order); boolean isMemberAllowedToVote(Member member, int year); boolean isValidCard(String card, Member member); int rank(); }
     interface Pager { void page(String text) throws IOException; void flush() throws IOException; }
@@ -28,6 +28,7 @@ class Club {
     List<Order> orders;
     boolean closed;
     int state;
+    static final int SUPPORTED_VERSION = 7;
 
     static native Member current();
 
@@ -118,6 +119,12 @@ class Club {
     void trust(boolean verified) { if (!verified) throw new Alert(); } // trustThrowsWhenNotVerified
     void bind(java.lang.reflect.Field field) { if (java.lang.reflect.Modifier.isFinal(field.getModifiers())) throw new Alert(); } // bindThrowsWhenFieldIsFinal
     void make(Class<?> type) { try { type.getConstructor(); } catch (NoSuchMethodException e) { throw new Alert(); } } // makeThrowsWhenConstructorIsMissing
+    void archive(long id) { repository.findActiveById(id).orElseThrow(); } // archiveThrowsWhenOrderIsNotFound
+    void reuse(String rawPassword) { if (rules.matches(rawPassword, "x")) throw new Alert(); } // reuseThrowsWhenNewPasswordIsSameAsCurrent
+    void settle(String method) { if (!"CASH".equals(method) && !"GIFT_CARD".equals(method)) throw new Alert(); } // settleThrowsWhenMethodIsUnsupported
+    void load(int version) { if (version != SUPPORTED_VERSION) throw new Alert(); } // loadThrowsWhenVersionIsNotSupported
+    void wrap(Exception e) { if (e instanceof IOException) throw new Alert(); } // wrapThrowsWhenCauseIsIOException
+    void list(Order order) { if (Boolean.FALSE.equals(order.getStock())) throw new Alert(); } // listThrowsWhenOrderStockIsFalse
     void refund() { throw new Alert(); } // refundAlwaysThrowsAlert
 
     // In these, the nearest condition is not the reason, or is not true of what the test passes.

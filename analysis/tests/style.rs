@@ -64,6 +64,17 @@ fn jupiter_with_assertj() {
 }
 
 #[test]
+fn an_assertj_without_thrown_by_only_checks_what_the_framework_has_caught() {
+    let class = "import static org.assertj.core.api.Assertions.assertThat;
+        class CartTest { @org.junit.jupiter.api.Test void reads() { assertThat(1).isEqualTo(1); } }";
+
+    let file = with_new_test(class, Framework::Jupiter, JavaFeatures { has_thrown_by: false, ..MODERN });
+
+    assert!(file.contains("assertThrows(") && file.contains("assertThat(e).hasMessage"), "{file}");
+    assert!(!file.contains("assertThatThrownBy"), "{file}");
+}
+
+#[test]
 fn testng() {
     let class = "import org.testng.annotations.Test;\n\npublic class CartTest {\n    @Test\n    public void startsEmpty() {\n        new Cart();\n    }\n}\n";
     expect_file!["golden/testng.java"].assert_eq(&with_new_test(class, Framework::TestNg, MODERN));

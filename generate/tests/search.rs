@@ -1,5 +1,7 @@
 //! The `solver` and `mutate` generators with real Maven, z3 and JVMs.
 
+#[path = "search/fixtures.rs"]
+mod fixtures;
 #[path = "search/inputs.rs"]
 mod inputs;
 #[path = "search/reasons.rs"]

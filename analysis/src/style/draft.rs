@@ -34,6 +34,8 @@ pub struct Sketch {
     pub overload: Option<String>,
     /// For telling tests apart: the class literals, what the set-up calls and makes, latest first, then the call's parameter types.
     pub context: Vec<String>,
+    /// What its last stubbed lookup asks by first: `ClubId`.
+    pub key: Option<String>,
     /// The one thing that it makes fail: a class such as `Reader`, or a method such as `Save`.
     pub failing: Option<String>,
     /// The simple name of the exception with which that fails.

@@ -149,6 +149,17 @@ struct DraftWriter<'a> {
     style: &'a TestStyle,
 }
 
+/// With those of the test's own `texts` unescaped whose `letters` the suite writes so. Each is then the same wherever it
+/// stands, in whatever encoding a build reads it.
+fn with_letters(mut java: String, texts: &[String], letters: &BTreeSet<char>) -> String {
+    for text in texts.iter().filter(|text| text.chars().all(|letter| letter.is_ascii() || letters.contains(&letter))) {
+        let [escaped, readable] = [false, true].map(|keeps_letters| quoted(text, keeps_letters));
+        // Without their quotes, since a message may hold the text.
+        java = java.replace(&escaped[1..escaped.len() - 1], &readable[1..readable.len() - 1]);
+    }
+    java
+}
+
 impl DraftWriter<'_> {
     fn draft(&self, names: &[String]) -> Draft {
         let name = names.first().map_or("test", String::as_str);
@@ -173,7 +184,7 @@ impl DraftWriter<'_> {
         let gap = if is_long || style.has_blank_lines { "\n\n" } else { "\n" };
         let [given, then] = style.section_comments.clone().map(|both| both.map(|one| one + "\n")).unwrap_or_default();
         let before = if setup.is_empty() { String::new() } else { given + &setup.join("\n") + gap };
-        let body = before + &then + &assertion;
+        let body = with_letters(before + &then + &assertion, &sketch.texts, &style.letters);
 
         let is_caught = |class: &&String| uses_lambda || self.expected[0].class == simple_name(class);
         let checked: BTreeSet<&String> =

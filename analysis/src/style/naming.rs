@@ -136,6 +136,11 @@ pub fn behaviours(index: &Index, id: ThrowId, guard: &Guard, chain: &[Thrown], s
     longer.retain(|behaviour| !behaviour.condition.as_ref().is_some_and(repeats));
     longer.retain(|behaviour| behaviour.chars() <= room.max(found[0].chars()) + SPARE_CHARS);
     found.splice(at..at, longer);
+    // Two lookups of one kind of entity differ in their keys, unless a constant chooses between them.
+    if let Some(key) = sketch.key.as_ref().filter(|_| found[0].condition.as_deref().is_some_and(is_lookup)) {
+        let has_branch = sketch.context.first().is_some_and(|word| !word.contains(char::is_lowercase));
+        found.insert(if has_branch { found.len() } else { 1 }, found[0].followed_by(&format!("By{key}")));
+    }
     let twins = methods_with_twins(index, id);
     let own_name = &index.method(index.throw(id).method).name;
     if let Some(difference) = &sketch.overload {

@@ -6,6 +6,7 @@ use crate::destination::Destination;
 use crate::suite::Suite;
 use crate::syntax::{Framework, MemberKind, TestFile, TestMethod};
 use crate::words::{is_among, last_name};
+use std::collections::BTreeSet;
 
 /// So many tests show whether local variables are final.
 const TESTS_READ: usize = 12;
@@ -63,6 +64,8 @@ pub struct TestStyle {
     pub width: usize,
     /// The suite ends a line with `+` more often than it starts one so. A linter may insist on either.
     pub has_trailing_plus: bool,
+    /// The letters beyond ASCII that the module's tests write as they are.
+    pub letters: BTreeSet<char>,
     /// The name of the class's own `TemporaryFolder` rule.
     pub folder_rule: Option<String>,
 }
@@ -139,6 +142,9 @@ impl TestStyle {
             width: USUAL_LINE_WIDTHS.into_iter().find(|width| longest <= *width).unwrap_or(120).min(120)
                 - 2 * own.indent_width(),
             has_trailing_plus: suite.has_trailing_plus,
+            letters: (suite.sources().flat_map(|source| source.file.source().text().chars()))
+                .filter(|letter| !letter.is_ascii() && letter.is_alphabetic())
+                .collect(),
             folder_rule: members
                 .filter(|member| member.source.contains("new TemporaryFolder("))
                 .find_map(|member| member.names.first().cloned()),

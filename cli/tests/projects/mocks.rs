@@ -1,5 +1,6 @@
 //! Services whose throws depend on what their collaborators answer.
 
+mod validity;
 mod values;
 mod variation;
 

@@ -1,7 +1,7 @@
 //! Fills the catalog from the search's JVM.
 
 use super::{
-    Catalog, Class, ClassId, Input, Kind, Member, MemberId, Origin, Scope, VOID, WELL_KNOWN, library, package_of,
+    CLASS, Catalog, Class, ClassId, Input, Kind, Member, MemberId, Origin, Scope, VOID, WELL_KNOWN, library, package_of,
 };
 use crate::executor::Executor;
 use crate::goal::with_callees;
@@ -16,6 +16,8 @@ use throwline_jvm::{ClassInfo, MemberInfo};
 
 /// A factory such as `Key.generate()` gives a random fixture, so a constructor with a few values is better.
 const BULK_OF_CHANCE: usize = 60;
+/// One that is given a class most often looks for an implementation, and a reader cannot tell which it finds.
+const BULK_OF_LOOKUP: usize = 24;
 
 /// What the module's sources say about its classes. All names are binary.
 #[derive(Default)]
@@ -329,6 +331,12 @@ impl Catalog {
             member.source = Some(*method);
             if member.kind == Kind::Method && !member.has_receiver() && draws_or_tells_time(*method, index) {
                 member.bulk += BULK_OF_CHANCE;
+            }
+            if !member.has_receiver()
+                && member.kind == Kind::Method
+                && member.inputs.iter().any(|input| input.class == CLASS)
+            {
+                member.bulk += BULK_OF_LOOKUP;
             }
             for (input, declared) in member.inputs.iter_mut().rev().zip(index.method(*method).parameters.iter().rev()) {
                 input.name = declared.name.as_str().into();

@@ -13,8 +13,8 @@ use throwline_jvm::{ClassInfo, MemberInfo};
 const OF_FRAMEWORKS: [&str; 9] =
     ["Autowired", "ClassRule", "Inject", "MockBean", "MockitoBean", "Parameter", "RegisterExtension", "Rule", "Value"];
 /// On a class, these leave the set-up alone.
-const HARMLESS: [&str; 6] =
-    ["ActiveProfiles", "DisplayName", "DisplayNameGeneration", "Tag", "TestMethodOrder", "Timeout"];
+const HARMLESS: [&str; 7] =
+    ["ActiveProfiles", "DisplayName", "DisplayNameGeneration", "Tag", "TestInstance", "TestMethodOrder", "Timeout"];
 
 impl Catalog {
     pub(super) fn load_fixtures(&mut self, executor: &mut dyn Executor, sources: &Sources) -> Result<()> {

@@ -52,6 +52,13 @@ impl<'a> Renderer<'a> {
             return None;
         }
 
+        // `@InjectMocks` fills a constructor by type, and of two mocks that fit it takes either.
+        let has_rival = |one: &Collaborator| {
+            collaborators.iter().filter(|other| catalog.is_a(other.input.class, one.input.class)).count() > 1
+        };
+        let is_ambiguous = !constructor.inputs.is_empty() && collaborators.iter().any(has_rival);
+        let style = if is_ambiguous { FieldStyle::Initialised } else { style };
+
         let mut names = Vec::new();
         for Collaborator { input, declared, mock, injection } in collaborators {
             let name = match style {

@@ -45,6 +45,11 @@ impl Renderer<'_> {
                 Role::Answer(method) if step.needs().any(failed_future) => Some(method),
                 _ => None,
             };
+            if let Role::Answer(method) = &member.role
+                && let Some((_, keys)) = method.name.split_once("By")
+            {
+                self.sketch.key = keys.split("And").next().and_then(|key| key.rsplit('_').next()).map(str::to_owned);
+            }
             if let Some(method) = failing_method {
                 // `nextThrowsWhenNextFails` would say nothing, and `GetRowFails` reads badly.
                 let is_callee = last.member().is_some_and(|id| catalog.member(id).name == method.name);
@@ -83,7 +88,11 @@ impl Renderer<'_> {
             self.sketch.overload = difference_from_overloads(member, catalog);
             // Beside a text that says that it is at fault, a `null` is only an option left out.
             if last.arguments.iter().all(|given| marked_fault(given).is_none()) {
-                self.sketch.odd_argument = the_only(oddities(member, &last.arguments, oddity));
+                let mut odd = oddities(member, &last.arguments, oddity);
+                if last.needs().any(|made| is_empty_stream(&program.steps[made], catalog)) {
+                    odd.push("StreamIsEmpty".to_owned());
+                }
+                self.sketch.odd_argument = the_only(odd);
             }
         }
         if let [stub] = set_up.iter().filter(|step| step.role(catalog).is_stub()).collect::<Vec<_>>()[..]
@@ -179,6 +188,11 @@ fn oddities(member: &Member, arguments: &[Argument], quality: fn(&Argument) -> O
         odd.extend(quality(given).map(|quality| format!("{noun}Is{quality}")));
     }
     odd
+}
+
+fn is_empty_stream(step: &Step, catalog: &Catalog) -> bool {
+    &*catalog.class(step.static_type(catalog)).name == "java.io.ByteArrayInputStream"
+        && matches!(&step.arguments[..], [Argument::Literal(Literal::Bytes(bytes))] if bytes.is_empty())
 }
 
 fn marked_fault(argument: &Argument) -> Option<&'static str> {

@@ -22,6 +22,10 @@ impl<'a> Renderer<'a> {
             return None;
         }
         let is_injectable = |argument: &Argument| match argument {
+            // A lambda that does nothing only stands in for the `null` that Mockito passes.
+            Argument::Result(at) if steps[*at].member().is_some_and(|id| catalog.member(id).stub.is_some()) => {
+                !steps[*at].is_failing_stub(catalog) && self.program.uses(*at).len() == 1
+            }
             Argument::Result(at) => steps[*at].role(catalog).is_mock(),
             Argument::Literal(literal) => *literal == Literal::Null,
         };
@@ -35,7 +39,11 @@ impl<'a> Renderer<'a> {
 
         self.sketch.variables.extend(fields.iter().map(|field| field.name.clone()));
         for (position, argument) in steps[subject].arguments.iter().enumerate() {
-            let Some(mock) = argument.step().filter(|at| *steps[*at].role(catalog) == Role::Mock) else { continue };
+            let Some(mock) =
+                argument.step().filter(|at| !matches!(steps[*at].role(catalog), Role::FixtureField { .. }))
+            else {
+                continue;
+            };
             let input = &constructor.inputs[position];
             let is_needed = self.program.uses(mock).len() > 1 || self.calls.iter().any(|call| call.is_on_step(mock));
             let name = match fields.iter().find(|field| field.role.is_mock() && field.result == input.class) {

@@ -116,6 +116,10 @@ fn move_to_limits(way: &Way, judge: &mut Shrinking) -> Result<()> {
 fn make_ordinary(way: &Way, judge: &mut Shrinking, index: &Index) -> Result<()> {
     let goal = judge.goal;
     shrink::use_usual_objects(judge)?;
+    if goal.wants_failure {
+        shrink::configure_subject(judge)?;
+    }
+    shrink::make_ids_positive(judge)?;
     shrink::fill_only_argument(judge)?;
     shrink::answer_what_is_handed_on(judge)?;
     shrink::answer_getters(judge)?;
@@ -125,7 +129,6 @@ fn make_ordinary(way: &Way, judge: &mut Shrinking, index: &Index) -> Result<()> 
     shrink::fill_empty_bytes(judge)?;
     shrink::use_plain_missing_files(judge)?;
     shrink::name_paths_that_are_not_read(judge)?;
-    shrink::name_elements(judge)?;
     shrink::arrange(judge)?;
     shrink::tell_ids_apart(judge)?;
     shrink::answer_each_call_apart(judge)?;
@@ -134,14 +137,21 @@ fn make_ordinary(way: &Way, judge: &mut Shrinking, index: &Index) -> Result<()> 
     shrink::fill_beans(judge.program(), &way.reads, judge)?;
     shrink::set_what_is_looked_up(&way.reads, judge)?;
     shrink::state_deciding_defaults(&tested, judge)?;
+    if goal.boundaries.iter().any(|boundary| boundary.is_last && (boundary.inside, boundary.outside) == (1, 2)) {
+        shrink::give_one_element(judge)?;
+        shrink::fill_beans(judge.program(), &way.reads, judge)?;
+    }
     shrink::use_fields_for_beans(judge)?;
     shrink::state_settings(&tested, judge)?;
     shrink::tell_ids_apart(judge)?;
     shrink::arrange(judge)?;
+    shrink::name_elements(judge)?;
     shrink::name_keys_by_lookup(judge)?;
     shrink::use_names_of_constants(&goal.clues.parsed_enums, judge)?;
     shrink::use_telling_texts(if way.is_direct { &goal.caught } else { &[] }, judge)?;
     shrink::complete_texts(judge)?;
+    shrink::tell_texts_apart(judge)?;
+    shrink::match_declared_patterns(judge)?;
     shrink::end_after_start(judge)?;
     shrink::end_just_before_start(judge)?;
     shrink::move_to_required_future(judge)?;

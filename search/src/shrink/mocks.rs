@@ -145,21 +145,23 @@ pub fn mock_for_stub(program: &Program, number: usize, catalog: &Catalog, _: &Po
     Some(Variant::of(with_new_mock(program, at, position, program.steps[at].input(position, catalog).class, catalog)))
 }
 
-/// A mock that the project is given a second time, for something else, gives way to a new one.
+/// A mock that the project is given for two things gives way to a new one: in the later place, or in the earlier if its stubs
+/// belong to the later.
 pub fn own_mock(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
     let is_given = |(at, position): &(usize, usize)| {
         let step = &program.steps[*at];
         step.member().is_some_and(|id| catalog.member(id).source.is_some())
             && (*position > 0 || !step.has_receiver(catalog))
     };
-    let is_second_part = |place: &(usize, usize)| {
+    let has_other_part = |place: &(usize, usize)| {
         let name = |(at, position): (usize, usize)| program.steps[at].input(position, catalog).name;
         let given = program.steps[place.0].arguments[place.1].step();
         let mock = given.filter(|made| *program.steps[*made].role(catalog) == Role::Mock);
-        let first = mock.and_then(|mock| program.uses(mock).into_iter().find(is_given));
-        is_given(place) && first.is_some_and(|first| name(first) != name(*place))
+        let mut places = mock.into_iter().flat_map(|mock| program.uses(mock)).filter(is_given);
+        is_given(place) && places.any(|other| name(other) != name(*place))
     };
-    let (at, position) = arguments(program).filter(is_second_part).nth(number)?;
+    let places: Vec<(usize, usize)> = arguments(program).filter(has_other_part).collect();
+    let (at, position) = places.into_iter().rev().nth(number)?;
     Some(Variant::of(with_new_mock(program, at, position, program.steps[at].input(position, catalog).class, catalog)))
 }
 

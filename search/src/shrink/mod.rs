@@ -17,9 +17,11 @@ mod paths;
 mod plain_values;
 mod reflection;
 mod setters;
+mod settings;
 mod telling;
 mod texts;
 mod usual_objects;
+mod validity;
 mod variation;
 
 pub use answers::{
@@ -42,9 +44,11 @@ pub use paths::{name_paths_that_are_not_read, use_plain_missing_files};
 pub use plain_values::{use_plain_times, use_usual_numbers};
 pub use reflection::use_samples;
 pub use setters::{chain_builders, complete_builder};
+pub use settings::configure_subject;
 pub use telling::{complete_texts, mark_what_is_not_found, name_elements, use_names_of_constants, use_telling_texts};
 pub use texts::{close_texts, spoil_valid_texts};
 pub use usual_objects::fill_bare_objects;
+pub use validity::{give_one_element, make_ids_positive, match_declared_patterns, tell_texts_apart};
 pub use variation::{bring_down_large_numbers, vary_existing_test};
 
 use crate::archive::Ending;
@@ -190,6 +194,7 @@ pub fn use_usual_objects(judge: &mut dyn Judge) -> Result<()> {
     improved(judge.program(), &mocks::own_mock, judge)?;
     improved(judge.program(), &fields::usual_helper, judge)?;
     improved(judge.program(), &fields::namesake_field, judge)?;
+    improved(judge.program(), &setters::for_field, judge)?;
     Ok(())
 }
 

@@ -1,6 +1,6 @@
 //! Gives a winner plainer objects, and objects in place of the `null`s that do not matter.
 
-use super::plain_values::{plain_object, written_objects, zero_sum};
+use super::plain_values::{fixed_clock, plain_object, written_objects, zero_sum};
 use super::{Judge, Variant, arguments, mocks, nulls, ordinary};
 use crate::catalog::{Catalog, Input, Kind, MemberId, OBJECT, Origin, STRING, library};
 use crate::mocks::Role;
@@ -12,10 +12,8 @@ use throwline_analysis::style::STUB_MESSAGE;
 use throwline_core::Result;
 use throwline_core::literal::Literal;
 
-/// Two plain steps.
-const MAX_STAND_IN_SIZE: usize = 36;
-/// A `null` in the throwing call looks like its cause, so it is worth much more to be rid of.
-const MAX_STAND_IN_SIZE_IN_LAST_CALL: usize = 3 * MAX_STAND_IN_SIZE;
+/// A `null` looks like the cause of the throw, so it is worth six plain steps to be rid of.
+const MAX_STAND_IN_SIZE: usize = 108;
 
 /// A call that only serves to give `null` becomes that literal.
 pub fn null_in_sight(program: &Program, number: usize, _: &Catalog, _: &Pool) -> Option<Variant> {
@@ -34,13 +32,14 @@ pub fn without_null(program: &Program, number: usize, catalog: &Catalog, pool: &
     let (at, position, _) = null_arguments.nth(number / CHOICES)?;
     let input = element_wanted(program, at, catalog).unwrap_or(program.steps[at].input(position, catalog));
     let wanted = input.class;
-    let limit = if at + 1 == program.steps.len() { MAX_STAND_IN_SIZE_IN_LAST_CALL } else { MAX_STAND_IN_SIZE };
-    let is_simple = |recipe: &&Program| recipe.size(catalog) <= limit && nulls(recipe) == 0;
+    let is_simple = |recipe: &&Program| recipe.size(catalog) <= MAX_STAND_IN_SIZE && nulls(recipe) == 0;
     let classes = pool.subclasses(wanted, catalog);
     let mut recipes: Vec<&Program> =
         classes.iter().filter_map(|class| pool.makers(*class).iter().find(is_simple)).collect();
     recipes.sort_by_cached_key(|recipe| recipe.size(catalog));
-    let plain = plain_object(wanted, catalog).or(zero_sum(wanted, catalog).map(|zero| Program { steps: vec![zero] }));
+    let plain = plain_object(wanted, catalog)
+        .or(fixed_clock(wanted, catalog))
+        .or(zero_sum(wanted, catalog).map(|zero| Program { steps: vec![zero] }));
     // No program may have made a `UUID` or a date yet. Of an enum, the throw may need any constant but the usual one.
     let written = written_objects(&input, catalog);
     let with_objects = written

@@ -3,24 +3,34 @@
 use super::Judge;
 use crate::catalog::library;
 use crate::program::{Argument, Step};
+use crate::win::Win;
 use throwline_analysis::words::{is_among, words_of};
 use throwline_core::Result;
 use throwline_core::literal::Literal;
 
 const MISSING: &str = "missing.txt";
 
-/// A file that nothing creates needs no temporary folder.
+/// A file that nothing reads or creates needs no temporary folder.
 pub fn use_plain_missing_files(judge: &mut dyn Judge) -> Result<()> {
     for at in 0..judge.winner().program.steps.len() {
-        let (mut program, catalog) = (judge.program(), judge.catalog());
-        if program.steps[at].member() == catalog.member_named(library::SCRATCH_ABSENT)
-            && let Some(plain) = catalog.member_named(library::NEW_FILE)
-        {
-            program.steps[at] = Step::of(plain, vec![Argument::Literal(Literal::Text(MISSING.into()))]);
-            judge.still_wins_whole(program)?;
+        let (program, catalog) = (judge.program(), judge.catalog());
+        let is = |key: &str| program.steps[at].member().is_some_and(|id| catalog.key(id) == key);
+        let Some(maker) = catalog.member_named(library::NEW_FILE) else { break };
+        let mut plain = program.clone();
+        plain.steps[at] = Step::of(maker, vec![Argument::Literal(Literal::Text(MISSING.into()))]);
+        if is(library::SCRATCH_ABSENT) {
+            let renamed = program.with(at, 0, Argument::Literal(Literal::Text("missing".into())));
+            judge.takes_first_of(vec![plain, renamed])?;
+        } else if (is(library::SCRATCH_FILE) || is(library::SCRATCH_FOLDER)) && !has_cause(judge.winner()) {
+            judge.still_wins_whole(plain)?;
         }
     }
     Ok(())
+}
+
+/// Then the code may have tried to read the file, and a missing one would fail for another reason than an empty one.
+fn has_cause(win: &Win) -> bool {
+    win.thrown.iter().any(|thrown| thrown.cause_class.is_some())
 }
 
 pub fn name_paths_that_are_not_read(judge: &mut dyn Judge) -> Result<()> {
@@ -47,10 +57,8 @@ pub fn name_paths_that_are_not_read(judge: &mut dyn Judge) -> Result<()> {
         with_file.steps[at] =
             Step::of(scratch_file, vec![missing.clone(), Argument::Literal(Literal::Bytes([].into()))]);
         let wins_with_file = judge.still_wins_whole(with_file)?.is_some();
-        // An empty file may be refused too, but then the code has tried to read it.
-        let has_read = winner.thrown.iter().any(|thrown| thrown.cause_class.is_some());
         judge.go_back_to(winner.clone());
-        if wins_with_file && !has_read {
+        if wins_with_file && !has_cause(&winner) {
             judge.still_wins_whole(program.with(at, 0, Argument::Literal(Literal::Text(name.into()))))?;
         }
     }

@@ -91,6 +91,22 @@ pub fn zero_sum(class: ClassId, catalog: &Catalog) -> Option<Step> {
     if catalog.member(maker).result == class { Some(zero) } else { None }
 }
 
+/// Makes a clock that stands still, if the class is `Clock`.
+pub fn fixed_clock(class: ClassId, catalog: &Catalog) -> Option<Program> {
+    let keys = [
+        "java.time.Instant#parse(java.lang.CharSequence)",
+        "java.time.ZoneOffset#UTC",
+        "java.time.Clock#fixed(java.time.Instant,java.time.ZoneId)",
+    ];
+    let [Some(instant), Some(zone), Some(clock)] = keys.map(|key| catalog.member_named(key)) else { return None };
+    let steps = vec![
+        Step::of(instant, vec![Argument::Literal(Literal::Text("2000-01-01T00:00:00Z".into()))]),
+        Step::of(zone, Vec::new()),
+        Step::of(clock, vec![Argument::Result(0), Argument::Result(1)]),
+    ];
+    if catalog.member(clock).result == class { Some(Program { steps }) } else { None }
+}
+
 /// Makes one of the project's objects with its shortest public constructor whose arguments can all be ordinary.
 pub fn plain_object(class: ClassId, catalog: &Catalog) -> Option<Program> {
     let mut constructors = catalog.class(class).members.clone();
@@ -159,7 +175,9 @@ fn with_plain_times(program: &Program, at: usize, catalog: &Catalog) -> Vec<Prog
         Some(maker) => {
             let maker = catalog.member(maker);
             let arguments = step.arguments[*position].step().map_or(&[][..], |made| &program.steps[made].arguments);
+            // `LocalDateTime.of(2000, 1, 1, 0, 0)` is midnight.
             ["MAX", "MIN"].contains(&maker.name.as_str())
+                || (arguments.len() > 3 && maker.name == "of")
                 || matches!(arguments, [Argument::Literal(time)] if is_of_clock(time))
                 || (catalog.class(maker.owner).origin == Origin::Main && maker.role == Role::Plain)
         }

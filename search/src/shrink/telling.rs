@@ -237,8 +237,12 @@ pub fn name_elements(judge: &mut dyn Judge) -> Result<()> {
             .is_none_or(|id| catalog.class(catalog.member(id).owner).name.starts_with("java.util."));
         let mut holder = step;
         while is_holder && let Some((user, position)) = program.uses(holder).first().copied() {
-            if let Some(name) = singular(&program.steps[user].input(position, catalog).name) {
-                programs.push(with_all(&program, &nameless, Literal::Text(ordinary::texts(&name)[0].as_str().into())));
+            let input = program.steps[user].input(position, catalog);
+            let is_optional = &*catalog.class(input.class).name == "java.util.Optional";
+            if let Some(name) = if is_optional { Some(input.name.to_string()) } else { singular(&input.name) } {
+                let [usual, ..] = ordinary::texts(&name);
+                let text = ordinary::lifelike_text(&name).unwrap_or(&usual);
+                programs.push(with_all(&program, &nameless, Literal::Text(text.into())));
                 break;
             }
             holder = user;
@@ -267,7 +271,9 @@ fn mark_if_at_fault(placeholder: &Placeholder, caught: &[String], judge: &mut dy
         });
         // A handler may as well have caught the failure of a client that has no key.
         let causes = judge.winner().thrown.iter().filter_map(|thrown| thrown.cause_class.as_ref());
-        let is_about_data = has_any(&OF_FAULTS) || causes.chain(caught).any(|class| is_about_bad_data(class));
+        let is_about_data = has_any(&OF_FAULTS)
+            || has_any(&["decod", "pars"])
+            || causes.chain(caught).any(|class| is_about_bad_data(class));
         if is_only_argument && !caught.is_empty() && is_about_data {
             return Ok(judge.still_wins_whole(with_mark(fault))?.is_some());
         }
@@ -364,5 +370,6 @@ fn messages(judge: &dyn Judge) -> String {
 fn is_quoted(text: &str, judge: &dyn Judge) -> bool {
     let messages = messages(judge);
     let is_other = |literal: &Literal| matches!(literal, Literal::Text(other) if **other != *text && other.len() > 2 && messages.contains(&**other));
-    messages.contains(text) && !judge.winner().program.literals().any(|(.., literal)| is_other(literal))
+    messages.to_lowercase().contains(&text.to_lowercase())
+        && !judge.winner().program.literals().any(|(.., literal)| is_other(literal))
 }

@@ -3,7 +3,7 @@
 mod closing;
 pub mod dates;
 pub mod ordinary;
-mod patterns;
+pub mod patterns;
 mod steering;
 
 pub use closing::closed;

@@ -95,7 +95,8 @@ impl Wording<'_> {
             }
             Kind::InstanceOf(value, class) => {
                 let class = capitalized(simple_name(&class.short_name())).replace("[]", "Array").replace('$', "");
-                let noun = self.subject(value)?;
+                let is_given_exception = matches!(value.kind(), Kind::Parameter(_)) && class.ends_with("Exception");
+                let noun = self.subject(value).or(Some("Cause".to_owned()).filter(|_| is_given_exception))?;
                 // `ValueIsValue` would say nothing.
                 let quality = if noun == class { format!("OfType{class}") } else { class };
                 Some(Clause::is(noun, holds, &quality))

@@ -95,14 +95,12 @@ pub fn cause_words(index: &Index, thrown: &Thrown, room: usize) -> Option<String
         return None;
     }
     let message = thrown.cause_message.as_deref().filter(|message| *message != STUB_MESSAGE && message.is_ascii())?;
-    // It may itself only wrap one of the JDK's, and the JDK's own null checks name its parameters, such as `inStream`.
-    let is_own_check = |other: ThrowId| {
+    // The JDK throws the same classes, with messages about its own insides.
+    let is_own = |other: ThrowId| {
         index.throw(other).exception == class
             && ThrowStatement::of(index, other).fixed_texts().iter().any(|text| message.contains(text))
     };
-    if message.starts_with("java.")
-        || (class == "java.lang.NullPointerException" && !index.throw_ids().any(is_own_check))
-    {
+    if message.starts_with("java.") || (class.starts_with("java") && !index.throw_ids().any(is_own)) {
         return None;
     }
     phrase(&without_values(message), room)

@@ -26,6 +26,14 @@ pub fn is_obscure(condition: &str, message: &str, exception: &str, sketch: &Sket
     {
         return !message.is_empty() && !message.to_lowercase().contains(kind);
     }
+    if let Some(noun) = condition.strip_prefix("ThereAreTooFew") {
+        return !sketch
+            .setup
+            .iter()
+            .chain([&sketch.call])
+            .any(|code| code.to_lowercase().contains(&noun.to_lowercase()))
+            && !message.is_empty();
+    }
     let is_parameter = sketch.parameters.iter().any(|name| words_of(name).ends_with(subject));
     // A lookup is named after its store, whatever the test calls that.
     let is_lookup = ["Found", "NotExist", "Taken", "AnotherUser"].iter().any(|ending| condition.ends_with(ending))

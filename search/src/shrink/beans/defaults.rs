@@ -52,14 +52,16 @@ pub fn set_state_directly(tested: &[PropertyRead], judge: &mut dyn Judge) -> Res
 /// For a zero, `false` or `null` of the beans that the test passes.
 pub fn state_deciding_defaults(tested: &[PropertyRead], judge: &mut dyn Judge) -> Result<()> {
     for read in tested {
-        // Of two beans of one class, only one may be the one that is tested.
         let (program, catalog) = (judge.program(), judge.catalog());
         let is_owner =
             |bean: &Bean| catalog.class_of_type(&read.owner).is_some_and(|owner| catalog.is_a(bean.class, owner));
         let (new, ready) = (beans(&program, catalog), ready_beans(&program, catalog));
         let is_new = new.iter().any(is_owner);
-        let owners: Vec<Bean> = new.into_iter().chain(ready).filter(is_owner).collect();
-        let [bean] = &owners[..] else { continue };
+        let mut owners: Vec<Bean> = new.into_iter().chain(ready).filter(is_owner).collect();
+        if owners.len() > 1 {
+            owners = whose_number_decides(owners, &read.name, judge)?;
+        }
+        let ([bean], catalog) = (&owners[..], judge.catalog()) else { continue };
         let unset = unset_properties(&program, bean, catalog);
         let Some(Property { setter, .. }) = unset.into_iter().find(|property| property.name == read.name) else {
             continue;
@@ -81,6 +83,23 @@ pub fn state_deciding_defaults(tested: &[PropertyRead], judge: &mut dyn Judge) -
         }
     }
     Ok(())
+}
+
+/// Of several beans of one class, those that no longer fire the throw once their `property` is one or `true`.
+fn whose_number_decides(beans: Vec<Bean>, property: &str, judge: &mut dyn Judge) -> Result<Vec<Bean>> {
+    let (winner, mut deciding) = (judge.winner().clone(), Vec::new());
+    for bean in beans {
+        let catalog = judge.catalog();
+        let unset = unset_properties(&winner.program, &bean, catalog);
+        let Some(Property { setter, .. }) = unset.into_iter().find(|unset| unset.name == property) else { continue };
+        let Some(ty) = &catalog.class(catalog.member(setter).inputs[1].class).primitive else { continue };
+        let with_one = with_value(&winner.program, &bean, setter, Ordinary::Literal(Literal::number(ty, 1)), catalog);
+        if judge.still_wins_whole(with_one)?.is_none() {
+            deciding.push(bean);
+        }
+        judge.go_back_to(winner.clone());
+    }
+    Ok(deciding)
 }
 
 /// Those that the test's class has made for this test alone.

@@ -5,11 +5,17 @@ use crate::style::naming::exception::{cause_words, details, later_sentences};
 use crate::style::naming::rule::{self, Reading};
 use crate::style::naming::written::Reason;
 use crate::style::naming::{Behaviour, failure, is_lookup};
+use crate::style::statement::{HOLE, ThrowStatement};
 use crate::words::{is_among, joined, mentions, words_of};
 
 impl Naming<'_> {
     /// Whether even the words of the code's own condition say more than this reading of the message.
     pub(super) fn says_little(&self, reading: &Behaviour) -> bool {
+        // Without its values, "cannot have offset of 0 and length of 1" is no sentence.
+        let message = ThrowStatement::of(self.index, self.id).message().unwrap_or_default();
+        if message.matches(HOLE).count() > 2 && self.sketch.fault.is_some() {
+            return true;
+        }
         let Some(condition) = &reading.condition else {
             // `deleteOrderRejectsOrder`, and `rejectsOrderWithStatus` without the value that followed.
             let callee = self.sketch.callee.as_deref().unwrap_or_default();
@@ -22,7 +28,9 @@ impl Naming<'_> {
         // Code says "not found" also of a thing that is there, but deleted or another user's.
         let denies_find = is_lookup(condition) && self.sketch.finds_something();
         let is_denial = ["NotAllowedTo", "NotAuthorizedTo"].iter().any(|words| condition.contains(words));
-        condition.starts_with("UnableTo") || condition.ends_with("IsRejected") || is_denial || denies_find
+        // "Must start with 'X-'" has lost what it starts with.
+        let is_cut = ["NotStart", "NotEnd", "NotContain"].iter().any(|ending| condition.ends_with(ending));
+        is_cut || condition.starts_with("UnableTo") || condition.ends_with("IsRejected") || is_denial || denies_find
     }
 
     pub(super) fn reading_of(&self, words: &str) -> Behaviour {
@@ -115,7 +123,6 @@ impl Naming<'_> {
     /// What a handler has caught often says what was wrong, where the handler only says what failed.
     fn condition_in_cause(&self) -> Option<String> {
         let words = cause_words(self.index, self.chain.last()?, self.room).filter(|_| self.is_in_english)?;
-        // A long one is about the insides of a library.
-        self.reading_of(&words).condition.filter(|words| !is_outcome(words) && words_of(words).len() <= 6)
+        self.reading_of(&words).condition.filter(|words| !is_outcome(words))
     }
 }

@@ -149,7 +149,19 @@ impl Naming<'_> {
         };
         found.extend(sketch.failing.iter().filter(|_| has_failed).map(failure).map(with_class).map(throws_when));
         // A handler's message speaks of what failed inside, and an odd argument is why it did.
-        found.extend(sketch.odd_argument.clone().filter(|_| guard.is_in_catch()).map(throws_when));
+        // Where the cause has a meaning of its own, as an unknown algorithm has, that argument only lacks a value.
+        let cause = self.chain.last().and_then(|thrown| thrown.cause_class.as_deref());
+        let is_of_argument = |odd: &String| match cause {
+            Some(class) if odd.ends_with("Null") => {
+                class.ends_with("NullPointerException") || failure::meaning_of_class(class).is_none()
+            }
+            Some(class) if odd == "StreamIsEmpty" => is_among("EOFException IOException", last_name(class)),
+            Some("java.io.NotSerializableException") => false,
+            _ => true,
+        };
+        found.extend(
+            sketch.odd_argument.clone().filter(|odd| guard.is_in_catch() && is_of_argument(odd)).map(throws_when),
+        );
         let (label, message) =
             if message.as_deref().is_some_and(is_bare_label) { (message, None) } else { (None, message) };
         let (labels, label_readings): (Vec<Behaviour>, Vec<Behaviour>) =
@@ -166,12 +178,15 @@ impl Naming<'_> {
             let at = usize::from(readings.first().is_some_and(tells_more));
             readings.splice(at..at, lookup_fact.into_iter().map(throws_when));
             let at = readings.iter().position(|reading| self.says_little(reading)).unwrap_or(readings.len());
-            let own_words = sketch.fault.clone().into_iter().chain(clear_inner).chain(obscure_conditions);
+            let marked =
+                sketch.odd_value.clone().filter(|words| words.ends_with("Invalid") || words.ends_with("Unknown"));
+            let own_words = sketch.fault.clone().into_iter().chain(self.ended_subject()).chain(clear_inner);
+            let own_words = own_words.chain(marked).chain(obscure_conditions);
             readings.splice(at..at, own_words.map(throws_when));
             found.extend(readings);
         }
         if !always_throws {
-            found.extend(sketch.odd_argument.clone().map(throws_when));
+            found.extend(sketch.odd_argument.clone().filter(is_of_argument).map(throws_when));
         }
         found.extend(sketch.odd_value.clone().filter(|_| !is_unconditional || !self.is_called).map(throws_when));
         found.extend(sketch.only_answer.clone().filter(|_| !guard.is_in_catch()).map(throws_when));
@@ -214,6 +229,14 @@ impl Naming<'_> {
         let variable = self.sketch.setup.last()?.strip_suffix(".close();")?;
         Some(format!("{}IsClosed", camel(&words_of(variable).pop()?)))
             .filter(|_| variable.chars().all(char::is_alphanumeric))
+    }
+
+    /// `AlreadyDestroyed`, if the last thing that the test does first is to end the object that it then calls.
+    fn ended_subject(&self) -> Option<String> {
+        let (subject, _) = self.sketch.call.split_once('.')?;
+        let verb = self.sketch.setup.last()?.strip_prefix(subject)?.strip_prefix('.')?.strip_suffix("();")?;
+        let endings = [("close", "Closed"), ("destroy", "Destroyed"), ("shutdown", "ShutDown"), ("stop", "Stopped")];
+        endings.iter().find(|(own, _)| *own == verb).map(|(_, state)| format!("Already{state}"))
     }
 
     /// An iterator's conditions are about its own fields, but its contract says what they mean.

@@ -39,6 +39,8 @@ final class TestObjects {
             if (mockito != null && isFilledByRunner(testClass)) {
                 mockito.fill(test);
             }
+            // Where one object serves all tests of the class, its set-up for all of them is not static.
+            runMarked("BeforeAll|BeforeClass", testClass, test);
             runMarked("Before|BeforeEach|BeforeMethod", testClass, test);
             return test;
         } catch (InvocationTargetException failed) {
@@ -101,10 +103,11 @@ final class TestObjects {
         return new ArrayList<>(members.values());
     }
 
+    /** Runs the static methods if {@code test} is null, and else the others. */
     private static void runMarked(String annotations, Class<?> testClass, Object test) throws ReflectiveOperationException {
         for (Member member : members(testClass)) {
             for (Annotation annotation : member instanceof Method ? ((Method) member).getAnnotations() : new Annotation[0]) {
-                if (annotation.annotationType().getSimpleName().matches(annotations)) {
+                if (annotation.annotationType().getSimpleName().matches(annotations) && Modifier.isStatic(member.getModifiers()) == (test == null)) {
                     ((Method) member).setAccessible(true);
                     ((Method) member).invoke(test);
                 }

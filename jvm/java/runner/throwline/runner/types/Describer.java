@@ -2,6 +2,7 @@ package throwline.runner.types;
 
 import static throwline.runner.types.Generics.erasure;
 
+import java.lang.annotation.Annotation;
 import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Executable;
@@ -118,12 +119,23 @@ public final class Describer {
                         .collect(Collectors.toList())));
     }
 
-    /** By simple name. Those that say who runs a test class have their values too, in brackets. */
+    /** By simple name. Those that say who runs a test class have their values too, in brackets, and a pattern has its expression. */
     private static String annotations(AnnotatedElement element) {
         return list(element.getDeclaredAnnotations(), annotation -> {
             String name = annotation.annotationType().getSimpleName();
+            if (name.equals("Pattern")) {
+                return name + "(" + expressionOf(annotation) + ")";
+            }
             return name.equals("ExtendWith") || name.equals("RunWith") ? name + "(" + annotation + ")" : name;
         });
+    }
+
+    private static String expressionOf(Annotation pattern) {
+        try {
+            return String.valueOf(pattern.annotationType().getMethod("regexp").invoke(pattern));
+        } catch (ReflectiveOperationException isNotOfBeanValidation) {
+            return "";
+        }
     }
 
     public static String use(Type type, Generics seenFrom) {

@@ -1,0 +1,107 @@
+//! Mends the values that have no part in the throw, but that the project would never be given.
+
+use super::contrast::{holders_of_one, is_empty_holder};
+use super::ids::thing_of;
+use super::telling::with_all;
+use super::{Judge, arguments};
+use crate::catalog::{Catalog, Kind, Origin};
+use crate::program::{Argument, Program};
+use crate::values::{ordinary, patterns};
+use regex::Regex;
+use throwline_analysis::words::words_of;
+use throwline_core::Result;
+use throwline_core::java::Type;
+use throwline_core::literal::Literal;
+
+const MAX_ID: i64 = 9;
+
+/// No entity has the id zero or a negative one.
+pub fn make_ids_positive(judge: &mut dyn Judge) -> Result<()> {
+    for (at, position) in arguments(&judge.program()).collect::<Vec<_>>() {
+        let (program, catalog) = (judge.program(), judge.catalog());
+        let step = &program.steps[at];
+        let (Some(member), Argument::Literal(Literal::Primitive(ty @ (Type::Int | Type::Long), ..=0))) =
+            (step.member(), &step.arguments[position])
+        else {
+            continue;
+        };
+        if thing_of(&step.input(position, catalog).name, catalog.member(member), catalog).is_some() {
+            let is_free = |id: &i64| program.literals().all(|(.., other)| other.as_integer() != Some(*id));
+            let free = (1..=MAX_ID).find(is_free).map(|id| Argument::Literal(Literal::number(ty, id)));
+            judge.takes_first_of(Vec::from_iter(free.map(|id| program.with(at, position, id))))?;
+        }
+    }
+    Ok(())
+}
+
+/// `update(oldPhone, newPhone)` gets two phones, so that a message shows which of them was checked.
+pub fn tell_texts_apart(judge: &mut dyn Judge) -> Result<()> {
+    let (program, catalog) = (judge.program(), judge.catalog());
+    let last = program.steps.len() - 1;
+    let mut programs = Vec::new();
+    for (_, position, literal) in program.literals().filter(|(step, ..)| *step == last) {
+        let [usual, other, ..] = ordinary::texts(&program.steps[last].input(position, catalog).name);
+        let is_repeated = program.steps[last].arguments[..position].contains(&Argument::Literal(literal.clone()));
+        if is_repeated && *literal == Literal::Text(usual.into()) && other != "other" {
+            programs.push(program.with(last, position, Argument::Literal(Literal::Text(other.into()))));
+        }
+    }
+    judge.takes_first_of(programs)?;
+    Ok(())
+}
+
+/// A made-up `phone` gives way to one that matches the `@Pattern` which the project has on a field of that name.
+pub fn match_declared_patterns(judge: &mut dyn Judge) -> Result<()> {
+    for (at, position) in arguments(&judge.program()).collect::<Vec<_>>() {
+        let (program, catalog) = (judge.program(), judge.catalog());
+        let name = program.steps[at].input(position, catalog).name;
+        let Argument::Literal(own @ Literal::Text(text)) = &program.steps[at].arguments[position] else { continue };
+        let Some(pattern) =
+            declared_pattern(&name, catalog).filter(|_| ordinary::texts(&name)[..2].contains(&text.to_string()))
+        else {
+            continue;
+        };
+        let Ok(whole) = Regex::new(&format!("^(?:{pattern})$")) else { continue };
+        let mut valid = patterns::matching(pattern);
+        valid.extend(valid.first().map(|first| first.replace('1', "2")));
+        valid.retain(|new| whole.is_match(new) && !has_text(&program, new) && !whole.is_match(text));
+        judge.takes_first_of(
+            valid.iter().map(|new| with_all(&program, own, Literal::Text(new.as_str().into()))).collect(),
+        )?;
+    }
+    Ok(())
+}
+
+fn has_text(program: &Program, text: &str) -> bool {
+    program.literals().any(|(.., literal)| matches!(literal, Literal::Text(own) if **own == *text))
+}
+
+fn declared_pattern<'a>(parameter: &str, catalog: &'a Catalog) -> Option<&'a str> {
+    let words = words_of(parameter);
+    for field in catalog.member_ids().map(|id| catalog.member(id)).filter(|member| member.kind == Kind::Read) {
+        let mut patterns =
+            field.info.annotations.iter().filter_map(|one| one.strip_prefix("Pattern(")?.strip_suffix(')'));
+        if let Some(pattern) = patterns.next()
+            && catalog.class(field.owner).origin == Origin::Main
+            && words.ends_with(&words_of(&field.name))
+        {
+            return Some(pattern);
+        }
+    }
+    None
+}
+
+/// For a condition such as `size() <= 1`, an empty collection lies one past the limit.
+pub fn give_one_element(judge: &mut dyn Judge) -> Result<()> {
+    let (program, (catalog, pool)) = (judge.program(), judge.knowledge());
+    let mut programs = Vec::new();
+    for (at, position) in arguments(&program) {
+        let step = &program.steps[at];
+        if step.arguments[position].step().is_some_and(|made| is_empty_holder(&program.steps[made], catalog)) {
+            let holders = holders_of_one(&step.input(position, catalog), catalog, pool);
+            programs.extend(holders.iter().map(|holder| program.with_object(at, position, holder)));
+        }
+    }
+    judge.takes_first_of(programs)?;
+    Ok(())
+}
