@@ -63,8 +63,6 @@ impl Literal {
         let (ty, value) = match self {
             Self::Null => (Type::object(), Value::Null),
             Self::Text(text) => (Type::string(), Value::Text(text.to_string())),
-            // Such a byte is a code or a mask, which people write in hex.
-            Self::Primitive(Type::Byte, value @ ..-1) => return Some(format!("(byte) {:#04x}", *value as u8)),
             Self::Primitive(Type::Boolean, flag) => (Type::Boolean, Value::Boolean(*flag != 0)),
             Self::Primitive(ty, bits) if ty.is_floating() => (ty.clone(), Value::Floating(*bits as u64)),
             Self::Primitive(ty, value) => (ty.clone(), Value::Integer(*value)),

@@ -75,7 +75,7 @@ impl ReasonCode {
                 "A test would change files, use the network or do something else that none may. Write one with a fake for that."
             }
             Self::NotRepeatable => {
-                "A test would depend on the date, the machine or static state. It needs a clock or a reset that only you can give it."
+                "A test would depend on the date, the machine, a random number or static state. It needs a clock or a reset that only you can give it."
             }
             Self::GateRefused => {
                 "One of the project's checkers refused the test. It is in `.throwline/attempts.log`, to adapt by hand."

@@ -53,6 +53,20 @@ fn a_bare_or_random_object_gives_way_and_no_test_needs_luck() {
 }
 
 #[test]
+fn a_call_that_only_waits_is_given_up_before_its_time_limit() {
+    let copy = TestProject::of("fixtures/junit5");
+    let report = swept(
+        &copy,
+        r#"
+        public static void call() throws InterruptedException {
+            new java.util.concurrent.SynchronousQueue<String>().poll(10, java.util.concurrent.TimeUnit.SECONDS);
+            throw new IllegalStateException("no answer"); }"#,
+    );
+
+    assert_eq!(report.entries().next().unwrap().reason_code, Some(ReasonCode::NotFinished));
+}
+
+#[test]
 fn from_scratch_a_persons_test_is_not_taken_for_one_that_has_its_name() {
     let copy = maven_project(&["org.junit.jupiter:junit-jupiter:5.10.2"], &[
         (

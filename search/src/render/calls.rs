@@ -301,6 +301,8 @@ impl<'a> Renderer<'a> {
                 }
                 _ => byte_array(bytes),
             },
+            // Such a byte is a code or a mask, which people write in hex.
+            Literal::Primitive(Type::Byte, value @ ..-1) => format!("(byte) {:#04x}", *value as u8),
             other => other.source().unwrap_or_default(),
         }
     }

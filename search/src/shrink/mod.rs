@@ -4,7 +4,6 @@ mod answers;
 mod beans;
 mod boundaries;
 mod contrast;
-mod dates;
 mod failures;
 mod fields;
 mod ids;
@@ -13,15 +12,12 @@ mod literals;
 mod mocks;
 mod objects;
 mod order;
-mod paths;
 mod plain_values;
+mod realistic;
 mod reflection;
 mod setters;
-mod settings;
 mod telling;
 mod texts;
-mod usual_objects;
-mod validity;
 mod variation;
 
 pub use answers::{
@@ -32,7 +28,6 @@ pub use answers::{
 pub use beans::{fill_beans, set_state_directly, state_deciding_defaults, state_settings};
 pub use boundaries::{make_others_valid, move_derived_number, move_to_boundaries, move_to_compared, move_towards_zero};
 pub use contrast::leave_one_fault;
-pub use dates::{end_after_start, end_just_before_start, move_to_required_future};
 pub use failures::{drop_needless_failures, let_a_mock_fail, use_plain_failures};
 pub use fields::{use_equal_fields, use_fields_for_beans, use_named_values};
 pub use ids::{tell_ids_apart, unshare_values};
@@ -40,15 +35,16 @@ pub use keys::{ask_for_own_keys, mark_refused_text, mark_unknown_key, mark_wrong
 pub use mocks::{fill_only_argument, state_if_it_decides};
 pub use objects::{fill_empty_bytes, fill_variable_arguments, use_zeros_for_long_bytes, write_out_values};
 pub use order::arrange;
-pub use paths::{name_paths_that_are_not_read, use_plain_missing_files};
 pub use plain_values::{use_plain_times, use_usual_numbers};
+pub use realistic::{
+    configure_subject, end_after_start, end_just_before_start, fill_bare_objects, give_one_element, make_ids_positive,
+    match_declared_patterns, move_to_required_future, name_paths_that_are_not_read, tell_texts_apart,
+    use_plain_missing_files,
+};
 pub use reflection::use_samples;
 pub use setters::{chain_builders, complete_builder};
-pub use settings::configure_subject;
 pub use telling::{complete_texts, mark_what_is_not_found, name_elements, use_names_of_constants, use_telling_texts};
 pub use texts::{close_texts, spoil_valid_texts};
-pub use usual_objects::fill_bare_objects;
-pub use validity::{give_one_element, make_ids_positive, match_declared_patterns, tell_texts_apart};
 pub use variation::{bring_down_large_numbers, vary_existing_test};
 
 use crate::archive::Ending;

@@ -180,7 +180,7 @@ impl Naming<'_> {
             let at = readings.iter().position(|reading| self.says_little(reading)).unwrap_or(readings.len());
             let marked =
                 sketch.odd_value.clone().filter(|words| words.ends_with("Invalid") || words.ends_with("Unknown"));
-            let own_words = sketch.fault.clone().into_iter().chain(self.ended_subject()).chain(clear_inner);
+            let own_words = sketch.fault.clone().into_iter().chain(clear_inner).chain(self.ended_subject());
             let own_words = own_words.chain(marked).chain(obscure_conditions);
             readings.splice(at..at, own_words.map(throws_when));
             found.extend(readings);
@@ -231,12 +231,12 @@ impl Naming<'_> {
             .filter(|_| variable.chars().all(char::is_alphanumeric))
     }
 
-    /// `AlreadyDestroyed`, if the last thing that the test does first is to end the object that it then calls.
+    /// `Destroyed`, if the last thing that the test does first is to end the object that it then calls.
     fn ended_subject(&self) -> Option<String> {
         let (subject, _) = self.sketch.call.split_once('.')?;
         let verb = self.sketch.setup.last()?.strip_prefix(subject)?.strip_prefix('.')?.strip_suffix("();")?;
         let endings = [("close", "Closed"), ("destroy", "Destroyed"), ("shutdown", "ShutDown"), ("stop", "Stopped")];
-        endings.iter().find(|(own, _)| *own == verb).map(|(_, state)| format!("Already{state}"))
+        endings.iter().find(|(own, _)| *own == verb).map(|(_, state)| (*state).to_owned())
     }
 
     /// An iterator's conditions are about its own fields, but its contract says what they mean.

@@ -1,11 +1,11 @@
 //! Mends the values that have no part in the throw, but that the project would never be given.
 
-use super::contrast::{holders_of_one, is_empty_holder};
-use super::ids::thing_of;
-use super::telling::with_all;
-use super::{Judge, arguments};
 use crate::catalog::{Catalog, Kind, Origin};
 use crate::program::{Argument, Program};
+use crate::shrink::contrast::{holders_of_one, is_empty_holder};
+use crate::shrink::ids::thing_of;
+use crate::shrink::telling::with_all;
+use crate::shrink::{Judge, arguments};
 use crate::values::{ordinary, patterns};
 use regex::Regex;
 use throwline_analysis::words::words_of;

@@ -1,11 +1,11 @@
 //! An object that a container would configure fails for any input while its settings are `null`. So a test of its handlers
 //! sets them, and makes the call that follows injection.
 
-use super::Judge;
-use super::telling::marked;
 use crate::catalog::{Catalog, Kind, MemberId, STRING};
 use crate::mocks::{Role, has_any};
 use crate::program::{Argument, Program, Step};
+use crate::shrink::Judge;
+use crate::shrink::telling::marked;
 use crate::values::ordinary;
 use throwline_analysis::words::{is_among, words_of};
 use throwline_core::Result;

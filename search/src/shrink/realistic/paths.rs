@@ -1,8 +1,8 @@
 //! Gives a file that does not exist the plainest path, with a name that says whether its absence is the fault.
 
-use super::Judge;
 use crate::catalog::library;
 use crate::program::{Argument, Step};
+use crate::shrink::Judge;
 use crate::win::Win;
 use throwline_analysis::words::{is_among, words_of};
 use throwline_core::Result;

@@ -1,11 +1,11 @@
 //! An object with nothing in it is wrong in many ways at once. So it gives way to one as the existing tests make it.
 
-use super::plain_values::with_plain_arguments;
-use super::{Judge, improved, without_step};
 use crate::catalog::{Catalog, Kind, MemberId, Origin, STRING, Scope};
 use crate::mocks::Role;
 use crate::pool::UsualObject;
 use crate::program::{Argument, Program, Step};
+use crate::shrink::plain_values::with_plain_arguments;
+use crate::shrink::{Judge, improved, without_step};
 use throwline_core::Result;
 use throwline_core::literal::Literal;
 

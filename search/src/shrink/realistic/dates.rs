@@ -1,9 +1,9 @@
 //! Makes a winner's dates fit each other, and what Bean Validation asks of them.
 
-use super::Judge;
 use crate::catalog::{Catalog, Kind};
 use crate::mocks::has_any;
 use crate::program::{Argument, Program, Step};
+use crate::shrink::Judge;
 use throwline_analysis::words::{is_among, words_of};
 use throwline_core::Result;
 use throwline_core::java::Type;

@@ -1,0 +1,13 @@
+//! Makes all of a winner that does not decide its throw as it would be in real use.
+
+mod dates;
+mod paths;
+mod settings;
+mod usual_objects;
+mod validity;
+
+pub use dates::{end_after_start, end_just_before_start, move_to_required_future};
+pub use paths::{name_paths_that_are_not_read, use_plain_missing_files};
+pub use settings::configure_subject;
+pub use usual_objects::fill_bare_objects;
+pub use validity::{give_one_element, make_ids_positive, match_declared_patterns, tell_texts_apart};
