@@ -32,6 +32,15 @@ fn where_frameworks_are_mixed_a_test_follows_its_file() {
 }
 
 #[test]
+fn a_junit_4_without_getters_for_a_tests_names_runs_old_and_new_tests() {
+    let test = "import org.junit.Test;\n\npublic class GuardTest {
+  @Test(expected = IllegalStateException.class) public void seven() { new Guard().check(7); }\n}\n";
+    let copy = maven_project(&["junit:junit:4.5"], &[("src/test/java/GuardTest.java", test)]);
+
+    assert_statuses(&copy.sweep(&["--write"]), &["generated", "covered"]);
+}
+
+#[test]
 fn testng_tests_are_run_and_written() {
     let test = "import org.testng.annotations.*;\n\n@Test\npublic class GuardTest {
   private Guard guard;

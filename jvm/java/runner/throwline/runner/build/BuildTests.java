@@ -11,6 +11,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import throwline.baseline.TestEvents;
+import throwline.runner.DisplayNames;
 import throwline.runner.Reporter.Outcome;
 
 /**
@@ -96,10 +97,18 @@ public final class BuildTests implements TestEvents.Listener {
             log.close(runner);
             return;
         }
-        // A suite that Surefire or Gradle made up has no class.
-        Class<?> type = (Class<?>) call(call(runner, "getDescription"), "getTestClass");
-        String name = type == null ? "" : type.getName();
+        String name = testClassOf(call(runner, "getDescription"));
         log.open(notifier, runner, new TestLog.Node(log.outermostClassOr(name), name, "", false));
+    }
+
+    /** Empty for a suite that Surefire or Gradle made up. */
+    private static String testClassOf(Object description) throws ReflectiveOperationException {
+        String name = DisplayNames.classOf((String) call(description, "getDisplayName"));
+        try {
+            return Class.forName(name, false, description.getClass().getClassLoader()).getName();
+        } catch (ClassNotFoundException isMadeUp) {
+            return "";
+        }
     }
 
     private void onJUnit4(String event, Object notifier, Object argument) throws ReflectiveOperationException {
@@ -108,8 +117,9 @@ public final class BuildTests implements TestEvents.Listener {
         }
         boolean isFailure = event.endsWith("failed") || event.endsWith("aborted");
         Object description = isFailure ? call(argument, "getDescription") : argument;
-        String className = (String) call(description, "getClassName");
-        String method = (String) call(description, "getMethodName");
+        String displayName = (String) call(description, "getDisplayName");
+        String className = DisplayNames.classOf(displayName);
+        String method = DisplayNames.methodOf(displayName);
         // A parameterised runner appends an index.
         method = method == null ? "" : method.split("[\\[(]", 2)[0];
         TestLog.Node test = new TestLog.Node(log.outermostClassOr(className), className, method, true);

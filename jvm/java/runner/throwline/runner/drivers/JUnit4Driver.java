@@ -15,6 +15,7 @@ import org.junit.runner.manipulation.Filter;
 import org.junit.runner.manipulation.NoTestsRemainException;
 import org.junit.runner.notification.Failure;
 import org.junit.runner.notification.RunListener;
+import throwline.runner.DisplayNames;
 import throwline.runner.Reporter;
 import throwline.runner.Reporter.Outcome;
 import throwline.runner.Request;
@@ -55,7 +56,7 @@ public final class JUnit4Driver extends RunListener {
         running = test;
         outcome = Outcome.PASSED;
         failure = null;
-        reporter.started(test.getClassName(), methodName(test));
+        reporter.started(className(test), methodName(test));
     }
 
     @Override
@@ -76,21 +77,26 @@ public final class JUnit4Driver extends RunListener {
     @Override
     public void testFinished(Description test) {
         running = null;
-        reporter.finished(test.getClassName(), methodName(test), outcome, failure);
+        reporter.finished(className(test), methodName(test), outcome, failure);
     }
 
     private void record(Description test, Outcome result, Throwable cause) {
         if (!test.equals(running)) {
-            reporter.finished(test.getClassName(), methodName(test), result, cause);
+            reporter.finished(className(test), methodName(test), result, cause);
         } else if (outcome != Outcome.FAILED) {
             outcome = result;
             failure = cause;
         }
     }
 
+    private static String className(Description test) {
+        return DisplayNames.classOf(test.getDisplayName());
+    }
+
     /** Without the {@code [index]} that a parameterised runner appends. */
     private static String methodName(Description test) {
-        return test.getMethodName() == null ? "" : test.getMethodName().split("[\\[(]", 2)[0];
+        String method = DisplayNames.methodOf(test.getDisplayName());
+        return method == null ? "" : method.split("[\\[(]", 2)[0];
     }
 
     private static Filter selection(Request request) {
@@ -98,7 +104,7 @@ public final class JUnit4Driver extends RunListener {
             @Override
             public boolean shouldRun(Description node) {
                 return node.isTest()
-                        ? request.selects(node.getClassName(), methodName(node))
+                        ? request.selects(className(node), methodName(node))
                         : node.getChildren().stream().anyMatch(this::shouldRun);
             }
 
