@@ -11,8 +11,8 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import throwline.baseline.TestEvents;
-import throwline.runner.DisplayNames;
 import throwline.runner.Reporter.Outcome;
+import throwline.runner.drivers.DisplayNames;
 
 /**
  * Reads the events of each framework into a {@link TestLog}. It uses reflection, since a build may load its framework

@@ -15,7 +15,6 @@ import org.junit.runner.manipulation.Filter;
 import org.junit.runner.manipulation.NoTestsRemainException;
 import org.junit.runner.notification.Failure;
 import org.junit.runner.notification.RunListener;
-import throwline.runner.DisplayNames;
 import throwline.runner.Reporter;
 import throwline.runner.Reporter.Outcome;
 import throwline.runner.Request;

@@ -1,4 +1,4 @@
-package throwline.runner;
+package throwline.runner.drivers;
 
 /** JUnit 4 describes a test as {@code method(class)}, and a class by its name. It has getters for these only from 4.6 on. */
 public final class DisplayNames {
