@@ -70,7 +70,8 @@ impl Guard {
     }
 
     /// One for each comparison of order with a whole constant, the last first. A length that the last condition wants to
-    /// differ has one too, just below the valid length. Any other number that has to differ is a code, and has no neighbours.
+    /// differ has one too, just below the valid length, and any other number just above. A small one or a status of success is a
+    /// code, and has no neighbours.
     pub fn boundaries(&self) -> Vec<Boundary> {
         let mut boundaries = Vec::new();
         for (from_end, conjunct) in self.condition.conjuncts().iter().rev().enumerate() {

@@ -123,7 +123,7 @@ impl Pool {
     fn learn_usual_objects(&mut self, test: &Program, catalog: &Catalog) {
         let Some(last) = test.steps.last() else { return };
         // An object that only now gets its values is not ready.
-        let is_setter = last.member().is_some_and(|id| catalog.member(id).name.starts_with("set"));
+        let is_setter = last.is_setter(catalog);
         for at in last.needs().filter(|at| !is_setter || last.receiver(catalog) != Some(*at)) {
             let class = test.steps[at].static_type(catalog);
             if catalog.class(class).origin != Origin::Main {

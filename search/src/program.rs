@@ -98,6 +98,15 @@ impl Step {
         self.member().is_some_and(|member| catalog.member(member).has_receiver())
     }
 
+    /// Whether it uses the member with this key.
+    pub fn is(&self, key: &str, catalog: &Catalog) -> bool {
+        self.member().is_some_and(|id| catalog.key(id) == key)
+    }
+
+    pub fn is_setter(&self, catalog: &Catalog) -> bool {
+        self.member().is_some_and(|id| catalog.member(id).name.starts_with("set"))
+    }
+
     /// Whether it makes an anonymous class or a lambda that throws.
     pub fn is_failing_stub(&self, catalog: &Catalog) -> bool {
         self.member().and_then(|id| catalog.stubs.get(&id)).is_some_and(|stub| stub.fails)

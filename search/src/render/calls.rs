@@ -75,7 +75,7 @@ impl<'a> Renderer<'a> {
 
     /// Whether step `at` is the `new File(name)` of `new File(name).toPath()`, which a person writes as `Paths.get(name)`.
     pub(super) fn only_names_path(&self, at: usize) -> bool {
-        let is = |at: usize, key: &str| self.program.steps[at].member().is_some_and(|id| self.catalog.key(id) == key);
+        let is = |at: usize, key: &str| self.program.steps[at].is(key, self.catalog);
         is(at, library::NEW_FILE) && matches!(self.program.uses(at)[..], [(user, _)] if is(user, library::TO_PATH))
     }
 

@@ -35,10 +35,7 @@ impl Renderer<'_> {
                 self.sketch.context.insert(0, word.to_owned());
             }
             let failed_future = |made: usize| {
-                set_up.iter().any(|other| {
-                    other.member().is_some_and(|id| catalog.key(id) == library::FAIL_FUTURE)
-                        && other.needs().next() == Some(made)
-                })
+                set_up.iter().any(|other| other.is(library::FAIL_FUTURE, catalog) && other.needs().next() == Some(made))
             };
             let failing_method = match &member.role {
                 Role::Failure(method) => Some(method),
@@ -64,7 +61,7 @@ impl Renderer<'_> {
                 failing.push(last_name(&catalog.class(member.result).name).replace("StringReader", "Reader"));
             }
         }
-        let fails_future = |step: &Step| step.member().is_some_and(|id| catalog.key(id) == library::FAIL_FUTURE);
+        let fails_future = |step: &Step| step.is(library::FAIL_FUTURE, catalog);
         if failing.is_empty() && set_up.iter().any(fails_future) {
             failing.push("Future".to_owned());
         }

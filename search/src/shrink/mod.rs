@@ -287,7 +287,7 @@ fn without_alias(program: &Program, number: usize, catalog: &Catalog, _: &Pool) 
     let uses = |of: usize| program.steps.iter().flat_map(Step::needs).filter(|needed| *needed == of).count();
     // A chain reads well as long as nothing else needs its links.
     // A bean's setters are statements, even if they could be chained, so that more can be added and a stub can name the bean.
-    let sets_bean = step.member().is_some_and(|id| catalog.member(id).name.starts_with("set"))
+    let sets_bean = step.is_setter(catalog)
         && step.made.is_some_and(|class| !catalog.is_builder(class) && catalog.plain_constructor(class).is_some());
     let receiver = receiver.filter(|receiver| {
         program.steps[*receiver].made == step.made && (sets_bean || uses(*receiver) + uses(number) > 2)

@@ -14,8 +14,7 @@ use throwline_core::literal::Literal;
 pub(super) fn in_words(program: &Program, cure: &Edit, catalog: &Catalog) -> Option<String> {
     // Any other value in the set-up may only have decided what the set-up did.
     let step = program.steps.get(cure.step)?;
-    let is_setter = step.member().is_some_and(|id| catalog.member(id).name.starts_with("set"));
-    if cure.step + 1 < program.steps.len() && !is_setter {
+    if cure.step + 1 < program.steps.len() && !step.is_setter(catalog) {
         return None;
     }
     let noun = Some(plain_noun(&step.input(cure.position, catalog).name)).filter(|noun| noun.len() > 2)?;

@@ -14,7 +14,7 @@ const MISSING: &str = "missing.txt";
 pub fn use_plain_missing_files(judge: &mut dyn Judge) -> Result<()> {
     for at in 0..judge.winner().program.steps.len() {
         let (program, catalog) = (judge.program(), judge.catalog());
-        let is = |key: &str| program.steps[at].member().is_some_and(|id| catalog.key(id) == key);
+        let is = |key: &str| program.steps[at].is(key, catalog);
         let Some(maker) = catalog.member_named(library::NEW_FILE) else { break };
         let mut plain = program.clone();
         plain.steps[at] = Step::of(maker, vec![Argument::Literal(Literal::Text(MISSING.into()))]);

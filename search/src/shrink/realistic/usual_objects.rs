@@ -40,9 +40,8 @@ pub fn fill_bare_objects(judge: &mut dyn Judge) -> Result<()> {
 fn is_bare(program: &Program, at: usize, catalog: &Catalog) -> bool {
     let (step, last) = (&program.steps[at], program.steps.len() - 1);
     let Some(maker) = step.member().map(|id| catalog.member(id)) else { return false };
-    let is_setter = |step: &Step| step.member().is_some_and(|id| catalog.member(id).name.starts_with("set"));
     let is_set_up = program.steps[..last].iter().any(|other| other.receiver(catalog) == Some(at))
-        || (program.steps[last].receiver(catalog) == Some(at) && is_setter(&program.steps[last]));
+        || (program.steps[last].receiver(catalog) == Some(at) && program.steps[last].is_setter(catalog));
     let is_checked_builder =
         catalog.is_builder(maker.result) && program.last_receiver(catalog).is_some_and(|class| class == maker.result);
     maker.role == Role::Plain
