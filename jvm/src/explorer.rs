@@ -26,6 +26,7 @@ const MAX_JVMS: usize = 8;
 const DESCRIBE_LIMIT: Duration = Duration::from_secs(60);
 
 #[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default)]
 pub struct ProgramRun {
     /// The class of each completed step's result: `None` for null, empty for a lambda.
     pub made: Vec<Option<String>>,
@@ -56,6 +57,10 @@ pub struct ProgramRun {
     pub has_drawn: bool,
     /// What it cost, where a small program costs nothing. Unlike time, this is the same on every machine.
     pub work: usize,
+    /// The CPU time that it took, if that was far more than is usual; else 0.
+    pub slow_millis: u64,
+    /// It did not run, because those before it in its batch were slow. It counts as refused.
+    pub is_skipped: bool,
     /// The conditional jumps that it came to. Of two runs of one call, the one with more has passed more checks.
     pub jumps: usize,
     /// It hung or ended its JVM.

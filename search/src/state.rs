@@ -57,6 +57,8 @@ pub struct SearchState {
 pub struct BatchResult {
     pub came_nearer: bool,
     pub deaths: usize,
+    /// The CPU time of its slow programs.
+    pub slow_millis: u64,
     /// The first effect that the guard refused.
     pub attempt: Option<String>,
     pub programs: usize,
@@ -106,7 +108,7 @@ impl SearchState {
     fn note_set_up(&mut self, program: &Program, run: &ProgramRun) {
         let is_fixture = |step: &Step| *step.role(&self.catalog) == Role::Fixture;
         let Some(at) = program.steps.iter().position(is_fixture) else { return };
-        let Some(fixture) = program.steps[at].member().filter(|_| !run.died) else { return };
+        let Some(fixture) = program.steps[at].member().filter(|_| !run.died && !run.is_skipped) else { return };
         let refusals = self.refused_set_ups.entry(fixture).or_default();
         *refusals = if at < run.made.len() { 0 } else { *refusals + 1 };
         if *refusals == MAX_REFUSED_SET_UPS {
@@ -119,6 +121,7 @@ impl SearchState {
         let mut outcome = BatchResult::default();
         for (program, run) in self.run(programs, RunOptions { watched, ..RunOptions::default() })? {
             outcome.deaths += usize::from(run.died);
+            outcome.slow_millis += run.slow_millis;
             outcome.programs += 1;
             outcome.refused += usize::from(run.attempt.is_some());
             outcome.attempt = outcome.attempt.take().or(run.attempt.clone());

@@ -121,3 +121,22 @@ fn a_test_moves_to_a_package_that_the_build_runs_or_else_is_shown() {
         assert!(reason.contains(part), "{reason}");
     }
 }
+
+#[test]
+fn a_throw_behind_a_slow_library_call_is_given_up() {
+    let (copy, selection) = desk(
+        r#"
+        public void unlock(int pin) throws Exception { if (hash(pin).length > 32) jam(); }
+        private void jam() { throw new Error(); }
+        private static byte[] hash(int pin) throws Exception {
+            var key = new javax.crypto.spec.PBEKeySpec(("p" + pin).toCharArray(), new byte[8], 400_000, 256);
+            return javax.crypto.SecretKeyFactory.getInstance("PBKDF2WithHmacSHA256").generateSecret(key).getEncoded();
+        }
+        "#,
+    );
+
+    let report = search(&copy, selection, TestConstraints::default(), OPTIONS);
+
+    assert_eq!(report.throws[0].reason_code, Some(ReasonCode::NotFinished));
+    assert!(report.throws[0].reason.as_ref().unwrap().contains("too slow"), "{:?}", report.throws[0].reason);
+}

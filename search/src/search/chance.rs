@@ -25,7 +25,7 @@ pub(super) fn always_wins(win: &Win, id: ThrowId, state: &mut SearchState) -> Re
         // What one run leaves in static fields must not make the next one lose.
         let (count, reload) = if win.leaves_traces { (1, true) } else { (REPEATS_PER_BATCH, false) };
         let runs = state.run(vec![win.program.clone(); count], RunOptions { reload, ..RunOptions::default() })?;
-        if runs.iter().any(|(_, run)| run.thrown.iter().all(|cause| !cause.sites.contains(&id))) {
+        if runs.iter().any(|(_, run)| !run.is_skipped && run.thrown.iter().all(|cause| !cause.sites.contains(&id))) {
             return Ok(false);
         }
     }

@@ -119,6 +119,8 @@ impl Search {
             ReasonCode::NothingFailed.because("calls got into its method, but none made the try block fail")
         } else if has_entered {
             ReasonCode::ConditionNotMet.because("calls got into its method, but none met its condition")
+        } else if target.is_too_slow() {
+            ReasonCode::NotFinished.because("calls on the way to it were too slow to try many")
         } else if let Some(what) = target.frequent_attempt() {
             ReasonCode::Refused.because(format!("no call got into its method; one was refused, because it {what}"))
         } else {

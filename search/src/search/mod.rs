@@ -36,6 +36,8 @@ const MAX_SHARES: usize = 6;
 const WATCHED_NODES: usize = 6;
 /// After so many programs have hung or ended the JVM, a throw is given up.
 const MAX_DEATHS: usize = 2;
+/// So it is once its slow programs have taken this much CPU time.
+const MAX_SLOW_MILLIS: u64 = 8000;
 
 struct TargetState {
     goal: Goal,
@@ -45,6 +47,7 @@ struct TargetState {
     seeds: Vec<usize>,
     runs: usize,
     deaths: usize,
+    slow_millis: u64,
     /// What the guard first refused a program for it.
     attempt: Option<String>,
     programs: usize,
@@ -57,9 +60,18 @@ struct TargetState {
 impl TargetState {
     fn note(&mut self, outcome: &BatchResult) {
         self.deaths += outcome.deaths;
+        self.slow_millis += outcome.slow_millis;
         self.attempt = self.attempt.take().or(outcome.attempt.clone());
         self.programs += outcome.programs;
         self.refused += outcome.refused;
+    }
+
+    fn is_too_slow(&self) -> bool {
+        self.slow_millis >= MAX_SLOW_MILLIS
+    }
+
+    fn is_given_up(&self) -> bool {
+        self.deaths >= MAX_DEATHS || self.is_too_slow()
     }
 
     /// What the guard refused, if that happened often enough to explain a miss. Any search strays into a refusal.
@@ -89,7 +101,7 @@ impl Search {
             for target in &mut self.targets {
                 progress.checkpoint()?;
                 // The first pass takes every throw, since a direct test beats one that was found on the way.
-                if (pass == 0 || !is_won(&self.state, target)) && target.deaths < MAX_DEATHS && !is_past(until) {
+                if (pass == 0 || !is_won(&self.state, target)) && !target.is_given_up() && !is_past(until) {
                     target.is_tried = true;
                     let SearchState { catalog, pool, rng, .. } = &mut self.state;
                     let draw = |_| {
@@ -124,7 +136,7 @@ impl Search {
             let limit = if state.wins[&target.goal.id].is_empty() { MAX_SHARES * share } else { share / 8 };
             !is_won(state, target)
                 && target.runs < limit
-                && target.deaths < MAX_DEATHS
+                && !target.is_given_up()
                 && !target.goal.near.is_empty()
                 && !is_past(until)
         };
@@ -199,7 +211,7 @@ fn try_out_and_stub(state: &mut SearchState, target: &mut TargetState, mut progr
     for _ in 0..=STUBBING_ROUNDS {
         let outcome = state.try_out(programs, &[])?;
         target.note(&outcome);
-        if outcome.with_calls.is_empty() || is_won(state, target) || target.deaths >= MAX_DEATHS {
+        if outcome.with_calls.is_empty() || is_won(state, target) || target.is_given_up() {
             break;
         }
         let SearchState { catalog, pool, rng, .. } = state;

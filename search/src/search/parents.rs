@@ -1,6 +1,6 @@
 //! Chooses the program that a throw's next mutant is made from.
 
-use super::{BATCH, MAX_DEATHS, Search};
+use super::{BATCH, Search};
 use crate::builder::Builder;
 use crate::program::{Program, Step};
 use crate::seeds::{spelt_out, with_files_spelt_out};
@@ -77,7 +77,7 @@ impl Search {
             programs.extend(mutate::with_own_text(&mut builder, &self.goal_graph.writers, nearest));
         }
         for batch in programs.chunks(BATCH) {
-            if target.deaths < MAX_DEATHS {
+            if !target.is_given_up() {
                 target.note(&state.try_out(batch.to_vec(), &[node])?);
             }
         }

@@ -144,6 +144,7 @@ impl Search {
             seeds: Vec::new(),
             runs: 0,
             deaths: 0,
+            slow_millis: 0,
             attempt: None,
             programs: 0,
             refused: 0,

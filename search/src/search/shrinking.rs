@@ -16,6 +16,8 @@ use throwline_core::literal::Literal;
 use throwline_jvm::{Gain, ProgramRun, RunOptions};
 
 const MAX_RUNS: usize = 4000;
+/// A slow run counts as one more for each such time, so that no winner is shrunk for over 20 seconds.
+const SLOW_MILLIS_PER_RUN: u64 = 5;
 /// Each of these loads the project's classes anew.
 const MAX_RUNS_WITH_RELOAD: usize = 80;
 
@@ -67,7 +69,11 @@ impl Shrinking<'_> {
     fn run(&mut self, program: Program, options: RunOptions) -> Result<Option<(Program, ProgramRun)>> {
         let Some(left) = self.runs_left.checked_sub(1) else { return Ok(None) };
         let ran = self.state.run(vec![program], RunOptions { reload: self.reload, ..options })?.pop();
-        self.runs_left = if ran.as_ref().is_some_and(|(_, run)| run.died) { 0 } else { left };
+        self.runs_left = match &ran {
+            Some((_, run)) if run.died => 0,
+            Some((_, run)) => left.saturating_sub((run.slow_millis / SLOW_MILLIS_PER_RUN) as usize),
+            None => left,
+        };
         Ok(ran)
     }
 

@@ -26,6 +26,8 @@ public final class Explorer implements Role {
     private static final long FUEL = 100_000;
     private static final long FUEL_PER_WORK = 1500;
     private static final long FLUSH_MILLIS = 200;
+    /** The programs of a batch are alike, so once the slow ones have taken this long, the rest are skipped. */
+    private static final long MAX_SLOW_MILLIS_PER_BATCH = 4000;
     private static final int MAX_CAUSES = 4;
     /** That of whatever a stub throws. {@code analysis/src/style/draft.rs} is the other end. */
     private static final String STUB_MESSAGE = "simulated failure";
@@ -33,6 +35,8 @@ public final class Explorer implements Role {
     private final Reporter reporter;
     private final List<String> memberKeys = new ArrayList<>();
     private final WaitWatch waitWatch = new WaitWatch();
+    private final SlowRuns slowRuns = new SlowRuns();
+    private long slowMillisOfBatch;
     private Request setUp;
     /** The least distance so far at each node, then the least size. Only a better one is news. */
     private long[] best;
@@ -84,7 +88,12 @@ public final class Explorer implements Role {
             reporter.write(describe(name, request.has("members")));
         }
         int[] watched = request.all("watch").stream().mapToInt(Integer::parseInt).toArray();
+        slowMillisOfBatch = 0;
         for (String program : request.all("run")) {
+            if (slowMillisOfBatch > MAX_SLOW_MILLIS_PER_BATCH) {
+                reporter.write(Json.object("is_refused", true, "is_skipped", true));
+                continue;
+            }
             reporter.listener.programStarted();
             String answer = run(program, watched, request.has("values"));
             reporter.listener.programFinished(() -> run(program, watched, false));
@@ -115,7 +124,10 @@ public final class Explorer implements Role {
         }
         List<Object> results = new ArrayList<>();
         waitWatch.programBegins();
+        slowRuns.programBegins();
         Throwable thrown = interpreter.run(Arrays.copyOfRange(parts, 1, parts.length), results);
+        long slowMillis = slowRuns.programEnds();
+        slowMillisOfBatch += slowMillis;
         waitWatch.programEnds();
         FailedResult failed = thrown == null && !Restrictions.isRefused ? FailedResult.among(results, interpreter.resultTypes) : null;
         thrown = failed == null ? thrown : failed.thrown;
@@ -143,7 +155,7 @@ public final class Explorer implements Role {
         boolean isRefused = attempt != null || Restrictions.isRefused || isFatal(thrown);
         long work = (FUEL - Math.max(0, Math.min(FUEL, BranchDistances.fuel()))) / FUEL_PER_WORK + (FileRules.hasWritten ? 1 : 0);
         String gains = gains(Long.parseLong(parts[0]) + work, watched, isRefused);
-        String answer = Json.object("made", made, "values", values, "gains", gains, "work", work, "jumps", jumps,
+        String answer = Json.object("made", made, "values", values, "gains", gains, "work", work, "slow_millis", slowMillis, "jumps", jumps,
                 "thrown", isRefused ? "[]" : causes(thrown), "is_refused", isRefused, "leaves_traces", Restrictions.leavesTraces,
                 "compared", compared, "matched", matched, "attempt", Json.quote(attempt), "interrupts", interrupts,
                 "caught_null_dereference", NullDereferences.wasCaught(), "has_drawn", Restrictions.hasDrawn,
