@@ -61,3 +61,18 @@ fn a_licence_check_of_every_file_passes_over_our_own_folder() {
     assert_eq!(copy.maven_test(), 3);
     assert!(copy.text("target/rat.txt").contains(".throwline/attempts.log"));
 }
+
+#[test]
+fn a_variable_is_made_final_where_checkstyle_asks_for_that() {
+    let copy = maven_project(&["org.junit.jupiter:junit-jupiter:5.10.2"], &[("src/test/java/GuardTest.java", TEST)]);
+    let checkstyle = &PLUGINS[PLUGINS.find("<plugin><artifactId>maven-checkstyle").unwrap()..];
+    let rule = "<module name='RegexpSingleline'><property name='format' value='check\\(7\\)'/></module>";
+    let finals = "<module name='TreeWalker'><module name='FinalLocalVariable'/></module>";
+    copy.edit("pom.xml", "</plugins>", &checkstyle.replace(rule, finals));
+
+    let report = copy.sweep(&["--write"]);
+
+    assert_statuses(&report, &["generated", "generated"]);
+    assert!(entries(&report)[1]["test"]["source"].as_str().unwrap().contains("final Guard guard = new Guard();"));
+    assert_eq!(copy.maven_test(), 3);
+}

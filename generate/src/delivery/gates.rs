@@ -6,11 +6,12 @@ use super::project_copy::ProjectCopy;
 use crate::results::original;
 use crate::work::ModuleWork;
 use regex::Regex;
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 use throwline_analysis::suite::TestSource;
-use throwline_analysis::syntax::{SourceText, TestFile};
+use throwline_analysis::syntax::{Insertion, SourceText, TestFile, TestMethod};
 use throwline_analysis::words::mentions;
 use throwline_core::Result;
 use throwline_core::index::ThrowId;
@@ -24,9 +25,12 @@ use throwline_host::secrets::redact;
 use throwline_project::Gate;
 use throwline_workspace::Warnings;
 
+/// Checkstyle's checks that a variable satisfies by being `final`.
+const ASKS_FOR_FINAL: [&str; 2] = ["FinalLocalVariable", "VariableDeclarationUsageDistance"];
+
 impl Deliverer<'_> {
-    /// Formats the files with new tests, then checks them. Tells whether a test was dropped, in which case its file
-    /// is made anew and has to pass the gates again.
+    /// Formats the files with new tests, then checks them. Tells whether a test was mended or dropped, in which case
+    /// its file has to pass the gates again.
     pub(super) fn run_gates(&mut self, copy: &mut ProjectCopy, progress: &dyn Progress) -> Result<bool> {
         let context = self.run.context.clone();
         self.reset_copy(copy)?;
@@ -56,7 +60,7 @@ impl Deliverer<'_> {
         Ok(())
     }
 
-    /// Drops the tests that the gate complains of, and tells whether there were any.
+    /// Mends or else drops the tests that the gate complains of, and tells whether there were any.
     fn run_gate(&mut self, gate: &Gate, copy: &ProjectCopy, progress: &dyn Progress) -> Result<bool> {
         progress.checkpoint()?;
         progress.start(&format!("Running {}", gate.name), None, Unit::Items);
@@ -66,6 +70,13 @@ impl Deliverer<'_> {
             Ok(finished) => finished.output,
             Err(error) => error.to_string(),
         };
+        let mut has_mended = false;
+        for module in self.modules.iter_mut() {
+            has_mended |= module.mend(&output)?;
+        }
+        if has_mended {
+            return Ok(true);
+        }
         let mut dropped = 0;
         for module in self.modules.iter_mut() {
             let mut refused = Vec::new();
@@ -109,34 +120,64 @@ impl ModuleWork {
         if changed.is_empty() {
             return Ok(());
         }
-        let Self { probed, jvms, results, .. } = self;
-        let mut jvms = jvms.lock();
-        let mut verifier = jvms.verifier(probed)?;
         for (draft, formatted) in changed {
-            let name = relative(&probed.root, &formatted.path);
+            let name = relative(&self.probed.root, &formatted.path);
             let mut new_lines = lines(formatted.file.source().bytes()).into_iter();
-            let old_lines = lines(original(&probed.suite, &formatted.path).unwrap_or_default());
+            let old_lines = lines(original(&self.probed.suite, &formatted.path).unwrap_or_default());
             if !old_lines.iter().all(|old| new_lines.any(|new| new == *old)) {
                 warnings.add(format!("{name} is not formatted, since the formatter would change its old lines too"));
-            } else if let Some(confirmed) = verifier.confirm_formatted(&draft, formatted.clone())? {
-                let tests = results.entries.values_mut().filter_map(|entry| entry.test.as_mut());
-                for test in tests.filter(|test| test.file == name) {
-                    let method = formatted
-                        .file
-                        .tests()
-                        .iter()
-                        .find(|method| method.name == test.name && method.class == test.class);
-                    if let Some(method) = method {
-                        test.source = method.source.clone();
-                    }
-                }
-                results.edited_files.set(confirmed);
-            } else {
+            } else if !self.take_rewritten(&draft, formatted)? {
                 warnings.add(format!("{name} is not formatted, since its tests would then no longer pass"));
             }
         }
-        jvms.end_stage();
+        self.jvms.lock().end_stage();
         Ok(())
+    }
+
+    /// Puts `rewritten` in the place of the `draft` if it passes as before, and tells whether it did.
+    fn take_rewritten(&mut self, draft: &TestFile, rewritten: TestSource) -> Result<bool> {
+        let confirmed = self.jvms.lock().verifier(&self.probed)?.confirm_formatted(draft, rewritten.clone())?;
+        let Some(confirmed) = confirmed else { return Ok(false) };
+        let name = relative(&self.probed.root, &rewritten.path);
+        let tests = self.results.entries.values_mut().filter_map(|entry| entry.test.as_mut());
+        for test in tests.filter(|test| test.file == name) {
+            let mut methods = rewritten.file.tests().iter();
+            if let Some(method) = methods.find(|method| method.name == test.name && method.class == test.class) {
+                test.source = method.source.clone();
+            }
+        }
+        self.results.edited_files.set(confirmed);
+        Ok(true)
+    }
+
+    /// Makes each variable of a new test `final` of which a checker asks that, and tells whether there were any.
+    fn mend(&mut self, output: &str) -> Result<bool> {
+        let mut changed = Vec::new();
+        for (path, draft) in self.results.edited_files.files() {
+            let name = relative(&self.probed.root, path);
+            let tests = self.results.new_tests();
+            let is_new =
+                |method: &TestMethod| tests.iter().any(|(_, test)| test.file == name && test.name == method.name);
+            let mut lines = BTreeSet::new();
+            for (line, complaint) in complaints(output, &relative(self.probed.module.where_tests_run().1, path)) {
+                if ASKS_FOR_FINAL.iter().any(|check| complaint.contains(check))
+                    && holder_of(line, draft).is_some_and(is_new)
+                {
+                    lines.insert(line);
+                }
+            }
+            let insertions = final_modifiers(draft.source().text(), &lines);
+            if !insertions.is_empty() {
+                let file = TestFile::parse(draft.source().with(insertions)?, draft.class_name());
+                changed.extend(file.ok().map(|file| (draft.clone(), TestSource { path: path.clone(), file })));
+            }
+        }
+        let mut has_mended = false;
+        for (draft, mended) in changed {
+            has_mended |= self.take_rewritten(&draft, mended)?;
+        }
+        self.jvms.lock().end_stage();
+        Ok(has_mended)
     }
 
     /// The new tests that a checker's or compiler's output points at, each with a complaint.
@@ -177,13 +218,27 @@ fn complaints<'a>(output: &'a str, file: &str) -> Vec<(u32, &'a str)> {
     all.into_iter().filter(is_cause).filter_map(complaint).collect()
 }
 
+fn holder_of(line: u32, file: &TestFile) -> Option<&TestMethod> {
+    file.tests().iter().find(|method| (method.line..method.line + method.source.lines().count() as u32).contains(&line))
+}
+
+/// A `final` for the start of each of these lines that has none.
+fn final_modifiers(text: &str, lines: &BTreeSet<u32>) -> Vec<Insertion> {
+    let (mut insertions, mut start) = (Vec::new(), 0);
+    for (number, line) in (1..).zip(text.split_inclusive('\n')) {
+        let code = line.trim_start();
+        if lines.contains(&number) && !code.starts_with("final ") {
+            insertions.push((start + line.len() - code.len(), "final ".to_owned()));
+        }
+        start += line.len();
+    }
+    insertions
+}
+
 /// The test that holds the line or brought it; in a new file, all of them.
 fn offenders(file: &TestFile, line: u32, tests: &[(ThrowId, &GeneratedTest)], is_new: bool) -> Vec<ThrowId> {
     let text = file.source().text().lines().nth(line.saturating_sub(1) as usize).unwrap_or_default().trim();
-    let holder = file
-        .tests()
-        .iter()
-        .find(|method| (method.line..method.line + method.source.lines().count() as u32).contains(&line));
+    let holder = holder_of(line, file);
     let is_cause = |test: &GeneratedTest| match holder {
         Some(holder) => holder.name == test.name,
         None => {
