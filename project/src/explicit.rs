@@ -31,7 +31,7 @@ pub fn load(root: &Path, described: &[ModuleSettings]) -> Result<Project> {
         compile(&module, &module.test_roots, &classpath, &module.test_classes)?;
         modules.push(module);
     }
-    Ok(Project { root: root.to_owned(), modules, notes: Vec::new(), gates: Vec::new() })
+    Ok(Project { root: root.to_owned(), modules, notes: Vec::new(), gates: Vec::new(), outside_inputs: Vec::new() })
 }
 
 fn module(root: &Path, settings: &ModuleSettings, earlier: &[Module]) -> Result<Module> {

@@ -17,6 +17,8 @@ use throwline_host::process::{self, Finished};
 const BUILD_LIMIT: Duration = Duration::from_secs(60 * 60);
 const VERSION_LIMIT: Duration = Duration::from_secs(10 * 60);
 
+const JAVA_OPTIONS: &str = "JAVA_TOOL_OPTIONS";
+
 /// Each says where a project or its repository is. Git sets the first three for its hooks.
 const LOCATION_VARIABLES: [&str; 4] = ["GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "MAVEN_BASEDIR"];
 
@@ -37,6 +39,8 @@ pub struct Launcher {
     pub program: PathBuf,
     pub(crate) dir: PathBuf,
     arguments: Vec<String>,
+    /// For each JVM of a build, Gradle's daemon included.
+    pub(crate) java_options: Vec<String>,
     /// Where Maven is installed.
     pub(crate) home: PathBuf,
     /// As the tool prints it: "Apache Maven 3.9.9".
@@ -83,7 +87,8 @@ impl Launcher {
         let extension = if cfg!(windows) { windows_extension } else { "" };
         let start = |program: PathBuf| {
             let (dir, arguments) = (dir.to_owned(), arguments.to_vec());
-            Self { tool, program, dir, arguments, home: PathBuf::new(), version: String::new(), wrapper_note: None }
+            let (home, version) = (PathBuf::new(), String::new());
+            Self { tool, program, dir, arguments, java_options: Vec::new(), home, version, wrapper_note: None }
         };
         let wrapper = dir.join(format!("{name}w{extension}"));
         let mut wrapper_failure = None;
@@ -155,6 +160,14 @@ impl Launcher {
     pub(crate) fn command(&self) -> Command {
         let mut command = Command::new(&self.program);
         command.current_dir(&self.dir).args(&self.words()[1..]);
+        if !self.java_options.is_empty() {
+            let mut options = std::env::var_os(JAVA_OPTIONS).unwrap_or_default();
+            for option in &self.java_options {
+                // The JVM knows two kinds of quotes here, and no escape.
+                options.push(format!(" \"{}\"", option.replace('"', "\"'\"'\"")));
+            }
+            command.env(JAVA_OPTIONS, options);
+        }
         command
     }
 

@@ -10,10 +10,21 @@ use throwline_core::{Error, Result};
 impl Project {
     /// Has the build compile the main and test code in `root`, and reports what it used. No test runs.
     pub fn load(root: &Path, settings: &Settings, progress: &dyn Progress) -> Result<Project> {
+        Self::load_with(&[], root, settings, progress)
+    }
+
+    /// The build's JVMs get the `java_options`.
+    pub fn load_with(
+        java_options: &[String],
+        root: &Path,
+        settings: &Settings,
+        progress: &dyn Progress,
+    ) -> Result<Project> {
         let root = root.canonicalize().map_err(|cause| Error::io("open", root, &cause))?;
         let through = |tool: BuildTool, load: fn(&Launcher) -> Result<Project>| {
             progress.start(&format!("Compiling with {tool:?}"), None, Unit::Items);
-            let launcher = Launcher::new(tool, &root, &settings.build.arguments)?;
+            let mut launcher = Launcher::new(tool, &root, &settings.build.arguments)?;
+            launcher.java_options = java_options.to_vec();
             let mut project = load(&launcher).map_err(|error| match &launcher.wrapper_note {
                 Some(note) => Error::Environment(format!("{error}\nNote: {note}")),
                 None => error,

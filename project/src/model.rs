@@ -13,6 +13,8 @@ pub struct Project {
     pub notes: Vec<String>,
     /// In the order in which they run.
     pub gates: Vec<Gate>,
+    /// What the build looked at outside the project, if it was watched.
+    pub outside_inputs: Vec<PathBuf>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -201,3 +201,29 @@ fn a_parent_pom_that_is_installed_anew_is_noticed() {
     assert_ne!(after["summary"], before["summary"]);
     assert_eq!(after, copy.report(&["scan", "--no-cache"]));
 }
+
+#[test]
+fn a_file_elsewhere_that_the_build_reads_is_noticed() {
+    let copy = TestProject::of("example");
+    let elsewhere = copy.root.with_file_name("elsewhere.properties");
+    // Only Maven can work out which file this is.
+    let (folder, name) = (elsewhere.parent().unwrap().display(), "elsewhere.${kind}");
+    let filtering = format!(
+        "<build><filters><filter>{folder}/{name}</filter></filters>
+        <testResources><testResource><directory>data</directory><filtering>true</filtering></testResource></testResources>"
+    );
+    copy.edit("pom.xml", "<build>", &filtering);
+    copy.edit("pom.xml", "<properties>", "<properties><kind>properties</kind>");
+    copy.write("data/amount", "${amount}");
+    let read = "new String(getClass().getResourceAsStream(\"/amount\").readAllBytes())";
+    let test = MONEY_TEST.replace("java.nio.file.Files.readString(java.nio.file.Path.of(\"data/amount\"))", read);
+    copy.write("src/test/java/com/acme/bank/MoneyTest.java", test);
+
+    std::fs::write(&elsewhere, "amount=1.00").unwrap();
+    let before = copy.report(&["scan"]);
+    assert_eq!(copy.run(&["scan", "--format", "json"]).ended(0).stderr, "");
+    std::fs::write(&elsewhere, "amount=").unwrap();
+    let after = copy.report(&["scan"]);
+
+    assert_eq!(after["summary"]["covered"].as_u64(), before["summary"]["covered"].as_u64().map(|count| count + 1));
+}

@@ -74,6 +74,13 @@ impl BaselineAgent {
         Ok((agent, options))
     }
 
+    /// Also gives all the options for the JVMs of a build tool, of which only the reads are wanted.
+    pub fn for_build_tool(helper: &Helper) -> Result<(Self, Vec<String>)> {
+        let agent = Self::new(helper, &[], None)?;
+        let options = vec![agent.option.clone(), boot_classpath_option(&helper.probe_classpath())?];
+        Ok((agent, options))
+    }
+
     fn new(helper: &Helper, swaps: &[Swap], limit: Option<Duration>) -> Result<Self> {
         let folder = Scratch::new()?;
         let [jar, rules_file, log] = ["agent.jar", "rules", "log"].map(|name| folder.path().join(name));

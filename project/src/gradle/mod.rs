@@ -41,7 +41,7 @@ pub fn load(gradle: &Launcher) -> Result<Project> {
         command: [gradle.words(), vec!["--continue".into(), task.into()]].concat(),
     };
     let gates = GATES.into_iter().filter(|(task, ..)| has_task(task)).map(gate).collect();
-    Ok(Project { root: gradle.dir.clone(), modules, notes, gates })
+    Ok(Project { root: gradle.dir.clone(), modules, notes, gates, outside_inputs: Vec::new() })
 }
 
 pub fn resolve(gradle: &Launcher, coordinates: &str) -> Result<Vec<Resolution>> {

@@ -23,7 +23,8 @@ pub fn load(maven: &Launcher) -> Result<Project> {
     let mut notes = Vec::new();
     let executions = spy::watch_build(maven, None)?;
     let modules = module::modules(&executions, &mut notes)?;
-    Ok(Project { root: maven.dir.clone(), modules, notes, gates: gates::gates(&executions, maven) })
+    let gates = gates::gates(&executions, maven);
+    Ok(Project { root: maven.dir.clone(), modules, notes, gates, outside_inputs: Vec::new() })
 }
 
 pub fn resolve(maven: &Launcher, coordinates: &str) -> Result<Vec<Resolution>> {

@@ -61,7 +61,7 @@ impl Reads {
             let count = paths.len();
             paths.retain(|path| !contains_secret(&path.to_string_lossy()));
             self.is_incomplete |= paths.len() < count;
-            let inputs = paths.into_iter().filter(|path| path.starts_with(&context.root) || !is_scratch(path, start));
+            let inputs = paths.into_iter().filter(|path| path.starts_with(&context.root) || !is_transient(path, start));
             places.extend(inputs.filter_map(|path| place_of(path, &folders, module)));
         }
         for path in names.changes.into_iter().filter(|path| !contains_secret(&path.to_string_lossy())) {
@@ -121,11 +121,13 @@ fn without_detours(path: PathBuf) -> PathBuf {
     }
 }
 
-/// Whether a run that began at `start` has made this in the temporary folder, from where it may go at any time.
-fn is_scratch(path: &Path, start: SystemTime) -> bool {
+/// Whether this is the system's, or something that a run which began at `start` has made in the temporary folder. Either may
+/// change or go at any time.
+pub(crate) fn is_transient(path: &Path, start: SystemTime) -> bool {
     let temporary = std::env::temp_dir();
     let is_new = path.metadata().and_then(|metadata| metadata.modified()).is_ok_and(|time| time >= start);
-    path == temporary || (path.starts_with(temporary) && is_new)
+    let is_scratch = path == temporary || (path.starts_with(temporary) && is_new);
+    is_scratch || SYSTEM_FOLDERS.iter().any(|folder| path.starts_with(folder))
 }
 
 /// `None` for what the cache's keys cover already, and for what a run itself makes.
@@ -138,6 +140,6 @@ fn place_of(path: PathBuf, class_folders: &[&PathBuf], module: &Module) -> Optio
     let is_on_class_path = module.test_classpath.iter().any(|entry| path.starts_with(entry));
     let is_library = is_on_class_path && has_extension(&path, "jar");
     let is_output = !is_on_class_path && path.starts_with(&module.build_dir);
-    let is_systems = path.starts_with(&module.jdk.home) || SYSTEM_FOLDERS.iter().any(|folder| path.starts_with(folder));
+    let is_systems = path.starts_with(&module.jdk.home);
     if is_library || is_output || is_systems { None } else { Some(Place { class_folder: None, path }) }
 }

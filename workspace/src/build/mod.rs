@@ -3,6 +3,7 @@
 mod detached;
 mod recompiling;
 mod variables;
+mod watching;
 
 pub(crate) use detached::{add_unsaved, detached};
 
@@ -53,7 +54,7 @@ fn all_but_sources(sources: &SourceState) -> String {
     inputs(sources, |file| !is_source(file)) + &surroundings(sources)
 }
 
-/// What the model points at, which someone may have cleaned or built anew.
+/// What the model points at, which someone may have cleaned, changed or built anew.
 fn classes(project: &Project) -> String {
     let mut print = Fingerprint::default();
     let mut entries = std::collections::BTreeSet::<&PathBuf>::new();
@@ -65,7 +66,7 @@ fn classes(project: &Project) -> String {
         entries.extend([&module.classes, &module.test_classes]);
         entries.extend(module.compile_classpath.iter().chain(&module.test_classpath));
     }
-    print.add_classpath(entries).finish()
+    print.add(watching::print_of_outside_inputs(project)).add_classpath(entries).finish()
 }
 
 fn source_prints(project: &Project, sources: &SourceState) -> BTreeMap<PathBuf, String> {
@@ -100,12 +101,15 @@ pub(crate) fn built(
     if let Some(project) = cached(root, &before, cache, false).or_else(|| edited(root, &before, cache, progress)) {
         return Ok((project, before));
     }
-    let project = Project::load(root, settings, progress)?;
+    let (project, knows_inputs) = watching::load(root, settings, progress)?;
     let after = SourceState::take(root, Default::default());
     variables::note_credentials(&project);
     // A source that was saved during the build may not be in its classes.
     let is_current = before.of_own(is_source) == after.of_own(is_source);
-    if is_current && let Some(kept) = variables::with_names(&project) {
+    if is_current
+        && knows_inputs
+        && let Some(kept) = variables::with_names(&project)
+    {
         let last = LastBuild { classes: classes(&project), sources: source_prints(&project, &after), project: kept };
         cache.put(
             "build",
