@@ -41,6 +41,20 @@ fn a_junit_4_without_getters_for_a_tests_names_runs_old_and_new_tests() {
 }
 
 #[test]
+fn an_excluded_category_covers_nothing_under_any_junit_4() {
+    let test = "import org.junit.Test;\n\npublic class GuardTest {
+  @Test(expected = IllegalStateException.class) public void seven() { new Guard().check(7); }
+  @org.junit.experimental.categories.Category(Runnable.class)
+  @Test(expected = Exception.class) public void excluded() { new Guard().check(-1); }\n}\n";
+    for version in ["4.11", "4.13.2"] {
+        let copy = maven_project(&[&format!("junit:junit:{version}")], &[("src/test/java/GuardTest.java", test)]);
+        copy.edit("pom.xml", "</argLine>\n        ", "</argLine><excludedGroups>java.lang.Runnable</excludedGroups>");
+
+        assert_statuses(&copy.report(&["scan"]), &["uncovered", "covered"]);
+    }
+}
+
+#[test]
 fn testng_tests_are_run_and_written() {
     let test = "import org.testng.annotations.*;\n\n@Test\npublic class GuardTest {
   private Guard guard;

@@ -2,11 +2,7 @@ package throwline.runner.drivers;
 
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Set;
 import org.junit.Test;
-import org.junit.experimental.categories.Categories.CategoryFilter;
 import org.junit.runner.Description;
 import org.junit.runner.JUnitCore;
 import org.junit.runner.RunWith;
@@ -39,8 +35,7 @@ public final class JUnit4Driver extends RunListener {
             selection(request).apply(runner);
             if (request.has("group") || request.has("excluded-group")) {
                 ClassLoader loader = testClass.getClassLoader();
-                CategoryFilter.categoryFilter(true, load(request.all("group"), loader),
-                        true, load(request.all("excluded-group"), loader)).apply(runner);
+                Groups.filter(request.all("group"), request.all("excluded-group"), loader).apply(runner);
             }
         } catch (NoTestsRemainException nothingSelected) {
             return;
@@ -112,14 +107,6 @@ public final class JUnit4Driver extends RunListener {
                 return "the requested tests";
             }
         };
-    }
-
-    private static Set<Class<?>> load(List<String> names, ClassLoader loader) throws ClassNotFoundException {
-        Set<Class<?>> classes = new HashSet<>();
-        for (String name : names) {
-            classes.add(Class.forName(name, false, loader));
-        }
-        return classes;
     }
 
     /** A helper whose name only looks like a test's would otherwise be reported as failing. */
