@@ -63,6 +63,8 @@ pub struct Win {
     pub fails_by_detour: bool,
     /// What it makes fail is only the closing of a resource.
     pub fails_on_closing: bool,
+    /// It has a lookup fail with an exception that only a write can cause.
+    pub fails_in_lookup: bool,
     /// It casts a result to a class that its method does not promise.
     pub needs_cast: bool,
     pub generator: GeneratorName,
@@ -98,6 +100,7 @@ impl Win {
             (self.is_unreal, 90),
             (self.fails_by_detour, 50),
             (self.fails_on_closing, 40),
+            (self.fails_in_lookup, 150),
             (self.passes_unusual_mock, 60),
             (self.is_in_side_class, 60),
         ];
@@ -171,6 +174,7 @@ impl SearchState {
                     .steps
                     .iter()
                     .any(|step| matches!(step.role(&self.catalog), Role::Failure(method) if method.name == "close")),
+                fails_in_lookup: program.steps.iter().any(|step| is_write_failure_of_lookup(step, &self.catalog)),
                 generator: self.generator,
                 size: program.size(&self.catalog) + self.cost_of_detours(target, program),
                 is_rechecked: false,
@@ -320,6 +324,17 @@ fn fails_by_detour(target: ThrowId, program: &Program, run: &ProgramRun, depth: 
         is_concrete && step.is_failing_stub(catalog)
     };
     wraps_own_throw || rethrows_own_throw || program.steps.iter().any(overrides)
+}
+
+fn is_write_failure_of_lookup(step: &Step, catalog: &Catalog) -> bool {
+    let (Role::Failure(method), [_, Argument::Literal(Literal::Class(class))]) =
+        (step.role(catalog), &step.arguments[..])
+    else {
+        return false;
+    };
+    let is_of_write = ["ConstraintViolation", "DataIntegrity", "DuplicateKey", "OptimisticLock"];
+    ["count", "exists", "find", "get"].iter().any(|verb| method.name.starts_with(verb))
+        && is_of_write.iter().any(|kind| class.contains(kind))
 }
 
 fn is_unreal(program: &Program, at: usize, catalog: &Catalog) -> bool {

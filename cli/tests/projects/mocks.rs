@@ -1,5 +1,6 @@
 //! Services whose throws depend on what their collaborators answer.
 
+mod failures;
 mod validity;
 mod values;
 mod variation;

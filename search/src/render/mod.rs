@@ -28,6 +28,8 @@ use throwline_jvm::Awaited;
 /// A longer expression gets a variable.
 const MAX_INLINE_CHARS: usize = 64;
 
+const THROWABLE: &str = "java.lang.Throwable";
+
 /// What the test's class allows.
 #[derive(Default)]
 pub struct Dialect<'a> {
@@ -159,7 +161,7 @@ impl Renderer<'_> {
         let member = step.member().map(|id| self.catalog.member(id));
         if let Some(member) = member {
             let throws = if is_last { &mut self.sketch.call_throws } else { &mut self.sketch.setup_throws };
-            throws.extend(member.info.checked.iter().cloned());
+            throws.extend(member.info.checked.iter().map(|class| to_declare(class, self.catalog)));
             let is_old_class = self.catalog.class(member.owner).info.as_ref().is_some_and(|info| info.is_deprecated);
             // A call through a supertype's variable does not name the class that answers it.
             let is_seen =
@@ -230,4 +232,11 @@ impl Renderer<'_> {
             }
         }
     }
+}
+
+/// Several checked exceptions are declared as `Exception`, which does not cover one that extends `Throwable` itself.
+fn to_declare(class: &str, catalog: &Catalog) -> String {
+    let info = catalog.class_named(class).and_then(|id| catalog.class(id).info.as_ref());
+    let extends_throwable = info.is_some_and(|info| info.supertypes.first().is_some_and(|first| first == THROWABLE));
+    if extends_throwable && class != "java.lang.Exception" { THROWABLE } else { class }.to_owned()
 }

@@ -4,9 +4,9 @@ use crate::catalog::{CLASS, Catalog, ClassId, Input, Scope, package_of};
 use crate::samples::Sample;
 use std::collections::{BTreeMap, BTreeSet};
 use throwline_analysis::destination::is_identifier;
-use throwline_analysis::words::{capitalized, decapitalized, without_impl};
+use throwline_analysis::words::{capitalized, decapitalized, is_among, without_impl, words_of};
 
-/// A variable of a class with a longer name is called by that name's last word.
+/// A variable of a class with a longer name is called by that name's main word.
 const MAX_NAME_CHARS: usize = 24;
 
 pub struct Names<'a> {
@@ -96,7 +96,7 @@ impl<'a> Names<'a> {
             _ if class.element.is_some() => vec!["values".into()],
             _ if class.primitive.is_some() || simple == "Object" => vec!["value".into()],
             _ if simple.len() > MAX_NAME_CHARS => {
-                vec![decapitalized(&simple[simple.rfind(char::is_uppercase).unwrap_or(0)..]), decapitalized(simple)]
+                vec![head_noun(simple), decapitalized(simple)]
             }
             _ => vec![decapitalized(simple.trim_start_matches('$'))],
         };
@@ -105,5 +105,23 @@ impl<'a> Names<'a> {
         let other = format!("other{}", capitalized(&stem));
         let mut free = [stem.clone()].into_iter().chain(wanted.into_iter().skip(1)).chain([other]).chain(numbered);
         free.find(|name| taken.insert(name.clone())).unwrap_or_default()
+    }
+}
+
+/// `manager` for a `ProviderManager`, and for a `ProviderManagerForRange` too.
+fn head_noun(class: &str) -> String {
+    let words = words_of(class);
+    let is_preposition = |word: &String| is_among("by for from of with without", word);
+    let end = words.iter().position(is_preposition).filter(|at| *at > 0).unwrap_or(words.len());
+    words[..end].last().cloned().unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::head_noun;
+
+    #[test]
+    fn a_long_class_is_called_by_what_it_is() {
+        assert_eq!(["BookProviderManager", "BookProviderManagerForRange"].map(head_noun), ["manager"; 2]);
     }
 }

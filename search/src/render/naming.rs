@@ -45,7 +45,7 @@ impl Renderer<'_> {
             if let Role::Answer(method) = &member.role
                 && let Some((_, keys)) = method.name.split_once("By")
             {
-                self.sketch.key = keys.split("And").next().and_then(|key| key.rsplit('_').next()).map(str::to_owned);
+                self.sketch.key = keys.split("And").next().and_then(|key| key.rsplit('_').next()).map(camel);
             }
             if let Some(method) = failing_method {
                 // `nextThrowsWhenNextFails` would say nothing, and `GetRowFails` reads badly.
@@ -56,9 +56,14 @@ impl Renderer<'_> {
                 } else {
                     &method.name
                 }));
-            } else if member.stub.is_some_and(|stub| self.stubs[stub].fails()) {
-                // A `StringReader` is extended only to make it fail late.
-                failing.push(last_name(&catalog.class(member.result).name).replace("StringReader", "Reader"));
+            } else if let Some(stub) = member.stub.map(|stub| &self.stubs[stub]).filter(|stub| stub.fails()) {
+                let is_subject = last.receiver(catalog).is_some_and(|own| program.steps[own].action == step.action);
+                failing.push(match stub.only_method() {
+                    // That the object under test fails is no news.
+                    Some(method) if is_subject => camel(&catalog.member(method).name),
+                    // A `StringReader` is extended only to make it fail late.
+                    _ => last_name(&catalog.class(member.result).name).replace("StringReader", "Reader"),
+                });
             }
         }
         let fails_future = |step: &Step| step.is(library::FAIL_FUTURE, catalog);

@@ -190,6 +190,7 @@ fn show_fault(judge: &mut Shrinking) -> Result<Option<String>> {
     shrink::use_named_values(judge)?;
     shrink::use_equal_fields(judge)?;
     shrink::mark_unknown_key(judge)?;
+    shrink::drop_overwritten_setters(judge)?;
     shrink::chain_builders(judge)?;
     shrink::arrange(judge)?;
     shrink::name_arguments_of_stubs(judge)?;

@@ -42,7 +42,7 @@ pub use realistic::{
     use_plain_missing_files,
 };
 pub use reflection::use_samples;
-pub use setters::{chain_builders, complete_builder};
+pub use setters::{chain_builders, complete_builder, drop_overwritten_setters};
 pub use telling::{complete_texts, mark_what_is_not_found, name_elements, use_names_of_constants, use_telling_texts};
 pub use texts::{close_texts, spoil_valid_texts};
 pub use variation::{bring_down_large_numbers, vary_existing_test};

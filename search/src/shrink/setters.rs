@@ -136,6 +136,20 @@ pub fn complete_builder(happy: &Program, judge: &mut dyn Judge) -> Result<()> {
     Ok(())
 }
 
+/// Of two calls of one setter on an object, the first has no effect as a rule.
+pub fn drop_overwritten_setters(judge: &mut dyn Judge) -> Result<()> {
+    for at in (0..judge.winner().program.steps.len()).rev() {
+        let (program, catalog) = (judge.program(), judge.catalog());
+        let (step, later) = (&program.steps[at], &program.steps[at + 1..]);
+        let repeats_it =
+            |other: &Step| other.action == step.action && other.receiver(catalog) == step.receiver(catalog);
+        if step.is_setter(catalog) && program.uses(at).is_empty() && later.iter().any(repeats_it) {
+            judge.still_wins_whole(program.without(at, catalog))?;
+        }
+    }
+    Ok(())
+}
+
 /// Turns `builder.name("a"); builder.build()` into one chain.
 pub fn chain_builders(judge: &mut dyn Judge) -> Result<()> {
     let (mut program, catalog) = (judge.program(), judge.catalog());

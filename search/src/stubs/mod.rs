@@ -198,6 +198,10 @@ impl Stub {
         !matches!(self.behaviour, Behaviour::Idles | Behaviour::Answers)
     }
 
+    pub fn only_method(&self) -> Option<MemberId> {
+        if let [only] = self.methods[..] { Some(only) } else { None }
+    }
+
     /// The type, with a bound for each type argument.
     pub fn type_name(&self, names: &mut Names) -> String {
         let bounds = names.catalog.class(self.class).info.iter().flat_map(|info| &info.type_parameters);

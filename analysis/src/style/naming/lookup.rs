@@ -158,7 +158,7 @@ fn owner_key(words: &[String]) -> Option<String> {
 /// `User` for the words of `FirstUserByEmail`.
 fn entity_named(words: &[String]) -> Option<String> {
     let mut nouns: Vec<String> =
-        words.iter().take_while(|word| !is_among("by for from if or with", word)).cloned().collect();
+        words.iter().take_while(|word| !is_among("by byid for from if or with", word)).cloned().collect();
     nouns.retain(|word| !is_among("all any distinct entity existing first one optional top", word));
     // `findActiveById` names no entity.
     if nouns.iter().all(|word| is_quality(word)) { None } else { Some(joined(&nouns)) }

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import throwline.guard.FileRules;
 
 /**
@@ -52,9 +53,35 @@ public final class Restrictions {
         }
     }
 
+    public static void refuseUnlessMock(Object receiver) {
+        if (!isMockOrNull(receiver)) {
+            refuse();
+        }
+    }
+
+    public static void blocksUnlessMock(Object receiver) {
+        if (!isMockOrNull(receiver)) {
+            blocks();
+        }
+    }
+
+    /** Takes the place of {@code executor.execute(task)}. A mock has no thread of its own to start. */
+    public static void execute(Executor executor, Runnable task) {
+        if (isMockOrNull(executor)) {
+            executor.execute(task);
+        } else {
+            leaveTrace();
+        }
+    }
+
+    /** Every version of Mockito has its name in that of the class which it writes for an interface. */
+    private static boolean isMockOrNull(Object receiver) {
+        return receiver == null || receiver.getClass().getName().contains("Mockito");
+    }
+
     /** Before a call that waits for a future. One that is complete answers at once. */
     public static void waitsFor(Object future) {
-        if (future != null && (future.getClass() != CompletableFuture.class || !((CompletableFuture<?>) future).isDone())) {
+        if (!isMockOrNull(future) && (future.getClass() != CompletableFuture.class || !((CompletableFuture<?>) future).isDone())) {
             blocks();
         }
     }

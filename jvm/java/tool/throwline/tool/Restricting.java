@@ -41,39 +41,46 @@ final class Restricting {
             } else if (opcode == Opcodes.PUTSTATIC) {
                 before.add(fence("leaveTrace", "()V"));
             } else if (instruction instanceof MethodInsnNode call) {
-                fenceCall(call, before);
+                fenceCall(method, call, before);
             }
             method.instructions.insertBefore(instruction, before);
         }
     }
 
-    private static void fenceCall(MethodInsnNode call, InsnList before) {
+    private static void fenceCall(MethodNode method, MethodInsnNode call, InsnList before) {
         String name = call.owner + "." + call.name;
         List<Type> operands = Bytecode.operands(call);
-        if (REFUSED.matcher(name).matches()) {
+        boolean isPlainWait = name.matches("java/util/concurrent/\\w*Future\\.(get|join)") && operands.size() == 1;
+        boolean mayBeMock = call.getOpcode() == Opcodes.INVOKEINTERFACE;
+        if (mayBeMock && (REFUSED.matcher(name).matches() || BLOCKS.matcher(name).matches()) && !isPlainWait) {
+            before.add(Bytecode.copyOperands(method, operands, before).get(0));
+            before.add(fence(REFUSED.matcher(name).matches() ? "refuseUnlessMock" : "blocksUnlessMock", "(Ljava/lang/Object;)V"));
+        } else if (REFUSED.matcher(name).matches()) {
             before.add(fence("refuse", "()V"));
         } else if (SETS_GLOBAL.matcher(name).matches()) {
             before.add(fence("setsGlobal", "()V"));
-        } else if (name.matches("java/util/concurrent/\\w*Future\\.(get|join)") && operands.size() == 1) {
+        } else if (isPlainWait) {
             before.add(Bytecode.list(new InsnNode(Opcodes.DUP), fence("waitsFor", "(Ljava/lang/Object;)V")));
         } else if (BLOCKS.matcher(name).matches()) {
             before.add(fence("blocks", "()V"));
         } else if (DRAWS.matcher(name).matches()) {
             before.add(fence("draws", "()V"));
+        } else if (STARTS_THREAD.matcher(name).matches() && call.desc.equals("(Ljava/lang/Runnable;)V")) {
+            redirect(call, "execute", "Ljava/util/concurrent/Executor;Ljava/lang/Runnable;");
         } else if (STARTS_THREAD.matcher(name).matches()) {
             operands.forEach(operand -> before.add(new InsnNode(Opcodes.POP)));
-            redirect(call, "leaveTrace");
+            redirect(call, "leaveTrace", "");
         } else if (name.matches("java/lang/System\\.(currentTimeMillis|nanoTime)")) {
-            redirect(call, "now");
+            redirect(call, "now", "");
         } else if (name.matches("java/lang/Class(Loader)?\\.get(System)?Resource(s|AsStream)?")) {
             String check = call.owner.endsWith("Loader") ? "findsThroughLoader" : "findsResource";
             before.add(Bytecode.list(new InsnNode(Opcodes.DUP), fence(check, "(Ljava/lang/String;)V")));
         }
     }
 
-    /** The call keeps its result and loses its operands. */
-    private static void redirect(MethodInsnNode call, String to) {
-        MethodInsnNode other = fence(to, "()" + Type.getReturnType(call.desc).getDescriptor());
+    /** The call keeps its result and takes the {@code parameters} of this descriptor. */
+    private static void redirect(MethodInsnNode call, String to, String parameters) {
+        MethodInsnNode other = fence(to, "(" + parameters + ")" + Type.getReturnType(call.desc).getDescriptor());
         call.setOpcode(Opcodes.INVOKESTATIC);
         call.owner = other.owner;
         call.name = other.name;

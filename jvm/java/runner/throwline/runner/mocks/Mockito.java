@@ -69,13 +69,23 @@ final class Mockito {
             failure = made(exception, new Class<?>[] {int.class, String.class}, SERVER_ERROR, STUB_MESSAGE);
         }
         if (failure == null) {
-            stub(call(api.getMethod("doThrow", Class.class), null, exception), mock, method, arity);
-            return null;
+            first = null;
+            failure = withoutConstructor(exception);
         }
         Method doThrow = doThrowOfObjects();
         Object argument = doThrow.isVarArgs() ? new Throwable[] {failure} : failure;
         stub(call(doThrow, null, argument), mock, method, arity);
         return first;
+    }
+
+    /**
+     * Makes it as {@code doThrow(Class)} does. That remembers classes by their names, and so would go on throwing one that has
+     * since been loaded anew.
+     */
+    private Throwable withoutConstructor(Class<?> exception) throws ReflectiveOperationException {
+        Class<?> maker = loader.loadClass("org.objenesis.ObjenesisStd");
+        Object withoutCache = maker.getConstructor(boolean.class).newInstance(false);
+        return (Throwable) call(maker.getMethod("newInstance", Class.class), withoutCache, exception);
     }
 
     /** Mockito 1 takes one exception, and later versions several. */
