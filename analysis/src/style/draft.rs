@@ -16,6 +16,8 @@ pub struct Sketch {
     pub setup: Vec<String>,
     /// The expression that throws.
     pub call: String,
+    /// Statements after the assertion, which tell the throw from a later one that is just like it.
+    pub checks: Vec<String>,
     /// Statements that undo the set-up, whether the assertion holds or not.
     pub cleanup: Vec<String>,
     /// The name of the method that it calls; `None` for a constructor.
@@ -84,7 +86,7 @@ impl Sketch {
         last_answer.is_some_and(|(_, answer)| !is_empty(answer))
     }
 
-    pub(super) fn has_stubs(&self) -> bool {
+    pub fn has_stubs(&self) -> bool {
         self.setup.iter().any(|statement| statement.contains("Return(") || statement.contains("Throw("))
     }
 }

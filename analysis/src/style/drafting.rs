@@ -173,6 +173,7 @@ impl DraftWriter<'_> {
         } else {
             self.try_and_catch()
         };
+        let assertion = [std::slice::from_ref(&assertion), &sketch.checks].concat().join("\n");
         let assertion = if sketch.cleanup.is_empty() {
             assertion
         } else {

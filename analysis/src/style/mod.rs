@@ -14,5 +14,6 @@ pub use drafting::{Expected, TestParts, suppressing};
 pub use naming::{
     Behaviour, NamePattern, behaviours, display_name, is_about_bad_data, plain_noun, sign_named, singular,
 };
+pub use statement::ThrowStatement;
 pub use test_style::{JavaFeatures, MockitoStyle, TestStyle};
 pub use wrap::wrapped;

@@ -56,7 +56,7 @@ pub struct Behaviour {
     condition: Option<String>,
     /// For a pattern that has it beside the condition.
     exception: String,
-    /// Another method of the class throws the same exception with the same message.
+    /// Another method of the class throws too, so a name has to say which one it is about.
     is_shared: bool,
     /// What follows the method's name, to tell it from its overloads: `WithGuest`. Most often empty.
     overload: String,
@@ -141,18 +141,21 @@ pub fn behaviours(index: &Index, id: ThrowId, guard: &Guard, chain: &[Thrown], s
         let has_branch = sketch.context.first().is_some_and(|word| !word.contains(char::is_lowercase));
         found.insert(if has_branch { found.len() } else { 1 }, found[0].followed_by(&format!("By{key}")));
     }
-    let twins = methods_with_twins(index, id);
-    let own_name = &index.method(index.throw(id).method).name;
+    let own_method = index.throw(id).method;
+    let own_name = &index.method(own_method).name;
     if let Some(difference) = &sketch.overload {
         // Where overloads make the same check, each test says which one it is about.
-        let at = usize::from(!naming.is_called || !twins.contains(&own_name));
+        let mut methods = twins(index, id).into_iter().map(|twin| index.throw(twin).method);
+        let has_twin = methods.any(|method| method != own_method && index.method(method).name == *own_name);
+        let at = usize::from(!naming.is_called || !has_twin);
         found.insert(at, found[0].of_overload(difference));
     }
-    let is_shared = twins.iter().any(|name| *name != own_name);
+    let is_of_other_method = |other: ThrowId| {
+        let method = index.throw(other).method;
+        index.method(method).owner == index.method(own_method).owner && index.method(method).name != *own_name
+    };
     for behaviour in &mut found {
-        // Most methods of a service look something up, whatever words their messages have for it.
-        behaviour.is_shared =
-            is_shared || (behaviour.condition.as_deref().is_some_and(is_lookup) && !throws_alike(index, id).is_empty());
+        behaviour.is_shared = index.throw_ids().any(is_of_other_method);
     }
     found
 }
@@ -169,24 +172,17 @@ fn reason_in_test<'a>(index: &'a Index, id: ThrowId, sketch: &Sketch) -> Option<
     }
 }
 
-/// The throws of the same exception in the class's other methods.
-fn throws_alike(index: &Index, id: ThrowId) -> Vec<ThrowId> {
-    let own = index.throw(id);
-    let is_alike = |other: &ThrowId| {
-        let other = index.throw(*other);
-        other.method != own.method
+/// The other throws of the class that have the same exception and the same message.
+fn twins(index: &Index, id: ThrowId) -> Vec<ThrowId> {
+    let (own, message) = (index.throw(id), ThrowStatement::of(index, id).message());
+    let is_twin = |other_id: &ThrowId| {
+        let other = index.throw(*other_id);
+        *other_id != id
             && index.method(other.method).owner == index.method(own.method).owner
             && other.exception == own.exception
+            && ThrowStatement::of(index, *other_id).message() == message
     };
-    index.throw_ids().filter(is_alike).collect()
-}
-
-/// The names of the methods in which those have the same message too.
-fn methods_with_twins(index: &Index, id: ThrowId) -> Vec<&String> {
-    let message = ThrowStatement::of(index, id).message();
-    let twins =
-        throws_alike(index, id).into_iter().filter(|other| ThrowStatement::of(index, *other).message() == message);
-    twins.map(|twin| &index.method(index.throw(twin).method).name).collect()
+    index.throw_ids().filter(is_twin).collect()
 }
 
 fn is_lookup(words: &str) -> bool {

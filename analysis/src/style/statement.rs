@@ -37,6 +37,11 @@ impl ThrowStatement {
         siblings
     }
 
+    /// Whether the two are written the same, so that no assertion on what they throw can tell them apart.
+    pub fn reads_like(&self, other: &Self) -> bool {
+        self.0.split_whitespace().eq(other.0.split_whitespace())
+    }
+
     pub fn contains(&self, text: &str) -> bool {
         self.0.contains(text)
     }

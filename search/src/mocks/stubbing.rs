@@ -18,7 +18,7 @@ const EMPTY_ANSWERS: [(&str, &str); 4] = [
     ("java.util.List", "java.util.ArrayList#<init>()"),
     ("java.util.Set", "java.util.HashSet#<init>()"),
 ];
-const FINDING_VERBS: [&str; 4] = ["find", "get", "load", "select"];
+const FINDING_VERBS: [&str; 8] = ["extract", "fetch", "find", "get", "load", "resolve", "retrieve", "select"];
 const MAX_ANSWERS: usize = 3;
 const UNCHECKED: &str = "java.lang.RuntimeException";
 
@@ -225,8 +225,8 @@ fn default_answer(answer: MemberId, catalog: &Catalog) -> Option<Answer> {
     }
     let Role::Answer(method) = &member.role else { return None };
     let is_lookup = FINDING_VERBS.iter().any(|verb| method.name.starts_with(verb)) && !method.parameters.is_empty();
-    let is_text = member.inputs[1].class == STRING;
-    if is_lookup && (class.origin == Origin::Main || is_text) { Some(Answer::Literal(Literal::Null)) } else { None }
+    let is_key = member.inputs[1].class == STRING || &*class.name == "java.util.UUID";
+    if is_lookup && (class.origin == Origin::Main || is_key) { Some(Answer::Literal(Literal::Null)) } else { None }
 }
 
 /// Mostly one that a mock would not give by itself.

@@ -58,7 +58,7 @@ impl Renderer<'_> {
                 }));
             } else if let Some(stub) = member.stub.map(|stub| &self.stubs[stub]).filter(|stub| stub.fails()) {
                 let is_subject = last.receiver(catalog).is_some_and(|own| program.steps[own].action == step.action);
-                failing.push(match stub.only_method() {
+                failing.push(match stub.failing_method(catalog) {
                     // That the object under test fails is no news.
                     Some(method) if is_subject => camel(&catalog.member(method).name),
                     // A `StringReader` is extended only to make it fail late.

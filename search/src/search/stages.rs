@@ -187,6 +187,7 @@ fn show_fault(judge: &mut Shrinking) -> Result<Option<String>> {
     shrink::mark_wrong_password(judge)?;
     shrink::mark_refused_text(judge)?;
     shrink::mark_what_is_not_found(judge)?;
+    shrink::mark_what_is_invalid(judge)?;
     shrink::use_named_values(judge)?;
     shrink::use_equal_fields(judge)?;
     shrink::mark_unknown_key(judge)?;

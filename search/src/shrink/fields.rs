@@ -2,7 +2,7 @@
 
 use super::ids::thing_of;
 use super::telling::is_marked;
-use super::{Judge, Variant, arguments, improved};
+use super::{Judge, Variant, improved};
 use crate::catalog::{Catalog, Kind, Member, MemberId, OBJECT, Origin, STRING};
 use crate::mocks::Role;
 use crate::pool::Pool;
@@ -39,28 +39,6 @@ pub fn field_for_object(program: &Program, number: usize, catalog: &Catalog, _: 
     let (at, field) = *pairs.get(number)?;
     let (before, shift) = with_field_first(program, field, catalog)?;
     Some(Variant::Try(before.with_uses_moved(at + shift, 1).without_orphans(&before).with_one_fixture(catalog)))
-}
-
-/// Each field that is passed for a parameter gives way to the field of that parameter's name.
-pub fn namesake_field(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
-    let (at, position) = arguments(program).nth(number)?;
-    let (input, given) = (program.steps[at].input(position, catalog), program.steps[at].arguments[position].step());
-    let given =
-        given.map(|made| &program.steps[made]).filter(|step| matches!(step.role(catalog), Role::FixtureField { .. }));
-    let Some(own) = given.and_then(Step::member).filter(|id| catalog.member(*id).name != *input.name) else {
-        return Some(Variant::Skip);
-    };
-    let is_namesake = |field: &MemberId| {
-        let member = catalog.member(*field);
-        member.name == *input.name
-            && member.role == catalog.member(own).role
-            && catalog.is_a(member.result, input.class)
-    };
-    let namesake = fields_at_hand(program, catalog).into_iter().map(|(field, _)| field).find(is_namesake);
-    let changed = namesake.and_then(|field| with_field_first(program, field, catalog)).map(|(longer, shift)| {
-        longer.with(at + shift, position, Argument::Result(1)).without_orphans(&longer).with_one_fixture(catalog)
-    });
-    Some(Variant::of(changed))
 }
 
 /// Once a new bean has what decides its throw in so many words, a field of the test's class may do with that one setter.
@@ -171,17 +149,24 @@ pub fn usual_helper(program: &Program, number: usize, catalog: &Catalog, _: &Poo
     Some(Variant::Try(changed))
 }
 
-fn is_special(member: &Member) -> bool {
+/// The words of a field's name that say what it holds.
+pub fn telling_words(name: &str) -> Vec<String> {
+    let mut words = words_of(name);
+    words.retain(|word| !is_among(FILLERS, word));
+    words
+}
+
+pub fn is_special(member: &Member) -> bool {
     words_of(&member.name).iter().any(|word| is_among(SPECIAL, word)) || member.name.ends_with(['2', '3', '4'])
 }
 
 fn is_named_after_input(field: &Member, step: &Step, position: usize, catalog: &Catalog) -> bool {
     let input = step.input(position, catalog);
     let Some(member) = step.member().map(|id| catalog.member(id)) else { return false };
-    let mut own = words_of(&field.name);
+    let mut own = telling_words(&field.name);
     // Such a field is tried last, when no plainer one has served.
     let is_other = own.first().is_some_and(|word| is_among("another other", word));
-    own.retain(|word| !is_among(FILLERS, word) && !is_among("another other", word));
+    own.retain(|word| !is_among("another other", word));
     let is_placeholder = matches!(&step.arguments[position], Argument::Literal(Literal::Text(text)) if !text.trim().is_empty() && !is_marked(text))
         || matches!(&step.arguments[position], Argument::Literal(number) if number.as_integer().is_some_and(|number| number > 0));
     if !is_placeholder || !catalog.is_a(field.result, input.class) || (is_special(field) && !is_other) {

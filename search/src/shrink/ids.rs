@@ -8,7 +8,7 @@ use throwline_analysis::words::{is_among, last_name, words_of};
 use throwline_core::Result;
 use throwline_core::literal::Literal;
 
-const UUID_FROM_TEXT: &str = "java.util.UUID#fromString(java.lang.String)";
+pub const UUID_FROM_TEXT: &str = "java.util.UUID#fromString(java.lang.String)";
 /// Objects of the classes whose names begin so cannot change, so a copy does as well as the original.
 const VALUES: [&str; 4] = ["java.math.", "java.time.", "java.util.Optional", "java.util.UUID"];
 const MAX_THINGS: usize = 6;

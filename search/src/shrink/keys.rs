@@ -9,7 +9,7 @@ use crate::mocks::{Collaboration, Role};
 use crate::program::{Action, Argument, Program, Step};
 use crate::win::Win;
 use std::sync::Arc;
-use throwline_analysis::words::{after_by, joined, words_of};
+use throwline_analysis::words::{after_by, joined, last_name, words_of};
 use throwline_core::Result;
 use throwline_core::java::Type;
 use throwline_core::literal::Literal;
@@ -123,9 +123,10 @@ pub fn ask_for_own_keys(judge: &mut dyn Judge) -> Result<()> {
         let Some(entity) = entity_of(&program, *stub, catalog).filter(is_field) else { continue };
         let class = program.steps[entity].static_type(catalog);
         let getters = catalog.calls_on(class);
-        let is_getter = |id: &&MemberId| {
-            catalog.member(**id).name == format!("get{property}") && catalog.member(**id).inputs.len() == 1
-        };
+        // A `Card` may call its id `cardId`.
+        let names = [format!("get{property}"), format!("get{}{property}", last_name(&catalog.class(class).name))];
+        let is_getter =
+            |id: &&MemberId| names.contains(&catalog.member(**id).name) && catalog.member(**id).inputs.len() == 1;
         let Some(getter) = getters.iter().find(is_getter).copied() else { continue };
         let asking = |program: &Program| {
             let mut steps = program.steps[..program.steps.len() - 1].to_vec();

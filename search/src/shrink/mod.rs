@@ -43,7 +43,10 @@ pub use realistic::{
 };
 pub use reflection::use_samples;
 pub use setters::{chain_builders, complete_builder, drop_overwritten_setters};
-pub use telling::{complete_texts, mark_what_is_not_found, name_elements, use_names_of_constants, use_telling_texts};
+pub use telling::{
+    complete_texts, mark_what_is_invalid, mark_what_is_not_found, name_elements, use_names_of_constants,
+    use_telling_texts,
+};
 pub use texts::{close_texts, spoil_valid_texts};
 pub use variation::{bring_down_large_numbers, vary_existing_test};
 
@@ -189,7 +192,8 @@ pub fn shrink(mut program: Program, judge: &mut dyn Judge) -> Result<Program> {
 pub fn use_usual_objects(judge: &mut dyn Judge) -> Result<()> {
     improved(judge.program(), &mocks::own_mock, judge)?;
     improved(judge.program(), &fields::usual_helper, judge)?;
-    improved(judge.program(), &fields::namesake_field, judge)?;
+    improved(judge.program(), &realistic::field_for_its_role, judge)?;
+    improved(judge.program(), &realistic::field_for_written_id, judge)?;
     improved(judge.program(), &setters::for_field, judge)?;
     Ok(())
 }

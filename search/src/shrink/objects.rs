@@ -2,7 +2,7 @@
 
 use super::plain_values::{fixed_clock, plain_object, written_objects, zero_sum};
 use super::{Judge, Variant, arguments, mocks, nulls, ordinary};
-use crate::catalog::{Catalog, Input, Kind, MemberId, OBJECT, Origin, STRING, library};
+use crate::catalog::{Catalog, Input, Kind, MemberId, OBJECT, Origin, STRING, Scope, library};
 use crate::mocks::Role;
 use crate::pool::Pool;
 use crate::program::{Action, Argument, Program, Step};
@@ -13,7 +13,7 @@ use throwline_core::Result;
 use throwline_core::literal::Literal;
 
 /// A `null` looks like the cause of the throw, so it is worth six plain steps to be rid of.
-const MAX_STAND_IN_SIZE: usize = 108;
+const MAX_STAND_IN_SIZE: usize = 150;
 
 /// A call that only serves to give `null` becomes that literal.
 pub fn null_in_sight(program: &Program, number: usize, _: &Catalog, _: &Pool) -> Option<Variant> {
@@ -32,7 +32,12 @@ pub fn without_null(program: &Program, number: usize, catalog: &Catalog, pool: &
     let (at, position, _) = null_arguments.nth(number / CHOICES)?;
     let input = element_wanted(program, at, catalog).unwrap_or(program.steps[at].input(position, catalog));
     let wanted = input.class;
-    let is_simple = |recipe: &&Program| recipe.size(catalog) <= MAX_STAND_IN_SIZE && nulls(recipe) == 0;
+    let scope = program.scope(catalog);
+    let is_simple = |recipe: &&Program| {
+        recipe.size(catalog) <= MAX_STAND_IN_SIZE
+            && nulls(recipe) == 0
+            && scope.and(&recipe.scope(catalog)) != Scope::Nowhere
+    };
     let classes = pool.subclasses(wanted, catalog);
     let mut recipes: Vec<&Program> =
         classes.iter().filter_map(|class| pool.makers(*class).iter().find(is_simple)).collect();

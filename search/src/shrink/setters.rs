@@ -34,8 +34,13 @@ fn with_setters(program: &Program, at: usize, catalog: &Catalog) -> Option<Progr
             member.name == format!("set{}", capitalized(&input.name))
                 && matches!(member.parameters(), [own] if own.class == input.class)
         };
-        let setter = *catalog.calls_on(maker.result).iter().find(sets_it)?;
-        setters.push(Step::of(setter, vec![Argument::Result(at), given.clone()]));
+        if let Some(setter) = catalog.calls_on(maker.result).iter().find(sets_it) {
+            setters.push(Step::of(*setter, vec![Argument::Result(at), given.clone()]));
+        }
+    }
+    // A few values may have no setter, such as an id, but an object with none is not meant to be made that way.
+    if 2 * setters.len() <= maker.inputs.len() {
+        return None;
     }
     let mut changed = program.with_steps_at(at + 1, setters);
     changed.steps[at] = Step::of(catalog.plain_constructor(maker.result)?, Vec::new());

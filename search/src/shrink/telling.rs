@@ -226,6 +226,33 @@ pub fn mark_what_is_not_found(judge: &mut dyn Judge) -> Result<()> {
     Ok(())
 }
 
+/// A plain word that the message quotes as invalid comes to say so. One from an existing test is valid for something else.
+pub fn mark_what_is_invalid(judge: &mut dyn Judge) -> Result<()> {
+    let (program, messages) = (judge.program(), messages(judge).to_lowercase());
+    let texts: Vec<(usize, usize, &Literal)> =
+        program.literals().filter(|(.., literal)| matches!(literal, Literal::Text(_))).collect();
+    let [(step, position, Literal::Text(text))] = texts[..] else { return Ok(()) };
+    // What is only unsupported is a real value, which says more than a mark would.
+    let says_so =
+        OF_FAULTS.iter().chain(&["unknown"]).any(|phrase| *phrase != "unsupported" && messages.contains(phrase));
+    let name = program.steps[step].input(position, judge.catalog()).name;
+    if says_so
+        && step + 1 == program.steps.len()
+        && judge.winner().calls.is_empty()
+        && name.len() > 1
+        && text.len() > 2
+        && text.chars().all(char::is_alphabetic)
+        && is_quoted(text, judge)
+    {
+        let mark = marked("invalid", &name);
+        let changed = program.with(step, position, Argument::Literal(Literal::Text(mark.as_str().into())));
+        if judge.still_wins_whole(changed)?.is_some() && !is_quoted(&mark, judge) {
+            judge.still_wins_whole(program)?;
+        }
+    }
+    Ok(())
+}
+
 /// An element has no name of its own, so `"text"` among the `dependencies` becomes `"dependency"`.
 pub fn name_elements(judge: &mut dyn Judge) -> Result<()> {
     let (program, catalog) = (judge.program(), judge.catalog());

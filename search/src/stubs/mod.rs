@@ -198,8 +198,13 @@ impl Stub {
         !matches!(self.behaviour, Behaviour::Idles | Behaviour::Answers)
     }
 
-    pub fn only_method(&self) -> Option<MemberId> {
-        if let [only] = self.methods[..] { Some(only) } else { None }
+    /// Its only method, or the only one that declares an exception.
+    pub fn failing_method(&self, catalog: &Catalog) -> Option<MemberId> {
+        let mut methods = self.methods.clone();
+        if methods.len() > 1 {
+            methods.retain(|id| !catalog.member(*id).info.checked.is_empty());
+        }
+        if let [only] = methods[..] { Some(only) } else { None }
     }
 
     /// The type, with a bound for each type argument.

@@ -326,7 +326,11 @@ fn combined(clauses: &[Clause], joint: &str) -> Option<Clause> {
 
 /// For a boolean variable whose name is a quality, as `closed` and `isDoorOpen` are.
 fn flag(name: &str, holds: bool) -> Option<Clause> {
-    let words = words_of(name);
+    let mut words = words_of(name);
+    // Android's style puts an `m` before the name of a field.
+    if words.len() > 1 && words[0] == "m" {
+        words.remove(0);
+    }
     let has_verb = words.first()? == "is";
     let words = &words[usize::from(has_verb)..];
     let (last, start) = words.split_last()?;

@@ -111,7 +111,13 @@ impl Wording<'_> {
         // A member that the code has looked for by reflection is not a value that the test could have left out.
         let is_member = value.ty().class_name().is_some_and(|class| class.starts_with("java.lang.reflect."))
             && !matches!(value.kind(), Kind::Parameter(_));
+        // `Color.byName(name)` gives `null` for a name that it does not know.
+        let is_conversion = Called::behind(value).is_some_and(|call| {
+            let starts_so = words_of(call.name).first().is_some_and(|word| is_among("by for from of", word));
+            call.receiver.is_none() && !call.arguments.is_empty() && starts_so
+        });
         let quality = match (is_null, is_member) {
+            (true, _) if is_conversion => "Unknown",
             (true, true) => "NotFound",
             (true, false) => "Null",
             (false, _) => "Set",

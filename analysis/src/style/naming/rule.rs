@@ -37,6 +37,11 @@ pub fn reading(phrase: &str, callee: &str, is_in_catch: bool) -> Reading {
     let mut words = about_user(words_of(phrase));
     // In "the quoteChar character", the field's name has said it.
     words.dedup_by(|whole, short| short == "char" && whole == "character");
+    if let [start @ .., not, valid, one] = &words[..]
+        && [not, valid, one] == ["not", "valid", "one"]
+    {
+        words = [start, &["invalid".to_owned()]].concat();
+    }
     // In "argument 'street' must not be null", the name says it all.
     if let [label, name, verb, ..] = &words[..]
         && is_among("argument parameter", label)

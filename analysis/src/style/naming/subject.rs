@@ -7,7 +7,8 @@ use throwline_core::java::Type;
 use throwline_core::term::{Kind, Opaque, Term};
 
 /// These give their receiver in another shape.
-const CONVERSIONS: &str = "doubleValue getModifiers getTime intValue longValue strip toInstant toLocalDate toLowerCase toString toUpperCase trim";
+const CONVERSIONS: &str = "doubleValue getModifiers getTime intValue longValue strip toDays toHours toInstant \
+    toLocalDate toLowerCase toMillis toMinutes toSeconds toString toUpperCase trim";
 /// These say how a value is held, and not what it is.
 const FILLERS: &str = "arg checked cleaned db dto entity existing fetched found loaded maybe normalised normalized obj opt \
     optional sanitised sanitized saved str the trimmed val vm";
@@ -137,6 +138,9 @@ fn of_variable(name: &str, ty: &Type) -> Option<String> {
     }
     if (noun.len() > 2 || is_among("id to", &noun)) && noun.chars().all(char::is_alphanumeric) {
         return Some(noun);
+    }
+    if name == "val" {
+        return Some("Value".to_owned());
     }
     let class = ty.class_name().filter(|class| !class.starts_with("java."))?;
     Some(camel(simple_name(class)))

@@ -1,5 +1,6 @@
 //! The `solver` and `mutate` generators: one search for a group of throws, then its winners rank by rank.
 
+mod later_lookups;
 mod needs;
 mod proposals;
 mod unplaced;

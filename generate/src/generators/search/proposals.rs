@@ -1,5 +1,6 @@
 //! Turns a search's winners into proposals, each for the test class that it belongs in.
 
+use super::later_lookups::with_check;
 use crate::targets::{Target, TestConstraints};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -83,6 +84,14 @@ impl Winners<'_> {
                         sketches.push(sketch);
                     }
                 }
+            }
+            // It comes first, and the forms without it serve where Mockito is too old.
+            let class_text = batch.destination.source.file.source().text();
+            if let Some(mut checked) =
+                with_check(&sketches[0], &self.probed.index, target.id, class_text, style.mockito)
+            {
+                take_mockito_as_imported(&mut checked, &batch.destination);
+                sketches.insert(0, checked);
             }
             let names = target.test_names(self.probed, &sketches[0], finding.thrown(), style, self.constraints);
             if sketches[0].uses_folder && style.folder().is_none() {

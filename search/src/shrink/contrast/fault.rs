@@ -6,7 +6,7 @@ use crate::mocks::Answer;
 use crate::program::{Argument, Program};
 use crate::shrink::telling::is_marked;
 use throwline_analysis::style::{plain_noun, sign_named};
-use throwline_analysis::words::camel;
+use throwline_analysis::words::{camel, is_quality, last_name};
 use throwline_core::java::Type;
 use throwline_core::literal::Literal;
 
@@ -18,6 +18,15 @@ pub(super) fn in_words(program: &Program, cure: &Edit, catalog: &Catalog) -> Opt
         return None;
     }
     let noun = Some(plain_noun(&step.input(cure.position, catalog).name)).filter(|noun| noun.len() > 2)?;
+    // `card.setBlocked(true)` says that the card is blocked.
+    if let (Argument::Literal(Literal::Primitive(Type::Boolean, flag)), Some(object)) =
+        (&step.arguments[cure.position], step.receiver(catalog).filter(|_| step.is_setter(catalog)))
+        && let quality = noun.trim_end_matches("Flag")
+        && is_quality(&quality.to_lowercase())
+    {
+        let owner = plain_noun(last_name(&catalog.class(program.steps[object].static_type(catalog)).name));
+        return Some(format!("{owner}Is{}{quality}", if *flag == 0 { "Not" } else { "" }));
+    }
     let predicate = match (&step.arguments[cure.position], &cure.value) {
         (Argument::Literal(Literal::Null), _) => "IsNull".to_owned(),
         (Argument::Literal(own), Answer::Literal(valid)) => of_literal(own, valid)?,

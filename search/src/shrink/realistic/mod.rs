@@ -2,12 +2,14 @@
 
 mod dates;
 mod paths;
+mod roles;
 mod settings;
 mod usual_objects;
 mod validity;
 
 pub use dates::{end_after_start, end_just_before_start, move_to_required_future};
 pub use paths::{name_paths_that_are_not_read, use_plain_missing_files};
+pub use roles::{field_for_its_role, field_for_written_id};
 pub use settings::configure_subject;
 pub use usual_objects::fill_bare_objects;
 pub use validity::{give_one_element, make_ids_positive, match_declared_patterns, tell_texts_apart};

@@ -30,7 +30,15 @@ impl Naming<'_> {
         let is_denial = ["NotAllowedTo", "NotAuthorizedTo"].iter().any(|words| condition.contains(words));
         // "Must start with 'X-'" has lost what it starts with.
         let is_cut = ["NotStart", "NotEnd", "NotContain"].iter().any(|ending| condition.ends_with(ending));
-        is_cut || condition.starts_with("UnableTo") || condition.ends_with("IsRejected") || is_denial || denies_find
+        // "The name cannot be set" says what was refused, and not why.
+        let is_refusal = words_of(condition).windows(2).any(|pair| pair == ["cannot", "be"])
+            && words_of(condition).last().is_some_and(|done| is_among("changed modified set updated", done));
+        is_cut
+            || is_refusal
+            || condition.starts_with("UnableTo")
+            || condition.ends_with("IsRejected")
+            || is_denial
+            || denies_find
     }
 
     pub(super) fn reading_of(&self, words: &str) -> Behaviour {

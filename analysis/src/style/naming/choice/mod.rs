@@ -6,9 +6,8 @@ mod message;
 use super::clause::Wording;
 use super::exception::{fact_in_name, is_bare_label, message_words};
 use super::written::Reason;
-use super::{Behaviour, LAST_RESORT_CHARS, UNSUPPORTED, failure, is_lookup, plainness};
+use super::{Behaviour, LAST_RESORT_CHARS, UNSUPPORTED, failure, is_lookup, plainness, twins};
 use crate::style::draft::{STUB_MESSAGE, Sketch};
-use crate::style::statement::ThrowStatement;
 use crate::words::{camel, is_among, last_name, mentions, words_of};
 use conditions::conditions;
 use throwline_core::guard::Guard;
@@ -135,8 +134,11 @@ impl Naming<'_> {
         }
         found.extend(sketch.odd_class.clone().map(throws_when));
         let is_reflected = matches!(self.reason, Some(Reason::Failure(catch, _)) if failure::is_of_invocation(catch));
-        let failure =
-            |part: &String| if is_reflected { "InvokedMethodThrows".to_owned() } else { format!("{part}Fails") };
+        let failure = |part: &String| match part.as_str() {
+            _ if is_reflected => "InvokedMethodThrows".to_owned(),
+            "MultipartFile" => "FileCannotBeRead".to_owned(),
+            _ => format!("{part}Fails"),
+        };
         // A stub that would fail may never have been called.
         let has_failed = guard.is_in_catch() || sketch.has_stubs() || thrown_text.contains(STUB_MESSAGE);
         // A handler that tells exceptions apart has a throw for each.
@@ -181,7 +183,10 @@ impl Naming<'_> {
             let marked =
                 sketch.odd_value.clone().filter(|words| words.ends_with("Invalid") || words.ends_with("Unknown"));
             let own_words = sketch.fault.clone().into_iter().chain(clear_inner).chain(self.ended_subject());
-            let own_words = own_words.chain(marked).chain(obscure_conditions);
+            // A `null` in the test is in plain sight, even if the name of its place is not.
+            let passes_null = sketch.setup.iter().chain([&sketch.call]).any(|code| mentions(code, "null"));
+            let of_null = obscure_inner.iter().filter(|words| passes_null && words.ends_with("IsNull")).cloned();
+            let own_words = own_words.chain(marked).chain(of_null).chain(obscure_conditions);
             readings.splice(at..at, own_words.map(throws_when));
             found.extend(readings);
         }
@@ -214,14 +219,8 @@ impl Naming<'_> {
 
     /// Whether another throw of its method has the same exception and message, which then cannot tell the two apart.
     fn shares_message(&self) -> bool {
-        let (index, own) = (self.index, self.index.throw(self.id));
-        let message = ThrowStatement::of(index, self.id).message();
-        index.throw_ids().any(|id| {
-            let other = index.throw(id);
-            id != self.id
-                && (other.method, &other.exception) == (own.method, &own.exception)
-                && ThrowStatement::of(index, id).message() == message
-        })
+        let method_of = |id: ThrowId| self.index.throw(id).method;
+        twins(self.index, self.id).into_iter().any(|twin| method_of(twin) == method_of(self.id))
     }
 
     /// `ReaderIsClosed`, if closing it is the last thing that the test does first.
