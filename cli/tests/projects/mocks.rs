@@ -1,6 +1,7 @@
 //! Services whose throws depend on what their collaborators answer.
 
 mod failures;
+mod generics;
 mod roles;
 mod validity;
 mod values;

@@ -33,6 +33,8 @@ const THROWABLE: &str = "java.lang.Throwable";
 /// What the test's class allows.
 #[derive(Default)]
 pub struct Dialect<'a> {
+    /// The test's own, if its class is known.
+    pub package: Option<&'a str>,
     pub mockito: MockitoStyle,
     pub has_lambdas: bool,
     /// `String.repeat`, of Java 11.
@@ -98,7 +100,8 @@ pub fn sketch(
     let awaited = win.and_then(|win| win.awaited.as_ref());
     let scope = program.scope(catalog);
     let last = program.steps.last().and_then(Step::member).map(|id| catalog.member(id));
-    let names = Names::importing(catalog, last.map_or("", |last| package_of(&catalog.class(last.owner).name)));
+    let package = dialect.package.or(last.map(|last| package_of(&catalog.class(last.owner).name)));
+    let names = Names::importing(catalog, package.unwrap_or_default());
     let mut renderer = Renderer {
         catalog,
         stubs,

@@ -138,7 +138,7 @@ fn behaviours(catalog: &Catalog, class: ClassId, methods: &[MemberId]) -> Vec<Be
         behaviours.push(Behaviour::FailsToClose);
     }
     // An input that never ends is of no use.
-    if !can_close {
+    if !can_close || (!is_input && catalog.class(class).origin == Origin::Main) {
         behaviours.push(Behaviour::Idles);
         let answering = methods.iter().filter(|id| catalog.member(**id).result != VOID).count();
         if answering == 1 && methods.iter().all(|id| catalog.member(*id).info.type_parameters.is_empty()) {

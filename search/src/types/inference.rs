@@ -6,6 +6,7 @@
 
 use super::Ty;
 use crate::catalog::{CLASS, Catalog, ClassId, Member, OBJECT, Scope};
+use crate::mocks::Role;
 use crate::program::{Action, Argument, Program, Step};
 use std::sync::Arc;
 use throwline_core::literal::Literal;
@@ -35,6 +36,7 @@ impl<'a> Inference<'a> {
         let mut inference = Self { catalog, open: Vec::new(), results: Vec::new(), comparisons: 0 };
         for step in &program.steps {
             let result = match step.action {
+                Action::Use(id) if catalog.member(id).role == Role::Mock => inference.mock(catalog.member(id).result),
                 Action::Use(id) => inference.call(program, step, catalog.member(id))?,
                 Action::Array(class) => inference.array(program, step, class)?,
             };
@@ -73,6 +75,14 @@ impl<'a> Inference<'a> {
             }
         }
         Some(self.instantiated(&member.result_type, &mut variables))
+    }
+
+    /// `mock(Store.class)` is raw, so its variable can be declared with whatever type arguments its uses need.
+    fn mock(&mut self, class: ClassId) -> Ty {
+        let catalog = self.catalog;
+        let bounds = catalog.class(class).info.iter().flat_map(|info| &info.type_parameters);
+        let bounds = bounds.map(|bound| catalog.class_named(bound).unwrap_or(OBJECT));
+        Ty::Class(class, bounds.map(|bound| self.new_open_type(bound)).collect())
     }
 
     /// An array of objects stands for variable arguments of any type.
@@ -196,7 +206,16 @@ impl<'a> Inference<'a> {
         }
     }
 
+    /// Whether `ty` is a class with this open type among its arguments, as `List<T>` is for `T`.
+    fn holds(&self, ty: &Ty, open: usize) -> bool {
+        let Ty::Class(_, arguments) = self.resolved(ty) else { return false };
+        arguments.iter().any(|argument| self.resolved(argument) == Ty::Open(open) || self.holds(argument, open))
+    }
+
     fn settle(&mut self, open: usize, exact: &Ty) -> bool {
+        if self.holds(exact, open) {
+            return false;
+        }
         let settled = OpenType { exact: Some(exact.clone()), ..OpenType::default() };
         let OpenType { subtypes, supertypes, .. } = std::mem::replace(&mut self.open[open], settled);
         subtypes.iter().all(|sub| self.is_subtype(sub, exact))

@@ -11,7 +11,7 @@ pub const UNKNOWN_ID: i64 = 99;
 const COUNTED: &str = "age amount attempts balance capacity copies days duration height hours ids interval limit months pages \
     period points price qty quantity rating seats size stock timeout ttl weight width years";
 /// A parameter of type `Object` with such a name takes an object, and not a text or a number.
-const OF_OBJECTS: &str = "bean instance obj object owner proxy target";
+const OF_OBJECTS: &str = "bean instance lock lockObject monitor mutex obj object owner proxy target";
 /// A constant of an enum with one of these would look like the reason for a throw.
 const ODD_CONSTANTS: &str =
     "admin blocked canceled cancelled closed delete deleted disabled expired failed inactive none not rejected unknown";

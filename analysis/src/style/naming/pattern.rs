@@ -43,12 +43,17 @@ pub struct NamePattern {
     has_capitals: bool,
     /// An underscore parts all words, which are in lower case.
     is_snake_case: bool,
+    /// In such a name the method is spelt as it is declared: `notEmpty_should_throw`.
+    keeps_case_of_method: bool,
+    /// `If`, where the names have that for `When`.
+    conjunction: &'static str,
 }
 
 impl NamePattern {
     /// Each trait is taken over if most of these names have it.
     pub fn of(names: &[&str]) -> Self {
         let most = |holds: &dyn Fn(&str) -> bool| 2 * names.iter().filter(|name| holds(name)).count() > names.len();
+        let count = |word: &str| names.iter().filter(|name| words_of(name).iter().any(|own| own == word)).count();
         let mut orders = names.iter().map(|name| order_of(name));
         Self {
             prefix: ["test_", "test"].into_iter().find(|prefix| most(&|name| name.starts_with(prefix))).unwrap_or(""),
@@ -61,6 +66,8 @@ impl NamePattern {
                 name.rsplit_once('_').is_none_or(|(_, last)| last.starts_with(char::is_uppercase))
             }),
             is_snake_case: most(&is_snake_case),
+            keeps_case_of_method: names.iter().any(|name| is_snake_case(name) && name.contains(char::is_uppercase)),
+            conjunction: if count("if") > count("when") { "If" } else { "When" },
         }
     }
 
@@ -85,7 +92,8 @@ impl NamePattern {
                 _ => vec![method, result],
             })];
         };
-        let when = format!("When{condition}");
+        let has_own_when = matches!(self.order, Order::WhenInTheMiddle | Order::WhenThen);
+        let when = format!("{}{condition}", if has_own_when { "When" } else { self.conjunction });
         let with = |exception: &str| {
             let (method, when, result) = (method.clone(), when.clone(), format!("{result}{exception}"));
             self.spelt(&match self.order {
@@ -122,7 +130,12 @@ impl NamePattern {
     /// Each piece begins with a capital.
     fn spelt(&self, pieces: &[String]) -> String {
         if self.is_snake_case {
-            return format!("{}{}", self.prefix, words_of(&pieces.concat()).join("_"));
+            let starts_with_method = matches!(self.order, Order::Plain | Order::MethodShould | Order::ResultLast);
+            let mut words = words_of(&pieces.concat());
+            if self.keeps_case_of_method && starts_with_method {
+                words.splice(..words_of(&pieces[0]).len(), [decapitalized(&pieces[0])]);
+            }
+            return format!("{}{}", self.prefix, words.join("_"));
         }
         let mut name = self.prefix.to_owned();
         for (at, piece) in pieces.iter().enumerate() {
@@ -171,9 +184,11 @@ fn pieces_of(name: &str) -> Vec<&str> {
     name.strip_prefix("test_").unwrap_or(name).split('_').filter(|piece| !piece.is_empty()).collect()
 }
 
-/// Two words such as `add_works` may as well be two pieces.
+/// Two words such as `add_works` may as well be two pieces, and so may three after a method's name with capitals.
 fn is_snake_case(name: &str) -> bool {
-    !name.contains(char::is_uppercase) && pieces_of(name).len() > 2
+    let pieces = pieces_of(name);
+    let least = if name.contains(char::is_uppercase) { 4 } else { 3 };
+    pieces.len() >= least && pieces[1..].iter().all(|piece| !piece.contains(char::is_uppercase))
 }
 
 fn order_of(name: &str) -> Order {
@@ -219,6 +234,7 @@ mod tests {
             ("test_add", "test_join_throwsWhenClubIsFull", "test_join_reportsNoRoom"),
             ("add_Works", "join_ThrowsWhenClubIsFull", "join_ReportsNoRoom"),
             ("add_counts_one_more", "join_throws_when_club_is_full", "join_reports_no_room"),
+            ("addAll_should_fail_if_full", "join_should_throw_if_club_is_full", "join_should_report_no_room"),
             ("shouldAdd", "shouldThrowRefusalWhenClubIsFull", "shouldReportNoRoomOnJoin"),
             ("should_add_one", "should_throw_refusal_when_club_is_full", "should_report_no_room_on_join"),
             ("addShouldCount", "joinShouldThrowWhenClubIsFull", "joinShouldReportNoRoom"),
@@ -245,9 +261,17 @@ mod tests {
     }
 
     #[test]
-    fn a_name_that_leaves_the_method_out_has_it_where_another_method_throws_alike() {
+    fn a_name_that_leaves_the_method_out_has_it_where_another_method_throws() {
         let shared = Behaviour { is_shared: true, ..Behaviour::throws_when("ClubIsFull".into(), "Refusal") };
         assert_eq!(NamePattern::of(&["shouldAdd"]).names("join", &shared), ["shouldThrowOnJoinWhenClubIsFull"]);
+    }
+
+    #[test]
+    fn a_name_in_snake_case_spells_its_method_as_the_others_do() {
+        let full = Behaviour::throws_when("Full".into(), "Refusal");
+        let name_after = |old: &str| NamePattern::of(&[old]).names("joinClub", &full).remove(0);
+        assert_eq!(name_after("addAll_should_count_them"), "joinClub_should_throw_when_full");
+        assert_eq!(name_after("add_all_should_count"), "join_club_should_throw_when_full");
     }
 
     #[test]

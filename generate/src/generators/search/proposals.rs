@@ -71,6 +71,7 @@ impl Winners<'_> {
             let fields = fields.map_or(NewFields::MissingMocks(&class), NewFields::All);
             for fields in [Some(fields), None] {
                 let dialect = Dialect {
+                    package: Some(batch.destination.source.file.package()),
                     has_lambdas: style.has_lambdas,
                     has_repeat: self.probed.module.test_release >= 11,
                     folder: &folder,

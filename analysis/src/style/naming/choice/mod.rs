@@ -106,6 +106,10 @@ impl Naming<'_> {
             found.extend(other_fact.iter().cloned().map(throws_when));
         }
         found.extend(self.misuse_of_iterator().map(throws_when));
+        let passes_directory = sketch.setup.iter().any(|statement| statement.contains("Files.createDirectory("));
+        if guard.is_in_catch() && passes_directory && sketch.failing.is_none() && sketch.parameters.len() == 1 {
+            found.push(throws_when("FileIsDirectory".into()));
+        }
         // A helper such as `checkNotNull(what)` has a word of its own for what the test passes as `headers`.
         let quality = |words: &str| words_of(words).pop();
         let is_same_fault = |odd: &String| {

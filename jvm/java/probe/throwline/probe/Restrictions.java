@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import throwline.guard.FileRules;
 
@@ -59,12 +60,6 @@ public final class Restrictions {
         }
     }
 
-    public static void blocksUnlessMock(Object receiver) {
-        if (!isMockOrNull(receiver)) {
-            blocks();
-        }
-    }
-
     /** Takes the place of {@code executor.execute(task)}. A mock has no thread of its own to start. */
     public static void execute(Executor executor, Runnable task) {
         if (isMockOrNull(executor)) {
@@ -79,9 +74,14 @@ public final class Restrictions {
         return receiver == null || receiver.getClass().getName().contains("Mockito");
     }
 
-    /** Before a call that waits for a future. One that is complete answers at once. */
+    /** Before a call that waits for a future. One that is complete answers at once, and so does an open latch. */
     public static void waitsFor(Object future) {
-        if (!isMockOrNull(future) && (future.getClass() != CompletableFuture.class || !((CompletableFuture<?>) future).isDone())) {
+        if (isMockOrNull(future)) {
+            return;
+        }
+        boolean isComplete = future.getClass() == CompletableFuture.class && ((CompletableFuture<?>) future).isDone();
+        boolean isOpen = future.getClass() == CountDownLatch.class && ((CountDownLatch) future).getCount() == 0;
+        if (!isComplete && !isOpen) {
             blocks();
         }
     }

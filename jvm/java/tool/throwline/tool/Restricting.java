@@ -20,8 +20,8 @@ final class Restricting {
     private static final Pattern BLOCKS = any(
             "java/lang/Thread\\.(sleep|join)",
             "java/lang/Object\\.wait",
-            "java/util/concurrent/.*\\.(await.*|park.*|take.*|sleep|acquire.*|join)",
-            "java/util/concurrent/\\w*Future\\w*\\.get");
+            "java/util/concurrent/.*\\.(await.*|park.*|take.*|sleep|acquire.*|join)");
+    private static final Pattern WAITS_FOR_RECEIVER = any("java/util/concurrent/(\\w*Future\\w*\\.(get|join)|CountDownLatch\\.await)");
     private static final Pattern STARTS_THREAD = any("java/lang/Thread\\.start", "java/util/concurrent/\\w*Executor\\w*\\.execute");
 
     private static final Pattern DRAWS = any(
@@ -50,17 +50,17 @@ final class Restricting {
     private static void fenceCall(MethodNode method, MethodInsnNode call, InsnList before) {
         String name = call.owner + "." + call.name;
         List<Type> operands = Bytecode.operands(call);
-        boolean isPlainWait = name.matches("java/util/concurrent/\\w*Future\\.(get|join)") && operands.size() == 1;
         boolean mayBeMock = call.getOpcode() == Opcodes.INVOKEINTERFACE;
-        if (mayBeMock && (REFUSED.matcher(name).matches() || BLOCKS.matcher(name).matches()) && !isPlainWait) {
-            before.add(Bytecode.copyOperands(method, operands, before).get(0));
-            before.add(fence(REFUSED.matcher(name).matches() ? "refuseUnlessMock" : "blocksUnlessMock", "(Ljava/lang/Object;)V"));
+        if (WAITS_FOR_RECEIVER.matcher(name).matches()) {
+            fenceByReceiver("waitsFor", method, operands, before);
+        } else if (mayBeMock && REFUSED.matcher(name).matches()) {
+            fenceByReceiver("refuseUnlessMock", method, operands, before);
+        } else if (mayBeMock && BLOCKS.matcher(name).matches()) {
+            fenceByReceiver("waitsFor", method, operands, before);
         } else if (REFUSED.matcher(name).matches()) {
             before.add(fence("refuse", "()V"));
         } else if (SETS_GLOBAL.matcher(name).matches()) {
             before.add(fence("setsGlobal", "()V"));
-        } else if (isPlainWait) {
-            before.add(Bytecode.list(new InsnNode(Opcodes.DUP), fence("waitsFor", "(Ljava/lang/Object;)V")));
         } else if (BLOCKS.matcher(name).matches()) {
             before.add(fence("blocks", "()V"));
         } else if (DRAWS.matcher(name).matches()) {
@@ -76,6 +76,11 @@ final class Restricting {
             String check = call.owner.endsWith("Loader") ? "findsThroughLoader" : "findsResource";
             before.add(Bytecode.list(new InsnNode(Opcodes.DUP), fence(check, "(Ljava/lang/String;)V")));
         }
+    }
+
+    private static void fenceByReceiver(String check, MethodNode method, List<Type> operands, InsnList before) {
+        before.add(Bytecode.copyOperands(method, operands, before).get(0));
+        before.add(fence(check, "(Ljava/lang/Object;)V"));
     }
 
     /** The call keeps its result and takes the {@code parameters} of this descriptor. */
