@@ -55,6 +55,8 @@ pub struct ProgramRun {
     pub leaves_traces: bool,
     /// The project's code drew a random number.
     pub has_drawn: bool,
+    /// The project's code read an environment variable.
+    pub has_read_variable: bool,
     /// What it cost, where a small program costs nothing. Unlike time, this is the same on every machine.
     pub work: usize,
     /// The CPU time that it took, if that was far more than is usual; else 0.

@@ -144,7 +144,7 @@ impl SearchState {
         if run.is_refused {
             return false;
         }
-        if !run.leaves_traces && run.work < SLOW_WORK {
+        if !run.leaves_traces && !run.has_read_variable && run.work < SLOW_WORK {
             self.pool.learn(program, &self.catalog, &mut self.rng);
             self.pool.learn_happy_calls(program, run.made.len(), &self.catalog);
         }

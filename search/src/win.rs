@@ -30,6 +30,8 @@ pub struct Win {
     pub leaves_traces: bool,
     /// The project's code draws a random number in its run.
     pub has_drawn: bool,
+    /// The project's code reads an environment variable in its run, so its test may fail where that is set.
+    pub has_read_variable: bool,
     /// It leaves its thread interrupted, which its test has to undo.
     pub interrupts: bool,
     /// Its last step is a call that any user of the project could make.
@@ -84,6 +86,7 @@ impl Win {
         let flaws = [
             (self.thrown.len() > 1 && self.awaited.is_none(), 60),
             (self.leaves_traces, 200),
+            (self.has_read_variable, 150),
             (is_accident, 50),
             (!self.is_public, 45),
             (!self.is_direct, 60),
@@ -144,6 +147,7 @@ impl SearchState {
                 fault: None,
                 leaves_traces: run.leaves_traces,
                 has_drawn: run.has_drawn,
+                has_read_variable: run.has_read_variable,
                 interrupts: run.interrupts,
                 is_public: last.scope == Scope::Anywhere,
                 is_deprecated: last.info.is_deprecated,

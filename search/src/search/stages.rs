@@ -55,7 +55,7 @@ pub(super) fn improve(judge: &mut Shrinking, index: &Index) -> Result<Option<Str
         state_default_answer(&way, judge, index)?;
     }
     shrink::use_zeros_for_long_bytes(judge)?;
-    show_fault(judge)
+    show_fault(judge, index)
 }
 
 /// The properties that the throw's own condition reads in the winner's run.
@@ -178,7 +178,7 @@ fn state_default_answer(way: &Way, judge: &mut Shrinking, index: &Index) -> Resu
 }
 
 /// Leaves one fault in the test, and has its value say that it is the one.
-fn show_fault(judge: &mut Shrinking) -> Result<Option<String>> {
+fn show_fault(judge: &mut Shrinking, index: &Index) -> Result<Option<String>> {
     // The owner's id of a fixture's entity shows only where the code compares it.
     let mut constants: Vec<Literal> =
         judge.compared()?.into_iter().take(MAX_LIMITS_TRIED).map(|(_, wanted)| wanted).collect();
@@ -190,7 +190,9 @@ fn show_fault(judge: &mut Shrinking) -> Result<Option<String>> {
     shrink::mark_what_is_invalid(judge)?;
     shrink::use_named_values(judge)?;
     shrink::use_equal_fields(judge)?;
-    shrink::mark_unknown_key(judge)?;
+    let deciding = with_callees([judge.goal.method].into(), index);
+    let code: String = deciding.iter().map(|method| index.method(*method).source.as_str()).collect();
+    shrink::mark_unknown_key(&code, judge)?;
     shrink::drop_overwritten_setters(judge)?;
     shrink::chain_builders(judge)?;
     shrink::arrange(judge)?;

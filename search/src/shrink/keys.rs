@@ -9,7 +9,7 @@ use crate::mocks::{Collaboration, Role};
 use crate::program::{Action, Argument, Program, Step};
 use crate::win::Win;
 use std::sync::Arc;
-use throwline_analysis::words::{after_by, joined, last_name, words_of};
+use throwline_analysis::words::{after_by, joined, last_name, mentions, words_of};
 use throwline_core::Result;
 use throwline_core::java::Type;
 use throwline_core::literal::Literal;
@@ -195,9 +195,13 @@ fn with_key_at(program: &Program, places: &[(usize, usize)], key: &Literal) -> P
     changed
 }
 
-/// The key that the last lookup does not find becomes `99` or `unknown@example.com`.
-pub fn mark_unknown_key(judge: &mut dyn Judge) -> Result<()> {
+/// The key that the last lookup does not find becomes `99` or `unknown@example.com`. `code` is that which decides on the throw.
+pub fn mark_unknown_key(code: &str, judge: &mut dyn Judge) -> Result<()> {
     let Win { program, calls, .. } = judge.winner().clone();
+    // A lookup that a caller has made on the way is not why the throw fires.
+    if Collaboration::latest(&calls).is_none_or(|call| !mentions(code, call.method_name(judge.catalog()))) {
+        return Ok(());
+    }
     let Some(changed) = with_unknown_key(&program, &calls, judge.catalog()) else { return Ok(()) };
     let last_key = |judge: &dyn Judge| lookup_key(Collaboration::latest(&judge.winner().calls)?, judge.catalog());
     let before = last_key(judge);

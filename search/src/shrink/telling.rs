@@ -7,7 +7,7 @@ use crate::mocks::Role;
 use crate::program::{Argument, Program, Step};
 use std::sync::Arc;
 use throwline_analysis::style::{is_about_bad_data, singular};
-use throwline_analysis::words::{camel, is_among, words_of};
+use throwline_analysis::words::{is_among, last_name, words_of};
 use throwline_core::Result;
 use throwline_core::literal::Literal;
 use throwline_core::verdict::Thrown;
@@ -151,8 +151,8 @@ pub fn use_telling_texts(caught: &[String], judge: &mut dyn Judge) -> Result<()>
 pub fn use_names_of_constants(enums: &[ClassId], judge: &mut dyn Judge) -> Result<()> {
     for placeholder in placeholders(&judge.program(), judge.catalog()) {
         let (program, catalog) = (judge.program(), judge.catalog());
-        let kind = camel(&words_of(&placeholder.parameter).pop().unwrap_or_default());
-        let named = enums.iter().filter(|class| catalog.class(**class).name.ends_with(&kind));
+        let named =
+            enums.iter().filter(|class| is_read_from(last_name(&catalog.class(**class).name), &placeholder.parameter));
         let mut constants: Vec<MemberId> = named.flat_map(|class| ordinary::constants(*class, catalog)).collect();
         // A later check may refuse some constants, but hardly one that the existing tests pass.
         let class = program.steps[placeholder.step].member().map_or(STRING, |id| catalog.member(id).owner);
@@ -165,6 +165,12 @@ pub fn use_names_of_constants(enums: &[ClassId], judge: &mut dyn Judge) -> Resul
         judge.takes_first_of(programs)?;
     }
     Ok(())
+}
+
+/// Whether a parameter of this name holds a constant of that enum: `role` does of `RoleName`, and `fullName` does not.
+fn is_read_from(enum_name: &str, parameter: &str) -> bool {
+    let last_noun = |name: &str| words_of(name).into_iter().rfind(|word| !is_among("enum name str string", word));
+    last_noun(enum_name) == last_noun(parameter) || words_of(enum_name).ends_with(&words_of(parameter))
 }
 
 pub(super) fn marked(fault: &str, parameter: &str) -> String {
@@ -399,4 +405,15 @@ fn is_quoted(text: &str, judge: &dyn Judge) -> bool {
     let is_other = |literal: &Literal| matches!(literal, Literal::Text(other) if **other != *text && other.len() > 2 && messages.contains(&**other));
     messages.to_lowercase().contains(&text.to_lowercase())
         && !judge.winner().program.literals().any(|(.., literal)| is_other(literal))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_read_from;
+
+    #[test]
+    fn a_text_holds_a_constant_only_of_the_enum_that_it_is_named_after() {
+        assert!(["role", "roleName", "name"].iter().all(|parameter| is_read_from("RoleName", parameter)));
+        assert!(is_read_from("OrderStatus", "newStatus") && !is_read_from("RoleName", "fullName"));
+    }
 }

@@ -18,7 +18,7 @@ const ODD_CONSTANTS: &str =
 /// A longer name of a parameter makes no text.
 const MAX_NAME_AS_TEXT: usize = 24;
 /// What the usual constants of an enum begin or end with, the best first.
-const USUAL_CONSTANTS: [&str; 13] = [
+const USUAL_CONSTANTS: [&str; 14] = [
     "default",
     "active",
     "available",
@@ -31,6 +31,7 @@ const USUAL_CONSTANTS: [&str; 13] = [
     "user",
     "customer",
     "get",
+    "http",
     "seconds",
 ];
 /// What a text holds whose name ends so, and another such text.

@@ -54,7 +54,7 @@ impl Clause {
         // A count such as `weeks` is one number, but a collection is its elements.
         let is_of_elements = ["Empty", "Found", "Null"].iter().any(|word| self.predicate.contains(word));
         // In `NumberOfTries`, the plural is not the subject.
-        let is_one_noun = !words_of(&self.subject).iter().any(|word| is_among("between for of per", word));
+        let is_one_noun = !words_of(&self.subject).iter().any(|word| is_among("between for from in of per to", word));
         if is_of_elements
             && is_one_noun
             && singular(&self.subject).is_some()

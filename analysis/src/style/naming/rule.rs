@@ -42,6 +42,9 @@ pub fn reading(phrase: &str, callee: &str, is_in_catch: bool) -> Reading {
     {
         words = [start, &["invalid".to_owned()]].concat();
     }
+    if words.first().is_some_and(|word| word == "insufficient") {
+        words.pop_if(|word| is_among("available left", word));
+    }
     // In "argument 'street' must not be null", the name says it all.
     if let [label, name, verb, ..] = &words[..]
         && is_among("argument parameter", label)

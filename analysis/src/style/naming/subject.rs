@@ -81,7 +81,7 @@ pub fn subject(term: &Term, index: &Index) -> Option<String> {
             } else if let Some(property) = name.strip_prefix("get").filter(|rest| rest.starts_with(char::is_uppercase))
             {
                 Some(if property.starts_with("Is") { plain_noun(property) } else { camel_of_property(property) })
-            } else if owner.class_name().is_some_and(is_record) {
+            } else if is_among("code count id name status type", name) || owner.class_name().is_some_and(is_record) {
                 Some(camel(name))
             } else {
                 None

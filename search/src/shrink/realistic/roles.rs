@@ -21,12 +21,16 @@ pub fn field_for_its_role(program: &Program, number: usize, catalog: &Catalog, p
     let Some(own) = own.filter(|_| step.receiver(catalog).is_none() || position > 0) else {
         return Some(Variant::Skip);
     };
+    // An object that the test changes or a mock returns has its part already.
+    let is_object = catalog.class(catalog.member(own).result).origin != Origin::Jdk;
+    let has_part = is_object && step.arguments[position].step().is_some_and(|made| program.uses(made).len() > 1);
     let wanted = step.input(position, catalog).class;
     let mut best = (fitness(own, step, position, catalog, pool), own);
     for (field, _) in fields_at_hand(program, catalog) {
         let member = catalog.member(field);
         let fitness = fitness(field, step, position, catalog, pool);
-        if member.role == catalog.member(own).role && catalog.is_a(member.result, wanted) && fitness > best.0 {
+        let fits = member.role == catalog.member(own).role && catalog.is_a(member.result, wanted);
+        if fits && fitness > best.0 && (!has_part || fitness > NAMED_AFTER_IT) {
             best = (fitness, field);
         }
     }
@@ -60,14 +64,18 @@ fn fitness(field: MemberId, step: &Step, position: usize, catalog: &Catalog, poo
     if member.name == *parameter {
         return NAMED_AFTER_IT + 1;
     }
-    // A value says nothing by its type, as an entity does. A special one is there for a reason.
-    if catalog.class(member.result).origin != Origin::Jdk || is_special(member) {
+    // A special one is there for a reason.
+    if is_special(member) {
         return 0;
     }
     let is_passed_there = |test: &Program| {
         let given = test.steps.last().and_then(|last| last.arguments.get(position)?.step());
         given.is_some_and(|made| test.steps[made].member() == Some(field))
     };
+    // The name of an entity or a request says no more than its type, so only the tests tell where it belongs.
+    if catalog.class(member.result).origin != Origin::Jdk {
+        return usize::from(pool.tests_of(taker).iter().any(is_passed_there));
+    }
     let (own, wanted) = (telling_words(&member.name), words_of(&parameter));
     if own == wanted || is_id_of_its_thing(&own, &parameter, catalog.member(taker), catalog) {
         NAMED_AFTER_IT

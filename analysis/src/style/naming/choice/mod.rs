@@ -8,7 +8,7 @@ use super::exception::{fact_in_name, is_bare_label, message_words};
 use super::written::Reason;
 use super::{Behaviour, LAST_RESORT_CHARS, UNSUPPORTED, failure, is_lookup, plainness, twins};
 use crate::style::draft::{STUB_MESSAGE, Sketch};
-use crate::words::{camel, is_among, last_name, mentions, words_of};
+use crate::words::{camel, decapitalized, is_among, last_name, mentions, words_of};
 use conditions::conditions;
 use throwline_core::guard::Guard;
 use throwline_core::index::{Index, Operand, ThrowId};
@@ -198,7 +198,14 @@ impl Naming<'_> {
             found.extend(sketch.odd_argument.clone().filter(is_of_argument).map(throws_when));
         }
         found.extend(sketch.odd_value.clone().filter(|_| !is_unconditional || !self.is_called).map(throws_when));
-        found.extend(sketch.only_answer.clone().filter(|_| !guard.is_in_catch()).map(throws_when));
+        // An answer that a caller has had on the way is not why the throw fires.
+        let is_asked_here = |answer: &String| {
+            let method = answer.split("Returns").next().unwrap_or_default();
+            mentions(&index.method(index.throw(id).method).source, &decapitalized(method))
+        };
+        found.extend(
+            sketch.only_answer.clone().filter(|answer| !guard.is_in_catch() && is_asked_here(answer)).map(throws_when),
+        );
         found.extend(obscure_inner.into_iter().map(throws_when));
         found.extend(failure::meaning_of_class(exception).filter(|_| !is_unconditional).map(throws_when));
         found.extend(labels);

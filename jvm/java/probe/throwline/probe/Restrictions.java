@@ -31,6 +31,8 @@ public final class Restrictions {
     public static boolean leavesTraces;
     /** The run drew a random number, so the next may end otherwise. */
     public static boolean hasDrawn;
+    /** The run read an environment variable, so it may end otherwise on another machine. */
+    public static boolean hasReadVariable;
 
     private Restrictions() {}
 
@@ -99,6 +101,10 @@ public final class Restrictions {
 
     public static void draws() {
         hasDrawn = true;
+    }
+
+    public static void readsVariable() {
+        hasReadVariable |= !BranchDistances.isInitialising();
     }
 
     public static void allocates(int length) {

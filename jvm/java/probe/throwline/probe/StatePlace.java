@@ -61,8 +61,10 @@ public final class StatePlace {
         }
         boolean keepsRecords = Origins.keepsRecords(owner);
         boolean holdsObject = !next.getType().isPrimitive() && !next.getType().isEnum() && next.getType() != String.class;
+        boolean savesWork = SAVES_WORK.matcher(next.getName()).find()
+                || Modifier.isStatic(next.getModifiers()) && owner.getName().matches(".*(Cache|Pool)");
         Strictness within = strictness;
-        if (holdsObject && SAVES_WORK.matcher(next.getName()).find() || keepsRecords && next.getType() == ThreadLocal.class) {
+        if (holdsObject && savesWork || keepsRecords && next.getType() == ThreadLocal.class) {
             within = Strictness.NO_CHANGE;
         } else if (within == Strictness.ANY_CHANGE && (keepsRecords || librarySteps >= NEAR_LIBRARY_STEPS)) {
             within = Strictness.SETTINGS;

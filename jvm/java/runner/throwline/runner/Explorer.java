@@ -117,6 +117,7 @@ public final class Explorer implements Role {
         Restrictions.isRefused = false;
         Restrictions.leavesTraces = false;
         Restrictions.hasDrawn = false;
+        Restrictions.hasReadVariable = false;
         Attempts.take();
         JdkMessages.forget();
         for (int node : watched) {
@@ -159,6 +160,7 @@ public final class Explorer implements Role {
                 "thrown", isRefused ? "[]" : causes(thrown), "is_refused", isRefused, "leaves_traces", Restrictions.leavesTraces,
                 "compared", compared, "matched", matched, "attempt", Json.quote(attempt), "interrupts", interrupts,
                 "caught_null_dereference", NullDereferences.wasCaught(), "has_drawn", Restrictions.hasDrawn,
+                "has_read_variable", Restrictions.hasReadVariable,
                 "leaves_stub_unused", interpreter.mockSteps.leavesStubUnused(), "mock_calls", interpreter.mockSteps.finish(results),
                 "awaited", failed == null ? null : Json.object("step", failed.step, "call", Json.quote(failed.call)));
         if (FileRules.hasWritten) {
