@@ -58,7 +58,7 @@ pub struct Behaviour {
     exception: String,
     /// Another method of the class throws too, so a name has to say which one it is about.
     is_shared: bool,
-    /// What follows the method's name, to tell it from its overloads: `WithGuest`. Most often empty.
+    /// What follows the method's name, to tell it from its namesakes: `WithGuest`, `OfStatus`. Most often empty.
     overload: String,
 }
 
@@ -154,7 +154,11 @@ pub fn behaviours(index: &Index, id: ThrowId, guard: &Guard, chain: &[Thrown], s
         let method = index.throw(other).method;
         index.method(method).owner == index.method(own_method).owner && index.method(method).name != *own_name
     };
+    let nested = if naming.is_called { nested_class_with_namesake(index, id) } else { None };
     for behaviour in &mut found {
+        if let Some(class) = &nested {
+            behaviour.overload.insert_str(0, &format!("Of{class}"));
+        }
         behaviour.is_shared = index.throw_ids().any(is_of_other_method);
     }
     found
@@ -183,6 +187,20 @@ fn twins(index: &Index, id: ThrowId) -> Vec<ThrowId> {
             && ThrowStatement::of(index, *other_id).message() == message
     };
     index.throw_ids().filter(is_twin).collect()
+}
+
+/// `Status` for a throw in `Order.StatusEnum.fromValue`, if another class of that file throws in a `fromValue` too. Nested
+/// classes share a test class.
+fn nested_class_with_namesake(index: &Index, id: ThrowId) -> Option<String> {
+    let own = index.throw(id).method;
+    let has_namesake = index.throw_ids().map(|other| index.throw(other).method).any(|other| {
+        index.method(other).name == index.method(own).name
+            && index.method(other).owner != index.method(own).owner
+            && index.owner(other).file == index.owner(own).file
+    });
+    let class = simple_name(&index.owner(own).name);
+    let is_named = index.owner(own).enclosing.is_some() && class.chars().all(char::is_alphabetic);
+    if has_namesake && is_named { Some(class.strip_suffix("Enum").unwrap_or(class).to_owned()) } else { None }
 }
 
 fn is_lookup(words: &str) -> bool {

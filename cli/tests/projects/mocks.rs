@@ -2,6 +2,7 @@
 
 mod failures;
 mod generics;
+mod requests;
 mod roles;
 mod validity;
 mod values;

@@ -123,10 +123,12 @@ fn make_ordinary(way: &Way, judge: &mut Shrinking, index: &Index) -> Result<()> 
     shrink::fill_only_argument(judge)?;
     shrink::answer_what_is_handed_on(judge)?;
     shrink::answer_getters(judge)?;
+    shrink::find_instead_of_saving(judge)?;
     shrink::answer_before_saving(judge)?;
     shrink::answer_lookups_on_the_way(judge)?;
     shrink::answer_saves_with_their_entity(judge)?;
     shrink::fill_empty_bytes(judge)?;
+    shrink::fill_required_lists(judge)?;
     shrink::use_plain_missing_files(judge)?;
     shrink::name_paths_that_are_not_read(judge)?;
     shrink::arrange(judge)?;

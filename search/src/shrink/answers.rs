@@ -3,7 +3,9 @@
 mod on_the_way;
 mod sources;
 
-pub use on_the_way::{answer_before_saving, answer_lookups_on_the_way, answer_saves_with_their_entity};
+pub use on_the_way::{
+    answer_before_saving, answer_lookups_on_the_way, answer_saves_with_their_entity, find_instead_of_saving,
+};
 pub use sources::name_arguments_of_stubs;
 
 use super::plain_values::{Ordinary, plain_object, values};

@@ -206,7 +206,7 @@ fn simple_properties(holder: ClassId, bean: &Bean, catalog: &Catalog) -> Vec<Pro
     properties
 }
 
-fn field_named(class: ClassId, name: &str, catalog: &Catalog) -> Option<MemberId> {
+pub(super) fn field_named(class: ClassId, name: &str, catalog: &Catalog) -> Option<MemberId> {
     let mut members = catalog.lineage(class).flat_map(|owner| &catalog.class(owner).members).copied();
     members.find(|id| catalog.member(*id).kind == Kind::Read && catalog.member(*id).name == name)
 }

@@ -22,8 +22,8 @@ mod variation;
 
 pub use answers::{
     agree_with_lookups, answer_before_saving, answer_each_call_apart, answer_getters, answer_lookups_on_the_way,
-    answer_saves_with_their_entity, answer_what_is_handed_on, give_each_role_its_entity, name_arguments_of_stubs,
-    set_what_is_looked_up,
+    answer_saves_with_their_entity, answer_what_is_handed_on, find_instead_of_saving, give_each_role_its_entity,
+    name_arguments_of_stubs, set_what_is_looked_up,
 };
 pub use beans::{fill_beans, set_state_directly, state_deciding_defaults, state_settings};
 pub use boundaries::{make_others_valid, move_derived_number, move_to_boundaries, move_to_compared, move_towards_zero};
@@ -37,9 +37,9 @@ pub use objects::{fill_empty_bytes, fill_variable_arguments, use_zeros_for_long_
 pub use order::arrange;
 pub use plain_values::{use_plain_times, use_usual_numbers};
 pub use realistic::{
-    configure_subject, end_after_start, end_just_before_start, fill_bare_objects, give_one_element, make_ids_positive,
-    match_declared_patterns, move_to_required_future, name_paths_that_are_not_read, tell_texts_apart,
-    use_plain_missing_files,
+    configure_subject, end_after_start, end_just_before_start, fill_bare_objects, fill_required_lists,
+    give_one_element, make_ids_positive, match_declared_patterns, move_to_required_future,
+    name_paths_that_are_not_read, tell_texts_apart, use_plain_missing_files,
 };
 pub use reflection::use_samples;
 pub use setters::{chain_builders, complete_builder, drop_overwritten_setters};

@@ -8,8 +8,8 @@ use throwline_core::literal::Literal;
 /// The id of something that is not there.
 pub const UNKNOWN_ID: i64 = 99;
 /// Zero is no ordinary value of these.
-const COUNTED: &str = "age amount attempts balance capacity copies days duration height hours ids interval limit months pages \
-    period points price qty quantity rating seats size stock timeout ttl weight width years";
+const COUNTED: &str = "age amount attempts balance capacity copies days duration height hours ids interval limit millis minutes months \
+    pages period points price qty quantity rating seats seconds size stock timeout ttl weight width years";
 /// A parameter of type `Object` with such a name takes an object, and not a text or a number.
 const OF_OBJECTS: &str = "bean instance lock lockObject monitor mutex obj object owner proxy target";
 /// A constant of an enum with one of these would look like the reason for a throw.

@@ -8,8 +8,8 @@ use throwline_core::term::{Kind, Opaque, Term};
 
 const FINDING_VERBS: &str = "fetch find get load lookup query retrieve select";
 /// What the classes that hold entities are called.
-const STORE_WORDS: &str =
-    "cache client dao gateway jpa mapper query read registry repo repository service storage store";
+const STORE_WORDS: &str = "cache client dao dynamo elastic gateway jdbc jpa mapper mongo query read redis registry repo repository service sql \
+    storage store";
 /// Two entities seldom share one of these, so to find one by it means that it is taken.
 const UNIQUE_KEYS: &str = "address alias code email handle iban isbn login name nick nickname number phone plate sku \
     slug title username";

@@ -45,6 +45,12 @@ pub fn reading(phrase: &str, callee: &str, is_in_catch: bool) -> Reading {
     if words.first().is_some_and(|word| word == "insufficient") {
         words.pop_if(|word| is_among("available left", word));
     }
+    // "Must greater than" has lost its verb.
+    if let Some(at) =
+        words.windows(2).position(|pair| is_among(OBLIGING, &pair[0]) && is_among("greater less", &pair[1]))
+    {
+        words.insert(at + 1, "be".to_owned());
+    }
     // In "argument 'street' must not be null", the name says it all.
     if let [label, name, verb, ..] = &words[..]
         && is_among("argument parameter", label)

@@ -1,9 +1,9 @@
 //! Gives the calls before the deciding one the answers that the real collaborators would give.
 
 use super::real_answers;
-use crate::catalog::{Catalog, ClassId, Origin};
+use crate::catalog::{Catalog, ClassId, MemberId, Origin, library};
 use crate::mocks::{Answer, Collaboration, Role};
-use crate::program::{Argument, Program};
+use crate::program::{Argument, Program, Step};
 use crate::shrink::Judge;
 use crate::shrink::contrast::holders_of_one;
 use crate::shrink::fields::{fields_at_hand, with_field_first};
@@ -55,6 +55,30 @@ pub fn answer_before_saving(judge: &mut dyn Judge) -> Result<()> {
     if judge.takes_first_of(programs)? && saves_blindly(judge.winner(), judge.catalog()) {
         judge.go_back_to(winner);
     }
+    Ok(())
+}
+
+/// Code that finds nothing may save a new entity and go on with that. A test has it find the entity, which is the usual way.
+pub fn find_instead_of_saving(judge: &mut dyn Judge) -> Result<()> {
+    let (Win { program, calls, .. }, catalog) = (judge.winner(), judge.catalog());
+    let Some(optional_of) = catalog.member_named(library::OPTIONAL_OF) else { return Ok(()) };
+    let mut programs = Vec::new();
+    for save in calls.iter().filter(|call| call.method_name(catalog).starts_with("save")) {
+        let [stub] = save.answering_steps(program)[..] else { continue };
+        let [mock, entity] = &program.steps[stub].arguments[..] else { continue };
+        let is_before = |call: &&Collaboration| call.order < save.order && !call.is_stubbed(program);
+        for find in calls.iter().filter(is_before).filter(|call| call.method_name(catalog).starts_with("find")) {
+            let is_of_same_store =
+                |id: &MemberId| save.answer.is_some_and(|own| catalog.member(own).owner == catalog.member(*id).owner);
+            let Some(answer) = find.answer.filter(is_of_same_store) else { continue };
+            if catalog.member(answer).inputs[1].class == catalog.member(optional_of).result {
+                let mut changed = program.with_steps_at(stub, vec![Step::of(optional_of, vec![entity.clone()])]);
+                changed.steps[stub + 1] = Step::of(answer, vec![mock.clone(), Argument::Result(stub)]);
+                programs.push(changed);
+            }
+        }
+    }
+    judge.takes_first_of(programs)?;
     Ok(())
 }
 

@@ -12,4 +12,6 @@ pub use paths::{name_paths_that_are_not_read, use_plain_missing_files};
 pub use roles::{field_for_its_role, field_for_written_id};
 pub use settings::configure_subject;
 pub use usual_objects::fill_bare_objects;
-pub use validity::{give_one_element, make_ids_positive, match_declared_patterns, tell_texts_apart};
+pub use validity::{
+    fill_required_lists, give_one_element, make_ids_positive, match_declared_patterns, tell_texts_apart,
+};

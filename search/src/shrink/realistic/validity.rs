@@ -1,7 +1,9 @@
 //! Mends the values that have no part in the throw, but that the project would never be given.
 
 use crate::catalog::{Catalog, Kind, Origin};
+use crate::mocks::has_any;
 use crate::program::{Argument, Program};
+use crate::shrink::beans::field_named;
 use crate::shrink::contrast::{holders_of_one, is_empty_holder};
 use crate::shrink::ids::thing_of;
 use crate::shrink::telling::with_all;
@@ -89,6 +91,24 @@ fn declared_pattern<'a>(parameter: &str, catalog: &'a Catalog) -> Option<&'a str
         }
     }
     None
+}
+
+/// A request's list that Bean Validation wants filled gets an element, unless it is the fault.
+pub fn fill_required_lists(judge: &mut dyn Judge) -> Result<()> {
+    let (program, (catalog, pool)) = (judge.program(), judge.knowledge());
+    let mut programs = Vec::new();
+    for (at, position) in arguments(&program) {
+        let (step, input) = (&program.steps[at], program.steps[at].input(position, catalog));
+        let field = step.member().and_then(|id| field_named(catalog.member(id).owner, &input.name, catalog));
+        let is_empty =
+            step.arguments[position].step().is_some_and(|made| is_empty_holder(&program.steps[made], catalog));
+        if is_empty && field.is_some_and(|field| has_any(&catalog.member(field).info.annotations, &["NotEmpty"])) {
+            let holders = holders_of_one(&input, catalog, pool);
+            programs.extend(holders.iter().map(|holder| program.with_object(at, position, holder)));
+        }
+    }
+    judge.takes_first_of(programs)?;
+    Ok(())
 }
 
 /// For a condition such as `size() <= 1`, an empty collection lies one past the limit.
