@@ -17,7 +17,8 @@ const USUAL_EMPTY_OBJECTS: [&str; 4] =
 /// A test has to declare it, so a class that the project's tests have is cheaper.
 const SIZE_OF_SAMPLE: usize = 6;
 /// A test can spell these out. One that it asks some object of the project for is a riddle.
-const PLAIN_VALUES: [&str; 5] = ["java.io.File", "java.nio.file.Path", "java.sql.Date", "java.time.", "java.util.Date"];
+const PLAIN_VALUES: [&str; 6] =
+    ["java.io.File", "java.math.", "java.nio.file.Path", "java.sql.Date", "java.time.", "java.util.Date"];
 /// More than the size of any program that spells its inputs out.
 const COST_OF_HIDDEN_INPUTS: usize = 10_000;
 

@@ -59,7 +59,8 @@ pub struct Win {
     pub uses_subclass: bool,
     /// The project caught a `NullPointerException` on the way, so the test lacks something that any real caller has.
     pub survives_null_dereference: bool,
-    /// It does what no real use would: it hands an object to its own setter, or has a getter change its answer.
+    /// It does what no real use would: it hands an object to its own setter, has a getter change its answer, or
+    /// looks up the anonymous user.
     pub is_unreal: bool,
     /// It gets into a handler through another throw or an overridden method, where a mock could simply fail.
     pub fails_by_detour: bool,
@@ -87,6 +88,7 @@ impl Win {
             (self.thrown.len() > 1 && self.awaited.is_none(), 60),
             (self.leaves_traces, 200),
             (self.has_read_variable, 150),
+            (self.has_drawn, 40),
             (is_accident, 50),
             (!self.is_public, 45),
             (!self.is_direct, 60),
@@ -171,7 +173,8 @@ impl SearchState {
                 needs_cast: program.steps.iter().any(|step| casts_receiver(step, program, &self.catalog)),
                 uses_subclass: self.uses_subclass(target, program),
                 survives_null_dereference: run.caught_null_dereference,
-                is_unreal: (0..program.steps.len()).any(|at| is_unreal(program, at, &self.catalog)),
+                is_unreal: (0..program.steps.len()).any(|at| is_unreal(program, at, &self.catalog))
+                    || looks_up_anonymous_user(run),
                 fails_by_detour: !run.mock_calls.is_empty()
                     && fails_by_detour(target, program, run, depth, &self.catalog),
                 fails_on_closing: program
@@ -355,6 +358,11 @@ fn is_unreal(program: &Program, at: usize, catalog: &Catalog) -> bool {
             && program.steps[..at].iter().any(answers_otherwise);
     }
     at + 1 < program.steps.len() && step.has_receiver(catalog) && step.arguments[1..].contains(&step.arguments[0])
+}
+
+fn looks_up_anonymous_user(run: &ProgramRun) -> bool {
+    let mut arguments = run.mock_calls.iter().flat_map(|call| call.arguments.iter().flatten().flatten());
+    arguments.any(|token| Literal::from_token(token) == Some(Literal::Text("anonymousUser".into())))
 }
 
 fn gives_null(step: &Step, catalog: &Catalog) -> bool {

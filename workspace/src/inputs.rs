@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 use throwline_host::content::{Fingerprint, has_extension, own_and_ignored_files, own_files, stamp};
 use throwline_host::git::tracked_files;
 
@@ -16,6 +17,9 @@ const EDITOR_FOLDERS: [&str; 3] = [".idea", ".settings", ".vscode"];
 
 /// Of one folder outside the project. Each is read on every run.
 const MAX_FILES_OUTSIDE: usize = 10_000;
+
+/// What lies there differs from run to run, and no test is about it.
+const SYSTEM_FOLDERS: [&str; 3] = ["/dev", "/proc", "/sys"];
 
 pub struct Inputs {
     /// The project's own files, sorted. A report, or a file that git ignores, counts if git tracks it, if it holds settings, if it
@@ -65,6 +69,15 @@ pub fn inputs_of(root: &Path) -> Inputs {
         ignored.add((file, stamp(file)));
     }
     Inputs { files, ignored: ignored.finish() }
+}
+
+/// Whether this is the system's, or something that a run which began at `start` has made in the temporary folder. Either may
+/// change or go at any time.
+pub(crate) fn is_transient(path: &Path, start: SystemTime) -> bool {
+    let temporary = std::env::temp_dir();
+    let is_new = path.metadata().and_then(|metadata| metadata.modified()).is_ok_and(|time| time >= start);
+    let is_scratch = path == temporary || (path.starts_with(temporary) && is_new);
+    is_scratch || SYSTEM_FOLDERS.iter().any(|folder| path.starts_with(folder))
 }
 
 /// Whether the file is a log, a patch or a report of throwline's in the project's root, or something that an editor keeps.

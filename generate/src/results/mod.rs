@@ -153,23 +153,21 @@ impl ModuleResults {
     }
 
     /// `--from-scratch` ignores what an earlier run wrote as well, which must not be written again. It has one of
-    /// `names` and all of `statements`. A person's test may have the name too.
+    /// `names` and is one of the `forms`, each of which is a set-up and a call. A person's test may have the name too.
     pub(crate) fn written_earlier(
         probed: &ProbedModule,
         id: ThrowId,
         path: &Path,
         names: &[String],
-        statements: &[String],
+        forms: &[Vec<String>],
     ) -> Option<GeneratedTest> {
-        // A formatter may have wrapped its lines and split its texts.
-        let bare = |code: &str| code.split_whitespace().collect::<String>().replace("\"+\"", "");
         let stem = |name: &str| name.trim_end_matches(|c: char| c.is_ascii_digit()).to_owned();
         let (source, method) = (probed.firing(id, false).into_iter().flatten())
             .filter_map(|firing| probed.suite.declaration(firing))
             .find(|(source, method)| {
                 source.path == path
                     && names.iter().any(|name| stem(&method.name) == stem(name))
-                    && statements.iter().all(|statement| bare(&method.source).contains(&bare(statement)))
+                    && forms.iter().any(|form| is_written_from(&method.source, form))
             })?;
         Some(GeneratedTest {
             file: relative(&probed.root, path),
@@ -181,5 +179,35 @@ impl ModuleResults {
             class_annotation: None,
             written: true,
         })
+    }
+}
+
+/// Whether a test method has just this set-up before this call, and verifies no mock in a way that we never do.
+fn is_written_from(method: &str, form: &[String]) -> bool {
+    // A formatter may have wrapped its lines and split its texts.
+    let bare = |code: &str| code.split_whitespace().collect::<String>().replace("\"+\"", "");
+    let Some((call, set_up)) = form.split_last() else { return false };
+    let method = bare(method);
+    let Some((before, after)) = method.rsplit_once(&bare(call)) else { return false };
+    set_up.iter().all(|statement| before.contains(&bare(statement)))
+        && before.matches(';').count() == set_up.concat().matches(';').count()
+        && !after.contains("verify(")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_written_from;
+
+    #[test]
+    fn a_test_with_more_in_it_is_a_persons() {
+        let form = ["when(cards.has(1L)).thenReturn(true);".to_owned(), "till.pay(1L)".to_owned()];
+        let test = |before: &str, after: &str| {
+            format!(
+                "void pays() {{ {before} when(cards.has(1L))\n.thenReturn(true); assertThrows(E.class, () -> till.pay(1L)); {after} }}"
+            )
+        };
+        assert!(is_written_from(&test("", "assertEquals(\"taken\", e.getMessage());"), &form));
+        assert!(!is_written_from(&test("till.open();", ""), &form));
+        assert!(!is_written_from(&test("", "verify(cards, never()).save(any());"), &form));
     }
 }

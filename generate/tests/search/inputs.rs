@@ -270,7 +270,7 @@ fn the_text_at_fault_says_so_and_no_other_does() {
             ("Zone not found", "enter(\"unknown-zone\")"),
             ("scan failed", "scan(\"invalid-token\")"),
             ("Invalid label", "label(\"file.txt\", \"\")"),
-            ("no sum", "new BigDecimal(\"0\")"),
+            ("no sum", "BigDecimal.ZERO"),
             ("unchecked", "check(false, \"note\", \"value\")"),
             ("no room", "Depot.Crate crate = Depot.Crate.maker().make();"),
         ],

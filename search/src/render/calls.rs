@@ -1,7 +1,9 @@
 //! One step as a Java expression, with the casts that select its overload and no others.
 
 use super::{MAX_INLINE_CHARS, Renderer, Typing, Value};
-use crate::catalog::{BYTES, CLASS, ClassId, Input, Kind, Member, Origin, STRING, Scope, VOID, library, package_of};
+use crate::catalog::{
+    BYTES, CLASS, Catalog, ClassId, Input, Kind, Member, Origin, STRING, Scope, VOID, library, package_of,
+};
 use crate::mocks::Role;
 use crate::program::{Action, Argument, Step};
 use throwline_core::index::Access;
@@ -10,6 +12,22 @@ use throwline_core::literal::Literal;
 
 const LINE_CHARS: usize = 80;
 const MAX_COUNTED: usize = 5;
+
+/// `ZERO` or `ONE`, if the step makes that `BigDecimal` or `BigInteger`.
+pub(super) fn number_constant(step: &Step, catalog: &Catalog) -> Option<&'static str> {
+    let maker = catalog.member(step.member()?);
+    let [Argument::Literal(number)] = &step.arguments[..] else { return None };
+    let is_maker = maker.kind == Kind::Constructor || maker.name == "valueOf";
+    if !is_maker || !catalog.class(maker.owner).name.starts_with("java.math.Big") {
+        return None;
+    }
+    // `0.0` has another scale, and so is not equal to the constant.
+    match number.source()?.as_str() {
+        "0" | "0L" | "\"0\"" => Some("ZERO"),
+        "1" | "1L" | "\"1\"" => Some("ONE"),
+        _ => None,
+    }
+}
 
 impl<'a> Renderer<'a> {
     pub(super) fn expression(&mut self, at: usize) -> Value {
@@ -21,6 +39,13 @@ impl<'a> Renderer<'a> {
         };
         if let Some(special) = self.special(at, member, &values) {
             return special;
+        }
+        if let Some(name) = number_constant(step, catalog) {
+            return Value {
+                text: format!("{}.{name}", self.names.of(member.result)),
+                class: member.result,
+                adapts: false,
+            };
         }
         if let Some(file) = step.receiver(catalog).filter(|file| self.only_names_path(*file)) {
             let name = self.value(&self.program.steps[file].arguments[0]).text;

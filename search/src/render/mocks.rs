@@ -1,6 +1,6 @@
 //! Mocks, the signed-in user and the fields of the test's own class, as Mockito's users write them.
 
-use super::{Renderer, Value};
+use super::{Renderer, Typing, Value};
 use crate::catalog::{ClassId, Input, Member, OBJECT};
 use crate::goal::SECURITY_HOLDER;
 use crate::mocks::Role;
@@ -49,7 +49,12 @@ impl Renderer<'_> {
         let variable = self.names.variable(&input, &mut self.sketch.variables);
         let type_name = self.names.top_level(&format!("{SECURITY}.core.Authentication"));
         self.sketch.setup.push(format!("{type_name} {variable} = {authentication};"));
-        format!("{holder}.getContext().setAuthentication({variable})")
+        // Another test may have left a mock as the context, so a new one is safer. Spring Security 4 cannot make one so.
+        if self.typing != Typing::Solved {
+            return format!("{holder}.getContext().setAuthentication({variable})");
+        }
+        let context = self.names.top_level(&format!("{SECURITY}.core.context.SecurityContextImpl"));
+        format!("{holder}.setContext(new {context}({variable}))")
     }
 
     /// One of Mockito's static methods, as the test's class calls them.

@@ -132,8 +132,12 @@ impl Search {
         self.share_out_seeds();
         let (total, start, mut shown) = (share * self.targets.len().max(MAX_SHARES), self.state.runs, 0);
         let is_open = |state: &SearchState, target: &TargetState| {
-            // A test with a flaw is worth a little more searching.
-            let limit = if state.wins[&target.goal.id].is_empty() { MAX_SHARES * share } else { share / 8 };
+            // A test with a flaw is worth a little more searching, and one that is likely to be refused a whole share.
+            let limit = match state.wins[&target.goal.id].first() {
+                None => MAX_SHARES * share,
+                Some(win) if win.leaves_traces || win.has_read_variable => share,
+                Some(_) => share / 8,
+            };
             !is_won(state, target)
                 && target.runs < limit
                 && !target.is_given_up()

@@ -50,6 +50,7 @@ pub(super) fn improve(judge: &mut Shrinking, index: &Index) -> Result<Option<Str
         shrink::use_usual_objects(judge)?;
         move_to_limits(&way, judge)?;
         shrink::bring_down_large_numbers(judge)?;
+        shrink::tell_ids_apart(judge)?;
         shrink::state_deciding_defaults(&tested(judge, index), judge)?;
         shrink::agree_with_lookups(judge)?;
         state_default_answer(&way, judge, index)?;

@@ -78,9 +78,22 @@ pub fn agree_with_lookups(judge: &mut dyn Judge) -> Result<()> {
         {
             continue;
         }
-        judge.still_wins_whole(changed)?;
+        let swapped = with_key_swapped(&old, &changed);
+        judge.takes_first_of([changed].into_iter().chain(swapped).collect())?;
     }
     Ok(())
+}
+
+/// Where `changed` gives an entity a key that another has, and the two have to differ: the other gets the entity's old key.
+fn with_key_swapped(old: &Program, changed: &Program) -> Option<Program> {
+    let at = old.steps.iter().zip(&changed.steps).position(|(old, new)| old != new)?;
+    let ([_, own], [_, key]) = (&old.steps[at].arguments[..], &changed.steps[at].arguments[..]) else { return None };
+    let has_key = |other: &usize| {
+        let step = &old.steps[*other];
+        *other != at && step.action == old.steps[at].action && step.arguments[1] == *key
+    };
+    let is_replaced = old.steps.len() == changed.steps.len() && own.step().is_none();
+    Some(changed.with((0..old.steps.len()).find(has_key).filter(|_| is_replaced)?, 1, own.clone()))
 }
 
 /// Where `changed` has one more setter than `old`: a program that reads the property just before that, and the value that is set.

@@ -34,7 +34,7 @@ pub fn unshare_values(judge: &mut dyn Judge) -> Result<()> {
             let (user, first) = (&program.steps[used.0], &program.steps[uses[0].0]);
             let sets_same_object =
                 user.receiver(catalog).is_some() && user.receiver(catalog) == first.receiver(catalog);
-            (used.0 == uses[0].0 || sets_same_object) && name_of(used) != name_of(&uses[0])
+            (used.0 == uses[0].0 && used.1 != uses[0].1) || (sets_same_object && name_of(used) != name_of(&uses[0]))
         };
         if let Some((user, position)) = uses.iter().find(is_for_another).filter(|_| is_value) {
             program = program.with_steps_at(at + 1, vec![step]).with(user + 1, *position, Argument::Result(at + 1));

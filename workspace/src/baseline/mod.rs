@@ -14,7 +14,6 @@ pub(crate) use changes::endings;
 pub use dependents::{Dependents, Firing};
 pub use observing::Calls;
 pub use reads::Reads;
-pub(crate) use reads::is_transient;
 pub(crate) use running::run;
 pub(crate) use runs::BaselineInputs;
 

@@ -1,18 +1,16 @@
 //! The files and variables that tests have read. What the tests showed stands only while these stay the same.
 
 use crate::context::ProjectContext;
+use crate::inputs::is_transient;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, PathBuf};
 use std::time::SystemTime;
 use throwline_host::content::{self, has_extension};
 use throwline_host::environment::{of_all_variables, private_fingerprint};
 use throwline_host::secrets::contains_secret;
 use throwline_jvm::ReadNames;
 use throwline_project::Module;
-
-/// What lies there differs from run to run, and no test is about it.
-const SYSTEM_FOLDERS: [&str; 3] = ["/dev", "/proc", "/sys"];
 
 /// It holds names and one fingerprint, and no value.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -119,15 +117,6 @@ fn without_detours(path: PathBuf) -> PathBuf {
         (Some(folder), Some(name)) => folder.join(name),
         _ => path,
     }
-}
-
-/// Whether this is the system's, or something that a run which began at `start` has made in the temporary folder. Either may
-/// change or go at any time.
-pub(crate) fn is_transient(path: &Path, start: SystemTime) -> bool {
-    let temporary = std::env::temp_dir();
-    let is_new = path.metadata().and_then(|metadata| metadata.modified()).is_ok_and(|time| time >= start);
-    let is_scratch = path == temporary || (path.starts_with(temporary) && is_new);
-    is_scratch || SYSTEM_FOLDERS.iter().any(|folder| path.starts_with(folder))
 }
 
 /// `None` for what the cache's keys cover already, and for what a run itself makes.

@@ -1,6 +1,6 @@
 //! Runs the build under an agent that logs what it reads. A plugin may read a file anywhere, which no build file names.
 
-use crate::baseline::is_transient;
+use crate::inputs::is_transient;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;

@@ -49,6 +49,10 @@ pub fn is_obscure(condition: &str, message: &str, exception: &str, sketch: &Sket
     if condition.ends_with("Exists") && message.to_lowercase().contains("already exists") {
         return !subject.iter().any(|word| message.to_lowercase().contains(word));
     }
+    // An update compares two ids only to learn that the thing which has the key is another.
+    if condition.ends_with("IdDoesNotMatch") && message.to_lowercase().contains("already") {
+        return true;
+    }
     let has_no_other_source = message.is_empty() && sketch.fault.is_none();
     // That an argument is given is seldom what is wrong with a call.
     if condition.ends_with("IsSet") && is_parameter && !message.is_empty() {

@@ -79,7 +79,9 @@ fn won(probed: &ProbedModule, confirmed: Confirmed) -> TargetResult {
     let Candidate { target, path, draft, edited, .. } = confirmed.candidate();
     let mut names = draft.names.clone();
     names.push(edited.name.clone());
-    match ModuleResults::written_earlier(probed, *target, path, &names, &[]) {
+    // A model's test has no set-up apart, so its whole body has to be the same.
+    let body = draft.source.split_once(" {\n").map_or("", |(_, body)| body);
+    match ModuleResults::written_earlier(probed, *target, path, &names, &[vec![body.to_owned()]]) {
         Some(test) => TargetResult::WrittenEarlier { test, by: GeneratorName::Model },
         None => TargetResult::Confirmed { test: confirmed.into(), by: GeneratorName::Model, rank: 0 },
     }

@@ -31,8 +31,8 @@ pub(crate) struct Proposed {
     pub generator: GeneratorName,
     /// Every name that the test could have had.
     pub names: Vec<String>,
-    /// The statements that all its forms have.
-    pub statements: Vec<String>,
+    /// For each of its forms, the set-up and then the call.
+    pub statements: Vec<Vec<String>>,
     pub proposal: Proposal,
 }
 
@@ -99,8 +99,7 @@ impl Winners<'_> {
                 continue;
             }
             let all_of = |sketch: &Sketch| [sketch.setup.clone(), vec![sketch.call.clone()]].concat();
-            let mut statements = all_of(&sketches[0]);
-            statements.retain(|statement| sketches.iter().all(|other| all_of(other).contains(statement)));
+            let statements = sketches.iter().map(all_of).collect();
             let form = |sketch| {
                 let (expected, names, style) = (expected.clone(), names.clone(), style.clone());
                 Form::of_parts(TestParts {

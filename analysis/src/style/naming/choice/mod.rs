@@ -192,6 +192,11 @@ impl Naming<'_> {
             let of_null = obscure_inner.iter().filter(|words| passes_null && words.ends_with("IsNull")).cloned();
             let own_words = own_words.chain(marked).chain(of_null).chain(obscure_conditions);
             readings.splice(at..at, own_words.map(throws_when));
+            // What a service checks is a property of an entity, which says more than a quotation of the message.
+            let of_entity = obscure_inner.iter().filter(|_| sketch.finds_something()).cloned().map(throws_when);
+            if let Some(at) = readings.iter().position(Behaviour::is_quotation) {
+                readings.splice(at..at, of_entity);
+            }
             found.extend(readings);
         }
         if !always_throws {

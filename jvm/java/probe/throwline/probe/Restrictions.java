@@ -2,6 +2,7 @@ package throwline.probe;
 
 import java.io.File;
 import java.io.IOException;
+import java.lang.reflect.Proxy;
 import java.net.URISyntaxException;
 import java.net.URL;
 import java.nio.file.Path;
@@ -97,6 +98,13 @@ public final class Restrictions {
 
     public static void leaveTrace() {
         leavesTraces |= !BranchDistances.isInitialising();
+    }
+
+    /** A real database keeps threads and tables after the run. */
+    public static void leaveTraceUnlessMock(Object receiver) {
+        if (!isMockOrNull(receiver) && !Proxy.isProxyClass(receiver.getClass())) {
+            leaveTrace();
+        }
     }
 
     public static void draws() {

@@ -19,6 +19,8 @@ import throwline.probe.BranchDistances;
 import throwline.probe.ComparedValues;
 import throwline.probe.NullDereferences;
 import throwline.probe.Tokens;
+import throwline.runner.limits.SlowRuns;
+import throwline.runner.limits.WaitWatch;
 import throwline.runner.types.Describer;
 
 /** Serves a search: describes classes, and runs programs on steered classes. The first request sets it up. */

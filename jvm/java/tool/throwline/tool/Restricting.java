@@ -63,6 +63,8 @@ final class Restricting {
             before.add(fence("setsGlobal", "()V"));
         } else if (BLOCKS.matcher(name).matches()) {
             before.add(fence("blocks", "()V"));
+        } else if (name.equals("javax/sql/DataSource.getConnection")) {
+            fenceByReceiver("leaveTraceUnlessMock", method, operands, before);
         } else if (name.equals("java/lang/System.getenv")) {
             before.add(fence("readsVariable", "()V"));
         } else if (DRAWS.matcher(name).matches()) {

@@ -1,4 +1,4 @@
-package throwline.runner;
+package throwline.runner.limits;
 
 import java.lang.management.ClassLoadingMXBean;
 import java.lang.management.ManagementFactory;
@@ -8,7 +8,7 @@ import java.lang.management.ThreadMXBean;
  * Tells a program that is slow in a library, as one that opens a key store is. Fuel does not count that work. The thread's own
  * CPU time does, and depends little on what else the machine has to do.
  */
-final class SlowRuns {
+public final class SlowRuns {
     /** An ordinary program takes a hundredth of this, so that it never counts on any machine. */
     private static final long LEAST_MILLIS = 20;
     private static final long NANOS_PER_MILLI = 1_000_000;
@@ -18,13 +18,13 @@ final class SlowRuns {
     private long nanosAtStart;
     private long classesAtStart;
 
-    void programBegins() {
+    public void programBegins() {
         classesAtStart = classes.getTotalLoadedClassCount();
         nanosAtStart = threads.getCurrentThreadCpuTime();
     }
 
     /** The milliseconds that the program took, or 0 if it was not slow. One that loads classes is slow only that once. */
-    long programEnds() {
+    public long programEnds() {
         long millis = (threads.getCurrentThreadCpuTime() - nanosAtStart) / NANOS_PER_MILLI;
         boolean hasLoaded = classes.getTotalLoadedClassCount() != classesAtStart;
         return millis >= LEAST_MILLIS && !hasLoaded ? millis : 0;
