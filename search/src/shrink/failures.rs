@@ -38,7 +38,7 @@ pub fn use_plain_failures(judge: &mut dyn Judge) -> Result<()> {
 /// A test that gets into a handler by way of another throw would repeat that throw's test. So a mock fails instead, if the
 /// handler takes that. `caught` are the classes that it takes.
 pub fn let_a_mock_fail(caught: &[String], judge: &mut dyn Judge) -> Result<()> {
-    let (winner, catalog) = (judge.winner(), judge.catalog());
+    let (winner, catalog) = (judge.winner().clone(), judge.catalog());
     if !winner.fails_by_detour {
         return Ok(());
     }
@@ -46,7 +46,13 @@ pub fn let_a_mock_fail(caught: &[String], judge: &mut dyn Judge) -> Result<()> {
     for call in winner.calls.iter() {
         programs.extend(caught.iter().filter_map(|class| call.with_failure(&winner.program, class, catalog)));
     }
-    judge.takes_first_of(programs)?;
+    for program in programs {
+        // The new stub may come after the only call of its method, and so change nothing.
+        if judge.still_wins_whole(program)?.is_some() && !judge.winner().fails_by_detour {
+            return Ok(());
+        }
+        judge.go_back_to(winner.clone());
+    }
     Ok(())
 }
 

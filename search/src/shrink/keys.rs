@@ -227,7 +227,7 @@ fn with_unknown_key(program: &Program, calls: &[Collaboration], catalog: &Catalo
         Literal::Primitive(ty, _) => Literal::number(ty, ordinary::UNKNOWN_ID),
         _ if places.len() > 1 => return None,
         Literal::Text(text) if text.contains('@') => Literal::Text("unknown@example.com".into()),
-        Literal::Text(text) if text.chars().all(char::is_alphabetic) => {
+        Literal::Text(text) if text.chars().all(|letter| letter.is_alphabetic() || letter == ' ') => {
             let name = program.steps[step].input(position, catalog).name;
             Literal::Text(marked("unknown", if name.is_empty() { "key" } else { &name }).into())
         }

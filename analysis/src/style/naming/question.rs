@@ -114,6 +114,8 @@ impl Wording<'_> {
         let quality = match if is_lacking { self.passes_null(value, &noun) } else { Some(false) } {
             Some(true) => "Null".to_owned(),
             Some(false) => quality.to_owned(),
+            // A mock gives an empty collection by default, and never `null`.
+            None if !value.ty().is_string() && self.sketch.has_stubs() && !self.sets_up("null") => quality.to_owned(),
             None => format!("NullOr{quality}"),
         };
         Some(Clause::is(noun, is_lacking, &quality))
