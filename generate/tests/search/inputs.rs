@@ -353,6 +353,9 @@ fn a_name_says_which_overload_and_side_of_a_condition_and_a_date_fits_its_patter
         public static void book(String date, String time) {
             LocalDateTime.parse(date + " " + time, java.time.format.DateTimeFormatter.ofPattern("dd.MM.yyyy HH:mm"));
             throw new IllegalStateException("booked out"); }
+        private boolean mIsLocked;
+        public void lock() { mIsLocked = true; }
+        public void setSize(int size) { if (mIsLocked) throw new IllegalStateException("Size cannot be set. Depot is locked."); }
         public static void seize() { throw new IllegalAccessError("not yours"); }
         public static void page(int number, int size) {
             if (number < 0 || size <= 0) throw new IllegalArgumentException("no such page"); }"#,
@@ -366,6 +369,7 @@ fn a_name_says_which_overload_and_side_of_a_condition_and_a_date_fits_its_patter
             ("/* second */", "agWithBooleanThrowsWhenLabelIsNull"),
             ("no such page", "ThrowsWhenSizeIsNotPositive()"),
             ("no such page", "Depot.page(0, 0)"),
+            ("cannot be set", "ThrowsWhenDepotIsLocked()"),
             ("not yours", "assertThrows(IllegalAccessError.class"),
             ("booked out", "Depot.book(\"01.01.2000\", \"12:00\")"),
         ],

@@ -30,11 +30,8 @@ impl Naming<'_> {
         let is_denial = ["NotAllowedTo", "NotAuthorizedTo"].iter().any(|words| condition.contains(words));
         // "Must start with 'X-'" has lost what it starts with.
         let is_cut = ["NotStart", "NotEnd", "NotContain"].iter().any(|ending| condition.ends_with(ending));
-        // "The name cannot be set" says what was refused, and not why.
-        let is_refusal = words_of(condition).windows(2).any(|pair| pair == ["cannot", "be"])
-            && words_of(condition).last().is_some_and(|done| is_among("changed modified set updated", done));
         is_cut
-            || is_refusal
+            || is_refused_change(condition)
             || condition.starts_with("UnableTo")
             || condition.ends_with("IsRejected")
             || is_denial
@@ -86,6 +83,10 @@ impl Naming<'_> {
         let later = later_sentences(self.index, self.id, self.room).into_iter().map(|words| self.reading_of(&words));
         let has_opening = !readings.is_empty();
         readings.extend(later.filter(|reading| self.is_in_english && (has_opening || !reading.is_quotation())));
+        let is_refused = |reading: &Behaviour| reading.condition.as_deref().is_some_and(is_refused_change);
+        if readings.first().is_some_and(is_refused) && readings.get(1).is_some_and(|later| later.condition.is_some()) {
+            readings.swap(0, 1);
+        }
         let meaning = match self.reason {
             Some(Reason::Failure(catch, attempt)) if self.sketch.failing.is_none() => {
                 let cause = self.chain.last().and_then(|thrown| thrown.cause_class.as_deref());
@@ -133,4 +134,9 @@ impl Naming<'_> {
         let words = cause_words(self.index, self.chain.last()?, self.room).filter(|_| self.is_in_english)?;
         self.reading_of(&words).condition.filter(|words| !is_outcome(words))
     }
+}
+
+/// "The name cannot be set" says what was refused, and not why.
+fn is_refused_change(condition: &str) -> bool {
+    ["Changed", "Modified", "Set", "Updated"].iter().any(|done| condition.ends_with(&format!("CannotBe{done}")))
 }
