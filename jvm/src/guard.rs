@@ -19,17 +19,9 @@ const HOME: &str = "home";
 const VARIABLES: &str = "variables";
 const ATTEMPTS: &str = "attempts";
 
-/// The JDK reads these for its random numbers and its container's limits. Netty reads the last two as it starts, and does without.
-const SYSTEM_FILES: [&str; 8] = [
-    "/dev/null",
-    "/dev/random",
-    "/dev/urandom",
-    "/proc/self",
-    "/proc/cgroups",
-    "/sys/fs/cgroup",
-    "/etc/os-release",
-    "/usr/lib/os-release",
-];
+/// The JDK reads these for its random numbers and its container's limits.
+const SYSTEM_FILES: [&str; 6] =
+    ["/dev/null", "/dev/random", "/dev/urandom", "/proc/self", "/proc/cgroups", "/sys/fs/cgroup"];
 
 /// What the agent is told, as `Rules.java` reads it, and the folders that stand in for the user's.
 pub(crate) struct EffectGuard {
