@@ -75,9 +75,12 @@ pub fn inputs_of(root: &Path) -> Inputs {
 /// change or go at any time.
 pub(crate) fn is_transient(path: &Path, start: SystemTime) -> bool {
     let temporary = std::env::temp_dir();
-    let is_new = path.metadata().and_then(|metadata| metadata.modified()).is_ok_and(|time| time >= start);
-    let is_scratch = path == temporary || (path.starts_with(temporary) && is_new);
+    let is_scratch = path == temporary || (path.starts_with(temporary) && has_changed_since(path, start));
     is_scratch || SYSTEM_FOLDERS.iter().any(|folder| path.starts_with(folder))
+}
+
+pub(crate) fn has_changed_since(path: &Path, start: SystemTime) -> bool {
+    path.metadata().and_then(|metadata| metadata.modified()).is_ok_and(|time| time >= start)
 }
 
 /// Whether the file is a log, a patch or a report of throwline's in the project's root, or something that an editor keeps.

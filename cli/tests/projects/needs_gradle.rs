@@ -131,3 +131,25 @@ fn spotless_formats_the_new_tests() {
     assert_eq!((warnings(&report), statuses(&report)), (String::new(), vec!["generated"; 2]));
     Ran::of(Command::new("gradle").args(["--no-daemon", "spotlessCheck"]).current_dir(&copy.root)).ended(0);
 }
+
+#[test]
+fn a_build_whose_reads_are_not_all_known_runs_each_time() {
+    let copy = TestProject::with(&[("settings.gradle", ""), GUARD]);
+    let script = format!("plugins {{ id 'java' }}\n{JUPITER}\n");
+    let builds = || copy.run(&["scan", "--format", "json"]).ended(0).stderr.contains("Gradle");
+    copy.write("build.gradle", &script);
+    assert_eq!([builds(), builds()], [true, false]);
+
+    copy.write("build.gradle", script + "'git --version'.execute().waitFor()\n");
+    assert_eq!([builds(), builds()], [true, true]);
+
+    // A sweep that was interrupted still goes on from its build.
+    let sweep = || copy.command(&[&SWEEP[..], &["--format", "json"]].concat());
+    let mut child = sweep().stderr(std::process::Stdio::piped()).stdout(std::process::Stdio::null()).spawn().unwrap();
+    let mut lines = std::io::BufRead::lines(std::io::BufReader::new(child.stderr.take().unwrap()));
+    assert!(lines.any(|line| line.unwrap().starts_with("Placing")));
+    child.kill().unwrap();
+    child.wait().unwrap();
+    let progress = Ran::of(&mut sweep()).ended(0).stderr;
+    assert!(progress.contains("Resuming"), "{progress}");
+}

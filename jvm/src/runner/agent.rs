@@ -34,7 +34,9 @@ pub struct ReadNames {
     pub changes: BTreeSet<PathBuf>,
     pub variables: BTreeSet<String>,
     pub has_all_variables: bool,
-    /// There were too many to log, or a test started a process, whose reads nothing tells.
+    /// The programs of the processes that were started. This log does not tell what those read.
+    pub programs: BTreeSet<PathBuf>,
+    /// There were too many to log.
     pub is_incomplete: bool,
     /// A class loader changed a main class, so that it ran without probes.
     pub has_unprobed_class: bool,
@@ -113,6 +115,7 @@ impl BaselineAgent {
                     "change" => _ = reads.changes.insert(working_dir.join(name)),
                     "variable" if name.is_empty() => reads.has_all_variables = true,
                     "variable" => _ = reads.variables.insert(name),
+                    "process" => _ = reads.programs.insert(name.into()),
                     "unprobed" => reads.has_unprobed_class = true,
                     _ => reads.is_incomplete = true,
                 }

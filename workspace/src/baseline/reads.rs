@@ -69,7 +69,7 @@ impl Reads {
         }
         self.variables.extend(names.variables);
         self.has_all_variables |= names.has_all_variables;
-        self.is_incomplete |= names.is_incomplete;
+        self.is_incomplete |= names.is_incomplete || !names.programs.is_empty();
         self.print = self.print_now(context);
     }
 
@@ -129,6 +129,6 @@ fn place_of(path: PathBuf, class_folders: &[&PathBuf], module: &Module) -> Optio
     let is_on_class_path = module.test_classpath.iter().any(|entry| path.starts_with(entry));
     let is_library = is_on_class_path && has_extension(&path, "jar");
     let is_output = !is_on_class_path && path.starts_with(&module.build_dir);
-    let is_systems = path.starts_with(&module.jdk.home);
-    if is_library || is_output || is_systems { None } else { Some(Place { class_folder: None, path }) }
+    let is_jdks = path.starts_with(&module.jdk.home);
+    if is_library || is_output || is_jdks { None } else { Some(Place { class_folder: None, path }) }
 }

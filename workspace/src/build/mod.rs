@@ -81,9 +81,10 @@ fn outputs(classes: &str, sources: &BTreeMap<PathBuf, String>) -> String {
 /// With `is_resuming` the surroundings may differ, as the variables do in another terminal.
 pub(crate) fn cached(root: &Path, sources: &SourceState, cache: &Cache, is_resuming: bool) -> Option<Project> {
     secrets::add_project(root);
-    let (project, known, environment): (Project, String, String) =
+    // A build whose inputs are not all known has no surroundings, so only a resumed sweep uses it.
+    let (project, known, environment): (Project, String, Option<String>) =
         cache.get("build", root, &inputs(sources, |_| true))?;
-    if !is_resuming && environment != surroundings(sources) {
+    if !is_resuming && environment != Some(surroundings(sources)) {
         return None;
     }
     let project = variables::with_values(project)?;
@@ -106,18 +107,16 @@ pub(crate) fn built(
     variables::note_credentials(&project);
     // A source that was saved during the build may not be in its classes.
     let is_current = before.of_own(is_source) == after.of_own(is_source);
-    if is_current
-        && knows_inputs
-        && let Some(kept) = variables::with_names(&project)
-    {
+    if is_current && let Some(kept) = variables::with_names(&project) {
         let last = LastBuild { classes: classes(&project), sources: source_prints(&project, &after), project: kept };
-        cache.put(
-            "build",
-            root,
-            &inputs(&after, |_| true),
-            &(&last.project, outputs(&last.classes, &last.sources), surroundings(&after)),
-        );
-        cache.put("last-build", root, &all_but_sources(&after), &last);
+        let environment = if knows_inputs { Some(surroundings(&after)) } else { None };
+        let build = (&last.project, outputs(&last.classes, &last.sources), environment);
+        cache.put("build", root, &inputs(&after, |_| true), &build);
+        if knows_inputs {
+            cache.put("last-build", root, &all_but_sources(&after), &last);
+        } else {
+            cache.remove("last-build", root);
+        }
         cache.keep_files(&last.sources);
     } else {
         // An earlier release may have left a model with secrets.
@@ -152,7 +151,7 @@ fn edited(root: &Path, sources: &SourceState, cache: &Cache, progress: &dyn Prog
             "build",
             root,
             &inputs(sources, |_| true),
-            &(&kept, outputs(&classes(&project), &now), surroundings(sources)),
+            &(&kept, outputs(&classes(&project), &now), Some(surroundings(sources))),
         );
     }
     Some(project)

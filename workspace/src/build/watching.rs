@@ -1,6 +1,6 @@
 //! Runs the build under an agent that logs what it reads. A plugin may read a file anywhere, which no build file names.
 
-use crate::inputs::is_transient;
+use crate::inputs::{has_changed_since, is_transient};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -13,6 +13,9 @@ use throwline_project::{BuildTool, Jdk, Project, Settings, tool_of};
 
 /// Maven rewrites the files whose names begin so whenever any build downloads something.
 const REPOSITORY_RECORDS: [&str; 3] = ["_remote.repositories", "resolver-status.properties", "maven-metadata"];
+
+/// The agent watches these too, since they inherit the variable that names it.
+const JAVA_PROGRAMS: [&str; 3] = ["java", "javac", "javaw"];
 
 /// Also tells whether the project's `outside_inputs` are complete.
 pub(super) fn load(root: &Path, settings: &Settings, progress: &dyn Progress) -> Result<(Project, bool)> {
@@ -28,7 +31,7 @@ pub(super) fn load(root: &Path, settings: &Settings, progress: &dyn Progress) ->
     let mut project = Project::load_with(&java_options, root, settings, progress)?;
     let mut reads = ReadNames::default();
     agent.add_reads(&mut reads)?;
-    let mut is_complete = true;
+    let mut is_complete = !reads.is_incomplete && reads.programs.iter().all(|program| is_java(program));
     let looked_at: BTreeSet<&PathBuf> = reads.contents.iter().chain(&reads.presences).chain(&reads.listings).collect();
     for path in looked_at {
         let is_wanted = !path.is_dir() || reads.listings.contains(path);
@@ -36,13 +39,19 @@ pub(super) fn load(root: &Path, settings: &Settings, progress: &dyn Progress) ->
         if !is_wanted || is_inside || reads.changes.contains(path) || is_transient(path, start) || is_record(path) {
             continue;
         }
-        if contains_secret(&path.to_string_lossy()) {
+        // A file that was saved during the build may have been read as it was before.
+        if contains_secret(&path.to_string_lossy()) || (reads.contents.contains(path) && has_changed_since(path, start))
+        {
             is_complete = false;
         } else {
             project.outside_inputs.push(path.clone());
         }
     }
     Ok((project, is_complete))
+}
+
+fn is_java(program: &Path) -> bool {
+    program.file_stem().is_some_and(|name| JAVA_PROGRAMS.iter().any(|java| name == *java))
 }
 
 /// Whether a build tool keeps this file for itself, and changes it in any build.

@@ -130,7 +130,7 @@ public final class BaselineHooks implements BiFunction<String, byte[], byte[]> {
                 super.visitVarInsn(Opcodes.ALOAD, 0);
                 super.visitFieldInsn(Opcodes.GETFIELD, className, "path", "Ljava/lang/String;");
             } else if (className.equals("java/lang/ProcessBuilder")) {
-                super.visitInsn(Opcodes.ACONST_NULL);
+                super.visitVarInsn(Opcodes.ALOAD, 0);
             } else {
                 pushArgument(0);
             }

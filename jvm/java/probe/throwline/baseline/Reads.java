@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.StandardOpenOption;
+import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
@@ -26,9 +27,9 @@ public final class Reads {
         note("folder", System.getProperty("user.dir"));
     }
 
-    /** Called by the JDK's hooked methods. {@code subject} is a name or a path, and null if the kind has none. */
+    /** Called by the JDK's hooked methods. {@code subject} is a name, a path or a process builder, and null if the kind has none. */
     public static void note(String kind, Object subject) {
-        String name = subject == null ? "" : subject.toString();
+        String name = nameOf(subject);
         // The cache knows the classes already.
         if (name.endsWith(".class") || (kind.equals("process") && isCalledByTooling())) {
             return;
@@ -37,6 +38,15 @@ public final class Reads {
         if (SEEN.add(line)) {
             write(line.getBytes(StandardCharsets.UTF_8));
         }
+    }
+
+    /** A process is known by its program alone, since its arguments may hold a secret. */
+    private static String nameOf(Object subject) {
+        if (subject instanceof ProcessBuilder) {
+            List<String> command = ((ProcessBuilder) subject).command();
+            return command.isEmpty() ? "" : String.valueOf(command.get(0));
+        }
+        return subject == null ? "" : subject.toString();
     }
 
     public static void opensChannel(Object file, Set<?> options) {
