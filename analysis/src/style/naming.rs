@@ -154,12 +154,13 @@ pub fn behaviours(index: &Index, id: ThrowId, guard: &Guard, chain: &[Thrown], s
         let method = index.throw(other).method;
         index.method(method).owner == index.method(own_method).owner && index.method(method).name != *own_name
     };
+    let is_shared = index.throw_ids().any(is_of_other_method);
     let nested = if naming.is_called { nested_class_with_namesake(index, id) } else { None };
     for behaviour in &mut found {
         if let Some(class) = &nested {
             behaviour.overload.insert_str(0, &format!("Of{class}"));
         }
-        behaviour.is_shared = index.throw_ids().any(is_of_other_method);
+        behaviour.is_shared = is_shared;
     }
     found
 }

@@ -13,8 +13,12 @@ use throwline_core::literal::Literal;
 const LINE_CHARS: usize = 80;
 const MAX_COUNTED: usize = 5;
 
+pub(super) fn is_written_as_constant(step: &Step, catalog: &Catalog) -> bool {
+    step.member().is_some_and(|id| catalog.member(id).is_constant()) || number_constant(step, catalog).is_some()
+}
+
 /// `ZERO` or `ONE`, if the step makes that `BigDecimal` or `BigInteger`.
-pub(super) fn number_constant(step: &Step, catalog: &Catalog) -> Option<&'static str> {
+fn number_constant(step: &Step, catalog: &Catalog) -> Option<&'static str> {
     let maker = catalog.member(step.member()?);
     let [Argument::Literal(number)] = &step.arguments[..] else { return None };
     let is_maker = maker.kind == Kind::Constructor || maker.name == "valueOf";

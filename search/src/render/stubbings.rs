@@ -112,9 +112,7 @@ impl<'a> Renderer<'a> {
             Argument::Literal(_) => self.typing != Typing::Loose,
             // An object can stand for itself only where it has a name by now. Its declared type may pick another overload.
             Argument::Result(step) => {
-                let is_constant =
-                    self.program.steps[*step].member().is_some_and(|id| self.catalog.member(id).is_constant())
-                        || super::calls::number_constant(&self.program.steps[*step], self.catalog).is_some();
+                let is_constant = super::calls::is_written_as_constant(&self.program.steps[*step], self.catalog);
                 let is_named = |value: &Value| {
                     is_constant || self.only_serves_stub(*step) || self.sketch.variables.contains(&value.text)
                 };

@@ -1,6 +1,6 @@
 //! Which results get a variable, and with what type and name.
 
-use super::calls::number_constant;
+use super::calls::is_written_as_constant;
 use super::{MAX_INLINE_CHARS, Renderer, Typing, Value};
 use crate::catalog::{ClassId, Input, Kind, Member, OBJECT, Origin, Scope, library, package_of};
 use crate::mocks::Role;
@@ -10,7 +10,7 @@ impl Renderer<'_> {
     pub(super) fn goes_in_place(&self, at: usize, uses: &[(usize, usize)], value: &Value) -> bool {
         let (steps, step) = (&self.program.steps, &self.program.steps[at]);
         let member = step.member().map(|id| self.catalog.member(id));
-        if member.is_some_and(Member::is_constant) || number_constant(step, self.catalog).is_some() {
+        if is_written_as_constant(step, self.catalog) {
             return true;
         }
         let &[(user, position)] = uses else { return false };

@@ -8,7 +8,7 @@ use crate::program::{Step, entry_of};
 use crate::shrink::{self, Judge};
 use crate::values::ordinary;
 use throwline_core::Result;
-use throwline_core::index::Index;
+use throwline_core::index::{Index, MethodId};
 use throwline_core::java::Type;
 use throwline_core::literal::Literal;
 
@@ -29,11 +29,15 @@ impl Way {
         let entry = entry_of(&judge.winner().program, judge.catalog());
         let methods = with_callees(entry.into_iter().chain([judge.goal.method]).collect(), index);
         Self {
-            code: methods.iter().map(|method| index.method(*method).source.as_str()).collect(),
+            code: code_of(&methods, index),
             reads: properties_read(&methods, index),
             is_direct: entry == Some(judge.goal.method),
         }
     }
+}
+
+fn code_of(methods: &[MethodId], index: &Index) -> String {
+    methods.iter().map(|method| index.method(*method).source.as_str()).collect()
 }
 
 /// Returns what is wrong with the test's one faulty value, if that shows.
@@ -194,8 +198,7 @@ fn show_fault(judge: &mut Shrinking, index: &Index) -> Result<Option<String>> {
     shrink::use_named_values(judge)?;
     shrink::use_equal_fields(judge)?;
     let deciding = with_callees([judge.goal.method].into(), index);
-    let code: String = deciding.iter().map(|method| index.method(*method).source.as_str()).collect();
-    shrink::mark_unknown_key(&code, judge)?;
+    shrink::mark_unknown_key(&code_of(&deciding, index), judge)?;
     shrink::drop_overwritten_setters(judge)?;
     shrink::chain_builders(judge)?;
     shrink::arrange(judge)?;

@@ -12,7 +12,7 @@ use throwline_analysis::style::STUB_MESSAGE;
 use throwline_core::Result;
 use throwline_core::literal::Literal;
 
-/// A `null` looks like the cause of the throw, so it is worth six plain steps to be rid of.
+/// A `null` looks like the cause of the throw, so it is worth several plain steps to be rid of.
 const MAX_STAND_IN_SIZE: usize = 150;
 
 /// A call that only serves to give `null` becomes that literal.

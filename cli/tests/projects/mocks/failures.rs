@@ -51,15 +51,13 @@ fn the_call_that_could_really_fail_does_and_a_pool_can_be_a_mock() {
 
     let report = project.sweep(&[]);
 
-    assert_statuses(&report, &["generated"; 4]);
-    let expected = [
-        ["bookThrowsWhenSaveFails", ".when(ledger).save("],
-        ["printThrowsWhenDoPrintFails", "new Printer() {"],
-        ["bookThrowsWhenHour", "timetable.book(24)"],
-        ["refreshThrowsWhenExecute", ".when(pool).execute("],
-    ];
-    for (entry, parts) in entries(&report).iter().zip(expected) {
-        let test = entry["test"]["source"].as_str().unwrap();
-        assert!(parts.iter().all(|part| test.contains(part)), "{parts:?} in\n{test}");
-    }
+    assert_tests(
+        &report,
+        &[
+            &["bookThrowsWhenSaveFails", ".when(ledger).save("],
+            &["printThrowsWhenDoPrintFails", "new Printer() {"],
+            &["bookThrowsWhenHour", "timetable.book(24)"],
+            &["refreshThrowsWhenExecute", ".when(pool).execute("],
+        ],
+    );
 }

@@ -32,20 +32,17 @@ pub(super) fn with_need(miss: Miss, probed: &ProbedModule, target: &Target) -> M
         ReasonCode::NotFinished => {
             condition(index, target).or_else(|| failure(target)).map(|need| format!("{}; {need}", miss.reason))
         }
-        ReasonCode::Caught => catcher(probed, site.method, &site.exception)
-            .map(|catcher| {
-                let (catcher, own) = (method_name(index, catcher), method_name(index, site.method));
-                let need =
-                    if catcher == own { "that handler to throw".into() } else { format!("another way to {own}") };
-                format!("a call fired it, but {catcher} catches the exception; it needs {need}")
-            })
-            .or_else(|| {
-                Some(format!(
-                    "{}; it needs a way to {} that lets the exception out",
-                    miss.reason,
-                    method_name(index, site.method)
-                ))
-            }),
+        ReasonCode::Caught => {
+            let own = method_name(index, site.method);
+            match catcher(probed, site.method, &site.exception).map(|catcher| method_name(index, catcher)) {
+                Some(catcher) => {
+                    let need =
+                        if catcher == own { "that handler to throw".into() } else { format!("another way to {own}") };
+                    Some(format!("a call fired it, but {catcher} catches the exception; it needs {need}"))
+                }
+                None => Some(format!("{}; it needs a way to {own} that lets the exception out", miss.reason)),
+            }
+        }
         ReasonCode::MethodNotReached if site.in_lambda => {
             Some(format!("it needs the lambda in {} to run", method_name(index, site.method)))
         }

@@ -1,8 +1,8 @@
 //! Mends the values that have no part in the throw, but that the project would never be given.
 
-use crate::catalog::{Catalog, Kind, Origin};
+use crate::catalog::{Catalog, Input, Kind, Origin};
 use crate::mocks::has_any;
-use crate::program::{Argument, Program};
+use crate::program::{Argument, Program, Step};
 use crate::shrink::beans::field_named;
 use crate::shrink::contrast::{holders_of_one, is_empty_holder};
 use crate::shrink::ids::thing_of;
@@ -95,30 +95,27 @@ fn declared_pattern<'a>(parameter: &str, catalog: &'a Catalog) -> Option<&'a str
 
 /// A request's list that Bean Validation wants filled gets an element, unless it is the fault.
 pub fn fill_required_lists(judge: &mut dyn Judge) -> Result<()> {
-    let (program, (catalog, pool)) = (judge.program(), judge.knowledge());
-    let mut programs = Vec::new();
-    for (at, position) in arguments(&program) {
-        let (step, input) = (&program.steps[at], program.steps[at].input(position, catalog));
+    fill_an_empty_holder(judge, |step, input, catalog| {
         let field = step.member().and_then(|id| field_named(catalog.member(id).owner, &input.name, catalog));
-        let is_empty =
-            step.arguments[position].step().is_some_and(|made| is_empty_holder(&program.steps[made], catalog));
-        if is_empty && field.is_some_and(|field| has_any(&catalog.member(field).info.annotations, &["NotEmpty"])) {
-            let holders = holders_of_one(&input, catalog, pool);
-            programs.extend(holders.iter().map(|holder| program.with_object(at, position, holder)));
-        }
-    }
-    judge.takes_first_of(programs)?;
-    Ok(())
+        field.is_some_and(|field| has_any(&catalog.member(field).info.annotations, &["NotEmpty"]))
+    })
 }
 
 /// For a condition such as `size() <= 1`, an empty collection lies one past the limit.
 pub fn give_one_element(judge: &mut dyn Judge) -> Result<()> {
+    fill_an_empty_holder(judge, |_, _, _| true)
+}
+
+/// Gives one element to the first empty collection that `is_wanted` there, and with which the throw still fires.
+fn fill_an_empty_holder(judge: &mut dyn Judge, is_wanted: fn(&Step, &Input, &Catalog) -> bool) -> Result<()> {
     let (program, (catalog, pool)) = (judge.program(), judge.knowledge());
     let mut programs = Vec::new();
     for (at, position) in arguments(&program) {
-        let step = &program.steps[at];
-        if step.arguments[position].step().is_some_and(|made| is_empty_holder(&program.steps[made], catalog)) {
-            let holders = holders_of_one(&step.input(position, catalog), catalog, pool);
+        let (step, input) = (&program.steps[at], program.steps[at].input(position, catalog));
+        let is_empty =
+            step.arguments[position].step().is_some_and(|made| is_empty_holder(&program.steps[made], catalog));
+        if is_empty && is_wanted(step, &input, catalog) {
+            let holders = holders_of_one(&input, catalog, pool);
             programs.extend(holders.iter().map(|holder| program.with_object(at, position, holder)));
         }
     }

@@ -9,7 +9,7 @@ import java.lang.management.ThreadMXBean;
  * CPU time does, and depends little on what else the machine has to do.
  */
 public final class SlowRuns {
-    /** An ordinary program takes a hundredth of this, so that it never counts on any machine. */
+    /** An ordinary program takes a hundredth of this, which leaves room for a much slower machine. */
     private static final long LEAST_MILLIS = 20;
     private static final long NANOS_PER_MILLI = 1_000_000;
 
