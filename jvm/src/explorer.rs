@@ -21,6 +21,8 @@ const RUN_LIMIT: Duration = Duration::from_secs(3);
 const FIRST_RUN_LIMIT: Duration = Duration::from_secs(20);
 /// The programs of a batch are alike, so after so many have hung or ended the JVM, the rest count as refused.
 const MAX_DEATHS_PER_BATCH: usize = 2;
+/// What a new JVM counts as, so that a search gives up on a throw whose programs keep using one up.
+const MILLIS_PER_NEW_JVM: u64 = 2000;
 /// With more, each would get too little of a batch.
 const MAX_JVMS: usize = 8;
 const DESCRIBE_LIMIT: Duration = Duration::from_secs(60);
@@ -57,6 +59,8 @@ pub struct ProgramRun {
     pub has_drawn: bool,
     /// The project's code read an environment variable.
     pub has_read_variable: bool,
+    /// Earlier programs have left so many files open that its JVM is then replaced.
+    pub has_too_many_files: bool,
     /// What it cost, where a small program costs nothing. Unlike time, this is the same on every machine.
     pub work: usize,
     /// The CPU time that it took, if that was far more than is usual; else 0.
@@ -230,8 +234,12 @@ impl Explorer {
             let mut deaths = 0;
             while !waiting.is_empty() {
                 let limit = self.workers[worker].limit_for(waiting, &self.member_keys);
-                let answers = self.workers[worker].receive(waiting.len(), limit)?;
+                let mut answers: Vec<ProgramRun> = self.workers[worker].receive(waiting.len(), limit)?;
                 waiting = &waiting[answers.len()..];
+                if let Some(run) = answers.iter_mut().find(|run| run.has_too_many_files) {
+                    run.slow_millis += MILLIS_PER_NEW_JVM;
+                    self.workers[worker].channel = None;
+                }
                 runs.extend(answers);
                 if let Some((_, rest)) = waiting.split_first() {
                     runs.push(ProgramRun { is_refused: true, died: true, ..ProgramRun::default() });

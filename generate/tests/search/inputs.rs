@@ -406,3 +406,21 @@ fn a_uuid_is_whole_a_key_is_one_byte_short_and_no_name_comes_from_the_jdks_null_
     let test = test_for(&copy, &report, "Could not load");
     assert!(!test.contains("InStream"), "{test}");
 }
+
+#[test]
+fn a_search_goes_on_after_programs_have_used_up_the_open_files() {
+    let copy = TestProject::of("fixtures/junit5");
+    // Nothing closes the pipes, and no run of `listen` fires its throw.
+    let report = swept(
+        &copy,
+        r#"
+        public static void listen(int port) throws java.io.IOException {
+            for (int i = 0; i < 30; i++) { java.nio.channels.Pipe.open(); }
+            if (Integer.toString(port).length() > 40) throw new IllegalArgumentException("far"); }
+        public static final class Van {
+            public Van(String plate, String driver) { }
+            public void load(int crates) { if (crates > 12) throw new IllegalArgumentException("heavy"); } }"#,
+    );
+
+    assert_parts(&copy, &report, &[("heavy", "(\"plate\", \"driver\")"), ("heavy", "load(13)")]);
+}

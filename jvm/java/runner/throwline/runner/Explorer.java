@@ -19,6 +19,7 @@ import throwline.probe.BranchDistances;
 import throwline.probe.ComparedValues;
 import throwline.probe.NullDereferences;
 import throwline.probe.Tokens;
+import throwline.runner.limits.OpenFiles;
 import throwline.runner.limits.SlowRuns;
 import throwline.runner.limits.WaitWatch;
 import throwline.runner.types.Describer;
@@ -39,6 +40,7 @@ public final class Explorer implements Role {
     private final WaitWatch waitWatch = new WaitWatch();
     private final SlowRuns slowRuns = new SlowRuns();
     private long slowMillisOfBatch;
+    private boolean hasTooManyFiles;
     private Request setUp;
     /** The least distance so far at each node, then the least size. Only a better one is news. */
     private long[] best;
@@ -91,6 +93,8 @@ public final class Explorer implements Role {
         }
         int[] watched = request.all("watch").stream().mapToInt(Integer::parseInt).toArray();
         slowMillisOfBatch = 0;
+        // A shrinker sends one program at a time, and to count the files takes longer than to run that.
+        hasTooManyFiles = request.all("run").size() > 1 && OpenFiles.areTooMany();
         for (String program : request.all("run")) {
             if (slowMillisOfBatch > MAX_SLOW_MILLIS_PER_BATCH) {
                 reporter.write(Json.object("is_refused", true, "is_skipped", true));
@@ -162,7 +166,7 @@ public final class Explorer implements Role {
                 "thrown", isRefused ? "[]" : causes(thrown), "is_refused", isRefused, "leaves_traces", Restrictions.leavesTraces,
                 "compared", compared, "matched", matched, "attempt", Json.quote(attempt), "interrupts", interrupts,
                 "caught_null_dereference", NullDereferences.wasCaught(), "has_drawn", Restrictions.hasDrawn,
-                "has_read_variable", Restrictions.hasReadVariable,
+                "has_read_variable", Restrictions.hasReadVariable, "has_too_many_files", hasTooManyFiles,
                 "leaves_stub_unused", interpreter.mockSteps.leavesStubUnused(), "mock_calls", interpreter.mockSteps.finish(results),
                 "awaited", failed == null ? null : Json.object("step", failed.step, "call", Json.quote(failed.call)));
         if (FileRules.hasWritten) {
