@@ -125,6 +125,13 @@ class Club {
     void load(int version) { if (version != SUPPORTED_VERSION) throw new Alert(); } // loadThrowsWhenVersionIsNotSupported
     void wrap(Exception e) { if (e instanceof IOException) throw new Alert(); } // wrapThrowsWhenCauseIsIOException
     void list(Order order) { if (Boolean.FALSE.equals(order.getStock())) throw new Alert(); } // listThrowsWhenOrderStockIsFalse
+    void clear(Table table) { if (!table.getGuests().isEmpty()) throw new Alert(); } // clearThrowsWhenTableHasGuests
+    void unseat(Table table, Member member) { if (!table.getGuests().contains(member)) throw new Alert(); } // unseatThrowsWhenMemberIsNotInTable
+    void revive(Status status, Status newStatus) { if (status == Status.CLOSED && newStatus == Status.OPEN) throw new Alert(); } // reviveThrowsWhenStatusChangesFromClosedToOpen
+    void serve(Table table) { boolean isCarded = table.getGuests().stream().anyMatch(Member::hasCard); if (isCarded) throw new Alert(); } // serveThrowsWhenTableIsCarded
+    int grade(String kind) { if (kind.equals("full")) return 1; if (kind.equals("half")) return 2; throw new Alert(); } // gradeThrowsWhenKindIsUnknown
+    void reset(String name) { try { Status.valueOf(name); } catch (IllegalArgumentException e) { throw new Alert(); } if (closed) state++; } // resetThrowsWhenStatusIsUnknown
+    void fill(byte[] b) { if (b == null) throw new Alert(); } // fillThrowsWhenArrayIsNull
     void refund() { throw new Alert(); } // refundAlwaysThrowsAlert
 
     // In these, the nearest condition is not the reason, or is not true of what the test passes.

@@ -1,6 +1,6 @@
 //! A proposed test, placed in its destination file but not yet judged.
 
-use throwline_analysis::style::{Draft, FOLDER_RULE_NAME, display_name};
+use throwline_analysis::style::{Draft, FOLDER_RULE_NAME, with_title_renamed};
 use throwline_analysis::suite::TestSource;
 use throwline_analysis::syntax::{Edited, Import, Pattern, parse_test_method, qualified};
 use throwline_core::index::ThrowId;
@@ -50,7 +50,7 @@ impl Candidate {
         let old = &destination.file;
         let name = draft.names.iter().find(|name| !old.method_names().contains(*name)).unwrap_or(&parsed.name);
         let source = draft.source.replacen(&format!("void {}(", parsed.name), &format!("void {name}("), 1);
-        let source = source.replacen(&display_name(&parsed.name), &display_name(name), 1);
+        let source = with_title_renamed(&source, &parsed.name, name);
         let has_field = |name: &str| old.members().iter().any(|member| member.names == [name]);
         let (mut fields, mut field_imports) = (Vec::new(), draft.imports.clone());
         if draft.needs_folder_rule && !has_field(FOLDER_RULE_NAME) {

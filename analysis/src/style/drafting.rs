@@ -1,10 +1,9 @@
 //! Turns statements that fire a throw into a test that belongs in its class: a name, the assertion of
 //! the exact type, the message as far as it is stable, and getters where that does not tell the throw.
 
-use super::draft::{Draft, Sketch};
+use super::draft::{Draft, STUB_MESSAGE, Sketch};
 use super::getters::{Neighbourhood, getters_to_check, parts_of_message};
 use super::message::{Message, is_of_jdk, is_spelt_out_in_sources, keep_own_words, quoted, stable_message};
-use super::naming::display_name;
 use super::statement::ThrowStatement;
 use super::test_style::Assertions;
 use super::wrap::{CONTINUATION, wrapped};
@@ -19,6 +18,9 @@ use throwline_core::verdict::{Getter, GetterValue, Thrown};
 const ROOM_AROUND_TEXT: usize = 16;
 /// A text is not parted into a shorter piece than this.
 const MIN_PIECE_CHARS: usize = 16;
+
+/// Nearly any cause is one of these.
+const GENERAL_CAUSES: [&str; 2] = ["java.lang.Exception", "java.lang.Throwable"];
 
 /// An exception that a test expects, or a cause of one.
 #[derive(Clone)]
@@ -204,7 +206,7 @@ impl DraftWriter<'_> {
             String::new()
         };
         let access = if style.is_public { "public " } else { "" };
-        let title = if style.has_display_names { display_name(name) + "\n" } else { String::new() };
+        let title = style.titles.map(|form| form.annotation(name) + "\n").unwrap_or_default();
         let source = format!(
             "@Test\n{title}{access}void {name}({parameter}){throws} {{\n{}\n}}",
             indented(&super::wrap::with_plus_placed(&wrapped(&body, style.width), style.has_trailing_plus))
@@ -235,7 +237,10 @@ impl DraftWriter<'_> {
             "assertFalse",
             "fail",
         ]
-        .map(|name| format!("{assertions}.{name}"));
+        .map(|name| {
+            let old = self.style.imported_assertions.iter().find(|path| simple_name(path) == name);
+            old.cloned().unwrap_or(format!("{assertions}.{name}"))
+        });
         let methods = of_junit
             .into_iter()
             .filter(|_| !self.style.qualifies_assertions)
@@ -420,16 +425,19 @@ impl DraftWriter<'_> {
         )
     }
 
-    /// The class of the exception that the target wraps, if the message does not say it all.
+    /// The class of the exception that the target wraps. A handler has one message for whatever it catches.
     fn cause(&self) -> Option<&str> {
-        if self.checks_cause && !matches!(self.message, Some(Message::Whole(_))) {
-            // Nearly any cause is one of these, so beside a message that check adds nothing.
-            let says_nothing =
-                |cause: &&str| self.message.is_some() && ["java.lang.Exception", "java.lang.Throwable"].contains(cause);
+        if self.checks_cause {
+            // Beside a message, such a check adds nothing.
+            let says_nothing = |cause: &&str| self.message.is_some() && GENERAL_CAUSES.contains(cause);
             self.expected.last()?.cause.as_deref().filter(|cause| !says_nothing(cause))
         } else {
             None
         }
+    }
+
+    fn is_caused_by_stub(&self) -> bool {
+        self.expected.last().is_some_and(|target| target.thrown.cause_message.as_deref() == Some(STUB_MESSAGE))
     }
 
     /// The statements that look at the exception in `variable`.
@@ -467,7 +475,13 @@ impl DraftWriter<'_> {
         }));
         let typed = if self.expected.len() > 1 { format!("(({class}) {target})") } else { target.clone() };
         checks.extend(self.getters.iter().map(|getter| self.getter_check(&typed, getter)));
-        checks.extend(self.cause().map(|cause| is_instance(&format!("{target}.getCause()"), simple_name(cause))));
+        // Any cause at all is a `Throwable`, so only its message shows that it is the test's own.
+        checks.extend(self.cause().map(|cause| match self.style.library {
+            Assertions::JUnit if GENERAL_CAUSES.contains(&cause) && self.is_caused_by_stub() => {
+                self.assert_equals(&self.quoted(STUB_MESSAGE), &format!("{target}.getCause().getMessage()"))
+            }
+            _ => is_instance(&format!("{target}.getCause()"), simple_name(cause)),
+        }));
         checks
     }
 }

@@ -12,7 +12,7 @@ mod wrap;
 pub use draft::{Draft, FOLDER_RULE_NAME, STUB_MESSAGE, Sketch};
 pub use drafting::{Expected, TestParts, suppressing};
 pub use naming::{
-    Behaviour, NamePattern, behaviours, display_name, is_about_bad_data, plain_noun, sign_named, singular,
+    Behaviour, NamePattern, behaviours, is_about_bad_data, plain_noun, sign_named, singular, with_title_renamed,
 };
 pub use statement::ThrowStatement;
 pub use test_style::{JavaFeatures, MockitoStyle, TestStyle};

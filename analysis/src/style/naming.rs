@@ -16,13 +16,15 @@ mod question;
 mod regex;
 mod rule;
 mod subject;
+mod title;
 mod written;
 
 pub use failure::is_about_bad_data;
 pub use lookup::singular;
-pub use pattern::{NamePattern, display_name};
+pub use pattern::NamePattern;
 pub use question::sign_named;
 pub use subject::plain_noun;
+pub use title::{TitleForm, with_title_renamed};
 
 use super::draft::Sketch;
 use super::message::keep_own_words;
@@ -33,6 +35,7 @@ use choice::Naming;
 use exception::is_in_other_language;
 use throwline_core::guard::Guard;
 use throwline_core::index::{Index, ThrowId};
+use throwline_core::term::Kind;
 use throwline_core::verdict::Thrown;
 use written::Reason;
 
@@ -129,13 +132,16 @@ pub fn behaviours(index: &Index, id: ThrowId, guard: &Guard, chain: &[Thrown], s
     // Where an overload has taken the best name, the same with an ending is better than a mere quotation of the message.
     let first_quotation = found.iter().skip(1).position(Behaviour::is_quotation);
     let at = first_quotation.map_or(found.len(), |at| at + 1);
-    let mut longer: Vec<Behaviour> =
-        distinctions(index, id, sketch).iter().map(|words| found[0].followed_by(words)).collect();
+    let (mut telling, common) = distinctions(index, id, sketch);
+    telling.extend(parameter_asked_about(&naming).map(|noun| format!("For{noun}")));
+    let mut longer: Vec<Behaviour> = telling.iter().map(|words| found[0].followed_by(words)).collect();
     // `VertexDoesNotExistForVertex` tells nothing apart.
     let repeats = |words: &String| words_of(words).split_last().is_some_and(|(last, others)| others.contains(last));
     longer.retain(|behaviour| !behaviour.condition.as_ref().is_some_and(repeats));
     longer.retain(|behaviour| behaviour.chars() <= room.max(found[0].chars()) + SPARE_CHARS);
     found.splice(at..at, longer);
+    // `ForLong` means something only beside an overload, so even a quotation is better.
+    found.extend(common.iter().map(|words| found[0].followed_by(words)).collect::<Vec<_>>());
     // Two lookups of one kind of entity differ in their keys, unless a constant chooses between them.
     if let Some(key) = sketch.key.as_ref().filter(|_| found[0].condition.as_deref().is_some_and(is_lookup)) {
         let has_branch = sketch.context.first().is_some_and(|word| !word.contains(char::is_lowercase));
@@ -155,7 +161,11 @@ pub fn behaviours(index: &Index, id: ThrowId, guard: &Guard, chain: &[Thrown], s
         index.method(method).owner == index.method(own_method).owner && index.method(method).name != *own_name
     };
     let is_shared = index.throw_ids().any(is_of_other_method);
-    let nested = if naming.is_called { nested_class_with_namesake(index, id) } else { None };
+    let nested = if naming.is_called {
+        nested_class_with_namesake(index, id).or_else(|| factory_of_anonymous_class(index, id, sketch))
+    } else {
+        None
+    };
     for behaviour in &mut found {
         if let Some(class) = &nested {
             behaviour.overload.insert_str(0, &format!("Of{class}"));
@@ -204,24 +214,49 @@ fn nested_class_with_namesake(index: &Index, id: ThrowId) -> Option<String> {
     if has_namesake && is_named { Some(class.strip_suffix("Enum").unwrap_or(class).to_owned()) } else { None }
 }
 
+/// `SharedPolicy` for a test of the anonymous class that `getSharedPolicy()` gives. Other objects of that type do not throw.
+fn factory_of_anonymous_class(index: &Index, id: ThrowId, sketch: &Sketch) -> Option<String> {
+    let is_anonymous = last_name(&index.owner(index.throw(id).method).binary_name).parse::<u32>().is_ok();
+    let [statement] = &sketch.setup[..] else { return None };
+    let (_, factory) = statement.strip_suffix("();")?.rsplit_once('.')?;
+    if is_anonymous && words_of(factory).len() > 1 { Some(without_verb(factory)) } else { None }
+}
+
 fn is_lookup(words: &str) -> bool {
     words.ends_with("NotFound") || words.ends_with("NotExist")
 }
 
-/// Endings that tell tests with one behaviour apart, best first.
-fn distinctions(index: &Index, id: ThrowId, sketch: &Sketch) -> Vec<String> {
+/// Endings that tell tests with one behaviour apart, best first, and then those that only name a common type.
+fn distinctions(index: &Index, id: ThrowId, sketch: &Sketch) -> (Vec<String>, Vec<String>) {
     // These are in nearly every test of a class, so the throw's own method says more.
     let is_telling = |word: &&String| {
         word.len() > 2 && !is_among("boolean int integer long object string uuid", &word.to_lowercase())
     };
-    let (telling, common): (Vec<&String>, Vec<&String>) = sketch.context.iter().partition(is_telling);
+    let (mut telling, common): (Vec<&String>, Vec<&String>) = sketch.context.iter().partition(is_telling);
+    // A text in capitals chooses a branch only if the code knows it.
+    let is_known = |word: &str| index.method_ids().any(|method| index.method(method).source.contains(word));
+    telling.retain(|word| word.contains(char::is_lowercase) || is_known(word));
     let mut endings: Vec<String> = telling.iter().map(|word| format!("For{}", without_verb(word))).collect();
     let own = &index.method(index.throw(id).method).name;
     if sketch.callee.as_ref() != Some(own) && !own.starts_with('<') {
         endings.push(format!("In{}", camel(own)));
     }
-    endings.extend(common.iter().map(|word| format!("For{}", camel(word))));
-    endings
+    (endings, common.iter().map(|word| format!("For{}", camel(word))).collect())
+}
+
+/// The one parameter of several that the throw's condition reads: `Target` for `!containsVertex(to)`.
+fn parameter_asked_about(naming: &Naming) -> Option<String> {
+    let Some(Reason::Condition(condition)) = &naming.reason else { return None };
+    let is_read =
+        |name: &&String| condition.contains(&mut |part| matches!(part.kind(), Kind::Parameter(own) if own == *name));
+    let parameters = &naming.sketch.parameters;
+    match parameters.iter().filter(is_read).collect::<Vec<_>>()[..] {
+        _ if parameters.len() < 2 || !naming.is_called => None,
+        [only] if only == "from" => Some("Source".into()),
+        [only] if only == "to" => Some("Target".into()),
+        [only] => Some(plain_noun(only)).filter(|noun| noun.len() > 2),
+        _ => None,
+    }
 }
 
 /// `TrustStore` for `useTrustStore`.

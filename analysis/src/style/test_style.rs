@@ -1,7 +1,7 @@
 //! How a test class writes its tests. A class with none of its own follows its module.
 
 use super::draft::FOLDER_RULE_NAME;
-use super::naming::{Behaviour, NamePattern};
+use super::naming::{Behaviour, NamePattern, TitleForm};
 use crate::destination::Destination;
 use crate::suite::Suite;
 use crate::syntax::{Framework, MemberKind, TestFile, TestMethod};
@@ -48,6 +48,8 @@ pub struct TestStyle {
     pub has_thrown_by: bool,
     /// It writes `Assertions.assertEquals`, and imports no method.
     pub qualifies_assertions: bool,
+    /// The methods that it imports from any version of JUnit. A second import of such a name would clash.
+    pub imported_assertions: Vec<String>,
     pub mockito: MockitoStyle,
     /// The comments above a test's set-up and above its assertion, if most tests have such.
     pub section_comments: Option<[String; 2]>,
@@ -56,8 +58,8 @@ pub struct TestStyle {
     /// The class as a whole suppresses warnings of deprecation.
     pub ignores_deprecation: bool,
     pub names: NamePattern,
-    /// Its tests have JUnit 5's `@DisplayName`.
-    pub has_display_names: bool,
+    /// If its tests have JUnit 5's `@DisplayName`.
+    pub titles: Option<TitleForm>,
     /// Its tests have blank lines between their steps.
     pub has_blank_lines: bool,
     /// What a statement in a test may take of a line.
@@ -123,6 +125,14 @@ impl TestStyle {
                 && 2 * count(&format!("{}.assert", last_name(assertions)))
                     > count(" assert") + count("\tassert") + count(".assert")
                 && files.iter().any(|file| file.imports().iter().any(|import| import.path == assertions)),
+            imported_assertions: (own.imports().iter())
+                .filter(|import| {
+                    import.is_static
+                        && ["junit.framework.", "org.junit."].iter().any(|start| import.path.starts_with(start))
+                })
+                .filter(|_| destination.framework != Framework::TestNg)
+                .map(|import| import.path.clone())
+                .collect(),
             mockito: MockitoStyle {
                 is_bdd: count(".willReturn(") > count(".thenReturn(") && count("given(") > 0,
                 is_qualified: 2 * (count("Mockito.when(") + count("Mockito.given(")) > count("when(") + count("given("),
@@ -136,8 +146,8 @@ impl TestStyle {
                 .lines()
                 .any(|line| line.starts_with("@SuppressWarnings(") && line.contains("deprecation")),
             names: NamePattern::of(&tests.iter().map(|test| test.name.as_str()).collect::<Vec<_>>()),
-            has_display_names: destination.framework == Framework::Jupiter
-                && most(&|test| test.source.contains("DisplayName(")),
+            titles: TitleForm::of(&tests.iter().map(|test| test.source.as_str()).collect::<Vec<_>>())
+                .filter(|_| destination.framework == Framework::Jupiter),
             has_blank_lines: most(&|test| test.source.lines().any(|line| line.trim().is_empty())),
             width: USUAL_LINE_WIDTHS.into_iter().find(|width| longest <= *width).unwrap_or(120).min(120)
                 - 2 * own.indent_width(),

@@ -103,7 +103,9 @@ impl Wording<'_> {
             }
             Kind::Call { .. } => self.question(Called::behind(term)?, holds),
             Kind::Cast(inner) | Kind::Opaque(_, Opaque::Evaluated(inner)) => self.clause(inner, holds),
-            Kind::Opaque(_, Opaque::Assigned(name, value)) => self.clause(value, holds).or_else(|| flag(name, holds)),
+            Kind::Opaque(_, Opaque::Assigned(name, value)) => {
+                self.named_match(name, value, holds).or_else(|| self.clause(value, holds)).or_else(|| flag(name, holds))
+            }
             Kind::Field { object: Some(object), field } if *object.kind() != Kind::This => {
                 let quality = flag(&field.name, true).filter(|clause| clause.subject.is_empty())?;
                 Some(Clause::is(self.subject(object)?, holds, &quality.predicate))
@@ -158,7 +160,16 @@ impl Wording<'_> {
                 clauses.push(self.clause(term, *holds)?);
             }
         }
+        // An id that is given only makes the code look the thing up.
+        clauses.retain(|clause| {
+            clause.predicate != "IsSet" || !clause.subject.ends_with("Id") || deciding.subject.ends_with("Id")
+        });
         clauses.push(deciding);
+        if let [one, other] = &clauses[..]
+            && let Some(change) = change_of_state(one, other).or(change_of_state(other, one))
+        {
+            return Some(change);
+        }
         if let [first, .., _] = &clauses[..]
             && clauses.iter().all(|clause| clause.subject == first.subject && clause.predicate.starts_with("IsNot"))
         {
@@ -253,6 +264,17 @@ impl Wording<'_> {
         }
         combined(&clauses, "Or")
     }
+}
+
+/// `StatusChangesFromClosedToOpen` for `StatusIsClosed` and `NewStatusIsOpen`.
+fn change_of_state(old: &Clause, new: &Clause) -> Option<Clause> {
+    let state = |clause: &Clause| {
+        clause.predicate.strip_prefix("Is").filter(|rest| !rest.starts_with("Not")).map(str::to_owned)
+    };
+    if new.subject.strip_prefix("New")? != old.subject {
+        return None;
+    }
+    Some(Clause::new(old.subject.clone(), &format!("ChangesFrom{}To{}", state(old)?, state(new)?)))
 }
 
 /// `IsNotAfterStart` for `EqualsStart` or `IsBeforeStart`.

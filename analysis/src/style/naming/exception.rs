@@ -54,22 +54,37 @@ pub fn details(index: &Index, id: ThrowId, room: usize) -> Vec<String> {
     message.split(". ").skip(1).filter(states_fact).filter_map(|sentence| phrase(sentence, room)).collect()
 }
 
-/// The opening phrase of the message, from the source if it is there, and else as it was thrown.
-pub fn message_words(index: &Index, id: ThrowId, thrown: Option<&Thrown>, room: usize) -> Option<String> {
+/// The opening phrase of the message, from the source if it is there, and else as it was thrown. With `is_called`, the test
+/// calls the throw's own method.
+pub fn message_words(
+    index: &Index,
+    id: ThrowId,
+    thrown: Option<&Thrown>,
+    is_called: bool,
+    room: usize,
+) -> Option<String> {
     let source = ThrowStatement::of(index, id).message();
     // The key of a translated message, such as `expired_with_param`, is no sentence.
     let is_key = |text: &String| text.contains('_') && !text.contains(' ') && fact(&words_of(text)).is_none();
     let source = source.filter(|text| !is_key(text));
+    let parameters = &index.method(index.throw(id).method).parameters;
+    // A helper such as `check(ok, message)` only throws the test's own words.
+    let takes_message = |name: &str| words_of(name).iter().any(|word| is_among("message msg template", word));
+    if source.is_none() && parameters.iter().any(|parameter| takes_message(&parameter.name)) && is_called {
+        return None;
+    }
     let thrown =
         thrown.filter(|thrown| !thrown.is_foreign && thrown.foreign_text.is_none() && thrown.cause_class.is_none());
     let seen = thrown.and_then(|thrown| thrown.message.as_deref());
-    // A message with `='` in it lists an object's fields and is no sentence. Nor is a mock's own text a part of one.
+    // A message that lists an object's fields is no sentence. Nor is a mock's own text a part of one.
+    let lists_fields = |message: &str| {
+        message.contains("='") || message.split(' ').next().is_some_and(|word| word.contains('{') && word.contains('='))
+    };
     let seen = seen
-        .filter(|message| !message.contains(STUB_MESSAGE) && !message.contains("='") && !message.contains("Mock for "));
+        .filter(|message| !message.contains(STUB_MESSAGE) && !lists_fields(message) && !message.contains("Mock for "));
     let seen = seen.and_then(|message| phrase(&without_values(without_status(message)), room));
     // In `name + " is taken"`, the value is the subject, and the test passes the parameter's name for it.
     let first_word = thrown.and_then(|thrown| thrown.message.as_deref()?.split(' ').next());
-    let parameters = &index.method(index.throw(id).method).parameters;
     let subject = match first_word {
         Some("class" | "interface") => Some("class"),
         _ => first_word.filter(|word| parameters.iter().any(|parameter| parameter.name == *word)),
@@ -85,7 +100,9 @@ pub fn message_words(index: &Index, id: ThrowId, thrown: Option<&Thrown>, room: 
     let is_piece = words_of(&written).len() <= 2
         && !written.starts_with("Expected")
         && seen.as_ref().is_some_and(|seen| !seen.starts_with(&written));
-    if is_piece { seen } else { Some(written) }
+    // Of the two texts of a `?:`, only one was thrown.
+    let has_choice = ThrowStatement::of(index, id).contains("? \"") && seen.is_some();
+    if is_piece || has_choice { seen } else { Some(written) }
 }
 
 /// The opening phrase of the message of the exception's cause, if the project may have written that.

@@ -15,7 +15,7 @@ const OF_BAD_DATA: &str =
     "argument block decode decoder decoding format malformed padding parse parsing syntax verification";
 
 /// What these exceptions say of the input that caused them.
-const MEANINGS: [(&str, &str); 26] = [
+const MEANINGS: [(&str, &str); 28] = [
     ("ArithmeticException", "NumberIsOutOfRange"),
     ("ClassCastException", "TypeIsWrong"),
     ("ClassNotFoundException", "ClassIsNotFound"),
@@ -24,8 +24,10 @@ const MEANINGS: [(&str, &str); 26] = [
     ("FileNotFoundException", "FileCannotBeOpened"),
     ("IllegalAccessException", "MemberIsInaccessible"),
     ("InstantiationException", "ClassCannotBeInstantiated"),
+    ("InvalidDefinitionException", "TypeCannotBeMapped"),
     ("InvalidKeyException", "KeyIsInvalid"),
     ("InvocationTargetException", "InvokedMemberThrows"),
+    ("JsonMappingException", "ValueCannotBeMapped"),
     ("JsonParseException", "JsonIsMalformed"),
     ("MalformedURLException", "UrlIsMalformed"),
     ("MismatchedInputException", "JsonHasWrongShape"),
@@ -56,6 +58,14 @@ pub fn meaning(catch: &Catch, attempt: &Statement, cause: Option<&str>) -> Optio
     if caught == "IllegalArgumentException" && uses_field {
         return Some("ObjectHasWrongType".into());
     }
+    let is_of_enum = |call: &&Call| {
+        call.name == "valueOf" && call.owner.class_name().is_some_and(|class| !class.starts_with("java."))
+    };
+    if caught == "IllegalArgumentException"
+        && let Some(call) = calls_in(attempt).into_iter().find(is_of_enum)
+    {
+        return Some(format!("{}IsUnknown", last_name(&call.owner.short_name())));
+    }
     meaning_of_class(&caught).or_else(|| fault_in_name(&caught))
 }
 
@@ -70,6 +80,8 @@ fn fault_in_name(exception: &str) -> Option<String> {
         "BadCredentialsException" => Some("CredentialsAreWrong".into()),
         "DataIntegrityViolationException" => Some("ConstraintIsViolated".into()),
         "EmptyResultDataAccessException" => Some("NoRowIsFound".into()),
+        _ if exception.contains("OptimisticLock") => Some("UpdateIsConcurrent".into()),
+        "MarshallingException" | "SerializationException" => Some(exception.replace("Exception", "Fails")),
         "NullPointerException" | "UnsupportedOperationException" => None,
         _ => fault_of_noun(&words_of(exception.strip_suffix("Exception")?)),
     }

@@ -5,6 +5,7 @@ use super::phrase::LEAD_INS;
 use super::rule::{BEING_THERE, OBLIGING, UNWANTED};
 use crate::words::{camel, is_among, is_quality, joined};
 
+const OF_ENDED_THINGS: &str = "closed destroyed disposed finished locked released stopped terminated";
 const KINDS_OF_CHARACTERS: &str = "alphanumeric characters digits letters numbers";
 
 /// Words that can follow "throws when".
@@ -15,6 +16,7 @@ pub fn condition(words: &[String]) -> Option<String> {
         .or_else(|| of_refused_action(&texts))
         .or_else(|| of_rule(&texts))
         .or_else(|| without_verb(&texts))
+        .or_else(|| of_ending(&texts))
 }
 
 fn name_of(words: &[&str]) -> String {
@@ -44,6 +46,8 @@ fn of_opening(words: &[&str]) -> Option<String> {
         {
             Some(format!("Both{}AreGiven", name_of(things)))
         }
+        // Its subject was a value.
+        ["does", "not", "contain" | "have", rest @ ..] => Some(noun(rest)? + "IsMissing"),
         ["missing", "argument", ..] => Some("ArgumentIsMissing".into()),
         ["nonexistent", rest @ ..] => Some(noun(rest)? + "DoesNotExist"),
         ["found", first, _, ..] if is_among(UNWANTED, first) => Some(noun(&words[1..])? + "IsFound"),
@@ -69,6 +73,9 @@ fn of_refused_action(words: &[&str]) -> Option<String> {
     let is_state = |word: &str| is_quality(word) || is_among("empty inactive running", word);
     match rest {
         _ if is_among("be find have locate", verb) => None,
+        [.., "before" | "until", thing, "is", state] if is_quality(state) => {
+            Some(format!("{}IsNot{}", camel(thing), camel(state)))
+        }
         ["more", things] => Some(format!("NoMore{}AreAllowed", camel(things))),
         ["your", "own", thing @ ..] => Some(format!("UserOwns{}", noun(thing)?)),
         ["after" | "once", subject @ .., "has" | "is", state] if is_quality(state) => {
@@ -106,6 +113,18 @@ fn of_rule(words: &[&str]) -> Option<String> {
     }
 }
 
+/// For "read on a closed stream" and "cannot encode a value of type %", whose fault comes last.
+fn of_ending(words: &[&str]) -> Option<String> {
+    match words {
+        ["cannot", _, .., thing, "of", "type"] => Some(format!("{}TypeIsUnsupported", camel(thing))),
+        _ => {
+            let state = words.iter().position(|word| is_among(OF_ENDED_THINGS, word))?;
+            let follows_joint = state > 1 && is_among("for from in on to", words[state - 1]);
+            Some(format!("{}Is{}", noun(&words[state + 1..])?, camel(words[state]))).filter(|_| follows_joint)
+        }
+    }
+}
+
 /// For "buffer too short" and "size less than minimum".
 fn without_verb(words: &[&str]) -> Option<String> {
     if words.iter().any(|word| is_among(OBLIGING, word) || is_among("are be cannot is was were", word)) {
@@ -117,6 +136,12 @@ fn without_verb(words: &[&str]) -> Option<String> {
     match words {
         [subject @ .., "too", quality] if !subject.is_empty() => {
             Some(format!("{}IsToo{}", name_of(subject), camel(quality)))
+        }
+        [subject @ .., "required"] if !subject.contains(&"not") => Some(noun(subject)? + "IsMissing"),
+        [subject @ .., "timeout"]
+            if !subject.iter().any(|word| is_quality(word) || is_among("bad illegal negative", word)) =>
+        {
+            Some(noun(subject)? + "TimesOut")
         }
         [subject @ .., "less" | "smaller"] if !subject.is_empty() => Some(name_of(subject) + "IsTooSmall"),
         [subject @ .., "greater" | "larger"] if !subject.is_empty() => Some(name_of(subject) + "IsTooLarge"),
@@ -137,6 +162,11 @@ mod tests {
             ("InputBufferTooShort", "InputBufferIsTooShort"),
             ("FileSizeLess", "FileSizeIsTooSmall"),
             ("YouMayNotSpecifyBothHostAndUrl", "BothHostAndUrlAreGiven"),
+            ("ReadOnClosedStream", "StreamIsClosed"),
+            ("CannotEncodeValueOfType", "ValueTypeIsUnsupported"),
+            ("RoleRequired", "RoleIsMissing"),
+            ("DoesNotHaveProperty", "PropertyIsMissing"),
+            ("CannotReadBeforeDoorIsOpen", "DoorIsNotOpen"),
             ("MustSpecifyName", "NameIsMissing"),
             ("MissingArgumentForOption", "ArgumentIsMissing"),
             ("NonexistentVertex", "VertexDoesNotExist"),

@@ -79,7 +79,11 @@ impl Wording<'_> {
         let named = entity_named(rest).filter(|noun| !noun.ends_with("Id"));
         let entity = named.or_else(|| entity_of_store(call.receiver?));
         let role = variable.clone().filter(|noun| !is_optional(result.ty()) && names_role(noun, entity.as_deref()));
-        let entity = role.or(entity).or(variable)?;
+        let mut entity = role.or(entity).or(variable)?;
+        // What a token is kept in may be named after what it allows, as an `EmailVerify` is.
+        if after_by(rest).is_some_and(|keys| keys == ["token"]) && !entity.contains("Token") {
+            entity = "Token".to_owned();
+        }
         Some(if is_found { Clause::new(entity, "Exists") } else { Clause::is(entity, false, "Found") })
     }
 
@@ -107,7 +111,37 @@ impl Wording<'_> {
         if !is_among(FINDING_VERBS, &verb) || is_getter {
             return None;
         }
-        Some(Clause::new(format!("No{}", entity_of_store(call.receiver?)?), "IsFound"))
+        let named = entity_named(&words_of(call.name)[1..]).and_then(|things| singular(&things));
+        Some(Clause::new(format!("No{}", named.or_else(|| entity_of_store(call.receiver?))?), "IsFound"))
+    }
+
+    /// `CartHasItems` or `CartHasNoItems` for `cart.getItems()`.
+    pub fn has_parts(&self, parts: &Term, has_any: bool) -> Option<Clause> {
+        let (owner, parts) = (self.owner_of(parts)?, self.subject(parts).filter(|noun| singular(noun).is_some())?);
+        let parts = parts.strip_prefix(&owner).filter(|rest| rest.starts_with(char::is_uppercase)).unwrap_or(&parts);
+        Some(Clause::new(owner.clone(), &format!("Has{}{parts}", if has_any { "" } else { "No" })))
+    }
+
+    /// `BookIsNotInCart` for `bookId` and `cart.getItems()`, or `items.findByCartId(id)`.
+    pub fn not_held(&self, container: &Term, element: &Term) -> Option<Clause> {
+        let noun = self.subject(element)?;
+        let is_entity = element.ty().class_name().is_some_and(|class| !class.starts_with("java."));
+        let thing = noun.strip_suffix("Id").or(Some(&*noun).filter(|_| is_entity)).filter(|thing| !thing.is_empty())?;
+        let owner = self.owner_of(container).or_else(|| owner_key(&words_of(Called::behind(container)?.name)))?;
+        Some(Clause::is(thing.to_owned(), false, &format!("In{owner}")))
+    }
+
+    /// `Cart` for `cart.getItems()`.
+    fn owner_of(&self, parts: &Term) -> Option<String> {
+        let Kind::Call { name, receiver: Some(owner), arguments, .. } = parts.kind() else { return None };
+        if name.starts_with("get") && arguments.is_empty() { self.subject(owner) } else { None }
+    }
+
+    /// `UserIsClient` for `isClient = user.getRoles().stream().anyMatch(...)`. Only the name says what was looked for.
+    pub fn named_match(&self, name: &str, value: &Term, holds: bool) -> Option<Clause> {
+        let quality = name.strip_prefix("is").filter(|rest| rest.starts_with(char::is_uppercase))?;
+        let owner = self.owner_of_stream(Called::behind(value).filter(|call| call.name == "anyMatch")?)?;
+        Some(Clause::is(owner.trim_end_matches("Details").to_owned(), holds, quality))
     }
 
     pub fn key_presence(&self, key: &Term, is_present: bool) -> Option<Clause> {

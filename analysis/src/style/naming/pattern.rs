@@ -1,11 +1,13 @@
 //! The pattern that a class's test names follow, and new names in that pattern.
 
 use super::{Behaviour, MAX_NAME_CHARS, UNSUPPORTED};
-use crate::style::message::quoted;
 use crate::words::{capitalized, decapitalized, is_among, words_of};
 
 /// Of a name that has the exception's own name in it.
 const MAX_FULL_NAME_CHARS: usize = 90;
+
+/// What most names of a class may start with, and what a new name then gets.
+const PREFIXES: [(&str, &str); 4] = [("test_", "test_"), ("test", "test"), ("it_", "it_"), ("itShould", "it")];
 
 /// The order of the method, the condition and the result in a name.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -28,7 +30,7 @@ enum Order {
 
 #[derive(Debug, Clone)]
 pub struct NamePattern {
-    /// What names begin with: `test`, `test_` or nothing.
+    /// What names begin with: `test`, `it_` or the like, or nothing.
     prefix: &'static str,
     order: Order,
     /// The result begins with `should`, wherever it stands.
@@ -56,7 +58,10 @@ impl NamePattern {
         let count = |word: &str| names.iter().filter(|name| words_of(name).iter().any(|own| own == word)).count();
         let mut orders = names.iter().map(|name| order_of(name));
         Self {
-            prefix: ["test_", "test"].into_iter().find(|prefix| most(&|name| name.starts_with(prefix))).unwrap_or(""),
+            prefix: PREFIXES
+                .into_iter()
+                .find(|(start, _)| most(&|name| name.starts_with(start)))
+                .map_or("", |(_, prefix)| prefix),
             order: orders.find(|order| most(&|name| order_of(name) == *order)).unwrap_or(Order::Plain),
             says_should: most(&|name| words_of(name).iter().any(|word| word == "should")),
             names_exceptions: names_exceptions(names),
@@ -142,28 +147,15 @@ impl NamePattern {
             if at > 0 && self.has_underscores {
                 name.push('_');
             }
-            let is_lowered = if at == 0 { self.prefix != "test" } else { self.has_underscores && !self.has_capitals };
+            let is_lowered = if at == 0 {
+                !["it", "test"].contains(&self.prefix)
+            } else {
+                self.has_underscores && !self.has_capitals
+            };
             name += &if is_lowered { decapitalized(piece) } else { piece.clone() };
         }
         name
     }
-}
-
-/// The annotation that says a test's name as a sentence.
-pub fn display_name(name: &str) -> String {
-    let name = name.strip_prefix("test").filter(|rest| rest.starts_with(|c: char| !c.is_lowercase())).unwrap_or(name);
-    let pieces = if is_snake_case(name) { vec![name] } else { pieces_of(name) };
-    let phrases: Vec<String> = pieces.iter().map(|piece| words_of(piece).join(" ")).collect();
-    let mut sentence = String::new();
-    for word in phrases.join(", ").split(' ') {
-        // `than10` is two words, and `base64` one.
-        let letters =
-            word.find(|c: char| c.is_ascii_digit()).filter(|at| *at > 2 && !is_among("base sha utf", &word[..*at]));
-        let (letters, number) = word.split_at(letters.unwrap_or(word.len()));
-        sentence += &format!(" {}", [letters, number].join(" ").trim_end());
-    }
-    let sentence = quoted(&capitalized(sentence.trim_start()), false);
-    format!("@DisplayName({sentence})")
 }
 
 /// Whether most names with "throw" and then "exception" have the exception's own words between the two.
@@ -180,12 +172,12 @@ fn names_exceptions(names: &[&str]) -> bool {
     specific > plain
 }
 
-fn pieces_of(name: &str) -> Vec<&str> {
+pub(super) fn pieces_of(name: &str) -> Vec<&str> {
     name.strip_prefix("test_").unwrap_or(name).split('_').filter(|piece| !piece.is_empty()).collect()
 }
 
 /// Two words such as `add_works` may as well be two pieces, and so may three after a method's name with capitals.
-fn is_snake_case(name: &str) -> bool {
+pub(super) fn is_snake_case(name: &str) -> bool {
     let pieces = pieces_of(name);
     let least = if name.contains(char::is_uppercase) { 4 } else { 3 };
     pieces.len() >= least && pieces[1..].iter().all(|piece| !piece.contains(char::is_uppercase))
@@ -193,7 +185,7 @@ fn is_snake_case(name: &str) -> bool {
 
 fn order_of(name: &str) -> Order {
     let mut words = words_of(name);
-    if words.first().is_some_and(|word| word == "test") {
+    if words.first().is_some_and(|word| is_among("it test", word)) {
         words.remove(0);
     }
     let has = |wanted: &str| words.iter().any(|word| word == wanted);
@@ -237,6 +229,8 @@ mod tests {
             ("addAll_should_fail_if_full", "join_should_throw_if_club_is_full", "join_should_report_no_room"),
             ("shouldAdd", "shouldThrowRefusalWhenClubIsFull", "shouldReportNoRoomOnJoin"),
             ("should_add_one", "should_throw_refusal_when_club_is_full", "should_report_no_room_on_join"),
+            ("it_should_add_one", "it_should_throw_refusal_when_club_is_full", "it_should_report_no_room_on_join"),
+            ("itShouldAdd", "itShouldThrowRefusalWhenClubIsFull", "itShouldReportNoRoomOnJoin"),
             ("addShouldCount", "joinShouldThrowWhenClubIsFull", "joinShouldReportNoRoom"),
             ("add_shouldCount_whenNew", "join_shouldThrow_whenClubIsFull", "join_shouldReportNoRoom"),
             ("add_newItem_counts", "join_clubIsFull_throwsException", "join_reportsNoRoom"),
@@ -282,14 +276,6 @@ mod tests {
             NamePattern::of(&["shouldAdd"]).names("join", &overload),
             ["shouldThrowOnJoinWithGuestWhenClubIsFull"]
         );
-    }
-
-    #[test]
-    fn a_display_name_has_the_words_of_the_name() {
-        assert_eq!(display_name("testJoinThrowsWhenFull"), "@DisplayName(\"Join throws when full\")");
-        assert_eq!(display_name("join_ClubIsFull_Throws"), "@DisplayName(\"Join, club is full, throws\")");
-        assert_eq!(display_name("base64IsOver10Lines"), "@DisplayName(\"Base64 is over 10 lines\")");
-        assert_eq!(display_name("join_throws_when_full"), "@DisplayName(\"Join throws when full\")");
     }
 
     #[test]

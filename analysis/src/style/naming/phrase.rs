@@ -16,7 +16,13 @@ pub const LEAD_INS: &str =
 const DANGLING: &str =
     "are be been cannot contain contains does got has have is it may must named not only using was were";
 
-const SPELT_OUT: [(&str, &str); 11] = [
+const SPELT_OUT: [(&str, &str); 17] = [
+    ("must has", "must have"),
+    (" was null", " is null"),
+    ("must greater", "must be greater"),
+    ("greater than or equal to", "at least"),
+    ("greater or equal to", "at least"),
+    ("less than or equal to", "at most"),
     (" == null", " is null"),
     (" as per ", ", as per "),
     ("an't", "annot"),
@@ -36,7 +42,7 @@ const OF_RULES: &str = "allowed can cannot could expected mandatory may must nee
 
 /// With one of these after its subject, a message states what was the case.
 const OF_FACTS: &str = "already are belongs conflicts contain contains declares defines depends did differs do does exceeds exists has \
-    have is lacks not overlaps was were";
+    have is lacks not overlaps returned was were";
 
 /// Such as `InputFileIsNull`; `None` if fewer than two words fit into `room` characters.
 pub fn phrase(message: &str, room: usize) -> Option<String> {
@@ -206,7 +212,7 @@ fn first_clause(message: &str) -> Vec<&str> {
             let pieces = bare.split('[').next().unwrap_or(bare).split(|c: char| !c.is_ascii_alphanumeric());
             words.extend(pieces.filter(|piece| {
                 (piece.len() > 1 || piece.starts_with(|c: char| c.is_ascii_digit()))
-                    && !is_among("an currently please the these this unexpectedly", piece)
+                    && !is_among("an currently please properly the these this unexpectedly", piece)
             }));
         }
         // In "post with id: % already exists", the sentence goes on after the value.

@@ -5,8 +5,7 @@ use crate::style::Sketch;
 use crate::words::{is_among, joined, words_of};
 
 /// The first of these in a condition ends its subject.
-const VERBS: &str =
-    "already are belongs can cannot contains differs do does ends equals exceeds exists has is lacks matches starts";
+const VERBS: &str = "already are belongs can cannot changes contains differs do does ends equals exceeds exists has is lacks matches starts";
 /// These tell how the code finds a fault, and not what the fault is.
 const MECHANICS: [&str; 7] =
     ["AndNot", "AreNotEmpty", "DiffersFrom", "IsNotEmpty", "IsSet", "Lacks", "ThereAreTooMany"];
@@ -53,6 +52,10 @@ pub fn is_obscure(condition: &str, message: &str, exception: &str, sketch: &Sket
     if condition.ends_with("IdDoesNotMatch") && message.to_lowercase().contains("already") {
         return true;
     }
+    // "Is already registered" says why it is wrong to be in the list.
+    if words.windows(2).any(|pair| pair == ["is", "in"]) && message.contains("already") {
+        return true;
+    }
     let has_no_other_source = message.is_empty() && sketch.fault.is_none();
     // That an argument is given is seldom what is wrong with a call.
     if condition.ends_with("IsSet") && is_parameter && !message.is_empty() {
@@ -74,7 +77,12 @@ pub fn is_obscure(condition: &str, message: &str, exception: &str, sketch: &Sket
 pub fn without_repeat(condition: String, callee: &str) -> String {
     let words = words_of(&condition);
     match words.iter().position(|word| is_among(VERBS, word)) {
-        Some(verb @ 3..) if words_of(callee).ends_with(&words[..verb]) && words[verb - 2] != "of" => {
+        Some(verb @ 3..)
+            if words_of(callee).ends_with(&words[..verb])
+                && words[verb - 2] != "of"
+                && words[verb - 1].len() > 2
+                && singular(&words[verb - 1]).is_none() =>
+        {
             joined(&words[verb - 1..])
         }
         _ => condition,

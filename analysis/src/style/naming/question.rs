@@ -45,6 +45,7 @@ impl Wording<'_> {
                 Some(Clause::is(self.subject(text)?, answer, "Blank"))
             }
             ("isEmpty", Some(result), []) if answer && let Some(clause) = self.nothing_found(result) => Some(clause),
+            ("isEmpty", Some(parts), []) if let Some(clause) = self.has_parts(parts, !answer) => Some(clause),
             ("equals" | "equalsIgnoreCase" | "contentEquals" | "isEqual", Some(left), [right])
             | ("equals" | "equalsIgnoreCase", None, [left, right]) => self.equality(left, right, answer),
             ("isBefore" | "before", Some(left), [right]) => self.comparison(order(Operator::Less), left, right),
@@ -61,6 +62,11 @@ impl Wording<'_> {
             }
             ("isInstance", Some(_), [value]) if !answer => {
                 Some(Clause::new(self.subject(value).unwrap_or("Value".into()), "HasWrongType"))
+            }
+            ("containsKey" | "contains", Some(container), [element])
+                if !answer && let Some(clause) = self.not_held(container, element) =>
+            {
+                Some(clause)
             }
             ("containsKey", Some(_), [key]) => self.key_presence(key, answer),
             ("contains", Some(container), [element]) => {
@@ -153,7 +159,11 @@ impl Wording<'_> {
             ("exist" | "exists", _) => self.existence(call, rest, answer),
             ("not", "exists") if words.len() == 2 => self.existence(call, &[], !answer),
             ("is" | "does", "exist" | "exists") if words.len() == 2 => self.existence(call, &[], answer),
+            ("validate", _) if !rest.is_empty() => Some(Clause::is(joined(rest), answer, "Valid")),
+            ("validate", _) => Some(Clause::is(self.asked_about(call)?, answer, "Valid")),
             _ if rest.is_empty() => None,
+            ("allow" | "allows", _) => Some(Clause::is(joined(rest), answer, "Allowed")),
+            ("supports", _) => Some(Clause::is(joined(rest), answer, "Supported")),
             (_, "exists" | "exist") => {
                 let mut nouns = start.to_vec();
                 nouns.retain(|word| !is_among("already check does if is", word));
@@ -196,7 +206,11 @@ impl Wording<'_> {
             return self.quality(call, rest, !answer);
         }
         let is_own = call.receiver.is_none_or(|receiver| *receiver.kind() == Kind::This);
-        if !start.is_empty() && is_quality(last) && !is_quality(first) && (is_own || !call.arguments.is_empty()) {
+        if !start.is_empty()
+            && is_quality(last)
+            && !is_quality(first)
+            && (is_own || !call.arguments.is_empty() || is_among("allowed required supported", last))
+        {
             // `isPasswordExpired(user)` names its own subject.
             let mut nouns = start.to_vec();
             nouns.retain(|word| !is_among("already not", word));

@@ -115,7 +115,7 @@ fn failed_action(words: &[String]) -> Option<String> {
         [action, ..] if tells_of_failure && action.ends_with("ing") && action != "string" => {
             Some(format!("{}Fails", joined(&words[start..])))
         }
-        [_, .., "failed"] if start == 0 && texts.len() <= 5 && !texts.contains(&"has") => {
+        [_, .., "failed"] if start == 0 && texts.len() <= 6 && !texts.contains(&"has") => {
             Some(format!("{}Fails", joined(&words[..words.len() - 1])))
         }
         _ => None,
@@ -181,8 +181,20 @@ fn restriction(words: &[String]) -> Option<String> {
         ["none", "of", .., thing, "can" | "may", "be", quality] => {
             Some(format!("Any{}Is{}", camel(&singular(thing).unwrap_or(thing.to_owned())), camel(quality)))
         }
-        ["only", role, "can" | "may", action, ..] if action != "be" => {
-            Some(format!("UserIsNot{}", camel(&singular(role).unwrap_or(role.to_owned()))))
+        ["only", "accepts" | "supports", ..] => Some("InputIsUnsupported".to_owned()),
+        ["only", ..] => {
+            let verb = texts.iter().position(|word| is_among("can may", word))?;
+            let mut roles = Vec::new();
+            for role in words[1..verb].split(|word| is_among("and or", word)) {
+                let role = Some(joined(role)).filter(|_| (1..=2).contains(&role.len()))?;
+                roles.push(singular(&role).unwrap_or(role));
+            }
+            match &roles[..] {
+                _ if texts.get(verb + 1).is_none_or(|action| *action == "be") => None,
+                [only] => Some(format!("UserIsNot{only}")),
+                [one, other] => Some(format!("UserIsNeither{one}Nor{other}")),
+                _ => None,
+            }
         }
         _ => None,
     }
@@ -295,7 +307,16 @@ fn broken_rule(words: &[String]) -> Option<String> {
             Some(format!("{subject}{}{}", camel(&action), last(object)))
         }
         [must, "be", rest @ ..] | [must, "to", "be", rest @ ..] if is_among(OBLIGING, must) => match rest {
-            [quality] if is_among(BEING_THERE, quality) => Some(format!("{subject}IsMissing")),
+            [quality] | [quality, "for" | "if" | "when", ..] if is_among(BEING_THERE, quality) => {
+                Some(format!("{subject}{}Missing", if singular(&subject).is_some() { "Are" } else { "Is" }))
+            }
+            // Digits stay with the word before them.
+            ["at", "least0"] => Some(format!("{subject}IsNegative")),
+            ["at", bound, unit @ ..]
+                if let Some(number) = bound.strip_prefix("least").filter(|rest| !rest.is_empty()) =>
+            {
+                Some(format!("{subject}IsBelow{number}{}", last(unit.len())))
+            }
             ["at", bound @ ("least" | "most"), rest @ ..] if !rest.is_empty() => {
                 Some(format!("{subject}{}{}", if *bound == "least" { "IsBelow" } else { "Exceeds" }, last(rest.len())))
             }
@@ -361,6 +382,9 @@ mod tests {
             ("SigningKeyMustBe128Bits", "SigningKeyIsNot128Bits"),
             ("AmountMustBePositive", "AmountIsNotPositive"),
             ("SizeMustBeNonNegative", "SizeIsNegative"),
+            ("ReasonsMustBeGivenWhenClassIsOpen", "ReasonsAreMissing"),
+            ("AgeMustBeAtLeast0", "AgeIsNegative"),
+            ("DelayMustBeAtLeast1Second", "DelayIsBelow1Second"),
             ("TimeShouldBeSpecified", "TimeIsMissing"),
             ("KeyMustNotContainSpaces", "KeyContainsSpaces"),
             ("NewOrderCannotHaveId", "NewOrderHasId"),
@@ -400,6 +424,7 @@ mod tests {
             ("BookingCannotSpanSeveralDays", "BookingSpansSeveralDays"),
             ("NoneOfGivenRulesCanBeNull", "AnyRuleIsNull"),
             ("CannotCloseShopWhileOrdersAreOpen", "OrdersAreOpen"),
+            ("OnlyShopOwnersAndAdminsCanClose", "UserIsNeitherShopOwnerNorAdmin"),
             ("OnlyAdminsMayClose", "UserIsNotAdmin"),
             ("EmailOrPasswordIncorrect", "EmailOrPasswordIsIncorrect"),
             ("InsufficientFunds", "FundsAreInsufficient"),

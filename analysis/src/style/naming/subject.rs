@@ -13,12 +13,13 @@ const CONVERSIONS: &str = "doubleValue getModifiers getTime intValue longValue s
 const FILLERS: &str = "arg checked cleaned db dto entity existing fetched found loaded maybe normalised normalized obj opt \
     optional sanitised sanitized saved str the trimmed val vm";
 
-const ABBREVIATIONS: [(&str, &str); 8] = [
+const ABBREVIATIONS: [(&str, &str); 9] = [
     ("clazz", "class"),
     ("cls", "class"),
     ("klass", "class"),
     ("len", "length"),
     ("msg", "message"),
+    ("off", "offset"),
     ("opts", "options"),
     ("pos", "position"),
     ("req", "request"),
@@ -123,11 +124,11 @@ fn camel_of_property(property: &str) -> String {
     property.split('_').map(capitalized).collect()
 }
 
-/// A name such as `m` says nothing, so its class stands in for it, unless that is the JDK's.
+/// A name such as `m` says nothing, so its class stands in for it, unless that is as general as `String`.
 fn of_variable(name: &str, ty: &Type) -> Option<String> {
     let mut words = words_of(name);
     // `orderById` and `orderFromCache` are orders.
-    if let Some(at) = words.iter().skip(1).position(|word| is_among("by from", word))
+    if let Some(at) = words.iter().skip(1).position(|word| is_among("by for from", word))
         && at + 2 < words.len()
     {
         words.truncate(at + 1);
@@ -142,7 +143,10 @@ fn of_variable(name: &str, ty: &Type) -> Option<String> {
     if name == "val" {
         return Some("Value".to_owned());
     }
-    let class = ty.class_name().filter(|class| !class.starts_with("java."))?;
+    if ty.short_name().ends_with("[]") {
+        return Some("Array".to_owned());
+    }
+    let class = ty.class_name().filter(|class| !class.starts_with("java.") || class.starts_with("java.util."))?;
     Some(camel(simple_name(class)))
 }
 

@@ -108,6 +108,16 @@ fn ends_in_return(code: &Statement) -> bool {
     }
 }
 
+/// For conditions that all fail, if they test one value throughout.
+fn no_case(conditions: &[Term]) -> Option<Reason<'static>> {
+    let value = tested_value(conditions.first()?)?;
+    if conditions.iter().any(|condition| tested_value(condition) != Some(value)) {
+        return None;
+    }
+    let tests_class = matches!(conditions[0].kind(), Kind::InstanceOf(..));
+    Some(if tests_class { Reason::NoCaseForClass(value.clone()) } else { Reason::NoCase(value.clone()) })
+}
+
 /// What a condition compares with a constant, or tests the class of.
 fn tested_value(condition: &Term) -> Option<&Term> {
     let sides = match condition.kind() {
@@ -181,30 +191,37 @@ impl<'a> Reader<'a> {
             conditions.push(self.term(condition, 0));
             link = otherwise;
         }
-        let value = tested_value(conditions.first()?)?;
-        if !leads_to(link, id) || conditions.iter().any(|condition| tested_value(condition) != Some(value)) {
-            return None;
-        }
-        let tests_class = matches!(conditions[0].kind(), Kind::InstanceOf(..));
-        Some(if tests_class { Reason::NoCaseForClass(value.clone()) } else { Reason::NoCase(value.clone()) })
+        if leads_to(link, id) { no_case(&conditions) } else { None }
     }
 
-    /// For a throw that follows the method's only `if` with a `return`, or a check that throws.
+    /// For a throw that follows the method's `if`s with a `return`, or a check that throws.
     fn after_last_if(&self, statements: &[Statement], id: ThrowId) -> Option<Reason<'a>> {
-        let (Statement::Throw(throw), earlier) = statements.split_last()? else { return None };
-        let Statement::Block(whole) = &self.body.code else { return None };
+        let (mut last, earlier) = statements.split_last()?;
+        while let Statement::Block(inner) = last
+            && let [only] = &inner[..]
+        {
+            last = only;
+        }
+        let (Statement::Throw(throw), Statement::Block(whole)) = (last, &self.body.code) else { return None };
         if throw.site != Some(id) || !std::ptr::eq(&whole[..], statements) {
             return None;
         }
-        let mut returning =
-            earlier.iter().filter(|one| has_statement(one, |inner| matches!(inner, Statement::Return(_))));
-        match (returning.next(), returning.next()) {
-            (None, _) if earlier.iter().any(|one| matches!(one, Statement::If { .. })) => Some(Reason::AfterChecks),
-            (Some(Statement::If { condition, then, .. }), None) if ends_in_return(then) => {
-                let negated = Kind::Unary(UnaryOperator::Not, self.term(condition, 0));
-                Some(Reason::Condition(Term::new(Type::Boolean, negated)))
+        let returns = |one: &Statement| has_statement(one, |inner| matches!(inner, Statement::Return(_)));
+        let mut conditions = Vec::new();
+        for mut link in earlier {
+            while returns(link) {
+                let Statement::If { condition, then, otherwise } = link else { return None };
+                if !ends_in_return(then) {
+                    return None;
+                }
+                conditions.push(self.term(condition, 0));
+                link = otherwise;
             }
-            _ => None,
+        }
+        match &conditions[..] {
+            [] if earlier.iter().any(|one| matches!(one, Statement::If { .. })) => Some(Reason::AfterChecks),
+            [only] => Some(Reason::Condition(Term::new(Type::Boolean, Kind::Unary(UnaryOperator::Not, only.clone())))),
+            _ => no_case(&conditions),
         }
     }
 

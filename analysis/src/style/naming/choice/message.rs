@@ -8,6 +8,9 @@ use crate::style::naming::{Behaviour, failure, is_lookup};
 use crate::style::statement::{HOLE, ThrowStatement};
 use crate::words::{is_among, joined, mentions, words_of};
 
+/// These say less than any message does.
+const GENERAL_PARAMETERS: &str = "arg code data id input key name raw source str string text val value";
+
 impl Naming<'_> {
     /// Whether even the words of the code's own condition say more than this reading of the message.
     pub(super) fn says_little(&self, reading: &Behaviour) -> bool {
@@ -30,7 +33,10 @@ impl Naming<'_> {
         let is_denial = ["NotAllowedTo", "NotAuthorizedTo"].iter().any(|words| condition.contains(words));
         // "Must start with 'X-'" has lost what it starts with.
         let is_cut = ["NotStart", "NotEnd", "NotContain"].iter().any(|ending| condition.ends_with(ending));
+        // "Date required" does not say whether it is `null` or blank, nor which of two.
+        let is_label = message.trim_end().ends_with(" required") && message.split_whitespace().count() == 2;
         is_cut
+            || is_label
             || is_refused_change(condition)
             || condition.starts_with("UnableTo")
             || condition.ends_with("IsRejected")
@@ -87,9 +93,12 @@ impl Naming<'_> {
         if readings.first().is_some_and(is_refused) && readings.get(1).is_some_and(|later| later.condition.is_some()) {
             readings.swap(0, 1);
         }
+        if let Some(first) = readings.first().and_then(|first| first.condition.as_deref()) {
+            readings.splice(0..0, self.invalid_argument(first).map(|words| self.throws_when(words)));
+        }
+        let cause = self.chain.last().and_then(|thrown| thrown.cause_class.as_deref());
         let meaning = match self.reason {
             Some(Reason::Failure(catch, attempt)) if self.sketch.failing.is_none() => {
-                let cause = self.chain.last().and_then(|thrown| thrown.cause_class.as_deref());
                 let method = self.index.method(self.index.throw(self.id).method);
                 let of_input = || {
                     failure::invalid_input(method, catch, attempt, cause)
@@ -101,8 +110,9 @@ impl Naming<'_> {
                     .or(self.sketch.odd_value.clone())
                     .or_else(|| self.closed_input())
             }
-            _ if self.guard.is_in_catch() && self.sketch.failing.is_none() => {
-                self.chain.last().and_then(|thrown| failure::meaning_of_class(thrown.cause_class.as_deref()?))
+            // A handler may throw through a helper of its own.
+            _ if (self.guard.is_in_catch() || cause.is_some()) && self.sketch.failing.is_none() => {
+                cause.and_then(failure::meaning_of_class)
             }
             _ if self.is_refusal() => Some("UserIsNotAuthorized".to_owned()),
             _ if self.is_repeated_call() => Some("CalledTwice".to_owned()),
@@ -127,6 +137,15 @@ impl Naming<'_> {
         let at = readings.iter().take_while(comes_first).count();
         readings.splice(at..at, meaning.map(|words| self.throws_when(words)));
         readings
+    }
+
+    /// A message may have been copied from another class, and then calls something invalid that this call does not take.
+    fn invalid_argument(&self, said: &str) -> Option<String> {
+        let ([parameter], Some(odd)) = (&self.sketch.parameters[..], &self.sketch.odd_value) else { return None };
+        let (subject, own) = (words_of(said.strip_suffix("IsInvalid")?), words_of(parameter));
+        let is_general = own.iter().any(|word| is_among(GENERAL_PARAMETERS, word));
+        let is_other = own.iter().all(|word| !subject.contains(word));
+        if odd.ends_with("IsInvalid") && !is_general && is_other && self.is_called { Some(odd.clone()) } else { None }
     }
 
     /// What a handler has caught often says what was wrong, where the handler only says what failed.

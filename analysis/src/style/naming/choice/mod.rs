@@ -15,6 +15,11 @@ use throwline_core::index::{Index, Operand, ThrowId};
 use throwline_core::term::{Kind, Opaque, Term};
 use throwline_core::verdict::Thrown;
 
+/// The name of an exception with more is that of a class, and no longer a sentence.
+const MAX_WORDS_OF_FACT: usize = 5;
+/// A condition with one of these speaks of two values.
+const OF_TWO_VALUES: [&str; 6] = ["And", "ChangesFrom", "Exceeds", "IsAfter", "IsBefore", "IsLessThan"];
+
 /// What one test's name is made from.
 pub(super) struct Naming<'a> {
     pub index: &'a Index,
@@ -78,15 +83,16 @@ impl Naming<'_> {
             .into_iter()
             .partition(|words| plainness::is_obscure(words, thrown_text, exception, sketch));
         // A phrase that is cut short may lose what was wrong, so a long one is preferred if it states a condition.
-        let long = message_words(index, id, self.chain.last(), room + LAST_RESORT_CHARS);
+        let long = message_words(index, id, self.chain.last(), self.is_called, room + LAST_RESORT_CHARS);
         let message = match &long {
             Some(words) if self.reading_of(words).condition.is_some_and(|condition| !is_outcome(&condition)) => long,
-            _ => message_words(index, id, self.chain.last(), room).or(long),
+            _ => message_words(index, id, self.chain.last(), self.is_called, room).or(long),
         };
         let message = message.filter(|_| self.is_in_english);
         let is_unconditional = guard.condition().conjuncts().is_empty() && guard.is_exact() && !guard.is_in_catch();
-        let says_so =
-            message.as_deref().is_some_and(|words| words.ends_with("NotImplemented") || words == "NotSupported");
+        let says_so = message.as_deref().is_some_and(|words| {
+            words.ends_with("NotImplemented") || words.starts_with("Unimplemented") || words == "NotSupported"
+        });
         let is_unsupported = is_unconditional
             && (self.is_called || message.is_none() || says_so)
             && (says_so || ["UnsupportedOperationException", "NotImplementedException"].contains(&exception));
@@ -133,6 +139,8 @@ impl Naming<'_> {
             found.push(throws_when("PasswordIsWrong".into()));
         }
         found.extend(plain_conditions.into_iter().map(throws_when));
+        // One message often serves for several states, and the twin has shown which one this test sets.
+        found.extend(sketch.fault.clone().filter(|words| words.ends_with("ed")).map(throws_when));
         if self.shares_message() {
             found.extend(clear_inner.iter().chain(&obscure_conditions).cloned().map(throws_when));
         }
@@ -174,7 +182,8 @@ impl Naming<'_> {
             label.map(|words| self.reading_of(&words)).into_iter().partition(Behaviour::is_quotation);
         if !is_unsupported {
             // An exception that was written for this case says it in fewer words than its message, which holds values.
-            found.extend(other_fact.into_iter().map(throws_when));
+            let is_short = |words: &String| words_of(words).len() <= MAX_WORDS_OF_FACT || sketch.fault.is_none();
+            found.extend(other_fact.into_iter().filter(is_short).map(throws_when));
             let mut readings = self.of_message(message, label_readings);
             let tells_more = |reading: &Behaviour| {
                 let is_other_fact =
@@ -186,7 +195,10 @@ impl Naming<'_> {
             let at = readings.iter().position(|reading| self.says_little(reading)).unwrap_or(readings.len());
             let marked =
                 sketch.odd_value.clone().filter(|words| words.ends_with("Invalid") || words.ends_with("Unknown"));
-            let own_words = sketch.fault.clone().into_iter().chain(clear_inner).chain(self.ended_subject());
+            // The twin changes one value, and so shows only half of a condition about two.
+            let (of_two, of_one): (Vec<String>, Vec<String>) =
+                clear_inner.into_iter().partition(|words| OF_TWO_VALUES.iter().any(|joint| words.contains(joint)));
+            let own_words = of_two.into_iter().chain(self.fault()).chain(of_one).chain(self.ended_subject());
             // A `null` in the test is in plain sight, even if the name of its place is not.
             let passes_null = sketch.setup.iter().chain([&sketch.call]).any(|code| mentions(code, "null"));
             let of_null = obscure_inner.iter().filter(|words| passes_null && words.ends_with("IsNull")).cloned();
@@ -213,6 +225,7 @@ impl Naming<'_> {
         );
         found.extend(obscure_inner.into_iter().map(throws_when));
         found.extend(failure::meaning_of_class(exception).filter(|_| !is_unconditional).map(throws_when));
+        found.extend(self.last_action().map(|verb| Behaviour::of(format!("throwsAfter{}", camel(verb)))));
         found.extend(labels);
         if guard.is_in_catch()
             && let Some(cause) = self.chain.last().and_then(|thrown| thrown.lasting_cause_class.as_deref())
@@ -221,6 +234,16 @@ impl Naming<'_> {
             found.push(Behaviour::of(format!("wraps{}", last_name(cause))));
         }
         found
+    }
+
+    /// A flag that is "already" set is refused for being what it was, whichever that is.
+    fn fault(&self) -> Option<String> {
+        let fault = self.sketch.fault.as_ref()?;
+        let message = self.chain.last().and_then(|thrown| thrown.message.as_deref()).unwrap_or_default();
+        match fault.strip_suffix("True").or(fault.strip_suffix("False")) {
+            Some(start) if mentions(message, "already") => Some(format!("{start}Unchanged")),
+            _ => Some(fault.clone()),
+        }
     }
 
     /// A login gives one `message` for an unknown user and a wrong password.
@@ -246,10 +269,16 @@ impl Naming<'_> {
             .filter(|_| variable.chars().all(char::is_alphanumeric))
     }
 
-    /// `Destroyed`, if the last thing that the test does first is to end the object that it then calls.
-    fn ended_subject(&self) -> Option<String> {
+    /// `trip`, if the last thing that the test does first is to call that on the object that it then calls.
+    fn last_action(&self) -> Option<&str> {
         let (subject, _) = self.sketch.call.split_once('.')?;
         let verb = self.sketch.setup.last()?.strip_prefix(subject)?.strip_prefix('.')?.strip_suffix("();")?;
+        if verb.chars().all(char::is_alphanumeric) { Some(verb) } else { None }
+    }
+
+    /// `Destroyed`, if that action ends the object.
+    fn ended_subject(&self) -> Option<String> {
+        let verb = self.last_action()?;
         let endings = [("close", "Closed"), ("destroy", "Destroyed"), ("shutdown", "ShutDown"), ("stop", "Stopped")];
         endings.iter().find(|(own, _)| *own == verb).map(|(_, state)| (*state).to_owned())
     }
