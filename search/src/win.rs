@@ -5,12 +5,15 @@ use crate::mocks::{Collaboration, Role, is_test_of};
 use crate::program::{Argument, Program, Step, entry_of};
 use crate::state::SearchState;
 use std::sync::Arc;
-use throwline_analysis::words::last_name;
+use throwline_analysis::words::{is_among, last_name, words_of};
 use throwline_core::index::ThrowId;
 use throwline_core::literal::Literal;
 use throwline_core::report::GeneratorName;
 use throwline_core::verdict::Thrown;
 use throwline_jvm::{Awaited, ProgramRun};
+
+const WRITING_VERBS: &str =
+    "add commit create delete execute flush insert merge persist put register remove save store update upsert write";
 
 /// A program whose last step throws the target's exception, or one with that as its cause.
 #[derive(Clone)]
@@ -49,6 +52,8 @@ pub struct Win {
     pub has_needless_stub: bool,
     /// It passes on a `null` that a call or a field has given, where no reader can see it.
     pub hides_null: bool,
+    /// It makes the object under test from nothing but a `null`, where a call such as `close()` might put it in that state.
+    pub starts_with_null: bool,
     /// It builds a real collaborator from mocks or beside them, where one mock of that collaborator might do.
     pub has_deep_collaborator: bool,
     /// It passes a mock of a class that the project's own tests only use for real.
@@ -66,8 +71,8 @@ pub struct Win {
     pub fails_by_detour: bool,
     /// What it makes fail is only the closing of a resource.
     pub fails_on_closing: bool,
-    /// It has a lookup fail with an exception that only a write can cause.
-    pub fails_in_lookup: bool,
+    /// It has a lookup or a mapper fail with an exception that only a write can cause.
+    pub fails_outside_write: bool,
     /// It casts a result to a class that its method does not promise.
     pub needs_cast: bool,
     pub generator: GeneratorName,
@@ -98,6 +103,8 @@ impl Win {
             (self.is_astray, 70),
             (self.has_needless_stub, 30),
             (self.hides_null, 20),
+            // To show a hidden `null` must not count as a step back.
+            (self.starts_with_null || self.hides_null, 45),
             (self.has_deep_collaborator, 60),
             (self.needs_cast, 40),
             (self.uses_subclass, 30),
@@ -105,7 +112,7 @@ impl Win {
             (self.is_unreal, 90),
             (self.fails_by_detour, 50),
             (self.fails_on_closing, 40),
-            (self.fails_in_lookup, 150),
+            (self.fails_outside_write, 150),
             (self.passes_unusual_mock, 60),
             (self.is_in_side_class, 60),
         ];
@@ -169,6 +176,9 @@ impl SearchState {
                     .iter()
                     .flat_map(Step::needs)
                     .any(|at| gives_null(&program.steps[at], &self.catalog)),
+                starts_with_null: subject.is_some_and(|step| {
+                    !step.has_receiver(&self.catalog) && step.arguments == [Argument::Literal(Literal::Null)]
+                }),
                 has_deep_collaborator: has_deep_collaborator(program, &self.catalog),
                 needs_cast: program.steps.iter().any(|step| casts_receiver(step, program, &self.catalog)),
                 uses_subclass: self.uses_subclass(target, program),
@@ -181,7 +191,7 @@ impl SearchState {
                     .steps
                     .iter()
                     .any(|step| matches!(step.role(&self.catalog), Role::Failure(method) if method.name == "close")),
-                fails_in_lookup: program.steps.iter().any(|step| is_write_failure_of_lookup(step, &self.catalog)),
+                fails_outside_write: program.steps.iter().any(|step| misplaced_failure(step, &self.catalog).is_some()),
                 generator: self.generator,
                 size: program.size(&self.catalog) + self.cost_of_detours(target, program),
                 is_rechecked: false,
@@ -333,15 +343,17 @@ fn fails_by_detour(target: ThrowId, program: &Program, run: &ProgramRun, depth: 
     wraps_own_throw || rethrows_own_throw || program.steps.iter().any(overrides)
 }
 
-fn is_write_failure_of_lookup(step: &Step, catalog: &Catalog) -> bool {
+/// The class of the exception, if the step has a method that writes nothing throw what only a write can.
+pub fn misplaced_failure<'a>(step: &'a Step, catalog: &Catalog) -> Option<&'a str> {
     let (Role::Failure(method), [_, Argument::Literal(Literal::Class(class))]) =
         (step.role(catalog), &step.arguments[..])
     else {
-        return false;
+        return None;
     };
     let is_of_write = ["ConstraintViolation", "DataIntegrity", "DuplicateKey", "OptimisticLock"];
-    ["count", "exists", "find", "get"].iter().any(|verb| method.name.starts_with(verb))
-        && is_of_write.iter().any(|kind| class.contains(kind))
+    let verb = words_of(&method.name).into_iter().next()?;
+    let is_misplaced = !is_among(WRITING_VERBS, &verb) && is_of_write.iter().any(|kind| class.contains(kind));
+    if is_misplaced { Some(class) } else { None }
 }
 
 fn is_unreal(program: &Program, at: usize, catalog: &Catalog) -> bool {

@@ -4,6 +4,7 @@ mod failures;
 mod generics;
 mod requests;
 mod roles;
+mod users;
 mod validity;
 mod values;
 mod variation;

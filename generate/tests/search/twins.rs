@@ -66,3 +66,36 @@ fn a_parser_gets_a_valid_text_that_is_spoilt_in_one_place() {
 
     assert_parts(&copy, &report, &[("a part is empty", "read(\"14.2.\")"), ("a part is empty", "WhenPartIsEmpty")]);
 }
+
+#[test]
+fn a_test_has_what_later_checks_need_and_shows_its_faulty_text() {
+    let copy = TestProject::of("fixtures/junit5");
+    let report = swept(
+        &copy,
+        r#"
+        public static final class Parcel {
+            private String sender; private String receiver;
+            public void from(String sender) { this.sender = sender; }
+            public void to(String receiver) { this.receiver = receiver; }
+            public void send() {
+                if (sender == null) throw new IllegalStateException("no sender");
+                if (receiver == null) throw new IllegalStateException("no receiver"); } }
+        public static final String EXPRESS = "by-express";
+        public static void ship(String speed) { if (speed.equals(EXPRESS)) throw new IllegalStateException("no courier"); }
+        public static void label(String name) { if (name.isBlank()) throw new IllegalArgumentException("no label"); }
+        public static void encode(String charset) {
+            try { "goods".getBytes(charset); } catch (java.io.UnsupportedEncodingException e) { throw new IllegalStateException("garbled", e); } }"#,
+    );
+
+    assert_parts(
+        &copy,
+        &report,
+        &[
+            ("no sender", "parcel.to(\"receiver\");"),
+            ("no courier", ".EXPRESS)"),
+            ("no label", "label(\" \")"),
+            ("garbled", "-charset\")"),
+            ("garbled", "UnsupportedEncodingException.class, e.getCause()"),
+        ],
+    );
+}

@@ -7,7 +7,7 @@ mod writers;
 
 pub use clues::{Clues, SECURITY_HOLDER, casts_in};
 pub use reads::{PropertyRead, properties_read, properties_tested, with_callees};
-pub use writers::{Writer, Writers};
+pub use writers::{Writer, Writers, each_expression};
 
 use crate::catalog::{Catalog, ClassId, Kind, MemberId, Scope};
 use crate::values::Dictionary;
@@ -21,7 +21,6 @@ use throwline_core::index::{Index, MethodId, ThrowId};
 use throwline_core::java::{Type, Value};
 use throwline_core::trace::Trace;
 use throwline_jvm::FlowGraph;
-use writers::each_expression;
 
 const MAX_NEAR_NODES: usize = 4000;
 const MAX_ENTRIES: usize = 48;

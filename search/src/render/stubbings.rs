@@ -146,11 +146,21 @@ impl<'a> Renderer<'a> {
     fn stub_argument(&mut self, argument: &Argument, method: &MockedMethod, mock: &str) -> String {
         if let Argument::Literal(value) = argument
             && let Some(source) = self.source_of(value)
-            && (value.as_integer().is_none() || may_be_given(&self.values[source].text, method, mock))
+            && (value.as_integer().is_none() || self.may_be_given(&self.values[source].text, method, mock))
         {
             return self.values[source].text.clone();
         }
         self.value(argument).text
+    }
+
+    /// A getter has been chosen by its name for the first stub that needs it. A later one may only take an equal number.
+    fn may_be_given(&self, source: &str, method: &MockedMethod, mock: &str) -> bool {
+        match source.strip_suffix("()").and_then(|call| call.rsplit_once(".get")) {
+            Some(_) if !self.sketch.setup.iter().any(|statement| statement.contains(source)) => true,
+            Some((object, "Id")) => suits(&format!("{object}Id"), method, mock),
+            Some((_, property)) => suits(property, method, mock),
+            None => source.contains('(') || suits(source, method, mock),
+        }
     }
 
     fn source_of(&self, value: &Literal) -> Option<usize> {
@@ -181,10 +191,9 @@ impl<'a> Renderer<'a> {
     }
 }
 
-/// Whether the number that `source` gives can be meant where this method takes an equal one. Most ids in a test are 1.
-fn may_be_given(source: &str, method: &MockedMethod, mock: &str) -> bool {
-    // A getter has been chosen by its name already.
-    let name = if source.contains('(') { Vec::new() } else { words_of(source) };
+/// Whether a number of this name can be meant where this method takes an equal one. Most ids in a test are 1.
+fn suits(name: &str, method: &MockedMethod, mock: &str) -> bool {
+    let name = words_of(name);
     let called = words_of(&method.name).concat();
     match &name[..] {
         [.., thing, id] if id == "id" && method.parameters.len() > 1 => {

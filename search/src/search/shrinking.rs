@@ -4,11 +4,13 @@ use super::stages::improve;
 use crate::archive::Ending;
 use crate::catalog::{Catalog, Scope};
 use crate::goal::Goal;
+use crate::mocks::Collaboration;
 use crate::pool::Pool;
 use crate::program::Program;
-use crate::shrink::{Judge, Outcome};
+use crate::shrink::{Judge, Outcome, Passes};
 use crate::state::{SearchState, literal_pairs};
 use crate::win::Win;
+use std::sync::Arc;
 use throwline_core::Result;
 use throwline_core::guard::Boundary;
 use throwline_core::index::Index;
@@ -32,8 +34,21 @@ pub(super) fn shrunk(
     state: &mut SearchState,
 ) -> Result<Win> {
     let stays_free = is_apart && !matches!(win.program.scope(&state.catalog), Scope::TestClass(_));
-    let mut judge =
-        Shrinking { state, goal, win: win.clone(), reload: false, stays_free, prefers_samples, runs_left: MAX_RUNS };
+    let mut judge = Shrinking {
+        state,
+        goal,
+        win: win.clone(),
+        reload: false,
+        stays_free,
+        prefers_samples,
+        runs_left: MAX_RUNS,
+        wants_return: false,
+    };
+    // The search's other programs may have left its JVMs in a state in which nothing wins.
+    if !win.leaves_traces && !is_apart && judge.still_wins_whole(win.program.clone())?.is_none() {
+        judge.state.executor.stop_jvms();
+        judge.runs_left = MAX_RUNS;
+    }
     // Where static state may have a part, the quick way counts only if its result wins without what its runs have left.
     let minds_state = win.leaves_traces || is_apart;
     let mut fault = None;
@@ -62,6 +77,8 @@ pub(super) struct Shrinking<'a> {
     stays_free: bool,
     pub prefers_samples: bool,
     runs_left: usize,
+    /// For the moment a program counts as a winner if its call returns.
+    wants_return: bool,
 }
 
 impl Shrinking<'_> {
@@ -75,6 +92,20 @@ impl Shrinking<'_> {
             None => left,
         };
         Ok(ran)
+    }
+
+    fn as_winner_if_it_returns(&self, program: Program, run: &ProgramRun) -> Option<Win> {
+        let is_same_call = program.steps.last()?.action == self.win.program.steps.last()?.action;
+        if !is_same_call || run.is_refused || run.leaves_traces || Ending::of_outermost(run) != Ending::Returned {
+            return None;
+        }
+        Some(Win {
+            calls: self.state.collaborations(&program, run),
+            values: run.values.iter().map(|token| Literal::from_token(token.as_deref()?)).collect(),
+            thrown: Vec::new(),
+            program,
+            ..self.win.clone()
+        })
     }
 
     /// The values that the winner gives the JDK to compare, the latest first, each with one that would change the result.
@@ -92,7 +123,11 @@ impl Judge for Shrinking<'_> {
         }
         let ran = self.run(program, RunOptions { with_values: true, ..RunOptions::default() })?;
         let is_as_good = |win: &Win| win.cost() - win.size <= self.win.cost() - self.win.size;
-        let win = ran.and_then(|(program, run)| self.state.win(self.goal.id, &program, &run)).filter(is_as_good);
+        let win = match ran {
+            Some((program, run)) if self.wants_return => self.as_winner_if_it_returns(program, &run),
+            Some((program, run)) => self.state.win(self.goal.id, &program, &run).filter(is_as_good),
+            None => None,
+        };
         Ok(win.map(|win| {
             self.win = win;
             self.win.program.clone()
@@ -113,6 +148,22 @@ impl Judge for Shrinking<'_> {
         let ran =
             self.run(program, RunOptions::default())?.filter(|(ran, run)| !run.is_refused && ran.steps.len() == steps);
         Ok(ran.map(|(_, run)| Outcome { ending: Ending::of_outermost(&run), jumps: run.jumps }))
+    }
+
+    fn with_passes(&mut self, passing: Program, passes: Passes) -> Result<Option<Program>> {
+        let winner = self.win.clone();
+        self.wants_return = true;
+        let returns = self.still_wins_whole(passing)?.is_some();
+        if returns {
+            passes(self)?;
+        }
+        self.wants_return = false;
+        Ok(Some(std::mem::replace(&mut self.win, winner).program).filter(|_| returns))
+    }
+
+    fn calls_of(&mut self, program: Program) -> Result<Arc<[Collaboration]>> {
+        let ran = self.run(program, RunOptions::default())?;
+        Ok(ran.map(|(program, run)| self.state.collaborations(&program, &run)).unwrap_or_default())
     }
 
     fn result_of(&mut self, program: Program) -> Result<Option<Literal>> {

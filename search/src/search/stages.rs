@@ -8,6 +8,7 @@ use crate::program::{Step, entry_of};
 use crate::shrink::{self, Judge};
 use crate::values::ordinary;
 use throwline_core::Result;
+use throwline_core::guard::Boundary;
 use throwline_core::index::{Index, MethodId};
 use throwline_core::java::Type;
 use throwline_core::literal::Literal;
@@ -57,10 +58,28 @@ pub(super) fn improve(judge: &mut Shrinking, index: &Index) -> Result<Option<Str
         shrink::tell_ids_apart(judge)?;
         shrink::state_deciding_defaults(&tested(judge, index), judge)?;
         shrink::agree_with_lookups(judge)?;
+        shrink::ask_for_own_keys(judge)?;
         state_default_answer(&way, judge, index)?;
     }
+    if !judge.goal.wants_failure {
+        if has_later_throw(judge.goal, index)
+            && shrink::vary_passing_call(&constants_of(judge.goal, judge.catalog()), judge)?
+        {
+            move_to_limits(&way, judge)?;
+            shrink::bring_down_large_numbers(judge)?;
+        }
+        shrink::state_deciding_null(judge)?;
+    }
+    // A default that has been stated may be a number with a limit.
+    let last: Vec<Boundary> = judge.goal.boundaries.iter().filter(|boundary| boundary.is_last).cloned().collect();
+    shrink::move_to_boundaries(judge.program(), &last, judge)?;
     shrink::use_zeros_for_long_bytes(judge)?;
     show_fault(judge, index)
+}
+
+fn has_later_throw(goal: &Goal, index: &Index) -> bool {
+    let line = index.throw(goal.id).line;
+    index.throw_ids().map(|id| index.throw(id)).any(|other| other.method == goal.method && other.line > line)
 }
 
 /// The properties that the throw's own condition reads in the winner's run.
@@ -84,6 +103,8 @@ fn make_small(judge: &mut Shrinking, index: &Index) -> Result<()> {
     if goal.wants_failure {
         shrink::let_a_mock_fail(&goal.caught, judge)?;
         shrink::use_plain_failures(judge)?;
+        shrink::mock_what_fails(&goal.caught, judge)?;
+        shrink::let_the_write_fail(judge)?;
     }
     shrink::close_texts(judge.program(), judge)?;
     shrink::spoil_valid_texts(judge)?;
@@ -186,6 +207,7 @@ fn state_default_answer(way: &Way, judge: &mut Shrinking, index: &Index) -> Resu
 
 /// Leaves one fault in the test, and has its value say that it is the one.
 fn show_fault(judge: &mut Shrinking, index: &Index) -> Result<Option<String>> {
+    shrink::use_blank_texts(&index.method(judge.goal.method).source, judge)?;
     // The owner's id of a fixture's entity shows only where the code compares it.
     let mut constants: Vec<Literal> =
         judge.compared()?.into_iter().take(MAX_LIMITS_TRIED).map(|(_, wanted)| wanted).collect();
@@ -198,7 +220,18 @@ fn show_fault(judge: &mut Shrinking, index: &Index) -> Result<Option<String>> {
     shrink::use_named_values(judge)?;
     shrink::use_equal_fields(judge)?;
     let deciding = with_callees([judge.goal.method].into(), index);
-    shrink::mark_unknown_key(&code_of(&deciding, index), judge)?;
+    let code = code_of(&deciding, index);
+    shrink::mark_unknown_key(&code, judge)?;
+    shrink::use_printable_texts(judge)?;
+    shrink::mark_malformed_json(judge)?;
+    shrink::mark_what_a_cause_quotes(judge)?;
+    shrink::make_ids_positive(judge)?;
+    shrink::avoid_ids_of_fields(judge)?;
+    shrink::tell_users_apart(judge)?;
+    shrink::give_failures_a_message(judge)?;
+    shrink::write_dates_alike(judge)?;
+    shrink::use_named_constants(&deciding, index, judge)?;
+    shrink::share_equal_uuids(judge)?;
     shrink::drop_overwritten_setters(judge)?;
     shrink::chain_builders(judge)?;
     shrink::arrange(judge)?;

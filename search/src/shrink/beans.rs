@@ -133,8 +133,9 @@ fn properties_to_set(program: &Program, bean: &Bean, reads: &[PropertyRead], cat
     }
     let mut required: Vec<&str> = Vec::new();
     for property in unset.iter().filter(|_| is_argument) {
-        if field_named(bean.class, &property.name, catalog)
-            .is_some_and(|field| has_any(&catalog.member(field).info.annotations, &REQUIRING))
+        let field = field_named(bean.class, &property.name, catalog);
+        if field.is_some_and(|field| has_any(&catalog.member(field).info.annotations, &REQUIRING))
+            || ordinary::is_repeated_password(&property.name)
         {
             required.push(&property.name);
         }

@@ -1,7 +1,11 @@
 //! A stub fails only if the throw needs that, and then in the plainest way.
 
-use super::{Judge, arguments};
+use super::mocks::with_new_mock;
+use super::{Judge, arguments, shrink};
+use crate::catalog::Kind;
 use crate::program::{Action, Argument, Program, Step};
+use crate::win::misplaced_failure;
+use throwline_analysis::style::STUB_MESSAGE;
 use throwline_core::Result;
 use throwline_core::literal::Literal;
 
@@ -52,6 +56,76 @@ pub fn let_a_mock_fail(caught: &[String], judge: &mut dyn Judge) -> Result<()> {
             return Ok(());
         }
         judge.go_back_to(winner.clone());
+    }
+    Ok(())
+}
+
+/// A constraint or a lock fails when something is saved. To get that far may take the set-up of an existing test.
+pub fn let_the_write_fail(judge: &mut dyn Judge) -> Result<()> {
+    let (program, (catalog, pool)) = (judge.program(), judge.knowledge());
+    let is_misplaced = |step: &Step| misplaced_failure(step, catalog).is_some();
+    let Some(class) = program.steps.iter().find_map(|step| misplaced_failure(step, catalog)) else { return Ok(()) };
+    let mut starts = vec![program.only(|at| !is_misplaced(&program.steps[at]))];
+    if let Some(called) = program.steps.last().and_then(Step::member) {
+        starts.extend_from_slice(pool.tests_of(called));
+    }
+    for start in starts {
+        let calls = judge.calls_of(start.clone())?;
+        let catalog = judge.catalog();
+        let mut failing: Vec<Program> =
+            calls.iter().filter_map(|call| call.with_failure(&start, class, catalog)).collect();
+        failing.retain(|program| program.steps.iter().all(|step| misplaced_failure(step, catalog).is_none()));
+        if judge.takes_first_of(failing)? {
+            shrink(judge.program(), judge)?;
+            break;
+        }
+    }
+    Ok(())
+}
+
+/// A class that is written out only so that its methods fail gives way to a mock of which one method does. `caught` are the
+/// classes that the handler takes.
+pub fn mock_what_fails(caught: &[String], judge: &mut dyn Judge) -> Result<()> {
+    let program = judge.program();
+    if !judge.winner().has_needless_stub {
+        return Ok(());
+    }
+    for (at, position) in arguments(&program) {
+        let (step, catalog) = (&program.steps[at], judge.catalog());
+        let fails = step.arguments[position].step().is_some_and(|made| program.steps[made].is_failing_stub(catalog));
+        if !fails || (position == 0 && step.has_receiver(catalog)) {
+            continue;
+        }
+        let Some(mocked) = with_new_mock(&program, at, position, step.input(position, catalog).class, catalog) else {
+            continue;
+        };
+        let mut failing = Vec::new();
+        // The new mock is the first step.
+        for call in judge.calls_of(mocked.clone())?.iter().filter(|call| call.is_on_step(0)) {
+            failing.extend(caught.iter().filter_map(|class| call.with_failure(&mocked, class, judge.catalog())));
+        }
+        if judge.takes_first_of(failing)? {
+            shrink(judge.program(), judge)?;
+            break;
+        }
+    }
+    Ok(())
+}
+
+/// An exception that the test makes gets a message, by which the assertion can tell it from one that wraps it.
+pub fn give_failures_a_message(judge: &mut dyn Judge) -> Result<()> {
+    for at in 0..judge.winner().program.steps.len() - 1 {
+        let (mut program, catalog) = (judge.program(), judge.catalog());
+        let Some(maker) = program.steps[at].member().map(|id| catalog.member(id)) else { continue };
+        let key = format!("{}#<init>(java.lang.String)", catalog.class(maker.owner).name);
+        if maker.kind == Kind::Constructor
+            && maker.inputs.is_empty()
+            && catalog.is_exception(maker.result)
+            && let Some(with_message) = catalog.member_named(&key)
+        {
+            program.steps[at] = Step::of(with_message, vec![Argument::Literal(Literal::Text(STUB_MESSAGE.into()))]);
+            judge.still_wins_whole(program)?;
+        }
     }
     Ok(())
 }

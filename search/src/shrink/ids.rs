@@ -48,6 +48,21 @@ pub fn unshare_values(judge: &mut dyn Judge) -> Result<()> {
     Ok(())
 }
 
+/// A `UUID` that stands twice is made once, so that a reader need not compare its digits.
+pub fn share_equal_uuids(judge: &mut dyn Judge) -> Result<()> {
+    let (program, catalog) = (judge.program(), judge.catalog());
+    let mut shared = program.clone();
+    for (at, step) in program.steps.iter().enumerate().filter(|(_, step)| step.is(UUID_FROM_TEXT, catalog)) {
+        if let Some(first) = program.steps[..at].iter().position(|earlier| earlier == step) {
+            shared = shared.with_uses_moved(at, first);
+        }
+    }
+    if shared != program {
+        judge.still_wins_whole(shared.without_orphans(&program))?;
+    }
+    Ok(())
+}
+
 pub fn tell_ids_apart(judge: &mut dyn Judge) -> Result<()> {
     let mut things: Vec<String> = Vec::new();
     for _ in 0..MAX_THINGS {

@@ -1,7 +1,8 @@
 //! Gives the key that a mock is asked about a value that says what the mock will answer.
 
-use super::answers::entity_of;
+use super::answers::{agree_with_lookups, entity_of};
 use super::ids::thing_of;
+use super::plain_values::plain_object;
 use super::telling::{Placeholder, marked, placeholders, with_all};
 use super::{Judge, ordinary};
 use crate::catalog::{Catalog, MemberId, library};
@@ -110,7 +111,7 @@ pub fn name_keys_by_lookup(judge: &mut dyn Judge) -> Result<()> {
 }
 
 /// An entity of the test's class has its key already. So a mock that finds it is asked for that key, or else finds another of
-/// the class's entities, which has the key that it is asked for.
+/// the class's entities, which has the key that it is asked for. Failing that, one entity is not found twice.
 pub fn ask_for_own_keys(judge: &mut dyn Judge) -> Result<()> {
     for number in 0..judge.winner().calls.len() {
         let Win { program, calls, .. } = judge.winner().clone();
@@ -119,8 +120,9 @@ pub fn ask_for_own_keys(judge: &mut dyn Judge) -> Result<()> {
         let ([stub], Some((property, key))) = (&call.answering_steps(&program)[..], lookup_key(call, catalog)) else {
             continue;
         };
-        let is_field = |at: &usize| matches!(program.steps[*at].role(catalog), Role::FixtureField { .. });
-        let Some(entity) = entity_of(&program, *stub, catalog).filter(is_field) else { continue };
+        let is_ready =
+            |at: &usize| matches!(program.steps[*at].role(catalog), Role::FixtureField { .. } | Role::Helper);
+        let Some(entity) = entity_of(&program, *stub, catalog).filter(is_ready) else { continue };
         let class = program.steps[entity].static_type(catalog);
         let getters = catalog.calls_on(class);
         // A `Card` may call its id `cardId`.
@@ -135,6 +137,7 @@ pub fn ask_for_own_keys(judge: &mut dyn Judge) -> Result<()> {
         };
         let others = with_other_fields(&program, entity, catalog);
         let places = places_of_key(&program, &key, catalog);
+        let with_new_entity = with_second_entity(&program, *stub, entity, catalog);
 
         let Some(own) = judge.result_of(asking(&program))?.filter(|own| *own != key && *own != Literal::Null) else {
             continue;
@@ -148,13 +151,33 @@ pub fn ask_for_own_keys(judge: &mut dyn Judge) -> Result<()> {
         }
         // The literals may only have been equal to the key.
         judge.still_wins_whole(program)?;
+        let mut has_owner = false;
         for other in others {
-            if judge.result_of(asking(&other))?.as_ref() == Some(&key) && judge.still_wins_whole(other)?.is_some() {
+            has_owner =
+                judge.result_of(asking(&other))?.as_ref() == Some(&key) && judge.still_wins_whole(other)?.is_some();
+            if has_owner {
                 break;
             }
         }
+        if !has_owner && judge.takes_first_of(with_new_entity)? {
+            agree_with_lookups(judge)?;
+        }
     }
     Ok(())
+}
+
+/// `program` with a new object for `stub` to find, if another stub finds `entity` too.
+fn with_second_entity(program: &Program, stub: usize, entity: usize, catalog: &Catalog) -> Vec<Program> {
+    let finds_it =
+        |at: &usize| program.steps[*at].role(catalog).is_stub() && entity_of(program, *at, catalog) == Some(entity);
+    let is_shared = (0..program.steps.len()).filter(finds_it).count() > 1;
+    let recipe = plain_object(program.steps[entity].static_type(catalog), catalog).filter(|_| is_shared);
+    let (Some(mut recipe), Some(answer)) = (recipe, program.steps[stub].arguments[1].step()) else { return Vec::new() };
+    if answer != entity {
+        let made = recipe.steps.len() - 1;
+        recipe.steps.push(program.steps[answer].renumbered(|_| made));
+    }
+    vec![program.with_object(stub, 1, &recipe)]
 }
 
 /// `program` with each other field of the same class in place of the one that step `at` reads.
@@ -163,7 +186,7 @@ fn with_other_fields(program: &Program, at: usize, catalog: &Catalog) -> Vec<Pro
     let mut programs = Vec::new();
     for (_, field) in &catalog.mocks.fixture_fields {
         let other = catalog.member(*field);
-        if (other.owner, other.result) == (own.owner, own.result) && other.name != own.name {
+        if (other.owner, other.result) == (own.owner, own.result) && other.kind == own.kind && other.name != own.name {
             let mut changed = program.clone();
             changed.steps[at].action = Action::Use(*field);
             programs.push(changed);

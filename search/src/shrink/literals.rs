@@ -70,7 +70,9 @@ pub fn choices(step: &Step, position: usize, catalog: &Catalog) -> Vec<Literal> 
     let like = match (old, &catalog.class(input.class).primitive) {
         (Argument::Literal(like @ (Literal::Class(_) | Literal::Chars(_))), _) => like.clone(),
         // For an `Object` with a name, a text says more than a number.
-        (Argument::Literal(like @ Literal::Primitive(..)), _) if input.class != OBJECT || input.name.len() < 2 => {
+        (Argument::Literal(like @ Literal::Primitive(ty, _)), _)
+            if input.class != OBJECT || (input.name.len() < 2 && (is_of_jdk || !ty.is_floating())) =>
+        {
             like.clone()
         }
         (_, Some(ty)) => Literal::number(ty, 0),
@@ -82,7 +84,11 @@ pub fn choices(step: &Step, position: usize, catalog: &Catalog) -> Vec<Literal> 
         _ if input.class == CLASS => Literal::Class("".into()),
         _ => return Vec::new(),
     };
-    ordinary::choices(&like, &input.name)
+    // A number in a collection is most often an id or a quantity, so zero is no ordinary one.
+    ordinary::choices(
+        &like,
+        if is_of_jdk && input.class == OBJECT && like.as_integer().is_some() { "quantity" } else { &input.name },
+    )
 }
 
 /// The step and position of an argument with a choice for it, unless it has an earlier one.

@@ -3,8 +3,9 @@
 use super::contrast::{Edit, edited, holders_of_one, is_empty_holder, stand_ins};
 use super::telling::with_all;
 use super::{Judge, Variant, arguments, nulls};
+use crate::archive::Ending;
 use crate::catalog::{Catalog, ClassId, Kind, MemberId, Origin};
-use crate::mocks::{Collaboration, Role};
+use crate::mocks::{Answer, Collaboration, Role};
 use crate::pool::Pool;
 use crate::program::{Action, Argument, Program, Step};
 use throwline_core::Result;
@@ -70,6 +71,9 @@ pub fn state_if_it_decides(
     judge: &mut dyn Judge,
 ) -> Result<()> {
     let at = stated.steps.len() - 2;
+    if only_passes_earlier_check(&stated, at, judge)? {
+        return Ok(());
+    }
     if let Argument::Literal(Literal::Primitive(ty, _)) = &stated.steps[at].arguments[1] {
         let other = Literal::number(ty, if *ty == Type::Boolean { 1 } else { OTHER_NUMBER });
         let asked = judge.winner().calls.len();
@@ -108,6 +112,48 @@ pub fn state_if_it_decides(
         judge.still_wins(stated)?;
     }
     Ok(())
+}
+
+/// Where the last mock gives `null` by default and any object would keep the throw from firing, the test says so with a stub.
+pub fn state_deciding_null(judge: &mut dyn Judge) -> Result<()> {
+    let (winner, (catalog, pool)) = (judge.winner().clone(), judge.knowledge());
+    let Some(call) = Collaboration::latest(&winner.calls).filter(|call| !call.may_decide(&winner.program, catalog))
+    else {
+        return Ok(());
+    };
+    let Some(wanted) = call.answer.map(|id| &catalog.member(id).inputs[1]) else { return Ok(()) };
+    let with = |answer: &Answer| call.with_answer(&winner.program, answer);
+    let found: Vec<Program> = stand_ins(wanted, catalog, pool).iter().filter_map(with).collect();
+    // Mockito gives an empty one of the JDK's collections and streams.
+    let gives_null = !catalog.class(wanted.class).name.starts_with("java.util.");
+    let (Some(stated), Some(own)) = (with(&Answer::Literal(Literal::Null)), judge.outcome_of(winner.program.clone())?)
+    else {
+        return Ok(());
+    };
+    let mut decides = gives_null && !found.is_empty();
+    for program in found {
+        decides = decides && judge.outcome_of(program)?.is_some_and(|outcome| outcome.ending != own.ending);
+    }
+    if decides {
+        judge.still_wins_whole(stated)?;
+    }
+    Ok(())
+}
+
+/// Whether the other answer of stub `at` ends the call at a throw before the winner's own.
+fn only_passes_earlier_check(stated: &Program, at: usize, judge: &mut dyn Judge) -> Result<bool> {
+    let (catalog, pool) = judge.knowledge();
+    let other = match &stated.steps[at].arguments[1] {
+        Argument::Literal(Literal::Primitive(ty @ Type::Boolean, _)) => Some(Answer::Literal(Literal::number(ty, 1))),
+        Argument::Literal(_) => None,
+        Argument::Result(_) => {
+            holders_of_one(&stated.steps[at].input(1, catalog), catalog, pool).into_iter().next().map(Answer::Made)
+        }
+    };
+    let Some(value) = other else { return Ok(false) };
+    let flipped = judge.outcome_of(edited(stated, &[Edit { step: at, position: 1, value }]))?;
+    let (Some(own), Some(flipped)) = (judge.outcome_of(stated.clone())?, flipped) else { return Ok(false) };
+    Ok(matches!(flipped.ending, Ending::AtThrow(_)) && flipped.ending != own.ending && flipped.jumps < own.jumps)
 }
 
 /// A mock that finds a duplicate among no users at all makes no sense, so a call's only argument gets an element.

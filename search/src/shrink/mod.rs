@@ -28,18 +28,21 @@ pub use answers::{
 pub use beans::{fill_beans, set_state_directly, state_deciding_defaults, state_settings};
 pub use boundaries::{make_others_valid, move_derived_number, move_to_boundaries, move_to_compared, move_towards_zero};
 pub use contrast::leave_one_fault;
-pub use failures::{drop_needless_failures, let_a_mock_fail, use_plain_failures};
+pub use failures::{
+    drop_needless_failures, give_failures_a_message, let_a_mock_fail, let_the_write_fail, mock_what_fails,
+    use_plain_failures,
+};
 pub use fields::{use_equal_fields, use_fields_for_beans, use_named_values};
-pub use ids::{tell_ids_apart, unshare_values};
+pub use ids::{share_equal_uuids, tell_ids_apart, unshare_values};
 pub use keys::{ask_for_own_keys, mark_refused_text, mark_unknown_key, mark_wrong_password, name_keys_by_lookup};
-pub use mocks::{fill_only_argument, state_if_it_decides};
+pub use mocks::{fill_only_argument, state_deciding_null, state_if_it_decides};
 pub use objects::{fill_empty_bytes, fill_variable_arguments, use_zeros_for_long_bytes, write_out_values};
 pub use order::arrange;
 pub use plain_values::{use_plain_times, use_usual_numbers};
 pub use realistic::{
-    configure_subject, end_after_start, end_just_before_start, fill_bare_objects, fill_required_lists,
-    give_one_element, make_ids_positive, match_declared_patterns, move_to_required_future,
-    name_paths_that_are_not_read, tell_texts_apart, use_plain_missing_files,
+    avoid_ids_of_fields, configure_subject, end_after_start, end_just_before_start, fill_bare_objects,
+    fill_required_lists, give_one_element, make_ids_positive, match_declared_patterns, move_to_required_future,
+    name_paths_that_are_not_read, tell_texts_apart, tell_users_apart, use_plain_missing_files, write_dates_alike,
 };
 pub use reflection::use_samples;
 pub use setters::{chain_builders, complete_builder, drop_overwritten_setters};
@@ -47,16 +50,21 @@ pub use telling::{
     complete_texts, mark_what_is_invalid, mark_what_is_not_found, name_elements, use_names_of_constants,
     use_telling_texts,
 };
-pub use texts::{close_texts, spoil_valid_texts};
-pub use variation::{bring_down_large_numbers, vary_existing_test};
+pub use texts::{
+    close_texts, mark_malformed_json, mark_what_a_cause_quotes, spoil_valid_texts, use_blank_texts,
+    use_named_constants, use_printable_texts,
+};
+pub use variation::{bring_down_large_numbers, vary_existing_test, vary_passing_call};
 
 use crate::archive::Ending;
 use crate::catalog::{Catalog, Input, MemberId, OBJECT, Origin, library};
+use crate::mocks::Collaboration;
 use crate::pool::Pool;
 use crate::program::{Action, Argument, Program, Step};
 use crate::values::ordinary;
 use crate::win::Win;
 use literals::{plain_literal, plain_namesakes, plain_twins, shorter_text};
+use std::sync::Arc;
 use throwline_core::Result;
 use throwline_core::guard::Boundary;
 use throwline_core::literal::Literal;
@@ -84,6 +92,8 @@ pub struct Outcome {
     pub jumps: usize,
 }
 
+pub type Passes = fn(&mut dyn Judge) -> Result<()>;
+
 /// Runs programs for a shrinker.
 pub trait Judge {
     /// The program as it ran, if it still wins.
@@ -92,6 +102,10 @@ pub trait Judge {
     fn still_wins_whole(&mut self, program: Program) -> Result<Option<Program>>;
     /// `None` if the program is refused, or an earlier step throws.
     fn outcome_of(&mut self, program: Program) -> Result<Option<Outcome>>;
+    /// What `passes` make of a program whose call returns, and keeps returning. The winner stays as it is.
+    fn with_passes(&mut self, passing: Program, passes: Passes) -> Result<Option<Program>>;
+    /// The methods of mocks that its run calls.
+    fn calls_of(&mut self, program: Program) -> Result<Arc<[Collaboration]>>;
     /// What its last step returns, if that has a literal and is the same in two runs. A fixture may be random.
     fn result_of(&mut self, program: Program) -> Result<Option<Literal>>;
     /// The number that its run compared with the boundary's limit in the throw's method, if that lay on the throw's side.
@@ -135,7 +149,7 @@ pub trait Judge {
 pub fn shrink(mut program: Program, judge: &mut dyn Judge) -> Result<Program> {
     for _ in 0..4 {
         let before = program.clone();
-        let passes: [&Proposals; 30] = [
+        let passes: [&Proposals; 31] = [
             &sliced,
             &setters::out_of_constructor,
             &without_step,
@@ -144,6 +158,7 @@ pub fn shrink(mut program: Program, judge: &mut dyn Judge) -> Result<Program> {
             &without_element,
             &empty_array,
             &own_collection,
+            &usual_collection,
             &without_alias,
             &objects::null_in_sight,
             &plainer_overload,
@@ -268,13 +283,17 @@ fn empty_array(program: &Program, number: usize, catalog: &Catalog, _: &Pool) ->
     Some(Variant::Try(program.with_object(at, position, &Program { steps: vec![empty] })))
 }
 
-/// A collection that one call takes for several parameters gives way to an empty one in each place in turn.
+/// A collection that one call takes for several parameters, or the last call after another, gives way to an empty one in each place in turn.
 fn own_collection(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
     let mut choices = Vec::new();
     for (at, position) in arguments(program) {
         let step = &program.steps[at];
-        let is_shared = step.arguments[position].step().is_some()
-            && step.arguments.iter().filter(|other| **other == step.arguments[position]).count() > 1;
+        let is_shared = step.arguments[position].step().is_some_and(|made| {
+            let is_passed_twice = step.needs().filter(|needed| *needed == made).count() > 1;
+            let is_last = at + 1 == program.steps.len() && step.receiver(catalog) != Some(made);
+            is_passed_twice
+                || (is_last && program.uses(made).len() > 1 && contrast::is_empty_holder(&program.steps[made], catalog))
+        });
         let wanted = step.input(position, catalog).class;
         if is_shared && wanted != OBJECT {
             choices.extend(plain_values::empty_collection(wanted, catalog).map(|maker| (at, position, maker)));
@@ -282,6 +301,23 @@ fn own_collection(program: &Program, number: usize, catalog: &Catalog, _: &Pool)
     }
     let (at, position, maker) = *choices.get(number)?;
     Some(Variant::Try(program.with_object(at, position, &Program { steps: vec![Step::of(maker, Vec::new())] })))
+}
+
+/// Each empty set in turn gives way to a list, if its user takes any collection.
+fn usual_collection(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
+    let (at, position) = arguments(program).nth(number)?;
+    let wanted = program.steps[at].input(position, catalog).class;
+    let is_empty_set = |made: &usize| {
+        program.steps[*made].is("java.util.HashSet#<init>()", catalog)
+            && program.uses(*made).len() == 1
+            && wanted != OBJECT
+    };
+    let made = program.steps[at].arguments[position].step().filter(is_empty_set);
+    Some(Variant::of(made.zip(plain_values::empty_collection(wanted, catalog)).map(|(made, maker)| {
+        let mut changed = program.clone();
+        changed.steps[made].action = Action::Use(maker);
+        changed
+    })))
 }
 
 /// Where a call hands back its receiver, the later steps use that.

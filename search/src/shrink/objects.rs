@@ -155,7 +155,9 @@ pub fn bare_object(program: &Program, number: usize, catalog: &Catalog, _: &Pool
     };
     let is_other_object = made.is_none_or(|step| step.member() != Some(maker))
         && (ordinary::names_an_object(&user.input(position, catalog).name)
-            || made.is_some_and(|step| *step.role(catalog) == Role::Plain || is_unrelated_field(step)));
+            || made.is_some_and(|step| {
+                matches!(step.role(catalog), Role::Plain | Role::Mock) || is_unrelated_field(step)
+            }));
     if !(is_subject || (is_of_project && is_other_object)) || user.input(position, catalog).class != OBJECT {
         return Some(Variant::Skip);
     }

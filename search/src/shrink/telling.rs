@@ -25,13 +25,14 @@ const OF_FAULTS: [&str; 7] =
     ["illegal", "invalid", "malformed", "not a valid", "not valid", "unrecogni", "unsupported"];
 /// With one of these, which values are.
 const OF_CHOICES: [&str; 3] = ["are allowed in", "must be either", "must be one of"];
+const OF_PERSONS: &str = "author creator customer owner sender user username";
 const MAX_TEXT_CHARS: usize = 48;
 const TEXTS_TRIED: usize = 2;
 
 /// A text that says no more than its parameter's name, or that was only filled up to a length.
 pub(super) struct Placeholder {
     step: usize,
-    text: Arc<str>,
+    pub text: Arc<str>,
     pub parameter: Arc<str>,
 }
 
@@ -68,7 +69,7 @@ pub(super) fn with_all(program: &Program, old: &Literal, new: Literal) -> Progra
     changed
 }
 
-fn with_text(program: &Program, placeholder: &Placeholder, text: &str) -> Program {
+pub(super) fn with_text(program: &Program, placeholder: &Placeholder, text: &str) -> Program {
     with_all(program, &Literal::Text(Arc::clone(&placeholder.text)), Literal::Text(text.into()))
 }
 
@@ -177,9 +178,24 @@ pub(super) fn marked(fault: &str, parameter: &str) -> String {
     format!("{fault}-{}", words_of(parameter).join("-"))
 }
 
+/// What to call a refused text. A well-formed id of a person is only somebody else's.
+fn fault_of(parameter: &str, judge: &dyn Judge) -> &'static str {
+    let messages = messages(judge).to_lowercase();
+    let has_any = |phrases: &[&str]| phrases.iter().any(|phrase| messages.contains(phrase));
+    let is_of_person =
+        words_of(parameter).iter().any(|word| is_among(OF_PERSONS, word.trim_end_matches(char::is_numeric)));
+    if has_any(&OF_ABSENCE) {
+        "unknown"
+    } else if is_of_person && !has_any(&OF_FAULTS) && !judge.winner().calls.is_empty() {
+        "other"
+    } else {
+        "invalid"
+    }
+}
+
 /// Whether a text says of itself that it is the one at fault.
 pub fn is_marked(text: &str) -> bool {
-    ["invalid-", "unknown-", "wrong-"].iter().any(|mark| text.starts_with(mark))
+    ["invalid-", "other-", "unknown-", "wrong-"].iter().any(|mark| text.starts_with(mark))
 }
 
 /// For an argument that is known to be at fault: if it is a placeholder, it comes to say so.
@@ -188,9 +204,10 @@ pub(super) fn mark_as_refused(step: usize, position: usize, judge: &mut dyn Judg
     let given = &program.steps[step].arguments[position];
     let parameter = program.steps[step].input(position, judge.catalog()).name;
     let parameter = if parameter.len() > 1 { &*parameter } else { "text" };
-    let is_placeholder = [ordinary::name_as_text(parameter), "other".to_owned()]
-        .iter()
-        .any(|text| *given == Argument::Literal(Literal::Text(text.as_str().into())));
+    // `USER` is only a guess at one of the project's constants, where `text/plain` is a real value that it refuses.
+    let guess = ordinary::lifelike_text(parameter).filter(|text| !text.contains(char::is_lowercase));
+    let made_up = [&ordinary::name_as_text(parameter), "other", guess.unwrap_or("other")];
+    let is_placeholder = made_up.iter().any(|text| *given == Argument::Literal(Literal::Text((*text).into())));
     // A mock that is asked about it decides by itself, and has passes of its own.
     let is_asked_about = judge
         .winner()
@@ -199,9 +216,7 @@ pub(super) fn mark_as_refused(step: usize, position: usize, judge: &mut dyn Judg
         .flat_map(|call| call.arguments.iter().flatten().flatten())
         .any(|asked| asked == given);
     if is_placeholder && !is_asked_about {
-        let messages = messages(judge).to_lowercase();
-        let fault = if OF_ABSENCE.iter().any(|phrase| messages.contains(phrase)) { "unknown" } else { "invalid" };
-        let text = Literal::Text(marked(fault, parameter).into());
+        let text = Literal::Text(marked(fault_of(parameter, judge), parameter).into());
         judge.still_wins_whole(program.with(step, position, Argument::Literal(text)))?;
     }
     Ok(())
@@ -294,6 +309,10 @@ fn mark_if_at_fault(placeholder: &Placeholder, caught: &[String], judge: &mut dy
     {
         return Ok(false);
     }
+    if lacks_class_named(&placeholder.text, judge) {
+        let missing = with_text(&program, placeholder, "com.example.DoesNotExist");
+        return Ok(judge.still_wins_whole(missing)?.is_some());
+    }
     if has_no_other_suspect(&program, judge.catalog()) {
         let messages = messages(judge).to_lowercase();
         let has_any = |phrases: &[&str]| phrases.iter().any(|phrase| messages.contains(phrase));
@@ -331,13 +350,9 @@ fn mark_if_at_fault(placeholder: &Placeholder, caught: &[String], judge: &mut dy
             judge.still_wins_whole(program.clone())?;
         }
     }
-    if lacks_class_named(&placeholder.text, judge) {
-        let missing = with_text(&program, placeholder, "com.example.DoesNotExist");
-        return Ok(judge.still_wins_whole(missing)?.is_some());
-    }
     for usual in with_usual_texts(&program, placeholder, judge) {
         if judge.completes(usual)? {
-            return Ok(judge.still_wins_whole(with_mark("invalid"))?.is_some());
+            return Ok(judge.still_wins_whole(with_mark(fault_of(&placeholder.parameter, judge)))?.is_some());
         }
     }
     Ok(false)

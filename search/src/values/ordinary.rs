@@ -47,11 +47,15 @@ const KNOWN_TEXTS: [(&str, &str, &str); 8] = [
 ];
 
 /// What a person writes for a text whose name ends so, where the existing tests have none.
-const LIFELIKE_TEXTS: [(&str, &str); 16] = [
+const LIFELIKE_TEXTS: [(&str, &str); 21] = [
+    ("billingaddress", "1 Main Street"),
     ("city", "London"),
     ("contenttype", "text/plain"),
+    ("country", "GB"),
+    ("deliveryaddress", "1 Main Street"),
     ("filename", "file.txt"),
     ("firstname", "John"),
+    ("httpmethod", "GET"),
     ("language", "en"),
     ("lastname", "Doe"),
     ("mediatype", "text/plain"),
@@ -61,6 +65,7 @@ const LIFELIKE_TEXTS: [(&str, &str); 16] = [
     ("role", "USER"),
     ("rolename", "USER"),
     ("scheme", "https"),
+    ("shippingaddress", "1 Main Street"),
     ("surname", "Doe"),
     ("username", "jdoe"),
     ("version", "1.0"),
@@ -163,8 +168,17 @@ pub fn constants(class: ClassId, catalog: &Catalog) -> Vec<MemberId> {
     constants
 }
 
+/// Whether a form asks for its password again under this name.
+pub fn is_repeated_password(name: &str) -> bool {
+    let is_repeat = |word: &str| is_among("again confirm confirmation confirmed repeat repeated", word);
+    matches!(&words_of(name)[..], [one, other] if (one == "password" && is_repeat(other)) || (is_repeat(one) && other == "password"))
+}
+
 /// A parameter's name, or as many of its last words as are not too long.
 pub fn name_as_text(name: &str) -> String {
+    if is_repeated_password(name) {
+        return "password".to_owned();
+    }
     let starts = name.char_indices().filter(|(at, letter)| *at == 0 || letter.is_uppercase());
     let mut endings = starts.map(|(at, _)| &name[at..]);
     match endings.find(|ending| (2..=MAX_NAME_AS_TEXT).contains(&ending.len())) {
@@ -178,6 +192,7 @@ pub fn name_as_text(name: &str) -> String {
 pub fn texts(name: &str) -> [String; 5] {
     let words = camel(name);
     let words = words.strip_suffix("String").unwrap_or(&words);
+    let words = if is_among("EmailAddress EmailFrom EmailTo", words) { "Email" } else { words };
     let (usual, other) = if let Some(owner) = words.strip_suffix("Email").or(words.strip_suffix("Mail")) {
         let owner = if owner.is_empty() || !owner.is_ascii() { "user".into() } else { owner.to_lowercase() };
         (format!("{owner}@example.com"), "other@example.com")

@@ -9,10 +9,12 @@ const SOURCES: [(&str, &str); 5] = [
         "Cashier",
         r#"public class Cashier {
   private final Ledger ledger;
-  public Cashier(Ledger ledger) { this.ledger = ledger; }
+  private final Format format;
+  public interface Format { String toEntry(String text); }
+  public Cashier(Ledger ledger, Format format) { this.ledger = ledger; this.format = format; }
   public void book(long id) {
     try {
-      ledger.save(ledger.findById(id).get());
+      ledger.save(format.toEntry(ledger.findById(id).get()));
     } catch (OptimisticLockException e) { throw new IllegalStateException("try again"); }
   }
 }"#,

@@ -189,9 +189,9 @@ fn an_id_is_never_null_and_a_name_has_only_the_side_of_a_condition_that_the_test
     let source = |at: usize| entries(&report)[at]["test"]["source"].as_str().unwrap().to_owned();
     let (lookup, check) = (source(0), source(1));
     assert!(lookup.contains("findThrowsWhenStoreIsNotFound") && lookup.contains("UUID.fromString("), "{lookup}");
-    let blank = if check.contains("shop.setName(\"\");") { "Name" } else { "Email" };
+    let blank = if check.contains("shop.setName(\" \");") { "Name" } else { "Email" };
     assert!(check.contains(&format!("openThrowsWhen{blank}IsBlank()")), "{check}");
-    assert!(check.contains(&format!("shop.set{blank}(\"\");")), "{check}");
+    assert!(check.contains(&format!("shop.set{blank}(\" \");")), "{check}");
 }
 
 #[test]

@@ -1,8 +1,9 @@
 //! Where the test's class has a method that makes a bean, its author expects a test to call it.
 
 use super::{Bean, beans};
-use crate::catalog::{Catalog, MemberId};
+use crate::catalog::{Catalog, Kind, MemberId};
 use crate::program::{Argument, Program, Step};
+use crate::shrink::fields::is_special;
 use crate::shrink::plain_values::{Ordinary, values};
 use crate::shrink::{Judge, improved, setters};
 use throwline_core::Result;
@@ -21,8 +22,40 @@ pub(super) fn with_helpers(mut program: Program, judge: &mut dyn Judge) -> Resul
             number += 1;
         }
     }
+    for at in 0..program.steps.len() - 1 {
+        if judge.takes_first_of(with_ready_object(&program, at, judge.catalog()))? {
+            // The old constructor's arguments have gone, and the later steps have moved up.
+            return with_helpers(judge.program(), judge);
+        }
+    }
     // The helper may take what a setter gave the plain object.
     if has_helper { improved(program, &setters::into_constructor, judge) } else { Ok(program) }
+}
+
+/// `program` with each helper that takes nothing, such as `user()`, in place of a constructor with values at step `at`.
+fn with_ready_object(program: &Program, at: usize, catalog: &Catalog) -> Vec<Program> {
+    let mut programs = Vec::new();
+    let maker = program.steps.get(at).and_then(Step::member).map(|id| catalog.member(id));
+    let Some(maker) = maker.filter(|maker| maker.kind == Kind::Constructor && !maker.inputs.is_empty()) else {
+        return programs;
+    };
+    for (fixture, id) in &catalog.mocks.helpers {
+        let helper = catalog.member(*id);
+        // Two objects from one helper would be doubles.
+        let is_used = program.steps.iter().any(|step| step.member() == Some(*id));
+        if helper.result == maker.result
+            && helper.parameters().is_empty()
+            && !is_used
+            && !is_special(helper)
+            && program.steps.iter().any(|step| step.member() == Some(*fixture))
+        {
+            let arguments = if helper.has_receiver() { vec![Argument::Result(0)] } else { Vec::new() };
+            let longer =
+                program.after(&Program { steps: vec![Step::of(*fixture, Vec::new()), Step::of(*id, arguments)] });
+            programs.push(longer.with_uses_moved(at + 2, 1).without_orphans(&longer).with_one_fixture(catalog));
+        }
+    }
+    programs
 }
 
 /// `program` with each helper in turn for the bean's constructor. Those with the fewest parameters come first.

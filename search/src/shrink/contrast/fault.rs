@@ -5,7 +5,7 @@ use crate::catalog::Catalog;
 use crate::mocks::Answer;
 use crate::program::{Argument, Program};
 use crate::shrink::telling::is_marked;
-use throwline_analysis::style::{plain_noun, sign_named};
+use throwline_analysis::style::{plain_noun, sign_named, singular};
 use throwline_analysis::words::{camel, is_quality, last_name};
 use throwline_core::java::Type;
 use throwline_core::literal::Literal;
@@ -14,23 +14,32 @@ use throwline_core::literal::Literal;
 pub(super) fn in_words(program: &Program, cure: &Edit, catalog: &Catalog) -> Option<String> {
     // Any other value in the set-up may only have decided what the set-up did.
     let step = program.steps.get(cure.step)?;
-    if cure.step + 1 < program.steps.len() && !step.is_setter(catalog) {
+    let is_link = step.receiver(catalog).is_some() && catalog.is_builder(step.static_type(catalog));
+    let sets_property = step.is_setter(catalog) || is_link;
+    if cure.step + 1 < program.steps.len() && !sets_property {
         return None;
     }
     let noun = Some(plain_noun(&step.input(cure.position, catalog).name)).filter(|noun| noun.len() > 2)?;
     // `card.setBlocked(true)` says that the card is blocked.
     if let (Argument::Literal(Literal::Primitive(Type::Boolean, flag)), Some(object)) =
-        (&step.arguments[cure.position], step.receiver(catalog).filter(|_| step.is_setter(catalog)))
+        (&step.arguments[cure.position], step.receiver(catalog).filter(|_| sets_property))
         && let quality = noun.trim_end_matches("Flag")
         && is_quality(&quality.to_lowercase())
     {
         let owner = plain_noun(last_name(&catalog.class(program.steps[object].static_type(catalog)).name));
+        let owner = owner.trim_end_matches("Builder");
         return Some(format!("{owner}Is{}{quality}", if *flag == 0 { "Not" } else { "" }));
     }
     let predicate = match (&step.arguments[cure.position], &cure.value) {
         (Argument::Literal(Literal::Null), _) => "IsNull".to_owned(),
         (Argument::Literal(own), Answer::Literal(valid)) => of_literal(own, valid)?,
-        (Argument::Result(made), _) if is_empty_holder(&program.steps[*made], catalog) => "IsEmpty".to_owned(),
+        (Argument::Result(made), _) if is_empty_holder(&program.steps[*made], catalog) => {
+            // Another use may fill it.
+            if program.uses(*made).len() > 1 {
+                return None;
+            }
+            if singular(&noun).is_some() { "AreEmpty" } else { "IsEmpty" }.to_owned()
+        }
         (Argument::Result(made), _) => {
             let constant = Some(catalog.member(program.steps[*made].member()?)).filter(|made| made.is_constant())?;
             format!("Is{}", camel(&constant.name))

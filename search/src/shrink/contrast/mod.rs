@@ -26,7 +26,8 @@ const MAX_EDITS_TRIED: usize = 120;
 /// values that the code on the way knows. Returns the fault, if the call returns without it.
 pub fn leave_one_fault(constants: &[Literal], judge: &mut dyn Judge) -> Result<Option<String>> {
     let program = judge.program();
-    let (edits, returns) = twin_of(&program, constants, judge)?;
+    let has_mocks = !judge.winner().calls.is_empty();
+    let (edits, ending) = twin_of(&program, constants, judge)?;
     let Some((cure, others)) = edits.split_first() else { return Ok(None) };
     let mut kept: Vec<Edit> = Vec::new();
     // Where the twin's mock finds an entity that the test has not, that entity may be what a later check refuses.
@@ -56,14 +57,22 @@ pub fn leave_one_fault(constants: &[Literal], judge: &mut dyn Judge) -> Result<O
         move_next_to(valid, &cure, judge)?;
         mark_as_refused(step, cure.position, judge)?;
     }
-    let is_only_fault = returns && kept.len() == others.len();
+    // Past its last check, a twin may still fail for want of a stub.
+    let is_through =
+        ending.is_some_and(|ending| ending == Ending::Returned || (has_mocks && !matches!(ending, Ending::AtThrow(_))));
+    let is_only_fault = is_through && kept.len() == others.len();
     Ok(fault::in_words(&judge.winner().program, &cure, judge.catalog()).filter(|_| is_only_fault))
 }
 
-/// The edits that take the call past one check after another, and whether it then returns.
-fn twin_of(program: &Program, constants: &[Literal], judge: &mut dyn Judge) -> Result<(Vec<Edit>, bool)> {
+/// How the winner's call ends once all the values are mended that can be.
+pub fn ending_of_twin(constants: &[Literal], judge: &mut dyn Judge) -> Result<Option<Ending>> {
+    Ok(twin_of(&judge.program(), constants, judge)?.1)
+}
+
+/// The edits that take the call past one check after another, and how it then ends.
+fn twin_of(program: &Program, constants: &[Literal], judge: &mut dyn Judge) -> Result<(Vec<Edit>, Option<Ending>)> {
     let mut chosen: Vec<Edit> = Vec::new();
-    let Some(mut reached) = judge.outcome_of(program.clone())? else { return Ok((chosen, false)) };
+    let Some(mut reached) = judge.outcome_of(program.clone())? else { return Ok((chosen, None)) };
     let possible = edits_of(program, constants, judge.knowledge());
     // Any other failure most often comes of a mock without a stub, which a strict test must not have.
     while chosen.len() < MAX_FAULTS && matches!(reached.ending, Ending::AtThrow(_)) {
@@ -93,7 +102,7 @@ fn twin_of(program: &Program, constants: &[Literal], judge: &mut dyn Judge) -> R
     {
         chosen.pop();
     }
-    Ok((chosen, returns))
+    Ok((chosen, Some(reached.ending)))
 }
 
 fn is_further(outcome: Outcome, before: Outcome) -> bool {
@@ -114,7 +123,8 @@ fn rank(outcome: Outcome, before: Outcome) -> (bool, bool, usize) {
 fn move_next_to(valid: &Literal, cure: &Edit, judge: &mut dyn Judge) -> Result<()> {
     let (program, catalog) = (judge.program(), judge.catalog());
     let step = &program.steps[cure.step];
-    let Argument::Literal(own @ Literal::Primitive(ty @ (Type::Int | Type::Long), _)) = &step.arguments[cure.position]
+    let Argument::Literal(own @ Literal::Primitive(ty @ (Type::Int | Type::Long | Type::Float | Type::Double), _)) =
+        &step.arguments[cure.position]
     else {
         return Ok(());
     };

@@ -126,3 +126,23 @@ fn is_used_as(program: &Program, at: usize, names: &str, catalog: &Catalog) -> b
     };
     is_date(&program.steps[at], catalog) && program.uses(at).iter().all(is_named)
 }
+
+/// A date that has moved to a limit is parsed from a text. Beside the existing tests' `LocalDate.of`, it takes that form too.
+pub fn write_dates_alike(judge: &mut dyn Judge) -> Result<()> {
+    const OF: &str = "java.time.LocalDate#of(int,int,int)";
+    let (mut program, catalog) = (judge.program(), judge.catalog());
+    let Some(maker) = program.steps.iter().find(|step| step.is(OF, catalog)).and_then(Step::member) else {
+        return Ok(());
+    };
+    for step in &mut program.steps {
+        if step.is("java.time.LocalDate#parse(java.lang.CharSequence)", catalog)
+            && let [Argument::Literal(Literal::Text(text))] = &step.arguments[..]
+            && let Ok(parts) = text.split('-').map(str::parse).collect::<std::result::Result<Vec<i64>, _>>()
+        {
+            let numbers = parts.into_iter().map(|part| Argument::Literal(Literal::number(&Type::Int, part)));
+            *step = Step::of(maker, numbers.collect());
+        }
+    }
+    judge.still_wins_whole(program)?;
+    Ok(())
+}

@@ -1,13 +1,15 @@
 //! Makes all of a winner that does not decide its throw as it would be in real use.
 
 mod dates;
+mod other_users;
 mod paths;
 mod roles;
 mod settings;
 mod usual_objects;
 mod validity;
 
-pub use dates::{end_after_start, end_just_before_start, move_to_required_future};
+pub use dates::{end_after_start, end_just_before_start, move_to_required_future, write_dates_alike};
+pub use other_users::{avoid_ids_of_fields, tell_users_apart};
 pub use paths::{name_paths_that_are_not_read, use_plain_missing_files};
 pub use roles::{field_for_its_role, field_for_written_id};
 pub use settings::configure_subject;

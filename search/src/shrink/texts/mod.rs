@@ -1,7 +1,11 @@
 //! Makes a text that a parser refuses look like one that a person would get wrong.
 
 mod closing;
+mod constants;
+mod faulty;
 mod spoiling;
 
 pub use closing::close_texts;
+pub use constants::use_named_constants;
+pub use faulty::{mark_malformed_json, mark_what_a_cause_quotes, use_blank_texts, use_printable_texts};
 pub use spoiling::spoil_valid_texts;

@@ -2,6 +2,9 @@
 //! be valid and to fit together, which no rule for single values can promise.
 
 mod changes;
+mod passing;
+
+pub use passing::vary_passing_call;
 
 use super::Judge;
 use super::answers::vague_calls;
