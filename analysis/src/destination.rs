@@ -243,7 +243,9 @@ fn create(path: &Path, package: &str, suite: &Suite, conventions: &Conventions) 
     let framework = (neighbour.filter(is_run).and_then(|source| source.file.framework()))
         .or(conventions.frameworks.first().copied())
         .ok_or_else(|| {
-            Error::Environment("the module has neither JUnit nor TestNG; add one as a test dependency".into())
+            Error::Environment(
+                "the module has neither JUnit 4 or later nor TestNG; add one as a test dependency".into(),
+            )
         })?;
     let public = framework != Framework::Jupiter || neighbour.is_some_and(|source| prefers_public(&source.file));
     let name = path.file_stem().unwrap_or_default().to_string_lossy();

@@ -272,7 +272,7 @@ impl ProbedModule {
         self.launch.as_ref().ok_or_else(|| {
             let name = &self.module.name;
             Error::Environment(format!(
-                "{name} has neither JUnit nor TestNG to write tests with; add one as a test dependency"
+                "{name} has neither JUnit 4 or later nor TestNG to write tests with; add one as a test dependency"
             ))
         })
     }

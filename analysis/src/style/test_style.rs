@@ -10,7 +10,8 @@ use std::collections::BTreeSet;
 
 /// So many tests show whether local variables are final.
 const TESTS_READ: usize = 12;
-const USUAL_LINE_WIDTHS: [usize; 3] = [100, 120, 160];
+/// Fewer lines of tests may all be short by chance.
+const LINES_THAT_SHOW_A_LIMIT: usize = 100;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Assertions {
@@ -101,12 +102,6 @@ impl TestStyle {
         let statements = tests.iter().take(TESTS_READ).flat_map(|test| test.statements());
         let are_final: Vec<bool> =
             statements.filter(|step| !step.declares.is_empty()).map(|step| step.source.starts_with("final ")).collect();
-        let longest = tests
-            .iter()
-            .flat_map(|test| test.source.lines())
-            .map(|line| line.len() + own.indent_width())
-            .max()
-            .unwrap_or(0);
         let members = suite.lineage(&destination.source).enumerate().flat_map(|(level, source)| {
             source
                 .file
@@ -149,8 +144,7 @@ impl TestStyle {
             titles: TitleForm::of(&tests.iter().map(|test| test.source.as_str()).collect::<Vec<_>>())
                 .filter(|_| destination.framework == Framework::Jupiter),
             has_blank_lines: most(&|test| test.source.lines().any(|line| line.trim().is_empty())),
-            width: USUAL_LINE_WIDTHS.into_iter().find(|width| longest <= *width).unwrap_or(120).min(120)
-                - 2 * own.indent_width(),
+            width: line_width(&tests, own.indent_width()) - 2 * own.indent_width(),
             has_trailing_plus: suite.has_trailing_plus,
             letters: (suite.sources().flat_map(|source| source.file.source().text().chars()))
                 .filter(|letter| !letter.is_ascii() && letter.is_alphabetic())
@@ -173,6 +167,17 @@ impl TestStyle {
             Framework::JUnit4 => Some(format!("{}.getRoot()", self.folder_rule.as_deref().unwrap_or(FOLDER_RULE_NAME))),
             Framework::TestNg => None,
         }
+    }
+}
+
+/// The narrowest of the usual widths that the tests keep to.
+fn line_width(tests: &[&TestMethod], indent: usize) -> usize {
+    let lengths: Vec<usize> =
+        tests.iter().flat_map(|test| test.source.lines()).map(|line| line.len() + indent).collect();
+    match lengths.iter().max().copied().unwrap_or(0) {
+        ..=80 if lengths.len() >= LINES_THAT_SHOW_A_LIMIT => 80,
+        ..=100 => 100,
+        _ => 120,
     }
 }
 

@@ -106,9 +106,11 @@ impl Diagnosis {
         }
         match Helper::prepare(&module.jdk, Some(root), progress).and_then(|_| Frameworks::of(module, root)) {
             Err(error) => self.fail(&name, &error),
-            Ok(None) => {
-                self.add(&name, Health::Warning, "it has neither JUnit nor TestNG; add one as a test dependency")
-            }
+            Ok(None) => self.add(
+                &name,
+                Health::Warning,
+                "it has neither JUnit 4 or later nor TestNG; add one as a test dependency",
+            ),
             Ok(Some(run)) => {
                 let frameworks = [(run.jupiter, "JUnit Jupiter"), (run.junit4, "JUnit 4"), (run.testng, "TestNG")];
                 let frameworks: Vec<&str> = frameworks

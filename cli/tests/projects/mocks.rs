@@ -206,6 +206,36 @@ fn a_test_uses_inherited_set_up_in_another_package_answers_each_call_and_signs_a
 }
 
 #[test]
+fn a_user_signs_in_with_the_projects_own_token_and_a_refused_password_shows_in_any_language() {
+    let token = "public class Pass extends org.springframework.security.authentication.AbstractAuthenticationToken {
+      private final int visits;
+      public Pass(int visits) { super(java.util.List.of()); this.visits = visits; }
+      public int visits() { return visits; }
+      public Object getCredentials() { return null; }
+      public Object getPrincipal() { return null; } }";
+    let sauna = r#"import org.springframework.security.core.context.SecurityContextHolder;
+    public class Sauna {
+      private final org.springframework.security.crypto.password.PasswordEncoder encoder;
+      public Sauna(org.springframework.security.crypto.password.PasswordEncoder encoder) { this.encoder = encoder; }
+      public void enter() {
+        Pass pass = (Pass) SecurityContextHolder.getContext().getAuthentication();
+        if (pass.visits() > 12) throw new IllegalStateException("used up");
+      }
+      public void unlock(String password, String hash) {
+        if (!encoder.matches(password, hash))
+          throw new IllegalArgumentException("Falsches Kennwort");
+      } }"#;
+    let project = project_with(&[("Pass", token), ("Sauna", sauna)], &[]);
+
+    let report = project.sweep(&[]);
+
+    assert_tests(
+        &report,
+        &[&["new Pass(13)", "SecurityContextHolder.clearContext();"], &["matches(\"wrong-password\", "]],
+    );
+}
+
+#[test]
 fn a_bean_comes_from_the_test_classs_helper() {
     let form = "public class Form { private String nick; private int age;
       public String getNick() { return nick; } public void setNick(String nick) { this.nick = nick; }

@@ -13,6 +13,7 @@ use throwline_core::java::{Type, Value};
 const CALL_DEPTH: usize = 3;
 const MAX_METHODS: usize = 60;
 const MAX_CONSTANTS: usize = 6;
+pub const AUTHENTICATION: &str = "org.springframework.security.core.Authentication";
 pub const SECURITY_HOLDER: &str = "org.springframework.security.core.context.SecurityContextHolder";
 
 /// A value of these classes may have to be of any subclass that the code tests for.
@@ -50,6 +51,8 @@ pub struct Clues {
     pub parsed_enums: Vec<ClassId>,
     /// It asks Spring Security who is signed in.
     pub reads_user: bool,
+    /// It casts Spring Security's `Authentication` to them, or tests it for them.
+    pub token_classes: Vec<ClassId>,
     /// It asks a class loader for a file.
     pub reads_resource: bool,
 }
@@ -74,6 +77,14 @@ impl Clues {
                         let classes = types.iter().filter_map(|ty| catalog.class_of_type(ty));
                         clues.result_classes.entry(call.name.clone()).or_default().extend(classes);
                     }
+                }
+                Form::Cast(inner) if inner.ty.class_name() == Some(AUTHENTICATION) => {
+                    clues.token_classes.extend(catalog.class_of_type(&expression.ty));
+                }
+                Form::InstanceOf(inner, ty) if inner.ty.class_name() == Some(AUTHENTICATION) => {
+                    // Spring Security's own tokens are made by the other ways to sign in.
+                    let is_own = ty.class_name().is_some_and(|class| !class.starts_with("org.springframework."));
+                    clues.token_classes.extend(catalog.class_of_type(ty).filter(|_| is_own));
                 }
                 Form::ClassLiteral(ty) => clues.literal_classes.extend(catalog.class_of_type(ty)),
                 Form::Field { field, .. }

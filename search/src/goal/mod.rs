@@ -5,7 +5,7 @@ mod clues;
 mod reads;
 mod writers;
 
-pub use clues::{Clues, SECURITY_HOLDER, casts_in};
+pub use clues::{AUTHENTICATION, Clues, SECURITY_HOLDER, casts_in};
 pub use reads::{PropertyRead, properties_read, properties_tested, with_callees};
 pub use writers::{Writer, Writers, each_expression};
 

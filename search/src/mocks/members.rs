@@ -46,7 +46,7 @@ pub enum Role {
     Helper,
     /// Sets a field that a container or a database would.
     Injection,
-    /// Takes the user whom Spring Security is to hold, and a role.
+    /// Takes the user whom Spring Security is to hold and a role, or a whole `Authentication`.
     SignIn,
     /// Has Spring Security hold its anonymous user.
     Anonymous,
@@ -76,7 +76,7 @@ pub struct MockMembers {
     /// Likewise each of its helper methods.
     pub helpers: Vec<(MemberId, MemberId)>,
     /// [`Role::SignIn`] and [`Role::Anonymous`].
-    pub sign_ins: Option<(MemberId, MemberId)>,
+    pub sign_ins: Option<super::user::SignIns>,
     pub injections: Vec<MemberId>,
     /// The class with `any()`, which Mockito 1 names otherwise. Empty without Mockito.
     pub matchers: &'static str,

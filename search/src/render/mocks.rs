@@ -20,6 +20,7 @@ impl Renderer<'_> {
                 let helper = self.names.top_level("org.springframework.test.util.ReflectionTestUtils");
                 format!("{helper}.setField({}, \"{}\", {})", values[0].text, member.name, values[1].text)
             }
+            Role::SignIn if values.len() == 1 => self.sign_in_with(&values[0].text),
             Role::SignIn => {
                 let token = self.names.top_level(&format!("{SECURITY}.authentication.TestingAuthenticationToken"));
                 self.sign_in(&format!("new {token}({}, null, {})", values[0].text, values[1].text))
@@ -41,20 +42,24 @@ impl Renderer<'_> {
         format!("{}({}.class)", self.of_mockito(MOCKITO, "mock"), self.names.of(class))
     }
 
-    /// The user is signed out again whatever happens, since other tests share the thread.
     fn sign_in(&mut self, authentication: &str) -> String {
-        let holder = self.names.top_level(SECURITY_HOLDER);
-        self.sketch.cleanup = vec![format!("{holder}.clearContext();")];
         let input = Input { name: "authentication".into(), ..Input::of(OBJECT) };
         let variable = self.names.variable(&input, &mut self.sketch.variables);
         let type_name = self.names.top_level(&format!("{SECURITY}.core.Authentication"));
         self.sketch.setup.push(format!("{type_name} {variable} = {authentication};"));
+        self.sign_in_with(&variable)
+    }
+
+    /// The user is signed out again whatever happens, since other tests share the thread.
+    fn sign_in_with(&mut self, token: &str) -> String {
+        let holder = self.names.top_level(SECURITY_HOLDER);
+        self.sketch.cleanup = vec![format!("{holder}.clearContext();")];
         // Another test may have left a mock as the context, so a new one is safer. Spring Security 4 cannot make one so.
         if self.typing != Typing::Solved {
-            return format!("{holder}.getContext().setAuthentication({variable})");
+            return format!("{holder}.getContext().setAuthentication({token})");
         }
         let context = self.names.top_level(&format!("{SECURITY}.core.context.SecurityContextImpl"));
-        format!("{holder}.setContext(new {context}({variable}))")
+        format!("{holder}.setContext(new {context}({token}))")
     }
 
     /// One of Mockito's static methods, as the test's class calls them.

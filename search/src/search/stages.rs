@@ -7,8 +7,10 @@ use crate::mocks::with_default_stated;
 use crate::program::{Step, entry_of};
 use crate::shrink::{self, Judge};
 use crate::values::ordinary;
+use throwline_analysis::words::mentions;
 use throwline_core::Result;
 use throwline_core::guard::Boundary;
+use throwline_core::index::ThrowId;
 use throwline_core::index::{Index, MethodId};
 use throwline_core::java::Type;
 use throwline_core::literal::Literal;
@@ -205,6 +207,16 @@ fn state_default_answer(way: &Way, judge: &mut Shrinking, index: &Index) -> Resu
     Ok(())
 }
 
+/// The lines from the last `if` before a throw down to that throw.
+fn last_check(id: ThrowId, index: &Index) -> String {
+    let throw = index.throw(id);
+    let method = index.method(throw.method);
+    let lines: Vec<&str> =
+        method.source.lines().take(throw.line.saturating_sub(method.start_line) as usize + 1).collect();
+    let start = lines.iter().rposition(|line| mentions(line, "if")).unwrap_or(lines.len());
+    lines[start..].join("\n")
+}
+
 /// Leaves one fault in the test, and has its value say that it is the one.
 fn show_fault(judge: &mut Shrinking, index: &Index) -> Result<Option<String>> {
     shrink::use_blank_texts(&index.method(judge.goal.method).source, judge)?;
@@ -213,7 +225,7 @@ fn show_fault(judge: &mut Shrinking, index: &Index) -> Result<Option<String>> {
         judge.compared()?.into_iter().take(MAX_LIMITS_TRIED).map(|(_, wanted)| wanted).collect();
     constants.extend(constants_of(judge.goal, judge.catalog()));
     let fault = shrink::leave_one_fault(&constants, judge)?;
-    shrink::mark_wrong_password(judge)?;
+    shrink::mark_wrong_password(&last_check(judge.goal.id, index), judge)?;
     shrink::mark_refused_text(judge)?;
     shrink::mark_what_is_not_found(judge)?;
     shrink::mark_what_is_invalid(judge)?;

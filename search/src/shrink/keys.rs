@@ -19,14 +19,15 @@ use throwline_core::verdict::Thrown;
 const OF_WRONG_PASSWORDS: [&str; 6] = ["correct", "credential", "match", "unauthorized", "valid", "wrong"];
 
 /// The password that an encoder's `matches` turns down becomes `wrong-password`, and so differs from the stored one.
-pub fn mark_wrong_password(judge: &mut dyn Judge) -> Result<()> {
+/// `check` is the code from the last `if` to the throw, which shows the reason whatever the language of the message.
+pub fn mark_wrong_password(check: &str, judge: &mut dyn Judge) -> Result<()> {
     let program = judge.program();
     // The encoder may also be asked whether a new password differs from the old one, and some other check then fails.
     let says_so = |thrown: &Thrown| {
         let words = format!("{:?} {:?}", thrown.classes.first(), thrown.message).to_lowercase();
         OF_WRONG_PASSWORDS.iter().any(|sign| words.contains(sign))
     };
-    let is_the_reason = judge.winner().thrown.iter().any(says_so);
+    let is_the_reason = check.contains(".matches(") || judge.winner().thrown.iter().any(says_so);
     let Some(given) = refused_password(judge).filter(|_| is_the_reason) else { return Ok(()) };
     let wrong = Literal::Text("wrong-password".into());
     for (step, position, _) in program.literals().filter(|(.., literal)| **literal == given) {

@@ -67,7 +67,9 @@ impl Naming<'_> {
         match (has_empty, mentions(&code, "null") || code.contains("builder().build()")) {
             (true, false) => Some(format!("{start}{quality}")),
             (false, true) => Some(format!("{start}Null")),
-            _ => None,
+            // A value that the test never sets, as in a builder, is not in sight as either.
+            (false, false) => Some(format!("{start}Missing")),
+            (true, true) => None,
         }
     }
 

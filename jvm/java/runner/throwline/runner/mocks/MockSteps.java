@@ -53,6 +53,9 @@ public final class MockSteps {
         String[] words = key.split(" ");
         isUsed |= mockito != null;
         switch (words[0]) {
+            case "<authenticate>()":
+                user.set(arguments[0]);
+                return null;
             case "<signIn>()":
                 user.signIn(arguments[0], (String) arguments[1]);
                 return null;

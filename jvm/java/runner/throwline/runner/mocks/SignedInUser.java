@@ -71,7 +71,7 @@ final class SignedInUser {
         }
     }
 
-    private void set(Object authentication) throws ReflectiveOperationException {
+    void set(Object authentication) throws ReflectiveOperationException {
         Object context = loader.loadClass(HOLDER).getMethod("getContext").invoke(null);
         loader.loadClass(SECURITY + "core.context.SecurityContext")
                 .getMethod("setAuthentication", loader.loadClass(SECURITY + "core.Authentication"))
