@@ -75,6 +75,19 @@ fn an_assertj_without_thrown_by_only_checks_what_the_framework_has_caught() {
 }
 
 #[test]
+fn a_long_class_that_keeps_to_80_columns_gets_no_longer_line() {
+    let longest_line = |tests: usize| {
+        let methods: String =
+            (0..tests).map(|n| format!("    @Test\n    void adds{n}() {{\n        new Cart();\n    }}\n")).collect();
+        let class = format!("import org.junit.jupiter.api.Test;\n\nclass CartTest {{\n{methods}}}\n");
+        with_new_test(&class, Framework::Jupiter, MODERN).lines().map(str::len).max().unwrap()
+    };
+
+    assert!(longest_line(30) <= 80);
+    assert!(longest_line(2) > 80);
+}
+
+#[test]
 fn testng() {
     let class = "import org.testng.annotations.Test;\n\npublic class CartTest {\n    @Test\n    public void startsEmpty() {\n        new Cart();\n    }\n}\n";
     expect_file!["golden/testng.java"].assert_eq(&with_new_test(class, Framework::TestNg, MODERN));

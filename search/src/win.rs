@@ -336,11 +336,15 @@ fn mocks_class(step: &Step, home: &str, catalog: &Catalog) -> bool {
 fn fails_by_detour(target: ThrowId, program: &Program, run: &ProgramRun, depth: usize, catalog: &Catalog) -> bool {
     let wraps_own_throw = run.thrown.get(depth + 1).is_some_and(|cause| !cause.sites.is_empty());
     let rethrows_own_throw = run.thrown[depth].sites.first() != Some(&target);
-    let overrides = |step: &Step| {
+    wraps_own_throw || rethrows_own_throw || overrides_to_fail(program, catalog)
+}
+
+/// Whether it subclasses a concrete class, only to have one of its methods throw.
+pub fn overrides_to_fail(program: &Program, catalog: &Catalog) -> bool {
+    program.steps.iter().any(|step| {
         let is_concrete = catalog.class(step.static_type(catalog)).info.as_ref().is_some_and(|info| !info.is_abstract);
         is_concrete && step.is_failing_stub(catalog)
-    };
-    wraps_own_throw || rethrows_own_throw || program.steps.iter().any(overrides)
+    })
 }
 
 /// The class of the exception, if the step has a method that writes nothing throw what only a write can.

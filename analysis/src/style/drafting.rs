@@ -394,7 +394,8 @@ impl DraftWriter<'_> {
         }
         let declaration = format!("{}{class} {variable} =", self.modifier());
         let whole = format!("{opening} {lambda}");
-        let statement = if whole.len() + CONTINUATION.len() <= self.style.width {
+        let opens_too_late = declaration.len() + 1 + opening.len() > self.style.width && !lambda.contains('\n');
+        let statement = if whole.len() + CONTINUATION.len() <= self.style.width || opens_too_late {
             self.fitted(&declaration, &whole)
         } else {
             self.fitted(&format!("{declaration} {opening}"), &lambda)

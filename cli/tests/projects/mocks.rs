@@ -4,6 +4,7 @@ mod failures;
 mod generics;
 mod requests;
 mod roles;
+mod sign_in;
 mod users;
 mod validity;
 mod values;
@@ -203,36 +204,6 @@ fn a_test_uses_inherited_set_up_in_another_package_answers_each_call_and_signs_a
         ],
     );
     assert!(entries(&report).iter().all(|entry| entry["test"]["class"] == "checks.LockersTest"));
-}
-
-#[test]
-fn a_user_signs_in_with_the_projects_own_token_and_a_refused_password_shows_in_any_language() {
-    let token = "public class Pass extends org.springframework.security.authentication.AbstractAuthenticationToken {
-      private final int visits;
-      public Pass(int visits) { super(java.util.List.of()); this.visits = visits; }
-      public int visits() { return visits; }
-      public Object getCredentials() { return null; }
-      public Object getPrincipal() { return null; } }";
-    let sauna = r#"import org.springframework.security.core.context.SecurityContextHolder;
-    public class Sauna {
-      private final org.springframework.security.crypto.password.PasswordEncoder encoder;
-      public Sauna(org.springframework.security.crypto.password.PasswordEncoder encoder) { this.encoder = encoder; }
-      public void enter() {
-        Pass pass = (Pass) SecurityContextHolder.getContext().getAuthentication();
-        if (pass.visits() > 12) throw new IllegalStateException("used up");
-      }
-      public void unlock(String password, String hash) {
-        if (!encoder.matches(password, hash))
-          throw new IllegalArgumentException("Falsches Kennwort");
-      } }"#;
-    let project = project_with(&[("Pass", token), ("Sauna", sauna)], &[]);
-
-    let report = project.sweep(&[]);
-
-    assert_tests(
-        &report,
-        &[&["new Pass(13)", "SecurityContextHolder.clearContext();"], &["matches(\"wrong-password\", "]],
-    );
 }
 
 #[test]

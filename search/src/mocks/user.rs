@@ -19,7 +19,7 @@ pub struct SignIns {
     as_user: MemberId,
     as_nobody: MemberId,
     /// It takes a whole `Authentication`, for code that casts that to a class of its own.
-    with_own_token: MemberId,
+    pub with_own_token: MemberId,
 }
 
 impl Catalog {

@@ -62,6 +62,14 @@ impl Renderer<'_> {
         format!("{holder}.setContext(new {context}({token}))")
     }
 
+    /// A program may set Spring Security's context as an existing test does, which often never clears it.
+    pub(super) fn clear_copied_context(&mut self) {
+        let set_context = format!("{SECURITY_HOLDER}#setContext({SECURITY}.core.context.SecurityContext)");
+        if self.program.steps.iter().any(|step| step.is(&set_context, self.catalog)) {
+            self.sketch.cleanup = vec![format!("{}.clearContext();", self.names.top_level(SECURITY_HOLDER))];
+        }
+    }
+
     /// One of Mockito's static methods, as the test's class calls them.
     pub(super) fn of_mockito(&mut self, class: &str, method: &str) -> String {
         if self.dialect.mockito.is_qualified {

@@ -138,6 +138,7 @@ pub fn sketch(
     renderer.note_words_for_name();
     renderer.sketch.tests_skipped = win.and_then(|win| win.tests_skipped);
     renderer.sketch.fault = win.and_then(|win| win.fault.clone());
+    renderer.clear_copied_context();
     if win.is_some_and(|win| win.interrupts) {
         renderer.sketch.cleanup.push("Thread.interrupted();".into());
     }

@@ -75,6 +75,8 @@ pub(super) fn improve(judge: &mut Shrinking, index: &Index) -> Result<Option<Str
     // A default that has been stated may be a number with a limit.
     let last: Vec<Boundary> = judge.goal.boundaries.iter().filter(|boundary| boundary.is_last).cloned().collect();
     shrink::move_to_boundaries(judge.program(), &last, judge)?;
+    // A variant of an existing test brings that test's way back.
+    shrink::sign_in_apart(judge)?;
     shrink::use_zeros_for_long_bytes(judge)?;
     show_fault(judge, index)
 }
@@ -94,6 +96,7 @@ fn make_small(judge: &mut Shrinking, index: &Index) -> Result<()> {
     // Only a shrinker's run reports the steps' values, and a program may be too small for any pass to change.
     judge.still_wins_whole(judge.program())?;
     shrink::shrink(judge.program(), judge)?;
+    shrink::sign_in_apart(judge)?;
     if shrink::write_out_values(judge)? {
         shrink::shrink(judge.program(), judge)?;
     }
@@ -104,6 +107,7 @@ fn make_small(judge: &mut Shrinking, index: &Index) -> Result<()> {
     shrink::drop_needless_failures(judge)?;
     if goal.wants_failure {
         shrink::let_a_mock_fail(&goal.caught, judge)?;
+        shrink::fail_in_existing_test(&goal.caught, judge)?;
         shrink::use_plain_failures(judge)?;
         shrink::mock_what_fails(&goal.caught, judge)?;
         shrink::let_the_write_fail(judge)?;

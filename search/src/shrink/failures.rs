@@ -4,7 +4,7 @@ use super::mocks::with_new_mock;
 use super::{Judge, arguments, shrink};
 use crate::catalog::Kind;
 use crate::program::{Action, Argument, Program, Step};
-use crate::win::misplaced_failure;
+use crate::win::{misplaced_failure, overrides_to_fail};
 use throwline_analysis::style::STUB_MESSAGE;
 use throwline_core::Result;
 use throwline_core::literal::Literal;
@@ -56,6 +56,27 @@ pub fn let_a_mock_fail(caught: &[String], judge: &mut dyn Judge) -> Result<()> {
             return Ok(());
         }
         judge.go_back_to(winner.clone());
+    }
+    Ok(())
+}
+
+/// A subclass whose getter throws is no failure that happens. An existing test with one of its mocks made to fail is one.
+pub fn fail_in_existing_test(caught: &[String], judge: &mut dyn Judge) -> Result<()> {
+    let (program, (catalog, pool)) = (judge.program(), judge.knowledge());
+    let Some(called) = program.steps.last().and_then(Step::member) else { return Ok(()) };
+    if !overrides_to_fail(&program, catalog) {
+        return Ok(());
+    }
+    for start in pool.tests_of(called).to_vec() {
+        let calls = judge.calls_of(start.clone())?;
+        let mut failing = Vec::new();
+        for call in calls.iter() {
+            failing.extend(caught.iter().filter_map(|class| call.with_failure(&start, class, judge.catalog())));
+        }
+        if judge.takes_first_of(failing)? {
+            shrink(judge.program(), judge)?;
+            break;
+        }
     }
     Ok(())
 }

@@ -16,6 +16,7 @@ mod plain_values;
 mod realistic;
 mod reflection;
 mod setters;
+mod sign_in;
 mod telling;
 mod texts;
 mod variation;
@@ -29,8 +30,8 @@ pub use beans::{fill_beans, set_state_directly, state_deciding_defaults, state_s
 pub use boundaries::{make_others_valid, move_derived_number, move_to_boundaries, move_to_compared, move_towards_zero};
 pub use contrast::leave_one_fault;
 pub use failures::{
-    drop_needless_failures, give_failures_a_message, let_a_mock_fail, let_the_write_fail, mock_what_fails,
-    use_plain_failures,
+    drop_needless_failures, fail_in_existing_test, give_failures_a_message, let_a_mock_fail, let_the_write_fail,
+    mock_what_fails, use_plain_failures,
 };
 pub use fields::{use_equal_fields, use_fields_for_beans, use_named_values};
 pub use ids::{share_equal_uuids, tell_ids_apart, unshare_values};
@@ -46,6 +47,7 @@ pub use realistic::{
 };
 pub use reflection::use_samples;
 pub use setters::{chain_builders, complete_builder, drop_overwritten_setters};
+pub use sign_in::sign_in_apart;
 pub use telling::{
     complete_texts, mark_what_is_invalid, mark_what_is_not_found, name_elements, use_names_of_constants,
     use_telling_texts,

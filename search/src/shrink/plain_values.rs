@@ -6,6 +6,7 @@ use crate::catalog::{Catalog, ClassId, Input, Kind, MemberId, OBJECT, Origin, ST
 use crate::mocks::Role;
 use crate::program::{Argument, Program, Step};
 use std::ops::RangeInclusive;
+use throwline_analysis::words::{is_among, words_of};
 use throwline_core::Result;
 use throwline_core::java::Type;
 use throwline_core::literal::Literal;
@@ -211,7 +212,9 @@ pub fn use_usual_numbers(judge: &mut dyn Judge) -> Result<()> {
         let (member, name) = (catalog.member(id), step.input(position, catalog).name);
         let is_quantity =
             catalog.class(member.owner).origin == Origin::Main && thing_of(&name, member, catalog).is_none();
-        if is_quantity && quantity(own).is_some_and(|number| number == 0.0 || number == 1.0) {
+        // The first index is as ordinary as any, and it is the nearest one past the end of what is empty.
+        let is_index = words_of(&name).iter().any(|word| is_among("idx index offset position", word));
+        if is_quantity && !is_index && quantity(own).is_some_and(|number| number == 0.0 || number == 1.0) {
             let is_usual = |example: &&Literal| quantity(example).is_some_and(|number| USUAL_NUMBERS.contains(&number));
             let usual = pool.examples(id, position).iter().find(is_usual).cloned();
             judge.takes_first_of(Vec::from_iter(

@@ -332,3 +332,33 @@ class TowelServiceTest {
 
     assert_eq!(entries(&report)[0]["test"]["class"], "gym.TowelTest");
 }
+
+#[test]
+fn a_handler_is_reached_by_a_mock_that_fails_and_not_by_a_subclass_of_its_argument() {
+    let visit = "public class Visit { private Long id; public Visit() { } public Visit(Long id) { this.id = id; }
+      public Long getId() { return id; } }";
+    let herald = r#"public class Herald { private final Wire wire;
+      public Herald(Wire wire) { this.wire = wire; }
+      public void announce(Visit visit) {
+        try { wire.send(visit.getId().toString()); } catch (Exception e) { throw new IllegalStateException("not sent", e); }
+      } }"#;
+    let test = "package gym;
+@org.junit.jupiter.api.extension.ExtendWith(org.mockito.junit.jupiter.MockitoExtension.class)
+class HeraldTest {
+  @org.mockito.Mock Wire wire;
+  @org.mockito.InjectMocks Herald herald;
+  @org.junit.jupiter.api.Test void announces() { herald.announce(new Visit(7L)); }
+}";
+    let project = project_with(
+        &[
+            ("Visit", visit),
+            ("Wire", "public interface Wire { void send(String key); void open(); }"),
+            ("Herald", herald),
+        ],
+        &[("src/test/java/gym/HeraldTest.java", test)],
+    );
+
+    let report = project.sweep(&[]);
+
+    assert_tests(&report, &[&["new Visit(7L)", ".when(wire).send("]]);
+}
