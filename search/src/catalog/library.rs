@@ -140,13 +140,14 @@ pub const NEW_DATE: &str = "java.util.Date#<init>(long)";
 pub const PUBLIC_LOOKUP: &str = "java.lang.invoke.MethodHandles#publicLookup()";
 
 /// For an abstract exception that handlers often catch, the subclass that a mock throws.
-const CONCRETE_FAILURES: [(&str, &str); 3] = [
+const CONCRETE_FAILURES: [(&str, &str); 4] = [
     ("org.springframework.dao.DataAccessException", "org.springframework.dao.DataAccessResourceFailureException"),
     (
         "org.springframework.security.core.AuthenticationException",
         "org.springframework.security.authentication.BadCredentialsException",
     ),
     ("org.springframework.mail.MailException", "org.springframework.mail.MailSendException"),
+    ("org.thymeleaf.exceptions.TemplateEngineException", "org.thymeleaf.exceptions.TemplateProcessingException"),
 ];
 
 /// The class that a mock throws to get into a handler of this one.

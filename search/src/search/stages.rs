@@ -107,7 +107,7 @@ fn make_small(judge: &mut Shrinking, index: &Index) -> Result<()> {
     shrink::drop_needless_failures(judge)?;
     if goal.wants_failure {
         shrink::let_a_mock_fail(&goal.caught, judge)?;
-        shrink::fail_in_existing_test(&goal.caught, judge)?;
+        shrink::fail_without_subclass(&goal.caught, judge)?;
         shrink::use_plain_failures(judge)?;
         shrink::mock_what_fails(&goal.caught, judge)?;
         shrink::let_the_write_fail(judge)?;

@@ -60,14 +60,28 @@ pub fn let_a_mock_fail(caught: &[String], judge: &mut dyn Judge) -> Result<()> {
     Ok(())
 }
 
-/// A subclass whose getter throws is no failure that happens. An existing test with one of its mocks made to fail is one.
-pub fn fail_in_existing_test(caught: &[String], judge: &mut dyn Judge) -> Result<()> {
+/// A subclass whose getter throws is no failure that happens. A mock that fails in an ordinary call is one.
+pub fn fail_without_subclass(caught: &[String], judge: &mut dyn Judge) -> Result<()> {
     let (program, (catalog, pool)) = (judge.program(), judge.knowledge());
     let Some(called) = program.steps.last().and_then(Step::member) else { return Ok(()) };
     if !overrides_to_fail(&program, catalog) {
         return Ok(());
     }
-    for start in pool.tests_of(called).to_vec() {
+    let mut starts = pool.tests_of(called).to_vec();
+    // A test that reads the clock is not recorded, so a real object in the subclass's place is tried too.
+    let last = program.steps.len() - 1;
+    for (position, argument) in program.steps[last].arguments.iter().enumerate() {
+        let Some(stub) = argument.step().map(|at| &program.steps[at]).filter(|step| step.is_failing_stub(catalog))
+        else {
+            continue;
+        };
+        for recipe in pool.makers(stub.static_type(catalog)) {
+            if !overrides_to_fail(recipe, catalog) {
+                starts.push(program.with_object(last, position, recipe));
+            }
+        }
+    }
+    for start in starts {
         let calls = judge.calls_of(start.clone())?;
         let mut failing = Vec::new();
         for call in calls.iter() {

@@ -30,7 +30,7 @@ pub use beans::{fill_beans, set_state_directly, state_deciding_defaults, state_s
 pub use boundaries::{make_others_valid, move_derived_number, move_to_boundaries, move_to_compared, move_towards_zero};
 pub use contrast::leave_one_fault;
 pub use failures::{
-    drop_needless_failures, fail_in_existing_test, give_failures_a_message, let_a_mock_fail, let_the_write_fail,
+    drop_needless_failures, fail_without_subclass, give_failures_a_message, let_a_mock_fail, let_the_write_fail,
     mock_what_fails, use_plain_failures,
 };
 pub use fields::{use_equal_fields, use_fields_for_beans, use_named_values};
