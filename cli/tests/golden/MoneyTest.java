@@ -1,6 +1,7 @@
 package com.acme.bank;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import org.junit.jupiter.api.Test;
@@ -18,5 +19,6 @@ class MoneyTest {
         IllegalArgumentException e =
                 assertThrows(IllegalArgumentException.class, () -> Money.parse("invalid-text"));
         assertEquals("not an amount: invalid-text", e.getMessage());
+        assertInstanceOf(NumberFormatException.class, e.getCause());
     }
 }

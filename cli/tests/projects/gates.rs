@@ -45,7 +45,7 @@ fn a_formatter_changes_only_new_lines_and_never_breaks_a_test() {
         "{warnings}"
     );
     let (new, _, warnings) = format_with("s/getMessage/getCause/");
-    assert!(!new.contains("getCause") && warnings.contains("would then no longer pass"), "{warnings}");
+    assert!(new.contains("getMessage") && warnings.contains("would then no longer pass"), "{warnings}");
 }
 
 #[test]

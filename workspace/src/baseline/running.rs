@@ -90,7 +90,8 @@ pub(crate) fn run(
             progress.start(&format!("{title}, for their own class loader"), Some(due.len() as u64), Unit::Items);
             runs.add_hits_from_probes_on_disk(&due, &mut results)?;
         }
-        if runs.reads.is_incomplete {
+        // No log tells what a process of the tests has written, so the files show it.
+        if runs.reads.is_incomplete || !runs.reads.programs.is_empty() {
             runs.reads.changes.extend(stamps.changed_since(context));
         }
         reads.add(runs.reads, start, module, context);
