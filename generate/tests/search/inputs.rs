@@ -424,3 +424,23 @@ fn a_search_goes_on_after_programs_have_used_up_the_open_files() {
 
     assert_parts(&copy, &report, &[("heavy", "(\"plate\", \"driver\")"), ("heavy", "load(13)")]);
 }
+
+#[test]
+fn a_lambda_that_a_static_initialiser_has_stored_is_reached() {
+    let copy = TestProject::of("fixtures/junit5");
+    let report = swept(
+        &copy,
+        r#"
+        private static final Map<String, java.util.function.IntConsumer> RULES = new HashMap<>();
+        static { RULES.put("crate", Depot::weigh); }
+        private static void weigh(int kilos) { if (kilos > 40) throw new IllegalArgumentException("heavy"); }
+        public static void admit(String kind, int amount) { if (RULES.containsKey(kind)) RULES.get(kind).accept(amount); }
+        public enum Gate {
+            LOW(metres -> { if (metres > 3) throw new IllegalArgumentException("tall"); });
+            private final java.util.function.IntConsumer rule;
+            Gate(java.util.function.IntConsumer rule) { this.rule = rule; }
+            public void pass(int metres) { rule.accept(metres); } }"#,
+    );
+
+    assert_parts(&copy, &report, &[("heavy", "admit(\"crate\", 41)"), ("tall", "pass(4)")]);
+}

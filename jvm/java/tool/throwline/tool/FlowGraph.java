@@ -14,6 +14,7 @@ import org.objectweb.asm.Handle;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.FieldInsnNode;
 import org.objectweb.asm.tree.InvokeDynamicInsnNode;
 import org.objectweb.asm.tree.JumpInsnNode;
 import org.objectweb.asm.tree.LabelNode;
@@ -149,8 +150,10 @@ public final class FlowGraph {
                 next.add(throwNodes.get(throwAt(at)));
             } else if (at instanceof MethodInsnNode call) {
                 addCallees(call.owner, call.name + call.desc, opcode == Opcodes.INVOKEVIRTUAL || opcode == Opcodes.INVOKEINTERFACE, next);
-            } else if (at instanceof InvokeDynamicInsnNode lambda && lambda.bsmArgs.length > 1 && lambda.bsmArgs[1] instanceof Handle body) {
-                addCallees(body.getOwner(), body.getName() + body.getDesc(), true, next);
+            } else if (at instanceof FieldInsnNode read && mayHoldLambda(read)) {
+                addLambdasOfInitialiser(types.get(read.owner), next);
+            } else {
+                addLambdaBody(at, next);
             }
             if (at instanceof MethodInsnNode || opcode == Opcodes.CHECKCAST) {
                 int position = method.instructions.indexOf(at);
@@ -164,6 +167,31 @@ public final class FlowGraph {
                 return;
             }
             at = opcode != Opcodes.GOTO ? at.getNext() : jumpedTo.add(at) ? ((JumpInsnNode) at).label : null;
+        }
+    }
+
+    /** Whether it reads a field that a static initialiser may have given a lambda, as in a table of handlers or an enum. */
+    private boolean mayHoldLambda(FieldInsnNode read) {
+        ClassNode owner = types.get(read.owner);
+        if (owner == null || !read.desc.endsWith(";") || read.desc.matches("Ljava/lang/String;|.*Log(ger)?;")) {
+            return false;
+        }
+        boolean isOfEnum = (owner.access & Opcodes.ACC_ENUM) != 0;
+        return read.getOpcode() == Opcodes.GETSTATIC || read.getOpcode() == Opcodes.GETFIELD && isOfEnum;
+    }
+
+    /** No test can call an initialiser, so the way to its lambdas starts where they are fetched. */
+    private void addLambdasOfInitialiser(ClassNode type, Set<Integer> next) {
+        for (MethodNode method : type.methods) {
+            if (method.name.equals("<clinit>")) {
+                method.instructions.forEach(instruction -> addLambdaBody(instruction, next));
+            }
+        }
+    }
+
+    private void addLambdaBody(AbstractInsnNode instruction, Set<Integer> next) {
+        if (instruction instanceof InvokeDynamicInsnNode lambda && lambda.bsmArgs.length > 1 && lambda.bsmArgs[1] instanceof Handle body) {
+            addCallees(body.getOwner(), body.getName() + body.getDesc(), true, next);
         }
     }
 
