@@ -59,7 +59,10 @@ impl<'a> Renderer<'a> {
             return self.value(&step.arguments[1]).text;
         };
         let arguments = match given {
-            Literal::Text(_) => self.literal(given),
+            Literal::Text(message) if &**message == STUB_MESSAGE => self.literal(given),
+            Literal::Text(status) => {
+                format!("{}.{status}", self.names.top_level("org.springframework.http.HttpStatus"))
+            }
             Literal::Primitive(..) => format!("{}, \"{STUB_MESSAGE}\"", self.literal(given)),
             _ => return self.value(&step.arguments[1]).text,
         };

@@ -362,3 +362,32 @@ class HeraldTest {
 
     assert_tests(&report, &[&["new Visit(7L)", ".when(wire).send("]]);
 }
+
+#[test]
+fn a_mock_throws_springs_http_errors_with_a_status() {
+    let booking = r#"import org.springframework.web.client.*;
+    public class Booking { private final Partner partner;
+      public Booking(Partner partner) { this.partner = partner; }
+      public void cancel() {
+        try { partner.cancel(); } catch (HttpClientErrorException e) { if (e.getStatusCode().value() != 404) throw new IllegalStateException("refused", e); }
+      }
+      public void book() {
+        try { partner.book(); } catch (HttpServerErrorException e) { throw new IllegalStateException("down: " + e.getStatusCode().value()); }
+      } }"#;
+    let project = project_with(
+        &[("Partner", "public interface Partner { void book(); void cancel(); }"), ("Booking", booking)],
+        &[],
+    );
+    let web = "<dependency><groupId>org.springframework</groupId><artifactId>spring-web</artifactId><version>6.1.18</version></dependency>";
+    project.edit("pom.xml", "</dependencies>", &format!("{web}</dependencies>"));
+
+    let report = project.sweep(&[]);
+
+    assert_tests(
+        &report,
+        &[
+            &["new HttpClientErrorException(HttpStatus.BAD_REQUEST)"],
+            &["new HttpServerErrorException(HttpStatus.INTERNAL_SERVER_ERROR)", "down: 500"],
+        ],
+    );
+}

@@ -14,6 +14,7 @@ final class Mockito {
     /** As in {@code analysis/src/style/draft.rs}. */
     private static final String STUB_MESSAGE = "simulated failure";
     private static final int SERVER_ERROR = 500;
+    private static final String HTTP_STATUS = "org.springframework.http.HttpStatus";
 
     private final Class<?> api;
     private final ClassLoader loader;
@@ -53,7 +54,7 @@ final class Mockito {
         stub(stubber, mock, method, arity);
     }
 
-    /** Gives the first argument that the exception was made with, or null if Mockito has to make it. */
+    /** Gives the first argument that the exception was made with, a constant by its name, or null if Mockito has to make it. */
     Object fail(Object mock, Method method, int arity, Class<?> exception) throws ReflectiveOperationException {
         boolean isAllowed = RuntimeException.class.isAssignableFrom(exception);
         for (Class<?> declared : method.getExceptionTypes()) {
@@ -69,6 +70,11 @@ final class Mockito {
             failure = made(exception, new Class<?>[] {int.class, String.class}, SERVER_ERROR, STUB_MESSAGE);
         }
         if (failure == null) {
+            String status = exception.getSimpleName().contains("Client") ? "BAD_REQUEST" : "INTERNAL_SERVER_ERROR";
+            first = status;
+            failure = withSpringStatus(exception, status);
+        }
+        if (failure == null) {
             first = null;
             failure = withoutConstructor(exception);
         }
@@ -76,6 +82,18 @@ final class Mockito {
         Object argument = doThrow.isVarArgs() ? new Throwable[] {failure} : failure;
         stub(call(doThrow, null, argument), mock, method, arity);
         return first;
+    }
+
+    /** Null unless it is made from one of Spring's statuses. Its handler most often reads that, so it must not be missing. */
+    private Throwable withSpringStatus(Class<?> exception, String name) throws ReflectiveOperationException {
+        for (Constructor<?> constructor : exception.getConstructors()) {
+            Class<?>[] parameters = constructor.getParameterTypes();
+            // Spring 6 takes the interface HttpStatusCode, where Spring 5 takes the enum itself.
+            if (parameters.length == 1 && parameters[0].getName().matches(HTTP_STATUS + "(Code)?")) {
+                return made(exception, parameters, loader.loadClass(HTTP_STATUS).getField(name).get(null));
+            }
+        }
+        return null;
     }
 
     /**
