@@ -16,7 +16,6 @@ mod plain_values;
 mod realistic;
 mod reflection;
 mod setters;
-mod sign_in;
 mod telling;
 mod texts;
 mod variation;
@@ -43,11 +42,11 @@ pub use plain_values::{use_plain_times, use_usual_numbers};
 pub use realistic::{
     avoid_ids_of_fields, configure_subject, end_after_start, end_just_before_start, fill_bare_objects,
     fill_required_lists, give_one_element, make_ids_positive, match_declared_patterns, move_to_required_future,
-    name_paths_that_are_not_read, tell_texts_apart, tell_users_apart, use_plain_missing_files, write_dates_alike,
+    name_paths_that_are_not_read, sign_in_apart, tell_texts_apart, tell_users_apart, use_plain_missing_files,
+    write_dates_alike,
 };
 pub use reflection::use_samples;
 pub use setters::{chain_builders, complete_builder, drop_overwritten_setters};
-pub use sign_in::sign_in_apart;
 pub use telling::{
     complete_texts, mark_what_is_invalid, mark_what_is_not_found, name_elements, use_names_of_constants,
     use_telling_texts,

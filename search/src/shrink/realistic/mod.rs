@@ -5,6 +5,7 @@ mod other_users;
 mod paths;
 mod roles;
 mod settings;
+mod sign_in;
 mod usual_objects;
 mod validity;
 
@@ -13,6 +14,7 @@ pub use other_users::{avoid_ids_of_fields, tell_users_apart};
 pub use paths::{name_paths_that_are_not_read, use_plain_missing_files};
 pub use roles::{field_for_its_role, field_for_written_id};
 pub use settings::configure_subject;
+pub use sign_in::sign_in_apart;
 pub use usual_objects::fill_bare_objects;
 pub use validity::{
     fill_required_lists, give_one_element, make_ids_positive, match_declared_patterns, tell_texts_apart,

@@ -1,8 +1,8 @@
 //! A winner that has copied an existing test's way to sign a user in takes ours, which signs the user out again.
 
-use super::{Judge, shrink};
 use crate::goal::SECURITY_HOLDER;
 use crate::program::Step;
+use crate::shrink::{Judge, shrink};
 use throwline_core::Result;
 
 /// Replaces `SecurityContextHolder.getContext().setAuthentication(token)`. Its context may be a mock that another test has left.
