@@ -3,6 +3,7 @@
 use super::mocks::with_new_mock;
 use super::{Judge, arguments, shrink};
 use crate::catalog::Kind;
+use crate::mocks::Collaboration;
 use crate::program::{Action, Argument, Program, Step};
 use crate::win::{misplaced_failure, overrides_to_fail};
 use throwline_analysis::style::STUB_MESSAGE;
@@ -82,13 +83,7 @@ pub fn fail_without_subclass(caught: &[String], judge: &mut dyn Judge) -> Result
         }
     }
     for start in starts {
-        let calls = judge.calls_of(start.clone())?;
-        let mut failing = Vec::new();
-        for call in calls.iter() {
-            failing.extend(caught.iter().filter_map(|class| call.with_failure(&start, class, judge.catalog())));
-        }
-        if judge.takes_first_of(failing)? {
-            shrink(judge.program(), judge)?;
+        if takes_a_failing_call(&start, caught, |_| true, judge)? {
             break;
         }
     }
@@ -134,17 +129,30 @@ pub fn mock_what_fails(caught: &[String], judge: &mut dyn Judge) -> Result<()> {
         let Some(mocked) = with_new_mock(&program, at, position, step.input(position, catalog).class, catalog) else {
             continue;
         };
-        let mut failing = Vec::new();
         // The new mock is the first step.
-        for call in judge.calls_of(mocked.clone())?.iter().filter(|call| call.is_on_step(0)) {
-            failing.extend(caught.iter().filter_map(|class| call.with_failure(&mocked, class, judge.catalog())));
-        }
-        if judge.takes_first_of(failing)? {
-            shrink(judge.program(), judge)?;
+        if takes_a_failing_call(&mocked, caught, |call| call.is_on_step(0), judge)? {
             break;
         }
     }
     Ok(())
+}
+
+/// Has each call of a mock in `start` that `may_fail` throw in turn, and shrinks the first such program that wins.
+fn takes_a_failing_call(
+    start: &Program,
+    caught: &[String],
+    may_fail: fn(&Collaboration) -> bool,
+    judge: &mut dyn Judge,
+) -> Result<bool> {
+    let mut failing = Vec::new();
+    for call in judge.calls_of(start.clone())?.iter().filter(|call| may_fail(call)) {
+        failing.extend(caught.iter().filter_map(|class| call.with_failure(start, class, judge.catalog())));
+    }
+    let has_won = judge.takes_first_of(failing)?;
+    if has_won {
+        shrink(judge.program(), judge)?;
+    }
+    Ok(has_won)
 }
 
 /// An exception that the test makes gets a message, by which the assertion can tell it from one that wraps it.
