@@ -144,12 +144,7 @@ fn rejection_after_others(
 ) -> Result<Option<Rejection>> {
     let judgement = run_alone(runner, copy, probed, subject.candidate, &[])?;
     let rejection = Rejection::of_rerun(&judgement, "it needs static state untouched that other tests change");
-    let mut side_effects = judgement.side_effects;
-    // Many tests leave their user signed in. One that signs out after itself, as its run alone has shown, only tidies up.
-    if subject.candidate.edited.source.contains("SecurityContextHolder.clearContext();") {
-        side_effects.changes.retain(|change| !change.name.ends_with("SecurityContextHolderStrategy.contextHolder"));
-    }
-    Ok(rejection.or(overwritten(&side_effects).map(leaves_changed)))
+    Ok(rejection.or(overwritten(&judgement.side_effects).map(leaves_changed)))
 }
 
 /// A few existing tests that between them call as many of the class's methods as they can.

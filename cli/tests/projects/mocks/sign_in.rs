@@ -50,6 +50,8 @@ import static org.mockito.Mockito.*;
 import org.springframework.security.core.context.*;
 
 class PoolTest {
+  @org.junit.jupiter.api.AfterEach void signOut() { SecurityContextHolder.clearContext(); }
+
   @org.junit.jupiter.api.Test
   void swims() {
     SecurityContextHolder.getContext().setAuthentication(new Pass(3));
@@ -71,4 +73,8 @@ class PoolTest {
 
     let signs_out = ["SecurityContextHolder.setContext(", "} finally {\n    SecurityContextHolder.clearContext();"];
     assert_tests(&report, &[&signs_out, &signs_out]);
+
+    // Now the existing tests leave their user signed in, and a later one may rely on that.
+    project.edit("src/test/java/gym/PoolTest.java", "SecurityContextHolder.clearContext();", "");
+    super::assert_statuses(&project.sweep(&[]), &["missed", "missed"]);
 }
