@@ -32,6 +32,7 @@ use super::statement::ThrowStatement;
 use crate::traces::simple_name;
 use crate::words::{camel, is_among, joined, last_name, words_of};
 use choice::Naming;
+use choice::grammar::is_clause;
 use exception::is_in_other_language;
 use throwline_core::guard::Guard;
 use throwline_core::index::{Index, ThrowId};
@@ -121,6 +122,8 @@ pub fn behaviours(index: &Index, id: ThrowId, guard: &Guard, chain: &[Thrown], s
     };
     let mut found = naming.of_any_length();
     found.retain(|behaviour| behaviour.condition.as_ref().is_none_or(|words| !sketch.untrue.contains(words)));
+    let callee = sketch.callee.as_deref().unwrap_or_default();
+    found.retain(|behaviour| behaviour.condition.as_ref().is_none_or(|words| is_clause(words, callee)));
     found.retain(|behaviour| behaviour.chars() <= room + LAST_RESORT_CHARS);
     let is_fit = |behaviour: &Behaviour| behaviour.condition.is_some() || behaviour.chars() <= room;
     if found.iter().any(is_fit) {

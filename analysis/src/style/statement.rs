@@ -1,6 +1,10 @@
 //! What the source of a throw spells out: the texts in it, and how it differs from the throws beside it.
 
+use crate::words::{is_among, words_of};
 use throwline_core::index::{Index, ThrowId};
+
+/// A message is most often logged before it is thrown. One that is made further up may be that of another branch.
+const MAX_LINES_TO_MESSAGE: usize = 8;
 
 /// Stands for a value in a message.
 pub const HOLE: &str = "%";
@@ -17,6 +21,8 @@ impl ThrowStatement {
         let count = (throw.end_line - throw.line) as usize + 1;
         let lines: String = method.source.lines().skip(above as usize).take(count).collect();
         let rest = lines.split_once(throw.callee().unwrap_or("throw")).map_or("", |(_, rest)| rest);
+        let earlier: Vec<&str> = method.source.lines().take(above as usize).collect();
+        let rest = with_message_variable(rest, &earlier);
         // With these gone, every quote begins or ends a literal.
         Self(rest.replace("\\\\", "").replace("\\\"", "").replace("'\"'", ""))
     }
@@ -100,6 +106,35 @@ impl ThrowStatement {
     }
 }
 
+/// `statement` with the value of a `String message = ...` in place of that variable, if one of the lines just above declares it.
+fn with_message_variable(statement: &str, earlier: &[&str]) -> String {
+    for at in (0..earlier.len()).rev().take(MAX_LINES_TO_MESSAGE) {
+        let line = earlier[at].trim_start().trim_start_matches("final ");
+        let declaration = line.strip_prefix("String ").or(line.strip_prefix("var "));
+        let Some((name, start)) = declaration.and_then(|declaration| declaration.split_once('=')) else { continue };
+        let (name, mut value) = (name.trim(), start.trim().to_owned());
+        let mut later = earlier[at + 1..].iter();
+        while !value.ends_with(';')
+            && let Some(line) = later.next()
+        {
+            value.push_str(line.trim());
+        }
+        let is_changed = later.any(|line| [" =", " +="].iter().any(|sign| line.contains(&format!("{name}{sign}"))));
+        let is_sentence = value.split('"').nth(1).is_some_and(|text| text.contains(' '));
+        let is_message = words_of(name).last().is_some_and(|word| is_among("err error message msg reason text", word));
+        if !is_message || !is_sentence || is_changed {
+            continue;
+        }
+        for (before, after) in [("(", ")"), ("(", ","), (", ", ")"), (", ", ",")] {
+            let argument = format!("{before}{name}{after}");
+            if statement.contains(&argument) {
+                return statement.replacen(&argument, &format!("{before}{}{after}", value.trim_end_matches(';')), 1);
+            }
+        }
+    }
+    statement.to_owned()
+}
+
 /// Whether the code after a literal has a comma, or goes on with another call, outside the brackets that it opens itself.
 fn ends_argument(code: &str) -> bool {
     let mut depth = 0;
@@ -126,6 +161,15 @@ impl From<&str> for ThrowStatement {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_message_that_is_logged_first_is_read_from_its_variable() {
+        let earlier = ["final String message = \"Pet \" + name", "    + \" is away\";", "log.warn(message);"];
+        let read = |earlier: &[&str]| with_message_variable(" new Alert(message, cause);", earlier);
+        assert_eq!(read(&earlier), r#" new Alert("Pet " + name+ " is away", cause);"#);
+        assert_eq!(read(&[earlier[0], earlier[1], "message += reason;"]), " new Alert(message, cause);");
+        assert_eq!(read(&["String message = describe(pet);"]), " new Alert(message, cause);");
+    }
 
     #[test]
     fn the_message_is_one_argument_and_not_the_keys_beside_it() {

@@ -128,7 +128,11 @@ impl Wording<'_> {
         let is_entity = element.ty().class_name().is_some_and(|class| !class.starts_with("java."));
         let thing = noun.strip_suffix("Id").or(Some(&*noun).filter(|_| is_entity)).filter(|thing| !thing.is_empty())?;
         let owner = self.owner_of(container).or_else(|| owner_key(&words_of(Called::behind(container)?.name)))?;
-        Some(Clause::is(thing.to_owned(), false, &format!("In{owner}")))
+        // A user is not "in" another user, but among that user's friends.
+        let is_alike =
+            Called::behind(container).and_then(|getter| getter.receiver).is_some_and(|of| of.ty() == element.ty());
+        let place = if is_alike { self.subject(container)? } else { owner };
+        Some(Clause::is(thing.to_owned(), false, &format!("In{place}")))
     }
 
     /// `Cart` for `cart.getItems()`.

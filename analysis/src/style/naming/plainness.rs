@@ -11,7 +11,7 @@ const MECHANICS: [&str; 7] =
     ["AndNot", "AreNotEmpty", "DiffersFrom", "IsNotEmpty", "IsSet", "Lacks", "ThereAreTooMany"];
 
 /// A local that holds what a lookup gave may have one of these names, which do not say what was looked for.
-const GENERAL_NOUNS: &str = "element entry index object result value";
+const GENERAL_NOUNS: &str = "element entry index node object result value";
 
 /// Whether a condition speaks of something that neither the test nor the exception mentions, such as a local `lastElement`.
 /// The message, or the test's faulty value, is then the better source of a name.
@@ -56,6 +56,10 @@ pub fn is_obscure(condition: &str, message: &str, exception: &str, sketch: &Sket
     if words.windows(2).any(|pair| pair == ["is", "in"]) && message.contains("already") {
         return true;
     }
+    // That there are things is seldom what is wrong with them.
+    if condition.ends_with("AreNotEmpty") && !message.is_empty() && !message.to_lowercase().contains("empty") {
+        return true;
+    }
     let has_no_other_source = message.is_empty() && sketch.fault.is_none();
     // That an argument is given is seldom what is wrong with a call.
     if condition.ends_with("IsSet") && is_parameter && !message.is_empty() {
@@ -71,6 +75,16 @@ pub fn is_obscure(condition: &str, message: &str, exception: &str, sketch: &Sket
     let seen =
         [message, exception, &sketch.setup.concat(), &sketch.call, &sketch.parameters.concat()].concat().to_lowercase();
     subject.iter().any(|word| word != "no" && !seen.contains(&singular(word).unwrap_or(word.clone())))
+}
+
+/// Whether a condition is named after a local, such as the `rate` that a map of the class has not for the test's currency. This
+/// needs no word of the message, so it holds in any language.
+pub fn looks_up_local(condition: &str, message: &str, sketch: &Sketch) -> bool {
+    let Some(subject) = condition.strip_suffix("IsNotFound") else { return false };
+    let seen = [message, &sketch.setup.concat(), &sketch.call, &sketch.parameters.concat()].concat().to_lowercase();
+    let has_other_source = sketch.odd_value.is_some() || sketch.fault.is_some();
+    let is_unseen = words_of(subject).last().is_some_and(|noun| !seen.contains(noun));
+    has_other_source && !sketch.has_stubs() && is_unseen
 }
 
 /// `SizeIsNegative` for `ObjectPoolSizeIsNegative`, where the method is `setObjectPoolSize`.
@@ -124,6 +138,14 @@ mod tests {
         }
         assert!(is_obscure("CoachExists", "Licence already exists", "Refusal", &sketch));
         assert!(!is_obscure("CoachExists", "This coach already exists", "Refusal", &sketch));
+    }
+
+    #[test]
+    fn a_lookup_in_a_map_is_not_named_after_its_local() {
+        let odd_value = Some("CurrencyIsInvalid".into());
+        let sketch = Sketch { call: "bank.convert(\"invalid-currency\")".into(), odd_value, ..Sketch::default() };
+        assert!(looks_up_local("RateIsNotFound", "Devise inconnue", &sketch));
+        assert!(!looks_up_local("RateIsNotFound", "No rate", &sketch));
     }
 
     #[test]

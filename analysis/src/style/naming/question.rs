@@ -209,7 +209,9 @@ impl Wording<'_> {
         if !start.is_empty()
             && is_quality(last)
             && !is_quality(first)
-            && (is_own || !call.arguments.is_empty() || is_among("allowed required supported", last))
+            && (is_own
+                || !call.arguments.is_empty()
+                || is_among("allowed closed enabled open required supported", last))
         {
             // `isPasswordExpired(user)` names its own subject.
             let mut nouns = start.to_vec();

@@ -45,6 +45,8 @@ pub fn reading(phrase: &str, callee: &str, is_in_catch: bool) -> Reading {
     if words.first().is_some_and(|word| word == "insufficient") {
         words.pop_if(|word| is_among("available left", word));
     }
+    // "Cannot not be null" is a slip for "cannot be null".
+    words.dedup_by(|second, first| first == "cannot" && second == "not");
     // "Must greater than" has lost its verb.
     if let Some(at) =
         words.windows(2).position(|pair| is_among(OBLIGING, &pair[0]) && is_among("greater less", &pair[1]))
@@ -378,6 +380,7 @@ mod tests {
     fn a_rule_becomes_the_way_in_which_it_is_broken() {
         let conditions = [
             ("NameMustNotBeBlank", "NameIsBlank"),
+            ("IdCannotNotBeNull", "IdIsNull"),
             ("AmountCannotBeNegative", "AmountIsNegative"),
             ("SigningKeyMustBe128Bits", "SigningKeyIsNot128Bits"),
             ("AmountMustBePositive", "AmountIsNotPositive"),

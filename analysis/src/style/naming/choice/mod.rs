@@ -1,6 +1,7 @@
 //! Puts the possible names of one test in order: those of its condition, its message, its inputs and its exception.
 
 mod conditions;
+pub(super) mod grammar;
 mod message;
 
 use super::clause::Wording;
@@ -8,6 +9,7 @@ use super::exception::{fact_in_name, is_bare_label, message_words};
 use super::written::Reason;
 use super::{Behaviour, LAST_RESORT_CHARS, UNSUPPORTED, failure, is_lookup, plainness, twins};
 use crate::style::draft::{STUB_MESSAGE, Sketch};
+use crate::style::statement::ThrowStatement;
 use crate::words::{camel, decapitalized, is_among, last_name, mentions, words_of};
 use conditions::conditions;
 use throwline_core::guard::Guard;
@@ -44,7 +46,7 @@ impl Naming<'_> {
     fn throws_when(&self, condition: String) -> Behaviour {
         let condition = self.side_taken(&condition).unwrap_or(condition);
         let callee = self.sketch.callee.as_deref().unwrap_or_default();
-        Behaviour::throws_when(plainness::without_repeat(condition, callee), self.expected)
+        Behaviour::throws_when(plainness::without_repeat(grammar::tidied(&condition), callee), self.expected)
     }
 
     /// A message may say "null or empty", but a test passes only one of the two. `None` unless its code shows which.
@@ -78,9 +80,11 @@ impl Naming<'_> {
         let throws_when = |condition: String| self.throws_when(condition);
         let (conditions, inner_conditions) = conditions(self);
         let thrown_text = self.chain.last().and_then(|thrown| thrown.message.as_deref()).unwrap_or_default();
-        let (obscure_conditions, plain_conditions): (Vec<String>, Vec<String>) = conditions
-            .into_iter()
-            .partition(|words| self.is_in_english && plainness::is_obscure(words, thrown_text, exception, sketch));
+        let (obscure_conditions, plain_conditions): (Vec<String>, Vec<String>) =
+            conditions.into_iter().partition(|words| {
+                plainness::looks_up_local(words, thrown_text, sketch)
+                    || (self.is_in_english && plainness::is_obscure(words, thrown_text, exception, sketch))
+            });
         let (obscure_inner, clear_inner): (Vec<String>, Vec<String>) = inner_conditions
             .into_iter()
             .partition(|words| plainness::is_obscure(words, thrown_text, exception, sketch));
@@ -305,7 +309,11 @@ impl Naming<'_> {
     }
 
     fn is_refusal(&self) -> bool {
-        ["AccessDenied", "Forbidden", "NotAuthorized", "Unauthorized"].iter().any(|word| self.exception.contains(word))
+        let message = ThrowStatement::of(self.index, self.id).message().unwrap_or_default();
+        // An application may throw one class for everything, with such a word as the whole message.
+        let label = camel(message.trim_matches(|c: char| !c.is_alphabetic()));
+        let words = ["AccessDenied", "Forbidden", "NotAuthorized", "Unauthorized"];
+        words.iter().any(|word| self.exception.contains(word) || label == *word)
     }
 
     pub fn of_exception_alone(&self) -> Behaviour {

@@ -1,0 +1,62 @@
+//! The last check of a condition's words. They come from messages that people wrote in haste, and from cutting those short.
+
+use crate::words::{camel, is_among, joined, words_of};
+
+/// No clause begins with one of these.
+const BAD_OPENINGS: &str = "and as at because but by during for if of on or please since than that when while with";
+/// Nor does it end with one of these.
+const BAD_ENDINGS: &str = "an and are as be because but by for if is of or than that the when while with your";
+/// "Must not contain the string '..'" has lost what it is about.
+const CUT_ENDINGS: [&str; 4] = ["ContainsCharacter", "ContainsString", "ContainsSubstring", "ContainsValue"];
+
+/// Without the words that only a message to the user has: "no such user", "not in your branch".
+pub(super) fn tidied(condition: &str) -> String {
+    let words = words_of(condition);
+    let is_needless = |word: &String| is_among("such your", word);
+    if !words.iter().any(is_needless) || condition.contains("NoSuch") {
+        return condition.to_owned();
+    }
+    let mut kept = Vec::new();
+    for (at, word) in words.iter().enumerate() {
+        if !is_needless(word) {
+            kept.push(word.clone());
+        } else if word == "your" && at > 0 && words.get(at + 1).is_some_and(|next| next != "own") {
+            kept.push("own".to_owned());
+        }
+    }
+    joined(&kept)
+}
+
+/// Whether the words can follow "throws when" in the name of a test of `callee`.
+pub(in crate::style::naming) fn is_clause(condition: &str, callee: &str) -> bool {
+    let words = words_of(condition);
+    let (Some(first), Some(last)) = (words.first(), words.last()) else { return false };
+    !is_among(BAD_OPENINGS, first)
+        && !is_among(BAD_ENDINGS, last)
+        && !CUT_ENDINGS.iter().any(|ending| condition.ends_with(ending))
+        && !condition.contains("CannotNot")
+        && condition != format!("{}Fails", camel(callee))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn words_that_speak_to_the_user_are_left_out() {
+        assert_eq!(tidied("SuchUserIsMissing"), "UserIsMissing");
+        assert_eq!(tidied("YourCartIsEmpty"), "CartIsEmpty");
+        assert_eq!(tidied("OrderIsNotInYourBranch"), "OrderIsNotInOwnBranch");
+        assert_eq!(tidied("ThereIsNoSuchUser"), "ThereIsNoSuchUser");
+    }
+
+    #[test]
+    fn a_piece_of_a_sentence_is_no_clause() {
+        for piece in ["ForCloudKeyIsMissing", "SizeIsLessThan", "KeyContainsString", "SignFails"] {
+            assert!(!is_clause(piece, "sign"), "{piece}");
+        }
+        for clause in ["UserIsNotLoggedIn", "FromIsAfterTo", "SaveFails"] {
+            assert!(is_clause(clause, "sign"), "{clause}");
+        }
+    }
+}
