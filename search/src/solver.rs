@@ -55,7 +55,15 @@ fn call(builder: &mut Builder, writers: &Writers, entry: &EntryCall, solution: &
             }
         }
     });
-    if has_receiver { result } else { None }
+    let result = result.filter(|_| has_receiver)?;
+    // The throw may be in a lambda that its method only returns.
+    if member.source == Some(builder.goal.method)
+        && let Some(lambda) = builder.catalog.method_of_lambda(member.result)
+        && builder.chance(50)
+    {
+        return builder.call_on(lambda, &result);
+    }
+    Some(result)
 }
 
 fn chosen(builder: &mut Builder, input: &Input, choice: &Choice) -> Option<Argument> {

@@ -75,6 +75,8 @@ pub struct Win {
     pub fails_outside_write: bool,
     /// It casts a result to a class that its method does not promise.
     pub needs_cast: bool,
+    /// It spells out a JSON Web Token with claims, and a test that holds one is refused.
+    pub spells_out_token: bool,
     pub generator: GeneratorName,
     pub size: usize,
     /// It has also won with the classes loaded anew.
@@ -93,6 +95,7 @@ impl Win {
             (self.thrown.len() > 1 && self.awaited.is_none(), 60),
             (self.leaves_traces, 200),
             (self.has_read_variable, 150),
+            (self.spells_out_token, 150),
             (self.has_drawn, 40),
             (is_accident, 50),
             (!self.is_public, 45),
@@ -192,6 +195,9 @@ impl SearchState {
                     .iter()
                     .any(|step| matches!(step.role(&self.catalog), Role::Failure(method) if method.name == "close")),
                 fails_outside_write: program.steps.iter().any(|step| misplaced_failure(step, &self.catalog).is_some()),
+                spells_out_token: program
+                    .literals()
+                    .any(|(.., literal)| matches!(literal, Literal::Text(text) if text.contains(".eyJ"))),
                 generator: self.generator,
                 size: program.size(&self.catalog) + self.cost_of_detours(target, program),
                 is_rechecked: false,

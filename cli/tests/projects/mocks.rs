@@ -1,10 +1,12 @@
 //! Services whose throws depend on what their collaborators answer.
 
+mod callbacks;
 mod failures;
 mod generics;
 mod requests;
 mod roles;
 mod sign_in;
+mod texts;
 mod users;
 mod validity;
 mod values;
@@ -106,12 +108,20 @@ fn project_with(sources: &[(&str, &str)], tests: &[(&str, &str)]) -> TestProject
 
 /// Each entry in turn has a test with those parts.
 #[track_caller]
-fn assert_tests(report: &Value, expected: &[&[&str]]) {
+fn assert_parts(report: &Value, expected: &[&[&str]]) {
     assert_statuses(report, &vec!["generated"; expected.len()]);
     for (entry, parts) in entries(report).iter().zip(expected) {
         let test = entry["test"]["source"].as_str().unwrap();
         assert!(parts.iter().all(|part| test.contains(part)), "{parts:?} in\n{test}");
-        assert!(!test.contains("mock("), "{test}");
+    }
+}
+
+/// Likewise, and each test takes its mocks from its class's fields.
+#[track_caller]
+fn assert_tests(report: &Value, expected: &[&[&str]]) {
+    assert_parts(report, expected);
+    for entry in entries(report) {
+        assert!(!entry["test"]["source"].as_str().unwrap().contains("mock("), "{entry}");
     }
 }
 

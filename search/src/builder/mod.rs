@@ -1,6 +1,7 @@
 //! Makes a value of any type: a literal, an object that is at hand, one that is known to work, or a
 //! new one from a constructor, factory, builder, constant or stub.
 
+mod maps;
 mod objects;
 mod reflection;
 
@@ -174,13 +175,20 @@ impl<'a> Builder<'a> {
             return Some(Argument::Literal(self.number(ty)));
         }
         let is_literal = [STRING, BYTES, CHARS, CLASS].contains(&input.class);
+        // The path of a temporary file would do for an address or a password, but mislead.
+        let is_path =
+            |steps: &[Step], given: &Argument| given.step().is_some_and(|at| steps[at].is(library::FILE_PATH, catalog));
         if let Some(at_hand) = self.at_hand(input.class)
+            && (names_a_file(input) || !is_path(&self.steps, &at_hand))
             && self.chance(if is_literal { 25 } else { 40 })
         {
             return Some(at_hand);
         }
         if catalog.is_future(input.class) && self.chance(70) {
             return complete_future(self, input);
+        }
+        if !self.goal.clues.map_keys.is_empty() && self.takes_text_keys(input) && self.chance(50) {
+            return self.map_with_wanted_keys(input);
         }
         let is_narrower = |class: &&ClassId| **class != input.class && catalog.is_a(**class, input.class);
         if (input.class == OBJECT || catalog.is_exception(input.class))

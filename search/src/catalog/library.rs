@@ -11,6 +11,8 @@ pub const FILE_PATH: &str = "java.io.File#getPath()";
 pub const AS_LIST: &str = "java.util.Arrays#asList([Ljava.lang.Object;)";
 pub const COPIES: &str = "java.util.Collections#nCopies(int,java.lang.Object)";
 pub const TO_PATH: &str = "java.io.File#toPath()";
+pub const NEW_MAP: &str = "java.util.HashMap#<init>()";
+pub const PUT: &str = "java.util.Map#put(java.lang.Object,java.lang.Object)";
 pub const SINGLETON_LIST: &str = "java.util.Collections#singletonList(java.lang.Object)";
 pub const NEW_STRING_READER: &str = "java.io.StringReader#<init>(java.lang.String)";
 pub const NEW_SET: &str = "java.util.HashSet#<init>(java.util.Collection)";
@@ -24,6 +26,8 @@ pub const ERROR: &str = "java.lang.Error";
 pub const NEW_RUNTIME_EXCEPTION: &str = "java.lang.RuntimeException#<init>(java.lang.String)";
 pub const FAILED_INVOCATION: &str = "java.lang.reflect.InvocationTargetException";
 pub const UUID: &str = "123e4567-e89b-12d3-a456-426614174000";
+/// JSON Web Tokens without claims, which no scanner takes for a secret: one with a wrong signature, and one with none.
+pub const WEB_TOKENS: [&str; 2] = ["eyJhbGciOiJIUzI1NiJ9.e30.wrong-signature0", "eyJhbGciOiJub25lIn0.e30."];
 const OTHER_UUID: &str = "00000000-0000-0000-0000-000000000002";
 
 /// Ways to make a value.
@@ -70,7 +74,7 @@ pub const MAKERS: &[&str] = &[
     "java.time.ZoneOffset#UTC",
     "java.util.ArrayList#<init>()",
     "java.util.ArrayDeque#<init>()",
-    "java.util.HashMap#<init>()",
+    NEW_MAP,
     "java.util.HashSet#<init>()",
     "java.util.TreeMap#<init>()",
     "java.util.Properties#<init>()",
@@ -225,7 +229,7 @@ pub const USES: &[&str] = &[
     "java.lang.Iterable#iterator()",
     "java.util.Collection#add(java.lang.Object)",
     "java.util.Iterator#next()",
-    "java.util.Map#put(java.lang.Object,java.lang.Object)",
+    PUT,
     "java.util.Map#values()",
     "java.util.Properties#setProperty(java.lang.String,java.lang.String)",
 ];

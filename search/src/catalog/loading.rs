@@ -73,6 +73,15 @@ impl Catalog {
             catalog.load_futures(executor, sources)?;
         }
         catalog.offer_foreign(inputs, executor, sources)?;
+        // A throw in a lambda that a method returns needs a call of that lambda.
+        let gives_lambda = |member: &&Member| {
+            member.source.is_some_and(|method| index.method(method).source.contains("->"))
+                && catalog.class(member.result).info.as_ref().is_some_and(|info| info.is_interface)
+                && catalog.class(member.result).origin == Origin::Library
+        };
+        let lambdas: Vec<ClassId> =
+            own.iter().map(|id| catalog.member(*id)).filter(gives_lambda).map(|member| member.result).collect();
+        catalog.load_members(lambdas, executor, sources)?;
 
         let makers = catalog.load_keys(library::MAKERS.iter().copied().chain(special), executor, sources)?;
         catalog.load_keys([library::COPIES].into_iter(), executor, sources)?;

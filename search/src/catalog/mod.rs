@@ -309,6 +309,14 @@ impl Catalog {
         Arc::clone(self.calls.borrow_mut().entry(class).or_insert_with(find))
     }
 
+    /// The method that a lambda of this interface stands for.
+    pub fn method_of_lambda(&self, class: ClassId) -> Option<MemberId> {
+        let is_interface = self.class(class).info.as_ref().is_some_and(|info| info.is_interface);
+        let mut methods = if is_interface { self.calls_on(class).to_vec() } else { Vec::new() };
+        methods.retain(|id| self.member(*id).info.is_abstract && self.member(*id).name != "equals");
+        if let [only] = methods[..] { Some(only) } else { None }
+    }
+
     /// The most widely visible declaration by which a call on a `class` gets to `id`.
     pub fn callable(&self, id: MemberId, class: ClassId) -> Option<MemberId> {
         let member = self.member(id);

@@ -1,12 +1,12 @@
 //! What the code on the way to a throw tells of the inputs that get through it.
 
 use super::writers::each_expression;
-use crate::catalog::{Catalog, ClassId};
+use crate::catalog::{Catalog, ClassId, library};
 use crate::values::{dates, matching, ordinary};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use throwline_analysis::words::decapitalized;
-use throwline_core::body::{Call, Expression, Form};
+use throwline_core::body::{Call, Form};
 use throwline_core::index::{Index, MethodId};
 use throwline_core::java::{Type, Value};
 
@@ -22,6 +22,8 @@ const VAGUE: [&str; 3] = ["java.lang.Exception", "java.lang.Object", "java.lang.
 const OF_PATTERNS: [&str; 3] =
     ["java.text.SimpleDateFormat", "java.time.format.DateTimeFormatter", "java.util.regex.Pattern"];
 
+const OF_WEB_TOKENS: [&str; 3] = ["com.auth0.jwt.", "com.nimbusds.", "io.jsonwebtoken."];
+
 /// A text that each of the JDK's parsers takes.
 const PARSED: [(&str, &str); 9] = [
     ("java.math.BigDecimal", "1"),
@@ -32,7 +34,7 @@ const PARSED: [(&str, &str); 9] = [
     ("java.time.LocalDate", "2020-01-01"),
     ("java.time.LocalDateTime", "2020-01-01T00:00"),
     ("java.time.LocalTime", "12:00"),
-    ("java.util.UUID", crate::catalog::library::UUID),
+    ("java.util.UUID", library::UUID),
 ];
 
 #[derive(Default)]
@@ -47,6 +49,8 @@ pub struct Clues {
     pub literal_classes: Vec<ClassId>,
     /// They get past its patterns and parsers.
     pub valid_texts: Vec<Arc<str>>,
+    /// It asks a map for them.
+    pub map_keys: Vec<Arc<str>>,
     /// It reads their constants from a text.
     pub parsed_enums: Vec<ClassId>,
     /// It asks Spring Security who is signed in.
@@ -122,6 +126,18 @@ impl Clues {
         {
             self.valid_texts.push((*text).into());
         }
+        let is_of_tokens = OF_WEB_TOKENS.iter().any(|package| owner.starts_with(package));
+        if is_of_tokens && ["decode", "parse", "verify"].iter().any(|verb| call.name.starts_with(verb)) {
+            self.valid_texts.extend(library::WEB_TOKENS.map(Arc::from));
+        }
+        if owner.starts_with("java.util.")
+            && owner.ends_with("Map")
+            && ["containsKey", "get", "getOrDefault"].contains(&call.name.as_str())
+            && let Some(key) = first_text(call).map(Arc::from)
+            && !self.map_keys.contains(&key)
+        {
+            self.map_keys.push(key);
+        }
         self.add_matches(call);
     }
 
@@ -136,13 +152,7 @@ impl Clues {
     }
 
     fn add_matches(&mut self, call: &Call) {
-        let Some(Expression {
-            form: Form::Literal(Value::Text(pattern)) | Form::Constant { value: Value::Text(pattern), .. },
-            ..
-        }) = call.arguments.first()
-        else {
-            return;
-        };
+        let Some(pattern) = first_text(call) else { return };
         let texts = match (call.owner.class_name().unwrap_or_default(), call.name.as_str()) {
             ("java.util.regex.Pattern", "compile" | "matches") | ("java.lang.String", "matches") => matching(pattern),
             ("java.time.format.DateTimeFormatter", "ofPattern") | ("java.text.SimpleDateFormat", _) => {
@@ -151,6 +161,14 @@ impl Clues {
             _ => return,
         };
         self.valid_texts.extend(texts.into_iter().map(Arc::from));
+    }
+}
+
+/// The call's first argument, if that is a constant text.
+fn first_text(call: &Call) -> Option<&str> {
+    match &call.arguments.first()?.form {
+        Form::Literal(Value::Text(text)) | Form::Constant { value: Value::Text(text), .. } => Some(text),
+        _ => None,
     }
 }
 

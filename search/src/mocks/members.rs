@@ -19,6 +19,20 @@ const JDK_SERVICES: [&str; 6] = [
     "java.util.concurrent.Executor",
     "java.util.concurrent.ScheduledExecutor",
 ];
+/// Likewise these classes, which a test cannot make for real without a key store, a network or a process.
+const JDK_RESOURCES: [&str; 11] = [
+    "java.lang.Process",
+    "java.net.HttpURLConnection",
+    "java.net.ServerSocket",
+    "java.net.Socket",
+    "java.net.URLConnection",
+    "java.net.http.HttpResponse",
+    "java.security.PrivateKey",
+    "java.security.PublicKey",
+    "java.security.cert.Certificate",
+    "java.security.cert.X509Certificate",
+    "java.util.concurrent.locks.Lock",
+];
 /// They mark a field that a container sets.
 const INJECTING: [&str; 5] = ["Autowired", "Inject", "PersistenceContext", "Resource", "Value"];
 /// A class whose methods all begin so only holds data.
@@ -236,7 +250,8 @@ impl Catalog {
         if class.scope == Scope::Nowhere || class.element.is_some() || info.is_enum {
             return false;
         } else if class.origin == Origin::Jdk {
-            return JDK_SERVICES.iter().any(|start| class.name.starts_with(start)) && info.is_abstract;
+            let is_service = JDK_SERVICES.iter().any(|start| class.name.starts_with(start)) && info.is_abstract;
+            return is_service || JDK_RESOURCES.contains(&&*class.name);
         }
         let is_data = ["java.util.Collection", "java.util.Map", "java.lang.Throwable"]
             .iter()

@@ -111,6 +111,12 @@ impl<'a> Renderer<'a> {
             {
                 self.program.literals().any(|(.., own)| own == literal)
             }
+            // The code may have overwritten an array since the call, as it does with a secret.
+            Argument::Literal(literal @ (Literal::Bytes(_) | Literal::Chars(_)))
+                if self.program.literals().all(|(.., own)| own != literal) =>
+            {
+                false
+            }
             // One form has matchers, in case a value differs from run to run.
             Argument::Literal(_) => self.typing != Typing::Loose,
             // An object can stand for itself only where it has a name by now. Its declared type may pick another overload.

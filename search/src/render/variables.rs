@@ -144,7 +144,9 @@ impl Renderer<'_> {
             }
         };
         let cast = if unmet.is_some() && !is_unknown { format!("({type_name}) ") } else { String::new() };
-        let is_own_kind = catalog.class(class).origin != Origin::Jdk;
+        // A library's `Optional` or `ImmutableSet` says as little as the JDK's.
+        let origin = catalog.class(class).origin;
+        let is_own_kind = origin != Origin::Jdk && !(origin == Origin::Library && self.is_generic(class));
         // Of two users, one may be the sender and one the receiver.
         let has_twin =
             steps.iter().filter(|step| step.member().is_some() && step.member() == steps[at].member()).count() > 1;

@@ -1,6 +1,7 @@
 //! What a search hands over: shrunk winners, near misses, and reasons.
 
 use super::chance::always_wins;
+use super::rivals::best_of_rivals;
 use super::shrinking::shrunk;
 use super::{MAX_DEATHS, Search};
 use crate::catalog::{Catalog, Scope, package_of};
@@ -50,7 +51,10 @@ impl Search {
         else {
             return Ok(None);
         };
-        let win = shrunk(win.clone(), is_apart, rank == 0, goal, index, &mut self.state)?;
+        let mut win = shrunk(win.clone(), is_apart, rank == 0, goal, index, &mut self.state)?;
+        if rank == 0 {
+            win = best_of_rivals(win, goal, &self.goal_graph.writers, index, &mut self.state)?;
+        }
         if !always_wins(&win, id, &mut self.state)? {
             for target in self.targets.iter_mut().filter(|target| target.goal.id == id) {
                 target.is_won_by_chance = true;

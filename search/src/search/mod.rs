@@ -1,9 +1,11 @@
 //! A search of one module: its stages and their budgets.
 
+mod blemishes;
 mod chance;
 mod findings;
 mod parents;
 mod prepare;
+mod rivals;
 mod shrinking;
 mod stages;
 

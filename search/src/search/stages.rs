@@ -114,6 +114,7 @@ fn make_small(judge: &mut Shrinking, index: &Index) -> Result<()> {
     }
     shrink::close_texts(judge.program(), judge)?;
     shrink::spoil_valid_texts(judge)?;
+    shrink::number_keys(judge)?;
     shrink::fill_variable_arguments(judge)?;
     shrink::use_plain_times(judge)?;
     shrink::move_towards_zero(judge)?;
@@ -239,6 +240,9 @@ fn show_fault(judge: &mut Shrinking, index: &Index) -> Result<Option<String>> {
     let code = code_of(&deciding, index);
     shrink::mark_unknown_key(&code, judge)?;
     shrink::use_printable_texts(judge)?;
+    shrink::weaken_password(judge)?;
+    shrink::put_signs_among_words(&last_check(judge.goal.id, index), judge)?;
+    shrink::name_other_texts(judge.goal.wants_failure, judge)?;
     shrink::mark_malformed_json(judge)?;
     shrink::mark_what_a_cause_quotes(judge)?;
     shrink::make_ids_positive(judge)?;

@@ -15,6 +15,7 @@ use throwline_core::literal::Literal;
 
 /// No argument has more.
 const MAX_CHOICES: usize = 5;
+const MAX_LENGTH_OF_PHRASE: usize = 32;
 /// The starts of 1970 and of 2999.
 const MILLIS_OF_DATES: [i64; 2] = [0, 32_472_144_000_000];
 
@@ -59,6 +60,15 @@ pub fn choices(step: &Step, position: usize, catalog: &Catalog) -> Vec<Literal> 
         if position == 0 && key.starts_with("java.time.") && key.contains("#of(int") && !key.contains(".LocalTime#") {
             return [2000, 2999].map(|year| Literal::number(&Type::Int, year)).to_vec();
         }
+    }
+    // Cut short, a token would no longer show what is wrong with it.
+    if matches!(old, Argument::Literal(Literal::Text(text)) if text.starts_with("eyJ") && text.contains('.')) {
+        let [usual, ..] = ordinary::texts(&input.name);
+        return [usual.as_str()]
+            .into_iter()
+            .chain(library::WEB_TOKENS)
+            .map(|text| Literal::Text(text.into()))
+            .collect();
     }
     // An empty key would be a fault of its own.
     if let Argument::Literal(Literal::Bytes(bytes)) = old
@@ -128,9 +138,9 @@ fn with_plain_twins(program: &Program, number: usize, needs_same_name: bool, cat
             && (*old != Argument::Literal(Literal::Null) || class_of(*step, *other) == class_of(at, position))
     };
     let twins: Vec<(usize, usize)> = arguments(program).filter(is_twin).collect();
-    // Where any object will do, a text can stand for one that a step makes.
-    let can_be_literal =
-        old.step().is_none() || twins.iter().all(|(step, position)| class_of(*step, *position) == OBJECT);
+    // A literal can stand for a text that a step makes, and for any object where any will do.
+    let can_be_literal = old.step().is_none()
+        || twins.iter().all(|(step, position)| [OBJECT, STRING].contains(&class_of(*step, *position)));
     let Some(choice) = choice.filter(|_| can_be_literal && twins.len() > 1 && twins[0] == (at, position)) else {
         return Some(Variant::Skip);
     };
@@ -188,11 +198,12 @@ pub fn shorter_text(mut program: Program, step: usize, position: usize, judge: &
     if is_binary && current.iter().any(|byte| *byte != 0) && accept(&vec![0; current.len()], &mut program)? {
         return Ok(program);
     }
+    // A long text that cannot be shorter is most often a token of the existing tests, and a reader should know it again.
+    let is_token = current.len() > MAX_LENGTH_OF_PHRASE;
+    let stays = |c: char| c.is_ascii_alphanumeric() || c == '.' || (is_token && "+-/=_".contains(c));
     for at in (0..current.len()).take(200) {
         let plain = if is_binary { 0 } else { 97 };
-        if current[at] != plain
-            && (is_binary || !char::from_u32(current[at]).is_some_and(|c| c.is_ascii_alphanumeric() || c == '.'))
-        {
+        if current[at] != plain && (is_binary || !char::from_u32(current[at]).is_some_and(stays)) {
             let plainer = [&current[..at], &[plain], &current[at + 1..]].concat();
             if accept(&plainer, &mut program)? {
                 current = plainer;

@@ -35,6 +35,7 @@ pub use failures::{
 pub use fields::{use_equal_fields, use_fields_for_beans, use_named_values};
 pub use ids::{share_equal_uuids, tell_ids_apart, unshare_values};
 pub use keys::{ask_for_own_keys, mark_refused_text, mark_unknown_key, mark_wrong_password, name_keys_by_lookup};
+pub use literals::choices;
 pub use mocks::{fill_only_argument, state_deciding_null, state_if_it_decides};
 pub use objects::{fill_empty_bytes, fill_variable_arguments, use_zeros_for_long_bytes, write_out_values};
 pub use order::arrange;
@@ -48,12 +49,12 @@ pub use realistic::{
 pub use reflection::use_samples;
 pub use setters::{chain_builders, complete_builder, drop_overwritten_setters};
 pub use telling::{
-    complete_texts, mark_what_is_invalid, mark_what_is_not_found, name_elements, use_names_of_constants,
+    complete_texts, is_marked, mark_what_is_invalid, mark_what_is_not_found, name_elements, use_names_of_constants,
     use_telling_texts,
 };
 pub use texts::{
-    close_texts, mark_malformed_json, mark_what_a_cause_quotes, spoil_valid_texts, use_blank_texts,
-    use_named_constants, use_printable_texts,
+    close_texts, mark_malformed_json, mark_what_a_cause_quotes, name_other_texts, number_keys, put_signs_among_words,
+    spoil_valid_texts, use_blank_texts, use_named_constants, use_printable_texts, weaken_password,
 };
 pub use variation::{bring_down_large_numbers, vary_existing_test, vary_passing_call};
 

@@ -14,6 +14,7 @@ use crate::archive::Ending;
 use crate::mocks::Answer;
 use crate::program::{Argument, Program};
 use edits::edits_of;
+use throwline_analysis::words::{is_among, words_of};
 use throwline_core::Result;
 use throwline_core::java::Type;
 use throwline_core::literal::Literal;
@@ -130,7 +131,11 @@ fn move_next_to(valid: &Literal, cure: &Edit, judge: &mut dyn Judge) -> Result<(
     };
     let name = step.input(cure.position, catalog).name;
     let is_id = step.member().is_some_and(|id| thing_of(&name, catalog.member(id), catalog).is_some());
-    let (Some(own), Some(valid), false) = (own.as_integer(), valid.as_integer(), is_id) else { return Ok(()) };
+    // Where a lifetime ends depends on the clock, so one just short of that would fire the throw only some of the time.
+    let is_lifetime = words_of(&name).iter().any(|word| is_among("expiration expires expiry ttl validity", word));
+    let (Some(own), Some(valid), false) = (own.as_integer(), valid.as_integer(), is_id || is_lifetime) else {
+        return Ok(());
+    };
     let with = |number: i64| program.with(cure.step, cure.position, Argument::Literal(Literal::number(ty, number)));
     // Where only one value is valid, 500 says more than 201 does.
     let beyond = valid.saturating_add(if own > valid { -1 } else { 1 });

@@ -10,7 +10,7 @@ use throwline_core::java::Type;
 use throwline_core::literal::Literal;
 
 /// A date with one of these in its name comes after another.
-const OF_ENDS: &str = "arrival deadline due end finish out return to until";
+const OF_ENDS: &str = "arrival deadline due end finish latest out return to until";
 const OF_EXPIRIES: &str = "expiration expire expires expiry";
 
 /// What ends something lies two hours, a day or two weeks after its start, and neither at it nor centuries later. An expiry moves into the

@@ -7,6 +7,7 @@ use crate::shrink::beans::field_named;
 use crate::shrink::contrast::{holders_of_one, is_empty_holder};
 use crate::shrink::ids::thing_of;
 use crate::shrink::telling::with_all;
+use crate::shrink::texts::{STRONG_PASSWORD, is_password};
 use crate::shrink::{Judge, arguments};
 use crate::values::{ordinary, patterns};
 use regex::Regex;
@@ -64,7 +65,11 @@ pub fn match_declared_patterns(judge: &mut dyn Judge) -> Result<()> {
             continue;
         };
         let Ok(whole) = Regex::new(&format!("^(?:{pattern})$")) else { continue };
-        let mut valid = patterns::matching(pattern);
+        let mut valid = vec![STRONG_PASSWORD.to_owned(), format!("{text}1"), text.to_uppercase()];
+        valid.retain(|new| new != STRONG_PASSWORD || is_password(&name));
+        // The shortest match of `.*[!?].*` is a lone sign, which says less than the made-up text does.
+        valid.extend(patterns::matching(pattern).into_iter().filter(|_| !pattern.starts_with(".*")));
+        valid.retain(|new| whole.is_match(new));
         valid.extend(valid.first().map(|first| first.replace('1', "2")));
         valid.retain(|new| whole.is_match(new) && !has_text(&program, new) && !whole.is_match(text));
         judge.takes_first_of(

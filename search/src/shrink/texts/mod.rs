@@ -3,9 +3,13 @@
 mod closing;
 mod constants;
 mod faulty;
+mod fillers;
+mod passwords;
 mod spoiling;
 
 pub use closing::close_texts;
 pub use constants::use_named_constants;
 pub use faulty::{mark_malformed_json, mark_what_a_cause_quotes, use_blank_texts, use_printable_texts};
+pub use fillers::{name_other_texts, number_keys, put_signs_among_words};
+pub use passwords::{STRONG_PASSWORD, is_password, weaken_password};
 pub use spoiling::spoil_valid_texts;
