@@ -112,6 +112,8 @@ pub const SPECIAL_MAKERS: &[&str] = &[
     "java.util.LinkedHashMap#<init>()",
     "java.util.LinkedList#<init>()",
     "java.util.TreeSet#<init>()",
+    "java.security.SecureRandom#<init>()",
+    "java.util.Random#<init>(long)",
     "java.util.UUID#fromString(java.lang.String)",
     "java.util.OptionalDouble#empty()",
     "java.util.OptionalInt#empty()",

@@ -30,11 +30,16 @@ pub fn unshare_values(judge: &mut dyn Judge) -> Result<()> {
         let is_value = VALUES.iter().any(|start| class.starts_with(start)) && step.needs().next().is_none();
         let uses = program.uses(at);
         let name_of = |(user, position): &(usize, usize)| program.steps[*user].input(*position, catalog).name;
+        let thing =
+            |used: &(usize, usize)| thing_of(&name_of(used), catalog.member(program.steps[used.0].member()?), catalog);
         let is_for_another = |used: &&(usize, usize)| {
             let (user, first) = (&program.steps[used.0], &program.steps[uses[0].0]);
             let sets_same_object =
                 user.receiver(catalog).is_some() && user.receiver(catalog) == first.receiver(catalog);
-            (used.0 == uses[0].0 && used.1 != uses[0].1) || (sets_same_object && name_of(used) != name_of(&uses[0]))
+            let is_other_id = thing(used).zip(thing(&uses[0])).is_some_and(|(own, first)| own != first);
+            is_other_id
+                || (used.0 == uses[0].0 && used.1 != uses[0].1)
+                || (sets_same_object && name_of(used) != name_of(&uses[0]))
         };
         if let Some((user, position)) = uses.iter().find(is_for_another).filter(|_| is_value) {
             program = program.with_steps_at(at + 1, vec![step]).with(user + 1, *position, Argument::Result(at + 1));

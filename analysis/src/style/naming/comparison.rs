@@ -61,6 +61,7 @@ impl Wording<'_> {
     }
 
     pub fn equality(&self, left: &Term, right: &Term, is_equal: bool) -> Option<Clause> {
+        let (left, right) = (constant_behind(left), constant_behind(right));
         if is_fixed(left) && !is_fixed(right) {
             return self.equality(right, left, is_equal);
         }
@@ -212,6 +213,16 @@ pub fn opposite(operator: Operator) -> Operator {
         Operator::Greater => Operator::LessOrEqual,
         _ => Operator::Less,
     }
+}
+
+/// `Status.PAID` for `Status.PAID.name()` or `Status.PAID.value`, which only stand for that constant.
+fn constant_behind(term: &Term) -> &Term {
+    let whole = match term.kind() {
+        Kind::Field { object, .. } => object.as_ref(),
+        Kind::Call { receiver, arguments, .. } if arguments.is_empty() => receiver.as_ref(),
+        _ => None,
+    };
+    whole.filter(|whole| matches!(whole.kind(), Kind::EnumConstant(_))).unwrap_or(term)
 }
 
 pub fn is_fixed(term: &Term) -> bool {

@@ -74,6 +74,10 @@ pub fn state_deciding_defaults(tested: &[PropertyRead], judge: &mut dyn Judge) -
         if !is_new && usual.is_empty() && catalog.class(input.class).primitive.is_none() {
             continue;
         }
+        // A helper that is given the `null` shows it already.
+        if !is_new && program.steps[bean.holder].arguments.contains(&Argument::Literal(Literal::Null)) {
+            continue;
+        }
         let stated = usual.into_iter().take(MAX_VALUES_TRIED).chain(empty_values(input.class, catalog));
         let stated = stated.map(|value| with_value(&program, bean, setter, value, catalog)).collect();
         // A new bean's sum of money most often starts at zero, and its list empty.

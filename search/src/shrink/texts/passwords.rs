@@ -41,7 +41,8 @@ pub fn weaken_password(judge: &mut dyn Judge) -> Result<()> {
         // A text that was only filled up to a length lies at a limit, and has to stay there.
         let as_long: String = STRONG_PASSWORD.chars().chain(std::iter::repeat('x')).take(text.len()).collect();
         let is_filled = text.chars().all(|letter| letter == 'a');
-        let weak = if is_filled { vec![as_long.as_str()] } else { WEAK_PASSWORDS.to_vec() };
+        let mut weak = if is_filled { Vec::new() } else { WEAK_PASSWORDS.to_vec() };
+        weak.push(&as_long);
         if judge.takes_first_of(weak.into_iter().map(with).collect())? {
             break;
         }
