@@ -36,6 +36,10 @@ pub struct Sketch {
     pub overload: Option<String>,
     /// For telling tests apart: the class literals, what the set-up calls and makes, latest first, then the call's parameter types.
     pub context: Vec<String>,
+    /// What its only stub does not find: `Order`.
+    pub not_found: Option<String>,
+    /// The names of the constants that the throwing call is given.
+    pub constants: Vec<String>,
     /// What its last stubbed lookup asks by first: `ClubId`.
     pub key: Option<String>,
     /// The one thing that it makes fail: a class such as `Reader`, or a method such as `Save`.

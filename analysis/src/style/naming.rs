@@ -49,6 +49,9 @@ const SPARE_CHARS: usize = 12;
 /// A name may go this far past the limit to give the true condition, or where the other choice is to name only the exception.
 const LAST_RESORT_CHARS: usize = 28;
 
+/// So many of a call's constants may stand in its name.
+const MAX_CONSTANTS: usize = 2;
+
 /// The result of a method that can do nothing but throw.
 const UNSUPPORTED: &str = "isUnsupported";
 
@@ -144,7 +147,15 @@ pub fn behaviours(index: &Index, id: ThrowId, guard: &Guard, chain: &[Thrown], s
     longer.retain(|behaviour| behaviour.chars() <= room.max(found[0].chars()) + SPARE_CHARS);
     found.splice(at..at, longer);
     // `ForLong` means something only beside an overload, so even a quotation is better.
-    found.extend(common.iter().map(|words| found[0].followed_by(words)).collect::<Vec<_>>());
+    if sketch.overload.is_some() {
+        found.extend(common.iter().map(|words| found[0].followed_by(words)).collect::<Vec<_>>());
+    }
+    // Where several branches of a method end alike, each test says which constants lead to its own.
+    let in_own_method = |twin: &&ThrowId| index.throw(**twin).method == index.throw(id).method;
+    if !sketch.constants.is_empty() && twins(index, id).iter().filter(in_own_method).count() > 1 {
+        let constants: Vec<String> = sketch.constants.iter().take(MAX_CONSTANTS).map(|name| camel(name)).collect();
+        found.insert(0, found[0].followed_by(&format!("For{}", constants.join("And"))));
+    }
     // Two lookups of one kind of entity differ in their keys, unless a constant chooses between them.
     if let Some(key) = sketch.key.as_ref().filter(|_| found[0].condition.as_deref().is_some_and(is_lookup)) {
         let has_branch = sketch.context.first().is_some_and(|word| !word.contains(char::is_lowercase));

@@ -15,6 +15,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::ops::Range;
 use std::sync::Arc;
 use throwline_analysis::guard::Solution;
+use throwline_analysis::words::mentions;
 use throwline_core::body::{Form, Node, Statement};
 use throwline_core::guard::Boundary;
 use throwline_core::index::{Index, MethodId, ThrowId};
@@ -90,6 +91,8 @@ pub struct Goal {
     pub caught: Vec<String>,
     pub ends_in_comparison: bool,
     pub boundaries: Vec<Boundary>,
+    /// The source of the check that ends in the throw.
+    pub last_check: String,
 }
 
 /// What all goals of a module share.
@@ -237,6 +240,11 @@ impl GoalGraph {
             caught: if wanted_target.needs_failure { caught_in(index, own) } else { Vec::new() },
             ends_in_comparison: wanted_target.ends_in_comparison,
             boundaries: wanted_target.boundaries.clone(),
+            last_check: if wanted_target.id.0 < index.throw_ids().count() {
+                last_check(wanted_target.id, index)
+            } else {
+                String::new()
+            },
         }
     }
 }
@@ -252,6 +260,16 @@ fn resource_names(texts: &[Arc<str>], catalog: &Catalog) -> Vec<Arc<str>> {
     in_code
         .chain(catalog.data_files.values().take(MAX_RESOURCE_FILES).map(|file| file.resource.as_str().into()))
         .collect()
+}
+
+/// The lines from the last `if` before a throw down to that throw.
+fn last_check(id: ThrowId, index: &Index) -> String {
+    let throw = index.throw(id);
+    let method = index.method(throw.method);
+    let lines: Vec<&str> =
+        method.source.lines().take(throw.line.saturating_sub(method.start_line) as usize + 1).collect();
+    let start = lines.iter().rposition(|line| mentions(line, "if")).unwrap_or(lines.len());
+    lines[start..].join("\n")
 }
 
 /// The classes that a method's `catch` clauses name.
@@ -303,6 +321,15 @@ pub fn constants(
 }
 
 impl Goal {
+    /// Whether a run that skips so many of the condition's tests stops at the `null` of `a == null || a < 1`. Its test would
+    /// then pass wherever the limit lay.
+    pub fn misses_limit(&self, tests_skipped: Option<usize>) -> bool {
+        let has_limit = self.ends_in_comparison || self.boundaries.iter().any(|boundary| boundary.is_last);
+        let after_null =
+            self.last_check.rsplit_once("null ||").map_or("", |(_, rest)| rest.split("throw").next().unwrap_or(rest));
+        has_limit && tests_skipped.is_some_and(|count| count > 0) && after_null.contains(['<', '>'])
+    }
+
     /// The node that a program meets when it gets to the throw by a null dereference or a like accident.
     pub fn accident_node(&self) -> Option<usize> {
         self.near.first().map(|throw| throw + 1)

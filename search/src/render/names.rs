@@ -102,8 +102,8 @@ impl<'a> Names<'a> {
         };
         let stem = wanted.iter().find(|stem| stem.len() > 1 && is_identifier(stem)).cloned().unwrap_or("value".into());
         let numbered = (2..).map(|number| format!("{stem}{number}"));
-        let other = format!("other{}", capitalized(&stem));
-        let mut free = [stem.clone()].into_iter().chain(wanted.into_iter().skip(1)).chain([other]).chain(numbered);
+        let others = ["other", "third"].map(|word| format!("{word}{}", capitalized(&stem)));
+        let mut free = [stem.clone()].into_iter().chain(wanted.into_iter().skip(1)).chain(others).chain(numbered);
         free.find(|name| taken.insert(name.clone())).unwrap_or_default()
     }
 }

@@ -3,7 +3,7 @@
 use super::Renderer;
 use crate::catalog::{Catalog, ClassId, Kind, Member, Origin, Scope, library};
 use crate::mocks::Role;
-use crate::program::{Argument, Step};
+use crate::program::{Argument, Program, Step};
 use throwline_analysis::style::plain_noun;
 use throwline_analysis::words::{camel, last_name};
 use throwline_core::java::Type;
@@ -87,6 +87,8 @@ impl Renderer<'_> {
                 Argument::Literal(literal) if *literal != Literal::Null => Some("Null"),
                 _ => None,
             });
+            self.sketch.constants =
+                last.arguments.iter().filter_map(|given| constant_name(given, program, catalog)).collect();
             self.sketch.overload = difference_from_overloads(member, catalog);
             // Beside a text that says that it is at fault, a `null` is only an option left out.
             if last.arguments.iter().all(|given| marked_fault(given).is_none()) {
@@ -103,6 +105,14 @@ impl Renderer<'_> {
         {
             self.sketch.only_answer =
                 Some(format!("{}Returns{}", camel(&method.name), if *flag == 0 { "False" } else { "True" }));
+        }
+        if let [stub] = set_up.iter().filter(|step| step.role(catalog).is_stub()).collect::<Vec<_>>()[..]
+            && stub.arguments[1].step().is_some_and(|answer| program.steps[answer].is(library::OPTIONAL_EMPTY, catalog))
+            && let [entity] = &stub.input(1, catalog).arguments[..]
+            && catalog.class(entity.class).origin == Origin::Main
+        {
+            self.sketch.not_found =
+                simple_name(entity.class, catalog).map(|name| name.trim_end_matches("Entity").to_owned());
         }
         let mut odd = Vec::new();
         for step in &program.steps {
@@ -146,6 +156,17 @@ impl Renderer<'_> {
         }
         context.extend(member.parameters().iter().filter_map(|input| simple_name(input.class)));
     }
+}
+
+/// The name of the constant that an argument is, or a text that looks like one.
+fn constant_name(given: &Argument, program: &Program, catalog: &Catalog) -> Option<String> {
+    let name = match given {
+        Argument::Literal(Literal::Text(text)) => &**text,
+        Argument::Result(made) => &catalog.member(program.steps[*made].member()?).name,
+        Argument::Literal(_) => return None,
+    };
+    let is_constant = name.len() > 2 && name.chars().all(|letter| letter.is_ascii_uppercase() || letter == '_');
+    if is_constant { Some(name.to_owned()) } else { None }
 }
 
 fn simple_name(class: ClassId, catalog: &Catalog) -> Option<String> {

@@ -14,6 +14,8 @@ use throwline_core::literal::Literal;
 
 /// Two things of one kind differ in these.
 const ROLES: &str = "buyer from new old other receiver recipient seller sender source target to";
+/// A blemish that weakens the test itself counts as so many.
+const SERIOUS: usize = 3;
 /// A small number needs no explanation.
 const MAX_PLAIN_NUMBER: i64 = 10;
 
@@ -34,10 +36,17 @@ pub(super) fn blemishes(win: &Win, goal: &Goal, catalog: &Catalog, pool: &Pool) 
     for step in &program.steps {
         count += needless_subclasses(step, program, catalog);
     }
+    // Whether the JDK's own fields can be read depends on how the JVM was started.
+    let needs_closed_module = win
+        .thrown
+        .iter()
+        .flat_map(|thrown| &thrown.classes)
+        .any(|class| class.ends_with("InaccessibleObjectException"));
     count
+        + SERIOUS * (usize::from(needs_closed_module) + usize::from(goal.misses_limit(win.tests_skipped)))
         + shared_answers(win, catalog)
         + swapped_roles(program, catalog)
-        + inputs_from_subject(program, catalog)
+        + roundabout_inputs(program, catalog)
         + usize::from(calls_through_library(program, catalog))
 }
 
@@ -49,13 +58,18 @@ fn is_noise(text: &str, step: &Step, position: usize, catalog: &Catalog, pool: &
             || pool.usual_texts(&name, catalog.member(id).owner).iter().any(|(_, usual)| **usual == *text)
     });
     let is_chosen = text.len() > 1 && shrink::choices(step, position, catalog).contains(&literal);
-    if is_example || is_chosen || is_marked(text) || ordinary::lifelike_text(&name) == Some(text) {
+    // A test that passes quotes is about escaping them.
+    if (is_example && !text.contains('"'))
+        || is_chosen
+        || is_marked(text)
+        || ordinary::lifelike_text(&name) == Some(text)
+    {
         return false;
     }
     let has_word = text.split(|c: char| !c.is_alphanumeric()).any(|word| word.len() > 2 && !word.contains("aaa"));
     // A sentence is one of the code's own messages, which the search has drawn from its constants.
     let is_sentence = text.split(' ').count() > 3;
-    !has_word || is_sentence || text.contains(char::is_control)
+    !has_word || is_sentence || text.contains(|c: char| c.is_control() || c == '"')
 }
 
 fn is_odd_number(literal: &Literal, step: &Step, position: usize, goal: &Goal, catalog: &Catalog, pool: &Pool) -> bool {
@@ -135,17 +149,22 @@ fn swapped_roles(program: &Program, catalog: &Catalog) -> usize {
     count + usize::from(found.is_some() && roles.iter().flatten().skip(1).any(|later| Some(later) == found.as_ref()))
 }
 
-/// The inputs that the object under test has to make first, where `new` would show what they are.
-fn inputs_from_subject(program: &Program, catalog: &Catalog) -> usize {
-    let Some(subject) = program.steps.last().and_then(|last| last.receiver(catalog)) else { return 0 };
-    let is_one = |at: &usize| {
-        let step = &program.steps[*at];
-        step.receiver(catalog) == Some(subject)
-            && !program.uses(*at).is_empty()
-            && step.static_type(catalog) != program.steps[subject].static_type(catalog)
-            && catalog.plain_constructor(step.static_type(catalog)).is_some()
-    };
-    (0..program.steps.len()).filter(is_one).count()
+/// The inputs that a mapper or the object under test has to make first, where `new` would show what they are, and the builders
+/// that make two objects.
+fn roundabout_inputs(program: &Program, catalog: &Catalog) -> usize {
+    let subject = program.steps.last().and_then(|last| last.receiver(catalog));
+    let mut count = 0;
+    for (at, step) in program.steps.iter().enumerate() {
+        let Some(member) = step.member().map(|id| catalog.member(id)) else { continue };
+        let (users, is_own) = (program.uses(at).len(), catalog.class(member.owner).origin == Origin::Main);
+        let is_from_subject = subject.is_some() && step.receiver(catalog) == subject;
+        let is_mapped =
+            is_own && member.kind == Kind::Method && !member.has_receiver() && step.needs().next().is_some();
+        let is_bean = member.result != member.owner && catalog.plain_constructor(member.result).is_some();
+        count += usize::from(users > 0 && is_bean && (is_from_subject || is_mapped));
+        count += usize::from(users > 1 && catalog.is_builder(member.result) && Some(at) != subject);
+    }
+    count
 }
 
 /// Whether the last call is written as one of a library's interface, and so needs a cast that the project's own method does not.

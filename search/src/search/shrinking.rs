@@ -122,7 +122,10 @@ impl Judge for Shrinking<'_> {
             return Ok(None);
         }
         let ran = self.run(program, RunOptions { with_values: true, ..RunOptions::default() })?;
-        let is_as_good = |win: &Win| win.cost() - win.size <= self.win.cost() - self.win.size;
+        let misses_limit = |win: &Win| self.goal.misses_limit(win.tests_skipped);
+        let is_as_good = |win: &Win| {
+            win.cost() - win.size <= self.win.cost() - self.win.size && misses_limit(win) <= misses_limit(&self.win)
+        };
         let win = match ran {
             Some((program, run)) if self.wants_return => self.as_winner_if_it_returns(program, &run),
             Some((program, run)) => self.state.win(self.goal.id, &program, &run).filter(is_as_good),

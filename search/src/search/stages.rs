@@ -7,10 +7,8 @@ use crate::mocks::with_default_stated;
 use crate::program::{Step, entry_of};
 use crate::shrink::{self, Judge};
 use crate::values::ordinary;
-use throwline_analysis::words::mentions;
 use throwline_core::Result;
 use throwline_core::guard::Boundary;
-use throwline_core::index::ThrowId;
 use throwline_core::index::{Index, MethodId};
 use throwline_core::java::Type;
 use throwline_core::literal::Literal;
@@ -184,6 +182,7 @@ fn make_ordinary(way: &Way, judge: &mut Shrinking, index: &Index) -> Result<()> 
     shrink::name_keys_by_lookup(judge)?;
     shrink::use_names_of_constants(&goal.clues.parsed_enums, judge)?;
     shrink::use_telling_texts(if way.is_direct { &goal.caught } else { &[] }, judge)?;
+    shrink::use_lifelike_texts(judge)?;
     shrink::complete_texts(judge)?;
     shrink::tell_texts_apart(judge)?;
     shrink::match_declared_patterns(judge)?;
@@ -212,16 +211,6 @@ fn state_default_answer(way: &Way, judge: &mut Shrinking, index: &Index) -> Resu
     Ok(())
 }
 
-/// The lines from the last `if` before a throw down to that throw.
-fn last_check(id: ThrowId, index: &Index) -> String {
-    let throw = index.throw(id);
-    let method = index.method(throw.method);
-    let lines: Vec<&str> =
-        method.source.lines().take(throw.line.saturating_sub(method.start_line) as usize + 1).collect();
-    let start = lines.iter().rposition(|line| mentions(line, "if")).unwrap_or(lines.len());
-    lines[start..].join("\n")
-}
-
 /// Leaves one fault in the test, and has its value say that it is the one.
 fn show_fault(judge: &mut Shrinking, index: &Index) -> Result<Option<String>> {
     shrink::use_blank_texts(&index.method(judge.goal.method).source, judge)?;
@@ -230,7 +219,7 @@ fn show_fault(judge: &mut Shrinking, index: &Index) -> Result<Option<String>> {
         judge.compared()?.into_iter().take(MAX_LIMITS_TRIED).map(|(_, wanted)| wanted).collect();
     constants.extend(constants_of(judge.goal, judge.catalog()));
     let fault = shrink::leave_one_fault(&constants, judge)?;
-    shrink::mark_wrong_password(&last_check(judge.goal.id, index), judge)?;
+    shrink::mark_wrong_password(&judge.goal.last_check, judge)?;
     shrink::mark_refused_text(judge)?;
     shrink::mark_what_is_not_found(judge)?;
     shrink::mark_what_is_invalid(judge)?;
@@ -238,10 +227,14 @@ fn show_fault(judge: &mut Shrinking, index: &Index) -> Result<Option<String>> {
     shrink::use_equal_fields(judge)?;
     let deciding = with_callees([judge.goal.method].into(), index);
     let code = code_of(&deciding, index);
-    shrink::mark_unknown_key(&code, judge)?;
+    // With a value at fault, a lookup that finds nothing only passes an earlier check.
+    if fault.is_none() {
+        shrink::mark_unknown_key(&code, judge)?;
+    }
     shrink::use_printable_texts(judge)?;
     shrink::weaken_password(judge)?;
-    shrink::put_signs_among_words(&last_check(judge.goal.id, index), judge)?;
+    shrink::put_signs_among_words(judge)?;
+    shrink::mark_what_misses_a_pattern(&judge.goal.last_check, judge)?;
     shrink::name_other_texts(judge.goal.wants_failure, judge)?;
     shrink::mark_malformed_json(judge)?;
     shrink::mark_what_a_cause_quotes(judge)?;

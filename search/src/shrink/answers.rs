@@ -1,5 +1,6 @@
 //! Makes a mock answer as the real thing would: with another entity for another key, and with one that has that key.
 
+mod freeing;
 mod on_the_way;
 mod sources;
 
@@ -16,6 +17,7 @@ use crate::mocks::{Answer, Collaboration, Role};
 use crate::pool::Pool;
 use crate::program::{Action, Argument, Program, Step};
 use crate::win::Win;
+use freeing::with_key_freed;
 use throwline_analysis::words::{after_by, capitalized, decapitalized, is_among, joined, last_name, words_of};
 use throwline_core::Result;
 use throwline_core::java::Type;
@@ -72,6 +74,7 @@ pub fn agree_with_lookups(judge: &mut dyn Judge) -> Result<()> {
         let Some(changed) = with_key(&old, call, turn, key, judge.catalog()).filter(|changed| *changed != old) else {
             continue;
         };
+        let freed = with_key_freed(&old, call, turn, key, judge.catalog());
         // A helper of the test's class may have set that key already.
         if let Some((asking, key)) = asking_before_new_setter(&old, &changed, judge.catalog())
             && judge.result_of(asking)?.map(Argument::Literal) == Some(key)
@@ -79,7 +82,13 @@ pub fn agree_with_lookups(judge: &mut dyn Judge) -> Result<()> {
             continue;
         }
         let swapped = with_key_swapped(&old, &changed);
-        judge.takes_first_of([changed].into_iter().chain(swapped).collect())?;
+        if !judge.takes_first_of([changed].into_iter().chain(swapped).collect())?
+            && judge.takes_first_of(Vec::from_iter(freed))?
+            && let Some(call) = judge.winner().calls.get(method)
+        {
+            let agreeing = with_key(&judge.program(), call, turn, key, judge.catalog());
+            judge.takes_first_of(Vec::from_iter(agreeing))?;
+        }
     }
     Ok(())
 }

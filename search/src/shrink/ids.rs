@@ -88,11 +88,16 @@ pub fn tell_ids_apart(judge: &mut dyn Judge) -> Result<()> {
 }
 
 fn unused_value(like: &Literal, ids: &[Id]) -> Option<Literal> {
-    let numbered = |number: i64| match like {
+    let mut values = (2..=MAX_THINGS as i64 + 2).map(|number| numbered_like(like, number));
+    values.find(|value| ids.iter().all(|id| id.value != *value))
+}
+
+/// That number, or the text of a `UUID` that ends in it.
+pub fn numbered_like(like: &Literal, number: i64) -> Literal {
+    match like {
         Literal::Primitive(ty, _) => Literal::number(ty, number),
         _ => Literal::Text(format!("00000000-0000-0000-0000-{number:012}").into()),
-    };
-    (2..=MAX_THINGS as i64 + 2).map(numbered).find(|value| ids.iter().all(|id| id.value != *value))
+    }
 }
 
 /// Those of the last call come first, and so keep the lowest numbers.

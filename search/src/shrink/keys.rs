@@ -6,11 +6,11 @@ use super::plain_values::plain_object;
 use super::telling::{Placeholder, marked, placeholders, with_all};
 use super::{Judge, ordinary};
 use crate::catalog::{Catalog, MemberId, library};
-use crate::mocks::{Collaboration, Role};
+use crate::mocks::{Collaboration, Role, has_any};
 use crate::program::{Action, Argument, Program, Step};
 use crate::win::Win;
 use std::sync::Arc;
-use throwline_analysis::words::{after_by, joined, last_name, mentions, words_of};
+use throwline_analysis::words::{after_by, capitalized, joined, last_name, mentions, words_of};
 use throwline_core::Result;
 use throwline_core::java::Type;
 use throwline_core::literal::Literal;
@@ -127,7 +127,12 @@ pub fn ask_for_own_keys(judge: &mut dyn Judge) -> Result<()> {
         let class = program.steps[entity].static_type(catalog);
         let getters = catalog.calls_on(class);
         // A `Card` may call its id `cardId`.
-        let names = [format!("get{property}"), format!("get{}{property}", last_name(&catalog.class(class).name))];
+        let mut names =
+            vec![format!("get{property}"), format!("get{}{property}", last_name(&catalog.class(class).name))];
+        // Or it may mark a field of any name as its id.
+        let mut fields = catalog.class(class).members.iter().map(|id| catalog.member(*id));
+        let id_field = fields.find(|field| property == "Id" && has_any(&field.info.annotations, &["Id"]));
+        names.extend(id_field.map(|field| format!("get{}", capitalized(&field.name))));
         let is_getter =
             |id: &&MemberId| names.contains(&catalog.member(**id).name) && catalog.member(**id).inputs.len() == 1;
         let Some(getter) = getters.iter().find(is_getter).copied() else { continue };

@@ -53,8 +53,9 @@ pub use telling::{
     use_telling_texts,
 };
 pub use texts::{
-    close_texts, mark_malformed_json, mark_what_a_cause_quotes, name_other_texts, number_keys, put_signs_among_words,
-    spoil_valid_texts, use_blank_texts, use_named_constants, use_printable_texts, weaken_password,
+    close_texts, mark_malformed_json, mark_what_a_cause_quotes, mark_what_misses_a_pattern, name_other_texts,
+    number_keys, put_signs_among_words, spoil_valid_texts, use_blank_texts, use_lifelike_texts, use_named_constants,
+    use_printable_texts, weaken_password,
 };
 pub use variation::{bring_down_large_numbers, vary_existing_test, vary_passing_call};
 

@@ -89,7 +89,7 @@ fn with_usual_texts(program: &Program, placeholder: &Placeholder, judge: &dyn Ju
             && (placeholder.is_bare_name() || placeholder.text.len() == text.len())
             && text.chars().all(|letter| letter.is_ascii_graphic() || letter == ' ')
             // A document, a pattern or a query means something, and would distract where any text will do.
-            && !text.contains(['[', '{', '<', '(', '\\', '%', '&', '|'])
+            && !text.contains(['[', '{', '<', '(', '\\', '%', '&', '|', '"', '=', ';'])
             && !OF_BAD_VALUES.iter().any(|word| text.to_lowercase().contains(word))
             && program.literals().all(|(.., literal)| *literal != Literal::Text(Arc::clone(text)))
     });
@@ -215,7 +215,9 @@ pub(super) fn mark_as_refused(step: usize, position: usize, judge: &mut dyn Judg
         .iter()
         .flat_map(|call| call.arguments.iter().flatten().flatten())
         .any(|asked| asked == given);
-    if is_placeholder && !is_asked_about {
+    // Another value that lets the call return may only choose another branch.
+    let has_mark = program.literals().any(|(.., literal)| matches!(literal, Literal::Text(text) if is_marked(text)));
+    if is_placeholder && !is_asked_about && !has_mark {
         let text = Literal::Text(marked(fault_of(parameter, judge), parameter).into());
         judge.still_wins_whole(program.with(step, position, Argument::Literal(text)))?;
     }

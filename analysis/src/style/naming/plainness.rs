@@ -60,6 +60,14 @@ pub fn is_obscure(condition: &str, message: &str, exception: &str, sketch: &Sket
     if condition.ends_with("AreNotEmpty") && !message.is_empty() && !message.to_lowercase().contains("empty") {
         return true;
     }
+    // The very value that the test passes, such as a status of 401, is in plain sight whatever the code calls it.
+    if let Some((_, value)) = condition.split_once("Is")
+        && (value.parse::<u32>().is_ok_and(|number| number > 9)
+            || (words_of(value).len() > 1 && !value.starts_with("Not")))
+        && (sketch.setup.concat() + &sketch.call).replace('_', "").to_lowercase().contains(&value.to_lowercase())
+    {
+        return false;
+    }
     let has_no_other_source = message.is_empty() && sketch.fault.is_none();
     // That an argument is given is seldom what is wrong with a call.
     if condition.ends_with("IsSet") && is_parameter && !message.is_empty() {
@@ -110,7 +118,7 @@ mod tests {
     #[test]
     fn a_condition_is_obscure_if_the_reader_cannot_see_its_subject() {
         let sketch =
-            Sketch { call: "club.join(member)".into(), parameters: vec!["member".into()], ..Sketch::default() };
+            Sketch { call: "club.join(member, 401)".into(), parameters: vec!["member".into()], ..Sketch::default() };
         let cases = [
             ("MemberIsNull", false),
             ("NickIsTooLong", false),
@@ -120,6 +128,8 @@ mod tests {
             ("MemberIsNotInterface", true),
             ("NicksAreNotEmpty", true),
             ("NotVerified", true),
+            ("StatusCodeIs401", false),
+            ("StatusCodeIs500", true),
         ];
         for (condition, expected) in cases {
             assert_eq!(is_obscure(condition, "Choose another nick", "Refusal", &sketch), expected, "{condition}");

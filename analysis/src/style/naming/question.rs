@@ -225,7 +225,12 @@ impl Wording<'_> {
         }
         match call.arguments {
             [] if is_own => Some(Clause::bare(answer, &joined(words))),
-            [] => Some(Clause::is(self.subject(call.receiver?)?, answer, &joined(words))),
+            // `userService.isAdmin()` asks about the user, and not about the service.
+            [] => {
+                let noun = self.subject(call.receiver?)?;
+                let is_about_user = noun.ends_with("Service") && is_among("admin anonymous authenticated owner", last);
+                Some(Clause::is(if is_about_user { "User".to_owned() } else { noun }, answer, &joined(words)))
+            }
             [object] if is_among(PREPOSITIONS, last) && !is_helper(call) => {
                 // `TypeIsNotAssignableFromType` would say nothing.
                 let (first, second) = (self.subject(call.receiver?)?, self.subject(object)?);

@@ -54,14 +54,16 @@ pub fn leave_one_fault(constants: &[Literal], judge: &mut dyn Judge) -> Result<O
     let place = if kept.is_empty() { Some(cure.step) } else { (0..mended.steps.len()).rfind(holds_fault) };
     let Some(step) = place else { return Ok(None) };
     let cure = Edit { step, ..cure.clone() };
+    let mut has_one_valid_value = false;
     if let Answer::Literal(valid) = &cure.value {
-        move_next_to(valid, &cure, judge)?;
+        has_one_valid_value = move_next_to(valid, &cure, judge)?;
         mark_as_refused(step, cure.position, judge)?;
     }
     // Past its last check, a twin may still fail for want of a stub.
     let is_through =
         ending.is_some_and(|ending| ending == Ending::Returned || (has_mocks && !matches!(ending, Ending::AtThrow(_))));
-    let is_only_fault = is_through && kept.len() == others.len();
+    // Beside the one valid number, another is neither too large nor too small.
+    let is_only_fault = is_through && kept.len() == others.len() && !has_one_valid_value;
     Ok(fault::in_words(&judge.winner().program, &cure, judge.catalog()).filter(|_| is_only_fault))
 }
 
@@ -120,28 +122,29 @@ fn rank(outcome: Outcome, before: Outcome) -> (bool, bool, usize) {
     (outcome.ending == Ending::Returned, outcome.ending != before.ending, outcome.jumps)
 }
 
-/// Brings a faulty number as near to the `valid` one as it can come, by halving.
-fn move_next_to(valid: &Literal, cure: &Edit, judge: &mut dyn Judge) -> Result<()> {
+/// Brings a faulty number as near to the `valid` one as it can come, by halving. Returns whether that is the only valid one.
+fn move_next_to(valid: &Literal, cure: &Edit, judge: &mut dyn Judge) -> Result<bool> {
     let (program, catalog) = (judge.program(), judge.catalog());
     let step = &program.steps[cure.step];
     let Argument::Literal(own @ Literal::Primitive(ty @ (Type::Int | Type::Long | Type::Float | Type::Double), _)) =
         &step.arguments[cure.position]
     else {
-        return Ok(());
+        return Ok(false);
     };
     let name = step.input(cure.position, catalog).name;
     let is_id = step.member().is_some_and(|id| thing_of(&name, catalog.member(id), catalog).is_some());
     // Where a lifetime ends depends on the clock, so one just short of that would fire the throw only some of the time.
     let is_lifetime = words_of(&name).iter().any(|word| is_among("expiration expires expiry ttl validity", word));
     let (Some(own), Some(valid), false) = (own.as_integer(), valid.as_integer(), is_id || is_lifetime) else {
-        return Ok(());
+        return Ok(false);
     };
     let with = |number: i64| program.with(cure.step, cure.position, Argument::Literal(Literal::number(ty, number)));
     // Where only one value is valid, 500 says more than 201 does.
     let beyond = valid.saturating_add(if own > valid { -1 } else { 1 });
     if own.abs_diff(valid) > 1 && valid > 1 && judge.still_wins_whole(with(beyond))?.is_some() {
         judge.still_wins_whole(program)?;
-        return Ok(());
+        return Ok(true);
     }
-    halve_towards(valid, cure.step, cure.position, judge)
+    halve_towards(valid, cure.step, cure.position, judge)?;
+    Ok(false)
 }

@@ -10,8 +10,6 @@ use throwline_analysis::words::words_of;
 use throwline_core::Result;
 use throwline_core::literal::Literal;
 
-/// Code with one of these looks for a sign anywhere in a text. A parser minds what stands around it.
-const SEARCHES: [&str; 6] = [".contains(", ".endsWith(", ".find()", ".indexOf(", ".matches(", ".startsWith("];
 const MAX_SIGNS: usize = 3;
 /// With fewer entries, each key may mean something.
 const MIN_NUMBERED_KEYS: usize = 4;
@@ -38,11 +36,8 @@ pub fn name_other_texts(is_in_handler: bool, judge: &mut dyn Judge) -> Result<()
     Ok(())
 }
 
-/// `a..` for a `prefix` becomes `my..prefix`. `check` is the code that decides on the throw.
-pub fn put_signs_among_words(check: &str, judge: &mut dyn Judge) -> Result<()> {
-    if !SEARCHES.iter().any(|search| check.contains(search)) {
-        return Ok(());
-    }
+/// `a..` for a `prefix` becomes `my..prefix`.
+pub fn put_signs_among_words(judge: &mut dyn Judge) -> Result<()> {
     let program = judge.program();
     for (step, position, literal) in program.literals() {
         let (Literal::Text(text), Some(name)) = (literal, own_parameter(&program, step, position, judge)) else {
@@ -51,7 +46,10 @@ pub fn put_signs_among_words(check: &str, judge: &mut dyn Judge) -> Result<()> {
         let signs = text.trim_matches('a');
         let word = words_of(&name).pop().unwrap_or_default();
         let has_no_format = ordinary::texts(&name)[0] == ordinary::name_as_text(&name);
-        if has_no_format && (1..=MAX_SIGNS).contains(&signs.len()) && signs.chars().all(|c| c.is_ascii_punctuation()) {
+        if has_no_format
+            && (1..=MAX_SIGNS).contains(&signs.len())
+            && signs.chars().all(|c| c.is_ascii_punctuation() || c.is_ascii_whitespace())
+        {
             let texts = [format!("my{signs}{word}"), format!("{signs}{word}"), format!("{word}{signs}")];
             let programs = texts.map(|text| with_all(&program, literal, Literal::Text(text.into())));
             // A word without the signs that fires the throw too shows that they are not its reason.
@@ -60,6 +58,39 @@ pub fn put_signs_among_words(check: &str, judge: &mut dyn Judge) -> Result<()> {
                 break;
             }
         }
+    }
+    Ok(())
+}
+
+/// A text without a word gives way to a lifelike one, such as `file.txt` for `1.5`.
+pub fn use_lifelike_texts(judge: &mut dyn Judge) -> Result<()> {
+    for (step, position, literal) in judge.program().literals() {
+        let program = judge.program();
+        if let Literal::Text(text) = literal
+            && !text.trim().is_empty()
+            && !text.contains(|letter: char| letter.is_alphabetic() && letter != 'a')
+            && let Some(lifelike) =
+                own_parameter(&program, step, position, judge).and_then(|name| ordinary::lifelike_text(&name))
+            && !text.contains("aa")
+        {
+            judge.still_wins_whole(with_all(&program, literal, Literal::Text(lifelike.into())))?;
+        }
+    }
+    Ok(())
+}
+
+/// A lifelike phone number that is not of the project's own format would look valid. `check` is the code that decides on the throw.
+pub fn mark_what_misses_a_pattern(check: &str, judge: &mut dyn Judge) -> Result<()> {
+    let program = judge.program();
+    let texts: Vec<_> = program.literals().filter(|(.., literal)| matches!(literal, Literal::Text(_))).collect();
+    if let [(step, position, literal @ Literal::Text(text))] = texts[..]
+        && let Some(name) = own_parameter(&program, step, position, judge)
+        && check.contains("matches(")
+        && judge.winner().calls.is_empty()
+        && **text == ordinary::texts(&name)[0]
+        && **text != ordinary::name_as_text(&name)
+    {
+        judge.still_wins_whole(with_all(&program, literal, Literal::Text(marked("invalid", &name).into())))?;
     }
     Ok(())
 }

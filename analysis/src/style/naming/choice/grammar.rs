@@ -1,5 +1,6 @@
 //! The last check of a condition's words. They come from messages that people wrote in haste, and from cutting those short.
 
+use crate::style::singular;
 use crate::words::{camel, is_among, joined, words_of};
 
 /// No clause begins with one of these.
@@ -7,14 +8,20 @@ const BAD_OPENINGS: &str = "and as at because but by during for if of on or plea
 /// Nor does it end with one of these.
 const BAD_ENDINGS: &str = "an and are as be because but by for if is of or than that the when while with your";
 /// "Must not contain the string '..'" has lost what it is about.
-const CUT_ENDINGS: [&str; 4] = ["ContainsCharacter", "ContainsString", "ContainsSubstring", "ContainsValue"];
+const CUT_ENDINGS: [&str; 5] =
+    ["ContainsCharacter", "ContainsOne", "ContainsString", "ContainsSubstring", "ContainsValue"];
 
 /// Without the words that only a message to the user has: "no such user", "not in your branch".
 pub(super) fn tidied(condition: &str) -> String {
-    let words = words_of(condition);
+    let mut condition = without_switch(condition).replace("OneOrMore", "");
+    // The name of an exception often lacks the `s`.
+    if condition.ends_with("AlreadyExist") && singular(&condition[..condition.len() - "AlreadyExist".len()]).is_none() {
+        condition.push('s');
+    }
+    let words = words_of(&condition);
     let is_needless = |word: &String| is_among("such your", word);
     if !words.iter().any(is_needless) || condition.contains("NoSuch") {
-        return condition.to_owned();
+        return condition;
     }
     let mut kept = Vec::new();
     for (at, word) in words.iter().enumerate() {
@@ -25,6 +32,18 @@ pub(super) fn tidied(condition: &str) -> String {
         }
     }
     joined(&kept)
+}
+
+/// Without "the limit is positive and", which only says that the limit is switched on.
+fn without_switch(condition: &str) -> &str {
+    for joint in ["IsPositiveAnd", "IsSetAnd"] {
+        if let Some((limit, rest)) = condition.split_once(joint)
+            && rest.contains(limit)
+        {
+            return rest;
+        }
+    }
+    condition
 }
 
 /// Whether the words can follow "throws when" in the name of a test of `callee`.
@@ -47,6 +66,8 @@ mod tests {
         assert_eq!(tidied("SuchUserIsMissing"), "UserIsMissing");
         assert_eq!(tidied("YourCartIsEmpty"), "CartIsEmpty");
         assert_eq!(tidied("OrderIsNotInYourBranch"), "OrderIsNotInOwnBranch");
+        assert_eq!(tidied("EmailAlreadyExist"), "EmailAlreadyExists");
+        assert_eq!(tidied("LimitIsPositiveAndWaitExceedsLimit"), "WaitExceedsLimit");
         assert_eq!(tidied("ThereIsNoSuchUser"), "ThereIsNoSuchUser");
     }
 

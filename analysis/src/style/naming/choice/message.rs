@@ -39,6 +39,7 @@ impl Naming<'_> {
             || is_label
             || is_refused_change(condition)
             || condition.starts_with("UnableTo")
+            || condition.starts_with("AccessIs")
             || condition.ends_with("IsRejected")
             || is_denial
             || denies_find

@@ -168,6 +168,18 @@ impl Naming<'_> {
             _ => words,
         };
         found.extend(sketch.failing.iter().filter(|_| has_failed).map(failure).map(with_class).map(throws_when));
+        let has_only_missed = guard.is_in_catch() && sketch.failing.is_none();
+        found.extend(
+            sketch
+                .not_found
+                .iter()
+                .filter(|_| has_only_missed)
+                .map(|entity| throws_when(format!("{entity}IsNotFound"))),
+        );
+        // Where any one of several values will do, none of them is at fault alone.
+        if thrown_text.to_lowercase().starts_with("at least one of") {
+            found.push(throws_when("NoRequiredValueIsGiven".into()));
+        }
         // A handler's message speaks of what failed inside, and an odd argument is why it did.
         // Where the cause has a meaning of its own, as an unknown algorithm has, that argument only lacks a value.
         let cause = self.chain.last().and_then(|thrown| thrown.cause_class.as_deref());
@@ -233,6 +245,13 @@ impl Naming<'_> {
         found.extend(failure::meaning_of_class(exception).filter(|_| !is_unconditional).map(throws_when));
         found.extend(self.last_action().map(|verb| Behaviour::of(format!("throwsAfter{}", camel(verb)))));
         found.extend(labels);
+        // Without a message, the name of the project's own exception is all that is said: `WrongFileFormatException`.
+        if let Some(words) =
+            exception.strip_suffix("Exception").filter(|_| !index.throw(id).exception.starts_with("java"))
+            && !is_unconditional
+        {
+            found.extend(Some(self.reading_of(words)).filter(|reading| reading.condition.is_some()));
+        }
         if guard.is_in_catch()
             && let Some(cause) = self.chain.last().and_then(|thrown| thrown.lasting_cause_class.as_deref())
             && !is_among("Exception RuntimeException Throwable", last_name(cause))
@@ -312,7 +331,15 @@ impl Naming<'_> {
         let message = ThrowStatement::of(self.index, self.id).message().unwrap_or_default();
         // An application may throw one class for everything, with such a word as the whole message.
         let label = camel(message.trim_matches(|c: char| !c.is_alphabetic()));
-        let words = ["AccessDenied", "Forbidden", "NotAuthorized", "Unauthorized"];
+        let words = [
+            "AccessDenied",
+            "AccessNot",
+            "Forbidden",
+            "NoPermission",
+            "NotAuthorized",
+            "PermissionDenied",
+            "Unauthorized",
+        ];
         words.iter().any(|word| self.exception.contains(word) || label == *word)
     }
 
