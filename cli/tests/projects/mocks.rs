@@ -4,6 +4,7 @@ mod callbacks;
 mod failures;
 mod generics;
 mod requests;
+mod rivals;
 mod roles;
 mod sign_in;
 mod texts;

@@ -3,10 +3,11 @@
 use super::shrinking::Shrinking;
 use crate::catalog::{Catalog, MemberId};
 use crate::goal::{Goal, PropertyRead, properties_read, properties_tested, with_callees};
-use crate::mocks::with_default_stated;
+use crate::mocks::{Collaboration, with_default_stated};
 use crate::program::{Step, entry_of};
 use crate::shrink::{self, Judge};
 use crate::values::ordinary;
+use throwline_analysis::words::mentions;
 use throwline_core::Result;
 use throwline_core::guard::Boundary;
 use throwline_core::index::{Index, MethodId};
@@ -211,9 +212,21 @@ fn state_default_answer(way: &Way, judge: &mut Shrinking, index: &Index) -> Resu
     Ok(())
 }
 
+/// Whether another throw of the method stands between the winner's last lookup and its own throw.
+fn has_throw_after_lookup(judge: &Shrinking, index: &Index) -> bool {
+    let Some(lookup) = Collaboration::latest(&judge.winner().calls) else { return false };
+    let method = index.method(judge.goal.method);
+    let above = index.throw(judge.goal.id).line.saturating_sub(method.start_line) as usize;
+    let code: String = method.source.lines().take(above).collect();
+    let after = code.rsplit_once(&format!(".{}(", lookup.method_name(judge.catalog())));
+    after.is_some_and(|(_, after)| mentions(after, "throw"))
+}
+
 /// Leaves one fault in the test, and has its value say that it is the one.
 fn show_fault(judge: &mut Shrinking, index: &Index) -> Result<Option<String>> {
     shrink::use_blank_texts(&index.method(judge.goal.method).source, judge)?;
+    shrink::weaken_password(judge)?;
+    shrink::put_signs_among_words(judge)?;
     // The owner's id of a fixture's entity shows only where the code compares it.
     let mut constants: Vec<Literal> =
         judge.compared()?.into_iter().take(MAX_LIMITS_TRIED).map(|(_, wanted)| wanted).collect();
@@ -228,12 +241,10 @@ fn show_fault(judge: &mut Shrinking, index: &Index) -> Result<Option<String>> {
     let deciding = with_callees([judge.goal.method].into(), index);
     let code = code_of(&deciding, index);
     // With a value at fault, a lookup that finds nothing only passes an earlier check.
-    if fault.is_none() {
+    if fault.is_none() && !has_throw_after_lookup(judge, index) {
         shrink::mark_unknown_key(&code, judge)?;
     }
     shrink::use_printable_texts(judge)?;
-    shrink::weaken_password(judge)?;
-    shrink::put_signs_among_words(judge)?;
     shrink::mark_what_misses_a_pattern(&judge.goal.last_check, judge)?;
     shrink::name_other_texts(judge.goal.wants_failure, judge)?;
     shrink::mark_malformed_json(judge)?;

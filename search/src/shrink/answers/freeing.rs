@@ -49,15 +49,16 @@ pub(super) fn with_key_freed(
     };
     let places: Vec<(usize, usize)> = arguments(program).filter(holds_key).collect();
     let (first, position) = *places.first()?;
-    let (mut changed, shift, value) = match program.steps[first].arguments[position].step() {
+    let (before, shift, value) = match program.steps[first].arguments[position].step() {
         Some(made) => {
             let uuid = Step::of(program.steps[made].member()?, vec![new_id]);
             (program.after(&Program { steps: vec![uuid] }), 1, Argument::Result(0))
         }
         None => (program.clone(), 0, new_id),
     };
+    let mut changed = before.clone();
     for (at, position) in places {
         changed.steps[at + shift].arguments[position] = value.clone();
     }
-    Some(changed)
+    Some(changed.without_orphans(&before))
 }

@@ -11,12 +11,17 @@ const BAD_ENDINGS: &str = "an and are as be because but by for if is of or than 
 const CUT_ENDINGS: [&str; 5] =
     ["ContainsCharacter", "ContainsOne", "ContainsString", "ContainsSubstring", "ContainsValue"];
 
-/// Without the words that only a message to the user has: "no such user", "not in your branch".
+/// As a person would say it, and without the words that only a message to the user has: "no such user", "not in your branch".
 pub(super) fn tidied(condition: &str) -> String {
     let mut condition = without_switch(condition).replace("OneOrMore", "");
     // The name of an exception often lacks the `s`.
     if condition.ends_with("AlreadyExist") && singular(&condition[..condition.len() - "AlreadyExist".len()]).is_none() {
         condition.push('s');
+    }
+    if let Some(faults) = condition.strip_suffix("AreNotEmpty")
+        && words_of(faults).last().is_some_and(|noun| is_among("conflicts duplicates errors problems violations", noun))
+    {
+        return format!("ThereAre{faults}");
     }
     let words = words_of(&condition);
     let is_needless = |word: &String| is_among("such your", word);
@@ -68,6 +73,7 @@ mod tests {
         assert_eq!(tidied("OrderIsNotInYourBranch"), "OrderIsNotInOwnBranch");
         assert_eq!(tidied("EmailAlreadyExist"), "EmailAlreadyExists");
         assert_eq!(tidied("LimitIsPositiveAndWaitExceedsLimit"), "WaitExceedsLimit");
+        assert_eq!(tidied("ConflictsAreNotEmpty"), "ThereAreConflicts");
         assert_eq!(tidied("ThereIsNoSuchUser"), "ThereIsNoSuchUser");
     }
 

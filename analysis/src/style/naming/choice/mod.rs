@@ -168,7 +168,8 @@ impl Naming<'_> {
             _ => words,
         };
         found.extend(sketch.failing.iter().filter(|_| has_failed).map(failure).map(with_class).map(throws_when));
-        let has_only_missed = guard.is_in_catch() && sketch.failing.is_none();
+        let demands_result = index.method(index.throw(id).method).source.contains(".orElseThrow(");
+        let has_only_missed = guard.is_in_catch() && sketch.failing.is_none() && demands_result;
         found.extend(
             sketch
                 .not_found
