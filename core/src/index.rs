@@ -103,6 +103,9 @@ pub struct Parameter {
     pub type_name: String,
     /// The type with its arguments, as a caller can declare it: a type variable becomes a wildcard.
     pub declared: String,
+    /// The text of its `@param`; empty if there is none.
+    #[serde(default)]
+    pub doc: String,
 }
 
 /// A method, constructor (implicit ones too) or initialiser. A lambda is part of its method.

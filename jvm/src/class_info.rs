@@ -24,6 +24,8 @@ pub struct ClassInfo {
     pub type_parameters: Vec<String>,
     /// The name of each.
     pub type_variables: Vec<String>,
+    /// The first bound of each.
+    pub bounds: Vec<GenericType>,
     /// As in `Node<N extends Node<N>>`.
     pub is_self_bounded: bool,
     /// The supertypes that have type arguments, in terms of its own variables.

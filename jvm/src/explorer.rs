@@ -50,6 +50,8 @@ pub struct ProgramRun {
     pub interrupts: bool,
     /// A handler that was not written for one received a `NullPointerException`.
     pub caught_null_dereference: bool,
+    /// The class of the last exception that the project has caught, unless that is among those thrown.
+    pub dropped_cause: Option<String>,
     /// It did what no test should, or was no valid Java.
     pub is_refused: bool,
     /// What the guard refused, as the end of a sentence that begins "it".

@@ -21,6 +21,8 @@ pub struct Win {
     pub program: Program,
     /// What the last step throws, and its causes down to the target's exception.
     pub thrown: Vec<Thrown>,
+    /// The class of what a handler has caught and not kept as a cause.
+    pub dropped_cause: Option<String>,
     pub calls: Arc<[Collaboration]>,
     /// The value of each step, if it has a literal and the run was asked for it.
     pub values: Vec<Option<Literal>>,
@@ -86,7 +88,8 @@ pub struct Win {
 impl Win {
     /// Its size, and what else a reviewer would hold against it.
     pub fn cost(&self) -> usize {
-        let is_accident = self.thrown.last().and_then(|thrown| thrown.cause_class.as_deref()).is_some_and(|cause| {
+        let kept_cause = self.thrown.last().and_then(|thrown| thrown.cause_class.as_deref());
+        let is_accident = kept_cause.or(self.dropped_cause.as_deref()).is_some_and(|cause| {
             ["NullPointerException", "ClassCastException", "IndexOutOfBoundsException"]
                 .iter()
                 .any(|accident| cause.ends_with(accident))
@@ -150,6 +153,7 @@ impl SearchState {
             Some(Win {
                 program: program.clone(),
                 thrown: run.thrown[..=depth].iter().map(|cause| cause.exception.clone()).collect(),
+                dropped_cause: run.dropped_cause.clone(),
                 calls: self.collaborations(program, run),
                 values: run.values.iter().map(|token| Literal::from_token(token.as_deref()?)).collect(),
                 awaited: run.awaited.clone(),

@@ -119,6 +119,7 @@ fn safe_class(with_members: bool) -> ClassInfo {
         is_deprecated: false,
         type_parameters: Vec::new(),
         type_variables: Vec::new(),
+        bounds: Vec::new(),
         is_self_bounded: false,
         generic_supertypes: Vec::new(),
         supertypes: Vec::new(),

@@ -1,7 +1,9 @@
 //! Turns statements that fire a throw into a test that belongs in its class: a name, the assertion of
 //! the exact type, the message as far as it is stable, and getters where that does not tell the throw.
 
-use super::draft::{Draft, STUB_MESSAGE, Sketch};
+mod checks;
+
+use super::draft::{Draft, Sketch};
 use super::getters::{Neighbourhood, getters_to_check, parts_of_message};
 use super::message::{Message, is_of_jdk, is_spelt_out_in_sources, keep_own_words, quoted, stable_message};
 use super::statement::ThrowStatement;
@@ -224,10 +226,12 @@ impl DraftWriter<'_> {
     /// The editor adds only those that the test uses.
     fn imports(&self, declared: Option<&str>) -> Vec<Import> {
         let (test, assertions) = (self.style.framework.test_annotation(), self.style.framework.assertions());
-        let fluent = if self.style.library == Assertions::Truth {
-            "com.google.common.truth.Truth"
-        } else {
-            "org.assertj.core.api.Assertions"
+        let of_library = match &self.style.library {
+            Assertions::Hamcrest(hamcrest) => hamcrest.imports(),
+            Assertions::Truth => vec![Import::of_method("com.google.common.truth.Truth", "assertThat")],
+            _ => ["assertThat", "assertThatThrownBy"]
+                .map(|name| Import::of_method("org.assertj.core.api.Assertions", name))
+                .to_vec(),
         };
         let of_junit = [
             self.style.framework.assert_throws(),
@@ -241,10 +245,7 @@ impl DraftWriter<'_> {
             let old = self.style.imported_assertions.iter().find(|path| simple_name(path) == name);
             old.cloned().unwrap_or(format!("{assertions}.{name}"))
         });
-        let methods = of_junit
-            .into_iter()
-            .filter(|_| !self.style.qualifies_assertions)
-            .chain(["assertThat", "assertThatThrownBy"].map(|name| format!("{fluent}.{name}")));
+        let methods = of_junit.into_iter().filter(|_| !self.style.qualifies_assertions);
         let own =
             self.sketch.imports.iter().chain(self.expected.iter().flat_map(|one| &one.imports)).map(String::as_str);
         let types = [test]
@@ -256,7 +257,8 @@ impl DraftWriter<'_> {
             .chain(self.cause())
             .chain(self.getters.iter().filter_map(|getter| enum_import(&getter.value)));
         let methods = methods.chain(self.sketch.static_imports.iter().cloned());
-        types.map(Import::of_type).chain(methods.map(|path| Import { path, is_static: true })).collect()
+        let methods = methods.map(|path| Import { path, is_static: true });
+        types.map(Import::of_type).chain(methods).chain(of_library).collect()
     }
 
     fn set_up(&self, statement: &str) -> String {
@@ -326,34 +328,6 @@ impl DraftWriter<'_> {
         format!("{opening} {{{lines}\n{CONTINUATION}}})")
     }
 
-    fn getter_check(&self, exception: &str, getter: &Getter) -> String {
-        let actual = format!("{exception}.{}()", getter.name);
-        let is_junit = self.style.library == Assertions::JUnit;
-        // With a number on one side and an object on the other, `assertEquals` is ambiguous.
-        let number = |source: String, class: &str| {
-            if is_junit && !getter.is_primitive { format!("{class}.valueOf({source})") } else { source }
-        };
-        let expected = match &getter.value {
-            GetterValue::Boolean(flag) => {
-                let truth = if *flag { "True" } else { "False" };
-                return if is_junit {
-                    format!("{}({actual});", self.of_framework(&format!("assert{truth}")))
-                } else {
-                    format!("assertThat({actual}).is{truth}();")
-                };
-            }
-            GetterValue::Text(text) => self.quoted(text),
-            GetterValue::Int(value) => number(value.to_string(), "Integer"),
-            GetterValue::Long(value) => number(format!("{value}L"), "Long"),
-            GetterValue::Constant { class, name } => format!("{}.{name}", simple_name(class).replace('$', ".")),
-        };
-        if is_junit {
-            self.assert_equals(&expected, &actual)
-        } else {
-            format!("assertThat({actual}).isEqualTo({expected});")
-        }
-    }
-
     /// A text that is too long for a line becomes two literals, parted after a word.
     fn quoted(&self, text: &str) -> String {
         let keeps_letters = self.expected.last().is_some_and(|target| target.keeps_letters);
@@ -371,7 +345,7 @@ impl DraftWriter<'_> {
 
     /// For one of a message's pieces.
     fn fluent_message(&self, piece: &Message) -> String {
-        let method = match (self.style.library, piece) {
+        let method = match (&self.style.library, piece) {
             (Assertions::Truth, Message::Whole(_)) => "hasMessageThat().isEqualTo",
             (Assertions::Truth, Message::End(_)) => "hasMessageThat().endsWith",
             (Assertions::Truth, _) => "hasMessageThat().startsWith",
@@ -403,12 +377,6 @@ impl DraftWriter<'_> {
         format!("{statement}\n{}", checks.join("\n"))
     }
 
-    fn assert_equals(&self, expected: &str, actual: &str) -> String {
-        let (first, second) =
-            if self.style.framework == Framework::TestNg { (actual, expected) } else { (expected, actual) };
-        self.fitted(&format!("{}({first},", self.of_framework("assertEquals")), &format!("{second});"))
-    }
-
     fn try_and_catch(&self) -> String {
         let (class, variable) = (&self.expected[0].class, self.variable(&["e", "thrown"]));
         let checks = self.checks(variable);
@@ -435,55 +403,6 @@ impl DraftWriter<'_> {
         } else {
             None
         }
-    }
-
-    fn is_caused_by_stub(&self) -> bool {
-        self.expected.last().is_some_and(|target| target.thrown.cause_message.as_deref() == Some(STUB_MESSAGE))
-    }
-
-    /// The statements that look at the exception in `variable`.
-    fn checks(&self, variable: &str) -> Vec<String> {
-        let target = format!("{variable}{}", ".getCause()".repeat(self.expected.len() - 1));
-        let class = &self.expected[self.expected.len() - 1].class;
-        let is_of_class = |value: &str, class: &str| match self.style.library {
-            Assertions::JUnit => self.assert_equals(&format!("{class}.class"), &format!("{value}.getClass()")),
-            _ => format!("assertThat({value}.getClass()).isEqualTo({class}.class);"),
-        };
-        let is_instance = |value: &str, class: &str| match self.style.library {
-            Assertions::JUnit if self.style.has_assert_instance_of => {
-                format!("{}({class}.class, {value});", self.of_framework("assertInstanceOf"))
-            }
-            Assertions::JUnit => format!("{}({value} instanceof {class});", self.of_framework("assertTrue")),
-            _ => format!("assertThat({value}).isInstanceOf({class}.class);"),
-        };
-        let mut checks = Vec::new();
-        if self.expected.len() > 1 {
-            let is_general = self.expected.last().is_some_and(Expected::is_too_general);
-            checks.push(if is_general { is_of_class(&target, class) } else { is_instance(&target, class) });
-        } else if self.message.is_none() && self.cause().is_none() && self.expected[0].is_too_general() {
-            checks.push(is_of_class(variable, class));
-        }
-        let pieces = self.message.map(|message| message.pieces()).unwrap_or_default();
-        checks.extend(pieces.iter().map(|message| match (self.style.library, message) {
-            (Assertions::JUnit, Message::Whole(text)) => {
-                self.assert_equals(&self.quoted(text), &format!("{target}.getMessage()"))
-            }
-            (Assertions::JUnit, Message::Start(text) | Message::End(text)) => {
-                let method = if matches!(message, Message::Start(_)) { "startsWith" } else { "endsWith" };
-                format!("{}({target}.getMessage().{method}({}));", self.of_framework("assertTrue"), self.quoted(text))
-            }
-            _ => format!("assertThat({target}){};", self.fluent_message(message)),
-        }));
-        let typed = if self.expected.len() > 1 { format!("(({class}) {target})") } else { target.clone() };
-        checks.extend(self.getters.iter().map(|getter| self.getter_check(&typed, getter)));
-        // Any cause at all is a `Throwable`, so only its message shows that it is the test's own.
-        checks.extend(self.cause().map(|cause| match self.style.library {
-            Assertions::JUnit if GENERAL_CAUSES.contains(&cause) && self.is_caused_by_stub() => {
-                self.assert_equals(&self.quoted(STUB_MESSAGE), &format!("{target}.getCause().getMessage()"))
-            }
-            _ => is_instance(&format!("{target}.getCause()"), simple_name(cause)),
-        }));
-        checks
     }
 }
 

@@ -71,6 +71,7 @@ pub fn is_unstable(word: &str) -> bool {
         || word.contains("$Proxy")
         || word.contains("throwline")
         || word.contains("Throwline")
+        || (word.contains("java.") && word.contains('[') && word.contains('='))
         || word.contains("jdk.")
         || word.contains("sun.")
 }
@@ -131,6 +132,9 @@ pub fn is_of_jdk(class: &str) -> bool {
 /// The part of the message that no other run, machine or JDK changes. `others` are what it was in other runs.
 pub fn stable_message<'a>(thrown: &'a Thrown, others: &[String]) -> Option<Message<'a>> {
     let start = stable_start(thrown, others);
+    if let (Some(Message::Start(first)), Some(last)) = (start, stable_last_line(thrown, others)) {
+        return Some(Message::Around(first, last));
+    }
     let end = stable_end(thrown, others);
     match (start, end) {
         (None, Some(end)) if end.len() >= TELLING_CHARS => Some(Message::End(end)),
@@ -144,6 +148,19 @@ pub fn stable_message<'a>(thrown: &'a Thrown, others: &[String]) -> Option<Messa
         }
         _ => start,
     }
+}
+
+/// An exception's class often has one first line for all its throws, and only the second tells them apart. The line break
+/// between the two differs between systems.
+fn stable_last_line<'a>(thrown: &'a Thrown, others: &[String]) -> Option<&'a str> {
+    let message = thrown.message.as_deref()?;
+    let [_, last] = message.lines().collect::<Vec<_>>()[..] else { return None };
+    let last = last.trim_start();
+    let alone = Thrown { message: Some(last.to_owned()), ..thrown.clone() };
+    let is_lasting = stable_start(&alone, &[]) == Some(Message::Whole(last))
+        && others.iter().map(String::as_str).chain([message]).all(|whole| whole.ends_with(last));
+    let is_phrase = last.contains(' ') && (MIN_PREFIX_CHARS..=LONG_MESSAGE_CHARS).contains(&last.len());
+    if is_lasting && is_phrase && thrown.cause_class.is_none() { Some(last) } else { None }
 }
 
 /// The words that follow the last value such as a hash code.
@@ -293,7 +310,10 @@ mod tests {
             ("no item", None, Some(Message::Whole("no item"))),
             ("Cannot use a.B@1b6d3586 here", None, Some(Message::Start("Cannot use"))),
             ("file not found: /tmp/junit1/a.zip", None, Some(Message::Start("file not found:"))),
-            ("Bad JSON at 3\nSee the guide", None, Some(Message::Start("Bad JSON at 3"))),
+            ("Bad JSON at 3\n{a:}\n   ^", None, Some(Message::Start("Bad JSON at 3"))),
+            ("Not found!\n No stop with id 7", None, Some(Message::Around("Not found!", "No stop with id 7"))),
+            ("Not found!\n No file /tmp/junit1/a.zip", None, Some(Message::Start("Not found!"))),
+            ("Bad link: java.util.regex.Matcher[pattern=a]", None, Some(Message::Start("Bad link:"))),
             ("Bad number: For input string", Some("For input string"), Some(Message::Start("Bad number:"))),
             ("[B@1b6d3586", None, None),
             ("The type a.B@1b6d3586 has no public constructor", None, Some(Message::End("has no public constructor"))),

@@ -3,6 +3,7 @@
 mod draft;
 mod drafting;
 mod getters;
+mod hamcrest;
 mod message;
 mod naming;
 mod statement;

@@ -1,10 +1,11 @@
 //! How a test class writes its tests. A class with none of its own follows its module.
 
 use super::draft::FOLDER_RULE_NAME;
+use super::hamcrest::HamcrestStyle;
 use super::naming::{Behaviour, NamePattern, TitleForm};
 use crate::destination::Destination;
 use crate::suite::Suite;
-use crate::syntax::{Framework, MemberKind, TestFile, TestMethod};
+use crate::syntax::{Framework, Import, MemberKind, TestFile, TestMethod};
 use crate::words::{is_among, last_name};
 use std::collections::BTreeSet;
 
@@ -12,12 +13,15 @@ use std::collections::BTreeSet;
 const TESTS_READ: usize = 12;
 /// Fewer lines of tests may all be short by chance.
 const LINES_THAT_SHOW_A_LIMIT: usize = 100;
+/// Fewer files may all lack static imports by chance.
+const FILES_THAT_SHOW_A_RULE: usize = 5;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Assertions {
     JUnit,
     AssertJ,
     Truth,
+    Hamcrest(HamcrestStyle),
 }
 
 /// What the module's Java release and its version of the destination's framework offer.
@@ -95,7 +99,7 @@ impl TestStyle {
         } else if most_import("com.google.common.truth.Truth") {
             Assertions::Truth
         } else {
-            Assertions::JUnit
+            HamcrestStyle::of(&files, &tests).map_or(Assertions::JUnit, Assertions::Hamcrest)
         };
         let assertions = destination.framework.assertions();
         let count = |code: &str| tests.iter().map(|test| test.source.matches(code).count()).sum::<usize>();
@@ -109,6 +113,12 @@ impl TestStyle {
                 .iter()
                 .filter(move |member| member.kind == MemberKind::Field && (level == 0 || !member.is_private))
         });
+        let imports_no_methods = imports_no_methods(suite);
+        let is_namesake = |import: &Import| import.name() == last_name(assertions) && import.path != assertions;
+        let mostly_qualifies = library == Assertions::JUnit
+            && 2 * count(&format!("{}.assert", last_name(assertions)))
+                > count(" assert") + count("\tassert") + count(".assert")
+            && files.iter().any(|file| file.imports().iter().any(|import| import.path == assertions));
         Self {
             framework: destination.framework,
             library,
@@ -116,10 +126,7 @@ impl TestStyle {
             has_assert_throws: features.has_lambdas && features.has_assert_throws,
             has_assert_instance_of: features.has_assert_instance_of,
             has_thrown_by: features.has_lambdas && features.has_thrown_by,
-            qualifies_assertions: library == Assertions::JUnit
-                && 2 * count(&format!("{}.assert", last_name(assertions)))
-                    > count(" assert") + count("\tassert") + count(".assert")
-                && files.iter().any(|file| file.imports().iter().any(|import| import.path == assertions)),
+            qualifies_assertions: mostly_qualifies || (imports_no_methods && !own.imports().iter().any(is_namesake)),
             imported_assertions: (own.imports().iter())
                 .filter(|import| {
                     import.is_static
@@ -130,7 +137,8 @@ impl TestStyle {
                 .collect(),
             mockito: MockitoStyle {
                 is_bdd: count(".willReturn(") > count(".thenReturn(") && count("given(") > 0,
-                is_qualified: 2 * (count("Mockito.when(") + count("Mockito.given(")) > count("when(") + count("given("),
+                is_qualified: imports_no_methods
+                    || 2 * (count("Mockito.when(") + count("Mockito.given(")) > count("when(") + count("given("),
             },
             section_comments: section_comments(&tests),
             is_public: destination.framework != Framework::Jupiter || most(&|test| test.is_public),
@@ -168,6 +176,12 @@ impl TestStyle {
             Framework::TestNg => None,
         }
     }
+}
+
+/// Whether the module's tests do without static imports, as some linters demand.
+fn imports_no_methods(suite: &Suite) -> bool {
+    let mut imports = suite.sources().flat_map(|source| source.file.imports());
+    suite.sources().count() >= FILES_THAT_SHOW_A_RULE && imports.all(|import| !import.is_static)
 }
 
 /// The narrowest of the usual widths that the tests keep to.

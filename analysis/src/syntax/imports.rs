@@ -27,6 +27,10 @@ impl Import {
     }
 
     /// `None` for any other node, and for `import module`.
+    pub fn of_method(class: &str, method: &str) -> Self {
+        Self { path: format!("{class}.{method}"), is_static: true }
+    }
+
     pub fn read(node: Node) -> Option<Import> {
         if node.kind() != "import_declaration" {
             return None;

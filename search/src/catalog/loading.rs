@@ -1,5 +1,6 @@
 //! Fills the catalog from the search's JVM.
 
+use super::meanings::meaning_of;
 use super::{
     CLASS, Catalog, Class, ClassId, Input, Kind, Member, MemberId, Origin, Scope, VOID, WELL_KNOWN, library, package_of,
 };
@@ -186,6 +187,7 @@ impl Catalog {
             element: None,
             supertypes: Vec::new(),
             generic_supertypes: Vec::new(),
+            bounds: Vec::new(),
             members: Vec::new(),
             info: None,
         });
@@ -258,8 +260,9 @@ impl Catalog {
             let _ = self.name(bound);
         }
         let generic_supertypes = info.generic_supertypes.iter().map(|supertype| self.type_of(supertype)).collect();
+        let bounds = info.bounds.iter().map(|bound| self.type_of(bound)).collect();
         let class = &mut self.classes[id.0];
-        class.generic_supertypes = generic_supertypes;
+        (class.generic_supertypes, class.bounds) = (generic_supertypes, bounds);
         (class.origin, class.scope, class.element, class.supertypes, class.info) =
             (origin, scope, element, supertypes, Some(info));
     }
@@ -349,6 +352,7 @@ impl Catalog {
             }
             for (input, declared) in member.inputs.iter_mut().rev().zip(index.method(*method).parameters.iter().rev()) {
                 input.name = declared.name.as_str().into();
+                input.meaning = meaning_of(*method, &declared.name, index);
             }
         }
     }

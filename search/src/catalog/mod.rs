@@ -3,6 +3,7 @@
 
 pub mod library;
 mod loading;
+mod meanings;
 mod new_member;
 mod scope;
 
@@ -55,6 +56,8 @@ pub struct Class {
     pub supertypes: Vec<ClassId>,
     /// Those that have type arguments, in terms of its own variables.
     pub generic_supertypes: Vec<Ty>,
+    /// The first bound of each of its variables.
+    pub bounds: Vec<Ty>,
     /// Its own, if they were asked for.
     pub members: Vec<MemberId>,
     /// `None` if it cannot be loaded.
@@ -96,6 +99,8 @@ pub struct Input {
     pub arguments: Vec<Input>,
     /// Empty if it is unknown.
     pub name: Arc<str>,
+    /// A usual name for what its Javadoc says that it is: `uri` for `@param home URI to fetch`.
+    pub meaning: Option<&'static str>,
 }
 
 /// What the builder has to know of a stub.
@@ -144,7 +149,7 @@ pub struct Catalog {
 
 impl Input {
     pub fn of(class: ClassId) -> Self {
-        Self { class, arguments: Vec::new(), name: "".into() }
+        Self { class, arguments: Vec::new(), name: "".into(), meaning: None }
     }
 }
 

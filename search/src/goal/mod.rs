@@ -89,6 +89,8 @@ pub struct Goal {
     pub class: Option<ClassId>,
     /// The exceptions that its method catches, if it is in a `catch`.
     pub caught: Vec<String>,
+    /// The exceptions of the throws that stand before it in its method.
+    pub thrown_earlier: Vec<String>,
     pub ends_in_comparison: bool,
     pub boundaries: Vec<Boundary>,
     /// The source of the check that ends in the throw.
@@ -221,6 +223,7 @@ impl GoalGraph {
         let neighbours = index.method_ids().filter(|id| index.owner(*id).file == index.owner(own).file);
         let mut dictionary = constants(index, [own; 2].into_iter().chain(on_the_way), neighbours);
         dictionary.texts.extend(clues.valid_texts.iter().cloned());
+        let earlier_throws = index.throws.iter().take(wanted_target.id.0).filter(|throw| throw.method == own);
         Goal {
             id: wanted_target.id,
             method: own,
@@ -238,6 +241,7 @@ impl GoalGraph {
             wants_failure: wanted_target.needs_failure,
             class: catalog.class_named(&index.owner(own).binary_name),
             caught: if wanted_target.needs_failure { caught_in(index, own) } else { Vec::new() },
+            thrown_earlier: earlier_throws.map(|throw| throw.exception.clone()).collect(),
             ends_in_comparison: wanted_target.ends_in_comparison,
             boundaries: wanted_target.boundaries.clone(),
             last_check: if wanted_target.id.0 < index.throw_ids().count() {

@@ -13,4 +13,4 @@ mod user;
 pub use fixtures::is_test_of;
 pub use futures::complete_future;
 pub use members::{MockMembers, MockedMethod, Role, has_any};
-pub use stubbing::{Answer, Collaboration, with_default_stated, with_stub};
+pub use stubbing::{Answer, Collaboration, UNCHECKED, with_default_stated, with_stub};

@@ -20,7 +20,7 @@ const EMPTY_ANSWERS: [(&str, &str); 4] = [
 ];
 const FINDING_VERBS: [&str; 8] = ["extract", "fetch", "find", "get", "load", "resolve", "retrieve", "select"];
 const MAX_ANSWERS: usize = 3;
-const UNCHECKED: &str = "java.lang.RuntimeException";
+pub const UNCHECKED: &str = "java.lang.RuntimeException";
 
 /// A method of a mock that a program's run has called.
 #[derive(Debug, Clone)]
@@ -70,6 +70,11 @@ impl Collaboration {
 
     pub fn method_name<'a>(&self, catalog: &'a Catalog) -> &'a str {
         if let Role::Failure(method) = &catalog.member(self.failure).role { &method.name } else { "" }
+    }
+
+    /// Whether its answer is yes or no.
+    pub fn is_question(&self, catalog: &Catalog) -> bool {
+        self.answer.is_some_and(|id| catalog.class(catalog.member(id).inputs[1].class).primitive == Some(Type::Boolean))
     }
 
     /// Whether the mock is the one that step `at` makes.

@@ -115,7 +115,8 @@ impl<'a> Renderer<'a> {
         let members = catalog.lineage(self.values[receiver].class).flat_map(|owner| &catalog.class(owner).members);
         let declarations = members.map(|id| catalog.member(*id)).filter(|other| other.info.key == member.info.key);
         let mut results = declarations.filter_map(|other| types.result_on(receiver, other));
-        results.find(|class| Some(*class) == step.made && *class != member.result && !self.is_generic(*class))
+        let made = step.made?;
+        results.find(|class| catalog.is_a(made, *class) && *class != member.result && !self.is_generic(*class))
     }
 
     /// `outer` is the object that an inner class is made in.

@@ -102,6 +102,7 @@ pub fn sketch(
     let last = program.steps.last().and_then(Step::member).map(|id| catalog.member(id));
     let package = dialect.package.or(last.map(|last| package_of(&catalog.class(last.owner).name)));
     let names = Names::importing(catalog, package.unwrap_or_default());
+    let types = if typing == Typing::Solved { Inference::of(program, catalog) } else { None };
     let mut renderer = Renderer {
         catalog,
         stubs,
@@ -111,7 +112,7 @@ pub fn sketch(
         awaited: awaited.map(|awaited| awaited.step),
         dialect,
         typing,
-        types: if typing == Typing::Solved { Inference::of(program, catalog) } else { None },
+        types: types.map(|types| types.with_classes_for_bounds(&scope)),
         scope,
         names,
         values: Vec::new(),
@@ -138,6 +139,7 @@ pub fn sketch(
     renderer.note_words_for_name();
     renderer.sketch.tests_skipped = win.and_then(|win| win.tests_skipped);
     renderer.sketch.fault = win.and_then(|win| win.fault.clone());
+    renderer.sketch.dropped_cause = win.and_then(|win| win.dropped_cause.clone());
     renderer.clear_copied_context();
     if win.is_some_and(|win| win.interrupts) {
         renderer.sketch.cleanup.push("Thread.interrupted();".into());

@@ -44,10 +44,18 @@ pub(super) fn blemishes(win: &Win, goal: &Goal, catalog: &Catalog, pool: &Pool) 
         .any(|class| class.ends_with("InaccessibleObjectException"));
     count
         + SERIOUS * (usize::from(needs_closed_module) + usize::from(goal.misses_limit(win.tests_skipped)))
+        + SERIOUS * usize::from(fakes_own_throw(win, goal, catalog))
         + shared_answers(win, catalog)
         + swapped_roles(program, catalog)
         + roundabout_inputs(program, catalog)
         + usize::from(calls_through_library(program, catalog))
+}
+
+/// Whether a mock throws what the method's own `try` block would, for a handler that replaces that exception. No other test
+/// can then show when the block throws it.
+fn fakes_own_throw(win: &Win, goal: &Goal, catalog: &Catalog) -> bool {
+    let mut faked = win.program.steps.iter().filter_map(|step| shrink::thrown_own_class(step, catalog));
+    win.dropped_cause.is_some() && faked.any(|class| goal.thrown_earlier.iter().any(|own| own == class))
 }
 
 /// Whether only the search could have put this text in this place.

@@ -54,6 +54,7 @@ pub(super) fn improve(judge: &mut Shrinking, index: &Index) -> Result<Option<Str
     if shrink::vary_existing_test(&entries, &way.reads, judge)? {
         way = Way::of(judge, index);
         shrink::use_usual_objects(judge)?;
+        shrink::drop_objects_that_are_only_asked(judge)?;
         move_to_limits(&way, judge)?;
         shrink::bring_down_large_numbers(judge)?;
         shrink::tell_ids_apart(judge)?;
@@ -109,7 +110,9 @@ fn make_small(judge: &mut Shrinking, index: &Index) -> Result<()> {
         shrink::fail_without_subclass(&goal.caught, judge)?;
         shrink::use_plain_failures(judge)?;
         shrink::mock_what_fails(&goal.caught, judge)?;
+        shrink::let_a_likely_call_fail(&goal.caught, judge)?;
         shrink::let_the_write_fail(judge)?;
+        shrink::throw_what_is_plain(judge)?;
     }
     shrink::close_texts(judge.program(), judge)?;
     shrink::spoil_valid_texts(judge)?;
@@ -160,6 +163,7 @@ fn make_ordinary(way: &Way, judge: &mut Shrinking, index: &Index) -> Result<()> 
     shrink::answer_lookups_on_the_way(judge)?;
     shrink::answer_saves_with_their_entity(judge)?;
     shrink::fill_empty_bytes(judge)?;
+    shrink::give_whole_lengths(judge)?;
     shrink::fill_required_lists(judge)?;
     shrink::use_plain_missing_files(judge)?;
     shrink::name_paths_that_are_not_read(judge)?;
@@ -180,6 +184,7 @@ fn make_ordinary(way: &Way, judge: &mut Shrinking, index: &Index) -> Result<()> 
     shrink::tell_ids_apart(judge)?;
     shrink::arrange(judge)?;
     shrink::name_elements(judge)?;
+    shrink::answer_with_what_is_asked(judge)?;
     shrink::name_keys_by_lookup(judge)?;
     shrink::use_names_of_constants(&goal.clues.parsed_enums, judge)?;
     shrink::use_telling_texts(if way.is_direct { &goal.caught } else { &[] }, judge)?;

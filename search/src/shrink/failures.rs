@@ -1,5 +1,9 @@
 //! A stub fails only if the throw needs that, and then in the plainest way.
 
+mod likely;
+
+pub use likely::{let_a_likely_call_fail, throw_what_is_plain, thrown_own_class};
+
 use super::mocks::with_new_mock;
 use super::{Judge, arguments, shrink};
 use crate::catalog::Kind;

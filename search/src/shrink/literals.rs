@@ -23,7 +23,11 @@ const MILLIS_OF_DATES: [i64; 2] = [0, 32_472_144_000_000];
 pub fn choices(step: &Step, position: usize, catalog: &Catalog) -> Vec<Literal> {
     let (input, old) = (step.input(position, catalog), &step.arguments[position]);
     let is_of_jdk = step.member().is_some_and(|id| catalog.class(catalog.member(id).owner).origin == Origin::Jdk);
-    let is_element = is_of_jdk && old.step().is_some() && (step.has_receiver(catalog) || input.class == OBJECT);
+    // What `remove` or `contains` asks about is declared as any object, and need be no element.
+    let is_asked_about = step.has_receiver(catalog)
+        && step.member().is_some_and(|id| is_among("contains containsKey get remove", &catalog.member(id).name));
+    let is_element =
+        is_of_jdk && old.step().is_some() && !is_asked_about && (step.has_receiver(catalog) || input.class == OBJECT);
     // Only an exception will do for a failure, and the one that the search chose is the one that the code catches.
     if position == 0 && (step.has_receiver(catalog) || names_a_file(step, catalog))
         || matches!(step.role(catalog), Role::Failure(_))
@@ -97,7 +101,11 @@ pub fn choices(step: &Step, position: usize, catalog: &Catalog) -> Vec<Literal> 
     // A number in a collection is most often an id or a quantity, so zero is no ordinary one.
     ordinary::choices(
         &like,
-        if is_of_jdk && input.class == OBJECT && like.as_integer().is_some() { "quantity" } else { &input.name },
+        if is_of_jdk && input.class == OBJECT && like.as_integer().is_some() {
+            "quantity"
+        } else {
+            input.meaning.unwrap_or(&input.name)
+        },
     )
 }
 
@@ -134,6 +142,7 @@ fn with_plain_twins(program: &Program, number: usize, needs_same_name: bool, cat
     // Two `null`s are alike only if they stand for one class.
     let is_twin = |(step, other): &(usize, usize)| {
         program.steps[*step].arguments[*other] == *old
+            && (*other > 0 || !program.steps[*step].has_receiver(catalog))
             && (!needs_same_name || name_of(*step, *other) == name_of(at, position))
             && (*old != Argument::Literal(Literal::Null) || class_of(*step, *other) == class_of(at, position))
     };

@@ -29,8 +29,8 @@ pub use beans::{fill_beans, set_state_directly, state_deciding_defaults, state_s
 pub use boundaries::{make_others_valid, move_derived_number, move_to_boundaries, move_to_compared, move_towards_zero};
 pub use contrast::leave_one_fault;
 pub use failures::{
-    drop_needless_failures, fail_without_subclass, give_failures_a_message, let_a_mock_fail, let_the_write_fail,
-    mock_what_fails, use_plain_failures,
+    drop_needless_failures, fail_without_subclass, give_failures_a_message, let_a_likely_call_fail, let_a_mock_fail,
+    let_the_write_fail, mock_what_fails, throw_what_is_plain, thrown_own_class, use_plain_failures,
 };
 pub use fields::{use_equal_fields, use_fields_for_beans, use_named_values};
 pub use ids::{share_equal_uuids, tell_ids_apart, unshare_values};
@@ -41,8 +41,9 @@ pub use objects::{fill_empty_bytes, fill_variable_arguments, use_zeros_for_long_
 pub use order::arrange;
 pub use plain_values::{use_plain_times, use_usual_numbers};
 pub use realistic::{
-    avoid_ids_of_fields, configure_subject, end_after_start, end_just_before_start, fill_bare_objects,
-    fill_required_lists, give_one_element, make_ids_positive, match_declared_patterns, move_to_required_future,
+    answer_with_what_is_asked, avoid_ids_of_fields, configure_subject, drop_objects_that_are_only_asked,
+    end_after_start, end_just_before_start, fill_bare_objects, fill_required_lists, give_one_element,
+    give_whole_lengths, make_ids_positive, match_declared_patterns, move_to_required_future,
     name_paths_that_are_not_read, sign_in_apart, tell_texts_apart, tell_users_apart, use_plain_missing_files,
     write_dates_alike,
 };

@@ -4,6 +4,8 @@
 //! supertype of `Coach`, and `Plan(List<Drill>)` makes it `Drill`, which contradicts that. Only such a clash of classes
 //! rejects a program. Raw types and captured wildcards pass, and are left to javac.
 
+mod bounds;
+
 use super::Ty;
 use crate::catalog::{CLASS, Catalog, ClassId, Member, OBJECT, Scope};
 use crate::mocks::Role;
@@ -15,13 +17,14 @@ use throwline_core::literal::Literal;
 const MAX_COMPARISONS: usize = 400;
 const MAX_WRITTEN_DEPTH: usize = 4;
 
-#[derive(Default)]
+#[derive(Default, Clone)]
 struct OpenType {
     exact: Option<Ty>,
     subtypes: Vec<Ty>,
     supertypes: Vec<Ty>,
 }
 
+#[derive(Clone)]
 pub struct Inference<'a> {
     catalog: &'a Catalog,
     open: Vec<OpenType>,
@@ -40,6 +43,9 @@ impl<'a> Inference<'a> {
                 Action::Use(id) => inference.call(program, step, catalog.member(id))?,
                 Action::Array(class) => inference.array(program, step, class)?,
             };
+            if !inference.keeps_bounds(&result) {
+                return None;
+            }
             inference.results.push(result);
         }
         Some(inference)

@@ -47,17 +47,22 @@ const KNOWN_TEXTS: [(&str, &str, &str); 8] = [
 ];
 
 /// What a person writes for a text whose name ends so, where the existing tests have none.
-const LIFELIKE_TEXTS: [(&str, &str); 21] = [
+const LIFELIKE_TEXTS: [(&str, &str); 27] = [
     ("billingaddress", "1 Main Street"),
+    ("charset", "UTF-8"),
+    ("charsetname", "UTF-8"),
     ("city", "London"),
     ("contenttype", "text/plain"),
     ("country", "GB"),
+    ("delimiter", ","),
     ("deliveryaddress", "1 Main Street"),
+    ("encoding", "UTF-8"),
     ("filename", "file.txt"),
     ("firstname", "John"),
     ("httpmethod", "GET"),
     ("language", "en"),
     ("lastname", "Doe"),
+    ("lineseparator", "\n"),
     ("mediatype", "text/plain"),
     ("messagetemplate", "%s is wrong"),
     ("mimetype", "text/plain"),
@@ -65,6 +70,7 @@ const LIFELIKE_TEXTS: [(&str, &str); 21] = [
     ("role", "USER"),
     ("rolename", "USER"),
     ("scheme", "https"),
+    ("separator", ","),
     ("shippingaddress", "1 Main Street"),
     ("surname", "Doe"),
     ("username", "jdoe"),

@@ -112,12 +112,13 @@ pub fn cause_words(index: &Index, thrown: &Thrown, room: usize) -> Option<String
         return None;
     }
     let message = thrown.cause_message.as_deref().filter(|message| *message != STUB_MESSAGE && message.is_ascii())?;
-    // The JDK throws the same classes, with messages about its own insides.
+    // The JDK or a library throws the same classes, with messages about its own insides.
     let is_own = |other: ThrowId| {
         index.throw(other).exception == class
             && ThrowStatement::of(index, other).fixed_texts().iter().any(|text| message.contains(text))
     };
-    if message.starts_with("java.") || (class.starts_with("java") && !index.throw_ids().any(is_own)) {
+    let is_of_project = index.types.iter().any(|own| own.binary_name == class);
+    if message.starts_with("java.") || (!is_of_project && !index.throw_ids().any(is_own)) {
         return None;
     }
     phrase(&without_values(message), room)
@@ -138,6 +139,12 @@ fn without_values(message: &str) -> String {
 
 /// Web frameworks begin a message with a status, such as `404 NOT_FOUND`, and quote the rest.
 fn without_status(message: &str) -> &str {
+    // Others begin it with a number of their own: `1004 : no such field`.
+    if let Some((code, rest)) = message.split_once(": ")
+        && code.trim_end().parse::<u32>().is_ok()
+    {
+        return rest;
+    }
     let mut words = message.splitn(3, ' ');
     let is_code = words.next().is_some_and(|code| code.len() == 3 && code.parse::<u16>().is_ok());
     let is_name = words.next().is_some_and(|name| !name.contains(char::is_lowercase));

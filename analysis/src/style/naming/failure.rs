@@ -58,6 +58,9 @@ pub fn meaning(catch: &Catch, attempt: &Statement, cause: Option<&str>) -> Optio
     if caught == "IllegalArgumentException" && uses_field {
         return Some("ObjectHasWrongType".into());
     }
+    if caught == "IllegalArgumentException" && calls_in(attempt).iter().any(|call| call.name == "invoke") {
+        return Some("CallDoesNotFitMethod".into());
+    }
     let is_of_enum = |call: &&Call| {
         call.name == "valueOf" && call.owner.class_name().is_some_and(|class| !class.starts_with("java."))
     };
@@ -81,6 +84,12 @@ fn fault_in_name(exception: &str) -> Option<String> {
         "DataIntegrityViolationException" => Some("ConstraintIsViolated".into()),
         "EmptyResultDataAccessException" => Some("NoRowIsFound".into()),
         _ if exception.contains("OptimisticLock") => Some("UpdateIsConcurrent".into()),
+        _ if let Some(format) = ["ParseException", "ParsingException", "SyntaxException"]
+            .iter()
+            .find_map(|ending| exception.strip_suffix(ending).filter(|format| words_of(format).len() == 1)) =>
+        {
+            Some(format!("{}IsMalformed", camel(&format.to_lowercase())))
+        }
         "MarshallingException" | "SerializationException" => Some(exception.replace("Exception", "Fails")),
         "NullPointerException" | "UnsupportedOperationException" => None,
         _ => fault_of_noun(&words_of(exception.strip_suffix("Exception")?)),

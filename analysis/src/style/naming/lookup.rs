@@ -17,8 +17,8 @@ const UNIQUE_KEYS: &str = "address alias code email handle iban isbn login name 
 /// A variable of such a name could hold anything.
 const OF_ANY_RESULT: &str = "all current data entity info match matching old res response result value";
 /// These tell two things of one kind apart.
-const ROLES: &str =
-    "child destination first from original other parent receiver recipient second sender source target to";
+pub const ROLES: &str = "arrival away buyer child departure destination first from home origin original other parent receiver \
+    recipient second seller sender source target to";
 
 impl Wording<'_> {
     /// For an `Optional` that holds a value, or is empty.
@@ -79,12 +79,26 @@ impl Wording<'_> {
         let named = entity_named(rest).filter(|noun| !noun.ends_with("Id"));
         let entity = named.or_else(|| entity_of_store(call.receiver?));
         let role = variable.clone().filter(|noun| !is_optional(result.ty()) && names_role(noun, entity.as_deref()));
+        let role = role.or_else(|| self.role_of_key(call, entity.as_deref()?));
         let mut entity = role.or(entity).or(variable)?;
         // What a token is kept in may be named after what it allows, as an `EmailVerify` is.
         if after_by(rest).is_some_and(|keys| keys == ["token"]) && !entity.contains("Token") {
             entity = "Token".to_owned();
         }
         Some(if is_found { Clause::new(entity, "Exists") } else { Clause::is(entity, false, "Found") })
+    }
+
+    /// `FromAirport` for `airports.findById(request.getFromAirportId())`, and `Sender` for `users.findById(senderId)`.
+    fn role_of_key(&self, lookup: Called, entity: &str) -> Option<String> {
+        let [key] = lookup.arguments else { return None };
+        let words = words_of(&self.subject(key)?);
+        let (role, rest) = words.split_first().filter(|(role, _)| is_among(ROLES, role))?;
+        let is_person = is_among("buyer receiver recipient seller sender", role);
+        let names_other_thing = rest.len() > 1 && !entity.ends_with(&joined(&rest[..rest.len() - 1]));
+        if rest.is_empty() || names_other_thing || !lookup.name.ends_with(&camel(rest.last()?)) {
+            return None;
+        }
+        Some(if is_person && rest.len() == 1 { camel(role) } else { camel(role) + entity })
     }
 
     /// For a call such as `existsById(id)`. `rest` is its name after `exists`.
@@ -106,6 +120,10 @@ impl Wording<'_> {
     /// For a collection that a store has given, and that is empty: `NoOrderIsFound`.
     pub fn nothing_found(&self, result: &Term) -> Option<Clause> {
         let call = Called::behind(result).filter(|call| !call.is_of_jdk())?;
+        // A page of results holds them as its content.
+        if call.name == "getContent" {
+            return self.nothing_found(call.receiver?);
+        }
         let verb = words_of(call.name).into_iter().next()?;
         let is_getter = verb == "get" && call.arguments.is_empty() && !call.name.starts_with("getAll");
         if !is_among(FINDING_VERBS, &verb) || is_getter {

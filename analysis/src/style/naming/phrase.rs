@@ -72,6 +72,13 @@ pub fn phrase(message: &str, room: usize) -> Option<String> {
     {
         words.pop();
     }
+    // So has "bad sign at line 7".
+    if let [_, _, .., joint, label] = words[..]
+        && is_among("at in on", joint)
+        && is_among("column index line offset position row", label)
+    {
+        words.pop();
+    }
     while words.last().is_some_and(|word| is_among(LEAD_INS, word) || is_among(DANGLING, word)) {
         words.pop();
     }
@@ -198,6 +205,13 @@ fn first_clause(message: &str) -> Vec<&str> {
             // In "order with id 7 is closed", it is the order that is closed, and not its id.
             if words.len() >= 2 && rest.peek().is_some_and(|next| is_among("already does has is not was", next)) {
                 words.pop_if(|label| is_among("called code id key name named number", label));
+            }
+            // In "has no constructor with 2 arguments", the last word means nothing without its number.
+            let is_counted = |next: &&str| next.ends_with("(s)") || singular(next).is_some();
+            if words.len() > 2 && words.last() == Some(&"with") && rest.peek().is_some_and(is_counted) {
+                words.pop();
+                words.insert(words.len() - 1, "matching");
+                break;
             }
             while words.last().is_some_and(|word| is_among(LEAD_INS, word)) {
                 words.pop();

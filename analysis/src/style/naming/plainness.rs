@@ -1,6 +1,6 @@
 //! Whether the words of a condition mean something to one who reads only the test.
 
-use super::lookup::singular;
+use super::lookup::{ROLES, singular};
 use crate::style::Sketch;
 use crate::words::{is_among, joined, words_of};
 
@@ -42,7 +42,7 @@ pub fn is_obscure(condition: &str, message: &str, exception: &str, sketch: &Sket
         let seen = [message, exception, &sketch.setup.concat(), &sketch.call, &sketch.parameters.join(" ")].join(" ");
         let words: Vec<String> = seen.split(|c: char| !c.is_alphabetic()).flat_map(words_of).collect();
         let is_seen = |own: &String| words.iter().any(|word| word == own || singular(word).as_ref() == Some(own));
-        return !subject.iter().all(is_seen);
+        return !subject.iter().all(|word| is_seen(word) || is_among(ROLES, word));
     }
     // A store is asked for a user by several keys, and the message says which of them is taken.
     if condition.ends_with("Exists") && message.to_lowercase().contains("already exists") {

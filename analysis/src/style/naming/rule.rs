@@ -20,8 +20,7 @@ const OF_LIVES: &str = "active approved archived blocked canceled cancelled clos
 const IRREGULAR_PARTICIPLES: &str = "bought bound built cast chosen done found given held kept made overridden overwritten paid \
     put read reset run seen sent set shown sold split taken undone withdrawn written";
 /// These make a thing one that code rejects.
-pub const UNWANTED: &str =
-    "ambiguous bad circular conflicting cyclic duplicate incomplete lossy mismatched mismatching partial premature";
+pub const UNWANTED: &str = "ambiguous bad broken circular conflicting corrupt cyclic duplicate incomplete lossy mismatched mismatching partial premature";
 const TOLERATED: &str = "allowed permitted";
 
 #[derive(Debug, PartialEq, Eq)]
@@ -287,6 +286,11 @@ fn broken_rule(words: &[String]) -> Option<String> {
             Some(format!("{subject}{}TheSame", if subject.contains("And") { "Are" } else { "Is" }))
         }
         ["cannot", "be", "found"] => Some(format!("{subject}IsNotFound")),
+        // Who has looked is no news.
+        ["cannot", "find" | "locate", sought @ ..] if sought.first().is_some_and(|word| !is_among(LEAD_INS, word)) => {
+            let length = sought.iter().take_while(|word| !is_among(LEAD_INS, word)).count();
+            Some(format!("{}IsNotFound", joined(&words[verb + 2..][..length])))
+        }
         // In "shipped orders cannot be cancelled", the fault is in the first word.
         ["cannot", "be", done, ..] if verb > 1 && done.ends_with("ed") && is_among(OF_LIVES, texts[0]) => {
             let noun = joined(&words[1..verb]);
@@ -401,6 +405,7 @@ mod tests {
             ("UserCannotFollowHimself", "UserTriesToFollowHimself"),
             ("PasswordsMustMatch", "PasswordsDoNotMatch"),
             ("DidNotFindFactory", "FactoryIsNotFound"),
+            ("PlannerCannotFindFirstStopInRoute", "FirstStopIsNotFound"),
             ("NoCopiesAvailableForBook", "NoCopiesAvailableForBook"),
             ("WrongNumberOfArguments", "NumberOfArgumentsIsWrong"),
             ("TitleIsRequired", "TitleIsMissing"),

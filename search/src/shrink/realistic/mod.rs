@@ -1,5 +1,6 @@
 //! Makes all of a winner that does not decide its throw as it would be in real use.
 
+mod arguments;
 mod dates;
 mod other_users;
 mod paths;
@@ -9,6 +10,7 @@ mod sign_in;
 mod usual_objects;
 mod validity;
 
+pub use arguments::{answer_with_what_is_asked, drop_objects_that_are_only_asked, give_whole_lengths};
 pub use dates::{end_after_start, end_just_before_start, move_to_required_future, write_dates_alike};
 pub use other_users::{avoid_ids_of_fields, tell_users_apart};
 pub use paths::{name_paths_that_are_not_read, use_plain_missing_files};

@@ -97,7 +97,7 @@ impl Naming<'_> {
         if let Some(first) = readings.first().and_then(|first| first.condition.as_deref()) {
             readings.splice(0..0, self.invalid_argument(first).map(|words| self.throws_when(words)));
         }
-        let cause = self.chain.last().and_then(|thrown| thrown.cause_class.as_deref());
+        let cause = self.cause();
         let meaning = match self.reason {
             Some(Reason::Failure(catch, attempt)) if self.sketch.failing.is_none() => {
                 let method = self.index.method(self.index.throw(self.id).method);

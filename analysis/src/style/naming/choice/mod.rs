@@ -183,7 +183,7 @@ impl Naming<'_> {
         }
         // A handler's message speaks of what failed inside, and an odd argument is why it did.
         // Where the cause has a meaning of its own, as an unknown algorithm has, that argument only lacks a value.
-        let cause = self.chain.last().and_then(|thrown| thrown.cause_class.as_deref());
+        let cause = self.cause();
         let is_of_argument = |odd: &String| match cause {
             Some(class) if odd.ends_with("Null") => {
                 class.ends_with("NullPointerException") || failure::meaning_of_class(class).is_none()
@@ -260,6 +260,12 @@ impl Naming<'_> {
             found.push(Behaviour::of(format!("wraps{}", last_name(cause))));
         }
         found
+    }
+
+    /// The class of what the throw's handler has caught, even if its exception does not keep that.
+    fn cause(&self) -> Option<&str> {
+        let dropped = self.sketch.dropped_cause.as_deref().filter(|_| self.guard.is_in_catch());
+        self.chain.last().and_then(|thrown| thrown.cause_class.as_deref()).or(dropped)
     }
 
     /// A flag that is "already" set is refused for being what it was, whichever that is.

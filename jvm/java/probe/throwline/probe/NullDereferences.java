@@ -18,6 +18,8 @@ public final class NullDereferences {
     /** Off for the project's own tests, whose inputs are not ours to judge. */
     private static volatile boolean isFollowing;
 
+    private static volatile Throwable lastCaught;
+
     private NullDereferences() {}
 
     /** A handler that received a null dereference, or something that one led to. */
@@ -47,6 +49,7 @@ public final class NullDereferences {
     /** Before each test or program. */
     static void reset(boolean isGenerated) {
         isFollowing = isGenerated;
+        lastCaught = null;
         ANSWERS.clear();
         synchronized (CATCHES) {
             CATCHES.clear();
@@ -55,6 +58,7 @@ public final class NullDereferences {
 
     /** At the start of each catch block that does not name NullPointerException. */
     public static void caught(Throwable caught) {
+        lastCaught = caught;
         if (!isFollowing || !stemsFromOne(caught)) {
             return;
         }
@@ -65,6 +69,11 @@ public final class NullDereferences {
             }
             CATCHES.add(entered);
         }
+    }
+
+    /** What the latest handler has received, of whatever class; null if none has run. */
+    public static Throwable lastCaught() {
+        return lastCaught;
     }
 
     /** Whether a handler has received one since the test or program began. */

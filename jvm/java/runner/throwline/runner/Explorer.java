@@ -28,7 +28,6 @@ import throwline.runner.types.Describer;
 public final class Explorer implements Role {
     private static final long FUEL = 100_000;
     private static final long FUEL_PER_WORK = 1500;
-    private static final long FLUSH_MILLIS = 200;
     /** The programs of a batch are alike, so once the slow ones have taken this long, the rest are skipped. */
     private static final long MAX_SLOW_MILLIS_PER_BATCH = 4000;
     private static final int MAX_CAUSES = 4;
@@ -74,7 +73,7 @@ public final class Explorer implements Role {
                 reporter.flush();
                 waitWatch.look();
             }
-        }, FLUSH_MILLIS, FLUSH_MILLIS);
+        }, WaitWatch.MILLIS_BETWEEN_LOOKS, WaitWatch.MILLIS_BETWEEN_LOOKS);
     }
 
     @Override
@@ -133,9 +132,9 @@ public final class Explorer implements Role {
         waitWatch.programBegins();
         slowRuns.programBegins();
         Throwable thrown = interpreter.run(Arrays.copyOfRange(parts, 1, parts.length), results);
-        long slowMillis = slowRuns.programEnds();
+        long slowMillis = slowRuns.programEnds() + waitWatch.programEnds();
         slowMillisOfBatch += slowMillis;
-        waitWatch.programEnds();
+        Throwable caught = NullDereferences.lastCaught();
         FailedResult failed = thrown == null && !Restrictions.isRefused ? FailedResult.among(results, interpreter.resultTypes) : null;
         thrown = failed == null ? thrown : failed.thrown;
         boolean interrupts = Thread.interrupted();
@@ -166,6 +165,7 @@ public final class Explorer implements Role {
                 "thrown", isRefused ? "[]" : causes(thrown), "is_refused", isRefused, "leaves_traces", Restrictions.leavesTraces,
                 "compared", compared, "matched", matched, "attempt", Json.quote(attempt), "interrupts", interrupts,
                 "caught_null_dereference", NullDereferences.wasCaught(), "has_drawn", Restrictions.hasDrawn,
+                "dropped_cause", Json.quote(caught == null || chain(thrown).contains(caught) ? null : caught.getClass().getName()),
                 "has_read_variable", Restrictions.hasReadVariable, "has_too_many_files", hasTooManyFiles,
                 "leaves_stub_unused", interpreter.mockSteps.leavesStubUnused(), "mock_calls", interpreter.mockSteps.finish(results),
                 "awaited", failed == null ? null : Json.object("step", failed.step, "call", Json.quote(failed.call)));

@@ -1,6 +1,9 @@
 package throwline.index;
 
 import com.google.gson.JsonObject;
+import com.sun.source.doctree.DocCommentTree;
+import com.sun.source.doctree.DocTree;
+import com.sun.source.doctree.ParamTree;
 import com.sun.source.tree.ExpressionTree;
 import com.sun.source.tree.LambdaExpressionTree;
 import com.sun.source.tree.MethodInvocationTree;
@@ -9,8 +12,8 @@ import com.sun.source.tree.ParenthesizedTree;
 import com.sun.source.tree.ThrowTree;
 import com.sun.source.tree.Tree;
 import com.sun.source.tree.TypeCastTree;
+import com.sun.source.util.DocTrees;
 import com.sun.source.util.TreePath;
-import com.sun.source.util.Trees;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -34,7 +37,7 @@ import javax.lang.model.util.Elements;
 /** Turns attributed trees into the index's types, methods and throws. */
 final class IndexWriter {
     private final Compilation compilation;
-    private final Trees trees;
+    private final DocTrees trees;
     private final Elements elements;
     private final Names names;
     private final Declarations declarations;
@@ -42,7 +45,7 @@ final class IndexWriter {
 
     IndexWriter(Compilation compilation) {
         this.compilation = compilation;
-        trees = Trees.instance(compilation.task());
+        trees = DocTrees.instance(compilation.task());
         elements = compilation.task().getElements();
         names = new Names(elements, compilation.task().getTypes());
         declarations = new Declarations(trees);
@@ -139,7 +142,19 @@ final class IndexWriter {
         return Json.object(
                 "name", parameter.getSimpleName(),
                 "type", names.of(parameter.asType()),
-                "declared", names.declared(parameter.asType()));
+                "declared", names.declared(parameter.asType()),
+                "doc", documentation(parameter));
+    }
+
+    /** What the method's Javadoc says of the parameter; empty if nothing. */
+    private String documentation(VariableElement parameter) {
+        DocCommentTree comment = trees.getDocCommentTree(parameter.getEnclosingElement());
+        for (DocTree tag : comment == null ? List.<DocTree>of() : comment.getBlockTags()) {
+            if (tag instanceof ParamTree param && parameter.getSimpleName().contentEquals(param.getName().getName())) {
+                return param.getDescription().stream().map(Object::toString).collect(Collectors.joining());
+            }
+        }
+        return "";
     }
 
     private List<Integer> overridden(ExecutableElement method, TypeElement owner) {

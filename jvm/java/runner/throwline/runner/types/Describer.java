@@ -58,10 +58,19 @@ public final class Describer {
                 "is_deprecated", type.isAnnotationPresent(Deprecated.class),
                 "type_parameters", list(type.getTypeParameters(), variable -> erasure(variable).getName()),
                 "type_variables", list(type.getTypeParameters(), Type::getTypeName),
+                "bounds", bounds(type),
                 "is_self_bounded", isSelfBounded(type),
                 "generic_supertypes", new Generics(type).supertypesAsJson(),
                 "supertypes", Json.texts(supertypes),
                 "members", members);
+    }
+
+    private static StringJoiner bounds(Class<?> type) {
+        StringJoiner bounds = Json.list();
+        for (TypeVariable<?> variable : type.getTypeParameters()) {
+            bounds.add(Generics.NONE.json(variable.getBounds()[0]));
+        }
+        return bounds;
     }
 
     /** By their keys, such as {@code parse(java.lang.String,int)}; reflection's own order varies. */
