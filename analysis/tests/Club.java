@@ -9,7 +9,8 @@ class Club {
     record Payment(BigDecimal amount) {}
     interface Order { Long getId(); Status getStatus(); LocalDate getDueDate(); Boolean getActive(); Boolean getStock(); boolean isOwnedBy(Member member); boolean canBeChangedBy(Member member); Member getBuyer(); Member getSeller(); }
     interface Member { boolean isSuspended(); boolean hasCard(); String getNick(); Long getId(); boolean hasRole(String role); }
-    interface OrderRepository { Optional<Order> findActiveById(long id); Optional<Order> findById(long id); boolean existsById(long id); Order findByNumber(int number); Optional<Order> reopen(long id); boolean existsByMemberId(long id); List<Order> findAllByStatus(Status status); }
+    interface OrderRepository { Optional<Order> findActiveById(long id); Optional<Order> findById(long id); boolean existsById(long id); Order findByNumber(int number); Optional<Order> reopen(long id); boolean existsByMemberId(long id); List<Order> findAllByStatus(Status status); Page findAll(int page); }
+    interface Page { List<Order> getContent(); }
     interface Members { long countByEmail(String email); boolean existsByNick(String nick); boolean existsByClubIdAndNick(long id, String nick); Optional<Member> findOneByEmailIgnoreCase(String email); }
     interface Rules { boolean matches(String given, String stored); boolean canEditOrder(Member member, Order order); boolean isMemberAllowedToVote(Member member, int year); boolean isValidCard(String card, Member member); int rank(); }
     interface Pager { void page(String text) throws IOException; void flush() throws IOException; }
@@ -42,6 +43,11 @@ class Club {
     void give(String email) { Member donor = members.findOneByEmailIgnoreCase(email).orElseThrow(); } // giveThrowsWhenDonorIsNotFound
     void move(String email) { members.findOneByEmailIgnoreCase(email).ifPresent(m -> { throw new Alert(); }); } // moveThrowsWhenEmailIsTaken
     void cancelAndRefundAtOnce(long id) { subscriptionRenewalOrderRepository.findById(id).orElseThrow(); } // cancelAndRefundAtOnceThrowsWhenRenewalOrderIsNotFound
+    void merge(long sourceId) { repository.findById(sourceId).orElseThrow(); } // mergeThrowsWhenSourceOrderIsNotFound
+    void nest(long parentOrderId) { repository.findById(parentOrderId).orElseThrow(); } // nestThrowsWhenParentOrderIsNotFound
+    void sum(Status status) { if (repository.findAllByStatus(status).stream().map(Order::getId).toList().isEmpty()) throw new Alert(); } // sumThrowsWhenNoOrderIsFound
+    void browse() { if (repository.findAll(0).getContent().isEmpty()) throw new Alert(); } // browseThrowsWhenNoOrderIsFound
+    void equip(Class<?> type, int count) { if (state % 7 == count % 5) throw new Alert("Class doesn't have a ctor with " + count + " arguments"); } // equipThrowsWhenClassDoesNotHaveMatchingCtor
     void reopen(long id) { repository.reopen(id).orElseThrow(); } // reopenThrowsWhenRepositoryReturnsEmpty
     void print(int number) { Order found = repository.findByNumber(number); if (found == null) throw new Alert(); } // printThrowsWhenOrderIsNotFound
     void pick(Long id) { orders.stream().filter(o -> o.getId() == id).findFirst().orElseThrow(); } // pickThrowsWhenOrderIsNotFound

@@ -75,6 +75,40 @@ fn an_assertj_without_thrown_by_only_checks_what_the_framework_has_caught() {
 }
 
 #[test]
+fn hamcrest_is_called_as_the_class_calls_it() {
+    let imported = "import static org.hamcrest.CoreMatchers.is; import static org.junit.Assert.assertThat;
+        public class CartTest { @org.junit.Test public void reads() { assertThat(1, is(1)); } }";
+    let qualified = "import org.hamcrest.MatcherAssert; import org.hamcrest.Matchers;
+        class CartTest { @org.junit.jupiter.api.Test void reads() {
+            MatcherAssert.assertThat(\"should be one\", 1, Matchers.equalTo(1)); } }";
+
+    let imported = with_new_test(imported, Framework::JUnit4, OLD);
+    let qualified = with_new_test(qualified, Framework::Jupiter, MODERN);
+
+    assert!(imported.contains(r#"assertThat(e.getMessage(), is("a \"count\" must be positive"));"#), "{imported}");
+    assert!(qualified.contains(r#"MatcherAssert.assertThat("should have the right message", e.getMessage(),"#));
+    assert!(qualified.contains(r#"Matchers.equalTo("a "#) && !qualified.contains("assertEquals"), "{qualified}");
+}
+
+#[test]
+fn a_module_without_static_imports_gets_none() {
+    let source = |name: &str| {
+        let class = format!("class {name} {{ @org.junit.jupiter.api.Test void reads() {{ new Cart(); }} }}");
+        let file = TestFile::parse(SourceText::decode(class.into(), "UTF-8").unwrap(), name).unwrap();
+        TestSource { path: format!("{name}.java").into(), file }
+    };
+    let style_among = |count: usize| {
+        let suite = Suite::new((0..count).map(|number| source(&format!("Cart{number}Test"))).collect());
+        let destination = Destination { source: source("Cart0Test"), framework: Framework::Jupiter, is_new: false };
+        let style = TestStyle::of(&suite, &destination, MODERN);
+        (style.qualifies_assertions, style.mockito.is_qualified)
+    };
+
+    assert_eq!(style_among(5), (true, true));
+    assert_eq!(style_among(2), (false, false));
+}
+
+#[test]
 fn a_long_class_that_keeps_to_80_columns_gets_no_longer_line() {
     let longest_line = |tests: usize| {
         let methods: String =

@@ -50,8 +50,10 @@ pub struct ProgramRun {
     pub interrupts: bool,
     /// A handler that was not written for one received a `NullPointerException`.
     pub caught_null_dereference: bool,
-    /// The class of the last exception that the project has caught, unless that is among those thrown.
-    pub dropped_cause: Option<String>,
+    /// The class of the last exception that the project has caught.
+    pub caught: Option<String>,
+    /// That exception is among those `thrown`.
+    pub keeps_caught: bool,
     /// It did what no test should, or was no valid Java.
     pub is_refused: bool,
     /// What the guard refused, as the end of a sentence that begins "it".

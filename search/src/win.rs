@@ -21,8 +21,10 @@ pub struct Win {
     pub program: Program,
     /// What the last step throws, and its causes down to the target's exception.
     pub thrown: Vec<Thrown>,
-    /// The class of what a handler has caught and not kept as a cause.
-    pub dropped_cause: Option<String>,
+    /// The class of the last exception that the project catches in its run.
+    pub caught: Option<String>,
+    /// The handler throws that again, or keeps it as a cause.
+    pub keeps_caught: bool,
     pub calls: Arc<[Collaboration]>,
     /// The value of each step, if it has a literal and the run was asked for it.
     pub values: Vec<Option<Literal>>,
@@ -89,7 +91,7 @@ impl Win {
     /// Its size, and what else a reviewer would hold against it.
     pub fn cost(&self) -> usize {
         let kept_cause = self.thrown.last().and_then(|thrown| thrown.cause_class.as_deref());
-        let is_accident = kept_cause.or(self.dropped_cause.as_deref()).is_some_and(|cause| {
+        let is_accident = kept_cause.or(self.caught.as_deref().filter(|_| !self.keeps_caught)).is_some_and(|cause| {
             ["NullPointerException", "ClassCastException", "IndexOutOfBoundsException"]
                 .iter()
                 .any(|accident| cause.ends_with(accident))
@@ -153,7 +155,8 @@ impl SearchState {
             Some(Win {
                 program: program.clone(),
                 thrown: run.thrown[..=depth].iter().map(|cause| cause.exception.clone()).collect(),
-                dropped_cause: run.dropped_cause.clone(),
+                caught: run.caught.clone(),
+                keeps_caught: run.keeps_caught,
                 calls: self.collaborations(program, run),
                 values: run.values.iter().map(|token| Literal::from_token(token.as_deref()?)).collect(),
                 awaited: run.awaited.clone(),
@@ -177,7 +180,10 @@ impl SearchState {
                     && subject.is_some_and(|step| *step.role(&self.catalog) == Role::Plain)
                     && has_collaborators(program, &self.catalog),
                 is_astray: is_astray(program, last.owner, &self.catalog),
-                has_needless_stub: program.steps.iter().any(|step| is_needless_stub(step, &self.catalog)),
+                has_needless_stub: program
+                    .steps
+                    .iter()
+                    .any(|step| is_needless_stub(step, run.caught.is_some(), &self.catalog)),
                 hides_null: program
                     .steps
                     .iter()
@@ -395,7 +401,8 @@ fn gives_null(step: &Step, catalog: &Catalog) -> bool {
     step.made.is_none() && *step.role(catalog) != Role::Fixture
 }
 
-fn is_needless_stub(step: &Step, catalog: &Catalog) -> bool {
+/// With `has_caught`, the project has handled a failure on its way to the throw.
+fn is_needless_stub(step: &Step, has_caught: bool, catalog: &Catalog) -> bool {
     // One method can be a lambda, which is as short as a mock.
     if step.member().and_then(|id| catalog.stubs.get(&id)).is_none_or(|stub| stub.methods.len() <= 1) {
         return false;
@@ -403,7 +410,7 @@ fn is_needless_stub(step: &Step, catalog: &Catalog) -> bool {
     let class = step.static_type(catalog);
     let is_real = |maker: &MemberId| catalog.member(*maker).kind == Kind::Constructor;
     // No real object fails on demand.
-    let fails = step.is_failing_stub(catalog);
+    let fails = has_caught && step.is_failing_stub(catalog);
     catalog.mocks.maker_of(class).is_some() || (!fails && catalog.makers(class).iter().any(is_real))
 }
 

@@ -46,8 +46,8 @@ pub struct Sketch {
     pub failing: Option<String>,
     /// The simple name of the exception with which that fails.
     pub failure_class: Option<String>,
-    /// The class of what a handler catches in its run and does not keep as a cause.
-    pub dropped_cause: Option<String>,
+    /// The class of the last exception that the project catches in its run.
+    pub caught: Option<String>,
     /// The call's one argument that is out of the ordinary, in words: `NameIsEmpty`.
     pub odd_argument: Option<String>,
     /// Likewise the one value in the whole test that is, or that says of itself that it is invalid.

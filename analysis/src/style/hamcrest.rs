@@ -36,12 +36,13 @@ impl Owner {
 }
 
 impl HamcrestStyle {
-    /// `tests` are those of `files`.
-    pub fn of(files: &[&TestFile], tests: &[&TestMethod]) -> Option<Self> {
+    pub fn of(files: &[&TestFile]) -> Option<Self> {
+        let tests: Vec<&TestMethod> = files.iter().flat_map(|file| file.tests()).collect();
         let count = |code: &str| tests.iter().map(|test| test.source.matches(code).count()).sum::<usize>();
         let imports = || files.iter().flat_map(|file| file.imports());
         let checks = count("assertThat(");
-        if checks <= count("assertEquals(") || imports().all(|import| !import.path.starts_with("org.hamcrest.")) {
+        let from = |package: &str| imports().filter(|import| import.path.starts_with(package)).count();
+        if checks <= count("assertEquals(") || from("org.hamcrest.") <= from("org.assertj.") {
             return None;
         }
         let is_imported = |class: &&'static str| imports().any(|import| import.path.starts_with(class));

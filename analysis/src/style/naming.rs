@@ -154,7 +154,10 @@ pub fn behaviours(index: &Index, id: ThrowId, guard: &Guard, chain: &[Thrown], s
     let in_own_method = |twin: &&ThrowId| index.throw(**twin).method == index.throw(id).method;
     if !sketch.constants.is_empty() && twins(index, id).iter().filter(in_own_method).count() > 1 {
         let constants: Vec<String> = sketch.constants.iter().take(MAX_CONSTANTS).map(|name| camel(name)).collect();
-        found.insert(0, found[0].followed_by(&format!("For{}", constants.join("And"))));
+        let with_constants = found[0].followed_by(&format!("For{}", constants.join("And")));
+        if !with_constants.condition.as_ref().is_some_and(repeats) {
+            found.insert(0, with_constants);
+        }
     }
     // Two lookups of one kind of entity differ in their keys, unless a constant chooses between them.
     if let Some(key) = sketch.key.as_ref().filter(|_| found[0].condition.as_deref().is_some_and(is_lookup)) {

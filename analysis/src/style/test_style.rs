@@ -81,11 +81,8 @@ impl TestStyle {
     pub fn of(suite: &Suite, destination: &Destination, features: JavaFeatures) -> Self {
         let own = &destination.source.file;
         let has_tests = |file: &&TestFile| !file.tests().is_empty();
-        let files: Vec<&TestFile> = if has_tests(&own) {
-            vec![own]
-        } else {
-            suite.sources().map(|source| &source.file).filter(has_tests).collect()
-        };
+        let of_module: Vec<&TestFile> = suite.sources().map(|source| &source.file).filter(has_tests).collect();
+        let files = if has_tests(&own) { vec![own] } else { of_module.clone() };
         let tests: Vec<&TestMethod> = files.iter().flat_map(|file| file.tests()).collect();
         let most =
             |holds: &dyn Fn(&TestMethod) -> bool| 2 * tests.iter().filter(|test| holds(test)).count() > tests.len();
@@ -99,7 +96,11 @@ impl TestStyle {
         } else if most_import("com.google.common.truth.Truth") {
             Assertions::Truth
         } else {
-            HamcrestStyle::of(&files, &tests).map_or(Assertions::JUnit, Assertions::Hamcrest)
+            // A class that only expects exceptions or verifies mocks shows no library.
+            let text = own.source().text();
+            let has_checks = ["assertEquals(", "assertThat(", "assertTrue("].iter().any(|check| text.contains(check));
+            HamcrestStyle::of(if has_checks { &files } else { &of_module })
+                .map_or(Assertions::JUnit, Assertions::Hamcrest)
         };
         let assertions = destination.framework.assertions();
         let count = |code: &str| tests.iter().map(|test| test.source.matches(code).count()).sum::<usize>();

@@ -140,3 +140,20 @@ fn a_throw_behind_a_slow_library_call_is_given_up() {
     assert_eq!(report.throws[0].reason_code, Some(ReasonCode::NotFinished));
     assert!(report.throws[0].reason.as_ref().unwrap().contains("too slow"), "{:?}", report.throws[0].reason);
 }
+
+#[test]
+fn so_is_one_behind_a_library_call_that_pauses() {
+    let (copy, selection) = desk(
+        r#"
+        public void ring(int line) throws Exception { if (answer() != null && line > 0) jam(); }
+        private void jam() { throw new Error(); }
+        private static String answer() throws Exception {
+            return new java.util.concurrent.SynchronousQueue<String>().poll(500, java.util.concurrent.TimeUnit.MILLISECONDS);
+        }
+        "#,
+    );
+
+    let report = search(&copy, selection, TestConstraints::default(), OPTIONS);
+
+    assert!(report.throws[0].reason.as_ref().unwrap().contains("too slow"), "{:?}", report.throws[0].reason);
+}

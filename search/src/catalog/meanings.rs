@@ -4,14 +4,11 @@ use throwline_analysis::words::{is_among, words_of};
 use throwline_core::index::{Index, MethodId};
 
 /// Words of a Javadoc, and the name under which an ordinary value of such a thing is known.
-const MEANINGS: [(&str, &str); 12] = [
-    ("content type", "contentType"),
+const MEANINGS: [(&str, &str); 9] = [
     ("email", "email"),
-    ("file name", "fileName"),
     ("host", "host"),
     ("http method", "httpMethod"),
     ("http status", "statusCode"),
-    ("mime type", "contentType"),
     ("port", "port"),
     ("status code", "statusCode"),
     ("timeout", "timeout"),

@@ -328,10 +328,10 @@ impl Goal {
     /// Whether a run that skips so many of the condition's tests stops at the `null` of `a == null || a < 1`. Its test would
     /// then pass wherever the limit lay.
     pub fn misses_limit(&self, tests_skipped: Option<usize>) -> bool {
-        let has_limit = self.ends_in_comparison || self.boundaries.iter().any(|boundary| boundary.is_last);
         let after_null =
             self.last_check.rsplit_once("null ||").map_or("", |(_, rest)| rest.split("throw").next().unwrap_or(rest));
-        has_limit && tests_skipped.is_some_and(|count| count > 0) && after_null.contains(['<', '>'])
+        let has_limit = [" < ", " <= ", " > ", " >= "].iter().any(|sign| after_null.contains(sign));
+        has_limit && tests_skipped.is_some_and(|count| count > 0)
     }
 
     /// The node that a program meets when it gets to the throw by a null dereference or a like accident.

@@ -139,7 +139,7 @@ pub fn sketch(
     renderer.note_words_for_name();
     renderer.sketch.tests_skipped = win.and_then(|win| win.tests_skipped);
     renderer.sketch.fault = win.and_then(|win| win.fault.clone());
-    renderer.sketch.dropped_cause = win.and_then(|win| win.dropped_cause.clone());
+    renderer.sketch.caught = win.and_then(|win| win.caught.clone());
     renderer.clear_copied_context();
     if win.is_some_and(|win| win.interrupts) {
         renderer.sketch.cleanup.push("Thread.interrupted();".into());

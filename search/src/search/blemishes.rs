@@ -54,8 +54,8 @@ pub(super) fn blemishes(win: &Win, goal: &Goal, catalog: &Catalog, pool: &Pool) 
 /// Whether a mock throws what the method's own `try` block would, for a handler that replaces that exception. No other test
 /// can then show when the block throws it.
 fn fakes_own_throw(win: &Win, goal: &Goal, catalog: &Catalog) -> bool {
-    let mut faked = win.program.steps.iter().filter_map(|step| shrink::thrown_own_class(step, catalog));
-    win.dropped_cause.is_some() && faked.any(|class| goal.thrown_earlier.iter().any(|own| own == class))
+    let mut faked = win.program.steps.iter().filter_map(|step| shrink::undeclared_failure(step, catalog));
+    !win.keeps_caught && faked.any(|class| goal.thrown_earlier.iter().any(|own| own == class))
 }
 
 /// Whether only the search could have put this text in this place.

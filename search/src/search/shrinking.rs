@@ -20,6 +20,8 @@ use throwline_jvm::{Gain, ProgramRun, RunOptions};
 const MAX_RUNS: usize = 4000;
 /// A slow run counts as one more for each such time, so that no winner is shrunk for over 20 seconds.
 const SLOW_MILLIS_PER_RUN: u64 = 5;
+/// A program that hangs takes seconds. On a busy machine a sound one may seem to, so the first does not end the shrinking.
+const RUNS_PER_DEATH: usize = MAX_RUNS / 3;
 /// Each of these loads the project's classes anew.
 const MAX_RUNS_WITH_RELOAD: usize = 80;
 
@@ -87,11 +89,24 @@ impl Shrinking<'_> {
         let Some(left) = self.runs_left.checked_sub(1) else { return Ok(None) };
         let ran = self.state.run(vec![program], RunOptions { reload: self.reload, ..options })?.pop();
         self.runs_left = match &ran {
-            Some((_, run)) if run.died => 0,
+            Some((_, run)) if run.died => left.saturating_sub(RUNS_PER_DEATH),
             Some((_, run)) => left.saturating_sub((run.slow_millis / SLOW_MILLIS_PER_RUN) as usize),
             None => left,
         };
         Ok(ran)
+    }
+
+    /// Gives `passes` half of the runs that are left, so that a slow winner still gets the passes that follow.
+    pub fn with_half_the_runs(&mut self, passes: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        let kept = self.runs_left / 2;
+        self.runs_left -= kept;
+        passes(self)?;
+        self.runs_left += kept;
+        Ok(())
+    }
+
+    pub fn is_slow(&mut self) -> Result<bool> {
+        Ok(self.run(self.program(), RunOptions::default())?.is_some_and(|(_, run)| run.slow_millis > 0))
     }
 
     fn as_winner_if_it_returns(&self, program: Program, run: &ProgramRun) -> Option<Win> {

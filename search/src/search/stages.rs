@@ -44,7 +44,13 @@ fn code_of(methods: &[MethodId], index: &Index) -> String {
 
 /// Returns what is wrong with the test's one faulty value, if that shows.
 pub(super) fn improve(judge: &mut Shrinking, index: &Index) -> Result<Option<String>> {
-    make_small(judge, index)?;
+    if judge.is_slow()? {
+        // Its runs will not last for all passes, and no other does as much for a reader with as few.
+        shrink::use_plain_literals(judge)?;
+        judge.with_half_the_runs(|judge| make_small(judge, index))?;
+    } else {
+        make_small(judge, index)?;
+    }
     let mut way = Way::of(judge, index);
     move_to_limits(&way, judge)?;
     make_ordinary(&way, judge, index)?;
@@ -77,6 +83,8 @@ pub(super) fn improve(judge: &mut Shrinking, index: &Index) -> Result<Option<Str
     shrink::move_to_boundaries(judge.program(), &last, judge)?;
     // A variant of an existing test brings that test's way back.
     shrink::sign_in_apart(judge)?;
+    shrink::replace_extreme_numbers(judge)?;
+    shrink::move_sign_to_argument(judge)?;
     shrink::use_zeros_for_long_bytes(judge)?;
     show_fault(judge, index)
 }
@@ -253,6 +261,7 @@ fn show_fault(judge: &mut Shrinking, index: &Index) -> Result<Option<String>> {
     shrink::mark_what_misses_a_pattern(&judge.goal.last_check, judge)?;
     shrink::name_other_texts(judge.goal.wants_failure, judge)?;
     shrink::mark_malformed_json(judge)?;
+    shrink::mark_missing_paths(judge)?;
     shrink::mark_what_a_cause_quotes(judge)?;
     shrink::make_ids_positive(judge)?;
     shrink::avoid_ids_of_fields(judge)?;

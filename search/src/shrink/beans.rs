@@ -81,7 +81,9 @@ fn beans(program: &Program, catalog: &Catalog) -> Vec<Bean> {
     for (at, step) in program.steps.iter().enumerate() {
         let Some(maker) = step.member().map(|id| catalog.member(id)) else { continue };
         let class = catalog.class(maker.result);
+        // Options are there to be left unset.
         if class.origin != Origin::Main
+            || class.name.ends_with("Options")
             || catalog.is_exception(maker.result)
             || first_taker(program, at, catalog).is_none()
         {

@@ -2,7 +2,7 @@
 
 mod likely;
 
-pub use likely::{let_a_likely_call_fail, throw_what_is_plain, thrown_own_class};
+pub use likely::{let_a_likely_call_fail, throw_what_is_plain, undeclared_failure};
 
 use super::mocks::with_new_mock;
 use super::{Judge, arguments, shrink};
@@ -48,7 +48,10 @@ pub fn use_plain_failures(judge: &mut dyn Judge) -> Result<()> {
 /// handler takes that. `caught` are the classes that it takes.
 pub fn let_a_mock_fail(caught: &[String], judge: &mut dyn Judge) -> Result<()> {
     let (winner, catalog) = (judge.winner().clone(), judge.catalog());
-    if !winner.fails_by_detour {
+    // With nothing in the test that is at fault, it is a mock's `null` that has made a library fail.
+    let shows_no_fault = winner.program.literals().next().is_none()
+        && !winner.program.steps.iter().any(|step| step.is_failing_stub(catalog));
+    if !winner.fails_by_detour && !shows_no_fault {
         return Ok(());
     }
     let mut programs = Vec::new();

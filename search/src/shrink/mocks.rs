@@ -276,3 +276,15 @@ pub fn real_for_unusual_mock(program: &Program, number: usize, catalog: &Catalog
     // Its stubs go with it.
     Some(Variant::Try(Program { steps: steps.collect() }.only(|at| at != mock + shift)))
 }
+
+/// A second object of the class under test, with mocks of its own, gives way to the one that the test calls.
+pub fn one_service_for_two(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
+    let (step, subject) = (program.steps.get(number)?, program.steps.last()?.receiver(catalog)?);
+    let has_mock =
+        |at: usize| (0..at).any(|mock| program.steps[mock].role(catalog).is_mock() && program.depends_on(at, mock));
+    if number == subject || step.action != program.steps[subject].action || !has_mock(number) {
+        return Some(Variant::Skip);
+    }
+    let one = program.with_uses_moved(number.max(subject), number.min(subject));
+    Some(Variant::Try(one.without_orphans(program)))
+}

@@ -30,7 +30,7 @@ pub use boundaries::{make_others_valid, move_derived_number, move_to_boundaries,
 pub use contrast::leave_one_fault;
 pub use failures::{
     drop_needless_failures, fail_without_subclass, give_failures_a_message, let_a_likely_call_fail, let_a_mock_fail,
-    let_the_write_fail, mock_what_fails, throw_what_is_plain, thrown_own_class, use_plain_failures,
+    let_the_write_fail, mock_what_fails, throw_what_is_plain, undeclared_failure, use_plain_failures,
 };
 pub use fields::{use_equal_fields, use_fields_for_beans, use_named_values};
 pub use ids::{share_equal_uuids, tell_ids_apart, unshare_values};
@@ -43,9 +43,9 @@ pub use plain_values::{use_plain_times, use_usual_numbers};
 pub use realistic::{
     answer_with_what_is_asked, avoid_ids_of_fields, configure_subject, drop_objects_that_are_only_asked,
     end_after_start, end_just_before_start, fill_bare_objects, fill_required_lists, give_one_element,
-    give_whole_lengths, make_ids_positive, match_declared_patterns, move_to_required_future,
-    name_paths_that_are_not_read, sign_in_apart, tell_texts_apart, tell_users_apart, use_plain_missing_files,
-    write_dates_alike,
+    give_whole_lengths, make_ids_positive, mark_missing_paths, match_declared_patterns, move_sign_to_argument,
+    move_to_required_future, name_paths_that_are_not_read, replace_extreme_numbers, sign_in_apart, tell_texts_apart,
+    tell_users_apart, use_plain_missing_files, write_dates_alike,
 };
 pub use reflection::use_samples;
 pub use setters::{chain_builders, complete_builder, drop_overwritten_setters};
@@ -150,10 +150,15 @@ pub trait Judge {
     }
 }
 
+pub fn use_plain_literals(judge: &mut dyn Judge) -> Result<()> {
+    improved(judge.program(), &plain_literal, judge)?;
+    Ok(())
+}
+
 pub fn shrink(mut program: Program, judge: &mut dyn Judge) -> Result<Program> {
     for _ in 0..4 {
         let before = program.clone();
-        let passes: [&Proposals; 31] = [
+        let passes: [&Proposals; 32] = [
             &sliced,
             &setters::out_of_constructor,
             &without_step,
@@ -175,6 +180,7 @@ pub fn shrink(mut program: Program, judge: &mut dyn Judge) -> Result<Program> {
             &objects::named_constant,
             &objects::ordinary_constant,
             &objects::without_null,
+            &mocks::one_service_for_two,
             &mocks::mock_for_stub,
             &mocks::mocked_collaborator,
             &mocks::real_object,
@@ -209,6 +215,7 @@ pub fn shrink(mut program: Program, judge: &mut dyn Judge) -> Result<Program> {
 
 /// Gives each part that an object plays an object of its own, and of the usual kind.
 pub fn use_usual_objects(judge: &mut dyn Judge) -> Result<()> {
+    improved(judge.program(), &objects::without_copy, judge)?;
     improved(judge.program(), &mocks::own_mock, judge)?;
     improved(judge.program(), &fields::usual_helper, judge)?;
     improved(judge.program(), &realistic::field_for_its_role, judge)?;

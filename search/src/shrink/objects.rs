@@ -108,6 +108,18 @@ pub fn without_round_trip(program: &Program, number: usize, catalog: &Catalog, _
     Some(Variant::Try(program.with_uses_moved(at, earlier).only(|other| other != at)))
 }
 
+/// Each copy of a collection gives way to what it copies, if that is of the same class: `new HashSet<>(new HashSet<>(roles))`.
+pub fn without_copy(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
+    let step = program.steps.get(number)?;
+    let copies = step.member().is_some_and(|id| catalog.key(id).ends_with("#<init>(java.util.Collection)"));
+    Some(match step.arguments[..] {
+        [Argument::Result(original)] if copies && program.steps[original].made == step.made => {
+            Variant::Try(program.with_uses_moved(number, original).only(|at| at != number))
+        }
+        _ => Variant::Skip,
+    })
+}
+
 /// Each object of a subclass in turn becomes one of the class that its user declares, if both are made from nothing
 /// or are arrays.
 pub fn declared_class(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {

@@ -327,7 +327,7 @@ fn mark_if_at_fault(placeholder: &Placeholder, caught: &[String], judge: &mut dy
         let causes = judge.winner().thrown.iter().filter_map(|thrown| thrown.cause_class.as_ref());
         let is_about_data = has_any(&OF_FAULTS)
             || has_any(&["decod", "pars"])
-            || causes.chain(caught).any(|class| is_about_bad_data(class));
+            || causes.chain(&judge.winner().caught).chain(caught).any(|class| is_about_bad_data(class));
         if is_only_argument && !caught.is_empty() && is_about_data {
             return Ok(judge.still_wins_whole(with_mark(fault))?.is_some());
         }
@@ -365,7 +365,8 @@ fn lacks_class_named(text: &str, judge: &dyn Judge) -> bool {
         let mut texts = thrown.classes.iter().chain(&thrown.cause_class).chain(&thrown.message);
         texts.any(|text| text.contains("ClassNotFoundException"))
     };
-    judge.winner().thrown.iter().any(says_so) && messages(judge).contains(text)
+    let was_caught = judge.winner().caught.as_deref() == Some("java.lang.ClassNotFoundException");
+    (was_caught || judge.winner().thrown.iter().any(says_so)) && messages(judge).contains(text)
 }
 
 /// An ending that a check looks for, such as `.fifo`, gets the rest of a URL or an address before it. A text such as

@@ -35,9 +35,10 @@ const USUAL_CONSTANTS: [&str; 14] = [
     "seconds",
 ];
 /// What a text holds whose name ends so, and another such text.
-const KNOWN_TEXTS: [(&str, &str, &str); 8] = [
+const KNOWN_TEXTS: [(&str, &str, &str); 9] = [
     ("Currency", "EUR", "USD"),
     ("Host", "example.com", "other"),
+    ("HttpMethod", "GET", "POST"),
     ("Isbn", "9780306406157", "9781861972712"),
     ("Phone", "2025550100", "2025550101"),
     ("PhoneNumber", "2025550100", "2025550101"),
@@ -47,7 +48,7 @@ const KNOWN_TEXTS: [(&str, &str, &str); 8] = [
 ];
 
 /// What a person writes for a text whose name ends so, where the existing tests have none.
-const LIFELIKE_TEXTS: [(&str, &str); 27] = [
+const LIFELIKE_TEXTS: [(&str, &str); 26] = [
     ("billingaddress", "1 Main Street"),
     ("charset", "UTF-8"),
     ("charsetname", "UTF-8"),
@@ -59,7 +60,6 @@ const LIFELIKE_TEXTS: [(&str, &str); 27] = [
     ("encoding", "UTF-8"),
     ("filename", "file.txt"),
     ("firstname", "John"),
-    ("httpmethod", "GET"),
     ("language", "en"),
     ("lastname", "Doe"),
     ("lineseparator", "\n"),

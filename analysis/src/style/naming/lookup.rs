@@ -119,10 +119,13 @@ impl Wording<'_> {
 
     /// For a collection that a store has given, and that is empty: `NoOrderIsFound`.
     pub fn nothing_found(&self, result: &Term) -> Option<Clause> {
-        let call = Called::behind(result).filter(|call| !call.is_of_jdk())?;
-        // A page of results holds them as its content.
-        if call.name == "getContent" {
+        let call = Called::behind(result)?;
+        // These give as many things as they get.
+        if is_among("collect getContent map sorted stream toList", call.name) {
             return self.nothing_found(call.receiver?);
+        }
+        if call.is_of_jdk() {
+            return None;
         }
         let verb = words_of(call.name).into_iter().next()?;
         let is_getter = verb == "get" && call.arguments.is_empty() && !call.name.starts_with("getAll");

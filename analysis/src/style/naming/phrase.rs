@@ -16,13 +16,16 @@ pub const LEAD_INS: &str =
 const DANGLING: &str =
     "are be been cannot contain contains does got has have is it may must named not only using was were";
 
-const SPELT_OUT: [(&str, &str); 17] = [
+const SPELT_OUT: [(&str, &str); 20] = [
     ("must has", "must have"),
     (" was null", " is null"),
     ("must greater", "must be greater"),
     ("greater than or equal to", "at least"),
     ("greater or equal to", "at least"),
     ("less than or equal to", "at most"),
+    ("be greater than zero", "be positive"),
+    ("no more than", "at most"),
+    ("no less than", "at least"),
     (" == null", " is null"),
     (" as per ", ", as per "),
     ("an't", "annot"),
@@ -190,7 +193,7 @@ fn first_clause(message: &str) -> Vec<&str> {
     while let Some(word) = rest.next() {
         // A value in brackets is no remark.
         let opens_remark = word.starts_with('(') && !(word.ends_with(')') && rest.peek().is_some());
-        if word == "but" || (words.len() >= 2 && (opens_remark || word == "-")) {
+        if word == "but" || (words.len() >= 2 && (opens_remark || word == "-" || (word == "/" && words.len() > 3))) {
             break;
         }
         let bare = name_of_sign(word).unwrap_or(word.trim_matches(|c: char| !c.is_alphanumeric()));

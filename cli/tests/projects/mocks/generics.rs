@@ -39,3 +39,31 @@ fn a_mock_gets_the_type_arguments_of_its_use_and_an_open_latch_is_no_wait() {
     assert!(sources[0].contains("Sink<Object> sink = mock(Sink.class);"), "{}", sources[0]);
     assert!(sources[1].contains("reply.refuse();"), "{}", sources[1]);
 }
+
+const WITH_TIED_BOUNDS: [(&str, &str); 3] = [
+    ("Machine", "public interface Machine<M extends Machine<M, S>, S> { }"),
+    ("AnyMachine", "public interface AnyMachine extends Machine<AnyMachine, Object> { }"),
+    (
+        "Phase",
+        r#"public class Phase<M extends Machine<M, S>, S> {
+  private Phase<M, S> parent;
+  public Phase(S id) { }
+  public void setParent(Phase<M, S> parent) {
+    if (this.parent != null) throw new IllegalStateException("Cannot change the parent");
+    this.parent = java.util.Objects.requireNonNull(parent);
+  }
+}"#,
+    ),
+];
+
+#[test]
+fn a_variable_that_stands_in_its_own_bound_gets_a_class_that_fits() {
+    let project = project_with(&WITH_TIED_BOUNDS, &[]);
+
+    let report = project.sweep(&[]);
+
+    assert_parts(
+        &report,
+        &[&["setParentThrowsWhenParentIsAlreadySet", "Phase<AnyMachine, Object> phase = new Phase<>("]],
+    );
+}

@@ -391,3 +391,37 @@ fn a_mock_throws_springs_http_errors_with_a_status() {
         ],
     );
 }
+
+const WITH_JAVADOC: [(&str, &str); 2] = [
+    ("Badges", "public interface Badges { java.util.Optional<String> findCode(String code); }"),
+    (
+        "Courier",
+        r#"public class Courier {
+  /**
+   * @param home the URI to post to
+   * @param code the HTTP status that is expected
+   */
+  public static void post(String home, int code, byte[] body, int offset, int length, int tries) {
+    if (body.length > 0 && tries < 1) throw new IllegalArgumentException("no tries");
+  }
+  public static void issue(Badges badges, String code) {
+    if (badges.findCode(code).isPresent()) throw new IllegalStateException("in use");
+  }
+}"#,
+    ),
+];
+
+#[test]
+fn a_value_fits_its_javadoc_and_the_values_beside_it() {
+    let project = project_with(&WITH_JAVADOC, &[]);
+
+    let report = project.sweep(&[]);
+
+    assert_parts(
+        &report,
+        &[
+            &["post(\"https://example.com\", 200, new byte[1], 0, 1, 0)"],
+            &["when(badges.findCode(\"code\")).thenReturn(Optional.of(\"code\"));"],
+        ],
+    );
+}

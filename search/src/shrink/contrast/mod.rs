@@ -37,7 +37,9 @@ pub fn leave_one_fault(constants: &[Literal], judge: &mut dyn Judge) -> Result<O
         Argument::Literal(literal) => literal.as_integer().is_none_or(|number| number == 0),
         Argument::Result(made) => program.steps[*made].arguments.is_empty(),
     };
-    for other in others.iter().filter(|edit| !is_made_up || is_placeholder(edit)) {
+    // A negative number may get past a check, but would look like a fault itself.
+    let is_negative = |edit: &&Edit| matches!(&edit.value, Answer::Literal(value) if value.as_integer().is_some_and(|number| number < 0));
+    for other in others.iter().filter(|edit| (!is_made_up || is_placeholder(edit)) && !is_negative(edit)) {
         kept.push(other.clone());
         if judge.still_wins_whole(edited(&program, &kept))?.is_none() {
             kept.pop();

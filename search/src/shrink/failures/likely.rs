@@ -55,11 +55,11 @@ fn is_unlikely_failure(step: &Step, catalog: &Catalog) -> bool {
     member.info.checked.is_empty() && class.last().is_some_and(|word| is_among(COMPUTING_CLASSES, word))
 }
 
-/// One of the project's own exceptions would seem to matter, so it gives way to a `RuntimeException` where that does as well.
+/// A particular exception would seem to matter, so it gives way to a `RuntimeException` where that does as well.
 pub fn throw_what_is_plain(judge: &mut dyn Judge) -> Result<()> {
     for at in 0..judge.winner().program.steps.len() {
         let (program, catalog) = (judge.program(), judge.catalog());
-        if thrown_own_class(&program.steps[at], catalog).is_some() {
+        if undeclared_failure(&program.steps[at], catalog).is_some() {
             let plain: Program = program.with(at, 1, Argument::Literal(Literal::Class(UNCHECKED.into())));
             judge.still_wins_whole(plain)?;
         }
@@ -67,13 +67,13 @@ pub fn throw_what_is_plain(judge: &mut dyn Judge) -> Result<()> {
     Ok(())
 }
 
-/// The project's own exception that a step has a mock throw, although its method does not declare it.
-pub fn thrown_own_class<'a>(step: &'a Step, catalog: &Catalog) -> Option<&'a str> {
+/// The project's or a library's exception that a step has a mock throw, although its method does not declare it.
+pub fn undeclared_failure<'a>(step: &'a Step, catalog: &Catalog) -> Option<&'a str> {
     let (Role::Failure(_), [_, Argument::Literal(Literal::Class(class))]) = (step.role(catalog), &step.arguments[..])
     else {
         return None;
     };
     let is_declared = catalog.member(step.member()?).info.checked.iter().any(|declared| **declared == **class);
-    let is_own = catalog.class(catalog.class_named(class)?).origin == Origin::Main;
-    if is_own && !is_declared { Some(class) } else { None }
+    let is_of_jdk = catalog.class(catalog.class_named(class)?).origin == Origin::Jdk;
+    if is_of_jdk || is_declared { None } else { Some(class) }
 }

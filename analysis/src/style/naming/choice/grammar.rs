@@ -6,7 +6,8 @@ use crate::words::{camel, is_among, joined, words_of};
 /// No clause begins with one of these.
 const BAD_OPENINGS: &str = "and as at because but by during for if of on or please since than that when while with";
 /// Nor does it end with one of these.
-const BAD_ENDINGS: &str = "an and are as be because but by for if is of or than that the when while with your";
+const BAD_ENDINGS: &str =
+    "an and are as be because but by for greater if is less more of or than that the when while with your";
 /// "Must not contain the string '..'" has lost what it is about.
 const CUT_ENDINGS: [&str; 5] =
     ["ContainsCharacter", "ContainsOne", "ContainsString", "ContainsSubstring", "ContainsValue"];
@@ -22,6 +23,9 @@ pub(super) fn tidied(condition: &str) -> String {
         && words_of(faults).last().is_some_and(|noun| is_among("conflicts duplicates errors problems violations", noun))
     {
         return format!("ThereAre{faults}");
+    }
+    if let Some(noun) = condition.strip_prefix("NotValid").filter(|noun| (1..=3).contains(&words_of(noun).len())) {
+        return format!("{noun}IsInvalid");
     }
     let words = words_of(&condition);
     let is_needless = |word: &String| is_among("such your", word);
@@ -69,6 +73,7 @@ mod tests {
     #[test]
     fn words_that_speak_to_the_user_are_left_out() {
         assert_eq!(tidied("SuchUserIsMissing"), "UserIsMissing");
+        assert_eq!(tidied("NotValidPhoneNumber"), "PhoneNumberIsInvalid");
         assert_eq!(tidied("YourCartIsEmpty"), "CartIsEmpty");
         assert_eq!(tidied("OrderIsNotInYourBranch"), "OrderIsNotInOwnBranch");
         assert_eq!(tidied("EmailAlreadyExist"), "EmailAlreadyExists");

@@ -118,6 +118,11 @@ impl Naming<'_> {
             found.extend(other_fact.iter().cloned().map(throws_when));
         }
         found.extend(self.misuse_of_iterator().map(throws_when));
+        found.extend(self.repeated_setter().map(throws_when));
+        // A handler may first look elsewhere, as in a superclass. What it has caught is still the reason.
+        if matches!(self.reason, Some(Reason::Condition(_))) && guard.is_in_catch() && sketch.failing.is_none() {
+            found.extend(self.cause().and_then(failure::meaning_of_class).map(throws_when));
+        }
         let passes_directory = sketch.setup.iter().any(|statement| statement.contains("Files.createDirectory("));
         if guard.is_in_catch() && passes_directory && sketch.failing.is_none() && sketch.parameters.len() == 1 {
             found.push(throws_when("FileIsDirectory".into()));
@@ -202,8 +207,15 @@ impl Naming<'_> {
         if !is_unsupported {
             // An exception that was written for this case says it in fewer words than its message, which holds values.
             let is_short = |words: &String| words_of(words).len() <= MAX_WORDS_OF_FACT || sketch.fault.is_none();
-            found.extend(other_fact.into_iter().filter(is_short).map(throws_when));
             let mut readings = self.of_message(message, label_readings);
+            // One that serves for several cases does not, so there a message that states a condition comes first.
+            let states_condition = |reading: &Behaviour| {
+                let is_brief = |words: &String| words_of(words).len() <= MAX_WORDS_OF_FACT && !is_outcome(words);
+                reading.condition.as_ref().is_some_and(is_brief) && !self.says_little(reading)
+            };
+            let at = usize::from(self.shares_exception() && readings.first().is_some_and(states_condition));
+            found.extend(readings[..at].iter().cloned());
+            found.extend(other_fact.into_iter().filter(is_short).map(throws_when));
             let tells_more = |reading: &Behaviour| {
                 let is_other_fact =
                     |words: &String| !is_outcome(words) && !words.contains("Found") && !is_lookup(words);
@@ -264,8 +276,8 @@ impl Naming<'_> {
 
     /// The class of what the throw's handler has caught, even if its exception does not keep that.
     fn cause(&self) -> Option<&str> {
-        let dropped = self.sketch.dropped_cause.as_deref().filter(|_| self.guard.is_in_catch());
-        self.chain.last().and_then(|thrown| thrown.cause_class.as_deref()).or(dropped)
+        let caught = self.sketch.caught.as_deref().filter(|_| self.guard.is_in_catch());
+        self.chain.last().and_then(|thrown| thrown.cause_class.as_deref()).or(caught)
     }
 
     /// A flag that is "already" set is refused for being what it was, whichever that is.
@@ -286,6 +298,13 @@ impl Naming<'_> {
             if term.to_string().contains("assword") && term.to_string().contains("equals("));
         (names_both && compares)
             || self.sketch.setup.iter().any(|statement| statement.contains("matches(\"wrong-password\""))
+    }
+
+    /// Whether the project throws the same class elsewhere with another message.
+    fn shares_exception(&self) -> bool {
+        let (index, own) = (self.index, ThrowStatement::of(self.index, self.id).message());
+        let mut namesakes = index.throw_ids().filter(|id| index.throw(*id).exception == index.throw(self.id).exception);
+        namesakes.any(|id| ThrowStatement::of(index, id).message() != own)
     }
 
     /// Whether another throw of its method has the same exception and message, which then cannot tell the two apart.
@@ -324,6 +343,18 @@ impl Naming<'_> {
             ("remove", "IllegalStateException") if !has_moved => Some("NextWasNotCalled".into()),
             _ => None,
         }
+    }
+
+    /// `OwnerIsAlreadySet`, if the test calls that setter a second time and the throw asks only whether its field has a value.
+    fn repeated_setter(&self) -> Option<String> {
+        let property = self.sketch.callee.as_deref()?.strip_prefix("set")?;
+        let (method, _) = self.sketch.call.split_once('(')?;
+        let is_second = self.sketch.setup.iter().any(|statement| statement.starts_with(&format!("{method}(")));
+        let is_about_field = match &self.reason {
+            Some(Reason::Condition(term)) => !term.contains(&mut |part| matches!(part.kind(), Kind::Parameter(_))),
+            _ => false,
+        };
+        if is_second && is_about_field && self.is_called { Some(format!("{property}IsAlreadySet")) } else { None }
     }
 
     /// Whether the last thing that the test does first is to call the same method, and the message minds that.

@@ -165,7 +165,7 @@ public final class Explorer implements Role {
                 "thrown", isRefused ? "[]" : causes(thrown), "is_refused", isRefused, "leaves_traces", Restrictions.leavesTraces,
                 "compared", compared, "matched", matched, "attempt", Json.quote(attempt), "interrupts", interrupts,
                 "caught_null_dereference", NullDereferences.wasCaught(), "has_drawn", Restrictions.hasDrawn,
-                "dropped_cause", Json.quote(caught == null || chain(thrown).contains(caught) ? null : caught.getClass().getName()),
+                "caught", Json.quote(caught == null ? null : caught.getClass().getName()), "keeps_caught", chain(thrown).contains(caught),
                 "has_read_variable", Restrictions.hasReadVariable, "has_too_many_files", hasTooManyFiles,
                 "leaves_stub_unused", interpreter.mockSteps.leavesStubUnused(), "mock_calls", interpreter.mockSteps.finish(results),
                 "awaited", failed == null ? null : Json.object("step", failed.step, "call", Json.quote(failed.call)));
