@@ -46,6 +46,7 @@ class Club {
     void merge(long sourceId) { repository.findById(sourceId).orElseThrow(); } // mergeThrowsWhenSourceOrderIsNotFound
     void nest(long parentOrderId) { repository.findById(parentOrderId).orElseThrow(); } // nestThrowsWhenParentOrderIsNotFound
     void sum(Status status) { if (repository.findAllByStatus(status).stream().map(Order::getId).toList().isEmpty()) throw new Alert(); } // sumThrowsWhenNoOrderIsFound
+    void mail() { if (state % 7 == state % 5) throw new Alert("mail.server.host must be set"); } // mailThrowsWhenHostIsMissing
     void browse() { if (repository.findAll(0).getContent().isEmpty()) throw new Alert(); } // browseThrowsWhenNoOrderIsFound
     void equip(Class<?> type, int count) { if (state % 7 == count % 5) throw new Alert("Class doesn't have a ctor with " + count + " arguments"); } // equipThrowsWhenClassDoesNotHaveMatchingCtor
     void reopen(long id) { repository.reopen(id).orElseThrow(); } // reopenThrowsWhenRepositoryReturnsEmpty

@@ -221,6 +221,14 @@ fn each_throw_gets_the_name_in_its_comment() {
 }
 
 #[test]
+fn the_usual_case_of_a_fault_is_not_named_after_the_special_one_that_it_is_not() {
+    let source = "class Club { int tries; void enter(int pin) {
+        if (pin < 0) { tries++; if (tries > 3) throw new Error(); else throw new IllegalStateException(); } } }";
+
+    assert_eq!(names_in(source, &[])[1].0, "enterThrowsWhenPinIsNegative");
+}
+
+#[test]
 fn a_name_agrees_with_the_tests_stubs() {
     let stubs = [
         "doThrow(new IOException()).when(pager).flush();",

@@ -1,6 +1,6 @@
 //! The members that stand for mocks, their stubs and injected fields. `MockSteps.java` runs them.
 
-use crate::catalog::{Catalog, Class, ClassId, Kind, MemberId, Origin, Scope, Sources, library};
+use crate::catalog::{Catalog, Class, ClassId, Input, Kind, Member, MemberId, Origin, Scope, Sources, library};
 use crate::executor::Executor;
 use crate::goal::casts_in;
 use crate::types::Bindings;
@@ -274,10 +274,21 @@ impl Catalog {
             .any(|kind| class.name.to_lowercase().ends_with(&format!("json{kind}")));
         let is_value = is_document
             || has_any(&info.annotations, &OF_VALUES)
-            || methods.contains(&"equals")
+            || (methods.contains(&"equals") && !self.is_made_with_a_service(id))
             || methods.iter().all(is_accessor);
         let is_component = has_any(&info.annotations, &OF_COMPONENTS);
         is_held && !info.is_final && (is_component || !is_value)
+    }
+
+    /// Whether each of its constructors takes one of a library's interfaces. Such a class has `equals` only to be a key.
+    fn is_made_with_a_service(&self, id: ClassId) -> bool {
+        let is_service = |input: &Input| {
+            let class = self.class(input.class);
+            class.origin == Origin::Library && class.info.as_ref().is_some_and(|info| info.is_interface)
+        };
+        let members = self.class(id).members.iter().map(|member| self.member(*member));
+        let constructors: Vec<&Member> = members.filter(|member| member.kind == Kind::Constructor).collect();
+        !constructors.is_empty() && constructors.iter().all(|constructor| constructor.inputs.iter().any(is_service))
     }
 
     fn add_mock(&mut self, class: ClassId, executor: &mut dyn Executor) {

@@ -111,6 +111,12 @@ impl<'a> Renderer<'a> {
             {
                 self.program.literals().any(|(.., own)| own == literal)
             }
+            // Nobody could tell where these signs come from, as when the code has decoded them.
+            Argument::Literal(literal @ Literal::Text(text))
+                if text.contains(|c: char| c.is_control() || c == '\u{fffd}') =>
+            {
+                self.program.literals().any(|(.., own)| own == literal)
+            }
             // The code may have overwritten an array since the call, as it does with a secret.
             Argument::Literal(literal @ (Literal::Bytes(_) | Literal::Chars(_)))
                 if self.program.literals().all(|(.., own)| own != literal) =>

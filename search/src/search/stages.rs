@@ -247,6 +247,7 @@ fn show_fault(judge: &mut Shrinking, index: &Index) -> Result<Option<String>> {
     let fault = shrink::leave_one_fault(&constants, judge)?;
     shrink::mark_wrong_password(&judge.goal.last_check, judge)?;
     shrink::mark_refused_text(judge)?;
+    shrink::mark_what_a_mock_refuses(judge)?;
     shrink::mark_what_is_not_found(judge)?;
     shrink::mark_what_is_invalid(judge)?;
     shrink::use_named_values(judge)?;

@@ -288,3 +288,20 @@ pub fn one_service_for_two(program: &Program, number: usize, catalog: &Catalog, 
     let one = program.with_uses_moved(number.max(subject), number.min(subject));
     Some(Variant::Try(one.without_orphans(program)))
 }
+
+/// Of two objects that are made alike for parameters of one name, the second gives way to the first.
+pub fn one_object_for_two(program: &Program, number: usize, catalog: &Catalog, _: &Pool) -> Option<Variant> {
+    let step = program.steps.get(number)?;
+    let name_of = |at: usize| {
+        let (user, position) = *program.uses(at).first()?;
+        Some(program.steps[user].input(position, catalog).name).filter(|name| !name.is_empty())
+    };
+    let is_same = |earlier: &usize| {
+        program.steps[*earlier].action == step.action
+            && name_of(*earlier).is_some_and(|name| Some(name) == name_of(number))
+            && program.slice(*earlier, true, catalog) == program.slice(number, true, catalog)
+    };
+    let is_own = catalog.class(step.static_type(catalog)).origin == Origin::Main && !step.arguments.is_empty();
+    let first = (0..number).filter(|_| is_own).find(is_same);
+    Some(Variant::of(first.map(|first| program.with_uses_moved(number, first).without_orphans(program))))
+}

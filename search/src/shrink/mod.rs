@@ -54,9 +54,9 @@ pub use telling::{
     use_telling_texts,
 };
 pub use texts::{
-    close_texts, mark_malformed_json, mark_what_a_cause_quotes, mark_what_misses_a_pattern, name_other_texts,
-    number_keys, put_signs_among_words, spoil_valid_texts, use_blank_texts, use_lifelike_texts, use_named_constants,
-    use_printable_texts, weaken_password,
+    close_texts, mark_malformed_json, mark_what_a_cause_quotes, mark_what_a_mock_refuses, mark_what_misses_a_pattern,
+    name_other_texts, number_keys, put_signs_among_words, spoil_valid_texts, use_blank_texts, use_lifelike_texts,
+    use_named_constants, use_printable_texts, weaken_password,
 };
 pub use variation::{bring_down_large_numbers, vary_existing_test, vary_passing_call};
 
@@ -158,7 +158,7 @@ pub fn use_plain_literals(judge: &mut dyn Judge) -> Result<()> {
 pub fn shrink(mut program: Program, judge: &mut dyn Judge) -> Result<Program> {
     for _ in 0..4 {
         let before = program.clone();
-        let passes: [&Proposals; 32] = [
+        let passes: [&Proposals; 33] = [
             &sliced,
             &setters::out_of_constructor,
             &without_step,
@@ -192,6 +192,7 @@ pub fn shrink(mut program: Program, judge: &mut dyn Judge) -> Result<Program> {
             &plain_literal,
             &plain_twins,
             &plain_namesakes,
+            &mocks::one_object_for_two,
         ];
         for pass in passes {
             program = improved(program, pass, judge)?;

@@ -197,6 +197,9 @@ fn first_clause(message: &str) -> Vec<&str> {
             break;
         }
         let bare = name_of_sign(word).unwrap_or(word.trim_matches(|c: char| !c.is_alphanumeric()));
+        // A setting such as `mail.server.host` is known by its last word.
+        let is_setting = words.is_empty() && word.chars().all(|c| c.is_ascii_lowercase() || c == '.');
+        let bare = if is_setting { bare.rsplit('.').next().unwrap_or(bare) } else { bare };
         let is_amount = words.is_empty() && bare.starts_with(|c: char| c.is_ascii_digit());
         if is_amount
             || bare.is_empty()
@@ -210,7 +213,8 @@ fn first_clause(message: &str) -> Vec<&str> {
                 words.pop_if(|label| is_among("called code id key name named number", label));
             }
             // In "has no constructor with 2 arguments", the last word means nothing without its number.
-            let is_counted = |next: &&str| next.ends_with("(s)") || singular(next).is_some();
+            let is_counted =
+                |next: &&str| next.ends_with("(s)") || (singular(next).is_some() && !is_among(OF_FACTS, next));
             if words.len() > 2 && words.last() == Some(&"with") && rest.peek().is_some_and(is_counted) {
                 words.pop();
                 words.insert(words.len() - 1, "matching");

@@ -129,7 +129,9 @@ pub fn fault_of_noun(words: &[String]) -> Option<String> {
     let noun_end = words.iter().position(|word| is_among(LEAD_INS, word) && word != "or").unwrap_or(words.len());
     let (last, start) = words.split_last()?;
     let (noun, quality) = if faults > 0 {
-        (words.get(faults..noun_end)?, &words[..faults])
+        // In "invalid negative length", the second word has said it.
+        let start = usize::from(faults == 2 && is_among("illegal invalid", &words[0]));
+        (words.get(faults..noun_end)?, &words[start..faults])
     } else if is_among("detected exceeded exhausted expired incorrect invalid missing reached wrong", last)
         && noun_end == words.len()
     {
@@ -422,6 +424,7 @@ mod tests {
             ("ImageUploadFailed", "ImageUploadFails"),
             ("ExpiredOrInvalidToken", "TokenIsExpiredOrInvalid"),
             ("InvalidTokenForUser", "TokenIsInvalid"),
+            ("InvalidNegativeLength", "LengthIsNegative"),
             ("IncompatibleTypes", "TypesAreIncompatible"),
             ("RetryLimitExceeded", "RetryLimitIsExceeded"),
             ("NoBaseUrlSet", "BaseUrlIsMissing"),

@@ -101,6 +101,17 @@ fn leads_to(code: &Statement, id: ThrowId) -> bool {
     }
 }
 
+/// The `else` branch of the `if` that ends this code, if its other branch throws.
+fn last_choice_of_throws(code: &Statement) -> Option<&Statement> {
+    match code {
+        Statement::Block(statements) => last_choice_of_throws(statements.last()?),
+        Statement::If { then, otherwise, .. } if has_statement(then, |one| matches!(one, Statement::Throw(_))) => {
+            Some(otherwise)
+        }
+        _ => None,
+    }
+}
+
 fn ends_in_return(code: &Statement) -> bool {
     match code {
         Statement::Block(statements) => statements.last().is_some_and(ends_in_return),
@@ -153,6 +164,11 @@ impl<'a> Reader<'a> {
                     let is_in_chain = else_branches.iter().any(|branch| std::ptr::eq(*branch, statement));
                     else_branches.push(otherwise);
                     if leads_to(then, id) {
+                        reason = Some(Reason::Condition(self.term(condition, 0)));
+                    } else if let Some(choice) = last_choice_of_throws(then)
+                        && leads_to(choice, id)
+                    {
+                        // The inner `if` only picks out a special case of this fault.
                         reason = Some(Reason::Condition(self.term(condition, 0)));
                     } else if leads_to(otherwise, id) && !is_in_chain {
                         let negated = Kind::Unary(UnaryOperator::Not, self.term(condition, 0));

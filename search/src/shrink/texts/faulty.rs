@@ -1,11 +1,14 @@
 //! The text that fires a throw should show a reader what is wrong with it.
 
+use crate::mocks::Collaboration;
 use crate::program::Argument;
 use crate::shrink::Judge;
 use crate::shrink::telling::{is_marked, marked, placeholders, with_text};
 use crate::win::Win;
 use throwline_analysis::style::is_about_bad_data;
+use throwline_analysis::words::words_of;
 use throwline_core::Result;
+use throwline_core::java::Type;
 use throwline_core::literal::Literal;
 
 const BLANK_CHECKS: [&str; 5] = ["hasText(", "isBlank(", "isNotBlank(", "strip()", "trim()"];
@@ -18,6 +21,30 @@ pub fn use_blank_texts(code: &str, judge: &mut dyn Judge) -> Result<()> {
         && BLANK_CHECKS.iter().any(|check| code.contains(check))
     {
         judge.still_wins_whole(program.with(step, position, Argument::Literal(Literal::Text(" ".into()))))?;
+    }
+    Ok(())
+}
+
+/// An existing test's `"valid-token"` would contradict the stub that now refuses it.
+pub fn mark_what_a_mock_refuses(judge: &mut dyn Judge) -> Result<()> {
+    let (winner, catalog) = (judge.winner(), judge.catalog());
+    let mut program = winner.program.clone();
+    let Some(call) = Collaboration::latest(&winner.calls).filter(|call| call.is_question(catalog)) else {
+        return Ok(());
+    };
+    let no = Argument::Literal(Literal::number(&Type::Boolean, 0));
+    let is_refusal = call.answering_steps(&program).iter().all(|at| program.steps[*at].arguments[1] == no);
+    for asked in call.arguments.iter().flatten().flatten().filter(|_| is_refusal) {
+        let Argument::Literal(Literal::Text(text)) = asked else { continue };
+        if words_of(text).first().is_some_and(|word| word == "valid") {
+            let places = program.steps.iter_mut().flat_map(|step| &mut step.arguments);
+            for place in places.filter(|place| *place == asked) {
+                *place = Argument::Literal(Literal::Text(format!("inv{}", &text[1..]).into()));
+            }
+        }
+    }
+    if program != winner.program {
+        judge.still_wins_whole(program)?;
     }
     Ok(())
 }

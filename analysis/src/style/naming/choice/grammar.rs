@@ -1,7 +1,7 @@
 //! The last check of a condition's words. They come from messages that people wrote in haste, and from cutting those short.
 
 use crate::style::singular;
-use crate::words::{camel, is_among, joined, words_of};
+use crate::words::{camel, is_among, is_quality, joined, words_of};
 
 /// No clause begins with one of these.
 const BAD_OPENINGS: &str = "and as at because but by during for if of on or please since than that when while with";
@@ -23,6 +23,12 @@ pub(super) fn tidied(condition: &str) -> String {
         && words_of(faults).last().is_some_and(|noun| is_among("conflicts duplicates errors problems violations", noun))
     {
         return format!("ThereAre{faults}");
+    }
+    if let Some(kind) = condition.strip_prefix("Is").and_then(|rest| rest.strip_suffix("ReturnsFalse"))
+        && words_of(kind).len() == 2
+        && !words_of(kind).iter().any(|word| is_quality(word))
+    {
+        return format!("InputIsNot{kind}");
     }
     if let Some(noun) = condition.strip_prefix("NotValid").filter(|noun| (1..=3).contains(&words_of(noun).len())) {
         return format!("{noun}IsInvalid");
@@ -74,6 +80,7 @@ mod tests {
     fn words_that_speak_to_the_user_are_left_out() {
         assert_eq!(tidied("SuchUserIsMissing"), "UserIsMissing");
         assert_eq!(tidied("NotValidPhoneNumber"), "PhoneNumberIsInvalid");
+        assert_eq!(tidied("IsGiftCardReturnsFalse"), "InputIsNotGiftCard");
         assert_eq!(tidied("YourCartIsEmpty"), "CartIsEmpty");
         assert_eq!(tidied("OrderIsNotInYourBranch"), "OrderIsNotInOwnBranch");
         assert_eq!(tidied("EmailAlreadyExist"), "EmailAlreadyExists");

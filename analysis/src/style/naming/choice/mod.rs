@@ -97,7 +97,9 @@ impl Naming<'_> {
         let message = message.filter(|_| self.is_in_english);
         let is_unconditional = guard.condition().conjuncts().is_empty() && guard.is_exact() && !guard.is_in_catch();
         let says_so = message.as_deref().is_some_and(|words| {
-            words.ends_with("NotImplemented") || words.starts_with("Unimplemented") || words == "NotSupported"
+            words.ends_with("NotImplemented")
+                || words.starts_with("Unimplemented")
+                || is_among("NotSupported UnsupportedMethod UnsupportedOperation", words)
         });
         let is_unsupported = is_unconditional
             && (self.is_called || message.is_none() || says_so)
