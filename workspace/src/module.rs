@@ -17,7 +17,9 @@ use throwline_analysis::style::{JavaFeatures, TestStyle};
 use throwline_analysis::suite::{Example, Suite, TestSource};
 use throwline_analysis::syntax::Framework;
 use throwline_analysis::traces::CallGraph;
+use throwline_analysis::words::last_name;
 use throwline_core::baseline::{Approach, Baseline, Observation, TestId};
+use throwline_core::index::TypeDecl;
 use throwline_core::index::{Index, ThrowId};
 use throwline_core::progress::{Progress, Silent, Unit};
 use throwline_core::trace::Trace;
@@ -255,7 +257,7 @@ impl ProbedModule {
             let numbers: Vec<u32> = assertj.version.split('.').map_while(|number| number.parse().ok()).collect();
             numbers >= vec![3, 6]
         });
-        TestStyle::of(
+        let mut style = TestStyle::of(
             &self.suite,
             destination,
             JavaFeatures {
@@ -264,7 +266,13 @@ impl ProbedModule {
                 has_assert_instance_of,
                 has_thrown_by,
             },
-        )
+        );
+        // A project may have an `Assert` of its own, which a test of it has to name.
+        let assertions = last_name(destination.framework.assertions());
+        let is_namesake =
+            |own: &TypeDecl| own.package == destination.source.file.package() && last_name(&own.name) == assertions;
+        style.qualifies_assertions &= !self.index.types.iter().any(is_namesake);
+        style
     }
 
     /// It is an error if the module has no test framework.

@@ -127,6 +127,8 @@ pub fn behaviours(index: &Index, id: ThrowId, guard: &Guard, chain: &[Thrown], s
     found.retain(|behaviour| behaviour.condition.as_ref().is_none_or(|words| !sketch.untrue.contains(words)));
     let callee = sketch.callee.as_deref().unwrap_or_default();
     found.retain(|behaviour| behaviour.condition.as_ref().is_none_or(|words| is_clause(words, callee)));
+    // "This must be done first" has lost its subject.
+    found.retain(|behaviour| !behaviour.result.starts_with("reportsMust"));
     found.retain(|behaviour| behaviour.chars() <= room + LAST_RESORT_CHARS);
     let is_fit = |behaviour: &Behaviour| behaviour.condition.is_some() || behaviour.chars() <= room;
     if found.iter().any(is_fit) {

@@ -81,3 +81,22 @@ fn from_scratch_a_persons_test_is_not_taken_for_one_that_has_its_name() {
     let test = test_for(&copy, &report, "n is negative");
     assert!(test.contains("checkThrowsWhenArgumentIsNegative") && test.contains("check(-1)"), "{test}");
 }
+
+#[test]
+fn a_class_that_is_named_like_junits_assertions_gets_a_test() {
+    let copy = maven_project(
+        &["junit:junit:4.13.2"],
+        &[(
+            "src/test/java/other/SumTest.java",
+            "package other; import org.junit.Assert; public class SumTest { @org.junit.Test public void adds() { Assert.assertEquals(2, 1 + 1); } }",
+        )],
+    );
+    copy.write(
+        "src/main/java/checks/Assert.java",
+        "package checks; public class Assert { public static void small(int n) { if (n > 9) throw new Error(\"too large\"); } }",
+    );
+
+    let report = sweep(&copy, OPTIONS);
+
+    assert!(test_for(&copy, &report, "too large").contains("Assert.small(10)"));
+}

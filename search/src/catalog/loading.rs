@@ -8,6 +8,7 @@ use crate::executor::Executor;
 use crate::goal::with_callees;
 use crate::mocks::Role;
 use crate::stubs::STUBS_CLASS;
+use crate::types::{Bindings, Ty};
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 use throwline_core::Result;
@@ -168,6 +169,20 @@ impl Catalog {
             (self.members[id.0].inputs, self.members[id.0].source) = (inputs.clone(), *source);
         }
         (self.members[id.0].stub, self.members[id.0].bulk) = (Some(position), bulk);
+    }
+
+    /// A stub's factory is compiled with erased types, so its answer takes its type arguments from the `method` that gives it.
+    pub fn type_answer(&mut self, factory: MemberId, method: MemberId) {
+        let mut has_variable = false;
+        let ty = self.member(method).result_type.substituted(&mut |_, erasure| {
+            has_variable = true;
+            Ty::plain(erasure)
+        });
+        if !has_variable {
+            let factory = &mut self.members[factory.0];
+            factory.inputs[0].arguments = ty.as_input(&Bindings::new()).arguments;
+            factory.input_types[0] = ty;
+        }
     }
 
     /// The id of a class, which is described at the next [`Self::load_pending`].

@@ -40,6 +40,9 @@ pub fn load(
             if let Some(number) = catalog.member(id).name.strip_prefix("make$").and_then(|number| number.parse().ok()) {
                 let stub: &Stub = &stubs[number];
                 catalog.mark_stub(id, number, stub.bulk(), stub.constructor);
+                if let Some(method) = stub.answering_method(catalog) {
+                    catalog.type_answer(id, method);
+                }
                 catalog.set_scope(id, stub.scope.clone());
                 let traits = StubTraits { fails: stub.fails(), thrown: stub.failure, methods: stub.methods.clone() };
                 catalog.stubs.insert(id, traits);

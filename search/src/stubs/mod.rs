@@ -177,10 +177,14 @@ fn abstract_methods(catalog: &Catalog, id: ClassId) -> Option<Vec<MemberId>> {
 impl Stub {
     /// The class of the value that [`Behaviour::Answers`] takes.
     fn answer(&self, catalog: &Catalog) -> Option<ClassId> {
+        Some(catalog.member(self.answering_method(catalog)?).result)
+    }
+
+    fn answering_method(&self, catalog: &Catalog) -> Option<MemberId> {
         if self.behaviour != Behaviour::Answers {
             return None;
         }
-        self.methods.iter().map(|id| catalog.member(*id).result).find(|result| *result != VOID)
+        self.methods.iter().copied().find(|id| catalog.member(*id).result != VOID)
     }
 
     /// What it costs a reader, in the units of a program's size. A failure must earn its place.

@@ -85,8 +85,10 @@ pub fn message_words(
     let seen = seen.and_then(|message| phrase(&without_values(without_status(message)), room));
     // In `name + " is taken"`, the value is the subject, and the test passes the parameter's name for it.
     let first_word = thrown.and_then(|thrown| thrown.message.as_deref()?.split(' ').next());
+    let second_word = thrown.and_then(|thrown| thrown.message.as_deref()?.split(' ').nth(1));
+    let names_class = second_word.is_some_and(|word| word.contains(char::is_uppercase));
     let subject = match first_word {
-        Some("class" | "interface") => Some("class"),
+        Some("class" | "interface") if names_class => Some("class"),
         _ => first_word.filter(|word| parameters.iter().any(|parameter| parameter.name == *word)),
     };
     let source = source.map(|text| match subject {

@@ -89,7 +89,7 @@ const OF_HANDLERS: [(&str, &str); 4] = [
     }
   }
   public static Class<?> plugIn(String className) {
-    try { return Class.forName(className); } catch (Exception e) { throw new IllegalStateException("No luck with " + className); }
+    try { return Class.forName(className); } catch (Exception e) { throw new IllegalStateException("Unable to plug in " + className); }
   }
 }"#,
     ),

@@ -393,7 +393,7 @@ fn a_mock_throws_springs_http_errors_with_a_status() {
 }
 
 const WITH_JAVADOC: [(&str, &str); 2] = [
-    ("Badges", "public interface Badges { java.util.Optional<String> findCode(String code); }"),
+    ("Badges", "public interface Badges { java.util.Optional<String> findCode(String code); void add(String code); }"),
     (
         "Courier",
         r#"public class Courier {
@@ -403,6 +403,10 @@ const WITH_JAVADOC: [(&str, &str); 2] = [
    */
   public static void post(String home, int code, byte[] body, int offset, int length, int tries) {
     if (body.length > 0 && tries < 1) throw new IllegalArgumentException("no tries");
+  }
+  public interface Labels { java.util.Optional<String> of(int parcel); }
+  public static void label(Labels labels) {
+    if (labels.of(1).isPresent()) throw new IllegalStateException("labelled");
   }
   public static void issue(Badges badges, String code) {
     if (badges.findCode(code).isPresent()) throw new IllegalStateException("in use");
@@ -421,6 +425,7 @@ fn a_value_fits_its_javadoc_and_the_values_beside_it() {
         &report,
         &[
             &["post(\"https://example.com\", 200, new byte[1], 0, 1, 0)"],
+            &["Optional.of(\""],
             &["when(badges.findCode(\"code\")).thenReturn(Optional.of(\"code\"));"],
         ],
     );

@@ -4,6 +4,7 @@
 use crate::catalog::{Catalog, Origin};
 use crate::mocks::{Answer, Collaboration, Role, UNCHECKED};
 use crate::program::{Argument, Program, Step};
+use crate::shrink::mocks::with_new_mock;
 use crate::shrink::{Judge, shrink};
 use throwline_analysis::words::{is_among, last_name, words_of};
 use throwline_core::Result;
@@ -20,7 +21,7 @@ pub fn let_a_likely_call_fail(caught: &[String], judge: &mut dyn Judge) -> Resul
     let Some(unlikely) = program.steps.iter().position(|step| is_unlikely_failure(step, catalog)) else {
         return Ok(());
     };
-    let without_failure = program.only(|at| at != unlikely);
+    let Some(without_failure) = without_failure(&program, unlikely, catalog) else { return Ok(()) };
     let mut starts = vec![without_failure.clone()];
     if let Some(called) = program.steps.last().and_then(Step::member) {
         starts.extend_from_slice(pool.tests_of(called));
@@ -47,12 +48,28 @@ pub fn let_a_likely_call_fail(caught: &[String], judge: &mut dyn Judge) -> Resul
     Ok(())
 }
 
+/// A lambda that fails gives way to a mock.
+fn without_failure(program: &Program, failure: usize, catalog: &Catalog) -> Option<Program> {
+    match program.uses(failure)[..] {
+        [] => Some(program.only(|at| at != failure)),
+        [(user, position)] => {
+            with_new_mock(program, user, position, program.steps[failure].static_type(catalog), catalog)
+        }
+        _ => None,
+    }
+}
+
 /// A method that declares the exception is meant to fail, whatever its class.
 fn is_unlikely_failure(step: &Step, catalog: &Catalog) -> bool {
-    let (Role::Failure(_), Some(id)) = (step.role(catalog), step.member()) else { return false };
-    let member = catalog.member(id);
-    let class = words_of(last_name(&catalog.class(member.owner).name));
-    member.info.checked.is_empty() && class.last().is_some_and(|word| is_among(COMPUTING_CLASSES, word))
+    let Some(id) = step.member() else { return false };
+    let (class, methods) = match (step.role(catalog), catalog.stubs.get(&id)) {
+        (Role::Failure(_), _) => (catalog.member(id).owner, vec![id]),
+        (_, Some(stub)) if stub.fails => (catalog.member(id).result, stub.methods.clone()),
+        _ => return false,
+    };
+    let words = words_of(last_name(&catalog.class(class).name));
+    methods.iter().all(|method| catalog.member(*method).info.checked.is_empty())
+        && words.last().is_some_and(|word| is_among(COMPUTING_CLASSES, word))
 }
 
 /// A particular exception would seem to matter, so it gives way to a `RuntimeException` where that does as well.

@@ -30,6 +30,16 @@ pub(super) fn tidied(condition: &str) -> String {
     {
         return format!("InputIsNot{kind}");
     }
+    // A constant such as `URL_PROTOCOL_FILE` repeats what it is a value of.
+    if let Some((subject, value)) = condition.split_once("IsNot")
+        && let Some((_, own)) = value.split_once(subject)
+        && !subject.is_empty()
+        && words_of(own).len() == 1
+        && own.starts_with(char::is_uppercase)
+        && !is_among("Id Name", own)
+    {
+        return format!("{subject}IsNot{own}");
+    }
     if let Some(noun) = condition.strip_prefix("NotValid").filter(|noun| (1..=3).contains(&words_of(noun).len())) {
         return format!("{noun}IsInvalid");
     }
@@ -81,6 +91,7 @@ mod tests {
         assert_eq!(tidied("SuchUserIsMissing"), "UserIsMissing");
         assert_eq!(tidied("NotValidPhoneNumber"), "PhoneNumberIsInvalid");
         assert_eq!(tidied("IsGiftCardReturnsFalse"), "InputIsNotGiftCard");
+        assert_eq!(tidied("ProtocolIsNotUrlProtocolFile"), "ProtocolIsNotFile");
         assert_eq!(tidied("YourCartIsEmpty"), "CartIsEmpty");
         assert_eq!(tidied("OrderIsNotInYourBranch"), "OrderIsNotInOwnBranch");
         assert_eq!(tidied("EmailAlreadyExist"), "EmailAlreadyExists");
