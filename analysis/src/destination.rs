@@ -101,7 +101,7 @@ fn names_after_interface(class: &str, home: &TestHome) -> Vec<String> {
 
 /// Whether each run of a test class starts a container, which a plain test neither needs nor belongs in.
 pub fn starts_container(source: &TestSource, suite: &Suite) -> bool {
-    const SIGNS: [&str; 7] = [
+    const SIGNS: [&str; 9] = [
         "@Autowired",
         "@ContextConfiguration",
         "@MicronautTest",
@@ -109,6 +109,8 @@ pub fn starts_container(source: &TestSource, suite: &Suite) -> bool {
         "@MockitoBean",
         "@QuarkusTest",
         "@SpringBootTest",
+        "@SpringJUnitConfig",
+        "@SpringJUnitWebConfig",
     ];
     suite.lineage(source).any(|class| SIGNS.iter().any(|sign| class.file.source().text().contains(sign)))
 }

@@ -2,7 +2,7 @@
 //! writes them anew. `Club.java` has throws, each with the name that its test must get.
 
 use expect_test::expect_file;
-use throwline_analysis::destination::Destination;
+use throwline_analysis::destination::{Destination, starts_container};
 use throwline_analysis::guard::{Z3, guard_of};
 use throwline_analysis::style::{
     Behaviour, Expected, JavaFeatures, NamePattern, Sketch, TestParts, TestStyle, behaviours,
@@ -106,6 +106,19 @@ fn a_module_without_static_imports_gets_none() {
 
     assert_eq!(style_among(5), (true, true));
     assert_eq!(style_among(2), (false, false));
+}
+
+#[test]
+fn a_class_that_spring_sets_up_is_no_place_for_a_plain_test() {
+    let is_springs = |annotation: &str| {
+        let class = format!("{annotation} class CartTest {{ }}");
+        let file = TestFile::parse(SourceText::decode(class.into(), "UTF-8").unwrap(), "CartTest").unwrap();
+        let source = TestSource { path: "CartTest.java".into(), file };
+        starts_container(&source, &Suite::new(vec![source.clone()]))
+    };
+
+    assert!(is_springs("@SpringJUnitConfig") && is_springs("@SpringBootTest"));
+    assert!(!is_springs("@ExtendWith(MockitoExtension.class)"));
 }
 
 #[test]

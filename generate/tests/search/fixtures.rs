@@ -100,3 +100,22 @@ fn a_class_that_is_named_like_junits_assertions_gets_a_test() {
 
     assert!(test_for(&copy, &report, "too large").contains("Assert.small(10)"));
 }
+
+#[test]
+fn a_call_through_an_interface_declares_what_the_interface_throws() {
+    let copy = TestProject::of("fixtures/junit5");
+    let report = swept(
+        &copy,
+        r#"
+        public interface Gate { Lane open() throws java.io.IOException; }
+        public static Gate gate() { return new WoodenGate(); }
+        public static class WoodenGate implements Gate {
+            private WoodenGate() { }
+            public Lane open() { return new Lane(); } }
+        public static class Lane {
+            private Lane() { }
+            public void enter(int trucks) { if (trucks > 3) throw new IllegalStateException("jam"); } }"#,
+    );
+
+    assert_parts(&copy, &report, &[("jam", "throws IOException")]);
+}

@@ -148,7 +148,7 @@ fn so_is_one_behind_a_library_call_that_pauses() {
         public void ring(int line) throws Exception { if (answer() != null && line > 0) jam(); }
         private void jam() { throw new Error(); }
         private static String answer() throws Exception {
-            return new java.util.concurrent.SynchronousQueue<String>().poll(500, java.util.concurrent.TimeUnit.MILLISECONDS);
+            return new java.util.concurrent.SynchronousQueue<String>().poll(60, java.util.concurrent.TimeUnit.MILLISECONDS);
         }
         "#,
     );

@@ -204,7 +204,7 @@ impl<'a> Renderer<'a> {
     }
 
     /// The declaration of `member` that javac finds on a receiver of static type `class`.
-    fn declaration_in(&self, class: ClassId, member: &Member) -> Option<&'a Member> {
+    pub(super) fn declaration_in(&self, class: ClassId, member: &Member) -> Option<&'a Member> {
         let catalog = self.catalog;
         let members = catalog.lineage(class).flat_map(|owner| &catalog.class(owner).members);
         // A field of the test's class may have a generic type, whose method has variables where the override has classes.

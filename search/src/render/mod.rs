@@ -166,8 +166,11 @@ impl Renderer<'_> {
         let is_last = at + 1 == self.program.steps.len();
         let member = step.member().map(|id| self.catalog.member(id));
         if let Some(member) = member {
+            // Through a variable of a supertype, javac sees the exceptions that the supertype declares.
+            let seen = step.receiver(self.catalog).and_then(|own| self.declaration_in(self.values[own].class, member));
+            let checked = member.info.checked.iter().chain(seen.iter().flat_map(|seen| &seen.info.checked));
             let throws = if is_last { &mut self.sketch.call_throws } else { &mut self.sketch.setup_throws };
-            throws.extend(member.info.checked.iter().map(|class| to_declare(class, self.catalog)));
+            throws.extend(checked.map(|class| to_declare(class, self.catalog)));
             let is_old_class = self.catalog.class(member.owner).info.as_ref().is_some_and(|info| info.is_deprecated);
             // A call through a supertype's variable does not name the class that answers it.
             let is_seen =
