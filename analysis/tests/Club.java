@@ -9,7 +9,7 @@ class Club {
     record Payment(BigDecimal amount) {}
     interface Order { Long getId(); Status getStatus(); LocalDate getDueDate(); Boolean getActive(); Boolean getStock(); boolean isOwnedBy(Member member); boolean canBeChangedBy(Member member); Member getBuyer(); Member getSeller(); }
     interface Member { boolean isSuspended(); boolean hasCard(); String getNick(); Long getId(); boolean hasRole(String role); }
-    interface OrderRepository { Optional<Order> findActiveById(long id); Optional<Order> findById(long id); boolean existsById(long id); Order findByNumber(int number); Optional<Order> reopen(long id); boolean existsByMemberId(long id); List<Order> findAllByStatus(Status status); Page findAll(int page); }
+    interface OrderRepository { Optional<Order> findActiveById(long id); Optional<Order> findById(long id); boolean existsById(long id); Order findByNumber(int number); Optional<Order> reopen(long id); boolean existsByMemberId(long id); List<Order> findAllByStatus(Status status); Page findAll(int page); Optional<Order> findByFirstName(String firstName); }
     interface Page { List<Order> getContent(); }
     interface Members { long countByEmail(String email); boolean existsByNick(String nick); boolean existsByClubIdAndNick(long id, String nick); Optional<Member> findOneByEmailIgnoreCase(String email); }
     interface Rules { boolean matches(String given, String stored); boolean canEditOrder(Member member, Order order); boolean isMemberAllowedToVote(Member member, int year); boolean isValidCard(String card, Member member); int rank(); }
@@ -44,6 +44,7 @@ class Club {
     void move(String email) { members.findOneByEmailIgnoreCase(email).ifPresent(m -> { throw new Alert(); }); } // moveThrowsWhenEmailIsTaken
     void cancelAndRefundAtOnce(long id) { subscriptionRenewalOrderRepository.findById(id).orElseThrow(); } // cancelAndRefundAtOnceThrowsWhenRenewalOrderIsNotFound
     void merge(long sourceId) { repository.findById(sourceId).orElseThrow(); } // mergeThrowsWhenSourceOrderIsNotFound
+    void call(String firstName) { repository.findByFirstName(firstName).orElseThrow(); } // callThrowsWhenOrderIsNotFound
     void nest(long parentOrderId) { repository.findById(parentOrderId).orElseThrow(); } // nestThrowsWhenParentOrderIsNotFound
     void sum(Status status) { if (repository.findAllByStatus(status).stream().map(Order::getId).toList().isEmpty()) throw new Alert(); } // sumThrowsWhenNoOrderIsFound
     void mail() { if (state % 7 == state % 5) throw new Alert("mail.server.host must be set"); } // mailThrowsWhenHostIsMissing

@@ -105,15 +105,12 @@ impl<'a> Renderer<'a> {
             }
         }
         let can_write = |argument: &Argument| match argument {
-            // A long text of the code's own, such as its SQL or a token, would tie the test to that very text.
+            // A long text of the code's own, such as its SQL or a token, would tie the test to that very text. Nor could
+            // anybody tell where unprintable signs come from, as when the code has decoded them.
             Argument::Literal(literal @ Literal::Text(text))
-                if text.len() > MAX_TEXT_CHARS || text.split(' ').count() > MAX_WORDS =>
-            {
-                self.program.literals().any(|(.., own)| own == literal)
-            }
-            // Nobody could tell where these signs come from, as when the code has decoded them.
-            Argument::Literal(literal @ Literal::Text(text))
-                if text.contains(|c: char| c.is_control() || c == '\u{fffd}') =>
+                if text.len() > MAX_TEXT_CHARS
+                    || text.split(' ').count() > MAX_WORDS
+                    || text.contains(|c: char| c.is_control() || c == '\u{fffd}') =>
             {
                 self.program.literals().any(|(.., own)| own == literal)
             }

@@ -95,7 +95,9 @@ impl Wording<'_> {
         let (role, rest) = words.split_first().filter(|(role, _)| is_among(ROLES, role))?;
         let is_person = is_among("buyer receiver recipient seller sender", role);
         let names_other_thing = rest.len() > 1 && !entity.ends_with(&joined(&rest[..rest.len() - 1]));
-        if rest.is_empty() || names_other_thing || !lookup.name.ends_with(&camel(rest.last()?)) {
+        // In `findByFirstName(firstName)`, the word belongs to the key and not to what is found.
+        let is_part_of_key = words_of(lookup.name).contains(role);
+        if is_part_of_key || names_other_thing || !lookup.name.ends_with(&camel(rest.last()?)) {
             return None;
         }
         Some(if is_person && rest.len() == 1 { camel(role) } else { camel(role) + entity })
