@@ -70,7 +70,8 @@ fn a_check_counts_only_for_the_very_exception_that_the_target_threw() {
         for (call, fired, checked) in
             [("target", true, true), ("other", false, false), ("swallowThenOther", true, false)]
         {
-            let run = probed.run(&test.replace("CALL", call), Some(Check { method: "check", style }), AMPLE);
+            let run =
+                probed.run(&test.replace("CALL", call), Some(Check { class_name: "T", method: "check", style }), AMPLE);
             let result = &run.results[0];
             let target_fired = result.hits.throws.iter().any(|id| id.0 == 0);
             assert_eq!(

@@ -48,7 +48,7 @@ impl Candidate {
             Pattern::ExpectedAttribute | Pattern::ExpectedRule => CheckStyle::Escaping,
         };
         let old = &destination.file;
-        let name = draft.names.iter().find(|name| !old.method_names().contains(*name)).unwrap_or(&parsed.name);
+        let name = draft.names.iter().find(|name| !old.has_method(name)).unwrap_or(&parsed.name);
         let source = draft.source.replacen(&format!("void {}(", parsed.name), &format!("void {name}("), 1);
         let source = with_title_renamed(&source, &parsed.name, name);
         let has_field = |name: &str| old.members().iter().any(|member| member.names == [name]);
@@ -63,11 +63,12 @@ impl Candidate {
         let gap = if fields.iter().any(|field| field.starts_with('@')) { "\n\n" } else { "\n" };
         let field = if fields.is_empty() { None } else { Some(fields.join(gap)) };
         let class_annotation = draft.class_set_up.annotation.clone().filter(|new| !old.source().text().contains(new));
+        let group = draft.class_set_up.group.as_deref();
         let edited = match &field {
             Some(field) => old
                 .with_set_up(class_annotation.as_deref(), field, &field_imports)
-                .and_then(|file| file.with_test(&source, &draft.imports)),
-            None => old.with_test(&source, &draft.imports),
+                .and_then(|file| file.with_test_in(group, &source, &draft.imports)),
+            None => old.with_test_in(group, &source, &draft.imports),
         };
         let mut edited = edited.map_err(|error| malformed(error.to_string()))?;
         let mut members = Vec::from_iter(field);
@@ -89,7 +90,13 @@ impl Candidate {
         })
     }
 
+    /// The class that the test stands in, which may be a nested one.
     pub fn class(&self) -> String {
+        self.edited.class.clone()
+    }
+
+    /// The class that the file is named after.
+    pub fn primary_class(&self) -> String {
         qualified(self.edited.file.package(), self.edited.file.class_name())
     }
 

@@ -155,8 +155,12 @@ impl Verifier<'_> {
             });
         }
         if !self.probed.module.test_lint_options.is_empty() {
-            let problems =
-                self.tool.lint_test(&self.probed.module, &last.class(), last.text(), &self.empty_folder("linted")?)?;
+            let problems = self.tool.lint_test(
+                &self.probed.module,
+                &last.primary_class(),
+                last.text(),
+                &self.empty_folder("linted")?,
+            )?;
             let (mut blame, mut is_clean) = (Blame::new(), true);
             for (at, problems) in by_test(candidates, &problems) {
                 is_clean = false;
@@ -209,7 +213,7 @@ impl Verifier<'_> {
             return Ok(Examination::Blamed(blame));
         }
         if !whole.failures.is_empty() {
-            let earlier = self.run_whole(&last.class(), before.file.source().text())?.failures;
+            let earlier = self.run_whole(&last.primary_class(), before.file.source().text())?.failures;
             if let Some(broken) = whole.failures.keys().find(|failing| !earlier.contains_key(failing)) {
                 return Ok(Examination::FileFails(unconfirmed(format!("it breaks {broken}"))));
             }
@@ -235,8 +239,9 @@ impl Verifier<'_> {
                 None => subjects.push(*checked),
             }
         }
-        let VerifierJvms { fresh, statics, changers, .. } = jvms;
-        let mut order_check = OrderCheck { probed, launch, jvms: fresh, classes: probed_classes, statics, changers };
+        let VerifierJvms { fresh, statics, changers, existing, .. } = jvms;
+        let mut order_check =
+            OrderCheck { probed, launch, jvms: fresh, classes: probed_classes, statics, changers, existing };
         // Each round finds some of those at fault, and the rest are checked again without them.
         loop {
             let rejections = order_check.rejections(&subjects)?;
@@ -279,7 +284,7 @@ impl Verifier<'_> {
         alone: Vec<&Candidate>,
         probed_classes: &[PathBuf],
     ) -> Result<(ClassResults, Vec<AloneResult>)> {
-        let class = last.class();
+        let class = last.primary_class();
         let whole = self.compile_plain(&class, last.text())?.map(|classes| (Job::Whole(&class), classes));
         self.run_jobs(
             whole.into_iter().chain(alone.into_iter().map(|one| (Job::Alone(one), probed_classes.to_vec()))).collect(),

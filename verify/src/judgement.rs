@@ -10,7 +10,7 @@ use throwline_core::text::one_line;
 use throwline_core::verdict::{Thrown, Verdict};
 use throwline_host::working_copy::WorkingCopy;
 use throwline_jvm::{ChangeKind, ClassRun, Ending, RunRequest, Runner, SideEffects, TestOutcome, TestSelection};
-use throwline_workspace::ProbedModule;
+use throwline_workspace::{ProbedModule, top_level};
 
 /// How a denial reads, be it the sandbox's or that of a file's permissions. Another user would not meet it.
 const DENIALS: [&str; 2] = ["Permission denied", "Operation not permitted"];
@@ -60,8 +60,8 @@ pub(crate) fn run_alone(
 /// A class that has tests already does what its set-up does, with or without one more. Such a change is judged like an
 /// addition to a cache: the existing tests have to pass after it.
 fn excuse_set_up(side_effects: &mut SideEffects, probed: &ProbedModule, candidate: &Candidate) {
-    let class = candidate.class();
-    if probed.passing_tests().any(|(test, _)| test.class == class) {
+    let class = candidate.primary_class();
+    if probed.passing_tests().any(|(test, _)| top_level(&test.class) == class) {
         for change in side_effects.changes.iter_mut().filter(|change| change.is_by_set_up) {
             change.kind = ChangeKind::Grown;
         }

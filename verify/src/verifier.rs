@@ -1,6 +1,7 @@
 //! The JVM's quick judgement of candidates, in a warm JVM. Only `confirm` lets a test through.
 
 use crate::candidate::Candidate;
+use crate::checks::existing_tests::ExistingTests;
 use crate::checks::fresh_jvms::FreshJvms;
 use crate::checks::other_worlds::OtherWorlds;
 use crate::checks::state_changers::StateChangers;
@@ -29,6 +30,7 @@ pub struct VerifierJvms {
     warm: Option<(Runner, WorkingCopy)>,
     pub(crate) statics: StaticUse,
     pub(crate) changers: StateChangers,
+    pub(crate) existing: ExistingTests,
     /// The probed classes that also report on chance and on static state.
     watched: PathBuf,
     scratch: Scratch,
@@ -47,7 +49,8 @@ impl VerifierJvms {
             fresh.stand_by(probed, launch, probed_classes(probed, &watched))?;
             other_worlds.warm_up(probed, launch)?;
         }
-        Ok(Self { fresh, other_worlds, warm: None, statics, changers: StateChangers::new(probed), watched, scratch })
+        let (changers, existing) = (StateChangers::new(probed), ExistingTests::default());
+        Ok(Self { fresh, other_worlds, warm: None, statics, changers, existing, watched, scratch })
     }
 }
 
@@ -121,10 +124,12 @@ impl Verifier<'_> {
     /// Compiles the last candidate's file, which holds them all, with a probe at each one's check.
     pub(crate) fn compile_together(&mut self, candidates: &[Candidate]) -> Result<(Vec<PathBuf>, Vec<CompileError>)> {
         let (module, out) = (&self.probed.module, self.empty_folder("classes")?);
-        let checks: Vec<Check> =
-            candidates.iter().map(|one| Check { method: &one.edited.name, style: one.check }).collect();
+        let checks: Vec<Check> = candidates
+            .iter()
+            .map(|one| Check { class_name: &one.edited.class, method: &one.edited.name, style: one.check })
+            .collect();
         let errors = match candidates.last() {
-            Some(last) => self.tool.compile_test(module, &last.class(), last.text(), &checks, &out)?,
+            Some(last) => self.tool.compile_test(module, &last.primary_class(), last.text(), &checks, &out)?,
             None => Vec::new(),
         };
         Ok(([vec![out], probed_classes(self.probed, &self.jvms.watched)].concat(), errors))

@@ -10,10 +10,11 @@ use super::statement::ThrowStatement;
 use super::test_style::Assertions;
 use super::wrap::{CONTINUATION, wrapped};
 use crate::style::TestStyle;
-use crate::syntax::{Framework, Import, parse_statements};
+use crate::syntax::{Framework, Group, Import, parse_statements};
 use crate::traces::simple_name;
 use std::collections::BTreeSet;
 use throwline_core::index::{Access, Index, ThrowId};
+use throwline_core::report::ClassSetUp;
 use throwline_core::verdict::{Getter, GetterValue, Thrown};
 
 /// What the shortest assertion takes of the line that its expected text stands on.
@@ -122,6 +123,11 @@ impl TestParts {
         }
     }
 
+    /// The test goes into the class itself, where no `@Nested` class's set-up disturbs it.
+    pub fn leave_group(&mut self) {
+        self.style.groups.clear();
+    }
+
     pub fn forget_getters(&mut self) {
         for expected in &mut self.expected {
             expected.thrown.getters.clear();
@@ -209,16 +215,18 @@ impl DraftWriter<'_> {
         };
         let access = if style.is_public { "public " } else { "" };
         let title = style.titles.map(|form| form.annotation(name) + "\n").unwrap_or_default();
+        let group = sketch.callee.as_deref().and_then(|callee| Group::for_test_of(callee, &style.groups));
+        let width = if group.is_some() { style.width - style.indent } else { style.width };
         let source = format!(
             "@Test\n{title}{access}void {name}({parameter}){throws} {{\n{}\n}}",
-            indented(&super::wrap::with_plus_placed(&wrapped(&body, style.width), style.has_trailing_plus))
+            indented(&super::wrap::with_plus_placed(&wrapped(&body, width), style.has_trailing_plus))
         );
         let warns = sketch.uses_deprecated && !style.ignores_deprecation;
         Draft {
             source: suppressing(&source, warns.then(|| "deprecation".to_owned()).into_iter().collect()),
             names: names.to_vec(),
             imports: self.imports(declared),
-            class_set_up: sketch.class_set_up.clone(),
+            class_set_up: ClassSetUp { group: group.map(|group| group.name.clone()), ..sketch.class_set_up.clone() },
             needs_folder_rule: sketch.uses_folder && !is_jupiter && style.folder_rule.is_none(),
         }
     }

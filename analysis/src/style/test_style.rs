@@ -5,7 +5,7 @@ use super::hamcrest::HamcrestStyle;
 use super::naming::{Behaviour, NamePattern, TitleForm};
 use crate::destination::Destination;
 use crate::suite::Suite;
-use crate::syntax::{Framework, Import, MemberKind, TestFile, TestMethod};
+use crate::syntax::{Framework, Group, Import, MemberKind, TestFile, TestMethod};
 use crate::words::{is_among, last_name};
 use std::collections::BTreeSet;
 
@@ -75,6 +75,9 @@ pub struct TestStyle {
     pub letters: BTreeSet<char>,
     /// The name of the class's own `TemporaryFolder` rule.
     pub folder_rule: Option<String>,
+    pub groups: Vec<Group>,
+    /// What a group takes of the `width`.
+    pub indent: usize,
 }
 
 impl TestStyle {
@@ -161,6 +164,8 @@ impl TestStyle {
             folder_rule: members
                 .filter(|member| member.source.contains("new TemporaryFolder("))
                 .find_map(|member| member.names.first().cloned()),
+            groups: own.groups(),
+            indent: own.indent_width(),
         }
     }
 

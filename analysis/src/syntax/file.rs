@@ -131,6 +131,11 @@ impl TestFile {
         &self.method_names
     }
 
+    /// Whether the primary class has a method of this name, or any class such a test.
+    pub fn has_method(&self, name: &str) -> bool {
+        self.method_names.contains(name) || self.tests.iter().any(|test| test.name == name)
+    }
+
     /// The width of one level of indentation, with a tab as four.
     pub fn indent_width(&self) -> usize {
         self.style.step.replace('\t', "    ").len()

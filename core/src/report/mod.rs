@@ -75,6 +75,9 @@ pub struct ShardTest {
 /// What a test needs its class to have, and shares with the class's other tests.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct ClassSetUp {
+    /// The `@Nested` class that the test stands in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub group: Option<String>,
     pub annotation: Option<String>,
     pub fields: Vec<TestField>,
     /// Nested classes, for code that reflects.

@@ -18,6 +18,8 @@ pub struct CompileError {
 /// The test method whose checked exception is to be watched.
 #[derive(Debug, Clone, Serialize)]
 pub struct Check<'a> {
+    /// A binary name.
+    pub class_name: &'a str,
     pub method: &'a str,
     pub style: CheckStyle,
 }

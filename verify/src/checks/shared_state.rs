@@ -2,9 +2,10 @@
 //! use the same static state.
 
 use super::alone::{Checked, leaves_changed, overwritten};
+use super::existing_tests::ExistingTests;
 use super::fresh_jvms::FreshJvms;
 use super::is_indexed;
-use super::state_changers::{StateChangers, replaces, run_existing};
+use super::state_changers::{StateChangers, replaces};
 use crate::judgement::run_alone;
 use crate::rejection::Rejection;
 use std::collections::{BTreeMap, BTreeSet};
@@ -27,6 +28,7 @@ pub(crate) struct OrderCheck<'a> {
     pub classes: &'a [PathBuf],
     pub statics: &'a StaticUse,
     pub changers: &'a mut StateChangers,
+    pub existing: &'a mut ExistingTests,
 }
 
 impl OrderCheck<'_> {
@@ -43,20 +45,22 @@ impl OrderCheck<'_> {
         if used.is_empty() {
             return Ok(Vec::new());
         }
-        let Self { probed, launch, jvms, classes, statics, changers } = self;
+        let Self { probed, launch, jvms, classes, statics, changers, existing } = self;
         // A runner starts its JVM only when it is given something to run.
-        jvms.in_one_jvm(launch, classes, |runner, _| changers.measure_classes(runner, probed, &used, statics))?;
-        jvms.in_one_jvm(launch, classes, |runner, _| changers.measure_tests(runner, probed, &used))?;
+        jvms.in_one_jvm(launch, classes, |runner, _| {
+            changers.measure_classes(existing, runner, probed, &used, statics)
+        })?;
+        jvms.in_one_jvm(launch, classes, |runner, _| changers.measure_tests(existing, runner, probed, &used))?;
         let mut tests = self.users_of(&self.changers.that_may_change(self.probed, &used));
         tests.extend(self.changers.tests(self.probed, &used));
         if tests.is_empty() {
             return Ok(Vec::new());
         }
         let probed = self.probed;
-        self.jvms.in_one_jvm(self.launch, self.classes, |runner, copy| {
+        self.in_one_jvm(|existing, runner, copy| {
             let mut rejections = BTreeMap::new();
             for test in &tests {
-                let run = run_existing(runner, probed, test)?;
+                let run = existing.run(runner, probed, test)?;
                 // What only grows or counts is at its furthest after the last test.
                 if run.side_effects.changes.iter().any(replaces) || tests.last() == Some(test) {
                     for subject in subjects {
@@ -120,18 +124,28 @@ impl OrderCheck<'_> {
 
     fn passing_after(&mut self, subjects: &[&Checked], tests: &BTreeSet<TestId>) -> Result<BTreeSet<TestId>> {
         let probed = self.probed;
-        self.jvms.in_one_jvm(self.launch, self.classes, |runner, copy| {
+        self.in_one_jvm(|existing, runner, copy| {
             for subject in subjects {
                 run_alone(runner, copy, probed, subject.candidate, &[])?;
             }
             let mut passed = BTreeSet::new();
             for test in tests {
-                let results = run_existing(runner, probed, test)?.results;
+                let results = existing.run(runner, probed, test)?.results;
                 if !results.is_empty() && results.iter().all(|result| result.outcome == TestOutcome::Passed) {
                     passed.insert(test.clone());
                 }
             }
             Ok(passed)
+        })
+    }
+
+    fn in_one_jvm<T>(
+        &mut self,
+        mut job: impl FnMut(&mut ExistingTests, &mut Runner, &mut WorkingCopy) -> Result<T>,
+    ) -> Result<T> {
+        let Self { launch, jvms, classes, existing, .. } = self;
+        existing.without_losing_state(|existing| {
+            jvms.in_one_jvm(launch, classes, |runner, copy| job(existing, runner, copy))
         })
     }
 }

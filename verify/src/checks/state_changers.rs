@@ -1,11 +1,12 @@
 //! Which existing tests leave static state with another value. It is measured once for a module: first by test class,
 //! which is quick, and then by test in the classes that do.
 
+use super::existing_tests::{ExistingTests, has_died};
 use super::is_indexed;
 use std::collections::{BTreeMap, BTreeSet};
 use throwline_core::Result;
 use throwline_core::baseline::TestId;
-use throwline_jvm::{ChangeKind, ClassRun, Ending, RunRequest, Runner, StateChange, StaticUse, TestSelection};
+use throwline_jvm::{ChangeKind, Runner, StateChange, StaticUse};
 use throwline_workspace::{ProbedModule, names_in_test_classes, top_level};
 
 /// Most main code calls one of these, and only to get its logger.
@@ -46,6 +47,7 @@ impl StateChangers {
     /// Runs the test classes that could change the state of `used`, unless they have been measured.
     pub fn measure_classes(
         &mut self,
+        existing: &mut ExistingTests,
         runner: &mut Runner,
         probed: &ProbedModule,
         used: &[&String],
@@ -55,12 +57,11 @@ impl StateChangers {
             if !self.measured.insert(name.clone()) {
                 continue;
             }
-            let (selection, limit) = (TestSelection::WatchedClass, probed.options.test_limit);
-            let run = runner.run(&RunRequest { class: &name, selection, fresh_classes: &[], limit })?;
+            let run = existing.run_class(runner, probed, &name)?;
+            let has_died = has_died(&run);
             let mut changes = run.side_effects.changes;
             self.changed.extend(changes.iter().flat_map(|change| change.classes.clone()));
             changes.retain(replaces);
-            let has_died = matches!(run.ending, Ending::Died { .. });
             if has_died || !changes.is_empty() {
                 let mut tests: Vec<TestId> = probed
                     .passing_tests()
@@ -80,7 +81,13 @@ impl StateChangers {
     }
 
     /// Runs single tests of the classes that replace the state of `used`. `runner` must not have run those classes.
-    pub fn measure_tests(&mut self, runner: &mut Runner, probed: &ProbedModule, used: &[&String]) -> Result<()> {
+    pub fn measure_tests(
+        &mut self,
+        existing: &mut ExistingTests,
+        runner: &mut Runner,
+        probed: &ProbedModule,
+        used: &[&String],
+    ) -> Result<()> {
         for class in std::mem::take(&mut self.replacing) {
             let matters = |changes: &Vec<StateChange>| changes.iter().any(|change| self.concerns(probed, change, used));
             if !class.changes.as_ref().is_none_or(matters) {
@@ -92,7 +99,7 @@ impl StateChangers {
                 if class.changes.as_ref().is_some_and(|all| all.iter().all(|one| self.has_test(&class.name, one))) {
                     break;
                 }
-                for change in run_existing(runner, probed, test)?.side_effects.changes.into_iter().filter(replaces) {
+                for change in existing.run(runner, probed, test)?.side_effects.changes.into_iter().filter(replaces) {
                     self.last_tests.entry((class.name.clone(), change.name.clone())).or_insert((test.clone(), change));
                 }
             }
@@ -180,9 +187,4 @@ impl StateChangers {
 /// Whether it is more than growing or counting.
 pub(crate) fn replaces(change: &StateChange) -> bool {
     matches!(change.kind, ChangeKind::Filled | ChangeKind::Overwritten)
-}
-
-pub(crate) fn run_existing(runner: &mut Runner, probed: &ProbedModule, test: &TestId) -> Result<ClassRun> {
-    let selection = TestSelection::Method { name: &test.method, target: None };
-    runner.run(&RunRequest { class: &test.class, selection, fresh_classes: &[], limit: probed.options.test_limit })
 }

@@ -1,9 +1,10 @@
 //! Adding a test to a file, and starting a new file.
 
 use super::layout::{self, Style};
+use crate::syntax::members::declarations_in;
 use crate::syntax::source::Insertion;
 use crate::syntax::tree::{LoneMethod, Node};
-use crate::syntax::{Import, SourceText, TestFile, imports, names, scope};
+use crate::syntax::{Import, SourceText, TestFile, imports, names, qualified, scope};
 use crate::words::mentions;
 use throwline_core::{Error, Result};
 
@@ -11,6 +12,8 @@ use throwline_core::{Error, Result};
 #[derive(Debug, Clone)]
 pub struct Edited {
     pub file: TestFile,
+    /// The binary name of the class that the method stands in.
+    pub class: String,
     /// The method's own name, with a number after it if that was taken.
     pub name: String,
     /// The method as it stands in `file`, dedented and with line feeds.
@@ -26,7 +29,21 @@ impl TestFile {
     /// `imports` say what the method's simple names mean. Those that it uses and the file lacks are added; a name
     /// that means something else in the file is qualified instead.
     pub fn with_test(&self, method: &str, imports: &[Import]) -> Result<Edited> {
-        let class = self.editable_class()?;
+        self.with_test_in(None, method, imports)
+    }
+
+    /// Likewise, but in the member class `group` if one is named.
+    pub fn with_test_in(&self, group: Option<&str>, method: &str, imports: &[Import]) -> Result<Edited> {
+        let mut class = self.editable_class()?;
+        let mut class_name = qualified(self.package(), self.class_name());
+        let mut margin = self.style.margin.clone();
+        if let Some(group) = group {
+            let is_group = |member: &Node| member.kind() == "class_declaration" && member.name() == group;
+            class = (declarations_in(class).into_iter().find(is_group))
+                .ok_or_else(|| self.refusal(&format!("it no longer has a class {group}; run again")))?;
+            class_name += &format!("${group}");
+            margin = format!("{}{}", layout::margin_of(class), self.style.step);
+        }
         let method = layout::with_line_feeds(method);
         let method = method.trim_start_matches('\n').trim_end();
         let parsed = LoneMethod::parse(method);
@@ -43,7 +60,7 @@ impl TestFile {
         let source = escape(&restyled(parsed, node, method, changes, &self.style));
 
         let (at, opening, closing) = self.place_in(class);
-        let indent = |line: &str| if line.is_empty() { String::new() } else { format!("{}{line}", self.style.margin) };
+        let indent = |line: &str| if line.is_empty() { String::new() } else { format!("{margin}{line}") };
         let indented = source.split('\n').map(indent).collect::<Vec<_>>().join("\n");
         let mut insertions = imports::insertions(self.root(), &self.style, &needs.imports);
         let line_ends = |text: &str| text.matches('\n').count() as u32;
@@ -64,7 +81,7 @@ impl TestFile {
             return Err(self.refusal("the test or one of its imports is not valid Java there; correct it"));
         }
         file.style = self.style.clone();
-        Ok(Edited { file, name, first_line, last_line: first_line + line_ends(&source), source })
+        Ok(Edited { file, class: class_name, name, first_line, last_line: first_line + line_ends(&source), source })
     }
 
     /// The file with `fields` as the first members of its primary class, and with an `annotation` on that class. Of the
@@ -158,7 +175,7 @@ impl TestFile {
         let text = empty.escape(&text, witness).replace('\n', style.line_end);
         let mut file = TestFile::parse(empty.with(vec![(0, text)])?, class_name)?;
         if file.editable_class().is_err() || file.package() != package {
-            let name = crate::syntax::file::qualified(package, class_name);
+            let name = qualified(package, class_name);
             return Err(Error::Input(format!(
                 "{name:?} cannot name a Java class in {java_charset}; choose another name"
             )));
@@ -194,7 +211,7 @@ impl TestFile {
 
     fn free_suffix(&self, name: &str) -> String {
         let mut suffixes = [String::new()].into_iter().chain((2u32..).map(|number| number.to_string()));
-        suffixes.find(|suffix| !self.method_names().contains(&format!("{name}{suffix}"))).unwrap_or_default()
+        suffixes.find(|suffix| !self.has_method(&format!("{name}{suffix}"))).unwrap_or_default()
     }
 
     /// The offset for a new method, and what goes before and after it.

@@ -17,11 +17,12 @@ import org.objectweb.asm.tree.TryCatchBlockNode;
  * Makes a candidate test reveal the exception object that it checks, so that it can be compared
  * with the one that the target threw.
  *
+ * @param className the binary name of the class that holds the test
  * @param style where the object shows: as the result of {@code assertThrows} ("returned"), in a
  *     {@code catch} ("caught"), leaving the method for JUnit to judge ("escaping"), or leaving a
  *     lambda for AssertJ to judge ("lambda"). What the test takes from {@code getCause} counts too
  */
-record CheckProbe(String method, String style) {
+record CheckProbe(String className, String method, String style) {
     byte[] addTo(byte[] classFile) {
         ClassNode type = new ClassNode();
         new ClassReader(classFile).accept(type, ClassReader.EXPAND_FRAMES);

@@ -6,8 +6,10 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import javax.tools.Diagnostic;
 import javax.tools.DiagnosticListener;
 import javax.tools.JavaCompiler;
@@ -73,13 +75,24 @@ final class TestCompiler {
         }
 
         if (compiled && !request.checks().isEmpty()) {
-            Path file = request.out().resolve(classFile + ".class");
+            addProbes(request);
+        }
+        return compiled || !errors.isEmpty() ? errors : List.of(new Problem(0, "", "javac failed and gave no reason"));
+    }
+
+    /** A test may stand in a nested class, and the set-up of the class around it then runs too. */
+    private static void addProbes(Request request) throws IOException {
+        Set<String> classes = new HashSet<>(Set.of(request.className()));
+        request.checks().forEach(check -> classes.add(check.className()));
+        for (String name : classes) {
+            Path file = request.out().resolve(name.replace('.', '/') + ".class");
             byte[] bytes = Files.readAllBytes(file);
             for (CheckProbe check : request.checks()) {
-                bytes = check.addTo(bytes);
+                if (check.className().equals(name)) {
+                    bytes = check.addTo(bytes);
+                }
             }
             Files.write(file, Watching.addTo(bytes));
         }
-        return compiled || !errors.isEmpty() ? errors : List.of(new Problem(0, "", "javac failed and gave no reason"));
     }
 }
