@@ -18,6 +18,7 @@ mod samples;
 mod search;
 mod seeds;
 mod shrink;
+mod side_classes;
 mod solver;
 mod start;
 mod state;

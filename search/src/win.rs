@@ -62,7 +62,7 @@ pub struct Win {
     pub has_deep_collaborator: bool,
     /// It passes a mock of a class that the project's own tests only use for real.
     pub passes_unusual_mock: bool,
-    /// It stands in a test class such as `OrdersExportTest`, although there is an `OrdersTest`.
+    /// It stands in a test class such as `OrdersExportTest`, which is about other methods.
     pub is_in_side_class: bool,
     /// Its object is of a subclass, although the class that declares the method could be used itself.
     pub uses_subclass: bool,
@@ -122,7 +122,7 @@ impl Win {
             (self.fails_on_closing, 40),
             (self.fails_outside_write, 150),
             (self.passes_unusual_mock, 60),
-            (self.is_in_side_class, 60),
+            (self.is_in_side_class, 120),
         ];
         self.size + flaws.iter().filter(|(has_it, _)| *has_it).map(|(_, cost)| cost).sum::<usize>()
     }
@@ -140,7 +140,8 @@ impl SearchState {
         let is_home = |class: ClassId| {
             self.catalog.class(class).info.as_ref().is_some_and(|info| info.top == self.homes[&target])
         };
-        let has_fixture = receiver.is_some_and(|class| self.catalog.has_own_fixture(class));
+        let fixtures = receiver.map(|class| self.catalog.own_fixtures(class)).unwrap_or_default();
+        let has_fixture = fixtures.iter().any(|test_class| !self.is_side_class(test_class, program));
         let subject = program.steps.last()?.receiver(&self.catalog).map(|at| &program.steps[at]);
         // A stub is under test only for the constructor that it calls.
         if (last.stub.is_none() || last.source.is_some())
@@ -175,7 +176,7 @@ impl SearchState {
                     && last.source != self.methods.get(&target).copied())
                     || (last.name.starts_with("throw") && last.scope != Scope::Anywhere),
                 passes_unusual_mock: passes_unusual_mock(program, &self.catalog),
-                is_in_side_class: self.is_in_side_class(program, [last.owner, receiver.unwrap_or(last.owner)]),
+                is_in_side_class: matches!(program.scope(&self.catalog), Scope::TestClass(class) if self.is_side_class(&class, program)),
                 ignores_fixture: has_fixture
                     && subject.is_some_and(|step| *step.role(&self.catalog) == Role::Plain)
                     && has_collaborators(program, &self.catalog),
@@ -217,14 +218,20 @@ impl SearchState {
         }
     }
 
-    /// `called` are the class that declares the last step's method, and that of its object.
-    fn is_in_side_class(&self, program: &Program, called: [ClassId; 2]) -> bool {
-        let Scope::TestClass(test_class) = program.scope(&self.catalog) else { return false };
-        let infos = called.iter().filter_map(|class| self.catalog.class(*class).info.as_ref());
-        let mut names = infos.filter(|info| !info.is_interface).map(|info| format!("{}Test", info.top));
-        names
-            .find(|usual| self.sources.test_classes.get(usual) == Some(&true))
-            .is_some_and(|usual| *test_class != usual)
+    /// Whether the last step's method is tested in other classes than this one.
+    fn is_side_class(&self, test_class: &str, program: &Program) -> bool {
+        let Some(last) = program.steps.last().and_then(Step::member).map(|id| self.catalog.member(id)) else {
+            return false;
+        };
+        let called = [last.owner, program.last_receiver(&self.catalog).unwrap_or(last.owner)];
+        let mut names = called.iter().filter_map(|class| Some(&self.catalog.class(*class).info.as_ref()?.top));
+        // A test's calls name a constructor by its class.
+        let method =
+            if last.kind == Kind::Constructor { last_name(&self.catalog.class(last.owner).name) } else { &last.name };
+        // `OrderServiceTest` is no class with a topic for `Order`.
+        names.any(|class| {
+            !self.catalog.tests_another(test_class, class) && self.sources.is_side_class(test_class, class, method)
+        })
     }
 
     fn uses_subclass(&self, target: ThrowId, program: &Program) -> bool {

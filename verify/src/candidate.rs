@@ -1,8 +1,8 @@
 //! A proposed test, placed in its destination file but not yet judged.
 
-use throwline_analysis::style::{Draft, FOLDER_RULE_NAME, with_title_renamed};
+use throwline_analysis::style::{Draft, FOLDER_RULE_NAME, javadoc_of, with_title_renamed};
 use throwline_analysis::suite::TestSource;
-use throwline_analysis::syntax::{Edited, Import, Pattern, parse_test_method, qualified};
+use throwline_analysis::syntax::{Edited, Import, Pattern, Placement, parse_test_method, qualified};
 use throwline_core::index::ThrowId;
 use throwline_core::verdict::Verdict;
 use throwline_jvm::CheckStyle;
@@ -63,12 +63,13 @@ impl Candidate {
         let gap = if fields.iter().any(|field| field.starts_with('@')) { "\n\n" } else { "\n" };
         let field = if fields.is_empty() { None } else { Some(fields.join(gap)) };
         let class_annotation = draft.class_set_up.annotation.clone().filter(|new| !old.source().text().contains(new));
-        let group = draft.class_set_up.group.as_deref();
+        let javadoc = if old.has_javadoc() { Some(javadoc_of(name, &source)) } else { None };
+        let placement = Placement { group: draft.class_set_up.group.as_deref(), javadoc };
         let edited = match &field {
             Some(field) => old
                 .with_set_up(class_annotation.as_deref(), field, &field_imports)
-                .and_then(|file| file.with_test_in(group, &source, &draft.imports)),
-            None => old.with_test_in(group, &source, &draft.imports),
+                .and_then(|file| file.with_test_at(&placement, &source, &draft.imports)),
+            None => old.with_test_at(&placement, &source, &draft.imports),
         };
         let mut edited = edited.map_err(|error| malformed(error.to_string()))?;
         let mut members = Vec::from_iter(field);

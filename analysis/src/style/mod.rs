@@ -4,6 +4,7 @@ mod draft;
 mod drafting;
 mod getters;
 mod hamcrest;
+mod javadoc;
 mod message;
 mod naming;
 mod statement;
@@ -12,6 +13,7 @@ mod wrap;
 
 pub use draft::{Draft, FOLDER_RULE_NAME, STUB_MESSAGE, Sketch};
 pub use drafting::{Expected, TestParts, suppressing};
+pub use javadoc::javadoc_of;
 pub use naming::{
     Behaviour, NamePattern, behaviours, is_about_bad_data, plain_noun, sign_named, singular, with_title_renamed,
 };

@@ -54,8 +54,10 @@ impl TestFile {
         let methods: Vec<Node> = declarations.filter(|node| node.kind() == "method_declaration").collect();
         let helpers = methods.iter().filter(|method| !test_ranges.contains(&method.range()));
 
+        let documented = found.iter().filter(|(method, _)| layout::has_javadoc(*method)).count();
+
         Ok(TestFile {
-            style: Style::of(source.text(), class),
+            style: Style { has_javadoc: 2 * documented > found.len(), ..Style::of(source.text(), class) },
             class_name: class_name.to_owned(),
             is_abstract: class.is_some_and(|c| c.has_modifier("abstract") || c.kind() == "interface_declaration"),
             superclass: class.and_then(superclass),
@@ -134,6 +136,11 @@ impl TestFile {
     /// Whether the primary class has a method of this name, or any class such a test.
     pub fn has_method(&self, name: &str) -> bool {
         self.method_names.contains(name) || self.tests.iter().any(|test| test.name == name)
+    }
+
+    /// Whether most of its tests have a Javadoc comment, or most of its neighbour's if it is new.
+    pub fn has_javadoc(&self) -> bool {
+        self.style.has_javadoc
     }
 
     /// The width of one level of indentation, with a tab as four.

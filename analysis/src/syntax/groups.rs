@@ -74,7 +74,7 @@ impl TestFile {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::syntax::SourceText;
+    use crate::syntax::{Placement, SourceText};
 
     fn file(members: &str) -> TestFile {
         let text = format!("import org.junit.jupiter.api.*;\nclass TillTest {{\n  Till till;\n{members}}}\n");
@@ -116,13 +116,14 @@ mod tests {
     #[test]
     fn a_test_follows_the_last_one_of_its_group_and_takes_no_name_that_is_there() {
         let old = file(&(group("class PayTests", "pay") + &group("class OpenTests", "open")));
+        let in_group = |name| Placement { group: Some(name), javadoc: None };
 
-        let edited = old.with_test_in(Some("PayTests"), "@Test\nvoid works() {\n    fail();\n}", &[]).unwrap();
+        let edited = old.with_test_at(&in_group("PayTests"), "@Test\nvoid works() {\n    fail();\n}", &[]).unwrap();
 
         let added =
             "till.pay();\n    }\n\n    @Test\n    void works2() {\n      fail();\n    }\n  }\n  @Nested class Open";
         assert!(edited.file.source().text().contains(added), "{}", edited.file.source().text());
         assert_eq!((&*edited.class, edited.first_line), ("TillTest$PayTests", 10));
-        assert!(old.with_test_in(Some("Gone"), "@Test void a() {}", &[]).is_err());
+        assert!(old.with_test_at(&in_group("Gone"), "@Test void a() {}", &[]).is_err());
     }
 }

@@ -20,7 +20,7 @@ mod statements;
 pub mod tree;
 
 pub use cases::throwing_cases;
-pub use editing::Edited;
+pub use editing::{Edited, Placement};
 pub use expectation::{Expectation, Pattern, expected_exceptions};
 pub use file::{TestFile, header_range, qualified};
 pub use framework::Framework;

@@ -1,8 +1,10 @@
 //! Services whose throws depend on what their collaborators answer.
 
 mod callbacks;
+mod consistency;
 mod failures;
 mod generics;
+mod placement;
 mod requests;
 mod rivals;
 mod roles;

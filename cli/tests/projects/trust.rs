@@ -105,7 +105,8 @@ fn no_test_depends_on_the_date_the_machine_the_environment_or_the_jdks_words() {
 fn no_test_changes_static_state_for_others_or_needs_it_untouched() {
     let copy = project("state", "main", "");
 
-    assert_as_commented(&copy, &copy.sweep(&[]));
+    // One test of `DoorbellTest` is waited for that long.
+    assert_as_commented(&copy, &copy.sweep(&["--test-timeout", "20"]));
 }
 
 #[test]

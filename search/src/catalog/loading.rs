@@ -31,6 +31,8 @@ pub struct Sources {
     pub fixtures: BTreeSet<String>,
     /// The top-level classes with tests, and whether each can take a new one.
     pub test_classes: HashMap<String, bool>,
+    /// For each of those, the names of the methods that its tests call.
+    pub called_names: HashMap<String, BTreeSet<String>>,
     pub has_mockito: bool,
     /// Among them are the simple names of the classes that the tests mock.
     pub mocked_names: BTreeSet<String>,

@@ -81,12 +81,11 @@ impl Catalog {
             && result.is_some_and(|class| self.class(class).origin == Origin::Main)
     }
 
-    /// Whether the test class that is about this class holds an object of it.
-    pub fn has_own_fixture(&self, class: ClassId) -> bool {
-        let is_its_test = |(fixture, _): &(MemberId, MemberId)| {
-            is_test_of(&self.class(self.member(*fixture).owner).name, &self.class(class).name)
-        };
-        self.subjects_in_fixtures(class).iter().any(is_its_test)
+    /// The test classes that are about this class and hold an object of it.
+    pub fn own_fixtures(&self, class: ClassId) -> Vec<&str> {
+        let name_of = |(fixture, _): (MemberId, MemberId)| &*self.class(self.member(fixture).owner).name;
+        let holders = self.subjects_in_fixtures(class).into_iter().map(name_of);
+        holders.filter(|test_class| is_test_of(test_class, &self.class(class).name)).collect()
     }
 
     /// The fields of test classes that hold a real `wanted`, in the classes that are named after what they hold.

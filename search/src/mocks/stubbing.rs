@@ -68,6 +68,11 @@ impl Collaboration {
         calls.iter().max_by_key(|call| call.order)
     }
 
+    /// The last whose answer the code can look at. A call that logs or counts a failure often follows it.
+    pub fn latest_with_result(calls: &[Self]) -> Option<&Self> {
+        calls.iter().filter(|call| call.answer.is_some()).max_by_key(|call| call.order)
+    }
+
     pub fn method_name<'a>(&self, catalog: &'a Catalog) -> &'a str {
         if let Role::Failure(method) = &catalog.member(self.failure).role { &method.name } else { "" }
     }

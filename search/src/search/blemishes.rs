@@ -45,6 +45,7 @@ pub(super) fn blemishes(win: &Win, goal: &Goal, catalog: &Catalog, pool: &Pool) 
     count
         + SERIOUS * (usize::from(needs_closed_module) + usize::from(goal.misses_limit(win.tests_skipped)))
         + SERIOUS * usize::from(fakes_own_throw(win, goal, catalog))
+        + usize::from(win.is_in_side_class)
         + shared_answers(win, catalog)
         + swapped_roles(program, catalog)
         + roundabout_inputs(program, catalog)

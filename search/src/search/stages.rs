@@ -86,6 +86,7 @@ pub(super) fn improve(judge: &mut Shrinking, index: &Index) -> Result<Option<Str
     shrink::replace_extreme_numbers(judge)?;
     shrink::move_sign_to_argument(judge)?;
     shrink::use_zeros_for_long_bytes(judge)?;
+    shrink::fill_what_message_shows(&way.reads, &index.method(judge.goal.method).source, judge)?;
     show_fault(judge, index)
 }
 
@@ -246,6 +247,7 @@ fn show_fault(judge: &mut Shrinking, index: &Index) -> Result<Option<String>> {
     constants.extend(constants_of(judge.goal, judge.catalog()));
     let fault = shrink::leave_one_fault(&constants, judge)?;
     shrink::mark_wrong_password(&judge.goal.last_check, judge)?;
+    shrink::encode_stored_password(judge)?;
     shrink::mark_refused_text(judge)?;
     shrink::mark_what_a_mock_refuses(judge)?;
     shrink::mark_what_is_not_found(judge)?;
@@ -266,6 +268,7 @@ fn show_fault(judge: &mut Shrinking, index: &Index) -> Result<Option<String>> {
     shrink::mark_what_a_cause_quotes(judge)?;
     shrink::make_ids_positive(judge)?;
     shrink::avoid_ids_of_fields(judge)?;
+    shrink::agree_with_id_in_path(judge)?;
     shrink::tell_users_apart(judge)?;
     shrink::give_failures_a_message(judge)?;
     shrink::write_dates_alike(judge)?;

@@ -1,9 +1,11 @@
 //! Makes a mock answer as the real thing would: with another entity for another key, and with one that has that key.
 
 mod freeing;
+mod leaks;
 mod on_the_way;
 mod sources;
 
+pub use leaks::fill_what_message_shows;
 pub use on_the_way::{
     answer_before_saving, answer_lookups_on_the_way, answer_saves_with_their_entity, find_instead_of_saving,
 };
@@ -130,29 +132,34 @@ fn asking_before_new_setter(old: &Program, changed: &Program, catalog: &Catalog)
 /// A mock without a stub answers `null` or zero. Where the code hands that on to another mock, it gets a real answer, so
 /// that no stub is for a `null` behind `any()`.
 pub fn answer_what_is_handed_on(judge: &mut dyn Judge) -> Result<()> {
-    make_calls_plainer(judge, |judge| {
-        let Win { program, calls, .. } = judge.winner();
-        let mut answered = Vec::new();
-        for call in calls.iter().filter(|call| !call.is_stubbed(program)) {
-            for value in real_answers(call, judge.knowledge()) {
-                answered.extend(call.with_answer(program, &value));
-            }
-        }
-        answered
-    })
+    lessen(vague_calls, with_one_more_answer, judge)
 }
 
-/// Takes the first of the `longer` programs that leaves fewer calls vague, again and again.
-fn make_calls_plainer(judge: &mut dyn Judge, longer: impl Fn(&dyn Judge) -> Vec<Program>) -> Result<()> {
+fn with_one_more_answer(judge: &dyn Judge) -> Vec<Program> {
+    let Win { program, calls, .. } = judge.winner();
+    let mut answered = Vec::new();
+    for call in calls.iter().filter(|call| !call.is_stubbed(program)) {
+        for value in real_answers(call, judge.knowledge()) {
+            answered.extend(call.with_answer(program, &value));
+        }
+    }
+    answered
+}
+
+/// Takes the first of the `longer` programs that has fewer `faults`, again and again.
+fn lessen(
+    faults: impl Fn(&Win, &Catalog) -> usize,
+    longer: impl Fn(&dyn Judge) -> Vec<Program>,
+    judge: &mut dyn Judge,
+) -> Result<()> {
     for _ in 0..MAX_CALLS {
-        let (program, before) = (judge.program(), vague_calls(judge.winner(), judge.catalog()));
+        let (program, before) = (judge.program(), faults(judge.winner(), judge.catalog()));
         if before == 0 {
             break;
         }
         let mut has_helped = false;
         for changed in longer(judge) {
-            has_helped =
-                judge.still_wins_whole(changed)?.is_some() && vague_calls(judge.winner(), judge.catalog()) < before;
+            has_helped = judge.still_wins_whole(changed)?.is_some() && faults(judge.winner(), judge.catalog()) < before;
             if has_helped {
                 break;
             }
@@ -175,7 +182,7 @@ pub fn set_what_is_looked_up(reads: &[PropertyRead], judge: &mut dyn Judge) -> R
     if is_named {
         return Ok(());
     }
-    make_calls_plainer(judge, |judge| with_one_more_property(&judge.winner().program, reads, judge.catalog()))
+    lessen(vague_calls, |judge| with_one_more_property(&judge.winner().program, reads, judge.catalog()), judge)
 }
 
 /// `program` with each setter for what the code `reads`, on one of the test's objects or on one that such an object holds.
@@ -397,8 +404,17 @@ fn with_key(program: &Program, call: &Collaboration, turn: usize, number: usize,
     let fits = |input: &Input| catalog.is_a(*key_class, input.class);
     let is_ready_at = |at: usize| key.step().is_none_or(|made| made < at);
 
-    for at in making_steps(program, entity, stub, catalog).into_iter().rev() {
-        let member = catalog.member(program.steps[at].member()?);
+    // A `Trainee` that is found by a username has that in its `User`.
+    let own_steps = making_steps(program, entity, stub, catalog);
+    let held = own_steps.iter().flat_map(|at| program.steps[*at].needs()).filter(|at| !own_steps.contains(at));
+    let is_new = |at: &usize| *program.steps[*at].role(catalog) == Role::Plain;
+    let mut steps = Vec::new();
+    if property != "id" && !has(&capitalized(&property)) {
+        steps.extend(held.filter(is_new).flat_map(|at| making_steps(program, at, stub, catalog)));
+    }
+    steps.extend(&own_steps);
+    for at in steps.into_iter().rev() {
+        let Some(member) = program.steps[at].member().map(|id| catalog.member(id)) else { continue };
         let is_link = member.name == property && member.inputs.len() == 2;
         let holds_key = |position: &usize| {
             let input = &member.inputs[*position];

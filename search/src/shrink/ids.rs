@@ -87,6 +87,37 @@ pub fn tell_ids_apart(judge: &mut dyn Judge) -> Result<()> {
     Ok(())
 }
 
+/// In `update(id, request)`, a request that has an id has that one. Else the test would have a second fault.
+pub fn agree_with_id_in_path(judge: &mut dyn Judge) -> Result<()> {
+    let (program, catalog) = (judge.program(), judge.catalog());
+    let (last, ids) = (program.steps.len() - 1, ids_in(&program, catalog));
+    let call = &program.steps[last];
+    let Some(subject) = call.member().map(|id| last_name(&catalog.class(catalog.member(id).owner).name).to_lowercase())
+    else {
+        return Ok(());
+    };
+    let is_of_argument = |id: &&Id| {
+        let setter = &program.steps[id.step];
+        let is_own_id = setter.member().is_some_and(|member| catalog.member(member).name == "setId");
+        is_own_id && setter.receiver(catalog).is_some_and(|bean| call.needs().any(|given| given == bean))
+    };
+    let mut changed = program.clone();
+    for own in ids.iter().filter(is_of_argument) {
+        // `CustomerAdapter.update(id, customerDto)` does not say whose id it takes.
+        let is_its_id = |given: &&Id| {
+            let is_bare = || *call.input(given.position, catalog).name == *"id";
+            given.step == last && (given.thing == own.thing || (is_bare() && subject.starts_with(&own.thing)))
+        };
+        if let Some(given) = ids.iter().find(is_its_id) {
+            changed = changed.with(own.step, own.position, Argument::Literal(given.value.clone()));
+        }
+    }
+    if changed != program {
+        judge.still_wins_whole(changed)?;
+    }
+    Ok(())
+}
+
 fn unused_value(like: &Literal, ids: &[Id]) -> Option<Literal> {
     let mut values = (2..=MAX_THINGS as i64 + 2).map(|number| numbered_like(like, number));
     values.find(|value| ids.iter().all(|id| id.value != *value))
@@ -135,7 +166,7 @@ pub fn thing_of(parameter: &str, member: &Member, catalog: &Catalog) -> Option<S
     if words.is_empty() {
         let class = if member.role == Role::Helper { member.result } else { member.owner };
         words = words_of(last_name(&catalog.class(class).name));
-        words.retain(|word| !is_among("builder controller dto entity impl request service", word));
+        words.retain(|word| !is_among("builder controller dto entity impl request service update", word));
     }
     Some(words.concat())
 }

@@ -4,7 +4,7 @@ use super::answers::{agree_with_lookups, entity_of};
 use super::ids::thing_of;
 use super::plain_values::plain_object;
 use super::telling::{Placeholder, marked, placeholders, with_all};
-use super::{Judge, ordinary};
+use super::{Judge, arguments, ordinary};
 use crate::catalog::{Catalog, MemberId, library};
 use crate::mocks::{Collaboration, Role, has_any};
 use crate::program::{Action, Argument, Program, Step};
@@ -40,9 +40,36 @@ pub fn mark_wrong_password(check: &str, judge: &mut dyn Judge) -> Result<()> {
     Ok(())
 }
 
+/// The hash that an encoder's `matches` is given is never the password itself.
+pub fn encode_stored_password(judge: &mut dyn Judge) -> Result<()> {
+    let (program, encoded) = (judge.program(), Argument::Literal(Literal::Text("encoded-password".into())));
+    let compared = |judge: &dyn Judge| {
+        let call = judge.winner().calls.iter().find(|call| call.method_name(judge.catalog()) == "matches")?;
+        call.arguments.as_ref()?.last().cloned()
+    };
+    let Some([raw @ Argument::Literal(Literal::Text(_)), stored]) =
+        compared(judge).and_then(|both| <[_; 2]>::try_from(both).ok())
+    else {
+        return Ok(());
+    };
+    if raw != stored {
+        return Ok(());
+    }
+    for (step, position) in arguments(&program).filter(|(at, position)| program.steps[*at].arguments[*position] == raw)
+    {
+        let has_won = judge.still_wins_whole(program.with(step, position, encoded.clone()))?.is_some();
+        if has_won && compared(judge) == Some(vec![raw.clone(), encoded.clone()]) {
+            return Ok(());
+        }
+    }
+    judge.still_wins_whole(program)?;
+    Ok(())
+}
+
 fn refused_password(judge: &dyn Judge) -> Option<Literal> {
     let (winner, catalog) = (judge.winner(), judge.catalog());
-    let call = Collaboration::latest(&winner.calls).filter(|call| call.method_name(catalog) == "matches")?;
+    let call =
+        Collaboration::latest_with_result(&winner.calls).filter(|call| call.method_name(catalog) == "matches")?;
     let stub = &winner.program.steps[*call.answering_steps(&winner.program).last()?];
     let is_refused = stub.arguments[1] == Argument::Literal(Literal::number(&Type::Boolean, 0))
         && catalog.class(catalog.member(stub.member()?).owner).name.contains("Password");
@@ -55,7 +82,7 @@ fn refused_password(judge: &dyn Judge) -> Option<Literal> {
 /// The text that a mock's `isValidPhone` turns down becomes `invalid-phone`.
 pub fn mark_refused_text(judge: &mut dyn Judge) -> Result<()> {
     let (Win { program, calls, .. }, catalog) = (judge.winner(), judge.catalog());
-    let Some(call) = Collaboration::latest(calls) else { return Ok(()) };
+    let Some(call) = Collaboration::latest_with_result(calls) else { return Ok(()) };
     let says_no =
         |stub: &usize| program.steps[*stub].arguments[1] == Argument::Literal(Literal::number(&Type::Boolean, 0));
     let is_refused =
@@ -227,12 +254,16 @@ fn with_key_at(program: &Program, places: &[(usize, usize)], key: &Literal) -> P
 /// The key that the last lookup does not find becomes `99` or `unknown@example.com`. `code` is that which decides on the throw.
 pub fn mark_unknown_key(code: &str, judge: &mut dyn Judge) -> Result<()> {
     let Win { program, calls, .. } = judge.winner().clone();
-    // A lookup that a caller has made on the way is not why the throw fires.
-    if Collaboration::latest(&calls).is_none_or(|call| !mentions(code, call.method_name(judge.catalog()))) {
+    // A lookup that a caller has made on the way, or one before a call that fails, is not why the throw fires.
+    if program.has_failure(judge.catalog())
+        || Collaboration::latest_with_result(&calls)
+            .is_none_or(|call| !mentions(code, call.method_name(judge.catalog())))
+    {
         return Ok(());
     }
     let Some(changed) = with_unknown_key(&program, &calls, judge.catalog()) else { return Ok(()) };
-    let last_key = |judge: &dyn Judge| lookup_key(Collaboration::latest(&judge.winner().calls)?, judge.catalog());
+    let last_key =
+        |judge: &dyn Judge| lookup_key(Collaboration::latest_with_result(&judge.winner().calls)?, judge.catalog());
     let before = last_key(judge);
     // The literal may only have been equal to the key.
     if judge.still_wins_whole(changed)?.is_some() && last_key(judge) == before {
@@ -242,7 +273,7 @@ pub fn mark_unknown_key(code: &str, judge: &mut dyn Judge) -> Result<()> {
 }
 
 fn with_unknown_key(program: &Program, calls: &[Collaboration], catalog: &Catalog) -> Option<Program> {
-    let call = Collaboration::latest(calls)?;
+    let call = Collaboration::latest_with_result(calls)?;
     let answer = &program.steps[*call.answering_steps(program).last()?].arguments[1];
     let finds_nothing = match answer {
         Argument::Literal(literal) => *literal == Literal::Null || literal.source().as_deref() == Some("false"),

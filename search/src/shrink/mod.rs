@@ -22,8 +22,8 @@ mod variation;
 
 pub use answers::{
     agree_with_lookups, answer_before_saving, answer_each_call_apart, answer_getters, answer_lookups_on_the_way,
-    answer_saves_with_their_entity, answer_what_is_handed_on, find_instead_of_saving, give_each_role_its_entity,
-    name_arguments_of_stubs, set_what_is_looked_up,
+    answer_saves_with_their_entity, answer_what_is_handed_on, fill_what_message_shows, find_instead_of_saving,
+    give_each_role_its_entity, name_arguments_of_stubs, set_what_is_looked_up,
 };
 pub use beans::{fill_beans, set_state_directly, state_deciding_defaults, state_settings};
 pub use boundaries::{make_others_valid, move_derived_number, move_to_boundaries, move_to_compared, move_towards_zero};
@@ -33,8 +33,11 @@ pub use failures::{
     let_the_write_fail, mock_what_fails, throw_what_is_plain, undeclared_failure, use_plain_failures,
 };
 pub use fields::{use_equal_fields, use_fields_for_beans, use_named_values};
-pub use ids::{share_equal_uuids, tell_ids_apart, unshare_values};
-pub use keys::{ask_for_own_keys, mark_refused_text, mark_unknown_key, mark_wrong_password, name_keys_by_lookup};
+pub use ids::{agree_with_id_in_path, share_equal_uuids, tell_ids_apart, unshare_values};
+pub use keys::{
+    ask_for_own_keys, encode_stored_password, mark_refused_text, mark_unknown_key, mark_wrong_password,
+    name_keys_by_lookup,
+};
 pub use literals::choices;
 pub use mocks::{fill_only_argument, state_deciding_null, state_if_it_decides};
 pub use objects::{fill_empty_bytes, fill_variable_arguments, use_zeros_for_long_bytes, write_out_values};

@@ -44,6 +44,7 @@ pub(crate) fn fixtures(probed: &ProbedModule) -> Fixtures {
             .iter()
             .filter_map(|class| Some((class.clone(), can_host(suite.class(class)?))))
             .collect(),
+        called_names: suite.sources().map(|source| (source.class(), called_names(source))).collect(),
         has_mockito: ["mockito-core", "mockito-all"]
             .iter()
             .any(|name| module.test_artifact("org.mockito", name).is_some()),
@@ -75,6 +76,10 @@ pub(crate) fn fixtures(probed: &ProbedModule) -> Fixtures {
     }
     data_files.truncate(MAX_DATA_FILES);
     Fixtures { sources, data_files }
+}
+
+fn called_names(source: &TestSource) -> BTreeSet<String> {
+    source.file.tests().iter().flat_map(|test| test.calls.iter().cloned()).collect()
 }
 
 /// The few words after each `mock(` and `@Mock`, which hold the mocked class's name.

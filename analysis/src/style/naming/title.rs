@@ -45,16 +45,19 @@ impl TitleForm {
 
     /// The annotation for a test of this name.
     pub fn annotation(self, name: &str) -> String {
+        format!("@DisplayName({})", quoted(&self.title(name), false))
+    }
+
+    pub fn title(self, name: &str) -> String {
         let Sentence { method, result, condition } = sentence_of(name);
         let when = if condition.is_empty() { String::new() } else { format!(" when {}", spoken(&condition)) };
         let (called, outcome) = (decapitalized(&joined(&method)), with_exception_named(&result));
-        let title = match self {
+        match self {
             _ if method.is_empty() => capitalized(&(outcome + &when)),
             Self::Should if !result.is_empty() => format!("Should {}{when} in {called}", infinitive(&outcome)),
             Self::MethodFirst(gap) if !result.is_empty() => format!("{called}{gap}{outcome}{when}"),
             _ => capitalized(format!("{} {outcome}{when}", spoken(&method)).trim_end()),
-        };
-        format!("@DisplayName({})", quoted(&title, false))
+        }
     }
 }
 

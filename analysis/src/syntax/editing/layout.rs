@@ -16,6 +16,8 @@ pub struct Style {
     pub margin: String,
     /// One more level.
     pub step: String,
+    /// Most of its tests have a Javadoc comment, as a linter may demand of all.
+    pub has_javadoc: bool,
     /// That of the file's suite, if it is part of one.
     pub imports: Option<Arc<ImportOrder>>,
 }
@@ -27,8 +29,13 @@ impl Style {
             [("\r", text.matches('\r').count() - crlf), ("\r\n", crlf), ("\n", text.matches('\n').count() - crlf)];
         let line_end = counts.into_iter().max_by_key(|(_, count)| *count).map_or("\n", |(end, _)| end);
         let step = class.and_then(step_inside).unwrap_or("    ");
-        Self { line_end, margin: format!("{}{step}", class.map_or("", margin_of)), step: step.into(), imports: None }
+        let margin = format!("{}{step}", class.map_or("", margin_of));
+        Self { line_end, margin, step: step.into(), has_javadoc: false, imports: None }
     }
+}
+
+pub fn has_javadoc(declaration: Node) -> bool {
+    declaration.previous().is_some_and(|before| before.is_comment() && before.text().starts_with("/**"))
 }
 
 /// How much further than a class or method the contents of its body are indented.

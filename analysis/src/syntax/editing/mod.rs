@@ -4,4 +4,4 @@ pub mod import_order;
 pub mod layout;
 mod test_file;
 
-pub use test_file::Edited;
+pub use test_file::{Edited, Placement};

@@ -23,21 +23,29 @@ pub struct Edited {
     pub last_line: u32,
 }
 
+/// Where a test goes in its file, and what stands above it.
+#[derive(Default)]
+pub struct Placement<'a> {
+    /// A member class of the primary one.
+    pub group: Option<&'a str>,
+    /// A whole comment, with line feeds.
+    pub javadoc: Option<String>,
+}
+
 impl TestFile {
     /// The file with `method` in its primary class, after the last test or else at the end.
     ///
     /// `imports` say what the method's simple names mean. Those that it uses and the file lacks are added; a name
     /// that means something else in the file is qualified instead.
     pub fn with_test(&self, method: &str, imports: &[Import]) -> Result<Edited> {
-        self.with_test_in(None, method, imports)
+        self.with_test_at(&Placement::default(), method, imports)
     }
 
-    /// Likewise, but in the member class `group` if one is named.
-    pub fn with_test_in(&self, group: Option<&str>, method: &str, imports: &[Import]) -> Result<Edited> {
+    pub fn with_test_at(&self, placement: &Placement, method: &str, imports: &[Import]) -> Result<Edited> {
         let mut class = self.editable_class()?;
         let mut class_name = qualified(self.package(), self.class_name());
         let mut margin = self.style.margin.clone();
-        if let Some(group) = group {
+        if let Some(group) = placement.group {
             let is_group = |member: &Node| member.kind() == "class_declaration" && member.name() == group;
             class = (declarations_in(class).into_iter().find(is_group))
                 .ok_or_else(|| self.refusal(&format!("it no longer has a class {group}; run again")))?;
@@ -61,12 +69,14 @@ impl TestFile {
 
         let (at, opening, closing) = self.place_in(class);
         let indent = |line: &str| if line.is_empty() { String::new() } else { format!("{margin}{line}") };
-        let indented = source.split('\n').map(indent).collect::<Vec<_>>().join("\n");
+        let javadoc = placement.javadoc.as_deref().map(|comment| escape(comment) + "\n").unwrap_or_default();
+        let indented = format!("{javadoc}{source}").split('\n').map(indent).collect::<Vec<_>>().join("\n");
         let mut insertions = imports::insertions(self.root(), &self.style, &needs.imports);
         let line_ends = |text: &str| text.matches('\n').count() as u32;
         let first_line = line_ends(&layout::with_line_feeds(&self.source().text()[..at]))
             + insertions.iter().filter(|(offset, _)| *offset <= at).map(|(_, text)| line_ends(text)).sum::<u32>()
             + line_ends(opening)
+            + line_ends(&javadoc)
             + 1;
         for (_, text) in &mut insertions {
             *text = escape(text);
@@ -167,6 +177,10 @@ impl TestFile {
         let mut text = like.map(TestFile::opening).unwrap_or_default();
         if !package.is_empty() {
             text += &format!("package {package};\n\n");
+        }
+        if style.has_javadoc && like.and_then(TestFile::primary_class).is_some_and(layout::has_javadoc) {
+            let subject = class_name.trim_start_matches("Test").trim_end_matches("Tests").trim_end_matches("Test");
+            text += &format!("/**\n * Tests for {subject}.\n */\n");
         }
         text += &format!("{}class {class_name} {{\n}}\n", if public { "public " } else { "" });
 

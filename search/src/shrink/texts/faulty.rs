@@ -29,7 +29,7 @@ pub fn use_blank_texts(code: &str, judge: &mut dyn Judge) -> Result<()> {
 pub fn mark_what_a_mock_refuses(judge: &mut dyn Judge) -> Result<()> {
     let (winner, catalog) = (judge.winner(), judge.catalog());
     let mut program = winner.program.clone();
-    let Some(call) = Collaboration::latest(&winner.calls).filter(|call| call.is_question(catalog)) else {
+    let Some(call) = Collaboration::latest_with_result(&winner.calls).filter(|call| call.is_question(catalog)) else {
         return Ok(());
     };
     let no = Argument::Literal(Literal::number(&Type::Boolean, 0));
