@@ -94,6 +94,8 @@ pub struct MockCall {
     pub count: usize,
     /// Of two, the one that was called last has the greater.
     pub order: u64,
+    /// A stub answered each call: one of the program's, or of its test class's set-up.
+    pub has_stub: bool,
     pub is_overloaded: bool,
     /// For each call, the tokens of its arguments, if all have one. That of a step's result is `r3`.
     pub arguments: Option<Vec<Vec<String>>>,

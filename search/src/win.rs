@@ -106,7 +106,7 @@ impl Win {
             (!self.is_public, 45),
             (!self.is_direct, 60),
             (self.is_deprecated, 25),
-            (self.is_oblique, 40),
+            (self.is_oblique, 90),
             (self.ignores_fixture, 60),
             (self.is_astray, 70),
             (self.has_needless_stub, 30),
@@ -174,7 +174,8 @@ impl SearchState {
                 is_direct: classes.any(is_home),
                 is_oblique: (["equals", "hashCode", "toString"].contains(&last.name.as_str())
                     && last.source != self.methods.get(&target).copied())
-                    || (last.name.starts_with("throw") && last.scope != Scope::Anywhere),
+                    || (last.name.starts_with("throw")
+                        && (last.scope != Scope::Anywhere || last.name.ends_with("Exception"))),
                 passes_unusual_mock: passes_unusual_mock(program, &self.catalog),
                 is_in_side_class: matches!(program.scope(&self.catalog), Scope::TestClass(class) if self.is_side_class(&class, program)),
                 ignores_fixture: has_fixture

@@ -102,9 +102,9 @@ impl Proposal {
         log.candidate(&form.drafts[0].source, &verdict);
         match fault {
             Fault::Check(thrown) if form.allow(&thrown) => {}
+            Fault::Calls => self.forms.clear(),
             // The set-up of its `@Nested` class, which no search has run, may be what fails it.
             _ if verdict.compiled() && form.redraft(TestParts::leave_group) => {}
-            Fault::Calls => self.forms.clear(),
             // It may be the check of a getter that does not compile, and not the calls.
             _ if !verdict.compiled() && form.redraft(TestParts::forget_getters) => {}
             _ if verdict.compiled() && form.drafts.len() > 1 => drop(form.drafts.pop_front()),

@@ -9,10 +9,12 @@ use super::message::{Message, is_of_jdk, is_spelt_out_in_sources, keep_own_words
 use super::statement::ThrowStatement;
 use super::test_style::Assertions;
 use super::wrap::{CONTINUATION, wrapped};
+use crate::enclosing::Enclosing;
 use crate::style::TestStyle;
 use crate::syntax::{Framework, Group, Import, parse_statements};
 use crate::traces::simple_name;
 use std::collections::BTreeSet;
+use throwline_core::body::Statement;
 use throwline_core::index::{Access, Index, ThrowId};
 use throwline_core::report::ClassSetUp;
 use throwline_core::verdict::{Getter, GetterValue, Thrown};
@@ -64,7 +66,20 @@ impl Expected {
     }
 
     /// Lets the assertion tell this target from the throws beside it.
-    pub fn of_throw(self, index: &Index, id: ThrowId) -> Self {
+    pub fn of_throw(mut self, index: &Index, id: ThrowId) -> Self {
+        let has_foreign_cause = self
+            .thrown
+            .cause_class
+            .as_deref()
+            .is_some_and(|class| !is_of_jdk(class) && index.types.iter().all(|own| own.binary_name != class));
+        let has_whole_message = matches!(stable_message(&self.thrown, &[]), Some(Message::Whole(_)));
+        // A library may change which subclass it throws, but not the class that the handler names.
+        if has_foreign_cause
+            && !has_whole_message
+            && let Some(caught) = caught_class(index, id)
+        {
+            self.cause = Some(caught);
+        }
         if self.thrown.getters.is_empty() {
             return self;
         }
@@ -72,6 +87,19 @@ impl Expected {
             Neighbourhood { own: ThrowStatement::of(index, id), siblings: ThrowStatement::siblings_of(index, id) };
         Self { throws, ..self }
     }
+}
+
+/// The one class that the handler around a throw takes, unless nearly any exception is one, or the throw unwraps it.
+fn caught_class(index: &Index, id: ThrowId) -> Option<String> {
+    let enclosing = Enclosing::of(index, id).filter(|_| !ThrowStatement::of(index, id).contains("getCause"))?;
+    for statement in &enclosing.statements {
+        let Statement::Try(attempt) = statement else { continue };
+        let Some(catch) = attempt.catches.iter().find(|catch| enclosing.is_within(&catch.body)) else { continue };
+        let [caught] = &catch.types[..] else { return None };
+        let is_general = |class: &&str| GENERAL_CAUSES.contains(class) || *class == "java.lang.RuntimeException";
+        return caught.class_name().filter(|class| !is_general(class)).map(str::to_owned);
+    }
+    None
 }
 
 /// All that the drafts of one test are made from.
@@ -93,7 +121,7 @@ impl TestParts {
         let Self { sketch, expected, style, .. } = self;
         let Some(target) = expected.last() else { return Vec::new() };
         let mut message = stable_message(&target.thrown, &self.other_messages);
-        if sketch.setup.iter().any(|statement| statement.contains("Throw(")) {
+        if sketch.setup.iter().any(|statement| statement.contains("Throw(") || statement.contains("return null;")) {
             message = message.and_then(Message::without_null);
         }
         let message = message.as_ref();

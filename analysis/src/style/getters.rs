@@ -141,7 +141,8 @@ fn is_stable(getter: &Getter, thrown: &Thrown) -> bool {
     }
     match &getter.value {
         GetterValue::Text(text) => {
-            let mut borrowed = [&thrown.foreign_text, &thrown.cause_message].into_iter().flatten();
+            let mut borrowed =
+                [&thrown.foreign_text, &thrown.cause_message].into_iter().flatten().filter(|text| !text.is_empty());
             (1..=MAX_TEXT_CHARS).contains(&text.len())
                 && text.chars().all(|c| c.is_ascii() && !c.is_control())
                 && !text.split(' ').any(is_unstable)

@@ -26,8 +26,13 @@ pub enum Message<'a> {
 }
 
 impl<'a> Message<'a> {
-    /// Without the "null" at its end. An exception that Mockito makes from its class has no message, and code copies that.
+    /// Without a "null" at its start or end, which the code has copied from a stub, or from an exception that Mockito has made.
     pub fn without_null(self) -> Option<Self> {
+        if let Self::Whole(text) = self
+            && let Some(end) = text.strip_prefix("null ")
+        {
+            return Some(Self::End(end)).filter(|_| end.len() >= MIN_PREFIX_CHARS);
+        }
         match self.text().strip_suffix("null").map(str::trim_end) {
             Some(_) if matches!(self, Self::End(_)) => None,
             Some(_) if matches!(self, Self::Around(..)) => Some(self),
@@ -97,6 +102,14 @@ pub fn is_spelt_out_in_sources(message: &str, index: &Index) -> bool {
 pub fn keep_own_words(thrown: &mut Thrown, index: &Index) {
     thrown.is_foreign &= thrown.message.as_deref() != Some(STUB_MESSAGE);
     thrown.foreign_text.take_if(|text| text == STUB_MESSAGE);
+    // Where a cause's message is wholly the project's own, there is nothing in it to be wary of.
+    if let Some(of_cause) = &mut thrown.cause_message
+        && of_cause.contains(' ')
+        && of_cause != STUB_MESSAGE
+        && literals_in(index).any(|literal| literal == of_cause)
+    {
+        of_cause.clear();
+    }
     let is_of_library = thrown.is_foreign && !thrown.classes.first().is_some_and(|class| is_of_jdk(class));
     let Some(message) = thrown.message.as_deref().filter(|_| is_of_library) else { return };
     let starts = literals_in(index).filter(|literal| literal.len() >= TELLING_CHARS && message.starts_with(literal));
@@ -137,7 +150,7 @@ pub fn stable_message<'a>(thrown: &'a Thrown, others: &[String]) -> Option<Messa
     }
     let end = stable_end(thrown, others);
     match (start, end) {
-        (None, Some(end)) if end.len() >= TELLING_CHARS => Some(Message::End(end)),
+        (None, Some(end)) => Some(Message::End(end)),
         (Some(Message::Start(text)), Some(end)) if text.len() < TELLING_CHARS && end.len() >= TELLING_CHARS => {
             Some(Message::End(end))
         }

@@ -122,6 +122,16 @@ pub const SPECIAL_MAKERS: &[&str] = &[
     NEW_FUTURE,
 ];
 
+/// Likewise for the classes that have no constructor to call.
+pub const USUAL_INSTANCES: &[(&str, &str)] = &[
+    ("java.net.InetAddress", "java.net.InetAddress#getLoopbackAddress()"),
+    ("java.text.DateFormat", NEW_DATE_FORMAT),
+    ("java.text.NumberFormat", NEW_NUMBER_FORMAT),
+    ("java.time.format.DateTimeFormatter", "java.time.format.DateTimeFormatter#ISO_LOCAL_DATE"),
+];
+const NEW_DATE_FORMAT: &str = "java.text.SimpleDateFormat#<init>(java.lang.String)";
+const NEW_NUMBER_FORMAT: &str = "java.text.DecimalFormat#<init>(java.lang.String)";
+
 /// Each kind of collection, with the constructor that makes a copy which can be changed.
 pub const MODIFIABLE_COPIES: &[(&str, &str)] = &[
     ("java.util.List", "java.util.ArrayList#<init>(java.util.Collection)"),
@@ -184,6 +194,8 @@ pub fn is_usable_factory(class: &str, name: &str) -> bool {
 pub const EXAMPLES: &[(&str, usize, &str)] = &[
     (SCRATCH_FOLDER, 0, "folder"),
     (NEW_FILE, 0, "missing.txt"),
+    (NEW_DATE_FORMAT, 0, "yyyy-MM-dd"),
+    (NEW_NUMBER_FORMAT, 0, "0.00"),
     ("java.io.RandomAccessFile#<init>(java.io.File,java.lang.String)", 1, "r"),
     ("java.io.RandomAccessFile#<init>(java.io.File,java.lang.String)", 1, "rw"),
     ("java.math.BigDecimal#<init>(java.lang.String)", 0, "10"),

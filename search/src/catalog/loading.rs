@@ -68,6 +68,7 @@ impl Catalog {
         let taken: BTreeSet<String> = inputs.iter().map(|class| catalog.class(*class).name.to_string()).collect();
         let is_taken = |key: &&str| key.split_once('#').is_some_and(|(class, _)| taken.contains(class));
         let mut special: Vec<&str> = library::SPECIAL_MAKERS.iter().copied().filter(is_taken).collect();
+        special.extend(library::USUAL_INSTANCES.iter().filter(|(class, _)| taken.contains(*class)).map(|(_, key)| key));
         if taken.contains("java.lang.invoke.MethodHandles$Lookup") {
             special.push(library::PUBLIC_LOOKUP);
         }

@@ -35,6 +35,8 @@ pub struct Collaboration {
     count: usize,
     /// Of two, the one that was called last has the greater.
     pub order: u64,
+    /// A stub answered it, which may be one of the test class's set-up.
+    pub has_stub: bool,
     /// Those of each such call, if they are all literals or objects of the program.
     pub arguments: Option<Vec<Vec<Argument>>>,
 }
@@ -59,6 +61,7 @@ impl Collaboration {
             failure: failure?,
             count: call.count,
             order: call.order,
+            has_stub: call.has_stub,
             arguments,
         })
     }
@@ -110,6 +113,11 @@ impl Collaboration {
 
     pub fn is_stubbed(&self, program: &Program) -> bool {
         (0..program.steps.len()).any(|at| self.is_stubbed_by(program, at))
+    }
+
+    /// Whether it gets Mockito's default answer.
+    pub fn lacks_stub(&self, program: &Program) -> bool {
+        !self.has_stub && !self.is_stubbed(program)
     }
 
     /// Whether it has a stub, or gets an answer by default that a guard may ask about.
@@ -208,7 +216,7 @@ pub fn with_default_stated(
     let may_decide = |call: &&Collaboration| call.may_decide(program, catalog);
     // So is a getter of a number, such as an id.
     let rank = |call: &&Collaboration| (!call.answer.is_some_and(|answer| gets_a_number(answer, catalog)), call.order);
-    let call = calls.iter().filter(may_decide).max_by_key(rank).filter(|call| !call.is_stubbed(program))?;
+    let call = calls.iter().filter(may_decide).max_by_key(rank).filter(|call| call.lacks_stub(program))?;
     let answer = call.answer?;
     if !mentions(code, call.method_name(catalog)) {
         return None;

@@ -5,6 +5,8 @@ use super::{MAX_INLINE_CHARS, Renderer, Typing, Value};
 use crate::catalog::{ClassId, Input, Kind, Member, OBJECT, Origin, Scope, library, package_of};
 use crate::mocks::Role;
 use crate::program::{Action, Step};
+use std::sync::Arc;
+use throwline_analysis::words::{decapitalized, is_among, last_name, words_of};
 
 impl Renderer<'_> {
     pub(super) fn goes_in_place(&self, at: usize, uses: &[(usize, usize)], value: &Value) -> bool {
@@ -157,6 +159,7 @@ impl Renderer<'_> {
             Some((input, _)) if !is_own_kind || has_twin || steps[at].role(catalog).is_mock() => input.name.clone(),
             _ => "".into(),
         };
+        let name = self.name_as_mapped(at, uses, class).unwrap_or(name);
         let name = self.names.variable(&Input { name, ..Input::of(class) }, &mut self.sketch.variables);
         // A stub's methods may read it.
         let is_captured =
@@ -168,6 +171,18 @@ impl Renderer<'_> {
         };
         self.sketch.setup.push(format!("{modifier}{type_name} {name} = {cast}{text};"));
         Value { text: name, class, adapts: false }
+    }
+
+    /// `mappedOrder` for what a mapper gives, where the test's class has an `order` already.
+    fn name_as_mapped(&self, at: usize, uses: &[(usize, usize)], class: ClassId) -> Option<Arc<str>> {
+        let simple = last_name(&self.catalog.class(class).name);
+        let is_mapping = |(user, _): &(usize, usize)| {
+            let Role::Answer(method) = self.program.steps[*user].role(self.catalog) else { return false };
+            words_of(&method.name).first().is_some_and(|verb| is_among("convert map to", verb))
+        };
+        let is_taken = self.sketch.variables.contains(&decapitalized(simple));
+        let is_plain = *self.program.steps[at].role(self.catalog) == Role::Plain;
+        if is_taken && is_plain && uses.iter().any(is_mapping) { Some(format!("mapped{simple}").into()) } else { None }
     }
 
     /// A class of the package that the test will be in, unless the program says another.

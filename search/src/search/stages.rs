@@ -51,6 +51,7 @@ pub(super) fn improve(judge: &mut Shrinking, index: &Index) -> Result<Option<Str
     } else {
         make_small(judge, index)?;
     }
+    shrink::replace_idle_zeros(judge)?;
     let mut way = Way::of(judge, index);
     move_to_limits(&way, judge)?;
     make_ordinary(&way, judge, index)?;
@@ -268,6 +269,7 @@ fn show_fault(judge: &mut Shrinking, index: &Index) -> Result<Option<String>> {
     shrink::mark_what_a_cause_quotes(judge)?;
     shrink::make_ids_positive(judge)?;
     shrink::avoid_ids_of_fields(judge)?;
+    shrink::ask_for_ids_of_entities(judge)?;
     shrink::agree_with_id_in_path(judge)?;
     shrink::tell_users_apart(judge)?;
     shrink::give_failures_a_message(judge)?;

@@ -138,7 +138,7 @@ pub fn answer_what_is_handed_on(judge: &mut dyn Judge) -> Result<()> {
 fn with_one_more_answer(judge: &dyn Judge) -> Vec<Program> {
     let Win { program, calls, .. } = judge.winner();
     let mut answered = Vec::new();
-    for call in calls.iter().filter(|call| !call.is_stubbed(program)) {
+    for call in calls.iter().filter(|call| call.lacks_stub(program)) {
         for value in real_answers(call, judge.knowledge()) {
             answered.extend(call.with_answer(program, &value));
         }
@@ -232,7 +232,7 @@ fn with_one_more_property(program: &Program, reads: &[PropertyRead], catalog: &C
 pub fn answer_getters(judge: &mut dyn Judge) -> Result<()> {
     for number in 0..judge.winner().calls.len() {
         let Win { program, calls, .. } = judge.winner();
-        let Some(call) = calls.get(number).filter(|call| !call.is_stubbed(program)) else { continue };
+        let Some(call) = calls.get(number).filter(|call| call.lacks_stub(program)) else { continue };
         let Some(answer) = call.answer.map(|id| judge.catalog().member(id)) else { continue };
         let Role::Answer(method) = &answer.role else { continue };
         let is_last = Collaboration::latest(calls).is_some_and(|latest| latest.order == call.order);

@@ -6,7 +6,7 @@ pub use likely::{let_a_likely_call_fail, throw_what_is_plain, undeclared_failure
 
 use super::mocks::with_new_mock;
 use super::{Judge, arguments, shrink};
-use crate::catalog::Kind;
+use crate::catalog::{Catalog, Kind};
 use crate::mocks::Collaboration;
 use crate::program::{Action, Argument, Program, Step};
 use crate::win::{misplaced_failure, overrides_to_fail};
@@ -54,11 +54,7 @@ pub fn let_a_mock_fail(caught: &[String], judge: &mut dyn Judge) -> Result<()> {
     if !winner.fails_by_detour && !shows_no_fault {
         return Ok(());
     }
-    let mut programs = Vec::new();
-    for call in winner.calls.iter() {
-        programs.extend(caught.iter().filter_map(|class| call.with_failure(&winner.program, class, catalog)));
-    }
-    for program in programs {
+    for program in with_one_failing(&winner.program, &winner.calls, caught, catalog) {
         // The new stub may come after the only call of its method, and so change nothing.
         if judge.still_wins_whole(program)?.is_some() && !judge.winner().fails_by_detour {
             return Ok(());
@@ -90,7 +86,8 @@ pub fn fail_without_subclass(caught: &[String], judge: &mut dyn Judge) -> Result
         }
     }
     for start in starts {
-        if takes_a_failing_call(&start, caught, |_| true, judge)? {
+        let calls = judge.calls_of(start.clone())?;
+        if shrinks_first_of(with_one_failing(&start, &calls, caught, judge.catalog()), judge)? {
             break;
         }
     }
@@ -109,11 +106,9 @@ pub fn let_the_write_fail(judge: &mut dyn Judge) -> Result<()> {
     for start in starts {
         let calls = judge.calls_of(start.clone())?;
         let catalog = judge.catalog();
-        let mut failing: Vec<Program> =
-            calls.iter().filter_map(|call| call.with_failure(&start, class, catalog)).collect();
+        let mut failing = with_one_failing(&start, &calls, &[class.to_owned()], catalog);
         failing.retain(|program| program.steps.iter().all(|step| misplaced_failure(step, catalog).is_none()));
-        if judge.takes_first_of(failing)? {
-            shrink(judge.program(), judge)?;
+        if shrinks_first_of(failing, judge)? {
             break;
         }
     }
@@ -136,26 +131,28 @@ pub fn mock_what_fails(caught: &[String], judge: &mut dyn Judge) -> Result<()> {
         let Some(mocked) = with_new_mock(&program, at, position, step.input(position, catalog).class, catalog) else {
             continue;
         };
+        let mut calls = judge.calls_of(mocked.clone())?.to_vec();
         // The new mock is the first step.
-        if takes_a_failing_call(&mocked, caught, |call| call.is_on_step(0), judge)? {
+        calls.retain(|call| call.is_on_step(0));
+        if shrinks_first_of(with_one_failing(&mocked, &calls, caught, judge.catalog()), judge)? {
             break;
         }
     }
     Ok(())
 }
 
-/// Has each call of a mock in `start` that `may_fail` throw in turn, and shrinks the first such program that wins.
-fn takes_a_failing_call(
-    start: &Program,
-    caught: &[String],
-    may_fail: fn(&Collaboration) -> bool,
-    judge: &mut dyn Judge,
-) -> Result<bool> {
+/// `start` with each of its `calls` in turn throwing each of the `classes`.
+fn with_one_failing(start: &Program, calls: &[Collaboration], classes: &[String], catalog: &Catalog) -> Vec<Program> {
     let mut failing = Vec::new();
-    for call in judge.calls_of(start.clone())?.iter().filter(|call| may_fail(call)) {
-        failing.extend(caught.iter().filter_map(|class| call.with_failure(start, class, judge.catalog())));
+    for call in calls {
+        failing.extend(classes.iter().filter_map(|class| call.with_failure(start, class, catalog)));
     }
-    let has_won = judge.takes_first_of(failing)?;
+    failing
+}
+
+/// Returns whether one of these wins.
+fn shrinks_first_of(programs: Vec<Program>, judge: &mut dyn Judge) -> Result<bool> {
+    let has_won = judge.takes_first_of(programs)?;
     if has_won {
         shrink(judge.program(), judge)?;
     }

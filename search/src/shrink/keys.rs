@@ -199,6 +199,41 @@ pub fn ask_for_own_keys(judge: &mut dyn Judge) -> Result<()> {
     Ok(())
 }
 
+/// Two ids may have to differ, and so the entity that a mock finds cannot take the id that is asked for. Then the test asks for
+/// the id that the entity has.
+pub fn ask_for_ids_of_entities(judge: &mut dyn Judge) -> Result<()> {
+    let keys = |judge: &dyn Judge| -> Vec<Option<(String, Literal)>> {
+        judge.winner().calls.iter().map(|call| lookup_key(call, judge.catalog())).collect()
+    };
+    for number in 0..judge.winner().calls.len() {
+        let (winner, mut wanted) = (judge.winner().clone(), keys(judge));
+        let Some(call) = winner.calls.get(number) else { break };
+        let Some((asked, own)) = contradicted_id(call, &winner.program, judge.catalog()) else { continue };
+        wanted[number] = Some(("Id".to_owned(), own.clone()));
+        for place in places_of_key(&winner.program, &asked, judge.catalog()) {
+            if judge.still_wins_whole(with_key_at(&winner.program, &[place], &own))?.is_some() && keys(judge) == wanted
+            {
+                break;
+            }
+            judge.go_back_to(winner.clone());
+        }
+    }
+    Ok(())
+}
+
+/// The id that a mock is asked for, and the other id that the test has given the entity which it finds.
+pub fn contradicted_id(call: &Collaboration, program: &Program, catalog: &Catalog) -> Option<(Literal, Literal)> {
+    let (_, asked) = lookup_key(call, catalog).filter(|(property, _)| property == "Id")?;
+    let entity = entity_of(program, *call.answering_steps(program).last()?, catalog)?;
+    let sets_id = |step: &&Step| {
+        step.receiver(catalog) == Some(entity) && step.member().is_some_and(|id| catalog.member(id).name == "setId")
+    };
+    match &program.steps.iter().rfind(sets_id)?.arguments[..] {
+        [_, Argument::Literal(own)] if *own != asked && *own != Literal::Null => Some((asked, own.clone())),
+        _ => None,
+    }
+}
+
 /// `program` with a new object for `stub` to find, if another stub finds `entity` too.
 fn with_second_entity(program: &Program, stub: usize, entity: usize, catalog: &Catalog) -> Vec<Program> {
     let finds_it =

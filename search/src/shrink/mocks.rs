@@ -117,7 +117,8 @@ pub fn state_if_it_decides(
 /// Where the last mock gives `null` by default and any object would keep the throw from firing, the test says so with a stub.
 pub fn state_deciding_null(judge: &mut dyn Judge) -> Result<()> {
     let (winner, (catalog, pool)) = (judge.winner().clone(), judge.knowledge());
-    let Some(call) = Collaboration::latest(&winner.calls).filter(|call| !call.may_decide(&winner.program, catalog))
+    let Some(call) = Collaboration::latest(&winner.calls)
+        .filter(|call| !call.has_stub && !call.may_decide(&winner.program, catalog))
     else {
         return Ok(());
     };

@@ -35,8 +35,8 @@ pub use failures::{
 pub use fields::{use_equal_fields, use_fields_for_beans, use_named_values};
 pub use ids::{agree_with_id_in_path, share_equal_uuids, tell_ids_apart, unshare_values};
 pub use keys::{
-    ask_for_own_keys, encode_stored_password, mark_refused_text, mark_unknown_key, mark_wrong_password,
-    name_keys_by_lookup,
+    ask_for_ids_of_entities, ask_for_own_keys, contradicted_id, encode_stored_password, mark_refused_text,
+    mark_unknown_key, mark_wrong_password, name_keys_by_lookup,
 };
 pub use literals::choices;
 pub use mocks::{fill_only_argument, state_deciding_null, state_if_it_decides};
@@ -47,8 +47,8 @@ pub use realistic::{
     answer_with_what_is_asked, avoid_ids_of_fields, configure_subject, drop_objects_that_are_only_asked,
     end_after_start, end_just_before_start, fill_bare_objects, fill_required_lists, give_one_element,
     give_whole_lengths, make_ids_positive, mark_missing_paths, match_declared_patterns, move_sign_to_argument,
-    move_to_required_future, name_paths_that_are_not_read, replace_extreme_numbers, sign_in_apart, tell_texts_apart,
-    tell_users_apart, use_plain_missing_files, write_dates_alike,
+    move_to_required_future, name_paths_that_are_not_read, replace_extreme_numbers, replace_idle_zeros, sign_in_apart,
+    tell_texts_apart, tell_users_apart, use_plain_missing_files, write_dates_alike,
 };
 pub use reflection::use_samples;
 pub use setters::{chain_builders, complete_builder, drop_overwritten_setters};

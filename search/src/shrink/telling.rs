@@ -15,6 +15,8 @@ use throwline_core::verdict::Thrown;
 /// One class's text of such a name says nothing of another's.
 const GENERAL_NAMES: &str =
     "code content data id input key message msg name path state status str string text title type value";
+/// These tell apart the classes that stand for one thing.
+const OF_LAYERS: &str = "builder controller create dto entity impl repository request response service update";
 const OF_BAD_VALUES: [&str; 10] =
     ["bad", "fail", "invalid", "missing", "non", "not", "null", "unknown", "updated", "wrong"];
 /// A message with one of these says that something is not there.
@@ -79,9 +81,15 @@ fn with_usual_texts(program: &Program, placeholder: &Placeholder, judge: &dyn Ju
     let Some(class) = program.steps[placeholder.step].member().map(|id| catalog.member(id).owner) else {
         return Vec::new();
     };
+    // The `name` of a `Book` serves a `BookDto` too.
+    let topic = |class: ClassId| {
+        let mut words = words_of(last_name(&catalog.class(class).name));
+        words.retain(|word| !is_among(OF_LAYERS, word));
+        words
+    };
     let mut texts = pool.usual_texts(&placeholder.parameter, class);
     texts.retain(|(taker, text)| {
-        (*taker == class || !is_among(GENERAL_NAMES, &placeholder.parameter))
+        (topic(*taker) == topic(class) || !is_among(GENERAL_NAMES, &placeholder.parameter))
             && (2..=MAX_TEXT_CHARS).contains(&text.len())
             // Spaces around a text are there to be trimmed, which is another test's subject.
             && text.trim().len() == text.len()
@@ -184,9 +192,10 @@ fn fault_of(parameter: &str, judge: &dyn Judge) -> &'static str {
     let has_any = |phrases: &[&str]| phrases.iter().any(|phrase| messages.contains(phrase));
     let is_of_person =
         words_of(parameter).iter().any(|word| is_among(OF_PERSONS, word.trim_end_matches(char::is_numeric)));
+    let is_one_of_two = has_any(&["mismatch", "not match"]) && !has_any(&["format", "pattern", "regex"]);
     if has_any(&OF_ABSENCE) {
         "unknown"
-    } else if is_of_person && !has_any(&OF_FAULTS) && !judge.winner().calls.is_empty() {
+    } else if (is_of_person && !judge.winner().calls.is_empty() || is_one_of_two) && !has_any(&OF_FAULTS) {
         "other"
     } else {
         "invalid"

@@ -48,33 +48,46 @@ const KNOWN_TEXTS: [(&str, &str, &str); 9] = [
 ];
 
 /// What a person writes for a text whose name ends so, where the existing tests have none.
-const LIFELIKE_TEXTS: [(&str, &str); 26] = [
+const LIFELIKE_TEXTS: &[(&str, &str)] = &[
     ("billingaddress", "1 Main Street"),
     ("charset", "UTF-8"),
     ("charsetname", "UTF-8"),
     ("city", "London"),
+    ("color", "blue"),
+    ("comment", "Looks good"),
     ("contenttype", "text/plain"),
     ("country", "GB"),
     ("delimiter", ","),
     ("deliveryaddress", "1 Main Street"),
     ("encoding", "UTF-8"),
+    ("errormessage", "Something went wrong"),
     ("filename", "file.txt"),
     ("firstname", "John"),
+    ("fullname", "John Doe"),
+    ("image", "image.png"),
+    ("ipaddress", "192.0.2.1"),
     ("language", "en"),
     ("lastname", "Doe"),
     ("lineseparator", "\n"),
+    ("locale", "en"),
     ("mediatype", "text/plain"),
     ("messagetemplate", "%s is wrong"),
     ("mimetype", "text/plain"),
     ("msg", "custom message"),
+    ("postalcode", "12345"),
+    ("reasonphrase", "Error"),
+    ("recipient", "user@example.com"),
     ("role", "USER"),
     ("rolename", "USER"),
     ("scheme", "https"),
     ("separator", ","),
     ("shippingaddress", "1 Main Street"),
+    ("street", "Main Street"),
     ("surname", "Doe"),
+    ("timezone", "UTC"),
     ("username", "jdoe"),
     ("version", "1.0"),
+    ("zipcode", "12345"),
 ];
 
 /// What an `int` holds whose name ends so.

@@ -18,6 +18,12 @@ const GENERAL_NOUNS: &str = "element entry index node object result value";
 pub fn is_obscure(condition: &str, message: &str, exception: &str, sketch: &Sketch) -> bool {
     let words = words_of(condition);
     let subject = &words[..words.iter().position(|word| is_among(VERBS, word)).unwrap_or(0)];
+    // A test takes only one of two ways to its throw.
+    let is_clause =
+        |side: &[String]| side.len() > 2 && side[1..].iter().any(|word| is_among(VERBS, word) || word == "returns");
+    if words.split(|word| word == "or").filter(|side| is_clause(side)).count() > 1 {
+        return true;
+    }
     // A class is often no interface or array only because an earlier branch has dealt with those.
     if let [.., not, kind] = &words[..]
         && not == "not"
@@ -32,6 +38,11 @@ pub fn is_obscure(condition: &str, message: &str, exception: &str, sketch: &Sket
             .chain([&sketch.call])
             .any(|code| code.to_lowercase().contains(&noun.to_lowercase()))
             && !message.is_empty();
+    }
+    if let Some(noun) = condition.strip_prefix("ThereAreTooMany").and_then(|nouns| singular(&words_of(nouns).pop()?))
+        && message.to_lowercase().contains(&noun)
+    {
+        return false;
     }
     let is_parameter = sketch.parameters.iter().any(|name| words_of(name).ends_with(subject));
     // A lookup is named after its store, whatever the test calls that.

@@ -210,7 +210,9 @@ fn take_mockito_as_imported(sketch: &mut Sketch, destination: &Destination) {
             continue;
         };
         let provides = |class: &&str| has(&format!("{class}.{method}")) || has(&format!("{class}.*"));
-        if let Some(class) = [owner, "org.mockito.Mockito", "org.mockito.BDDMockito"].into_iter().find(provides) {
+        let old_matchers = if owner.ends_with("Matchers") { "org.mockito.Matchers" } else { owner };
+        let classes = [owner, old_matchers, "org.mockito.Mockito", "org.mockito.BDDMockito"];
+        if let Some(class) = classes.into_iter().find(provides) {
             sketch.static_imports.remove(&path);
             sketch.static_imports.insert(format!("{class}.{method}"));
         }

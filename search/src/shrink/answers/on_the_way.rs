@@ -25,7 +25,7 @@ pub fn answer_lookups_on_the_way(judge: &mut dyn Judge) -> Result<()> {
         let verb = words_of(call.method_name(catalog)).into_iter().next().unwrap_or_default();
         let is_entity = catalog.class(class).origin == Origin::Main
             && catalog.class(class).info.as_ref().is_some_and(|info| !info.is_enum && !info.is_interface);
-        if call.is_stubbed(program) || !is_entity || !is_among("fetch find get load", &verb) {
+        if !call.lacks_stub(program) || !is_entity || !is_among("fetch find get load", &verb) {
             continue;
         }
         let mut programs = with_fields_as_answer(program, call, class, catalog);
@@ -40,13 +40,12 @@ pub fn answer_lookups_on_the_way(judge: &mut dyn Judge) -> Result<()> {
 /// Code that finds nothing may save a new entity, and then goes on with the `null` that a mock's `save` gives. So it finds one.
 pub fn answer_before_saving(judge: &mut dyn Judge) -> Result<()> {
     let saves_blindly = |win: &Win, catalog: &Catalog| {
-        let is_blind = |call: &Collaboration| call.answer.is_some() && !call.is_stubbed(&win.program);
+        let is_blind = |call: &Collaboration| call.answer.is_some() && call.lacks_stub(&win.program);
         win.calls.iter().any(|call| call.method_name(catalog).starts_with("save") && is_blind(call))
     };
     let (winner, (catalog, pool)) = (judge.winner().clone(), judge.knowledge());
     let mut programs = Vec::new();
-    for call in winner.calls.iter().filter(|call| !call.is_stubbed(&winner.program) && saves_blindly(&winner, catalog))
-    {
+    for call in winner.calls.iter().filter(|call| call.lacks_stub(&winner.program) && saves_blindly(&winner, catalog)) {
         for answer in call.answer.into_iter().filter(|_| call.method_name(catalog).starts_with("find")) {
             let found = holders_of_one(&catalog.member(answer).inputs[1], catalog, pool).into_iter().take(1);
             programs.extend(found.filter_map(|holder| call.with_answer(&winner.program, &Answer::Made(holder))));
@@ -66,7 +65,7 @@ pub fn find_instead_of_saving(judge: &mut dyn Judge) -> Result<()> {
     for save in calls.iter().filter(|call| call.method_name(catalog).starts_with("save")) {
         let [stub] = save.answering_steps(program)[..] else { continue };
         let [mock, entity] = &program.steps[stub].arguments[..] else { continue };
-        let is_before = |call: &&Collaboration| call.order < save.order && !call.is_stubbed(program);
+        let is_before = |call: &&Collaboration| call.order < save.order && call.lacks_stub(program);
         for find in calls.iter().filter(is_before).filter(|call| call.method_name(catalog).starts_with("find")) {
             let is_of_same_store =
                 |id: &MemberId| save.answer.is_some_and(|own| catalog.member(own).owner == catalog.member(*id).owner);

@@ -168,7 +168,7 @@ fn with_numbers_raised(program: &Program, calls: &[Collaboration], catalog: &Cat
     };
     let mut programs = Vec::new();
     for number in [USUAL_LIMIT, USUAL_LIMIT + 1] {
-        for call in calls.iter().filter(|call| !call.is_stubbed(program)) {
+        for call in calls.iter().filter(|call| call.lacks_stub(program)) {
             let answer = call.answer.map(|id| catalog.class(catalog.member(id).inputs[1].class));
             if let Some(ty @ (Type::Int | Type::Long)) = answer.and_then(|class| class.primitive.as_ref()) {
                 programs.extend(call.with_answer(program, &Answer::Literal(Literal::number(ty, number))));

@@ -1,11 +1,12 @@
 //! A handler takes the failure of any call in its `try` block, but was written for the one that talks to a database or a
 //! service. So that is the call that fails, and not the validator or the mapper before it.
 
+use super::{shrinks_first_of, with_one_failing};
 use crate::catalog::{Catalog, Origin};
 use crate::mocks::{Answer, Collaboration, Role, UNCHECKED};
 use crate::program::{Argument, Program, Step};
+use crate::shrink::Judge;
 use crate::shrink::mocks::with_new_mock;
-use crate::shrink::{Judge, shrink};
 use throwline_analysis::words::{is_among, last_name, words_of};
 use throwline_core::Result;
 use throwline_core::java::Type;
@@ -35,13 +36,10 @@ pub fn let_a_likely_call_fail(caught: &[String], judge: &mut dyn Judge) -> Resul
         let mut calls = judge.calls_of(start.clone())?.to_vec();
         // The last is most often the one that the handler's message speaks of.
         calls.sort_by_key(|call| std::cmp::Reverse(call.order));
-        let (catalog, mut failing) = (judge.catalog(), Vec::new());
-        for call in calls {
-            failing.extend(caught.iter().filter_map(|class| call.with_failure(&start, class, catalog)));
-        }
+        let catalog = judge.catalog();
+        let mut failing = with_one_failing(&start, &calls, caught, catalog);
         failing.retain(|program| program.steps.iter().all(|step| !is_unlikely_failure(step, catalog)));
-        if judge.takes_first_of(failing)? {
-            shrink(judge.program(), judge)?;
+        if shrinks_first_of(failing, judge)? {
             break;
         }
     }

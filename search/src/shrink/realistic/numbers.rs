@@ -1,16 +1,20 @@
 //! Gives a test numbers that could occur, where the search has taken any that fire the throw.
 
+use crate::catalog::Origin;
 use crate::program::Argument;
 use crate::shrink::Judge;
 use crate::shrink::boundaries::halve_towards;
 use crate::values::ordinary;
-use throwline_analysis::words::words_of;
+use throwline_analysis::words::{is_among, words_of};
 use throwline_core::Result;
 use throwline_core::java::Type;
 use throwline_core::literal::Literal;
 
 const EXTREMES: [i64; 4] = [i32::MIN as i64, i32::MAX as i64, i64::MIN, i64::MAX];
 const USUAL_STOCK: i64 = 5;
+const USUAL_QUANTITY: i64 = 10;
+const MAY_BE_ZERO: &str =
+    "begin column depth flags from idx index len length mode off offset options page pos position row start";
 
 /// Such a number stays only where the throw is about an overflow.
 pub fn replace_extreme_numbers(judge: &mut dyn Judge) -> Result<()> {
@@ -18,6 +22,28 @@ pub fn replace_extreme_numbers(judge: &mut dyn Judge) -> Result<()> {
     for (at, position, literal) in program.literals() {
         if literal.as_integer().is_some_and(|number| EXTREMES.contains(&number)) {
             halve_towards(0, at, position, judge)?;
+        }
+    }
+    Ok(())
+}
+
+/// A zero that decides nothing would look like the fault, or like a limit. A position may well be zero.
+pub fn replace_idle_zeros(judge: &mut dyn Judge) -> Result<()> {
+    for (at, position, literal) in judge.program().literals() {
+        let (program, catalog) = (judge.program(), judge.catalog());
+        let Literal::Primitive(ty @ (Type::Int | Type::Long), 0) = literal else { continue };
+        let step = &program.steps[at];
+        let words = words_of(&step.input(position, catalog).name);
+        let is_of_project =
+            step.member().is_some_and(|id| catalog.class(catalog.member(id).owner).origin == Origin::Main);
+        let is_quantity = words.concat().len() > 2 && !words.iter().any(|word| is_among(MAY_BE_ZERO, word));
+        if !is_of_project || !is_quantity || at + 1 < program.steps.len() {
+            continue;
+        }
+        let with = |number| program.with(at, position, Argument::Literal(Literal::number(ty, number)));
+        // If the call returns with one less, the zero lies at the throw's own limit.
+        if !judge.completes(with(-1))? {
+            judge.still_wins_whole(with(USUAL_QUANTITY))?;
         }
     }
     Ok(())

@@ -3,7 +3,7 @@
 use crate::mocks::Collaboration;
 use crate::program::Argument;
 use crate::shrink::Judge;
-use crate::shrink::telling::{is_marked, marked, placeholders, with_text};
+use crate::shrink::telling::{marked, placeholders, with_text};
 use crate::win::Win;
 use throwline_analysis::style::is_about_bad_data;
 use throwline_analysis::words::words_of;
@@ -76,8 +76,10 @@ pub fn mark_malformed_json(judge: &mut dyn Judge) -> Result<()> {
     if !class.contains("Json") || !is_about_bad_data(class) {
         return Ok(());
     }
+    // A parser quotes a text only as far as it takes it for one word.
+    let is_quoted = |text: &str| message.contains(&format!("'{}'", text.split('-').next().unwrap_or_default()));
     for (step, position, literal) in winner.program.literals() {
-        if matches!(literal, Literal::Text(text) if !is_marked(text) && message.contains(&format!("'{text}'"))) {
+        if matches!(literal, Literal::Text(text) if is_quoted(text)) {
             let broken = Argument::Literal(Literal::Text("{not json".into()));
             judge.still_wins_whole(winner.program.with(step, position, broken))?;
         }

@@ -15,6 +15,7 @@ use crate::goal::PropertyRead;
 use crate::mocks::Role;
 use crate::program::{Program, Step};
 use crate::win::Win;
+use throwline_analysis::words::words_of;
 use throwline_core::Result;
 
 const MAX_TESTS: usize = 5;
@@ -119,6 +120,10 @@ fn is_spare(program: &Program, at: usize, reads: &[PropertyRead], catalog: &Cata
             && other.receiver(catalog).is_some_and(|own| program.steps[own].static_type(catalog) == class)
     };
     let property = step.input(1, catalog).name;
+    // What an existing test has added to an entity is what that test was about.
+    if step.member().is_some_and(|id| words_of(&catalog.member(id).name).first().is_some_and(|verb| verb == "add")) {
+        return catalog.class(class).origin == Origin::Main && program.uses(at).is_empty();
+    }
     // Without mocks it is most often a setting, which only the existing test's own subject needed.
     let is_entity = program.steps.iter().any(|other| other.role(catalog).is_mock() || other.role(catalog).is_stub());
     (!is_entity || program.steps.iter().filter(sets_its_class).count() > MAX_SETTERS)

@@ -1,5 +1,6 @@
 package throwline.probe;
 
+import java.lang.ref.SoftReference;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -116,7 +117,7 @@ public final class StateCell {
     private Change compare(List<Object> old, List<Object> now) {
         if (partsPerElement > 0) {
             if (now.size() < old.size() || !new HashSet<>(elements(now)).containsAll(elements(old))) {
-                return Change.OVERWRITTEN;
+                return hasOnlyLoaded(old, now) ? Change.GROWN : Change.OVERWRITTEN;
             }
             return now.size() > old.size() ? Change.GROWN : null;
         }
@@ -128,6 +129,20 @@ public final class StateCell {
             }
         }
         return worst;
+    }
+
+    /** Joda-Time maps each zone to its file's name, and puts the zone itself there, softly held, once it has read that. */
+    private boolean hasOnlyLoaded(List<Object> old, List<Object> now) {
+        if (partsPerElement != 2 || now.size() != old.size()) {
+            return false;
+        }
+        for (int at = 0; at < now.size(); at++) {
+            boolean isLoaded = at % 2 == 1 && old.get(at) instanceof String && now.get(at) instanceof SoftReference;
+            if (old.get(at) != now.get(at) && !isLoaded) {
+                return false;
+            }
+        }
+        return true;
     }
 
     private Change change(Object old, Object now) {

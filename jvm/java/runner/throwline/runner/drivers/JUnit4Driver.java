@@ -32,7 +32,10 @@ public final class JUnit4Driver extends RunListener {
         }
         Runner runner = org.junit.runner.Request.aClass(testClass).getRunner();
         try {
-            selection(request).apply(runner);
+            // Mockito's runner reports needless stubs only if no filter was applied, as in a build.
+            if (request.has("method") || request.has("skip")) {
+                selection(request).apply(runner);
+            }
             if (request.has("group") || request.has("excluded-group")) {
                 ClassLoader loader = testClass.getClassLoader();
                 Groups.filter(request.all("group"), request.all("excluded-group"), loader).apply(runner);

@@ -67,6 +67,7 @@ final class MockCalls {
                 "declared_in", Json.quote(method.getDeclaringClass().getName()), "method", Describer.member(method),
                 "parameters", Json.texts(parameters), "result", Describer.use(method.getGenericReturnType(), generics),
                 "count", calls.size(), "order", calls.get(calls.size() - 1).order,
+                "has_stub", calls.stream().allMatch(call -> call.hasStub),
                 "is_overloaded", namesakes > 1, "arguments", arguments(calls, results));
     }
 

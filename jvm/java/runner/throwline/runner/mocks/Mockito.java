@@ -24,6 +24,7 @@ final class Mockito {
         Method method;
         Object[] arguments;
         int order;
+        boolean hasStub;
     }
 
     Mockito(ClassLoader loader) throws ClassNotFoundException {
@@ -128,12 +129,14 @@ final class Mockito {
 
     List<Invocation> invocations(Object mock) throws ReflectiveOperationException {
         Class<?> contract = loader.loadClass("org.mockito.invocation.InvocationOnMock");
+        Class<?> record = loader.loadClass("org.mockito.invocation.Invocation");
         List<Invocation> invocations = new ArrayList<>();
         for (Object made : received(mock)) {
             Invocation invocation = new Invocation();
             invocation.method = (Method) call(contract.getMethod("getMethod"), made);
             invocation.arguments = (Object[]) call(contract.getMethod("getArguments"), made);
-            invocation.order = (Integer) call(loader.loadClass("org.mockito.invocation.Invocation").getMethod("getSequenceNumber"), made);
+            invocation.order = (Integer) call(record.getMethod("getSequenceNumber"), made);
+            invocation.hasStub = call(record.getMethod("stubInfo"), made) != null;
             invocations.add(invocation);
         }
         return invocations;
