@@ -3,18 +3,17 @@
 
 mod checks;
 
+use super::cause::{GENERAL_CAUSES, cause_as_caught};
 use super::draft::{Draft, Sketch};
 use super::getters::{Neighbourhood, getters_to_check, parts_of_message};
 use super::message::{Message, is_of_jdk, is_spelt_out_in_sources, keep_own_words, quoted, stable_message};
 use super::statement::ThrowStatement;
 use super::test_style::Assertions;
 use super::wrap::{CONTINUATION, wrapped};
-use crate::enclosing::Enclosing;
 use crate::style::TestStyle;
 use crate::syntax::{Framework, Group, Import, parse_statements};
 use crate::traces::simple_name;
 use std::collections::BTreeSet;
-use throwline_core::body::Statement;
 use throwline_core::index::{Access, Index, ThrowId};
 use throwline_core::report::ClassSetUp;
 use throwline_core::verdict::{Getter, GetterValue, Thrown};
@@ -23,9 +22,6 @@ use throwline_core::verdict::{Getter, GetterValue, Thrown};
 const ROOM_AROUND_TEXT: usize = 16;
 /// A text is not parted into a shorter piece than this.
 const MIN_PIECE_CHARS: usize = 16;
-
-/// Nearly any cause is one of these.
-const GENERAL_CAUSES: [&str; 2] = ["java.lang.Exception", "java.lang.Throwable"];
 
 /// An exception that a test expects, or a cause of one.
 #[derive(Clone)]
@@ -67,17 +63,8 @@ impl Expected {
 
     /// Lets the assertion tell this target from the throws beside it.
     pub fn of_throw(mut self, index: &Index, id: ThrowId) -> Self {
-        let has_foreign_cause = self
-            .thrown
-            .cause_class
-            .as_deref()
-            .is_some_and(|class| !is_of_jdk(class) && index.types.iter().all(|own| own.binary_name != class));
         let has_whole_message = matches!(stable_message(&self.thrown, &[]), Some(Message::Whole(_)));
-        // A library may change which subclass it throws, but not the class that the handler names.
-        if has_foreign_cause
-            && !has_whole_message
-            && let Some(caught) = caught_class(index, id)
-        {
+        if !has_whole_message && let Some(caught) = cause_as_caught(&self.thrown, index, id) {
             self.cause = Some(caught);
         }
         if self.thrown.getters.is_empty() {
@@ -87,19 +74,6 @@ impl Expected {
             Neighbourhood { own: ThrowStatement::of(index, id), siblings: ThrowStatement::siblings_of(index, id) };
         Self { throws, ..self }
     }
-}
-
-/// The one class that the handler around a throw takes, unless nearly any exception is one, or the throw unwraps it.
-fn caught_class(index: &Index, id: ThrowId) -> Option<String> {
-    let enclosing = Enclosing::of(index, id).filter(|_| !ThrowStatement::of(index, id).contains("getCause"))?;
-    for statement in &enclosing.statements {
-        let Statement::Try(attempt) = statement else { continue };
-        let Some(catch) = attempt.catches.iter().find(|catch| enclosing.is_within(&catch.body)) else { continue };
-        let [caught] = &catch.types[..] else { return None };
-        let is_general = |class: &&str| GENERAL_CAUSES.contains(class) || *class == "java.lang.RuntimeException";
-        return caught.class_name().filter(|class| !is_general(class)).map(str::to_owned);
-    }
-    None
 }
 
 /// All that the drafts of one test are made from.

@@ -386,4 +386,11 @@ mod tests {
         let thrown = Thrown { message, foreign_text, ..Thrown::default() };
         assert_eq!(stable_message(&thrown, &[]), Some(Message::Start("no first character:")));
     }
+
+    #[test]
+    fn a_stubs_null_at_either_end_of_a_message_is_not_checked() {
+        assert_eq!(Message::Whole("null cannot be opened").without_null(), Some(Message::End("cannot be opened")));
+        assert_eq!(Message::Whole("Cannot open null").without_null(), Some(Message::Start("Cannot open")));
+        assert_eq!(Message::Whole("null fails").without_null(), None);
+    }
 }

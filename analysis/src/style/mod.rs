@@ -1,5 +1,6 @@
 //! Makes statements that fire a throw into a test that belongs in its class: its name, its assertion and its layout.
 
+mod cause;
 mod draft;
 mod drafting;
 mod getters;

@@ -177,3 +177,18 @@ fn a_library_counts_with_a_scope_that_maven_does_not_know_and_with_what_its_mani
     assert_statuses(&report, &["generated", "generated"]);
     assert!(!warnings(&report).contains("not fully analysed"), "{}", warnings(&report));
 }
+
+#[test]
+fn junit_4s_strict_runner_finds_a_needless_stub_as_it_does_in_the_build() {
+    let test = "@org.junit.runner.RunWith(org.mockito.junit.MockitoJUnitRunner.class)
+        public class GuardTest {
+            @org.mockito.Mock CharSequence text;
+            @org.junit.Test public void stubs() { org.mockito.Mockito.when(text.length()).thenReturn(1); }
+        }";
+    let libraries = ["junit:junit:4.13.2", "org.mockito:mockito-core:5.11.0"];
+    let project = maven_project(&libraries, &[("src/test/java/GuardTest.java", test)]);
+
+    let ran = Ran::of(&mut project.command(&["scan"])).ended(0);
+
+    assert!(ran.stderr.contains("unnecessary Mockito stubbings"), "{}", ran.stderr);
+}

@@ -49,6 +49,9 @@ fn a_miss_says_what_was_needed() {
         public void add(boolean isFree) { if (isFree) return; if (count > max) throw new Error(); } // but it needs `count > max`
         public void move(int max) { if (count > this.max && max > 0) throw new Error(); } // but it needs `count > this.max && max > 0`
         public void read(String nick) { try { members.load(nick); } catch (IOException e) { throw new Error(); } } // but `members.load` must throw IOException
+        static final class Log { void debug() { String.valueOf(this); } }
+        private final Log log = new Log();
+        public void note() { try { log.debug(); members.existsByNick(""); } catch (RuntimeException e) { throw new Error(); } } // but `members.existsByNick` must throw
         public void close() { if (count > max) overflow(); }
         private void overflow() { throw new Error(); } // it needs a call of `Desk.overflow`, which only `Desk.close` calls
         public void tidy() { try { sweep(); } catch (RuntimeException e) { max = 3; } }

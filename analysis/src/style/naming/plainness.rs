@@ -146,6 +146,8 @@ mod tests {
             assert_eq!(is_obscure(condition, "Choose another nick", "Refusal", &sketch), expected, "{condition}");
             assert!(!is_obscure(condition, "", "Refusal", &sketch));
         }
+        assert!(is_obscure("MemberIsNullOrFindByIdReturnsEmpty", "Choose another nick", "Refusal", &sketch));
+        assert!(!is_obscure("ThereAreTooManyNicks", "Choose another nick", "Refusal", &sketch));
     }
 
     #[test]

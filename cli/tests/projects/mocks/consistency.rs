@@ -26,7 +26,7 @@ const SOURCES: [(&str, &str); 8] = [
         "public interface Coaches { java.util.Optional<Coach> findById(Long id); java.util.Optional<Coach> findByUsername(String username); }",
     ),
     ("PasswordEncoder", "public interface PasswordEncoder { boolean matches(CharSequence raw, String encoded); }"),
-    ("Audit", "public interface Audit { void failed(String what); }"),
+    ("Audit", "public interface Audit { void failed(String what); String getFolder(); }"),
     ("Tokens", "public interface Tokens { boolean accepts(String token); }"),
     (
         "CoachService",
@@ -58,6 +58,27 @@ const SOURCES: [(&str, &str); 8] = [
   public void load(String path) {
     try { new java.io.FileReader(path).close(); } catch (java.io.IOException e) { throw new IllegalStateException("cannot load", e); }
   }
+  public void hire(String title, int salary, java.text.DateFormat format) {
+    if (title.isEmpty()) throw new IllegalArgumentException("no title");
+    tokens.accepts(format.format(new java.util.Date(salary)));
+  }
+  public void check() {
+    if (!audit.getFolder().isEmpty()) throw new IllegalStateException("audit is on");
+  }
+  public void promote(int level) {
+    try {
+      if (level > 3) throw new IllegalArgumentException("level is too high");
+    } catch (IllegalArgumentException e) {
+      throw new IllegalStateException("Cannot promote the coach: " + e.getMessage(), e);
+    }
+  }
+  public void enter() {
+    try {
+      org.springframework.beans.BeanUtils.instantiateClass(Runnable.class);
+    } catch (org.springframework.beans.BeansException e) {
+      throw new IllegalStateException(e);
+    }
+  }
 }"#,
     ),
 ];
@@ -76,6 +97,11 @@ class CoachServiceTest {
   @Mock Audit audit;
   @Mock Tokens tokens;
   @InjectMocks CoachService service;
+
+  @BeforeEach
+  void setUp() {
+    lenient().when(audit.getFolder()).thenReturn("logs");
+  }
 
   @Test
   void signsIn() {
@@ -113,10 +139,16 @@ fn no_value_contradicts_another_or_is_a_second_fault() {
             &["setStock(5)", ", -6)"],
             &["rate(0)"],
             &["load(\"missing.txt\")"],
+            &["hire(\"\", 10, format)", "new SimpleDateFormat(\"yyyy-MM-dd\")"],
+            &["service.check()"],
+            &["promote(4)"],
+            &["\"Cannot promote the coach: level is too high\""],
+            &["assertInstanceOf(BeansException.class, e.getCause())"],
         ],
     );
     for entry in entries(&report) {
         let test = entry["test"]["source"].as_str().unwrap();
         assert!(!(test.contains("setUsername(\"ann\")") && test.contains("\"bob\"")), "{test}");
+        assert!(!test.contains("getFolder"), "the set-up has stubbed it: {test}");
     }
 }

@@ -36,7 +36,7 @@ pub fn mark_what_a_mock_refuses(judge: &mut dyn Judge) -> Result<()> {
     let is_refusal = call.answering_steps(&program).iter().all(|at| program.steps[*at].arguments[1] == no);
     for asked in call.arguments.iter().flatten().flatten().filter(|_| is_refusal) {
         let Argument::Literal(Literal::Text(text)) = asked else { continue };
-        if words_of(text).first().is_some_and(|word| word == "valid")
+        if words_of(&text.replace(['-', '.', ' '], "_")).first().is_some_and(|word| word == "valid")
             && let Some(rest) = text.strip_prefix(['v', 'V'])
         {
             let places = program.steps.iter_mut().flat_map(|step| &mut step.arguments);

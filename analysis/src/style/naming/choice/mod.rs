@@ -8,6 +8,7 @@ use super::clause::Wording;
 use super::exception::{fact_in_name, is_bare_label, message_words};
 use super::written::Reason;
 use super::{Behaviour, LAST_RESORT_CHARS, UNSUPPORTED, failure, is_lookup, plainness, twins};
+use crate::style::cause::cause_as_caught;
 use crate::style::draft::{STUB_MESSAGE, Sketch};
 use crate::style::statement::ThrowStatement;
 use crate::words::{camel, decapitalized, is_among, last_name, mentions, words_of};
@@ -271,7 +272,8 @@ impl Naming<'_> {
             && let Some(cause) = self.chain.last().and_then(|thrown| thrown.lasting_cause_class.as_deref())
             && !is_among("Exception RuntimeException Throwable", last_name(cause))
         {
-            found.push(Behaviour::of(format!("wraps{}", last_name(cause))));
+            let caught = self.chain.last().and_then(|thrown| cause_as_caught(thrown, index, id));
+            found.push(Behaviour::of(format!("wraps{}", last_name(caught.as_deref().unwrap_or(cause)))));
         }
         found
     }
