@@ -51,7 +51,7 @@ fn a_miss_says_what_was_needed() {
         public void read(String nick) { try { members.load(nick); } catch (IOException e) { throw new Error(); } } // but `members.load` must throw IOException
         static final class Log { void debug() { String.valueOf(this); } }
         private final Log log = new Log();
-        public void note() { try { log.debug(); members.existsByNick(""); } catch (RuntimeException e) { throw new Error(); } } // but `members.existsByNick` must throw
+        public void note() { try { log.debug(); members.existsByNick(""); } catch (RuntimeException e) { throw new Error(); } } // but `members.existsByNick` must throw RuntimeException
         public void close() { if (count > max) overflow(); }
         private void overflow() { throw new Error(); } // it needs a call of `Desk.overflow`, which only `Desk.close` calls
         public void tidy() { try { sweep(); } catch (RuntimeException e) { max = 3; } }

@@ -265,7 +265,6 @@ fn show_fault(judge: &mut Shrinking, index: &Index) -> Result<Option<String>> {
     shrink::mark_what_misses_a_pattern(&judge.goal.last_check, judge)?;
     shrink::name_other_texts(judge.goal.wants_failure, judge)?;
     shrink::mark_malformed_json(judge)?;
-    shrink::mark_missing_paths(judge)?;
     shrink::mark_what_a_cause_quotes(judge)?;
     shrink::make_ids_positive(judge)?;
     shrink::avoid_ids_of_fields(judge)?;

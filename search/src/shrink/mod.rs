@@ -46,9 +46,9 @@ pub use plain_values::{use_plain_times, use_usual_numbers};
 pub use realistic::{
     answer_with_what_is_asked, avoid_ids_of_fields, configure_subject, drop_objects_that_are_only_asked,
     end_after_start, end_just_before_start, fill_bare_objects, fill_required_lists, give_one_element,
-    give_whole_lengths, make_ids_positive, mark_missing_paths, match_declared_patterns, move_sign_to_argument,
-    move_to_required_future, name_paths_that_are_not_read, replace_extreme_numbers, replace_idle_zeros, sign_in_apart,
-    tell_texts_apart, tell_users_apart, use_plain_missing_files, write_dates_alike,
+    give_whole_lengths, make_ids_positive, match_declared_patterns, move_sign_to_argument, move_to_required_future,
+    name_paths_that_are_not_read, replace_extreme_numbers, replace_idle_zeros, sign_in_apart, tell_texts_apart,
+    tell_users_apart, use_plain_missing_files, write_dates_alike,
 };
 pub use reflection::use_samples;
 pub use setters::{chain_builders, complete_builder, drop_overwritten_setters};

@@ -214,7 +214,7 @@ fn failure(target: &Target) -> Option<String> {
 /// A logger can fail in theory, but no handler was written for that.
 fn is_logging(operation: &Term) -> bool {
     let Kind::Call { owner, .. } = evaluated(operation).kind() else { return false };
-    ["Log", "Logger"].contains(&owner.short_name().as_str())
+    owner.class_name().is_some_and(|class| class.ends_with(".Log") || class.ends_with("Logger"))
 }
 
 fn without_arguments(operation: &Term) -> String {

@@ -3,9 +3,8 @@
 use crate::catalog::library;
 use crate::program::{Argument, Step};
 use crate::shrink::Judge;
-use crate::values::ordinary;
 use crate::win::Win;
-use throwline_analysis::words::{is_among, last_name, words_of};
+use throwline_analysis::words::{is_among, words_of};
 use throwline_core::Result;
 use throwline_core::literal::Literal;
 
@@ -32,24 +31,6 @@ pub fn use_plain_missing_files(judge: &mut dyn Judge) -> Result<()> {
 /// Then the code may have tried to read the file, and a missing one would fail for another reason than an empty one.
 fn has_cause(win: &Win) -> bool {
     win.caught.is_some() || win.thrown.iter().any(|thrown| thrown.cause_class.is_some())
-}
-
-/// A path that is given as a text says that there is no such file, if that is what a handler has caught.
-pub fn mark_missing_paths(judge: &mut dyn Judge) -> Result<()> {
-    let (mut program, catalog) = (judge.program(), judge.catalog());
-    let caught = judge.winner().caught.as_deref().map_or("", last_name);
-    if !is_among("FileNotFoundException NoSuchFileException", caught) {
-        return Ok(());
-    }
-    for (at, position, literal) in judge.program().literals() {
-        let name = program.steps[at].input(position, catalog).name;
-        let is_path = words_of(&name).last().is_some_and(|word| is_among("file location path", word));
-        if is_path && *literal == Literal::Text(ordinary::name_as_text(&name).into()) {
-            program = program.with(at, position, Argument::Literal(Literal::Text(MISSING.into())));
-        }
-    }
-    judge.still_wins_whole(program)?;
-    Ok(())
 }
 
 pub fn name_paths_that_are_not_read(judge: &mut dyn Judge) -> Result<()> {
