@@ -1,7 +1,7 @@
 //! A program that fires its throw, and what a reviewer would hold against it.
 
 use crate::catalog::{Catalog, ClassId, Kind, MemberId, OBJECT, Origin, Scope, package_of};
-use crate::mocks::{Collaboration, Role, is_test_of};
+use crate::mocks::{Collaboration, Role, has_any, is_test_of};
 use crate::program::{Argument, Program, Step, entry_of};
 use crate::state::SearchState;
 use std::sync::Arc;
@@ -66,6 +66,8 @@ pub struct Win {
     pub is_in_side_class: bool,
     /// Its object is of a subclass, although the class that declares the method could be used itself.
     pub uses_subclass: bool,
+    /// It makes an entity with the constructor that only a database's mapper is meant to call.
+    pub uses_mappers_constructor: bool,
     /// The project caught a `NullPointerException` on the way, so the test lacks something that any real caller has.
     pub survives_null_dereference: bool,
     /// It does what no real use would: it hands an object to its own setter, has a getter change its answer, or
@@ -116,6 +118,7 @@ impl Win {
             (self.has_deep_collaborator, 60),
             (self.needs_cast, 40),
             (self.uses_subclass, 30),
+            (self.uses_mappers_constructor, 60),
             (self.survives_null_dereference, 70),
             (self.is_unreal, 90),
             (self.fails_by_detour, 50),
@@ -197,6 +200,7 @@ impl SearchState {
                 has_deep_collaborator: has_deep_collaborator(program, &self.catalog),
                 needs_cast: program.steps.iter().any(|step| casts_receiver(step, program, &self.catalog)),
                 uses_subclass: self.uses_subclass(target, program),
+                uses_mappers_constructor: program.steps.iter().any(|step| is_mappers_constructor(step, &self.catalog)),
                 survives_null_dereference: run.caught_null_dereference,
                 is_unreal: (0..program.steps.len()).any(|at| is_unreal(program, at, &self.catalog))
                     || looks_up_anonymous_user(run),
@@ -397,12 +401,23 @@ fn is_unreal(program: &Program, at: usize, catalog: &Catalog) -> bool {
             && method.parameters.is_empty()
             && program.steps[..at].iter().any(answers_otherwise);
     }
-    at + 1 < program.steps.len() && step.has_receiver(catalog) && step.arguments[1..].contains(&step.arguments[0])
+    // A last call may be about an object that is given itself, but then its parameter asks for that kind.
+    let is_given_itself = |position: usize| {
+        step.arguments[position] == step.arguments[0]
+            && (at + 1 < program.steps.len() || step.input(position, catalog).class == OBJECT)
+    };
+    step.has_receiver(catalog) && (1..step.arguments.len()).any(is_given_itself)
 }
 
 fn looks_up_anonymous_user(run: &ProgramRun) -> bool {
     let mut arguments = run.mock_calls.iter().flat_map(|call| call.arguments.iter().flatten().flatten());
     arguments.any(|token| Literal::from_token(token) == Some(Literal::Text("anonymousUser".into())))
+}
+
+fn is_mappers_constructor(step: &Step, catalog: &Catalog) -> bool {
+    let Some(member) = step.member().map(|id| catalog.member(id)) else { return false };
+    let is_hidden = member.kind == Kind::Constructor && member.inputs.is_empty() && member.scope != Scope::Anywhere;
+    is_hidden && catalog.class(member.owner).info.as_ref().is_some_and(|info| has_any(&info.annotations, &["Entity"]))
 }
 
 fn gives_null(step: &Step, catalog: &Catalog) -> bool {

@@ -368,7 +368,7 @@ fn a_name_says_which_overload_and_side_of_a_condition_and_a_date_fits_its_patter
             ("/* first */", "agWithIntThrowsWhenLabelIsNull"),
             ("/* second */", "agWithBooleanThrowsWhenLabelIsNull"),
             ("no such page", "ThrowsWhenSizeIsNotPositive()"),
-            ("no such page", "Depot.page(10, 0)"),
+            ("no such page", "Depot.page(1, 0)"),
             ("cannot be set", "ThrowsWhenDepotIsLocked()"),
             ("not yours", "assertThrows(IllegalAccessError.class"),
             ("booked out", "Depot.book(\"01.01.2000\", \"12:00\")"),

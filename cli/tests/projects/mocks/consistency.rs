@@ -72,6 +72,11 @@ const SOURCES: [(&str, &str); 8] = [
       throw new IllegalStateException("Cannot promote the coach: " + e.getMessage(), e);
     }
   }
+  private String club;
+  public void setClub(String club) { this.club = club; }
+  public void close(boolean isBusy) {
+    if (isBusy) throw new IllegalStateException("Cannot close " + club + " now");
+  }
   public void enter() {
     try {
       org.springframework.beans.BeanUtils.instantiateClass(Runnable.class);
@@ -139,10 +144,11 @@ fn no_value_contradicts_another_or_is_a_second_fault() {
             &["lend(coach, -"],
             &["rate(0)"],
             &["load(\"unknown-path\")"],
-            &["hire(\"\", 10, format)", "new SimpleDateFormat(\"yyyy-MM-dd\")"],
+            &["hire(\"\", 1, format)", "new SimpleDateFormat(\"yyyy-MM-dd\")"],
             &["service.check()"],
             &["promote(4)"],
             &["\"Cannot promote the coach: level is too high\""],
+            &["\"Cannot close club now\""],
             &["assertInstanceOf(BeansException.class, e.getCause())"],
         ],
     );

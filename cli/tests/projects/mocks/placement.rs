@@ -38,6 +38,7 @@ const TILL_TEST: &str = r#"class TillTest {
   @InjectMocks Till till;
 
   @Nested
+  @DisplayName("Sell things")
   class SellTests {
     /** Sells. */
     @Test
@@ -80,6 +81,9 @@ fn a_test_joins_the_group_or_class_of_its_method_if_it_passes_there() {
     let (till, depot) = (HEAD.to_owned() + TILL_TEST, HEAD.to_owned() + DEPOT_ADD_TEST);
     let tests = [("src/test/java/gym/TillTest.java", &*till), ("src/test/java/gym/DepotAddTest.java", &*depot)];
     let project = project_with(&SOURCES, &tests);
+    // This version reports a nested class by its display name.
+    let surefire = "surefire-plugin</artifactId>\n        <version>";
+    project.edit("pom.xml", &format!("{surefire}3.3.1"), &format!("{surefire}3.5.4"));
 
     let report = project.sweep(&["--write"]);
 

@@ -194,11 +194,7 @@ fn failure(target: &Target) -> Option<String> {
             if let Kind::InstanceOf(thrown, exception) = alternative.kind()
                 && let Kind::Opaque(_, Opaque::ThrownBy(causes)) = thrown.kind()
             {
-                suspects = causes
-                    .iter()
-                    .filter(|cause| !is_logging(cause))
-                    .map(|cause| format!("`{}`", without_arguments(cause)))
-                    .collect();
+                suspects = causes.iter().map(|cause| format!("`{}`", without_arguments(cause))).collect();
                 exceptions.push(exception.short_name());
             }
         }
@@ -209,12 +205,6 @@ fn failure(target: &Target) -> Option<String> {
         }
     }
     None
-}
-
-/// A logger can fail in theory, but no handler was written for that.
-fn is_logging(operation: &Term) -> bool {
-    let Kind::Call { owner, .. } = evaluated(operation).kind() else { return false };
-    owner.class_name().is_some_and(|class| class.ends_with(".Log") || class.ends_with("Logger"))
 }
 
 fn without_arguments(operation: &Term) -> String {

@@ -71,7 +71,8 @@ final class TestRun {
     void afterSurefire(ExecutionEvent event) throws Exception {
         Path request = requestFor(event.getProject());
         if (request != null && !isInPlace()) {
-            for (Map<String, String> test : SurefireReports.read(reportsOf(event))) {
+            Path testClasses = Paths.get(event.getProject().getBuild().getTestOutputDirectory());
+            for (Map<String, String> test : SurefireReports.read(reportsOf(event), testClasses)) {
                 JsonLines.append(request.resolve("results"), test);
             }
         }

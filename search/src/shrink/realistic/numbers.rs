@@ -12,7 +12,6 @@ use throwline_core::literal::Literal;
 
 const EXTREMES: [i64; 4] = [i32::MIN as i64, i32::MAX as i64, i64::MIN, i64::MAX];
 const USUAL_STOCK: i64 = 5;
-const USUAL_QUANTITY: i64 = 10;
 const MAY_BE_ZERO: &str =
     "begin column depth flags from idx index len length mode off offset options page pos position row start";
 
@@ -27,7 +26,7 @@ pub fn replace_extreme_numbers(judge: &mut dyn Judge) -> Result<()> {
     Ok(())
 }
 
-/// A zero that decides nothing would look like the fault, or like a limit. A position may well be zero.
+/// A zero that decides nothing would look like the fault, or like a limit. A position may well be zero, and a setter may state one on purpose.
 pub fn replace_idle_zeros(judge: &mut dyn Judge) -> Result<()> {
     for (at, position, literal) in judge.program().literals() {
         let (program, catalog) = (judge.program(), judge.catalog());
@@ -37,13 +36,13 @@ pub fn replace_idle_zeros(judge: &mut dyn Judge) -> Result<()> {
         let is_of_project =
             step.member().is_some_and(|id| catalog.class(catalog.member(id).owner).origin == Origin::Main);
         let is_quantity = words.concat().len() > 2 && !words.iter().any(|word| is_among(MAY_BE_ZERO, word));
-        if !is_of_project || !is_quantity || at + 1 < program.steps.len() {
+        if !is_of_project || !is_quantity || step.is_setter(catalog) {
             continue;
         }
         let with = |number| program.with(at, position, Argument::Literal(Literal::number(ty, number)));
         // If the call returns with one less, the zero lies at the throw's own limit.
         if !judge.completes(with(-1))? {
-            judge.still_wins_whole(with(USUAL_QUANTITY))?;
+            judge.still_wins_whole(with(1))?;
         }
     }
     Ok(())
