@@ -5,6 +5,7 @@ mod consistency;
 mod failures;
 mod generics;
 mod placement;
+mod plugins;
 mod requests;
 mod rivals;
 mod roles;

@@ -80,7 +80,7 @@ pub struct ClassSetUp {
     pub group: Option<String>,
     pub annotation: Option<String>,
     pub fields: Vec<TestField>,
-    /// Nested classes, for code that reflects.
+    /// Its last members: nested classes for code that reflects, and a helper that sets private fields.
     #[serde(default)]
     pub classes: Vec<TestField>,
 }

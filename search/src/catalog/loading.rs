@@ -33,6 +33,8 @@ pub struct Sources {
     pub test_classes: HashMap<String, bool>,
     /// For each of those, the names of the methods that its tests call.
     pub called_names: HashMap<String, BTreeSet<String>>,
+    /// The fields that Maven or OSGi sets, each as its class and its name.
+    pub plugin_fields: BTreeSet<(String, String)>,
     pub has_mockito: bool,
     /// Among them are the simple names of the classes that the tests mock.
     pub mocked_names: BTreeSet<String>,

@@ -86,8 +86,10 @@ impl Builder<'_> {
         let catalog = self.catalog;
         for injection in catalog.mocks.injections.iter().filter(|id| catalog.is_a(class, catalog.member(**id).owner)) {
             let field = catalog.member(*injection);
-            // Some throws need an entity that is not yet stored.
-            if field.info.annotations.iter().any(|annotation| annotation == "Id") && self.chance(30) {
+            // Some throws need an entity that is not yet stored, and most parameters of a plugin are optional.
+            let is_parameter =
+                field.info.annotations.is_empty() && catalog.mocks.maker_of(field.inputs[1].class).is_none();
+            if (is_parameter || field.info.annotations.iter().any(|annotation| annotation == "Id")) && self.chance(30) {
                 continue;
             }
             if let Some(value) = self.present(&field.inputs[1]) {

@@ -92,6 +92,8 @@ pub struct MockMembers {
     /// [`Role::SignIn`] and [`Role::Anonymous`].
     pub sign_ins: Option<super::user::SignIns>,
     pub injections: Vec<MemberId>,
+    /// Without its `ReflectionTestUtils`, a test class that injects gains a helper of its own.
+    pub has_spring_test: bool,
     /// The class with `any()`, which Mockito 1 names otherwise. Empty without Mockito.
     pub matchers: &'static str,
 }
@@ -184,7 +186,8 @@ impl Catalog {
         }
         let known = executor
             .describe(&["org.mockito.ArgumentMatchers", "org.springframework.test.util.ReflectionTestUtils"], false)?;
-        let (has_argument_matchers, can_inject) = (known[0].is_some(), known[1].is_some());
+        let has_argument_matchers = known[0].is_some();
+        self.mocks.has_spring_test = known[1].is_some();
         self.mocks.matchers =
             if has_argument_matchers { "org.mockito.ArgumentMatchers" } else { "org.mockito.Matchers" };
 
@@ -204,7 +207,12 @@ impl Catalog {
             if member.kind == Kind::Read && !member.info.is_static {
                 held.insert(member.result);
             }
-            if can_inject && member.kind == Kind::Write && self.is_set_from_outside(id) {
+            if member.kind != Kind::Write {
+                continue;
+            }
+            let is_of_plugin = member.scope == Scope::Nowhere
+                && sources.plugin_fields.contains(&(self.class(member.owner).name.to_string(), member.name.clone()));
+            if is_of_plugin || (self.mocks.has_spring_test && self.is_set_from_outside(id)) {
                 let (owner, info) = (member.owner, MemberInfo { access: Access::Public, ..member.info.clone() });
                 let injection = self.add_special(owner, info, Role::Injection, executor);
                 self.mocks.injections.push(injection);

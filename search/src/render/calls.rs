@@ -258,6 +258,12 @@ impl<'a> Renderer<'a> {
             let declared = &member.info.parameters[position].declared;
             let text = if self.spreads(at, position + offset) {
                 value.text.clone()
+            } else if value.class == VOID
+                && member.info.parameters[position].is_variable
+                && self.typing == Typing::Loose
+            {
+                // The receiver may bind the variable to a class that the cast would not fit.
+                value.text.clone()
             } else if (is_contested && value.class != input.class) || is_null_for_many {
                 let is_variable = member.info.parameters[position].is_variable;
                 let type_name = if is_variable { self.wildcarded(input.class) } else { self.names.form(declared) };

@@ -4,9 +4,23 @@ use super::{Renderer, Typing, Value};
 use crate::catalog::{ClassId, Input, Member, OBJECT};
 use crate::goal::SECURITY_HOLDER;
 use crate::mocks::Role;
+use throwline_core::report::TestField;
 
 const SECURITY: &str = "org.springframework.security";
 pub(super) const MOCKITO: &str = "org.mockito.Mockito";
+const SET_PRIVATE_FIELD: &str =
+    "private static void setPrivateField(Object target, String name, Object value) throws Exception {
+    for (Class<?> type = target.getClass(); type != null; type = type.getSuperclass()) {
+        for (java.lang.reflect.Field field : type.getDeclaredFields()) {
+            if (field.getName().equals(name)) {
+                field.setAccessible(true);
+                field.set(target, value);
+                return;
+            }
+        }
+    }
+    throw new NoSuchFieldException(name);
+}";
 
 impl Renderer<'_> {
     /// `None` for a plain member. `values` are the step's arguments.
@@ -16,6 +30,14 @@ impl Renderer<'_> {
             Role::Fixture => "this".to_owned(),
             Role::FixtureField { .. } => member.name.clone(),
             Role::Mock => self.new_mock(member.result),
+            Role::Injection if !self.catalog.mocks.has_spring_test => {
+                let helper = TestField { name: "setPrivateField".into(), source: SET_PRIVATE_FIELD.into() };
+                if !self.sketch.class_set_up.classes.contains(&helper) {
+                    self.sketch.class_set_up.classes.push(helper);
+                }
+                self.sketch.setup_throws.insert("java.lang.Exception".into());
+                format!("setPrivateField({}, \"{}\", {})", values[0].text, member.name, values[1].text)
+            }
             Role::Injection => {
                 let helper = self.names.top_level("org.springframework.test.util.ReflectionTestUtils");
                 format!("{helper}.setField({}, \"{}\", {})", values[0].text, member.name, values[1].text)

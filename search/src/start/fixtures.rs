@@ -49,6 +49,7 @@ pub(crate) fn fixtures(probed: &ProbedModule) -> Fixtures {
             .iter()
             .any(|name| module.test_artifact("org.mockito", name).is_some()),
         mocked_names: suite.sources().flat_map(|source| mocked_names(source.file.source().text())).collect(),
+        plugin_fields: super::plugin_fields::plugin_fields(probed),
         usable_names: mentions.clone(),
         test,
     };

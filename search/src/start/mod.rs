@@ -1,6 +1,7 @@
 //! Starts the search of a module in real JVMs.
 
 mod fixtures;
+mod plugin_fields;
 
 use crate::goal::SearchTarget;
 use crate::search::{Search, SearchInputs, WinnerConstraints};

@@ -13,6 +13,7 @@ impl Wording<'_> {
     pub fn other_owner(&self, left: &Term, right: &Term) -> Option<Clause> {
         let (thing, owner) = match (owner_in(left), owner_in(right)) {
             (Some(found), None) | (None, Some(found)) => found,
+            (None, None) => self.other_group(left, right).or_else(|| self.other_group(right, left))?,
             // A request that names a user does not belong to that user as the stored thing does, and it is not known which is which.
             _ => return None,
         };
@@ -21,6 +22,16 @@ impl Wording<'_> {
         let is_a_holder =
             words_of(&thing).last().is_some_and(|word| is_among("context details principal request session", word));
         if is_a_holder { None } else { Some(Clause::new(thing, &format!("BelongsToAnother{}", camel(owner)))) }
+    }
+
+    /// The player and `team`, where `own` is `player.getTeam().getId()` and `other` is a team's id too.
+    fn other_group<'t>(&self, own: &'t Term, other: &Term) -> Option<(&'t Term, String)> {
+        let id = Called::behind(own).filter(|call| call.name == "getId")?;
+        let getter =
+            Called::behind(id.receiver?).filter(|call| call.name.starts_with("get") && call.arguments.is_empty())?;
+        let group = words_of(getter.name).pop()?;
+        let is_of_group = words_of(&self.subject_with_whose(other)?).ends_with(&[group.clone(), "id".to_owned()]);
+        if is_of_group { Some((getter.receiver?, group)) } else { None }
     }
 
     /// `OrderId` for `order.getId()`, where `Id` alone would not say whose it is.
