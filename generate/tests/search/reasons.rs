@@ -51,6 +51,9 @@ fn a_miss_says_what_was_needed() {
         public void read(String nick) { try { members.load(nick); } catch (IOException e) { throw new Error(); } } // but `members.load` must throw IOException
         static final class Log { void debug() { String.valueOf(this); } }
         private final Log log = new Log();
+        private final AuditLogger audit = new AuditLogger();
+        static final class AuditLogger { void write() throws IOException { String.valueOf(this); } }
+        public void record() { try { audit.write(); } catch (IOException e) { throw new Error(); } } // but `audit.write` must throw IOException
         public void note() { try { log.debug(); members.existsByNick(""); } catch (RuntimeException e) { throw new Error(); } } // but `members.existsByNick` must throw RuntimeException
         public void close() { if (count > max) overflow(); }
         private void overflow() { throw new Error(); } // it needs a call of `Desk.overflow`, which only `Desk.close` calls

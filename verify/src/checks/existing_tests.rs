@@ -8,7 +8,8 @@ use throwline_core::baseline::TestId;
 use throwline_jvm::{ClassRun, Ending, RunRequest, Runner, TestSelection};
 use throwline_workspace::{ProbedModule, top_level};
 
-/// A single test first gets the time of so many candidates. One that is only slow loses nothing, since its class then runs.
+/// A single test first gets the time of so many candidates. One that is only slow loses nothing: its class then runs, or else
+/// it gets its full time.
 const CANDIDATE_LIMITS: u32 = 3;
 
 #[derive(Default)]
@@ -52,7 +53,8 @@ impl ExistingTests {
             }
             self.has_lost_jvm = true;
             if self.die_whole.contains(&class) || has_died(&self.run_class(runner, probed, &class)?) {
-                let again = run_single(runner, test, brief.min(full))?;
+                // No run of its class can stand for it, so it must not be left out for being slow.
+                let again = run_single(runner, test, full)?;
                 self.ends_when_fresh.insert(test.clone(), !has_died(&again));
                 return Ok(again);
             }

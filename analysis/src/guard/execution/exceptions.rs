@@ -33,14 +33,14 @@ impl Suspect {
                     None
                 }
             }
-            Self::Call { term, .. } if is_logging(term) => None,
             Self::Call { term, declares } if declares.iter().any(|ty| catch.types.contains(ty)) => Some((2, term)),
+            Self::Call { term, .. } if is_logging(term) => None,
             Self::Call { term, declares } => Some((u8::from(!declares.is_empty()), term)),
         }
     }
 }
 
-/// A logger can fail in theory, but no handler was written for that.
+/// A logger can fail in theory, but no handler was written for that unless the logger declares its exception.
 fn is_logging(call: &Term) -> bool {
     match call.kind() {
         Kind::Opaque(_, Opaque::Evaluated(inner)) => is_logging(inner),
